@@ -1,0 +1,1 @@
+"""Merge upstream into a long-lived fork, and show that no edit was lost."""

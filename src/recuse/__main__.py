@@ -1,0 +1,3 @@
+from recuse.cli import main
+
+main()

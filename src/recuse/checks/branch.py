@@ -1,0 +1,72 @@
+"""One side of a merge."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from recuse.checks.library import Library
+from recuse.core.findings import Commit
+from recuse.core.lazy import lazy
+from recuse.core.sides import Side
+from recuse.git.history import History
+from recuse.git.trees import Tree, renames
+
+_BLAME_DEPTH = 60  # commits searched for the one that wrote a line
+
+
+class Rewrite(NamedTuple):
+    """The lines, without indentation, that only the old and only the new version of a file has."""
+
+    old_path: str | None
+    new_path: str | None
+    removed: set[bytes]
+    added: set[bytes]
+
+
+class Branch:
+    """The side's tree and history, and what it did since the base."""
+
+    def __init__(self, side: Side, commit: str, base: Tree, history: History, library: Library) -> None:
+        self.side = side
+        self.commit = commit
+        self.base = base
+        self.tree = base.relative(commit)
+        self.history = history
+        self.library = library
+        self.changed = self.tree.differing(base)  # added, deleted and modified paths
+        self.renames = renames(base, self.tree)  # from the base's path to this side's
+        self.origins = {new: old for old, new in self.renames.items()}
+
+    def path_of(self, base_path: str) -> str | None:
+        """Where this side has a file of the base; None if it deleted it."""
+        return base_path if base_path in self.tree else self.renames.get(base_path)
+
+    def origin_of(self, path: str) -> str | None:
+        """Where the base has a file of this side; None if it is new."""
+        return path if path in self.base else self.origins.get(path)
+
+    @lazy
+    def rewrites(self) -> list[Rewrite]:
+        """A cheap view of every text file that this side changed, to choose the few worth parsing."""
+        rewrites = []
+        for path in sorted(self.changed - self.renames.keys()):
+            old_path, new_path = self.origin_of(path), path if path in self.tree else None
+            entries = self.base.get(old_path or ""), self.tree.get(path)
+            if entries[0] != entries[1]:
+                old, new = (set((self.library.text(entry) or b"").split(b"\n")) for entry in entries)
+                removed, added = set(map(bytes.strip, old - new)), set(map(bytes.strip, new - old))
+                rewrites.append(Rewrite(old_path, new_path, removed - added, added - removed))
+        return rewrites
+
+    def blame(self, paths: Iterable[str | None], lines: Iterable[bytes] = ()) -> tuple[Commit, ...]:
+        """The commit of this side that added or removed the lines, else its last one on these paths.
+
+        The tuple is empty where only a merge commit touched them.
+        """
+        touches = self.history.touches(*paths)
+        needle = max(map(bytes.strip, lines), key=len, default=b"")
+        blobs = self.tree.repo.blobs
+        for touch in touches[:_BLAME_DEPTH] if needle and len(touches) > 1 else ():
+            old, new = ((entry and blobs.read(entry.oid)) or b"" for entry in (touch.old, touch.new))
+            if old.count(needle) != new.count(needle):
+                return (self.history.describe(touch.commit),)
+        return tuple(self.history.describe(touch.commit) for touch in touches[:1])

@@ -1,0 +1,74 @@
+"""The ledger: what became of each edit that either side made since the merge base.
+
+A file that only one side changed is accounted for by object id (`entries`). Any other text is cut into
+chunks between the lines that all four versions share (`chunks`). Where a chunk of the result is not simply
+one side's, each side claims the tokens of the lines that it expects (`stretch`, `pool`, `claims`). A line
+with no claim is missing, and tokens that nobody claims are either old code or foreign (`account`). What
+still seems lost is looked for in moved code and in history (`elsewhere`).
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from recuse.checks.ledger import entries, wording
+from recuse.checks.ledger.account import Account
+from recuse.checks.ledger.elsewhere import follow_moves, look_in_history
+from recuse.checks.ledger.texts import Texts
+from recuse.checks.scene import File, Scene
+from recuse.core.report import Edit, Observation, Outcome
+
+
+class Ledger:
+    """`enter` each merged file while it is parsed, and then `close`: an edit may have moved to any file."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._accounts: dict[File, Account] = {}
+
+    def enter(self, scene: Scene, file: File) -> Iterator[Observation]:
+        sides = scene.sides
+        if (observations := entries.existence(sides, file)) is not None:
+            yield from observations
+        elif texts := Texts.of(sides, file):
+            self._accounts[file] = texts.account(sides)
+            if texts.markers and (marked := sides.library.document(file.path, file.result)):
+                yield wording.markers(file, marked, texts.markers)
+        else:
+            yield from entries.whole_content(sides, file)
+
+    def close(self, scene: Scene) -> Iterator[Observation]:
+        accounts = dict(sorted(self._accounts.items(), key=lambda pair: pair[0].path))
+        for file, account in accounts.items():
+            doubtful = [item for item in account.items if item.contested or item.outcome is Outcome.LOST]
+            if doubtful and (texts := Texts.of(scene.sides, file)):
+                for item in doubtful:
+                    follow_moves(scene, file, texts, item, accounts)
+                for item in doubtful:
+                    if item.outcome is Outcome.LOST:
+                        look_in_history(scene, file, texts, item, account)
+        for file in scene.files:
+            if not file.names.isdisjoint(scene.open):
+                yield from (Edit(file.path, side, Outcome.OPEN) for side in entries.changers(file))
+                continue
+            yield from entries.name_and_mode(scene.sides, file)
+            if file in accounts:
+                yield from self._conclude(file, accounts[file])
+            elif file.is_copied:
+                yield from (Edit(file.path, side, Outcome.KEPT) for side in entries.changers(file))
+
+    def _conclude(self, file: File, account: Account) -> Iterator[Observation]:
+        sides = self._scene.sides
+        for item in account.items:
+            yield Edit(file.path, item.side, item.outcome, item.chunk.lines[item.side].start + 1, item.remark)
+        for side in sorted(set(entries.changers(file)) - {item.side for item in account.items}):
+            yield Edit(file.path, side, Outcome.KEPT, note="Only its layout, name or mode changed.")
+        lost = [item for item in account.items if item.outcome is Outcome.LOST]
+        if (lost or account.surpluses) and (texts := Texts.of(sides, file)):
+            findings = [wording.lost(sides, file, texts, item) for item in lost]
+            findings += [
+                each
+                for surplus in account.surpluses
+                for each in wording.surplus_findings(file, texts, surplus)
+            ]
+            for finding in findings:
+                yield finding if file.result else replace(finding, proof=f"The file is gone. {finding.proof}")

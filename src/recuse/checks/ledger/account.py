@@ -1,0 +1,208 @@
+"""Compare one text with the three that it was merged from. Lines in, line numbers out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from recuse.checks.ledger.chunks import Chunk
+from recuse.checks.ledger.claims import Claims, Respell
+from recuse.checks.ledger.pool import EDGE, Pool
+from recuse.checks.ledger.stretch import Stretch, depth_measure
+from recuse.core.report import Outcome
+from recuse.core.sides import Side, Versions
+from recuse.syntax.document import Document
+from recuse.syntax.tokens import COMMENT, is_wordy
+
+_SEPARATORS = (EDGE, b",", b";")  # joining two sides' lists takes one that neither wrote
+
+
+@dataclass
+class Item:
+    """One side's edit of one chunk."""
+
+    side: Side
+    chunk: Chunk
+    missing: set[int] = field(default_factory=set)  # lines of the side that the result lacks
+    back: set[int] = field(default_factory=set)  # lines of the base that the side removed and the result has
+    contested: bool = False  # the other side changed lines that this edit changed, or the lines around it
+    otherwise: Outcome = Outcome.KEPT  # its outcome if nothing is missing or back
+    remark: str = ""
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome.LOST if self.missing or self.back else self.otherwise
+
+
+@dataclass
+class Surplus:
+    """What the result does to one chunk that neither side did."""
+
+    chunk: Chunk
+    dropped: set[int]  # lines of the base that both sides kept
+    foreign: set[int]  # lines of the result
+    doubled: list[tuple[int, int]]  # lines of the result that are our and their version of one line
+    is_replaced: bool  # there is about as much foreign code as was dropped
+
+
+@dataclass
+class Account:
+    items: list[Item] = field(default_factory=list)
+    surpluses: list[Surplus] = field(default_factory=list)
+
+
+def account(
+    versions: Versions[Document],
+    result: Document,
+    chunks: Sequence[Chunk],
+    respell: Mapping[Side, Respell],
+    placed: bool = True,
+) -> Account:
+    """`respell[side]` applies that side's renames. With `placed`, an edit must stay in its entity."""
+    plain = [
+        Item(side, chunk) for chunk in chunks if chunk.is_plain for side in Side if side in chunk.changed_by
+    ]
+    doubtful = [chunk for chunk in chunks if not chunk.is_plain]
+    if not doubtful:
+        return Account(plain)
+    books = _Books(versions, result, doubtful, placed)
+    for side in Side:
+        if books.claims[side].missing and books.has_unclaimed():
+            books.claims[side].make_respelled(respell[side.other])
+    items = [item for number in range(len(doubtful)) for side in Side if (item := books.item(side, number))]
+    for item in items:
+        if item.missing and _is_written_by(item, plain, versions, result):
+            item.missing.clear()
+    surpluses = [surplus for number in range(len(doubtful)) if (surplus := books.surplus(number))]
+    return Account(plain + items, surpluses)
+
+
+class _Books:
+    """Both sides' claims on the result, and what is left when they are made."""
+
+    def __init__(
+        self, versions: Versions[Document], result: Document, chunks: list[Chunk], placed: bool
+    ) -> None:
+        depth = depth_measure([*versions, result])
+        self.versions, self.result = versions, result
+        self.stretches = [Stretch(chunk, versions, result, depth) for chunk in chunks]
+        self.pool = Pool([stretch.result for stretch in self.stretches])
+        self.claims = {side: Claims(side, self.stretches, self.pool, depth, placed) for side in Side}
+        for claims in self.claims.values():
+            claims.make()
+        self.returned: dict[Side, set[int]] = {side: set() for side in Side}  # positions of code that is back
+
+    def is_unclaimed(self, position: int) -> bool:
+        return not (self.claims[Side.OURS].taken[position] or self.claims[Side.THEIRS].taken[position])
+
+    def has_unclaimed(self) -> bool:
+        return any(is_wordy(text) and self.is_unclaimed(at) for at, text in enumerate(self.pool.texts))
+
+    def item(self, side: Side, number: int) -> Item | None:
+        stretch, claims = self.stretches[number], self.claims[side]
+        work, other = stretch.work[side], stretch.work[side.other]
+        if not work.edited and not work.touched:
+            return None
+        missing = work.edited & claims.missing.keys()
+        back = {line for line in sorted(work.touched) if self._is_back(side, number, line)}
+        remarks = [claims.remarks[line] for line in sorted(missing) if line in claims.remarks]
+        if self._is_commented_out(side, number, missing):
+            remarks = ["It survives only in a comment."]
+        otherwise = Outcome.ADAPTED if work.edited & claims.adapted else Outcome.KEPT
+        return Item(
+            side, stretch.chunk, missing, back, bool(other.touched), otherwise, remarks[0] if remarks else ""
+        )
+
+    def _is_back(self, side: Side, number: int, line: int) -> bool:
+        """Whether the result has a line that the side removed: as it was, or as the other side edited it."""
+        stretch = self.stretches[number]
+        span = stretch.base.spans[line]
+        home = self.versions.base.place_at(stretch.base.tokens[span.start].start)
+        for found in self.pool.search([stretch.base.texts[span.start : span.stop]], (), (EDGE, EDGE), number):
+            if all(map(self.is_unclaimed, found)) and self.returned[side].isdisjoint(found):
+                passage, index = self.pool.token_at(found.start)
+                is_home = (
+                    is_wordy(stretch.base.keys[line])
+                    and self.result.place_at(passage.tokens[index].start) == home
+                )
+                if passage is stretch.result or is_home:
+                    self.returned[side].update(found)
+                    return True
+        work, other = stretch.work[side], stretch.work[side.other]
+        successor = other.successors.get(line, -1)
+        edited = self.claims[side.other].found.get(successor) if successor in other.edited else None
+        is_deleted = not any(token in work.forward and is_wordy(stretch.base.texts[token]) for token in span)
+        return bool(edited and is_deleted and not self.claims[side].taken[edited.start])
+
+    def _is_commented_out(self, side: Side, number: int, missing: set[int]) -> bool:
+        stretch = self.stretches[number]
+        comments = b"".join(text[1:] for text in stretch.result.texts if text.startswith(COMMENT))
+        lines = (b"".join(self.versions[side].lines[line].split()) for line in missing)
+        return bool(comments) and any(is_wordy(line) and len(line) > 3 and line in comments for line in lines)
+
+    def surplus(self, number: int) -> Surplus | None:
+        stretch, start = self.stretches[number], self.pool.starts[number]
+        dropped: set[int] = set()
+        shuffled = []
+        for side, claims in self.claims.items():
+            work = stretch.work[side]
+            unedited = work.new.spans.keys() - work.edited
+            dropped.update(*(work.origins(line) for line in unedited & claims.missing.keys()))
+            shuffled.append(
+                {self.pool.line_at(claims.found[line].start) for line in unedited & claims.out_of_order}
+            )
+        unclaimed = [
+            index
+            for index, text in enumerate(stretch.result.texts)
+            if text not in _SEPARATORS
+            and self.is_unclaimed(start + index)
+            and not any(start + index in positions for positions in self.returned.values())
+        ]
+        foreign = {stretch.result.line_of[index] for index in unclaimed} | (shuffled[0] & shuffled[1])
+        doubled = self._doubled(stretch)
+        if not (dropped or foreign or doubled):
+            return None
+        was_code = any(not stretch.base.keys[line].startswith(COMMENT) for line in dropped)
+        written = sum(
+            not (was_code and stretch.result.texts[index].startswith(COMMENT)) for index in unclaimed
+        )
+        is_replaced = 2 * written >= sum(len(stretch.base.spans[line]) for line in dropped)
+        return Surplus(stretch.chunk, dropped, foreign, doubled, is_replaced)
+
+    def _doubled(self, stretch: Stretch) -> list[tuple[int, int]]:
+        pairs = []
+        ours, theirs = stretch.work[Side.OURS], stretch.work[Side.THEIRS]
+        for line in sorted(ours.touched & theirs.touched):
+            a = self.claims[Side.OURS].found.get(ours.successors.get(line, -1))
+            b = self.claims[Side.THEIRS].found.get(theirs.successors.get(line, -1))
+            if (
+                a
+                and b
+                and not self.claims[Side.THEIRS].taken[a.start]
+                and not self.claims[Side.OURS].taken[b.start]
+            ):
+                pairs.append((self.pool.line_at(a.start), self.pool.line_at(b.start)))
+        return pairs
+
+
+def _is_written_by(item: Item, plain: list[Item], versions: Versions[Document], result: Document) -> bool:
+    """Whether the other side made this same addition at another spot of the entity, and that one was kept."""
+    own = versions[item.side]
+    lines = range(min(item.missing), max(item.missing) + 1)
+    wanted = [
+        (own.lines[line].strip(), own.entity_name(line)) for line in lines if not own.lines[line].isspace()
+    ]
+    if item.back or not any(is_wordy(text) for text, _ in wanted):
+        return False
+    for other in plain:
+        span = other.chunk.result
+        if other.side is not item.side and any(result.lines[line].strip() == wanted[0][0] for line in span):
+            had = {versions.base.lines[line].strip() for line in other.chunk.lines.base}
+            has = [
+                (result.lines[line].strip(), result.entity_name(line))
+                for line in span
+                if not result.lines[line].isspace()
+            ]
+            if wanted[0][0] not in had and any(
+                has[at : at + len(wanted)] == wanted for at in range(len(has))
+            ):
+                return True
+    return False

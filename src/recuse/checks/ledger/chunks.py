@@ -1,0 +1,89 @@
+"""Cut the four versions of a text into the stretches in which they differ."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from recuse.core.sides import Side, Versions
+from recuse.syntax.diff import Hunk, diff
+from recuse.syntax.document import Document, Place
+from recuse.syntax.tokens import is_wordy
+
+
+class Chunk(NamedTuple):
+    """Lines of each version. The lines just before and after them are the same in all four."""
+
+    lines: Versions[range]
+    result: range
+    changed_by: frozenset[Side]
+    is_plain: bool  # the result is, line for line, what the side that changed it wrote
+
+
+def chunks(versions: Versions[Document], result: Document) -> list[Chunk]:
+    documents = [*versions, result]
+    shared = set.intersection(*(document.places for document in documents if document.text))
+    numbers, keys = zip(*(_keyed_lines(document, shared) for document in documents), strict=True)
+    diffs = [diff(keys[0], other) for other in keys[1:]]
+    found = []
+    for spans in _line_up(diffs, [versions.base.lines[number] for number in numbers[0]]):
+        base, ours, theirs, merged = (
+            key[span.start : span.stop] for key, span in zip(keys, spans, strict=True)
+        )
+        lines = [_lines(*args) for args in zip(documents, numbers, spans, strict=True)]
+        changed_by = frozenset(side for side, text in zip(Side, (ours, theirs), strict=True) if text != base)
+        is_plain = (merged == ours and theirs in (base, ours)) or (merged == theirs and ours == base)
+        found.append(Chunk(Versions(*lines[:3]), lines[3], changed_by, is_plain))
+    return found
+
+
+def _keyed_lines(document: Document, shared: set[Place]) -> tuple[list[int], list[bytes]]:
+    """The lines that are not blank, each labelled with where it stands.
+
+    The label keeps a line from being paired with its copy in another function, or in a comment. It names
+    only entities that every version has, so that renaming a function does not change each of its lines.
+    """
+    labels = [b""] * len(document.lines)
+    for entity in document.entities:
+        if entity.place in shared:
+            first = document.line_at(entity.start)
+            first += document.first_offset(first) < entity.start
+            last = document.line_at(entity.end - 1) + 1
+            labels[first:last] = [b"%x" % hash(entity.place)] * (last - first)
+    quoted: set[int] = set()
+    for span in document.spans:
+        if document.text.find(b"\n", span.start, span.end - 1) >= 0:
+            inner = range(bisect_left(document.starts, span.start + 1), document.line_at(span.end - 1) + 1)
+            labels[inner.start : inner.stop] = [
+                label + span.kind.encode() for label in labels[inner.start : inner.stop]
+            ]
+            if span.kind == "string":
+                quoted.update(inner)
+    numbers = [number for number, line in enumerate(document.lines) if not line.isspace() or number in quoted]
+    return numbers, [labels[number] + b"\0" + document.lines[number].rstrip(b"\r\n") for number in numbers]
+
+
+def _line_up(diffs: list[list[Hunk]], base: list[bytes]) -> Iterator[list[range]]:
+    """Group the hunks that only punctuation parts, and give each group's span in the base and the others."""
+    hunks = sorted(
+        (hunk.old.start, hunk.old.stop, n, len(hunk.new)) for n, each in enumerate(diffs) for hunk in each
+    )
+    groups: list[int] = []
+    reach = 0
+    for index, (start, stop, _, _) in enumerate(hunks):
+        if not groups or any(is_wordy(base[line]) for line in range(reach, start)):
+            groups.append(index)
+        reach = max(reach, stop)
+    shifts = [0] * len(diffs)
+    for first, last in pairwise([*groups, len(hunks)]):
+        span = range(hunks[first][0], max(hunk[1] for hunk in hunks[first:last]))
+        before = shifts.copy()
+        for start, stop, n, length in hunks[first:last]:
+            shifts[n] += length - (stop - start)
+        yield [span, *(range(span.start + a, span.stop + b) for a, b in zip(before, shifts, strict=True))]
+
+
+def _lines(document: Document, numbers: list[int], span: range) -> range:
+    """A span of the keyed lines as lines of the document, with the blank ones around it."""
+    start = numbers[span.start - 1] + 1 if span.start else 0
+    return range(start, numbers[span.stop] if span.stop < len(numbers) else len(document.lines))

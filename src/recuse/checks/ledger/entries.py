@@ -1,0 +1,162 @@
+"""Account for what is not text: whether a file exists, its name, its mode, and content that has no lines."""
+
+from collections.abc import Iterator
+
+from recuse.checks.library import SIZE_LIMIT
+from recuse.checks.scene import File, Sides
+from recuse.core.entries import SUBMODULE, Entry
+from recuse.core.findings import Finding, Severity, fingerprint, quote
+from recuse.core.report import Edit, Observation, Outcome
+from recuse.core.sides import Side
+from recuse.git.history import is_ancestor_in_submodule
+
+
+def changers(file: File) -> list[Side]:
+    """The sides that did anything to the file."""
+    return [s for s in Side if file.entries[s] != file.entries.base or file.paths[s] != file.paths.base]
+
+
+def name_and_mode(sides: Sides, file: File) -> Iterator[Observation]:
+    base, result = file.entries.base, file.result
+    if result is None:
+        return
+    for side in Side:
+        entry, path = file.entries[side], file.paths[side]
+        if (
+            entry
+            and file.paths.base
+            and path != file.paths.base
+            and file.result_path in (file.paths.base, file.paths[side.other])
+            and file.result_path != path
+        ):
+            yield from _lost(
+                sides,
+                file,
+                side,
+                f"renaming of {file.paths.base} to {path}",
+                f"The file is at {file.result_path}.",
+            )
+        if entry and entry.mode != result.mode and (not base or base.mode != entry.mode):
+            yield from _lost(
+                sides, file, side, f"change of mode to {entry.mode}", f"The mode is {result.mode}."
+            )
+    modes = {entry.mode for entry in file.entries if entry}
+    if modes and result.mode not in modes:
+        yield _surplus(
+            file, "foreign", Severity.MEDIUM, f"Neither side gave this file the mode {result.mode}."
+        )
+
+
+def existence(sides: Sides, file: File) -> list[Observation] | None:
+    """The account of a file that one version lacks, unless that takes a look at the text."""
+    base, result = file.entries.base, file.result
+    if result and not any(file.entries):
+        evidence = quote(sides.library.stripped_lines(result), "+ ")
+        return [_surplus(file, "foreign", Severity.MEDIUM, "This file comes from neither side.", evidence)]
+    if result and base and (deleters := [side for side in Side if not file.entries[side]]):
+        rows = [Edit(file.path, side, Outcome.KEPT) for side in changers(file) if side not in deleters]
+        return [
+            *rows,
+            *(
+                item
+                for side in deleters
+                for item in _lost(sides, file, side, "deletion of this file", "It is back.", "resurrected")
+            ),
+        ]
+    if result is None and base and all(file.entries) and not changers(file):
+        return [_surplus(file, "elided", Severity.HIGH, "A file that both sides have is gone.")]
+    if result is None and (not base or all(file.entries)):
+        what = "edit of this file" if base else "new file"
+        return [
+            item for side in changers(file) for item in _lost(sides, file, side, what, "The file is gone.")
+        ]
+    return None
+
+
+def whole_content(sides: Sides, file: File) -> Iterator[Observation]:
+    """Binary files, links and submodules, and texts that cannot be read: each is kept whole or not at all."""
+    oids = file.entries.map(lambda entry: entry and entry.oid)
+    result = file.result and file.result.oid
+    authors = [side for side in Side if oids[side] != oids.base]
+    if reason := _unreadable(sides, file):
+        title = f"The edits to this file cannot be checked: {reason}."
+        yield _surplus(file, "unchecked", Severity.HIGH, title)
+        return
+    if not authors and result != oids.base:
+        yield _surplus(file, "elided", Severity.HIGH, "The content that both sides have was replaced.")
+    for side in authors:
+        entry = file.entries[side]
+        paths = file.paths[side.other], file.paths.base
+        if oids[side] == result:
+            yield Edit(file.path, side, Outcome.KEPT)
+        elif result == oids[side.other] and (
+            commit := sides.backports[side.other].holding_entry(paths, entry)
+        ):
+            yield Edit(file.path, side, Outcome.SUPERSEDED, note=f"Also made in {commit}, and changed since.")
+        elif _is_in_submodule_history(sides, file.path, entry, file.result):
+            yield Edit(file.path, side, Outcome.SUPERSEDED, note="The submodule's commit descends from it.")
+        else:
+            yield from _lost(
+                sides,
+                file,
+                side,
+                "version of this file",
+                f"It is {oids[side]}, and the result has {result or 'none'}.",
+            )
+
+
+def _is_in_submodule_history(sides: Sides, path: str, old: Entry | None, new: Entry | None) -> bool:
+    return bool(
+        old
+        and new
+        and old.mode == new.mode == SUBMODULE
+        and is_ancestor_in_submodule(sides.repo, path, old.oid, new.oid)
+    )
+
+
+def _unreadable(sides: Sides, file: File) -> str:
+    """Why a blend of two texts can be neither confirmed nor refuted; empty for any other file."""
+    if file.result is None or file.result.oid in {entry.oid for entry in file.entries if entry}:
+        return ""
+    sizes = [
+        sides.repo.blobs.size(entry.oid) for entry in (*file.entries, file.result) if entry and entry.is_file
+    ]
+    if None in sizes:
+        return "a version of it is absent from the repository"
+    return (
+        f"it is larger than {SIZE_LIMIT // 2**20} MiB"
+        if max(filter(None, sizes), default=0) > SIZE_LIMIT
+        else ""
+    )
+
+
+def _lost(
+    sides: Sides, file: File, side: Side, what: str, proof: str, rule: str = "lost"
+) -> Iterator[Observation]:
+    commits = sides[side].blame([file.paths[side], file.paths.base])
+    origin = f" from {commits[0]}" if commits else ""
+    is_new = what == "new file"
+    yield Edit(file.path, side, Outcome.LOST, note=what)
+    yield Finding(
+        id=fingerprint(rule, file.path, side, what, repr(file.entries[side]), repr(file.result)),
+        rule=rule,
+        title=f"{side.whose.capitalize()} {what}{origin} is not in the result.",
+        severity=Severity.HIGH,
+        file=file.path,
+        evidence=quote(sides.library.stripped_lines(file.entries[side]), "+ ") if is_new else "",
+        proof=proof,
+        commits=commits,
+        side=side,
+        risk=100,
+    )
+
+
+def _surplus(file: File, rule: str, severity: Severity, title: str, evidence: str = "") -> Finding:
+    return Finding(
+        id=fingerprint(rule, file.path, title, repr(file.result)),
+        rule=rule,
+        title=title,
+        severity=severity,
+        file=file.path,
+        evidence=evidence,
+    )

@@ -1,0 +1,125 @@
+"""One chunk, token by token: what each side did there, and so what the result should hold."""
+
+from collections.abc import Callable
+
+from recuse.checks.ledger.chunks import Chunk
+from recuse.core.lazy import lazy
+from recuse.core.sides import Side, Versions
+from recuse.syntax.document import Document
+from recuse.syntax.passage import Passage, Revision
+from recuse.syntax.tokens import COMMENT, STRING
+
+Depth = Callable[[Passage, int], int | None]
+"""How deeply a token is nested by indentation; None where that says nothing."""
+
+
+def depth_measure(documents: list[Document]) -> Depth:
+    """One measure for all versions, since depths by tree and by indentation do not compare."""
+    parsed = all(document.root and not document.has_errors for document in documents)
+
+    def depth(passage: Passage, index: int) -> int | None:
+        document, token = passage.document, passage.tokens[index]
+        if not document.language.indented or token.text.startswith((COMMENT, STRING)):
+            return None
+        if parsed:
+            return document.nesting_at(token.start)
+        return document.outline_depth(passage.line_of[index]) if passage.starts_line(index) else None
+
+    return depth
+
+
+class Work(Revision):
+    """One side's revision of a chunk. Indenting a line differently is an edit too."""
+
+    def __init__(self, base: Passage, side: Passage, depth: Depth) -> None:
+        super().__init__(base, side)
+        self.touched, self.edited = map(set, self.changed_lines)  # lines of the base, and of the side
+        self.shifts = {0}  # by how many levels it indented lines
+        for line, span in side.spans.items():
+            if (origin := self.backward.get(span.start)) is not None:
+                before, after = depth(base, origin), depth(side, span.start)
+                if before is not None and after is not None and before != after:
+                    self.shifts.add(after - before)
+                    self.touched.add(base.line_of[origin])
+                    self.edited.add(line)
+
+    def origins(self, line: int) -> set[int]:
+        """The base's lines that gave a line of the side any token."""
+        return {
+            self.old.line_of[self.backward[token]] for token in self.new.spans[line] if token in self.backward
+        }
+
+    @lazy
+    def deleted(self) -> set[int]:
+        return {token for hunk in self.hunks for token in hunk.old}
+
+    @lazy
+    def insertion_points(self) -> set[int]:
+        return {hunk.old.start for hunk in self.hunks if not hunk.old}
+
+    @lazy
+    def vocabulary(self) -> set[bytes]:
+        """The tokens that it wrote."""
+        return {self.new.texts[token] for hunk in self.hunks for token in hunk.new}
+
+
+class Stretch:
+    def __init__(self, chunk: Chunk, versions: Versions[Document], result: Document, depth: Depth) -> None:
+        self.chunk = chunk
+        self.base = Passage(versions.base, chunk.lines.base)
+        self.result = Passage(result, chunk.result)
+        self.work = {
+            side: Work(self.base, Passage(versions[side], chunk.lines[side]), depth) for side in Side
+        }
+        self._room: dict[Side, tuple[set[int], set[int]]] = {}
+
+    def expected(self, side: Side) -> list[int]:
+        """The side's lines that the result should hold: its own, and those that the other side left alone."""
+        own, other = self.work[side], self.work[side.other]
+        return [
+            line
+            for line in own.new.spans
+            if line in own.edited or own.origins(line).isdisjoint(other.touched)
+        ]
+
+    def fragments(self, side: Side, line: int) -> list[list[bytes]]:
+        """The line's tokens, cut wherever an edit of the other side may stand in the result.
+
+        An empty first or last fragment means that such an edit is at that end.
+        """
+        own = self.work[side]
+        dropped, points = self._room_for(side.other)
+        span = own.new.spans[line]
+        shared = any(own.backward.get(token, -9) + step in points for token in span for step in (0, 1))
+        fragments: list[list[bytes]] = [[]]
+        for token in span:
+            origin, text = own.backward.get(token), own.new.texts[token]
+            in_list = shared and origin is None and text == b","  # both sides added items to one list
+            if in_list or origin in points:
+                fragments.append([])
+            if origin not in dropped:
+                fragments[-1].append(text)
+            if in_list or (origin is not None and origin + 1 in points):
+                fragments.append([])
+        return fragments
+
+    def _room_for(self, side: Side) -> tuple[set[int], set[int]]:
+        """The base's tokens that the side removed, and the points at which it edited.
+
+        Edits that collide with one of the other side are left out: no tool can put those together.
+        """
+        if side not in self._room:
+            other = self.work[side.other]
+            dropped, points = self._room[side] = set(), set()
+            for hunk in self.work[side].hunks:
+                start, stop = hunk.old.start, hunk.old.stop
+                if hunk.old:
+                    collides = not other.deleted.isdisjoint(
+                        hunk.old
+                    ) or not other.insertion_points.isdisjoint(hunk.old[1:])
+                else:
+                    collides = start - 1 in other.deleted and start in other.deleted
+                if not collides:
+                    dropped.update(hunk.old)
+                    points.update(range(start, stop + 1))
+        return self._room[side]

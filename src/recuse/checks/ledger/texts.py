@@ -1,0 +1,71 @@
+"""The four texts of one file, and their account."""
+
+import re
+from dataclasses import dataclass
+
+from recuse.checks.ledger.account import Account, account
+from recuse.checks.ledger.chunks import Chunk, chunks
+from recuse.checks.ledger.claims import Respell
+from recuse.checks.renames import Renames
+from recuse.checks.scene import File, Sides
+from recuse.core.sides import Side, Versions
+from recuse.syntax.document import Document
+from recuse.syntax.languages import language_of
+from recuse.syntax.tokens import COMMENT, JOINED, STRING
+
+_MARKER = re.compile(rb"^(?:<{7,}|>{7,}|\|{7,})(?: .*)?\r?$|^={7}\r?$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Texts:
+    """A version that lacks the file is an empty text."""
+
+    versions: Versions[Document]
+    result: Document  # without conflict markers
+    markers: list[int]  # the lines that had them
+
+    @classmethod
+    def of(cls, sides: Sides, file: File) -> "Texts | None":
+        """None where some version cannot be read as text."""
+        documents = []
+        for entry in (*file.entries, file.result):
+            document = (
+                sides.library.document(file.path, entry) if entry else Document(b"", language_of(file.path))
+            )
+            if document is None:
+                return None
+            documents.append(document)
+        base, ours, theirs, result = documents
+        return cls.without_markers(Versions(base, ours, theirs), result)
+
+    @classmethod
+    def without_markers(cls, versions: Versions[Document], result: Document) -> "Texts":
+        """A line that looks like a marker is one if the sides together have fewer such lines."""
+        has_any = any(sign * 7 in result.text for sign in (b"<", b"=", b">", b"|"))
+        found = list(_MARKER.finditer(result.text)) if has_any else []
+        written = (
+            [match[0].rstrip() for side in Side for match in _MARKER.finditer(versions[side].text)]
+            if found
+            else []
+        )
+        texts = [match[0].rstrip() for match in found]
+        extra = {text for text in texts if texts.count(text) > written.count(text)}
+        if not extra:
+            return cls(versions, result, [])
+        blanked = _MARKER.sub(lambda match: b"" if match[0].rstrip() in extra else match[0], result.text)
+        lines = [result.line_at(match.start()) for match in found if match[0].rstrip() in extra]
+        return cls(versions, Document(blanked, result.language), lines)
+
+    def account(self, sides: Sides, window: Chunk | None = None) -> Account:
+        """Of the whole text, or of one window onto code that was moved."""
+        respell = {side: _respelling(sides.renames[side]) for side in Side}
+        parts = [window] if window else chunks(self.versions, self.result)
+        return account(self.versions, self.result, parts, respell, placed=window is None)
+
+
+def _respelling(renames: Renames) -> Respell:
+    def respell(text: bytes) -> bytes:
+        mark = text[:1] if text.startswith((COMMENT, STRING, JOINED)) else b""
+        return mark + renames.apply(text[len(mark) :])
+
+    return respell

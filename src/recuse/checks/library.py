@@ -1,0 +1,38 @@
+"""The text files of a repository, by entry."""
+
+from functools import lru_cache
+
+from recuse.core.entries import Entry
+from recuse.git.repository import Repository
+from recuse.syntax.document import Document, is_opaque, split_lines
+from recuse.syntax.languages import Language, language_of
+
+SIZE_LIMIT = 16 * 2**20
+"""The largest file, in bytes, that is read as text."""
+
+_CACHED_DOCUMENTS = 48  # a syntax tree takes some thirty times the room of its text
+
+
+class Library:
+    """The most recent documents stay parsed."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._blobs = repo.blobs
+        self._document = lru_cache(_CACHED_DOCUMENTS)(self._load)
+
+    def text(self, entry: Entry | None) -> bytes | None:
+        """None for no entry, and for a link, a submodule, an absent blob, or one too large or not text."""
+        if not entry or not entry.is_file or (self._blobs.size(entry.oid) or 0) > SIZE_LIMIT:
+            return None
+        content = self._blobs.read(entry.oid)
+        return None if content is None or is_opaque(content) else content
+
+    def stripped_lines(self, entry: Entry | None) -> list[bytes]:
+        return [line.strip() for line in split_lines(self.text(entry) or b"")]
+
+    def document(self, path: str, entry: Entry | None) -> Document | None:
+        return self._document(entry, language_of(path))
+
+    def _load(self, entry: Entry | None, language: Language) -> Document | None:
+        text = self.text(entry)
+        return None if text is None else Document(text, language)

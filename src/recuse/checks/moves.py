@@ -1,0 +1,109 @@
+"""Find where a side put code that it took away, in the same file or another."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from recuse.checks.branch import Branch
+from recuse.core.lazy import lazy
+from recuse.syntax.diff import Hunk, diff, matches, touching
+from recuse.syntax.document import Document
+from recuse.syntax.tokens import is_wordy
+
+_REACH = 12  # lines on each side of an edit that must have moved with it
+_TELLING = 8  # bytes that make a line worth following
+_CANDIDATES = 4
+
+
+class Move(NamedTuple):
+    source: range  # lines of the base's file
+    path: str  # the side's file that has them now
+    target: range
+    strength: int  # how many telling lines the two have in common
+
+
+class Moves:
+    """One side's moves."""
+
+    def __init__(self, branch: Branch) -> None:
+        self._branch = branch
+        self._diffs: dict[tuple[str | None, str | None], list[Hunk]] = {}
+
+    def around(self, base_path: str, lines: range) -> list[Move]:
+        """The places to which the side moved the base's code around these lines, likeliest first."""
+        branch = self._branch
+        old = branch.library.document(base_path, branch.base.get(base_path))
+        if old is None:
+            return []
+        own_path = branch.path_of(base_path)
+        removed = {
+            line
+            for hunk in self._hunks(base_path, own_path)
+            for line in range(
+                max(hunk.old.start, lines.start - _REACH), min(hunk.old.stop, lines.stop + _REACH)
+            )
+        }
+        telling = {text for line in removed if _is_telling(text := old.lines[line].strip())}
+        if not telling or not touching(range(min(removed), max(removed) + 1), lines):
+            return []
+        votes = Counter(path for text in telling for path in self._added.get(text, ()))
+        paths = [path for path, count in votes.most_common(_CANDIDATES) if 2 * count >= min(len(telling), 6)]
+        window = range(min(removed), max(removed) + 1)
+        moves = [
+            move
+            for path in dict.fromkeys([*paths, *filter(None, [own_path])])
+            for move in self._moves_into(path, old, window, lines)
+        ]
+        return sorted(moves, key=lambda move: (-move.strength, move.path, move.target.start))
+
+    def _moves_into(self, path: str, old: Document, window: range, edit: range) -> list[Move]:
+        branch = self._branch
+        new = branch.library.document(path, branch.tree.get(path))
+        if new is None:
+            return []
+        wanted = [old.lines[line].strip() for line in window]
+        at = {text: index for index, text in enumerate(wanted) if _is_telling(text)}
+        added = {line for hunk in self._hunks(branch.origin_of(path), path) for line in hunk.new}
+        offsets = Counter(
+            line - at[text] for line in sorted(added) if (text := new.lines[line].strip()) in at
+        )
+        moves: list[Move] = []
+        for offset, _ in offsets.most_common(_CANDIDATES):
+            near = range(
+                max(offset - _REACH // 2, 0), min(offset + len(window) + _REACH // 2, len(new.lines))
+            )
+            hunks = diff(wanted, [new.lines[line].strip() for line in near])
+            pairs = [(window[a], near[b]) for a, b in matches(hunks, len(wanted)) if wanted[a]]
+            strong = [a for a, b in pairs if b in added and _is_telling(wanted[a - window.start])]
+            if not strong or (len(strong) < 3 and 2 * len(strong) <= len(at)):
+                continue
+            source, target = range(pairs[0][0], pairs[-1][0] + 1), range(pairs[0][1], pairs[-1][1] + 1)
+            if touching(source, edit) and not any(touching(move.target, target) for move in moves):
+                moves.append(Move(source, path, target, len(strong)))
+        return moves
+
+    def _hunks(self, old_path: str | None, new_path: str | None) -> list[Hunk]:
+        """The side's diff of one file, blind to indentation."""
+        if (old_path, new_path) not in self._diffs:
+            branch = self._branch
+            entries = branch.base.get(old_path or ""), branch.tree.get(new_path or "")
+            old, new = (branch.library.stripped_lines(entry) for entry in entries)
+            self._diffs[old_path, new_path] = diff(old, new)
+        return self._diffs[old_path, new_path]
+
+    @lazy
+    def _added(self) -> dict[bytes, list[str]]:
+        """The files to which the side added each line."""
+        paths = defaultdict(list)
+        for rewrite in self._branch.rewrites:
+            if rewrite.new_path:
+                for text in rewrite.added:
+                    paths[text].append(rewrite.new_path)
+        return paths
+
+    def has_written(self, text: bytes) -> bool:
+        """Whether the side added this line to a file that did not have it."""
+        return text.strip() in self._added
+
+
+def _is_telling(text: bytes) -> bool:
+    return len(text) >= _TELLING and is_wordy(text)

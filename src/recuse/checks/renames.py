@@ -1,0 +1,97 @@
+"""The names that a side changed, as far as its own diff proves it."""
+
+import re
+from collections import defaultdict
+from posixpath import basename, splitext
+
+from recuse.checks.branch import Branch, Rewrite
+from recuse.core.lazy import lazy
+from recuse.syntax.document import Document
+from recuse.syntax.tokens import WORD
+
+_DEFINING_FIELDS = ("name", "left", "declarator", "pattern", "alias", "key")
+_USES = re.compile(r"call|invocation|argument|access|binary|selector|scoped|qualified|jsx")
+_DECLARING = re.compile(r"parameters$|expression_list|enum_body")
+
+
+class Renames:
+    """A name is renamed if it is gone from the file that defined it, and one new name is in its place."""
+
+    def __init__(self, branch: Branch) -> None:
+        self._branch = branch
+        self._known: dict[bytes, bytes] = {}
+
+    def apply(self, name: bytes) -> bytes:
+        """The name's new spelling, or the name itself."""
+        if name not in self._known:
+            found = {
+                new for rewrite in self._removed_from.get(name, ()) if (new := self._in_file(rewrite, name))
+            }
+            found = found or self._modules.get(name, set())
+            self._known[name] = found.pop() if len(found) == 1 else name
+        return self._known[name]
+
+    def _in_file(self, rewrite: Rewrite, name: bytes) -> bytes | None:
+        branch, pattern = self._branch, _whole_word(name)
+        if any(name in line and pattern.search(line) for line in rewrite.added):
+            return None
+        spellings = set()
+        for line in rewrite.removed:
+            if name in line and len(parts := pattern.split(line)) > 1:
+                for added in rewrite.added:
+                    if added.startswith(parts[0]) and (word := WORD.match(added, len(parts[0]))):
+                        rest = added[word.end() :]
+                        if added == word[0].join(parts) or (parts[0] and parts[1][:1] == rest[:1] == b"("):
+                            spellings.add(word[0])
+        if not spellings or not rewrite.old_path or not rewrite.new_path:
+            return None
+        old = branch.library.document(rewrite.old_path, branch.base[rewrite.old_path])
+        new = branch.library.document(rewrite.new_path, branch.tree[rewrite.new_path])
+        if not old or not new or not _defines(old, name) or _in_code(new, name):
+            return None
+        fresh = [
+            spelling for spelling in spellings if not _in_code(old, spelling) and _defines(new, spelling)
+        ]
+        return fresh[0] if len(fresh) == 1 else None
+
+    @lazy
+    def _removed_from(self) -> dict[bytes, list[Rewrite]]:
+        """The edited files in which each word is on a removed line and on no added one."""
+        files = defaultdict(list)
+        for rewrite in self._branch.rewrites:
+            if rewrite.removed and rewrite.added:
+                removed, added = (
+                    set(WORD.findall(b"\n".join(lines))) for lines in (rewrite.removed, rewrite.added)
+                )
+                for word in removed - added:
+                    files[word].append(rewrite)
+        return files
+
+    @lazy
+    def _modules(self) -> dict[bytes, set[bytes]]:
+        """Renamed files, by the names under which code imports them."""
+        stems = defaultdict(set)
+        for paths in self._branch.renames.items():
+            old, new = (splitext(basename(path))[0].encode(errors="surrogateescape") for path in paths)
+            stems[old].add(new)
+        return stems
+
+
+def _whole_word(name: bytes) -> re.Pattern[bytes]:
+    return re.compile(rb"(?<![\w\x80-\xff])%b(?![\w\x80-\xff])" % re.escape(name))
+
+
+def _in_code(document: Document, name: bytes) -> list[int]:
+    """The offsets of the name outside comments and strings."""
+    found = _whole_word(name).finditer(document.text)
+    return [match.start() for match in found if not document.spans_in(*match.span())]
+
+
+def _defines(document: Document, name: bytes) -> bool:
+    for offset in _in_code(document, name):
+        node = document.root and document.root.descendant_for_byte_range(offset, offset + len(name))
+        if not node or not node.is_named or not (parent := node.parent) or _USES.search(parent.type):
+            continue
+        if _DECLARING.search(parent.type) or node in map(parent.child_by_field_name, _DEFINING_FIELDS):
+            return True
+    return False

@@ -1,0 +1,24 @@
+"""The command line. Workflows are imported when a command runs, which keeps `--help` quick."""
+
+import click
+
+from recuse.cli import decide, merge
+from recuse.cli.shell import Boundary
+
+
+@click.group(cls=Boundary, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="recuse")
+def main() -> None:
+    """Merge upstream into a long-lived fork, and show that no edit was lost.
+
+    \b
+    Exit status:
+      0  approved
+      1  something blocks, or waits for a person
+      2  bad usage or input; nothing was changed
+      3  incomplete
+    """
+
+
+for command in (merge.merge, merge.audit, merge.status, merge.resume, merge.undo, decide.decide):
+    main.add_command(command)

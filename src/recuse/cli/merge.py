@@ -1,0 +1,88 @@
+"""The commands that make, check and take back a merge."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import click
+
+from recuse.cli.shell import model_option, reporting
+from recuse.core.report import Report
+
+if TYPE_CHECKING:
+    from recuse.git.repository import Repository
+
+_commit_option = click.option("--commit", is_flag=True, help="Commit the merge if nothing blocks.")
+
+
+@click.command()
+@click.argument("theirs")
+@click.option("--dry-run", is_flag=True, help="Show the plan, and change nothing.")
+@click.option("--into", metavar="OURS", default="HEAD", help="Our side. A dry run needs no checkout of it.")
+@_commit_option
+@model_option
+@reporting
+def merge(repo: Repository, theirs: str, dry_run: bool, into: str, commit: bool) -> Report:
+    """Merge THEIRS, and account for every edit.
+
+    It leaves what `git merge --no-ff --no-commit` would. Each path with a blocking finding stays
+    unmerged, so `git commit` refuses until it is dealt with.
+    """
+    from recuse.workflows import merge as workflow
+
+    if dry_run and commit:
+        raise click.UsageError("--dry-run and --commit do not go together.")
+    return workflow.dry_run(repo, theirs, into) if dry_run else workflow.merge(repo, theirs, into, commit)
+
+
+@click.command()
+@click.argument("target", metavar="[COMMIT | A..B]", required=False)
+@click.option("--trust-waivers", is_flag=True, help="Believe the decisions in commit messages.")
+@click.option("--staged", is_flag=True, help="Of a merge in progress, check the index, not the work tree.")
+@model_option
+@reporting
+def audit(repo: Repository, target: str | None, trust_waivers: bool, staged: bool) -> Report:
+    """Check a merge that anyone made.
+
+    With no argument, that is the merge in progress, or else HEAD. A range checks each merge in it.
+    """
+    from recuse.workflows.audit import audit
+
+    return audit(repo, target, trust_waivers, staged)
+
+
+@click.command()
+@click.argument("finding", required=False)
+@reporting
+def status(repo: Repository, finding: str | None) -> Report | None:
+    """Show what is open, or one FINDING in full."""
+    from recuse.workflows.status import find, status
+
+    report = status(repo)
+    if finding is None:
+        return report
+    found = find(report, finding)
+    decisions = [each for each in report.decisions if found.id in (each.finding, *each.waives)]
+    return replace(Report(), title=report.title, findings=[found], decisions=decisions)
+
+
+@click.command()
+@_commit_option
+@click.option("--pin", is_flag=True, help="Go on with the commit first merged, though its branch has moved.")
+@model_option
+@reporting
+def resume(repo: Repository, commit: bool, pin: bool) -> Report:
+    """Take in hand edits, and check the merge again."""
+    from recuse.workflows.merge import resume
+
+    return resume(repo, commit, pin)
+
+
+@click.command()
+@reporting
+def undo(repo: Repository) -> Report:
+    """Go back to before the merge, saving what that replaces."""
+    from recuse.workflows.undo import undo
+
+    return undo(repo)

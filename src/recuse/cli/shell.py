@@ -1,0 +1,105 @@
+"""What every command shares: the error boundary, progress, and printing a report."""
+
+import logging
+import sys
+import time
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from recuse.core import progress
+from recuse.core.errors import BadInput, RecuseError
+from recuse.core.report import Report
+from recuse.report import FORMATS
+from recuse.report.text import printable
+
+INTERRUPTED = 130
+_QUIET_FOR = 1.0  # seconds before any progress shows
+_BETWEEN = {True: 0.1, False: 5.0}  # seconds between updates, on a terminal and off one
+
+
+class Boundary(click.Group):
+    """Turns every failure into a message and its exit status. A crash must never read as 0 or 1."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except (KeyboardInterrupt, click.Abort):
+            click.echo("\nInterrupted.", err=True)
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            ctx.exit(RecuseError.exit_status)
+        except (RecuseError, OSError) as error:
+            click.echo(f"error: {printable(str(error))}", err=True)
+            ctx.exit(getattr(error, "exit_status", RecuseError.exit_status))
+        except Exception:
+            logging.getLogger("recuse").exception("Recuse crashed. This is a bug.")
+            ctx.exit(RecuseError.exit_status)
+
+
+class _Progress(logging.Handler):
+    """One line that rewrites itself on a terminal, and a line now and then in a log."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.on_terminal = sys.stderr.isatty()
+        self.due = time.monotonic() + _QUIET_FOR
+        self.shown = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        is_count = record.getMessage()[-1].isdigit()
+        if time.monotonic() >= self.due or (self.shown and self.on_terminal and not is_count):
+            self.clear()
+            click.echo(printable(record.getMessage()), err=True, nl=not self.on_terminal)
+            self.due, self.shown = time.monotonic() + _BETWEEN[self.on_terminal], True
+
+    def clear(self) -> None:
+        if self.shown and self.on_terminal:
+            click.echo("\r\x1b[K", err=True, nl=False)
+
+
+def reporting(command: Callable[..., Report | None]) -> Callable[..., None]:
+    """Give a command the repository, print the report that it returns, and exit as the verdict says."""
+
+    @click.option(
+        "--format", "form", type=click.Choice(list(FORMATS)), default="text", help="Form of the report."
+    )
+    @click.option("--all", "everything", is_flag=True, help="Show every finding in full.")
+    @wraps(command)
+    def run(form: str, everything: bool, **options: Any) -> None:
+        from recuse.git.repository import Repository
+
+        handler = _Progress()
+        progress.LOG.setLevel(logging.INFO)
+        progress.LOG.addHandler(handler)
+        try:
+            with Repository() as repo:
+                report = command(repo, **options)
+        finally:
+            handler.clear()
+            progress.LOG.removeHandler(handler)
+        if report:
+            click.echo(FORMATS[form](report, everything), nl=False)
+            raise click.exceptions.Exit(report.exit_status)
+
+    return run
+
+
+def _tools_only(ctx: click.Context, parameter: click.Parameter, specs: tuple[str, ...]) -> None:
+    for spec in specs:
+        if spec.rpartition("=")[2] != "none":
+            raise BadInput(f"This version of Recuse has no model back end for {spec!r}.", "Use --model none.")
+
+
+model_option = click.option(
+    "--model",
+    metavar="[ROLE=]SPEC",
+    multiple=True,
+    expose_value=False,
+    callback=_tools_only,
+    help="`none`, the default, uses tools only.",
+)

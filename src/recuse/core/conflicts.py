@@ -1,0 +1,62 @@
+"""A conflict, and a way to end one, as values."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from recuse.core.entries import Entry
+from recuse.core.findings import Finding, Suggestion, quote
+from recuse.core.sides import Side, Versions
+
+
+class Patch(NamedTuple):
+    """In the file at `path`, `new` takes the place of `old`."""
+
+    path: str
+    old: bytes
+    new: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Resolution:
+    rule: str
+    reason: str
+    text: bytes = b""  # replaces the region, where the conflict has one
+    entries: dict[str, Entry | None] = field(default_factory=dict)  # whole files to put or delete
+    patches: tuple[Patch, ...] = ()  # edits elsewhere that go with it
+    reliable: bool = False  # it keeps every edit, and its rule may settle a conflict unasked
+
+    @property
+    def as_suggestion(self) -> Suggestion:
+        shown = quote(self.text.splitlines())
+        shown += "".join(f"{'keep' if entry else 'delete'} {path}\n" for path, entry in self.entries.items())
+        for patch in self.patches:
+            shown += (
+                f"in {patch.path}:\n"
+                + quote(patch.old.splitlines(), "- ")
+                + quote(patch.new.splitlines(), "+ ")
+            )
+        return Suggestion(self.rule, self.reason, shown)
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    """A region of a text, or a whole file. A region is open for as long as its file holds `marked`."""
+
+    finding: Finding
+    region: Versions[bytes] | None
+    marked: bytes = b""  # the region as markers show it
+    entries: dict[Side, dict[str, Entry | None]] = field(default_factory=dict)  # each side's way with a file
+    related: tuple[str, ...] = ()  # the file's other names
+    suggestion: Resolution | None = None
+
+    @property
+    def id(self) -> str:
+        return self.finding.id
+
+    @property
+    def path(self) -> str:
+        return self.finding.file
+
+    def take(self, side: Side) -> Resolution:
+        text = self.region[side] if self.region else b""
+        return Resolution(side, f"Take {side.whose} version.", text, self.entries.get(side, {}))

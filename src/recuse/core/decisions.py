@@ -1,0 +1,81 @@
+"""The record of a choice, and its form in a commit message."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+TRAILER = "Recuse-Decision: "
+
+
+class Choice(StrEnum):
+    OURS = "ours"
+    THEIRS = "theirs"
+    SUGGESTION = "suggestion"
+    EDIT = "edit"
+    ACCEPT = "accept"
+
+
+class Source(StrEnum):
+    AUTO_PLANNER = "AUTO_PLANNER"
+    AUTO_EXECUTOR = "AUTO_EXECUTOR"
+    HUMAN = "HUMAN"
+    BATCH_HUMAN = "BATCH_HUMAN"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Decision:
+    finding: str
+    file: str
+    choice: Choice
+    source: Source
+    who: str
+    when: str
+    why: str
+    scripted: bool = False  # given with --scripted, not at a terminal
+    discarded: str = ""  # the text that the choice left out
+    waives: tuple[str, ...] = ()  # the ids of the findings that it answers
+
+    @property
+    def by_person(self) -> bool:
+        return self.source in (Source.HUMAN, Source.BATCH_HUMAN)
+
+
+def to_trailers(decisions: Iterable[Decision]) -> list[str]:
+    """One trailer for the decisions that a person made on one file in one stroke."""
+    groups: dict[str, tuple[list[str], set[str]]] = {}
+    for decision in decisions:
+        if decision.by_person:
+            shared = {key: getattr(decision, key) for key in _SHARED}
+            findings, waived = groups.setdefault(json.dumps(shared), ([], set()))
+            findings.append(decision.finding)
+            waived.update(decision.waives)
+    return [
+        TRAILER + json.dumps(json.loads(shared) | {"findings": findings, "waives": sorted(waived)})
+        for shared, (findings, waived) in groups.items()
+    ]
+
+
+def from_trailers(message: str) -> Iterator[Decision]:
+    """The decisions that a commit message claims. A malformed trailer claims nothing."""
+    for line in message.splitlines():
+        if not line.startswith(TRAILER):
+            continue
+        try:
+            fields = json.loads(line.removeprefix(TRAILER))
+            yield Decision(
+                finding=" ".join(fields["findings"]),
+                file=str(fields["file"]),
+                choice=Choice(fields["choice"]),
+                source=Source(fields["source"]),
+                who=str(fields["who"]),
+                when=str(fields["when"]),
+                why=str(fields["why"]),
+                scripted=bool(fields["scripted"]),
+                waives=tuple(map(str, fields["waives"])),
+            )
+        except (ValueError, KeyError, TypeError, RecursionError):
+            continue
+
+
+_SHARED = ("choice", "file", "why", "who", "when", "source", "scripted")

@@ -1,0 +1,98 @@
+"""The one finding type."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from recuse.core.sides import Side
+
+QUOTED_LINES = 40
+QUOTED_WIDTH = 240
+
+
+class Severity(StrEnum):
+    """CRITICAL and HIGH block; the others advise."""
+
+    CRITICAL = "CRITICAL"
+    HIGH = "HIGH"
+    MEDIUM = "MEDIUM"
+    LOW = "LOW"
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    CLAIMED = "claimed"  # a commit message says that it was waived, and nothing vouches for the message
+    WAIVED = "waived"
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    oid: str
+    subject: str
+    side: Side
+
+    def __str__(self) -> str:
+        return f'{self.oid[:7]} "{self.subject}"'
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    """A ready resolution, as a person is shown it."""
+
+    rule: str
+    reason: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    id: str  # from `fingerprint`; a decision binds to it
+    rule: str
+    title: str  # what happened, in one sentence
+    severity: Severity
+    file: str  # where the fault shows
+    line: int = 1
+    entity: str = ""
+    evidence: str = ""  # the code
+    proof: str = ""  # why that code is a fault
+    commits: tuple[Commit, ...] = ()
+    side: Side | None = None  # whose work is at stake
+    risk: int = 0  # ranks findings of one severity, highest first
+    status: Status = Status.OPEN
+    suggestion: Suggestion | None = None
+    merge: str | None = None  # the merge commit, in an audit
+    lines: tuple[bytes, ...] = ()  # all the code at stake, of which `evidence` may show a part
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity in (Severity.CRITICAL, Severity.HIGH) and self.status is not Status.WAIVED
+
+    @property
+    def is_loss(self) -> bool:
+        """Whether it says that an edit of `side` is not in the result."""
+        return self.rule in ("lost", "resurrected")
+
+    @property
+    def rank(self) -> tuple[int, int, str, int, str]:
+        return list(Severity).index(self.severity), -self.risk, self.file, self.line, self.id
+
+
+def fingerprint(*content: str | bytes) -> str:
+    """A finding's id. Give the rule, the file and the code at fault, but never a line number."""
+    digest = hashlib.sha256()
+    for part in content:
+        data = part if isinstance(part, bytes) else part.encode(errors="surrogateescape")
+        digest.update(b"%d:%b" % (len(data), data))
+    return digest.hexdigest()[:12]
+
+
+def quote(lines: Iterable[bytes], prefix: str = "") -> str:
+    """Code as evidence: one line of text for each line, cut to a size that a person can read."""
+    lines = list(lines)
+    shown = [
+        prefix + line.rstrip(b"\r\n")[:QUOTED_WIDTH].decode(errors="replace") for line in lines[:QUOTED_LINES]
+    ]
+    if len(lines) > QUOTED_LINES:
+        shown.append(f"{prefix}... {len(lines) - QUOTED_LINES} more lines")
+    return "".join(f"{line}\n" for line in shown)

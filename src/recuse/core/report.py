@@ -1,0 +1,106 @@
+"""What a workflow returns, and the one verdict rule."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from recuse.core.decisions import Decision
+from recuse.core.findings import Finding
+from recuse.core.sides import Side
+
+
+class Outcome(StrEnum):
+    """What became of an edit."""
+
+    KEPT = "kept"
+    MOVED = "moved"
+    SUPERSEDED = "superseded"
+    ADAPTED = "adapted"
+    LOST = "lost"
+    OPEN = "open"  # its file still has a conflict
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """One row of the ledger. Without a line it stands for all that the side did to the file."""
+
+    file: str
+    side: Side
+    outcome: Outcome
+    line: int | None = None  # in that side's version
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """A step that did not run to its end."""
+
+    step: str
+    error: str
+
+
+@dataclass(frozen=True, slots=True)
+class Unchecked:
+    """Something that a run could not look at, which is no fault of the merge."""
+
+    reason: str
+    file: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Attention:
+    """One row of the plan: a file that needs more than copying, and who handles it."""
+
+    file: str
+    risk: int
+    why: str
+    handler: str  # person, rules or git
+
+
+@dataclass(kw_only=True)
+class Report:
+    title: str = ""
+    findings: list[Finding] = field(default_factory=list)
+    failed: list[Failure] = field(default_factory=list)
+    unchecked: list[Unchecked] = field(default_factory=list)
+    ledger: list[Edit] = field(default_factory=list)
+    plan: list[Attention] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
+    stats: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # facts about the run as a whole
+    next_steps: list[str] = field(default_factory=list)
+    tree: str | None = None
+    suggested_tree: str | None = None
+
+    @property
+    def blocking(self) -> list[Finding]:
+        return sorted((finding for finding in self.findings if finding.blocks), key=lambda f: f.rank)
+
+    @property
+    def advisory(self) -> list[Finding]:
+        return sorted((finding for finding in self.findings if not finding.blocks), key=lambda f: f.rank)
+
+    @property
+    def exit_status(self) -> int:
+        """An incomplete run never approves, and outranks a blocked one."""
+        return 3 if self.failed else int(any(finding.blocks for finding in self.findings))
+
+    @property
+    def verdict(self) -> str:
+        return "CHANGES_REQUESTED" if self.exit_status else "APPROVE"
+
+    def add(self, *items: "Observation") -> None:
+        for item in items:
+            match item:
+                case Finding():
+                    self.findings.append(item)
+                case Edit():
+                    self.ledger.append(item)
+                case Unchecked():
+                    self.unchecked.append(item)
+                case Failure():
+                    self.failed.append(item)
+
+
+Observation = Finding | Edit | Unchecked | Failure
+"""What a check can yield."""

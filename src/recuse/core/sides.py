@@ -1,0 +1,39 @@
+"""The two sides of a merge, and the three versions of anything in it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Generic, TypeVar
+
+T = TypeVar("T", covariant=True)
+U = TypeVar("U")
+
+
+class Side(StrEnum):
+    OURS = "ours"
+    THEIRS = "theirs"
+
+    @property
+    def other(self) -> "Side":
+        return Side.THEIRS if self is Side.OURS else Side.OURS
+
+    @property
+    def whose(self) -> str:
+        """The possessive, for messages."""
+        return "our" if self is Side.OURS else "their"
+
+
+@dataclass(frozen=True, slots=True)
+class Versions(Generic[T]):
+    base: T
+    ours: T
+    theirs: T
+
+    def __getitem__(self, side: Side) -> T:
+        return self.ours if side is Side.OURS else self.theirs
+
+    def __iter__(self) -> Iterator[T]:
+        return iter((self.base, self.ours, self.theirs))
+
+    def map(self, function: Callable[[T], U]) -> "Versions[U]":
+        return Versions(function(self.base), function(self.ours), function(self.theirs))

@@ -1,0 +1,1 @@
+"""The only package that runs git. `writer` alone changes the work tree, the index and refs."""

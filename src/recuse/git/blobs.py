@@ -1,0 +1,90 @@
+"""Read and write file contents by object id."""
+
+from __future__ import annotations
+
+import hashlib
+import subprocess
+import threading
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from recuse.core.errors import RecuseError
+
+if TYPE_CHECKING:
+    from recuse.git.repository import Repository
+
+NO_FETCH = {"GIT_NO_LAZY_FETCH": "1"}
+"""In a partial clone, reading must not start one download for each file."""
+
+
+class Blobs:
+    """One `git cat-file` serves every read. New contents stay in memory until `flush`."""
+
+    def __init__(self, repo: Repository, hash_name: str) -> None:
+        self._repo = repo
+        self._hash_name = hash_name
+        self._reader: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+        self._pending: dict[str, bytes] = {}
+
+    def read(self, oid: str) -> bytes | None:
+        """None when the repository lacks the blob."""
+        return self._pending[oid] if oid in self._pending else self._ask("contents", oid)[1]
+
+    def size(self, oid: str) -> int | None:
+        return len(self._pending[oid]) if oid in self._pending else self._ask("info", oid)[0]
+
+    def absent(self, oids: Iterable[str]) -> set[str]:
+        stored = set(oids) - self._pending.keys()
+        asked = "".join(f"{oid}\n" for oid in stored).encode()
+        done = self._repo.call(
+            "cat-file", "--batch-check=%(objectname)", "--buffer", stdin=asked, env=NO_FETCH
+        )
+        if done.returncode:
+            return {oid for oid in stored if self.size(oid) is None}
+        return stored.difference(done.stdout.decode().splitlines())
+
+    def add(self, content: bytes) -> str:
+        oid = hashlib.new(self._hash_name, b"blob %d\0%b" % (len(content), content)).hexdigest()
+        self._pending[oid] = content
+        return oid
+
+    def flush(self, oids: Iterable[str]) -> None:
+        """Store those of the blobs that `add` made. Rejected candidates never reach the disk."""
+        contents = [self._pending[oid] for oid in oids if oid in self._pending]
+        if contents:
+            stream = b"".join(b"blob\ndata %d\n%b\n" % (len(content), content) for content in contents)
+            self._repo.run("fast-import", "--quiet", stdin=stream)
+
+    def close(self) -> None:
+        if self._reader:
+            self._reader.communicate()
+            self._reader = None
+
+    def _ask(self, command: str, oid: str) -> tuple[int | None, bytes | None]:
+        with self._lock:
+            reader = self._reader = self._reader or subprocess.Popen(
+                ["git", "cat-file", "--batch-command"],
+                cwd=self._repo.cwd,
+                env=self._repo.env | NO_FETCH,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+            assert reader.stdin
+            assert reader.stdout
+            reader.stdin.write(f"{command} {oid}\n".encode())
+            reader.stdin.flush()
+            header = reader.stdout.readline().split()
+            if not header:  # some versions of git stop at a blob that they may not fetch
+                self.close()
+            if len(header) < 3:
+                return None, None
+            size = int(header[2])
+            if command == "info":
+                return size, None
+            content = reader.stdout.read(size)
+            if not reader.stdout.read(1):
+                self.close()
+                raise RecuseError(f"Object {oid} is damaged.", "Run `git fsck`.")
+            return size, content

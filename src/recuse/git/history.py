@@ -1,0 +1,99 @@
+"""The commits that one side has and the other lacks."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from recuse.core.entries import Entry
+from recuse.core.findings import Commit
+from recuse.core.lazy import lazy
+from recuse.core.sides import Side
+from recuse.git.repository import Repository
+from recuse.git.trees import raw_entries
+
+
+class Logged(NamedTuple):
+    oid: str
+    parents: list[str]
+    message: str
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
+
+
+class Touch(NamedTuple):
+    """What one commit did to one file."""
+
+    commit: str
+    path: str
+    old: Entry | None
+    new: Entry | None
+
+
+def log(repo: Repository, *revisions: str) -> dict[str, Logged]:
+    """The commits that `git rev-list` selects, children first."""
+    options = ("--topo-order", "--no-commit-header", "--encoding=UTF-8", "--format=%H %P%n%B%x00")
+    commits = {}
+    for record in (
+        repo.run("rev-list", *options, *revisions, "--").decode(errors="replace").split("\0\n")[:-1]
+    ):
+        header, _, message = record.partition("\n")
+        oid, *parents = header.split()
+        commits[oid] = Logged(oid, parents, message)
+    return commits
+
+
+def signed_by_trusted_key(repo: Repository, commit: str) -> bool:
+    return repo.text("log", "-1", "--no-show-signature", "--format=%G?", commit, "--", ok=(0, 128)) == "G"
+
+
+def is_ancestor_in_submodule(repo: Repository, path: str, old: str, new: str) -> bool:
+    """False also where the submodule is not checked out."""
+    if not repo.work_tree:
+        return False
+    place = {"GIT_DIR": str(repo.work_tree / path / ".git"), "GIT_WORK_TREE": str(repo.work_tree / path)}
+    return repo.call("merge-base", "--is-ancestor", old, new, env=place).returncode == 0
+
+
+class History:
+    """Read on first use, with two git commands for all files."""
+
+    def __init__(self, repo: Repository, side: Side, tip: str, other_tip: str) -> None:
+        self._repo = repo
+        self._side = side
+        self._range = (tip, f"^{other_tip}")
+
+    @lazy
+    def commits(self) -> dict[str, Logged]:
+        """Children first."""
+        return log(self._repo, *self._range)
+
+    @lazy
+    def _records(self) -> dict[str, list[tuple[str, str]]]:
+        plain = "".join(f"{commit.oid}\n" for commit in self.commits.values() if len(commit.parents) < 2)
+        options = ("--stdin", "--root", "-r", "-z", "--no-renames", "--ignore-submodules=none")
+        fields = iter(self._repo.fields("diff-tree", *options, stdin=plain.encode()))
+        records, commit = defaultdict(list), ""
+        for field in fields:
+            if field.startswith(":"):
+                records[next(fields)].append((commit, field))
+            else:
+                commit = field
+        return dict(records)
+
+    @property
+    def paths(self) -> set[str]:
+        """Every path that a commit touched, also where a later one undid it."""
+        return set(self._records)
+
+    def touches(self, *paths: str | None) -> list[Touch]:
+        """What commits other than merges did to these paths: path by path, children first."""
+        return [
+            Touch(commit, path, *raw_entries(header))
+            for path in dict.fromkeys(paths)
+            if path
+            for commit, header in self._records.get(path, ())
+        ]
+
+    def describe(self, oid: str) -> Commit:
+        return Commit(oid, self.commits[oid].subject, self._side)

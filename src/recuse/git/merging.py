@@ -1,0 +1,100 @@
+"""Git's own merge of two trees, made in the object store."""
+
+import os
+from dataclasses import dataclass
+from functools import reduce
+
+from recuse.core.entries import Entry
+from recuse.core.errors import BadInput
+from recuse.core.sides import Versions
+from recuse.git.repository import Repository
+
+Stages = Versions[Entry | None]
+
+
+@dataclass(frozen=True)
+class Complaint:
+    """One of git's CONFLICT messages."""
+
+    kind: str
+    paths: tuple[str, ...]
+    message: str
+
+
+@dataclass(frozen=True)
+class GitMerge:
+    """Conflicted files hold diff3 markers, labelled with the ids in `labels`."""
+
+    tree: str
+    stages: dict[str, Stages]
+    complaints: list[Complaint]
+    labels: tuple[str, str]
+
+
+def merge_bases(repo: Repository, ours: str, theirs: str) -> list[str]:
+    """Empty for unrelated histories. Refuses to answer where a shallow clone may hide the true base."""
+    bases = repo.lines("merge-base", "--all", ours, theirs, ok=(0, 1))
+    shallow = repo.common_dir / "shallow"
+    if shallow.exists():
+        since = repo.lines("rev-list", ours, theirs, *(f"^{base}" for base in bases), "--")
+        if set(shallow.read_text().split()).intersection(since):
+            raise BadInput(
+                "This clone is shallow, and the history back to the merge base is cut off.",
+                "Run `git fetch --unshallow`.",
+            )
+    return bases
+
+
+def common_ancestor(repo: Repository, bases: list[str]) -> str:
+    """One commit to stand for the merge bases. Like git, merge them where there are several."""
+    return combine(repo, bases[::-1]) if bases else repo.commit_tree(repo.empty_tree)
+
+
+def combine(repo: Repository, commits: list[str]) -> str:
+    """A commit that merges these, with any conflict left in it."""
+    return reduce(lambda a, b: repo.commit_tree(merge_trees(repo, a, b).tree, a, b), commits)
+
+
+def merge_message(repo: Repository, name: str, ref: str, commit: str) -> str:
+    """The message that `git merge NAME` would prepare."""
+    kinds = {"heads": "branch", "remotes": "remote-tracking branch", "tags": "tag"}
+    kind = kinds.get(ref.removeprefix("refs/").partition("/")[0])
+    described = f"{kind} '{ref.split('/', 2)[2]}' of ." if kind else f"commit '{name}'"
+    return os.fsdecode(repo.run("fmt-merge-msg", stdin=os.fsencode(f"{commit}\t\t{described}\n")))
+
+
+def merge_trees(repo: Repository, ours: str, theirs: str, base: str | None = None) -> GitMerge:
+    """Merge two commits, from `base` if it is given and else from their merge bases."""
+    if base:  # before 2.40 git takes no base, so give it two commits that have this one
+        ours, theirs = (
+            repo.commit_tree(f"{tip}^{{tree}}", base, message=side)
+            for side, tip in (("ours", ours), ("theirs", theirs))
+        )
+    done = repo.call(
+        *("-c", "merge.conflictStyle=diff3"),
+        *("merge-tree", "--write-tree", "-z", "--messages", "--allow-unrelated-histories", ours, theirs),
+        env={"LC_ALL": "C"},
+    )
+    fields = iter(os.fsdecode(done.stdout).split("\0"))
+    tree = next(fields)
+    if done.returncode not in (0, 1) or not tree:
+        raise BadInput(
+            f"Git cannot merge these commits: {done.stderr.decode(errors='replace').strip()}",
+            "If objects are missing, get them with `git fetch --refetch`; `git fsck` lists them.",
+        )
+    stages: dict[str, list[Entry | None]] = {}
+    for record in iter(lambda: next(fields, ""), ""):
+        header, path = record.split("\t", 1)
+        mode, oid, stage = header.split()
+        stages.setdefault(path, [None, None, None])[int(stage) - 1] = Entry(mode, oid)
+    complaints = []
+    for count in fields:
+        if not count.isdigit():  # advice on submodules follows the last message
+            break
+        paths = tuple(next(fields) for _ in range(int(count)))
+        kind, message = next(fields), next(fields)
+        if kind.startswith("CONFLICT"):
+            complaints.append(Complaint(kind.removeprefix("CONFLICT").strip(" ()"), paths, message.strip()))
+    return GitMerge(
+        tree, {path: Versions(*found) for path, found in stages.items()}, complaints, (ours, theirs)
+    )

@@ -1,0 +1,143 @@
+"""Find a repository and run git in it."""
+
+import os
+import re
+import subprocess
+from collections.abc import Container, Mapping
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from recuse.core.errors import BadInput, RecuseError
+from recuse.core.lazy import lazy
+from recuse.git.blobs import Blobs
+
+OLDEST_GIT = (2, 38)
+
+# Variables that a hook or a user's shell may have set, and that would change what plumbing does.
+_SCRUBBED = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|DIFF_OPTS|EXTERNAL_DIFF|\w+_PATHSPECS)")
+
+# Objects that only Recuse refers to get a fixed author, so that no identity need be configured.
+_OWN_IDENTITY = {
+    f"GIT_{role}_{key}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for key, value in (("NAME", "Recuse"), ("EMAIL", "recuse@localhost"))
+}
+
+
+class GitError(RecuseError):
+    """A git command failed."""
+
+
+class Repository:
+    """A repository, with or without a work tree. Use it in a `with` block."""
+
+    def __init__(self, start: Path | None = None) -> None:
+        self.cwd = start or Path.cwd()
+        self.env = dict(os.environ)
+        self._require_recent_git()
+        try:
+            facts = self.lines(
+                "rev-parse",
+                "--path-format=absolute",
+                *("--git-dir", "--git-common-dir", "--git-path", "index"),
+                *("--show-object-format", "--is-inside-work-tree"),
+            )
+        except GitError as error:
+            raise BadInput(str(error), "Run Recuse inside a git repository.") from error
+        self.git_dir, self.common_dir, self.index_file = map(Path, facts[:3])
+        self.work_tree = Path(self.text("rev-parse", "--show-toplevel")) if facts[4] == "true" else None
+        self.cwd = self.work_tree or self.git_dir
+        self.env = {name: value for name, value in self.env.items() if not _SCRUBBED.fullmatch(name)}
+        self.env["GIT_DIR"] = str(self.git_dir)
+        if self.work_tree:
+            self.env["GIT_WORK_TREE"] = str(self.work_tree)
+        self.blobs = Blobs(self, hash_name=facts[3])
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.blobs.close()
+
+    def call(
+        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
+        """Run git, whatever its exit status."""
+        return subprocess.run(
+            ["git", *args], cwd=self.cwd, env={**self.env, **(env or {})}, input=stdin, capture_output=True
+        )
+
+    def run(
+        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, ok: Container[int] = (0,)
+    ) -> bytes:
+        done = self.call(*args, stdin=stdin, env=env)
+        if done.returncode not in ok:
+            said = (done.stderr or done.stdout).decode(errors="replace").strip()
+            raise GitError(f"git {args[0]} failed: {said}")
+        return done.stdout
+
+    def text(self, *args: str, env: Mapping[str, str] | None = None, ok: Container[int] = (0,)) -> str:
+        return os.fsdecode(self.run(*args, env=env, ok=ok)).removesuffix("\n")
+
+    def lines(self, *args: str, ok: Container[int] = (0,)) -> list[str]:
+        return os.fsdecode(self.run(*args, ok=ok)).split("\n")[:-1]
+
+    def fields(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return os.fsdecode(self.run(*args, stdin=stdin, env=env)).split("\0")[:-1]
+
+    def find(self, name: str) -> str | None:
+        """The commit that a name stands for."""
+        found = self.text(
+            "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}", ok=(0, 1, 128)
+        )
+        return found if found.isalnum() else None
+
+    def resolve(self, name: str) -> str:
+        if commit := self.find(name):
+            return commit
+        raise BadInput(
+            f"{name!r} names no commit in this repository.",
+            "Check the spelling, or fetch it first. `git branch --all` lists the branches.",
+        )
+
+    def ref_named(self, name: str) -> str:
+        """The full name of the ref that a name stands for. Empty for a commit id, and a detached HEAD."""
+        ref = self.text(
+            "rev-parse", "--symbolic-full-name", "--verify", "-q", "--end-of-options", name, ok=(0, 1)
+        )
+        return ref if ref.startswith("refs/") else ""
+
+    def branch(self) -> str:
+        return self.ref_named("HEAD")
+
+    def setting(self, key: str) -> str:
+        return self.text("config", "--get", key, ok=(0, 1))
+
+    def commit_tree(self, tree: str, *parents: str, message: str = "Recuse") -> str:
+        """A commit for Recuse's own use. No ref moves."""
+        options = [option for parent in parents for option in ("-p", parent)]
+        return self.text("commit-tree", "--no-gpg-sign", *options, "-m", message, tree, env=_OWN_IDENTITY)
+
+    @lazy
+    def empty_tree(self) -> str:
+        return self.text("mktree")
+
+    def user(self) -> str:
+        """Who is at the keyboard, as a commit would name them."""
+        try:
+            return self.text("var", "GIT_COMMITTER_IDENT").rsplit(" ", 2)[0]
+        except GitError as error:
+            raise BadInput(
+                "Git does not know who you are.", "Set `git config user.name` and `git config user.email`."
+            ) from error
+
+    def _require_recent_git(self) -> None:
+        cure = "Install git {}.{} or later.".format(*OLDEST_GIT)
+        try:
+            version = self.text("version")
+        except FileNotFoundError as error:
+            raise BadInput("Git is not on PATH.", cure) from error
+        if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
+            raise BadInput(f"This is {version}, which cannot merge without a work tree.", cure)

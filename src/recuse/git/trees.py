@@ -1,0 +1,123 @@
+"""A tree as a mapping from path to entry."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from recuse.core.entries import REGULAR, Changes, Entry
+from recuse.git.blobs import NO_FETCH
+from recuse.git.repository import GitError, Repository
+
+RENAME_LIMIT = 7000  # git's own limit in a merge
+
+
+class Tree(dict[str, Entry]):
+    """Every file of one version of the repository. Never changed in place: `changed` makes another."""
+
+    def __init__(self, repo: Repository, stored: str, entries: Mapping[str, Entry], edits: Changes) -> None:
+        super().__init__(entries)
+        self.repo = repo
+        self._stored = stored
+        self._edits = edits  # since the stored tree
+
+    @classmethod
+    def load(cls, repo: Repository, treeish: str) -> Tree:
+        entries = {}
+        for record in repo.fields("ls-tree", "-r", "-z", "--full-tree", treeish):
+            mode, _, rest = record.split(" ", 2)
+            oid, path = rest.split("\t", 1)
+            entries[path] = Entry(mode, oid)
+        return cls(repo, treeish, entries, {})
+
+    def relative(self, treeish: str) -> Tree:
+        """Load another tree, at the cost of its difference from this one."""
+        tree = self.changed(difference(self.repo, self.write(), treeish))
+        tree._stored, tree._edits = treeish, {}
+        return tree
+
+    def changed(self, changes: Changes) -> Tree:
+        tree = Tree(self.repo, self._stored, self, {**self._edits, **changes})
+        for path, entry in changes.items():
+            if entry:
+                tree[path] = entry
+            else:
+                tree.pop(path, None)
+        return tree
+
+    def differing(self, other: Tree) -> set[str]:
+        """The paths whose entries are not the same in both."""
+        return {path for path, entry in self.items() if other.get(path) != entry} | (
+            other.keys() - self.keys()
+        )
+
+    def read(self, path: str) -> bytes | None:
+        """None where there is no such file, or its blob is absent."""
+        entry = self.get(path)
+        return self.repo.blobs.read(entry.oid) if entry and entry.is_file else None
+
+    def entry_for(self, path: str, content: bytes) -> Entry:
+        """The entry that gives the path this content and keeps its mode."""
+        return Entry(self[path].mode if path in self else REGULAR, self.repo.blobs.add(content))
+
+    def write(self) -> str:
+        """Store the tree if need be, and return a name for it."""
+        if self._edits:
+            self.repo.blobs.flush(entry.oid for entry in self._edits.values() if entry)
+            with scratch_index() as env:
+                self.repo.run("read-tree", self._stored, env=env)
+                records = index_info(self.repo, [(path, entry, 0) for path, entry in self._edits.items()])
+                self.repo.run("update-index", "-z", "--index-info", stdin=records, env=env)
+                self._stored, self._edits = self.repo.text("write-tree", "--missing-ok", env=env), {}
+        return self._stored
+
+
+def raw_entries(header: str) -> tuple[Entry | None, Entry | None]:
+    """The old and the new entry in a record of `git diff --raw`."""
+    old_mode, new_mode, old, new, _ = header[1:].split(" ")
+    return Entry(old_mode, old) if int(old_mode) else None, Entry(new_mode, new) if int(new_mode) else None
+
+
+def difference(repo: Repository, old: str, new: str) -> dict[str, Entry | None]:
+    fields = repo.fields("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", old, new)
+    return {path: raw_entries(header)[1] for header, path in zip(fields[::2], fields[1::2], strict=True)}
+
+
+def renames(old: Tree, new: Tree) -> dict[str, str]:
+    """The new path of each file that git takes for renamed."""
+    gone, added = old.keys() - new.keys(), new.keys() - old.keys()
+    if not gone or not added:
+        return {}
+    repo = old.repo
+    command = ("diff-tree", "-r", "-z", "-M", f"-l{RENAME_LIMIT}", "--diff-filter=R", "--name-status")
+    try:
+        fields = repo.fields(*command, old.write(), new.write(), env=NO_FETCH)
+    except GitError:  # one absent blob stops the search, so compare only what is there
+        entries = {path: old[path] for path in gone} | {path: new[path] for path in added}
+        unmatched = {old[path].oid for path in gone} ^ {new[path].oid for path in added}
+        absent = repo.blobs.absent(unmatched)
+        without = dict.fromkeys(path for path, entry in entries.items() if entry.oid in absent)
+        fields = repo.fields(
+            *command, old.changed(without).write(), new.changed(without).write(), env=NO_FETCH
+        )
+    return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+
+def index_info(repo: Repository, entries: Iterable[tuple[str, Entry | None, int]]) -> bytes:
+    """Input for `update-index -z --index-info`, from path, entry and stage. Removals go first."""
+    removal = Entry("0", "0" * len(repo.empty_tree))
+    ordered = sorted(entries, key=lambda item: item[1] is not None)
+    return b"".join(
+        os.fsencode("{} {} {}\t{}\0".format(*(entry or removal), stage, path))
+        for path, entry, stage in ordered
+    )
+
+
+@contextmanager
+def scratch_index() -> Iterator[dict[str, str]]:
+    """The environment in which git uses an index that is not the user's."""
+    with tempfile.TemporaryDirectory(prefix="recuse-") as folder:
+        yield {"GIT_INDEX_FILE": str(Path(folder, "index")), **NO_FETCH}

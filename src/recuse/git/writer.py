@@ -1,0 +1,193 @@
+"""The one module that changes the user's work tree, index and refs.
+
+Each change is worked out on a copy of the index, which replaces the real one in a single step at the end.
+"""
+
+import os
+import shutil
+from collections.abc import Iterable, Mapping
+
+from recuse.core.entries import SUBMODULE
+from recuse.core.errors import BadInput, RecuseError
+from recuse.git.checkout import Checkout
+from recuse.git.merging import Stages
+from recuse.git.repository import GitError
+from recuse.git.trees import difference, index_info, raw_entries
+
+_MERGE_FILES = ("MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "AUTO_MERGE")
+_NAMED = 10
+
+
+class RolledBack(RecuseError):
+    """A write failed, and everything is as it was before."""
+
+
+class Writer:
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
+        self.repo = checkout.repo
+
+    def save(self, ref: str, tree: str, message: str) -> None:
+        """Keep a tree for good, as a commit on top of HEAD."""
+        self.repo.run("update-ref", ref, self.repo.commit_tree(tree, "HEAD", message=message))
+
+    def require_room(self, old: str, new: str, dirty: Iterable[str]) -> None:
+        """Refuse to go from one tree to another if that would destroy work, or could not be finished."""
+        changes = difference(self.repo, old, new)
+        if hit := sorted(changes.keys() & set(dirty)):
+            raise BadInput(
+                f"The merge would overwrite uncommitted changes in:{listed(hit)}",
+                "Commit or stash them first.",
+            )
+        files = {path: entry for path, entry in changes.items() if entry and entry.mode != SUBMODULE}
+        if hit := self.checkout.untracked_in_way_of(files.keys() - self._paths(old)):
+            raise BadInput(
+                f"The merge would overwrite untracked files:{listed(hit)}", "Move them away first."
+            )
+        if not self.repo.text("config", "--get-regexp", r"^remote\..*\.promisor$", ok=(0, 1)):
+            absent = self.repo.blobs.absent(entry.oid for entry in files.values())
+            if hit := [path for path, entry in files.items() if entry.oid in absent]:
+                raise BadInput(
+                    f"The repository lacks the content of:{listed(hit)}", "Get it with `git fetch --refetch`."
+                )
+        if self.repo.index_file.with_suffix(".lock").exists():
+            raise BadInput(
+                "Another git command is using the index.",
+                f"Wait for it. If none is running, remove {self.repo.index_file.with_suffix('.lock')}.",
+            )
+
+    def write(self, old: str, new: str, unmerged: Mapping[str, Stages], merge: tuple[str, str]) -> None:
+        """Go from the tree `old`, which the work tree holds, to a merge in progress with the tree `new`.
+
+        `merge` is the commit being merged and the message. On failure everything is put back.
+        """
+        with self.checkout.index_copy() as env:
+            self._stage(old, env)
+            try:
+                self.repo.run(
+                    "read-tree", "--dry-run", "-m", "-u", "--no-recurse-submodules", old, new, env=env
+                )
+            except GitError as error:
+                raise BadInput(str(error), "Commit or stash your changes first.") from error
+            with self.checkout.index_copy() as before:
+                files = {name: self._read(name) for name in (*_MERGE_FILES, "ORIG_HEAD")}
+                installed = False
+                try:
+                    self.repo.run("read-tree", "-m", "-u", "--no-recurse-submodules", old, new, env=env)
+                    self._unmerge(unmerged, env)
+                    self._install(env)
+                    installed = True
+                    self._describe_merge(*merge)
+                except (RecuseError, OSError, KeyboardInterrupt) as error:
+                    self._force(new, old, env)
+                    if installed:
+                        self._install(before)
+                    self._put(files)
+                    if isinstance(error, KeyboardInterrupt):
+                        raise
+                    raise RolledBack(f"Writing the merge failed: {error}", "Nothing was changed.") from error
+
+    def finish_write(
+        self, old: str, new: str, unmerged: Mapping[str, Stages], merge: tuple[str, str]
+    ) -> None:
+        """Do a `write` that was cut off at any point, overwriting the files in which the trees differ."""
+        with self.checkout.index_copy() as env:
+            self._force(old, new, env)
+            self._unmerge(unmerged, env)
+            self._install(env)
+        self._describe_merge(*merge)
+
+    def restore(self, current: str, snapshot: str, head: str) -> None:
+        """End any merge, with `snapshot` in the work tree, and `head` checked out with nothing staged."""
+        with self.checkout.index_copy() as env:
+            self._force(current, snapshot, env)
+            self._stage(head, env)
+            self._put(dict.fromkeys(_MERGE_FILES))
+            self._install(env)
+        if self.repo.find("HEAD") != head:
+            self.repo.run("update-ref", "-m", "recuse undo", "HEAD", head)
+
+    def commit(self, tree: str) -> str:
+        """Commit the merge through the user's hooks, and only if they leave its tree as it was checked."""
+        head, files = self.repo.resolve("HEAD"), {name: self._read(name) for name in _MERGE_FILES}
+        try:
+            self.repo.run("commit", "--quiet", "--no-edit", "--cleanup=whitespace")
+        except GitError as error:
+            raise RecuseError(
+                str(error), "The merge is still in progress: `recuse resume --commit`."
+            ) from error
+        if self.repo.text("rev-parse", "HEAD^{tree}") != self.repo.text("rev-parse", f"{tree}^{{tree}}"):
+            self.repo.run("update-ref", "-m", "recuse: a hook changed the merge", "HEAD", head)
+            self._put(files)
+            raise RecuseError(
+                "A commit hook changed the merge after it was checked, so the commit was taken back.",
+                "Check the hook's changes with `recuse resume --commit`.",
+            )
+        return self.repo.resolve("HEAD")
+
+    def message(self) -> str | None:
+        content = self._read("MERGE_MSG")
+        return None if content is None else os.fsdecode(content)
+
+    def _stage(self, tree: str, env: Mapping[str, str]) -> None:
+        """Make the index hold the tree, keeping what it knows of the files that are already right."""
+        self.checkout.set_entries(dict.fromkeys(self.checkout.unmerged(env)), env)
+        options = ("--cached", "-z", "--no-renames", "--ignore-submodules=none")
+        fields = self.repo.fields("diff-index", *options, tree, "--", env=env)
+        pairs = zip(fields[::2], fields[1::2], strict=True)
+        self.checkout.set_entries({path: raw_entries(header)[0] for header, path in pairs}, env)
+        self.repo.run("update-index", "-q", "--ignore-submodules", "--refresh", env=env, ok=(0, 1))
+
+    def _force(self, old: str, new: str, env: Mapping[str, str]) -> None:
+        self._stage(old, env)
+        self.repo.run("read-tree", "--reset", "-u", "--no-recurse-submodules", old, new, env=env)
+
+    def _unmerge(self, unmerged: Mapping[str, Stages], env: Mapping[str, str]) -> None:
+        if not unmerged:
+            return
+        hidden = {record[2:] for record in self.repo.fields("ls-files", "-tz", env=env) if record[0] == "S"}
+        if paths := b"".join(os.fsencode(path) + b"\0" for path in hidden & unmerged.keys()):
+            self.repo.run(
+                "checkout-index", "--ignore-skip-worktree-bits", "-z", "--stdin", stdin=paths, env=env
+            )
+        stages = [(path, entry, n) for path in unmerged for n, entry in enumerate(unmerged[path], 1) if entry]
+        records = index_info(self.repo, [*((path, None, 0) for path in unmerged), *stages])
+        self.repo.run("update-index", "-z", "--index-info", stdin=records, env=env)
+
+    def _install(self, env: Mapping[str, str]) -> None:
+        """Replace the index, under git's own lock."""
+        lock = self.repo.index_file.with_suffix(".lock")
+        lock.touch(exist_ok=False)
+        try:
+            shutil.copy2(env["GIT_INDEX_FILE"], lock)
+            lock.replace(self.repo.index_file)
+        except BaseException:
+            lock.unlink(missing_ok=True)
+            raise
+
+    def _describe_merge(self, theirs: str, message: str) -> None:
+        self.repo.run("update-ref", "ORIG_HEAD", "HEAD")
+        self._put(
+            {"MERGE_MSG": os.fsencode(message), "MERGE_MODE": b"no-ff", "MERGE_HEAD": f"{theirs}\n".encode()}
+        )
+
+    def _paths(self, tree: str) -> set[str]:
+        return set(self.repo.fields("ls-tree", "-r", "-z", "--name-only", "--full-tree", tree))
+
+    def _read(self, name: str) -> bytes | None:
+        file = self.repo.git_dir / name
+        return file.read_bytes() if file.is_file() else None
+
+    def _put(self, files: Mapping[str, bytes | None]) -> None:
+        for name, content in files.items():
+            if content is not None:
+                draft = self.repo.git_dir / f"{name}.recuse"
+                draft.write_bytes(content)
+                draft.replace(self.repo.git_dir / name)
+            elif (self.repo.git_dir / name).is_file():
+                (self.repo.git_dir / name).unlink()
+
+
+def listed(paths: list[str]) -> str:
+    more = [f"and {len(paths) - _NAMED} more"] if len(paths) > _NAMED else []
+    return "".join(f"\n  {path}" for path in [*paths[:_NAMED], *more])

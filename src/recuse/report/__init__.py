@@ -1,0 +1,13 @@
+"""A report in, a text out. To add a format, write one function and name it in `FORMATS`."""
+
+from collections.abc import Callable
+
+from recuse.core.report import Report
+from recuse.report import json, markdown, text
+
+FORMATS: dict[str, Callable[[Report, bool], str]] = {
+    "text": text.render,
+    "json": json.render,
+    "markdown": markdown.render,
+}
+"""The second argument asks for every finding, where the format would otherwise show only the first few."""

@@ -1,0 +1,34 @@
+"""The report for programs. It always holds everything."""
+
+import json
+from dataclasses import fields
+from typing import Any
+
+from recuse.core.report import Report
+
+VERSION = 1
+
+
+def render(report: Report, everything: bool = True) -> str:
+    document = {
+        "version": VERSION,
+        "title": report.title,
+        "verdict": report.verdict,
+        "incomplete": bool(report.failed),
+        "failed": report.failed,
+        "blocking": report.blocking,
+        "advisory": report.advisory,
+        "stats": report.stats,
+        "notes": report.notes,
+        "not_checked": report.unchecked,
+        "plan": report.plan,
+        "decisions": report.decisions,
+        "ledger": report.ledger,
+    }
+    if report.tree:
+        document |= {"tree": report.tree, "suggested_tree": report.suggested_tree}
+    return json.dumps(document, default=_fields) + "\n"
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in fields(value) if field.name != "lines"}

@@ -1,0 +1,130 @@
+"""The report for a terminal: the verdict's reasons first, and only as much as a person can act on."""
+
+import re
+from textwrap import indent
+
+import click
+
+from recuse.core.findings import Finding, Status
+from recuse.core.report import Report
+from recuse.report import summary
+
+_IN_FULL = 5  # findings shown with their code
+_LISTED = 12  # files, or advisory findings, given a line each
+_EVIDENCE = 14  # lines of code in a finding that is one of several
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """Code and commit messages are data: they may not move the cursor or turn text around."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def render(report: Report, everything: bool = False) -> str:
+    facts = "".join(f"  {label:<12} {text}\n" for label, text in summary.facts(report))
+    notes = "".join(f"  {note}\n" for note in report.notes)
+    sections = [click.style(printable(report.title), bold=True) + "\n" + printable(facts + notes)]
+    order = {row.file: number for number, row in enumerate(report.plan)}
+    blocking = sorted(report.blocking, key=lambda finding: order.get(finding.file, 0))
+    is_short = everything or len(blocking) <= _IN_FULL
+    can_decide = any(step.startswith("recuse decide") for step in report.next_steps)
+    for finding in blocking if is_short else blocking[: _IN_FULL // 2]:
+        sections.append(
+            coloured(describe(finding, everything) + (_next_command(finding) if can_decide else ""))
+        )
+    if not is_short or report.title.startswith("Plan"):
+        sections.append(printable(_files(report, everything)))
+    advisory = [finding for finding in report.advisory if everything or finding.status is not Status.WAIVED]
+    if everything:
+        sections += [coloured(describe(finding, everything)) for finding in advisory]
+    elif advisory:
+        lines = [f"{finding.rule}  {_where(finding)}  {finding.title}" for finding in advisory]
+        sections.append(printable(_listing(f"Advisory ({summary.by_rule(advisory)}):", lines, everything)))
+    if report.failed:
+        lines = [f"{failure.step}: {failure.error}" for failure in report.failed]
+        sections.append(printable(_listing("Failed:", lines, everything)))
+    closing = ""
+    if report.stats:
+        closing = (
+            click.style(summary.verdict(report), fg="red" if report.exit_status else "green", bold=True)
+            + "\n"
+        )
+    closing += printable("".join(f"  {step}\n" for step in report.next_steps))
+    return "\n".join(filter(None, [*sections, closing]))
+
+
+def describe(finding: Finding, everything: bool = True) -> str:
+    """What happened, the code, and the commits behind it."""
+    status = "" if finding.status is Status.OPEN else f"  ({finding.status})"
+    entity = f"  in {finding.entity}" if finding.entity else ""
+    body = f"{finding.title}\n" + indent(finding.evidence if everything else _clipped(finding.evidence), "  ")
+    body += f"{finding.proof}\n" if finding.proof else ""
+    body += "".join(
+        f"{commit.side}: {commit}\n" for commit in finding.commits if str(commit) not in finding.title
+    )
+    if suggestion := finding.suggestion:
+        body += f"Suggestion ({suggestion.rule}): {suggestion.reason}\n"
+        body += indent(suggestion.text if everything else _clipped(suggestion.text), "  ")
+    return f"{finding.rule}  {_where(finding)}{entity}  [{finding.id[:8]}]{status}\n" + indent(body, "  ")
+
+
+def coloured(description: str) -> str:
+    header, *lines = printable(description).split("\n")
+    colours = {
+        "    - ": "red",
+        "    + ": "green",
+        "    base": "cyan",
+        "    ours": "cyan",
+        "    theirs": "cyan",
+    }
+    styled = [
+        next(
+            (click.style(line, fg=colour) for start, colour in colours.items() if line.startswith(start)),
+            line,
+        )
+        for line in lines
+    ]
+    return "\n".join([click.style(header, bold=True), *styled])
+
+
+def _where(finding: Finding) -> str:
+    return f"{finding.file}:{finding.line}" + (f" at {finding.merge[:7]}" if finding.merge else "")
+
+
+def _clipped(evidence: str) -> str:
+    """Shorten each section of the evidence alike, so that none is hidden."""
+    sections = re.split(r"(?m)^(?=(?:ours|theirs):$)", evidence)
+    room = _EVIDENCE // len(sections) + 1
+    cut = (
+        [*lines[:room], "  ...\n"] if len(lines := each.splitlines(True)) > room + 1 else lines
+        for each in sections
+    )
+    return "".join(line for lines in cut for line in lines)
+
+
+def _next_command(finding: Finding) -> str:
+    decide = f"recuse decide {finding.id[:8]}"
+    if finding.rule == "conflict":
+        choices = "suggestion|" * bool(finding.suggestion) + "ours|theirs"
+        return f"  Edit it and run `recuse resume`, or: {decide} {choices}\n"
+    verb = "Restore" if finding.is_loss else "Fix"
+    return f'  {verb} it and run `recuse resume`, or accept: {decide} accept --why "..."\n'
+
+
+def _files(report: Report, everything: bool) -> str:
+    if report.plan:
+        lines = [f"{row.handler:<6}  {row.file}  {row.why}" for row in report.plan]
+        return _listing("Files by risk, and who handles each:", lines, everything)
+    by_file: dict[str, list[Finding]] = {}
+    for finding in report.blocking:
+        by_file.setdefault(finding.file + (f" at {finding.merge[:7]}" if finding.merge else ""), []).append(
+            finding
+        )
+    lines = [f"{file}  {summary.by_rule(findings)}" for file, findings in by_file.items()]
+    return _listing("Blocked files, by risk:", lines, everything) if lines else ""
+
+
+def _listing(heading: str, lines: list[str], everything: bool) -> str:
+    if not everything and len(lines) > _LISTED:
+        lines = [*lines[:_LISTED], f"... and {len(lines) - _LISTED:,} more; --all shows them"]
+    return f"{heading}\n" + "".join(f"  {line}\n" for line in lines)

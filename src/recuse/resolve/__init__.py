@@ -1,0 +1,1 @@
+"""Three versions in, a resolution out."""

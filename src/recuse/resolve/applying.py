@@ -1,0 +1,68 @@
+"""Carry out resolutions on a tree, and tell which conflicts it still holds."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from recuse.core.conflicts import Conflict, Patch, Resolution
+from recuse.core.entries import Entry
+from recuse.core.errors import BadInput
+from recuse.git.trees import Tree
+
+
+class Stale(BadInput):
+    """The text that a resolution replaces is no longer there."""
+
+
+class Reviser:
+    """Gathers changes to a tree. Each resolution is applied whole or not at all."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._texts: dict[str, bytes] = {}
+        self._entries: dict[str, Entry | None] = {}
+
+    def apply(self, resolution: Resolution, conflict: Conflict | None = None) -> None:
+        region = (
+            [Patch(conflict.path, conflict.marked, resolution.text)] if conflict and conflict.region else []
+        )
+        texts: dict[str, bytes] = {}
+        for patch in (*region, *resolution.patches):
+            text = texts[patch.path] if patch.path in texts else self._read(patch.path)
+            count = text.count(patch.old)
+            if not count or (count > 1 and patch not in region):
+                raise Stale(f"{patch.path} has changed since it was checked.", "Run `recuse resume` first.")
+            texts[patch.path] = text.replace(patch.old, patch.new)
+        self._texts |= texts
+        for path, entry in resolution.entries.items():
+            if entry is None or entry != self._tree.get(path):
+                self._entries[path] = entry
+                self._texts.pop(path, None)
+
+    def _read(self, path: str) -> bytes:
+        if path in self._texts:
+            return self._texts[path]
+        entry = self._entries.get(path, self._tree.get(path))
+        return (entry and self._tree.repo.blobs.read(entry.oid)) or b""
+
+    @property
+    def tree(self) -> Tree:
+        tree = self._tree.changed(self._entries)
+        return tree.changed({path: tree.entry_for(path, text) for path, text in self._texts.items()})
+
+
+def with_suggestions(tree: Tree, suggestions: Iterable[tuple[Resolution, Conflict | None]]) -> Tree:
+    """Of two suggestions that change the same text, the first is taken."""
+    reviser = Reviser(tree)
+    for resolution, conflict in suggestions:
+        try:
+            reviser.apply(resolution, conflict)
+        except Stale:
+            continue
+    return reviser.tree
+
+
+def still_marked(tree: Tree, conflicts: Iterable[Conflict]) -> dict[str, int]:
+    """The regions that the tree still shows, by id, with the line at which each starts."""
+    read = cache(lambda path: tree.read(path) or b"")
+    offsets = ((each, read(each.path).find(each.marked)) for each in conflicts if each.region)
+    return {each.id: read(each.path).count(b"\n", 0, offset) + 1 for each, offset in offsets if offset >= 0}

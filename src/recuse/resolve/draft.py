@@ -1,0 +1,187 @@
+"""Turn git's merge into a tree with the user's kind of markers, and a list of conflicts."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from recuse.checks.scene import Sides
+from recuse.core import progress
+from recuse.core.conflicts import Conflict
+from recuse.core.entries import Entry
+from recuse.core.findings import Commit, Finding, Severity, fingerprint, quote
+from recuse.core.sides import Side, Versions
+from recuse.git.merging import Complaint, GitMerge, Stages
+from recuse.git.trees import Tree
+from recuse.resolve import markers
+from recuse.resolve.conflicted import ConflictedText
+from recuse.resolve.markers import Region, Style
+from recuse.syntax.document import split_lines
+
+_ABOUT_CONTENT = ("contents", "binary")
+_WHOLE_FILE_RISK = 60  # as much as a region of so many lines
+
+
+@dataclass
+class Draft:
+    tree: Tree
+    conflicts: list[Conflict] = field(default_factory=list)
+    stages: dict[str, Stages] = field(default_factory=dict)  # what git would put in the index
+
+
+def draft(sides: Sides, merge: GitMerge, style: Style) -> Draft:
+    return _Drafter(sides, merge, style).draft()
+
+
+class _Drafter:
+    def __init__(self, sides: Sides, merge: GitMerge, style: Style) -> None:
+        self.sides = sides
+        self.merge = merge
+        self.style = style
+        self.tree = sides.ours.tree.relative(merge.tree)
+        self.complaints: dict[str, list[Complaint]] = defaultdict(list)
+        for complaint in merge.complaints:
+            for path in [path for path in complaint.paths if path in merge.stages] or complaint.paths[:1]:
+                self.complaints[path].append(complaint)
+
+    def draft(self) -> Draft:
+        changes: dict[str, Entry | None] = {}
+        conflicts = []
+        paths = sorted({*self.merge.stages, *self.complaints})
+        for path, (entry, found) in zip(
+            paths, progress.each("Reading conflicts", self._file, paths), strict=True
+        ):
+            changes |= {path: None, self._renamed(path): entry}
+            conflicts += found
+        stages = {self._renamed(path): stages for path, stages in self.merge.stages.items()}
+        return Draft(self.tree.changed(changes), conflicts, stages)
+
+    def _file(self, path: str) -> tuple[Entry | None, list[Conflict]]:
+        stages = self.merge.stages.get(path, Versions(None, None, None))
+        complaints, entry = self.complaints[path], self.tree.get(path)
+        text = self.sides.library.text(entry) if stages.ours and stages.theirs else None
+        sources = stages.map(lambda stage: self.sides.library.text(stage) or b"")
+        parts, size = markers.parse(text or b"", self.merge.labels, sources)
+        conflicts: list[Conflict] = []
+        if len(parts) > 1:
+            conflicted = ConflictedText(self.sides, self._renamed(path), self._paths(path), parts)
+            shown, conflicts = self._regions(conflicted, size)
+            entry = self.tree.entry_for(path, shown)
+            complaints = [complaint for complaint in complaints if complaint.kind not in _ABOUT_CONTENT]
+        if complaints or len(parts) == 1:
+            conflicts.append(self._whole_file(path, stages, complaints))
+        return entry, conflicts
+
+    def _regions(self, text: ConflictedText, size: int) -> tuple[bytes, list[Conflict]]:
+        """Equal regions of one file are one conflict."""
+        pieces, line = [], 1
+        conflicts: dict[bytes, Conflict] = {}
+        spots = iter(text.spots)
+        for part in text.parts:
+            if isinstance(part, bytes):
+                piece = part
+            else:
+                piece = markers.render(part, self.style, size)
+                entity = text.documents.ours.entity_name(next(spots).lines.ours.start)
+                if piece not in conflicts:
+                    conflicts[piece] = Conflict(self._region_finding(text, part, line, entity), part, piece)
+            pieces.append(piece)
+            line += piece.count(b"\n")
+        return b"".join(pieces), list(conflicts.values())
+
+    def _region_finding(self, text: ConflictedText, region: Region, line: int, entity: str) -> Finding:
+        lines = region.map(split_lines)
+        commits: tuple[Commit, ...] = ()
+        for side in Side:
+            edited = [each for each in lines[side] if each not in lines.base] or lines.base
+            commits += self.sides[side].blame([text.paths[side], text.paths.base], edited)
+        sections = zip(("base", "ours", "theirs"), lines, strict=True)
+        return Finding(
+            id=fingerprint("conflict", text.path, *region),
+            rule="conflict",
+            title=_title(region),
+            severity=Severity.HIGH,
+            file=text.path,
+            line=line,
+            entity=entity,
+            evidence="".join(f"{name}:\n{quote(part, '  ')}" for name, part in sections if part),
+            proof="The two edits overlap or touch.",
+            commits=commits,
+            risk=len(lines.ours) + len(lines.theirs),
+        )
+
+    def _whole_file(self, path: str, stages: Stages, complaints: list[Complaint]) -> Conflict:
+        name = self._renamed(path)
+        related = {self._renamed(other) for complaint in complaints for other in complaint.paths} - {name}
+        names = [name, *sorted(related)]
+        said = " ".join(
+            re.sub(r"^CONFLICT \(.*?\): ", "", self._relabelled(each.message)) for each in complaints
+        )
+        finding = Finding(
+            id=fingerprint("conflict", name, repr(tuple(stages))),
+            rule="conflict",
+            title=_whole_file_title(stages, complaints),
+            severity=Severity.HIGH,
+            file=name,
+            evidence="".join(
+                f"{label}: {' '.join(entry) if entry else 'no file'}\n"
+                for label, entry in zip(("base", "ours", "theirs"), stages, strict=True)
+            ),
+            proof=said,
+            commits=tuple(commit for side in Side for commit in self.sides[side].blame(names)),
+            risk=_WHOLE_FILE_RISK,
+        )
+        entries = {side: self._way_of(side, path, stages, complaints) for side in Side} if any(stages) else {}
+        return Conflict(finding, None, entries=entries, related=tuple(names[1:]))
+
+    def _way_of(
+        self, side: Side, path: str, stages: Stages, complaints: list[Complaint]
+    ) -> dict[str, Entry | None]:
+        """What taking one side does. It is that side's stage, unless git put the file in another place."""
+        name, own = self._renamed(path), self.sides[side].tree
+        for complaint in complaints:
+            if complaint.kind == "directory rename suggested":
+                old, entry = complaint.paths[1], stages.ours or stages.theirs
+                return {name: None, old: entry} if old in own else {name: entry}
+        if name != path:  # a file and a directory, or a file and a link, wanted one name
+            home = path.rpartition("~")[0]
+            inside = [other for other in self.tree if other.startswith(f"{home}/")] if home in own else []
+            return {name: None, **dict.fromkeys(inside), **({home: stages[side]} if stages[side] else {})}
+        is_displaced = stages[side] is None and any(each.kind == "distinct modes" for each in complaints)
+        return {name: own.get(path) if is_displaced else stages[side]}
+
+    def _paths(self, path: str) -> Versions[str | None]:
+        ours, theirs = self.sides.ours, self.sides.theirs
+        base = path if path in self.sides.base else ours.origin_of(path) or theirs.origin_of(path)
+        return (
+            Versions(base, ours.path_of(base), theirs.path_of(base)) if base else Versions(None, path, path)
+        )
+
+    def _renamed(self, path: str) -> str:
+        """Git names a displaced file after its branch, and was given commit ids for branch names."""
+        for side, label in zip(Side, self.merge.labels, strict=True):
+            path = path.replace(f"~{label}", "~" + self.style.labels[side].replace("/", "_"))
+        return path
+
+    def _relabelled(self, message: str) -> str:
+        for side, label in zip(Side, self.merge.labels, strict=True):
+            message = self._renamed(message).replace(label, self.style.labels[side])
+        return message
+
+
+def _title(region: Region) -> str:
+    if not region.base:
+        return "Both sides added lines here."
+    for side in Side:
+        if not region[side]:
+            return f"{side.whose.capitalize()} side deleted lines that {side.other.whose} side changed."
+    return "Both sides changed these lines."
+
+
+def _whole_file_title(stages: Stages, complaints: list[Complaint]) -> str:
+    kinds = {complaint.kind for complaint in complaints}
+    if kinds == {"modify/delete"}:
+        side = Side.THEIRS if stages.ours else Side.OURS
+        return f"{side.whose.capitalize()} side deleted this file, and {side.other.whose} side changed it."
+    if kinds <= set(_ABOUT_CONTENT):
+        return "Both sides changed this file, and it cannot be merged by lines."
+    return f"The sides disagree about this file ({', '.join(sorted(kinds - set(_ABOUT_CONTENT)))})."

@@ -1,0 +1,1 @@
+"""What a merge keeps under the git directory between commands."""

@@ -1,0 +1,110 @@
+"""Runs on disk: one JSON file each, in the git directory."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from recuse.core.conflicts import Conflict, Resolution
+from recuse.core.decisions import Decision
+from recuse.core.errors import BadInput
+from recuse.core.report import Report
+from recuse.core.sides import Versions
+from recuse.git.merging import Stages
+from recuse.git.repository import Repository
+
+FORMAT = 1
+
+
+@dataclass(kw_only=True)
+class Run:
+    """One merge, from its start until it is committed or undone."""
+
+    format: int = FORMAT
+    id: str  # TIME-OURS-THEIRS
+    commits: Versions[str]
+    name: str  # what the user called their side
+    ref: str = ""  # the ref behind that name, while the merge follows it
+    branch: str = ""  # the ref that was checked out
+    message: str = ""
+    snapshot: str = ""  # the tracked files before the merge, as a tree
+    dirty: list[str] = field(default_factory=list)  # had uncommitted changes, which are no part of the merge
+    created: list[str] = field(default_factory=list)  # the files that Recuse added to the work tree
+    tree: str = ""  # the result so far
+    writing_over: str | None = None  # the tree that the work tree held, until `tree` is written out whole
+    conflicts: list[Conflict] = field(default_factory=list)
+    stages: dict[str, Stages] = field(default_factory=dict)  # git's own, for each conflicted path
+    unmerged: dict[str, Stages] = field(default_factory=dict)  # what the index is to hold
+    fixes: dict[str, Resolution] = field(
+        default_factory=dict
+    )  # suggestions for findings other than conflicts
+    closed: list[str] = field(default_factory=list)  # conflicts over whole files that have been dealt with
+    decisions: list[Decision] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    report: Report = field(default_factory=Report)
+    abandoned: bool = False
+
+
+class Store:
+    """Runs are shared by all work trees of a clone. Each work tree has its own current run."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._runs = repo.common_dir / "recuse" / "runs"
+        self._own = repo.git_dir / "recuse"
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """The system releases it when the process ends, however that happens."""
+        from filelock import FileLock, Timeout  # slow to import, and `status` takes no lock
+
+        try:
+            held = FileLock(self._own / "lock").acquire(blocking=False)
+        except Timeout as error:
+            raise BadInput(
+                "Another recuse command is at work in this checkout.", "Wait for it to end."
+            ) from error
+        with held:
+            yield
+
+    def current(self) -> Run | None:
+        pointer = self._own / "current"
+        return _load(self._runs / f"{pointer.read_text()}.json") if pointer.exists() else None
+
+    def of_merge(self, ours: str, theirs: str) -> list[Run]:
+        runs = map(_load, sorted(self._runs.glob(f"*-{ours[:12]}-{theirs[:12]}.json")))
+        return [
+            run
+            for run in runs
+            if not run.abandoned and (run.commits.ours, run.commits.theirs) == (ours, theirs)
+        ]
+
+    def save(self, run: Run) -> None:
+        """Also makes it the current run, unless it is abandoned."""
+        _replace(self._runs / f"{run.id}.json", json.dumps(msgspec.to_builtins(run)))
+        if run.abandoned:
+            (self._own / "current").unlink(missing_ok=True)
+        else:
+            _replace(self._own / "current", run.id)
+
+
+def _load(file: Path) -> Run:
+    try:
+        fields = json.loads(file.read_bytes())
+        if fields["format"] > FORMAT:
+            raise BadInput(f"{file} was written by a later version of Recuse.", "Upgrade Recuse.")
+        return msgspec.convert(fields, Run)
+    except (OSError, ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
+        raise BadInput(
+            f"The record of the merge cannot be read: {file}: {error}",
+            "Finish or abort the merge with git, and remove the folder `recuse` from the git directory.",
+        ) from error
+
+
+def _replace(file: Path, text: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_suffix(".tmp")
+    draft.write_text(text)
+    draft.replace(file)

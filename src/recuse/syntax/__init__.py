@@ -1,0 +1,1 @@
+"""Languages as data, and the tokens, entities and diffs of a text."""

@@ -1,0 +1,73 @@
+"""Line up two or more sequences."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import pygit2
+from pygit2.enums import DiffOption
+
+_OPTIONS = DiffOption.FORCE_TEXT | DiffOption.PATIENCE
+
+
+class Hunk(NamedTuple):
+    """The items `old` of one sequence gave way to the items `new` of the other."""
+
+    old: range
+    new: range
+
+    def through(self, last: "Hunk") -> "Hunk":
+        """One hunk from the start of this to the end of a later one."""
+        return Hunk(range(self.old.start, last.old.stop), range(self.new.start, last.new.stop))
+
+
+def diff(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
+    """The hunks, in order. No item may hold a line feed."""
+    if old == new:
+        return []
+    if not old or not new:
+        return [Hunk(range(len(old)), range(len(new)))]
+    texts = b"\n".join(old) + b"\n", b"\n".join(new) + b"\n"
+    patch = pygit2.Patch.create_from(*texts, flag=_OPTIONS, context_lines=0, interhunk_lines=0)
+    return [
+        Hunk(_span(hunk.old_start, hunk.old_lines), _span(hunk.new_start, hunk.new_lines))
+        for hunk in patch.hunks
+    ]
+
+
+def _span(start: int, length: int) -> range:
+    first = start - 1 if length else start  # an empty span is numbered by the item before it
+    return range(first, first + length)
+
+
+def matches(hunks: Sequence[Hunk], old_length: int) -> Iterator[tuple[int, int]]:
+    """The old and the new position of each item that no hunk covers."""
+    old = new = 0
+    for hunk in hunks:
+        yield from zip(range(old, hunk.old.start), range(new, hunk.new.start), strict=True)
+        old, new = hunk.old.stop, hunk.new.stop
+    yield from zip(range(old, old_length), range(new, new + old_length - old), strict=True)
+
+
+def follow(hunks: Sequence[Hunk], span: range) -> range:
+    """Where an old span is in the new sequence, with the whole of each hunk that touches it."""
+    before = bisect_right(hunks, span.start - 1, key=lambda hunk: hunk.old.stop)
+    after = bisect_right(hunks, span.stop, key=lambda hunk: hunk.old.start)
+
+    def shifted(position: int, passed: int) -> int:
+        return position + (hunks[passed - 1].new.stop - hunks[passed - 1].old.stop if passed else 0)
+
+    inside = hunks[before:after]
+    start = min([span.start, *(hunk.old.start for hunk in inside)])
+    stop = max([span.stop, *(hunk.old.stop for hunk in inside)])
+    return range(shifted(start, before), shifted(stop, after))
+
+
+def touching(a: range, b: range) -> bool:
+    """Whether two spans overlap or meet. Either may be empty."""
+    return a.start <= b.stop and b.start <= a.stop
+
+
+def overlapping(a: range, b: range) -> bool:
+    """Whether two spans share an item, or an empty one lies strictly inside the other."""
+    return a.start < b.stop and b.start < a.stop

@@ -1,0 +1,196 @@
+"""One version of one text file. Everything about it is worked out on first use."""
+
+from bisect import bisect_right
+from itertools import accumulate
+from typing import NamedTuple
+
+import tree_sitter
+from tree_sitter import Node
+
+from recuse.core.lazy import lazy
+from recuse.syntax.languages import Language, grammar, query
+
+Place = tuple[str, ...]
+"""The names of an entity and of those around it, outermost first. Empty at the top of a file."""
+
+_ATTACHED = frozenset(("decorator", "attribute_item"))  # siblings that belong to the entity after them
+_SPAN_KINDS = ("string", "text", "comment", "layout")  # where two claim one node, the later wins
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+
+
+class Entity(NamedTuple):
+    place: Place
+    start: int  # byte offsets, decorators included
+    end: int
+    node: Node
+
+
+class Span(NamedTuple):
+    """Bytes that are not code."""
+
+    start: int
+    end: int
+    kind: str
+
+
+def is_opaque(content: bytes) -> bool:
+    """Whether the content has no parts that could be merged: binary, or a pointer to large file storage."""
+    return b"\0" in content[:8000] or content.startswith(_LFS_POINTER)
+
+
+def split_lines(text: bytes) -> list[bytes]:
+    """Lines as git sees them: each ends after a line feed, and a carriage return ends none."""
+    *lines, last = text.split(b"\n")
+    return [line + b"\n" for line in lines] + ([last] if last else [])
+
+
+def indent_of(line: bytes) -> bytes:
+    return line[: len(line) - len(line.lstrip(b" \t"))]
+
+
+class Document:
+    """Lines are numbered from 0, and offsets count bytes."""
+
+    def __init__(self, text: bytes, language: Language) -> None:
+        self.text = text
+        self.language = language
+
+    @lazy
+    def lines(self) -> list[bytes]:
+        return split_lines(self.text)
+
+    @lazy
+    def starts(self) -> list[int]:
+        """The offset of each line, and then of the end."""
+        return list(accumulate(map(len, self.lines), initial=0))
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self.starts, offset, hi=max(len(self.lines), 1)) - 1
+
+    def first_offset(self, line: int) -> int:
+        """Where the line's text begins, after its indentation."""
+        return self.starts[line] + len(indent_of(self.lines[line]))
+
+    @lazy
+    def root(self) -> Node | None:
+        """The syntax tree; None in a language that is not parsed."""
+        if not self.language.grammar:
+            return None
+        return tree_sitter.Parser(grammar(self.language)).parse(self.text).root_node
+
+    @property
+    def has_errors(self) -> bool:
+        return bool(self.root and self.root.has_error)
+
+    def source(self, node: Node) -> bytes:
+        return self.text[node.start_byte : node.end_byte]
+
+    def captures(self, source: str) -> dict[str, list[Node]]:
+        """The nodes that a tree-sitter query captures, by capture name, in no order."""
+        return tree_sitter.QueryCursor(query(self.language, source)).captures(self.root) if self.root else {}
+
+    @lazy
+    def marked(self) -> dict[str, list[Node]]:
+        """What the language's own query captures."""
+        return self.captures(self.language.query)
+
+    @lazy
+    def entities(self) -> list[Entity]:
+        """In order of their starts, each before those inside it."""
+        nodes = set(self.marked.get("entity", ()))
+        names: dict[Node, list[str]] = {}
+        for name in sorted(set(self.marked.get("name", ())), key=lambda node: node.start_byte):
+            owner = name.parent
+            while owner and owner not in nodes:
+                owner = owner.parent
+            if owner:
+                names.setdefault(owner, []).append(self.source(name).strip(b"\"'`").decode(errors="replace"))
+        entities: list[Entity] = []
+        around: list[Entity] = []
+        for node in sorted(names, key=lambda node: (node.start_byte, -node.end_byte)):
+            while around and around[-1].end <= node.start_byte:
+                around.pop()
+            place = (*(around[-1].place if around else ()), ".".join(names[node]))
+            start = node.start_byte if self.language.data else _start_with_decorators(node)
+            entities.append(Entity(place, start, node.end_byte, node))
+            around.append(entities[-1])
+        return entities
+
+    @lazy
+    def places(self) -> set[Place]:
+        return {(), *(entity.place for entity in self.entities)}
+
+    @lazy
+    def borders(self) -> tuple[list[int], list[Place]]:
+        """The offsets at which the innermost entity changes, and its place from each one on."""
+        events = [(entity.start, 1, len(entity.place), entity.place) for entity in self.entities]
+        events += [(entity.end, 0, -len(entity.place), entity.place[:-1]) for entity in self.entities]
+        events.sort()
+        return [0, *(event[0] for event in events)], [(), *(event[3] for event in events)]
+
+    def place_at(self, offset: int) -> Place:
+        offsets, places = self.borders
+        return places[bisect_right(offsets, offset) - 1]
+
+    def entity_name(self, line: int) -> str:
+        """The place of a line, for a message."""
+        return ".".join(self.place_at(self.first_offset(line))) if 0 <= line < len(self.lines) else ""
+
+    @lazy
+    def spans(self) -> list[Span]:
+        """Comments, strings and layout, in order and without overlap."""
+        kinds = {node.byte_range: kind for kind in _SPAN_KINDS for node in self.marked.get(kind, ())}
+        spans: list[Span] = []
+        for start, end in sorted(kinds, key=lambda pair: (pair[0], -pair[1])):
+            if not spans or spans[-1].end <= start:
+                spans.append(Span(start, end, kinds[start, end]))
+        return spans
+
+    @lazy
+    def _span_ends(self) -> list[int]:
+        return [span.end for span in self.spans]
+
+    def spans_in(self, start: int, end: int) -> list[Span]:
+        first = last = bisect_right(self._span_ends, start)
+        while last < len(self.spans) and self.spans[last].start < end:
+            last += 1
+        return self.spans[first:last]
+
+    @lazy
+    def parents(self) -> list[int]:
+        """For each line, the nearest line above it with less indentation, or -1."""
+        parents: list[int] = []
+        above = [(-1, -1)]
+        for number, line in enumerate(self.lines):
+            if not line.isspace():
+                width = len(indent_of(line).expandtabs())
+                while above[-1][0] >= width:
+                    above.pop()
+                parents.append(above[-1][1])
+                above.append((width, number))
+            else:
+                parents.append(-1)
+        return parents
+
+    @lazy
+    def _blocks(self) -> tuple[list[int], list[int]]:
+        blocks = self.marked.get("block", ())
+        return sorted(node.start_byte for node in blocks), sorted(node.end_byte for node in blocks)
+
+    def nesting_at(self, offset: int) -> int:
+        """How many indented blocks of the syntax tree are around the offset."""
+        starts, ends = self._blocks
+        return bisect_right(starts, offset) - bisect_right(ends, offset)
+
+    def outline_depth(self, line: int) -> int:
+        """The same by indentation alone, for a text with no sound syntax tree."""
+        depth = 0
+        while (line := self.parents[line]) >= 0:
+            depth += 1
+        return depth
+
+
+def _start_with_decorators(node: Node) -> int:
+    while (before := node.prev_named_sibling) and before.type in _ATTACHED:
+        node = before
+    return node.start_byte

@@ -1,0 +1,90 @@
+"""A run of lines as tokens, and the token edits between two such runs."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from recuse.core.lazy import lazy
+from recuse.syntax.diff import Hunk, diff, matches
+from recuse.syntax.document import Document
+from recuse.syntax.tokens import Token, is_wordy, tokens
+
+
+class Passage:
+    """Lines keep their numbers in the document. Those without a token are left out."""
+
+    def __init__(self, document: Document, lines: range) -> None:
+        self.document = document
+        self.tokens: list[Token] = []
+        self.line_of: list[int] = []  # for each token
+        self.spans: dict[int, range] = {}  # the tokens of each line
+        for line in lines:
+            if found := tokens(document, line):
+                self.spans[line] = range(len(self.tokens), len(self.tokens) + len(found))
+                self.tokens += found
+                self.line_of += [line] * len(found)
+        self.texts = [token.text for token in self.tokens]
+
+    @lazy
+    def keys(self) -> dict[int, bytes]:
+        """For each line, a value that is equal for lines with equal tokens."""
+        return {line: b"\0".join(self.texts[span.start : span.stop]) for line, span in self.spans.items()}
+
+    def lines_in(self, span: range) -> set[int]:
+        return set(self.line_of[span.start : span.stop])
+
+    def starts_line(self, token: int) -> bool:
+        return self.spans[self.line_of[token]].start == token
+
+
+class Revision:
+    """How one passage became another, token by token."""
+
+    def __init__(self, old: Passage, new: Passage) -> None:
+        self.old = old
+        self.new = new
+        self.hunks = [] if old.texts == new.texts else list(self._hunks())
+        self.forward = dict(matches(self.hunks, len(old.tokens)))
+        self.backward = {new: old for old, new in self.forward.items()}
+
+    def _hunks(self) -> Iterator[Hunk]:
+        """Line up whole lines first, so that tokens are only compared within lines that differ."""
+        old_keys = list(self.old.keys.values())
+        blocks: list[Hunk] = []
+        for hunk in diff(old_keys, list(self.new.keys.values())):
+            if blocks and not any(map(is_wordy, old_keys[blocks[-1].old.stop : hunk.old.start])):
+                hunk = blocks.pop().through(hunk)
+            blocks.append(hunk)
+        old_starts, new_starts = (
+            [*(span.start for span in passage.spans.values()), len(passage.tokens)]
+            for passage in (self.old, self.new)
+        )
+        for block in blocks:
+            old_at, new_at = old_starts[block.old.start], new_starts[block.new.start]
+            old = self.old.texts[old_at : old_starts[block.old.stop]]
+            new = self.new.texts[new_at : new_starts[block.new.stop]]
+            for hunk in diff(old, new):
+                yield Hunk(_shifted(hunk.old, old_at), _shifted(hunk.new, new_at))
+
+    @lazy
+    def changed_lines(self) -> tuple[set[int], set[int]]:
+        """The old and the new lines that take part in an edit."""
+        old = {line for hunk in self.hunks for line in self.old.lines_in(hunk.old)}
+        new = {line for hunk in self.hunks for line in self.new.lines_in(hunk.new)}
+        pairs = {(self.old.line_of[a], self.new.line_of[b]) for a, b in self.forward.items()}
+        return old | {a for a, b in pairs if b in new}, new | {b for a, b in pairs if a in old}
+
+    @lazy
+    def successors(self) -> dict[int, int]:
+        """For each old line that is still recognisable, the new line that it became."""
+        shared: Counter[tuple[int, int]] = Counter()
+        wordy = set()
+        for a, b in self.forward.items():
+            pair = self.old.line_of[a], self.new.line_of[b]
+            shared[pair] += 1
+            if is_wordy(self.old.texts[a]):
+                wordy.add(pair)
+        return {a: b for a, b in wordy if 2 * shared[a, b] > len(self.old.spans[a])}
+
+
+def _shifted(span: range, by: int) -> range:
+    return range(span.start + by, span.stop + by)

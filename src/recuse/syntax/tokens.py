@@ -1,0 +1,101 @@
+"""The tokens of a line: what is left of it when layout is taken away."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from recuse.syntax.document import Document
+
+# A token's text starts with one of these where it is not plain code, so that a comment never equals code.
+COMMENT = b"\x01"
+STRING = b"\x02"
+JOINED = b"\x03"  # no space before it, where that counts
+
+OPENERS = frozenset((b"(", b"[", b"{"))
+CLOSERS = frozenset((b")", b"]", b"}"))
+
+WORD = re.compile(rb"[\w\x80-\xff]+")
+_CODE = re.compile(WORD.pattern + rb"|[=!]==?|[-+*/%&|^<>:]=|\+\+|--|&&|\|\||[-=]>|::|\*\*|\S")
+_STRING = re.compile(WORD.pattern + rb"|[ \t]+|[^\r\n]")
+_COMMENT_MARKS = re.compile(rb"\s*(?:#+|//[/!]?|/\*+|\*+(?!/))?")
+_CLOSER_AHEAD = re.compile(rb"(?:\s|#[^\n]*+|//[^\n]*+)*+[)\]}]")
+_END_AHEAD = re.compile(rb"[ \t]*(?:\r?\n(?!\s*[(\[`])|\}|//|\Z)")
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+
+
+class Token(NamedTuple):
+    text: bytes
+    start: int
+    end: int
+
+
+def tokens(document: Document, line: int) -> list[Token]:
+    at, end = document.starts[line], document.starts[line + 1]
+    if not line and document.text.startswith(_BYTE_ORDER_MARK):
+        at = len(_BYTE_ORDER_MARK)
+    code = _words if document.language.spaced else _code
+    found: list[Token] = []
+    for span in document.spans_in(at, end):
+        found += code(document, at, span.start)
+        start, at = max(at, span.start), min(end, span.end)
+        found += _SPANS[span.kind](document, start, at)
+    found += code(document, at, end)
+    return found
+
+
+def is_wordy(text: bytes) -> bool:
+    """Whether there is more to the text than punctuation."""
+    return WORD.search(text) is not None
+
+
+def _code(document: Document, start: int, end: int) -> Iterator[Token]:
+    language = document.language
+    for match in _CODE.finditer(document.text, start, end):
+        text = match[0]
+        if text == b",":
+            if _is_trailing_comma(document, match.start()):
+                continue
+        elif text == b";":
+            if language.optional_semicolon and _END_AHEAD.match(document.text, match.end()):
+                continue
+        elif text == b"'" and language.either_quote:
+            text = b'"'
+        yield Token(text, *match.span())
+
+
+def _is_trailing_comma(document: Document, offset: int) -> bool:
+    if not _CLOSER_AHEAD.match(document.text, offset + 1):
+        return False
+    tuples = document.marked.get("tuple")
+    comma = document.root.descendant_for_byte_range(offset, offset + 1) if tuples and document.root else None
+    if not (tuples and comma and comma.parent):
+        return True
+    return sum(child.type == "," for child in comma.parent.children) > 1 or comma.parent not in tuples
+
+
+def _words(document: Document, start: int, end: int) -> Iterator[Token]:
+    last = -1
+    for match in _CODE.finditer(document.text, start, end):
+        text = b'"' if match[0] == b"'" and document.language.either_quote else match[0]
+        yield Token(JOINED + text if match.start() == last and text != b"," else text, *match.span())
+        last = match.end()
+
+
+def _comment(document: Document, start: int, end: int) -> Iterator[Token]:
+    marks = _COMMENT_MARKS.match(document.text, start, end)
+    for match in _CODE.finditer(document.text, marks.end() if marks else start, end):
+        yield Token(COMMENT + match[0], *match.span())
+
+
+def _string(document: Document, start: int, end: int) -> Iterator[Token]:
+    if document.text[start:end] in (b"\n", b"\r\n") and document.text[start - 1 : start] == b"\n":
+        yield Token(STRING, start, start)  # an empty line of a long string
+    for match in _STRING.finditer(document.text, start, end):
+        yield Token(STRING + match[0], *match.span())
+
+
+def _nothing(document: Document, start: int, end: int) -> Iterator[Token]:
+    return iter(())
+
+
+_SPANS = {"comment": _comment, "string": _string, "text": _words, "layout": _nothing}

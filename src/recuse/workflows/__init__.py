@@ -1,0 +1,1 @@
+"""One module for each job that a front end can ask for."""

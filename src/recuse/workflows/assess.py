@@ -1,0 +1,82 @@
+"""The one judgement of a merge's result, whoever made it."""
+
+from collections import Counter
+from dataclasses import replace
+
+from recuse.checks import inspect
+from recuse.checks.scene import Scene, Sides
+from recuse.core.conflicts import Conflict
+from recuse.core.report import Outcome, Report
+from recuse.core.sides import Side, Versions
+from recuse.git.merging import Stages
+from recuse.git.trees import Tree
+from recuse.resolve.applying import still_marked, with_suggestions
+from recuse.runs.store import Run
+from recuse.workflows import plan
+from recuse.workflows.waivers import attach_waivers, waive
+
+
+def examine(scene: Scene) -> Report:
+    """Run the ledger and every check."""
+    report = Report()
+    report.add(*inspect(scene))
+    outcomes = Counter((edit.side, edit.outcome) for edit in report.ledger)
+    report.stats["files"] = plan.count_files(scene)
+    report.stats["edits"] = {side: {outcome: outcomes[side, outcome] for outcome in Outcome} for side in Side}
+    return report
+
+
+def assess(sides: Sides, run: Run, tree: Tree) -> Run:
+    """The run with this tree for its result: what is still open, what the checks find, and what is waived."""
+    conflicts = open_conflicts(run, tree)
+    scene = Scene(
+        sides, tree, {path for conflict in conflicts for path in (conflict.path, *conflict.related)}
+    )
+    report = examine(scene)
+    report.add(*(conflict.finding for conflict in conflicts))
+    report.decisions = attach_waivers(run, tree, report.findings)
+    report.findings = waive(report.findings, report.decisions)
+    report.title = (
+        f"Merge of {run.name} into {run.branch.removeprefix('refs/heads/') or run.commits.ours[:7]}"
+    )
+    report.notes += run.notes
+    report.plan = plan.attention(scene, report)
+    report.tree = tree.write()
+    suggestions = [(conflict.suggestion, conflict) for conflict in conflicts if conflict.suggestion]
+    report.suggested_tree = with_suggestions(tree, suggestions).write()
+    unmerged = _stages(scene, run, {finding.file for finding in report.blocking})
+    return replace(run, tree=report.tree, report=report, decisions=report.decisions, unmerged=unmerged)
+
+
+def open_conflicts(run: Run, tree: Tree) -> list[Conflict]:
+    """With their findings brought up to date."""
+    lines = still_marked(tree, run.conflicts)
+    return [
+        replace(
+            conflict,
+            finding=replace(
+                conflict.finding,
+                line=lines.get(conflict.id, 1),
+                suggestion=conflict.suggestion.as_suggestion if conflict.suggestion else None,
+            ),
+        )
+        for conflict in run.conflicts
+        if (conflict.id in lines if conflict.region else conflict.id not in run.closed)
+    ]
+
+
+def _stages(scene: Scene, run: Run, blocked: set[str]) -> dict[str, Stages]:
+    """The index entries that leave these paths unmerged. Git's own where it has any."""
+    files = {file.path: file.entries for file in scene.files}
+    stages = {}
+    for path in sorted(blocked):
+        entries = (
+            run.stages.get(path)
+            or files.get(path)
+            or Versions(*(tree.get(path) for tree in scene.sides.trees))
+        )
+        stages[path] = entries if any(entries) else Versions(None, scene.result.get(path), None)
+    if blocked and not any(map(any, stages.values())):  # a finding on no file must still stop `git commit`
+        file = next(file for file in scene.files if any(file.entries))
+        stages[file.path] = file.entries
+    return {path: entries for path, entries in stages.items() if any(entries)}

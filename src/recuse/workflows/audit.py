@@ -1,0 +1,102 @@
+"""Run the checks of a merge on one that anybody made."""
+
+from dataclasses import replace
+
+from recuse.checks.scene import Scene, Sides
+from recuse.core import progress
+from recuse.core.decisions import from_trailers
+from recuse.core.errors import BadInput
+from recuse.core.findings import Status
+from recuse.core.report import Failure, Report
+from recuse.core.sides import Versions
+from recuse.git.history import Logged, log, signed_by_trusted_key
+from recuse.git.merging import combine, common_ancestor, merge_bases
+from recuse.git.repository import Repository
+from recuse.runs.store import Store
+from recuse.workflows.assess import assess, examine
+from recuse.workflows.session import Session
+from recuse.workflows.waivers import waive
+
+
+def audit(
+    repo: Repository, target: str | None = None, trust_waivers: bool = False, staged: bool = False
+) -> Report:
+    """A commit, or each merge of a range `A..B`. With no target, the merge in progress, and else HEAD."""
+    if target is None and repo.work_tree and (session := Session(repo)).checkout.merge_heads():
+        return _in_progress(session, staged)
+    if staged:
+        raise BadInput("--staged is for a merge in progress, with no commit named.")
+    if target and ".." in target:
+        return _range(repo, target, trust_waivers)
+    (commit,) = log(repo, "-1", repo.resolve(target or "HEAD")).values()
+    if len(commit.parents) < 2:
+        shallow = " In a shallow clone, run `git fetch --unshallow`." * (repo.common_dir / "shallow").exists()
+        raise BadInput(
+            f"{target or 'HEAD'} is not a merge commit.", f"Name one, or a range such as v1.0..HEAD.{shallow}"
+        )
+    return audit_commit(repo, commit, trust_waivers)
+
+
+def audit_commit(repo: Repository, commit: Logged, trust_waivers: bool = False) -> Report:
+    sides = _sides(repo, commit.parents)
+    report = examine(Scene(sides, sides.ours.tree.relative(commit.oid)))
+    runs = Store(repo).of_merge(sides.commits.ours, sides.commits.theirs)
+    report.decisions = [decision for run in runs for decision in run.decisions]
+    report.findings = waive(report.findings, report.decisions)
+    if claimed := list(from_trailers(commit.message)):
+        trusted = trust_waivers or signed_by_trusted_key(repo, commit.oid)
+        report.findings = waive(report.findings, claimed, Status.WAIVED if trusted else Status.CLAIMED)
+        report.decisions = report.decisions or claimed
+    if any(finding.status is Status.CLAIMED for finding in report.findings):
+        report.notes.append(
+            "The commit message claims decisions that its author could have written. "
+            "They count with --trust-waivers, or under a trusted signature."
+        )
+    report.findings = [replace(finding, merge=commit.oid) for finding in report.findings]
+    report.title = f'Audit of {commit.oid[:7]} "{commit.subject}"'
+    return report
+
+
+def merges_in(repo: Repository, revisions: str) -> list[Logged]:
+    """The merge commits of a range, oldest first."""
+    dots = "..." if "..." in revisions else ".."
+    ends = (repo.resolve(end or "HEAD") for end in revisions.split(dots, 1))
+    return list(log(repo, "--merges", "--reverse", dots.join(ends)).values())
+
+
+def _range(repo: Repository, revisions: str, trust_waivers: bool) -> Report:
+    merges = merges_in(repo, revisions)
+    whole = Report(title=f"Audit of {revisions}", stats={"merges": len(merges), "blocked": 0})
+    for number, commit in enumerate(merges, 1):
+        progress.step(f"Merge {number} of {len(merges)}")
+        try:
+            report = audit_commit(repo, commit, trust_waivers)
+        except BadInput as error:
+            whole.add(Failure(f"audit {commit.oid}", str(error)))
+            continue
+        whole.add(*report.findings, *report.failed, *report.unchecked)
+        whole.decisions += report.decisions
+        whole.notes += [note for note in report.notes if note not in whole.notes]
+        whole.stats["blocked"] += bool(report.blocking)
+    whole.notes.insert(0, f"Merges: {len(merges)}. With a blocking finding: {whole.stats['blocked']}.")
+    return whole
+
+
+def _in_progress(session: Session, staged: bool) -> Report:
+    repo, checkout = session.repo, session.checkout
+    run = session.store.current()
+    if run and session.is_under_way(run) and not run.writing_over:
+        sides = Sides(repo, run.commits)
+        run, tree = session.take_in(run, sides.ours.tree)
+        report = assess(sides, run, tree.relative(checkout.capture_index()) if staged else tree).report
+    else:
+        sides = _sides(repo, [repo.resolve("HEAD"), *checkout.merge_heads()])
+        result = checkout.capture_index() if staged else checkout.capture()
+        report = examine(Scene(sides, sides.ours.tree.relative(result)))
+    return replace(report, title="Audit of the merge in progress", plan=[])
+
+
+def _sides(repo: Repository, parents: list[str]) -> Sides:
+    """In an octopus merge, their side is git's merge of all parents but the first."""
+    ours, theirs = parents[0], combine(repo, parents[1:])
+    return Sides(repo, Versions(common_ancestor(repo, merge_bases(repo, ours, theirs)), ours, theirs))

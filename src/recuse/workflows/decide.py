@@ -1,0 +1,170 @@
+"""Carry out a person's choices on the merge in progress."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from fnmatch import fnmatchcase
+
+from recuse.checks.scene import Sides
+from recuse.core.conflicts import Conflict, Resolution
+from recuse.core.decisions import Choice, Decision, Source
+from recuse.core.errors import BadInput
+from recuse.core.findings import Finding
+from recuse.core.report import Report
+from recuse.core.sides import Side
+from recuse.git.repository import Repository
+from recuse.git.trees import Tree
+from recuse.resolve.applying import Reviser, Stale
+from recuse.runs.store import Run
+from recuse.workflows.assess import assess, open_conflicts
+from recuse.workflows.session import Session
+from recuse.workflows.status import find
+
+
+@dataclass(frozen=True)
+class Answer:
+    finding: str  # an id, or the start of one
+    choice: Choice
+    why: str = ""
+    text: bytes | None = None  # of an edit: the region's, or else the whole file's
+
+
+@dataclass(frozen=True)
+class Question:
+    """A blocking finding, as it is put to a person."""
+
+    finding: Finding
+    choices: list[Choice]
+    conflict: Conflict | None
+
+
+def questions(repo: Repository) -> list[Question]:
+    """What waits for a person: the riskiest file first, and each file from the top."""
+    with Session.locked(repo) as session:
+        return _questions(session.run())
+
+
+def select(
+    asked: Sequence[Question], choice: Choice, rules: Sequence[str], globs: Sequence[str]
+) -> list[Question]:
+    """The batch that the choice applies to. A rule is that of a finding, or of its suggestion."""
+
+    def matches(finding: Finding) -> bool:
+        names = {finding.rule, finding.suggestion and finding.suggestion.rule}
+        in_place = any(
+            fnmatchcase(finding.file, each)
+            or finding.file.startswith(f"{each.rstrip('/')}/")
+            or finding.file == each
+            for each in globs
+        )
+        return (not rules or not names.isdisjoint(rules)) and (not globs or in_place)
+
+    batch = [question for question in asked if matches(question.finding) and choice in question.choices]
+    if not batch:
+        raise BadInput(
+            f"No open finding matches, and offers the choice `{choice}`.", "See `recuse status --all`."
+        )
+    return batch
+
+
+def editable_text(repo: Repository, question: Question) -> bytes:
+    """What a hand edit starts from."""
+    if question.conflict and question.conflict.region:
+        return question.conflict.marked
+    session = Session(repo)
+    return Tree.load(repo, session.checkout.capture()).read(question.finding.file) or b""
+
+
+def decide(repo: Repository, answers: Sequence[Answer], source: Source, scripted: bool = False) -> Report:
+    """Record the answers and apply them, all or none, and check the result."""
+    with Session.locked(repo) as session:
+        run = session.run()
+        asked = {question.finding.id: question for question in _questions(run)}
+        pairs = [(_question_for(answer, run.report, asked), answer) for answer in answers]
+        if len({question.finding.id for question, _ in pairs}) < len(pairs):
+            raise BadInput("One finding is given two answers.", "Keep one of them.")
+        who, when = repo.user(), datetime.now(UTC).isoformat(timespec="seconds")
+        sides = Sides(repo, run.commits)
+        run, tree = session.take_in(run, sides.ours.tree)
+        still_open = {conflict.id for conflict in open_conflicts(run, tree)}
+        reviser = Reviser(tree)
+        for question, answer in pairs:
+            finding, conflict = question.finding, question.conflict
+            if conflict and conflict.id not in still_open:
+                raise Stale(f"{finding.file} has changed since it was checked.", "Run `recuse resume` first.")
+            if resolution := _resolution(run, tree, question, answer):
+                reviser.apply(resolution, conflict)
+            if conflict and not conflict.region:
+                run.closed.append(conflict.id)
+            run.decisions.append(
+                Decision(
+                    finding=finding.id,
+                    file=finding.file,
+                    choice=answer.choice,
+                    source=source,
+                    who=who,
+                    when=when,
+                    why=answer.why.strip(),
+                    scripted=scripted,
+                    discarded=_discarded(question, answer.choice),
+                    waives=(finding.id,) if answer.choice is Choice.ACCEPT else (),
+                )
+            )
+        return session.publish(assess(sides, run, reviser.tree), tree.write())
+
+
+def _questions(run: Run) -> list[Question]:
+    conflicts = {conflict.id: conflict for conflict in run.conflicts}
+    order = {row.file: number for number, row in enumerate(run.report.plan)}
+    asked = []
+    for finding in sorted(run.report.blocking, key=lambda finding: (order[finding.file], finding.line)):
+        conflict = conflicts.get(finding.id)
+        has_sides = conflict and (conflict.region or conflict.entries)
+        choices = [Choice.OURS, Choice.THEIRS, Choice.EDIT] if has_sides else [Choice.EDIT, Choice.ACCEPT]
+        asked.append(Question(finding, [Choice.SUGGESTION] * bool(finding.suggestion) + choices, conflict))
+    return asked
+
+
+def _question_for(answer: Answer, report: Report, asked: dict[str, Question]) -> Question:
+    finding = asked[answer.finding].finding if answer.finding in asked else find(report, answer.finding)
+    if finding.id not in asked:
+        raise BadInput(f"Finding {finding.id} does not block, so there is nothing to decide.")
+    question = asked[finding.id]
+    if answer.choice not in question.choices:
+        raise BadInput(
+            f"`{answer.choice}` is no choice for {finding.rule} {finding.id} in {finding.file}.",
+            f"Choose one of: {', '.join(question.choices)}.",
+        )
+    if answer.choice is Choice.ACCEPT and not answer.why.strip():
+        raise BadInput(f"Accepting finding {finding.id} takes a reason.", "Give one with `why`.")
+    if (answer.choice is Choice.EDIT) != (answer.text is not None):
+        raise BadInput(f"For finding {finding.id}, the choice `edit` and a text only go together.")
+    return question
+
+
+def _resolution(run: Run, tree: Tree, question: Question, answer: Answer) -> Resolution | None:
+    conflict, path = question.conflict, question.finding.file
+    if answer.choice is Choice.ACCEPT:
+        return None
+    if answer.choice is Choice.SUGGESTION:
+        return conflict.suggestion if conflict else run.fixes[question.finding.id]
+    if answer.text is None:
+        return conflict.take(Side(answer.choice)) if conflict else None
+    if conflict and conflict.region:
+        return Resolution("edit", answer.why, _with_endings_of(conflict.marked, answer.text))
+    return Resolution("edit", answer.why, entries={path: tree.entry_for(path, answer.text)})
+
+
+def _with_endings_of(marked: bytes, text: bytes) -> bytes:
+    """A region is whole lines that end as the file's do, however its new text was typed."""
+    ending = b"\r\n" if marked.endswith(b"\r\n") else b"\n"
+    lines = text.replace(b"\r\n", b"\n").removesuffix(b"\n").split(b"\n") if text else []
+    return b"".join(line + ending for line in lines)
+
+
+def _discarded(question: Question, choice: Choice) -> str:
+    conflict = question.conflict
+    if conflict and conflict.region:
+        texts = [conflict.region[side] for side in Side if side.value != choice.value]
+        return b"".join(texts).decode(errors="surrogateescape")
+    return b"".join(question.finding.lines).decode(errors="surrogateescape") or question.finding.evidence

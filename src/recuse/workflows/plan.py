@@ -1,0 +1,70 @@
+"""The plan of a merge: how many files of each kind there are, and which need whose attention."""
+
+from collections import Counter, defaultdict
+
+from recuse.checks.ledger.entries import changers
+from recuse.checks.scene import Scene
+from recuse.core.findings import Finding, Severity
+from recuse.core.report import Attention, Report
+from recuse.core.sides import Side
+
+_KINDS = ("unchanged", "upstream_only", "fork_only", "both", "added", "deleted", "renamed")
+_WEIGHTS = {Severity.CRITICAL: 1000, Severity.HIGH: 20, Severity.MEDIUM: 2, Severity.LOW: 1}
+_LARGE = 200  # one huge conflict must not outrank every other file
+
+
+def count_files(scene: Scene) -> dict[str, int]:
+    """The first four kinds add up to all files. The other three say how some of those changed."""
+    counts = Counter(unchanged=len(scene.sides.base))
+    for file in scene.files:
+        if sides := changers(file):
+            counts[
+                "both" if len(sides) == 2 else "fork_only" if sides == [Side.OURS] else "upstream_only"
+            ] += 1
+            if file.paths.base is None:
+                counts["added"] += 1
+            else:
+                counts["unchanged"] -= 1
+                counts["deleted"] += None in file.paths
+                counts["renamed"] += len(set(file.paths) - {None}) > 1
+    return {kind: counts[kind] for kind in _KINDS}
+
+
+def attention(scene: Scene, report: Report) -> list[Attention]:
+    """Riskiest first: what waits for a person, then what rules settled, then what git merged."""
+    blocking: dict[str, list[Finding]] = defaultdict(list)
+    for finding in report.blocking:
+        blocking[finding.file].append(finding)
+    settled = Counter(decision.file for decision in report.decisions if not decision.by_person)
+    decided = {decision.file for decision in report.decisions if decision.by_person}
+    rows = [
+        Attention(path, _risk(findings), _summary(findings), "person") for path, findings in blocking.items()
+    ]
+    for path in settled.keys() - blocking.keys() - decided:
+        rows.append(Attention(path, min(1 + settled[path], 19), f"{settled[path]} settled by rule", "rules"))
+    rows += [Attention(path, 1, "decided", "person") for path in decided - blocking.keys()]
+    named = {row.file for row in rows}
+    rows += [
+        Attention(file.path, 1, "both sides changed it, in different places", "git")
+        for file in scene.files
+        if not file.is_copied and len(changers(file)) == 2 and file.path not in named
+    ]
+    return sorted(rows, key=lambda row: (-row.risk, row.file))
+
+
+def _risk(findings: list[Finding]) -> int:
+    """What git would let through ranks above what it stops at, and a suggestion halves the work."""
+    return sum(
+        (_WEIGHTS[finding.severity] + min(finding.risk, _LARGE) + _LARGE * (finding.rule != "conflict"))
+        // (2 if finding.suggestion else 1)
+        for finding in findings
+    )
+
+
+def _summary(findings: list[Finding]) -> str:
+    if len(findings) == 1:
+        return findings[0].title
+    rules = Counter(finding.rule for finding in findings)
+    suggested = sum(finding.suggestion is not None for finding in findings)
+    parts = [f"{rule} x{count}" for rule, count in rules.most_common()]
+    return ", ".join(parts) + (f" ({suggested} with a suggestion)" if suggested else "")

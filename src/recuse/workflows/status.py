@@ -1,0 +1,36 @@
+"""Say where the merge stands, from its record and without checking anything again."""
+
+from dataclasses import replace
+
+from recuse.core.errors import BadInput
+from recuse.core.findings import Finding
+from recuse.core.report import Failure, Report
+from recuse.git.repository import Repository
+from recuse.workflows.session import Session, with_next_steps
+
+
+def status(repo: Repository) -> Report:
+    session = Session(repo)
+    run = session.store.current()
+    if run is None or not session.is_under_way(run):
+        steps = ["recuse audit  # git has a merge in progress"] if session.checkout.merge_heads() else []
+        return Report(title="No merge by Recuse is in progress", next_steps=steps)
+    if run.writing_over:
+        failure = Failure("writing", "The last command was cut off while it wrote the merge.")
+        return replace(run.report, failed=[failure], next_steps=["recuse resume", "recuse undo"])
+    report = with_next_steps(run)
+    return replace(
+        report, notes=[*report.notes, "This is as last checked; `recuse resume` takes in later edits."]
+    )
+
+
+def find(report: Report, prefix: str) -> Finding:
+    """The finding whose id starts with the prefix."""
+    found = [finding for finding in report.findings if prefix and finding.id.startswith(prefix.lower())]
+    if len(found) > 1:
+        raise BadInput(
+            f"{len(found)} findings have an id that starts with {prefix!r}.", "Give more of the id."
+        )
+    if not found:
+        raise BadInput(f"No finding has the id {prefix!r}.", "`recuse status --all` lists them.")
+    return found[0]

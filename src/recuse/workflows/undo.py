@@ -1,0 +1,37 @@
+"""Put the checkout back as it was before the merge."""
+
+from dataclasses import replace
+
+from recuse.core.errors import BadInput
+from recuse.core.report import Report
+from recuse.git.repository import Repository
+from recuse.git.trees import Tree
+from recuse.workflows.session import Session
+
+
+def undo(repo: Repository) -> Report:
+    """Also undoes the merge commit, if nothing has been committed on top of it."""
+    with Session.locked(repo) as session:
+        run = session.store.current()
+        if run is None or not (session.is_under_way(run) or session.is_committed(run)):
+            raise BadInput(
+                "There is no merge by Recuse to undo here.",
+                "A merge can be undone while it is in progress, or is the commit that is checked out.",
+            )
+        if (operation := session.checkout.operation()) and not session.is_under_way(run):
+            raise BadInput(
+                f"A git {operation} is under way.", f"Finish it, or run `git {operation} --abort`."
+            )
+        ref, saved = session.save_work(run, "recuse undo")
+        snapshot = Tree.load(repo, run.snapshot)
+        current = snapshot.relative(saved)
+        users_own = current.keys() - snapshot.keys() - set(run.created)  # these stay, untracked
+        session.writer.restore(
+            current.changed(dict.fromkeys(users_own)).write(), run.snapshot, run.commits.ours
+        )
+        session.store.save(replace(run, abandoned=True))
+    return Report(
+        title=f"Undid the merge of {run.name}",
+        notes=[f"What it replaced is saved as {ref}"],
+        next_steps=[f"git restore --source={ref} -- FILE  # to get a file back"],
+    )

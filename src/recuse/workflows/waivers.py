@@ -1,0 +1,89 @@
+"""Which findings a person's decisions answer."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from recuse.core.conflicts import Conflict, Resolution
+from recuse.core.decisions import Choice, Decision
+from recuse.core.findings import Finding, Status
+from recuse.core.sides import Side
+from recuse.git.trees import Tree
+from recuse.runs.store import Run
+from recuse.syntax.tokens import is_wordy
+
+_DISCARDS = {Choice.OURS: {Side.THEIRS}, Choice.THEIRS: {Side.OURS}, Choice.SUGGESTION: set(Side)}
+
+
+def waive(
+    findings: Iterable[Finding], decisions: Iterable[Decision], status: Status = Status.WAIVED
+) -> list[Finding]:
+    waived = {finding for decision in decisions if decision.by_person for finding in decision.waives}
+    return [
+        replace(finding, status=status)
+        if finding.id in waived and finding.status is not Status.WAIVED
+        else finding
+        for finding in findings
+    ]
+
+
+def attach_waivers(run: Run, tree: Tree, findings: list[Finding]) -> list[Decision]:
+    """The run's decisions, each choice in a conflict naming the losses that it caused.
+
+    A choice answers for the text that it discarded and no more, and only while the text that it took is
+    still in the result.
+    """
+    conflicts = {conflict.id: conflict for conflict in run.conflicts}
+    latest = {decision.finding: decision for decision in run.decisions}
+    standing: dict[tuple[str, Side], list[Conflict]] = defaultdict(list)
+    for decision in latest.values():
+        conflict = conflicts.get(decision.finding)
+        if (
+            conflict
+            and decision.by_person
+            and (taken := _taken(conflict, decision.choice))
+            and _stands(tree, conflict, taken)
+        ):
+            for path in {conflict.path, *conflict.related, *taken.entries}:
+                for side in _DISCARDS[decision.choice]:
+                    standing[path, side].append(conflict)
+    waives: dict[str, list[str]] = defaultdict(list)
+    for finding in findings:
+        if finding.side and finding.is_loss:
+            for conflict in _causes(finding, finding.side, standing[finding.file, finding.side]):
+                waives[conflict.id].append(finding.id)
+    return [
+        replace(
+            decision, waives=tuple(waives[decision.finding]) if latest[decision.finding] is decision else ()
+        )
+        if decision.choice in _DISCARDS
+        else decision
+        for decision in run.decisions
+    ]
+
+
+def _taken(conflict: Conflict, choice: Choice) -> Resolution | None:
+    if choice is Choice.SUGGESTION:
+        return conflict.suggestion
+    return conflict.take(Side(choice)) if choice in _DISCARDS else None
+
+
+def _stands(tree: Tree, conflict: Conflict, taken: Resolution) -> bool:
+    if conflict.region:
+        return taken.text in (tree.read(conflict.path) or b"")
+    return all(tree.get(path) == entry for path, entry in taken.entries.items())
+
+
+def _causes(finding: Finding, side: Side, conflicts: list[Conflict]) -> list[Conflict]:
+    """The conflicts that between them hold all that the finding misses."""
+    lines = set(map(bytes.strip, finding.lines))
+    lines = set(filter(is_wordy, lines)) or lines
+    causes, unexplained = [], set(lines)
+    for conflict in conflicts:
+        if conflict.region is None:
+            return [conflict]
+        held = set(map(bytes.strip, (conflict.region.base + b"\n" + conflict.region[side]).split(b"\n")))
+        if not lines.isdisjoint(held):
+            causes.append(conflict)
+            unexplained -= held
+    return [] if unexplained else causes
