@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from posixpath import basename, dirname
 from typing import NamedTuple
 
+from recuse.checks import settings
 from recuse.checks.backports import Backports
 from recuse.checks.branch import Branch
 from recuse.checks.library import Library
 from recuse.checks.moves import Moves
 from recuse.checks.renames import Renames
+from recuse.core.config import Config
 from recuse.core.entries import Entry
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
@@ -24,7 +26,7 @@ from recuse.syntax.document import Document
 class Sides:
     """What is being merged. One of these serves every candidate result."""
 
-    def __init__(self, repo: Repository, commits: Versions[str]) -> None:
+    def __init__(self, repo: Repository, commits: Versions[str], config: Config | None = None) -> None:
         self.repo = repo
         self.commits = commits
         self.library = Library(repo)
@@ -39,6 +41,7 @@ class Sides:
             )
             for side in Side
         )
+        self.config = config or settings.committed(self.ours)
         self.moves = {side: Moves(self[side]) for side in Side}
         self.renames = {side: Renames(self[side]) for side in Side}
         self.backports = {side: Backports(self[side]) for side in Side}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
@@ -40,16 +40,20 @@ def merge(repo: Repository, theirs: str, dry_run: bool, into: str, commit: bool)
 @click.argument("target", metavar="[COMMIT | A..B]", required=False)
 @click.option("--trust-waivers", is_flag=True, help="Believe the decisions in commit messages.")
 @click.option("--staged", is_flag=True, help="Of a merge in progress, check the index, not the work tree.")
+@click.option("--config", type=click.File("rb"), help="Take the settings from this file.")
 @model_option
 @reporting
-def audit(repo: Repository, target: str | None, trust_waivers: bool, staged: bool) -> Report:
+def audit(
+    repo: Repository, target: str | None, trust_waivers: bool, staged: bool, config: BinaryIO | None
+) -> Report:
     """Check a merge that anyone made.
 
     With no argument, that is the merge in progress, or else HEAD. A range checks each merge in it.
     """
+    from recuse.core.config import parse
     from recuse.workflows.audit import audit
 
-    return audit(repo, target, trust_waivers, staged)
+    return audit(repo, target, trust_waivers, staged, parse(config.read(), config.name) if config else None)
 
 
 @click.command()

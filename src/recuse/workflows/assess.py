@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from recuse.checks import inspect
+from recuse.checks import inspect, settings
 from recuse.checks.scene import Scene, Sides
 from recuse.core.conflicts import Conflict
 from recuse.core.report import Outcome, Report
@@ -20,6 +20,7 @@ def examine(scene: Scene) -> Report:
     """Run the ledger and every check."""
     report = Report()
     report.add(*inspect(scene))
+    report.notes += settings.not_in_force(scene.sides.config, scene.sides.repo.work_tree)
     outcomes = Counter((edit.side, edit.outcome) for edit in report.ledger)
     report.stats["files"] = plan.count_files(scene)
     report.stats["edits"] = {side: {outcome: outcomes[side, outcome] for outcome in Outcome} for side in Side}

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from recuse.checks.scene import Scene, Sides
 from recuse.core import progress
+from recuse.core.config import Config
 from recuse.core.decisions import from_trailers
 from recuse.core.errors import BadInput
 from recuse.core.findings import Status
@@ -19,26 +20,32 @@ from recuse.workflows.waivers import waive
 
 
 def audit(
-    repo: Repository, target: str | None = None, trust_waivers: bool = False, staged: bool = False
+    repo: Repository,
+    target: str | None = None,
+    trust_waivers: bool = False,
+    staged: bool = False,
+    config: Config | None = None,
 ) -> Report:
     """A commit, or each merge of a range `A..B`. With no target, the merge in progress, and else HEAD."""
     if target is None and repo.work_tree and (session := Session(repo)).checkout.merge_heads():
-        return _in_progress(session, staged)
+        return _in_progress(session, staged, config)
     if staged:
         raise BadInput("--staged is for a merge in progress, with no commit named.")
     if target and ".." in target:
-        return _range(repo, target, trust_waivers)
+        return _range(repo, target, trust_waivers, config)
     (commit,) = log(repo, "-1", repo.resolve(target or "HEAD")).values()
     if len(commit.parents) < 2:
         shallow = " In a shallow clone, run `git fetch --unshallow`." * (repo.common_dir / "shallow").exists()
         raise BadInput(
             f"{target or 'HEAD'} is not a merge commit.", f"Name one, or a range such as v1.0..HEAD.{shallow}"
         )
-    return audit_commit(repo, commit, trust_waivers)
+    return audit_commit(repo, commit, trust_waivers, config)
 
 
-def audit_commit(repo: Repository, commit: Logged, trust_waivers: bool = False) -> Report:
-    sides = _sides(repo, commit.parents)
+def audit_commit(
+    repo: Repository, commit: Logged, trust_waivers: bool = False, config: Config | None = None
+) -> Report:
+    sides = _sides(repo, commit.parents, config)
     report = examine(Scene(sides, sides.ours.tree.relative(commit.oid)))
     runs = Store(repo).of_merge(sides.commits.ours, sides.commits.theirs)
     report.decisions = [decision for run in runs for decision in run.decisions]
@@ -64,13 +71,13 @@ def merges_in(repo: Repository, revisions: str) -> list[Logged]:
     return list(log(repo, "--merges", "--reverse", dots.join(ends)).values())
 
 
-def _range(repo: Repository, revisions: str, trust_waivers: bool) -> Report:
+def _range(repo: Repository, revisions: str, trust_waivers: bool, config: Config | None) -> Report:
     merges = merges_in(repo, revisions)
     whole = Report(title=f"Audit of {revisions}", stats={"merges": len(merges), "blocked": 0})
     for number, commit in enumerate(merges, 1):
         progress.step(f"Merge {number} of {len(merges)}")
         try:
-            report = audit_commit(repo, commit, trust_waivers)
+            report = audit_commit(repo, commit, trust_waivers, config)
         except BadInput as error:
             whole.add(Failure(f"audit {commit.oid}", str(error)))
             continue
@@ -82,21 +89,22 @@ def _range(repo: Repository, revisions: str, trust_waivers: bool) -> Report:
     return whole
 
 
-def _in_progress(session: Session, staged: bool) -> Report:
+def _in_progress(session: Session, staged: bool, config: Config | None) -> Report:
     repo, checkout = session.repo, session.checkout
     run = session.store.current()
     if run and session.is_under_way(run) and not run.writing_over:
-        sides = Sides(repo, run.commits)
+        sides = Sides(repo, run.commits, config)
         run, tree = session.take_in(run, sides.ours.tree)
         report = assess(sides, run, tree.relative(checkout.capture_index()) if staged else tree).report
     else:
-        sides = _sides(repo, [repo.resolve("HEAD"), *checkout.merge_heads()])
+        sides = _sides(repo, [repo.resolve("HEAD"), *checkout.merge_heads()], config)
         result = checkout.capture_index() if staged else checkout.capture()
         report = examine(Scene(sides, sides.ours.tree.relative(result)))
     return replace(report, title="Audit of the merge in progress", plan=[])
 
 
-def _sides(repo: Repository, parents: list[str]) -> Sides:
+def _sides(repo: Repository, parents: list[str], config: Config | None) -> Sides:
     """In an octopus merge, their side is git's merge of all parents but the first."""
     ours, theirs = parents[0], combine(repo, parents[1:])
-    return Sides(repo, Versions(common_ancestor(repo, merge_bases(repo, ours, theirs)), ours, theirs))
+    base = common_ancestor(repo, merge_bases(repo, ours, theirs))
+    return Sides(repo, Versions(base, ours, theirs), config)

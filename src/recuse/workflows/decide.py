@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from fnmatch import fnmatchcase
 
 from recuse.checks.scene import Sides
 from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.decisions import Choice, Decision, Source
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding
+from recuse.core.globs import matches
 from recuse.core.report import Report
 from recuse.core.sides import Side
 from recuse.git.repository import Repository
@@ -49,17 +49,11 @@ def select(
 ) -> list[Question]:
     """The batch that the choice applies to. A rule is that of a finding, or of its suggestion."""
 
-    def matches(finding: Finding) -> bool:
+    def is_picked(finding: Finding) -> bool:
         names = {finding.rule, finding.suggestion and finding.suggestion.rule}
-        in_place = any(
-            fnmatchcase(finding.file, each)
-            or finding.file.startswith(f"{each.rstrip('/')}/")
-            or finding.file == each
-            for each in globs
-        )
-        return (not rules or not names.isdisjoint(rules)) and (not globs or in_place)
+        return (not rules or not names.isdisjoint(rules)) and (not globs or matches(finding.file, globs))
 
-    batch = [question for question in asked if matches(question.finding) and choice in question.choices]
+    batch = [question for question in asked if is_picked(question.finding) and choice in question.choices]
     if not batch:
         raise BadInput(
             f"No open finding matches, and offers the choice `{choice}`.", "See `recuse status --all`."

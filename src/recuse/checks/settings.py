@@ -1,0 +1,36 @@
+"""Which `recuse.toml` is in force: our own side's, so that what is judged cannot configure its judge."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from recuse.checks.branch import Branch
+from recuse.core.config import FILE, Config, parse
+from recuse.core.errors import BadInput
+
+
+def committed(ours: Branch) -> Config:
+    if FILE not in ours.tree:
+        return Config()
+    origin = f"{FILE} in commit {ours.commit[:7]}"
+    content = ours.tree.read(FILE)
+    if content is None:
+        raise BadInput(
+            f"{origin} cannot be read.", "Commit it as a plain file. In a partial clone, check it out first."
+        )
+    try:
+        return parse(content, origin)
+    except BadInput as error:
+        raise BadInput(str(error), "Commit the change: the work tree's copy does not count.") from error
+
+
+def not_in_force(config: Config, work_tree: Path | None) -> list[str]:
+    """A note, if the work tree holds other settings than these."""
+    if work_tree is None or not (work_tree / FILE).is_file():
+        return []
+    with suppress(BadInput):
+        if parse((work_tree / FILE).read_bytes(), FILE) == config:
+            return []
+    return [
+        f"The {FILE} in the work tree is not in force. "
+        "Settings count once they are committed on our side, before the merge, or with `audit --config`."
+    ]
