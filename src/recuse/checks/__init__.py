@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from recuse.checks import coverage
+from recuse.checks import broken_syntax, coverage, duplicates
 from recuse.checks.ledger import Ledger
 from recuse.checks.scene import File, Scene
 from recuse.core import progress
@@ -14,7 +14,10 @@ from recuse.core.report import Failure, Observation
 FileCheck = Callable[[Scene, File], Iterable[Observation]]
 TreeCheck = Callable[[Scene], Iterable[Observation]]
 
-FILE_CHECKS: dict[str, FileCheck] = {}
+FILE_CHECKS: dict[str, FileCheck] = {
+    "syntax": broken_syntax.check,
+    "duplicate": duplicates.check,
+}
 """Run together on each file whose text was merged or edited, while its versions are parsed."""
 
 TREE_CHECKS: dict[str, TreeCheck] = {

@@ -15,6 +15,7 @@ from recuse.checks.moves import Moves
 from recuse.checks.renames import Renames
 from recuse.core.config import Config
 from recuse.core.entries import Entry
+from recuse.core.findings import Commit
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
 from recuse.git.history import History
@@ -89,6 +90,21 @@ class Scene:
     def document(self, tree: Tree, path: str) -> Document | None:
         """None where the tree has no readable text at the path."""
         return self.sides.library.document(path, tree.get(path))
+
+    def versions(self, file: File) -> Versions[Document | None]:
+        """The file as the base and each side have it."""
+        pairs = zip(file.paths, file.entries, strict=True)
+        return Versions(*(self.sides.library.document(path or "", entry) for path, entry in pairs))
+
+    def blame(self, file: File, lines: Collection[bytes] = ()) -> tuple[Commit, ...]:
+        """On each side, the commit that wrote its share of these lines, else its last one on the file."""
+        commits: tuple[Commit, ...] = ()
+        base = self.sides.library.text(file.entries.base) or b""
+        for side in Side:
+            text = self.sides.library.text(file.entries[side]) or b""
+            own = [line for line in map(bytes.strip, lines) if text.count(line) > base.count(line)]
+            commits += self.sides[side].blame((file.paths[side], file.paths.base), own)
+        return commits
 
     @lazy
     def files(self) -> list[File]:

@@ -1,0 +1,181 @@
+"""Find what one document defines twice. `definition_forms` says what counts, language by language."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from recuse.syntax.definition_forms import FORMS, Form, Forms
+from recuse.syntax.document import Document
+
+_PARAMETERS = ("parameter", "declarator", "parameter_declaration")  # ends of the types that hold a name
+_CONDITION = re.compile(rb"#\[\s*cfg\b")
+_MEANT_AGAIN = re.compile(rb"@.*(?:overload|dispatch|\.register\b|multimethod)")
+_DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(?:if|el|endif|undef)", re.MULTILINE)
+_SEQUENTIAL = ("function_definition", "method", "singleton_method", "do_block", "lambda")
+
+
+class Definition(NamedTuple):
+    key: tuple[bytes, ...]  # two in one scope clash where this is equal
+    name: bytes
+    noun: str
+    start: int  # byte offsets
+    end: int
+    origin: bytes | None = None  # a repeat with the same one is harmless
+    certain: bool = True
+
+
+def clashes(definitions: Iterable[Definition]) -> list[list[Definition]]:
+    """The groups, each of two or more, into which the definitions of one scope fall."""
+    groups = defaultdict(list)
+    for definition in definitions:
+        groups[definition.key].append(definition)
+    return [
+        group
+        for group in groups.values()
+        if len(group) > 1 and (group[0].origin is None or len({each.origin for each in group}) > 1)
+    ]
+
+
+def repeats(document: Document, wanted: Callable[[Node], bool]) -> Iterator[list[Definition]]:
+    """The clashes in each wanted scope. One that is not wanted is not entered either."""
+    forms = FORMS.get(document.language.name)
+    pending = [document.root] if forms and document.root else []
+    while forms and pending:
+        scope = pending.pop()
+        pending += [child for child in reversed(scope.named_children) if child.child_count and wanted(child)]
+        if not scope.is_error and not _is_wrapping(forms, scope):
+            for group in clashes(members(document, scope)):
+                yield from _in_earnest(document, forms, scope, group)
+
+
+def _is_wrapping(forms: Forms, node: Node) -> bool:
+    """Whether its children count as members of a scope further out."""
+    owner = node.parent
+    return node.type in forms.wrappers or bool(
+        owner and owner.type in forms.wrappers and owner.child_by_field_name("body") == node
+    )
+
+
+def members(document: Document, scope: Node, outer: tuple[bytes, ...] = ()) -> Iterator[Definition]:
+    """What the scope itself defines."""
+    forms = FORMS[document.language.name]
+    conditions: tuple[bytes, ...] = ()
+    for node in scope.children:
+        kind = node.type
+        if kind == "attribute_item":
+            conditions += (document.source(node),) if _CONDITION.match(document.source(node)) else ()
+            continue
+        if kind == forms.divider:
+            outer = (b"%d" % node.start_byte,)
+        if form := forms.members.get(kind):
+            yield from _defined(document, forms, form, node, (*outer, *conditions))
+        if kind in forms.wrappers:
+            inner = (*outer, *conditions, *_variant(document, node, forms.wrappers[kind]))
+            yield from members(document, node.child_by_field_name("body") or node, inner)
+        if not node.is_extra:
+            conditions = ()
+
+
+def _defined(
+    document: Document, forms: Forms, form: Form, node: Node, outer: tuple[bytes, ...]
+) -> Iterator[Definition]:
+    if (form.needs and not _follow(node, form.needs)) or (form.unless and _follow(node, form.unless)):
+        return
+    variant = (*outer, *_variant(document, node, form.variant))
+    origin = b"".join(_variant(document, node, form.origin)) if form.origin else None
+    for name_node in next(filter(None, (_follow(node, path) for path in form.names.split())), []):
+        name = document.source(name_node).strip(b"\"'`")
+        if name not in forms.repeatable and not name_node.is_extra and not name.endswith(b"*"):
+            key = (form.space.encode(), name, *variant)
+            yield Definition(key, name, form.noun, node.start_byte, node.end_byte, origin, form.certain)
+
+
+def _in_earnest(
+    document: Document, forms: Forms, scope: Node, group: list[Definition]
+) -> Iterator[list[Definition]]:
+    """The group without what is meant to be said again, and marked uncertain where that is in doubt."""
+    text, name = document.text, group[0].name
+    doubtful = document.has_errors and bool(_DIRECTIVE.search(text, group[0].end, group[-1].start))
+    if forms.rebinds and group[0].noun != "key":
+        owner = scope.parent.type if scope.parent else ""
+        is_variable = any(each.noun == "variable" for each in group)
+        if is_variable and owner not in ("", "class_definition"):
+            return
+        group = [each for each in group if not _builds_on_earlier(document, each)]
+        doubtful = owner in _SEQUENTIAL or (is_variable and not owner and not name.isupper())
+    if len(group) > 1:
+        yield [each._replace(certain=False) for each in group] if doubtful else group
+
+
+def _builds_on_earlier(document: Document, definition: Definition) -> bool:
+    """As `x = wrap(x)`, a property's setter and an overload do."""
+    assert document.root
+    name = re.escape(definition.name)
+    if definition.noun in ("variable", "constant"):
+        source = document.text[definition.start : definition.end]
+        return len(re.findall(rb"(?<![\w.\"'])%b\b(?!=)" % name, source)) > 1
+    node = document.root.descendant_for_byte_range(definition.start, definition.end)
+    decorators = _follow(node.parent, "decorator") if node and node.parent else []
+    return any(
+        _MEANT_AGAIN.match(source) or re.match(rb"@%b\." % name, source)
+        for source in map(document.source, decorators)
+    )
+
+
+def _variant(document: Document, node: Node, paths: str) -> list[bytes]:
+    return [b"".join(_shape(document, each)) for path in paths.split() for each in _follow(node, path)]
+
+
+def _shape(document: Document, top: Node) -> Iterator[bytes]:
+    """The tokens of a node, without comments and the names of parameters."""
+    pending = [top]
+    while pending:
+        node = pending.pop()
+        children = node.children
+        if not children:
+            yield document.source(node)
+        elif node.type.endswith(_PARAMETERS):
+            kind = node.child_by_field_name("type")
+            children = [child for child in children if child.type != "identifier" or child == kind]
+        pending += [child for child in reversed(children) if not child.is_extra]
+
+
+def _follow(node: Node, path: str) -> list[Node]:
+    nodes = [node]
+    for choices, repeated in _steps(path):
+        pending, nodes = nodes[::-1], []
+        while pending:
+            node = pending.pop()
+            reached = [each for choice in choices for each in _step(node, choice)]
+            if repeated and reached:
+                pending += reversed(reached)
+            else:
+                nodes += [node] if repeated else reached
+    return nodes
+
+
+@cache
+def _steps(path: str) -> list[tuple[list[str], bool]]:
+    return [(step.removesuffix("*").split("|"), step.endswith("*")) for step in path.split("/")]
+
+
+def _step(node: Node, step: str) -> list[Node]:
+    if step.endswith(":"):
+        return node.children_by_field_name(step[:-1])
+    if step == ".":
+        return [node]
+    if step == "^":
+        return node.named_children[:1]
+    if step == "$":
+        return node.named_children[-1:] or [node]
+    if step[0] in "?~" and node.type == step[1:]:
+        return [node]
+    if step[0] == "~":
+        return [each for child in node.named_children for each in _step(child, step)]
+    if node.type == step.removesuffix(">") != step:
+        return node.named_children
+    return [child for child in node.children if child.type == step]
