@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from recuse.checks import broken_syntax, coverage, duplicates
+from recuse.checks import broken_syntax, coverage, duplicates, protected
 from recuse.checks.ledger import Ledger
 from recuse.checks.scene import File, Scene
 from recuse.core import progress
@@ -21,6 +21,8 @@ FILE_CHECKS: dict[str, FileCheck] = {
 """Run together on each file whose text was merged or edited, while its versions are parsed."""
 
 TREE_CHECKS: dict[str, TreeCheck] = {
+    "keep comments": protected.marked,
+    "protected paths": protected.configured,
     "coverage": coverage.absent_blobs,
 }
 """Run once on the whole result."""

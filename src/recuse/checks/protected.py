@@ -1,0 +1,166 @@
+"""Code that must survive a merge unchanged, however cleanly git merges an edit into it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from recuse.checks.scene import File, Scene
+from recuse.core.config import FILE, Protect
+from recuse.core.entries import Entry
+from recuse.core.findings import Finding, Severity, fingerprint, quote
+from recuse.core.globs import matches
+from recuse.core.report import Observation, Unchecked
+from recuse.core.sides import Side
+from recuse.syntax.diff import diff, follow
+from recuse.syntax.keep import MARKER, kept
+
+Lines = tuple[bytes, ...]
+
+
+class Region(NamedTuple):
+    span: range
+    lines: Lines
+
+
+def marked(scene: Scene) -> Iterator[Finding]:
+    """All of our `recuse: keep` regions, and those that their side added. One may move, comment and all."""
+    for side in Side:
+        files = [file for file in scene.files if file.result != file.entries[side]]
+        wanted = [(file, _claimed(scene, file, side)) for file in files if file.names.isdisjoint(scene.open)]
+        if not any(regions for _, regions in wanted):
+            continue
+        arrived = Counter[Lines]()
+        missing: list[tuple[File, Region]] = []
+        for file, regions in wanted:
+            there = Counter(region.lines for region in _regions(scene, file.result_path, file.result))
+            for region in regions:
+                there[region.lines] -= 1
+                if there[region.lines] < 0:
+                    missing.append((file, region))
+            arrived += there
+        for file, region in missing:
+            arrived[region.lines] -= 1
+            if arrived[region.lines] < 0:
+                yield _changed(scene, file, side, region.span, "a `recuse: keep` comment")
+
+
+def configured(scene: Scene) -> Iterator[Observation]:
+    ours = scene.sides.ours.tree
+    for rule in scene.sides.config.protect:
+        paths = (path for path in ours if matches(path, rule.paths))
+        if not any(rule.pattern is None or rule.regex.search(_text(scene, ours[path])) for path in paths):
+            what = f"{rule.pattern} in " * bool(rule.pattern) + ", ".join(rule.paths)
+            yield Unchecked(f"[[protect]] {what}, which matches nothing on our side")
+        for file in scene.files:
+            path = file.paths.ours
+            if path and file.names.isdisjoint(scene.open) and matches(path, rule.paths):
+                yield from (_matches if rule.pattern else _whole)(scene, file, rule)
+
+
+def _whole(scene: Scene, file: File, rule: Protect) -> Iterator[Finding]:
+    if (file.result_path, file.result) != (file.paths.ours, file.entries.ours):
+        yield _changed(scene, file, Side.OURS, None, _named(rule))
+
+
+def _matches(scene: Scene, file: File, rule: Protect) -> Iterator[Observation]:
+    """Each text that the pattern matches in our file must be in the result at least as often."""
+    entry = file.entries.ours
+    if file.result == entry:
+        return
+    if entry and entry.is_file and scene.sides.library.text(entry) is None:
+        yield Unchecked("protected patterns, in a file that cannot be read as text", file.path)
+    text = _text(scene, entry)
+    before, after = (
+        Counter(match[0] for match in rule.regex.finditer(each)) for each in (text, _text(scene, file.result))
+    )
+    hunks = diff(_lines(scene, entry), _lines(scene, file.result)) if before - after else []
+    for wanted in before - after:
+        starts = [
+            text.count(b"\n", 0, each.start()) for each in rule.regex.finditer(text) if each[0] == wanted
+        ]
+        spans = [range(start, start + wanted.rstrip(b"\n").count(b"\n") + 1) for start in starts]
+        edited = (span for span in spans if any(set(span) & set(hunk.old) for hunk in hunks))
+        count = (
+            f" Matches of {wanted.decode(errors='replace')!r}: {before[wanted]} before, {after[wanted]} now."
+        )
+        yield _changed(scene, file, Side.OURS, next(edited, spans[0]), _named(rule), count)
+
+
+def _changed(
+    scene: Scene, file: File, side: Side, span: range | None, guard: str, count: str = ""
+) -> Finding:
+    """`span` is the protected lines of the side's version, and None stands for the file as a whole."""
+    old, new = _lines(scene, file.entries[side]), _lines(scene, file.result)
+    hunks = diff(old, new)
+    lines = range(len(old)) if span is None else span
+    inside = [hunk for hunk in hunks if hunk.old.start < lines.stop and lines.start < hunk.old.stop]
+    inside = inside or [hunk for hunk in hunks if lines.start <= hunk.old.start <= lines.stop]
+    removed = [old[line] for hunk in inside for line in hunk.old if line in lines]
+    added = [new[line] for hunk in inside for line in hunk.new]
+    line = min(inside[0].new.start if inside else follow(hunks, lines).start, max(len(new) - 1, 0))
+    if file.result is None:
+        fate = "was deleted"
+    elif span is None and file.result_path != file.paths[side]:
+        fate = f"was moved from {file.paths[side]}"
+    else:
+        fate = "was changed"
+    document = scene.document(scene.result, file.path)
+    code = old[lines.start : lines.stop]
+    return Finding(
+        id=fingerprint(
+            "protected", file.path, guard, count, *code, "", *added, "" if span else repr(file.result)
+        ),
+        rule="protected",
+        title=f"{side.whose.capitalize()} protected {'file' if span is None else 'code'} {fate}.{count}",
+        severity=Severity.CRITICAL,
+        file=file.path,
+        line=line + 1,
+        entity=document.entity_name(line) if document else "",
+        evidence=quote(removed, "- ") + quote(added, "+ "),
+        proof=f"It is protected by {guard}.",
+        commits=scene.sides[side].blame(file.names, code)
+        + scene.sides[side.other].blame(file.names, added or removed),
+        side=side,
+    )
+
+
+def _claimed(scene: Scene, file: File, side: Side) -> list[Region]:
+    """Their side cannot object to our editing what was marked already."""
+    regions = _regions(scene, file.paths[side], file.entries[side])
+    if side is Side.OURS or not regions:
+        return regions
+    earlier = [
+        region.lines
+        for version in ("base", "ours")
+        for region in _regions(scene, getattr(file.paths, version), getattr(file.entries, version))
+    ]
+    heads = {_head(lines) for lines in earlier}
+    return [region for region in regions if _head(region.lines) not in heads]
+
+
+def _head(lines: Lines) -> Lines:
+    return tuple(line.strip() for line in lines[:2])
+
+
+def _regions(scene: Scene, path: str | None, entry: Entry | None) -> list[Region]:
+    library = scene.sides.library
+    text = library.text(entry) or b""
+    document = library.document(path, entry) if path and b"recuse:" in text.lower() else None
+    if document is None or not MARKER.search(text):
+        return []
+    lines = _lines(scene, entry)
+    return [Region(span, tuple(lines[span.start : span.stop])) for span in kept(document)]
+
+
+def _text(scene: Scene, entry: Entry | None) -> bytes:
+    """Line endings are no part of what is protected."""
+    return (scene.sides.library.text(entry) or b"").replace(b"\r\n", b"\n").removeprefix(b"\xef\xbb\xbf")
+
+
+def _lines(scene: Scene, entry: Entry | None) -> Sequence[bytes]:
+    text = _text(scene, entry)
+    return text.removesuffix(b"\n").split(b"\n") if text else []
+
+
+def _named(rule: Protect) -> str:
+    return f"[[protect]] in {FILE}" + (f": {rule.why.rstrip('.')}" if rule.why else "")
