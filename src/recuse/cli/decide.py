@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
+from recuse.cli.commands import with_permit
 from recuse.cli.shell import reporting
 from recuse.core.decisions import Choice, Source
 from recuse.core.errors import BadInput
@@ -16,6 +17,7 @@ from recuse.report.summary import counted
 from recuse.report.text import coloured, describe
 
 if TYPE_CHECKING:
+    from recuse.gates.permit import Permit
     from recuse.git.repository import Repository
     from recuse.workflows.decide import Answer, Question
 
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 @click.option("--file", type=click.File("rb"), help="Take the answers from such a file.")
 @click.option("--scripted", is_flag=True, help="Decide without a terminal. This is recorded and shown.")
 @reporting
+@with_permit
 def decide(
     repo: Repository,
     words: tuple[str, ...],
@@ -38,6 +41,7 @@ def decide(
     template: bool,
     file: BinaryIO | None,
     scripted: bool,
+    permit: Permit,
 ) -> Report | None:
     """Decide what waits for a person.
 
@@ -72,11 +76,11 @@ def decide(
         )
     if file:
         return workflow.decide(
-            repo, decision_file.parse(file.read(), file.name), Source.BATCH_HUMAN, scripted
+            repo, decision_file.parse(file.read(), file.name), Source.BATCH_HUMAN, scripted, permit
         )
     if not words:
         answers = _interview(repo, asked)
-        return workflow.decide(repo, answers, Source.HUMAN, scripted) if answers else status(repo)
+        return workflow.decide(repo, answers, Source.HUMAN, scripted, permit) if answers else status(repo)
     if words[-1].lower() not in list(Choice):
         raise BadInput(f"{words[-1]!r} is no choice.", f"Use one of: {', '.join(Choice)}.")
     choice = Choice(words[-1].lower())
@@ -88,7 +92,7 @@ def decide(
                 f"Choose {choice} for {counted(len(batch), 'finding')} in {files}?", abort=True, err=True
             )
         answers = [workflow.Answer(question.finding.id, choice, why) for question in batch]
-        return workflow.decide(repo, answers, Source.BATCH_HUMAN, scripted)
+        return workflow.decide(repo, answers, Source.BATCH_HUMAN, scripted, permit)
     finding, text = find(status(repo), words[0]), None
     for question in asked:
         if (
@@ -97,7 +101,9 @@ def decide(
             and (text := _edit(repo, question)) is None
         ):
             raise BadInput("The text was not changed, so nothing was decided.")
-    return workflow.decide(repo, [workflow.Answer(finding.id, choice, why, text)], Source.HUMAN, scripted)
+    return workflow.decide(
+        repo, [workflow.Answer(finding.id, choice, why, text)], Source.HUMAN, scripted, permit
+    )
 
 
 def _interview(repo: Repository, asked: list[Question]) -> list[Answer]:

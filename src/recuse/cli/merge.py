@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
+from recuse.cli.commands import with_permit
 from recuse.cli.shell import model_option, reporting
 from recuse.core.report import Report
 
 if TYPE_CHECKING:
+    from recuse.gates.permit import Permit
     from recuse.git.repository import Repository
 
 _commit_option = click.option("--commit", is_flag=True, help="Commit the merge if nothing blocks.")
@@ -23,7 +25,8 @@ _commit_option = click.option("--commit", is_flag=True, help="Commit the merge i
 @_commit_option
 @model_option
 @reporting
-def merge(repo: Repository, theirs: str, dry_run: bool, into: str, commit: bool) -> Report:
+@with_permit
+def merge(repo: Repository, theirs: str, dry_run: bool, into: str, commit: bool, permit: Permit) -> Report:
     """Merge THEIRS, and account for every edit.
 
     It leaves what `git merge --no-ff --no-commit` would. Each path with a blocking finding stays
@@ -33,7 +36,9 @@ def merge(repo: Repository, theirs: str, dry_run: bool, into: str, commit: bool)
 
     if dry_run and commit:
         raise click.UsageError("--dry-run and --commit do not go together.")
-    return workflow.dry_run(repo, theirs, into) if dry_run else workflow.merge(repo, theirs, into, commit)
+    if dry_run:
+        return workflow.dry_run(repo, theirs, into)
+    return workflow.merge(repo, theirs, into, commit, permit)
 
 
 @click.command()
@@ -41,10 +46,18 @@ def merge(repo: Repository, theirs: str, dry_run: bool, into: str, commit: bool)
 @click.option("--trust-waivers", is_flag=True, help="Believe the decisions in commit messages.")
 @click.option("--staged", is_flag=True, help="Of a merge in progress, check the index, not the work tree.")
 @click.option("--config", type=click.File("rb"), help="Take the settings from this file.")
+@click.option("--gates", is_flag=True, help="Also run the gates.")
 @model_option
 @reporting
+@with_permit
 def audit(
-    repo: Repository, target: str | None, trust_waivers: bool, staged: bool, config: BinaryIO | None
+    repo: Repository,
+    target: str | None,
+    trust_waivers: bool,
+    staged: bool,
+    config: BinaryIO | None,
+    gates: bool,
+    permit: Permit,
 ) -> Report:
     """Check a merge that anyone made.
 
@@ -53,7 +66,8 @@ def audit(
     from recuse.core.config import parse
     from recuse.workflows.audit import audit
 
-    return audit(repo, target, trust_waivers, staged, parse(config.read(), config.name) if config else None)
+    settings = parse(config.read(), config.name) if config else None
+    return audit(repo, target, trust_waivers, staged, settings, permit if gates else None)
 
 
 @click.command()
@@ -76,11 +90,12 @@ def status(repo: Repository, finding: str | None) -> Report | None:
 @click.option("--pin", is_flag=True, help="Go on with the commit first merged, though its branch has moved.")
 @model_option
 @reporting
-def resume(repo: Repository, commit: bool, pin: bool) -> Report:
+@with_permit
+def resume(repo: Repository, commit: bool, pin: bool, permit: Permit) -> Report:
     """Take in hand edits, and check the merge again."""
     from recuse.workflows.merge import resume
 
-    return resume(repo, commit, pin)
+    return resume(repo, commit, pin, permit)
 
 
 @click.command()

@@ -25,6 +25,10 @@ _OWN_IDENTITY = {
 }
 
 
+def _scrubbed(env: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in env.items() if not _SCRUBBED.fullmatch(name)}
+
+
 class GitError(RecuseError):
     """A git command failed."""
 
@@ -32,9 +36,9 @@ class GitError(RecuseError):
 class Repository:
     """A repository, with or without a work tree. Use it in a `with` block."""
 
-    def __init__(self, start: Path | None = None) -> None:
+    def __init__(self, start: Path | None = None, env: Mapping[str, str] = os.environ) -> None:
         self.cwd = start or Path.cwd()
-        self.env = dict(os.environ)
+        self.env = dict(env)
         self._require_recent_git()
         try:
             facts = self.lines(
@@ -48,11 +52,14 @@ class Repository:
         self.git_dir, self.common_dir, self.index_file = map(Path, facts[:3])
         self.work_tree = Path(self.text("rev-parse", "--show-toplevel")) if facts[4] == "true" else None
         self.cwd = self.work_tree or self.git_dir
-        self.env = {name: value for name, value in self.env.items() if not _SCRUBBED.fullmatch(name)}
+        self.env = _scrubbed(self.env)
         self.env["GIT_DIR"] = str(self.git_dir)
         if self.work_tree:
             self.env["GIT_WORK_TREE"] = str(self.work_tree)
         self.blobs = Blobs(self, hash_name=facts[3])
+
+    def submodule(self, path: str) -> "Repository":
+        return Repository(self.cwd / path, _scrubbed(self.env))
 
     def __enter__(self) -> Self:
         return self
@@ -119,6 +126,11 @@ class Repository:
         """A commit for Recuse's own use. No ref moves."""
         options = [option for parent in parents for option in ("-p", parent)]
         return self.text("commit-tree", "--no-gpg-sign", *options, "-m", message, tree, env=_OWN_IDENTITY)
+
+    @lazy
+    def is_partial(self) -> bool:
+        """Whether git fetches an absent blob when it checks it out."""
+        return bool(self.text("config", "--get-regexp", r"^remote\..*\.promisor$", ok=(0, 1)))
 
     @lazy
     def empty_tree(self) -> str:

@@ -44,7 +44,7 @@ class Writer:
             raise BadInput(
                 f"The merge would overwrite untracked files:{listed(hit)}", "Move them away first."
             )
-        if not self.repo.text("config", "--get-regexp", r"^remote\..*\.promisor$", ok=(0, 1)):
+        if not self.repo.is_partial:
             absent = self.repo.blobs.absent(entry.oid for entry in files.values())
             if hit := [path for path, entry in files.items() if entry.oid in absent]:
                 raise BadInput(

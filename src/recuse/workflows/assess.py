@@ -1,25 +1,30 @@
 """The one judgement of a merge's result, whoever made it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from recuse.checks import inspect, settings
 from recuse.checks.scene import Scene, Sides
+from recuse.core.config import FILE
 from recuse.core.conflicts import Conflict
+from recuse.core.decisions import Decision
 from recuse.core.report import Outcome, Report
 from recuse.core.sides import Side, Versions
+from recuse.gates.permit import Permit
 from recuse.git.merging import Stages
 from recuse.git.trees import Tree
 from recuse.resolve.applying import still_marked, with_suggestions
 from recuse.runs.store import Run
 from recuse.workflows import plan
+from recuse.workflows.gating import run_gates
 from recuse.workflows.waivers import attach_waivers, waive
 
 
-def examine(scene: Scene) -> Report:
-    """Run the ledger and every check."""
+def examine(scene: Scene, permit: Permit | None = None, decisions: Sequence[Decision] = ()) -> Report:
+    """Run the ledger and every check and, with a permit, the gates."""
     report = Report()
-    report.add(*inspect(scene))
+    report.add(*inspect(scene), *run_gates(scene, permit, decisions))
     report.notes += settings.not_in_force(scene.sides.config, scene.sides.repo.work_tree)
     outcomes = Counter((edit.side, edit.outcome) for edit in report.ledger)
     report.stats["files"] = plan.count_files(scene)
@@ -27,13 +32,13 @@ def examine(scene: Scene) -> Report:
     return report
 
 
-def assess(sides: Sides, run: Run, tree: Tree) -> Run:
+def assess(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> Run:
     """The run with this tree for its result: what is still open, what the checks find, and what is waived."""
     conflicts = open_conflicts(run, tree)
     scene = Scene(
         sides, tree, {path for conflict in conflicts for path in (conflict.path, *conflict.related)}
     )
-    report = examine(scene)
+    report = examine(scene, permit, run.decisions)
     report.add(*(conflict.finding for conflict in conflicts))
     report.decisions = attach_waivers(run, tree, report.findings)
     report.findings = waive(report.findings, report.decisions)
@@ -45,7 +50,11 @@ def assess(sides: Sides, run: Run, tree: Tree) -> Run:
     report.tree = tree.write()
     suggestions = [(conflict.suggestion, conflict) for conflict in conflicts if conflict.suggestion]
     report.suggested_tree = with_suggestions(tree, suggestions).write()
-    unmerged = _stages(scene, run, {finding.file for finding in report.blocking})
+    blocked = {finding.file for finding in report.blocking}
+    if report.failed and not blocked:
+        blocked = {FILE}
+        report.notes.append("One path is left unmerged only to stop `git commit` until every step has run.")
+    unmerged = _stages(scene, run, blocked)
     return replace(run, tree=report.tree, report=report, decisions=report.decisions, unmerged=unmerged)
 
 

@@ -10,6 +10,7 @@ from recuse.core.errors import BadInput
 from recuse.core.findings import Status
 from recuse.core.report import Failure, Report
 from recuse.core.sides import Versions
+from recuse.gates.permit import Permit
 from recuse.git.history import Logged, log, signed_by_trusted_key
 from recuse.git.merging import combine, common_ancestor, merge_bases
 from recuse.git.repository import Repository
@@ -25,32 +26,39 @@ def audit(
     trust_waivers: bool = False,
     staged: bool = False,
     config: Config | None = None,
+    permit: Permit | None = None,
 ) -> Report:
     """A commit, or each merge of a range `A..B`. With no target, the merge in progress, and else HEAD."""
     if target is None and repo.work_tree and (session := Session(repo)).checkout.merge_heads():
-        return _in_progress(session, staged, config)
+        return _in_progress(session, staged, config, permit)
     if staged:
         raise BadInput("--staged is for a merge in progress, with no commit named.")
     if target and ".." in target:
-        return _range(repo, target, trust_waivers, config)
+        return _range(repo, target, trust_waivers, config, permit)
     (commit,) = log(repo, "-1", repo.resolve(target or "HEAD")).values()
     if len(commit.parents) < 2:
         shallow = " In a shallow clone, run `git fetch --unshallow`." * (repo.common_dir / "shallow").exists()
         raise BadInput(
             f"{target or 'HEAD'} is not a merge commit.", f"Name one, or a range such as v1.0..HEAD.{shallow}"
         )
-    return audit_commit(repo, commit, trust_waivers, config)
+    return audit_commit(repo, commit, trust_waivers, config, permit)
 
 
 def audit_commit(
-    repo: Repository, commit: Logged, trust_waivers: bool = False, config: Config | None = None
+    repo: Repository,
+    commit: Logged,
+    trust_waivers: bool = False,
+    config: Config | None = None,
+    permit: Permit | None = None,
 ) -> Report:
     sides = _sides(repo, commit.parents, config)
-    report = examine(Scene(sides, sides.ours.tree.relative(commit.oid)))
     runs = Store(repo).of_merge(sides.commits.ours, sides.commits.theirs)
-    report.decisions = [decision for run in runs for decision in run.decisions]
+    recorded = [decision for run in runs for decision in run.decisions]
+    claimed = list(from_trailers(commit.message))
+    report = examine(Scene(sides, sides.ours.tree.relative(commit.oid)), permit, recorded + claimed)
+    report.decisions = recorded
     report.findings = waive(report.findings, report.decisions)
-    if claimed := list(from_trailers(commit.message)):
+    if claimed:
         trusted = trust_waivers or signed_by_trusted_key(repo, commit.oid)
         report.findings = waive(report.findings, claimed, Status.WAIVED if trusted else Status.CLAIMED)
         report.decisions = report.decisions or claimed
@@ -71,13 +79,15 @@ def merges_in(repo: Repository, revisions: str) -> list[Logged]:
     return list(log(repo, "--merges", "--reverse", dots.join(ends)).values())
 
 
-def _range(repo: Repository, revisions: str, trust_waivers: bool, config: Config | None) -> Report:
+def _range(
+    repo: Repository, revisions: str, trust_waivers: bool, config: Config | None, permit: Permit | None
+) -> Report:
     merges = merges_in(repo, revisions)
     whole = Report(title=f"Audit of {revisions}", stats={"merges": len(merges), "blocked": 0})
     for number, commit in enumerate(merges, 1):
         progress.step(f"Merge {number} of {len(merges)}")
         try:
-            report = audit_commit(repo, commit, trust_waivers, config)
+            report = audit_commit(repo, commit, trust_waivers, config, permit)
         except BadInput as error:
             whole.add(Failure(f"audit {commit.oid}", str(error)))
             continue
@@ -89,17 +99,18 @@ def _range(repo: Repository, revisions: str, trust_waivers: bool, config: Config
     return whole
 
 
-def _in_progress(session: Session, staged: bool, config: Config | None) -> Report:
+def _in_progress(session: Session, staged: bool, config: Config | None, permit: Permit | None) -> Report:
     repo, checkout = session.repo, session.checkout
     run = session.store.current()
     if run and session.is_under_way(run) and not run.writing_over:
         sides = Sides(repo, run.commits, config)
         run, tree = session.take_in(run, sides.ours.tree)
-        report = assess(sides, run, tree.relative(checkout.capture_index()) if staged else tree).report
+        tree = tree.relative(checkout.capture_index()) if staged else tree
+        report = assess(sides, run, tree, permit).report
     else:
         sides = _sides(repo, [repo.resolve("HEAD"), *checkout.merge_heads()], config)
         result = checkout.capture_index() if staged else checkout.capture()
-        report = examine(Scene(sides, sides.ours.tree.relative(result)))
+        report = examine(Scene(sides, sides.ours.tree.relative(result)), permit)
     return replace(report, title="Audit of the merge in progress", plan=[])
 
 

@@ -12,6 +12,7 @@ from recuse.core.findings import Finding
 from recuse.core.globs import matches
 from recuse.core.report import Report
 from recuse.core.sides import Side
+from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.resolve.applying import Reviser, Stale
@@ -69,7 +70,13 @@ def editable_text(repo: Repository, question: Question) -> bytes:
     return Tree.load(repo, session.checkout.capture()).read(question.finding.file) or b""
 
 
-def decide(repo: Repository, answers: Sequence[Answer], source: Source, scripted: bool = False) -> Report:
+def decide(
+    repo: Repository,
+    answers: Sequence[Answer],
+    source: Source,
+    scripted: bool = False,
+    permit: Permit = CONFIRMED,
+) -> Report:
     """Record the answers and apply them, all or none, and check the result."""
     with Session.locked(repo) as session:
         run = session.run()
@@ -104,7 +111,7 @@ def decide(repo: Repository, answers: Sequence[Answer], source: Source, scripted
                     waives=(finding.id,) if answer.choice is Choice.ACCEPT else (),
                 )
             )
-        return session.publish(assess(sides, run, reviser.tree), tree.write())
+        return session.publish(assess(sides, run, reviser.tree, permit), tree.write())
 
 
 def _questions(run: Run) -> list[Question]:

@@ -7,6 +7,7 @@ from recuse.core import progress
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.core.sides import Versions
+from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.merging import common_ancestor, merge_bases, merge_message, merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
@@ -27,11 +28,13 @@ def dry_run(repo: Repository, theirs: str, into: str = "HEAD") -> Report:
     return replace(run.report, title=f"Plan: {run.report.title}", next_steps=steps)
 
 
-def merge(repo: Repository, theirs: str, into: str = "HEAD", commit: bool = False) -> Report:
+def merge(
+    repo: Repository, theirs: str, into: str = "HEAD", commit: bool = False, permit: Permit = CONFIRMED
+) -> Report:
     """Leave what `git merge --no-ff --no-commit` would, with each blocked path unmerged."""
     with Session.locked(repo) as session:
         _require_calm(session, into)
-        run = _work_out(repo, theirs, "HEAD")
+        run = _work_out(repo, theirs, "HEAD", permit)
         if run is None:
             return _up_to_date(repo, theirs, into)
         run.snapshot = session.checkout.capture()
@@ -48,16 +51,16 @@ def merge(repo: Repository, theirs: str, into: str = "HEAD", commit: bool = Fals
         return session.publish(run, run.commits.ours, commit)
 
 
-def resume(repo: Repository, commit: bool = False, pin: bool = False) -> Report:
+def resume(repo: Repository, commit: bool = False, pin: bool = False, permit: Permit = CONFIRMED) -> Report:
     """Take in what the user has edited, and check it like any other result."""
     with Session.locked(repo) as session:
         run = session.run(pin)
         sides = Sides(repo, run.commits)
         run, tree = session.take_in(run, sides.ours.tree)
-        return session.publish(assess(sides, run, tree), tree.write(), commit)
+        return session.publish(assess(sides, run, tree, permit), tree.write(), commit)
 
 
-def _work_out(repo: Repository, name: str, into: str) -> Run | None:
+def _work_out(repo: Repository, name: str, into: str, permit: Permit | None = None) -> Run | None:
     """The merge, in the object store. None if there is nothing to merge."""
     theirs, ours = repo.resolve(name), repo.resolve(into)
     bases = merge_bases(repo, ours, theirs)
@@ -82,7 +85,11 @@ def _work_out(repo: Repository, name: str, into: str) -> Run | None:
         conflicts=drafted.conflicts,
         stages=drafted.stages,
     )
-    return assess(sides, run, drafted.tree)
+    if permit and sides.config.gate:  # a refusal must not come after minutes of gates
+        session = Session(repo)
+        dirty = difference(repo, ours, session.checkout.capture())
+        session.writer.require_room(ours, drafted.tree.write(), dirty)
+    return assess(sides, run, drafted.tree, permit)
 
 
 def _require_calm(session: Session, into: str) -> None:

@@ -1,0 +1,110 @@
+"""Read what compilers, linters and test runners print."""
+
+import re
+from collections.abc import Iterator
+
+from recuse.gates.problems import Files, Problem
+
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\]8;[^\x1b\x07]*(?:\x1b\\|\x07)|\r(?=\n)")
+
+_FILE = r"(?P<file>(?:[A-Za-z]:)?[^\s:][^:\n]{0,500}?)"
+_DIAGNOSTICS = (
+    # mypy, go, gcc, `ruff --output-format concise`, `tsc --pretty`
+    re.compile(rf"^(?:vet: )?{_FILE}:(?P<line>\d+)(?::\d+)*(?::| -) +(?P<message>\S.*)", re.M),
+    # tsc, msbuild
+    re.compile(rf"^{_FILE}\((?P<line>\d+)(?:,\d+)*\): (?P<message>\S.*)", re.M),
+    # cargo, ruff
+    re.compile(rf"^(?P<message>\w.*)\n *--> {_FILE}:(?:cell \d+:)?(?P<line>\d+):\d+$", re.M),
+    # mypy on a whole file, tsc on a whole project
+    re.compile(r"^(?P<file>[^\s:]+\.\w+): (?P<message>error: .*)(?P<line>)", re.M),
+    re.compile(r"^(?P<file>)(?P<line>)(?P<message>error TS\d+: .*)", re.M),
+)
+_ESLINT_FILE = re.compile(r"^(\S.*)\n((?: +\d+:\d+ +(?:error|warning) .*\n(?:\S.*\n)??)+)", re.M)
+_ESLINT_ROW = re.compile(r"^ +(\d+):\d+ +(.*)", re.M)
+_HAS_SUFFIX = re.compile(r"\S+\.[A-Za-z]\w*")
+
+_PYTEST_DETAILS = re.compile(r"^=+ (?:FAILURES|ERRORS|warnings summary) =+$.*?(?=^=+ |\Z)", re.M | re.S)
+_PYTEST_SUMMARY = re.compile(
+    r"^(?:FAILED|ERROR|SUBFAIL(?:ED)?(?:[(\[].*?[)\]])?) +([^:\n]+?\.\w+)(?:::([^\[\n]+?(?:\[.*?\])?))?"
+    r"(?: - (.*))?$",
+    re.M,
+)
+_GO_PACKAGE = re.compile(r"^(FAIL|ok  )\t(\S+)(.*)", re.M)
+_GO_TEST = re.compile(
+    r"^ *(?:--- (FAIL|PASS|SKIP):|=== (?:RUN|CONT|NAME)) +(\S+).*((?:\n +\S+\.go:.*)?)", re.M
+)
+_CARGO_FAILURES = re.compile(r"^failures:\n((?: {4}.+\n)+)\ntest result: FAILED", re.M)
+
+# After one of these, the absence of a failure from the output means nothing.
+_STOPPED_EARLY = re.compile(
+    r"^!+ (?:Interrupted: .*|stopping after .*|KeyboardInterrupt|_pytest.outcomes.Exit.*) !+$|^INTERNALERROR>"
+    r"|errors prevented further checking|: too many errors$|^(?:panic|fatal error): .*"
+    r"|^error: (?:doc)?test failed, to rerun pass.*\s*\Z|process didn't exit successfully: .*\(signal.*"
+    r"|^Traceback \(most recent call last\):\n(?: .*\n)+\S.*\s*\Z",
+    re.M,
+)
+
+
+def plain(text: str) -> str:
+    return _COLOUR.sub("", text)
+
+
+def stopped_early(text: str) -> str:
+    """The line in which a tool says so."""
+    found = _STOPPED_EARLY.search(text)
+    return found[0].strip().splitlines()[-1].strip("!: ") if found else ""
+
+
+def diagnostics(text: str, files: Files) -> Iterator[Problem]:
+    text = _PYTEST_DETAILS.sub("", text)  # a traceback's `file:line:` belongs to its test
+    found = [
+        (each["file"], each["line"], each["message"]) for form in _DIAGNOSTICS for each in form.finditer(text)
+    ]
+    found += [(file, *row) for file, rows in _ESLINT_FILE.findall(text) for row in _ESLINT_ROW.findall(rows)]
+    for file, line, message in found:
+        is_file = not file or _HAS_SUFFIX.fullmatch(file) or files.find(file)
+        if is_file and not message.startswith(("note:", "help:")):
+            is_warning = message.lower().startswith("warning")
+            yield Problem(file, int(line or 1), " ".join(message.split()), is_warning=is_warning)
+
+
+def failed_tests(text: str, files: Files) -> Iterator[Problem]:
+    yield from _pytest(text)
+    yield from _go(text, files)
+    yield from _cargo(text)
+
+
+def _pytest(text: str) -> Iterator[Problem]:
+    for summary in re.split(r"(?m)^=+ short test summary info =+$", text)[1:]:
+        for file, test, message in _PYTEST_SUMMARY.findall(summary):
+            heading = text.find(f"_ {test.replace('::', '.')} _") if test else -1
+            frame = heading >= 0 and re.compile(rf"^{re.escape(file)}:(\d+):", re.M).search(text, heading)
+            yield Problem(file, int(frame[1]) if frame else 1, message, test or "the module")
+
+
+def _go(text: str, files: Files) -> Iterator[Problem]:
+    start = 0
+    for end in _GO_PACKAGE.finditer(text):
+        (verdict, package, remark), events = end.groups(), _GO_TEST.findall(text, start, end.start())
+        start = end.end()
+        logged = {test: log.strip() for _, test, log in reversed(events) if log}
+        failed = [test for outcome, test, _ in events if outcome == "FAIL"]
+        for test in failed:
+            if log := re.fullmatch(r"(\S+):(\d+): ?(.*)", logged.get(test, "")):
+                yield Problem(files.find(log[1], package) or log[1], int(log[2]), log[3], test)
+            elif not any(other.startswith(f"{test}/") for other in failed):
+                yield Problem("", 1, "", f"{package}.{test}")
+        if verdict == "FAIL" and not failed:  # where it did not build, the compiler's errors say more
+            yield Problem("", 1, remark.strip(), package, is_warning="[build failed]" in remark)
+
+
+def _cargo(text: str) -> Iterator[Problem]:
+    for names in _CARGO_FAILURES.findall(text):
+        for test in map(str.strip, names.splitlines()):
+            panic = rf"^thread '{re.escape(test)}'.* panicked at (.+):(\d+):\d+:\n(.*)"
+            if doctest := re.fullmatch(r"(.+?) - (.*?) ?\(line (\d+)\).*", test):
+                yield Problem(doctest[1], int(doctest[3]), "", f"doctest {doctest[2]}".strip())
+            elif site := re.search(panic, text, re.M):
+                yield Problem(site[1], int(site[2]), site[3], test)
+            else:
+                yield Problem("", 1, "", test)

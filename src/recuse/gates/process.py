@@ -1,0 +1,96 @@
+"""Run a shell command so that nothing it starts outlives it."""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, NamedTuple
+
+OUTPUT_LIMIT = 64 * 2**20
+_NOT_STARTED = {126: "could not be started", 127: "was not found", 9009: "was not found"}  # sh and cmd
+
+
+class Finished(NamedTuple):
+    status: int
+    out: str
+    err: str
+    crash: str  # why the command did not run to its end; empty if it did
+
+    @property
+    def tail(self) -> str:
+        """The last of what it printed, for a message."""
+        lines = [line for text in (self.out, self.err) for line in text.strip().splitlines()[-8:]]
+        return "".join(f"\n    {line[:200]}" for line in lines)
+
+
+def execute(command: str, folder: Path, env: Mapping[str, str], seconds: float) -> Finished:
+    """Output goes to files, since a pipe would stay open for as long as any child lives."""
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err, _interruptible():
+        shell = subprocess.Popen(
+            command,
+            shell=True,
+            cwd=folder,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=out,
+            stderr=err,
+            start_new_session=True,
+        )
+        try:
+            crash = _crash(shell.wait(seconds))
+        except subprocess.TimeoutExpired:
+            crash = f"was stopped at its time limit of {seconds:g} s"
+        finally:
+            _end(shell)
+        if any(file.seek(0, os.SEEK_END) > OUTPUT_LIMIT for file in (out, err)):
+            crash = crash or f"printed more than {OUTPUT_LIMIT >> 20} MiB"
+        return Finished(shell.returncode, _text(out), _text(err), crash)
+
+
+def _crash(status: int) -> str:
+    if status < 0 or 128 < status <= 128 + signal.NSIG:
+        return f"was killed by signal {-status if status < 0 else status - 128}"
+    return f"{_NOT_STARTED[status]} (exit status {status})" if status in _NOT_STARTED else ""
+
+
+def _end(shell: subprocess.Popen[bytes]) -> None:
+    """Descendants are found even if they left the process group, and its members even if orphaned."""
+    import psutil
+
+    family = []
+    if shell.poll() is None:
+        with suppress(psutil.Error):
+            family = psutil.Process(shell.pid).children(recursive=True)
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(shell.pid, signal.SIGKILL)
+    shell.kill()
+    for process in family:
+        with suppress(psutil.Error):
+            process.kill()
+    shell.wait()
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """In a session of its own the command hears no signal meant for us, so we must live to end it."""
+    is_main = threading.current_thread() is threading.main_thread()
+    fatal = [each for each in signal.Signals if is_main and each.name in ("SIGTERM", "SIGHUP")]
+    fatal = [each for each in fatal if signal.getsignal(each) == signal.SIG_DFL]
+    for each in fatal:
+        signal.signal(each, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for each in fatal:
+            signal.signal(each, signal.SIG_DFL)
+
+
+def _text(file: IO[bytes]) -> str:
+    file.seek(max(file.seek(0, os.SEEK_END) - OUTPUT_LIMIT, 0))
+    return file.read().decode(errors="replace")

@@ -1,0 +1,79 @@
+"""Read JUnit XML and SARIF."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+from recuse.gates.problems import Files, Problem
+
+Relative = Callable[[str], str]
+"""Takes the place of the scratch checkout out of a text."""
+
+_STARTS = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:<\?xml|<testsuite|\{\s*"(?:\$schema|version|runs)")')
+
+
+class Unreadable(Exception):
+    """A report is damaged, or says that its tool did not run to the end."""
+
+
+def is_report(content: bytes) -> bool:
+    return _STARTS.match(content) is not None
+
+
+def read_report(content: bytes, files: Files, relative: Relative) -> list[Problem]:
+    try:
+        if content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
+            return [problem for run in json.loads(content)["runs"] for problem in _sarif(run, relative)]
+        return list(_junit(ElementTree.fromstring(content.lstrip()), files, relative))
+    except (ElementTree.ParseError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise Unreadable(f"is neither JUnit XML nor SARIF ({type(error).__name__}: {error})") from error
+
+
+def _junit(root: ElementTree.Element, files: Files, relative: Relative) -> Iterator[Problem]:
+    if root.tag not in ("testsuites", "testsuite"):
+        raise ValueError(f"its root is <{root.tag}>")
+    for suite in root.iter("testsuite"):
+        for case in suite.iterfind("testcase"):
+            for fault in [child for child in case if child.tag in ("failure", "error")][:1]:
+                owner, name, details = (
+                    relative(text or "") for text in (case.get("classname"), case.get("name"), fault.text)
+                )
+                named = (case.get("file"), owner, suite.get("file"), suite.get("name"))
+                file = next((path for each in named if each and (path := files.find(relative(each)))), "")
+                if dotted := files.split_dotted(owner or name):
+                    file, rest = file or dotted[0], dotted[1]
+                    owner, name = (rest, name) if owner else ("", rest or "the module")
+                frame = file and re.search(rf"{re.escape(file.rpartition('/')[2])}:(\d+)", details)
+                line = frame[1] if frame else case.get("line", "")
+                message = relative(fault.get("message", "")).strip() or details.strip()
+                test = ".".join(filter(None, [owner if owner != file else "", name])) or "a test"
+                yield Problem(file, int(line) if line.isdigit() else 1, message.partition("\n")[0], test)
+
+
+def _sarif(run: Any, relative: Relative) -> Iterator[Problem]:
+    if run.get("results") is None:
+        raise Unreadable("holds a run without results")
+    if not all(each.get("executionSuccessful", True) for each in run.get("invocations", ())):
+        raise Unreadable("says that its tool did not run to the end")
+    rules = run.get("tool", {}).get("driver", {}).get("rules", ())
+    levels = {rule.get("id"): rule.get("defaultConfiguration", {}).get("level") for rule in rules}
+    for result in run["results"]:
+        rule = result.get("ruleId", "")
+        level = result.get("level") or levels.get(rule) or "warning"
+        is_suppressed = any(
+            each.get("status", "accepted") == "accepted" for each in result.get("suppressions") or ()
+        )
+        if level in ("error", "warning") and result.get("kind", "fail") == "fail" and not is_suppressed:
+            place = (result.get("locations") or [{}])[0].get("physicalLocation", {})
+            artifact = place.get("artifactLocation", {})
+            if "uri" not in artifact and "index" in artifact:
+                artifact = run["artifacts"][artifact["index"]]["location"]
+            yield Problem(
+                relative(unquote(artifact.get("uri", ""))),
+                int(place.get("region", {}).get("startLine", 1)),
+                relative(f"{rule} {result['message'].get('text', '')}".strip()),
+                is_warning=level == "warning",
+            )

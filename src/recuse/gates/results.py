@@ -1,0 +1,82 @@
+"""What one gate says of one tree, worked out once."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+import msgspec
+
+from recuse.core.config import Gate
+from recuse.core.findings import fingerprint
+from recuse.core.globs import matches
+from recuse.gates import output
+from recuse.gates.problems import Files, Problem
+from recuse.gates.reports import Unreadable, is_report, read_report
+from recuse.gates.runner import Ran, Runner
+from recuse.git.trees import Tree
+
+_FORMAT = "1"  # part of the key of a stored result
+
+
+@dataclass(frozen=True)
+class Result:
+    status: int
+    passed: bool
+    problems: list[Problem]
+    crash: str = ""  # why nothing can be concluded from it
+    stopped_early: str = ""  # the problems are real, but there may be more
+    tail: str = ""
+    left_out: tuple[str, ...] = ()
+
+
+def result_of(gate: Gate, tree: Tree, runner: Runner) -> Result:
+    """Only a run that went to its end is stored: the cure for any other may lie outside the tree."""
+    repo = tree.repo
+    oid = repo.text("rev-parse", f"{tree.write()}^{{tree}}")
+    key = fingerprint(_FORMAT, gate.run, repr(gate.reports), repr(runner.scratch))
+    stored = repo.common_dir / "recuse" / "gates" / f"{oid}-{key}.json"
+    if not runner.permit.rerun:
+        with suppress(FileNotFoundError, msgspec.DecodeError):
+            return msgspec.json.decode(stored.read_bytes(), type=Result)
+    stored.unlink(missing_ok=True)
+    result = read(gate, runner.run(gate.run, tree, gate.timeout, gate.reports, fresh=True), Files(tree))
+    if not (result.crash or result.stopped_early):
+        stored.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(UnicodeEncodeError):  # JSON cannot hold a path that is not UTF-8
+            stored.write_bytes(msgspec.json.encode(result))
+    return result
+
+
+def read(gate: Gate, ran: Ran, files: Files) -> Result:
+    places = "|".join(map(re.escape, {str(ran.folder), ran.folder.as_posix()}))
+    relative = partial(re.compile(rf"(?:file:/*)?(?:{places})[/\\]?").sub, "")
+    finished = ran.finished._replace(
+        out=relative(output.plain(ran.finished.out)), err=relative(output.plain(ran.finished.err))
+    )
+    reports, texts, crash = dict(ran.files), [finished.out, finished.err], finished.crash
+    if is_report(finished.out.encode()):
+        reports["its output"] = texts.pop(0).encode()
+    if missing := [glob for glob in gate.reports if not any(matches(path, [glob]) for path in ran.files)]:
+        crash = crash or ("" if missing[0].startswith("!") else f"wrote no report {missing[0]}")
+    reported: list[Problem] = []
+    for name, content in reports.items():
+        try:
+            reported += read_report(content, files, relative)
+        except Unreadable as error:
+            crash = crash or f"cannot be trusted: {name} {error}"
+
+    def located(problem: Problem) -> Problem:
+        return replace(problem, file=files.find(problem.file) or problem.file, written=problem.file)
+
+    reported = [located(problem) for problem in reported]
+    printed = [located(problem) for text in texts for problem in output.diagnostics(text, files)]
+    if not any(problem.test for problem in reported):
+        printed += [located(problem) for text in texts for problem in output.failed_tests(text, files)]
+    known = {(problem.file, problem.line) for problem in reported}
+    problems = reported + [problem for problem in printed if (problem.file, problem.line) not in known]
+    if finished.status and not problems:
+        crash = crash or f"failed with exit status {finished.status}, and printed no failure that can be read"
+    passed = not (crash or finished.status or reported)
+    early = "" if passed else next(filter(None, map(output.stopped_early, texts)), "")
+    return Result(finished.status, passed, problems, crash, early, finished.tail, tuple(ran.left_out))

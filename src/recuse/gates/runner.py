@@ -1,0 +1,59 @@
+"""Run a confirmed command in a scratch checkout of a tree, and give back the files that it leaves."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from recuse.core.config import Scratch
+from recuse.core.globs import matches
+from recuse.gates.permit import Permit
+from recuse.gates.process import Finished, execute
+from recuse.gates.surroundings import copy_dependencies, environment
+from recuse.git.scratch import check_out, untracked
+from recuse.git.trees import Tree
+
+
+@dataclass(frozen=True)
+class Ran:
+    finished: Finished
+    files: dict[str, bytes]  # by path from the root
+    folder: Path  # where it ran; gone by now, but the output may name it
+    left_out: list[str]  # files whose content this clone lacks
+
+
+@dataclass(frozen=True)
+class Runner:
+    permit: Permit
+    scratch: Scratch
+    parent: str  # the commit on which a scratch checkout's history builds
+
+    def run(
+        self, command: str, tree: Tree, seconds: float, collect: Sequence[str] = (), fresh: bool = False
+    ) -> Ran:
+        """Files that match `collect` come back. With `fresh`, those that the tree holds are deleted first."""
+        repo = tree.repo
+        self.permit.require(command, repo)
+        with tempfile.TemporaryDirectory(prefix="recuse-", ignore_cleanup_errors=True) as temporary:
+            folder = Path(temporary).resolve() / (repo.cwd.name.removesuffix(".git") or "checkout")
+            folder.mkdir()
+            left_out = check_out(tree, self.parent, folder)
+            if repo.work_tree:
+                copy_dependencies(repo.work_tree, untracked(repo), self.scratch.copy, folder)
+            if fresh:
+                for path in self._files(folder, collect):
+                    (folder / path).unlink()
+            finished = execute(command, folder, environment(repo.work_tree, folder), seconds)
+            files = {path: (folder / path).read_bytes() for path in sorted(self._files(folder, collect))}
+        return Ran(finished, files, folder, left_out)
+
+    def _files(self, folder: Path, globs: Sequence[str]) -> Iterator[str]:
+        """Plain files only, since a link could lead anywhere. Dependencies are not searched."""
+        skipped = (".git", *Scratch().copy)
+        for parent, folders, names in os.walk(folder) if globs else ():
+            folders[:] = [name for name in folders if name not in skipped]
+            for file in (Path(parent, name) for name in names):
+                path = file.relative_to(folder).as_posix()
+                if matches(path, globs) and file.is_file() and not file.is_symlink():
+                    yield path
