@@ -55,7 +55,7 @@ def test_a_file_saved_on_windows_reads_the_same():
         ("[fork]\nremoved=['*.{ts,js}']", ["`removed`", "Braces"]),
         ("[fork]\nowns=['a[z-a]']", ["as in .gitignore"]),
         ("[scratch]\ncopy=['']", ["`copy`", "empty"]),
-        ("[fork]\nowns=[a]", ["not valid TOML", "line 2"]),
+        ("[fork]\nowns=[a]", ["not valid TOML", "line 2", "owns=[a]"]),
     ],
 )
 def test_a_mistake_is_named_with_its_cure(text, words):

@@ -61,7 +61,8 @@ def counter(tmp_path):
 
 def test_an_old_failure_passes_through_drift_and_a_rename(fork):
     outcome = merge(gated(fork, LINT, {"a.txt": None, "b.txt": "zero\n" + OLD}))
-    assert (outcome.status, "already fails" in unchecked(outcome)) == (0, True)
+    assert (outcome.status, "our side has too (1)" in unchecked(outcome)) == (0, True)
+    assert "g passed" in fork.recuse("status").out
 
 
 def test_one_more_of_an_old_failure_blocks_and_is_the_one_named(fork):
@@ -176,7 +177,7 @@ def test_gates_wait_for_open_conflicts(fork, counter):
 def test_upstream_cannot_add_a_gate(fork):
     fork.diverge({"a": "a\n"}, {"b": "b\n"}, {"recuse.toml": "[[gate]]\nname = 'g'\nrun = 'exit 1'\n"})
     outcome = merge(fork)
-    assert (outcome.status, "names no gate" in unchecked(outcome)) == (0, True)
+    assert (outcome.status, "no gate is set" in unchecked(outcome)) == (0, True)
 
 
 def test_a_report_fails_a_gate_whose_command_succeeds(fork):

@@ -103,12 +103,13 @@ def test_a_clean_edit_to_kept_code_blocks(fork):
         ({"p.py": KEPT + "    log()\n" + OTHER}, True),
         ({"p.py": PRICE + OTHER}, True),
         ({"p.py": None}, True),
+        ({"p.py": b"\0"}, True),
         ({"p.py": "import os\n" + KEPT + OTHER.replace("1", "2")}, False),
         ({"p.py": (KEPT + OTHER).replace("\n", "\r\n")}, False),
         ({"p.py": None, "q.py": KEPT + OTHER}, False),
         ({"p.py": OTHER, "q.py": KEPT}, False),
     ],
-    ids=["appended", "unmarked", "deleted", "around", "endings", "renamed", "moved"],
+    ids=["appended", "unmarked", "deleted", "binary", "around", "endings", "renamed", "moved"],
 )
 def test_kept_code_in_a_file_that_only_upstream_changed(fork, theirs, blocked):
     fork.diverge({"p.py": KEPT + OTHER}, {"x": "x\n"}, theirs)

@@ -102,6 +102,8 @@ def _changed(
         fate = "was deleted"
     elif span is None and file.result_path != file.paths[side]:
         fate = f"was moved from {file.paths[side]}"
+    elif span is not None and scene.sides.library.text(file.result) is None:
+        fate, removed = "cannot be found: the result is not text, or is absent from this clone", []
     else:
         fate = "was changed"
     document = scene.document(scene.result, file.path)

@@ -129,9 +129,11 @@ def parse(content: bytes, origin: str) -> Config:
     except UnicodeDecodeError as error:
         raise BadInput(f"{origin} is not UTF-8 text.", "Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
+        number = re.search(r"line (\d+)", str(error))
+        line = content.decode("utf-8-sig").split("\n")[int(number[1]) - 1 if number else -1]
         raise BadInput(
-            f"{origin} is not valid TOML: {error}.",
-            "Text goes in straight quotes: 'single' ones if it holds a backslash.",
+            f"{origin} is not valid TOML: {error}: {line.rstrip()[:120]!r}",
+            "Mend that line. Text goes in straight quotes: 'single' ones if it holds a backslash.",
         ) from error
     for key, known in _unknown_keys(table, Config):
         close = get_close_matches(key.rpartition(".")[2].lower(), known, 1)

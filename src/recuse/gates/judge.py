@@ -69,7 +69,8 @@ def _judge(gate: Gate, change: Change, runner: Runner) -> Iterator[Observation]:
     elif not new and after.status not in (0, before.status):
         yield failure(after, f"has exit status {after.status}, and on our side {before.status}")
     elif not new:
-        yield Unchecked(f"what gate {gate.name} already fails on, on our side")
+        count = len(after.problems)
+        yield Unchecked(f"what lies behind the failures of gate {gate.name} that our side has too ({count})")
 
 
 def _new(old: list[Problem], new: list[Problem], change: Change) -> list[Problem]:
@@ -134,7 +135,7 @@ def _findings(gate: Gate, problems: list[Problem], tree: Tree) -> Iterator[Findi
             file=problem.file,
             line=max(problem.line, 1),
             evidence=quote([code] if code and (problem.line > 1 or not problem.test) else []),
-            proof=f"`{gate.run}` does not report this on our side.",
+            proof=f"`{gate.run}` does not report this on our side. --rerun-gates tries both again.",
         )
         if problem.file not in tree:  # a finding needs a file that can stay unmerged
             where = f" (at {problem.file}:{problem.line})" if problem.file else ""

@@ -19,11 +19,13 @@ _DIAGNOSTICS = (
     re.compile(r"^(?P<file>[^\s:]+\.\w+): (?P<message>error: .*)(?P<line>)", re.M),
     re.compile(r"^(?P<file>)(?P<line>)(?P<message>error TS\d+: .*)", re.M),
 )
-_ESLINT_FILE = re.compile(r"^(\S.*)\n((?: +\d+:\d+ +(?:error|warning) .*\n(?:\S.*\n)??)+)", re.M)
-_ESLINT_ROW = re.compile(r"^ +(\d+):\d+ +(.*)", re.M)
-_HAS_SUFFIX = re.compile(r"\S+\.[A-Za-z]\w*")
+_ESLINT_ROW = re.compile(r" +(\d+):\d+ +((?:error|warning) .*)")
+_HAS_SUFFIX = re.compile(r"\S{1,500}\.[A-Za-z]\w*")
 
-_PYTEST_DETAILS = re.compile(r"^=+ (?:FAILURES|ERRORS|warnings summary) =+$.*?(?=^=+ |\Z)", re.M | re.S)
+_PYTEST_DETAILS = re.compile(
+    r"^=+ (?:FAILURES|ERRORS) =+$.*?(?=^=+ short test summary info |^[= ]*\d+ (?:failed|error)|\Z)",
+    re.M | re.S,
+)
 _PYTEST_SUMMARY = re.compile(
     r"^(?:FAILED|ERROR|SUBFAIL(?:ED)?(?:[(\[].*?[)\]])?) +([^:\n]+?\.\w+)(?:::([^\[\n]+?(?:\[.*?\])?))?"
     r"(?: - (.*))?$",
@@ -39,6 +41,7 @@ _CARGO_FAILURES = re.compile(r"^failures:\n((?: {4}.+\n)+)\ntest result: FAILED"
 _STOPPED_EARLY = re.compile(
     r"^!+ (?:Interrupted: .*|stopping after .*|KeyboardInterrupt|_pytest.outcomes.Exit.*) !+$|^INTERNALERROR>"
     r"|errors prevented further checking|: too many errors$|^(?:panic|fatal error): .*"
+    r"|\[setup failed\]$|\.go:[\d:]+ .*(?:missing go.sum entry|no required module|dial tcp|lookup disabled).*"
     r"|^error: (?:doc)?test failed, to rerun pass.*\s*\Z|process didn't exit successfully: .*\(signal.*"
     r"|^Traceback \(most recent call last\):\n(?: .*\n)+\S.*\s*\Z",
     re.M,
@@ -60,8 +63,7 @@ def diagnostics(text: str, files: Files) -> Iterator[Problem]:
     found = [
         (each["file"], each["line"], each["message"]) for form in _DIAGNOSTICS for each in form.finditer(text)
     ]
-    found += [(file, *row) for file, rows in _ESLINT_FILE.findall(text) for row in _ESLINT_ROW.findall(rows)]
-    for file, line, message in found:
+    for file, line, message in (*found, *_eslint(text, files)):
         is_file = not file or _HAS_SUFFIX.fullmatch(file) or files.find(file)
         if is_file and not message.startswith(("note:", "help:")):
             is_warning = message.lower().startswith("warning")
@@ -72,6 +74,15 @@ def failed_tests(text: str, files: Files) -> Iterator[Problem]:
     yield from _pytest(text)
     yield from _go(text, files)
     yield from _cargo(text)
+
+
+def _eslint(text: str, files: Files) -> Iterator[tuple[str, str, str]]:
+    file = ""
+    for line in text.split("\n"):
+        if row := _ESLINT_ROW.match(line):
+            yield file, row[1], row[2]
+        elif _HAS_SUFFIX.fullmatch(line) or files.find(line):
+            file = line
 
 
 def _pytest(text: str) -> Iterator[Problem]:

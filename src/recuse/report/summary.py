@@ -42,6 +42,8 @@ def facts(report: Report) -> list[tuple[str, str]]:
             f"{count:,} {_OUTCOMES.get(outcome, outcome)}" for outcome, count in outcomes.items() if count
         ]
         rows.append(("Our edits" if side == "ours" else "Their edits", ", ".join(parts) or "none"))
+    if gates := report.stats.get("gates"):
+        rows.append(("Gates", ", ".join(f"{name} {outcome}" for name, outcome in gates.items())))
     if report.decisions:
         kinds_of = Counter(
             f"{each.choice} by {each.who}{' (scripted)' * each.scripted}"

@@ -24,7 +24,8 @@ from recuse.workflows.waivers import attach_waivers, waive
 def examine(scene: Scene, permit: Permit | None = None, decisions: Sequence[Decision] = ()) -> Report:
     """Run the ledger and every check and, with a permit, the gates."""
     report = Report()
-    report.add(*inspect(scene), *run_gates(scene, permit, decisions))
+    report.add(*inspect(scene))
+    run_gates(scene, report, permit, decisions)
     report.notes += settings.not_in_force(scene.sides.config, scene.sides.repo.work_tree)
     outcomes = Counter((edit.side, edit.outcome) for edit in report.ledger)
     report.stats["files"] = plan.count_files(scene)
