@@ -61,6 +61,7 @@ REGIONS = {
     "a.go": " func f() {\n>\t// recuse: keep\n>\tswitch a {\n>\tcase 1:\n>\t\tb()\n>\t}\n \tc()\n }\n",
     "a.c": ">/* recuse: keep */\n>static int\n>f(void)\n>{\n>#if A\n>  a();\n>#endif\n>}\n int b;\n",
     "A.java": " class A {\n>  // recuse: keep\n>  @Inject\n>  B b;\n   C c;\n }\n",
+    "A.cs": " class A {\n>  // recuse: keep\n>  A() : base(1)\n>  {}\n   int c;\n }\n",
     "a.rs": ">// recuse: keep\n>#[derive(Debug)]\n>struct A {\n>    a: u8,\n>}\n struct B;\n",
     "a.rb": "># recuse: keep\n>items.each do |a|\n>  puts a\n>end\n puts 1\n",
     "a.yml": "># recuse: keep\n>steps:\n>- a\n>- b\n name: x\n",

@@ -1,6 +1,7 @@
 """The lines that `recuse: keep` comments protect."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 
 from recuse.syntax.document import Document, indent_of
@@ -40,15 +41,13 @@ def _is_code(document: Document, line: int) -> bool:
     if text.isspace():
         return False
     if not document.language.grammar:
-        return not _COMMENT_ONLY.match(text.removeprefix(b"\xef\xbb\xbf"))
+        return not _COMMENT_ONLY.match(text.removeprefix(BOM_UTF8))
     code = bytearray(text)
     for span in reversed(document.spans_in(document.starts[line], document.starts[line + 1])):
         if span.kind == "comment":
             del code[max(span.start - document.starts[line], 0) : span.end - document.starts[line]]
-    return bytes(code).removeprefix(b"\xef\xbb\xbf").strip() not in (
-        b"",
-        b"{}",
-    )  # JSX puts braces around a comment
+    rest = bytes(code).removeprefix(BOM_UTF8).strip()
+    return bool(rest) and (rest != b"{}" or len(code) == len(text))  # JSX puts braces around a comment
 
 
 def _opening(document: Document, line: int) -> int:
