@@ -1,14 +1,18 @@
 """Find an edit in the other side's history: a backport, a cherry-pick, or the same fix made twice."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from recuse.checks.branch import Branch
 from recuse.core.entries import Entry
 from recuse.core.findings import Commit
+from recuse.syntax.diff import Hunk
 from recuse.syntax.document import Document
+from recuse.syntax.tokens import is_wordy
 
 _DEPTH = 200  # commits searched for one file
+_SPACES = b" \t"
+_EDGE = b""  # stands for the top and the end of a file
 
 
 class Backports:
@@ -18,20 +22,26 @@ class Backports:
         self._branch = branch
         self._text = lru_cache(2 * _DEPTH)(self._load)
 
-    def holding(self, paths: Iterable[str | None], document: Document, lines: range) -> Commit | None:
-        """The commit that wrote these lines of the document beside one of their neighbours, ignoring layout.
+    def holding(
+        self, paths: Sequence[str | None], base: Document, side: Document, edit: Hunk
+    ) -> Commit | None:
+        """The commit that made the other side's edit too, beside the same lines and whatever the layout.
 
-        With no lines it is the commit that made the neighbours meet. It must be a commit that made the
-        change: an old one may merely start from text that upstream has since gone back to.
+        It must be a commit that made the change: an old one may merely start from text that upstream has
+        since gone back to.
         """
-        before = _first_filled(document, range(lines.start - 1, -1, -1))
-        after = _first_filled(document, range(lines.stop, len(document.lines)))
-        text = _squeezed(b"".join(document.lines[lines.start : lines.stop]))
-        needles = [_joined(before, text), _joined(text, after)] if text else [_joined(before, after)]
+        before = _context(side, range(edit.new.start - 1, -1, -1))[::-1]
+        after = _context(side, range(edit.new.stop, len(side.lines)))
+        added, removed = _filled(side, edit.new), _filled(base, edit.old)
+        needles = [_joined(before + added), _joined(added + after)] if added else [_joined(before + after)]
         history = self._branch.history
         for touch in history.touches(*paths)[:_DEPTH]:
+            if touch.old is None and base.text:  # a rename, which seems to write every line
+                continue
             new = self._text(touch.new)
-            if any(needle in new and needle not in self._text(touch.old) for needle in needles):
+            if not any(needle in new and needle not in self._text(touch.old) for needle in needles):
+                continue
+            if added or self._text(touch.old).count(_joined(removed)) > new.count(_joined(removed)):
                 return history.describe(touch.commit)
         return None
 
@@ -43,17 +53,23 @@ class Backports:
         )
 
     def _load(self, entry: Entry | None) -> bytes:
-        return _joined(b"", _squeezed(self._branch.library.text(entry) or b""), b"")
+        text = self._branch.library.text(entry) or b""
+        return _joined([_EDGE, *text.translate(None, _SPACES).split(), _EDGE])
 
 
-def _first_filled(document: Document, lines: range) -> bytes:
-    """Empty at the top and the end of the file."""
-    return next(filter(None, (_squeezed(document.lines[line]) for line in lines)), b"")
+def _filled(document: Document, lines: Iterable[int]) -> list[bytes]:
+    return [text for line in lines if (text := document.lines[line].translate(None, _SPACES).strip())]
 
 
-def _squeezed(text: bytes) -> bytes:
-    return b"\n".join(text.translate(None, b" \t").split())
+def _context(document: Document, lines: range) -> list[bytes]:
+    """The lines up to the first that is more than punctuation."""
+    found = []
+    for line in lines:
+        found += _filled(document, [line])
+        if is_wordy(document.lines[line]):
+            return found
+    return [*found, _EDGE]
 
 
-def _joined(*texts: bytes) -> bytes:
-    return b"\n%b\n" % b"\n".join(texts)
+def _joined(lines: list[bytes]) -> bytes:
+    return b"\n%b\n" % b"\n".join(lines)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from recuse.core.lazy import lazy
 from recuse.syntax.diff import Hunk, diff, matches
-from recuse.syntax.document import Document
+from recuse.syntax.document import Document, Place
 from recuse.syntax.tokens import Token, is_wordy, tokens
 
 
@@ -31,6 +31,9 @@ class Passage:
 
     def lines_in(self, span: range) -> set[int]:
         return set(self.line_of[span.start : span.stop])
+
+    def place_of(self, token: int) -> Place:
+        return self.document.place_at(self.tokens[token].start)
 
     def starts_line(self, token: int) -> bool:
         return self.spans[self.line_of[token]].start == token

@@ -16,9 +16,9 @@ CLOSERS = frozenset((b")", b"]", b"}"))
 
 WORD = re.compile(rb"[\w\x80-\xff]+")
 _CODE = re.compile(WORD.pattern + rb"|[=!]==?|[-+*/%&|^<>:]=|\+\+|--|&&|\|\||[-=]>|::|\*\*|\S")
-_STRING = re.compile(WORD.pattern + rb"|[ \t]+|[^\r\n]")
+_STRING = re.compile(WORD.pattern + rb"|[ \t]++(?!\r?\n)|\S")  # editors strip spaces from the ends of lines
 _COMMENT_MARKS = re.compile(rb"\s*(?:#+|//[/!]?|/\*+|\*+(?!/))?")
-_CLOSER_AHEAD = re.compile(rb"(?:\s|#[^\n]*+|//[^\n]*+)*+[)\]}]")
+_CLOSER_AHEAD = re.compile(rb",?(?:\s|#[^\n]*+|//[^\n]*+)*+[)\]}]")
 _END_AHEAD = re.compile(rb"[ \t]*(?:\r?\n(?!\s*[(\[`])|\}|//|\Z)")
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
@@ -43,6 +43,11 @@ def tokens(document: Document, line: int) -> list[Token]:
     return found
 
 
+def ends_list(document: Document, offset: int) -> bool:
+    """Whether the next token from this offset on is a closing bracket, a trailing comma aside."""
+    return _CLOSER_AHEAD.match(document.text, offset) is not None
+
+
 def is_wordy(text: bytes) -> bool:
     """Whether there is more to the text than punctuation."""
     return WORD.search(text) is not None
@@ -64,7 +69,7 @@ def _code(document: Document, start: int, end: int) -> Iterator[Token]:
 
 
 def _is_trailing_comma(document: Document, offset: int) -> bool:
-    if not _CLOSER_AHEAD.match(document.text, offset + 1):
+    if not ends_list(document, offset):
         return False
     tuples = document.marked.get("tuple")
     comma = document.root.descendant_for_byte_range(offset, offset + 1) if tuples and document.root else None
@@ -88,7 +93,7 @@ def _comment(document: Document, start: int, end: int) -> Iterator[Token]:
 
 
 def _string(document: Document, start: int, end: int) -> Iterator[Token]:
-    if document.text[start:end] in (b"\n", b"\r\n") and document.text[start - 1 : start] == b"\n":
+    if document.text[start:end].lstrip(b" \t\r") == b"\n" and document.text[start - 1 : start] == b"\n":
         yield Token(STRING, start, start)  # an empty line of a long string
     for match in _STRING.finditer(document.text, start, end):
         yield Token(STRING + match[0], *match.span())

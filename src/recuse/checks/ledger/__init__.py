@@ -50,7 +50,7 @@ class Ledger:
             if not file.names.isdisjoint(scene.open):
                 yield from (Edit(file.path, side, Outcome.OPEN) for side in entries.changers(file))
                 continue
-            yield from entries.name_and_mode(scene.sides, file)
+            yield from entries.name_and_mode(scene, file)
             if file in accounts:
                 yield from self._conclude(file, accounts[file])
             elif file.is_copied:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from recuse.checks.ledger.chunks import Chunk
 from recuse.checks.ledger.claims import Claims, Respell
 from recuse.checks.ledger.pool import EDGE, Pool
-from recuse.checks.ledger.stretch import Stretch, depth_measure
+from recuse.checks.ledger.relocations import Relocations
+from recuse.checks.ledger.stretch import Stretch, shift_measure
 from recuse.core.report import Outcome
 from recuse.core.sides import Side, Versions
 from recuse.syntax.document import Document
@@ -63,7 +64,7 @@ def account(
     doubtful = [chunk for chunk in chunks if not chunk.is_plain]
     if not doubtful:
         return Account(plain)
-    books = _Books(versions, result, doubtful, placed)
+    books = _Books(versions, result, doubtful, [chunk for chunk in chunks if chunk.is_plain], placed)
     for side in Side:
         if books.claims[side].missing and books.has_unclaimed():
             books.claims[side].make_respelled(respell[side.other])
@@ -79,13 +80,22 @@ class _Books:
     """Both sides' claims on the result, and what is left when they are made."""
 
     def __init__(
-        self, versions: Versions[Document], result: Document, chunks: list[Chunk], placed: bool
+        self,
+        versions: Versions[Document],
+        result: Document,
+        chunks: list[Chunk],
+        plain: list[Chunk],
+        placed: bool,
     ) -> None:
-        depth = depth_measure([*versions, result])
+        shift = shift_measure([*versions, result])
         self.versions, self.result = versions, result
-        self.stretches = [Stretch(chunk, versions, result, depth) for chunk in chunks]
+        self.stretches = [Stretch(chunk, versions, result, shift) for chunk in chunks]
         self.pool = Pool([stretch.result for stretch in self.stretches])
-        self.claims = {side: Claims(side, self.stretches, self.pool, depth, placed) for side in Side}
+        self.moves = {side: Relocations(side, self.stretches, plain, shift) for side in Side}
+        self.claims = {
+            side: Claims(side, self.stretches, self.pool, shift, placed, self.moves[side.other])
+            for side in Side
+        }
         for claims in self.claims.values():
             claims.make()
         self.returned: dict[Side, set[int]] = {side: set() for side in Side}  # positions of code that is back
@@ -101,32 +111,56 @@ class _Books:
         work, other = stretch.work[side], stretch.work[side.other]
         if not work.edited and not work.touched:
             return None
-        missing = work.edited & claims.missing.keys()
+        missing = {
+            line for line in work.edited & claims.missing.keys() if not self._was_overtaken(side, line)
+        }
         back = {line for line in sorted(work.touched) if self._is_back(side, number, line)}
         remarks = [claims.remarks[line] for line in sorted(missing) if line in claims.remarks]
         if self._is_commented_out(side, number, missing):
             remarks = ["It survives only in a comment."]
         otherwise = Outcome.ADAPTED if work.edited & claims.adapted else Outcome.KEPT
+        spans = [claims.found[line] for line in work.edited if line in claims.found]
+        if any(self.pool.number_at(span.start) != number for span in spans) and other.touched:
+            otherwise = Outcome.MOVED
         return Item(
             side, stretch.chunk, missing, back, bool(other.touched), otherwise, remarks[0] if remarks else ""
         )
+
+    def _was_overtaken(self, side: Side, line: int) -> bool:
+        """Whether the side only moved the line, and the other side deleted it or edited it where it went."""
+        if line not in self.moves[side].sources:
+            return False
+        number, origin = self.moves[side].sources[line]
+        other = self.stretches[number].work[side.other]
+        if origin not in other.touched:
+            return False
+        found = self.claims[side.other].found.get(other.successors.get(origin, -1))
+        is_left_behind = (
+            found and self.pool.number_at(found.start) == number != self.claims[side].missing[line]
+        )
+        return not is_left_behind
 
     def _is_back(self, side: Side, number: int, line: int) -> bool:
         """Whether the result has a line that the side removed: as it was, or as the other side edited it."""
         stretch = self.stretches[number]
         span = stretch.base.spans[line]
-        home = self.versions.base.place_at(stretch.base.tokens[span.start].start)
+        home = stretch.base.place_of(span.start)
         for found in self.pool.search([stretch.base.texts[span.start : span.stop]], (), (EDGE, EDGE), number):
             if all(map(self.is_unclaimed, found)) and self.returned[side].isdisjoint(found):
                 passage, index = self.pool.token_at(found.start)
-                is_home = (
-                    is_wordy(stretch.base.keys[line])
-                    and self.result.place_at(passage.tokens[index].start) == home
-                )
+                is_home = is_wordy(stretch.base.keys[line]) and passage.place_of(index) == home
                 if passage is stretch.result or is_home:
                     self.returned[side].update(found)
                     return True
         work, other = stretch.work[side], stretch.work[side.other]
+        if line in self.moves[side].targets:
+            return False
+        if line in work.successors and line in self.moves[side.other].targets:  # the other side moved it
+            target = self.moves[side.other].targets[line][1]
+            copy = self.claims[side.other].found.get(target)
+            if copy:
+                return copy in self.pool.by_key.get(stretch.base.keys[line], ())
+            return target not in self.claims[side.other].missing
         successor = other.successors.get(line, -1)
         edited = self.claims[side.other].found.get(successor) if successor in other.edited else None
         is_deleted = not any(token in work.forward and is_wordy(stretch.base.texts[token]) for token in span)
@@ -156,7 +190,12 @@ class _Books:
             and self.is_unclaimed(start + index)
             and not any(start + index in positions for positions in self.returned.values())
         ]
-        foreign = {stretch.result.line_of[index] for index in unclaimed} | (shuffled[0] & shuffled[1])
+        ours, theirs = ({work.new.keys[line] for line in work.edited} for work in stretch.work.values())
+        lines = {stretch.result.line_of[index] for index in unclaimed}
+        second_copies = {
+            line for line in lines if (key := stretch.result.keys[line]) in ours and key in theirs
+        }
+        foreign = lines - second_copies | (shuffled[0] & shuffled[1])
         doubled = self._doubled(stretch)
         if not (dropped or foreign or doubled):
             return None

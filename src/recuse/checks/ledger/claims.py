@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from recuse.checks.ledger.pool import EDGE, Pool
-from recuse.checks.ledger.stretch import Depth, Stretch
+from recuse.checks.ledger.relocations import Relocations
+from recuse.checks.ledger.stretch import Shift, Stretch, Work
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side
 from recuse.syntax.diff import diff, matches
@@ -18,13 +19,20 @@ class Claims:
     """Lines are the side's, spans are the pool's, and `number` counts stretches."""
 
     def __init__(
-        self, side: Side, stretches: Sequence[Stretch], pool: Pool, depth: Depth, placed: bool
+        self,
+        side: Side,
+        stretches: Sequence[Stretch],
+        pool: Pool,
+        shift: Shift,
+        placed: bool,
+        rival_moves: Relocations,
     ) -> None:
         self.side = side
         self.stretches = stretches
         self.pool = pool
-        self.depth = depth
+        self.shift = shift
         self.placed = placed  # whether a line must stay in its entity
+        self.rival_moves = rival_moves  # the lines that the other side moved
         self.document = stretches[0].work[side].new.document
         self.result = stretches[0].result.document
         self.taken = bytearray(len(pool.texts))
@@ -106,10 +114,10 @@ class Claims:
         passage, index = self.pool.token_at(span.start)
         is_near = found_in == number
 
-        if self.placed and (not is_near or (is_edit and not key.startswith(COMMENT))):
-            home = self.document.place_at(work.new.tokens[first].start)
-            place = self.result.place_at(passage.tokens[index].start)
-            if not self._is_same_entity(home, place, number if is_near else None):
+        has_a_home = self.placed and (is_wordy(key) or self.result.has_errors)  # brackets are all alike
+        if has_a_home and (not is_near or (is_edit and not key.startswith(COMMENT))):
+            home, place = work.new.place_of(first), passage.place_of(index)
+            if not self._is_same_entity(home, place, number, is_near):
                 if is_wordy(key):
                     self.remarks[line] = f"It is in {'.'.join(place) or 'the top level'} instead."
                 return False
@@ -118,22 +126,31 @@ class Claims:
             return False
         if is_edit and key in self._also_written and not self._has_own_parent(line, passage.line_of[index]):
             return False
-        wanted, depth = self.depth(work.new, first), self.depth(passage, index)
-        if wanted is not None and depth is not None and depth != wanted:
-            if depth - wanted not in other.shifts:
+        if is_edit and self._is_untrimmed(work, line, span):
+            return False
+        if by := self.shift(work.new, first, passage, index):
+            if by not in other.shifts | self.rival_moves.shifts(number):
                 self.remarks[line] = "The line is there, at another depth of indentation."
                 return False
             self.adapted.add(line)
         return True
 
-    def _is_same_entity(self, home: Place, place: Place, near: int | None) -> bool:
-        if home == place:
+    def _is_untrimmed(self, work: Work, line: int, span: range) -> bool:
+        """Whether the result still has what the side cut off either end of the line."""
+        before, after = work.trimmings(line)
+        texts, whole = self.pool.texts, self.pool.by_key.get(work.new.keys[line], ())
+        has_before = before and texts[span.start - len(before) : span.start] == before
+        has_after = after and after != [b","] and texts[span.stop : span.stop + len(after)] == after
+        return bool(has_before or has_after) and span not in whole
+
+    def _is_same_entity(self, home: Place, place: Place, number: int, is_near: bool) -> bool:
+        if home == place or (home, place) in self.rival_moves.homes(number):
             return True
-        if near is None:
+        if not is_near:
             return False
         is_gone, is_new = home not in self.result.places, place not in self.document.places
         return (
-            (home, place) in self._homes[near]  # it went with the unchanged lines around it
+            (home, place) in self._homes[number]  # it went with the unchanged lines around it
             or (is_gone and is_new)  # the entity has a new name
             or (is_gone and self.result.has_errors)
             or (is_new and self.document.has_errors)

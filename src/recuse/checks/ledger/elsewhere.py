@@ -106,7 +106,7 @@ def look_in_history(scene: Scene, file: File, texts: Texts, item: Item, account:
     whole = backports.holding_entry(paths, file.entries[item.side])
     for edit in edits_in(texts, item):
         is_lost = not (item.missing.isdisjoint(edit.new) and item.back.isdisjoint(edit.old))
-        if is_lost and (commit := whole or backports.holding(paths, own, edit.new)):
+        if is_lost and (commit := whole or backports.holding(paths, texts.versions.base, own, edit)):
             item.missing.difference_update(edit.new)
             item.back.difference_update(edit.old)
             item.otherwise = Outcome.SUPERSEDED

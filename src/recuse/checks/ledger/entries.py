@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from recuse.checks.library import SIZE_LIMIT
-from recuse.checks.scene import File, Sides
+from recuse.checks.scene import File, Scene, Sides
 from recuse.core.entries import SUBMODULE, Entry
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.report import Edit, Observation, Outcome
@@ -16,26 +16,20 @@ def changers(file: File) -> list[Side]:
     return [s for s in Side if file.entries[s] != file.entries.base or file.paths[s] != file.paths.base]
 
 
-def name_and_mode(sides: Sides, file: File) -> Iterator[Observation]:
-    base, result = file.entries.base, file.result
+def name_and_mode(scene: Scene, file: File) -> Iterator[Observation]:
+    sides, base, result = scene.sides, file.entries.base, file.result
     if result is None:
         return
     for side in Side:
         entry, path = file.entries[side], file.paths[side]
-        if (
-            entry
-            and file.paths.base
-            and path != file.paths.base
-            and file.result_path in (file.paths.base, file.paths[side.other])
-            and file.result_path != path
-        ):
-            yield from _lost(
-                sides,
-                file,
-                side,
-                f"renaming of {file.paths.base} to {path}",
-                f"The file is at {file.result_path}.",
-            )
+        old = file.paths.base
+        if path and old and path != old:
+            what = f"renaming of {old} to {path}"
+            if file.result_path != path and file.result_path in (old, file.paths[side.other]):
+                yield from _lost(sides, file, side, what, f"The file is at {file.result_path}.")
+            elif old in scene.result:
+                twin = file._replace(result_path=old, result=scene.result[old])
+                yield from _lost(sides, twin, side, what, "The file has both names.", "resurrected")
         if entry and entry.mode != result.mode and (not base or base.mode != entry.mode):
             yield from _lost(
                 sides, file, side, f"change of mode to {entry.mode}", f"The mode is {result.mode}."

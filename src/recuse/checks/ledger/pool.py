@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from recuse.syntax.passage import Passage
-from recuse.syntax.tokens import CLOSERS, OPENERS
+from recuse.syntax.tokens import CLOSERS, OPENERS, ends_list
 
 EDGE = b""
 """The token before and after each passage."""
@@ -75,6 +75,8 @@ class Pool:
         needs_comma = bool(fragments) and fragments[-1][-1] == b","  # which it loses if it ends up last
         if needs_comma:
             fragments[-1] = fragments[-1][:-1]
+            if not fragments[-1]:
+                needs_comma, open_end = False, True
         try:
             first, *rest = ("".join(self._letters[text] for text in fragment) for fragment in fragments)
         except (KeyError, ValueError):
@@ -95,7 +97,8 @@ class Pool:
                     or before == neighbours[0]
                 )
                 if needs_comma:
-                    ends = after in (b",", EDGE) or after in CLOSERS
+                    passage, last = self.token_at(stop - 1)
+                    ends = after == b"," or ends_list(passage.document, passage.tokens[last].end)
                 else:
                     ends = (
                         open_end

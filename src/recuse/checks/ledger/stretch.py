@@ -5,49 +5,75 @@ from collections.abc import Callable
 from recuse.checks.ledger.chunks import Chunk
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
-from recuse.syntax.document import Document
+from recuse.syntax.document import Document, indent_of
 from recuse.syntax.passage import Passage, Revision
-from recuse.syntax.tokens import COMMENT, STRING
+from recuse.syntax.tokens import COMMENT, STRING, ends_list
 
-Depth = Callable[[Passage, int], int | None]
-"""How deeply a token is nested by indentation; None where that says nothing."""
+Shift = Callable[[Passage, int, Passage, int], int]
+"""By how many levels of meaningful indentation the second token stands deeper than the first."""
 
 
-def depth_measure(documents: list[Document]) -> Depth:
+def shift_measure(documents: list[Document]) -> Shift:
     """One measure for all versions, since depths by tree and by indentation do not compare."""
-    parsed = all(document.root and not document.has_errors for document in documents)
+    is_indented = documents[0].language.indented
+    is_parsed = is_indented and all(document.root and not document.has_errors for document in documents)
 
-    def depth(passage: Passage, index: int) -> int | None:
-        document, token = passage.document, passage.tokens[index]
-        if not document.language.indented or token.text.startswith((COMMENT, STRING)):
-            return None
-        if parsed:
-            return document.nesting_at(token.start)
-        return document.outline_depth(passage.line_of[index]) if passage.starts_line(index) else None
+    def shift(old: Passage, a: int, new: Passage, b: int) -> int:
+        if not is_indented or old.texts[a].startswith((COMMENT, STRING)):
+            return 0
+        before, after = old.line_of[a], new.line_of[b]
+        if is_parsed:
+            return new.document.nesting_at(new.tokens[b].start) - old.document.nesting_at(old.tokens[a].start)
+        is_as_wide = indent_of(old.document.lines[before]) == indent_of(new.document.lines[after])
+        if is_as_wide or not (old.starts_line(a) and new.starts_line(b)):
+            return 0
+        return new.document.outline_depth(after) - old.document.outline_depth(before)
 
-    return depth
+    return shift
+
+
+def _only_moved_up_a_list(last: Passage, line: int, inner: Passage, inner_line: int) -> bool:
+    """Whether the lines differ only in the comma that an item gains when it is no longer the last."""
+    has_gained_comma = inner.keys[inner_line] == last.keys[line] + b"\0,"
+    return has_gained_comma and ends_list(last.document, last.tokens[last.spans[line][-1]].end)
 
 
 class Work(Revision):
     """One side's revision of a chunk. Indenting a line differently is an edit too."""
 
-    def __init__(self, base: Passage, side: Passage, depth: Depth) -> None:
+    def __init__(self, base: Passage, side: Passage, shift: Shift) -> None:
         super().__init__(base, side)
         self.touched, self.edited = map(set, self.changed_lines)  # lines of the base, and of the side
         self.shifts = {0}  # by how many levels it indented lines
+        for old, new in self.successors.items() if self.hunks else ():
+            if _only_moved_up_a_list(base, old, side, new) or _only_moved_up_a_list(side, new, base, old):
+                self.touched.discard(old)
+                self.edited.discard(new)
         for line, span in side.spans.items():
-            if (origin := self.backward.get(span.start)) is not None:
-                before, after = depth(base, origin), depth(side, span.start)
-                if before is not None and after is not None and before != after:
-                    self.shifts.add(after - before)
-                    self.touched.add(base.line_of[origin])
-                    self.edited.add(line)
+            origin = self.backward.get(span.start)
+            if origin is not None and (by := shift(base, origin, side, span.start)):
+                self.shifts.add(by)
+                self.touched.add(base.line_of[origin])
+                self.edited.add(line)
 
     def origins(self, line: int) -> set[int]:
         """The base's lines that gave a line of the side any token."""
         return {
             self.old.line_of[self.backward[token]] for token in self.new.spans[line] if token in self.backward
         }
+
+    def trimmings(self, line: int) -> tuple[list[bytes], list[bytes]]:
+        """The tokens that it cut off the start and the end of a line."""
+        span = self.new.spans[line]
+        before: list[bytes] = []
+        after: list[bytes] = []
+        if (first := self.backward.get(span[0])) is not None:
+            cut = range(self.old.spans[self.old.line_of[first]].start, first)
+            before = self.old.texts[cut.start : cut.stop] if self.deleted.issuperset(cut) else []
+        if (last := self.backward.get(span[-1])) is not None:
+            cut = range(last + 1, self.old.spans[self.old.line_of[last]].stop)
+            after = self.old.texts[cut.start : cut.stop] if self.deleted.issuperset(cut) else []
+        return before, after
 
     @lazy
     def deleted(self) -> set[int]:
@@ -64,12 +90,12 @@ class Work(Revision):
 
 
 class Stretch:
-    def __init__(self, chunk: Chunk, versions: Versions[Document], result: Document, depth: Depth) -> None:
+    def __init__(self, chunk: Chunk, versions: Versions[Document], result: Document, shift: Shift) -> None:
         self.chunk = chunk
         self.base = Passage(versions.base, chunk.lines.base)
         self.result = Passage(result, chunk.result)
         self.work = {
-            side: Work(self.base, Passage(versions[side], chunk.lines[side]), depth) for side in Side
+            side: Work(self.base, Passage(versions[side], chunk.lines[side]), shift) for side in Side
         }
         self._room: dict[Side, tuple[set[int], set[int]]] = {}
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from recuse.checks.ledger.account import Item, Surplus
+from recuse.checks.ledger.kinds import kind_of
 from recuse.checks.ledger.texts import Texts
 from recuse.checks.scene import File, Sides
 from recuse.core.findings import Finding, Severity, fingerprint, quote
@@ -13,15 +14,14 @@ def lost(sides: Sides, file: File, texts: Texts, item: Item) -> Finding:
     side, own, base = item.side, texts.versions[item.side], texts.versions.base
     missing, back = _pick(own, item.missing), _pick(base, item.back)
     commits = sides[side].blame([file.paths[side], file.paths.base], missing or back)
-    origin = f" from {commits[0]}" if commits else ""
     if missing:
-        rule, title = "lost", f"{side.whose.capitalize()} edit{origin} is not in the result."
+        kind = kind_of(file.path, own, item.missing)
+        origin = f" from {commits[0]}" if commits else ""
+        rule, title = "lost", f"{side.whose.capitalize()} {kind}{origin} is not in the result."
         entity = own.entity_name(min(item.missing))
     else:
-        rule, title = (
-            "resurrected",
-            f"Code that {side.whose} side deleted{origin.replace('from', 'in', 1)} is back.",
-        )
+        origin = f" in {commits[0]}" if commits else ""
+        rule, title = "resurrected", f"Code that {side.whose} side deleted{origin} is back."
         entity = base.entity_name(min(item.back))
     return Finding(
         id=fingerprint(
