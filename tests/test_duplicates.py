@@ -99,6 +99,7 @@ TWICE = [
 ]
 
 DOUBTFUL = [
+    ("a.py", TOP, "from typing import Set", "from collections.abc import Set"),
     ("a.py", TOP, "total = 1", "total = 2"),
     ("a.py", "def test():\n    %s\n    run()\n    %s\n", "def f(): ...", "def f(x): ..."),
     ("a.c", TOP, "#define N 1", "#define N 2"),

@@ -4,7 +4,20 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from recuse.checks import broken_syntax, coverage, duplicates, protected
+from recuse.checks import (
+    broken_syntax,
+    coverage,
+    drivers,
+    duplicates,
+    migrations,
+    namesakes,
+    protected,
+    reverts,
+    shadows,
+    stranded,
+    twins,
+    undone_merges,
+)
 from recuse.checks.ledger import Ledger
 from recuse.checks.scene import File, Scene
 from recuse.core import progress
@@ -23,7 +36,16 @@ FILE_CHECKS: dict[str, FileCheck] = {
 TREE_CHECKS: dict[str, TreeCheck] = {
     "keep comments": protected.marked,
     "protected paths": protected.configured,
+    "packages": namesakes.check,
+    "shadows": shadows.check,
+    "migrations": migrations.check,
+    "copies": stranded.check,
+    "twins": twins.check,
+    "reverts": reverts.check,
+    "reverted merges": undone_merges.check,
+    "merge drivers": drivers.check,
     "coverage": coverage.absent_blobs,
+    "languages": coverage.unparsed,
 }
 """Run once on the whole result."""
 

@@ -1,9 +1,19 @@
 """Say what could not be looked at."""
 
+import re
 from collections.abc import Iterator
+from posixpath import basename, splitext
 
 from recuse.checks.scene import Scene
 from recuse.core.report import Unchecked
+from recuse.syntax.languages import language_of
+from recuse.syntax.listings import listing_of
+
+_NO_CODE = re.compile(
+    r".*\.(md|mdx|markdown|rst|txt|adoc|asciidoc|rdoc|org|pod|textile|po|pot|csv|tsv|sum|log|[1-9])"
+    r"|\.(\w*ignore|gitattributes|mailmap)|(?-i:[A-Z][A-Z_-]*)|changelog|changes",
+    re.IGNORECASE,
+)
 
 
 def absent_blobs(scene: Scene) -> Iterator[Unchecked]:
@@ -17,3 +27,15 @@ def absent_blobs(scene: Scene) -> Iterator[Unchecked]:
     for path, oid in copied.items():
         if oid in absent:
             yield Unchecked("content is absent from this clone", path)
+
+
+def unparsed(scene: Scene) -> Iterator[Unchecked]:
+    """The ledger reads any text, but names, calls and keys are checked only where there is a parser."""
+    for file in scene.files:
+        name = basename(file.path)
+        if file.is_copied or language_of(name).grammar or listing_of(file.path):
+            continue
+        is_code = name == "CMakeLists.txt" or not _NO_CODE.fullmatch(name)
+        if is_code and scene.sides.library.text(file.result) is not None:
+            kind = splitext(name)[1].lower()
+            yield Unchecked(f"no parser for {name if kind in ('', '.txt') else kind} files", file.path)

@@ -1,5 +1,6 @@
 """The text files of a repository, by entry."""
 
+from collections import Counter
 from functools import lru_cache
 
 from recuse.core.entries import Entry
@@ -19,6 +20,7 @@ class Library:
     def __init__(self, repo: Repository) -> None:
         self._blobs = repo.blobs
         self._document = lru_cache(_CACHED_DOCUMENTS)(self._load)
+        self.line_counts = lru_cache(_CACHED_DOCUMENTS)(self._count_lines)
 
     def text(self, entry: Entry | None) -> bytes | None:
         """None for no entry, and for a link, a submodule, an absent blob, or one too large or not text."""
@@ -32,6 +34,13 @@ class Library:
 
     def document(self, path: str, entry: Entry | None) -> Document | None:
         return self._document(entry, language_of(path))
+
+    def _count_lines(self, entry: Entry | None) -> Counter[bytes]:
+        """Without indentation. A file that is not text is one line: its object id."""
+        text = self.text(entry)
+        if text is None:
+            return Counter([entry.oid.encode()] if entry else [])
+        return Counter(map(bytes.strip, text.split(b"\n")))
 
     def _load(self, entry: Entry | None, language: Language) -> Document | None:
         text = self.text(entry)

@@ -42,10 +42,10 @@ class Moves:
                 max(hunk.old.start, lines.start - _REACH), min(hunk.old.stop, lines.stop + _REACH)
             )
         }
-        telling = {text for line in removed if _is_telling(text := old.lines[line].strip())}
+        telling = {text for line in removed if is_telling(text := old.lines[line].strip())}
         if not telling or not touching(range(min(removed), max(removed) + 1), lines):
             return []
-        votes = Counter(path for text in telling for path in self._added.get(text, ()))
+        votes = Counter(path for text in telling for path in self.written.get(text, ()))
         paths = [path for path, count in votes.most_common(_CANDIDATES) if 2 * count >= min(len(telling), 6)]
         window = range(min(removed), max(removed) + 1)
         moves = [
@@ -61,7 +61,7 @@ class Moves:
         if new is None:
             return []
         wanted = [old.lines[line].strip() for line in window]
-        at = {text: index for index, text in enumerate(wanted) if _is_telling(text)}
+        at = {text: index for index, text in enumerate(wanted) if is_telling(text)}
         added = {line for hunk in self._hunks(branch.origin_of(path), path) for line in hunk.new}
         offsets = Counter(
             line - at[text] for line in sorted(added) if (text := new.lines[line].strip()) in at
@@ -73,7 +73,7 @@ class Moves:
             )
             hunks = diff(wanted, [new.lines[line].strip() for line in near])
             pairs = [(window[a], near[b]) for a, b in matches(hunks, len(wanted)) if wanted[a]]
-            strong = [a for a, b in pairs if b in added and _is_telling(wanted[a - window.start])]
+            strong = [a for a, b in pairs if b in added and is_telling(wanted[a - window.start])]
             if not strong or (len(strong) < 3 and 2 * len(strong) <= len(at)):
                 continue
             source, target = range(pairs[0][0], pairs[-1][0] + 1), range(pairs[0][1], pairs[-1][1] + 1)
@@ -91,7 +91,7 @@ class Moves:
         return self._diffs[old_path, new_path]
 
     @lazy
-    def _added(self) -> dict[bytes, list[str]]:
+    def written(self) -> dict[bytes, list[str]]:
         """The files to which the side added each line."""
         paths = defaultdict(list)
         for rewrite in self._branch.rewrites:
@@ -102,8 +102,8 @@ class Moves:
 
     def has_written(self, text: bytes) -> bool:
         """Whether the side added this line to a file that did not have it."""
-        return text.strip() in self._added
+        return text.strip() in self.written
 
 
-def _is_telling(text: bytes) -> bool:
+def is_telling(text: bytes) -> bool:
     return len(text) >= _TELLING and is_wordy(text)

@@ -86,6 +86,7 @@ class Scene:
     sides: Sides
     result: Tree
     open: Collection[str] = field(default_factory=frozenset)
+    git_conflicts: Collection[str] | None = None  # the paths that git stopped at; None if we did not run it
 
     def document(self, tree: Tree, path: str) -> Document | None:
         """None where the tree has no readable text at the path."""
@@ -136,6 +137,17 @@ class Scene:
     @lazy
     def _by_path(self) -> dict[tuple[Side, str | None], File]:
         return {(side, file.paths[side]): file for file in self.files for side in Side}
+
+    @lazy
+    def arrivals(self) -> dict[Side, set[str]]:
+        """The result's paths that each side lacks."""
+        return {side: self.result.keys() - self.sides[side].tree.keys() for side in Side}
+
+    def path_in(self, side: Side, path: str) -> str | None:
+        """Where the side has the result's file."""
+        if path in self.sides[side].tree:
+            return path
+        return next((file.paths[side] for file in self.files if file.result_path == path), None)
 
     def _file(self, paths: Versions[str | None], result_path: str | None) -> File:
         base, ours, theirs = (

@@ -36,13 +36,17 @@ class Blobs:
 
     def absent(self, oids: Iterable[str]) -> set[str]:
         stored = set(oids) - self._pending.keys()
-        asked = "".join(f"{oid}\n" for oid in stored).encode()
-        done = self._repo.call(
-            "cat-file", "--batch-check=%(objectname)", "--buffer", stdin=asked, env=NO_FETCH
-        )
+        return stored - self.sizes(stored).keys()
+
+    def sizes(self, oids: Iterable[str]) -> dict[str, int]:
+        """Of stored blobs, with one process for all. Those that are absent are left out."""
+        wanted = set(oids)
+        asked = "".join(f"{oid}\n" for oid in wanted).encode()
+        done = self._repo.call("cat-file", "--batch-check", "--buffer", stdin=asked, env=NO_FETCH)
         if done.returncode:
-            return {oid for oid in stored if self.size(oid) is None}
-        return stored.difference(done.stdout.decode().splitlines())
+            return {oid: size for oid in wanted if (size := self.size(oid)) is not None}
+        records = map(str.split, done.stdout.decode().splitlines())
+        return {record[0]: int(record[2]) for record in records if len(record) == 3}
 
     def add(self, content: bytes) -> str:
         oid = hashlib.new(self._hash_name, b"blob %d\0%b" % (len(content), content)).hexdigest()

@@ -1,6 +1,7 @@
 """The commits that one side has and the other lacks."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from recuse.core.entries import Entry
@@ -9,6 +10,8 @@ from recuse.core.lazy import lazy
 from recuse.core.sides import Side
 from recuse.git.repository import Repository
 from recuse.git.trees import raw_entries
+
+_PATHS_AT_ONCE = 150  # Windows limits the length of a command line
 
 
 class Logged(NamedTuple):
@@ -69,17 +72,48 @@ class History:
         return log(self._repo, *self._range)
 
     @lazy
+    def ages(self) -> dict[str, int]:
+        """A number for each commit that is less than those of its ancestors."""
+        return {oid: age for age, oid in enumerate(self.commits)}
+
+    @lazy
+    def syncs(self) -> list[Logged]:
+        """The merges that joined this side's commits with those that both sides have. Children first."""
+        merges = (commit for commit in self.commits.values() if len(commit.parents) > 1)
+        return [merge for merge in merges if not all(parent in self.commits for parent in merge.parents)]
+
+    @lazy
     def _records(self) -> dict[str, list[tuple[str, str]]]:
-        plain = "".join(f"{commit.oid}\n" for commit in self.commits.values() if len(commit.parents) < 2)
+        records = defaultdict(list)
+        for commit, path, header in self._diffs(c.oid for c in self.commits.values() if len(c.parents) < 2):
+            records[path].append((commit, header))
+        return dict(records)
+
+    def _diffs(self, requests: Iterable[str], paths: Sequence[str] = ()) -> Iterator[tuple[str, str, str]]:
+        """Commit, path and raw header. A request is a commit, and perhaps the parent to compare it with."""
         options = ("--stdin", "--root", "-r", "-z", "--no-renames", "--ignore-submodules=none")
-        fields = iter(self._repo.fields("diff-tree", *options, stdin=plain.encode()))
-        records, commit = defaultdict(list), ""
+        asked = "".join(f"{request}\n" for request in requests).encode()
+        literal = (f":(literal){path}" for path in paths)
+        fields, commit = iter(self._repo.fields("diff-tree", *options, "--", *literal, stdin=asked)), ""
         for field in fields:
             if field.startswith(":"):
-                records[next(fields)].append((commit, field))
+                yield commit, next(fields), field
             else:
                 commit = field
-        return dict(records)
+
+    def changes(self, oid: str) -> list[Touch]:
+        """All that a commit, which may be a merge, did to its first parent."""
+        request = " ".join([oid, *self.commits[oid].parents[:1]])
+        return [Touch(oid, path, *raw_entries(header)) for _, path, header in self._diffs([request])]
+
+    def merged(self, merges: Sequence[Logged], paths: Sequence[str]) -> list[Touch]:
+        """What the merges did to these paths, against each of their parents."""
+        requests = [f"{merge.oid} {parent}" for merge in merges for parent in merge.parents]
+        return [
+            Touch(commit, path, *raw_entries(header))
+            for start in range(0, len(paths) if merges else 0, _PATHS_AT_ONCE)
+            for commit, path, header in self._diffs(requests, paths[start : start + _PATHS_AT_ONCE])
+        ]
 
     @property
     def paths(self) -> set[str]:

@@ -175,7 +175,8 @@ _C_SHARP = Forms(
         ),
         "property_declaration": Form("property", variant="explicit_interface_specifier"),
         "enum_member_declaration": Form("member"),
-    }
+    },
+    dict.fromkeys(("namespace_declaration", "file_scoped_namespace_declaration"), "name:"),
 )
 
 _RUBY = Forms(

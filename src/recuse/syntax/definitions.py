@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import count
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -15,6 +16,7 @@ _PARAMETERS = ("parameter", "declarator", "parameter_declaration")  # ends of th
 _CONDITION = re.compile(rb"#\[\s*cfg\b")
 _MEANT_AGAIN = re.compile(rb"@.*(?:overload|dispatch|\.register\b|multimethod)")
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(?:if|el|endif|undef)", re.MULTILINE)
+_ALIASING = (b"typing", b"typing_extensions")  # modules that offer what others define
 _SEQUENTIAL = ("function_definition", "method", "singleton_method", "do_block", "lambda")
 
 
@@ -64,13 +66,14 @@ def members(document: Document, scope: Node, outer: tuple[bytes, ...] = ()) -> I
     """What the scope itself defines."""
     forms = FORMS[document.language.name]
     conditions: tuple[bytes, ...] = ()
+    sections = count()
     for node in scope.children:
         kind = node.type
         if kind == "attribute_item":
             conditions += (document.source(node),) if _CONDITION.match(document.source(node)) else ()
             continue
         if kind == forms.divider:
-            outer = (b"%d" % node.start_byte,)
+            outer = (b"%d" % next(sections),)
         if form := forms.members.get(kind):
             yield from _defined(document, forms, form, node, (*outer, *conditions))
         if kind in forms.wrappers:
@@ -107,6 +110,7 @@ def _in_earnest(
             return
         group = [each for each in group if not _builds_on_earlier(document, each)]
         doubtful = owner in _SEQUENTIAL or (is_variable and not owner and not name.isupper())
+        doubtful |= any(each.origin in _ALIASING for each in group)
     if len(group) > 1:
         yield [each._replace(certain=False) for each in group] if doubtful else group
 

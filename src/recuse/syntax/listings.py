@@ -55,16 +55,18 @@ LISTINGS = (
 )
 
 
+def listing_of(path: str) -> Listing | None:
+    name, with_folder = basename(path), "/".join(path.split("/")[-2:])
+    for listing in LISTINGS:
+        if any(fnmatchcase(with_folder if "/" in glob else name, glob) for glob in listing.files.split()):
+            return listing
+    return None
+
+
 def entries(path: str, text: bytes) -> Iterator[Definition]:
     """Nothing, for a file of any other kind."""
-    names = basename(path), "/".join(path.split("/")[-2:])
-    for listing in LISTINGS:
-        if any(fnmatchcase(names["/" in glob], glob) for glob in listing.files.split()):
-            yield from _read(listing, text)
-            return
-
-
-def _read(listing: Listing, text: bytes) -> Iterator[Definition]:
+    if not (listing := listing_of(path)):
+        return
     section = b""
     for match in re.finditer(listing.pattern, text, re.MULTILINE):
         parts = match.groupdict(b"")

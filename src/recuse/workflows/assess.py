@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from recuse.checks import inspect, settings
+from recuse.checks.restorations import rank_restored
 from recuse.checks.scene import Scene, Sides
 from recuse.core.config import FILE
 from recuse.core.conflicts import Conflict
@@ -21,11 +22,17 @@ from recuse.workflows.gating import run_gates
 from recuse.workflows.waivers import attach_waivers, waive
 
 
-def examine(scene: Scene, permit: Permit | None = None, decisions: Sequence[Decision] = ()) -> Report:
+def examine(
+    scene: Scene,
+    permit: Permit | None = None,
+    decisions: Sequence[Decision] = (),
+    conflicts: Sequence[Conflict] = (),
+) -> Report:
     """Run the ledger and every check and, with a permit, the gates."""
     report = Report()
     report.add(*inspect(scene))
     run_gates(scene, report, permit, decisions)
+    report.findings = rank_restored(scene, [*report.findings, *(conflict.finding for conflict in conflicts)])
     report.notes += settings.not_in_force(scene.sides.config, scene.sides.repo.work_tree)
     outcomes = Counter((edit.side, edit.outcome) for edit in report.ledger)
     report.stats["files"] = plan.count_files(scene)
@@ -37,10 +44,12 @@ def assess(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> 
     """The run with this tree for its result: what is still open, what the checks find, and what is waived."""
     conflicts = open_conflicts(run, tree)
     scene = Scene(
-        sides, tree, {path for conflict in conflicts for path in (conflict.path, *conflict.related)}
+        sides,
+        tree,
+        {path for conflict in conflicts for path in (conflict.path, *conflict.related)},
+        run.stages,
     )
-    report = examine(scene, permit, run.decisions)
-    report.add(*(conflict.finding for conflict in conflicts))
+    report = examine(scene, permit, run.decisions, conflicts)
     report.decisions = attach_waivers(run, tree, report.findings)
     report.findings = waive(report.findings, report.decisions)
     report.title = (

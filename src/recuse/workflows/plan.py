@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from recuse.checks.ledger.entries import changers
+from recuse.checks.restorations import RESTORED
 from recuse.checks.scene import Scene
 from recuse.core.findings import Finding, Severity
 from recuse.core.report import Attention, Report
@@ -10,6 +11,7 @@ from recuse.core.sides import Side
 
 _KINDS = ("unchanged", "upstream_only", "fork_only", "both", "added", "deleted", "renamed")
 _WEIGHTS = {Severity.CRITICAL: 1000, Severity.HIGH: 20, Severity.MEDIUM: 2, Severity.LOW: 1}
+_REPEATED = 10_000  # an earlier merge lost something here
 _LARGE = 200  # one huge conflict must not outrank every other file
 
 
@@ -58,7 +60,7 @@ def _risk(findings: list[Finding]) -> int:
         (_WEIGHTS[finding.severity] + min(finding.risk, _LARGE) + _LARGE * (finding.rule != "conflict"))
         // (2 if finding.suggestion else 1)
         for finding in findings
-    )
+    ) + _REPEATED * max(finding.risk // RESTORED for finding in findings)
 
 
 def _summary(findings: list[Finding]) -> str:

@@ -1,0 +1,132 @@
+"""Database migrations that no longer form one line: one number twice, a wrong order, or two heads."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+from posixpath import basename, dirname
+from typing import NamedTuple
+
+from recuse.checks.scene import Scene
+from recuse.checks.shadows import finding
+from recuse.core.findings import Finding, Severity
+from recuse.core.sides import Side
+from recuse.git.trees import Tree
+
+_NUMBERED = re.compile(
+    r"(?P<folder>(?:.*/)?)(?P<name>(?:[Vm]|Version)?(?P<number>\d+(?:[._-]\d+)*)(?:[_-][^/.]*)?)"
+    r"(?P<rest>(?:\.\w+)+|/(?:up|down|migration)\.\w+)"
+)
+_FOLDER = re.compile(
+    r"(?:^|/)(?:[\w-]*migrat(?:e|ions?)|evolutions|(?:db|sql|schema|database))/", re.IGNORECASE
+)
+_CODE = (
+    ".sql",
+    ".cql",
+    ".py",
+    ".rb",
+    ".php",
+    ".js",
+    ".cjs",
+    ".mjs",
+    ".ts",
+    ".go",
+    ".java",
+    ".kt",
+    ".cs",
+    ".exs",
+)
+_GRAPH_FOLDER = re.compile(r"(?:^|/)(?:\w*migrations|versions)/[^/]+\.py$")
+_REVISION = re.compile(rb"^revision\b.*?=\s*['\"](.+?)['\"]", re.MULTILINE)
+_EARLIER = re.compile(rb"^\s*(?:down_revision|dependencies)\b.*?=\s*(\[[^\]]*|\([^)]*|.*)", re.MULTILINE)
+_REPLACED = re.compile(rb"^\s*replaces\s*=\s*(\[[^\]]*)", re.MULTILINE)
+_QUOTED = re.compile(rb"['\"]([^'\"]+)['\"]")
+
+
+class Migration(NamedTuple):
+    number: tuple[int, ...]
+    name: str  # shared by the files that go up and down
+    path: str
+
+
+def check(scene: Scene) -> Iterator[Finding]:
+    ours, theirs = (scene.arrivals[side] for side in Side)
+    graphs = set()
+    for folder in sorted(_graph_folders(ours) & _graph_folders(theirs)):
+        if heads := _heads(scene, scene.result, folder):
+            graphs.add(f"{folder}/")
+            yield from _forked(scene, folder, heads)
+    new_to_us, new_to_them = _numbered(ours), _numbered(theirs)
+    for folder in sorted((new_to_us.keys() & new_to_them.keys()) - graphs):
+        present = _numbered(path for path in scene.result if path.startswith(folder))[folder]
+        yield from _misnumbered(scene, present)
+
+
+def _numbered(paths: Iterable[str]) -> dict[str, list[Migration]]:
+    """By folder, in the order in which they run."""
+    folders: dict[str, dict[str, Migration]] = defaultdict(dict)
+    for path in sorted(paths):
+        if path.endswith(_CODE) and (match := _NUMBERED.fullmatch(path)) and _is_migration(match):
+            number = tuple(map(int, re.findall(r"\d+", match["number"])))
+            folders[match["folder"]][match["name"]] = Migration(number, match["name"], path)
+    return {folder: sorted(found.values()) for folder, found in folders.items()}
+
+
+def _is_migration(match: re.Match[str]) -> bool:
+    """Its folder says so, or it is named as only Flyway and golang-migrate name files."""
+    is_flyway = match["name"].startswith("V") and "__" in match["name"]
+    return is_flyway or match["rest"] in (".up.sql", ".down.sql") or bool(_FOLDER.search(match["folder"]))
+
+
+def _misnumbered(scene: Scene, migrations: list[Migration]) -> Iterator[Finding]:
+    """Order is judged for our databases, which have run all that our side has."""
+    new = {side: [each for each in migrations if each.path in scene.arrivals[side]] for side in Side}
+    for first, second in combinations(sorted({*new[Side.OURS], *new[Side.THEIRS]}), 2):
+        if first.number == second.number and all(first in new[s] or second in new[s] for s in Side):
+            title = f"The migrations {first.name} and {second.name} have one number."
+            yield finding(scene, (first.path, second.path), title, "Give one of them a later number.")
+    last = max((each for each in new[Side.THEIRS] if each not in new[Side.OURS]), default=None)
+    taken = {each.number for each in new[Side.THEIRS]}
+    late = [
+        each for each in new[Side.OURS] if last and each.number < last.number and each.number not in taken
+    ]
+    if last and late:
+        is_strict = basename(last.path).startswith(last.name) and last.path.endswith(".sql")
+        yield finding(
+            scene,
+            (last.path, *(each.path for each in late)),
+            f"The migration {late[0].name} arrives after our {last.name}, but is numbered before it.",
+            "A database that has run ours will skip it, refuse it, or run it out of order.",
+            Severity.HIGH if is_strict else Severity.MEDIUM,
+        )
+
+
+def _graph_folders(paths: Iterable[str]) -> set[str]:
+    return {dirname(path) for path in paths if _GRAPH_FOLDER.search(path)}
+
+
+def _forked(scene: Scene, folder: str, heads: list[str]) -> Iterator[Finding]:
+    if len(heads) > 1 and all(len(heads) > len(_heads(scene, scene.sides[s].tree, folder)) for s in Side):
+        title = f"The migrations in {folder} now end in {len(heads)} heads."
+        proof = "Django and Alembic refuse to choose. Make one depend on the other, or add a merge migration."
+        yield finding(scene, heads, title, proof)
+
+
+def _heads(scene: Scene, tree: Tree, folder: str) -> list[str]:
+    """The Django or Alembic migrations of a folder on which no other depends."""
+    paths: dict[bytes, str] = {}
+    squashes: dict[bytes, list[bytes]] = {}
+    earlier: set[bytes] = set()
+    for path in sorted(path for path in tree if path.endswith(".py") and path.rpartition("/")[0] == folder):
+        text = scene.sides.library.text(tree[path]) or b""
+        revision = _REVISION.search(text)
+        if revision or b"class Migration" in text:
+            name = revision[1] if revision else basename(path)[:-3].encode(errors="surrogateescape")
+            earlier.update(set(_QUOTED.findall(b" ".join(_EARLIER.findall(text)))) - {name})
+            if replaced := _QUOTED.findall(b" ".join(_REPLACED.findall(text))):
+                squashes[name] = replaced
+            paths[name] = path
+    for name, replaced in squashes.items():  # a squash and what it replaces are one migration
+        own = [each for each in replaced if each in paths]
+        earlier.update(own if name in earlier else [name] if own else [])
+    return [path for name, path in paths.items() if name not in earlier]

@@ -1,0 +1,88 @@
+"""Rank first the places where an earlier merge dropped something that the fork then had to put back."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from recuse.checks.moves import is_telling
+from recuse.checks.scene import Scene
+from recuse.checks.tallies import tally
+from recuse.core.findings import Finding
+from recuse.git.history import Touch
+
+_MERGES = 10  # the latest ones are searched
+_SOON = 3  # commits to the file after a merge, among which a repair is looked for
+
+RESTORED = 1_000_000
+"""Added to the risk, once for the same file and twice for the same place. No other reason gives as much."""
+
+
+class Restoration(NamedTuple):
+    merge: str
+    repair: Touch
+    lines: set[bytes]
+
+
+def rank_restored(scene: Scene, findings: list[Finding]) -> list[Finding]:
+    """The findings, with a higher risk and a longer proof for each loss or conflict in such a place."""
+    paths = {finding.file for finding in findings if _is_at_stake(finding)}
+    if not paths:
+        return findings
+    names = {file.paths.ours or file.path: file.path for file in scene.files if file.path in paths}
+    history = scene.sides.ours.history
+    edited = sorted(path for path in names if history.touches(path))
+    found: dict[str, list[Restoration]] = {}
+    for restoration in _restorations(scene, history.merged(history.syncs[:_MERGES], edited)):
+        found.setdefault(names[restoration.repair.path], []).append(restoration)
+    return [
+        _raised(scene, finding, found[finding.file])
+        if _is_at_stake(finding) and finding.file in found
+        else finding
+        for finding in findings
+    ]
+
+
+def _is_at_stake(finding: Finding) -> bool:
+    return finding.is_loss or finding.rule == "conflict"
+
+
+def _restorations(scene: Scene, merges: list[Touch]) -> Iterator[Restoration]:
+    """`merges` lead from a parent's version of a file to the merge's."""
+    library, history = scene.sides.library, scene.sides.ours.history
+    for merge in merges:
+        after = {touch.old: touch for touch in history.touches(merge.path)}
+        ages = history.ages
+        entry, dropped = merge.new, None
+        for _ in range(_SOON):
+            repair = after.get(entry)
+            if not repair or ages[repair.commit] > ages[merge.commit]:
+                break
+            if dropped is None:
+                dropped = {line for line, count in tally(library, merge.old, merge.new).items() if count < 0}
+            added = {line for line, count in tally(library, repair.old, repair.new).items() if count > 0}
+            lines = set(filter(is_telling, added & dropped))
+            if lines and 2 * len(added & dropped) >= min(len(added), len(dropped)):
+                yield Restoration(merge.commit, repair, lines)
+            entry = repair.new
+
+
+def _raised(scene: Scene, finding: Finding, restorations: list[Restoration]) -> Finding:
+    here = next((each for each in restorations if _is_same_place(scene, finding, each)), None)
+    merge, repair, _ = here or restorations[0]
+    history = scene.sides.ours.history
+    remark = (
+        f"The merge {history.describe(merge)} dropped code {'here' if here else 'in this file'} too, "
+        f"and {history.describe(repair.commit)} put it back."
+    )
+    risk = finding.risk + RESTORED * (2 if here else 1)
+    return replace(finding, risk=risk, proof=f"{finding.proof} {remark}".lstrip())
+
+
+def _is_same_place(scene: Scene, finding: Finding, restoration: Restoration) -> bool:
+    if not restoration.lines.isdisjoint(map(bytes.strip, finding.lines)):
+        return True
+    document = scene.document(scene.sides.ours.tree, restoration.repair.path)
+    if not document or not finding.entity:
+        return False
+    numbers = (number for number, line in enumerate(document.lines) if line.strip() in restoration.lines)
+    return any(document.entity_name(number) == finding.entity for number in numbers)

@@ -1,0 +1,142 @@
+"""A change that one side made and took back, and that the other side brings into the result.
+
+Git compares only the tips with the base, so to it the first side did nothing. This is how upstream's revert
+of a commit that the fork had picked is lost, and how a change that the fork picked and reverted returns.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from recuse.checks.scene import File, Scene
+from recuse.checks.tallies import Tally, inverse, shared, tally
+from recuse.core.findings import Finding, Severity, fingerprint, quote
+from recuse.core.sides import Side
+from recuse.git.history import Touch
+
+_DEPTH = 200  # commits searched for one file
+_SAMPLE = 8  # files of a commit that are looked for on the other side
+
+
+class Trail(NamedTuple):
+    """What the commits of one side, and those of the other, did to a file. Children first."""
+
+    side: Side
+    file: File
+    own: list[Touch]
+    others: list[Touch]
+
+
+class Revert(NamedTuple):
+    change: Tally  # the part of it that the result has
+    made: Touch
+    undo: Touch
+    twin: Touch | None  # the other side's commit with just this change to the file
+
+
+def check(scene: Scene) -> Iterator[Finding]:
+    trails = [trail for side in Side for trail in _trails(scene, side)]
+    touches = {touch for trail in trails for touch in (*trail.own, *trail.others)}
+    sizes = scene.sides.repo.blobs.sizes(entry.oid for t in touches for entry in (t.old, t.new) if entry)
+    growth = {
+        touch: sizes.get(touch.new.oid if touch.new else "", 0)
+        - sizes.get(touch.old.oid if touch.old else "", 0)
+        for touch in touches
+    }
+    for trail in trails:
+        for revert in _reverts(scene, trail, growth):
+            if severity := _severity(scene, trail.side, revert):
+                yield _finding(scene, trail.side, trail.file, revert, severity)
+
+
+def _trails(scene: Scene, side: Side) -> Iterator[Trail]:
+    branch, other = scene.sides[side], scene.sides[side.other]
+    touched = branch.history.paths & other.changed
+    for file in scene.files:
+        if file.result != file.entries[side] and file.names & touched and file.names.isdisjoint(scene.open):
+            own, others = (each.history.touches(*file.paths)[:_DEPTH] for each in (branch, other))
+            if len(own) > 1:
+                yield Trail(side, file, own, others)
+
+
+def _suspects(trail: Trail, growth: dict[Touch, int]) -> Iterator[int]:
+    """Only a commit that adds as many bytes as one of the other side's, or a later one removes, is read."""
+    telling = {growth[touch] for touch in trail.others}
+    for index, touch in enumerate(trail.own):
+        if index and growth[touch] in telling:
+            yield index
+        telling.add(-growth[touch])
+
+
+def _reverts(scene: Scene, trail: Trail, growth: dict[Touch, int]) -> Iterator[Revert]:
+    library, side, entries = scene.sides.library, trail.side, trail.file.entries
+    if not (suspects := list(_suspects(trail, growth))):
+        return
+    brought = tally(library, entries.base, entries[side.other])
+    arriving = shared(brought, tally(library, entries[side], trail.file.result))
+    for index in suspects if arriving else ():
+        made = trail.own[index]
+        change = tally(library, made.old, made.new)
+        alive = shared(change, arriving)
+        if not alive or shared(change, tally(library, entries.base, entries[side])):
+            continue
+        twins = (each for each in trail.others if growth[each] == growth[made])
+        twin = next((each for each in twins if tally(library, each.old, each.new) == change), None)
+        for undo in reversed(trail.own[:index]) if twin or alive == change else ():
+            if shared(alive, tally(library, undo.new, undo.old)) == alive:
+                arriving = {line: count for line, count in arriving.items() if line not in alive}
+                yield Revert(alive, made, undo, twin)
+                break
+
+
+def _severity(scene: Scene, side: Side, revert: Revert) -> Severity | None:
+    """Both sides may write one line for reasons of their own, so the commit as a whole must be on both."""
+    library, history = scene.sides.library, scene.sides[side].history
+    change, made, undo, twin = revert
+    subject = history.describe(made.commit).subject
+    is_picked = twin and scene.sides[side.other].history.describe(twin.commit).subject == subject
+    is_named = "revert" in history.describe(undo.commit).subject.lower()
+    if not is_picked and not _is_on_other_side(scene, side, made.commit):
+        return Severity.MEDIUM if is_named else None
+    if is_named:
+        return Severity.HIGH
+    added = [line for line, count in change.items() if count > 0]
+    has_moved = 2 * sum(map(scene.sides.moves[side].has_written, added)) > len(added)
+    is_exact = tally(library, made.old, made.new) == inverse(tally(library, undo.old, undo.new))
+    return Severity.HIGH if (is_picked or is_exact) and not has_moved else Severity.MEDIUM
+
+
+def _is_on_other_side(scene: Scene, side: Side, commit: str) -> bool:
+    """Whether the other side has made most of the commit's change, in most of its files."""
+    library, other = scene.sides.library, scene.sides[side.other]
+    touches = scene.sides[side].history.changes(commit)
+    sample = touches[:: len(touches) // _SAMPLE + 1]
+    found = 0
+    for touch in sample:
+        change = tally(library, touch.old, touch.new)
+        brought = tally(library, other.base.get(touch.path), other.tree.get(touch.path))
+        found += 2 * len(shared(change, brought)) >= len(change)
+    return 2 * found > len(sample)
+
+
+def _finding(scene: Scene, side: Side, file: File, revert: Revert, severity: Severity) -> Finding:
+    branch, other = scene.sides[side], scene.sides[side.other]
+    change, made, undo, twin = revert
+    first, second = branch.history.describe(made.commit), branch.history.describe(undo.commit)
+    source = (other.history.describe(twin.commit),) if twin else other.blame(file.paths, change)
+    result = scene.document(scene.result, file.path)
+    before, after = map(scene.sides.library.stripped_lines, (made.old, file.result))
+    added = [number for number, line in enumerate(after) if change.get(line, 0) > 0]
+    return Finding(
+        id=fingerprint("reverted", file.path, *change),
+        rule="reverted",
+        title=f"{side.whose.capitalize()} side took this change back in {second}, but the result has it.",
+        severity=severity,
+        file=file.path,
+        line=added[0] + 1 if added else 1,
+        entity=result.entity_name(added[0]) if result and added else "",
+        evidence=quote((line for line in before if change.get(line, 0) < 0), "- ")
+        + quote((after[number] for number in added), "+ "),
+        proof=f"It was made in {first}, and {side.other.whose} side has it too. Git does not see the revert.",
+        commits=(second, *source),
+        side=side,
+    )

@@ -1,0 +1,93 @@
+"""Find the line with which a side stopped using one piece of code, and began to use another."""
+
+import re
+from posixpath import basename, dirname, splitext
+from typing import NamedTuple
+
+from recuse.checks.branch import Branch
+from recuse.core.lazy import lazy
+from recuse.syntax.document import Place
+
+_EXTRA = 4  # other words that the line may gain, as arguments or directories
+_WORD = re.compile(rb"\w+")
+_KNOWN_BY_FOLDER = re.compile(r"(?:/(?:index|__init__|mod)\.\w+|\.go)$")
+
+
+class Address(NamedTuple):
+    """An entity, or with no place a whole file."""
+
+    path: str
+    place: Place = ()
+
+    def __str__(self) -> str:
+        return f"{'.'.join(self.place)} in {self.path}" if self.place else self.path
+
+    @property
+    def module(self) -> set[bytes]:
+        """The words by which an import names the file."""
+        name = basename(dirname(self.path)) if _KNOWN_BY_FOLDER.search(self.path) else ""
+        return _words(name or splitext(basename(self.path))[0])
+
+
+class Switch(NamedTuple):
+    path: str
+    old: bytes
+    new: bytes
+
+
+class Switches:
+    """One side's."""
+
+    def __init__(self, branch: Branch) -> None:
+        self._rewrites = [each for each in branch.rewrites if each.removed and each.added]
+
+    @lazy
+    def _removed(self) -> list[set[bytes]]:
+        """The words in the lines that each rewrite took out."""
+        return [_words(b" ".join(rewrite.removed)) for rewrite in self._rewrites]
+
+    @lazy
+    def _all_removed(self) -> set[bytes]:
+        return set().union(*self._removed)
+
+    def may_leave(self, path: str) -> bool:
+        """Whether the side changed any line that names the file."""
+        return Address(path).module <= self._all_removed
+
+    def between(self, old: Address, new: Address) -> Switch | None:
+        """By the entity's name. Where that is the same, by the module's, and else by the directory."""
+        names, folders = (
+            [_words(text) for text in texts]
+            for texts in ((" ".join(old.place), " ".join(new.place)), (dirname(old.path), dirname(new.path)))
+        )
+        loose = names[0] | old.module | folders[0]
+        for was, now in (names, (old.module, new.module)):
+            if was != now:
+                return self._find(was - now, now - was, set() if was - now else was, loose)
+        return self._find(folders[0] - folders[1], folders[1] - folders[0], old.module, loose)
+
+    def _find(
+        self, lost: set[bytes], gained: set[bytes], kept: set[bytes], loose: set[bytes]
+    ) -> Switch | None:
+        """A line that lost, gained and kept such words. Of its others, only the loose ones may be gone."""
+        for rewrite, words in zip(self._rewrites, self._removed, strict=True):
+            if not kept <= words or (lost and lost.isdisjoint(words)):
+                continue
+            for old in sorted(rewrite.removed):
+                was = _words(old)
+                for new in sorted(rewrite.added) if kept <= was and (not lost or lost & was) else ():
+                    now = _words(new)
+                    has_left = lost & (was - now) if lost else True
+                    has_come = gained & (now - was) if gained else bool(lost)
+                    if (
+                        has_left
+                        and has_come
+                        and kept | (was - loose) <= now
+                        and len(now - was - gained) <= _EXTRA
+                    ):
+                        return Switch(rewrite.new_path or "", old, new)
+        return None
+
+
+def _words(text: str | bytes) -> set[bytes]:
+    return set(_WORD.findall(text.encode(errors="surrogateescape") if isinstance(text, str) else text))
