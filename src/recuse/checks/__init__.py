@@ -9,6 +9,7 @@ from recuse.checks import (
     coverage,
     drivers,
     duplicates,
+    interfaces,
     migrations,
     namesakes,
     protected,
@@ -44,6 +45,7 @@ TREE_CHECKS: dict[str, TreeCheck] = {
     "reverts": reverts.check,
     "reverted merges": undone_merges.check,
     "merge drivers": drivers.check,
+    "interface": interfaces.check,
     "coverage": coverage.absent_blobs,
     "languages": coverage.unparsed,
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import io
 import subprocess
 import threading
 from collections.abc import Iterable
@@ -30,6 +31,20 @@ class Blobs:
     def read(self, oid: str) -> bytes | None:
         """None when the repository lacks the blob."""
         return self._pending[oid] if oid in self._pending else self._ask("contents", oid)[1]
+
+    def read_all(self, oids: Iterable[str]) -> dict[str, bytes | None]:
+        """`read` for many blobs, without waiting for git after each one."""
+        contents = {oid: self._pending.get(oid) for oid in oids}
+        asked = "".join(f"{oid}\n" for oid, content in contents.items() if content is None).encode()
+        done = self._repo.call("cat-file", "--batch", "--buffer", stdin=asked, env=NO_FETCH)
+        if done.returncode:
+            return {oid: self.read(oid) for oid in contents}
+        stream = io.BytesIO(done.stdout)
+        while header := stream.readline().split():
+            if len(header) == 3:
+                contents[header[0].decode()] = stream.read(int(header[2]))
+                stream.read(1)
+        return contents
 
     def size(self, oid: str) -> int | None:
         return len(self._pending[oid]) if oid in self._pending else self._ask("info", oid)[0]

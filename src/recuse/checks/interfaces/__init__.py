@@ -1,0 +1,94 @@
+"""One side changed an interface, and the other side's code still uses the old one.
+
+A use is at fault only if it resolves in the parent that wrote it and does not in the result. What this
+package cannot understand, it fails to understand in both, and so says nothing.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from string import Template
+
+from recuse.checks.interfaces.contracts import demands, may_implement, stale_overrides, unimplemented
+from recuse.checks.interfaces.faults import Fault
+from recuse.checks.interfaces.modules import Module
+from recuse.checks.interfaces.project import Project, Sources, Unreadable
+from recuse.checks.interfaces.resolver import Resolver, Target
+from recuse.checks.interfaces.suspects import changes, dropped, suspects
+from recuse.checks.interfaces.uses import View, Views, broken_imports, broken_uses
+from recuse.checks.scene import Scene
+from recuse.core.findings import Finding, Severity, fingerprint, quote
+from recuse.core.sides import Side
+
+
+def check(scene: Scene) -> Iterator[Finding]:
+    sources = Sources(scene)
+    result = Project(sources, scene.result, scene.open)
+    quick, thorough = Resolver(result), Resolver(result, thorough=True)
+    parents = {side: Resolver(Project(sources, scene.sides[side].tree)) for side in Side}
+    unseen = {side: changes(scene, result, side) for side in Side}
+    paths = {file.path: file.paths for file in scene.files}
+
+    def views(path: str, user: Side) -> Views:
+        own, other = (View(parents[s], paths[path][s] if path in paths else path) for s in (user, user.other))
+        return Views(View(quick, path), View(thorough, path), own, other)
+
+    found: dict[tuple[str, bytes, str], list[tuple[Side, Fault]]] = defaultdict(list)
+
+    def collect(path: str, user: Side, faults: Iterator[Fault]) -> None:
+        with suppress(Unreadable):
+            for fault in faults:
+                found[path, fault.name, fault.kind].append((user, fault))
+
+    everywhere = list(dropped(result, unseen[Side.OURS], unseen[Side.THEIRS]))
+    for user in Side:
+        own, foreign = unseen[user.other], unseen[user]
+        for suspect in (*suspects(own, foreign), *everywhere):
+            for check in (broken_imports, broken_uses, stale_overrides):
+                collect(suspect.path, user, check(views(suspect.path, user), suspect))
+        demanded = demands(result, foreign) if own else []
+        for change in own:
+            if relevant := may_implement(result, change, demanded):
+                collect(change.path, user, unimplemented(views(change.path, user), change, relevant))
+    for (path, _, _), faults in sorted(found.items()):
+        user = faults[0][0]
+        yield _finding(scene, result, path, user, views(path, user).user.path, [it for _, it in faults])
+
+
+def _finding(
+    scene: Scene, result: Project, path: str, user: Side, user_path: str | None, faults: list[Fault]
+) -> Finding:
+    fault = max(faults, key=lambda it: it.sure)
+    document = result.outline(path).document
+    numbers = sorted({line for it in faults for line in it.lines})
+    lines = tuple(document.lines[number] for number in numbers)
+    changer = scene.sides[user.other]
+    origin, declaration = _declaration(fault.before)
+    new_path, new_declaration = _declaration(fault.after) if fault.after else (None, [])
+    proof = f"Declared in {origin or 'a namespace'}" + (":\n" if declaration else ".")
+    proof += quote(declaration, "- " if fault.after else "") + quote(new_declaration, "+ ")
+    changed = [origin, new_path, *sorted(it for it in changer.changed if it.startswith(f"{origin}/"))]
+    return Finding(
+        id=fingerprint("interface", path, fault.name, fault.kind, *map(bytes.strip, lines)),
+        rule="interface",
+        title=Template(fault.title).safe_substitute(
+            name=fault.name.decode(errors="replace"), user=user.whose, changer=user.other.whose
+        ),
+        severity=Severity.HIGH if fault.sure else Severity.MEDIUM,
+        file=path,
+        line=numbers[0] + 1,
+        entity=document.entity_name(numbers[0]),
+        evidence=quote(lines),
+        proof=proof.rstrip(),
+        commits=scene.sides[user].blame([user_path], lines) + changer.blame(changed, declaration),
+        side=user,
+        lines=lines,
+    )
+
+
+def _declaration(target: Target) -> tuple[str, list[bytes]]:
+    """The path of a target, and the lines that declare it."""
+    if isinstance(target, Module):
+        return target.name, []
+    document = target.outline.document
+    return target.outline.path, [line.strip() for line in document.lines[target.line : target.last_line + 1]]

@@ -1,0 +1,145 @@
+"""The source files of one tree, and which of them declare a name."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+from posixpath import dirname
+
+from recuse.checks.library import SIZE_LIMIT
+from recuse.checks.scene import Scene
+from recuse.core.entries import Entry
+from recuse.core.lazy import lazy
+from recuse.git.trees import Tree
+from recuse.syntax.document import Document, is_opaque
+from recuse.syntax.languages import language_of
+from recuse.syntax.symbols.dialect import Dialect
+from recuse.syntax.symbols.dialects import dialect_of
+from recuse.syntax.symbols.outline import Outline
+from recuse.syntax.tokens import WORD
+
+Headers = Counter[tuple[bytes, bytes]]
+"""What looks like a declaration: names, and the text of their signature."""
+
+_CACHED_OUTLINES = 400
+_BATCH = 40  # from this many blobs on, one more git process is quicker than reading them one by one
+
+
+class Unreadable(Exception):
+    """The answer depends on a file that is absent, or that holds a conflict."""
+
+
+class Sources:
+    """What is known of each blob. The result and both parents share most of theirs."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._blobs = scene.sides.repo.blobs
+        self.changed = scene.sides.ours.changed | scene.sides.theirs.changed
+        self.dialect = lru_cache(None)(dialect_of)
+        self.outline = lru_cache(_CACHED_OUTLINES)(self._outline)
+        self.headers = lru_cache(None)(self._headers)
+        self.names = lru_cache(None)(self._names)
+        self._texts: dict[str, bytes | None] = {}
+
+    def load(self, entries: Iterable[Entry | None]) -> None:
+        oids = {entry.oid for entry in entries if entry and entry.is_file and entry.oid not in self._texts}
+        read = self._blobs.read_all(oids) if len(oids) >= _BATCH else {o: self._blobs.read(o) for o in oids}
+        for oid, text in read.items():
+            self._texts[oid] = None if text is None or len(text) > SIZE_LIMIT or is_opaque(text) else text
+
+    def text(self, entry: Entry | None) -> bytes | None:
+        if entry and entry.oid not in self._texts:
+            self.load([entry])
+        return self._texts.get(entry.oid) if entry else b""
+
+    def _headers(self, entry: Entry | None, dialect: Dialect) -> Headers:
+        text = b"\n" + (self.text(entry) or b"")
+        return Counter([header for pattern in dialect.headers for header in re.findall(pattern, text)])
+
+    def _names(self, entry: Entry, dialect: Dialect) -> set[bytes]:
+        return set(WORD.findall(b" ".join([names for names, _ in self.headers(entry, dialect)])))
+
+    def _outline(self, path: str, entry: Entry) -> Outline:
+        text, dialect = self.text(entry), self.dialect(path)
+        if text is None or not dialect:
+            raise Unreadable(path)
+        return Outline(path, Document(text, language_of(path)), dialect)
+
+
+class Project:
+    def __init__(self, sources: Sources, tree: Tree, conflicted: Collection[str] = ()) -> None:
+        self.sources = sources
+        self.tree = tree
+        self._conflicted = conflicted
+        self._index = lru_cache(None)(self._build_index)
+        self.files = lru_cache(None)(self._files)
+        self.namespaces = lru_cache(None)(self._namespaces)
+        self.declared_in = lru_cache(None)(self._declared_in)
+
+    def text(self, path: str) -> bytes:
+        return self.sources.text(self.tree.get(path)) or b""
+
+    def outline(self, path: str) -> Outline:
+        if path in self._conflicted:
+            raise Unreadable(path)
+        return self.sources.outline(path, self.tree[path])
+
+    @lazy
+    def folders(self) -> dict[str, list[str]]:
+        """The files directly in each folder, also in one that has only folders."""
+        folders: dict[str, list[str]] = defaultdict(list)
+        for path in sorted(self.tree):
+            folders[path.rpartition("/")[0]].append(path)
+        for folder in list(folders):
+            while folder and (folder := dirname(folder)) not in folders:
+                folders[folder] = []
+        return dict(folders)
+
+    @lazy
+    def by_name(self) -> dict[str, list[str]]:
+        """The paths of the files and folders that have each base name."""
+        paths = defaultdict(list)
+        for path in sorted([*self.tree, *self.folders]):
+            paths[path.rpartition("/")[2]].append(path)
+        return dict(paths)
+
+    def declaring(self, name: bytes, family: str, folder: str | None = None) -> list[str]:
+        """The files, in one folder or in all, whose headers have the name."""
+        return self._index(family, folder).get(name, [])
+
+    def mentioning(self, name: bytes, family: str, folder: str | None = None) -> list[str]:
+        """The files that could declare the name in any way."""
+        word = re.compile(rb"%b\b(?<!\w%b)" % (re.escape(name), re.escape(name)))
+        found = []
+        for path in self.files(family, folder):
+            text = self.sources.text(self.tree[path])
+            if path in self.sources.changed if text is None else word.search(text):
+                found.append(path)
+        return found
+
+    def _files(self, family: str, folder: str | None) -> list[str]:
+        paths = sorted(self.tree) if folder is None else self.folders.get(folder, [])
+        paths = [path for path in paths if (its := self.sources.dialect(path)) and its.family == family]
+        self.sources.load(map(self.tree.get, paths))
+        return [path for path in paths if self.tree[path].is_file]
+
+    def _build_index(self, family: str, folder: str | None) -> dict[bytes, list[str]]:
+        index = defaultdict(list)
+        for path in self.files(family, folder):
+            for name in self.sources.names(self.tree[path], self.sources.dialect(path)):
+                index[name].append(path)
+        return index
+
+    def _declared_in(self, path: str) -> list[str]:
+        dialect = self.sources.dialect(path)
+        return dialect.namespaces(self.text(path)) if dialect else []
+
+    def _namespaces(self, family: str) -> set[str]:
+        names = {name for path in self.files(family, None) for name in self.declared_in(path)}
+        return {outer for name in names for outer in enclosing(name)}
+
+
+def enclosing(name: str, separator: str = ".") -> list[str]:
+    """A namespace or a folder, and those around it up to the empty one."""
+    parts = name.split(separator) if name else []
+    return [separator.join(parts[:length]) for length in range(len(parts), -1, -1)]

@@ -1,0 +1,280 @@
+"""The names of one file: where they occur, and what each occurrence is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from recuse.core.lazy import lazy
+from recuse.syntax.document import Document
+from recuse.syntax.symbols.dialect import Dialect, Kind
+from recuse.syntax.symbols.imports import Binding
+from recuse.syntax.symbols.routes import field, parts
+from recuse.syntax.tokens import WORD
+
+Chain = list[Node]
+"""A node, and then its ancestors up to the root."""
+
+_NAME_TYPES = re.compile(
+    r"identifier|^(name|constant|simple_symbol|implicit_parameter|this|super|self|crate)$"
+)
+_PROSE_TYPES = re.compile(r"comment|string_(content|fragment)|literal_content|heredoc|^text$")
+_WRAPPERS = ("decorated_definition", "variable_declaration")
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """One declaration of a name."""
+
+    outline: Outline
+    name: bytes
+    kind: Kind
+    nodes: tuple[Node, ...]  # from the name up to the whole declaration
+    scope: Node | None  # None where only a qualifier reaches it
+
+    @property
+    def node(self) -> Node:
+        return self.nodes[-1]
+
+    def part(self, *fields: str) -> Node | None:
+        return next(filter(None, (field(node, *fields) for node in self.nodes[1:])), None)
+
+    @property
+    def body(self) -> Node | None:
+        """The node that holds the members of a class."""
+        return next((node for node in self.nodes if node.type in self.outline.dialect.classes), None)
+
+    @property
+    def type(self) -> Node | None:
+        """The declared type; of a function, that of its result."""
+        return self.part("type", "return_type", "result", "returns")
+
+    @property
+    def value(self) -> Node | None:
+        if self.kind in (Kind.LOCAL, Kind.PARAMETER) or self.outline.dialect.patterns.up(list(self.nodes)):
+            return None
+        if self.nodes[0].type == "shorthand_property_identifier":
+            return self.nodes[0]
+        declarator = [node for node in self.nodes if node.type == "variable_declarator"]
+        unnamed = parts(declarator[0])[1:] if declarator else []  # C# has no field for it
+        return self.part("value", "right") or (unnamed[-1] if unnamed else None)
+
+    @property
+    def is_abstract(self) -> bool:
+        return any(map(self.outline.dialect.abstract.down, self.nodes[1:]))
+
+    @property
+    def is_private(self) -> bool:
+        return self.outline.is_private(self.nodes[0].start_byte)
+
+    @property
+    def head(self) -> bytes:
+        """The text before the name: decorators, modifiers and keywords."""
+        return self.outline.text[self.node.start_byte : self.nodes[0].start_byte]
+
+    @property
+    def line(self) -> int:
+        return self.outline.document.line_at(self.nodes[0].start_byte)
+
+    @property
+    def last_line(self) -> int:
+        """Of its name and parameters."""
+        return self.outline.document.line_at((self.part("parameters") or self.nodes[0]).end_byte - 1)
+
+
+class Import(NamedTuple):
+    outline: Outline
+    binding: Binding
+    start: int
+    end: int
+    scope: Node
+
+    @property
+    def is_private(self) -> bool:
+        return self.outline.is_private(self.start)
+
+    @property
+    def line(self) -> int:
+        return self.outline.document.line_at(self.start)
+
+    @property
+    def last_line(self) -> int:
+        return self.outline.document.line_at(max(self.start, self.end - 1))
+
+
+class Use(NamedTuple):
+    """One occurrence of a name that refers to something."""
+
+    name: bytes
+    chain: Chain
+    qualifier: Node | None
+    is_key: bool
+    call: Chain  # empty where it is not called
+
+    @property
+    def spelling(self) -> bytes:
+        """The same for uses that read the same."""
+        return b"".join(((self.qualifier and self.qualifier.text) or b"").split()) + b"." + self.name
+
+
+def name_of(node: Node) -> bytes:
+    return (node.text or b"").strip(b":?!")
+
+
+def is_name(node: Node) -> bool:
+    return not node.named_child_count and bool(_NAME_TYPES.search(node.type))
+
+
+class Outline:
+    """Nothing is worked out until a name is asked for."""
+
+    def __init__(self, path: str, document: Document, dialect: Dialect) -> None:
+        assert document.root
+        self.path = path
+        self.document = document
+        self.dialect = dialect
+        self.text = document.text
+        self.root = document.root
+        self._symbols: dict[tuple[bytes, int], list[Symbol]] = {}
+        self._uses: dict[bytes, list[Use]] = {}
+
+    def chain(self, node: Node) -> Chain:
+        chain = [self.root]
+        while chain[-1] != node and (child := chain[-1].child_with_descendant(node)):
+            chain.append(child)
+        return chain[::-1]
+
+    def scopes(self, chain: Chain) -> Iterator[Node]:
+        """From the innermost to the root. Of a class, only the body is inside."""
+        for child, node in pairwise(chain):
+            if node.type in self.dialect.classes:
+                if child == field(node, "body") or (not field(node, "body") and child == field(node, "type")):
+                    yield node
+            elif node.type in self.dialect.scopes:
+                yield node
+        yield self.root
+
+    def occurrences(self, name: bytes, start: int, end: int) -> Iterator[Node]:
+        """The name's nodes between two offsets."""
+        while name and (start := self.text.find(name, start, end) + 1):
+            node = self.root.named_descendant_for_byte_range(start - 1, start)
+            if node and node.end_byte - node.start_byte <= len(name) + 2 and name_of(node) == name:
+                yield from [node] if is_name(node) else []
+
+    def symbols(self, name: bytes, within: Node) -> list[Symbol]:
+        """The declarations of the name at any depth in the node."""
+        if (name, within.id) not in self._symbols:
+            chains = map(self.chain, self.occurrences(name, within.start_byte, within.end_byte))
+            self._symbols[name, within.id] = list(filter(None, map(self.symbol_at, chains)))
+        return self._symbols[name, within.id]
+
+    def symbol_at(self, chain: Chain) -> Symbol | None:
+        top = 0
+        while True:
+            for kind, routes in self.dialect.declares.items():
+                if height := routes.up(chain[top:]):
+                    return self._symbol(kind, chain, top + height)
+            if not (height := self.dialect.patterns.up(chain[top:])):
+                return None
+            top += height
+
+    def _symbol(self, kind: Kind, chain: Chain, top: int) -> Symbol | None:
+        classes, start = self.dialect.classes, chain[0].start_byte
+        if self.import_at(start):
+            return None
+        if chain[top].type.endswith("_body"):
+            top -= 1
+        while chain[top].type.endswith("declarator") or (
+            chain[top + 1 :][:1] and chain[top + 1].type in _WRAPPERS
+        ):
+            top += 1
+        nodes = tuple(chain[: top + 1])
+        outside = kind in (Kind.CLASS, Kind.FUNCTION, Kind.MEMBER)
+        scopes = [scope for scope in self.scopes(chain) if not (outside and scope in nodes)] or [self.root]
+        scope: Node | None = scopes[0]
+        if kind is Kind.ATTRIBUTE:
+            scope = next((node for node in chain if node.type in classes), None)
+        elif kind is Kind.EXPORT or any(map(self.dialect.owners.first, nodes if outside else ())):
+            scope = None
+        elif kind is Kind.ENUMERATOR:
+            scope = scopes[1]
+        elif kind is Kind.MEMBER and scopes[0].type not in classes:
+            scope = None
+        elif kind is Kind.PARAMETER and (scopes[0] == self.root or scopes[0].type in classes):
+            scope = None  # of a prototype
+        elif kind is Kind.PARAMETER and (body := field(scopes[0], "body")) and body.start_byte < start:
+            scope = None
+        return Symbol(self, name_of(chain[0]), kind, nodes, scope)
+
+    def is_private(self, offset: int) -> bool:
+        """Whether other files cannot see what the top-level statement at the offset declares."""
+        statement = self.root.first_child_for_byte(offset)
+        hidden = statement and re.compile(self.dialect.private).match(self.text, statement.start_byte)
+        return bool(hidden) and not self.path.endswith(self.dialect.included)
+
+    def class_at(self, node: Node) -> Symbol:
+        """The class whose members the node holds."""
+        name = field(node, "name")
+        name = name and (field(name, "name") or name)
+        found = name and self.symbol_at(self.chain(name))
+        return found or Symbol(self, b"", Kind.CLASS, (node,), None)
+
+    def members(self, body: Node) -> list[Symbol]:
+        words = sorted(set(WORD.findall(body.text or b"")))
+        return [symbol for word in words for symbol in self.symbols(word, body) if symbol.scope == body]
+
+    def use_at(self, chain: Chain) -> Use:
+        dialect, name = self.dialect, name_of(chain[0])
+        top = dialect.generics.up(chain)
+        key = dialect.keys.up(chain)
+        access = dialect.members.up(chain[top:])
+        qualifier = dialect.qualifiers.first(chain[key or top + access]) if key or access else None
+        while not (call := dialect.callees.up(chain[top:])) and (
+            step := dialect.members.up(chain[top:]) or dialect.generics.up(chain[top:])
+        ):
+            top += step
+        return Use(name, chain, qualifier, bool(key), chain[top + call :] if call else [])
+
+    def all_uses(self, name: bytes) -> list[Use]:
+        if name not in self._uses:
+            self._uses[name] = list(self.uses(name, 0, len(self.text)))
+        return self._uses[name]
+
+    def uses(self, name: bytes, start: int, end: int) -> Iterator[Use]:
+        for node in self.occurrences(name, start, end):
+            chain = self.chain(node)
+            if self.import_at(node.start_byte) or self.symbol_at(chain):
+                continue
+            use = self.use_at(chain)
+            if use.is_key or not self.dialect.labels.up(chain):
+                yield use
+
+    @lazy
+    def imports(self) -> list[Import]:
+        found = []
+        for match, binding in self.dialect.imports(self.text):
+            node = self.root.descendant_for_byte_range(match.start(), match.start() + 1)
+            if node and node.start_byte == match.start() and not _PROSE_TYPES.search(node.type):
+                end = match.end() if binding.name != b"default" else match.start()
+                found.append(Import(self, binding, match.start(), end, next(self.scopes(self.chain(node)))))
+        return found
+
+    def imports_of(self, name: bytes, scope: Node) -> list[Import]:
+        return [item for item in self.imports if item.binding.name == name and item.scope == scope]
+
+    def import_at(self, offset: int) -> bool:
+        return any(start <= offset < end for start, end in self._import_spans)
+
+    @lazy
+    def _import_spans(self) -> list[tuple[int, int]]:
+        spans: list[tuple[int, int]] = []
+        for start, end in sorted({(item.start, item.end) for item in self.imports}):
+            if spans and not self.text[spans[-1][1] : start].strip():
+                start = spans.pop()[0]
+            spans.append((start, end))
+        return spans

@@ -1,0 +1,121 @@
+"""Parameters and arguments, in a form that no language has a part in."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from recuse.syntax.symbols.dialect import Kind
+from recuse.syntax.symbols.outline import Symbol, is_name
+from recuse.syntax.symbols.routes import field, parts
+
+_NOT_PASSED = ("block_parameter", "block_argument", "positional_separator", "attribute_item", "ERROR")
+_SPREAD = re.compile(r"splat|spread|variadic|unpacking|forward|rest_pattern|pack_expansion")
+_RECEIVERS = re.compile(rb"(?:&(?:'\w+ )?)?(?:mut )?(self|cls)\b|(this)\b")
+
+
+class Parameter(NamedTuple):
+    name: bytes
+    type: bytes
+    optional: bool
+    positional: bool
+
+
+class Signature(NamedTuple):
+    parameters: list[Parameter]
+    more_positional: bool
+    more_keywords: bool
+    results: int  # how many values a call gives, where the language counts them
+
+    @property
+    def positional(self) -> list[Parameter]:
+        return [parameter for parameter in self.parameters if parameter.positional]
+
+
+class Arguments(NamedTuple):
+    positional: list[Node]
+    keywords: list[bytes]
+    spread: bool  # there may be any others
+
+
+def is_function(symbol: Symbol) -> bool:
+    return symbol.kind is Kind.FUNCTION or (symbol.kind is not Kind.CLASS and _function(symbol) is not None)
+
+
+def _function(symbol: Symbol) -> Node | None:
+    """The node that has the symbol's parameters. A parameter's own nodes end below it."""
+    nodes = (*symbol.nodes[1:], *filter(None, [symbol.value]))
+    return next((node for node in nodes if field(node, "parameters", "parameter")), None)
+
+
+def signature_of(symbol: Symbol, bound: bool = True) -> Signature | None:
+    """None for what is not a function. A bound method gets its receiver without an argument."""
+    if not is_function(symbol):
+        return None
+    function = _function(symbol)
+    listed = function and field(function, "parameters", "parameter")
+    nodes = [] if not listed else [listed] if is_name(listed) else parts(listed)
+    nodes = [node for node in nodes if node.type not in _NOT_PASSED and node.text != b"void"]
+    receiver = _RECEIVERS.match(nodes[0].text or b"") if nodes else None
+    if receiver and (receiver[2] or symbol.scope != symbol.outline.root) and (bound or receiver[1] == b"cls"):
+        nodes = nodes[1:]
+    parameters: list[Parameter] = []
+    more_positional = bool(listed and any(child.type in ("...", "params") for child in listed.children))
+    more_keywords, positional = False, True
+    for node in nodes[: -2 if listed and field(listed, "name") else None]:  # C# lists `params` unwrapped
+        text = node.text or b""
+        if text.startswith(b"**"):
+            more_keywords = True
+        elif text.startswith((b"*", b"...")) or _SPREAD.search(node.type):
+            more_positional, positional = text != b"*" or "splat" in node.type, False
+            more_keywords |= "forward" in node.type
+        else:
+            parameters += _parameters(node, positional and node.type != "keyword_parameter")
+    result = field(symbol.node, "result")
+    results = sum(len(list(_parameters(node, True))) for node in parts(result)) if result else 0
+    return Signature(
+        parameters,
+        more_positional,
+        more_keywords,
+        results if result and result.type == "parameter_list" else int(bool(result)),
+    )
+
+
+def _parameters(node: Node, positional: bool) -> Iterator[Parameter]:
+    """Go declares several in one node."""
+    optional = (
+        "optional" in node.type or bool(field(node, "value")) or any(c.type == "=" for c in node.children)
+    )
+    declared = field(node, "type")
+    kind = b"".join(((declared and declared.text) or b"").split())
+    for name in node.children_by_field_name("name") or [node]:
+        yield Parameter(_name(name), kind, optional, positional)
+
+
+def _name(node: Node) -> bytes:
+    """Empty for a parameter that has none, or takes its argument apart."""
+    while not is_name(node):
+        inner = field(node, "pattern", "declarator", "left")
+        wrapper = node.type in ("typed_parameter", "variable_name", "reference_declarator")
+        if not inner and not (wrapper and node.named_children):
+            return b""
+        node = inner or node.named_children[0]
+    return node.text or b""
+
+
+def arguments_of(call: Node) -> Arguments:
+    listed = field(call, "arguments") or next((n for n in parts(call) if n.type == "arguments"), None)
+    if listed and "argument" not in listed.type:  # a generator or a template string
+        return Arguments([listed], [], listed.type == "template_string")
+    positional, keywords, spread = [], [], False
+    for node in parts(listed) if listed else ():
+        label = field(node, "name", "key") if node.type in ("keyword_argument", "argument", "pair") else None
+        inner = node.named_children[0] if node.type == "argument" and node.named_children else node
+        if _SPREAD.search(inner.type):
+            spread = True
+        elif label:
+            keywords.append((label.text or b"").strip(b":"))
+        elif node.type not in _NOT_PASSED:
+            positional.append(node)
+    return Arguments(positional, keywords, spread or bool(listed and listed.has_error))
