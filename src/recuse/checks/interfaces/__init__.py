@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from string import Template
 
-from recuse.checks.interfaces.contracts import demands, may_implement, stale_overrides, unimplemented
+from recuse.checks.interfaces.changes import changes
+from recuse.checks.interfaces.contracts import implementers, stale_overrides, unimplemented
 from recuse.checks.interfaces.faults import Fault
 from recuse.checks.interfaces.modules import Module
 from recuse.checks.interfaces.project import Project, Sources, Unreadable
 from recuse.checks.interfaces.resolver import Resolver, Target
-from recuse.checks.interfaces.suspects import changes, dropped, suspects
+from recuse.checks.interfaces.suspects import dropped, suspects
 from recuse.checks.interfaces.uses import View, Views, broken_imports, broken_uses
 from recuse.checks.scene import Scene
 from recuse.core.findings import Finding, Severity, fingerprint, quote
@@ -46,10 +47,8 @@ def check(scene: Scene) -> Iterator[Finding]:
         for suspect in (*suspects(own, foreign), *everywhere):
             for check in (broken_imports, broken_uses, stale_overrides):
                 collect(suspect.path, user, check(views(suspect.path, user), suspect))
-        demanded = demands(result, foreign) if own else []
-        for change in own:
-            if relevant := may_implement(result, change, demanded):
-                collect(change.path, user, unimplemented(views(change.path, user), change, relevant))
+        for change, interfaces in implementers(result, own, foreign).items():
+            collect(change.path, user, unimplemented(views(change.path, user), change, interfaces))
     for (path, _, _), faults in sorted(found.items()):
         user = faults[0][0]
         yield _finding(scene, result, path, user, views(path, user).user.path, [it for _, it in faults])
@@ -90,5 +89,4 @@ def _declaration(target: Target) -> tuple[str, list[bytes]]:
     """The path of a target, and the lines that declare it."""
     if isinstance(target, Module):
         return target.name, []
-    document = target.outline.document
-    return target.outline.path, [line.strip() for line in document.lines[target.line : target.last_line + 1]]
+    return target.outline.path, [line.strip() for line in target.declaration.split(b"\n")]

@@ -1,16 +1,19 @@
 """Classes that did what their bases asked in a parent, and do not in the result."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from posixpath import dirname
 
+from recuse.checks.interfaces.changes import Change
 from recuse.checks.interfaces.faults import Fault
 from recuse.checks.interfaces.project import Project, Unreadable
 from recuse.checks.interfaces.resolver import Found, Resolver, union
-from recuse.checks.interfaces.suspects import Change, Suspect
+from recuse.checks.interfaces.suspects import Suspect
 from recuse.checks.interfaces.uses import View, Views
 from recuse.syntax.symbols.dialect import Kind
+from recuse.syntax.symbols.headers import words
 from recuse.syntax.symbols.outline import Outline, Symbol, name_of
 from recuse.syntax.symbols.routes import field
 from recuse.syntax.symbols.signatures import Parameter, signature_of
@@ -21,30 +24,38 @@ _MARKED_OVERRIDE = re.compile(rb"\b[oO]verride\b")
 _TELLING = 3  # a type with this many of an interface's methods does not have them by chance
 
 
-def demands(result: Project, foreign: list[Change]) -> list[Symbol]:
-    """The abstract members that are new or changed, in files that were there before."""
-    found = []
-    for change in foreign:
-        if change.old_path and change.dialect.says(change.dialect.contract, change.text) and change.added:
-            outline = result.outline(change.path)
-            symbols = (it for name in sorted(change.added) for it in outline.symbols(name, outline.root))
-            found += [it for it in symbols if it.is_abstract and it.scope and it.scope != outline.root]
-    return found
+def implementers(result: Project, own: list[Change], foreign: list[Change]) -> dict[Change, list[Symbol]]:
+    """The files whose fresh lines may implement a class that asks for more, each with such classes."""
+    asking: dict[Change, list[Symbol]] = defaultdict(list)
+    for origin in foreign:
+        dialect = origin.dialect
+        asked = words(re.findall(dialect.contract, origin.text)) if origin.old_path else set()
+        users = [it for it in own if it.dialect.family == dialect.family] if asked else []
+        names = sorted(asked.intersection(name for name, _ in origin.added)) if users else []
+        if not names or not _candidates(result, origin.class_names, asked, users):
+            continue
+        outline = result.outline(origin.path)
+        scopes = [it.scope for name in names for it in outline.symbols(name, outline.root) if it.is_abstract]
+        for interface in dict.fromkeys(outline.class_at(it) for it in scopes if it and it != outline.root):
+            for user in _candidates(result, [interface.name], _method_names(interface), users):
+                asking[user].append(interface)
+    return asking
 
 
-def may_implement(result: Project, change: Change, demanded: list[Symbol]) -> list[Symbol]:
-    """The demands that the file's fresh lines may have to meet."""
-    demanded = [it for it in demanded if it.outline.dialect.family == change.dialect.family]
-    if not demanded or not change.file.result:
-        return []
-    if not change.dialect.structural:
-        return demanded if _CLASS_KEYWORD.search(b"\n".join(change.fresh)) else []
-    return [it for it in demanded if not change.added.isdisjoint(_method_names(it))]
+def _candidates(
+    result: Project, classes: list[bytes], methods: set[bytes], users: list[Change]
+) -> list[Change]:
+    """Those that add one of the methods, or a class that may inherit from one of the classes."""
+    dialect = users[0].dialect
+    if dialect.structural:
+        return [it for it in users if not methods.isdisjoint(it.fresh_methods)]
+    users = [it for it in users if _CLASS_KEYWORD.search(it.fresh_text)]
+    heirs = result.heirs(classes, dialect.family) if users else set()
+    return [it for it in users if not heirs.isdisjoint(it.fresh_words)]
 
 
-def _method_names(demand: Symbol) -> set[bytes]:
-    assert demand.scope
-    return set(re.findall(rb"[\n{;]\s*(\w+)\(", demand.scope.text or b""))
+def _method_names(interface: Symbol) -> set[bytes]:
+    return set(re.findall(rb"[\n{;]\s*(\w+)\(", interface.node.text or b""))
 
 
 def unimplemented(views: Views, change: Change, demanded: list[Symbol]) -> Iterator[Fault]:
@@ -59,12 +70,13 @@ def unimplemented(views: Views, change: Change, demanded: list[Symbol]) -> Itera
             now = _unmet(views.checked.resolver, symbol, interface)
             known = {it.name for it in there.symbols} if there else set()
             for member in (it for it in now.symbols if it.name not in known):
-                title = "After $changer change, $user class has no `$name` that its interface accepts."
+                owner = views.checked.resolver.owners(member).symbols[0]
+                title = f"After $changer change to `{owner}`, $user `{symbol}` has no suitable `$name`."
                 sure = now.sure and (not interface or _is_meant_for(views.result, symbol, interface))
                 lines = [
                     symbol.line if symbol.outline is views.result.outline else _line_naming(views, symbol)
                 ]
-                yield Fault(member.name, f"abstract {symbol.name!r}", title, sure, lines, member)
+                yield Fault(member.name, f"abstract in {symbol}", title, sure, lines, member)
 
 
 def _line_naming(views: Views, symbol: Symbol) -> int:
@@ -88,13 +100,12 @@ def _by_structure(
 ) -> Iterator[tuple[Symbol, Symbol | None]]:
     """Each type with a fresh method, and an interface that has one of that name."""
     outline = view.outline
-    for demand in demanded:
-        assert demand.scope
-        for name in sorted(change.added & _method_names(demand)):
+    for interface in demanded:
+        for name in sorted(_method_names(interface) & change.fresh_methods):
             for method in outline.symbols(name, outline.root):
                 with suppress(Unreadable):
                     for owner in view.resolver.owners(method).symbols if not method.is_abstract else ():
-                        yield owner, demand.outline.class_at(demand.scope)
+                        yield owner, interface
 
 
 def _is_meant_for(view: View, symbol: Symbol, interface: Symbol) -> bool:
@@ -178,16 +189,19 @@ def _shape(parameters: list[Parameter]) -> list[bytes]:
 
 def stale_overrides(views: Views, suspect: Suspect) -> Iterator[Fault]:
     """Methods that overrode one of a base, which is now gone or takes other parameters."""
-    outline = views.result.outline
-    if outline.dialect.structural:
-        return
-    for start, end, names in suspect.spans(outline.text):
-        for name in sorted(names & suspect.names - set(outline.dialect.constructor.split())):
-            for node in outline.occurrences(name, start, end):
-                method = outline.symbol_at(outline.chain(node))
-                if method and method.kind is Kind.FUNCTION and method.scope != outline.root:
-                    with suppress(Unreadable):
-                        yield from _judge_override(views, method)
+    for name, start, end in suspect.places:
+        outline = views.result.outline
+        if (
+            outline.dialect.structural
+            or name not in suspect.names
+            or name in outline.dialect.constructor.split()
+        ):
+            continue
+        for node in outline.occurrences(name, start, end):
+            method = outline.symbol_at(outline.chain(node))
+            if method and method.kind is Kind.FUNCTION and method.scope != outline.root:
+                with suppress(Unreadable):
+                    yield from _judge_override(views, method)
 
 
 def _judge_override(views: Views, method: Symbol) -> Iterator[Fault]:

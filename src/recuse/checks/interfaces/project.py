@@ -1,7 +1,7 @@
 """The source files of one tree, and which of them declare a name."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from posixpath import dirname
@@ -15,11 +15,8 @@ from recuse.syntax.document import Document, is_opaque
 from recuse.syntax.languages import language_of
 from recuse.syntax.symbols.dialect import Dialect
 from recuse.syntax.symbols.dialects import dialect_of
+from recuse.syntax.symbols.headers import class_heads, scan, words
 from recuse.syntax.symbols.outline import Outline
-from recuse.syntax.tokens import WORD
-
-Headers = Counter[tuple[bytes, bytes]]
-"""What looks like a declaration: names, and the text of their signature."""
 
 _CACHED_OUTLINES = 400
 _BATCH = 40  # from this many blobs on, one more git process is quicker than reading them one by one
@@ -37,7 +34,6 @@ class Sources:
         self.changed = scene.sides.ours.changed | scene.sides.theirs.changed
         self.dialect = lru_cache(None)(dialect_of)
         self.outline = lru_cache(_CACHED_OUTLINES)(self._outline)
-        self.headers = lru_cache(None)(self._headers)
         self.names = lru_cache(None)(self._names)
         self._texts: dict[str, bytes | None] = {}
 
@@ -52,12 +48,8 @@ class Sources:
             self.load([entry])
         return self._texts.get(entry.oid) if entry else b""
 
-    def _headers(self, entry: Entry | None, dialect: Dialect) -> Headers:
-        text = b"\n" + (self.text(entry) or b"")
-        return Counter([header for pattern in dialect.headers for header in re.findall(pattern, text)])
-
     def _names(self, entry: Entry, dialect: Dialect) -> set[bytes]:
-        return set(WORD.findall(b" ".join([names for names, _ in self.headers(entry, dialect)])))
+        return words(names for names, _ in scan(self.text(entry) or b"", dialect))
 
     def _outline(self, path: str, entry: Entry) -> Outline:
         text, dialect = self.text(entry), self.dialect(path)
@@ -71,7 +63,8 @@ class Project:
         self.sources = sources
         self.tree = tree
         self._conflicted = conflicted
-        self._index = lru_cache(None)(self._build_index)
+        self.declaring = lru_cache(None)(self._declaring)
+        self._inheritance = lru_cache(None)(self._build_inheritance)
         self.files = lru_cache(None)(self._files)
         self.namespaces = lru_cache(None)(self._namespaces)
         self.declared_in = lru_cache(None)(self._declared_in)
@@ -103,32 +96,41 @@ class Project:
             paths[path.rpartition("/")[2]].append(path)
         return dict(paths)
 
-    def declaring(self, name: bytes, family: str, folder: str | None = None) -> list[str]:
+    def _declaring(self, name: bytes, family: str, folder: str | None = None) -> list[str]:
         """The files, in one folder or in all, whose headers have the name."""
-        return self._index(family, folder).get(name, [])
+        paths = [path for path, text in self.files(family, folder).items() if text and name in text]
+        return [it for it in paths if name in self.sources.names(self.tree[it], self.sources.dialect(it))]
 
     def mentioning(self, name: bytes, family: str, folder: str | None = None) -> list[str]:
         """The files that could declare the name in any way."""
         word = re.compile(rb"%b\b(?<!\w%b)" % (re.escape(name), re.escape(name)))
-        found = []
-        for path in self.files(family, folder):
-            text = self.sources.text(self.tree[path])
-            if path in self.sources.changed if text is None else word.search(text):
-                found.append(path)
+        return [
+            path
+            for path, text in self.files(family, folder).items()
+            if (path in self.sources.changed if text is None else name in text and word.search(text))
+        ]
+
+    def heirs(self, names: Collection[bytes], family: str) -> set[bytes]:
+        """The names, and those of all classes that may inherit from a class so called."""
+        found, queue = set(names), list(names)
+        for base in queue:
+            queue += (new := self._inheritance(family).get(base, set()) - found)
+            found |= new
         return found
 
-    def _files(self, family: str, folder: str | None) -> list[str]:
+    def _build_inheritance(self, family: str) -> dict[bytes, set[bytes]]:
+        heirs = defaultdict(set)
+        for path in self.files(family, None):
+            for name, bases in class_heads(self.text(path)):
+                for base in bases:
+                    heirs[base].add(name)
+        return heirs
+
+    def _files(self, family: str, folder: str | None) -> dict[str, bytes | None]:
         paths = sorted(self.tree) if folder is None else self.folders.get(folder, [])
         paths = [path for path in paths if (its := self.sources.dialect(path)) and its.family == family]
         self.sources.load(map(self.tree.get, paths))
-        return [path for path in paths if self.tree[path].is_file]
-
-    def _build_index(self, family: str, folder: str | None) -> dict[bytes, list[str]]:
-        index = defaultdict(list)
-        for path in self.files(family, folder):
-            for name in self.sources.names(self.tree[path], self.sources.dialect(path)):
-                index[name].append(path)
-        return index
+        return {path: self.sources.text(self.tree[path]) for path in paths if self.tree[path].is_file}
 
     def _declared_in(self, path: str) -> list[str]:
         dialect = self.sources.dialect(path)

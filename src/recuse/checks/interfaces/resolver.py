@@ -18,7 +18,7 @@ from recuse.syntax.symbols.signatures import is_function
 
 Target = Symbol | Import | Module
 
-_DISTINCTIVE = re.compile(rb"[a-z0-9][A-Z]|[^_]_[^_]")  # of several words, so unlikely to be a library's too
+DISTINCTIVE = re.compile(rb"[a-z0-9][A-Z]|[^_]_[^_]")  # of several words, so unlikely to be a library's too
 _MOST_GUESSES = 4  # files
 _DEEPEST = 40  # steps from a use to its declaration; each takes several of Python's frames
 
@@ -88,7 +88,8 @@ class Resolver:
                 if scope.type not in dialect.classes or not (
                     depth or dialect.open_scopes or dialect.methods_apart
                 ):
-                    yield self._in_scope(outline, scope, name, called)
+                    found = self._in_scope(outline, scope, name, called)
+                    yield Found(tuple(it for it in found.targets if _is_in_force(it, chain[0])), found.sure)
                 if scope.type in dialect.open_scopes:
                     classes = self._this(outline, scope).symbols
                     found = union(self.member(it, name, called) for it in classes)
@@ -112,6 +113,11 @@ class Resolver:
         name = (symbol.outline.dialect.constructor.split() or [symbol.name])[0]
         found = self.member(symbol, name, True)
         return Found(tuple(it for it in found.symbols if it.kind is not Kind.CLASS), found.sure)
+
+    def locate(self, path: str, module: str) -> Module | None:
+        """The module that an import in the file names."""
+        dialect = self.project.sources.dialect(path)
+        return LAYOUTS[dialect.family].imported(self.project, path, module) if dialect else None
 
     def follow(self, item: Import) -> Found:
         """What an import binds, which may be another import."""
@@ -301,10 +307,7 @@ class Resolver:
 
     def _guess(self, family: str, name: bytes) -> Found | None:
         """The members of that name in any class."""
-        if (
-            not _DISTINCTIVE.search(name)
-            or len(paths := self.project.declaring(name, family)) > _MOST_GUESSES
-        ):
+        if not DISTINCTIVE.search(name) or len(paths := self.project.declaring(name, family)) > _MOST_GUESSES:
             return None
         outlines = map(self.project.outline, paths)
         symbols = (symbol for outline in outlines for symbol in outline.symbols(name, outline.root))
@@ -312,9 +315,8 @@ class Resolver:
 
     def _follow(self, item: Import) -> Found:
         outline, path = item.outline, item.binding.path
-        layout = LAYOUTS[outline.dialect.family]
         if item.binding.module is not None:
-            module = layout.imported(self.project, outline.path, item.binding.module)
+            module = self.locate(outline.path, item.binding.module)
             found = Found((module,) if module else ())
         elif path:
             statement = outline.root.descendant_for_byte_range(item.start, item.start + 1) or outline.root
@@ -382,3 +384,14 @@ class Resolver:
 def _says_nothing(node: Node) -> bool:
     """A type that is inferred, or the value that stands for none."""
     return node.end_byte - node.start_byte < 5 and node.text in (b"var", b"auto", b"None", b"null", b"nil")
+
+
+def _is_in_force(target: Target, at: Node) -> bool:
+    """With static types, a local name starts after its type and value, and a parameter in the body."""
+    if not isinstance(target, Symbol) or not target.outline.dialect.typed or not target.scope:
+        return True
+    if target.kind is Kind.PARAMETER:
+        start = target.scope.child_by_field_name("body") or target.scope
+        return at.start_byte >= start.start_byte
+    own = (target.nodes[0], target.type, target.part("value", "right"))
+    return target.kind in (Kind.CLASS, Kind.FUNCTION) or all(it.end_byte <= at.start_byte for it in own if it)

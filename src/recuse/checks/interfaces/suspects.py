@@ -2,158 +2,136 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from os import fsencode
-from posixpath import splitext
+from posixpath import basename, dirname
 from typing import NamedTuple
 
-from recuse.checks.interfaces.project import Headers, Project
-from recuse.checks.scene import File, Scene
-from recuse.core.lazy import lazy
-from recuse.core.sides import Side
-from recuse.syntax.symbols.dialect import Dialect
+from recuse.checks.interfaces.changes import Change
+from recuse.checks.interfaces.modules import Extent
+from recuse.checks.interfaces.project import Project
+from recuse.checks.interfaces.resolver import DISTINCTIVE
+from recuse.syntax.symbols.headers import REEXPORT, Headers, class_heads
+from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.tokens import WORD
 
 
-class Change:
-    """How a source file of the result differs from its version in one parent."""
-
-    def __init__(self, result: Project, file: File, parent: Side, dialect: Dialect) -> None:
-        self.file = file
-        self.dialect = dialect
-        self.path = file.path
-        self.moved = file.paths[parent] != file.result_path
-        self.old_path = file.paths[parent]
-        self._sources = result.sources
-        self._entries = file.entries[parent], file.result
-
-    @property
-    def text(self) -> bytes:
-        return self._sources.text(self._entries[1]) or b""
-
-    @lazy
-    def _lines(self) -> tuple[set[bytes], set[bytes]]:
-        old, new = (set((self._sources.text(entry) or b"").split(b"\n")) for entry in self._entries)
-        return (
-            old - new,
-            new if self.moved and self.file.entries.ours != self.file.entries.theirs else new - old,
-        )
-
-    @property
-    def fresh(self) -> set[bytes]:
-        """The lines that the parent lacks. In a file that has moved, each line is in new surroundings."""
-        return self._lines[1]
-
-    @lazy
-    def fresh_words(self) -> set[bytes]:
-        return _words(self.fresh)
-
-    @lazy
-    def removed_words(self) -> set[bytes]:
-        return _words(self._lines[0])
-
-    @lazy
-    def _headers(self) -> tuple[Headers, Headers]:
-        old, new = (self._sources.headers(entry, self.dialect) for entry in self._entries)
-        texts = (self._sources.text(entry) or b"" for entry in self._entries)
-        if self.moved or len({tuple(self.dialect.namespaces(text)) for text in texts}) > 1:
-            return old, new
-        old, new = _by_name(old - new), _by_name(new - old)
-        return old - new, new - old
-
-    @property
-    def added(self) -> set[bytes]:
-        """The names whose declarations are new or changed."""
-        return _words(names for names, _ in self._headers[1])
-
-    @lazy
-    def touched(self) -> set[bytes]:
-        """The names whose declarations are gone or changed."""
-        if not self.old_path:
-            return set()
-        names = _words(names for names, _ in self._headers[0])
-        if names.intersection(self.dialect.constructor.split()):  # which is called by the name of its class
-            names.update(self.dialect.constructor.split())
-            names |= set(re.findall(rb"class\s+(?:\w+::)*(\w+)", self.text))
-        return names
-
-    @property
-    def path_words(self) -> set[bytes]:
-        """What an import of a file that is gone must say: its name, or else that of its folder."""
-        parts = splitext(self.old_path or "")[0].split("/") if self.moved else []
-        return _words(map(fsencode, parts[-2:]))
-
-
-def _words(texts: Iterable[bytes]) -> set[bytes]:
-    return set(WORD.findall(b" ".join(texts)))
-
-
-def _by_name(headers: Headers) -> Headers:
-    split: Headers = Counter()
-    for (names, signature), count in headers.items():
-        for name in WORD.findall(names):
-            split[name, b"".join(signature.split()).replace(b",)", b")")] += count
-    return split
-
-
-def changes(scene: Scene, result: Project, parent: Side) -> list[Change]:
-    """Of every source file that can be read in both."""
-    sources = result.sources
-    files = [
-        (file, dialect)
-        for file in scene.files
-        if (file.entries[parent], file.paths[parent]) != (file.result, file.result_path)
-        and (dialect := sources.dialect(file.path))
-        and file.names.isdisjoint(scene.open)
-    ]
-    sources.load(entry for file, _ in files for entry in (file.entries[parent], file.result))
-    return [
-        Change(result, file, parent, dialect)
-        for file, dialect in files
-        if None not in map(sources.text, (file.entries[parent], file.result))
-    ]
+class Place(NamedTuple):
+    name: bytes
+    start: int
+    end: int
 
 
 class Suspect(NamedTuple):
-    """Lines that one parent never saw, with names whose meaning the other parent may not know."""
+    """Code that one parent never saw, with names whose meaning the other parent may not know."""
 
     path: str
-    lines: set[bytes] | None  # None for all
-    names: set[bytes]  # of changed declarations
-    local_names: set[bytes]  # may have been declared in this very file
-    path_words: set[bytes]
+    names: set[bytes]  # of changed declarations; any other name may have been declared in this very file
+    places: list[Place]
+    imports: set[Binding]
 
-    def spans(self, text: bytes) -> Iterator[tuple[int, int, set[bytes]]]:
-        """The offsets and the suspect words of each line that has any."""
-        start, wanted = 0, self.names | self.local_names
-        for line in text.split(b"\n"):
-            if (self.lines is None or line in self.lines) and (
-                words := wanted.intersection(WORD.findall(line))
-            ):
-                yield start, start + len(line), words
-            start += len(line) + 1
+
+def _places(text: bytes, names: set[bytes], lines: set[bytes] | None = None) -> list[Place]:
+    """Where the names are, on these lines or on any."""
+    places, start = [], 0
+    for line in text.split(b"\n") if names else ():
+        if (lines is None or line in lines) and not names.isdisjoint(WORD.findall(line)):
+            found = (match for match in WORD.finditer(line) if match[0] in names)
+            places += [Place(it[0], start + it.start(), start + it.end()) for it in found]
+        start += len(line) + 1
+    return places
+
+
+class Break(NamedTuple):
+    """A declaration that is not what it was."""
+
+    origin: Change
+    signature: bytes
+    remains: bool  # the file declares the name in a new way, which only a call or an heir can notice
+
+    def can_reach(self, name: bytes, user: Change) -> bool:
+        """A plain word such as `get` counts only where something hints at the file that declared it."""
+        origin, folder = self.origin, dirname(self.origin.old_path or "")
+        if self.signature == REEXPORT:
+            return origin.module_name in user.text
+        is_called = any(name + mark in user.fresh_text for mark in (b"(", b" (", b"<", b"[", b"::<"))
+        if self.remains and not (is_called or user.dialect.hash_arguments or name[:1].isupper()):
+            return False
+        if origin.shares is Extent.FOLDER and folder != dirname(user.path):
+            is_member = b"." + name in user.fresh_text or name + b":" in user.fresh_text
+            hinted = DISTINCTIVE.search(name) or origin.module_name + b'"' in user.text
+            return name[:1].isupper() and is_member and bool(hinted)
+        if DISTINCTIVE.search(name) or name[:1].isupper() or origin.shares is Extent.FOLDER:
+            return True
+        if origin.shares is not Extent.FILE and is_called:
+            return True
+        hints = (origin.module_name, fsencode(basename(folder)), *origin.class_names)
+        return folder == dirname(user.path) or any(hint and hint in user.text for hint in hints)
 
 
 def suspects(own: list[Change], foreign: list[Change]) -> Iterator[Suspect]:
     """`own` is what the result has of one side's work, and `foreign` what it has that this side lacks."""
-    touched: dict[str, set[bytes]] = defaultdict(set)
-    paths: dict[str, set[bytes]] = defaultdict(set)
-    users = [change for change in own if change.file.result and change.fresh]
-    families = {change.dialect.family for change in users}
-    for change in foreign:
-        if change.dialect.family in families:
-            touched[change.dialect.family] |= change.touched
-            paths[change.dialect.family] |= change.path_words
     merged = {change.path: change for change in foreign}
-    for change in users:
-        family, words = change.dialect.family, change.fresh_words
-        same_file = merged.get(change.path)
-        local = words & same_file.removed_words if same_file else set()
-        gone = words if same_file and same_file.moved else words & paths[family]
-        if b"import" in words:
-            words = words | {b"default"}  # which an import takes without saying so
-        if (names := words & touched[family]) or local or gone:
-            yield Suspect(change.path, change.fresh, names, local, gone)
+    for family in sorted({change.dialect.family for change in own} & {it.dialect.family for it in foreign}):
+        users = [it for it in own if it.dialect.family == family and it.file.result]
+        origins = [it for it in foreign if it.dialect.family == family]
+        breaks = _breaks(origins)
+        modules = {origin.module_name for origin in origins if origin.moved}
+        for user in users:
+            used = user.fresh_words | _implied(user)
+            names = {
+                name for name in used & breaks.keys() if any(it.can_reach(name, user) for it in breaks[name])
+            }
+            if names:
+                names |= used.intersection(user.dialect.constructor.split())
+            same_file = merged.get(user.path)
+            local = used & same_file.removed_words if same_file else set()
+            carried = bool(same_file and (same_file.moved or user.moved))
+            wanted = names | {module for module in modules if module in user.fresh_text}
+            imports = _imports(user.text, user, wanted, carried) if wanted or carried else set()
+            if names or local or imports:
+                submodules = {
+                    name for it in imports if b"import" in used for name in it.path if name in modules
+                }
+                yield Suspect(
+                    user.path, names | submodules, _places(user.text, names | local, user.fresh), imports
+                )
+
+
+def _implied(user: Change) -> set[bytes]:
+    """What fresh lines use without saying it: a default export, or a base whose constructor they call."""
+    names = {b"default"} if b"import" in user.fresh_words else set()
+    if not user.fresh_words.isdisjoint(user.dialect.super.split()):
+        names = names.union(*(bases for _, bases in class_heads(user.text)))
+    return names
+
+
+def _breaks(origins: list[Change]) -> dict[bytes, list[Break]]:
+    """A declaration that moved to another file of its package is no break."""
+    arrived: dict[str, Headers] = defaultdict(Counter)
+    folders = {dirname(it.old_path or "") for it in origins if it.shares is Extent.FOLDER and it.broken}
+    for origin in origins:
+        if dirname(origin.path) in folders:
+            arrived[dirname(origin.path)].update(origin.added)
+    breaks = defaultdict(list)
+    for origin in origins:
+        remaining = {name for name, signature in origin.added if signature} if origin.broken else set()
+        for name, signature in origin.broken:
+            if name.isdigit() or (signature and arrived[dirname(origin.old_path or "")][name, signature]):
+                continue
+            if signature == REEXPORT or name not in origin.dialect.ambient.split() or name in remaining:
+                breaks[name].append(Break(origin, signature, name in remaining and bool(signature)))
+    return breaks
+
+
+def _imports(text: bytes, like: Change, wanted: set[bytes], every: bool = False) -> set[Binding]:
+    """Those that take one of the names, or take from a module that is called so."""
+    return {
+        binding
+        for _, binding in like.dialect.imports(text)
+        if every
+        or not wanted.isdisjoint((*binding.path, *re.split(rb"[./]", fsencode(binding.module or "")), b""))
+    }
 
 
 def dropped(result: Project, ours: list[Change], theirs: list[Change]) -> Iterator[Suspect]:
@@ -161,8 +139,12 @@ def dropped(result: Project, ours: list[Change], theirs: list[Change]) -> Iterat
     others = {change.path: change for change in theirs}
     for change in ours:
         if (other := others.get(change.path)) and change.old_path and other.old_path:
-            names, paths = change.touched & other.touched, change.path_words & other.path_words
-            users = {
-                path for name in names | paths for path in result.mentioning(name, change.dialect.family)
-            }
-            yield from (Suspect(path, None, names, set(), paths) for path in sorted(users))
+            gone = (change.broken & other.broken).keys()
+            names = {name for name, signature in gone if signature != REEXPORT}
+            wanted = names | ({change.module_name} if change.moved and other.moved else set())
+            paths = {path for name in wanted for path in result.mentioning(name, change.dialect.family)}
+            for path in sorted(paths):
+                text = result.text(path)
+                yield Suspect(path, names, _places(text, names), _imports(text, change, wanted))
+            if imported := {name for name, _ in gone} - names:
+                yield Suspect(change.path, set(), _places(change.text, imported), set())

@@ -1,5 +1,6 @@
 """Uses and imports that were sound in a parent, and are not in the result."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from os import fsencode
@@ -10,8 +11,8 @@ from recuse.checks.interfaces.faults import Fault
 from recuse.checks.interfaces.project import Unreadable
 from recuse.checks.interfaces.resolver import Found, Resolver
 from recuse.checks.interfaces.suspects import Suspect
+from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.symbols.outline import Import, Outline, Use
-from recuse.syntax.tokens import WORD
 
 _GONE = "`$name` is no longer there after $changer change, and $user code still uses it."
 _NOT_FOUND = Misfit("missing", "")
@@ -27,6 +28,10 @@ class View(NamedTuple):
     def outline(self) -> Outline:
         assert self.path
         return self.resolver.project.outline(self.path)
+
+    @property
+    def text(self) -> bytes:
+        return self.resolver.project.text(self.path or "")
 
 
 class Views(NamedTuple):
@@ -51,14 +56,13 @@ class Reading(NamedTuple):
 
 
 def broken_uses(views: Views, suspect: Suspect) -> Iterator[Fault]:
-    outline = views.result.outline
-    ambient = set(outline.dialect.ambient.split())
-    for start, end, names in suspect.spans(outline.text):
-        for use in (use for name in sorted(names) for use in outline.uses(name, start, end)):
+    for name, start, end in suspect.places:
+        outline = views.result.outline
+        for use in outline.uses(name, start, end):
             if use.name in suspect.names or not use.qualifier:
                 with suppress(Unreadable):
                     fault = _judge(views, use, use.name in suspect.names)
-                    if fault and not (fault.kind == "missing" and use.name in ambient):
+                    if fault and not (fault.kind == "missing" and name in outline.dialect.ambient.split()):
                         yield fault
 
 
@@ -72,7 +76,7 @@ def _judge(views: Views, use: Use, changed: bool) -> Fault | None:
     if not changed and views.result.resolver.lookup(outline, use.chain, use.name, bool(use.call)).targets:
         return None
     now = _read(views.result, use)
-    if not now or not (now.misfit or (now.call and now.call.callees)):
+    if not now or not (now.misfit or _callee_differs(views, now)):
         return None
     before = next(_counterparts(views.user, outline, use), None)
     if not before or before.misfit:
@@ -97,35 +101,42 @@ def _judge(views: Views, use: Use, changed: bool) -> Fault | None:
     return Fault(use.name, misfit.kind, title, sure and now.call.sure, [line], was, new)
 
 
+def _callee_differs(views: Views, now: Reading) -> bool:
+    """Whether the user's parent lacks a declaration that the call reaches."""
+    callees = (symbol for symbol, _ in now.call.callees) if now.call else ()
+    return any(it.declaration not in views.user.resolver.project.text(it.outline.path) for it in callees)
+
+
 def _counterparts(view: View, result: Outline, use: Use) -> Iterator[Reading]:
     """The uses in a parent's version of the file that read the same, the likeliest first."""
-    if not view.path or use.name not in view.resolver.project.text(view.path):
+    if use.name not in view.text:
         return
     outline = view.outline
-    if outline is result:
-        alike = [use]
-    else:
-        alike = [it for it in outline.all_uses(use.name) if it.spelling == use.spelling]
-        alike = [it for it in alike if (bool(it.call), it.is_key) == (bool(use.call), use.is_key)]
-        here = _context(result, use)
-        alike.sort(key=lambda it: [a != b for a, b in zip(_context(outline, it), here, strict=True)])
-    yield from filter(None, (_read(view, it) for it in alike))
+    for it in [use] if outline is result else _alike(outline, result, use):
+        same = (it.spelling, bool(it.call), it.is_key) == (use.spelling, bool(use.call), use.is_key)
+        if same and (reading := _read(view, it)):
+            yield reading
 
 
-def _context(outline: Outline, use: Use) -> tuple[bytes | None, ...]:
-    """The use's call, its line, and the first line of the scope around it."""
-    document = outline.document
-    scopes = [it for it in outline.scopes(use.chain) if it.child_by_field_name("name")] or [use.chain[0]]
-    lines = (document.lines[document.line_at(node.start_byte)].strip() for node in (use.chain[0], scopes[0]))
-    return use.call[0].text if use.call else None, *lines
+def _alike(outline: Outline, result: Outline, use: Use) -> Iterator[Use]:
+    """Uses of the name: on a line that reads the same, first in the same entity, and then all others."""
+    number = result.document.line_at(use.chain[0].start_byte)
+    line, column = result.document.lines[number], use.chain[0].start_byte - result.document.starts[number]
+    starts = [match.start() + column for match in re.finditer(re.escape(line), outline.text)]
+    found = [it for start in starts for it in outline.uses(use.name, start, start + len(use.name) + 1)]
+    around = _surroundings(use)
+    yield from sorted(found, key=lambda it: _surroundings(it) != around)
+    yield from (it for it in outline.uses(use.name, 0, len(outline.text)) if it not in found)
+
+
+def _surroundings(use: Use) -> list[bytes | None]:
+    return [name.text for node in use.chain if (name := node.child_by_field_name("name"))]
 
 
 def broken_imports(views: Views, suspect: Suspect) -> Iterator[Fault]:
-    outline = views.result.outline
-    for item in outline.imports:
-        binding = item.binding
-        words = {*binding.path, *WORD.findall(fsencode(binding.module or ""))}
-        if suspect.names.isdisjoint(binding.path) and suspect.path_words.isdisjoint(words):
+    bindings = {it for it in suspect.imports if not _is_plainly_sound(views, it, suspect.names)}
+    for item in views.result.outline.imports if bindings else ():
+        if (binding := item.binding) not in bindings:
             continue
         with suppress(Unreadable):
             if views.result.resolver.follow(item).targets:
@@ -145,6 +156,16 @@ def broken_imports(views: Views, suspect: Suspect) -> Iterator[Fault]:
                 )
 
 
+def _is_plainly_sound(views: Views, binding: Binding, changed: set[bytes]) -> bool:
+    """Without parsing: it takes no changed name, and its module is as much there as in the parent."""
+    if not binding.module or not changed.isdisjoint(binding.path):
+        return False
+    now, before = (
+        view.resolver.locate(view.path or "", binding.module) for view in (views.result, views.user)
+    )
+    return not before or bool(now)
+
+
 def _followed(view: View, item: Import) -> Found | None:
     """What the same import binds in a parent; None if that has no such import."""
     imports = view.outline.imports if view.path else []
@@ -157,5 +178,7 @@ def _lines(item: Import, name: bytes) -> list[int]:
     outline = item.outline
     offsets = [max(outline.text.rfind(name, item.start, item.end), item.start)]
     if item.binding.name == name:
-        offsets += [use.chain[0].start_byte for use in outline.all_uses(name) if not use.qualifier]
+        offsets += [
+            use.chain[0].start_byte for use in outline.uses(name, 0, len(outline.text)) if not use.qualifier
+        ]
     return list(map(outline.document.line_at, offsets))

@@ -1,16 +1,16 @@
 """Go, Rust, Java, C#, C and C++."""
 
 from recuse.syntax.symbols import imports
-from recuse.syntax.symbols.dialect import BRACKETS, Dialect, Kind
+from recuse.syntax.symbols.dialect import BRACKETS, C_FILLER, INTERFACES, Dialect, Kind
 from recuse.syntax.symbols.routes import Routes
 
 GO = Dialect(
     family="Go",
     imports=imports.go,
+    filler=rb"(\nfunc (?:.*+(?<=[,(])\n)*+.*+)(?:\n\t.*+|\n(?=\n))*+|//.*+|/\*(?s:.*?)\*/|`[^`]*+`",
     headers=(
-        rb"\n(?:func (?:\([^)]*+\) )?|type |var |const )(\w++(?:, \w++)*+)(?:\[.*?\])?(%b[^{\n]*+|)"
-        % BRACKETS,
-        rb"\n\t(\w++(?:, \w++)*+)(%b [^{\n]*+|(?= ++[\w*\[<=/]|\n)|\((?:\w+ [^\n]*)?\)(?=\n))" % BRACKETS,
+        rb"\nfunc (?=(?:\([^)]*+\) )?(\w++))((?:\([^)]*+\) )?\w++(?:\[.*?\])?%b[^{\n]*+)" % BRACKETS,
+        rb"\n(?:type |var |const |\t(?!\w+:))(\w++(?:, \w++)*+)(%b[^{\n]*+|)" % BRACKETS,
     ),
     declares={
         Kind.CLASS: Routes("type_spec,type_alias/name"),
@@ -49,7 +49,7 @@ GO = Dialect(
         unary_expression,index_expression/operand slice_type,array_type/element"""
     ),
     ambient=b"any cap clear close comparable copy delete error len make max min new print println",
-    contract=rb"interface \{",
+    contract=rb"interface \{(?: .*+|(?:\n\t.*+|\r?\n|\r)*+)",
     scattered=True,
     structural=True,
     typed=True,
@@ -61,8 +61,10 @@ _RUST_CLASSES = "struct_item,enum_item,union_item,trait_item,mod_item,enum_varia
 RUST = Dialect(
     family="Rust",
     imports=imports.rust,
+    filler=rb"//.*+",
     headers=(
-        rb"(?:fn|struct|enum|trait|type|const|static|mod|macro_rules!) (\w++)(?:<.*?>)?(%b|)" % BRACKETS,
+        rb"(?:fn|struct|enum|trait|type|const|static|mod|macro_rules!) (\w++)(?:<.{1,200}?>)?(%b|)"
+        % BRACKETS,
         rb"[\n{,](?: {1,4}|\t)(?:pub\S* )?(\w++(?=:[^:])|[A-Z]\w*+(?=[,(]| [{=}]))()",
         rb"pub\S* use ([^;]*+)()",
     ),
@@ -105,7 +107,7 @@ RUST = Dialect(
     ambient=b"""Box Err Error Iterator None Ok Option Result Some String Vec clone cmp default drop eq fmt
         from hash into to_owned to_string""",
     dynamic_module=rb"\n(?!macro_rules)[\w:]+! ?[({]",
-    contract=rb"trait ",
+    contract=rb"trait \w(?s:.*?)(?:\n\}|\Z)",
     extension=b"trait ",
     methods_apart=True,
     scattered=True,
@@ -116,7 +118,7 @@ RUST = Dialect(
 # A declaration in the manner of C is some words, and then the name.
 _WORDS = rb"[\n{;][ \t]*+(?!return|else|new|throw|case|await|goto)(?:[\w<>\[\],.?:*&@]++[ \t]++(?![(={]))"
 _C_HEADERS = (
-    _WORDS + rb"++[*&]*+(?:\w++::)*+(\w++)(?:<.*?>)? ?(%b|(?=\s*+[=;,\[{]))" % BRACKETS,
+    _WORDS + rb"++[*&]*+(?:\w++::)*+(\w++)(?:<.{1,200}?>)? ?(%b|(?=\s*+[=;,\[{]))" % BRACKETS,
     rb"\n[ \t]*+(?:\w++::)*+(?!(?:if|for|foreach|while|switch|catch|using|lock)\b)(\w++)(%b)\s*+[{:]"
     % BRACKETS,
     rb"(?:class|struct|interface|enum|record|union) (\w++)((?: ?:| extends| implements)[^{;]*+|)",
@@ -129,6 +131,7 @@ _JAVA_CLASSES = "class_declaration,interface_declaration,enum_declaration,record
 JAVA = Dialect(
     family="Java",
     imports=imports.java,
+    filler=C_FILLER,
     headers=_C_HEADERS,
     declares={
         Kind.CLASS: Routes(f"{_JAVA_CLASSES},annotation_type_declaration/name"),
@@ -171,7 +174,7 @@ JAVA = Dialect(
     plain_bases=b"Object Serializable Cloneable Comparable Closeable AutoCloseable Runnable",
     namespace=rb"package\s+([\w.]+);",
     dynamic_class=rb"@(?:Data|Getter|Setter|Builder|Value|\w+ArgsConstructor)\b",
-    contract=rb"abstract |interface ",
+    contract=INTERFACES,
     overloads=True,
     methods_apart=True,
     typed=True,
@@ -182,6 +185,7 @@ _SHARP_CLASSES = f"{_JAVA_CLASSES},struct_declaration"
 C_SHARP = Dialect(
     family="C#",
     imports=imports.c_sharp,
+    filler=C_FILLER,
     headers=_C_HEADERS,
     declares={
         Kind.CLASS: Routes(f"{_SHARP_CLASSES}/name"),
@@ -222,7 +226,7 @@ C_SHARP = Dialect(
     ambient=b"Equals GetHashCode GetType ToString",
     plain_bases=b"IDisposable ICloneable IComparable IEquatable",
     namespace=rb"namespace\s+([\w.]+)\s*(?:[;{]|//)",
-    contract=rb"abstract |interface ",
+    contract=INTERFACES,
     extension=b"(this ",
     overloads=True,
     scattered=True,
@@ -234,6 +238,7 @@ _C_CLASSES = "class_specifier,struct_specifier,union_specifier,enum_specifier"
 C = Dialect(
     family="C",
     imports=imports.c,
+    filler=C_FILLER,
     headers=(
         *_C_HEADERS,
         rb"virtual [^(;{]*?(\w++)%b[^;{=]*+(= ?0)" % BRACKETS,
@@ -278,7 +283,7 @@ C = Dialect(
     namespace=rb"namespace\s+(?!std\b)(\w+)\s*\{",
     private=rb"static\b",
     included=(".h", ".hh", ".hpp", ".hxx"),
-    contract=rb"= ?0;",
+    contract=rb"virtual [^;{]*?= ?0;",
     overloads=True,
     scattered=True,
     typed=True,

@@ -14,6 +14,13 @@ NEVER = rb"(?!)"
 BRACKETS = rb"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
 """A parameter list, for a pattern in `Dialect.headers`."""
 
+_BLOCK = rb"(?:[^{}]++|\{" * 12 + NEVER + rb")*+\}" * 12  # after its opening brace
+
+C_FILLER = rb"//.*+|/\*(?s:.*?)\*/|(\)(?! *+\w* ?class )[^\n(){};]*+\s*+\{)%b" % _BLOCK
+"""Comments and the bodies of functions, where braces enclose them."""
+
+INTERFACES = rb"abstract [^;{]*+;|interface \w(?s:.*?)(?:\n\}|\Z)"
+
 
 class Kind(Enum):
     """The ways to declare a name."""
@@ -40,6 +47,10 @@ class Dialect:
 
     They choose what is worth parsing, so they may match too much.
     """
+
+    filler: bytes = NEVER  # what is cut out before `headers` are looked for, but for its first group
+    seam: bytes = b"\n}\n"  # parts a file into pieces that can be scanned alone
+    inner_headers: tuple[bytes, ...] = ()  # are looked for in the whole text
 
     declares: Mapping[Kind, Routes]  # the declared name, or a pattern
     patterns: Routes = NONE  # the names and patterns inside a pattern
@@ -70,7 +81,7 @@ class Dialect:
     included: tuple[str, ...] = ()  # suffixes of files in which nothing is private
     dynamic_class: bytes = NEVER  # in the text of a class that makes members at run time
     dynamic_module: bytes = NEVER  # the same for a file
-    contract: bytes = NEVER  # in the text of a file that may oblige subclasses
+    contract: bytes = NEVER  # finds the text that may declare abstract members
     extension: bytes = b""  # in the text of a file that may give methods to any class
 
     overloads: bool = False  # a method does not hide those of the bases

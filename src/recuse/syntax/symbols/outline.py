@@ -37,6 +37,10 @@ class Symbol:
     nodes: tuple[Node, ...]  # from the name up to the whole declaration
     scope: Node | None  # None where only a qualifier reaches it
 
+    def __str__(self) -> str:
+        """For a message. A class without a name is called by its first line."""
+        return (self.name or (self.node.text or b"").partition(b"{")[0].strip()).decode(errors="replace")
+
     @property
     def node(self) -> Node:
         return self.nodes[-1]
@@ -82,9 +86,11 @@ class Symbol:
         return self.outline.document.line_at(self.nodes[0].start_byte)
 
     @property
-    def last_line(self) -> int:
-        """Of its name and parameters."""
-        return self.outline.document.line_at((self.part("parameters") or self.nodes[0]).end_byte - 1)
+    def declaration(self) -> bytes:
+        """The whole lines of its name and parameters."""
+        return self.outline.lines_between(
+            self.nodes[0].start_byte, (self.part("parameters") or self.nodes[0]).end_byte
+        )
 
 
 class Import(NamedTuple):
@@ -99,12 +105,8 @@ class Import(NamedTuple):
         return self.outline.is_private(self.start)
 
     @property
-    def line(self) -> int:
-        return self.outline.document.line_at(self.start)
-
-    @property
-    def last_line(self) -> int:
-        return self.outline.document.line_at(max(self.start, self.end - 1))
+    def declaration(self) -> bytes:
+        return self.outline.lines_between(self.start, self.end)
 
 
 class Use(NamedTuple):
@@ -141,7 +143,10 @@ class Outline:
         self.text = document.text
         self.root = document.root
         self._symbols: dict[tuple[bytes, int], list[Symbol]] = {}
-        self._uses: dict[bytes, list[Use]] = {}
+
+    def lines_between(self, start: int, end: int) -> bytes:
+        stop = self.text.find(b"\n", max(start, end - 1))
+        return self.text[self.text.rfind(b"\n", 0, start) + 1 : stop if stop >= 0 else None]
 
     def chain(self, node: Node) -> Chain:
         chain = [self.root]
@@ -239,11 +244,6 @@ class Outline:
         ):
             top += step
         return Use(name, chain, qualifier, bool(key), chain[top + call :] if call else [])
-
-    def all_uses(self, name: bytes) -> list[Use]:
-        if name not in self._uses:
-            self._uses[name] = list(self.uses(name, 0, len(self.text)))
-        return self._uses[name]
 
     def uses(self, name: bytes, start: int, end: int) -> Iterator[Use]:
         for node in self.occurrences(name, start, end):

@@ -4,18 +4,26 @@ import builtins
 from dataclasses import replace
 
 from recuse.syntax.symbols import imports
-from recuse.syntax.symbols.dialect import BRACKETS, Dialect, Kind
+from recuse.syntax.symbols.dialect import BRACKETS, C_FILLER, INTERFACES, Dialect, Kind
 from recuse.syntax.symbols.routes import Routes
+
+_DEEPER = rb"(?:\n(?:\2[ \t].*+|(?=\n)))*+"  # lines that are indented more than group 2
+
+_CONSTRUCTOR = rb"class (?:\w++::)*+(\w++)(?:.*+\s++(?!class ))*?(?:public )?%b ?(%b)"  # by its class's name
 
 PYTHON = Dialect(
     family="Python",
     imports=imports.python,
+    seam=b"\n\n\n",
+    filler=rb'"""(?:[^"]++|"(?!""))*+"""|#.*|(\n([ \t]*+)(?:async )?def \w++%b.*+)%b' % (BRACKETS, _DEEPER),
     headers=(
-        rb"\n[ \t]*+(?:async def|def|class) (\w++)(%b|)" % BRACKETS,
-        rb"\n(?: {4}|\t|[ \t]++self\.|)(\w++(?:, \w++)*+)(?: ?=|: \S)()",
+        rb"\n[ \t]*+(?:async def|def|class) (?!__init__)(\w++)(%b|)" % BRACKETS,
+        rb"\nclass (\w++).*+(?:\n(?!\S)(?!\s*+def __init__).*+)*+\s++def __init__(%b)" % BRACKETS,
+        rb"\n(?: {4}|\t|)(\w++(?:, \w++)*+)(?: =|=.*+(?<!,)|: \S.*+(?<!,))()",
         rb"abstractmethod\s++(?:async )?def (\w++)(\()",
-        rb"import (\([^)]*+\)|.*+)()",
+        rb"\n[ \t]*+(?:from \S++ )?(?=import (\([^)]*+\)|.*+))(import)",
     ),
+    inner_headers=(rb"self\.(\w++)(?: ?=(?!=)|: )()",),
     declares={
         Kind.CLASS: Routes("class_definition/name"),
         Kind.FUNCTION: Routes("function_definition/name"),
@@ -58,7 +66,7 @@ PYTHON = Dialect(
         TypedDict BaseModel""",
     dynamic_class=rb"def __getattr|setattr\((?:self|cls)|__dict__\.update|__slots__",
     dynamic_module=rb"\ndef __getattr__|globals\(\)(?:\[|\.update)|sys\.modules\[__name__\]",
-    contract=rb"@(?:abc\.)?abstract",
+    contract=rb"@(?:abc\.)?abstract(?:.*+\n\s*+@)*+.*+\n.*+",
 )
 
 _SCRIPT_CLASSES = "class_declaration,abstract_class_declaration,interface_declaration,enum_declaration"
@@ -66,14 +74,20 @@ _SCRIPT_CLASSES = "class_declaration,abstract_class_declaration,interface_declar
 TYPESCRIPT = Dialect(
     family="JavaScript",
     imports=imports.script,
+    filler=C_FILLER,
     headers=(
         rb"[\n{;][ \t]*+(?:(?:export|default|declare|abstract|async|static|public|private|protected|readonly"
         rb"|override|function\*?|const|let|var|class|interface|enum|type|namespace|get|set) ++)++([\w$]++)"
-        rb"(?:<.*?>| = (?:async )?(?:function ?\w*)?)?(%b| (?:extends|implements) .*|)" % BRACKETS,
-        rb"[\n{;](?: {0,4}|\t)([\w$]++)\??(?:<.*?>)?(%b(?=\s*[{:])|(?=:| =))" % BRACKETS,
+        rb"(?:<.{1,200}?>| = (?:async )?(?:function ?\w*)?)?(%b| (?:extends|implements) .*|)" % BRACKETS,
+        rb"[\n{;](?: {0,4}|\t)(?!constructor)([\w$]++)\??(?:<.{1,200}?>)?(%b(?=\s*[{:])|(?=:.*+(?<!,)| =))"
+        % BRACKETS,
+        _CONSTRUCTOR % (b"constructor", BRACKETS),
         rb"export (default|(?:\w++\*? (?![=({:]|extends|implements))++[\w$]++)()",
-        rb"(?:exports|this)\.([\w$]++) = (?:async )?(?:function ?\w*)?(%b|)" % BRACKETS,
-        rb"(?:export(?: type)?|exports =|enum \w++) (\{[^}]*+\}|default|\* as \w+)()",
+        rb"(?:export(?: type)?|exports =|enum \w++) (\{[^}]*+\}|\* as \w+)()",
+    ),
+    inner_headers=tuple(
+        rb"%b\.([\w$]++) = (?:async )?(?:function ?\w*)?(%b|)" % (it, BRACKETS)
+        for it in (b"exports", b"this")
     ),
     declares={
         Kind.CLASS: Routes(f"{_SCRIPT_CLASSES},internal_module,class/name"),
@@ -141,7 +155,7 @@ TYPESCRIPT = Dialect(
     private=rb"(?!export\b)",
     dynamic_class=rb"Object\.assign\(this|\[\w+: string\]",
     dynamic_module=rb"exports = (?:[^{]|\{[^}]*\.\.\.)|export = |\((?:module\.)?exports,",
-    contract=rb"abstract |interface ",
+    contract=INTERFACES,
 )
 
 JAVASCRIPT = replace(TYPESCRIPT, extra_arguments=True, missing_arguments=True)
@@ -150,8 +164,9 @@ RUBY = Dialect(
     family="Ruby",
     imports=imports.ruby,
     headers=(
-        rb"[\n;][ \t]*+(?:\w+ )?(?:def (?:self\.)?|(?:class|module) (?:\w+::)*)(\w++)[?!=]?(%b|.*)"
-        % BRACKETS,
+        _CONSTRUCTOR % (b"def initialize", BRACKETS),
+        rb"[\n;][ \t]*+(?:\w+ )?(?:def (?:self\.)?|(?:class|module) (?:\w+::)*)"
+        rb"(?!initialize)(\w++)[?!=]?(%b|.*)" % BRACKETS,
         rb"\n[ \t]*+([A-Z]\w*+(?= *=)|(?:attr_|alias|delegate|def_delegator).*)()",
     ),
     declares={
@@ -183,7 +198,7 @@ RUBY = Dialect(
     ambient=b"""Array Data File Hash Set String Time class clone dup eql fail format freeze hash inspect load
         loop method name open p print puts raise respond_to select send system tap test to_s warn""",
     dynamic_class=rb"method_missing|define_method|class_eval",
-    contract=rb"NotImplementedError",
+    contract=rb"def .*+\s++raise NotImplementedError",
     scattered=True,
     hash_arguments=True,
 )
@@ -195,8 +210,10 @@ _PHP_ACCESSES = f"{_PHP_CALLS},member_access_expression,nullsafe_member_access_e
 PHP = Dialect(
     family="PHP",
     imports=imports.php,
+    filler=C_FILLER,
     headers=(
-        rb"function &?(\w++) ?(%b)" % BRACKETS,
+        _CONSTRUCTOR % (b"function __construct", BRACKETS),
+        rb"function &?(?!__construct)(\w++) ?(%b)" % BRACKETS,
         rb"(?:class|interface|trait|enum|const|case) (\w++)( (?:extends|implements) .*|)",
         rb"(?:public|protected|private) [^$(\n]*+\$(\w++)()",
     ),
@@ -241,7 +258,7 @@ PHP = Dialect(
     constructor=b"__construct",
     namespace=rb"namespace\s+([\w\\]+)\s*[;{]",
     dynamic_class=rb"function __(?:call|get)",
-    contract=rb"abstract |interface ",
+    contract=INTERFACES,
     methods_apart=True,
     extra_arguments=True,
 )

@@ -1,0 +1,117 @@
+"""How the result's source files differ from one parent's, without parsing any."""
+
+import re
+from collections import Counter
+from os import fsencode
+from posixpath import basename, dirname, splitext
+
+from recuse.checks.interfaces.modules import LAYOUTS, Extent
+from recuse.checks.interfaces.project import Project
+from recuse.checks.scene import File, Scene
+from recuse.core.lazy import lazy
+from recuse.core.sides import Side
+from recuse.syntax.symbols.dialect import Dialect
+from recuse.syntax.symbols.headers import Headers, difference, only_extends, words
+
+_COMMENT_MARKS = (b"//", b"# ", b"/*", b"* ")
+_NAMED_FOR_FOLDER = ("__init__", "index", "mod", "lib")
+
+
+class Change:
+    """One file. A text is empty where a version lacks the file."""
+
+    def __init__(self, result: Project, file: File, parent: Side, dialect: Dialect) -> None:
+        self.file = file
+        self.dialect = dialect
+        self.shares = LAYOUTS[dialect.family].shares
+        self.path = file.path
+        self.old_path = file.paths[parent]
+        self.moved = self.old_path not in (None, file.result_path)  # or deleted
+        self.old_text, self.text = (
+            result.sources.text(it) or b"" for it in (file.entries[parent], file.result)
+        )
+
+    @lazy
+    def fresh(self) -> set[bytes]:
+        """The lines of code that the parent lacks. In another folder, all lines are new."""
+        carried = self.moved and dirname(self.old_path or "") != dirname(self.path)
+        lines = set(self.text.split(b"\n")).difference(() if carried else self.old_text.split(b"\n"))
+        return {line for line in lines if not line.lstrip().startswith(_COMMENT_MARKS)}
+
+    @lazy
+    def fresh_text(self) -> bytes:
+        return b"\n".join(self.fresh)
+
+    @lazy
+    def fresh_words(self) -> set[bytes]:
+        return words(self.fresh)
+
+    @lazy
+    def fresh_methods(self) -> set[bytes]:
+        """Those that are declared outside their type, after a receiver in brackets."""
+        return set(re.findall(rb"func \([^)]*+\) (\w++)", self.fresh_text))
+
+    @property
+    def removed_words(self) -> set[bytes]:
+        return words(set(self.old_text.split(b"\n")).difference(self.text.split(b"\n")))
+
+    @lazy
+    def _difference(self) -> tuple[Headers, Headers]:
+        if self.shares is Extent.FOLDER:
+            elsewhere = dirname(self.old_path or self.path) != dirname(self.path)
+        else:
+            elsewhere = self.dialect.namespaces(self.old_text) != self.dialect.namespaces(self.text)
+        if elsewhere:
+            return difference(self.old_text, b"", self.dialect)[0], difference(b"", self.text, self.dialect)[
+                1
+            ]
+        return difference(self.old_text, self.text, self.dialect)
+
+    @property
+    def added(self) -> Headers:
+        return self._difference[1]
+
+    @lazy
+    def broken(self) -> Headers:
+        """The declarations that are gone, or changed in a way that a user may notice."""
+        if not self.old_path or (not self.file.result and self.shares is Extent.FILE):  # then imports fail
+            return Counter()
+        gone, added = self._difference
+        if not gone or self.dialect.typed or self.dialect.says(self.dialect.contract, self.text):
+            return gone
+        extended = {
+            (name, old) for name, old in gone for it, new in added if it == name and only_extends(old, new)
+        }
+        return Counter({header: count for header, count in gone.items() if header not in extended})
+
+    @lazy
+    def class_names(self) -> list[bytes]:
+        return re.findall(rb"(?:class|struct|interface|trait|enum|module) ([A-Z]\w++)", self.old_text)
+
+    @lazy
+    def module_name(self) -> bytes:
+        """The word by which an import names the parent's file."""
+        path = self.old_path or self.path
+        stem = splitext(basename(path))[0].partition(".")[0]
+        by_folder = self.shares is Extent.FOLDER or (self.shares is Extent.FILE and stem in _NAMED_FOR_FOLDER)
+        return fsencode(
+            (by_folder and basename(dirname(path))) or ("" if self.shares is Extent.FOLDER else stem)
+        )
+
+
+def changes(scene: Scene, result: Project, parent: Side) -> list[Change]:
+    """Of every source file that can be read in both."""
+    sources = result.sources
+    files = [
+        (file, dialect)
+        for file in scene.files
+        if (file.entries[parent], file.paths[parent]) != (file.result, file.result_path)
+        and (dialect := sources.dialect(file.path))
+        and file.names.isdisjoint(scene.open)
+    ]
+    sources.load(entry for file, _ in files for entry in (file.entries[parent], file.result))
+    return [
+        Change(result, file, parent, dialect)
+        for file, dialect in files
+        if None not in map(sources.text, (file.entries[parent], file.result))
+    ]

@@ -1,0 +1,72 @@
+"""What a file seems to declare, by patterns alone. Some fifteen times quicker than parsing it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from recuse.syntax.symbols.dialect import Dialect
+from recuse.syntax.tokens import WORD
+
+Headers = Counter[tuple[bytes, bytes]]
+"""Names, and the text of their signature."""
+
+REEXPORT = b"import"
+"""The signature of a name that the file only imports."""
+
+_NESTED = re.compile(rb"\[[^\[\]]*+\]|\{[^{}]*+\}|(?<=.)\([^()]*+\)|<[^<>]*+>")
+_OPTIONAL = re.compile(rb"(?:(?:,|(?<=\())[^,=]*+=)++\)")
+_CLASS_HEAD = re.compile(
+    rb"(?:class|interface|struct|trait) (\w++)"
+    rb"((?:[^{;\n]++|(?<=[,(])\n|\n(?=\s*+(?::|extends|implements)))*+)"
+)
+_COMMENT = re.compile(rb"(?:#|//).*|/\*(?s:.*?)\*/")
+
+
+def scan(text: bytes, dialect: Dialect) -> Headers:
+    text = b"\n" + text.replace(b"\r", b"")
+    skeleton = re.sub(dialect.filler, lambda match: (match.lastindex and match[1]) or b"", text)
+    found = [header for pattern in dialect.headers for header in re.findall(pattern, skeleton)]
+    return Counter(
+        found + [header for pattern in dialect.inner_headers for header in re.findall(pattern, text)]
+    )
+
+
+def words(texts: Iterable[bytes]) -> set[bytes]:
+    return set(WORD.findall(b" ".join(texts)))
+
+
+def class_heads(text: bytes) -> list[tuple[bytes, set[bytes]]]:
+    """The name of each class, and the words among which its bases are."""
+    return [(name, words([rest])) for name, rest in _CLASS_HEAD.findall(text)]
+
+
+def difference(old_text: bytes, new_text: bytes, dialect: Dialect) -> tuple[Headers, Headers]:
+    """The headers that only one version has: one name each, and without what no caller sees."""
+    seam = dialect.seam
+    old_parts, new_parts = (Counter(text.split(seam)) for text in (old_text, new_text))
+    old, new = (
+        scan(seam.join(it.elements()), dialect) for it in (old_parts - new_parts, new_parts - old_parts)
+    )
+    old, new = _plain(old - new, dialect), _plain(new - old, dialect)
+    return old - new, new - old
+
+
+def only_extends(old: bytes, new: bytes) -> bool:
+    """Whether the new plain signature is the old one, and then optional parameters."""
+    if not (old.endswith(b")") and new.startswith(old[:-1])):
+        return False
+    return bool(_OPTIONAL.fullmatch(new, len(old) - 1))
+
+
+def _plain(headers: Headers, dialect: Dialect) -> Headers:
+    plain: Headers = Counter()
+    for (names, signature), count in headers.items():
+        signature = b"".join(_COMMENT.sub(b"", signature).split())
+        if not dialect.exact_types and signature.startswith(b"("):
+            while signature != (signature := _NESTED.sub(b"", signature)):
+                pass
+            signature = re.sub(rb"(?<!:):(?!:)[^,=)]++", b"", signature).replace(b"?", b"=")
+            signature = re.sub(rb"=[^,)]++", b"=", signature)
+        for name in WORD.findall(names):
+            plain[name, signature.replace(b",)", b")")] += count
+    return plain
