@@ -44,6 +44,9 @@ TWICE = [
     ("a.go", GO, "func (a *T) M() {}", "func (b T) M(x int) {}", "M"),
     ("a.go", GO, "const (\nA = 1\n)", "const B, A = 2, 3", "A"),
     ("a.go", GO, 'import "os"', 'import (\n"os"\n)', "os"),
+    ("a.go", GO, 'import "math/rand/v2"', 'import "crypto/rand"', "rand"),
+    ("Gemfile", TOP, "gem 'a'", 'gem "a", "~> 2"', "a"),
+    ("composer.lock", '{\n    "p": [\n%s\n%s\n{}]}\n', *['        {\n"name": "a/b"},'] * 2, "a/b"),
     ("a.go", GO, "type T int", "type T = int", "T"),
     ("a.go", "package p\ntype T struct {\n%s\n\n%s\n}\n", "A int", "B, A bool", "A"),
     ("a.go", "package p\ntype T interface {\n%s\n\n%s\n}\n", "M()", "M() int", "M"),
@@ -99,6 +102,8 @@ TWICE = [
 ]
 
 DOUBTFUL = [
+    ("a.rs", TOP + "#[derive(Error)]\nenum E {}\n", "use std::io::Error;", "use thiserror::Error;"),
+    ("a.h", "struct s {\n%s\nint z;\n%s\n};\n", "ENTRY(s) a;", "ENTRY(s) b;"),
     ("a.py", TOP, "from typing import Set", "from collections.abc import Set"),
     ("a.py", TOP, "total = 1", "total = 2"),
     ("a.py", "def test():\n    %s\n    run()\n    %s\n", "def f(): ...", "def f(x): ..."),
@@ -106,6 +111,10 @@ DOUBTFUL = [
 ]
 
 FINE = [
+    ("a.py", TOP, "from a import K", "class K(K): ..."),
+    ("a.hpp", "class A {\n%s\n\n%s\n};\n", "operator int() { return 0; }", "operator long() { return 0; }"),
+    ("a.py", "x = {\n%s\n\n%s\n}\n", "k: 1,", "'k': 2,"),
+    ("a.js", "switch (x) {\n%s\n\n%s\n}\n", "case 1: case '`':", "case '1': case '\"':"),
     ("a.py", TOP, "class A:\n    def f(): ...", "class B:\n    def f(): ..."),
     ("a.py", TOP, "@overload\ndef f(x: int): ...", "@overload\ndef f(x: str): ..."),
     ("a.py", TOP, "@f.register\ndef _(x: int): ...", "@f.register\ndef _(x: str): ..."),
@@ -176,7 +185,7 @@ FINE = [
 def duplicates(path, frame, ours, theirs):
     fillings = ("", ""), (ours, ""), ("", theirs), (ours, theirs)
     *versions, result = (Document((frame % pair).encode(), language_of(path)) for pair in fillings)
-    assert not result.has_errors
+    assert path == "a.h" or not result.has_errors
     return new_duplicates(path, Versions(*versions), result)
 
 

@@ -4,6 +4,7 @@ Git compares only the tips with the base, so to it the first side did nothing. T
 of a commit that the fork had picked is lost, and how a change that the fork picked and reverted returns.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from recuse.core.sides import Side
 from recuse.git.history import Touch
 
 _DEPTH = 200  # commits searched for one file
+_MISSES = 20  # files in a row that clear a commit, after which its others are not read
 _SAMPLE = 8  # files of a commit that are looked for on the other side
 
 
@@ -42,9 +44,13 @@ def check(scene: Scene) -> Iterator[Finding]:
         - sizes.get(touch.old.oid if touch.old else "", 0)
         for touch in touches
     }
+    misses: Counter[str] = Counter()
     for trail in trails:
-        for revert in _reverts(scene, trail, growth):
+        suspects = [index for index in _suspects(trail, growth) if misses[trail.own[index].commit] < _MISSES]
+        misses.update(trail.own[index].commit for index in suspects)
+        for revert in _reverts(scene, trail, suspects, growth) if suspects else ():
             if severity := _severity(scene, trail.side, revert):
+                misses[revert.made.commit] = 0
                 yield _finding(scene, trail.side, trail.file, revert, severity)
 
 
@@ -67,10 +73,8 @@ def _suspects(trail: Trail, growth: dict[Touch, int]) -> Iterator[int]:
         telling.add(-growth[touch])
 
 
-def _reverts(scene: Scene, trail: Trail, growth: dict[Touch, int]) -> Iterator[Revert]:
+def _reverts(scene: Scene, trail: Trail, suspects: list[int], growth: dict[Touch, int]) -> Iterator[Revert]:
     library, side, entries = scene.sides.library, trail.side, trail.file.entries
-    if not (suspects := list(_suspects(trail, growth))):
-        return
     brought = tally(library, entries.base, entries[side.other])
     arriving = shared(brought, tally(library, entries[side], trail.file.result))
     for index in suspects if arriving else ():

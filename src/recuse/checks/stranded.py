@@ -5,7 +5,6 @@ It only advises: the original may still have users, in this repository or outsid
 
 from collections import defaultdict
 from collections.abc import Iterator
-from posixpath import dirname
 from typing import NamedTuple
 
 from recuse.checks.branch import Branch
@@ -33,15 +32,20 @@ class Stretch(NamedTuple):
 
 
 def check(scene: Scene) -> Iterator[Finding]:
-    """Code can be used from its own directory with no import, and from any other only by its file's name."""
     for side in Side:
-        copier = scene.sides[side.other]
-        switches, folders = Switches(copier), set(map(dirname, copier.changed))
+        switches = Switches(scene.sides[side.other])
         for file in scene.files:
             path, others = file.paths.base, file.entries[side.other]
             is_edited = file.entries[side] not in (None, file.entries.base, others)
             is_kept = others and file.result and file.names.isdisjoint(scene.open)
-            if path and is_edited and is_kept and (dirname(path) in folders or switches.may_leave(path)):
+            if (
+                path
+                and is_edited
+                and is_kept
+                and (
+                    others != file.entries.base or path != file.paths[side.other] or switches.may_leave(path)
+                )
+            ):
                 yield from _in_file(scene, side, file, path, switches)
 
 

@@ -8,6 +8,8 @@ from recuse.checks.branch import Branch
 from recuse.core.lazy import lazy
 from recuse.syntax.document import Place
 
+Words = frozenset[bytes]
+
 _EXTRA = 4  # other words that the line may gain, as arguments or directories
 _WORD = re.compile(rb"\w+")
 _KNOWN_BY_FOLDER = re.compile(r"(?:/(?:index|__init__|mod)\.\w+|\.go)$")
@@ -23,7 +25,7 @@ class Address(NamedTuple):
         return f"{'.'.join(self.place)} in {self.path}" if self.place else self.path
 
     @property
-    def module(self) -> set[bytes]:
+    def module(self) -> Words:
         """The words by which an import names the file."""
         name = basename(dirname(self.path)) if _KNOWN_BY_FOLDER.search(self.path) else ""
         return _words(name or splitext(basename(self.path))[0])
@@ -40,19 +42,24 @@ class Switches:
 
     def __init__(self, branch: Branch) -> None:
         self._rewrites = [each for each in branch.rewrites if each.removed and each.added]
+        self._folders = {dirname(each.new_path or "") for each in self._rewrites}
+        self._new_modules = {Address(path).module for path in branch.changed - branch.base.keys()}
 
     @lazy
-    def _removed(self) -> list[set[bytes]]:
+    def _removed(self) -> list[Words]:
         """The words in the lines that each rewrite took out."""
         return [_words(b" ".join(rewrite.removed)) for rewrite in self._rewrites]
 
     @lazy
-    def _all_removed(self) -> set[bytes]:
-        return set().union(*self._removed)
+    def _lost(self) -> set[bytes]:
+        """The words that a rewrite took out and did not write again."""
+        pairs = zip(self._removed, self._rewrites, strict=True)
+        return {word for words, rewrite in pairs for word in words - _words(b" ".join(rewrite.added))}
 
     def may_leave(self, path: str) -> bool:
-        """Whether the side changed any line that names the file."""
-        return Address(path).module <= self._all_removed
+        """Code is used from its own directory with no import, and from any other by its module's name."""
+        module = Address(path).module
+        return dirname(path) in self._folders or module <= self._lost or module in self._new_modules
 
     def between(self, old: Address, new: Address) -> Switch | None:
         """By the entity's name. Where that is the same, by the module's, and else by the directory."""
@@ -63,12 +70,10 @@ class Switches:
         loose = names[0] | old.module | folders[0]
         for was, now in (names, (old.module, new.module)):
             if was != now:
-                return self._find(was - now, now - was, set() if was - now else was, loose)
+                return self._find(was - now, now - was, frozenset() if was - now else was, loose)
         return self._find(folders[0] - folders[1], folders[1] - folders[0], old.module, loose)
 
-    def _find(
-        self, lost: set[bytes], gained: set[bytes], kept: set[bytes], loose: set[bytes]
-    ) -> Switch | None:
+    def _find(self, lost: Words, gained: Words, kept: Words, loose: Words) -> Switch | None:
         """A line that lost, gained and kept such words. Of its others, only the loose ones may be gone."""
         for rewrite, words in zip(self._rewrites, self._removed, strict=True):
             if not kept <= words or (lost and lost.isdisjoint(words)):
@@ -89,5 +94,5 @@ class Switches:
         return None
 
 
-def _words(text: str | bytes) -> set[bytes]:
-    return set(_WORD.findall(text.encode(errors="surrogateescape") if isinstance(text, str) else text))
+def _words(text: str | bytes) -> Words:
+    return frozenset(_WORD.findall(text.encode(errors="surrogateescape") if isinstance(text, str) else text))

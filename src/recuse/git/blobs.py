@@ -27,6 +27,7 @@ class Blobs:
         self._reader: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
         self._pending: dict[str, bytes] = {}
+        self._sizes: dict[str, int] = {}  # each saves a question
 
     def read(self, oid: str) -> bytes | None:
         """None when the repository lacks the blob."""
@@ -47,7 +48,9 @@ class Blobs:
         return contents
 
     def size(self, oid: str) -> int | None:
-        return len(self._pending[oid]) if oid in self._pending else self._ask("info", oid)[0]
+        if oid in self._pending:
+            return len(self._pending[oid])
+        return self._sizes[oid] if oid in self._sizes else self._ask("info", oid)[0]
 
     def absent(self, oids: Iterable[str]) -> set[str]:
         stored = set(oids) - self._pending.keys()
@@ -61,7 +64,9 @@ class Blobs:
         if done.returncode:
             return {oid: size for oid in wanted if (size := self.size(oid)) is not None}
         records = map(str.split, done.stdout.decode().splitlines())
-        return {record[0]: int(record[2]) for record in records if len(record) == 3}
+        found = {record[0]: int(record[2]) for record in records if len(record) == 3}
+        self._sizes |= found
+        return found
 
     def add(self, content: bytes) -> str:
         oid = hashlib.new(self._hash_name, b"blob %d\0%b" % (len(content), content)).hexdigest()
@@ -99,7 +104,7 @@ class Blobs:
                 self.close()
             if len(header) < 3:
                 return None, None
-            size = int(header[2])
+            size = self._sizes[oid] = int(header[2])
             if command == "info":
                 return size, None
             content = reader.stdout.read(size)

@@ -25,6 +25,7 @@ class Form:
     origin: str = ""  # paths; a repeat is harmless where they lead to equal text
     needs: str = ""  # a path that must lead somewhere
     unless: str = ""  # a path that must not
+    part: bytes = b""  # a pattern whose group picks the name out of a longer text
     certain: bool = True
 
 
@@ -34,6 +35,7 @@ class Forms:
     wrappers: dict[str, str] = field(default_factory=dict)  # types that are no scope, with a variant's paths
     repeatable: tuple[bytes, ...] = (b"_",)  # names
     divider: str = ""  # a type whose later siblings are in a scope of their own
+    bare_keys: bool = False  # a name means the same with quotes as without
     rebinds: bool = False  # a definition is a statement, which may build on an earlier one
 
 
@@ -82,6 +84,7 @@ _SCRIPT = Forms(
     },
     _through("export_statement export_clause import_statement"),
     repeatable=(),
+    bare_keys=True,
 )
 
 _GO = Forms(
@@ -94,7 +97,7 @@ _GO = Forms(
         "short_var_declaration": Form("variable", "left:"),
         "field_declaration": Form("field", "name: type:"),
         "method_elem": Form("method"),
-        "import_spec": Form("import", "name: path:", "import"),
+        "import_spec": Form("import", "name: path:", "import", part=rb'([^/"]+)(?:/v\d+)?"?$'),
         "keyed_element": _KEY,
         "expression_case": Form("case", "value:/expression_list>", "case"),
     },
@@ -131,7 +134,9 @@ _RUST = Forms(
         "field_initializer": Form("field", "field:"),
         "shorthand_field_initializer": Form("field", "identifier"),
         "impl_item": Form("implementation", "trait:", "impl", variant="type: type_parameters: where_clause"),
-        "use_declaration": Form("import", "argument:/list:|alias:|name:|use_list>*", "import"),
+        "use_declaration": Form(
+            "import", "argument:/list:|alias:|name:|use_list>*", "import", part=rb"^(\w+)$"
+        ),
     },
     {"impl_item": "trait: type: type_parameters: where_clause"},
     repeatable=(b"_", b"self"),
@@ -148,7 +153,10 @@ _C_MEMBERS = {
     "case_statement": _CASE,
     **_each("preproc_def preproc_function_def", Form("macro", space="macro", origin="value:", certain=False)),
 }
-_OVERLOAD = "declarator:/~function_declarator/parameters:|type_qualifier|ref_qualifier|requires_clause"
+_OVERLOAD = (
+    "declarator:/~function_declarator/parameters:|type_qualifier|ref_qualifier|requires_clause "
+    "declarator:/~operator_cast"
+)
 _CPP = Forms(
     {
         **_C_MEMBERS,
@@ -220,10 +228,11 @@ FORMS = {
     "Ruby": _RUBY,
     "PHP": _PHP,
     "JSON": Forms({"pair": _KEY}, repeatable=(b"//", b"_comment", b"")),
-    "YAML": Forms(_each("block_mapping_pair flow_pair", _KEY), repeatable=(b"<<",)),
+    "YAML": Forms(_each("block_mapping_pair flow_pair", _KEY), repeatable=(b"<<",), bare_keys=True),
     "TOML": Forms(
         {"pair": Form("key", _TOML_KEY), "table": Form("table", _TOML_KEY)},
         repeatable=(),
         divider="table_array_element",
+        bare_keys=True,
     ),
 }

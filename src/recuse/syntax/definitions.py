@@ -13,6 +13,7 @@ from recuse.syntax.definition_forms import FORMS, Form, Forms
 from recuse.syntax.document import Document
 
 _PARAMETERS = ("parameter", "declarator", "parameter_declaration")  # ends of the types that hold a name
+_QUOTED = re.compile(rb"([\"'`])(.*)\1", re.DOTALL)
 _CONDITION = re.compile(rb"#\[\s*cfg\b")
 _MEANT_AGAIN = re.compile(rb"@.*(?:overload|dispatch|\.register\b|multimethod)")
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(?:if|el|endif|undef)", re.MULTILINE)
@@ -89,38 +90,58 @@ def _defined(
     if (form.needs and not _follow(node, form.needs)) or (form.unless and _follow(node, form.unless)):
         return
     variant = (*outer, *_variant(document, node, form.variant))
+    is_sound = not node.has_error or node.child_by_field_name("body") is not None
     origin = b"".join(_variant(document, node, form.origin)) if form.origin else None
     for name_node in next(filter(None, (_follow(node, path) for path in form.names.split())), []):
-        name = document.source(name_node).strip(b"\"'`")
-        if name not in forms.repeatable and not name_node.is_extra and not name.endswith(b"*"):
-            key = (form.space.encode(), name, *variant)
-            yield Definition(key, name, form.noun, node.start_byte, node.end_byte, origin, form.certain)
+        part = re.search(form.part or rb"(?s)(.*)", document.source(name_node))
+        if not part or name_node.is_extra:
+            continue
+        quoted = _QUOTED.fullmatch(part[1])
+        name = quoted[2] if quoted else part[1]
+        if name not in forms.repeatable:
+            is_string = bool(quoted) and (form.noun == "case" or not forms.bare_keys)
+            key = (form.space.encode(), b'"' * is_string + name, *variant)
+            yield Definition(
+                key, name, form.noun, node.start_byte, node.end_byte, origin, form.certain and is_sound
+            )
 
 
 def _in_earnest(
     document: Document, forms: Forms, scope: Node, group: list[Definition]
 ) -> Iterator[list[Definition]]:
     """The group without what is meant to be said again, and marked uncertain where that is in doubt."""
-    text, name = document.text, group[0].name
-    doubtful = document.has_errors and bool(_DIRECTIVE.search(text, group[0].end, group[-1].start))
+    doubtful = _may_be_macro(document, group)
     if forms.rebinds and group[0].noun != "key":
         owner = scope.parent.type if scope.parent else ""
         is_variable = any(each.noun == "variable" for each in group)
         if is_variable and owner not in ("", "class_definition"):
             return
-        group = [each for each in group if not _builds_on_earlier(document, each)]
-        doubtful = owner in _SEQUENTIAL or (is_variable and not owner and not name.isupper())
+        doubtful = owner in _SEQUENTIAL or (is_variable and not owner and not group[0].name.isupper())
         doubtful |= any(each.origin in _ALIASING for each in group)
+        group = [each for each in group if not _builds_on_earlier(document, each)]
     if len(group) > 1:
         yield [each._replace(certain=False) for each in group] if doubtful else group
 
 
+def _may_be_macro(document: Document, group: list[Definition]) -> bool:
+    """Whether macros, which the parser does not expand, may explain the clash."""
+    text, first, last = document.text, group[0], group[-1]
+    if document.language.name == "Rust" and first.noun == "import":  # a macro and a type may share a name
+        crates = {text[each.start : each.end].partition(b"::")[0].split()[-1] for each in group}
+        return len(crates) > 1 and bool(
+            re.search(rb"derive\([^)]*\b%b\b|\b%b!" % (first.name, first.name), text)
+        )
+    is_call = first.name.isupper() and first.noun in ("function", "variable")
+    return document.has_errors and (is_call or bool(_DIRECTIVE.search(text, first.end, last.start)))
+
+
 def _builds_on_earlier(document: Document, definition: Definition) -> bool:
-    """As `x = wrap(x)`, a property's setter and an overload do."""
+    """As `x = wrap(x)`, `class A(A)`, a property's setter and an overload do."""
     assert document.root
     name = re.escape(definition.name)
-    if definition.noun in ("variable", "constant"):
+    if definition.noun in ("variable", "constant", "class"):
         source = document.text[definition.start : definition.end]
+        source = source.partition(b":")[0] if definition.noun == "class" else source
         return len(re.findall(rb"(?<![\w.\"'])%b\b(?!=)" % name, source)) > 1
     node = document.root.descendant_for_byte_range(definition.start, definition.end)
     decorators = _follow(node.parent, "decorator") if node and node.parent else []

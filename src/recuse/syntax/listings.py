@@ -26,6 +26,7 @@ LISTINGS = (
         "package",
         rb'^\[\[package\]\]\s+name = "(?P<name>.+)"\s+(?P<variant>version = .*(?:\s+source = .*)?)',
     ),
+    Listing("Gemfile gems.rb", "gem", rb"^gem [\"'](?P<name>[^\"']+)(?!.* (?:if|unless) |.*platform).*"),
     Listing("composer.lock", "package", rb'^ {8}\{\s+"name": "(?P<name>[^"]+)"'),
     Listing("yarn.lock", "package", rb'(?:^|(?<=, ))"?(?P<name>@?[\w./-]+@[^",\n]+?)"?(?=, .*:\r?$|:\r?$)'),
     Listing(
