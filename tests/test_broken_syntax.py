@@ -21,6 +21,7 @@ CERTAIN = [
     ("a.rs", "enum E { A }\n", "enum E { A B }\n"),
     ("a.c", MACRO, MACRO + "void g() {\n"),
     ("a.c", "#if A\nint a;\n#endif\n", "#if A\n#if B\nint a;\n#endif\n"),
+    ("a.c", "enum e {\nA,\nB\n};\n", "enum e {\nB\nA,\n};\n"),
     ("a.cpp", "class A {};\n", "class A {}};\n"),
     ("A.cs", "class A {}\n", "class A { void M() { }\n"),
     ("a.rb", "def a\nend\n", "def a\ndef b\nend\n"),

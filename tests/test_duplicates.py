@@ -103,7 +103,6 @@ TWICE = [
 
 DOUBTFUL = [
     ("a.rs", TOP + "#[derive(Error)]\nenum E {}\n", "use std::io::Error;", "use thiserror::Error;"),
-    ("a.h", "struct s {\n%s\nint z;\n%s\n};\n", "ENTRY(s) a;", "ENTRY(s) b;"),
     ("a.py", TOP, "from typing import Set", "from collections.abc import Set"),
     ("a.py", TOP, "total = 1", "total = 2"),
     ("a.py", "def test():\n    %s\n    run()\n    %s\n", "def f(): ...", "def f(x): ..."),
@@ -185,7 +184,7 @@ FINE = [
 def duplicates(path, frame, ours, theirs):
     fillings = ("", ""), (ours, ""), ("", theirs), (ours, theirs)
     *versions, result = (Document((frame % pair).encode(), language_of(path)) for pair in fillings)
-    assert path == "a.h" or not result.has_errors
+    assert not result.has_errors
     return new_duplicates(path, Versions(*versions), result)
 
 

@@ -35,8 +35,15 @@ def new_syntax_error(versions: Versions[Document | None], result: Document) -> B
     if bracket := _new_imbalance(versions, parents, result):
         line = flaw.line if flaw else max(len(result.lines) - 1, 0)
         return Breakage(line, bracket, certain=result.has_errors)
-    is_trusted = result.language.name not in _MACROS and not any(parent.has_errors for parent in parents)
-    return Breakage(*flaw, certain=is_trusted) if flaw else None
+    return Breakage(*flaw, certain=_is_trusted(parents, result)) if flaw else None
+
+
+def _is_trusted(parents: list[Document], result: Document) -> bool:
+    """Whether the parser is known to understand this code. A line of neither parent may use a new macro."""
+    if any(parent.has_errors for parent in parents):
+        return False
+    known = {line for parent in parents for line in parent.lines}
+    return result.language.name not in _MACROS or known.issuperset(result.lines)
 
 
 def _new_stumble(parents: list[Document], result: Document) -> Flaw | None:

@@ -8,9 +8,10 @@ from recuse.checks.moves import is_telling
 from recuse.checks.scene import Scene
 from recuse.checks.tallies import tally
 from recuse.core.findings import Finding
-from recuse.git.history import Touch
+from recuse.git.history import History, Touch
 
-_MERGES = 10  # the latest ones are searched
+_MERGES = 6  # the latest ones are searched
+_BROAD = 50  # a commit to more files is a squashed sync or a sweep, and no repair
 _SOON = 3  # commits to the file after a merge, among which a repair is looked for
 
 RESTORED = 1_000_000
@@ -49,21 +50,27 @@ def _is_at_stake(finding: Finding) -> bool:
 def _restorations(scene: Scene, merges: list[Touch]) -> Iterator[Restoration]:
     """`merges` lead from a parent's version of a file to the merge's."""
     library, history = scene.sides.library, scene.sides.ours.history
-    for merge in merges:
-        after = {touch.old: touch for touch in history.touches(merge.path)}
-        ages = history.ages
-        entry, dropped = merge.new, None
-        for _ in range(_SOON):
-            repair = after.get(entry)
-            if not repair or ages[repair.commit] > ages[merge.commit]:
-                break
-            if dropped is None:
-                dropped = {line for line, count in tally(library, merge.old, merge.new).items() if count < 0}
+    for merge in sorted(merges, key=lambda touch: touch.path):  # so that a file's versions stay in the cache
+        for repair in _soon_after(history, merge):
             added = {line for line, count in tally(library, repair.old, repair.new).items() if count > 0}
+            if not any(map(is_telling, added)):
+                continue
+            dropped = library.line_counts(merge.old).keys() - library.line_counts(merge.new).keys()
             lines = set(filter(is_telling, added & dropped))
             if lines and 2 * len(added & dropped) >= min(len(added), len(dropped)):
                 yield Restoration(merge.commit, repair, lines)
-            entry = repair.new
+
+
+def _soon_after(history: History, merge: Touch) -> Iterator[Touch]:
+    """The first commits that built on the merge's version of the file, and could be repairs."""
+    after, entry = {touch.old: touch for touch in history.touches(merge.path)}, merge.new
+    for _ in range(_SOON):
+        touch = after.get(entry)
+        if not touch or history.ages[touch.commit] > history.ages[merge.commit]:
+            return
+        if history.breadths[touch.commit] <= _BROAD:
+            yield touch
+        entry = touch.new
 
 
 def _raised(scene: Scene, finding: Finding, restorations: list[Restoration]) -> Finding:

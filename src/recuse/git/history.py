@@ -1,6 +1,6 @@
 """The commits that one side has and the other lacks."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -88,6 +88,11 @@ class History:
         for commit, path, header in self._diffs(c.oid for c in self.commits.values() if len(c.parents) < 2):
             records[path].append((commit, header))
         return dict(records)
+
+    @lazy
+    def breadths(self) -> Counter[str]:
+        """How many files each commit touched."""
+        return Counter(commit for records in self._records.values() for commit, _ in records)
 
     def _diffs(self, requests: Iterable[str], paths: Sequence[str] = ()) -> Iterator[tuple[str, str, str]]:
         """Commit, path and raw header. A request is a commit, and perhaps the parent to compare it with."""
