@@ -14,6 +14,7 @@ lint: .venv/ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python .ci/check_roles.py
 
 bench: .venv/ready
 	$(BIN)/python benchmarks/speed.py

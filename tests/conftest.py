@@ -1,14 +1,17 @@
 import os
+from itertools import count
+from textwrap import dedent
 
 import pytest
+from actors import Actor
 from forks import Fork
 
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch):
-    """No test sees the user's home, git configuration or repository, and commit ids are repeatable."""
+    """No test sees the user's home, configuration, keys or repository, and commit ids are repeatable."""
     for name in list(os.environ):
-        if name.startswith(("GIT_", "RECUSE_", "XDG_")):
+        if name.startswith(("GIT_", "RECUSE_", "XDG_", "ANTHROPIC_", "OPENAI_", "GOOGLE_", "GEMINI_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
@@ -22,3 +25,21 @@ def isolated(tmp_path_factory, monkeypatch):
 def fork(tmp_path):
     """An empty repository."""
     return Fork.create(tmp_path / "fork")
+
+
+@pytest.fixture
+def actor(tmp_path):
+    """Make a `command:` model from a script."""
+    numbers = count()
+    return lambda script, *arguments: Actor(tmp_path, f"actor{next(numbers)}", script, *arguments)
+
+
+@pytest.fixture
+def configure(tmp_path, monkeypatch):
+    """Write the user's own configuration."""
+
+    def write(text):
+        (tmp_path / "config.toml").write_text(dedent(text))
+        monkeypatch.setenv("RECUSE_CONFIG", str(tmp_path / "config.toml"))
+
+    return write

@@ -2,7 +2,7 @@
 
 import click
 
-from recuse.cli import decide, merge
+from recuse.cli import decide, merge, models
 from recuse.cli.shell import Boundary
 
 
@@ -21,4 +21,6 @@ def main() -> None:
 
 
 for command in (merge.merge, merge.audit, merge.status, merge.resume, merge.undo, decide.decide):
+    main.add_command(command)
+for command in (models.answer, models.doctor):
     main.add_command(command)

@@ -5,12 +5,14 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, is_dataclass
 from difflib import get_close_matches
-from typing import Annotated, Any, get_args, get_type_hints
+from typing import Annotated, Any, TypeVar, get_args, get_type_hints
 
 import msgspec
 
 from recuse.core.errors import BadInput
 from recuse.core.globs import mistake_in
+
+T = TypeVar("T")
 
 FILE = "recuse.toml"
 _DEPENDENCIES = ("node_modules", ".venv", "venv")
@@ -43,9 +45,11 @@ class Fork:
 
     owns: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
+    secret: tuple[str, ...] = ()  # never shown to a model
+    sensitive: tuple[str, ...] = ()  # never settled by one
 
     def __post_init__(self) -> None:
-        _require_globs(owns=self.owns, removed=self.removed)
+        _require_globs(owns=self.owns, removed=self.removed, secret=self.secret, sensitive=self.sensitive)
 
 
 @dataclass(frozen=True)
@@ -123,7 +127,11 @@ class Config:
 
 
 def parse(content: bytes, origin: str) -> Config:
-    """`origin` names the file in messages."""
+    return parse_as(Config, content, origin)
+
+
+def parse_as(kind: type[T], content: bytes, origin: str) -> T:
+    """A TOML file as a dataclass. `origin` names the file in messages."""
     try:
         table = tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
@@ -135,12 +143,12 @@ def parse(content: bytes, origin: str) -> Config:
             f"{origin} is not valid TOML: {error}: {line.rstrip()[:120]!r}",
             "Mend that line. Text goes in straight quotes: 'single' ones if it holds a backslash.",
         ) from error
-    for key, known in _unknown_keys(table, Config):
+    for key, known in _unknown_keys(table, kind):
         close = get_close_matches(key.rpartition(".")[2].lower(), known, 1)
         cure = f"Did you mean `{close[0]}`?" if close else f"The keys there are: {', '.join(known)}."
         raise BadInput(f"{origin}: `{key}` is no setting.", cure)
     try:
-        return msgspec.convert(table, Config)
+        return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
         fault, _, key = str(error).removesuffix("`").partition(" - at `$.")
         fault = fault.replace("Object missing required field", "Missing key").replace("`object`", "`table`")

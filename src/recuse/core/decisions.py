@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
+from recuse.core.sides import Side
+
 TRAILER = "Recuse-Decision: "
 
 
@@ -23,6 +25,15 @@ class Source(StrEnum):
     BATCH_HUMAN = "BATCH_HUMAN"
 
 
+@dataclass(frozen=True, slots=True)
+class Adaptation:
+    """A judge confirmed that `text` does the work of these lines. It holds while the file has that text."""
+
+    side: Side
+    lines: tuple[bytes, ...]
+    text: bytes
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Decision:
     finding: str
@@ -35,6 +46,7 @@ class Decision:
     scripted: bool = False  # given with --scripted, not at a terminal
     discarded: str = ""  # the text that the choice left out
     waives: tuple[str, ...] = ()  # the ids of the findings that it answers
+    adapted: tuple[Adaptation, ...] = ()
 
     @property
     def by_person(self) -> bool:

@@ -1,17 +1,19 @@
-"""Run a shell command so that nothing it starts outlives it."""
+"""Run a command so that nothing it starts outlives it."""
 
 import os
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 OUTPUT_LIMIT = 64 * 2**20
+_GLANCE = 0.2  # seconds between looks at `stop`
 _NOT_STARTED = {126: "could not be started", 127: "was not found", 9009: "was not found"}  # sh and cmd
 
 
@@ -28,28 +30,49 @@ class Finished(NamedTuple):
         return "".join(f"\n    {line[:200]}" for line in lines)
 
 
-def execute(command: str, folder: Path, env: Mapping[str, str], seconds: float) -> Finished:
-    """Output goes to files, since a pipe would stay open for as long as any child lives."""
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err, _interruptible():
+def execute(
+    command: str | list[str],
+    folder: Path,
+    env: Mapping[str, str],
+    seconds: float,
+    stdin: bytes = b"",
+    stop: threading.Event | None = None,
+) -> Finished:
+    """A list is run with no shell. `stop` ends the command from another thread.
+
+    Output goes to files, since a pipe would stay open for as long as any child lives.
+    """
+    with TemporaryFile() as given, TemporaryFile() as out, TemporaryFile() as err, interruptible():
+        given.write(stdin)
+        given.seek(0)
         shell = subprocess.Popen(
             command,
-            shell=True,
+            shell=isinstance(command, str),
             cwd=folder,
             env=env,
-            stdin=subprocess.DEVNULL,
+            stdin=given,
             stdout=out,
             stderr=err,
             start_new_session=True,
         )
         try:
-            crash = _crash(shell.wait(seconds))
-        except subprocess.TimeoutExpired:
-            crash = f"was stopped at its time limit of {seconds:g} s"
+            crash = _wait(shell, seconds, stop)
         finally:
             _end(shell)
         if any(file.seek(0, os.SEEK_END) > OUTPUT_LIMIT for file in (out, err)):
             crash = crash or f"printed more than {OUTPUT_LIMIT >> 20} MiB"
         return Finished(shell.returncode, _text(out), _text(err), crash)
+
+
+def _wait(shell: subprocess.Popen[bytes], seconds: float, stop: threading.Event | None) -> str:
+    """Why the command did not run to its end; empty if it did."""
+    deadline = time.monotonic() + seconds
+    while (left := deadline - time.monotonic()) > 0:
+        if stop and stop.is_set():
+            return "was interrupted"
+        with suppress(subprocess.TimeoutExpired):
+            return _crash(shell.wait(min(left, _GLANCE)))
+    return f"was stopped at its time limit of {seconds:g} s"
 
 
 def _crash(status: int) -> str:
@@ -77,7 +100,7 @@ def _end(shell: subprocess.Popen[bytes]) -> None:
 
 
 @contextmanager
-def _interruptible() -> Iterator[None]:
+def interruptible() -> Iterator[None]:
     """In a session of its own the command hears no signal meant for us, so we must live to end it."""
     is_main = threading.current_thread() is threading.main_thread()
     fatal = [each for each in signal.Signals if is_main and each.name in ("SIGTERM", "SIGHUP")]

@@ -28,6 +28,7 @@ class Runner:
     permit: Permit
     scratch: Scratch
     parent: str  # the commit on which a scratch checkout's history builds
+    keys: frozenset[str] = frozenset()  # the variables that hold the user's model keys
 
     def run(
         self, command: str, tree: Tree, seconds: float, collect: Sequence[str] = (), fresh: bool = False
@@ -44,7 +45,7 @@ class Runner:
             if fresh:
                 for path in self._files(folder, collect):
                     (folder / path).unlink()
-            finished = execute(command, folder, environment(repo.work_tree, folder), seconds)
+            finished = execute(command, folder, environment(repo.work_tree, folder, self.keys), seconds)
             files = {path: (folder / path).read_bytes() for path in sorted(self._files(folder, collect))}
         return Ran(finished, files, folder, left_out)
 

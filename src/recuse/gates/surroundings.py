@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 
 from recuse.core.globs import matches
@@ -44,8 +44,8 @@ def copy_dependencies(work_tree: Path, untracked: Sequence[str], globs: Sequence
             shutil.copy2(source, target)
 
 
-def environment(work_tree: Path | None, folder: Path) -> dict[str, str]:
-    env = {name: value for name, value in os.environ.items() if not _WITHHELD.search(name)}
+def environment(work_tree: Path | None, folder: Path, keys: Container[str] = ()) -> dict[str, str]:
+    env = {name: value for name, value in os.environ.items() if not (_WITHHELD.search(name) or name in keys)}
     for name in _SEARCH_PATHS:
         if work_tree and env.get(name):
             env[name] = os.pathsep.join(_counterpart(each, work_tree, folder) for each in _split(env, name))

@@ -54,6 +54,8 @@ class Store:
     def __init__(self, repo: Repository) -> None:
         self._runs = repo.common_dir / "recuse" / "runs"
         self._own = repo.git_dir / "recuse"
+        self.answers = repo.common_dir / "recuse" / "answers"  # the record of models' calls
+        self.handoff = self._own / "handoff"
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -83,11 +85,11 @@ class Store:
 
     def save(self, run: Run) -> None:
         """Also makes it the current run, unless it is abandoned."""
-        _replace(self._runs / f"{run.id}.json", json.dumps(msgspec.to_builtins(run)))
+        write_whole(self._runs / f"{run.id}.json", json.dumps(msgspec.to_builtins(run)))
         if run.abandoned:
             (self._own / "current").unlink(missing_ok=True)
         else:
-            _replace(self._own / "current", run.id)
+            write_whole(self._own / "current", run.id)
 
 
 def _load(file: Path) -> Run:
@@ -103,8 +105,9 @@ def _load(file: Path) -> Run:
         ) from error
 
 
-def _replace(file: Path, text: str) -> None:
+def write_whole(file: Path, text: str) -> None:
+    """No reader, and no later run, finds it half written."""
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_suffix(".tmp")
-    draft.write_text(text)
+    draft.write_text(text, "utf-8")
     draft.replace(file)

@@ -13,12 +13,13 @@ from recuse.core.sides import Side
 from recuse.gates.judge import Change, judge
 from recuse.gates.permit import Permit
 from recuse.gates.runner import Runner
+from recuse.models import settings
 
 _OUTCOMES = ((Failure, "incomplete"), (Finding, "failed"))
 
 
 def runner_for(sides: Sides, permit: Permit) -> Runner:
-    return Runner(permit, sides.config.scratch, sides.commits.ours)
+    return Runner(permit, sides.config.scratch, sides.commits.ours, frozenset(settings.load().key_names))
 
 
 def run_gates(scene: Scene, report: Report, permit: Permit | None, decisions: Sequence[Decision]) -> None:

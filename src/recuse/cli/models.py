@@ -1,0 +1,116 @@
+"""The options that choose models, and the commands that serve them."""
+
+import json
+import sys
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from textwrap import indent
+from typing import Any, BinaryIO, TypeVar
+
+import click
+
+from recuse.core.docket import ModelOptions
+from recuse.report.summary import counted
+from recuse.report.text import printable
+
+T = TypeVar("T")
+
+_model_option = click.option(
+    "--model",
+    "models",
+    metavar="[ROLE=]SPEC",
+    multiple=True,
+    help="anthropic:NAME, openai:NAME, google:NAME, claude, codex, command:PROGRAM, handoff, or none.",
+)
+_format_option = click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+
+dispute_options = (
+    click.option("--allow-same-vendor", is_flag=True, help="Let a judge of the executor's vendor settle."),
+    click.option("--review-plan", is_flag=True, help="Have models group and order the conflicts first."),
+)
+_OPTIONS = (
+    _model_option,
+    click.option("--judge", is_flag=True, help="Have the judge read risky places that no model wrote."),
+    click.option("--max-calls", type=click.IntRange(0), metavar="N", help="The budget in model calls."),
+    click.option("--max-tokens", type=click.IntRange(0), metavar="N", help="The budget in tokens."),
+    click.option("--max-dollars", type=click.FloatRange(0), metavar="N", help="The budget in money."),
+)
+
+
+def with_models(*more: Callable[..., Any]) -> Callable[[Callable[..., T]], Callable[..., T]]:
+    """Give a command `options`."""
+
+    def decorate(command: Callable[..., T]) -> Callable[..., T]:
+        @wraps(command)
+        def run(*args: Any, **given: Any) -> T:
+            chosen = {
+                field.name: given.pop(field.name) for field in fields(ModelOptions) if field.name in given
+            }
+            return command(*args, options=ModelOptions(**chosen), **given)
+
+        for option in reversed((*_OPTIONS, *more)):
+            run = option(run)
+        return run
+
+    return decorate
+
+
+@click.command()
+@click.argument("request", metavar="[ID]", required=False)
+@click.argument("file", type=click.File("rb"), required=False)
+@click.option("--show", is_flag=True, help="Print the request.")
+@_format_option
+def answer(request: str | None, file: BinaryIO | None, show: bool, form: str) -> None:
+    """Answer the requests of `--model handoff`.
+
+    Answer each in a fresh context, with nothing but the request. Then run `recuse resume`.
+
+    \b
+      recuse answer                    list what waits
+      recuse answer 7c1e --show        read one request
+      recuse answer 7c1e answer.json   answer it; with no FILE, from standard input
+    """
+    from recuse.git.repository import Repository
+    from recuse.workflows import answer as workflow
+
+    if (show and (file or not request)) or (request and not (show or file) and sys.stdin.isatty()):
+        raise click.UsageError("Give an ID with a FILE, an ID with --show, or nothing.")
+    with Repository() as repo:
+        if request:
+            slip = workflow.find(repo, request)
+            if show:
+                text = printable(slip.text) if sys.stdout.isatty() else slip.text
+                click.echo(json.dumps(slip.request) if form == "json" else text.encode(errors="replace"))
+                return
+            workflow.answer(slip, (file or sys.stdin.buffer).read())
+        waiting = workflow.waiting(repo)
+    if form == "json":
+        rows = [{"id": slip.id, "role": slip.role, "file": str(slip.file)} for slip in waiting]
+        click.echo(json.dumps({"pending": rows}))
+    elif not waiting:
+        click.echo("No request waits. Go on with `recuse resume`, or run the command that paused again.")
+    elif request:
+        click.echo(f"Still waiting: {counted(len(waiting), 'request')}.")
+    else:
+        click.echo("\n".join(f"{slip.id}  {slip.role:<10}  {slip.file}" for slip in waiting))
+
+
+@click.command()
+@_model_option
+@_format_option
+def doctor(models: tuple[str, ...], form: str) -> None:
+    """Check git, the configuration and each model.
+
+    Each model gets one small request, which holds none of your code.
+    """
+    from recuse.workflows.doctor import doctor
+
+    rows = []
+    for row in doctor(ModelOptions(models)):
+        rows.append(row)
+        if form == "text":
+            click.echo(f"{row.state:<5} {row.subject:<13} {indent(printable(row.text), ' ' * 20).lstrip()}")
+    if form == "json":
+        click.echo(json.dumps({"checks": [row._asdict() for row in rows]}))
+    raise click.exceptions.Exit(int(any(row.state == "FAIL" for row in rows)))

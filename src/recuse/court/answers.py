@@ -1,0 +1,150 @@
+"""What roles answer. A field that is not in the documented minimum has a default."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from textwrap import indent
+
+from recuse.core.findings import Severity
+from recuse.core.sides import Side
+
+
+@dataclass(frozen=True)
+class Objection:
+    """A point against a proposal, from the tools or from a critic."""
+
+    kind: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Rebuttal:
+    point: int  # the number of an objection
+    evidence: str
+
+    def __str__(self) -> str:
+        return f"Against point {self.point}: {self.evidence}"
+
+
+class Fate(StrEnum):
+    ADAPTED = "adapted"
+    DROPPED = "dropped"
+
+
+@dataclass(frozen=True)
+class Declared:
+    """An edit that a resolution does not keep as written."""
+
+    side: Side
+    fate: Fate
+    was: str
+    now: str = ""
+    why: str = ""
+
+    def __str__(self) -> str:
+        lines = [f"An edit of {self.side.whose} side is {self.fate}: {self.why}"]
+        lines += [
+            f"{sign} {line}"
+            for sign, text in (("-", self.was), ("+", self.now))
+            for line in text.splitlines()
+        ]
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    resolution: str
+    reason: str
+    edits: tuple[Declared, ...] = ()
+    doubt: str = ""
+    rebuttals: tuple[Rebuttal, ...] = ()
+
+    def __str__(self) -> str:
+        code = indent(self.resolution.rstrip("\r\n"), "| ", lambda _: True) or "(no lines)"
+        parts = [self.reason, code, *self.edits, self.doubt and f"Doubt: {self.doubt}", *self.rebuttals]
+        return "\n".join(map(str, filter(None, parts)))
+
+
+class Ground(StrEnum):
+    """The coordinator counts objections by this."""
+
+    UPSTREAM_MISSING = "upstream_missing"
+    FORK_WEAKENED = "fork_weakened"
+    UNMARKED_DIFFERENCE = "unmarked_difference"
+    FALSE_COMMENT = "false_comment"
+    BROKEN = "broken"
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Point:
+    title: str
+    severity: Severity = Severity.HIGH
+    file: str = ""
+    line: int = 0
+    evidence: str = ""
+    proof: str = ""
+    fix: str = ""
+    ground: Ground = Ground.OTHER
+
+    @property
+    def is_grave(self) -> bool:
+        return self.severity in (Severity.CRITICAL, Severity.HIGH)
+
+    def __str__(self) -> str:
+        details = (("Evidence", self.evidence), ("Proof", self.proof), ("Fix", self.fix))
+        return "\n".join([self.title, *(f"{label}: {text}" for label, text in details if text)])
+
+
+class Word(StrEnum):
+    APPROVE = "APPROVE"
+    CHANGES_REQUESTED = "CHANGES_REQUESTED"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    verdict: Word
+    findings: tuple[Point, ...]
+    confirmed: tuple[int, ...] = ()  # the numbers of declared edits
+
+    @property
+    def against(self) -> tuple[Point, ...]:
+        """Where the word and the findings disagree, the stricter counts."""
+        if self.verdict is Word.APPROVE:
+            return tuple(point for point in self.findings if point.is_grave)
+        return self.findings or (Point("Changes are requested, and no ground is given."),)
+
+    def __str__(self) -> str:
+        confirmed = [f"Confirms declared edit {number}." for number in self.confirmed]
+        return "\n".join(map(str, [self.verdict, *self.findings, *confirmed]))
+
+
+@dataclass(frozen=True)
+class Task:
+    title: str
+    files: tuple[str, ...]
+    needs_person: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.title}: {', '.join(self.files)}{' (for a person)' * self.needs_person}"
+
+
+@dataclass(frozen=True)
+class Plan:
+    summary: str
+    tasks: tuple[Task, ...]
+    rebuttals: tuple[Rebuttal, ...] = ()
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, [self.summary, *self.tasks, *self.rebuttals]))
+
+
+@dataclass(frozen=True)
+class Reflection:
+    """The answer to a meta-review. Any role's usual answer is a valid one, though it says little."""
+
+    reason: str = ""
+    directive: str = ""
+
+    def __str__(self) -> str:
+        said = "\n".join(filter(None, [self.reason, self.directive]))
+        return said or "Start afresh from the code, and meet each standing objection in turn."

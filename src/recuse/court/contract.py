@@ -1,0 +1,75 @@
+"""What a role may read, and the view that holds it to that."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields, is_dataclass, replace
+from importlib.resources import files
+from types import MappingProxyType
+from typing import Any, Generic, NoReturn, TypeVar
+
+A = TypeVar("A", covariant=True)
+
+Dossier = Mapping[str, object]
+"""All that is known of one matter. No role sees it whole."""
+
+
+class FieldNotInContract(Exception):
+    """A fault in a role's code. It is no AttributeError, so that `hasattr` cannot swallow it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Role(Generic[A]):
+    name: str
+    reviews: bool  # it judges the work of others
+    reads: frozenset[str]  # fields of a dossier
+    may_not: tuple[str, ...]
+    answer: type[A]
+    brief: Callable[["View"], Iterable[str]]  # the sections of its prompt
+
+    @property
+    def system(self) -> str:
+        limits = "".join(f"- {limit}\n" for limit in self.may_not)
+        return f"{prompt_file(self.name)}\nYou may not:\n{limits}\n{prompt_file('data')}"
+
+    def prompt(self, dossier: Dossier) -> str:
+        return "\n\n".join(filter(None, self.brief(View(self, dossier))))
+
+
+class View:
+    """A frozen copy of the fields that a role declared. One that the dossier lacks reads as None."""
+
+    __slots__ = ("_fields", "_role")
+
+    def __init__(self, role: Role[Any], dossier: Dossier) -> None:
+        object.__setattr__(self, "_role", role.name)
+        object.__setattr__(self, "_fields", _frozen({name: dossier.get(name) for name in role.reads}))
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._fields:
+            raise FieldNotInContract(f"The {self._role} has not declared that it reads `{name}`.")
+        return self._fields[name]
+
+    def __setattr__(self, name: str, value: object = None) -> NoReturn:
+        raise TypeError(f"The view of the {self._role} is read-only.")
+
+    __delattr__ = __setattr__
+
+
+def prompt_file(name: str) -> str:
+    return files("recuse.court").joinpath("prompts", f"{name}.md").read_text("utf-8")
+
+
+def _frozen(value: Any) -> Any:
+    """Only plain data passes, so that nothing in a view leads back to a repository or a model."""
+    if value is None or isinstance(value, str | bytes | int | float):
+        return value
+    if isinstance(value, Mapping):
+        return MappingProxyType({key: _frozen(item) for key, item in value.items()})
+    if isinstance(value, list | tuple):
+        return tuple(map(_frozen, value))
+    if (
+        is_dataclass(value)
+        and not isinstance(value, type)
+        and vars(type(value))["__dataclass_params__"].frozen
+    ):
+        return replace(value, **{field.name: _frozen(getattr(value, field.name)) for field in fields(value)})
+    raise TypeError(f"A {type(value).__name__} cannot be made read-only.")

@@ -1,0 +1,115 @@
+"""The one dispute loop, for any proposer and critic, and the coordinator that watches it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Generic, TypeVar
+
+from recuse.core.docket import Turn
+from recuse.court.answers import Objection, Verdict
+from recuse.court.bench import Bench
+from recuse.court.contract import Dossier, Role
+from recuse.models.client import Answer
+
+P = TypeVar("P")
+
+TOOLS = "tools"
+COORDINATOR = "coordinator"
+
+
+class Coordinator:
+    """Notices one kind of objection coming back. It has no model, and no say in who is right."""
+
+    def __init__(self, repeats: int) -> None:
+        self._repeats = repeats
+        self._rounds: Counter[str] = Counter()
+
+    def recurring(self, objections: Iterable[Objection]) -> list[str]:
+        """Count one round's objections, and name the kinds on which the parties are stuck."""
+        kinds = sorted({objection.kind for objection in objections})
+        self._rounds.update(kinds)
+        return [kind for kind in kinds if self._rounds[kind] >= self._repeats]
+
+
+class Dispute(Generic[P]):
+    """A proposal's fields join the dossier, where each role's contract picks those that it may read."""
+
+    def __init__(
+        self,
+        bench: Bench,
+        proposer: Role[P],
+        critic: Role[Verdict],
+        dossier: Dossier,
+        veto: Callable[[P], Sequence[Objection]],
+    ) -> None:
+        self._bench, self._proposer, self._critic, self._veto = bench, proposer, critic, veto
+        self._dossier = dict(dossier)
+        self._directives: dict[str, str] = {}  # by the role that works under it
+        self.turns: list[Turn] = []
+        self.proposals: list[Answer[P]] = []
+        self.candidate: Answer[P] | None = None  # the last proposal that the tools passed
+        self.verdicts: list[Answer[Verdict]] = []  # the last is on that candidate
+        self.vetoes: Sequence[Objection] = ()  # of the last proposal
+
+    @property
+    def objections(self) -> list[Objection]:
+        """The critic's, which stand until it has seen another candidate."""
+        points = self.verdicts[-1].value.against if self.verdicts else ()
+        return [Objection(point.ground, str(point)) for point in points]
+
+    @property
+    def is_agreed(self) -> bool:
+        """Only the critic's own approval makes it so. Running out of rounds never does."""
+        return bool(self.verdicts) and not self.objections and not self.vetoes
+
+    @property
+    def is_independent(self) -> bool:
+        """Whether the critic's vendor wrote none of the proposals, of which each builds on the last."""
+        vendors = {proposal.model.vendor for proposal in self.proposals}
+        return bool(self.verdicts) and self.verdicts[-1].model.vendor not in vendors
+
+    def run(self, is_easy: bool = False) -> None:
+        """Raises `Unanswered`. Work is easy only until somebody objects."""
+        limits = self._bench.client.limits
+        coordinator = Coordinator(limits.repeats)
+        for round in range(1, limits.rounds + 1):
+            objections = self._argue(round, is_easy and round == 1)
+            if not objections or self._directives:
+                return
+            if round < limits.rounds and (kinds := coordinator.recurring(objections)):
+                self.turns.append(Turn(round, COORDINATOR, f"Stuck on: {', '.join(kinds)}."))
+                self._reflect(round)
+
+    def _argue(self, round: int, is_easy: bool) -> Sequence[Objection]:
+        """The tools go first, and the critic never sees what they veto."""
+        proposal = self._ask(self._proposer, round, is_easy)
+        self.proposals.append(proposal)
+        self._dossier |= vars(proposal.value)
+        self.vetoes = self._veto(proposal.value)
+        if self.vetoes:
+            self.turns.append(Turn(round, TOOLS, "\n".join(veto.text for veto in self.vetoes)))
+            return self.vetoes
+        if self._bench.has(self._critic):
+            self.verdicts.append(self._ask(self._critic, round, is_easy))
+        self.candidate = proposal
+        return self.objections
+
+    def _reflect(self, round: int) -> None:
+        """The proposer is asked when it cannot get past the tools. It never gets to direct its critic."""
+        role: Role[Any] = self._proposer if self.vetoes else self._critic
+        heard = (turn for turn in self.turns if self.vetoes or turn.speaker != self._proposer.name)
+        exchange = "\n\n".join(f"Round {turn.round}, {turn.speaker}:\n{turn.text}" for turn in heard)
+        answer = self._bench.reflect(role, self._dossier_for(role), exchange, round)
+        self._note(round, f"{role.name} (meta-review)", answer)
+        self._directives = dict.fromkeys((self._proposer.name, role.name), str(answer.value))
+
+    def _ask(self, role: Role[Any], round: int, is_easy: bool) -> Answer[Any]:
+        answer = self._bench.ask(role, self._dossier_for(role), round, is_easy)
+        self._note(round, role.name, answer)
+        return answer
+
+    def _dossier_for(self, role: Role[Any]) -> Dossier:
+        objections = [*self.objections, *self.vetoes]
+        return self._dossier | {"objections": objections, "directive": self._directives.get(role.name)}
+
+    def _note(self, round: int, speaker: str, answer: Answer[Any]) -> None:
+        self.turns.append(Turn(round, speaker, str(answer.value), answer.model.spec, answer.id))

@@ -1,0 +1,53 @@
+"""The roles. Each is a contract, a system prompt in prompts/, and a pure function from a view to a prompt."""
+
+from typing import Any
+
+from recuse.court.answers import Plan, Proposal, Verdict
+from recuse.court.contract import Role
+from recuse.court.roles import executor, judge, plan_judge, planner
+
+_CODE = {"place", "before", "region", "after", "current", "faults", "commits", "elsewhere", "definitions"}
+_DISPUTE = {"objections", "directive"}
+_NO_REVIEWER_MAY = ("write or change the work that you judge", "approve what you were not shown")
+
+EXECUTOR = Role(
+    name="executor",
+    reviews=False,
+    reads=frozenset({*_CODE, *_DISPUTE, "earlier", "resolution", "edits"}),
+    may_not=(
+        "change anything outside the region",
+        "drop an edit without declaring it",
+        "argue with the tools",
+    ),
+    answer=Proposal,
+    brief=executor.brief,
+)
+
+JUDGE = Role(
+    name="judge",
+    reviews=True,
+    reads=frozenset({*_CODE, *_DISPUTE, "resolution", "edits", "rebuttals"}),  # never the executor's reason
+    may_not=_NO_REVIEWER_MAY,
+    answer=Verdict,
+    brief=judge.brief,
+)
+
+PLANNER = Role(
+    name="planner",
+    reviews=False,
+    reads=frozenset({*_DISPUTE, "conflicts", "tasks"}),
+    may_not=("resolve a conflict", "lower the risk of a file"),
+    answer=Plan,
+    brief=planner.brief,
+)
+
+PLAN_JUDGE = Role(
+    name="plan_judge",
+    reviews=True,
+    reads=frozenset({*_DISPUTE, "conflicts", "tasks", "rebuttals"}),
+    may_not=(*_NO_REVIEWER_MAY, "lower the risk of a file"),
+    answer=Verdict,
+    brief=plan_judge.brief,
+)
+
+ROLES: dict[str, Role[Any]] = {role.name: role for role in (EXECUTOR, JUDGE, PLANNER, PLAN_JUDGE)}

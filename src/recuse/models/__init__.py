@@ -1,0 +1,1 @@
+"""Put a request to a model and get a valid answer, once: back ends, the budget and the record."""

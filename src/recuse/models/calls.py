@@ -1,0 +1,73 @@
+"""What passes between the client and a back end."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+from recuse.models.settings import Limits
+from recuse.models.specs import Model
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    model: Model
+    role: str
+    system: str  # the same for all calls of a role, so that a server can cache it
+    prompt: str
+    schema: dict[str, Any]
+    limits: Limits
+    stop: Event  # set when the user interrupts
+    handoff: Path  # the folder for requests that the caller answers
+    key: str = ""
+
+    @property
+    def document(self) -> dict[str, Any]:
+        """The request as a program is given it."""
+        return {"role": self.role, "system": self.system, "prompt": self.prompt, "schema": self.schema}
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    tokens: tuple[int, int] | None = None  # in and out, where the back end counts them
+    dollars: float | None = None
+    flaw: str = ""  # why the text must not be used, however valid it looks
+
+
+class Unanswered(Exception):
+    """A request got no usable answer. Whatever needed it is incomplete."""
+
+
+class Pending(Unanswered):
+    """The request is on disk, for the caller's own agent."""
+
+
+class OverBudget(Unanswered):
+    """No more calls may be made."""
+
+
+class Broken(Unanswered):
+    """The back end gave no reply. Another attempt may get one."""
+
+
+class Refused(Broken):
+    """The back end will not serve this request, however often it is sent."""
+
+
+class BadKey(Refused):
+    """Another key may do."""
+
+
+class Busy(Refused):
+    """Send it again later: after `seconds`, if the server said how many."""
+
+    def __init__(self, cause: str, seconds: float | None) -> None:
+        super().__init__(cause)
+        self.seconds = seconds
+
+
+def tokens_in(text: str) -> int:
+    """An estimate, for back ends that do not count."""
+    return -(-len(text) // 4)

@@ -1,0 +1,199 @@
+"""The one way to ask a model: from the record if possible, else within the budget, validated and recorded."""
+
+import hashlib
+import json
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from threading import Event, Lock
+from typing import Generic, Self, TypeVar
+
+from recuse.core import progress
+from recuse.core.docket import Spent
+from recuse.gates.process import interruptible
+from recuse.models import handoff
+from recuse.models.budget import Meter
+from recuse.models.calls import Broken, Call, Pending, Refused, Reply, Unanswered, tokens_in
+from recuse.models.line import Line
+from recuse.models.record import Exchange, Record
+from recuse.models.settings import Lineup
+from recuse.models.shapes import Invalid, read, schema_of
+from recuse.models.specs import Model
+
+A = TypeVar("A")
+T = TypeVar("T")
+
+ATTEMPTS = 2  # of one request to one model, in one command
+_GIVE_UP = 5  # requests in a row to which a model gave no reply, before it is left alone
+_SHORTEST_KEY = 8  # anything shorter is a placeholder, and may well occur in code
+_AGAIN = "\n\nYour last answer could not be used. {}\nAnswer again, in full, with one JSON object."
+
+
+@dataclass(frozen=True)
+class Request(Generic[A]):
+    role: str
+    system: str
+    prompt: str
+    shape: type[A]  # a dataclass
+    round: int = 1
+    is_easy: bool = False
+
+
+@dataclass(frozen=True)
+class Answer(Generic[A]):
+    value: A
+    model: Model  # the one that gave it, which may be a fallback
+    id: str  # in the record
+
+
+class Client:
+    """Serves one command, on any number of threads. Use it in a `with` block."""
+
+    def __init__(self, lineup: Lineup, record: Path, handoff: Path) -> None:
+        self.seats = lineup.seats
+        self.limits = lineup.settings.limits
+        self.spent: dict[str, Spent] = {}  # each call that the work rests on, whenever it was paid for
+        self.pending: set[str] = set()
+        self._record = Record(record)
+        self._handoff = handoff
+        self._meter = Meter(lineup.settings.budget)
+        models = {model for seat in self.seats.values() for model in seat.in_order(is_easy=True)}
+        self._lines = {model: Line(model) for model in models}
+        self._silences: Counter[Model] = Counter()
+        self._turns: dict[str, Lock] = {}  # of two equal requests, the second finds the first on record
+        self._stop = Event()
+        keys = (os.environ.get(name, "").strip() for name in lineup.settings.key_names)
+        self._keys = sorted((key for key in keys if len(key) >= _SHORTEST_KEY), key=len, reverse=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, *error: object) -> None:
+        if kind is None:
+            handoff.tidy(self._handoff, self.pending, self.spent)
+
+    def each(self, doing: str, work: Callable[[T], A], items: Sequence[T]) -> list[A]:
+        """The results in order. No more items are worked on at once than calls may run in parallel."""
+        results: list[A] = []
+        with interruptible(), ThreadPoolExecutor(self.limits.parallel) as pool:
+            try:
+                for result in pool.map(work, items):
+                    results.append(result)
+                    progress.step(f"{doing}: {len(results)} of {len(items)}")
+            except BaseException:
+                self._stop.set()
+                pool.shutdown(cancel_futures=True)
+                raise
+        return results
+
+    def ask(self, request: Request[A]) -> Answer[A]:
+        """Raises `Unanswered`. What a fallback once answered stands, though the first choice is back."""
+        models = self.seats[request.role].in_order(request.is_easy)
+        with self._turns.setdefault(_id(request, models[0], 0), Lock()):
+            pasts = [(model, self._past(request, model)) for model in models]
+            for model, past in pasts:
+                if past and not past[-1].error:
+                    with suppress(Invalid):
+                        return Answer(read(past[-1].answer, request.shape), model, past[-1].id)
+            errors = []
+            for model, past in pasts:
+                try:
+                    return self._insist(request, model, past)
+                except Broken as error:
+                    errors.append(f"{model.spec}: {error}")
+        raise Unanswered(self._scrubbed("\n".join(errors)))
+
+    def _past(self, request: Request[A], model: Model) -> list[Exchange]:
+        past: list[Exchange] = []
+        while exchange := self._record.get(_id(request, model, len(past) + 1)):
+            past.append(exchange)
+            self.spent[exchange.id] = exchange.spent
+        return past
+
+    def _insist(self, request: Request[A], model: Model, past: list[Exchange]) -> Answer[A]:
+        """Finish the set of attempts that an earlier command began, or make a new set."""
+        if self._silences[model] >= _GIVE_UP:
+            raise Refused(f"It was not asked, after giving no reply to {_GIVE_UP} requests in a row.")
+        last = past[-1] if past else None
+        for attempt in count(len(past) + 1):
+            last, failure = self._attempt(request, model, attempt, last)
+            if not last.error:
+                self._silences[model] = 0
+                return Answer(read(last.answer, request.shape), model, last.id)
+            if attempt % ATTEMPTS == 0 or isinstance(failure, Refused):
+                self._silences[model] = self._silences[model] + 1 if failure else 0
+                break
+        raise Broken(last and last.error)
+
+    def _attempt(
+        self, request: Request[A], model: Model, attempt: int, last: Exchange | None
+    ) -> tuple[Exchange, Broken | None]:
+        prompt = self._scrubbed(request.prompt) + (_AGAIN.format(last.error) if last and last.answer else "")
+        call = Call(
+            id=_id(request, model, attempt),
+            model=model,
+            role=request.role,
+            system=request.system,
+            prompt=prompt,
+            schema=schema_of(request.shape),
+            limits=self.limits,
+            stop=self._stop,
+            handoff=self._handoff,
+        )
+        reply, failure = self._send(call)
+        reply = replace(reply, text=self._scrubbed(reply.text))
+        tokens = reply.tokens or (tokens_in(call.system + prompt), tokens_in(reply.text))
+        exchange = Exchange(
+            id=call.id,
+            when=datetime.now(UTC).isoformat(timespec="seconds"),
+            model=self._scrubbed(model.spec),
+            round=request.round,
+            attempt=attempt,
+            system=call.system,
+            prompt=prompt,
+            answer=reply.text,
+            error=self._scrubbed(reply.flaw or _fault_in(reply.text, request.shape)),
+            spent=Spent(request.role, *tokens, reply.dollars),
+        )
+        self._record.put(exchange)
+        self._meter.charge(exchange.spent)
+        self.spent[exchange.id] = exchange.spent
+        return exchange, failure
+
+    def _send(self, call: Call) -> tuple[Reply, Broken | None]:
+        self._meter.admit()
+        try:
+            return self._lines[call.model].send(call), None
+        except Pending:
+            self.pending.add(call.id)
+            raise
+        except Exception as error:  # whatever a back end's library raises, the fallback gets its turn
+            if self._stop.is_set():
+                raise Unanswered("The call was interrupted.") from error
+            failure = error if isinstance(error, Broken) else Broken(f"{type(error).__name__}: {error}")
+            return Reply("", (0, 0), flaw=str(failure)), failure
+
+    def _scrubbed(self, text: str) -> str:
+        for key in self._keys:
+            text = text.replace(key, "[key]")
+        return text
+
+
+def _id(request: Request[A], model: Model, attempt: int) -> str:
+    asked = request.role, request.system, request.prompt, schema_of(request.shape)
+    where = model.spec, model.server and model.server.url
+    return hashlib.sha256(json.dumps([asked, where, request.round, attempt]).encode()).hexdigest()[:20]
+
+
+def _fault_in(text: str, shape: type) -> str:
+    try:
+        read(text, shape)
+    except Invalid as error:
+        return str(error)
+    return ""

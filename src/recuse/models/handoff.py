@@ -1,0 +1,60 @@
+"""The back end that is the caller: a request waits as ROLE/ID.json until ROLE/ID.answer appears."""
+
+import json
+from collections.abc import Container
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from recuse.models.calls import Call, Pending, Reply
+from recuse.runs.store import write_whole
+
+
+@dataclass(frozen=True)
+class Slip:
+    """The place of one request."""
+
+    file: Path
+
+    @property
+    def id(self) -> str:
+        return self.file.stem
+
+    @property
+    def role(self) -> str:
+        return self.file.parent.name
+
+    @property
+    def answer(self) -> Path:
+        return self.file.with_suffix(".answer")
+
+    @property
+    def request(self) -> dict[str, Any]:
+        return dict(json.loads(self.file.read_bytes()))
+
+    @property
+    def text(self) -> str:
+        """The whole request, for an agent to read."""
+        request = self.request
+        closing = f"Answer with one JSON object of this schema:\n{json.dumps(request['schema'])}"
+        return f"{request['system']}\n\n{request['prompt']}\n\n{closing}\n"
+
+
+def send(call: Call) -> Reply:
+    slip = Slip(call.handoff / call.role / f"{call.id}.json")
+    if slip.answer.is_file():
+        return Reply(slip.answer.read_text("utf-8-sig", "replace"))
+    write_whole(slip.file, json.dumps({"id": call.id, **call.document}, indent=1))
+    raise Pending("It waits for `recuse answer`.")
+
+
+def waiting(folder: Path) -> list[Slip]:
+    return [slip for slip in map(Slip, sorted(folder.glob("*/*.json"))) if not slip.answer.exists()]
+
+
+def tidy(folder: Path, wanted: Container[str], recorded: Container[str]) -> None:
+    """Remove the requests that nothing waits for. An answer stays until it is on record."""
+    for slip in map(Slip, folder.glob("*/*.json")):
+        if slip.id in recorded or not (slip.id in wanted or slip.answer.exists()):
+            slip.file.unlink(missing_ok=True)
+            slip.answer.unlink(missing_ok=True)

@@ -1,0 +1,150 @@
+"""Which model plays which role, and within what limits. Nothing here comes from a repository."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+import click
+import msgspec
+
+from recuse.core.config import Seconds, parse_as
+from recuse.core.docket import ModelOptions
+from recuse.core.errors import BadInput
+from recuse.models.specs import NONE, Model, Server, parse, vendors_servers
+
+ROLES = ("executor", "judge", "planner", "plan_judge", "reviewer", "verifier", "finder")
+_STAND_INS = {"planner": "executor", "plan_judge": "judge"}
+_EVERY_ROLE = "default"
+
+Count = Annotated[int, msgspec.Meta(ge=1)]
+
+
+@dataclass(frozen=True)
+class Casting:
+    """One role's table in the file."""
+
+    model: str = ""
+    keys: tuple[str, ...] = ()  # in place of those of the model's server
+    fallback: tuple[str, ...] = ()
+    easy: str = ""  # a cheaper model for small work
+
+
+@dataclass(frozen=True)
+class Budget:
+    """For one command."""
+
+    calls: Annotated[int, msgspec.Meta(ge=0)] = 4000
+    tokens: Annotated[int, msgspec.Meta(ge=0)] = 40_000_000
+    dollars: Annotated[float, msgspec.Meta(ge=0)] = 200
+
+
+@dataclass(frozen=True)
+class Limits:
+    parallel: Count = 4
+    timeout: Seconds = 600  # for one call
+    answer_tokens: Count = 16_000
+    rounds: Count = 4  # of a dispute
+    repeats: Count = 2  # rounds with one kind of objection, before a meta-review
+
+
+@dataclass(frozen=True)
+class Settings:
+    default: Casting = Casting()
+    executor: Casting = Casting()
+    judge: Casting = Casting()
+    planner: Casting = Casting()
+    plan_judge: Casting = Casting()
+    reviewer: Casting = Casting()
+    verifier: Casting = Casting()
+    finder: Casting = Casting()
+    server: tuple[Server, ...] = ()
+    budget: Budget = Budget()
+    limits: Limits = Limits()
+
+    @property
+    def key_names(self) -> set[str]:
+        """Every variable that may hold a key."""
+        holders = [*self.server, *vendors_servers(), *(getattr(self, role) for role in (_EVERY_ROLE, *ROLES))]
+        return {name for holder in holders for name in holder.keys}
+
+
+@dataclass(frozen=True)
+class Seat:
+    """The models of one role."""
+
+    models: tuple[Model, ...]  # the first choice, then its fallbacks
+    easy: Model | None = None
+
+    def in_order(self, is_easy: bool) -> tuple[Model, ...]:
+        return (self.easy, *self.models) if is_easy and self.easy else self.models
+
+
+@dataclass(frozen=True)
+class Lineup:
+    seats: dict[str, Seat]  # a role with no model has none
+    settings: Settings
+
+
+def settings_file() -> Path:
+    return Path(os.environ.get("RECUSE_CONFIG") or Path(click.get_app_dir("recuse"), "config.toml"))
+
+
+def load() -> Settings:
+    file = settings_file()
+    if not file.is_file():
+        if os.environ.get("RECUSE_CONFIG"):
+            raise BadInput(f"RECUSE_CONFIG names {file}, which is no file.", "Correct it, or unset it.")
+        return Settings()
+    settings = parse_as(Settings, file.read_bytes(), str(file))
+    if not all(re.fullmatch(r"[A-Z_][A-Z0-9_]*", name) for name in settings.key_names):
+        raise BadInput(
+            f"{file}: `keys` holds something other than the name of a variable.",
+            'Put the key in an environment variable, and name it in capitals: keys = ["MY_KEY"].',
+        )
+    return settings
+
+
+def lineup(options: ModelOptions) -> Lineup:
+    """Flags outrank the environment, which outranks the file. Within each, a role outranks the default."""
+    if options.models == (NONE,):
+        return Lineup({}, Settings())
+    settings = load()
+    variables = {_EVERY_ROLE: "RECUSE_MODEL"} | {role: f"RECUSE_MODEL_{role.upper()}" for role in ROLES}
+    layers = [
+        _from_flags(options.models),
+        {role: Casting(os.environ.get(name, "")) for role, name in variables.items()},
+        {role: getattr(settings, role) for role in variables},
+    ]
+    seats = {}
+    for role in ROLES:
+        names = (role, _STAND_INS.get(role, role), _EVERY_ROLE)
+        castings = (layer[name] for layer in layers for name in names if name in layer)
+        casting = next((casting for casting in castings if casting.model), Casting(NONE))
+        if casting.model != NONE:
+            seats[role] = _seat(casting, [*settings.server, *vendors_servers()])
+    caps = {unit: cap for unit in vars(Budget()) if (cap := getattr(options, f"max_{unit}")) is not None}
+    return Lineup(seats, replace(settings, budget=replace(settings.budget, **caps)))
+
+
+def _from_flags(flags: Sequence[str]) -> dict[str, Casting]:
+    """A flag brings none of the file's fallbacks with it: code goes only where the flag says."""
+    castings = {}
+    for flag in flags:
+        match = re.fullmatch(r"([\w-]+)=(.*)", flag, re.DOTALL)
+        role, spec = (match[1].replace("-", "_"), match[2]) if match else (_EVERY_ROLE, flag)
+        if role not in (_EVERY_ROLE, *ROLES):
+            raise BadInput(f"{role!r} is no role.", f"The roles are: {', '.join(ROLES)}.")
+        if not spec:
+            raise BadInput(f"--model {flag!r} names no model.", f"For tools only, use --model {NONE}.")
+        castings[role] = Casting(spec)
+    return castings
+
+
+def _seat(casting: Casting, servers: list[Server]) -> Seat:
+    if casting.keys and (server := parse(casting.model, servers).server):
+        servers = [replace(server, keys=casting.keys), *servers]
+    models = tuple(parse(spec, servers) for spec in (casting.model, *casting.fallback))
+    return Seat(models, parse(casting.easy, servers) if casting.easy else None)

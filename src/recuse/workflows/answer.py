@@ -1,0 +1,35 @@
+"""Take the caller's answers to the requests that `handoff` left on disk."""
+
+from recuse.core.errors import BadInput
+from recuse.court.answers import Reflection
+from recuse.court.roles import ROLES
+from recuse.git.repository import Repository
+from recuse.models import handoff
+from recuse.models.handoff import Slip
+from recuse.models.shapes import Invalid, read, schema_of
+from recuse.runs.store import Store, write_whole
+
+
+def waiting(repo: Repository) -> list[Slip]:
+    return handoff.waiting(Store(repo).handoff)
+
+
+def find(repo: Repository, prefix: str) -> Slip:
+    found = [slip for slip in waiting(repo) if prefix and slip.id.startswith(prefix.lower())]
+    if len(found) != 1:
+        raise BadInput(
+            f"{len(found) or 'No'} waiting requests have an id that starts with {prefix!r}.",
+            "`recuse answer` lists them.",
+        )
+    return found[0]
+
+
+def answer(slip: Slip, content: bytes) -> None:
+    """An invalid answer is refused at once, and the request goes on waiting."""
+    is_meta_review = slip.request["schema"] == schema_of(Reflection)
+    try:
+        text = content.decode("utf-8-sig")
+        read(text, Reflection if is_meta_review else ROLES[slip.role].answer)
+    except (Invalid, UnicodeDecodeError) as error:
+        raise BadInput(str(error), f"`recuse answer {slip.id[:8]} --show` gives the schema.") from error
+    write_whole(slip.answer, text)
