@@ -61,6 +61,8 @@ PYTHON_CASES = [
     ("re-export removed", "from os import getcwd =>", "from pkg.net import getcwd", BLOCKS),
     ("file moved", {"pkg/net.py": None, "pkg/web.py": NET, "pkg/__init__.py": ""}, CALL, BLOCKS),
     ("file became a package", {"pkg/net.py": None, "pkg/net/__init__.py": NET}, CALL, CALM),
+    ("package lacks it", {"pkg/net.py": None, "pkg/net/__init__.py": "LIMIT = 3\n"}, CALL, BLOCKS),
+    ("submodule removed", {"pkg/net.py": None, "pkg/__init__.py": ""}, "from pkg import net", BLOCKS),
     ("moved and imported", {"pkg/net.py": "from .web import connect\n", "pkg/web.py": NET}, CALL, CALM),
     ("alias left", "def connect => def dial && class State => connect = dial\nclass State", CALL, CALM),
     ("namesake", "def connect => def dial", "from db import connect\nconnect('a')", CALM),
@@ -152,6 +154,7 @@ JOIN = "const { join } = require('./lib');\njoin(1, 2);"
 JAVASCRIPT_CASES = [
     ("export removed", "{ join, Bus } => { Bus }", JOIN, BLOCKS),
     ("property removed", "exports.pad => exports.fill", "const lib = require('./lib');\nlib.pad('a');", BLOCKS),
+    ("one property required", "exports.pad => exports.fill", "var pad = require('./lib').pad;\npad('a');", BLOCKS),
     ("alias left", "function join => function glue && { join, => { join: glue,", JOIN, CALM),
     ("file removed", {"lib.js": None}, JOIN, BLOCKS),
     ("namesake", "join => glue", "const { join } = require('path');\njoin(1, 2);", CALM),

@@ -10,13 +10,16 @@ from contextlib import suppress
 from string import Template
 
 from recuse.checks.interfaces.changes import changes
-from recuse.checks.interfaces.contracts import implementers, stale_overrides, unimplemented
-from recuse.checks.interfaces.faults import Fault
+from recuse.checks.interfaces.contracts import implementers, unimplemented
+from recuse.checks.interfaces.found import Target
+from recuse.checks.interfaces.imports import broken_imports
 from recuse.checks.interfaces.modules import Module
+from recuse.checks.interfaces.overrides import stale_overrides
 from recuse.checks.interfaces.project import Project, Sources, Unreadable
-from recuse.checks.interfaces.resolver import Resolver, Target
+from recuse.checks.interfaces.resolver import Resolver
 from recuse.checks.interfaces.suspects import dropped, suspects
-from recuse.checks.interfaces.uses import View, Views, broken_imports, broken_uses
+from recuse.checks.interfaces.uses import broken_uses
+from recuse.checks.interfaces.views import Fault, View, Views
 from recuse.checks.scene import Scene
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
@@ -25,14 +28,14 @@ from recuse.core.sides import Side
 def check(scene: Scene) -> Iterator[Finding]:
     sources = Sources(scene)
     result = Project(sources, scene.result, scene.open)
-    quick, thorough = Resolver(result), Resolver(result, thorough=True)
+    resolver = Resolver(result)
     parents = {side: Resolver(Project(sources, scene.sides[side].tree)) for side in Side}
     unseen = {side: changes(scene, result, side) for side in Side}
     paths = {file.path: file.paths for file in scene.files}
 
     def views(path: str, user: Side) -> Views:
         own, other = (View(parents[s], paths[path][s] if path in paths else path) for s in (user, user.other))
-        return Views(View(quick, path), View(thorough, path), own, other)
+        return Views(View(resolver, path), View(Resolver(result, thorough=True), path), own, other)
 
     found: dict[tuple[str, bytes, str], list[tuple[Side, Fault]]] = defaultdict(list)
 
@@ -45,8 +48,8 @@ def check(scene: Scene) -> Iterator[Finding]:
     for user in Side:
         own, foreign = unseen[user.other], unseen[user]
         for suspect in (*suspects(own, foreign), *everywhere):
-            for check in (broken_imports, broken_uses, stale_overrides):
-                collect(suspect.path, user, check(views(suspect.path, user), suspect))
+            for judge in (broken_imports, broken_uses, stale_overrides):
+                collect(suspect.path, user, judge(views(suspect.path, user), suspect))
         for change, interfaces in implementers(result, own, foreign).items():
             collect(change.path, user, unimplemented(views(change.path, user), change, interfaces))
     for (path, _, _), faults in sorted(found.items()):

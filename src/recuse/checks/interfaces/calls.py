@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from recuse.checks.interfaces.resolver import Found, Resolver
+from recuse.checks.interfaces.found import Found
+from recuse.checks.interfaces.resolver import Resolver
 from recuse.syntax.symbols.dialect import Dialect, Kind
 from recuse.syntax.symbols.outline import Outline, Symbol, Use
 from recuse.syntax.symbols.routes import field, parts
@@ -20,6 +21,11 @@ class Misfit(NamedTuple):
     sure: bool = True
 
 
+class Callee(NamedTuple):
+    symbol: Symbol
+    signature: Signature
+
+
 class Call:
     """A call, and the functions that it may reach in one tree."""
 
@@ -31,7 +37,7 @@ class Call:
         through = resolver.definitions(outline, use.qualifier).symbols if use.qualifier else []
         on_class = any(it.kind is Kind.CLASS for it in through)
         self.sure = found.sure
-        self.callees: list[tuple[Symbol, Signature]] = []
+        self.callees: list[Callee] = []
         for symbol in found.symbols:
             is_class = symbol.kind is Kind.CLASS
             for function in resolver.constructors(symbol).symbols if is_class else [symbol]:
@@ -39,7 +45,7 @@ class Call:
                 if not signature:  # a variable can hold any function
                     self.callees = []
                     return
-                self.callees.append((function, signature))
+                self.callees.append(Callee(function, signature))
                 self.sure &= not _may_be_wrapped(function)
 
     def misfit(self) -> Misfit | None:

@@ -14,6 +14,7 @@ from recuse.syntax.symbols.dialect import Dialect
 from recuse.syntax.symbols.headers import Headers, difference, only_extends, words
 
 _COMMENT_MARKS = (b"//", b"# ", b"/*", b"* ")
+_LONG_CALL = re.compile(rb"\([^()\n]*+(?=\n((?:[^(){}]++|\([^()]*+\))*+)\))")
 _NAMED_FOR_FOLDER = ("__init__", "index", "mod", "lib")
 
 
@@ -33,9 +34,11 @@ class Change:
 
     @lazy
     def fresh(self) -> set[bytes]:
-        """The lines of code that the parent lacks. In another folder, all lines are new."""
-        carried = self.moved and dirname(self.old_path or "") != dirname(self.path)
-        lines = set(self.text.split(b"\n")).difference(() if carried else self.old_text.split(b"\n"))
+        """The lines of code that the parent lacks, and those that open brackets around one."""
+        lines = set(self.text.split(b"\n")).difference(self.old_text.split(b"\n"))
+        for match in _LONG_CALL.finditer(self.text) if self.old_text else ():
+            if not lines.isdisjoint(match[1].split(b"\n")):
+                lines.add(self.text[self.text.rfind(b"\n", 0, match.start()) + 1 : match.end()])
         return {line for line in lines if not line.lstrip().startswith(_COMMENT_MARKS)}
 
     @lazy
@@ -61,11 +64,11 @@ class Change:
             elsewhere = dirname(self.old_path or self.path) != dirname(self.path)
         else:
             elsewhere = self.dialect.namespaces(self.old_text) != self.dialect.namespaces(self.text)
-        if elsewhere:
-            return difference(self.old_text, b"", self.dialect)[0], difference(b"", self.text, self.dialect)[
-                1
-            ]
-        return difference(self.old_text, self.text, self.dialect)
+        if not elsewhere:
+            return difference(self.old_text, self.text, self.dialect)
+        gone, _ = difference(self.old_text, b"", self.dialect)
+        _, added = difference(b"", self.text, self.dialect)
+        return gone, added
 
     @property
     def added(self) -> Headers:

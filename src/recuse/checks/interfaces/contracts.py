@@ -2,25 +2,22 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from posixpath import dirname
 
 from recuse.checks.interfaces.changes import Change
-from recuse.checks.interfaces.faults import Fault
+from recuse.checks.interfaces.found import Found, union
+from recuse.checks.interfaces.overrides import can_override
 from recuse.checks.interfaces.project import Project, Unreadable
-from recuse.checks.interfaces.resolver import Found, Resolver, union
-from recuse.checks.interfaces.suspects import Suspect
-from recuse.checks.interfaces.uses import View, Views
+from recuse.checks.interfaces.resolver import Resolver
+from recuse.checks.interfaces.views import Fault, View, Views
 from recuse.syntax.symbols.dialect import Kind
 from recuse.syntax.symbols.headers import words
-from recuse.syntax.symbols.outline import Outline, Symbol, name_of
-from recuse.syntax.symbols.routes import field
-from recuse.syntax.symbols.signatures import Parameter, signature_of
+from recuse.syntax.symbols.outline import Outline, Symbol
 
 _CLASS_KEYWORD = re.compile(rb"\b(?:class|struct|enum|record|impl)\b")
 _ABSTRACT_CLASS = re.compile(rb"\b(?:abstract|interface|trait|module)\b")
-_MARKED_OVERRIDE = re.compile(rb"\b[oO]verride\b")
 _TELLING = 3  # a type with this many of an interface's methods does not have them by chance
 
 
@@ -58,54 +55,55 @@ def _method_names(interface: Symbol) -> set[bytes]:
     return set(re.findall(rb"[\n{;]\s*(\w+)\(", interface.node.text or b""))
 
 
-def unimplemented(views: Views, change: Change, demanded: list[Symbol]) -> Iterator[Fault]:
-    find = _by_structure if change.dialect.structural else _by_name
-    for symbol, interface in dict.fromkeys(find(views.result, change, demanded)):
+def unimplemented(views: Views, change: Change, interfaces: list[Symbol]) -> Iterator[Fault]:
+    pairs: Iterable[tuple[Symbol, Symbol | None]]
+    if change.dialect.structural:
+        pairs = [
+            (it, interface) for interface in interfaces for it in _alike(views.result, change, interface)
+        ]
+    else:
+        pairs = [(it, None) for it in _fresh_classes(views.result.outline, change)]
+    for symbol, interface in dict.fromkeys(pairs):
         with suppress(Unreadable):
-            if not _unmet(views.result.resolver, symbol, interface).targets:
-                continue
-            before, there = (_unmet_in(view, symbol, interface) for view in (views.user, views.changer))
-            if before is None or before.targets:
-                continue
-            now = _unmet(views.checked.resolver, symbol, interface)
-            known = {it.name for it in there.symbols} if there else set()
-            for member in (it for it in now.symbols if it.name not in known):
-                owner = views.checked.resolver.owners(member).symbols[0]
-                title = f"After $changer change to `{owner}`, $user `{symbol}` has no suitable `$name`."
-                sure = now.sure and (not interface or _is_meant_for(views.result, symbol, interface))
-                lines = [
-                    symbol.line if symbol.outline is views.result.outline else _line_naming(views, symbol)
-                ]
-                yield Fault(member.name, f"abstract in {symbol}", title, sure, lines, member)
+            yield from _judge(views, symbol, interface)
 
 
-def _line_naming(views: Views, symbol: Symbol) -> int:
+def _judge(views: Views, symbol: Symbol, interface: Symbol | None) -> Iterator[Fault]:
+    if not _unmet(views.result.resolver, symbol, interface).targets:
+        return
+    before = _unmet_in(views.user, symbol, interface)
+    if before is None or before.targets:
+        return
+    now, there = (
+        _unmet(views.checked.resolver, symbol, interface),
+        _unmet_in(views.changer, symbol, interface),
+    )
+    known = {it.name for it in there.symbols} if there else set()
+    sure = now.sure and (not interface or _is_meant_for(views.result, symbol, interface))
     outline = views.result.outline
-    return outline.document.line_at(max(outline.text.find(symbol.name), 0))
+    is_here = symbol.outline.path == outline.path  # in Go, a type's methods may be in another file
+    line = symbol.line if is_here else outline.document.line_at(max(outline.text.find(symbol.name + b")"), 0))
+    for member in (it for it in now.symbols if it.name not in known):
+        assert member.scope
+        owner = interface or member.outline.class_at(member.scope)
+        title = f"After $changer change to `{owner}`, $user `{symbol}` has no suitable `$name`."
+        yield Fault(member.name, f"abstract in {symbol}", title, sure, [line], member)
 
 
-def _by_name(view: View, change: Change, demanded: list[Symbol]) -> Iterator[tuple[Symbol, Symbol | None]]:
-    """Each class with a fresh first line."""
-    outline = view.outline
+def _fresh_classes(outline: Outline, change: Change) -> Iterator[Symbol]:
     for match in _CLASS_KEYWORD.finditer(outline.text):
-        keyword = outline.root.descendant_for_byte_range(*match.span())
-        line = outline.document.lines[outline.document.line_at(match.start())]
-        node = keyword and keyword.parent
-        if node and node.type in outline.dialect.classes and line.removesuffix(b"\n") in change.fresh:
-            yield outline.class_at(node), None
+        if outline.lines_between(*match.span()) in change.fresh:
+            keyword = outline.root.descendant_for_byte_range(*match.span())
+            if keyword and keyword.parent and keyword.parent.type in outline.dialect.classes:
+                yield outline.class_at(keyword.parent)
 
 
-def _by_structure(
-    view: View, change: Change, demanded: list[Symbol]
-) -> Iterator[tuple[Symbol, Symbol | None]]:
-    """Each type with a fresh method, and an interface that has one of that name."""
-    outline = view.outline
-    for interface in demanded:
-        for name in sorted(_method_names(interface) & change.fresh_methods):
-            for method in outline.symbols(name, outline.root):
-                with suppress(Unreadable):
-                    for owner in view.resolver.owners(method).symbols if not method.is_abstract else ():
-                        yield owner, interface
+def _alike(view: View, change: Change, interface: Symbol) -> Iterator[Symbol]:
+    """The types with a fresh method of a name that the interface has."""
+    for name in sorted(_method_names(interface) & change.fresh_methods):
+        for method in view.outline.symbols(name, view.outline.root):
+            with suppress(Unreadable):
+                yield from view.resolver.owners(method).symbols if not method.is_abstract else ()
 
 
 def _is_meant_for(view: View, symbol: Symbol, interface: Symbol) -> bool:
@@ -117,13 +115,7 @@ def _is_meant_for(view: View, symbol: Symbol, interface: Symbol) -> bool:
 
 
 def _abstract_members(classes: Found) -> list[Symbol]:
-    bodies = [(it.outline, it.body) for it in classes.symbols]
-    bodies = [
-        (outline, body)
-        for outline, body in bodies
-        if outline.dialect.says(outline.dialect.contract, outline.text)
-    ]
-    return [it for outline, body in bodies if body for it in outline.members(body) if it.is_abstract]
+    return [member for it in classes.symbols for member in it.outline.abstract_members(it.body)]
 
 
 def _unmet(resolver: Resolver, symbol: Symbol, interface: Symbol | None) -> Found:
@@ -135,8 +127,7 @@ def _unmet(resolver: Resolver, symbol: Symbol, interface: Symbol | None) -> Foun
     unmet = []
     for member in asked:
         offered = union(resolver.member(it, member.name) for it in lineage.targets).symbols
-        offered = [it for it in offered if interface or not it.is_abstract]
-        if not any(not interface or _can_override(it, member) for it in offered):
+        if not any(can_override(it, member) if interface else not it.is_abstract for it in offered):
             unmet.append(member)
     return Found(tuple(unmet), lineage.sure)
 
@@ -165,77 +156,3 @@ def _same_class(view: View, symbol: Symbol) -> Symbol | None:
     keyword = outline.root.descendant_for_byte_range(start, start + 1) if start >= 0 else None
     bodies = [node for node in outline.chain(keyword) if node.type == symbol.node.type] if keyword else []
     return outline.class_at(bodies[0]) if bodies else None
-
-
-def _can_override(method: Symbol, inherited: Symbol) -> bool:
-    """Whether the method takes every call that the inherited one does."""
-    own, asked = signature_of(method), signature_of(inherited)
-    dialect = method.outline.dialect
-    if not own or not asked:
-        return True
-    if dialect.structural:
-        return _shape(own.parameters) == _shape(asked.parameters) and own.results == asked.results
-    if dialect.typed:
-        return len(own.parameters) == len(asked.parameters)
-    takes_all = own.more_positional or len(own.positional) >= len(asked.positional)
-    needed = sum(not parameter.optional for parameter in own.positional)
-    return needed <= len(asked.positional) and (takes_all or dialect.family == "JavaScript")
-
-
-def _shape(parameters: list[Parameter]) -> list[bytes]:
-    """The types, as far as another package would spell them the same."""
-    return [re.sub(rb"\w+\.|\(.*", b"", it.type.replace(b"interface{}", b"any")) for it in parameters]
-
-
-def stale_overrides(views: Views, suspect: Suspect) -> Iterator[Fault]:
-    """Methods that overrode one of a base, which is now gone or takes other parameters."""
-    for name, start, end in suspect.places:
-        outline = views.result.outline
-        if (
-            outline.dialect.structural
-            or name not in suspect.names
-            or name in outline.dialect.constructor.split()
-        ):
-            continue
-        for node in outline.occurrences(name, start, end):
-            method = outline.symbol_at(outline.chain(node))
-            if method and method.kind is Kind.FUNCTION and method.scope != outline.root:
-                with suppress(Unreadable):
-                    yield from _judge_override(views, method)
-
-
-def _judge_override(views: Views, method: Symbol) -> Iterator[Fault]:
-    if _overridden(views.result.resolver, method, True).targets:
-        return
-    before, there = (
-        [_overridden(view.resolver, it, True) for it in _same_methods(view, method)]
-        for view in (views.user, views.changer)
-    )
-    if not before or not before[0].targets or not all(found.targets for found in there):
-        return
-    now = _overridden(views.checked.resolver, method, False)
-    declared = (method.node.text or b"").partition(b"{")[0].partition(b":\n")[0]
-    enforced = bool(_MARKED_OVERRIDE.search(declared)) or bool(method.scope and field(method.scope, "trait"))
-    sure = now.sure and (enforced or any(it.is_abstract for it in now.symbols))
-    what = "takes other parameters than the method that it overrides" if now.targets else "overrides nothing"
-    title = f"After $changer change, $user `$name` {what}."
-    yield Fault(method.name, "override", title, sure, [method.line], before[0].targets[0], *now.targets[:1])
-
-
-def _overridden(resolver: Resolver, method: Symbol, fitting: bool) -> Found:
-    if not method.scope or method.scope.type not in method.outline.dialect.classes:
-        return Found()
-    lineage = resolver.lineage(method.outline.class_at(method.scope))
-    found = union((resolver.member(base, method.name) for base in lineage.targets[1:]), lineage.sure)
-    return Found(tuple(it for it in found.symbols if not fitting or _can_override(method, it)), found.sure)
-
-
-def _same_methods(view: View, method: Symbol) -> list[Symbol]:
-    def key(symbol: Symbol) -> tuple[object, ...]:
-        owner = symbol.scope and field(symbol.scope, "name", "type")
-        return symbol.kind, owner and name_of(owner), signature_of(symbol)
-
-    outline: Outline | None = view.outline if view.path else None
-    return (
-        [it for it in outline.symbols(method.name, outline.root) if key(it) == key(method)] if outline else []
-    )

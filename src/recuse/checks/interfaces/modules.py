@@ -22,6 +22,11 @@ class Module(NamedTuple):
     extent: Extent
     name: str = ""
 
+    @property
+    def may_be_shared(self) -> bool:
+        """Whether code from outside the repository can add to it, and so keep it alive."""
+        return self.extent in (Extent.NAMESPACE, Extent.PROGRAM)
+
 
 Finder = Callable[[Project, str, str], Module | None]
 """From the path of a file and a name in it. None where the module is not in the repository."""
@@ -147,6 +152,12 @@ LAYOUTS = {
 }
 
 
+def locate(project: Project, path: str, name: str) -> Module | None:
+    """The module that an import in the file names."""
+    dialect = project.sources.dialect(path)
+    return LAYOUTS[dialect.family].imported(project, path, name) if dialect else None
+
+
 def surroundings(project: Project, path: str, family: str) -> list[Module]:
     """The modules whose names the file sees without an import, nearest first."""
     match LAYOUTS[family].shares:
@@ -155,7 +166,7 @@ def surroundings(project: Project, path: str, family: str) -> list[Module]:
         case Extent.PROGRAM:
             return [Module(family, Extent.PROGRAM)]
         case Extent.NAMESPACE:
-            own = project.declared_in(path)
+            own = project.namespaces_of(path)
             names = [name for inner in own for name in enclosing(inner)] if family == "C#" else [*own, ""]
             return [Module(family, Extent.NAMESPACE, name) for name in dict.fromkeys(names)]
     return []

@@ -67,7 +67,7 @@ class Project:
         self._inheritance = lru_cache(None)(self._build_inheritance)
         self.files = lru_cache(None)(self._files)
         self.namespaces = lru_cache(None)(self._namespaces)
-        self.declared_in = lru_cache(None)(self._declared_in)
+        self.namespaces_of = lru_cache(None)(self._namespaces_of)
 
     def text(self, path: str) -> bytes:
         return self.sources.text(self.tree.get(path)) or b""
@@ -132,12 +132,12 @@ class Project:
         self.sources.load(map(self.tree.get, paths))
         return {path: self.sources.text(self.tree[path]) for path in paths if self.tree[path].is_file}
 
-    def _declared_in(self, path: str) -> list[str]:
+    def _namespaces_of(self, path: str) -> list[str]:
         dialect = self.sources.dialect(path)
         return dialect.namespaces(self.text(path)) if dialect else []
 
     def _namespaces(self, family: str) -> set[str]:
-        names = {name for path in self.files(family, None) for name in self.declared_in(path)}
+        names = {name for path in self.files(family, None) for name in self.namespaces_of(path)}
         return {outer for name in names for outer in enclosing(name)}
 
 

@@ -10,10 +10,12 @@ from typing import NamedTuple
 from recuse.checks.interfaces.changes import Change
 from recuse.checks.interfaces.modules import Extent
 from recuse.checks.interfaces.project import Project
-from recuse.checks.interfaces.resolver import DISTINCTIVE
-from recuse.syntax.symbols.headers import REEXPORT, Headers, class_heads
+from recuse.syntax.symbols.dialect import Dialect
+from recuse.syntax.symbols.headers import REEXPORT, Headers, class_heads, is_distinctive
 from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.tokens import WORD
+
+_MINIFIED = 1000  # bytes in a line
 
 
 class Place(NamedTuple):
@@ -35,7 +37,11 @@ def _places(text: bytes, names: set[bytes], lines: set[bytes] | None = None) -> 
     """Where the names are, on these lines or on any."""
     places, start = [], 0
     for line in text.split(b"\n") if names else ():
-        if (lines is None or line in lines) and not names.isdisjoint(WORD.findall(line)):
+        if (
+            (lines is None or line in lines)
+            and len(line) < _MINIFIED
+            and not names.isdisjoint(WORD.findall(line))
+        ):
             found = (match for match in WORD.finditer(line) if match[0] in names)
             places += [Place(it[0], start + it.start(), start + it.end()) for it in found]
         start += len(line) + 1
@@ -59,9 +65,9 @@ class Break(NamedTuple):
             return False
         if origin.shares is Extent.FOLDER and folder != dirname(user.path):
             is_member = b"." + name in user.fresh_text or name + b":" in user.fresh_text
-            hinted = DISTINCTIVE.search(name) or origin.module_name + b'"' in user.text
-            return name[:1].isupper() and is_member and bool(hinted)
-        if DISTINCTIVE.search(name) or name[:1].isupper() or origin.shares is Extent.FOLDER:
+            hinted = is_distinctive(name) or origin.module_name + b'"' in user.text
+            return name[:1].isupper() and is_member and hinted
+        if is_distinctive(name) or name[:1].isupper() or origin.shares is Extent.FOLDER:
             return True
         if origin.shares is not Extent.FILE and is_called:
             return True
@@ -78,24 +84,23 @@ def suspects(own: list[Change], foreign: list[Change]) -> Iterator[Suspect]:
         breaks = _breaks(origins)
         modules = {origin.module_name for origin in origins if origin.moved}
         for user in users:
-            used = user.fresh_words | _implied(user)
-            names = {
-                name for name in used & breaks.keys() if any(it.can_reach(name, user) for it in breaks[name])
-            }
-            if names:
-                names |= used.intersection(user.dialect.constructor.split())
-            same_file = merged.get(user.path)
-            local = used & same_file.removed_words if same_file else set()
-            carried = bool(same_file and (same_file.moved or user.moved))
-            wanted = names | {module for module in modules if module in user.fresh_text}
-            imports = _imports(user.text, user, wanted, carried) if wanted or carried else set()
-            if names or local or imports:
-                submodules = {
-                    name for it in imports if b"import" in used for name in it.path if name in modules
-                }
-                yield Suspect(
-                    user.path, names | submodules, _places(user.text, names | local, user.fresh), imports
-                )
+            suspect = _suspect(user, merged.get(user.path), breaks, modules)
+            if suspect.places or suspect.imports:
+                yield suspect
+
+
+def _suspect(
+    user: Change, same_file: Change | None, breaks: dict[bytes, list[Break]], modules: set[bytes]
+) -> Suspect:
+    used = user.fresh_words | _implied(user)
+    names = {name for name in used & breaks.keys() if any(it.can_reach(name, user) for it in breaks[name])}
+    if names:
+        names |= used.intersection(user.dialect.constructor.split())
+    local = used & same_file.removed_words if same_file else set()
+    places = _places(user.text, names | local, user.fresh)
+    wanted = names | {module for module in modules if module and module in user.fresh_text}
+    imports = _imports(user.text, user.dialect, None if same_file and same_file.moved else wanted)
+    return Suspect(user.path, wanted, places, imports)
 
 
 def _implied(user: Change) -> set[bytes]:
@@ -124,13 +129,13 @@ def _breaks(origins: list[Change]) -> dict[bytes, list[Break]]:
     return breaks
 
 
-def _imports(text: bytes, like: Change, wanted: set[bytes], every: bool = False) -> set[Binding]:
-    """Those that take one of the names, or take from a module that is called so."""
+def _imports(text: bytes, dialect: Dialect, wanted: set[bytes] | None) -> set[Binding]:
+    """Those that take one of the names, or take from a module that is called so; or else all."""
     return {
         binding
-        for _, binding in like.dialect.imports(text)
-        if every
-        or not wanted.isdisjoint((*binding.path, *re.split(rb"[./]", fsencode(binding.module or "")), b""))
+        for _, binding in (dialect.imports(text) if wanted != set() else ())
+        if not wanted
+        or wanted.intersection((*binding.path, *re.split(rb"[./]", fsencode(binding.module or ""))))
     }
 
 
@@ -145,6 +150,6 @@ def dropped(result: Project, ours: list[Change], theirs: list[Change]) -> Iterat
             paths = {path for name in wanted for path in result.mentioning(name, change.dialect.family)}
             for path in sorted(paths):
                 text = result.text(path)
-                yield Suspect(path, names, _places(text, names), _imports(text, change, wanted))
+                yield Suspect(path, names, _places(text, names), _imports(text, change.dialect, wanted))
             if imported := {name for name, _ in gone} - names:
                 yield Suspect(change.path, set(), _places(change.text, imported), set())

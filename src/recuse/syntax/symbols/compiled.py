@@ -177,6 +177,7 @@ JAVA = Dialect(
     contract=INTERFACES,
     overloads=True,
     methods_apart=True,
+    variables_apart=True,
     typed=True,
 )
 

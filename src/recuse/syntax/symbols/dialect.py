@@ -84,8 +84,10 @@ class Dialect:
     contract: bytes = NEVER  # finds the text that may declare abstract members
     extension: bytes = b""  # in the text of a file that may give methods to any class
 
+    class_is_block: bool = False  # the statements directly in a class see its members
     overloads: bool = False  # a method does not hide those of the bases
     methods_apart: bool = False  # a field cannot stand in for a method of its name
+    variables_apart: bool = False  # nor can a local variable
     scattered: bool = False  # other files can add members to a class
     structural: bool = False  # a type implements an interface without naming it
     typed: bool = False  # an override must take exactly the same parameters

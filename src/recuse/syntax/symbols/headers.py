@@ -19,6 +19,7 @@ _CLASS_HEAD = re.compile(
     rb"(?:class|interface|struct|trait) (\w++)"
     rb"((?:[^{;\n]++|(?<=[,(])\n|\n(?=\s*+(?::|extends|implements)))*+)"
 )
+_SEVERAL_WORDS = re.compile(rb"[a-z0-9][A-Z]|[^_]_[^_]")
 _COMMENT = re.compile(rb"(?:#|//).*|/\*(?s:.*?)\*/")
 
 
@@ -33,6 +34,11 @@ def scan(text: bytes, dialect: Dialect) -> Headers:
 
 def words(texts: Iterable[bytes]) -> set[bytes]:
     return set(WORD.findall(b" ".join(texts)))
+
+
+def is_distinctive(name: bytes) -> bool:
+    """Whether it has several words, so that a library is unlikely to have the same name."""
+    return bool(_SEVERAL_WORDS.search(name))
 
 
 def class_heads(text: bytes) -> list[tuple[bytes, set[bytes]]]:

@@ -57,15 +57,26 @@ def script(text: bytes) -> Iterator[tuple[re.Match[bytes], Binding]]:
                 yield match, Binding(match[2], module, (b"default",))
             for original, name in _listed(match[3] or b""):
                 yield match, Binding(name, module, () if original == EVERYTHING else (original,), exported)
+    yield from _required(text) if b"require(" in text or re.search(rb"import[ (]['\"]", text) else ()
+
+
+def _required(text: bytes) -> Iterator[tuple[re.Match[bytes], Binding]]:
+    """A call of `require` or `import`. It binds a variable only if that is all of the variable's value."""
     pattern = (
-        rb"(?:(?:const|let|var)\s+([\w$]+|\{[^}=]*\})\s*=\s*)?(?:require\(|import[ (])['\"](.+?)['\"]\)?(.?)"
+        rb"(?:const|let|var|,)\s+([\w$]+|\{[^}=]*\})\s*=\s*require\(['\"]([^'\"\n]+)['\"]\)"
+        rb"(?:\.(\w++))?+(?=\s*+[;,]|[ \t]*+(?://.*)?\r?\n(?!\s*\.))"
+        rb"|(?:require\(|import[ (])['\"]([^'\"\n]+)['\"](?!\s*\+)"
     )
-    for match in re.finditer(pattern, text) if re.search(rb"require\(|import[ (]['\"]", text) else ():
-        module, target = fsdecode(match[2]), match[1] if match[3] not in (b".", b"(") else None
-        if target and target.startswith(b"{"):
-            yield from ((match, Binding(name, module, (old,))) for old, name in _listed(target, b":"))
+    for match in re.finditer(pattern, text):
+        target, module, path = (
+            match[1] or b"",
+            fsdecode(match[2] or match[4]),
+            (match[3],) if match[3] else (),
+        )
+        if target.startswith(b"{"):
+            yield from ((match, Binding(name, module, (*path, old))) for old, name in _listed(target, b":"))
         else:
-            yield match, Binding(target or b"", module)
+            yield match, Binding(target, module, path)
 
 
 def go(text: bytes) -> Iterator[tuple[re.Match[bytes], Binding]]:

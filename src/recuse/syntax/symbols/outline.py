@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,9 +14,9 @@ from tree_sitter import Node
 from recuse.core.lazy import lazy
 from recuse.syntax.document import Document
 from recuse.syntax.symbols.dialect import Dialect, Kind
+from recuse.syntax.symbols.headers import words
 from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.symbols.routes import field, parts
-from recuse.syntax.tokens import WORD
 
 Chain = list[Node]
 """A node, and then its ancestors up to the root."""
@@ -49,9 +50,9 @@ class Symbol:
         return next(filter(None, (field(node, *fields) for node in self.nodes[1:])), None)
 
     @property
-    def body(self) -> Node | None:
+    def body(self) -> Node:
         """The node that holds the members of a class."""
-        return next((node for node in self.nodes if node.type in self.outline.dialect.classes), None)
+        return next((node for node in self.nodes if node.type in self.outline.dialect.classes), self.node)
 
     @property
     def type(self) -> Node | None:
@@ -67,6 +68,14 @@ class Symbol:
         declarator = [node for node in self.nodes if node.type == "variable_declarator"]
         unnamed = parts(declarator[0])[1:] if declarator else []  # C# has no field for it
         return self.part("value", "right") or (unnamed[-1] if unnamed else None)
+
+    @property
+    def alias_of(self) -> Node | None:
+        """Its value, where that is just another name."""
+        dialect = self.outline.dialect
+        value = self.value if self.kind in (Kind.VARIABLE, Kind.EXPORT) and not self.type else None
+        is_access = value and dialect.members.first(value) and not dialect.callees.first(value)
+        return value if value and (is_name(value) or is_access) else None
 
     @property
     def is_abstract(self) -> bool:
@@ -143,6 +152,7 @@ class Outline:
         self.text = document.text
         self.root = document.root
         self._symbols: dict[tuple[bytes, int], list[Symbol]] = {}
+        self._abstract: dict[Node, list[Symbol]] = {}
 
     def lines_between(self, start: int, end: int) -> bytes:
         stop = self.text.find(b"\n", max(start, end - 1))
@@ -229,9 +239,13 @@ class Outline:
         found = name and self.symbol_at(self.chain(name))
         return found or Symbol(self, b"", Kind.CLASS, (node,), None)
 
-    def members(self, body: Node) -> list[Symbol]:
-        words = sorted(set(WORD.findall(body.text or b"")))
-        return [symbol for word in words for symbol in self.symbols(word, body) if symbol.scope == body]
+    def abstract_members(self, body: Node) -> list[Symbol]:
+        if body not in self._abstract:
+            start = self.text.rfind(b"\n", 0, body.start_byte) + 1
+            names = sorted(words(re.findall(self.dialect.contract, self.text[start : body.end_byte])))
+            symbols = (symbol for name in names for symbol in self.symbols(name, body))
+            self._abstract[body] = [it for it in symbols if it.scope == body and it.is_abstract]
+        return self._abstract[body]
 
     def use_at(self, chain: Chain) -> Use:
         dialect, name = self.dialect, name_of(chain[0])
@@ -264,8 +278,21 @@ class Outline:
                 found.append(Import(self, binding, match.start(), end, next(self.scopes(self.chain(node)))))
         return found
 
-    def imports_of(self, name: bytes, scope: Node) -> list[Import]:
-        return [item for item in self.imports if item.binding.name == name and item.scope == scope]
+    def imports_of(self, name: bytes, scope: Node, exported: bool) -> list[Import]:
+        same = self._imports_by_name.get(name, ())
+        return [item for item in same if item.scope == scope and item.binding.exported == exported]
+
+    @lazy
+    def _imports_by_name(self) -> dict[bytes, list[Import]]:
+        by_name = defaultdict(list)
+        for item in self.imports:
+            by_name[item.binding.name].append(item)
+        return by_name
+
+    @lazy
+    def is_dynamic(self) -> bool:
+        """Whether the file may have names that it does not show."""
+        return self.dialect.says(self.dialect.dynamic_module, self.text)
 
     def import_at(self, offset: int) -> bool:
         return any(start <= offset < end for start, end in self._import_spans)

@@ -3,7 +3,7 @@
 A tree-sitter query visits a whole file. A route starts from one node, down or up, so a name is looked up at
 the cost of its own occurrences. It is a node type and then steps, parted by `/`:
 
-    name     the children in the field of that name, or of that type
+    name     the children in the field of that name, or else those of that type
     0, -1    the named child at that index
     *        every named child
     !name    stay, if the node lacks that field
@@ -58,7 +58,8 @@ def _leads(steps: list[str], chain: list[Node], height: int) -> bool:
     for step in steps:
         node = chain[height]
         height -= step[0] not in "!^"
-        if step not in ("*", chain[height].type) and chain[height] not in _take(step, node):
+        by_type = step == "*" or (step == chain[height].type and not node.child_by_field_name(step))
+        if not by_type and chain[height] not in _take(step, node):
             return False
     return True
 

@@ -58,6 +58,7 @@ PYTHON = Dialect(
         subscript/^[A-Z]/value generic_type/^Optional/type_parameter/0 generic_type/^(?!Optional)/0
         binary_operator/^\S+\s\|\sNone$/left"""
     ),
+    class_is_block=True,
     this=b"self cls",
     super=b"super",
     constructor=b"__init__",
@@ -244,7 +245,7 @@ PHP = Dialect(
         f"""{_PHP_ACCESSES}/object scoped_call_expression,scoped_property_access_expression/scope
         class_constant_access_expression/0 qualified_name/namespace_name"""
     ),
-    labels=Routes("argument/name namespace_name/*"),
+    labels=Routes(r"argument/^\w+:[^:]/name namespace_name/*"),
     callees=Routes(
         f"""{_PHP_CALLS},scoped_call_expression/name function_call_expression/function
         object_creation_expression/0"""
@@ -260,5 +261,6 @@ PHP = Dialect(
     dynamic_class=rb"function __(?:call|get)",
     contract=INTERFACES,
     methods_apart=True,
+    variables_apart=True,
     extra_arguments=True,
 )

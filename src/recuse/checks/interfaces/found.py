@@ -1,0 +1,39 @@
+"""The answer to "what does this name mean?"."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from recuse.checks.interfaces.modules import Module
+from recuse.syntax.symbols.outline import Import, Symbol
+
+Target = Symbol | Import | Module
+
+
+class Found(NamedTuple):
+    """With no targets, `sure` tells a name that is not in the repository from one that we cannot follow."""
+
+    targets: tuple[Target, ...] = ()
+    sure: bool = True
+
+    @property
+    def symbols(self) -> list[Symbol]:
+        return [target for target in self.targets if isinstance(target, Symbol)]
+
+
+UNKNOWN = Found(sure=False)
+
+
+def union(founds: Iterable[Found], sure: bool = True) -> Found:
+    founds = list(founds)
+    targets = dict.fromkeys(target for found in founds for target in found.targets)
+    return Found(tuple(targets), sure and all(found.sure for found in founds))
+
+
+def nearest(founds: Iterable[Found]) -> Found:
+    """The first with targets. With none, the doubt of all."""
+    sure = True
+    for found in founds:
+        if found.targets:
+            return found
+        sure &= found.sure
+    return Found(sure=sure)

@@ -1,0 +1,65 @@
+"""Imports that led somewhere in a parent, and do not in the result."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from os import fsencode
+
+from recuse.checks.interfaces.found import Found, Target
+from recuse.checks.interfaces.modules import Module
+from recuse.checks.interfaces.project import Unreadable
+from recuse.checks.interfaces.suspects import Suspect
+from recuse.checks.interfaces.views import GONE, Fault, View, Views
+from recuse.syntax.symbols.imports import Binding
+from recuse.syntax.symbols.outline import Import
+
+
+def broken_imports(views: Views, suspect: Suspect) -> Iterator[Fault]:
+    bindings = {it for it in suspect.imports if not _is_plainly_sound(views, it, suspect.names)}
+    for item in views.result.outline.imports if bindings else ():
+        with suppress(Unreadable):
+            if item.binding in bindings and not views.result.resolver.follow(item).targets:
+                yield from _judge(views, item)
+
+
+def _is_plainly_sound(views: Views, binding: Binding, changed: set[bytes]) -> bool:
+    """Without parsing: it takes no changed name, and its module is where the parent has it."""
+    if not binding.module or not changed.isdisjoint(binding.path):
+        return False
+    now, before = (_module(view, binding) for view in (views.result, views.user))
+    return before in (now, None)
+
+
+def _module(view: View, binding: Binding) -> Module | None:
+    return view.resolver.locate(view.path, binding.module) if view.path and binding.module else None
+
+
+def _judge(views: Views, item: Import) -> Iterator[Fault]:
+    before, there = (_followed(view, item) for view in (views.user, views.changer))
+    if not before or not before.targets or (there and not there.targets):
+        return
+    if (now := views.checked.resolver.follow(item)).targets:
+        return
+    module = _module(views.user, item.binding)
+    target: Target
+    if module and not _module(views.result, item.binding):
+        name, target = fsencode(item.binding.module or ""), module
+    else:
+        name, target = item.binding.path[-1], before.targets[0]
+    is_shared = isinstance(target, Module) and target.may_be_shared
+    yield Fault(name, "missing", GONE, now.sure and not is_shared, _lines(item, name), target)
+
+
+def _followed(view: View, item: Import) -> Found | None:
+    """What the same import binds in a parent; None if that has no such import."""
+    imports = view.outline.imports if view.path else []
+    same = (it for it in imports if it.binding[1:] == item.binding[1:])
+    return next(map(view.resolver.follow, same), None)
+
+
+def _lines(item: Import, name: bytes) -> list[int]:
+    """Where the import says the name, and where the file then uses it."""
+    outline = item.outline
+    offsets = [max(outline.text.rfind(name, item.start, item.end), item.start)]
+    uses = outline.uses(name, 0, len(outline.text)) if item.binding.name == name else ()
+    offsets += [use.chain[0].start_byte for use in uses if not use.qualifier]
+    return list(map(outline.document.line_at, offsets))

@@ -1,0 +1,86 @@
+"""Methods that overrode one of a base in a parent, which is now gone or takes other parameters."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from recuse.checks.interfaces.found import Found, union
+from recuse.checks.interfaces.project import Unreadable
+from recuse.checks.interfaces.resolver import Resolver
+from recuse.checks.interfaces.suspects import Suspect
+from recuse.checks.interfaces.views import Fault, View, Views
+from recuse.syntax.symbols.dialect import Kind
+from recuse.syntax.symbols.outline import Symbol, name_of
+from recuse.syntax.symbols.routes import field
+from recuse.syntax.symbols.signatures import Signature, signature_of
+
+_MARKED = re.compile(rb"\b[oO]verride\b")
+
+
+def stale_overrides(views: Views, suspect: Suspect) -> Iterator[Fault]:
+    for name, start, end in (place for place in suspect.places if place.name in suspect.names):
+        outline = views.result.outline
+        if outline.dialect.structural or name in outline.dialect.constructor.split():
+            continue
+        for node in outline.occurrences(name, start, end):
+            method = outline.symbol_at(outline.chain(node))
+            if method and method.scope and method.scope.type in outline.dialect.classes:
+                with suppress(Unreadable):
+                    yield from _judge(views, method) if signature_of(method) else ()
+
+
+def can_override(method: Symbol, inherited: Symbol) -> bool:
+    """Whether the method takes every call that the inherited one does."""
+    own, asked, dialect = signature_of(method), signature_of(inherited), method.outline.dialect
+    if not own or not asked:
+        return True
+    if dialect.structural:
+        return _shape(own) == _shape(asked)
+    if dialect.typed:
+        return len(own.parameters) == len(asked.parameters)
+    takes_all = own.more_positional or len(own.positional) >= len(asked.positional)
+    needed = sum(not parameter.optional for parameter in own.positional)
+    return needed <= len(asked.positional) and (takes_all or dialect.family == "JavaScript")
+
+
+def _shape(signature: Signature) -> tuple[int, list[bytes]]:
+    """The types, as far as another package would spell them the same."""
+    types = (parameter.type.replace(b"interface{}", b"any") for parameter in signature.parameters)
+    return signature.results, [re.sub(rb"\w+\.|\(.*", b"", text) for text in types]
+
+
+def _judge(views: Views, method: Symbol) -> Iterator[Fault]:
+    if _overridden(views.result.resolver, method):
+        return
+    before, there = (
+        [_overridden(view.resolver, it) for it in _same_methods(view, method)]
+        for view in (views.user, views.changer)
+    )
+    if not before or not before[0] or not all(there) or _overridden(views.checked.resolver, method):
+        return
+    now = _inherited(views.checked.resolver, method)
+    declared = re.split(rb"\{|:\r?\n", method.node.text or b"", maxsplit=1)[0]
+    enforced = _MARKED.search(declared) or (method.scope and field(method.scope, "trait"))
+    sure = now.sure and (bool(enforced) or any(it.is_abstract for it in now.symbols))
+    what = "takes other parameters than the method that it overrides" if now.targets else "overrides nothing"
+    title = f"After $changer change, $user `$name` {what}."
+    yield Fault(method.name, "override", title, sure, [method.line], before[0][0], *now.targets[:1])
+
+
+def _inherited(resolver: Resolver, method: Symbol) -> Found:
+    assert method.scope
+    lineage = resolver.lineage(method.outline.class_at(method.scope))
+    return union((resolver.member(base, method.name) for base in lineage.targets[1:]), lineage.sure)
+
+
+def _overridden(resolver: Resolver, method: Symbol) -> list[Symbol]:
+    return [it for it in _inherited(resolver, method).symbols if can_override(method, it)]
+
+
+def _same_methods(view: View, method: Symbol) -> list[Symbol]:
+    def key(symbol: Symbol) -> tuple[object, ...]:
+        owner = symbol.scope and field(symbol.scope, "name", "type")
+        return symbol.scope and symbol.scope.type, owner and name_of(owner), signature_of(symbol)
+
+    symbols = view.outline.symbols(method.name, view.outline.root) if view.path else []
+    return [it for it in symbols if it.kind is not Kind.PARAMETER and key(it) == key(method)]

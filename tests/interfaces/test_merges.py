@@ -1,0 +1,115 @@
+"""The interface check as `merge` and `audit` run it."""
+
+import pytest
+
+PAD = "".join(f"\n\ndef pad_{n}():\n    return {n}\n" for n in range(4))
+LIB = "def connect(host, port, retries=1):\n    pass\n" + PAD
+CALLER = "from lib import connect\n\n\ndef login():\n    return connect('a', 1)\n"
+
+
+def found(outcome, section="blocking"):
+    return [finding for finding in outcome.report[section] if finding["rule"] == "interface"]
+
+
+def test_a_finding_shows_the_use_the_declaration_and_both_commits(fork):
+    fork.diverge({"lib.py": LIB}, {"sso.py": CALLER}, {"lib.py": LIB.replace("port,", "port, user,")})
+    (finding,) = found(fork.plan())
+    assert finding["title"] == "After their change to `connect`, our call gives no `user`."
+    assert (finding["file"], finding["line"], finding["entity"]) == ("sso.py", 5, "login")
+    assert finding["evidence"] == "    return connect('a', 1)\n"
+    assert "- def connect(host, port, retries=1):\n+ def connect(host, port, user," in finding["proof"]
+    assert [commit["subject"] for commit in finding["commits"]] == ["Fork work", "Upstream work"]
+
+
+def test_one_finding_has_every_line_that_says_a_lost_name_and_keeps_its_id_as_they_drift(fork):
+    fork.diverge({"lib.py": LIB}, {"sso.py": CALLER}, {"lib.py": LIB.replace("connect", "dial")})
+    (finding,) = found(fork.plan())
+    assert finding["evidence"] == "from lib import connect\n    return connect('a', 1)\n"
+    fork.commit({"sso.py": "import os\n" + CALLER})
+    assert [(it["id"], it["line"]) for it in found(fork.plan())] == [(finding["id"], 2)]
+
+
+@pytest.mark.parametrize(
+    ("path", "declaration", "middle", "use"),
+    [
+        ("m.py", "import os\n", PAD, "HOME = os.getcwd()\n"),
+        ("m.ts", "import { cwd } from 'os';\n", "f();\n" * 5, "cwd();\n"),
+        ("m.rs", "use std::fs;\n", "fn f() {}\n" * 5, "fn g() { fs::read(); }\n"),
+        ("M.java", "import java.util.List;\n", "class A {}\n" * 5, "class M { List<A> all; }\n"),
+        ("m.php", "use Carbon\\Carbon;\n", "f();\n" * 5, "Carbon::now();\n"),
+        ("m.go", 'import "os"\n', "func init() {}\n" * 5, "var args = os.Args\n"),
+    ],
+)
+def test_an_import_that_one_side_removed_and_the_other_began_to_use(fork, path, declaration, middle, use):
+    head = {"m.php": "<?php\n", "m.go": "package m\n"}.get(path, "")
+    base = head + declaration + middle
+    fork.diverge({path: base}, {path: base + use}, {path: head + middle})
+    assert [finding["evidence"] for finding in found(fork.plan())] == [use]
+
+
+def test_a_local_variable_that_one_side_renamed(fork):
+    base = "def f():\n    size = 1\n" + "    step()\n" * 4
+    fork.diverge({"m.py": base}, {"m.py": base + "    log(size)\n"}, {"m.py": base.replace("size", "n")})
+    assert [finding["line"] for finding in found(fork.plan())] == [7]
+
+
+def test_a_builtin_takes_the_place_of_a_removed_name(fork):
+    base = "from compat import open\n" + PAD
+    fork.diverge({"m.py": base}, {"m.py": base + "open('a')\n"}, {"m.py": PAD})
+    assert fork.plan().status == 0
+
+
+def test_an_argument_added_to_an_old_call(fork):
+    caller = "import lib\n\nlib.connect(\n    'a',\n    1,\n)\n"
+    ours = {"app.py": caller.replace("1,\n", "1,\n    retries=2,\n")}
+    fork.diverge({"lib.py": LIB, "app.py": caller}, ours, {"lib.py": LIB.replace("retries", "tries")})
+    assert [finding["line"] for finding in found(fork.plan())] == [3]
+
+
+def test_a_fault_that_the_changing_side_already_had_is_not_the_merge_s(fork):
+    ours = {"sso.py": CALLER + "\n\nconnect('b', 2)\n"}
+    fork.diverge({"lib.py": LIB, "sso.py": CALLER}, ours, {"lib.py": LIB.replace("port,", "port, user,")})
+    assert fork.plan().status == 0
+
+
+def test_nothing_is_concluded_from_a_file_in_conflict(fork):
+    ours = {"lib.py": LIB.replace("connect", "attach") + "connect = attach\n", "sso.py": CALLER}
+    outcome = fork.diverge({"lib.py": LIB}, ours, {"lib.py": LIB.replace("connect", "dial")}).plan()
+    assert outcome.blocking == [("conflict", "lib.py")]
+
+
+def test_nothing_is_concluded_from_an_absent_blob(fork):
+    declared = "package p\n\nfunc open() {}\n"
+    theirs = {"a.go": "package p\n", "b.go": "package p\n\nfunc open() { println(1, 2, 3, 4, 5, 6, 7) }\n"}
+    fork.diverge({"a.go": declared}, {"c.go": "package p\n\nfunc f() { open() }\n"}, theirs).merge_by_hand()
+    oid = fork.git("rev-parse", "upstream:b.go")
+    loose = fork.root / ".git/objects" / oid[:2] / oid[2:]
+    loose.chmod(0o600)
+    loose.unlink()
+    assert found(fork.audit()) == []
+
+
+def test_audit_accepts_a_call_that_was_mended_by_hand(fork):
+    fork.diverge({"lib.py": LIB}, {"sso.py": CALLER}, {"lib.py": LIB.replace("host, port", "port, host")})
+    assert found(fork.merge_by_hand({"sso.py": CALLER.replace("'a', 1", "1, 'a'")}).audit()) == []
+
+
+def test_audit_finds_a_call_that_was_edited_by_hand_and_not_mended(fork):
+    fork.diverge({"lib.py": LIB}, {"sso.py": CALLER}, {"lib.py": LIB.replace("port,", "port, user,")})
+    outcome = fork.merge_by_hand({"sso.py": CALLER.replace("'a'", "'b'")}).audit()
+    assert [finding["file"] for finding in found(outcome)] == ["sso.py"]
+
+
+def test_audit_finds_the_old_users_of_what_was_deleted_by_hand(fork):
+    fork.diverge({"lib.py": LIB, "sso.py": CALLER}, {"a.txt": "a\n"}, {"b.txt": "b\n"})
+    assert [finding["file"] for finding in found(fork.merge_by_hand({"lib.py": PAD}).audit())] == ["sso.py"]
+
+
+def test_names_that_lead_in_a_circle_and_text_that_is_no_code_end_in_a_verdict(fork):
+    base = {
+        "a.py": "from b import *\nclass A(B):\n    def go_on(self): ...\n",
+        "b.py": "from a import *\nclass B(A): ...\n",
+    }
+    ours = {"c.py": "from b import *\nB().go_on()\n", "d.py": b"import a\n\xff\xfe def (: a.A.go_on(\n"}
+    outcome = fork.diverge(base, ours, {"a.py": base["a.py"].replace("go_on", "stop")}).plan()
+    assert "c.py" in [finding["file"] for finding in found(outcome)]
