@@ -14,7 +14,9 @@ def found(outcome, section="blocking"):
 def test_a_finding_shows_the_use_the_declaration_and_both_commits(fork):
     fork.diverge({"lib.py": LIB}, {"sso.py": CALLER}, {"lib.py": LIB.replace("port,", "port, user,")})
     (finding,) = found(fork.plan())
-    assert finding["title"] == "After their change to `connect`, our call gives no `user`."
+    assert finding["title"] == (
+        "After their change to `connect`, our call has too few arguments: 2, for at least 3."
+    )
     assert (finding["file"], finding["line"], finding["entity"]) == ("sso.py", 5, "login")
     assert finding["evidence"] == "    return connect('a', 1)\n"
     assert "- def connect(host, port, retries=1):\n+ def connect(host, port, user," in finding["proof"]

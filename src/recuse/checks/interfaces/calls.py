@@ -85,7 +85,7 @@ class Call:
             given, keywords = given + 1, []
         if given > len(signature.positional) and not signature.more_positional:
             ignored = dialect.extra_arguments or self._dialect.extra_arguments
-            what = f"passes {given} arguments, and at most {len(signature.positional)} are taken"
+            what = f"has too many arguments: {given}, for at most {len(signature.positional)}"
             return Misfit("arguments", what, sure=not ignored)
         filled = signature.positional[:given]
         for keyword in keywords:
@@ -93,12 +93,18 @@ class Call:
                 return Misfit("arguments", f"passes `{_text(keyword)}`, which is no longer a parameter")
             if keyword in named and keyword in (parameter.name for parameter in filled):
                 return Misfit("arguments", f"passes `{_text(keyword)}` both by position and by name")
-        for parameter in [*signature.positional[given:], *signature.parameters[len(signature.positional) :]]:
-            if not (spread or parameter.optional or parameter.name in keywords):
-                lax = dialect.missing_arguments or self._dialect.missing_arguments
-                return Misfit("arguments", f"gives no `{_text(parameter.name or parameter.type)}`", not lax)
+        rest = [*signature.positional[given:], *signature.parameters[len(signature.positional) :]]
+        if not spread and (lacking := [it for it in rest if not it.optional and it.name not in keywords]):
+            what = f"has too few arguments: {given}, for at least {given + len(lacking)}"
+            if keywords or not lacking[0].positional:
+                what = f"gives no `{_text(lacking[0].name)}`"
+            return Misfit(
+                "arguments", what, sure=not (dialect.missing_arguments or self._dialect.missing_arguments)
+            )
         if self._assigned not in (None, signature.results):
-            return Misfit("results", f"expects {self._assigned} results, and gets {signature.results}")
+            return Misfit(
+                "results", f"assigns the wrong number of results: {self._assigned}, for {signature.results}"
+            )
         return None
 
 
