@@ -48,6 +48,8 @@ class Branch:
     def rewrites(self) -> list[Rewrite]:
         """A cheap view of every text file that this side changed, to choose the few worth parsing."""
         rewrites = []
+        entries_at_stake = (tree.get(path) for tree in (self.base, self.tree) for path in self.changed)
+        self.tree.repo.blobs.sizes(entry.oid for entry in entries_at_stake if entry)  # asked once for all
         for path in sorted(self.changed - self.renames.keys()):
             old_path, new_path = self.origin_of(path), path if path in self.tree else None
             entries = self.base.get(old_path or ""), self.tree.get(path)

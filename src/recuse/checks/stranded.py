@@ -33,20 +33,19 @@ class Stretch(NamedTuple):
 
 def check(scene: Scene) -> Iterator[Finding]:
     for side in Side:
-        switches = Switches(scene.sides[side.other])
-        for file in scene.files:
-            path, others = file.paths.base, file.entries[side.other]
-            is_edited = file.entries[side] not in (None, file.entries.base, others)
-            is_kept = others and file.result and file.names.isdisjoint(scene.open)
-            if (
-                path
-                and is_edited
-                and is_kept
-                and (
-                    others != file.entries.base or path != file.paths[side.other] or switches.may_leave(path)
-                )
-            ):
+        if not (files := [file for file in scene.files if _keeps_edit(scene, side, file)]):
+            continue
+        copier = scene.sides[side.other]
+        switches = Switches(copier)
+        for file in files:
+            if (path := file.paths.base) and (path in copier.changed or switches.may_leave(path)):
                 yield from _in_file(scene, side, file, path, switches)
+
+
+def _keeps_edit(scene: Scene, side: Side, file: File) -> bool:
+    base, others = file.entries.base, file.entries[side.other]
+    is_edited = file.entries[side] not in (None, base, others)
+    return bool(base and others and file.result and is_edited) and file.names.isdisjoint(scene.open)
 
 
 def _in_file(scene: Scene, side: Side, file: File, base_path: str, switches: Switches) -> Iterator[Finding]:
