@@ -1,7 +1,6 @@
 """How the result's source files differ from one parent's, without parsing any."""
 
 import re
-from collections import Counter
 from os import fsencode
 from posixpath import basename, dirname, splitext
 
@@ -78,14 +77,14 @@ class Change:
     def broken(self) -> Headers:
         """The declarations that are gone, or changed in a way that a user may notice."""
         if not self.old_path or (not self.file.result and self.shares is Extent.FILE):  # then imports fail
-            return Counter()
+            return set()
         gone, added = self._difference
         if not gone or self.dialect.typed or self.dialect.says(self.dialect.contract, self.text):
             return gone
         extended = {
             (name, old) for name, old in gone for it, new in added if it == name and only_extends(old, new)
         }
-        return Counter({header: count for header, count in gone.items() if header not in extended})
+        return gone - extended
 
     @lazy
     def class_names(self) -> list[bytes]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from posixpath import dirname
 
 from recuse.checks.interfaces.changes import Change
-from recuse.checks.interfaces.found import Found, union
+from recuse.checks.interfaces.found import Found
 from recuse.checks.interfaces.overrides import can_override
 from recuse.checks.interfaces.project import Project, Unreadable
 from recuse.checks.interfaces.resolver import Resolver
@@ -69,21 +69,18 @@ def unimplemented(views: Views, change: Change, interfaces: list[Symbol]) -> Ite
 
 
 def _judge(views: Views, symbol: Symbol, interface: Symbol | None) -> Iterator[Fault]:
-    if not _unmet(views.result.resolver, symbol, interface).targets:
+    if not any(_unmet(views.result.resolver, symbol, interface)):
         return
     before = _unmet_in(views.user, symbol, interface)
-    if before is None or before.targets:
+    if before is None or any(before):
         return
-    now, there = (
-        _unmet(views.checked.resolver, symbol, interface),
-        _unmet_in(views.changer, symbol, interface),
-    )
-    known = {it.name for it in there.symbols} if there else set()
-    sure = now.sure and (not interface or _is_meant_for(views.result, symbol, interface))
+    known = {it.name for it in _unmet_in(views.changer, symbol, interface) or ()}
+    sure = views.checked.resolver.lineage(symbol).sure
+    sure &= not interface or _is_meant_for(views.result, symbol, interface)
     outline = views.result.outline
     is_here = symbol.outline.path == outline.path  # in Go, a type's methods may be in another file
     line = symbol.line if is_here else outline.document.line_at(max(outline.text.find(symbol.name + b")"), 0))
-    for member in (it for it in now.symbols if it.name not in known):
+    for member in (it for it in _unmet(views.checked.resolver, symbol, interface) if it.name not in known):
         assert member.scope
         owner = interface or member.outline.class_at(member.scope)
         title = f"After $changer change to `{owner}`, $user `{symbol}` has no suitable `$name`."
@@ -118,31 +115,27 @@ def _abstract_members(classes: Found) -> list[Symbol]:
     return [member for it in classes.symbols for member in it.outline.abstract_members(it.body)]
 
 
-def _unmet(resolver: Resolver, symbol: Symbol, interface: Symbol | None) -> Found:
+def _unmet(resolver: Resolver, symbol: Symbol, interface: Symbol | None) -> Iterator[Symbol]:
     """The abstract members that a concrete class lacks. The interface is one that it does not name."""
     lineage = resolver.lineage(symbol)
     asked = _abstract_members(resolver.lineage(interface) if interface else lineage)
     if _ABSTRACT_CLASS.search(symbol.head) or any(it.scope == symbol.body for it in asked):
-        return Found()
-    unmet = []
+        return
     for member in asked:
-        offered = union(resolver.member(it, member.name) for it in lineage.targets).symbols
+        offered = (it for holder in lineage.targets for it in resolver.member(holder, member.name).symbols)
         if not any(can_override(it, member) if interface else not it.is_abstract for it in offered):
-            unmet.append(member)
-    return Found(tuple(unmet), lineage.sure)
+            yield member
 
 
-def _unmet_in(view: View, symbol: Symbol, interface: Symbol | None) -> Found | None:
+def _unmet_in(view: View, symbol: Symbol, interface: Symbol | None) -> Iterator[Symbol] | None:
     """None where the parent lacks the class or the interface."""
-    if interface:
-        old, old_interface = (
-            _same_class(View(view.resolver, it.outline.path), it) for it in (symbol, interface)
-        )
-        if not old or not old_interface or not _abstract_members(view.resolver.lineage(old_interface)):
-            return None
+    if not interface:
+        old = _same_class(view, symbol)
+        return _unmet(view.resolver, old, None) if old else None
+    old, old_interface = (_same_class(View(view.resolver, it.outline.path), it) for it in (symbol, interface))
+    if old and old_interface and _abstract_members(view.resolver.lineage(old_interface)):
         return _unmet(view.resolver, old, old_interface)
-    old = _same_class(view, symbol)
-    return _unmet(view.resolver, old, None) if old else None
+    return None
 
 
 def _same_class(view: View, symbol: Symbol) -> Symbol | None:

@@ -1,7 +1,7 @@
 """Choose, without parsing, the lines where the two sides' work can meet."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from os import fsencode
 from posixpath import basename, dirname
@@ -60,13 +60,13 @@ class Break(NamedTuple):
         origin, folder = self.origin, dirname(self.origin.old_path or "")
         if self.signature == REEXPORT:
             return origin.module_name in user.text
+        if origin.shares is Extent.FOLDER and folder != dirname(user.path):
+            if not name[:1].isupper() or not (is_distinctive(name) or origin.module_name + b'"' in user.text):
+                return False
+            return b"." + name in user.fresh_text or name + b":" in user.fresh_text
         is_called = any(name + mark in user.fresh_text for mark in (b"(", b" (", b"<", b"[", b"::<"))
         if self.remains and not (is_called or user.dialect.hash_arguments or name[:1].isupper()):
             return False
-        if origin.shares is Extent.FOLDER and folder != dirname(user.path):
-            is_member = b"." + name in user.fresh_text or name + b":" in user.fresh_text
-            hinted = is_distinctive(name) or origin.module_name + b'"' in user.text
-            return name[:1].isupper() and is_member and hinted
         if is_distinctive(name) or name[:1].isupper() or origin.shares is Extent.FOLDER:
             return True
         if origin.shares is not Extent.FILE and is_called:
@@ -83,7 +83,7 @@ def suspects(own: list[Change], foreign: list[Change]) -> Iterator[Suspect]:
         origins = [it for it in foreign if it.dialect.family == family]
         breaks = _breaks(origins)
         modules = {origin.module_name for origin in origins if origin.moved}
-        for user in users:
+        for user in (it for it in users if breaks or modules or it.path in merged):
             suspect = _suspect(user, merged.get(user.path), breaks, modules)
             if suspect.places or suspect.imports:
                 yield suspect
@@ -96,7 +96,7 @@ def _suspect(
     names = {name for name in used & breaks.keys() if any(it.can_reach(name, user) for it in breaks[name])}
     if names:
         names |= used.intersection(user.dialect.constructor.split())
-    local = used & same_file.removed_words if same_file else set()
+    local = (used & same_file.removed_words).difference(user.dialect.this.split()) if same_file else set()
     places = _places(user.text, names | local, user.fresh)
     wanted = names | {module for module in modules if module and module in user.fresh_text}
     imports = _imports(user.text, user.dialect, None if same_file and same_file.moved else wanted)
@@ -113,7 +113,7 @@ def _implied(user: Change) -> set[bytes]:
 
 def _breaks(origins: list[Change]) -> dict[bytes, list[Break]]:
     """A declaration that moved to another file of its package is no break."""
-    arrived: dict[str, Headers] = defaultdict(Counter)
+    arrived: dict[str, Headers] = defaultdict(set)
     folders = {dirname(it.old_path or "") for it in origins if it.shares is Extent.FOLDER and it.broken}
     for origin in origins:
         if dirname(origin.path) in folders:
@@ -122,7 +122,7 @@ def _breaks(origins: list[Change]) -> dict[bytes, list[Break]]:
     for origin in origins:
         remaining = {name for name, signature in origin.added if signature} if origin.broken else set()
         for name, signature in origin.broken:
-            if name.isdigit() or (signature and arrived[dirname(origin.old_path or "")][name, signature]):
+            if name.isdigit() or (signature and (name, signature) in arrived[dirname(origin.old_path or "")]):
                 continue
             if signature == REEXPORT or name not in origin.dialect.ambient.split() or name in remaining:
                 breaks[name].append(Break(origin, signature, name in remaining and bool(signature)))
@@ -144,7 +144,7 @@ def dropped(result: Project, ours: list[Change], theirs: list[Change]) -> Iterat
     others = {change.path: change for change in theirs}
     for change in ours:
         if (other := others.get(change.path)) and change.old_path and other.old_path:
-            gone = (change.broken & other.broken).keys()
+            gone = change.broken & other.broken
             names = {name for name, signature in gone if signature != REEXPORT}
             wanted = names | ({change.module_name} if change.moved and other.moved else set())
             paths = {path for name in wanted for path in result.mentioning(name, change.dialect.family)}

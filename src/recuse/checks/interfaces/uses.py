@@ -12,6 +12,7 @@ from recuse.checks.interfaces.suspects import Suspect
 from recuse.checks.interfaces.views import GONE, Fault, View, Views
 from recuse.syntax.symbols.outline import Outline, Use
 
+_CONTEXTS = (600, 150, 0)  # bytes before a use, and back to the start of that line
 _MISSING = Misfit("missing", "")
 
 
@@ -43,7 +44,7 @@ def broken_uses(views: Views, suspect: Suspect) -> Iterator[Fault]:
 def _judge(views: Views, use: Use) -> Iterator[Fault]:
     outline = views.result.outline
     now = _read(views.result, use)
-    if not now or not (now.misfit or _callee_differs(views.user, now)):
+    if not now or not (now.misfit or _may_have_shifted(views.user, now)):
         return
     if now.misfit is _MISSING and use.name in outline.dialect.ambient.split():
         return
@@ -80,10 +81,12 @@ def _read(view: View, use: Use) -> Reading | None:
     return found and Reading(use, found, Call(view.resolver, view.outline, use, found) if use.call else None)
 
 
-def _callee_differs(parent: View, now: Reading) -> bool:
-    """Whether the parent lacks a declaration that the call reaches."""
-    symbols = [callee.symbol for callee in now.call.callees] if now.call else []
-    return any(it.declaration not in parent.resolver.project.text(it.outline.path) for it in symbols)
+def _may_have_shifted(parent: View, now: Reading) -> bool:
+    """Whether the parent has this very call, but not a declaration that it now reaches."""
+    if not now.call or (now.use.call[0].text or b"") not in parent.text:
+        return False
+    project = parent.resolver.project
+    return any(symbol.declaration not in project.text(symbol.outline.path) for symbol, _ in now.call.callees)
 
 
 def _counterparts(view: View, result: Outline, use: Use) -> Iterator[Reading]:
@@ -98,18 +101,15 @@ def _counterparts(view: View, result: Outline, use: Use) -> Iterator[Reading]:
 
 
 def _alike(outline: Outline, result: Outline, use: Use) -> Iterator[Use]:
-    """Uses of the name: on a line that reads the same, first in the same entity, and then all others."""
-    number = result.document.line_at(use.chain[0].start_byte)
-    line, column = result.document.lines[number], use.chain[0].start_byte - result.document.starts[number]
-    found: list[Use] = []
-    end = 0
-    while (start := outline.text.find(line, end)) >= 0:
-        found += outline.uses(use.name, start + column, start + column + len(use.name) + 1)
-        end = start + len(line)
-    around = _surroundings(use)
-    yield from sorted(found, key=lambda it: _surroundings(it) != around)
-    yield from (it for it in outline.uses(use.name, 0, len(outline.text)) if it not in found)
-
-
-def _surroundings(use: Use) -> list[bytes | None]:
-    return [name.text for node in use.chain if (name := node.child_by_field_name("name"))]
+    """The uses of the name: first those that follow the most of the same text."""
+    offset, name = use.chain[0].start_byte, use.name
+    line_end = result.text.find(b"\n", offset) + 1 or len(result.text)
+    seen: set[int] = set()
+    for length in _CONTEXTS:
+        start = max(result.text.rfind(b"\n", 0, max(offset - length, 0)), 0)
+        passage, at = result.text[start:line_end], -1
+        while (at := outline.text.find(passage, at + 1)) >= 0:
+            if (there := at + offset - start) not in seen:
+                seen.add(there)
+                yield from outline.uses(name, there, there + len(name) + 1)
+    yield from (it for it in outline.uses(name, 0, len(outline.text)) if it.chain[0].start_byte not in seen)

@@ -3,12 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
+from re import Pattern
 
 from recuse.syntax.symbols.dialect import Dialect
 from recuse.syntax.tokens import WORD
 
-Headers = Counter[tuple[bytes, bytes]]
+Header = tuple[bytes, bytes]
 """Names, and the text of their signature."""
+
+Headers = set[Header]
 
 REEXPORT = b"import"
 """The signature of a name that the file only imports."""
@@ -23,13 +27,18 @@ _SEVERAL_WORDS = re.compile(rb"[a-z0-9][A-Z]|[^_]_[^_]")
 _COMMENT = re.compile(rb"(?:#|//).*|/\*(?s:.*?)\*/")
 
 
-def scan(text: bytes, dialect: Dialect) -> Headers:
+def scan(text: bytes, dialect: Dialect) -> list[Header]:
     text = b"\n" + text.replace(b"\r", b"")
-    skeleton = re.sub(dialect.filler, lambda match: (match.lastindex and match[1]) or b"", text)
-    found = [header for pattern in dialect.headers for header in re.findall(pattern, skeleton)]
-    return Counter(
-        found + [header for pattern in dialect.inner_headers for header in re.findall(pattern, text)]
-    )
+    filler, outer, inner = _patterns(dialect)
+    skeleton = filler.sub(lambda match: (match.lastindex and match[1]) or b"", text)
+    found = [header for pattern in outer for header in pattern.findall(skeleton)]
+    return found + [header for pattern in inner for header in pattern.findall(text)]
+
+
+@cache
+def _patterns(dialect: Dialect) -> tuple[Pattern[bytes], list[Pattern[bytes]], list[Pattern[bytes]]]:
+    outer, inner = (list(map(re.compile, it)) for it in (dialect.headers, dialect.inner_headers))
+    return re.compile(dialect.filler), outer, inner
 
 
 def words(texts: Iterable[bytes]) -> set[bytes]:
@@ -49,12 +58,14 @@ def class_heads(text: bytes) -> list[tuple[bytes, set[bytes]]]:
 def difference(old_text: bytes, new_text: bytes, dialect: Dialect) -> tuple[Headers, Headers]:
     """The headers that only one version has: one name each, and without what no caller sees."""
     seam = dialect.seam
-    old_parts, new_parts = (Counter(text.split(seam)) for text in (old_text, new_text))
-    old, new = (
-        scan(seam.join(it.elements()), dialect) for it in (old_parts - new_parts, new_parts - old_parts)
-    )
-    old, new = _plain(old - new, dialect), _plain(new - old, dialect)
-    return old - new, new - old
+    old_parts, new_parts = (dict.fromkeys(text.split(seam)) for text in (old_text, new_text))
+    old = scan(seam.join([part for part in old_parts if part not in new_parts]), dialect)
+    new = scan(seam.join([part for part in new_parts if part not in old_parts]), dialect)
+    if old == new:
+        return set(), set()
+    before, after = Counter(old), Counter(new)  # two classes can have members that read the same
+    before, after = _plain(before - after, dialect), _plain(after - before, dialect)
+    return set(before - after), set(after - before)
 
 
 def only_extends(old: bytes, new: bytes) -> bool:
@@ -64,8 +75,8 @@ def only_extends(old: bytes, new: bytes) -> bool:
     return bool(_OPTIONAL.fullmatch(new, len(old) - 1))
 
 
-def _plain(headers: Headers, dialect: Dialect) -> Headers:
-    plain: Headers = Counter()
+def _plain(headers: Counter[Header], dialect: Dialect) -> Counter[Header]:
+    plain: Counter[Header] = Counter()
     for (names, signature), count in headers.items():
         signature = b"".join(_COMMENT.sub(b"", signature).split())
         if not dialect.exact_types and signature.startswith(b"("):

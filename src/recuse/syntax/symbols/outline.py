@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -160,7 +161,7 @@ class Outline:
 
     def chain(self, node: Node) -> Chain:
         chain = [self.root]
-        while chain[-1] != node and (child := chain[-1].child_with_descendant(node)):
+        while chain[-1].id != node.id and (child := chain[-1].child_with_descendant(node)):
             chain.append(child)
         return chain[::-1]
 
@@ -174,17 +175,21 @@ class Outline:
                 yield node
         yield self.root
 
-    def occurrences(self, name: bytes, start: int, end: int) -> Iterator[Node]:
+    def occurrences(self, name: bytes, start: int, end: int, unless_before: bytes = b"") -> Iterator[Node]:
         """The name's nodes between two offsets."""
-        while name and (start := self.text.find(name, start, end) + 1):
-            node = self.root.named_descendant_for_byte_range(start - 1, start)
-            if node and node.end_byte - node.start_byte <= len(name) + 2 and name_of(node) == name:
-                yield from [node] if is_name(node) else []
+        text = self.text
+        while name and (at := text.find(name, start, end)) >= 0:
+            start = at + len(name)
+            after = text[start : start + 1]
+            if not (text[at - 1 : at].isalnum() or after.isalnum() or (after and after in unless_before)):
+                node = self.root.named_descendant_for_byte_range(at, at + 1)
+                if node and is_name(node) and name_of(node) == name:
+                    yield node
 
     def symbols(self, name: bytes, within: Node) -> list[Symbol]:
         """The declarations of the name at any depth in the node."""
         if (name, within.id) not in self._symbols:
-            chains = map(self.chain, self.occurrences(name, within.start_byte, within.end_byte))
+            chains = map(self.chain, self.occurrences(name, *within.byte_range, unless_before=b"._"))
             self._symbols[name, within.id] = list(filter(None, map(self.symbol_at, chains)))
         return self._symbols[name, within.id]
 
@@ -295,13 +300,9 @@ class Outline:
         return self.dialect.says(self.dialect.dynamic_module, self.text)
 
     def import_at(self, offset: int) -> bool:
-        return any(start <= offset < end for start, end in self._import_spans)
+        before = bisect_right(self._import_spans, (offset, len(self.text)))
+        return before > 0 and offset < self._import_spans[before - 1][1]
 
     @lazy
     def _import_spans(self) -> list[tuple[int, int]]:
-        spans: list[tuple[int, int]] = []
-        for start, end in sorted({(item.start, item.end) for item in self.imports}):
-            if spans and not self.text[spans[-1][1] : start].strip():
-                start = spans.pop()[0]
-            spans.append((start, end))
-        return spans
+        return sorted({(item.start, item.end) for item in self.imports})
