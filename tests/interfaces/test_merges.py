@@ -61,6 +61,19 @@ def test_a_builtin_takes_the_place_of_a_removed_name(fork):
     assert fork.plan().status == 0
 
 
+def test_a_vendored_library_that_was_deleted_may_now_be_installed(fork):
+    base = {"vendor/rack.rb": "module Rack\n  class Map\n  end\nend\n", "a.rb": "module Rack\nend\n"}
+    outcome = fork.diverge(base, {"b.rb": "Rack::Map.new\n"}, {"vendor/rack.rb": None}).plan()
+    assert (outcome.status, len(found(outcome, "advisory"))) == (0, 1)
+
+
+def test_the_blank_name_of_go_is_never_missing(fork):
+    ours = {"b.go": "package p\n\nfunc f() { _ = 1 }\n"}
+    assert (
+        fork.diverge({"a.go": "package p\n\nvar _ = 1\n"}, ours, {"a.go": "package p\n"}).plan().status == 0
+    )
+
+
 def test_an_argument_added_to_an_old_call(fork):
     caller = "import lib\n\nlib.connect(\n    'a',\n    1,\n)\n"
     ours = {"app.py": caller.replace("1,\n", "1,\n    retries=2,\n")}

@@ -4,6 +4,7 @@ A use is at fault only if it resolves in the parent that wrote it and does not i
 package cannot understand, it fails to understand in both, and so says nothing.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -23,6 +24,9 @@ from recuse.checks.interfaces.views import Fault, View, Views
 from recuse.checks.scene import Scene
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
+
+_VENDORED = re.compile(r"(?:^|/)(?:_?vendor(?:ed)?|third[-_]?party|deps|node_modules)/")
+"""A library that was deleted from such a folder may come from a package manager instead."""
 
 
 def check(scene: Scene) -> Iterator[Finding]:
@@ -69,6 +73,7 @@ def _finding(
     new_path, new_declaration = _declaration(fault.after) if fault.after else (None, [])
     proof = f"Declared in {origin or 'a namespace'}" + (":\n" if declaration else ".")
     proof += quote(declaration, "- " if fault.after else "") + quote(new_declaration, "+ ")
+    now_installed = origin not in result.tree and origin not in result.folders and _VENDORED.search(origin)
     changed = [origin, new_path, *sorted(it for it in changer.changed if it.startswith(f"{origin}/"))]
     return Finding(
         id=fingerprint("interface", path, fault.name, fault.kind, *map(bytes.strip, lines)),
@@ -76,7 +81,7 @@ def _finding(
         title=Template(fault.title).safe_substitute(
             name=fault.name.decode(errors="replace"), user=user.whose, changer=user.other.whose
         ),
-        severity=Severity.HIGH if fault.sure else Severity.MEDIUM,
+        severity=Severity.HIGH if fault.sure and not now_installed else Severity.MEDIUM,
         file=path,
         line=numbers[0] + 1,
         entity=document.entity_name(numbers[0]),

@@ -66,7 +66,7 @@ class Call:
             moved = was.name != now.name and (was.name in new_names or now.name in old_names)
             if moved and {was.name, now.name}.isdisjoint((b"", b"_")) and argument.text != now.name:
                 return Misfit("order", f"passes its `{_text(was.name)}` where `{_text(now.name)}` now is")
-            if self._dialect.exact_types and was.type and now.type not in (was.type, b"") and not retyped:
+            if self._dialect.exact_types and argument.text != b"nil" and was.plain_type != now.plain_type:
                 retyped = Misfit(
                     "type", f"passes {_text(was.type)} where {_text(now.type)} now is", sure=False
                 )

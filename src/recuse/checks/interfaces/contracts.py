@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from posixpath import dirname
+from os import fsencode
+from posixpath import basename, dirname
 
 from recuse.checks.interfaces.changes import Change
 from recuse.checks.interfaces.found import Found
@@ -18,7 +19,7 @@ from recuse.syntax.symbols.outline import Outline, Symbol
 
 _CLASS_KEYWORD = re.compile(rb"\b(?:class|struct|enum|record|impl)\b")
 _ABSTRACT_CLASS = re.compile(rb"\b(?:abstract|interface|trait|module)\b")
-_TELLING = 3  # a type with this many of an interface's methods does not have them by chance
+_TELLING = 3  # methods
 
 
 def implementers(result: Project, own: list[Change], foreign: list[Change]) -> dict[Change, list[Symbol]]:
@@ -77,14 +78,11 @@ def _judge(views: Views, symbol: Symbol, interface: Symbol | None) -> Iterator[F
     known = {it.name for it in _unmet_in(views.changer, symbol, interface) or ()}
     sure = views.checked.resolver.lineage(symbol).sure
     sure &= not interface or _is_meant_for(views.result, symbol, interface)
-    outline = views.result.outline
-    is_here = symbol.outline.path == outline.path  # in Go, a type's methods may be in another file
-    line = symbol.line if is_here else outline.document.line_at(max(outline.text.find(symbol.name + b")"), 0))
     for member in (it for it in _unmet(views.checked.resolver, symbol, interface) if it.name not in known):
         assert member.scope
         owner = interface or member.outline.class_at(member.scope)
         title = f"After $changer change to `{owner}`, $user `{symbol}` has no suitable `$name`."
-        yield Fault(member.name, f"abstract in {symbol}", title, sure, [line], member)
+        yield Fault(member.name, f"abstract in {symbol}", title, sure, [symbol.line], member)
 
 
 def _fresh_classes(outline: Outline, change: Change) -> Iterator[Symbol]:
@@ -96,19 +94,26 @@ def _fresh_classes(outline: Outline, change: Change) -> Iterator[Symbol]:
 
 
 def _alike(view: View, change: Change, interface: Symbol) -> Iterator[Symbol]:
-    """The types with a fresh method of a name that the interface has."""
+    """The file's types with a fresh method of a name that the interface has."""
+    outline = view.outline
     for name in sorted(_method_names(interface) & change.fresh_methods):
-        for method in view.outline.symbols(name, view.outline.root):
+        for method in (it for it in outline.symbols(name, outline.root) if not it.is_abstract):
             with suppress(Unreadable):
-                yield from view.resolver.owners(method).symbols if not method.is_abstract else ()
+                yield from (it for it in view.resolver.owners(method).symbols if it.outline.path == view.path)
 
 
 def _is_meant_for(view: View, symbol: Symbol, interface: Symbol) -> bool:
-    assertion = rb"\b_\s+(?:\w+\.)?%b\s*=.*\b%b\b" % (re.escape(interface.name), re.escape(symbol.name))
-    project = view.resolver.project
-    texts = map(project.text, project.files(symbol.outline.dialect.family, dirname(symbol.outline.path)))
-    asked = _abstract_members(view.resolver.lineage(interface))
-    return len(asked) > _TELLING or any(re.search(assertion, text) for text in texts)
+    """Whether the type's package asserts it, or works with an interface that is too large to meet by chance."""
+    project, home = view.resolver.project, dirname(symbol.outline.path)
+    package = dirname(interface.outline.path)
+    name = re.escape(
+        interface.name if package == home else fsencode(basename(package)) + b"." + interface.name
+    )
+    pattern = rb"\b_\s+%b\s*=.*\b%b\b" % (name, re.escape(symbol.name))
+    if len(_abstract_members(view.resolver.lineage(interface))) > _TELLING:
+        pattern = rb"\n(?:(?!//).)*?\b(?<!type )%b\b" % name
+    texts = project.files(symbol.outline.dialect.family, home).values()
+    return any(interface.name in text and re.search(pattern, text) for text in texts if text)
 
 
 def _abstract_members(classes: Found) -> list[Symbol]:

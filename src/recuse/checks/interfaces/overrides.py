@@ -12,7 +12,7 @@ from recuse.checks.interfaces.views import Fault, View, Views
 from recuse.syntax.symbols.dialect import Kind
 from recuse.syntax.symbols.outline import Symbol, name_of
 from recuse.syntax.symbols.routes import field
-from recuse.syntax.symbols.signatures import Signature, signature_of
+from recuse.syntax.symbols.signatures import signature_of
 
 _MARKED = re.compile(rb"\b[oO]verride\b")
 
@@ -35,18 +35,13 @@ def can_override(method: Symbol, inherited: Symbol) -> bool:
     if not own or not asked:
         return True
     if dialect.structural:
-        return _shape(own) == _shape(asked)
+        own_types, asked_types = ([it.plain_type for it in one.parameters] for one in (own, asked))
+        return (own_types, own.results) == (asked_types, asked.results)
     if dialect.typed:
         return len(own.parameters) == len(asked.parameters)
     takes_all = own.more_positional or len(own.positional) >= len(asked.positional)
     needed = sum(not parameter.optional for parameter in own.positional)
     return needed <= len(asked.positional) and (takes_all or dialect.family == "JavaScript")
-
-
-def _shape(signature: Signature) -> tuple[int, list[bytes]]:
-    """The types, as far as another package would spell them the same."""
-    types = (parameter.type.replace(b"interface{}", b"any") for parameter in signature.parameters)
-    return signature.results, [re.sub(rb"\w+\.|\(.*", b"", text) for text in types]
 
 
 def _judge(views: Views, method: Symbol) -> Iterator[Fault]:

@@ -220,7 +220,7 @@ class Resolver:
 
 
 def _is_in_force(target: Target, at: Node, called: bool) -> bool:
-    """With static types, a local name starts after its type and value, and a parameter in the body."""
+    """With static types, a local name starts after its declaration, and a parameter in the body."""
     if not isinstance(target, Symbol) or not target.scope or target.kind in (Kind.CLASS, Kind.FUNCTION):
         return True
     if called and target.outline.dialect.variables_apart:
@@ -229,5 +229,5 @@ def _is_in_force(target: Target, at: Node, called: bool) -> bool:
         return True
     if target.kind is Kind.PARAMETER:
         return at.start_byte >= (target.scope.child_by_field_name("body") or target.scope).start_byte
-    own = (target.nodes[0], target.type, target.part("value", "right"))
-    return all(node.end_byte <= at.start_byte for node in own if node)
+    value = target.part("value", "right") if target.outline.dialect.exact_types else None  # `x := x`
+    return all(node.end_byte <= at.start_byte for node in (target.nodes[0], target.type, value) if node)

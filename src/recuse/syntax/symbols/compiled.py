@@ -48,7 +48,7 @@ GO = Dialect(
         pointer_type,parameter_list,expression_list,parenthesized_expression/0
         unary_expression,index_expression/operand slice_type,array_type/element"""
     ),
-    ambient=b"any cap clear close comparable copy delete error len make max min new print println",
+    ambient=b"_ any cap clear close comparable copy delete error len make max min new print println",
     contract=rb"interface \{(?: .*+|(?:\n\t.*+|\r?\n|\r)*+)",
     scattered=True,
     structural=True,
@@ -274,6 +274,7 @@ C = Dialect(
     labels=Routes(
         "field_designator,preproc_params,preproc_defined/* preproc_ifdef/name preproc_if/condition"
     ),
+    disabled=Routes(r"preproc_if/condition/^0$"),
     callees=Routes("call_expression/function new_expression/type"),
     stands_for=Routes(
         f"""call_expression/function new_expression,cast_expression,type_descriptor/type template_type/name

@@ -66,6 +66,7 @@ class Dialect:
     qualifiers: Routes  # the qualifier of a member, or the type of a key
     generics: Routes = NONE  # the name before type arguments
     labels: Routes = NONE  # a name that refers to nothing in scope
+    disabled: Routes = NONE  # any end, if only its alternative is compiled
     callees: Routes  # what is called
     unpacked: Routes = NONE  # a call whose results are assigned one by one
     stands_for: Routes  # the part of an expression or type that has the same members

@@ -267,11 +267,17 @@ class Outline:
     def uses(self, name: bytes, start: int, end: int) -> Iterator[Use]:
         for node in self.occurrences(name, start, end):
             chain = self.chain(node)
-            if self.import_at(node.start_byte) or self.symbol_at(chain):
+            if self.import_at(node.start_byte) or self.symbol_at(chain) or self._is_disabled(chain):
                 continue
             use = self.use_at(chain)
             if use.is_key or not self.dialect.labels.up(chain):
                 yield use
+
+    def _is_disabled(self, chain: Chain) -> bool:
+        disabled = self.dialect.disabled
+        return any(
+            disabled.first(node) and child != field(node, "alternative") for child, node in pairwise(chain)
+        )
 
     @lazy
     def imports(self) -> list[Import]:

@@ -21,6 +21,11 @@ class Parameter(NamedTuple):
     optional: bool
     positional: bool
 
+    @property
+    def plain_type(self) -> bytes:
+        """As far as another package would spell it the same."""
+        return re.sub(rb"\w+(?:\.|::)|\(.*", b"", self.type.replace(b"interface{}", b"any"))
+
 
 class Signature(NamedTuple):
     parameters: list[Parameter]
