@@ -15,7 +15,8 @@ from recuse.checks.interfaces.resolver import Resolver
 from recuse.checks.interfaces.views import Fault, View, Views
 from recuse.syntax.symbols.dialect import Kind
 from recuse.syntax.symbols.headers import words
-from recuse.syntax.symbols.outline import Outline, Symbol
+from recuse.syntax.symbols.names import Symbol
+from recuse.syntax.symbols.outline import Outline
 
 _CLASS_KEYWORD = re.compile(rb"\b(?:class|struct|enum|record|impl)\b")
 _ABSTRACT_CLASS = re.compile(rb"\b(?:abstract|interface|trait|module)\b")
@@ -103,7 +104,7 @@ def _alike(view: View, change: Change, interface: Symbol) -> Iterator[Symbol]:
 
 
 def _is_meant_for(view: View, symbol: Symbol, interface: Symbol) -> bool:
-    """Whether the type's package asserts it, or works with an interface that is too large to meet by chance."""
+    """Whether the type's package asserts it, or names an interface that is too large to meet by chance."""
     project, home = view.resolver.project, dirname(symbol.outline.path)
     package = dirname(interface.outline.path)
     name = re.escape(

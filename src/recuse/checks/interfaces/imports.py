@@ -10,7 +10,7 @@ from recuse.checks.interfaces.project import Unreadable
 from recuse.checks.interfaces.suspects import Suspect
 from recuse.checks.interfaces.views import GONE, Fault, View, Views
 from recuse.syntax.symbols.imports import Binding
-from recuse.syntax.symbols.outline import Import
+from recuse.syntax.symbols.names import Import
 
 
 def broken_imports(views: Views, suspect: Suspect) -> Iterator[Fault]:

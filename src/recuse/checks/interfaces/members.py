@@ -13,7 +13,8 @@ from recuse.checks.interfaces.found import UNKNOWN, Found, Target, nearest, unio
 from recuse.checks.interfaces.modules import LAYOUTS, Extent, Module
 from recuse.syntax.symbols.dialect import Kind
 from recuse.syntax.symbols.imports import EVERYTHING
-from recuse.syntax.symbols.outline import Import, Outline, Symbol
+from recuse.syntax.symbols.names import Import, Symbol
+from recuse.syntax.symbols.outline import Outline
 from recuse.syntax.symbols.signatures import is_function
 
 if TYPE_CHECKING:

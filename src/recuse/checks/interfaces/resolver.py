@@ -12,7 +12,8 @@ from recuse.checks.interfaces.modules import Extent, Module, locate, surrounding
 from recuse.checks.interfaces.project import Project
 from recuse.syntax.symbols.dialect import Kind
 from recuse.syntax.symbols.headers import is_distinctive
-from recuse.syntax.symbols.outline import Chain, Import, Outline, Symbol, Use, is_name, name_of
+from recuse.syntax.symbols.names import Chain, Import, Symbol, Use, is_name, name_of
+from recuse.syntax.symbols.outline import Outline
 from recuse.syntax.symbols.routes import parts
 from recuse.syntax.symbols.signatures import is_function
 

@@ -10,7 +10,8 @@ from recuse.checks.interfaces.modules import Module
 from recuse.checks.interfaces.project import Unreadable
 from recuse.checks.interfaces.suspects import Suspect
 from recuse.checks.interfaces.views import GONE, Fault, View, Views
-from recuse.syntax.symbols.outline import Outline, Use
+from recuse.syntax.symbols.names import Use
+from recuse.syntax.symbols.outline import Outline
 
 _CONTEXTS = (600, 150, 0)  # bytes before a use, and back to the start of that line
 _MISSING = Misfit("missing", "")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from recuse.syntax.symbols.dialect import Kind
-from recuse.syntax.symbols.outline import Symbol, is_name
+from recuse.syntax.symbols.names import Symbol, is_name
 from recuse.syntax.symbols.routes import field, parts
 
 _NOT_PASSED = ("block_parameter", "block_argument", "positional_separator", "attribute_item", "ERROR")
