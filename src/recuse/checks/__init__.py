@@ -1,7 +1,7 @@
 """A merge in, findings out. To add a check, write one function and name it in a table here."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
 from recuse.checks import (
@@ -52,17 +52,22 @@ TREE_CHECKS: dict[str, TreeCheck] = {
 """Run once on the whole result."""
 
 
-def inspect(scene: Scene) -> list[Observation]:
-    """Run every check. One that crashes makes the run incomplete, and the others go on."""
+def inspect(scene: Scene, only: Collection[str] | None = None) -> list[Observation]:
+    """Run every check. One that crashes makes the run incomplete, and the others go on.
+
+    With `only`, just the ledger and the checks of single files run, on the files of these names.
+    """
     ledger = Ledger(scene)
     file_checks = {"ledger": ledger.enter, **FILE_CHECKS}
-    tree_checks = {"ledger": ledger.close, **TREE_CHECKS}
+    tree_checks = {"ledger": ledger.close, **(TREE_CHECKS if only is None else {})}
 
     def check_file(file: File) -> list[Observation]:
         return [item for name, check in file_checks.items() for item in _guarded(name, check, scene, file)]
 
     found: list[Observation] = []
     merged = [file for file in scene.files if not file.is_copied and file.names.isdisjoint(scene.open)]
+    if only is not None:
+        merged = [file for file in merged if not file.names.isdisjoint(only)]
     for observations in progress.each("Checking files", check_file, merged):
         found += observations
     for name, check in tree_checks.items():

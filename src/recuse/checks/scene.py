@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from posixpath import basename, dirname
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from recuse.checks import settings
 from recuse.checks.backports import Backports
@@ -22,6 +22,9 @@ from recuse.git.history import History
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.syntax.document import Document
+
+if TYPE_CHECKING:
+    from recuse.checks.ledger.account import Account
 
 
 class Sides:
@@ -42,7 +45,18 @@ class Sides:
             )
             for side in Side
         )
+        repo.blobs.release()  # those of an earlier merge
+        entries = (
+            tree.get(path)
+            for side in Side
+            for path in self[side].changed
+            for tree in (self.base, self[side].tree)
+        )
+        repo.blobs.preload(entry.oid for entry in entries if entry and entry.is_file)
         self.config = config or settings.committed(self.ours)
+        self.accounts: dict[
+            File, Account
+        ] = {}  # so that a file is read once for all candidates that share it
         self.moves = {side: Moves(self[side]) for side in Side}
         self.renames = {side: Renames(self[side]) for side in Side}
         self.backports = {side: Backports(self[side]) for side in Side}

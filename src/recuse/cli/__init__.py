@@ -2,7 +2,7 @@
 
 import click
 
-from recuse.cli import decide, merge, models
+from recuse.cli import decide, merge, models, setup
 from recuse.cli.shell import Boundary
 
 
@@ -20,7 +20,8 @@ def main() -> None:
     """
 
 
-for command in (merge.merge, merge.audit, merge.status, merge.resume, merge.undo, decide.decide):
-    main.add_command(command)
-for command in (models.answer, models.doctor):
+for command in (
+    *(merge.merge, merge.audit, merge.replay, merge.status, merge.resume, merge.undo, decide.decide),
+    *(setup.init, setup.install, setup.driver, models.answer, models.doctor),
+):
     main.add_command(command)

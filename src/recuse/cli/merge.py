@@ -16,17 +16,23 @@ if TYPE_CHECKING:
     from recuse.git.repository import Repository
 
 _commit_option = click.option("--commit", is_flag=True, help="Commit the merge if nothing blocks.")
+_base_option = click.option(
+    "--base", metavar="COMMIT", help="The merge base, in place of the one worked out."
+)
 
 
 @click.command()
 @click.argument("theirs")
 @click.option("--dry-run", is_flag=True, help="Show the plan, and change nothing.")
 @click.option("--into", metavar="OURS", default="HEAD", help="Our side. A dry run needs no checkout of it.")
+@_base_option
 @_commit_option
 @model_option
 @reporting
 @with_permit
-def merge(repo: Repository, theirs: str, dry_run: bool, into: str, commit: bool, permit: Permit) -> Report:
+def merge(
+    repo: Repository, theirs: str, dry_run: bool, into: str, base: str | None, commit: bool, permit: Permit
+) -> Report:
     """Merge THEIRS, and account for every edit.
 
     It leaves what `git merge --no-ff --no-commit` would. Each path with a blocking finding stays
@@ -37,8 +43,8 @@ def merge(repo: Repository, theirs: str, dry_run: bool, into: str, commit: bool,
     if dry_run and commit:
         raise click.UsageError("--dry-run and --commit do not go together.")
     if dry_run:
-        return workflow.dry_run(repo, theirs, into)
-    return workflow.merge(repo, theirs, into, commit, permit)
+        return workflow.dry_run(repo, theirs, into, base)
+    return workflow.merge(repo, theirs, into, commit, permit, base)
 
 
 @click.command()
@@ -47,6 +53,7 @@ def merge(repo: Repository, theirs: str, dry_run: bool, into: str, commit: bool,
 @click.option("--staged", is_flag=True, help="Of a merge in progress, check the index, not the work tree.")
 @click.option("--config", type=click.File("rb"), help="Take the settings from this file.")
 @click.option("--gates", is_flag=True, help="Also run the gates.")
+@_base_option
 @model_option
 @reporting
 @with_permit
@@ -57,6 +64,7 @@ def audit(
     staged: bool,
     config: BinaryIO | None,
     gates: bool,
+    base: str | None,
     permit: Permit,
 ) -> Report:
     """Check a merge that anyone made.
@@ -64,10 +72,25 @@ def audit(
     With no argument, that is the merge in progress, or else HEAD. A range checks each merge in it.
     """
     from recuse.core.config import parse
-    from recuse.workflows.audit import audit
+    from recuse.workflows.audit import Options, audit
 
     settings = parse(config.read(), config.name) if config else None
-    return audit(repo, target, trust_waivers, staged, settings, permit if gates else None)
+    return audit(repo, target, Options(trust_waivers, settings, permit if gates else None, base), staged)
+
+
+@click.command()
+@click.argument("revisions", metavar="[A..B]", required=False)
+@model_option
+@reporting
+def replay(repo: Repository, revisions: str | None) -> Report:
+    """Try Recuse on this repository's past merges.
+
+    It counts the conflicts that rules would have settled, compares that with what was committed, and audits
+    each merge. With no range it takes the last 50 merges. Nothing changes.
+    """
+    from recuse.workflows.replay import replay
+
+    return replay(repo, revisions)
 
 
 @click.command()

@@ -1,6 +1,7 @@
 """A conflict, and a way to end one, as values."""
 
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
 from recuse.core.entries import Entry
@@ -29,12 +30,12 @@ class Resolution:
     def as_suggestion(self) -> Suggestion:
         shown = quote(self.text.splitlines())
         shown += "".join(f"{'keep' if entry else 'delete'} {path}\n" for path, entry in self.entries.items())
-        for patch in self.patches:
-            shown += (
-                f"in {patch.path}:\n"
-                + quote(patch.old.splitlines(), "- ")
-                + quote(patch.new.splitlines(), "+ ")
-            )
+        for path, patches in groupby(reversed(self.patches), key=lambda patch: patch.path):
+            shown += f"in {path}:\n"
+            for patch in patches:
+                old, new = patch.old.splitlines(), patch.new.splitlines()
+                shown += quote((line for line in old if line not in new), "- ")
+                shown += quote((line for line in new if line not in old), "+ ")
         return Suggestion(self.rule, self.reason, shown)
 
 

@@ -3,11 +3,13 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from enum import StrEnum
 
 from recuse.core.sides import Side
 
 TRAILER = "Recuse-Decision: "
+UPSTREAM_TRAILER = "Recuse-Upstream: "  # the commit that a merge took in, for when a squash hides that
 
 
 class Choice(StrEnum):
@@ -51,6 +53,10 @@ class Decision:
     @property
     def by_person(self) -> bool:
         return self.source in (Source.HUMAN, Source.BATCH_HUMAN)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def to_trailers(decisions: Iterable[Decision]) -> list[str]:

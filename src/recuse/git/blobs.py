@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import io
+import os
 import subprocess
 import threading
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
 from recuse.core.errors import RecuseError
 
@@ -16,6 +17,15 @@ if TYPE_CHECKING:
 
 NO_FETCH = {"GIT_NO_LAZY_FETCH": "1"}
 """In a partial clone, reading must not start one download for each file."""
+
+
+_ROOM = 64 * 2**20  # bytes of content held in memory
+
+
+class _Answer(NamedTuple):
+    oid: str | None = None
+    size: int | None = None
+    content: bytes | None = None
 
 
 class Blobs:
@@ -28,29 +38,46 @@ class Blobs:
         self._lock = threading.Lock()
         self._pending: dict[str, bytes] = {}
         self._sizes: dict[str, int] = {}  # each saves a question
+        self._held: dict[str, bytes] = {}
+        self._room = _ROOM
 
     def read(self, oid: str) -> bytes | None:
         """None when the repository lacks the blob."""
-        return self._pending[oid] if oid in self._pending else self._ask("contents", oid)[1]
+        content = self._pending.get(oid, self._held.get(oid))
+        return self._ask("contents", oid).content if content is None else content
 
-    def read_all(self, oids: Iterable[str]) -> dict[str, bytes | None]:
-        """`read` for many blobs, without waiting for git after each one."""
-        contents = {oid: self._pending.get(oid) for oid in oids}
-        asked = "".join(f"{oid}\n" for oid, content in contents.items() if content is None).encode()
-        done = self._repo.call("cat-file", "--batch", "--buffer", stdin=asked, env=NO_FETCH)
-        if done.returncode:
-            return {oid: self.read(oid) for oid in contents}
-        stream = io.BytesIO(done.stdout)
-        while header := stream.readline().split():
-            if len(header) == 3:
-                contents[header[0].decode()] = stream.read(int(header[2]))
-                stream.read(1)
-        return contents
+    def preload(self, oids: Iterable[str]) -> None:
+        """Get ready to read many blobs, without waiting for git after each one. Small ones are held first."""
+        sizes = self.sizes(set(oids) - self._held.keys() - self._pending.keys())
+        chosen = []
+        for oid in sorted(sizes, key=sizes.__getitem__):
+            if sizes[oid] <= self._room:
+                self._room -= sizes[oid]
+                chosen.append(oid)
+        if chosen:
+            asked = "".join(f"{oid}\n" for oid in chosen).encode()
+            stream = io.BytesIO(
+                self._repo.run("cat-file", "--batch=x", "--buffer", stdin=asked, env=NO_FETCH)
+            )
+            for oid in chosen:
+                self._held[oid] = stream.read(sizes[oid] + 3)[2:-1]  # between the header `x` and a line feed
+
+    def read_all(self, oids: Collection[str]) -> dict[str, bytes | None]:
+        self.preload(oids)
+        return {oid: self.read(oid) for oid in oids}
+
+    def release(self) -> None:
+        """Forget what `preload` holds."""
+        self._held, self._room = {}, _ROOM
 
     def size(self, oid: str) -> int | None:
         if oid in self._pending:
             return len(self._pending[oid])
-        return self._sizes[oid] if oid in self._sizes else self._ask("info", oid)[0]
+        return self._sizes[oid] if oid in self._sizes else self._ask("info", oid).size
+
+    def find(self, commit: str, path: str) -> str | None:
+        """The id of a commit's file, without reading its whole tree."""
+        return None if "\n" in path or "\r" in path else self._ask("info", f"{commit}:{path}").oid
 
     def absent(self, oids: Iterable[str]) -> set[str]:
         stored = set(oids) - self._pending.keys()
@@ -59,14 +86,14 @@ class Blobs:
     def sizes(self, oids: Iterable[str]) -> dict[str, int]:
         """Of stored blobs, with one process for all. Those that are absent are left out."""
         wanted = set(oids)
-        asked = "".join(f"{oid}\n" for oid in wanted).encode()
-        done = self._repo.call("cat-file", "--batch-check", "--buffer", stdin=asked, env=NO_FETCH)
-        if done.returncode:
-            return {oid: size for oid in wanted if (size := self.size(oid)) is not None}
-        records = map(str.split, done.stdout.decode().splitlines())
-        found = {record[0]: int(record[2]) for record in records if len(record) == 3}
-        self._sizes |= found
-        return found
+        if unknown := wanted - self._sizes.keys():
+            asked = "".join(f"{oid}\n" for oid in unknown).encode()
+            done = self._repo.call("cat-file", "--batch-check", "--buffer", stdin=asked, env=NO_FETCH)
+            if done.returncode:
+                return {oid: size for oid in wanted if (size := self.size(oid)) is not None}
+            records = map(str.split, done.stdout.decode().splitlines())
+            self._sizes |= {record[0]: int(record[2]) for record in records if len(record) == 3}
+        return {oid: self._sizes[oid] for oid in wanted if oid in self._sizes}
 
     def add(self, content: bytes) -> str:
         oid = hashlib.new(self._hash_name, b"blob %d\0%b" % (len(content), content)).hexdigest()
@@ -85,7 +112,7 @@ class Blobs:
             self._reader.communicate()
             self._reader = None
 
-    def _ask(self, command: str, oid: str) -> tuple[int | None, bytes | None]:
+    def _ask(self, command: str, name: str) -> _Answer:
         with self._lock:
             reader = self._reader = self._reader or subprocess.Popen(
                 ["git", "cat-file", "--batch-command"],
@@ -97,18 +124,19 @@ class Blobs:
             )
             assert reader.stdin
             assert reader.stdout
-            reader.stdin.write(f"{command} {oid}\n".encode())
+            reader.stdin.write(os.fsencode(f"{command} {name}\n"))
             reader.stdin.flush()
             header = reader.stdout.readline().split()
             if not header:  # some versions of git stop at a blob that they may not fetch
                 self.close()
-            if len(header) < 3:
-                return None, None
-            size = self._sizes[oid] = int(header[2])
+            if not header or not header[-1].isdigit():
+                return _Answer()
+            oid, size = header[0].decode(), int(header[2])
+            self._sizes[oid] = size
             if command == "info":
-                return size, None
+                return _Answer(oid, size)
             content = reader.stdout.read(size)
             if not reader.stdout.read(1):
                 self.close()
                 raise RecuseError(f"Object {oid} is damaged.", "Run `git fsck`.")
-            return size, content
+            return _Answer(oid, size, content)

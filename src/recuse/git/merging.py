@@ -3,11 +3,14 @@
 import os
 from dataclasses import dataclass
 from functools import reduce
+from pathlib import Path
 
 from recuse.core.entries import Entry
 from recuse.core.errors import BadInput
 from recuse.core.sides import Versions
 from recuse.git.repository import Repository
+
+DRIVER = "recuse"  # our name in git's configuration
 
 Stages = Versions[Entry | None]
 
@@ -63,7 +66,30 @@ def merge_message(repo: Repository, name: str, ref: str, commit: str) -> str:
     return os.fsdecode(repo.run("fmt-merge-msg", stdin=os.fsencode(f"{commit}\t\t{described}\n")))
 
 
-def merge_trees(repo: Repository, ours: str, theirs: str, base: str | None = None) -> GitMerge:
+def merge_files(
+    repo: Repository, files: Versions[Path], labels: Versions[str], marker_size: int, *options: str
+) -> tuple[bytes | None, int]:
+    """The merged text, or None for binary files, and the number of its conflicts."""
+    done = repo.call(
+        *("merge-file", "--stdout", f"--marker-size={marker_size}", *options),
+        *("-L", labels.ours, "-L", labels.base, "-L", labels.theirs),
+        *map(str, (files.ours, files.base, files.theirs)),
+    )
+    return (done.stdout, done.returncode) if 0 <= done.returncode < 128 else (None, 1)
+
+
+def _without_own_driver(repo: Repository, ours: str, theirs: str, style: str) -> list[str]:
+    """Options that put git's own merge of text in the place of `recuse driver`."""
+    if not repo.setting(f"merge.{DRIVER}.driver"):
+        return []
+    plain = f"git -c merge.conflictStyle={style} merge-file --marker-size=%L -L {ours} -L base -L {theirs} %A %O %B"
+    default = ["-c", "merge.default=text"] if repo.setting("merge.default") == DRIVER else []
+    return ["-c", f"merge.{DRIVER}.driver={plain} || exit 1", *default]
+
+
+def merge_trees(
+    repo: Repository, ours: str, theirs: str, base: str | None = None, style: str = "diff3"
+) -> GitMerge:
     """Merge two commits, from `base` if it is given and else from their merge bases."""
     if base:  # before 2.40 git takes no base, so give it two commits that have this one
         ours, theirs = (
@@ -71,7 +97,8 @@ def merge_trees(repo: Repository, ours: str, theirs: str, base: str | None = Non
             for side, tip in (("ours", ours), ("theirs", theirs))
         )
     done = repo.call(
-        *("-c", "merge.conflictStyle=diff3"),
+        *("-c", f"merge.conflictStyle={style}"),
+        *_without_own_driver(repo, ours, theirs, style),
         *("merge-tree", "--write-tree", "-z", "--messages", "--allow-unrelated-histories", ours, theirs),
         env={"LC_ALL": "C"},
     )

@@ -109,6 +109,9 @@ class Repository:
             "Check the spelling, or fetch it first. `git branch --all` lists the branches.",
         )
 
+    def is_ancestor(self, old: str, new: str) -> bool:
+        return self.call("merge-base", "--is-ancestor", old, new).returncode == 0
+
     def ref_named(self, name: str) -> str:
         """The full name of the ref that a name stands for. Empty for a commit id, and a detached HEAD."""
         ref = self.text(

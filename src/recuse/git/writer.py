@@ -125,6 +125,15 @@ class Writer:
             )
         return self.repo.resolve("HEAD")
 
+    def create(self, path: str, content: bytes) -> bool:
+        """Write a new file. False if there is one already."""
+        try:
+            with (self.checkout.root / path).open("xb") as file:
+                file.write(content)
+        except FileExistsError:
+            return False
+        return True
+
     def message(self) -> str | None:
         content = self._read("MERGE_MSG")
         return None if content is None else os.fsdecode(content)

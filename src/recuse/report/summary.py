@@ -10,7 +10,6 @@ _FILES = (
     "{unchanged:,} unchanged, {upstream_only:,} upstream only, {fork_only:,} fork only, "
     "{both:,} changed by both; {added:,} added, {deleted:,} deleted, {renamed:,} renamed"
 )
-_OUTCOMES = {"open": "files still in conflict"}
 
 
 def counted(count: int, noun: str) -> str:
@@ -39,7 +38,9 @@ def facts(report: Report) -> list[tuple[str, str]]:
         rows.append(("Files", _FILES.format(**files)))
     for side, outcomes in report.stats.get("edits", {}).items():
         parts = [
-            f"{count:,} {_OUTCOMES.get(outcome, outcome)}" for outcome, count in outcomes.items() if count
+            f"more in {counted(count, 'file')} in conflict" if outcome == "open" else f"{count:,} {outcome}"
+            for outcome, count in outcomes.items()
+            if count
         ]
         rows.append(("Our edits" if side == "ours" else "Their edits", ", ".join(parts) or "none"))
     if gates := report.stats.get("gates"):

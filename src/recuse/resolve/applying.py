@@ -19,6 +19,7 @@ class Reviser:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._texts: dict[str, bytes] = {}
+        self._patches: set[Patch] = set()  # several findings may share one
         self._entries: dict[str, Entry | None] = {}
 
     def apply(self, resolution: Resolution, conflict: Conflict | None = None) -> None:
@@ -26,13 +27,14 @@ class Reviser:
             [Patch(conflict.path, conflict.marked, resolution.text)] if conflict and conflict.region else []
         )
         texts: dict[str, bytes] = {}
-        for patch in (*region, *resolution.patches):
+        for patch in (*region, *(patch for patch in resolution.patches if patch not in self._patches)):
             text = texts[patch.path] if patch.path in texts else self._read(patch.path)
             count = text.count(patch.old)
             if not count or (count > 1 and patch not in region):
                 raise Stale(f"{patch.path} has changed since it was checked.", "Run `recuse resume` first.")
             texts[patch.path] = text.replace(patch.old, patch.new)
         self._texts |= texts
+        self._patches.update(resolution.patches)
         for path, entry in resolution.entries.items():
             if entry is None or entry != self._tree.get(path):
                 self._entries[path] = entry

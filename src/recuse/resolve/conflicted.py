@@ -1,27 +1,20 @@
-"""A text that git could not merge."""
+"""A text that git could not merge, and the spots in it that rules work on."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-from recuse.checks.scene import Sides
+from dataclasses import dataclass
+
 from recuse.core.lazy import lazy
-from recuse.core.sides import Versions
+from recuse.core.sides import Side, Versions
 from recuse.resolve.markers import Part, Region
 from recuse.syntax.document import Document, split_lines
-from recuse.syntax.languages import language_of
-
-
-class Spot(NamedTuple):
-    """A region, and its lines in each of the text's `documents`."""
-
-    region: Region
-    lines: Versions[range]
+from recuse.syntax.languages import grammar, language_of
+from recuse.syntax.passage import Passage, Revision
 
 
 class ConflictedText:
-    def __init__(self, sides: Sides, path: str, paths: Versions[str | None], parts: list[Part]) -> None:
-        self.sides = sides
+    def __init__(self, path: str, parts: list[Part]) -> None:
         self.path = path
-        self.paths = paths  # the file's name in each version
         self.parts = parts
 
     @lazy
@@ -32,11 +25,64 @@ class ConflictedText:
 
     @lazy
     def spots(self) -> list[Spot]:
+        """One for each region."""
         spots, starts = [], [0, 0, 0]
         for part in self.parts:
             texts = (part,) * 3 if isinstance(part, bytes) else part
             stops = [start + len(split_lines(text)) for start, text in zip(starts, texts, strict=True)]
             if not isinstance(part, bytes):
-                spots.append(Spot(part, Versions(*map(range, starts, stops))))
+                spots.append(Spot(self, Versions(*map(range, starts, stops))))
             starts = stops
         return spots
+
+    def filled(self, texts: list[bytes]) -> tuple[bytes, list[range]]:
+        """The whole text with these in its regions, and the lines that each of them takes."""
+        pieces, spans, line = [], [], 0
+        fillings = iter(texts)
+        for part in self.parts:
+            pieces.append(part if isinstance(part, bytes) else next(fillings))
+            stop = line + len(split_lines(pieces[-1]))
+            if not isinstance(part, bytes):
+                spans.append(range(line, stop))
+            line = stop
+        return b"".join(pieces), spans
+
+
+@dataclass(eq=False)
+class Spot:
+    """A region, or a part of one: some lines of each of the text's `documents`."""
+
+    text: ConflictedText
+    spans: Versions[range]
+    whole: Spot | None = None  # the region, if this is a part of one
+
+    @property
+    def documents(self) -> Versions[Document]:
+        return self.text.documents
+
+    @lazy
+    def lines(self) -> Versions[list[bytes]]:
+        pairs = zip(self.documents, self.spans, strict=True)
+        return Versions(*(document.lines[span.start : span.stop] for document, span in pairs))
+
+    @property
+    def region(self) -> Region:
+        return self.lines.map(b"".join)
+
+    @lazy
+    def passages(self) -> Versions[Passage]:
+        return Versions(*map(Passage, self.documents, self.spans))
+
+    @lazy
+    def revisions(self) -> dict[Side, Revision]:
+        return {side: Revision(self.passages.base, self.passages[side]) for side in Side}
+
+    def is_keyword(self, word: bytes) -> bool:
+        language = self.documents.base.language
+        return bool(language.grammar) and grammar(language).id_for_node_kind(word.decode(), False) is not None
+
+    def part(self, spans: Versions[range]) -> Spot:
+        """The spans count from this spot's first lines."""
+        pairs = zip(self.spans, spans, strict=True)
+        inner = (range(own.start + span.start, own.start + span.stop) for own, span in pairs)
+        return Spot(self.text, Versions(*inner), self.whole or self)

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
+from recuse.checks.ledger.texts import respellings
 from recuse.checks.scene import Sides
 from recuse.core import progress
 from recuse.core.conflicts import Conflict
@@ -13,9 +14,12 @@ from recuse.core.sides import Side, Versions
 from recuse.git.merging import Complaint, GitMerge, Stages
 from recuse.git.trees import Tree
 from recuse.resolve import markers
-from recuse.resolve.conflicted import ConflictedText
+from recuse.resolve.choose import choose
+from recuse.resolve.conflicted import ConflictedText, Spot
+from recuse.resolve.informed import Informed
 from recuse.resolve.markers import Region, Style
-from recuse.syntax.document import split_lines
+from recuse.resolve.memory import Memory
+from recuse.resolve.rules import RULES
 
 _ABOUT_CONTENT = ("contents", "binary")
 _WHOLE_FILE_RISK = 60  # as much as a region of so many lines
@@ -23,9 +27,11 @@ _WHOLE_FILE_RISK = 60  # as much as a region of so many lines
 
 @dataclass
 class Draft:
+    """Every conflict is open in the tree. Its `suggestion` says whether a rule can settle it."""
+
     tree: Tree
-    conflicts: list[Conflict] = field(default_factory=list)
-    stages: dict[str, Stages] = field(default_factory=dict)  # what git would put in the index
+    conflicts: list[Conflict]
+    stages: dict[str, Stages]  # what git would put in the index
 
 
 def draft(sides: Sides, merge: GitMerge, style: Style) -> Draft:
@@ -37,6 +43,7 @@ class _Drafter:
         self.sides = sides
         self.merge = merge
         self.style = style
+        self.memory = Memory(sides)
         self.tree = sides.ours.tree.relative(merge.tree)
         self.complaints: dict[str, list[Complaint]] = defaultdict(list)
         for complaint in merge.complaints:
@@ -48,7 +55,7 @@ class _Drafter:
         conflicts = []
         paths = sorted({*self.merge.stages, *self.complaints})
         for path, (entry, found) in zip(
-            paths, progress.each("Reading conflicts", self._file, paths), strict=True
+            paths, progress.each("Resolving conflicts", self._file, paths), strict=True
         ):
             changes |= {path: None, self._renamed(path): entry}
             conflicts += found
@@ -61,39 +68,41 @@ class _Drafter:
         text = self.sides.library.text(entry) if stages.ours and stages.theirs else None
         sources = stages.map(lambda stage: self.sides.library.text(stage) or b"")
         parts, size = markers.parse(text or b"", self.merge.labels, sources)
+        informed = Informed(self.sides, self.memory, path)
         conflicts: list[Conflict] = []
         if len(parts) > 1:
-            conflicted = ConflictedText(self.sides, self._renamed(path), self._paths(path), parts)
-            shown, conflicts = self._regions(conflicted, size)
+            shown, conflicts = self._regions(ConflictedText(self._renamed(path), parts), informed, size)
             entry = self.tree.entry_for(path, shown)
             complaints = [complaint for complaint in complaints if complaint.kind not in _ABOUT_CONTENT]
         if complaints or len(parts) == 1:
-            conflicts.append(self._whole_file(path, stages, complaints))
+            conflict = self._whole_file(path, stages, complaints)
+            if conflict.entries and not conflicts:
+                kinds = {complaint.kind for complaint in complaints}
+                conflict = replace(conflict, suggestion=informed.whole_file(conflict.entries, kinds))
+            conflicts.append(conflict)
         return entry, conflicts
 
-    def _regions(self, text: ConflictedText, size: int) -> tuple[bytes, list[Conflict]]:
+    def _regions(self, text: ConflictedText, informed: Informed, size: int) -> tuple[bytes, list[Conflict]]:
         """Equal regions of one file are one conflict."""
-        pieces, line = [], 1
+        rules = (informed.superseded, informed.moved, informed.remembered, *RULES)
+        answers = choose(text, rules, respellings(self.sides))
+        marked = [markers.render(spot.region, self.style, size) for spot in text.spots]
+        shown, spans = text.filled(marked)
         conflicts: dict[bytes, Conflict] = {}
-        spots = iter(text.spots)
-        for part in text.parts:
-            if isinstance(part, bytes):
-                piece = part
-            else:
-                piece = markers.render(part, self.style, size)
-                entity = text.documents.ours.entity_name(next(spots).lines.ours.start)
-                if piece not in conflicts:
-                    conflicts[piece] = Conflict(self._region_finding(text, part, line, entity), part, piece)
-            pieces.append(piece)
-            line += piece.count(b"\n")
-        return b"".join(pieces), list(conflicts.values())
+        for spot, answer, piece, span in zip(text.spots, answers, marked, spans, strict=True):
+            if piece not in conflicts:
+                finding = self._region_finding(spot, informed.paths, span.start + 1)
+                conflicts[piece] = Conflict(finding, spot.region, piece, suggestion=answer)
+            elif conflicts[piece].suggestion != answer:
+                conflicts[piece] = replace(conflicts[piece], suggestion=None)
+        return shown, list(conflicts.values())
 
-    def _region_finding(self, text: ConflictedText, region: Region, line: int, entity: str) -> Finding:
-        lines = region.map(split_lines)
+    def _region_finding(self, spot: Spot, paths: Versions[str | None], line: int) -> Finding:
+        text, region, lines = spot.text, spot.region, spot.lines
         commits: tuple[Commit, ...] = ()
         for side in Side:
-            edited = [each for each in lines[side] if each not in lines.base] or lines.base
-            commits += self.sides[side].blame([text.paths[side], text.paths.base], edited)
+            edited = set(lines[side]).difference(lines.base) or lines.base
+            commits += self.sides[side].blame([paths[side], paths.base], sorted(edited))
         sections = zip(("base", "ours", "theirs"), lines, strict=True)
         return Finding(
             id=fingerprint("conflict", text.path, *region),
@@ -102,7 +111,7 @@ class _Drafter:
             severity=Severity.HIGH,
             file=text.path,
             line=line,
-            entity=entity,
+            entity=text.documents.ours.entity_name(spot.spans.ours.start),
             evidence="".join(f"{name}:\n{quote(part, '  ')}" for name, part in sections if part),
             proof="The two edits overlap or touch.",
             commits=commits,
@@ -148,13 +157,6 @@ class _Drafter:
             return {name: None, **dict.fromkeys(inside), **({home: stages[side]} if stages[side] else {})}
         is_displaced = stages[side] is None and any(each.kind == "distinct modes" for each in complaints)
         return {name: own.get(path) if is_displaced else stages[side]}
-
-    def _paths(self, path: str) -> Versions[str | None]:
-        ours, theirs = self.sides.ours, self.sides.theirs
-        base = path if path in self.sides.base else ours.origin_of(path) or theirs.origin_of(path)
-        return (
-            Versions(base, ours.path_of(base), theirs.path_of(base)) if base else Versions(None, path, path)
-        )
 
     def _renamed(self, path: str) -> str:
         """Git names a displaced file after its branch, and was given commit ids for branch names."""

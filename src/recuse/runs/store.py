@@ -45,6 +45,8 @@ class Run:
     decisions: list[Decision] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     report: Report = field(default_factory=Report)
+    regenerated: dict[str, str] = field(default_factory=dict)  # the blob that a command made, by path
+    has_given_base: bool = False
     abandoned: bool = False
 
 

@@ -95,13 +95,16 @@ class Document:
         return self.captures(self.language.query)
 
     @lazy
+    def entity_nodes(self) -> set[Node]:
+        return set(self.marked.get("entity", ()))
+
+    @lazy
     def entities(self) -> list[Entity]:
         """In order of their starts, each before those inside it."""
-        nodes = set(self.marked.get("entity", ()))
         names: dict[Node, list[str]] = {}
         for name in sorted(set(self.marked.get("name", ())), key=lambda node: node.start_byte):
             owner = name.parent
-            while owner and owner not in nodes:
+            while owner and owner not in self.entity_nodes:
                 owner = owner.parent
             if owner:
                 names.setdefault(owner, []).append(self.source(name).strip(b"\"'`").decode(errors="replace"))

@@ -20,6 +20,7 @@ _STRING = re.compile(WORD.pattern + rb"|[ \t]++(?!\r?\n)|\S")  # editors strip s
 _COMMENT_MARKS = re.compile(rb"\s*(?:#+|//[/!]?|/\*+|\*+(?!/))?")
 _CLOSER_AHEAD = re.compile(rb",?(?:\s|#[^\n]*+|//[^\n]*+)*+[)\]}]")
 _END_AHEAD = re.compile(rb"[ \t]*(?:\r?\n(?!\s*[(\[`])|\}|//|\Z)")
+_LONG_STRING = 1000  # bytes on one line; more is data, and is one token
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
@@ -95,6 +96,13 @@ def _comment(document: Document, start: int, end: int) -> Iterator[Token]:
 def _string(document: Document, start: int, end: int) -> Iterator[Token]:
     if document.text[start:end].lstrip(b" \t\r") == b"\n" and document.text[start - 1 : start] == b"\n":
         yield Token(STRING, start, start)  # an empty line of a long string
+    if end - start > _LONG_STRING:
+        yield Token(
+            STRING + document.text[start:end].rstrip(b"\r\n"),
+            start,
+            end - document.text.endswith(b"\n", 0, end),
+        )
+        return
     for match in _STRING.finditer(document.text, start, end):
         yield Token(STRING + match[0], *match.span())
 

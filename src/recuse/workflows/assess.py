@@ -1,7 +1,7 @@
 """The one judgement of a merge's result, whoever made it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from recuse.checks import inspect, settings
@@ -16,9 +16,11 @@ from recuse.gates.permit import Permit
 from recuse.git.merging import Stages
 from recuse.git.trees import Tree
 from recuse.resolve.applying import still_marked, with_suggestions
+from recuse.resolve.carrying import carried_renames
 from recuse.runs.store import Run
-from recuse.workflows import plan
+from recuse.workflows import plan, standing
 from recuse.workflows.gating import run_gates
+from recuse.workflows.regenerate import regenerate
 from recuse.workflows.waivers import attach_waivers, waive
 
 
@@ -27,12 +29,15 @@ def examine(
     permit: Permit | None = None,
     decisions: Sequence[Decision] = (),
     conflicts: Sequence[Conflict] = (),
+    regenerated: Mapping[str, str] | None = None,
 ) -> Report:
     """Run the ledger and every check and, with a permit, the gates."""
     report = Report()
     report.add(*inspect(scene))
     run_gates(scene, report, permit, decisions)
     report.findings = rank_restored(scene, [*report.findings, *(conflict.finding for conflict in conflicts)])
+    report.decisions = list(standing.decisions(scene, report.findings, regenerated or {}))
+    report.findings = waive(report.findings, report.decisions)
     report.notes += settings.not_in_force(scene.sides.config, scene.sides.repo.work_tree)
     outcomes = Counter((edit.side, edit.outcome) for edit in report.ledger)
     report.stats["files"] = plan.count_files(scene)
@@ -49,23 +54,40 @@ def assess(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> 
         {path for conflict in conflicts for path in (conflict.path, *conflict.related)},
         run.stages,
     )
-    report = examine(scene, permit, run.decisions, conflicts)
-    report.decisions = attach_waivers(run, tree, report.findings)
-    report.findings = waive(report.findings, report.decisions)
+    report = examine(scene, permit, run.decisions, conflicts, run.regenerated)
+    decisions = attach_waivers(run, tree, report.findings)
+    report.decisions = [*decisions, *report.decisions]
+    report.findings = waive(report.findings, decisions)
+    fixes = carried_renames(scene, report.findings)
+    report.findings = [
+        replace(each, suggestion=fixes[each.id].as_suggestion) if each.id in fixes else each
+        for each in report.findings
+    ]
     report.title = (
         f"Merge of {run.name} into {run.branch.removeprefix('refs/heads/') or run.commits.ours[:7]}"
     )
     report.notes += run.notes
     report.plan = plan.attention(scene, report)
     report.tree = tree.write()
-    suggestions = [(conflict.suggestion, conflict) for conflict in conflicts if conflict.suggestion]
+    suggestions = [
+        *((conflict.suggestion, conflict) for conflict in conflicts if conflict.suggestion),
+        *((fix, None) for fix in fixes.values()),
+    ]
     report.suggested_tree = with_suggestions(tree, suggestions).write()
     blocked = {finding.file for finding in report.blocking}
     if report.failed and not blocked:
         blocked = {FILE}
         report.notes.append("One path is left unmerged only to stop `git commit` until every step has run.")
     unmerged = _stages(scene, run, blocked)
-    return replace(run, tree=report.tree, report=report, decisions=report.decisions, unmerged=unmerged)
+    return replace(run, tree=report.tree, report=report, decisions=decisions, fixes=fixes, unmerged=unmerged)
+
+
+def advance(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> Run:
+    """Make generated files again if their turn has come, and assess the result."""
+    run, tree, notes = regenerate(sides, run, tree, open_conflicts(run, tree), permit)
+    run = assess(sides, run, tree, permit)
+    run.report.notes += notes
+    return run
 
 
 def open_conflicts(run: Run, tree: Tree) -> list[Conflict]:

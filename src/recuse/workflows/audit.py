@@ -1,67 +1,68 @@
 """Run the checks of a merge on one that anybody made."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from recuse.checks.scene import Scene, Sides
 from recuse.core import progress
-from recuse.core.config import Config
+from recuse.core.config import FILE, Config
 from recuse.core.decisions import from_trailers
 from recuse.core.errors import BadInput
 from recuse.core.findings import Status
 from recuse.core.report import Failure, Report
-from recuse.core.sides import Versions
 from recuse.gates.permit import Permit
 from recuse.git.history import Logged, log, signed_by_trusted_key
-from recuse.git.merging import combine, common_ancestor, merge_bases
+from recuse.git.merging import combine
 from recuse.git.repository import Repository
-from recuse.runs.store import Store
+from recuse.runs.store import Run, Store
 from recuse.workflows.assess import assess, examine
+from recuse.workflows.bases import Footing, footing
 from recuse.workflows.session import Session
 from recuse.workflows.waivers import waive
 
 
+@dataclass(frozen=True)
+class Options:
+    trust_waivers: bool = False
+    config: Config | None = None  # in place of our side's
+    permit: Permit | None = None  # with one, gates run
+    base: str | None = None
+
+
+DEFAULTS = Options()
+
+
 def audit(
-    repo: Repository,
-    target: str | None = None,
-    trust_waivers: bool = False,
-    staged: bool = False,
-    config: Config | None = None,
-    permit: Permit | None = None,
+    repo: Repository, target: str | None = None, options: Options = DEFAULTS, staged: bool = False
 ) -> Report:
     """A commit, or each merge of a range `A..B`. With no target, the merge in progress, and else HEAD."""
     if target is None and repo.work_tree and (session := Session(repo)).checkout.merge_heads():
-        return _in_progress(session, staged, config, permit)
+        return _in_progress(session, staged, options)
     if staged:
         raise BadInput("--staged is for a merge in progress, with no commit named.")
     if target and ".." in target:
-        return _range(repo, target, trust_waivers, config, permit)
+        return _range(repo, target, options)
     (commit,) = log(repo, "-1", repo.resolve(target or "HEAD")).values()
     if len(commit.parents) < 2:
         shallow = " In a shallow clone, run `git fetch --unshallow`." * (repo.common_dir / "shallow").exists()
         raise BadInput(
             f"{target or 'HEAD'} is not a merge commit.", f"Name one, or a range such as v1.0..HEAD.{shallow}"
         )
-    return audit_commit(repo, commit, trust_waivers, config, permit)
+    return audit_commit(repo, commit, options)
 
 
-def audit_commit(
-    repo: Repository,
-    commit: Logged,
-    trust_waivers: bool = False,
-    config: Config | None = None,
-    permit: Permit | None = None,
-) -> Report:
-    sides = _sides(repo, commit.parents, config)
-    runs = Store(repo).of_merge(sides.commits.ours, sides.commits.theirs)
-    recorded = [decision for run in runs for decision in run.decisions]
+def audit_commit(repo: Repository, commit: Logged, options: Options = DEFAULTS) -> Report:
+    runs = Store(repo).of_merge(*commit.parents[:2])
+    sides, _, note = _footing(repo, commit.parents, options, runs)
+    recorded = [decision for run in runs for decision in run.report.decisions]
     claimed = list(from_trailers(commit.message))
-    report = examine(Scene(sides, sides.ours.tree.relative(commit.oid)), permit, recorded + claimed)
-    report.decisions = recorded
+    report = examine(Scene(sides, sides.ours.tree.relative(commit.oid)), options.permit, recorded + claimed)
+    report.notes += filter(None, [note])
+    report.decisions = list(dict.fromkeys([*recorded, *report.decisions]))
     report.findings = waive(report.findings, report.decisions)
     if claimed:
-        trusted = trust_waivers or signed_by_trusted_key(repo, commit.oid)
+        trusted = options.trust_waivers or signed_by_trusted_key(repo, commit.oid)
         report.findings = waive(report.findings, claimed, Status.WAIVED if trusted else Status.CLAIMED)
-        report.decisions = report.decisions or claimed
+        report.decisions += [] if runs else [each for each in claimed if each.who != FILE]
     if any(finding.status is Status.CLAIMED for finding in report.findings):
         report.notes.append(
             "The commit message claims decisions that its author could have written. "
@@ -79,15 +80,13 @@ def merges_in(repo: Repository, revisions: str) -> list[Logged]:
     return list(log(repo, "--merges", "--reverse", dots.join(ends)).values())
 
 
-def _range(
-    repo: Repository, revisions: str, trust_waivers: bool, config: Config | None, permit: Permit | None
-) -> Report:
+def _range(repo: Repository, revisions: str, options: Options) -> Report:
     merges = merges_in(repo, revisions)
     whole = Report(title=f"Audit of {revisions}", stats={"merges": len(merges), "blocked": 0})
     for number, commit in enumerate(merges, 1):
         progress.step(f"Merge {number} of {len(merges)}")
         try:
-            report = audit_commit(repo, commit, trust_waivers, config, permit)
+            report = audit_commit(repo, commit, options)
         except BadInput as error:
             whole.add(Failure(f"audit {commit.oid}", str(error)))
             continue
@@ -99,23 +98,23 @@ def _range(
     return whole
 
 
-def _in_progress(session: Session, staged: bool, config: Config | None, permit: Permit | None) -> Report:
+def _in_progress(session: Session, staged: bool, options: Options) -> Report:
     repo, checkout = session.repo, session.checkout
     run = session.store.current()
     if run and session.is_under_way(run) and not run.writing_over:
-        sides = Sides(repo, run.commits, config)
+        sides = Sides(repo, run.commits, options.config)
         run, tree = session.take_in(run, sides.ours.tree)
         tree = tree.relative(checkout.capture_index()) if staged else tree
-        report = assess(sides, run, tree, permit).report
+        report = assess(sides, run, tree, options.permit).report
     else:
-        sides = _sides(repo, [repo.resolve("HEAD"), *checkout.merge_heads()], config)
+        sides, _, note = _footing(repo, [repo.resolve("HEAD"), *checkout.merge_heads()], options, [])
         result = checkout.capture_index() if staged else checkout.capture()
-        report = examine(Scene(sides, sides.ours.tree.relative(result)), permit)
+        report = examine(Scene(sides, sides.ours.tree.relative(result)), options.permit)
+        report.notes += filter(None, [note])
     return replace(report, title="Audit of the merge in progress", plan=[])
 
 
-def _sides(repo: Repository, parents: list[str], config: Config | None) -> Sides:
+def _footing(repo: Repository, parents: list[str], options: Options, runs: list[Run]) -> Footing:
     """In an octopus merge, their side is git's merge of all parents but the first."""
-    ours, theirs = parents[0], combine(repo, parents[1:])
-    base = common_ancestor(repo, merge_bases(repo, ours, theirs))
-    return Sides(repo, Versions(base, ours, theirs), config)
+    base = options.base or next((run.commits.base for run in runs if run.has_given_base), None)
+    return footing(repo, parents[0], combine(repo, parents[1:]), options.config, base)

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from recuse.checks.scene import Sides
 from recuse.core.conflicts import Conflict, Resolution
-from recuse.core.decisions import Choice, Decision, Source
+from recuse.core.decisions import Choice, Decision, Source, now
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding
 from recuse.core.globs import matches
@@ -17,7 +16,7 @@ from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.resolve.applying import Reviser, Stale
 from recuse.runs.store import Run
-from recuse.workflows.assess import assess, open_conflicts
+from recuse.workflows.assess import advance, open_conflicts
 from recuse.workflows.session import Session
 from recuse.workflows.status import find
 
@@ -84,7 +83,7 @@ def decide(
         pairs = [(_question_for(answer, run.report, asked), answer) for answer in answers]
         if len({question.finding.id for question, _ in pairs}) < len(pairs):
             raise BadInput("One finding is given two answers.", "Keep one of them.")
-        who, when = repo.user(), datetime.now(UTC).isoformat(timespec="seconds")
+        who, when = repo.user(), now()
         sides = Sides(repo, run.commits)
         run, tree = session.take_in(run, sides.ours.tree)
         still_open = {conflict.id for conflict in open_conflicts(run, tree)}
@@ -111,7 +110,7 @@ def decide(
                     waives=(finding.id,) if answer.choice is Choice.ACCEPT else (),
                 )
             )
-        return session.publish(assess(sides, run, reviser.tree, permit), tree.write())
+        return session.publish(advance(sides, run, reviser.tree, permit), tree.write())
 
 
 def _questions(run: Run) -> list[Question]:

@@ -8,20 +8,22 @@ from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.core.sides import Versions
 from recuse.gates.permit import CONFIRMED, Permit
-from recuse.git.merging import common_ancestor, merge_bases, merge_message, merge_trees
+from recuse.git.merging import merge_message, merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
 from recuse.git.writer import listed
 from recuse.resolve.draft import draft
 from recuse.resolve.markers import Style
 from recuse.runs.store import Run
-from recuse.workflows.assess import assess
+from recuse.workflows.assess import advance
+from recuse.workflows.bases import footing
 from recuse.workflows.session import Session, timestamp
+from recuse.workflows.settle import settle
 
 
-def dry_run(repo: Repository, theirs: str, into: str = "HEAD") -> Report:
+def dry_run(repo: Repository, theirs: str, into: str = "HEAD", base: str | None = None) -> Report:
     """The plan and the result of a merge. Objects are stored, and nothing else changes."""
-    run = _work_out(repo, theirs, into)
+    run = _work_out(repo, theirs, into, base)
     if run is None:
         return _up_to_date(repo, theirs, into)
     steps = [f"recuse merge {theirs}  # this was a dry run, and changed nothing"]
@@ -29,12 +31,17 @@ def dry_run(repo: Repository, theirs: str, into: str = "HEAD") -> Report:
 
 
 def merge(
-    repo: Repository, theirs: str, into: str = "HEAD", commit: bool = False, permit: Permit = CONFIRMED
+    repo: Repository,
+    theirs: str,
+    into: str = "HEAD",
+    commit: bool = False,
+    permit: Permit = CONFIRMED,
+    base: str | None = None,
 ) -> Report:
     """Leave what `git merge --no-ff --no-commit` would, with each blocked path unmerged."""
     with Session.locked(repo) as session:
         _require_calm(session, into)
-        run = _work_out(repo, theirs, "HEAD", permit)
+        run = _work_out(repo, theirs, "HEAD", base, permit)
         if run is None:
             return _up_to_date(repo, theirs, into)
         run.snapshot = session.checkout.capture()
@@ -57,39 +64,48 @@ def resume(repo: Repository, commit: bool = False, pin: bool = False, permit: Pe
         run = session.run(pin)
         sides = Sides(repo, run.commits)
         run, tree = session.take_in(run, sides.ours.tree)
-        return session.publish(assess(sides, run, tree, permit), tree.write(), commit)
+        return session.publish(advance(sides, run, tree, permit), tree.write(), commit)
 
 
-def _work_out(repo: Repository, name: str, into: str, permit: Permit | None = None) -> Run | None:
+def _work_out(
+    repo: Repository, name: str, into: str, base: str | None, permit: Permit | None = None
+) -> Run | None:
     """The merge, in the object store. None if there is nothing to merge."""
     theirs, ours = repo.resolve(name), repo.resolve(into)
-    bases = merge_bases(repo, ours, theirs)
-    if not bases:
+    if repo.is_ancestor(theirs, ours):
+        return None
+    progress.step("Finding the base")
+    found = footing(repo, ours, theirs, base=base)
+    if found.is_unrelated:
         raise BadInput(
             f"{name} and {into} have unrelated histories.",
-            "Check that it is the right branch.",
+            "Check the branch. If the fork began as a copy, name the commit that was copied with --base.",
         )
-    if bases == [theirs]:
-        return None
     progress.step("Merging trees")
-    merged = merge_trees(repo, ours, theirs)
-    sides = Sides(repo, Versions(common_ancestor(repo, bases), ours, theirs))
+    sides = found.sides
+    merged = merge_trees(repo, ours, theirs, sides.commits.base if found.note else None)
     labels = Versions(sides.commits.base[:7], into, name)
     drafted = draft(sides, merged, Style(labels, repo.setting("merge.conflictStyle") or "merge"))
+    tree, conflicts, decisions = settle(sides, drafted)
     run = Run(
         id=f"{timestamp()}-{ours[:12]}-{theirs[:12]}",
         commits=sides.commits,
         name=name,
         ref=repo.ref_named(name),
         branch=repo.ref_named(into),
-        conflicts=drafted.conflicts,
+        conflicts=conflicts,
+        decisions=decisions,
+        notes=[found.note] if found.note else [],
+        has_given_base=base is not None,
         stages=drafted.stages,
     )
-    if permit and sides.config.gate:  # a refusal must not come after minutes of gates
+    if permit and (
+        sides.config.gate or sides.config.generated
+    ):  # a refusal must not come after minutes of gates
         session = Session(repo)
         dirty = difference(repo, ours, session.checkout.capture())
-        session.writer.require_room(ours, drafted.tree.write(), dirty)
-    return assess(sides, run, drafted.tree, permit)
+        session.writer.require_room(ours, tree.write(), dirty)
+    return advance(sides, run, tree, permit)
 
 
 def _require_calm(session: Session, into: str) -> None:

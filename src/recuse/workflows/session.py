@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from recuse.core.decisions import TRAILER, to_trailers
+from recuse.core.decisions import TRAILER, UPSTREAM_TRAILER, to_trailers
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.git.checkout import Checkout
@@ -116,8 +116,9 @@ class Session:
     def _message(self, run: Run) -> str:
         """The message as the user may have edited it, with today's decisions for its trailers."""
         message = (self.checkout.merge_heads() and self.writer.message()) or run.message
-        body = "\n".join(line for line in message.split("\n") if not line.startswith(TRAILER)).strip()
-        return "\n\n".join(filter(None, [body, "\n".join(to_trailers(run.decisions))])) + "\n"
+        lines = [line for line in message.split("\n") if not line.startswith((TRAILER, UPSTREAM_TRAILER))]
+        trailers = [UPSTREAM_TRAILER + run.commits.theirs, *to_trailers(run.report.decisions)]
+        return "\n".join(lines).strip() + "\n\n" + "".join(f"{trailer}\n" for trailer in trailers)
 
 
 def with_next_steps(run: Run) -> Report:

@@ -30,7 +30,9 @@ class Ledger:
         if (observations := entries.existence(sides, file)) is not None:
             yield from observations
         elif texts := Texts.of(sides, file):
-            self._accounts[file] = texts.account(sides)
+            if file not in sides.accounts:
+                sides.accounts[file] = texts.account(sides)
+            self._accounts[file] = sides.accounts[file].copy()
             if texts.markers and (marked := sides.library.document(file.path, file.result)):
                 yield wording.markers(file, marked, texts.markers)
         else:

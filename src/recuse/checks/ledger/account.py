@@ -1,7 +1,7 @@
 """Compare one text with the three that it was merged from. Lines in, line numbers out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from recuse.checks.ledger.chunks import Chunk
 from recuse.checks.ledger.claims import Claims, Respell
@@ -48,6 +48,17 @@ class Surplus:
 class Account:
     items: list[Item] = field(default_factory=list)
     surpluses: list[Surplus] = field(default_factory=list)
+
+    def copy(self) -> "Account":
+        """One that can be amended."""
+        return Account(
+            [replace(item, missing=set(item.missing), back=set(item.back)) for item in self.items],
+            [replace(surplus, foreign=set(surplus.foreign)) for surplus in self.surpluses],
+        )
+
+    @property
+    def is_clean(self) -> bool:
+        return not self.surpluses and all(item.outcome is not Outcome.LOST for item in self.items)
 
 
 def account(

@@ -9,7 +9,7 @@ from recuse.core.lazy import lazy
 from recuse.core.sides import Side
 from recuse.syntax.diff import diff, matches
 from recuse.syntax.document import Document, Place
-from recuse.syntax.tokens import COMMENT, is_wordy
+from recuse.syntax.tokens import COMMENT, STRING, is_wordy
 
 Respell = Callable[[bytes], bytes]
 """What a token is called after the other side's renames."""
@@ -57,11 +57,14 @@ class Claims:
             self._check_reordering(line)
 
     def make_respelled(self, respell: Respell) -> None:
+        def in_code(text: bytes) -> bytes:
+            return text if text.startswith((COMMENT, STRING)) else respell(text)
+
         for line, number in list(self.missing.items()):
             own = self.stretches[number].work[self.side].new
             span = own.spans[line]
             is_renamed = any(respell(text) != text for text in own.texts[span.start : span.stop])
-            if is_renamed and self._claim_rewrapped(line, respell):
+            if is_renamed and (self._claim_rewrapped(line, in_code) or self._claim_rewrapped(line, respell)):
                 self.adapted.add(line)
 
     def _claim_in_order(self, number: int) -> None:

@@ -58,9 +58,12 @@ class Texts:
 
     def account(self, sides: Sides, window: Chunk | None = None) -> Account:
         """Of the whole text, or of one window onto code that was moved."""
-        respell = {side: _respelling(sides.renames[side]) for side in Side}
         parts = [window] if window else chunks(self.versions, self.result)
-        return account(self.versions, self.result, parts, respell, placed=window is None)
+        return account(self.versions, self.result, parts, respellings(sides), placed=window is None)
+
+
+def respellings(sides: Sides) -> dict[Side, Respell]:
+    return {side: _respelling(sides.renames[side]) for side in Side}
 
 
 def _respelling(renames: Renames) -> Respell:

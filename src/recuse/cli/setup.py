@@ -1,0 +1,81 @@
+"""The commands that fit Recuse to a repository, and the one that git itself calls."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from recuse.cli.shell import reporting
+from recuse.core.report import Report
+from recuse.report.text import printable
+
+if TYPE_CHECKING:
+    from recuse.git.repository import Repository
+
+_FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
+
+
+@click.command()
+@click.argument("upstream", required=False)
+@click.option("--print", "only_print", is_flag=True, help="Show the draft, and write no file.")
+@reporting
+def init(repo: Repository, upstream: str | None, only_print: bool) -> Report | None:
+    """Draft recuse.toml from this fork's history with UPSTREAM."""
+    from recuse.workflows import init as workflow
+
+    if only_print:
+        click.echo(workflow.draft(repo, upstream), nl=False)
+        return None
+    return workflow.init(repo, upstream)
+
+
+@click.command()
+@click.argument("target", type=click.Choice(["git"]))
+@click.option("--no-hook", is_flag=True, help="Set up the driver alone.")
+@click.option("--remove", is_flag=True, help="Take both out again.")
+@reporting
+def install(repo: Repository, target: str, no_hook: bool, remove: bool) -> Report:
+    """Let git use Recuse in this clone.
+
+    Rebase, cherry-pick and merge gain the rules for single files, and a hook audits each merge before it
+    is committed.
+    """
+    from recuse.git import setup
+
+    if remove:
+        setup.remove(repo)
+        return Report(title="Git no longer calls Recuse in this clone")
+    setup.install(repo, with_hook=not no_hook)
+    notes = (
+        [] if no_hook else [f"{setup.hook_file(repo)} audits each merge; `git commit --no-verify` skips it."]
+    )
+    return Report(title="Recuse is this clone's merge driver", notes=notes)
+
+
+@click.command()
+@click.argument("base", type=_FILE)
+@click.argument("ours", type=_FILE)
+@click.argument("theirs", type=_FILE)
+@click.argument("path", required=False)
+@click.option("--marker-size", type=click.IntRange(1), default=7, help="Length of conflict markers.")
+@click.pass_context
+def driver(
+    ctx: click.Context, base: Path, ours: Path, theirs: Path, path: str | None, marker_size: int
+) -> None:
+    """Merge one file into OURS, as a git merge driver.
+
+    PATH is the file's name in the repository, which gives its language.
+    """
+    from recuse.core.sides import Versions
+    from recuse.git.repository import Repository
+    from recuse.workflows.driver import drive
+
+    with Repository() as repo:
+        settled, left = drive(repo, Versions(base, ours, theirs), path or ours.name, marker_size)
+    if settled:
+        click.echo(
+            printable(f"recuse: settled {settled} of {settled + left} conflicts in {path or ours}"), err=True
+        )
+    ctx.exit(int(bool(left)))

@@ -1,0 +1,60 @@
+"""Make this clone's git call Recuse: as its merge driver, and from a hook."""
+
+import shlex
+import sys
+from pathlib import Path
+
+from recuse.core.errors import BadInput
+from recuse.git.merging import DRIVER
+from recuse.git.repository import Repository
+
+# -P keeps Python from importing a `recuse` that the code being merged might hold.
+_RECUSE = shlex.join([Path(sys.executable).as_posix(), "-P", "-m", "recuse"])
+_MARK = "# Written by `recuse install git`."
+_AUDIT = f"if git rev-parse -q --verify MERGE_HEAD >/dev/null; then {_RECUSE} audit --staged >&2 || exit; fi"
+
+
+def hook_file(repo: Repository) -> Path:
+    """Of the hooks that can stop a commit, only this runs for every merge with MERGE_HEAD in place."""
+    return Path(repo.text("rev-parse", "--path-format=absolute", "--git-path", "hooks/commit-msg"))
+
+
+def install(repo: Repository, with_hook: bool) -> None:
+    """As the default driver, it leaves alone each file for which the project names another."""
+    hook = hook_file(repo)
+    if with_hook and hook.exists() and not _is_ours(hook):
+        raise BadInput(
+            f"{hook} exists, and is not Recuse's.", f"Add this line to it, and pass --no-hook:\n  {_AUDIT}"
+        )
+    if with_hook and not hook.is_relative_to(repo.common_dir):
+        raise BadInput(
+            f"core.hooksPath puts hooks in {hook.parent}, which others may share.",
+            f"Add this line to a commit-msg hook there, and pass --no-hook:\n  {_AUDIT}",
+        )
+    if (default := repo.setting("merge.default")) not in ("", "text", DRIVER):
+        raise BadInput(f"merge.default already names the driver {default!r}.", "Unset it first.")
+    settings = {
+        f"merge.{DRIVER}.name": "Recuse",
+        f"merge.{DRIVER}.driver": f"{_RECUSE.replace('%', '%%')} driver --marker-size %L -- %O %A %B %P",
+        f"merge.{DRIVER}.recursive": "text",
+        "merge.default": DRIVER,
+    }
+    for key, value in settings.items():
+        repo.run("config", "--local", key, value)
+    if with_hook:
+        hook.parent.mkdir(exist_ok=True)
+        hook.write_text(f"#!/bin/sh\n{_MARK}\n{_AUDIT}\n", newline="\n")
+        hook.chmod(0o755)
+
+
+def remove(repo: Repository) -> None:
+    if repo.setting("merge.default") == DRIVER:
+        repo.run("config", "--local", "--unset", "merge.default", ok=(0, 5))
+    repo.run("config", "--local", "--remove-section", f"merge.{DRIVER}", ok=(0, 128))
+    if (hook := hook_file(repo)).exists() and _is_ours(hook):
+        hook.unlink()
+
+
+def _is_ours(hook: Path) -> bool:
+    lines = hook.read_bytes().splitlines()
+    return len(lines) == 3 and lines[1] == _MARK.encode()

@@ -1,0 +1,58 @@
+"""Carry one side's rename into the other side's new code."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from recuse.checks.scene import Scene
+from recuse.core.conflicts import Resolution
+from recuse.core.findings import Finding
+from recuse.core.sides import Side
+from recuse.resolve.following import patches_for
+from recuse.syntax.document import split_lines
+from recuse.syntax.tokens import WORD
+
+
+def carried_renames(scene: Scene, findings: Iterable[Finding]) -> dict[str, Resolution]:
+    """By finding. The uses of old names in one file share one resolution."""
+    groups: dict[tuple[str, Side], list[tuple[Finding, dict[bytes, bytes]]]] = defaultdict(list)
+    for finding in findings:
+        if finding.rule == "interface" and finding.blocks and finding.side:
+            renames = scene.sides.renames[finding.side.other]
+            words = WORD.findall(b" ".join(finding.lines))
+            if renamed := {word: new for word in words if (new := renames.apply(word)) != word}:
+                groups[finding.file, finding.side].append((finding, renamed))
+    fixes: dict[str, Resolution] = {}
+    for (path, side), group in groups.items():
+        if fix := _respelled(
+            scene, path, side, {old: new for _, renamed in group for old, new in renamed.items()}
+        ):
+            fixes |= {finding.id: fix for finding, _ in group}
+    return fixes
+
+
+def _respelled(scene: Scene, path: str, side: Side, renamed: dict[bytes, bytes]) -> Resolution | None:
+    """Only code changes, and only on lines that the renaming side does not have."""
+    document = scene.document(scene.result, path)
+    if document is None:
+        return None
+    approved = set(scene.sides.library.stripped_lines(scene.sides[side.other].tree.get(path)))
+
+    def respell(match: re.Match[bytes]) -> bytes:
+        if match[0] not in renamed or document.lines[document.line_at(match.start())].strip() in approved:
+            return match[0]
+        is_import = re.search(
+            rb"\b(?:import|require|include|from)\b", document.lines[document.line_at(match.start())]
+        )
+        return renamed[match[0]] if is_import or not document.spans_in(*match.span()) else match[0]
+
+    lines = split_lines(WORD.sub(respell, document.text))
+    names = ", ".join(
+        f"{old.decode(errors='replace')} to {new.decode(errors='replace')}" for old, new in renamed.items()
+    )
+    patches = patches_for(path, document, range(len(document.lines)), lines)
+    return (
+        Resolution("rename", f"{side.other.whose.capitalize()} side renamed {names}.", patches=patches)
+        if patches
+        else None
+    )

@@ -1,0 +1,59 @@
+"""For each region of a text, the best resolution that the tools do not reject."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from recuse.checks.ledger.claims import Respell
+from recuse.core.conflicts import Resolution
+from recuse.core.sides import Side
+from recuse.resolve.compose import BEYOND_THE_REGION, candidates
+from recuse.resolve.conflicted import ConflictedText, Spot
+from recuse.resolve.doubts import doubted
+from recuse.resolve.rules import RULES, Rule
+from recuse.resolve.verify import AS_SPELLED, Trial
+
+_ROUNDS = 3  # each parses the text once
+_LINES = 60_000  # in the three versions of a region; a longer one is left to a person
+
+
+def choose(
+    text: ConflictedText, rules: Sequence[Rule] = RULES, respell: Mapping[Side, Respell] = AS_SPELLED
+) -> list[Resolution | None]:
+    """A reliable one settles its region, and any other is a suggestion."""
+    spots = {n: spot for n, spot in enumerate(text.spots) if sum(map(len, spot.spans)) <= _LINES}
+    queues = {n: _ranked(spot, rules, respell) for n, spot in spots.items()}
+    chosen: dict[int, Resolution] = {}
+    for _ in range(_ROUNDS):
+        fresh = {
+            n: answer for n, queue in queues.items() if n not in chosen and (answer := next(queue, None))
+        }
+        if not fresh:
+            break
+        trial = Trial(text, {n: answer.text for n, answer in (chosen | fresh).items()}, suspects=list(fresh))
+        broken = trial.broken()
+        for n, answer in fresh.items():
+            if n in broken:
+                continue
+            if (
+                answer.reliable
+                and answer.rule not in BEYOND_THE_REGION
+                and not trial.account(n, respell).is_clean
+            ):
+                reason = f"{answer.reason} The ledger cannot confirm that it keeps every edit."
+                answer = replace(answer, reason=reason, reliable=False)
+            chosen[n] = answer
+    return [chosen.get(n) for n in range(len(text.spots))]
+
+
+def _ranked(spot: Spot, rules: Sequence[Rule], respell: Mapping[Side, Respell]) -> Iterator[Resolution]:
+    """The reliable ones first, and no text twice."""
+    suggestions: dict[bytes, Resolution] = {}
+    tried = set()
+    for candidate in candidates(spot, rules):
+        if (answer := doubted(spot, candidate, respell)) and answer.text not in tried:
+            if answer.reliable:
+                tried.add(answer.text)
+                yield answer
+            else:
+                suggestions.setdefault(answer.text, answer)
+    yield from suggestions.values()

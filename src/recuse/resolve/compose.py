@@ -1,0 +1,75 @@
+"""Resolve a region piece by piece."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from recuse.core.conflicts import Resolution
+from recuse.core.sides import Side
+from recuse.resolve.conflicted import Spot
+from recuse.resolve.habits import Habits
+from recuse.resolve.meetings import meeting
+from recuse.resolve.pieces import pieces
+from recuse.resolve.rules import Rule
+from recuse.syntax.document import split_lines
+
+TAKING_ONE_SIDE = ("superseded", "moved", "contained", "memory")
+"""What these rules say of a whole region goes before anything made of its pieces."""
+
+BEYOND_THE_REGION = ("superseded", "moved")
+"""The proof of these lies in history or in other code, so the ledger checks them on the whole tree."""
+
+
+def candidates(spot: Spot, rules: Sequence[Rule]) -> Iterator[Resolution]:
+    """In order of preference."""
+    habits = Habits(spot)
+    later = []
+    for rule in rules:
+        for answer in rule(spot):
+            answer = replace(answer, text=habits.restore(b"".join(habits.level(split_lines(answer.text)))))
+            if answer.rule in TAKING_ONE_SIDE:
+                yield answer
+            else:
+                later.append(answer)
+    if composed := _composed(spot, habits, rules):
+        yield composed
+    yield from later
+
+
+def _composed(spot: Spot, habits: Habits, rules: Sequence[Rule]) -> Resolution | None:
+    lines = spot.lines.map(habits.level)
+    parts = pieces(lines)
+    if len(parts) == 1 and len(parts[0].changed_by) == 2:
+        return None
+    texts, used = [], []
+    for piece in parts:
+        if len(piece.changed_by) < 2:
+            side = (*piece.changed_by, Side.OURS)[0]
+            texts += lines[side][piece.spans[side].start : piece.spans[side].stop]
+        elif answer := _best(spot.part(piece.spans), rules):
+            texts += habits.level(split_lines(answer.text))
+            used.append(answer)
+        else:
+            return None
+    used += [
+        meeting(spot.part(one.spans), spot.part(other.spans))
+        for one, other in pairwise(parts)
+        if one.changed_by and other.changed_by and one.changed_by != other.changed_by
+    ]
+    used = used or [Resolution("neighbours", "The edits are on different lines.", reliable=True)]
+    first = min(used, key=lambda each: (each.reliable, each.rule not in BEYOND_THE_REGION))
+    reason = " ".join(dict.fromkeys(each.reason for each in used if each.reliable == first.reliable))
+    patches = tuple(patch for each in used for patch in each.patches)
+    return Resolution(
+        first.rule, reason, habits.restore(b"".join(texts)), patches=patches, reliable=first.reliable
+    )
+
+
+def _best(spot: Spot, rules: Sequence[Rule]) -> Resolution | None:
+    first = None
+    for rule in rules:
+        for answer in rule(spot):
+            if answer.reliable:
+                return answer
+            first = first or answer
+    return first

@@ -1,0 +1,83 @@
+"""Signs that a text which keeps both edits is still not what a person would write."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from recuse.checks.ledger.claims import Respell
+from recuse.core.conflicts import Resolution
+from recuse.core.sides import Side
+from recuse.resolve.conflicted import Spot
+from recuse.resolve.rules.versions import version_in
+from recuse.syntax.tokens import WORD, is_wordy
+
+_NAME = re.compile(rb"[A-Za-z_]\w{2,}")
+_VALUE = re.compile(
+    rb"(?:=|#\s*define \w+)\s*\(?((?:1\w*\s*<<\s*)?(?:0x[\da-fA-F]+|\d+))\s*\)?\s*(?:[,;/#]|$)"
+)
+
+
+def doubted(spot: Spot, answer: Resolution, respell: Mapping[Side, Respell]) -> Resolution | None:
+    """The answer as it is, or as a mere suggestion, or None if it is more likely wrong than right."""
+    if any(answer.text == spot.region[side] for side in Side):
+        return answer
+    for side in Side:
+        if stale := _stale_names(spot, side, answer.text):
+            return _renamed(answer, side, {name: respell[side.other](name) for name in stale})
+    new = {side: _new_lines(spot, side, answer.text) for side in Side}
+    if any(
+        name not in spot.documents.base.text for name in _names(*new[Side.OURS]) & _names(*new[Side.THEIRS])
+    ):
+        return _only_suggested(
+            answer, "Both sides brought in the same new name, and may have done one thing twice."
+        )
+    ours, theirs = ({match[1] for line in lines for match in _VALUE.finditer(line)} for lines in new.values())
+    if not spot.lines.base and ours & theirs - {b"0", b"1"}:
+        return _only_suggested(answer, "Both sides gave the same value to something new.")
+    for side in Side:
+        outdated = set(version_in(spot.region.base)).difference(version_in(spot.region[side.other]))
+        if outdated.intersection(version_in(b"\n".join(new[side]))) and len(spot.lines[side]) > len(
+            spot.lines.base
+        ):
+            return _only_suggested(
+                answer, f"A new line has a version number that {side.other.whose} side replaced."
+            )
+    return answer
+
+
+def _only_suggested(answer: Resolution, reason: str) -> Resolution:
+    return replace(answer, reason=f"{answer.reason} {reason}", reliable=False)
+
+
+def _stale_names(spot: Spot, side: Side, text: bytes) -> set[bytes]:
+    """Names that the side's new code uses, and that the other side replaced here or has nowhere."""
+    own, other = spot.revisions[side], spot.revisions[side.other]
+    written = _names(*(own.new.texts[at] for hunk in own.hunks for at in hunk.new))
+    gone = (_names(spot.region.base) - _names(spot.region[side.other])) & written & _names(text)
+    replaced = _names(*(other.old.texts[at] for hunk in other.hunks if hunk.new for at in hunk.old))
+    return {
+        name
+        for name in gone
+        if not spot.is_keyword(name) and (name in replaced or name not in other.new.document.text)
+    }
+
+
+def _renamed(answer: Resolution, side: Side, spellings: dict[bytes, bytes]) -> Resolution | None:
+    if any(old == new for old, new in spellings.items()):
+        return None
+    names = ", ".join(
+        f"{old.decode()} to {new.decode(errors='replace')}" for old, new in sorted(spellings.items())
+    )
+    text = WORD.sub(lambda match: spellings.get(match[0], match[0]), answer.text)
+    reason = f"{answer.reason} {side.other.whose.capitalize()} side renamed {names}, and {side.whose} new code follows."
+    return replace(answer, text=text, reason=reason)
+
+
+def _new_lines(spot: Spot, side: Side, text: bytes) -> set[bytes]:
+    """The lines of the text that only this side has."""
+    lines = spot.lines.map(lambda lines: {line.strip().rstrip(b",") for line in lines})
+    return {line for line in lines[side] - lines.base - lines[side.other] if is_wordy(line) and line in text}
+
+
+def _names(*texts: bytes) -> set[bytes]:
+    return set(_NAME.findall(b" ".join(texts)))

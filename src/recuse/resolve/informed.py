@@ -1,0 +1,163 @@
+"""The rules that see more than one text: both histories, earlier syncs, and the other files."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from recuse.checks.scene import Sides
+from recuse.core.conflicts import Resolution
+from recuse.core.entries import Entry
+from recuse.core.findings import Commit
+from recuse.core.sides import Side, Versions
+from recuse.resolve.conflicted import Spot
+from recuse.resolve.following import edits_between, follow
+from recuse.resolve.memory import Memory, Precedent, where
+from recuse.syntax.diff import Hunk, diff
+from recuse.syntax.document import Document
+
+
+class Informed:
+    """About one conflicted file."""
+
+    def __init__(self, sides: Sides, memory: Memory, path: str) -> None:
+        self._sides = sides
+        self._memory = memory
+        self._path = path
+        ours, theirs = sides.ours, sides.theirs
+        base = path if path in sides.base else ours.origin_of(path) or theirs.origin_of(path)
+        self.paths: Versions[str | None] = (
+            Versions(base, ours.path_of(base), theirs.path_of(base)) if base else Versions(None, path, path)
+        )
+        self.entries = Versions(
+            *(tree.get(name or "") for tree, name in zip(sides.trees, self.paths, strict=True))
+        )
+
+    def superseded(self, spot: Spot) -> Iterator[Resolution]:
+        """The other side made this same edit, and then moved on."""
+        held = {side: commit for side in Side if (commit := self._held(side, spot.documents, spot.spans))}
+        if len(held) == 1:
+            ((side, commit),) = held.items()
+            yield _superseded(side, commit, text=spot.region[side.other])
+
+    def moved(self, spot: Spot) -> Iterator[Resolution]:
+        base = self._document(self.entries.base)
+        if base is None or not self.paths.base or base.text.count(spot.region.base) != 1:
+            return
+        first = base.line_at(base.text.find(spot.region.base))
+        for side in Side:
+            if len(set(spot.lines.base) - set(spot.lines[side.other])) > len(
+                set(spot.lines.base) - set(spot.lines[side])
+            ):
+                edits = edits_between(spot.lines.base, spot.lines[side], first)
+                if followed := follow(self._sides, side, self.paths.base, base, edits):
+                    yield replace(followed, text=spot.region[side.other])
+
+    def remembered(self, spot: Spot) -> Iterator[Resolution]:
+        place = where(spot.documents.base.lines, spot.spans.base)
+        if spot.lines.base and (habit := _habit(self._memory.of_lines(self._path, place), "here")):
+            yield Resolution("memory", habit[1], spot.region[habit[0]])
+
+    def whole_file(self, ways: dict[Side, dict[str, Entry | None]], kinds: set[str]) -> Resolution | None:
+        """For a conflict with no regions. `ways` says what taking each side does."""
+        if kinds == {"directory rename suggested"}:
+            mover = (
+                Side.THEIRS
+                if self._path in ways[Side.THEIRS] and ways[Side.THEIRS][self._path]
+                else Side.OURS
+            )
+            reason = f"{mover.whose.capitalize()} side moved the directory, and this file follows it."
+            old = next(path for path, entry in ways[mover.other].items() if entry)
+            left = set(old.split("/")[:-1]) - set(self._path.split("/"))  # a package may be named after these
+            text = self._sides.library.text(ways[mover][self._path]) or b""
+            is_named = any(os.fsencode(folder) in text for folder in left)
+            return Resolution("moved", reason, entries=ways[mover], reliable=not is_named)
+        if not kinds <= {"modify/delete", "contents", "binary"}:
+            return None
+        for side in Side:
+            if self.entries[side] and (commit := self._held_whole(side)):
+                return _superseded(side, commit, entries=ways[side.other])
+        for side in Side:
+            if self.entries[side.other] is None:
+                return replace(self._deleted_against(side), entries=ways[side.other])
+        habit = _habit(self._memory.of_file(self._path), "of this file")
+        return Resolution("memory", habit[1], entries=ways[habit[0]]) if habit else None
+
+    def _deleted_against(self, side: Side) -> Resolution:
+        """The side edited a file that the other deleted."""
+        base, own = self._document(self.entries.base), self._document(self.entries[side])
+        if base and own and self.paths.base:
+            if base.text.split() == own.text.split():
+                return Resolution(
+                    "layout", f"{side.whose.capitalize()} side changed only the layout.", reliable=True
+                )
+            documents = Versions(base, own, own)
+            if commit := self._held(
+                side, documents, documents.map(lambda document: range(len(document.lines)))
+            ):
+                return _superseded(side, commit)
+            if followed := follow(
+                self._sides, side, self.paths.base, base, edits_between(base.lines, own.lines)
+            ):
+                return followed
+        reason = (
+            f"The file stays deleted, as {side.other.whose} side has it. This drops {side.whose} edits to it."
+        )
+        return Resolution("deleted", reason)
+
+    def _held(self, side: Side, documents: Versions[Document], spans: Versions[range]) -> Commit | None:
+        """A commit of the other side, if its history holds every edit that this side made in these lines."""
+        if whole := self._held_whole(side):
+            return whole
+        old, new = (
+            document.lines[span.start : span.stop]
+            for document, span in ((documents.base, spans.base), (documents[side], spans[side]))
+        )
+        commit = None
+        for hunk in diff([line.strip() for line in old], [line.strip() for line in new]):
+            edit = Hunk(
+                *(
+                    range(whole.start + part.start, whole.start + part.stop)
+                    for whole, part in zip((spans.base, spans[side]), hunk, strict=True)
+                )
+            )
+            if not any(
+                line.strip()
+                for line in (*old[hunk.old.start : hunk.old.stop], *new[hunk.new.start : hunk.new.stop])
+            ):
+                continue
+            commit = self._sides.backports[side.other].holding(
+                self._names(side.other), documents.base, documents[side], edit
+            )
+            if commit is None:
+                return None
+        return commit
+
+    def _held_whole(self, side: Side) -> Commit | None:
+        return self._sides.backports[side.other].holding_entry(self._names(side.other), self.entries[side])
+
+    def _names(self, side: Side) -> tuple[str | None, ...]:
+        return self.paths[side], self.paths.base
+
+    def _document(self, entry: Entry | None) -> Document | None:
+        return self._sides.library.document(self._path, entry)
+
+
+def _superseded(
+    side: Side, commit: Commit, text: bytes = b"", entries: dict[str, Entry | None] | None = None
+) -> Resolution:
+    reason = f"{side.other.whose.capitalize()} side made {side.whose} edit too, in {commit}, and went on from there."
+    return Resolution("superseded", reason, text, entries or {}, reliable=True)
+
+
+def _habit(precedents: Iterator[Precedent], what: str) -> tuple[Side, str] | None:
+    """The side that was taken the last time, unless the time before was different."""
+    last = list(islice(precedents, 2))
+    side = last[0].side if last else None
+    if side is None or last[-1].side is not side:
+        return None
+    merges = " and ".join(each.commit.oid[:7] for each in last)
+    return (
+        side,
+        f"{side.whose.capitalize()} version {what} was taken in {merges}. This drops {side.other.whose} edit.",
+    )

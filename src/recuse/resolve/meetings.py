@@ -1,0 +1,57 @@
+"""Whether two edits that touch can simply stand side by side."""
+
+from enum import Enum, auto
+
+from recuse.core.conflicts import Resolution
+from recuse.resolve.conflicted import Spot
+from recuse.resolve.rules.additions import is_free
+from recuse.syntax import order
+from recuse.syntax.tokens import is_wordy
+
+
+class Shape(Enum):
+    TRIVIAL = auto()  # blank lines, or the same on both sides
+    INSERTION = auto()
+    DELETION = auto()
+    LINE = auto()  # one line for one
+    REWRITE = auto()
+
+
+def meeting(one: Spot, other: Spot) -> Resolution:
+    """The spots are neighbouring pieces of a region.
+
+    A new statement often depends on the one beside it, so an insertion or a rewrite is only safe among things
+    whose order is free.
+    """
+    shapes = {_shape(one), _shape(other)}
+    if Shape.TRIVIAL in shapes or shapes in ({Shape.LINE}, {Shape.DELETION}):
+        is_safe = True
+    else:
+        is_keyed = one.documents.base.language.data or order.is_list(one.text.path)
+        is_safe = (is_keyed or Shape.INSERTION not in shapes) and _is_free(one) and _is_free(other)
+    reason = "The edits are on neighbouring lines" + (
+        "." if is_safe else ", and one may depend on the other."
+    )
+    return Resolution("neighbours", reason, reliable=is_safe)
+
+
+def _shape(piece: Spot) -> Shape:
+    base, ours, theirs = piece.lines
+    had, has = (
+        any(map(is_wordy, base)),
+        any(is_wordy(line) for lines in (ours, theirs) if lines != base for line in lines),
+    )
+    if ours == theirs or not (had or has):
+        return Shape.TRIVIAL
+    if had and has:
+        return Shape.LINE if len(base) == len(ours) == len(theirs) == 1 else Shape.REWRITE
+    return Shape.DELETION if had else Shape.INSERTION
+
+
+def _is_free(piece: Spot) -> bool:
+    versions = zip(piece.documents, piece.spans, piece.lines, strict=True)
+    return all(
+        is_free(piece.text.path, document, span)
+        for document, span, lines in versions
+        if any(map(is_wordy, lines))
+    )

@@ -1,0 +1,86 @@
+"""Cut a region into the smallest pieces in which the sides disagree. Git also stops where edits only touch."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from recuse.core.sides import Side, Versions
+from recuse.syntax.diff import Hunk, diff, matches, overlapping
+from recuse.syntax.tokens import is_wordy
+
+_LEAD = re.compile(rb"""(\s*<\w+ \w+="[^",]*|\s*<\w+>|.*?(?=[=(<>~^]|:(?![:/])|[\s@]v?\d| import |$))""")
+
+
+_Group = tuple[range, list[tuple[Hunk, Side]]]
+
+
+class Piece(NamedTuple):
+    spans: Versions[range]
+    changed_by: tuple[Side, ...]
+
+
+def lead(line: bytes) -> bytes:
+    """What names a line, whatever its value: its indentation, and the key, variable or function at its start."""
+    match = _LEAD.match(line.rstrip())
+    return match[1].rstrip() if match else b""
+
+
+def pieces(lines: Versions[list[bytes]]) -> list[Piece]:
+    """In order, and together the whole of each version."""
+    edits = sorted(
+        ((hunk, side) for side in Side for hunk in _hunks(lines.base, lines[side])),
+        key=lambda edit: (edit[0].old.start, edit[0].old.stop),
+    )
+    groups: list[_Group] = []
+    for hunk, side in edits:
+        if groups and (_collide(groups[-1][0], hunk.old) or _repeats(lines, groups[-1], hunk, side)):
+            span, group = groups.pop()
+            groups.append((range(span.start, max(span.stop, hunk.old.stop)), [*group, (hunk, side)]))
+        else:
+            groups.append((hunk.old, [(hunk, side)]))
+    found, at, shifts = [], 0, dict.fromkeys(Side, 0)
+    for span, group in [*groups, (range(len(lines.base), len(lines.base)), [])]:
+        if at < span.start:
+            found.append(_piece(range(at, span.start), shifts, shifts, ()))
+        before = dict(shifts)
+        for hunk, side in group:
+            shifts[side] += len(hunk.new) - len(hunk.old)
+        if group:
+            found.append(
+                _piece(span, before, shifts, tuple(s for s in Side if any(s is by for _, by in group)))
+            )
+        at = span.stop
+    return found
+
+
+def _collide(a: range, b: range) -> bool:
+    return overlapping(a, b) or (not a and not b and a.start == b.start)
+
+
+def _repeats(lines: Versions[list[bytes]], group: _Group, hunk: Hunk, side: Side) -> bool:
+    """Whether the hunk writes a line that the other side writes right beside it."""
+    span, edits = group
+    if span.stop != hunk.old.start:
+        return False
+    written = {lines[by][n].strip() for other, by in edits if by is not side for n in other.new}
+    return any(is_wordy(text := lines[side][n].strip()) and text in written for n in hunk.new)
+
+
+def _piece(span: range, before: dict[Side, int], after: dict[Side, int], by: tuple[Side, ...]) -> Piece:
+    return Piece(Versions(span, *(range(span.start + before[s], span.stop + after[s]) for s in Side)), by)
+
+
+def _hunks(old: list[bytes], new: list[bytes]) -> Iterator[Hunk]:
+    """A diff in which each line that kept its lead is a hunk of its own."""
+    for hunk in diff(*([line.rstrip(b"\n") for line in lines] for lines in (old, new))):
+        leads = [[lead(lines[n]) for n in span] for lines, span in zip((old, new), hunk, strict=True)]
+        a, b = hunk.old.start, hunk.new.start
+        for i, j in matches(diff(*leads), len(hunk.old)):
+            if is_wordy(leads[0][i]):
+                i, j = hunk.old[i], hunk.new[j]
+                if (a, b) != (i, j):
+                    yield Hunk(range(a, i), range(b, j))
+                yield Hunk(range(i, i + 1), range(j, j + 1))
+                a, b = i + 1, j + 1
+        if (a, b) != (hunk.old.stop, hunk.new.stop):
+            yield Hunk(range(a, hunk.old.stop), range(b, hunk.new.stop))

@@ -1,0 +1,184 @@
+"""Merge token by token, and take the layout from whichever side changed it."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from recuse.core.conflicts import Resolution
+from recuse.core.sides import Side
+from recuse.resolve.conflicted import Spot
+from recuse.resolve.rules.versions import higher_side
+from recuse.syntax.diff import Hunk, overlapping
+from recuse.syntax.document import indent_of
+from recuse.syntax.passage import Passage
+from recuse.syntax.tokens import STRING
+
+_LIMIT = 200_000  # tokens
+_PARTING = frozenset((b",", b";", b"{", b"}"))
+
+Edit = tuple[Hunk, Side]
+
+
+def token_merge(spot: Spot) -> Iterator[Resolution]:
+    base = spot.passages.base
+    if not base.tokens or sum(len(passage.tokens) for passage in spot.passages) > _LIMIT:
+        return
+    edits = _edits(spot)
+    if edits is None or (higher_side(spot) and all(spot.revisions[side].hunks for side in Side)):
+        return
+    text = _Weaver(spot).weave(edits)
+    if formatter := next((side for side in Side if not spot.revisions[side].hunks), None):
+        yield Resolution(
+            "layout", f"{formatter.whose.capitalize()} side changed only the layout.", text, reliable=True
+        )
+        return
+    meetings = [(a.old.stop, b.old.start) for (a, one), (b, other) in pairwise(edits) if one is not other]
+    if any(_is_one_word(base, *meeting) for meeting in meetings):
+        return
+    is_gentle = all(_is_recognisable(spot, side) for side in Side)
+    if all(_are_apart(base, *meeting) for meeting in meetings):
+        yield Resolution(
+            "tokens", "The sides changed different parts of these lines.", text, reliable=is_gentle
+        )
+    elif is_gentle:
+        yield Resolution("tokens", "The sides changed one expression in two ways, and this has both.", text)
+
+
+def _edits(spot: Spot) -> list[Edit] | None:
+    """Both sides' edits in order, and one of each that both made. None if two of them collide."""
+    edits = sorted(
+        ((hunk, side) for side in Side for hunk in spot.revisions[side].hunks),
+        key=lambda edit: (edit[0].old.start, edit[0].old.stop),
+    )
+    kept: list[Edit] = []
+    for hunk, side in edits:
+        if kept:
+            last, last_side = kept[-1]
+            is_same_place = (last.old.start, last.old.stop) == (hunk.old.start, hunk.old.stop)
+            if is_same_place and _written(spot, last, last_side) == _written(spot, hunk, side):
+                continue
+            if is_same_place or overlapping(last.old, hunk.old):
+                return None
+        kept.append((hunk, side))
+    return kept
+
+
+def _written(spot: Spot, hunk: Hunk, side: Side) -> list[bytes]:
+    return spot.passages[side].texts[hunk.new.start : hunk.new.stop]
+
+
+def _is_one_word(base: Passage, start: int, stop: int) -> bool:
+    """Whether two edits are within one version number, name or path. Blending those gives a third."""
+    around = base.tokens[max(start - 1, 0) : stop + 1]
+    between = base.document.text[around[0].start : around[-1].end]
+    return (
+        all(byte in b"._-/" or chr(byte).isalnum() for byte in between)
+        and len(around) > 1
+        and any(token.text[-1:].isdigit() for token in around)
+    )
+
+
+def _are_apart(base: Passage, start: int, stop: int) -> bool:
+    """Whether a line break or the end of an item lies between two edits."""
+    before, after = max(start - 1, 0), min(stop, len(base.tokens) - 1)
+    return base.line_of[before] != base.line_of[after] or not _PARTING.isdisjoint(base.texts[start:stop])
+
+
+def _is_recognisable(spot: Spot, side: Side) -> bool:
+    """Whether the side kept most of the base. After a rewrite, tokens line up only by chance."""
+    return 3 * len(spot.revisions[side].forward) >= 2 * len(spot.passages.base.tokens)
+
+
+class _Weaver:
+    """A gap is the bytes before a token, or before the end: spaces, and whatever else is layout."""
+
+    def __init__(self, spot: Spot) -> None:
+        self.spot = spot
+        self.base = spot.passages.base
+        self.gaps = {side: _gaps(spot.passages[side], spot.spans[side]) for side in Side}
+        self.base_gaps = _gaps(self.base, spot.spans.base)
+        size = len(self.base.tokens)
+        self.forward = {
+            side: spot.revisions[side].forward | {size: len(self.gaps[side]) - 1} for side in Side
+        }
+
+    def weave(self, edits: list[Edit]) -> bytes:
+        pieces, at = [], 0
+        for hunk, side in edits:
+            pieces += [self._common(index) for index in range(at, hunk.old.start)]
+            for index in hunk.new:
+                gap = self.gaps[side][index]
+                is_like_base = index == hunk.new.start and (hunk.old or b"\n" in gap or not index)
+                gap = (
+                    self._gap(side, index, hunk.old.start)
+                    if is_like_base
+                    else self._indented(side, index, hunk.old.start)
+                )
+                if index and index == hunk.new.start and not pieces and b"\n" in gap:
+                    gap = gap.partition(b"\n")[2]
+                elif not index and pieces:
+                    gap = b"\n" + gap
+                pieces.append(gap + _spelling(self.spot.passages[side], index))
+            at = hunk.old.stop
+        pieces += [self._common(index) for index in range(at, len(self.base.tokens) + 1)]
+        return b"".join(pieces)
+
+    def _common(self, index: int) -> bytes:
+        """A token that both sides kept, with its gap."""
+        ours, theirs = (self.forward[side][index] for side in Side)
+        changed = [
+            side for side in Side if self.gaps[side][self.forward[side][index]] != self.base_gaps[index]
+        ]
+        beside_edit = [
+            side for side in changed if self.forward[side].get(index - 1, -1) != self.forward[side][index] - 1
+        ]
+        side = (beside_edit or changed or [Side.OURS])[-1]
+        gap = (
+            self._gap(side, self.forward[side][index], index)
+            if beside_edit
+            else self.gaps[side][self.forward[side][index]]
+        )
+        was, a, b = map(_spelling, self.spot.passages, (index, ours, theirs))
+        return gap + (b if a == was else a)
+
+    def _gap(self, side: Side, index: int, place: int) -> bytes:
+        """The side's gap at a place of the base, or the other side's if only that one changed it."""
+        rival = self.forward[side.other].get(place)
+        is_next_to_base = rival is not None and self.forward[side.other].get(place - 1, -1) == rival - 1
+        if rival is not None and is_next_to_base and self.gaps[side][index] == self.base_gaps[place]:
+            return self.gaps[side.other][rival]
+        return self._indented(side, index, place)
+
+    def _indented(self, side: Side, index: int, place: int) -> bytes:
+        """The side's gap, indented as the other side indented the base's lines around that place."""
+        gap, own = self.gaps[side][index], self.spot.passages[side]
+        if index == len(own.tokens) or not own.starts_line(index) or own.texts[index].startswith(STRING):
+            return gap
+        above, newline, indentation = gap.rpartition(b"\n")
+        other = self.spot.passages[side.other]
+        for span in (
+            range(min(place, len(self.base.tokens)) - 1, -1, -1),
+            range(place, len(self.base.tokens)),
+        ):
+            for near in span:
+                rival = self.forward[side.other].get(near)
+                if rival is not None and self.base.starts_line(near) and other.starts_line(rival):
+                    old, new = _indent(self.base, near), _indent(other, rival)
+                    if indentation.startswith(old):
+                        return above + newline + new + indentation[len(old) :]
+        return gap
+
+
+def _gaps(passage: Passage, lines: range) -> list[bytes]:
+    document = passage.document
+    ends = [document.starts[lines.start], *(token.end for token in passage.tokens)]
+    starts = [*(token.start for token in passage.tokens), document.starts[lines.stop]]
+    return [document.text[end:start] for end, start in zip(ends, starts, strict=True)]
+
+
+def _spelling(passage: Passage, index: int) -> bytes:
+    tokens = passage.tokens[index : index + 1]
+    return b"".join(passage.document.text[token.start : token.end] for token in tokens)
+
+
+def _indent(passage: Passage, index: int) -> bytes:
+    return indent_of(passage.document.lines[passage.line_of[index]])

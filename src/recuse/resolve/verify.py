@@ -1,0 +1,50 @@
+"""Let the tools reject a region's new text, before any tree is made of it."""
+
+from collections.abc import Mapping, Sequence
+
+from recuse.checks.broken_syntax import new_syntax_error
+from recuse.checks.duplicates import new_duplicates
+from recuse.checks.ledger.account import Account, account
+from recuse.checks.ledger.chunks import Chunk
+from recuse.checks.ledger.claims import Respell
+from recuse.core.sides import Side
+from recuse.resolve.conflicted import ConflictedText
+from recuse.syntax.diff import touching
+from recuse.syntax.document import Document
+
+AS_SPELLED: Mapping[Side, Respell] = dict.fromkeys(Side, lambda text: text)
+
+
+class Trial:
+    """A conflicted text with new texts in some regions, by number, and with ours in the others."""
+
+    def __init__(
+        self, text: ConflictedText, fillings: Mapping[int, bytes], suspects: Sequence[int] = ()
+    ) -> None:
+        self._text = text
+        self._tried = list(suspects or fillings)
+        content, self._spans = text.filled(
+            [fillings.get(n, spot.region.ours) for n, spot in enumerate(text.spots)]
+        )
+        self.result = Document(content, text.documents.ours.language)
+
+    def account(self, number: int, respell: Mapping[Side, Respell] = AS_SPELLED) -> Account:
+        """The ledger's account of one region."""
+        window = Chunk(self._text.spots[number].spans, self._spans[number], frozenset(Side), is_plain=False)
+        return account(self._text.documents, self.result, [window], respell)
+
+    def broken(self) -> dict[int, str]:
+        """The regions to blame for a new syntax error or a duplicate, with the reason."""
+        documents = self._text.documents
+        if breakage := new_syntax_error(documents, self.result):
+            return self._blame(
+                [range(breakage.line, breakage.line + 1)], f"a syntax error: {breakage.message}"
+            )
+        blamed: dict[int, str] = {}
+        for duplicate in new_duplicates(self._text.path, documents, self.result):
+            blamed |= self._blame(duplicate.places, f"the {duplicate.noun} {duplicate.name} twice")
+        return blamed
+
+    def _blame(self, places: list[range], reason: str) -> dict[int, str]:
+        near = [n for n in self._tried if any(touching(self._spans[n], place) for place in places)]
+        return dict.fromkeys(near or self._tried, reason)

@@ -1,0 +1,62 @@
+"""Merge one file for git, with the rules that need nothing but its three versions."""
+
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from threading import Thread
+
+from recuse.core.sides import Versions
+from recuse.git.merging import merge_files
+from recuse.git.repository import Repository
+
+_SECONDS = 10.0
+
+
+def drive(repo: Repository, files: Versions[Path], path: str, marker_size: int) -> tuple[int, int]:
+    """Leave the result in our file, as git expects. Returns how many conflicts were settled, and are open."""
+    labels = Versions("base", "ours", "theirs")
+    plain, count = merge_files(repo, files, labels, marker_size)
+    if plain is None:  # binary
+        return 0, 1
+    outcome = [(plain, 0, count)]
+    if count:
+        _within(_SECONDS, lambda: outcome.append(_resolve(repo, files, path, labels, marker_size)))
+    text, settled, left = outcome[-1]
+    files.ours.write_bytes(text if settled else plain)
+    return settled, left if settled else count
+
+
+def _resolve(
+    repo: Repository, files: Versions[Path], path: str, labels: Versions[str], size: int
+) -> tuple[bytes, int, int]:
+    from recuse.resolve import markers  # most files merge cleanly, and need no parser
+    from recuse.resolve.choose import choose
+    from recuse.resolve.conflicted import ConflictedText
+    from recuse.syntax.document import is_opaque
+
+    sources = files.map(Path.read_bytes)
+    unique = labels.map(lambda _: secrets.token_hex(16))
+    merged, _ = merge_files(repo, files, unique, size, "--diff3")
+    if merged is None or any(map(is_opaque, sources)):
+        return b"", 0, 0
+    text = ConflictedText(path, markers.parse(merged, (unique.ours, unique.theirs), sources)[0])
+    style = markers.Style(labels, repo.setting("merge.conflictStyle") or "merge")
+    answers = [answer if answer and answer.reliable else None for answer in choose(text)]
+    fillings = [
+        answer.text if answer else markers.render(spot.region, style, size)
+        for spot, answer in zip(text.spots, answers, strict=True)
+    ]
+    return text.filled(fillings)[0], len(answers) - answers.count(None), answers.count(None)
+
+
+def _within(seconds: float, work: Callable[[], object]) -> None:
+    """Work that fails or takes too long is given up, and git's own conflict stands."""
+
+    def attempt() -> None:
+        with suppress(Exception):
+            work()
+
+    thread = Thread(target=attempt, daemon=True)
+    thread.start()
+    thread.join(seconds)

@@ -1,0 +1,111 @@
+"""Show how Recuse would have done on past merges, and which of them lost something."""
+
+import re
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+
+from recuse.core import progress
+from recuse.core.errors import RecuseError
+from recuse.core.report import Failure, Report
+from recuse.git.history import Logged, log
+from recuse.git.merging import merge_trees
+from recuse.git.repository import Repository
+from recuse.report.summary import counted
+from recuse.workflows.audit import audit_commit, merges_in
+from recuse.workflows.merge import dry_run
+
+RECENT = 50  # merges replayed when no range is given
+_SUMMARY = """\
+Merges in which git stopped at a conflict: {conflicted}
+Conflicted files that cannot be compared, since people also edited them elsewhere: {left_out}
+Of the other {files}:
+  settled    {settled:5}, of which {settled_agrees} agree with what was committed
+  suggested  {suggested:5}, of which {suggested_agrees} agree
+  open       {open:5}
+Merges that, as committed, dropped or broke something, on purpose or not: {blocked}
+"""
+_MARKED = re.compile(rb"^<{7,} .*?^>{7,} [^\n]*\n?", re.MULTILINE | re.DOTALL)
+
+
+def replay(repo: Repository, revisions: str | None = None) -> Report:
+    if revisions and ".." in revisions:
+        merges = merges_in(repo, revisions)
+    else:
+        merges = list(log(repo, "--merges", f"-{RECENT}", repo.resolve(revisions or "HEAD")).values())[::-1]
+    whole = Report(title=f"Replay of {counted(len(merges), 'merge')}")
+    counts: Counter[str] = Counter(merges=len(merges))
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        for number, report in enumerate(pool.map(partial(_replay_one, repo.git_dir), merges), 1):
+            progress.step(f"Merge {number} of {len(merges)}")
+            whole.add(*report.findings, *report.failed)
+            counts.update(report.stats)
+    whole.stats = dict(counts)
+    counts["open"] = counts["files"] - counts["settled"] - counts["suggested"]
+    whole.notes = _SUMMARY.format_map(counts).splitlines()
+    return whole
+
+
+def _replay_one(git_dir: Path, commit: Logged) -> Report:
+    with Repository(git_dir) as repo:
+        try:
+            report = audit_commit(repo, commit)
+            counts = Counter(blocked=int(bool(report.blocking)))
+            if len(commit.parents) == 2:
+                counts += score(repo, commit.oid, *commit.parents)
+        except RecuseError as error:
+            return Report(failed=[Failure(f"replay {commit.oid}", str(error))])
+    return Report(findings=report.findings, failed=report.failed, stats=dict(counts))
+
+
+def comparable(repo: Repository, merge: str, ours: str, theirs: str) -> tuple[dict[str, bytes | None], int]:
+    """What was committed for each conflicted file, and the number that people also edited outside its conflicts."""
+    merged = merge_trees(repo, ours, theirs, style="merge")
+    answers = {}
+    for path in merged.stages:
+        marked, committed = (read(repo, tree, path) for tree in (merged.tree, merge))
+        parts = _MARKED.split(marked) if marked and committed is not None else []
+        if len(parts) < 2 or _holds_in_order(committed or b"", parts):
+            answers[path] = committed
+    return answers, len(merged.stages) - len(answers)
+
+
+def score(repo: Repository, merge: str, ours: str, theirs: str) -> Counter[str]:
+    """A dry run, which learns only from the two parents, against what was committed."""
+    answers, left_out = comparable(repo, merge, ours, theirs)
+    counts = Counter(files=len(answers), left_out=left_out, conflicted=int(bool(answers or left_out)))
+    if not answers:
+        return counts
+    report = dry_run(repo, theirs, ours)
+    if report.failed:
+        raise RecuseError(f"{report.failed[0].step}: {report.failed[0].error}")
+    for path, committed in answers.items():
+        blocking = [finding for finding in report.blocking if finding.file == path]
+        if all(finding.suggestion for finding in blocking):
+            tier, tree = ("suggested", report.suggested_tree) if blocking else ("settled", report.tree)
+            counts.update({tier: 1, f"{tier}_agrees": int(agrees(read(repo, tree or "", path), committed))})
+    return counts
+
+
+def read(repo: Repository, tree: str, path: str) -> bytes | None:
+    oid = repo.blobs.find(tree, path)
+    return repo.blobs.read(oid) if oid else None
+
+
+def agrees(one: bytes | None, other: bytes | None) -> bool:
+    """Equal but for white space and the order of lines."""
+    if one is None or other is None:
+        return one is other
+    a, b = ([b"".join(line.split()) for line in text.splitlines() if line.strip()] for text in (one, other))
+    return b"".join(a) == b"".join(b) or sorted(a) == sorted(b)
+
+
+def _holds_in_order(text: bytes, parts: list[bytes]) -> bool:
+    rest = b"".join(text.split())
+    for part in filter(None, (b"".join(part.split()) for part in parts)):
+        _, found, rest = rest.partition(part)
+        if not found:
+            return False
+    return True
