@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
 from recuse.cli.commands import with_permit
-from recuse.cli.shell import model_option, reporting
+from recuse.cli.models import dispute_options, tools_only, with_models
+from recuse.cli.shell import reporting
+from recuse.core.docket import ModelOptions
 from recuse.core.report import Report
 
 if TYPE_CHECKING:
@@ -27,11 +28,18 @@ _base_option = click.option(
 @click.option("--into", metavar="OURS", default="HEAD", help="Our side. A dry run needs no checkout of it.")
 @_base_option
 @_commit_option
-@model_option
 @reporting
 @with_permit
+@with_models(*dispute_options)
 def merge(
-    repo: Repository, theirs: str, dry_run: bool, into: str, base: str | None, commit: bool, permit: Permit
+    repo: Repository,
+    theirs: str,
+    dry_run: bool,
+    into: str,
+    base: str | None,
+    commit: bool,
+    permit: Permit,
+    models: ModelOptions,
 ) -> Report:
     """Merge THEIRS, and account for every edit.
 
@@ -43,8 +51,8 @@ def merge(
     if dry_run and commit:
         raise click.UsageError("--dry-run and --commit do not go together.")
     if dry_run:
-        return workflow.dry_run(repo, theirs, into, base)
-    return workflow.merge(repo, theirs, into, commit, permit, base)
+        return workflow.dry_run(repo, theirs, into, base, models)
+    return workflow.merge(repo, theirs, into, commit, permit, base, models)
 
 
 @click.command()
@@ -54,9 +62,9 @@ def merge(
 @click.option("--config", type=click.File("rb"), help="Take the settings from this file.")
 @click.option("--gates", is_flag=True, help="Also run the gates.")
 @_base_option
-@model_option
 @reporting
 @with_permit
+@with_models()
 def audit(
     repo: Repository,
     target: str | None,
@@ -66,6 +74,7 @@ def audit(
     gates: bool,
     base: str | None,
     permit: Permit,
+    models: ModelOptions,
 ) -> Report:
     """Check a merge that anyone made.
 
@@ -75,12 +84,14 @@ def audit(
     from recuse.workflows.audit import Options, audit
 
     settings = parse(config.read(), config.name) if config else None
-    return audit(repo, target, Options(trust_waivers, settings, permit if gates else None, base), staged)
+    return audit(
+        repo, target, Options(trust_waivers, settings, permit if gates else None, base), staged, models
+    )
 
 
 @click.command()
 @click.argument("revisions", metavar="[A..B]", required=False)
-@model_option
+@tools_only
 @reporting
 def replay(repo: Repository, revisions: str | None) -> Report:
     """Try Recuse on this repository's past merges.
@@ -97,28 +108,23 @@ def replay(repo: Repository, revisions: str | None) -> Report:
 @click.argument("finding", required=False)
 @reporting
 def status(repo: Repository, finding: str | None) -> Report | None:
-    """Show what is open, or one FINDING in full."""
-    from recuse.workflows.status import find, status
+    """Show what is open, or one FINDING in full, with all that models said about it."""
+    from recuse.workflows.status import about, status
 
-    report = status(repo)
-    if finding is None:
-        return report
-    found = find(report, finding)
-    decisions = [each for each in report.decisions if found.id in (each.finding, *each.waives)]
-    return replace(Report(), title=report.title, findings=[found], decisions=decisions)
+    return status(repo) if finding is None else about(status(repo), finding)
 
 
 @click.command()
 @_commit_option
 @click.option("--pin", is_flag=True, help="Go on with the commit first merged, though its branch has moved.")
-@model_option
 @reporting
 @with_permit
-def resume(repo: Repository, commit: bool, pin: bool, permit: Permit) -> Report:
+@with_models(*dispute_options)
+def resume(repo: Repository, commit: bool, pin: bool, permit: Permit, models: ModelOptions) -> Report:
     """Take in hand edits, and check the merge again."""
     from recuse.workflows.merge import resume
 
-    return resume(repo, commit, pin, permit)
+    return resume(repo, commit, pin, permit, models)
 
 
 @click.command()

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO, TypeVar
 import click
 
 from recuse.core.docket import ModelOptions
+from recuse.core.errors import BadInput
 from recuse.report.summary import counted
 from recuse.report.text import printable
 
@@ -38,8 +39,18 @@ _OPTIONS = (
 )
 
 
+def _refuse_models(ctx: click.Context, parameter: click.Parameter, specs: tuple[str, ...]) -> None:
+    if any(spec.rpartition("=")[2] != "none" for spec in specs):
+        raise BadInput(f"`recuse {ctx.info_name}` calls no model.", "Leave out --model, or use --model none.")
+
+
+tools_only = click.option(
+    "--model", metavar="none", multiple=True, expose_value=False, callback=_refuse_models, help="Tools only."
+)
+
+
 def with_models(*more: Callable[..., Any]) -> Callable[[Callable[..., T]], Callable[..., T]]:
-    """Give a command `options`."""
+    """Give a command `models`."""
 
     def decorate(command: Callable[..., T]) -> Callable[..., T]:
         @wraps(command)
@@ -47,7 +58,7 @@ def with_models(*more: Callable[..., Any]) -> Callable[[Callable[..., T]], Calla
             chosen = {
                 field.name: given.pop(field.name) for field in fields(ModelOptions) if field.name in given
             }
-            return command(*args, options=ModelOptions(**chosen), **given)
+            return command(*args, models=ModelOptions(**chosen), **given)
 
         for option in reversed((*_OPTIONS, *more)):
             run = option(run)

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from recuse.core import progress
-from recuse.core.errors import BadInput, RecuseError
+from recuse.core.errors import RecuseError
 from recuse.core.report import Report
 from recuse.report import FORMATS
 from recuse.report.text import printable
@@ -87,19 +87,3 @@ def reporting(command: Callable[..., Report | None]) -> Callable[..., None]:
             raise click.exceptions.Exit(report.exit_status)
 
     return run
-
-
-def _tools_only(ctx: click.Context, parameter: click.Parameter, specs: tuple[str, ...]) -> None:
-    for spec in specs:
-        if spec.rpartition("=")[2] != "none":
-            raise BadInput(f"This version of Recuse has no model back end for {spec!r}.", "Use --model none.")
-
-
-model_option = click.option(
-    "--model",
-    metavar="[ROLE=]SPEC",
-    multiple=True,
-    expose_value=False,
-    callback=_tools_only,
-    help="`none`, the default, uses tools only.",
-)

@@ -61,3 +61,10 @@ class Conflict:
     def take(self, side: Side) -> Resolution:
         text = self.region[side] if self.region else b""
         return Resolution(side, f"Take {side.whose} version.", text, self.entries.get(side, {}))
+
+
+def with_endings_of(marked: bytes, text: bytes) -> bytes:
+    """A region is whole lines that end as the file's do, however its new text was typed."""
+    ending = b"\r\n" if marked.endswith(b"\r\n") else b"\n"
+    lines = text.replace(b"\r\n", b"\n").removesuffix(b"\n").split(b"\n") if text else []
+    return b"".join(line + ending for line in lines)

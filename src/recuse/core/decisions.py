@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 
-from recuse.core.sides import Side
+from recuse.core.adaptations import Adaptation
 
 TRAILER = "Recuse-Decision: "
 UPSTREAM_TRAILER = "Recuse-Upstream: "  # the commit that a merge took in, for when a squash hides that
@@ -25,15 +25,6 @@ class Source(StrEnum):
     AUTO_EXECUTOR = "AUTO_EXECUTOR"
     HUMAN = "HUMAN"
     BATCH_HUMAN = "BATCH_HUMAN"
-
-
-@dataclass(frozen=True, slots=True)
-class Adaptation:
-    """A judge confirmed that `text` does the work of these lines. It holds while the file has that text."""
-
-    side: Side
-    lines: tuple[bytes, ...]
-    text: bytes
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,9 +1,9 @@
 """What the user asked of models, and what models have done in a run."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from recuse.core.decisions import Adaptation
+from recuse.core.adaptations import Adaptation
 from recuse.core.findings import Finding
 
 
@@ -18,6 +18,15 @@ class ModelOptions:
     max_calls: int | None = None
     max_tokens: int | None = None
     max_dollars: float | None = None
+
+    def over(self, earlier: "ModelOptions") -> "ModelOptions":
+        """The earlier options, with those that are given now."""
+        defaults = vars(ModelOptions())
+        return replace(earlier, **{key: value for key, value in vars(self).items() if value != defaults[key]})
+
+
+UNCHANGED = ModelOptions()
+TOOLS_ONLY = ModelOptions(("none",))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +50,10 @@ class Turn:
     call: str = ""  # its id in the record of requests and answers
 
 
+PLAN = "plan"
+"""The id of the hearing on the plan."""
+
+
 class Ending(StrEnum):
     SETTLED = "settled"
     SUGGESTED = "suggested"  # nobody objects, but only a person may take it
@@ -60,14 +73,15 @@ class Hearing:
     why: str  # for a person
     cast: str = ""  # a fingerprint of the models and rules; with others it is heard again
     turns: tuple[Turn, ...] = ()
-    text: bytes | None = None  # the last candidate that the tools passed
+    old: bytes = b""  # the text in the file
+    new: bytes | None = None  # the last candidate that the tools passed
     reason: str = ""  # the executor's, for that candidate
     adapted: tuple[Adaptation, ...] = ()
 
 
 @dataclass
 class Docket:
-    options: ModelOptions = ModelOptions()
+    options: ModelOptions = UNCHANGED
     hearings: dict[str, Hearing] = field(default_factory=dict)
     groups: list[list[str]] = field(
         default_factory=list
@@ -75,5 +89,6 @@ class Docket:
     raised: list[str] = field(default_factory=list)  # files that the plan reserves for a person
     opinions: list[Finding] = field(default_factory=list)  # the judge's, on code that no model wrote
     unread: dict[str, str] = field(default_factory=dict)  # the error, for each file that it failed to read
+    unseen: dict[str, str] = field(default_factory=dict)  # the reason, for each that it was not shown
     spent: dict[str, Spent] = field(default_factory=dict)  # by call
     pending: list[str] = field(default_factory=list)  # the calls that wait for `recuse answer`

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from recuse.core.decisions import Decision
+from recuse.core.docket import Hearing
 from recuse.core.findings import Finding
 from recuse.core.sides import Side
 
@@ -54,7 +55,7 @@ class Attention:
     file: str
     risk: int
     why: str
-    handler: str  # person, rules or git
+    handler: str  # person, models, rules or git
 
 
 @dataclass(kw_only=True)
@@ -66,6 +67,7 @@ class Report:
     ledger: list[Edit] = field(default_factory=list)
     plan: list[Attention] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
+    hearings: list[Hearing] = field(default_factory=list)
     stats: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # facts about the run as a whole
     next_steps: list[str] = field(default_factory=list)

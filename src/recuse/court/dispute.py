@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import fields
 from typing import Any, Generic, TypeVar
 
 from recuse.core.docket import Turn
@@ -83,7 +84,7 @@ class Dispute(Generic[P]):
         """The tools go first, and the critic never sees what they veto."""
         proposal = self._ask(self._proposer, round, is_easy)
         self.proposals.append(proposal)
-        self._dossier |= vars(proposal.value)
+        self._dossier |= {field.name: getattr(proposal.value, field.name) for field in fields(proposal.value)}
         self.vetoes = self._veto(proposal.value)
         if self.vetoes:
             self.turns.append(Turn(round, TOOLS, "\n".join(veto.text for veto in self.vetoes)))

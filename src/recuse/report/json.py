@@ -4,9 +4,12 @@ import json
 from dataclasses import fields
 from typing import Any
 
+from recuse.core.docket import Hearing
+from recuse.core.findings import Finding
 from recuse.core.report import Report
 
 VERSION = 1
+_BYTES = {Finding: ("lines",), Hearing: ("old", "new")}  # their code is there as text too
 
 
 def render(report: Report, everything: bool = True) -> str:
@@ -23,6 +26,7 @@ def render(report: Report, everything: bool = True) -> str:
         "not_checked": report.unchecked,
         "plan": report.plan,
         "decisions": report.decisions,
+        "hearings": report.hearings,
         "ledger": report.ledger,
     }
     if report.tree:
@@ -31,4 +35,5 @@ def render(report: Report, everything: bool = True) -> str:
 
 
 def _fields(value: Any) -> dict[str, Any]:
-    return {field.name: getattr(value, field.name) for field in fields(value) if field.name != "lines"}
+    raw = _BYTES.get(type(value), ())
+    return {field.name: getattr(value, field.name) for field in fields(value) if field.name not in raw}

@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 
+from recuse.core.decisions import Source
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Report
+from recuse.report.models import usage
 
 _NAMED = 3
 _FILES = (
@@ -45,11 +47,15 @@ def facts(report: Report) -> list[tuple[str, str]]:
         rows.append(("Our edits" if side == "ours" else "Their edits", ", ".join(parts) or "none"))
     if gates := report.stats.get("gates"):
         rows.append(("Gates", ", ".join(f"{name} {outcome}" for name, outcome in gates.items())))
+    if used := report.stats.get("models"):
+        rows.append(("Models", usage(used)))
+    if work := report.stats.get("workload"):
+        rows.append(("Workload", f"{usage(work)}; estimated, if nothing is disputed"))
     if report.decisions:
         kinds_of = Counter(
             f"{each.choice} by {each.who}{' (scripted)' * each.scripted}"
             if each.by_person
-            else "settled by rule"
+            else f"settled by {'models' if each.source is Source.AUTO_EXECUTOR else 'rule'}"
             for each in report.decisions
         )
         rows.append(("Decisions", ", ".join(f"{count:,} {kind}" for kind, count in kinds_of.most_common())))

@@ -7,7 +7,7 @@ import click
 
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Report
-from recuse.report import summary
+from recuse.report import models, summary
 
 _IN_FULL = 5  # findings shown with their code
 _LISTED = 12  # files, or advisory findings, given a line each
@@ -40,6 +40,8 @@ def render(report: Report, everything: bool = False) -> str:
     elif advisory:
         lines = [f"{finding.rule}  {_where(finding)}  {finding.title}" for finding in advisory]
         sections.append(printable(_listing(f"Advisory ({summary.by_rule(advisory)}):", lines, everything)))
+    if everything or not report.stats:
+        sections += [coloured(models.exchange(hearing)) for hearing in report.hearings if hearing.turns]
     if report.failed:
         lines = [f"{failure.step}: {failure.error}" for failure in report.failed]
         sections.append(printable(_listing("Failed:", lines, everything)))

@@ -23,14 +23,14 @@ class Trial:
     ) -> None:
         self._text = text
         self._tried = list(suspects or fillings)
-        content, self._spans = text.filled(
+        content, self.spans = text.filled(
             [fillings.get(n, spot.region.ours) for n, spot in enumerate(text.spots)]
         )
         self.result = Document(content, text.documents.ours.language)
 
     def account(self, number: int, respell: Mapping[Side, Respell] = AS_SPELLED) -> Account:
         """The ledger's account of one region."""
-        window = Chunk(self._text.spots[number].spans, self._spans[number], frozenset(Side), is_plain=False)
+        window = Chunk(self._text.spots[number].spans, self.spans[number], frozenset(Side), is_plain=False)
         return account(self._text.documents, self.result, [window], respell)
 
     def broken(self) -> dict[int, str]:
@@ -46,5 +46,5 @@ class Trial:
         return blamed
 
     def _blame(self, places: list[range], reason: str) -> dict[int, str]:
-        near = [n for n in self._tried if any(touching(self._spans[n], place) for place in places)]
+        near = [n for n in self._tried if any(touching(self.spans[n], place) for place in places)]
         return dict.fromkeys(near or self._tried, reason)

@@ -10,6 +10,7 @@ import msgspec
 
 from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.decisions import Decision
+from recuse.core.docket import Docket
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.core.sides import Versions
@@ -47,6 +48,7 @@ class Run:
     report: Report = field(default_factory=Report)
     regenerated: dict[str, str] = field(default_factory=dict)  # the blob that a command made, by path
     has_given_base: bool = False
+    docket: Docket = field(default_factory=Docket)
     abandoned: bool = False
 
 
@@ -85,9 +87,17 @@ class Store:
             if not run.abandoned and (run.commits.ours, run.commits.theirs) == (ours, theirs)
         ]
 
+    def begin(self, run: Run) -> None:
+        """Note a merge that models are about to work on, so that `resume` finds it if it is never saved."""
+        write_whole(self._own / "begun.json", json.dumps(msgspec.to_builtins(run)))
+
+    def begun(self) -> Run | None:
+        return _load(file) if (file := self._own / "begun.json").exists() else None
+
     def save(self, run: Run) -> None:
         """Also makes it the current run, unless it is abandoned."""
         write_whole(self._runs / f"{run.id}.json", json.dumps(msgspec.to_builtins(run)))
+        (self._own / "begun.json").unlink(missing_ok=True)
         if run.abandoned:
             (self._own / "current").unlink(missing_ok=True)
         else:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from recuse.checks import inspect, settings
 from recuse.checks.restorations import rank_restored
 from recuse.checks.scene import Scene, Sides
+from recuse.core.adaptations import Adaptation
 from recuse.core.config import FILE
 from recuse.core.conflicts import Conflict
 from recuse.core.decisions import Decision
@@ -18,7 +19,8 @@ from recuse.git.trees import Tree
 from recuse.resolve.applying import still_marked, with_suggestions
 from recuse.resolve.carrying import carried_renames
 from recuse.runs.store import Run
-from recuse.workflows import plan, standing
+from recuse.workflows import docket, plan, standing
+from recuse.workflows.adapted import confirmed, count_adapted
 from recuse.workflows.gating import run_gates
 from recuse.workflows.regenerate import regenerate
 from recuse.workflows.waivers import attach_waivers, waive
@@ -30,10 +32,12 @@ def examine(
     decisions: Sequence[Decision] = (),
     conflicts: Sequence[Conflict] = (),
     regenerated: Mapping[str, str] | None = None,
+    vouched: Sequence[Adaptation] = (),
 ) -> Report:
     """Run the ledger and every check and, with a permit, the gates."""
     report = Report()
     report.add(*inspect(scene))
+    count_adapted(report, scene.result, [*confirmed(decisions), *vouched])
     run_gates(scene, report, permit, decisions)
     report.findings = rank_restored(scene, [*report.findings, *(conflict.finding for conflict in conflicts)])
     report.decisions = list(standing.decisions(scene, report.findings, regenerated or {}))
@@ -55,10 +59,12 @@ def assess(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> 
         run.stages,
     )
     report = examine(scene, permit, run.decisions, conflicts, run.regenerated)
+    report.add(*docket.standing_opinions(run.docket, tree))
     decisions = attach_waivers(run, tree, report.findings)
     report.decisions = [*decisions, *report.decisions]
     report.findings = waive(report.findings, decisions)
-    fixes = carried_renames(scene, report.findings)
+    fixes = carried_renames(scene, report.findings) | docket.fixes(run.docket, report.blocking)
+    docket.enter(run.docket, report)
     report.findings = [
         replace(each, suggestion=fixes[each.id].as_suggestion) if each.id in fixes else each
         for each in report.findings

@@ -1,20 +1,25 @@
 """Run the checks of a merge on one that anybody made."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from recuse.checks.scene import Scene, Sides
 from recuse.core import progress
+from recuse.core.adaptations import claimed_in
 from recuse.core.config import FILE, Config
 from recuse.core.decisions import from_trailers
+from recuse.core.docket import UNCHANGED, ModelOptions
 from recuse.core.errors import BadInput
-from recuse.core.findings import Status
+from recuse.core.findings import Finding, Status
 from recuse.core.report import Failure, Report
 from recuse.gates.permit import Permit
 from recuse.git.history import Logged, log, signed_by_trusted_key
 from recuse.git.merging import combine
 from recuse.git.repository import Repository
 from recuse.runs.store import Run, Store
-from recuse.workflows.assess import assess, examine
+from recuse.workflows import sitting
+from recuse.workflows.adapted import mark_claimed
+from recuse.workflows.assess import assess, examine, open_conflicts
 from recuse.workflows.bases import Footing, footing
 from recuse.workflows.session import Session
 from recuse.workflows.waivers import waive
@@ -26,15 +31,24 @@ class Options:
     config: Config | None = None  # in place of our side's
     permit: Permit | None = None  # with one, gates run
     base: str | None = None
+    reader: Callable[[Scene], list[Finding]] = lambda scene: []  # the judge, on request
 
 
 DEFAULTS = Options()
 
 
 def audit(
-    repo: Repository, target: str | None = None, options: Options = DEFAULTS, staged: bool = False
+    repo: Repository,
+    target: str | None = None,
+    options: Options = DEFAULTS,
+    staged: bool = False,
+    models: ModelOptions = UNCHANGED,
 ) -> Report:
     """A commit, or each merge of a range `A..B`. With no target, the merge in progress, and else HEAD."""
+    if sitting.wants_judge(models):
+        from recuse.workflows.opinions import with_judge
+
+        return with_judge(repo, models, lambda it: audit(repo, target, replace(options, reader=it), staged))
     if target is None and repo.work_tree and (session := Session(repo)).checkout.merge_heads():
         return _in_progress(session, staged, options)
     if staged:
@@ -54,13 +68,17 @@ def audit_commit(repo: Repository, commit: Logged, options: Options = DEFAULTS) 
     runs = Store(repo).of_merge(*commit.parents[:2])
     sides, _, note = _footing(repo, commit.parents, options, runs)
     recorded = [decision for run in runs for decision in run.report.decisions]
-    claimed = list(from_trailers(commit.message))
-    report = examine(Scene(sides, sides.ours.tree.relative(commit.oid)), options.permit, recorded + claimed)
+    claimed, adapted = list(from_trailers(commit.message)), list(claimed_in(commit.message))
+    trusted = (claimed or adapted) and (options.trust_waivers or signed_by_trusted_key(repo, commit.oid))
+    scene = Scene(sides, sides.ours.tree.relative(commit.oid))
+    report = examine(scene, options.permit, recorded + claimed, vouched=adapted if trusted else ())
+    report.findings = mark_claimed(
+        report.findings, scene.result, () if trusted else adapted
+    ) + options.reader(scene)
     report.notes += filter(None, [note])
     report.decisions = list(dict.fromkeys([*recorded, *report.decisions]))
     report.findings = waive(report.findings, report.decisions)
     if claimed:
-        trusted = options.trust_waivers or signed_by_trusted_key(repo, commit.oid)
         report.findings = waive(report.findings, claimed, Status.WAIVED if trusted else Status.CLAIMED)
         report.decisions += [] if runs else [each for each in claimed if each.who != FILE]
     if any(finding.status is Status.CLAIMED for finding in report.findings):
@@ -106,10 +124,14 @@ def _in_progress(session: Session, staged: bool, options: Options) -> Report:
         run, tree = session.take_in(run, sides.ours.tree)
         tree = tree.relative(checkout.capture_index()) if staged else tree
         report = assess(sides, run, tree, options.permit).report
+        known = {finding.id for finding in report.findings}
+        read = options.reader(Scene(sides, tree, {conflict.path for conflict in open_conflicts(run, tree)}))
+        report.add(*(finding for finding in read if finding.id not in known))
     else:
         sides, _, note = _footing(repo, [repo.resolve("HEAD"), *checkout.merge_heads()], options, [])
         result = checkout.capture_index() if staged else checkout.capture()
-        report = examine(Scene(sides, sides.ours.tree.relative(result)), options.permit)
+        report = examine(scene := Scene(sides, sides.ours.tree.relative(result)), options.permit)
+        report.add(*options.reader(scene))
         report.notes += filter(None, [note])
     return replace(report, title="Audit of the merge in progress", plan=[])
 

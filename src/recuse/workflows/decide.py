@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from recuse.checks.scene import Sides
-from recuse.core.conflicts import Conflict, Resolution
+from recuse.core.conflicts import Conflict, Resolution, with_endings_of
 from recuse.core.decisions import Choice, Decision, Source, now
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding
@@ -151,15 +151,8 @@ def _resolution(run: Run, tree: Tree, question: Question, answer: Answer) -> Res
     if answer.text is None:
         return conflict.take(Side(answer.choice)) if conflict else None
     if conflict and conflict.region:
-        return Resolution("edit", answer.why, _with_endings_of(conflict.marked, answer.text))
+        return Resolution("edit", answer.why, with_endings_of(conflict.marked, answer.text))
     return Resolution("edit", answer.why, entries={path: tree.entry_for(path, answer.text)})
-
-
-def _with_endings_of(marked: bytes, text: bytes) -> bytes:
-    """A region is whole lines that end as the file's do, however its new text was typed."""
-    ending = b"\r\n" if marked.endswith(b"\r\n") else b"\n"
-    lines = text.replace(b"\r\n", b"\n").removesuffix(b"\n").split(b"\n") if text else []
-    return b"".join(line + ending for line in lines)
 
 
 def _discarded(question: Question, choice: Choice) -> str:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from recuse.checks.scene import Sides
 from recuse.core import progress
+from recuse.core.docket import UNCHANGED, Docket, ModelOptions
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.core.sides import Versions
@@ -14,16 +15,23 @@ from recuse.git.trees import difference
 from recuse.git.writer import listed
 from recuse.resolve.draft import draft
 from recuse.resolve.markers import Style
-from recuse.runs.store import Run
+from recuse.runs.store import Run, Store
+from recuse.workflows import sitting
 from recuse.workflows.assess import advance
 from recuse.workflows.bases import footing
 from recuse.workflows.session import Session, timestamp
 from recuse.workflows.settle import settle
 
 
-def dry_run(repo: Repository, theirs: str, into: str = "HEAD", base: str | None = None) -> Report:
+def dry_run(
+    repo: Repository,
+    theirs: str,
+    into: str = "HEAD",
+    base: str | None = None,
+    models: ModelOptions = UNCHANGED,
+) -> Report:
     """The plan and the result of a merge. Objects are stored, and nothing else changes."""
-    run = _work_out(repo, theirs, into, base)
+    run = _work_out(repo, theirs, into, base, models)
     if run is None:
         return _up_to_date(repo, theirs, into)
     steps = [f"recuse merge {theirs}  # this was a dry run, and changed nothing"]
@@ -37,11 +45,12 @@ def merge(
     commit: bool = False,
     permit: Permit = CONFIRMED,
     base: str | None = None,
+    models: ModelOptions = UNCHANGED,
 ) -> Report:
     """Leave what `git merge --no-ff --no-commit` would, with each blocked path unmerged."""
     with Session.locked(repo) as session:
         _require_calm(session, into)
-        run = _work_out(repo, theirs, "HEAD", base, permit)
+        run = _work_out(repo, theirs, "HEAD", base, models, permit)
         if run is None:
             return _up_to_date(repo, theirs, into)
         run.snapshot = session.checkout.capture()
@@ -58,20 +67,36 @@ def merge(
         return session.publish(run, run.commits.ours, commit)
 
 
-def resume(repo: Repository, commit: bool = False, pin: bool = False, permit: Permit = CONFIRMED) -> Report:
-    """Take in what the user has edited, and check it like any other result."""
+def resume(
+    repo: Repository,
+    commit: bool = False,
+    pin: bool = False,
+    permit: Permit = CONFIRMED,
+    models: ModelOptions = UNCHANGED,
+) -> Report:
+    """Take in what the user has edited, let models go on, and check it like any other result."""
+    if cut_off := sitting.cut_off(repo):
+        base = cut_off.commits.base if cut_off.has_given_base else None
+        return merge(repo, cut_off.name, "HEAD", commit, permit, base, models.over(cut_off.docket.options))
     with Session.locked(repo) as session:
         run = session.run(pin)
         sides = Sides(repo, run.commits)
         run, tree = session.take_in(run, sides.ours.tree)
-        return session.publish(advance(sides, run, tree, permit), tree.write(), commit)
+        run.docket.options = models.over(run.docket.options)
+        result = sitting.consult(sides, run, tree, sitting.lineup(run.docket.options))
+        return session.publish(advance(sides, run, result, permit), tree.write(), commit)
 
 
 def _work_out(
-    repo: Repository, name: str, into: str, base: str | None, permit: Permit | None = None
+    repo: Repository,
+    name: str,
+    into: str,
+    base: str | None,
+    models: ModelOptions,
+    permit: Permit | None = None,
 ) -> Run | None:
     """The merge, in the object store. None if there is nothing to merge."""
-    theirs, ours = repo.resolve(name), repo.resolve(into)
+    theirs, ours, lineup = repo.resolve(name), repo.resolve(into), sitting.lineup(models)
     if repo.is_ancestor(theirs, ours):
         return None
     progress.step("Finding the base")
@@ -98,14 +123,17 @@ def _work_out(
         notes=[found.note] if found.note else [],
         has_given_base=base is not None,
         stages=drafted.stages,
+        docket=Docket(models),
     )
-    if permit and (
-        sides.config.gate or sides.config.generated
-    ):  # a refusal must not come after minutes of gates
+    if permit is None:
+        return sitting.with_workload(sides, advance(sides, run, tree), lineup)
+    if sides.config.gate or sides.config.generated or lineup.seats:  # a refusal must not come after all that
         session = Session(repo)
         dirty = difference(repo, ours, session.checkout.capture())
         session.writer.require_room(ours, tree.write(), dirty)
-    return advance(sides, run, tree, permit)
+    if lineup.seats:
+        Store(repo).begin(run)
+    return advance(sides, run, sitting.consult(sides, run, tree, lineup), permit)
 
 
 def _require_calm(session: Session, into: str) -> None:

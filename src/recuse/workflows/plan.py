@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from recuse.checks.ledger.entries import changers
 from recuse.checks.restorations import RESTORED
 from recuse.checks.scene import Scene
+from recuse.core.decisions import Source
 from recuse.core.findings import Finding, Severity
 from recuse.core.report import Attention, Report
 from recuse.core.sides import Side
@@ -38,12 +39,14 @@ def attention(scene: Scene, report: Report) -> list[Attention]:
     for finding in report.blocking:
         blocking[finding.file].append(finding)
     settled = Counter(decision.file for decision in report.decisions if not decision.by_person)
+    heard = {decision.file for decision in report.decisions if decision.source is Source.AUTO_EXECUTOR}
     decided = {decision.file for decision in report.decisions if decision.by_person}
     rows = [
         Attention(path, _risk(findings), _summary(findings), "person") for path, findings in blocking.items()
     ]
     for path in settled.keys() - blocking.keys() - decided:
-        rows.append(Attention(path, min(1 + settled[path], 19), f"{settled[path]} settled by rule", "rules"))
+        by = "models" if path in heard else "rules"
+        rows.append(Attention(path, min(1 + settled[path], 19), f"{settled[path]} settled by {by}", by))
     rows += [Attention(path, 1, "decided", "person") for path in decided - blocking.keys()]
     named = {row.file for row in rows}
     rows += [

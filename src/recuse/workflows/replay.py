@@ -8,6 +8,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from recuse.core import progress
+from recuse.core.docket import TOOLS_ONLY
 from recuse.core.errors import RecuseError
 from recuse.core.report import Failure, Report
 from recuse.git.history import Logged, log
@@ -78,7 +79,7 @@ def score(repo: Repository, merge: str, ours: str, theirs: str) -> Counter[str]:
     counts = Counter(files=len(answers), left_out=left_out, conflicted=int(bool(answers or left_out)))
     if not answers:
         return counts
-    report = dry_run(repo, theirs, ours)
+    report = dry_run(repo, theirs, ours, models=TOOLS_ONLY)
     if report.failed:
         raise RecuseError(f"{report.failed[0].step}: {report.failed[0].error}")
     for path, committed in answers.items():

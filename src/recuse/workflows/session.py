@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from recuse.core.adaptations import ADAPTED_TRAILER
 from recuse.core.decisions import TRAILER, UPSTREAM_TRAILER, to_trailers
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
@@ -14,6 +15,7 @@ from recuse.git.repository import Repository
 from recuse.git.trees import Tree, difference
 from recuse.git.writer import RolledBack, Writer
 from recuse.runs.store import Run, Store
+from recuse.workflows.adapted import confirmed
 
 
 class Session:
@@ -116,8 +118,13 @@ class Session:
     def _message(self, run: Run) -> str:
         """The message as the user may have edited it, with today's decisions for its trailers."""
         message = (self.checkout.merge_heads() and self.writer.message()) or run.message
-        lines = [line for line in message.split("\n") if not line.startswith((TRAILER, UPSTREAM_TRAILER))]
+        lines = [
+            line
+            for line in message.split("\n")
+            if not line.startswith((TRAILER, UPSTREAM_TRAILER, ADAPTED_TRAILER))
+        ]
         trailers = [UPSTREAM_TRAILER + run.commits.theirs, *to_trailers(run.report.decisions)]
+        trailers += [adaptation.trailer for adaptation in confirmed(run.decisions)]
         return "\n".join(lines).strip() + "\n\n" + "".join(f"{trailer}\n" for trailer in trailers)
 
 
@@ -127,10 +134,12 @@ def with_next_steps(run: Run) -> Report:
         notes.append(
             f"Had changes from before the merge, so edits count only after `git add`: {', '.join(left_out)}"
         )
-    if report.blocking:
+    if report.stats.get("pending"):
+        steps = ["recuse answer  # lists the requests that wait for you", "recuse resume"]
+    elif report.blocking:
         steps = [
             "recuse decide  # one at a time; see --help for batches",
-            "recuse resume  # after editing by hand",
+            f"recuse resume  # {'to go on' if report.failed else 'after editing by hand'}",
             "recuse undo",
         ]
     else:

@@ -24,6 +24,19 @@ def status(repo: Repository) -> Report:
     )
 
 
+def about(report: Report, prefix: str) -> Report:
+    """One finding, or the hearing that settled one, and all that concerns it."""
+    heard = [hearing.id for hearing in report.hearings if prefix and hearing.id.startswith(prefix.lower())]
+    is_gone = len(heard) == 1 and not any(each.id.startswith(prefix.lower()) for each in report.findings)
+    id = heard[0] if is_gone else find(report, prefix).id
+    return Report(
+        title=report.title,
+        findings=[each for each in report.findings if each.id == id],
+        decisions=[each for each in report.decisions if id in (each.finding, *each.waives)],
+        hearings=[each for each in report.hearings if each.id == id],
+    )
+
+
 def find(report: Report, prefix: str) -> Finding:
     """The finding whose id starts with the prefix."""
     found = [finding for finding in report.findings if prefix and finding.id.startswith(prefix.lower())]

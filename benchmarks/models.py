@@ -1,0 +1,237 @@
+"""Measure the executor and the judge on real conflicts, with an agent answering through `handoff`.
+
+Usage: CORPUS=DIR models.py MANIFEST.tsv WORK [--count N] [--seed N]
+
+The first run draws the sample into WORK. Each run takes every dispute as far as the answers allow. Then it
+lists the requests that wait (exit status 3), or prints the figures. Give each file of WORK/requests/ROLE/ to
+a model in a fresh context; the file says where its answer goes. No request holds what people committed.
+"""
+
+import argparse
+import csv
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from pathlib import Path
+
+import msgspec
+
+from recuse.checks.scene import Sides
+from recuse.core.conflicts import Conflict
+from recuse.core.docket import Docket, Ending, Hearing, ModelOptions
+from recuse.core.sides import Versions
+from recuse.court.answers import Proposal, Verdict
+from recuse.court.background import Background
+from recuse.court.bench import Bench
+from recuse.court.conflicts import ConflictMatter, MarkedFile
+from recuse.court.dispute import TOOLS
+from recuse.court.workload import withheld
+from recuse.git.merging import common_ancestor, merge_bases, merge_trees
+from recuse.git.repository import Repository
+from recuse.models import handoff
+from recuse.models.budget import by_role
+from recuse.models.client import Client
+from recuse.models.record import Record
+from recuse.models.settings import ROLES, Lineup, Seat, Settings
+from recuse.models.shapes import read
+from recuse.models.specs import parse
+from recuse.resolve.draft import draft
+from recuse.resolve.markers import Style
+from recuse.syntax.diff import diff, matches
+from recuse.syntax.document import split_lines
+from recuse.syntax.languages import language_of
+from recuse.syntax.lines import squeezed
+from recuse.workflows.hearings import hear_all
+from recuse.workflows.replay import agrees
+from recuse.workflows.settle import settle
+
+ANCHOR = 3  # lines on each side of a region that the committed file must still have
+COMMENT = re.compile(rb"\s*(#\s|//|/\*|\*[\s/])")
+
+
+@dataclass
+class Case:
+    repo: str
+    merge: str
+    commits: Versions[str]
+    content: bytes  # the file as rules left it
+    conflicts: list[Conflict]  # all that are open in it
+    chosen: int = 0
+
+    @property
+    def conflict(self) -> Conflict:
+        return self.conflicts[self.chosen]
+
+
+def borrow(work: Path, name: str) -> Repository:
+    """A bare repository with the clone's objects and none of its refs."""
+    folder = work / "repos" / name.replace("/", "+")
+    if not folder.exists():
+        clone = Path(os.environ["CORPUS"], folder.name).resolve()
+        objects = [*clone.glob("objects"), *clone.glob("*/objects")] or sys.exit(f"{clone} holds no clone.")
+        subprocess.run(["git", "init", "-q", "--bare", folder], check=True)
+        (folder / "objects/info/alternates").write_text(f"{objects[0]}\n")
+    return Repository(folder)
+
+
+def committed_text(repo: Repository, case: Case) -> bytes | None:
+    """What people put in the region's place; None unless they left the lines around it alone."""
+    oid = repo.blobs.find(case.merge, case.conflict.path)
+    lines = split_lines((oid and repo.blobs.read(oid)) or b"")
+    file = MarkedFile(case.content, case.conflicts)
+    content, spans = file.text.filled([b"\0\n"] * len(file.conflicts))
+    own, (number, *others) = split_lines(content), file.numbers(case.conflict.id)
+    hunks = diff(*([line.rstrip(b"\r\n") for line in each] for each in (own, lines)))
+    places = {-1: -1, len(own): len(lines), **dict(matches(hunks, len(own)))}
+    at = spans[number].start
+    for step in (-1, 1):
+        anchor = [line for line in range(at + step, at + step * (ANCHOR + 1), step) if -1 <= line <= len(own)]
+        if not all(line in places for line in anchor) or len({places[line] - line for line in anchor}) > 1:
+            return None
+    return b"".join(lines[places[at - 1] + 1 : places[at + 1]]) if lines and not others else None
+
+
+def draw_from(repo: Repository, row: dict[str, str], chance: random.Random) -> Case | None:
+    """One conflict of one source file, which rules leave open. Only that file is merged by the rules."""
+    merged = merge_trees(repo, row["ours"], row["theirs"])
+    paths = [path for path, stages in sorted(merged.stages.items()) if all(stages) and is_source(path)]
+    if not paths:
+        return None
+    base = common_ancestor(repo, merge_bases(repo, row["ours"], row["theirs"]))
+    sides = Sides(repo, Versions(base, row["ours"], row["theirs"]))
+    for path in chance.sample(paths, len(paths)):
+        alone = replace(merged, stages={path: merged.stages[path]}, complaints=[])
+        tree, conflicts, _ = settle(sides, draft(sides, alone, Style(Versions("base", "fork", "upstream"))))
+        conflicts = [replace(conflict, suggestion=None) for conflict in conflicts if conflict.region]
+        for chosen in chance.sample(range(len(conflicts)), len(conflicts)):
+            case = Case(row["repo"], row["merge"], sides.commits, tree.read(path), conflicts, chosen)
+            is_withheld = withheld(path, sides.config, case.content, case.conflict.region)
+            if not is_withheld and committed_text(repo, case) is not None:
+                return case
+    return None
+
+
+def is_source(path: str) -> bool:
+    return bool(language_of(path).grammar) and not language_of(path).data
+
+
+def sample(manifest: Path, work: Path, count: int, seed: int) -> list[Case]:
+    """The forks take turns, and no merge gives more than one conflict."""
+    chance, forks, cases = random.Random(seed), defaultdict(list), {}
+    with manifest.open(newline="") as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            forks[row["repo"]] += [row] * (row["kind"] == "fork")
+    turns = zip_longest(*(chance.sample(rows, len(rows)) for rows in forks.values()))
+    for row in (row for turn in turns for row in turn if row):
+        with borrow(work, row["repo"]) as repo:
+            if case := draw_from(repo, row, chance):
+                cases.setdefault(case.conflict.id, case)
+        print(f"Drawn: {len(cases)} of {count}", end="\r", file=sys.stderr)
+        if len(cases) == count:
+            break
+    return list(cases.values())
+
+
+def hear_case(bench: Bench, work: Path, case: Case) -> tuple[Hearing, bytes]:
+    """Its hearing, and the committed text."""
+    with borrow(work, case.repo) as repo:
+        sides, docket = Sides(repo, case.commits), Docket()
+        matter = ConflictMatter(
+            sides, Background(sides), MarkedFile(case.content, case.conflicts), case.conflict
+        )
+        hear_all(bench, sides, docket, [matter])
+        return docket.hearings[case.conflict.id], committed_text(repo, case)
+
+
+def publish(work: Path) -> Counter[str]:
+    shutil.rmtree(work / "requests", ignore_errors=True)
+    slips = handoff.waiting(work / "handoff")
+    for slip in slips:
+        (folder := work / "requests" / slip.role).mkdir(parents=True, exist_ok=True)
+        (folder / f"{slip.id}.md").write_text(
+            f"{slip.text}\nWrite that JSON object to {slip.answer}\n", "utf-8"
+        )
+    return Counter(slip.role for slip in slips)
+
+
+def is_right(text: bytes, committed: bytes, case: Case) -> bool:
+    """The executor is told to mark differences, so comments that no version has are not compared."""
+    known = {squeezed(line) for version in case.conflict.region for line in version.splitlines()}
+    one, other = (
+        b"\n".join(line for line in each.splitlines() if squeezed(line) in known or not COMMENT.match(line))
+        for each in (text, committed)
+    )
+    return agrees(one, other)
+
+
+def events(case: Case, hearing: Hearing, committed: bytes, record: Record) -> Iterator[tuple[str, bool]]:
+    """What happened in one hearing, each with whether the answer concerned agrees with the committed text."""
+    right, stoppers = False, set()
+    for turn in hearing.turns:
+        if turn.speaker == "executor":
+            proposal = read(record.get(turn.call).answer, Proposal)
+            right = is_right(proposal.resolution.encode(), committed, case)
+            yield from [("first answers, unchecked", right)] * (turn.round == 1)
+        is_objection = turn.speaker == "judge" and read(record.get(turn.call).answer, Verdict).against
+        if (turn.speaker == TOOLS or is_objection) and turn.speaker not in stoppers:
+            stoppers.add(turn.speaker)
+            yield f"stopped by the {turn.speaker}", right
+    right = hearing.new is not None and is_right(hearing.new, committed, case)
+    yield hearing.ending, right
+    if hearing.ending is Ending.SUGGESTED:
+        ground = (
+            "a declared drop" if "It drops" in hearing.why else "doubt" if "doubt" in hearing.why else "other"
+        )
+        yield f"suggested, for {ground}", right
+
+
+def report(cases: list[Case], heard: list[tuple[Hearing, bytes]], client: Client, work: Path) -> None:
+    counts, agreeing = Counter[str](), Counter[str]()
+    for case, (hearing, committed) in zip(cases, heard, strict=True):
+        for event, right in events(case, hearing, committed, Record(work / "answers")):
+            counts[event] += 1
+            agreeing[event] += right
+    print(f"{len(cases)} conflicts from {len({case.repo for case in cases})} forks")
+    print(f"{'':32}{'conflicts':>10}{'agree':>7}{'wrong':>7}")
+    rows = ["first answers, unchecked", *(each for each in Ending if each is not Ending.WITHHELD)]
+    for event in dict.fromkeys([*rows, "stopped by the tools", "stopped by the judge", *sorted(counts)]):
+        wrong = f"{1 - agreeing[event] / counts[event]:.0%}" if counts[event] else "-"
+        print(f"{event:32}{counts[event]:>10}{agreeing[event]:>7}{wrong:>7}")
+    for role, used in by_role(client.spent.values()).items():
+        calls, given, written = (used[key] / len(cases) for key in ("calls", "input_tokens", "output_tokens"))
+        print(f"{role}, per conflict: {calls:.2f} calls, about {given:,.0f} tokens in and {written:,.0f} out")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("manifest", type=Path)
+    parser.add_argument("work", type=lambda name: Path(name).resolve())
+    parser.add_argument("--count", type=int, default=60)
+    parser.add_argument("--seed", type=int, default=1)
+    given = parser.parse_args()
+    work, drawn = given.work, given.work / "sample.json"
+    if not drawn.exists():
+        cases = sample(given.manifest, work, given.count, given.seed) or sys.exit("No conflict was found.")
+        drawn.write_text(json.dumps(msgspec.to_builtins(cases)))
+    cases = msgspec.convert(json.loads(drawn.read_text()), list[Case])
+    lineup = Lineup(dict.fromkeys(ROLES, Seat((parse("handoff", ()),))), Settings())
+    with Client(lineup, work / "answers", work / "handoff") as client:
+        bench = Bench(client, ModelOptions(allow_same_vendor=True))
+        heard = [hear_case(bench, work, case) for case in cases]
+    for role, count in publish(work).items():
+        print(f"{count} requests wait in {work / 'requests' / role}")
+    if not client.pending:
+        report(cases, heard, client, work)
+    return 3 if client.pending else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,51 @@
+"""A judge's confirmation that new text does the work of an edit, and its form in a commit message."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+
+from recuse.core.findings import fingerprint
+from recuse.core.sides import Side
+
+ADAPTED_TRAILER = "Recuse-Adapted: "
+
+
+@dataclass(frozen=True, slots=True)
+class Adaptation:
+    """It names code by fingerprints, which bind as well as the code and fit in a trailer."""
+
+    file: str
+    side: Side
+    lines: tuple[str, ...]  # the side's lines that it answers for
+    text: str  # the new text
+    length: int  # of that text, in lines
+
+    @classmethod
+    def of(cls, file: str, side: Side, lines: Iterable[bytes], text: bytes) -> "Adaptation":
+        new = text.splitlines()
+        return cls(file, side, tuple(map(name_of, lines)), fingerprint(*new), len(new))
+
+    def stands_in(self, content: bytes) -> bool:
+        lines = content.splitlines()
+        starts = range(len(lines) - self.length + 1) if self.length > 0 else ()
+        return any(fingerprint(*lines[start : start + self.length]) == self.text for start in starts)
+
+    @property
+    def trailer(self) -> str:
+        return ADAPTED_TRAILER + json.dumps(asdict(self))
+
+
+def name_of(line: bytes) -> str:
+    return fingerprint(b"".join(line.split()))
+
+
+def claimed_in(message: str) -> Iterator[Adaptation]:
+    """A malformed trailer claims nothing."""
+    import msgspec  # `--help` imports this module
+
+    for line in message.split("\n"):
+        if line.startswith(ADAPTED_TRAILER):
+            try:
+                yield msgspec.convert(json.loads(line.removeprefix(ADAPTED_TRAILER)), Adaptation)
+            except (ValueError, RecursionError, msgspec.ValidationError):
+                continue

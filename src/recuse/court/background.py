@@ -1,0 +1,149 @@
+"""What a model is told besides the region: its surroundings, its history, and related code.
+
+All of it comes from the two sides, so it is the same however far the merge has got.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import unified_diff
+from itertools import islice
+
+from recuse.checks.scene import Sides
+from recuse.core.findings import Finding
+from recuse.core.lazy import lazy
+from recuse.core.sides import Side, Versions
+from recuse.court.privacy import is_secret, without_secrets
+from recuse.syntax.document import Document, Entity
+from recuse.syntax.languages import language_of
+
+_MARGIN = 12  # lines shown on each side of a region, at least
+_REACH = 300  # and at most, however long its entity is
+_COMMITS = 4  # of each side
+_MESSAGE = 600  # characters
+_DEFINITIONS = 5
+_DEFINITION = 30  # lines
+_COMMON = 6  # a name that a side wrote in more files than this tells nothing
+_ELSEWHERE = 70  # lines of each side's other changes
+_LONGEST = 30_000  # characters of any one part, since a line can be of any length
+_NAME = re.compile(rb"[A-Za-z_]\w{3,}")
+
+
+def as_text(lines: Iterable[bytes]) -> str:
+    return b"".join(lines).decode(errors="replace")
+
+
+def around(before: Iterable[bytes], after: Iterable[bytes]) -> dict[str, str]:
+    return {"before": as_text(before)[-_LONGEST:], "after": as_text(after)[:_LONGEST]}
+
+
+def place(finding: Finding) -> str:
+    return f"{finding.file}\n{finding.entity}".strip()
+
+
+def enclosing(document: Document, span: range) -> range:
+    """The lines of the innermost entity around these, with a margin."""
+    first, last = span.start - _MARGIN, span.stop + _MARGIN
+    around = [_lines(document, entity) for entity in document.entities if not document.language.data]
+    around = [lines for lines in around if lines.start <= span.start and span.stop <= lines.stop]
+    if around:
+        first, last = min(first, around[-1].start), max(last, around[-1].stop)
+    return range(max(first, span.start - _REACH, 0), min(last, span.stop + _REACH, len(document.lines)))
+
+
+class Background:
+    def __init__(self, sides: Sides) -> None:
+        self._sides = sides
+
+    def of(self, finding: Finding, code: Versions[bytes], shown: str) -> dict[str, str]:
+        """For a region with this code. What is `shown` anyway is not told twice."""
+        words = [set(_NAME.findall(text)) for text in code]
+        names = set.union(*words)
+        edited = sorted(names - set.intersection(*words)) or sorted(names)
+        definitions = (text for text in self._definitions(finding.file, edited) if text[1] not in shown)
+        parts = {
+            "place": place(finding),
+            "commits": "\n\n".join(text for side in Side for text in self._commits(finding, side)),
+            "definitions": "\n".join(map("\n".join, islice(definitions, _DEFINITIONS))),
+            "elsewhere": "".join(self._elsewhere(finding.file, side, code, set(edited)) for side in Side),
+        }
+        return {name: text[:_LONGEST] for name, text in parts.items()}
+
+    def tell(self, finding: Finding) -> str:
+        """A finding may quote another file, so its code is left out if it names a secret one."""
+        heading = f"{finding.rule} in {finding.file}: {finding.title}\n"
+        secrets = (path for path in self._secret_paths if path == finding.file or path in finding.proof)
+        if any(secrets):
+            return heading
+        return heading + without_secrets(f"{finding.evidence}{finding.proof}\n")
+
+    def _commits(self, finding: Finding, side: Side) -> Iterator[str]:
+        history = self._sides[side].history
+        blamed = [commit.oid for commit in finding.commits if commit.side is side]
+        others = [touch.commit for touch in history.touches(finding.file) if touch.commit not in blamed]
+        for oid in (*blamed, *others)[:_COMMITS]:
+            commit = history.commits[oid]
+            said = f": {commit.message}" if oid in blamed else f", also in this file: {commit.subject}"
+            yield f"{side} {oid[:7]}{without_secrets(said)[:_MESSAGE].rstrip()}"
+
+    def _definitions(self, path: str, names: Sequence[bytes]) -> Iterator[tuple[str, str]]:
+        """Heading and text of the entities with these names, in this file or where a side wrote the name."""
+        wanted, seen = {name.decode() for name in names}, set()
+        for side in (Side.THEIRS, Side.OURS):
+            homes = (self._written[side].get(name, ()) for name in names)
+            others = sorted({home for paths in homes if len(paths) <= _COMMON for home in paths})
+            for home in dict.fromkeys([path, *others]):
+                if language_of(home).grammar and (document := self._document(side, home)):
+                    for entity in document.entities if not document.language.data else ():
+                        if entity.place[-1].rpartition(".")[2] in wanted:
+                            lines = _lines(document, entity)[:_DEFINITION]
+                            if (text := as_text(document.lines[lines.start : lines.stop])) not in seen:
+                                seen.add(text)
+                                yield f"{side} {home}:", text
+
+    def _elsewhere(self, path: str, side: Side, code: Versions[bytes], names: set[bytes]) -> str:
+        """The side's other changes to the file that share most names with the region."""
+        branch = self._sides[side]
+        old, new = self._document(None, branch.origin_of(path) or path), self._document(side, path)
+        if not old or not new:
+            return ""
+        before, after = (as_text(each.lines).splitlines(True) for each in (old, new))
+        diff = "".join(unified_diff(before, after, n=2))
+        own = {line.strip() for text in code for line in as_text([text]).splitlines()}
+        ranked = []
+        for number, hunk in enumerate(re.split(r"(?m)^@@ .*\n", diff)[1:]):
+            changed = {line[1:].strip() for line in hunk.splitlines() if line[:1] in "+-"}
+            if shared := names.intersection(_NAME.findall("\n".join(changed).encode())):
+                ranked += [(-len(shared), number, hunk)] * (not changed <= own)
+        room, kept = _ELSEWHERE, []
+        for _, number, hunk in sorted(ranked):
+            if hunk.count("\n") <= room:
+                room -= hunk.count("\n")
+                kept.append((number, hunk))
+        return "".join(f"@@ {side}, against the base\n{hunk.rstrip()}\n" for _, hunk in sorted(kept))
+
+    def _document(self, side: Side | None, path: str) -> Document | None:
+        """The base's with no side. None for a secret file."""
+        sides = self._sides
+        document = sides.library.document(path, (sides[side].tree if side else sides.base).get(path))
+        return None if not document or is_secret(path, sides.config, [document.text]) else document
+
+    @lazy
+    def _secret_paths(self) -> list[str]:
+        sides = self._sides
+        return [path for path in sides.ours.changed | sides.theirs.changed if is_secret(path, sides.config)]
+
+    @lazy
+    def _written(self) -> dict[Side, dict[bytes, list[str]]]:
+        """The files in which each side wrote each name."""
+        written: dict[Side, dict[bytes, list[str]]] = {side: defaultdict(list) for side in Side}
+        for side in Side:
+            for rewrite in self._sides[side].rewrites:
+                if rewrite.new_path and language_of(rewrite.new_path).grammar:
+                    for name in set(_NAME.findall(b"\n".join(rewrite.added))):
+                        written[side][name].append(rewrite.new_path)
+        return written
+
+
+def _lines(document: Document, entity: Entity) -> range:
+    return range(document.line_at(entity.start), document.line_at(entity.end - 1) + 1)

@@ -1,0 +1,66 @@
+"""Hold what the executor declares against what its text does."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from recuse.core.findings import quote
+from recuse.core.sides import Side
+from recuse.court.answers import Declared, Fate, Objection
+from recuse.syntax.document import Document
+from recuse.syntax.lines import squeezed, tally
+from recuse.syntax.tokens import COMMENT, is_wordy, tokens
+
+Code = Mapping[bytes, bytes]
+"""For each line of a passage, without white space, its code without comments."""
+
+_COMMENT_LINE = re.compile(rb"\s*(#\s|//|/\*|\*[\s/]|--\s|<!--)")  # in a language that is not parsed
+
+
+def quoted(text: str) -> set[bytes]:
+    return set(filter(None, map(squeezed, text.encode().split(b"\n"))))
+
+
+def code_of(document: Document, lines: Iterable[int]) -> Code:
+    def code(line: int) -> bytes:
+        if not document.language.grammar and _COMMENT_LINE.match(document.lines[line]):
+            return b""
+        return b"".join(token.text for token in tokens(document, line) if not token.text.startswith(COMMENT))
+
+    return {squeezed(document.lines[line]): code(line) for line in lines}
+
+
+def undeclared(edits: Sequence[Declared], side: Side | None, lines: Sequence[bytes]) -> list[bytes]:
+    """Those of a side's lines that no declaration names. With no side, either side's declaration counts."""
+    named = {line for edit in edits if side in (None, edit.side) for line in quoted(edit.was)}
+    unnamed = tally(lines).keys() - named
+    return [line for line in lines if squeezed(line) in unnamed]
+
+
+def hollow(edits: Sequence[Declared], old: Code, new: Code) -> Iterator[Objection]:
+    """An adaptation must point to text of the result that is new, or to its own lines in a new place."""
+    for number, edit in enumerate(edits, 1):
+        was, now = quoted(edit.was), quoted(edit.now)
+        if edit.fate is Fate.DROPPED:
+            continue
+        if not now or not now <= new.keys():
+            yield Objection("declaration", f"`now` of edit {number} must quote whole lines of your text.")
+        elif not _is_new(was, now, old, new) and not (was and was <= now):
+            text = f"Edit {number} points to no new code. If it is left out, declare it as dropped."
+            yield Objection("declaration", text)
+
+
+def _is_new(was: set[bytes], now: set[bytes], old: Code, new: Code) -> bool:
+    """Code cannot live on as a comment."""
+    if any(is_wordy(old.get(line, b"")) for line in was):
+        return bool({new[line] for line in now} - {b"", *old.values()})
+    return not now <= old.keys()
+
+
+def invented(edits: Sequence[Declared], lines: Sequence[bytes], new: Code) -> Iterator[Objection]:
+    """Of lines that neither side wrote, only comments need no declaration."""
+    named = {line for edit in edits for line in quoted(edit.now)}
+    if code := [line for line in lines if is_wordy(new[squeezed(line)]) and squeezed(line) not in named]:
+        text = (
+            "This code comes from neither side, or repeats a line, and is in the `now` of no declared edit:"
+        )
+        yield Objection("invented", f"{text}\n{quote(code, '+ ')}")

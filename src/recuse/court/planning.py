@@ -1,0 +1,60 @@
+"""Have the planner group and order the conflicted files, and the plan judge dispute that."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from recuse.core.conflicts import Conflict
+from recuse.core.docket import PLAN, Ending, Hearing
+from recuse.court.answers import Objection, Plan
+from recuse.court.bench import Bench
+from recuse.court.dispute import Dispute
+from recuse.court.privacy import without_secrets
+from recuse.court.roles import PLAN_JUDGE, PLANNER
+from recuse.models.calls import Unanswered
+
+_ROOM = 200_000  # characters of code, shared among all conflicts
+
+
+class Planned(NamedTuple):
+    hearing: Hearing
+    groups: list[list[str]]
+    raised: list[str]  # the files that anyone, in any round, wanted a person for
+
+
+def plan(bench: Bench, files: Mapping[str, Sequence[Conflict]]) -> Planned:
+    """A plan that is not agreed is not followed. The risks that were raised in the dispute still stand."""
+
+    def veto(proposal: Plan) -> list[Objection]:
+        named = Counter(path for task in proposal.tasks for path in task.files)
+        wrong = sorted(path for path in {*named, *files} if named[path] != (path in files))
+        text = f"Name each conflicted file exactly once, and no other. Wrong: {', '.join(wrong)}"
+        return [Objection("coverage", text)] if wrong else []
+
+    dispute = Dispute(bench, PLANNER, PLAN_JUDGE, {"conflicts": _overview(files)}, veto)
+    try:
+        dispute.run()
+        ending = Ending.SETTLED if dispute.is_agreed else Ending.DISPUTED
+        why = (
+            "The plan is agreed." if dispute.is_agreed else "No plan was agreed, so each file is heard alone."
+        )
+    except Unanswered as error:
+        ending, why = Ending.UNFINISHED, str(error)
+    tasks = [task for proposal in dispute.proposals for task in proposal.value.tasks]
+    raised = {path for task in tasks if task.needs_person for path in task.files}
+    points = [point for verdict in dispute.verdicts for point in verdict.value.against]
+    raised.update(point.file for point in points)
+    agreed = dispute.proposals[-1].value.tasks if ending is Ending.SETTLED else ()
+    hearing = Hearing(id=PLAN, file="", ending=ending, why=why, cast=bench.cast, turns=tuple(dispute.turns))
+    return Planned(hearing, [list(task.files) for task in agreed], sorted(raised & files.keys()))
+
+
+def _overview(files: Mapping[str, Sequence[Conflict]]) -> str:
+    findings = [conflict.finding for path in sorted(files) for conflict in files[path]]
+    room = _ROOM // len(findings)
+    return "\n".join(
+        f"{finding.file} {finding.entity}\n"
+        + without_secrets("".join(f"{commit.side}: {commit}\n" for commit in finding.commits))
+        + (finding.evidence if len(finding.evidence) <= room else f"{finding.evidence[:room]}...\n")
+        for finding in findings
+    )

@@ -1,0 +1,56 @@
+"""Which conflicts models take, and what that is likely to cost."""
+
+from collections.abc import Iterable, Sequence
+from posixpath import basename
+from typing import Any
+
+from recuse.core.config import Config
+from recuse.core.conflicts import Conflict
+from recuse.core.globs import matches
+from recuse.court.privacy import is_secret
+from recuse.models.prices import price
+from recuse.models.settings import Lineup
+
+LARGEST = 40_000
+"""Bytes in one version of a region. A longer one would not come back whole."""
+
+_LOCK_FILES = (".lock", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", "shrinkwrap.json", "go.sum")
+_OVERHEAD = 2500  # tokens of a request besides the region
+_BRIEF_ANSWER = 150
+
+
+def withheld(path: str, config: Config, content: bytes, region: Iterable[bytes]) -> str:
+    """Why no model is shown this region of this file; empty if one may be."""
+    texts = list(region)
+    if is_secret(path, config, [content, *texts]):
+        return "The file is secret, or holds a credential, so no model sees it."
+    if basename(path).endswith(_LOCK_FILES) or any(matches(path, each.paths) for each in config.generated):
+        return "A tool writes this file, so no model does."
+    if max(map(len, texts), default=0) > LARGEST:
+        return "The region is too large for a model."
+    if any(text.decode(errors="replace").encode() != text for text in texts):
+        return "The region is not UTF-8, so a model could not give it back as it is."
+    return ""
+
+
+def estimate(conflicts: Sequence[Conflict], lineup: Lineup) -> dict[str, dict[str, Any]]:
+    """By role, if no conflict is disputed."""
+    sizes = [conflict.region.map(len) for conflict in conflicts if conflict.region]
+    if not sizes:
+        return {}
+    shown = _OVERHEAD * len(sizes) + sum(map(sum, sizes)) // 3
+    written = sum(max(size) for size in sizes) // 3
+    brief = _BRIEF_ANSWER * len(sizes)
+    roles = {}
+    for role, tokens in (("executor", (shown, written + brief)), ("judge", (shown + written, brief))):
+        seat = lineup.seats.get(role)
+        # Priced by the call, since a long prompt costs more for each token.
+        each = price(seat.models[0], *(count // len(sizes) for count in tokens)) if seat else None
+        roles[role] = {
+            "model": seat and seat.models[0].spec,
+            "calls": len(sizes),
+            "input_tokens": tokens[0],
+            "output_tokens": tokens[1],
+            "dollars": None if each is None else round(each * len(sizes), 4),
+        }
+    return roles

@@ -1,0 +1,26 @@
+"""What models did, or would be given, in words."""
+
+from collections.abc import Mapping
+from textwrap import indent
+from typing import Any
+
+from recuse.core.docket import Hearing
+
+
+def usage(roles: Mapping[str, Mapping[str, Any]]) -> str:
+    return "; ".join(
+        f"{role} {used['calls']:,} call{'s' * (used['calls'] != 1)}, "
+        f"{used['input_tokens'] + used['output_tokens']:,} tokens, "
+        + ("price unknown" if used["dollars"] is None else f"${used['dollars']:,.2f}")
+        for role, used in roles.items()
+    )
+
+
+def exchange(hearing: Hearing) -> str:
+    """Every turn of a dispute, and how it ended."""
+    text = ""
+    for turn in hearing.turns:
+        source = f"  {turn.model}  [{turn.call}]" if turn.call else ""
+        text += f"Round {turn.round}, {turn.speaker}{source}\n{indent(turn.text.rstrip(), '  ')}\n"
+    text += f"{hearing.ending.capitalize()}: {hearing.why.rstrip()}\n"
+    return f"hearing  {hearing.file}  [{hearing.id[:8]}]\n{indent(text, '  ')}"

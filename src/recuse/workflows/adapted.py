@@ -1,0 +1,56 @@
+"""Which of the ledger's losses are adaptations that a judge confirmed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from recuse.core.adaptations import Adaptation, name_of
+from recuse.core.decisions import Decision
+from recuse.core.findings import Finding, Status
+from recuse.core.report import Outcome, Report
+from recuse.core.sides import Side
+from recuse.git.trees import Tree
+from recuse.syntax.lines import tally
+
+_NOTE = "The executor declared it, and the judge confirmed it."
+
+
+def confirmed(decisions: Iterable[Decision]) -> list[Adaptation]:
+    return list(dict.fromkeys(adaptation for decision in decisions for adaptation in decision.adapted))
+
+
+def count_adapted(report: Report, tree: Tree, adaptations: Iterable[Adaptation]) -> None:
+    """A file's lost rows in the ledger are in the order of their findings."""
+    covered = _covered(report.findings, tree, adaptations)
+    rows: dict[tuple[str, Side | None], list[int]] = defaultdict(list)
+    for number, edit in enumerate(report.ledger if covered else ()):
+        if edit.outcome is Outcome.LOST:
+            rows[edit.file, edit.side].append(number)
+    for finding in report.findings:
+        if finding.is_loss and (lost := rows[finding.file, finding.side]):
+            row = lost.pop(0)
+            if finding.id in covered:
+                report.ledger[row] = replace(report.ledger[row], outcome=Outcome.ADAPTED, note=_NOTE)
+    report.findings = [finding for finding in report.findings if finding.id not in covered]
+
+
+def mark_claimed(findings: list[Finding], tree: Tree, claims: Iterable[Adaptation]) -> list[Finding]:
+    """For claims that nothing vouches for. The findings still block."""
+    covered = _covered([finding for finding in findings if finding.blocks], tree, claims)
+    return [replace(each, status=Status.CLAIMED) if each.id in covered else each for each in findings]
+
+
+def _covered(findings: Iterable[Finding], tree: Tree, adaptations: Iterable[Adaptation]) -> set[str]:
+    """Each confirmed line answers for one lost line, so the same loss elsewhere in the file still blocks."""
+    credit: dict[tuple[str, Side | None], Counter[str]] = defaultdict(Counter)
+    for adaptation in dict.fromkeys(adaptations):
+        if adaptation.stands_in(tree.read(adaptation.file) or b""):
+            credit[adaptation.file, adaptation.side].update(adaptation.lines)
+    covered = set()
+    for finding in findings:
+        if finding.is_loss and (left := credit.get((finding.file, finding.side))):
+            owed = Counter(map(name_of, tally(finding.lines).elements()))
+            if owed and owed <= left:
+                left.subtract(owed)
+                covered.add(finding.id)
+    return covered

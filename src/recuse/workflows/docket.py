@@ -1,0 +1,83 @@
+"""Enter what models did into a report. Every run imports this, so it imports nothing of the court."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from recuse.core.conflicts import Patch, Resolution
+from recuse.core.docket import PLAN, Docket, Ending, Hearing
+from recuse.core.findings import Finding
+from recuse.core.report import Failure, Report, Unchecked
+from recuse.git.trees import Tree
+
+RULE = "executor"  # of a model's suggestion
+_NAMED = 3
+
+
+def standing_opinions(docket: Docket, tree: Tree) -> list[Finding]:
+    """The judge's findings on code that is still there."""
+    return [each for each in docket.opinions if b"".join(each.lines) in (tree.read(each.file) or b"")]
+
+
+def suggestion(hearing: Hearing) -> Resolution | None:
+    """As the new text of a conflict's region."""
+    return None if hearing.new is None else Resolution(RULE, hearing.reason, hearing.new)
+
+
+def fixes(docket: Docket, findings: Iterable[Finding]) -> dict[str, Resolution]:
+    """The repairs that are left to a person."""
+    hearings = (docket.hearings.get(each.id) for each in findings if each.rule != "conflict")
+    return {
+        each.id: Resolution(RULE, each.reason, patches=(Patch(each.file, each.old, each.new),))
+        for each in hearings
+        if each and each.new is not None
+    }
+
+
+def enter(docket: Docket, report: Report) -> None:
+    """Say why each finding that was heard is still there, and what did not finish."""
+    blocking = {finding.id for finding in report.blocking}
+    blocking |= {PLAN} if any(finding.rule == "conflict" for finding in report.blocking) else set()
+    waiting = {id: hearing for id, hearing in docket.hearings.items() if id in blocking}
+    report.findings = [
+        replace(each, proof=f"{each.proof}\n{_why_open(waiting[each.id])}".strip())
+        if each.id in waiting
+        else each
+        for each in report.findings
+    ]
+    unfinished = [
+        (each.file or PLAN, each.why) for each in waiting.values() if each.ending is Ending.UNFINISHED
+    ]
+    report.add(*(failed := list(_failures([*unfinished, *docket.unread.items()]))))
+    report.add(*(Unchecked(reason, path) for path, reason in docket.unseen.items()))
+    report.hearings = list(docket.hearings.values())
+    if docket.hearings:
+        report.stats["hearings"] = dict(Counter(each.ending for each in report.hearings if each.id != PLAN))
+    if docket.spent:
+        from recuse.models.budget import by_role
+
+        report.stats["models"] = by_role(docket.spent.values())
+    if docket.pending and failed:
+        report.stats["pending"] = docket.pending
+    if PLAN in docket.hearings and docket.hearings[PLAN].ending is not Ending.UNFINISHED:
+        report.notes.append(f"{docket.hearings[PLAN].why} See `recuse status {PLAN}`.")
+
+
+def _why_open(hearing: Hearing) -> str:
+    if hearing.ending is Ending.SETTLED:
+        return "Executor and judge agree. Their text goes in when the rest of this file has been heard."
+    return (
+        f"Models have not finished. {hearing.why}"
+        if hearing.ending is Ending.UNFINISHED
+        else hearing.why.rstrip()
+    )
+
+
+def _failures(errors: Sequence[tuple[str, str]]) -> Iterator[Failure]:
+    """One for each cause, since a spent budget stops a thousand files alike."""
+    files: dict[str, set[str]] = defaultdict(set)
+    for file, error in errors:
+        files[error].add(file)
+    for error, paths in files.items():
+        more = f" and {len(paths) - _NAMED:,} more" * (len(paths) > _NAMED)
+        yield Failure(f"models on {', '.join(sorted(paths)[:_NAMED])}{more}", error)
