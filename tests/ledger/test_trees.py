@@ -109,3 +109,9 @@ def test_a_check_that_crashes_makes_the_run_incomplete(fork, monkeypatch):
     fork.diverge({"a.py": PAD}, {"a.py": "A = 1\n" + PAD}, {"a.py": PAD + "B = 2\n"})
     outcome = fork.json("merge", "upstream", "--commit")
     assert (outcome.status, outcome.report["incomplete"], fork.unmerged()) == (3, True, ["a.py"])
+
+
+def test_identical_files_that_were_both_moved_are_told_apart_by_their_paths(fork):
+    moved = {"eu/conf.py": None, "us/conf.py": None, "b/eu/conf.py": PARSE, "a/us/conf.py": PARSE}
+    fork.diverge({"eu/conf.py": PARSE, "us/conf.py": PARSE}, {"eu/conf.py": RAISED}, moved)
+    assert fork.merge_by_hand(moved | {"b/eu/conf.py": RAISED}).audit().blocking == []

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
 from recuse.core.entries import REGULAR, Changes, Entry
@@ -13,6 +15,7 @@ from recuse.git.blobs import NO_FETCH
 from recuse.git.repository import GitError, Repository
 
 RENAME_LIMIT = 7000  # git's own limit in a merge
+_TWINS = 50  # more copies of one file are empty files or boilerplate
 
 
 class Tree(dict[str, Entry]):
@@ -103,7 +106,25 @@ def renames(old: Tree, new: Tree) -> dict[str, str]:
         fields = repo.fields(
             *command, old.changed(without).write(), new.changed(without).write(), env=NO_FETCH
         )
-    return dict(zip(fields[1::3], fields[2::3], strict=True))
+    return _pair_twins(old, dict(zip(fields[1::3], fields[2::3], strict=True)))
+
+
+def _pair_twins(old: Tree, renamed: dict[str, str]) -> dict[str, str]:
+    """Git pairs identical files in any order. Pair them by the parts that their paths share."""
+    twins: dict[Entry, list[str]] = defaultdict(list)
+    for path in renamed:
+        twins[old[path]].append(path)
+    for sources in twins.values():
+        if 1 < len(sources) <= _TWINS:
+            pairs = product(sources, [renamed.pop(source) for source in sources])
+            taken = set()
+            for source, target in sorted(
+                pairs, key=lambda pair: -len(set.intersection(*(set(p.split("/")) for p in pair)))
+            ):
+                if source not in renamed and target not in taken:
+                    renamed[source] = target
+                    taken.add(target)
+    return renamed
 
 
 def index_info(repo: Repository, entries: Iterable[tuple[str, Entry | None, int]]) -> bytes:
