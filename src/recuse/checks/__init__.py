@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
 from recuse.checks import (
     broken_syntax,
@@ -10,6 +12,7 @@ from recuse.checks import (
     drivers,
     duplicates,
     interfaces,
+    ledger,
     migrations,
     namesakes,
     protected,
@@ -19,11 +22,15 @@ from recuse.checks import (
     twins,
     undone_merges,
 )
-from recuse.checks.ledger import Ledger
+from recuse.checks.ledger.account import Account
 from recuse.checks.scene import File, Scene
-from recuse.core import progress
+from recuse.core import parallel
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.report import Failure, Observation
+
+# From these sizes on, workers save more than they cost.
+_MANY_FILES = 24
+_MANY_CHANGES = 400
 
 FileCheck = Callable[[Scene, File], Iterable[Observation]]
 TreeCheck = Callable[[Scene], Iterable[Observation]]
@@ -35,6 +42,7 @@ FILE_CHECKS: dict[str, FileCheck] = {
 """Run together on each file whose text was merged or edited, while its versions are parsed."""
 
 TREE_CHECKS: dict[str, TreeCheck] = {
+    "interface": interfaces.check,  # the slowest goes first
     "keep comments": protected.marked,
     "protected paths": protected.configured,
     "packages": namesakes.check,
@@ -45,7 +53,6 @@ TREE_CHECKS: dict[str, TreeCheck] = {
     "reverts": reverts.check,
     "reverted merges": undone_merges.check,
     "merge drivers": drivers.check,
-    "interface": interfaces.check,
     "coverage": coverage.absent_blobs,
     "languages": coverage.unparsed,
 }
@@ -57,23 +64,35 @@ def inspect(scene: Scene, only: Collection[str] | None = None) -> list[Observati
 
     With `only`, just the ledger and the checks of single files run, on the files of these names.
     """
-    ledger = Ledger(scene)
-    file_checks = {"ledger": ledger.enter, **FILE_CHECKS}
-    tree_checks = {"ledger": ledger.close, **(TREE_CHECKS if only is None else {})}
-
-    def check_file(file: File) -> list[Observation]:
-        return [item for name, check in file_checks.items() for item in _guarded(name, check, scene, file)]
-
-    found: list[Observation] = []
+    checked = scene.sides.checked
     merged = [file for file in scene.files if not file.is_copied and file.names.isdisjoint(scene.open)]
     if only is not None:
         merged = [file for file in merged if not file.names.isdisjoint(only)]
-    for observations in progress.each("Checking files", check_file, merged):
-        found += observations
-    for name, check in tree_checks.items():
-        progress.step(f"Checking {name}")
-        found += _guarded(name, check, scene)
-    return list(_with_distinct_ids(found))
+    fresh = [file for file in merged if file not in checked]
+    results = parallel.each("Checking files", partial(_check_file, scene), fresh, len(fresh) >= _MANY_FILES)
+    checked.update(zip(fresh, results, strict=True))
+    accounts = {file: account for file in merged if (account := checked[file][1])}
+    tree_checks: dict[str, TreeCheck] = {
+        "ledger": partial(ledger.close, accounts),
+        **(TREE_CHECKS if only is None else {}),
+    }
+    if is_heavy := only is None and len(scene.files) >= _MANY_CHANGES:
+        scene.sides.warm()
+    found = parallel.each(
+        "Checking the tree",
+        lambda name: _guarded(name, tree_checks[name], scene),
+        list(tree_checks),
+        is_heavy,
+    )
+    return list(_with_distinct_ids(chain(*(checked[file][0] for file in merged), *found)))
+
+
+def _check_file(scene: Scene, file: File) -> tuple[list[Observation], Account | None]:
+    accounts: dict[File, Account] = {}
+    checks: dict[str, FileCheck] = {"ledger": partial(ledger.enter, accounts), **FILE_CHECKS}
+    return [
+        item for name, check in checks.items() for item in _guarded(name, check, scene, file)
+    ], accounts.get(file)
 
 
 def _with_distinct_ids(observations: Iterable[Observation]) -> Iterator[Observation]:

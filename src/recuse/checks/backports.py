@@ -10,7 +10,6 @@ from recuse.syntax.diff import Hunk
 from recuse.syntax.document import Document
 from recuse.syntax.tokens import is_wordy
 
-_DEPTH = 200  # commits searched for one file
 _SPACES = b" \t"
 _EDGE = b""  # stands for the top and the end of a file
 
@@ -20,7 +19,7 @@ class Backports:
 
     def __init__(self, branch: Branch) -> None:
         self._branch = branch
-        self._text = lru_cache(2 * _DEPTH)(self._load)
+        self._text = lru_cache(16)(self._load)
 
     def holding(
         self, paths: Sequence[str | None], base: Document, side: Document, edit: Hunk
@@ -35,7 +34,12 @@ class Backports:
         added, removed = _filled(side, edit.new), _filled(base, edit.old)
         needles = [_joined(before + added), _joined(added + after)] if added else [_joined(before + after)]
         history = self._branch.history
-        for touch in history.touches(*paths)[:_DEPTH]:
+        lines = (
+            side.lines[edit.new.start : edit.new.stop]
+            if added
+            else base.lines[edit.old.start : edit.old.stop]
+        )
+        for touch in self._branch.changing(history.touches(*paths), lines):
             if touch.old is None and base.text:  # a rename, which seems to write every line
                 continue
             new = self._text(touch.new)

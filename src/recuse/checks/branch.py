@@ -1,16 +1,18 @@
 """One side of a merge."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from itertools import chain, islice
 from typing import NamedTuple
 
 from recuse.checks.library import Library
 from recuse.core.findings import Commit
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side
-from recuse.git.history import History
+from recuse.git.history import History, Touch
 from recuse.git.trees import Tree, renames
 
-_BLAME_DEPTH = 60  # commits searched for the one that wrote a line
+_DEPTH = 60  # commits searched for the one that wrote a line
 
 
 class Rewrite(NamedTuple):
@@ -34,6 +36,7 @@ class Branch:
         self.library = library
         self.changed = self.tree.differing(base)  # added, deleted and modified paths
         self.renames = renames(base, self.tree)  # from the base's path to this side's
+        self._versions_of = lru_cache(1)(lambda _: cache(lambda entry: library.text(entry) or b""))
         self.origins = {new: old for old, new in self.renames.items()}
 
     def path_of(self, base_path: str) -> str | None:
@@ -65,10 +68,14 @@ class Branch:
         The tuple is empty where only a merge commit touched them.
         """
         touches = self.history.touches(*paths)
+        found = self.changing(touches, lines) if len(touches) > 1 else ()
+        return tuple(self.history.describe(touch.commit) for touch in islice(chain(found, touches), 1))
+
+    def changing(self, touches: list[Touch], lines: Iterable[bytes]) -> Iterator[Touch]:
+        """Those of a file's recent commits that added or removed a copy of the longest of the lines."""
         needle = max(map(bytes.strip, lines), key=len, default=b"")
-        blobs = self.tree.repo.blobs
-        for touch in touches[:_BLAME_DEPTH] if needle and len(touches) > 1 else ():
-            old, new = ((entry and blobs.read(entry.oid)) or b"" for entry in (touch.old, touch.new))
-            if old.count(needle) != new.count(needle):
-                return (self.history.describe(touch.commit),)
-        return tuple(self.history.describe(touch.commit) for touch in touches[:1])
+        if not needle or not touches:
+            return
+        read = self._versions_of(touches[0].path)
+        count = cache(lambda entry: read(entry).count(needle))
+        yield from (touch for touch in touches[:_DEPTH] if count(touch.old) != count(touch.new))

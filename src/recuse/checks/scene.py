@@ -17,6 +17,7 @@ from recuse.core.config import Config
 from recuse.core.entries import Entry
 from recuse.core.findings import Commit
 from recuse.core.lazy import lazy
+from recuse.core.report import Observation
 from recuse.core.sides import Side, Versions
 from recuse.git.history import History
 from recuse.git.repository import Repository
@@ -54,12 +55,16 @@ class Sides:
         )
         repo.blobs.preload(entry.oid for entry in entries if entry and entry.is_file)
         self.config = config or settings.committed(self.ours)
-        self.accounts: dict[
-            File, Account
-        ] = {}  # so that a file is read once for all candidates that share it
+        # What the checks of single files found, for all candidate results that share the file.
+        self.checked: dict[File, tuple[list[Observation], Account | None]] = {}
         self.moves = {side: Moves(self[side]) for side in Side}
         self.renames = {side: Renames(self[side]) for side in Side}
         self.backports = {side: Backports(self[side]) for side in Side}
+
+    def warm(self) -> None:
+        """Load what work on any file needs, so that each worker need not."""
+        for side in Side:
+            _ = self[side].history.paths, self.moves[side].written
 
     def __getitem__(self, side: Side) -> Branch:
         return self.ours if side is Side.OURS else self.theirs

@@ -10,8 +10,7 @@ T = TypeVar("T")
 class lazy(Generic[T]):
     """`functools.cached_property` with a lock for each instance.
 
-    Python 3.11 shares one lock among all instances, so threads could not parse two files at once. Later
-    versions have none, so every thread would read the same history.
+    Python 3.11 shares one lock among all instances, and later versions have none.
     """
 
     def __init__(self, compute: Callable[[Any], T]) -> None:

@@ -35,6 +35,7 @@ class Blobs:
         self._repo = repo
         self._hash_name = hash_name
         self._reader: subprocess.Popen[bytes] | None = None
+        self._owner = os.getpid()
         self._lock = threading.Lock()
         self._pending: dict[str, bytes] = {}
         self._sizes: dict[str, int] = {}  # each saves a question
@@ -114,6 +115,8 @@ class Blobs:
 
     def _ask(self, command: str, name: str) -> _Answer:
         with self._lock:
+            if self._owner != os.getpid():  # a forked copy must not share the pipes
+                self._inherited, self._reader, self._owner = self._reader, None, os.getpid()
             reader = self._reader = self._reader or subprocess.Popen(
                 ["git", "cat-file", "--batch-command"],
                 cwd=self._repo.cwd,

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from recuse.core.entries import Entry
@@ -64,6 +65,7 @@ class History:
     def __init__(self, repo: Repository, side: Side, tip: str, other_tip: str) -> None:
         self._repo = repo
         self._side = side
+        self._touches = cache(self._read_touches)
         self._range = (tip, f"^{other_tip}")
 
     @lazy
@@ -127,12 +129,10 @@ class History:
 
     def touches(self, *paths: str | None) -> list[Touch]:
         """What commits other than merges did to these paths: path by path, children first."""
-        return [
-            Touch(commit, path, *raw_entries(header))
-            for path in dict.fromkeys(paths)
-            if path
-            for commit, header in self._records.get(path, ())
-        ]
+        return [touch for path in dict.fromkeys(paths) if path for touch in self._touches(path)]
+
+    def _read_touches(self, path: str) -> list[Touch]:
+        return [Touch(commit, path, *raw_entries(header)) for commit, header in self._records.get(path, ())]
 
     def describe(self, oid: str) -> Commit:
         return Commit(oid, self.commits[oid].subject, self._side)

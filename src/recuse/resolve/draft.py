@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from recuse.checks.ledger.texts import respellings
 from recuse.checks.scene import Sides
-from recuse.core import progress
+from recuse.core import parallel
 from recuse.core.conflicts import Conflict
 from recuse.core.entries import Entry
 from recuse.core.findings import Commit, Finding, Severity, fingerprint, quote
@@ -21,6 +21,7 @@ from recuse.resolve.markers import Region, Style
 from recuse.resolve.memory import Memory
 from recuse.resolve.rules import RULES
 
+_MANY = 8  # conflicted files that are worth starting workers for
 _ABOUT_CONTENT = ("contents", "binary")
 _WHOLE_FILE_RISK = 60  # as much as a region of so many lines
 
@@ -54,25 +55,28 @@ class _Drafter:
         changes: dict[str, Entry | None] = {}
         conflicts = []
         paths = sorted({*self.merge.stages, *self.complaints})
-        for path, (entry, found) in zip(
-            paths, progress.each("Resolving conflicts", self._file, paths), strict=True
-        ):
+        if is_heavy := len(paths) >= _MANY:
+            self.sides.warm()
+        answers = parallel.each("Resolving conflicts", self._file, paths, is_heavy)
+        for path, (shown, found) in zip(paths, answers, strict=True):
+            entry = self.tree.get(path) if shown is None else self.tree.entry_for(path, shown)
             changes |= {path: None, self._renamed(path): entry}
             conflicts += found
         stages = {self._renamed(path): stages for path, stages in self.merge.stages.items()}
         return Draft(self.tree.changed(changes), conflicts, stages)
 
-    def _file(self, path: str) -> tuple[Entry | None, list[Conflict]]:
+    def _file(self, path: str) -> tuple[bytes | None, list[Conflict]]:
+        """The file's text with markers, if it has regions, and its conflicts."""
         stages = self.merge.stages.get(path, Versions(None, None, None))
         complaints, entry = self.complaints[path], self.tree.get(path)
         text = self.sides.library.text(entry) if stages.ours and stages.theirs else None
         sources = stages.map(lambda stage: self.sides.library.text(stage) or b"")
         parts, size = markers.parse(text or b"", self.merge.labels, sources)
         informed = Informed(self.sides, self.memory, path)
+        shown: bytes | None = None
         conflicts: list[Conflict] = []
         if len(parts) > 1:
             shown, conflicts = self._regions(ConflictedText(self._renamed(path), parts), informed, size)
-            entry = self.tree.entry_for(path, shown)
             complaints = [complaint for complaint in complaints if complaint.kind not in _ABOUT_CONTENT]
         if complaints or len(parts) == 1:
             conflict = self._whole_file(path, stages, complaints)
@@ -80,7 +84,7 @@ class _Drafter:
                 kinds = {complaint.kind for complaint in complaints}
                 conflict = replace(conflict, suggestion=informed.whole_file(conflict.entries, kinds))
             conflicts.append(conflict)
-        return entry, conflicts
+        return shown, conflicts
 
     def _regions(self, text: ConflictedText, informed: Informed, size: int) -> tuple[bytes, list[Conflict]]:
         """Equal regions of one file are one conflict."""

@@ -46,17 +46,17 @@ def follow(sides: Sides, side: Side, base_path: str, base: Document, edits: list
             return None
         move = moves[0]
         count = sum(move.source.start <= lines.start and lines.stop <= move.source.stop for lines, _ in edits)
-        carried = count and _carry(sides, side, base, move, edits[:count])
-        if not carried:
-            return None
-        patches += carried.patches
-        is_only_place = len(moves) == 1 or moves[1].strength < move.strength
         is_within_file = move.path == sides[side.other].path_of(base_path)
         is_sure = _keeps_its_name(sides, side, base, move, edits[0][0]) or (
             not is_within_file and move.strength >= _STRONG
         )
         if is_within_file and not is_sure:  # more often lines that look alike than a move
             return None
+        carried = count and _carry(sides, side, base, move, edits[:count])
+        if not carried:
+            return None
+        patches += carried.patches
+        is_only_place = len(moves) == 1 or moves[1].strength < move.strength
         is_reliable &= carried.reliable and is_only_place and is_sure
         targets.append(f"{move.path}:{move.target.start + 1}")
         edits = edits[count:]

@@ -41,17 +41,18 @@ class Informed:
             yield _superseded(side, commit, text=spot.region[side.other])
 
     def moved(self, spot: Spot) -> Iterator[Resolution]:
-        base = self._document(self.entries.base)
-        if base is None or not self.paths.base or base.text.count(spot.region.base) != 1:
-            return
-        first = base.line_at(base.text.find(spot.region.base))
+        kept = {side: set(map(bytes.strip, spot.lines[side])) for side in Side}
+        gone = {side: sum(line.strip() not in kept[side] for line in spot.lines.base) for side in Side}
         for side in Side:
-            if len(set(spot.lines.base) - set(spot.lines[side.other])) > len(
-                set(spot.lines.base) - set(spot.lines[side])
+            if gone[side.other] > max(gone[side], 1) or (
+                gone[side.other] and not spot.region[side.other].strip()
             ):
-                edits = edits_between(spot.lines.base, spot.lines[side], first)
-                if followed := follow(self._sides, side, self.paths.base, base, edits):
-                    yield replace(followed, text=spot.region[side.other])
+                base = self._document(self.entries.base)
+                if base and self.paths.base and base.text.count(spot.region.base) == 1:
+                    first = base.line_at(base.text.find(spot.region.base))
+                    edits = edits_between(spot.lines.base, spot.lines[side], first)
+                    if followed := follow(self._sides, side, self.paths.base, base, edits):
+                        yield replace(followed, text=spot.region[side.other])
 
     def remembered(self, spot: Spot) -> Iterator[Resolution]:
         place = where(spot.documents.base.lines, spot.spans.base)

@@ -14,8 +14,8 @@ from recuse.resolve.pieces import lead, pieces
 from recuse.syntax.document import is_opaque, split_lines
 from recuse.syntax.tokens import is_wordy
 
-_SYNCS = 25  # how far back it looks
-_CONTESTED = 4  # of those, how many are read for one file
+_SYNCS = 15  # how far back it looks
+_CONTESTED = 3  # of those, how many are read for one file
 
 Where = tuple[bytes, ...]
 
@@ -43,6 +43,7 @@ class Memory:
     def __init__(self, sides: Sides) -> None:
         self._sides = sides
         self._blobs = sides.repo.blobs
+        self._contested = lru_cache(1)(lambda path: list(islice(self._read_contested(path), _CONTESTED)))
         self._choices = lru_cache(64)(self._read_choices)
 
     @lazy
@@ -51,8 +52,8 @@ class Memory:
         history = self._sides.ours.history
         merges = [
             (commit, sorted(commit.parents, key=lambda parent: parent not in history.commits))
-            for commit in history.commits.values()
-            if len(commit.parents) == 2 and sum(parent in history.commits for parent in commit.parents) == 1
+            for commit in history.syncs
+            if len(commit.parents) == 2
         ]
         if not merges:
             return []
@@ -72,12 +73,12 @@ class Memory:
 
     def of_lines(self, path: str, place: Where) -> Iterator[Precedent]:
         """One for each sync that had a conflict at this place."""
-        for sync, oids in islice(self._contested(path), _CONTESTED):
+        for sync, oids in self._contested(path):
             choices = self._choices(oids, self._blobs.find(sync.commit.oid, path))
             if place in choices:
                 yield Precedent(sync.commit, choices[place])
 
-    def _contested(self, path: str) -> Iterator[tuple[Sync, Versions[str | None]]]:
+    def _read_contested(self, path: str) -> Iterator[tuple[Sync, Versions[str | None]]]:
         for sync in self.syncs:
             base, theirs = (
                 self._blobs.find(commit, path) for commit in (sync.commits.base, sync.commits.theirs)

@@ -105,22 +105,24 @@ def _likely_syncs(sides: Sides) -> list[tuple[str, str]]:
                 reach[touch.commit] = max(reach[touch.commit], first[touch.new])
     if not reach:
         return []
-    starts = {path: min(landing[touch.commit] for touch in theirs.touches(path)) for path in theirs.paths}
-    age = {commit: number for number, commit in enumerate(ours.commits)}
+    positions = {
+        path: [(landing[touch.commit], touch.new) for touch in theirs.touches(path)] for path in theirs.paths
+    }
+    written = {path: {touch.new for touch in ours.touches(path)} for path in ours.paths & theirs.paths}
     likely = []
     for position in sorted(set(reach.values()), reverse=True)[: 10 * _TRIED]:
-        paths = {
-            path
-            for path, start in starts.items()
-            if start <= position and (path in sides.theirs.changed or path in ours.paths)
-        }
-        if 2 * len(paths & ours.paths) >= len(paths):
-            likely.append(
-                (
-                    max((commit for commit in reach if reach[commit] == position), key=age.__getitem__),
-                    line[position],
-                )
-            )
+        then = (
+            (path, next((pair for pair in pairs if pair[0] <= position), None))
+            for path, pairs in positions.items()
+        )
+        alike = [
+            pair[1] in written.get(path, ())
+            for path, pair in then
+            if pair and pair[1] != sides.base.get(path)
+        ]
+        if 3 * sum(alike) >= len(alike):
+            commits = (commit for commit in reach if reach[commit] == position)
+            likely.append((max(commits, key=ours.ages.__getitem__), line[position]))
     return likely
 
 

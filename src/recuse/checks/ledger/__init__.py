@@ -7,70 +7,61 @@ with no claim is missing, and tokens that nobody claims are either old code or f
 still seems lost is looked for in moved code and in history (`elsewhere`).
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from recuse.checks.ledger import entries, wording
 from recuse.checks.ledger.account import Account
 from recuse.checks.ledger.elsewhere import follow_moves, look_in_history
 from recuse.checks.ledger.texts import Texts
-from recuse.checks.scene import File, Scene
+from recuse.checks.scene import File, Scene, Sides
 from recuse.core.report import Edit, Observation, Outcome
 
 
-class Ledger:
-    """`enter` each merged file while it is parsed, and then `close`: an edit may have moved to any file."""
+def enter(accounts: dict[File, Account], scene: Scene, file: File) -> Iterator[Observation]:
+    """The account of a text is kept for `close`, since an edit may have moved to any other file."""
+    sides = scene.sides
+    if (observations := entries.existence(sides, file)) is not None:
+        yield from observations
+    elif texts := Texts.of(sides, file):
+        accounts[file] = texts.account(sides)
+        if texts.markers and (marked := sides.library.document(file.path, file.result)):
+            yield wording.markers(file, marked, texts.markers)
+    else:
+        yield from entries.whole_content(sides, file)
 
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
-        self._accounts: dict[File, Account] = {}
 
-    def enter(self, scene: Scene, file: File) -> Iterator[Observation]:
-        sides = scene.sides
-        if (observations := entries.existence(sides, file)) is not None:
-            yield from observations
-        elif texts := Texts.of(sides, file):
-            if file not in sides.accounts:
-                sides.accounts[file] = texts.account(sides)
-            self._accounts[file] = sides.accounts[file].copy()
-            if texts.markers and (marked := sides.library.document(file.path, file.result)):
-                yield wording.markers(file, marked, texts.markers)
-        else:
-            yield from entries.whole_content(sides, file)
+def close(entered: Mapping[File, Account], scene: Scene) -> Iterator[Observation]:
+    accounts = {file: account.copy() for file, account in entered.items()}
+    for file, account in accounts.items():
+        doubtful = [item for item in account.items if item.contested or item.outcome is Outcome.LOST]
+        if doubtful and (texts := Texts.of(scene.sides, file)):
+            for item in doubtful:
+                follow_moves(scene, file, texts, item, accounts)
+            for item in doubtful:
+                if item.outcome is Outcome.LOST:
+                    look_in_history(scene, file, texts, item, account)
+    for file in scene.files:
+        if not file.names.isdisjoint(scene.open):
+            yield from (Edit(file.path, side, Outcome.OPEN) for side in entries.changers(file))
+            continue
+        yield from entries.name_and_mode(scene, file)
+        if file in accounts:
+            yield from _conclude(scene.sides, file, accounts[file])
+        elif file.is_copied:
+            yield from (Edit(file.path, side, Outcome.KEPT) for side in entries.changers(file))
 
-    def close(self, scene: Scene) -> Iterator[Observation]:
-        accounts = dict(sorted(self._accounts.items(), key=lambda pair: pair[0].path))
-        for file, account in accounts.items():
-            doubtful = [item for item in account.items if item.contested or item.outcome is Outcome.LOST]
-            if doubtful and (texts := Texts.of(scene.sides, file)):
-                for item in doubtful:
-                    follow_moves(scene, file, texts, item, accounts)
-                for item in doubtful:
-                    if item.outcome is Outcome.LOST:
-                        look_in_history(scene, file, texts, item, account)
-        for file in scene.files:
-            if not file.names.isdisjoint(scene.open):
-                yield from (Edit(file.path, side, Outcome.OPEN) for side in entries.changers(file))
-                continue
-            yield from entries.name_and_mode(scene, file)
-            if file in accounts:
-                yield from self._conclude(file, accounts[file])
-            elif file.is_copied:
-                yield from (Edit(file.path, side, Outcome.KEPT) for side in entries.changers(file))
 
-    def _conclude(self, file: File, account: Account) -> Iterator[Observation]:
-        sides = self._scene.sides
-        for item in account.items:
-            yield Edit(file.path, item.side, item.outcome, item.chunk.lines[item.side].start + 1, item.remark)
-        for side in sorted(set(entries.changers(file)) - {item.side for item in account.items}):
-            yield Edit(file.path, side, Outcome.KEPT, note="Only its layout, name or mode changed.")
-        lost = [item for item in account.items if item.outcome is Outcome.LOST]
-        if (lost or account.surpluses) and (texts := Texts.of(sides, file)):
-            findings = [wording.lost(sides, file, texts, item) for item in lost]
-            findings += [
-                each
-                for surplus in account.surpluses
-                for each in wording.surplus_findings(file, texts, surplus)
-            ]
-            for finding in findings:
-                yield finding if file.result else replace(finding, proof=f"The file is gone. {finding.proof}")
+def _conclude(sides: Sides, file: File, account: Account) -> Iterator[Observation]:
+    for item in account.items:
+        yield Edit(file.path, item.side, item.outcome, item.chunk.lines[item.side].start + 1, item.remark)
+    for side in sorted(set(entries.changers(file)) - {item.side for item in account.items}):
+        yield Edit(file.path, side, Outcome.KEPT, note="Only its layout, name or mode changed.")
+    lost = [item for item in account.items if item.outcome is Outcome.LOST]
+    if (lost or account.surpluses) and (texts := Texts.of(sides, file)):
+        findings = [wording.lost(sides, file, texts, item) for item in lost]
+        findings += [
+            each for surplus in account.surpluses for each in wording.surplus_findings(file, texts, surplus)
+        ]
+        for finding in findings:
+            yield finding if file.result else replace(finding, proof=f"The file is gone. {finding.proof}")
