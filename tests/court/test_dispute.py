@@ -81,8 +81,10 @@ def plan(*tasks):
 
 
 def test_a_plan_orders_related_files_and_lowers_no_risk(fork, actor):
-    whole = plan(["b.py", "a.py"], ["c.py"], ["auth.py"])
-    _, executor, ends = planned(fork, actor, f"{whole} if calls > 1 else {plan(['b.py'])}", "approve()")
+    whole = plan(["b.py", "a.py"], ["unknown.py", "auth.py"])
+    _, executor, ends = planned(
+        fork, actor, f"{whole} if calls > 1 else {plan(['b.py'], ['b.py'])}", "approve()"
+    )
     assert ends == {
         "": "settled",
         "a.py": "settled",
@@ -91,7 +93,7 @@ def test_a_plan_orders_related_files_and_lowers_no_risk(fork, actor):
         "auth.py": "suggested",
     }
     assert ["In b.py (settled)" in prompt for prompt in executor.prompts] == [False, False, False, True]
-    assert "exactly once" in fork.recuse("status", "plan").out
+    assert "only once" in fork.recuse("status", "plan").out
 
 
 def test_a_risk_that_was_raised_stands_though_no_plan_is_agreed(fork, actor):

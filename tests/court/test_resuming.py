@@ -35,7 +35,7 @@ def test_killed_during_any_call(fork, actor, configure, at):
     before = diverge(fork, paths=PATHS).state()
     command = ["merge", "upstream", *models(executor, judge)]
     assert subprocess.run([*RECUSE, *command], cwd=fork.root).returncode == -signal.SIGKILL
-    assert fork.state() == before
+    assert fork.state() == before and "recuse resume" in fork.recuse("status").out
     assert fork.json(*(command if at % 2 else ["resume"])).status == 0
     assert executor.calls + judge.calls == 4 + 1  # the call that was cut off gave no answer to keep
 

@@ -59,6 +59,7 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         key = self.headers["x-api-key"] or self.headers["x-goog-api-key"] or self.headers["authorization"]
         self.server.seen.append((self.path, key.removeprefix("Bearer "), body))
+        self.server.last_headers = str(self.headers)
         status, headers, answer = self.server.script.pop(0) if self.server.script else self.server.usual
         content = json.dumps(answer).encode()
         self.send_response(status)
@@ -197,6 +198,16 @@ def test_a_compatible_server_gets_no_vendors_key_and_has_its_own_price(server, a
     ((path, key, body),) = server.seen
     assert (path, key, body["model"]) == ("/v1/chat/completions", "none", "tiny")
     assert [call.dollars for call in ask.client.spent.values()] == [0.0015]
+
+
+@pytest.mark.parametrize("spec", SPECS)
+def test_no_credential_of_a_vendor_goes_to_another_server(server, asker, configure, monkeypatch, spec):
+    api, _, name = spec.partition(":")
+    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", KEY)
+    configure(f'server = [{{ name = "gateway", url = "{server.url}", api = "{api}" }}]')
+    server.usual = 200, {}, SPECS[spec](HELLO, False)
+    assert asker(f"gateway:{name}")().value.word == "hello"
+    assert KEY not in server.last_headers
 
 
 def test_the_budget_in_money_stops_calls(server, asker):

@@ -18,7 +18,7 @@ _ROOM = 200_000  # characters of code, shared among all conflicts
 
 class Planned(NamedTuple):
     hearing: Hearing
-    groups: list[list[str]]
+    groups: list[list[str]]  # a file that is in none is heard alone
     raised: list[str]  # the files that anyone, in any round, wanted a person for
 
 
@@ -27,9 +27,8 @@ def plan(bench: Bench, files: Mapping[str, Sequence[Conflict]]) -> Planned:
 
     def veto(proposal: Plan) -> list[Objection]:
         named = Counter(path for task in proposal.tasks for path in task.files)
-        wrong = sorted(path for path in {*named, *files} if named[path] != (path in files))
-        text = f"Name each conflicted file exactly once, and no other. Wrong: {', '.join(wrong)}"
-        return [Objection("coverage", text)] if wrong else []
+        twice = ", ".join(path for path in sorted(files) if named[path] > 1)
+        return [Objection("twice", f"Name each file only once: {twice}")] if twice else []
 
     dispute = Dispute(bench, PLANNER, PLAN_JUDGE, {"conflicts": _overview(files)}, veto)
     try:
@@ -46,7 +45,8 @@ def plan(bench: Bench, files: Mapping[str, Sequence[Conflict]]) -> Planned:
     raised.update(point.file for point in points)
     agreed = dispute.proposals[-1].value.tasks if ending is Ending.SETTLED else ()
     hearing = Hearing(id=PLAN, file="", ending=ending, why=why, cast=bench.cast, turns=tuple(dispute.turns))
-    return Planned(hearing, [list(task.files) for task in agreed], sorted(raised & files.keys()))
+    groups = [[path for path in task.files if path in files] for task in agreed]
+    return Planned(hearing, groups, sorted(raised & files.keys()))
 
 
 def _overview(files: Mapping[str, Sequence[Conflict]]) -> str:

@@ -14,6 +14,8 @@ def status(repo: Repository) -> Report:
     run = session.store.current()
     if run is None or not session.is_under_way(run):
         steps = ["recuse audit  # git has a merge in progress"] if session.checkout.merge_heads() else []
+        if not steps and (begun := session.store.begun()) and begun.commits.ours == repo.find("HEAD"):
+            steps = [f"recuse resume  # the merge of {begun.name} was stopped before it wrote anything"]
         return Report(title="No merge by Recuse is in progress", next_steps=steps)
     if run.writing_over:
         failure = Failure("writing", "The last command was cut off while it wrote the merge.")
