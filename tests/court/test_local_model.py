@@ -13,7 +13,7 @@ def test_a_real_model_loses_nothing_and_is_paid_once(fork, configure):
     configure(f"""
         server = [{{ name = "local", url = "{URL}" }}]
         default.model = "local:{os.environ.get("LOCAL_MODEL_NAME", "any")}"
-        limits = {{ answer_tokens = 300, rounds = 2, timeout = 900 }}
+        limits = {{ answer_tokens = 500, rounds = 2, timeout = 900 }}
     """)
     outcome = diverge(fork).json("merge", "upstream", "--allow-same-vendor")
     (hearing,) = outcome.report["hearings"]
