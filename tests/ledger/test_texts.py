@@ -284,3 +284,8 @@ def test_a_loss_is_named_for_what_it_is(fork, path, base, added, name):
     fork.diverge({path: base}, {path: base + added}, {"other": "x\n"})
     (finding,) = fork.merge_by_hand({path: base}).audit().report["blocking"]
     assert finding["title"].startswith(f"Our {name} from ")
+
+
+def test_a_comment_after_an_edited_line_loses_nothing(fork):
+    outcome = audit(fork, *one_side("m.py", "x = 1\n", "x = 2\n", "x = 2  # The fork's.\n"))
+    assert (outcome.blocking, outcome.advisory) == ([], [("foreign", "m.py")])

@@ -1,7 +1,7 @@
 """One side of a merge."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from recuse.core.lazy import lazy
 from recuse.core.sides import Side
 from recuse.git.history import History, Touch
 from recuse.git.trees import Tree, renames
+from recuse.syntax.diff import changed_lines
 
 _DEPTH = 60  # commits searched for the one that wrote a line
 
@@ -36,7 +37,8 @@ class Branch:
         self.library = library
         self.changed = self.tree.differing(base)  # added, deleted and modified paths
         self.renames = renames(base, self.tree)  # from the base's path to this side's
-        self._versions_of = lru_cache(1)(lambda _: cache(lambda entry: library.text(entry) or b""))
+        self._text = lru_cache(2)(lambda entry: library.text(entry) or b"")  # one's old is the next one's new
+        self._changed_lines = lru_cache(4 * _DEPTH)(self._read_changed_lines)
         self.origins = {new: old for old, new in self.renames.items()}
 
     def path_of(self, base_path: str) -> str | None:
@@ -72,10 +74,9 @@ class Branch:
         return tuple(self.history.describe(touch.commit) for touch in islice(chain(found, touches), 1))
 
     def changing(self, touches: list[Touch], lines: Iterable[bytes]) -> Iterator[Touch]:
-        """Those of a file's recent commits that added or removed a copy of the longest of the lines."""
+        """Those of a file's recent commits that added or removed the longest of the lines."""
         needle = max(map(bytes.strip, lines), key=len, default=b"")
-        if not needle or not touches:
-            return
-        read = self._versions_of(touches[0].path)
-        count = cache(lambda entry: read(entry).count(needle))
-        yield from (touch for touch in touches[:_DEPTH] if count(touch.old) != count(touch.new))
+        return (touch for touch in touches[:_DEPTH] if needle and needle in self._changed_lines(touch))
+
+    def _read_changed_lines(self, touch: Touch) -> bytes:
+        return changed_lines(new=self._text(touch.new), old=self._text(touch.old))

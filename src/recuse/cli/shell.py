@@ -1,5 +1,6 @@
 """What every command shares: the error boundary, progress, and printing a report."""
 
+import gc
 import logging
 import sys
 import time
@@ -16,6 +17,7 @@ from recuse.report import FORMATS
 from recuse.report.text import printable
 
 INTERRUPTED = 130
+_ALLOCATIONS = 200_000  # between searches for cycles, of which tokens and nodes have none
 _QUIET_FOR = 1.0  # seconds before any progress shows
 _BETWEEN = {True: 0.1, False: 5.0}  # seconds between updates, on a terminal and off one
 
@@ -73,6 +75,7 @@ def reporting(command: Callable[..., Report | None]) -> Callable[..., None]:
     def run(form: str, everything: bool, **options: Any) -> None:
         from recuse.git.repository import Repository
 
+        gc.set_threshold(_ALLOCATIONS)
         handler = _Progress()
         progress.LOG.setLevel(logging.INFO)
         progress.LOG.addHandler(handler)

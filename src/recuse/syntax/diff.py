@@ -1,5 +1,6 @@
 """Line up two or more sequences."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 import pygit2
 from pygit2.enums import DiffOption
 
+_HEADER = re.compile(rb"\A.*?(?=^@@)|^@@[^\n]*", re.MULTILINE | re.DOTALL)
 _OPTIONS = DiffOption.FORCE_TEXT | DiffOption.PATIENCE
 
 
@@ -33,6 +35,14 @@ def diff(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
         Hunk(_span(hunk.old_start, hunk.old_lines), _span(hunk.new_start, hunk.new_lines))
         for hunk in patch.hunks
     ]
+
+
+def changed_lines(old: bytes, new: bytes) -> bytes:
+    """The lines that differ, as one text to search in."""
+    if not old or not new:
+        return old + new
+    patch = pygit2.Patch.create_from(old, new, flag=DiffOption.FORCE_TEXT, context_lines=0, interhunk_lines=0)
+    return _HEADER.sub(b"", patch.data)
 
 
 def _span(start: int, length: int) -> range:

@@ -1,14 +1,16 @@
 """Cut the four versions of a text into the stretches in which they differ."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from recuse.core.sides import Side, Versions
 from recuse.syntax.diff import Hunk, diff
-from recuse.syntax.document import Document, Place
+from recuse.syntax.document import Document, Place, indent_of
 from recuse.syntax.tokens import is_wordy
+
+_QUOTES = (b'"""', b"'''", b"`")  # those that can span lines
 
 
 class Chunk(NamedTuple):
@@ -21,9 +23,54 @@ class Chunk(NamedTuple):
 
 
 def chunks(versions: Versions[Document], result: Document) -> list[Chunk]:
+    """Parsing is spared where the result is plainly both sides' lines, each in the surroundings it had."""
     documents = [*versions, result]
+    bare = [
+        (range(len(each.lines)), each.text.replace(b"\r\n", b"\n").split(b"\n")[: len(each.lines)])
+        for each in documents
+    ]
+    found = _cut(versions, result, bare)
+    if all(chunk.is_plain and _is_undisturbed(chunk, versions, result) for chunk in found):
+        return found
     shared = set.intersection(*(document.places for document in documents if document.text))
-    numbers, keys = zip(*(_keyed_lines(document, shared) for document in documents), strict=True)
+    return _cut(versions, result, [_keyed_lines(document, shared) for document in documents])
+
+
+def _is_undisturbed(chunk: Chunk, versions: Versions[Document], result: Document) -> bool:
+    """Whether the edit stands under the headers that it had, and opens no comment or string."""
+    old = versions.base.lines[chunk.lines.base.start : chunk.lines.base.stop]
+    new = result.lines[chunk.result.start : chunk.result.stop]
+    before, after = b"".join(old), b"".join(new)
+    if any((before.count(a) + after.count(a)) % 2 for a in _QUOTES):
+        return False
+    if before.count(b"/*") - before.count(b"*/") != after.count(b"/*") - after.count(b"*/"):
+        return False
+    width = next((len(indent_of(line)) for line in (*new, *old) if not line.isspace()), 0)
+    if not width and result.language.name == "TOML":  # a table's keys are not indented under its header
+        return False
+    headers = _headers(result, chunk.result.start, width)
+    return all(
+        _headers(versions[side], chunk.lines[side].start, width) == headers for side in chunk.changed_by
+    )
+
+
+def _headers(document: Document, line: int, width: int) -> list[bytes]:
+    """The lines above that are indented less and less. One that starts with a bracket only ends a header."""
+    headers, lines = [], document.lines
+    while width and (line := line - 1) >= 0:
+        text = lines[line].lstrip()
+        if text and (indentation := len(lines[line]) - len(text)) < width:
+            headers.append(text.rstrip())
+            width = indentation + text.startswith((b"{", b"}", b")", b"]", b"#", b"/"))
+    return headers
+
+
+def _cut(
+    versions: Versions[Document], result: Document, keyed: Sequence[tuple[Sequence[int], list[bytes]]]
+) -> list[Chunk]:
+    """`keyed` holds, for each of the four, the numbers of the lines to compare and a key for each."""
+    documents = [*versions, result]
+    numbers, keys = zip(*keyed, strict=True)
     diffs = [diff(keys[0], other) for other in keys[1:]]
     found = []
     for spans in _line_up(diffs, [versions.base.lines[number] for number in numbers[0]]):
@@ -83,7 +130,7 @@ def _line_up(diffs: list[list[Hunk]], base: list[bytes]) -> Iterator[list[range]
         yield [span, *(range(span.start + a, span.stop + b) for a, b in zip(before, shifts, strict=True))]
 
 
-def _lines(document: Document, numbers: list[int], span: range) -> range:
+def _lines(document: Document, numbers: Sequence[int], span: range) -> range:
     """A span of the keyed lines as lines of the document, with the blank ones around it."""
     start = numbers[span.start - 1] + 1 if span.start else 0
     return range(start, numbers[span.stop] if span.stop < len(numbers) else len(document.lines))

@@ -165,12 +165,9 @@ class Claims:
         parent = self.document.parents[line]
         if parent not in work.edited or work.origins(parent):
             return True
-        target_parent = self.result.lines[self.result.parents[target]]
-        other = self.stretches[self.missing[line]].work[self.side.other].new
-        rivals = {other.document.lines[n].strip() for n in other.spans} - {
-            self.document.lines[parent].strip()
-        }
-        return target_parent.strip() not in rivals
+        target_parent = self.result.lines[self.result.parents[target]].strip()
+        is_rivals = target_parent in self.stretches[self.missing[line]].work[self.side.other].stripped_lines
+        return not is_rivals or target_parent == self.document.lines[parent].strip()
 
     def _check_reordering(self, line: int) -> None:
         """A moved line is only kept if it stands between the neighbours that the side gave it."""

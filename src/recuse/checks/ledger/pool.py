@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from recuse.syntax.passage import Passage
-from recuse.syntax.tokens import CLOSERS, OPENERS, ends_list
+from recuse.syntax.tokens import CLOSERS, COMMENT, OPENERS, ends_list
 
 EDGE = b""
 """The token before and after each passage."""
@@ -100,12 +100,10 @@ class Pool:
                     passage, last = self.token_at(stop - 1)
                     ends = after == b"," or ends_list(passage.document, passage.tokens[last].end)
                 else:
-                    ends = (
-                        open_end
-                        or stop in self._line_stops
-                        or after in _AFTER_AN_ITEM
-                        or after == neighbours[1]
+                    is_last = stop in self._line_stops or (
+                        after.startswith(COMMENT) and not self.texts[stop - 1].startswith(COMMENT)
                     )
+                    ends = open_end or is_last or after in _AFTER_AN_ITEM or after == neighbours[1]
                 if starts and ends:
                     yield range(start, stop)
 

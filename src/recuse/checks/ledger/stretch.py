@@ -84,6 +84,10 @@ class Work(Revision):
         return {hunk.old.start for hunk in self.hunks if not hunk.old}
 
     @lazy
+    def stripped_lines(self) -> set[bytes]:
+        return {self.new.document.lines[line].strip() for line in self.new.spans}
+
+    @lazy
     def vocabulary(self) -> set[bytes]:
         """The tokens that it wrote."""
         return {self.new.texts[token] for hunk in self.hunks for token in hunk.new}
