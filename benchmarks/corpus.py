@@ -1,0 +1,140 @@
+"""Measure Recuse on real merges. Usage: CORPUS=DIR corpus.py resolve|ledger|clean|speed [WORD ...]
+
+DIR holds a clone of each repository in manifests/, as DIR/owner+name. Words keep the rows whose repository or
+kind holds one. `resolve` includes Mergiraf if it is on PATH, and with no word it redraws docs/resolve.svg.
+docs/benchmarks.md gives the method.
+"""
+
+import csv
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from plot import draw
+
+from recuse.git.merging import merge_trees
+from recuse.git.repository import Repository
+from recuse.git.trees import Tree
+from recuse.workflows.audit import audit
+from recuse.workflows.replay import agrees, comparable, read, score
+
+HERE = Path(__file__).parent
+
+
+def with_tool(repo, stages, *command):
+    """What a tool makes of files named base, ours and theirs; None if it leaves a conflict."""
+    for name, entry in zip(("base", "ours", "theirs"), stages, strict=True):
+        (repo.cwd / name).write_bytes((entry and repo.blobs.read(entry.oid)) or b"")
+    done = subprocess.run(command, cwd=repo.cwd, capture_output=True)
+    return None if done.returncode else done.stdout
+
+
+def with_git(repo, stages, option):
+    return with_tool(repo, stages, "git", "merge-file", "--stdout", option, "ours", "base", "theirs")
+
+
+def resolve(repo, row):
+    commits = row["merge"], row["ours"], row["theirs"]
+    counts, conflicted = score(repo, *commits), merge_trees(repo, *commits[1:]).stages
+    for path, committed in comparable(repo, *commits)[0].items():
+        stages = conflicted[path]
+        if stages.ours and stages.theirs:
+            answers = {"ours": with_git(repo, stages, "--ours"), "union": with_git(repo, stages, "--union")}
+            if shutil.which("mergiraf"):
+                command = ("mergiraf", "merge", "base", "ours", "theirs", "--path-name", path)
+                answers["mergiraf"] = with_tool(repo, stages, *command)
+            for tool, answer in answers.items():
+                if answer is not None:
+                    counts.update({tool: 1, f"{tool}_agrees": int(agrees(answer, committed))})
+    return counts
+
+
+def blocked(repo, commit):
+    return {finding.file for finding in audit(repo, commit).blocking}
+
+
+def ledger(repo, row):
+    tree, planted = Tree.load(repo, row["merge"]), {}
+    for number, (path, stages) in enumerate(merge_trees(repo, row["ours"], row["theirs"]).stages.items()):
+        texts = [*(entry and repo.blobs.read(entry.oid) for entry in stages), read(repo, row["merge"], path)]
+        if None in texts:
+            continue
+        base, ours, theirs, result = (Counter(text.translate(None, b" \t").split()) for text in texts)
+        if result + base == ours + theirs:
+            spoiled = with_git(
+                repo, stages, "--theirs" if (number + int(row["merge"][0], 16)) % 2 else "--ours"
+            )
+            if spoiled and not agrees(spoiled, texts[-1]):
+                planted[path] = tree.entry_for(path, spoiled)
+    if not planted:
+        return Counter()
+    bad = repo.commit_tree(tree.changed(planted).write(), row["ours"], row["theirs"])
+    false_alarms, caught = (len(blocked(repo, commit) & planted.keys()) for commit in (row["merge"], bad))
+    return Counter(files=len(planted), false_alarms=false_alarms, caught=caught)
+
+
+def clean(repo, row):
+    return Counter(merges=1, blocked=int(bool(blocked(repo, row["merge"]))))
+
+
+def speed(repo, row):
+    def milliseconds(*command):
+        start = time.perf_counter()
+        if subprocess.run(command, cwd=repo.cwd, capture_output=True).returncode > 1:
+            sys.exit(f"{command} failed")
+        return round(1000 * (time.perf_counter() - start))
+
+    git = [milliseconds("git", "merge-tree", "--write-tree", row["ours"], row["theirs"]) for _ in range(3)]
+    ours = milliseconds(
+        sys.executable, "-m", "recuse", "merge", row["theirs"], "--into", row["ours"], "--dry-run"
+    )
+    return Counter(merges=1, git_ms=statistics.median(git), recuse_ms=ours)
+
+
+MODES = {
+    "resolve": (resolve, "conflicted"),
+    "ledger": (ledger, "conflicted"),
+    "clean": (clean, "clean"),
+    "speed": (speed, "large"),
+}
+
+
+def measure(mode, row):
+    """In an empty repository that borrows the clone's objects, so that no ref leads to the answer."""
+    clone = Path(os.environ["CORPUS"], row["repo"].replace("/", "+")).resolve()
+    objects = [*clone.glob("objects"), *clone.glob("*/objects")]
+    if not objects:
+        sys.exit(f"There is no clone at {clone}")
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["git", "init", "--quiet", "--bare", folder], check=True)
+        Path(folder, "objects/info/alternates").write_text(f"{objects[0]}\n")
+        with Repository(Path(folder)) as repo:
+            return MODES[mode][0](repo, row)
+
+
+def main(mode, *words):
+    with (HERE / "manifests" / f"{MODES[mode][1]}.tsv").open(newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    rows = [row for row in rows if not words or any(word in row["repo"] + row["kind"] for word in words)]
+    totals = defaultdict(Counter)
+    with ProcessPoolExecutor(1 if mode == "speed" else None) as pool:
+        for row, counts in zip(rows, pool.map(measure, [mode] * len(rows), rows), strict=True):
+            for group in (row["repo"], f"~{row['kind']}", "~~all"):
+                totals[group].update(counts)
+    for group, counts in sorted(totals.items()):
+        print(group.lstrip("~"), *(f"{key}={value}" for key, value in sorted(counts.items())))
+    if mode == "resolve" and not words:
+        (HERE.parent / "docs" / "resolve.svg").write_text(draw(totals["~~all"]))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or sys.argv[1] not in MODES:
+        sys.exit(__doc__)
+    main(*sys.argv[1:])
