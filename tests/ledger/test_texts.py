@@ -289,3 +289,13 @@ def test_a_loss_is_named_for_what_it_is(fork, path, base, added, name):
 def test_a_comment_after_an_edited_line_loses_nothing(fork):
     outcome = audit(fork, *one_side("m.py", "x = 1\n", "x = 2\n", "x = 2  # The fork's.\n"))
     assert (outcome.blocking, outcome.advisory) == ([], [("foreign", "m.py")])
+
+
+def test_our_copy_of_a_function_that_they_renamed(fork):
+    body = "".join(f"    step_{n}(row)\n" for n in range(8))
+    base, copy = f"def make(row):\n{body}", f"\n\ndef make_some(row):\n{body}"
+    theirs = (
+        base.replace("make", "_make").replace("step_1(row)", "first(row)").replace("step_4(row)", "mid(row)")
+    )
+    outcome = audit(fork, "m.py", base, base + copy, theirs, theirs + copy)
+    assert outcome.blocking == []

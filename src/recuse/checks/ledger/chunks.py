@@ -32,7 +32,7 @@ def chunks(versions: Versions[Document], result: Document) -> list[Chunk]:
     found = _cut(versions, result, bare)
     if all(chunk.is_plain and _is_undisturbed(chunk, versions, result) for chunk in found):
         return found
-    shared = set.intersection(*(document.places for document in documents if document.text))
+    shared = _steady_places(versions, result)
     return _cut(versions, result, [_keyed_lines(document, shared) for document in documents])
 
 
@@ -84,11 +84,26 @@ def _cut(
     return found
 
 
+def _steady_places(versions: Versions[Document], result: Document) -> set[Place]:
+    """The entities that no side can have renamed: those that all versions have, and plain additions."""
+    base = versions.base.places
+    steady = set.intersection(*(document.places for document in (*versions, result) if document.text))
+    for side in Side:
+        places = versions[side].places
+        bereft = {place[:-1] for place in base - places}
+        steady |= {
+            place
+            for place in (places - base) & result.places
+            if place[:-1] in steady and place[:-1] not in bereft
+        }
+    return steady
+
+
 def _keyed_lines(document: Document, shared: set[Place]) -> tuple[list[int], list[bytes]]:
     """The lines that are not blank, each labelled with where it stands.
 
     The label keeps a line from being paired with its copy in another function, or in a comment. It names
-    only entities that every version has, so that renaming a function does not change each of its lines.
+    only steady entities, so that renaming a function does not change each of its lines.
     """
     labels = [b""] * len(document.lines)
     for entity in document.entities:
