@@ -46,12 +46,12 @@ def choose(
 
 
 def _ranked(spot: Spot, rules: Sequence[Rule], respell: Mapping[Side, Respell]) -> Iterator[Resolution]:
-    """The reliable ones first, and no text twice."""
+    """The reliable ones first, and no text twice. A doubtful merge of lines is no surer token by token."""
     suggestions: dict[bytes, Resolution] = {}
     tried = set()
     for candidate in candidates(spot, rules):
         if (answer := doubted(spot, candidate, respell)) and answer.text not in tried:
-            if answer.reliable:
+            if answer.reliable and (answer.rule != "tokens" or answer.text not in suggestions):
                 tried.add(answer.text)
                 yield answer
             else:
