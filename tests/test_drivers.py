@@ -61,6 +61,6 @@ def test_merged_source_without_a_parser_is_named(fork):
     base, ours, theirs = (dict.fromkeys(paths, text) for text in (TEXT, OURS, THEIRS))
     report = fork.diverge(base, ours, theirs | {"copied.kt": TEXT}).plan().report
     assert {each["file"]: each["reason"] for each in report["not_checked"] if each["file"]} == {
-        "a.kt": "no parser for .kt files",
-        "Makefile": "no parser for Makefile files",
+        "a.kt": "names and syntax, in languages with no parser",
+        "Makefile": "names and syntax, in languages with no parser",
     }

@@ -291,3 +291,16 @@ def test_a_run_killed_while_writing_can_go_either_way(clean, then):
     else:
         assert clean.git("write-tree") == clean.git("merge-tree", "--write-tree", "main", "upstream")
         assert clean.git("diff", "--name-only") == ""
+
+
+def test_workers_give_the_same_report_as_one_process(fork, monkeypatch):
+    names = [f"file{n}" for n in range(40)]
+    theirs = {name: edit((2, 3, 20)[n % 3], "theirs") for n, name in enumerate(names)}
+    fork.diverge(dict.fromkeys(names, TEXT), dict.fromkeys(names, edit(2, "ours")), theirs)
+    done = subprocess.run(
+        [*RECUSE, "merge", "upstream", "--dry-run", "--format", "json"], cwd=fork.root, capture_output=True
+    )
+    monkeypatch.setattr("recuse.core.parallel._can_fork", lambda: False)
+    alone, forked = fork.plan().report, json.loads(done.stdout)
+    assert len(alone["blocking"]) == 14
+    assert all(alone[key] == forked[key] for key in ("blocking", "ledger", "tree", "plan"))

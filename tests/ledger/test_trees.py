@@ -115,3 +115,13 @@ def test_identical_files_that_were_both_moved_are_told_apart_by_their_paths(fork
     moved = {"eu/conf.py": None, "us/conf.py": None, "b/eu/conf.py": PARSE, "a/us/conf.py": PARSE}
     fork.diverge({"eu/conf.py": PARSE, "us/conf.py": PARSE}, {"eu/conf.py": RAISED}, moved)
     assert fork.merge_by_hand(moved | {"b/eu/conf.py": RAISED}).audit().blocking == []
+
+
+@pytest.mark.parametrize(("theirs", "rule"), [(0, "conflict"), (4, "unchecked")])
+def test_a_file_nested_too_deeply_is_left_to_a_person(fork, theirs, rule):
+    def text(changed=None, value=0):
+        keys = "".join(f'"k{n}": {value if n == changed else 0},\n' for n in range(5))
+        return "{\n" + keys + '"deep": ' + '{"a":' * 50_000 + "1" + "}" * 50_001
+
+    fork.diverge({"a.json": text()}, {"a.json": text(0, 1)}, {"a.json": text(theirs, 2)})
+    assert fork.plan().blocking == [(rule, "a.json")]

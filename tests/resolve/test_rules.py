@@ -275,3 +275,9 @@ def test_a_suggestion_that_drops_an_edit_takes_a_person(fork):
     outcome = fork.json("decide", "suggestion", "--rule", "version", "--scripted")
     assert (outcome.status, fork.read(path)) == (0, merged)
     assert [(each["rule"], each["status"]) for each in outcome.report["advisory"]] == [("lost", "waived")]
+
+
+def test_a_rule_that_crashes_leaves_the_conflict_open(fork, monkeypatch):
+    monkeypatch.setattr("recuse.resolve.compose.pieces", lambda _: 1 / 0)
+    path, *texts, _ = SETTLED["neighbours"]
+    assert fork.diverge(*({path: text} for text in texts)).plan().blocking == [("conflict", path)]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from posixpath import basename, splitext
+from posixpath import basename
 
 from recuse.checks.scene import Scene
 from recuse.core.report import Unchecked
@@ -37,5 +37,4 @@ def unparsed(scene: Scene) -> Iterator[Unchecked]:
             continue
         is_code = name == "CMakeLists.txt" or not _NO_CODE.fullmatch(name)
         if is_code and scene.sides.library.text(file.result) is not None:
-            kind = splitext(name)[1].lower()
-            yield Unchecked(f"no parser for {name if kind in ('', '.txt') else kind} files", file.path)
+            yield Unchecked("names and syntax, in languages with no parser", file.path)

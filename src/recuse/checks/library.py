@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from recuse.core.entries import Entry
 from recuse.git.repository import Repository
-from recuse.syntax.document import Document, is_opaque, split_lines
+from recuse.syntax.document import Document, is_opaque, is_too_deep, split_lines
 from recuse.syntax.languages import Language, language_of
 
 SIZE_LIMIT = 16 * 2**20
@@ -44,4 +44,4 @@ class Library:
 
     def _load(self, entry: Entry | None, language: Language) -> Document | None:
         text = self.text(entry)
-        return None if text is None else Document(text, language)
+        return None if text is None or (language.grammar and is_too_deep(text)) else Document(text, language)

@@ -1,5 +1,6 @@
 """Turn git's merge into a tree with the user's kind of markers, and a list of conflicts."""
 
+import logging
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -20,6 +21,9 @@ from recuse.resolve.informed import Informed
 from recuse.resolve.markers import Region, Style
 from recuse.resolve.memory import Memory
 from recuse.resolve.rules import RULES
+from recuse.syntax.document import is_too_deep
+
+LOG = logging.getLogger("recuse")
 
 _MANY = 8  # conflicted files that are worth starting workers for
 _ABOUT_CONTENT = ("contents", "binary")
@@ -71,7 +75,8 @@ class _Drafter:
         complaints, entry = self.complaints[path], self.tree.get(path)
         text = self.sides.library.text(entry) if stages.ours and stages.theirs else None
         sources = stages.map(lambda stage: self.sides.library.text(stage) or b"")
-        parts, size = markers.parse(text or b"", self.merge.labels, sources)
+        is_readable = text is not None and not any(map(is_too_deep, sources))
+        parts, size = markers.parse(text if text and is_readable else b"", self.merge.labels, sources)
         informed = Informed(self.sides, self.memory, path)
         shown: bytes | None = None
         conflicts: list[Conflict] = []
@@ -89,7 +94,11 @@ class _Drafter:
     def _regions(self, text: ConflictedText, informed: Informed, size: int) -> tuple[bytes, list[Conflict]]:
         """Equal regions of one file are one conflict."""
         rules = (informed.superseded, informed.moved, informed.remembered, *RULES)
-        answers = choose(text, rules, respellings(self.sides))
+        try:
+            answers = choose(text, rules, respellings(self.sides))
+        except Exception as error:  # an open conflict is always a safe answer
+            LOG.warning("The rules failed on %r, so its conflicts stay open: %r", text.path, error)
+            answers = [None] * len(text.spots)
         marked = [markers.render(spot.region, self.style, size) for spot in text.spots]
         shown, spans = text.filled(marked)
         conflicts: dict[bytes, Conflict] = {}

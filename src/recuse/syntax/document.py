@@ -13,6 +13,9 @@ from recuse.syntax.languages import Language, grammar, query
 Place = tuple[str, ...]
 """The names of an entity and of those around it, outermost first. Empty at the top of a file."""
 
+DEPTH_LIMIT = 2000
+_STEPS = bytes.maketrans(b"([{)]}", b"\1\1\1\xff\xff\xff")  # as signed bytes, one level in or out
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"([{)]}"))
 _ATTACHED = frozenset(("decorator", "attribute_item"))  # siblings that belong to the entity after them
 _SPAN_KINDS = ("string", "text", "comment", "layout")  # where two claim one node, the later wins
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -36,6 +39,12 @@ class Span(NamedTuple):
 def is_opaque(content: bytes) -> bool:
     """Whether the content has no parts that could be merged: binary, or a pointer to large file storage."""
     return b"\0" in content[:8000] or content.startswith(_LFS_POINTER)
+
+
+def is_too_deep(text: bytes) -> bool:
+    """Whether brackets nest so deeply that work on a syntax tree would take quadratic time and room."""
+    steps = text.translate(_STEPS, _NOT_BRACKETS)
+    return len(steps) > DEPTH_LIMIT and max(accumulate(memoryview(steps).cast("b"))) > DEPTH_LIMIT
 
 
 def split_lines(text: bytes) -> list[bytes]:

@@ -1,0 +1,36 @@
+import pytest
+
+HOSTILE = "```\n\x1b[2J<script>\u202e\n"
+
+
+@pytest.fixture
+def lossy(fork):
+    fork.diverge({"a_*.txt": "x\n"}, {"a_*.txt": "x\n" + HOSTILE}, {"other": "y\n"})
+    return fork.merge_by_hand({"a_*.txt": "x\n"})
+
+
+def test_code_cannot_steer_the_terminal(lossy):
+    out = lossy.recuse("audit").out
+    assert "\\x1b[2J<script>\\u202e" in out
+    assert "\x1b" not in out
+
+
+def test_code_cannot_leave_its_markdown_fence(lossy):
+    out = lossy.recuse("audit", "--format", "markdown").out
+    assert out.count("````") == 2
+    assert "<script>" in out.split("````")[1]
+
+
+def test_a_long_report_is_cut_to_the_riskiest_files(fork):
+    names = [f"f{n:02}.txt" for n in range(30)]
+    fork.diverge(
+        *(
+            {name: f"{word} {name}\n" * (1 + (name == "f17.txt")) for name in names}
+            for word in ("a", "b", "c")
+        )
+    )
+    out = fork.recuse("merge", "upstream").out
+    assert out.index("f17") < out.index("f00")
+    assert "and 18 more" in out
+    assert len(out.splitlines()) < 60
+    assert fork.recuse("status", "--all").out.count("Both sides changed these lines.") == 30
