@@ -73,6 +73,8 @@ def test_undo_first_saves_what_it_replaces(fork):
     outcome = fork.recuse("undo")
     ref = fork.git("for-each-ref", "--format=%(refname)", "refs/recuse/saved")
     assert ref in outcome.out
+    assert "later edits to:\n  a\n" in outcome.out
+    assert fork.blob(f"{ref}^2", "helper") == "staged by hand\n"
     assert {name: fork.blob(ref, name) for name in work} == work
     assert (fork.read("a"), fork.read("keep"), fork.git("status", "--porcelain")) == (
         OURS,

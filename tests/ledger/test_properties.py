@@ -15,7 +15,7 @@ SHAPES = {
     "m.py": ("def f{}():\n", "    {}\n", "    pass\n\n"),
     "m.go": ("func f{}() {{\n", "\t{}\n", "}\n\n"),
     "m.js": ("function f{}() {{\n", "  {};\n", "}\n\n"),
-    "m.txt": ("Part {}\n", "  {}\n", "\n"),
+    "m.md": ("Part {}\n", "  {}\n", "\n"),
 }
 
 

@@ -26,6 +26,48 @@ def one_side(path, base, ours, result):
 
 
 LOST = {
+    "two lines of a list joined": one_side(".gitignore", "a\n", "a\nsecret\nkeys\n", "a\nsecret keys\n"),
+    "a recipe's tab": one_side("Makefile", "all:\n    cc\n", "all:\n\tcc\n", "all:\n    cc\n"),
+    "a line break in a script": one_side(
+        "c.yml", "run: |\n  a b\nx: 1\n", "run: |\n  a\n  b\nx: 1\n", "run: |\n  a b\nx: 1\n"
+    ),
+    "a guard, emptied": one_side(
+        "m.js",
+        "f(() => {\n  del();\n});\n",
+        "f(() => {\n  if (a) {\n    del();\n  }\n});\n",
+        "f(() => {\n  if (a) {\n  }\n  del();\n});\n",
+    ),
+    "into another item": one_side(
+        "m.py",
+        "X = [\n  1,\n]\nY = [\n  2,\n]\n",
+        "X = [\n  1,\n  9,\n]\nY = [\n  2,\n]\n",
+        "X = [\n  1,\n]\nY = [\n  2,\n  9,\n]\n",
+    ),
+    "into another section": one_side(
+        "a.ini",
+        "[a]\nx=1\n[b]\ny=2\nw=0\n",
+        "[a]\nx=1\nssl=on\n[b]\ny=2\nw=0\n",
+        "[a]\nx=1\n[b]\ny=2\nssl=on\nw=0\n",
+    ),
+    "under their new key": (
+        "c.yml",
+        "web:\n  a: 1\n",
+        "web:\n  a: 1\n  root: 1\n",
+        "web:\n  a: 1\ndb:\n  b: 2\n",
+        "web:\n  a: 1\ndb:\n  b: 2\n  root: 1\n",
+    ),
+    "a statement that they add elsewhere": (
+        "m.py",
+        SAVE,
+        edited(SAVE, "    write", "    log()\n    write"),
+        *[SAVE + "    log()\n"] * 2,
+    ),
+    "on the wrong twin": one_side(
+        "m.py",
+        "a()\nn = 1\nb()\nn = 1\nc()\n",
+        "a()\nn = 5\nb()\nn = 1\nc()\n",
+        "a()\nn = 1\nb()\nn = 5\nc()\n",
+    ),
     "an operator": one_side("m.py", "ok = a < b\n", "ok = a <= b\n", "ok = a < b\n"),
     "a removed not": one_side("m.py", "ok = not a\n", "ok = a\n", "ok = not a\n"),
     "a dedent": one_side("m.py", LOOP, LOOP_DEDENTED, LOOP),

@@ -218,3 +218,19 @@ def test_replay_scores_past_merges_and_finds_their_losses(fork):
         1,
     ]
     assert (outcome.blocking, fork.state()) == ([("lost", "s.py")], before)
+
+
+def test_a_shared_fix_does_not_hide_a_conflict(fork):
+    fork.diverge({"s.py": SETTINGS, "u": "1\n"}, {"s.py": option(1, 30)}, {"s.py": option(1, 20), "u": "2\n"})
+    fork.commit({"s.py": option(9, 90, option(1, 30)), "u": "2\n"})
+    assert fork.plan().blocking == [("conflict", "s.py")]
+
+
+def test_a_squashed_sync_that_was_reverted_is_no_base(fork):
+    fork.diverge({"a": "1\n"}, {"f": "f\n"}, {"a": "2\n", "new": "n\n"})
+    fork.git("merge", "--squash", "upstream")
+    fork.commit({}, "Sync")
+    fork.git("revert", "--no-edit", "HEAD")
+    fork.commit({"later": "l\n"}, on="upstream")
+    fork.git("checkout", "-q", "main")
+    assert fork.blob(fork.plan().report["tree"], "new") == "n\n"

@@ -15,6 +15,19 @@ def added(path, frame, ours, theirs, both=None):
 
 
 SETTLED = {
+    "a key stays with its parent": added(
+        "c.yml", "web:\n  a: 1\n%s", "db:\n  b: 2\n", "  root: 1\n", "  root: 1\ndb:\n  b: 2\n"
+    ),
+    "a key stays in its table": added(
+        "c.toml", "[deps]\na = 1\n%s", "\n[dev]\nc = 3\n", "b = 2\n", "b = 2\n\n[dev]\nc = 3\n"
+    ),
+    "every level takes the new indentation": (
+        "m.py",
+        "def f():\n\ta()\n\tb()\n",
+        "def f():\n\ta()\n\tif x:\n\t\tc()\n\tb()\n",
+        "def f():\n    a()\n    b()\n",
+        "def f():\n    a()\n    if x:\n        c()\n    b()\n",
+    ),
     "neighbours": (
         "s.py",
         SETTINGS,
@@ -280,4 +293,40 @@ def test_a_suggestion_that_drops_an_edit_takes_a_person(fork):
 def test_a_rule_that_crashes_leaves_the_conflict_open(fork, monkeypatch):
     monkeypatch.setattr("recuse.resolve.compose.pieces", lambda _: 1 / 0)
     path, *texts, _ = SETTLED["neighbours"]
+    assert fork.diverge(*({path: text} for text in texts)).plan().blocking == [("conflict", path)]
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        added("m.py", "def f():\n    a()\n%s    b()\n", "    audit()\n", "    if debug:\n        audit()\n")[
+            :4
+        ],
+        added("m.c", "void f() {\n  a();\n%s  b();\n}\n", "  audit();\n", "#ifdef X\n  audit();\n#endif\n")[
+            :4
+        ],
+        added("a.ini", "[a]\nx = 1\n%s", "ssl = on\n", "[b]\nssl = on\n")[:4],
+        (
+            "m.py",
+            "def f():\n    a()\n    b()\n",
+            "def f():\n    a()\n    b()\n    c()\n",
+            "def f():\n    if d:\n        a()\n        b()\n",
+        ),
+        (
+            "CHANGES.md",
+            "## Unreleased\n\n- a\n",
+            "## Unreleased\n\n- a\n- fork\n",
+            "## Unreleased\n\n## 1.1\n\n- a\n- up\n",
+        ),
+    ],
+    ids=[
+        "under a condition",
+        "under a macro",
+        "in another section",
+        "at the end of their block",
+        "in their release",
+    ],
+)
+def test_a_line_whose_surroundings_would_change_is_not_settled(fork, case):
+    path, *texts = case
     assert fork.diverge(*({path: text} for text in texts)).plan().blocking == [("conflict", path)]

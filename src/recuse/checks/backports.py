@@ -43,9 +43,11 @@ class Backports:
             if touch.old is None and base.text:  # a rename, which seems to write every line
                 continue
             new = self._text(touch.new)
-            if not any(needle in new and needle not in self._text(touch.old) for needle in needles):
+            old = self._text(touch.old)
+            held = [needle for needle in needles if needle in new and needle not in old]
+            if not held or (held[0] != needles[0] and _line_above(new, held[0]) not in old):
                 continue
-            if added or self._text(touch.old).count(_joined(removed)) > new.count(_joined(removed)):
+            if added or old.count(_joined(removed)) > new.count(_joined(removed)):
                 return history.describe(touch.commit)
         return None
 
@@ -59,6 +61,11 @@ class Backports:
     def _load(self, entry: Entry | None) -> bytes:
         text = self._branch.library.text(entry) or b""
         return _joined([_EDGE, *text.translate(None, _SPACES).split(), _EDGE])
+
+
+def _line_above(text: bytes, needle: bytes) -> bytes:
+    """A commit that also wrote this line may have put the edit under a condition."""
+    return _joined([text[: text.find(needle)].rpartition(b"\n")[2]])
 
 
 def _filled(document: Document, lines: Iterable[int]) -> list[bytes]:

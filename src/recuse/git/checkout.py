@@ -88,12 +88,17 @@ class Checkout:
             self.repo.run("update-index", "--add", "--replace", "-z", "--stdin", stdin=listed, env=env)
             return self.repo.text("write-tree", "--missing-ok", env=env)
 
+    def capture_staged(self) -> str:
+        """The index as a tree, without its unmerged paths."""
+        with self.index_copy() as env:
+            self.set_entries(dict.fromkeys(self.unmerged(env)), env)
+            return self.repo.text("write-tree", "--missing-ok", env=env)
+
     def capture_index(self) -> str:
         """The tree that `git commit` would record. In a hook, that is of the index which git names."""
         if self.unmerged({"GIT_INDEX_FILE": str(self.repo.index_file)}):
             raise BadInput("The index has unmerged paths.", "Stage them, or leave out --staged.")
-        with self.index_copy() as env:
-            return self.repo.text("write-tree", "--missing-ok", env=env)
+        return self.capture_staged()
 
     @contextmanager
     def index_copy(self) -> Iterator[dict[str, str]]:

@@ -28,8 +28,9 @@ class Writer:
         self.repo = checkout.repo
 
     def save(self, ref: str, tree: str, message: str) -> None:
-        """Keep a tree for good, as a commit on top of HEAD."""
-        self.repo.run("update-ref", ref, self.repo.commit_tree(tree, "HEAD", message=message))
+        """Keep a tree for good, as a commit on top of HEAD. As in a stash, its second parent holds the index."""
+        index = self.repo.commit_tree(self.checkout.capture_staged(), "HEAD", message="The index")
+        self.repo.run("update-ref", ref, self.repo.commit_tree(tree, "HEAD", index, message=message))
 
     def require_room(self, old: str, new: str, dirty: Iterable[str]) -> None:
         """Refuse to go from one tree to another if that would destroy work, or could not be finished."""

@@ -184,6 +184,26 @@ class Document:
                 parents.append(-1)
         return parents
 
+    def heading(self, line: int) -> bytes:
+        """The line that opens the block or section of this one. One of many alike goes by its first line too."""
+        parent = self.parents[line]
+        if parent < 0:
+            parent = self._sections[bisect_right(self._sections, line - 1) - 1]
+        text = self.lines[parent].strip() if parent >= 0 else b""
+        return (
+            text + self.lines[parent + 1].strip().rstrip(b",")
+            if text == b"{" or text.startswith(b"[[")
+            else text
+        )
+
+    @lazy
+    def headings(self) -> set[bytes]:
+        return set(map(self.heading, range(len(self.lines))))
+
+    @lazy
+    def _sections(self) -> list[int]:
+        return [-2, *(number for number, line in enumerate(self.lines) if line.startswith(b"["))]
+
     @lazy
     def _blocks(self) -> tuple[list[int], list[int]]:
         blocks = self.marked.get("block", ())

@@ -6,7 +6,7 @@ A row's query marks nodes with these captures:
     @comment         prose, whose wrapping means nothing
     @string          text in which every byte counts
     @text            words, where it counts whether a space parts them
-    @block           one level of nesting, in a language that nests by indentation
+    @block           one level of nesting
     @layout          punctuation that formatters add and remove
     @tuple           brackets in which a trailing comma has a meaning
 """
@@ -27,6 +27,7 @@ class Language:
     query: str = ""
     indented: bool = False  # indentation has a meaning
     spaced: bool = False  # it counts whether a space parts two tokens
+    lined: bool = False  # it counts where a line starts
     either_quote: bool = False  # ' and " delimit the same string
     optional_semicolon: bool = False
     data: bool = False  # entities are keys
@@ -57,7 +58,10 @@ _PYTHON = (
 )
 
 _SCRIPT = (
-    _named("function_declaration", "generator_function_declaration", "class_declaration", "method_definition")
+    _all("block", "statement_block")
+    + _named(
+        "function_declaration", "generator_function_declaration", "class_declaration", "method_definition"
+    )
     + _all("comment", "comment")
     + _all("string", "string_fragment", "regex_pattern")
     + """
@@ -80,7 +84,8 @@ _TYPESCRIPT = _SCRIPT + _named(
 )
 
 _GO = (
-    _named("function_declaration", "type_spec")
+    _all("block", "block")
+    + _named("function_declaration", "type_spec")
     + _all("comment", "comment")
     + _all("string", "interpreted_string_literal", "raw_string_literal", "rune_literal")
     + """
@@ -92,14 +97,16 @@ _GO = (
 )
 
 _JAVA = (
-    _named("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
+    _all("block", "block")
+    + _named("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
     + _named("annotation_type_declaration", "method_declaration", "constructor_declaration")
     + _all("comment", "line_comment", "block_comment")
     + _all("string", "string_literal", "character_literal")
 )
 
 _RUST = (
-    _named(
+    _all("block", "block")
+    + _named(
         "function_item",
         "struct_item",
         "enum_item",
@@ -115,7 +122,8 @@ _RUST = (
 )
 
 _C = (
-    _all("comment", "comment")
+    _all("block", "compound_statement")
+    + _all("comment", "comment")
     + _all("string", "string_literal", "char_literal")
     + """
     (function_definition declarator: [
@@ -136,7 +144,8 @@ _CPP = (
 )
 
 _C_SHARP = (
-    _named("class_declaration", "struct_declaration", "interface_declaration", "enum_declaration")
+    _all("block", "block")
+    + _named("class_declaration", "struct_declaration", "interface_declaration", "enum_declaration")
     + _named("record_declaration", "method_declaration", "constructor_declaration", "property_declaration")
     + _all("comment", "comment")
     + _all("string", "string_literal", "verbatim_string_literal", "raw_string_literal", "string_content")
@@ -151,7 +160,8 @@ _RUBY = (
 )
 
 _PHP = (
-    _named("function_definition", "method_declaration", "class_declaration", "interface_declaration")
+    _all("block", "compound_statement")
+    + _named("function_definition", "method_declaration", "class_declaration", "interface_declaration")
     + _named("trait_declaration", "enum_declaration")
     + _all("comment", "comment")
     + _all("string", "string_content", "nowdoc_string")
@@ -175,8 +185,8 @@ _TOML = (
     + _all("string", "string")
 )
 
-TEXT = Language("text", "", indented=True, spaced=True)
-"""Any other file. Nothing is known of it, so only wrapping and the width of spaces are layout."""
+TEXT = Language("text", "", indented=True, spaced=True, lined=True)
+"""Any other file. Nothing is known of it, so only the width of spaces is layout."""
 
 LANGUAGES = (
     Language("Python", ".py .pyi .pyw", "python", _PYTHON, indented=True, either_quote=True),
@@ -206,6 +216,13 @@ LANGUAGES = (
     Language("YAML", ".yml .yaml", "yaml", _YAML, indented=True, either_quote=True, data=True),
     Language("TOML", ".toml Cargo.lock poetry.lock uv.lock pdm.lock Pipfile", "toml", _TOML, data=True),
     Language("bracketed text", ".kt .kts .swift .dart .gradle .groovy .proto .sol .cu .cuh .m .mm .zig .sql"),
+    Language(
+        "prose",
+        ".md .mdx .markdown .rst .adoc README LICENSE NEWS CHANGES CHANGELOG",
+        indented=True,
+        spaced=True,
+    ),
+    Language("Make", "Makefile GNUmakefile makefile .mk .mak", spaced=True, lined=True),
     Language("markup", ".css .scss .less .html .htm .xml .svg .csproj .vue .tex .sty", spaced=True),
 )
 

@@ -10,6 +10,7 @@ from recuse.syntax.document import Document
 COMMENT = b"\x01"
 STRING = b"\x02"
 JOINED = b"\x03"  # no space before it, where that counts
+FIRST = b"\x04"  # it starts a line, where that counts
 
 OPENERS = frozenset((b"(", b"[", b"{"))
 CLOSERS = frozenset((b")", b"]", b"}"))
@@ -36,11 +37,18 @@ def tokens(document: Document, line: int) -> list[Token]:
         at = len(_BYTE_ORDER_MARK)
     code = _words if document.language.spaced else _code
     found: list[Token] = []
-    for span in document.spans_in(at, end):
+    spans = document.spans_in(at, end)
+    for span in spans:
         found += code(document, at, span.start)
         start, at = max(at, span.start), min(end, span.end)
         found += _SPANS[span.kind](document, start, at)
     found += code(document, at, end)
+    if found and (
+        document.language.lined
+        or (spans and spans[0].kind == "text" and spans[0].start < document.starts[line])
+    ):
+        is_recipe = document.language.name == "Make" and document.lines[line].startswith(b"\t")
+        found[0] = found[0]._replace(text=FIRST + found[0].text + b"\t" * is_recipe)
     return found
 
 

@@ -133,6 +133,11 @@ def _in_progress(session: Session, staged: bool, options: Options) -> Report:
         report = examine(scene := Scene(sides, sides.ours.tree.relative(result)), options.permit)
         report.add(*options.reader(scene))
         report.notes += filter(None, [note])
+        if report.blocking:
+            report.next_steps = [
+                "git add FILE && git commit  # after restoring what was lost",
+                "git commit --no-verify  # if it is meant; `recuse merge` would record why",
+            ]
     return replace(report, title="Audit of the merge in progress", plan=[])
 
 

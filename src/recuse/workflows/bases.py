@@ -52,7 +52,7 @@ def _recorded(sides: Sides, bases: list[str]) -> tuple[str, str] | None:
         for oid in _RECORDED.findall(commit.message)
     }
     for synced in sides.theirs.history.commits if claims else ():
-        if synced in claims:
+        if synced in claims and not _was_reverted(sides, claims[synced].oid):
             sync = sides.ours.history.describe(claims[synced].oid)
             return combine(
                 sides.repo, [*bases, synced]
@@ -67,30 +67,28 @@ def _by_content(sides: Sides, bases: list[str]) -> tuple[str, str] | None:
     """
     repo = sides.repo
     for sync, synced in _likely_syncs(sides)[:_TRIED]:
-        if not bases and synced == sides.commits.theirs:
+        if (not bases and synced == sides.commits.theirs) or _was_reverted(sides, sync):
             continue
         base = combine(repo, [*bases, synced])
         changed = difference(repo, sides.commits.base, base)
         merged = merge_trees(repo, sync, synced)
         lacking = difference(repo, sync, merged.tree).keys() | merged.stages.keys()
-        by_hand = {
-            path
-            for path in merged.stages
-            if any(each.commit == sync for each in sides.ours.history.touches(path))
-        }
-        doubtful = lacking if lacking - merged.stages.keys() else lacking - by_hand
         if 2 * len(changed.keys() - lacking) < len(changed) or not changed:
             continue
         commit = sides.ours.history.describe(sync)
         note = f"The base is {synced[:7]}: {commit} holds their work up to there, without its history."
-        if doubtful:
-            tree = sides.base.relative(base).changed({path: sides.base.get(path) for path in doubtful})
+        if lacking:
+            tree = sides.base.relative(base).changed({path: sides.base.get(path) for path in lacking})
             base = repo.commit_tree(tree.write(), base)
-            note += f" It lacks their edits to {counted(len(doubtful), 'file')}, which are merged from the old base."
-        elif by_hand:
-            note += f" It settled conflicts in {counted(len(by_hand), 'file')}."
+            note += f" It lacks their edits to {counted(len(lacking), 'file')}, which are merged from the old base."
         return base, note
     return None
+
+
+def _was_reverted(sides: Sides, sync: str) -> bool:
+    """Whether most of the files that the commit changed are as they were before it."""
+    undone = [sides.ours.tree.get(touch.path) == touch.old for touch in sides.ours.history.changes(sync)]
+    return 2 * sum(undone) > len(undone)
 
 
 def _likely_syncs(sides: Sides) -> list[tuple[str, str]]:

@@ -6,6 +6,7 @@ from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
+from recuse.git.writer import listed
 from recuse.workflows.session import Session
 
 
@@ -30,8 +31,12 @@ def undo(repo: Repository) -> Report:
             current.changed(dict.fromkeys(users_own)).write(), run.snapshot, run.commits.ours
         )
         session.store.save(replace(run, abandoned=True))
+    edited = sorted(current.differing(snapshot.relative(run.tree)) & current.differing(snapshot) - users_own)
     return Report(
         title=f"Undid the merge of {run.name}",
-        notes=[f"What it replaced is saved as {ref}"],
+        notes=[
+            f"What it replaced is saved as {ref}"
+            + (f", with your later edits to:{listed(edited)}" if edited else "")
+        ],
         next_steps=[f"git restore --source={ref} -- FILE  # to get a file back"],
     )

@@ -201,7 +201,7 @@ class _Books:
             and self.is_unclaimed(start + index)
             and not any(start + index in positions for positions in self.returned.values())
         ]
-        ours, theirs = ({work.new.keys[line] for line in work.edited} for work in stretch.work.values())
+        ours, theirs = (work.edited_keys for work in stretch.work.values())
         lines = {stretch.result.line_of[index] for index in unclaimed}
         second_copies = {
             line for line in lines if (key := stretch.result.keys[line]) in ours and key in theirs
@@ -240,7 +240,9 @@ def _is_written_by(item: Item, plain: list[Item], versions: Versions[Document], 
     wanted = [
         (own.lines[line].strip(), own.entity_name(line)) for line in lines if not own.lines[line].isspace()
     ]
-    if item.back or not any(is_wordy(text) for text, _ in wanted):
+    place = own.place_at(own.first_offset(lines.start))
+    is_statement = place and place in versions.base.places and not own.language.data
+    if item.back or is_statement or not any(is_wordy(text) for text, _ in wanted):
         return False
     for other in plain:
         span = other.chunk.result

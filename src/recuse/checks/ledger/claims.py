@@ -1,6 +1,8 @@
 """Find each line that one side expects of the result. No token of the result serves it twice."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
+from operator import eq
 
 from recuse.checks.ledger.pool import EDGE, Pool
 from recuse.checks.ledger.relocations import Relocations
@@ -124,19 +126,42 @@ class Claims:
                 if is_wordy(key):
                     self.remarks[line] = f"It is in {'.'.join(place) or 'the top level'} instead."
                 return False
-        if is_edit and not is_near and found_in in self._removed.get(key, ()):
+        is_left_over = not is_edit and key in self.stretches[found_in].work[self.side.other].removed_keys
+        if not is_near and (is_left_over or found_in in self._removed.get(key, ())):
             self.remarks[line] = "It is still where it was moved from."
             return False
+        if is_edit and not is_near and self._is_only_theirs(key, found_in) and self._is_statement(line):
+            return False
+        if self.placed and is_edit and not is_near and not other.touched and is_wordy(key):
+            wanted, heading = self.document.heading(line), self.result.heading(passage.line_of[index])
+            if wanted != heading and wanted in self.result.headings and heading in self.document.headings:
+                self.remarks[line] = "It is in another block, item or section."
+                return False
         if is_edit and key in self._also_written and not self._has_own_parent(line, passage.line_of[index]):
             return False
         if is_edit and self._is_untrimmed(work, line, span):
             return False
-        if by := self.shift(work.new, first, passage, index):
+        is_nested = self.document.language.indented or line in work.nested_anew
+        if is_nested and (by := self.shift(work.new, first, passage, index)):
             if by not in other.shifts | self.rival_moves.shifts(number):
                 self.remarks[line] = "The line is there, at another depth of indentation."
                 return False
             self.adapted.add(line)
         return True
+
+    def _is_statement(self, line: int) -> bool:
+        """Whether the line is inside an old entity. One copy of an import or a new function serves both sides."""
+        place = _place(self.document, line)
+        return (
+            bool(place)
+            and place in self.stretches[0].base.document.places
+            and not self.document.language.data
+        )
+
+    def _is_only_theirs(self, key: bytes, number: int) -> bool:
+        """Whether it is the other side that wrote such a line in the stretch, for its own purpose."""
+        own, other = (self.stretches[number].work[side] for side in (self.side, self.side.other))
+        return is_wordy(key) and key in other.new_keys and key not in own.new_keys
 
     def _is_untrimmed(self, work: Work, line: int, span: range) -> bool:
         """Whether the result still has what the side cut off either end of the line."""
@@ -151,7 +176,10 @@ class Claims:
             return True
         if not is_near:
             return False
-        is_gone, is_new = home not in self.result.places, place not in self.document.places
+        fork = 1 + sum(
+            1 for _ in takewhile(bool, map(eq, home, place))
+        )  # an entity that was renamed is where the two part
+        is_gone, is_new = home[:fork] not in self.result.places, place[:fork] not in self.document.places
         return (
             (home, place) in self._homes[number]  # it went with the unchanged lines around it
             or (is_gone and is_new)  # the entity has a new name
@@ -192,15 +220,13 @@ class Claims:
         """The stretches from which the side took each line away."""
         removed: dict[bytes, set[int]] = {}
         for number, stretch in enumerate(self.stretches):
-            for line in stretch.work[self.side].touched:
-                if is_wordy(key := stretch.base.keys[line]):
-                    removed.setdefault(key, set()).add(number)
+            for key in stretch.work[self.side].removed_keys:
+                removed.setdefault(key, set()).add(number)
         return removed
 
     @lazy
     def _also_written(self) -> set[bytes]:
-        works = [stretch.work[self.side.other] for stretch in self.stretches]
-        return {work.new.keys[line] for work in works for line in work.edited}
+        return {key for stretch in self.stretches for key in stretch.work[self.side.other].edited_keys}
 
 
 def _place(document: Document, line: int) -> Place:

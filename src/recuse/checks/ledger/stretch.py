@@ -7,19 +7,19 @@ from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
 from recuse.syntax.document import Document, indent_of
 from recuse.syntax.passage import Passage, Revision
-from recuse.syntax.tokens import COMMENT, STRING, ends_list
+from recuse.syntax.tokens import COMMENT, STRING, ends_list, is_wordy
 
 Shift = Callable[[Passage, int, Passage, int], int]
-"""By how many levels of meaningful indentation the second token stands deeper than the first."""
+"""By how many blocks the second token stands deeper than the first."""
 
 
 def shift_measure(documents: list[Document]) -> Shift:
     """One measure for all versions, since depths by tree and by indentation do not compare."""
     is_indented = documents[0].language.indented
-    is_parsed = is_indented and all(document.root and not document.has_errors for document in documents)
+    is_parsed = all(document.root and not document.has_errors for document in documents)
 
     def shift(old: Passage, a: int, new: Passage, b: int) -> int:
-        if not is_indented or old.texts[a].startswith((COMMENT, STRING)):
+        if not (is_indented or is_parsed) or old.texts[a].startswith((COMMENT, STRING)):
             return 0
         before, after = old.line_of[a], new.line_of[b]
         if is_parsed:
@@ -44,6 +44,7 @@ class Work(Revision):
     def __init__(self, base: Passage, side: Passage, shift: Shift) -> None:
         super().__init__(base, side)
         self.touched, self.edited = map(set, self.changed_lines)  # lines of the base, and of the side
+        self.nested_anew: set[int] = set()  # its lines that it put in a block, or took out of one
         self.shifts = {0}  # by how many levels it indented lines
         for old, new in self.successors.items() if self.hunks else ():
             if _only_moved_up_a_list(base, old, side, new) or _only_moved_up_a_list(side, new, base, old):
@@ -53,6 +54,7 @@ class Work(Revision):
             origin = self.backward.get(span.start)
             if origin is not None and (by := shift(base, origin, side, span.start)):
                 self.shifts.add(by)
+                self.nested_anew.add(line)
                 self.touched.add(base.line_of[origin])
                 self.edited.add(line)
 
@@ -82,6 +84,19 @@ class Work(Revision):
     @lazy
     def insertion_points(self) -> set[int]:
         return {hunk.old.start for hunk in self.hunks if not hunk.old}
+
+    @lazy
+    def edited_keys(self) -> set[bytes]:
+        return {self.new.keys[line] for line in self.edited}
+
+    @lazy
+    def removed_keys(self) -> set[bytes]:
+        return {key for line in self.touched if is_wordy(key := self.old.keys[line])}
+
+    @lazy
+    def new_keys(self) -> set[bytes]:
+        """Of the lines that it wrote, and did not just move or indent."""
+        return self.edited_keys.difference(self.old.keys.values())
 
     @lazy
     def stripped_lines(self) -> set[bytes]:

@@ -11,7 +11,7 @@ from recuse.checks.scene import File, Sides
 from recuse.core.sides import Side, Versions
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
-from recuse.syntax.tokens import COMMENT, JOINED, STRING
+from recuse.syntax.tokens import COMMENT, FIRST, JOINED, STRING
 
 _MARKER = re.compile(rb"^(?:<{7,}|>{7,}|\|{7,})(?: .*)?\r?$|^={7}\r?$", re.MULTILINE)
 
@@ -68,7 +68,7 @@ def respellings(sides: Sides) -> dict[Side, Respell]:
 
 def _respelling(renames: Renames) -> Respell:
     def respell(text: bytes) -> bytes:
-        mark = text[:1] if text.startswith((COMMENT, STRING, JOINED)) else b""
+        mark = text[:1] if text.startswith((COMMENT, STRING, JOINED, FIRST)) else b""
         return mark + renames.apply(text[len(mark) :])
 
     return respell

@@ -22,6 +22,7 @@ _NEIGHBOURS = 4  # lines looked at to tell whether a list is sorted
 _ELEMENT = re.compile(rb"\s*<[\w:]+ [^<>]*/>\s*|\s*<(\w+)[^<>]*>[^<>]*</\1>\s*")
 _BULLET = re.compile(rb"\s{0,3}[-*+] ")
 _RELEASE = re.compile(rb"(?i)[#\s\[]*(?:version |release |v)?\[?v?\d+\.\d")
+_UNRELEASED = re.compile(rb"(?im)^[#\s\[]*unreleased.*")
 
 
 class Addition(NamedTuple):
@@ -30,6 +31,7 @@ class Addition(NamedTuple):
     kind: str
     lines: list[bytes]
     key: bytes  # its first line of code
+    depth: int  # what continues the entity above must come before what starts another
 
 
 def both_added(spot: Spot) -> Iterator[Resolution]:
@@ -56,9 +58,16 @@ def both_added(spot: Spot) -> Iterator[Resolution]:
                     "both-added", reason, b"".join(lines[slide:] + shared), reliable=is_free_for_sure
                 )
                 return
-    reason = "Both sides added here. This keeps ours and then theirs, and the order may matter."
     if not _are_rivals(spot):
-        yield Resolution("both-added", reason, b"".join(habits.level(spot.lines.ours) + spot.lines.theirs))
+        first = max(
+            Side, key=lambda side: _depth(spot.documents[side], next(iter(spot.passages[side].spans)))
+        )
+        reason = (
+            f"Both sides added here. This keeps {first} and then {first.other}, and the order may matter."
+        )
+        yield Resolution(
+            "both-added", reason, b"".join(habits.level(spot.lines[first]) + spot.lines[first.other])
+        )
 
 
 def is_free(path: str, document: Document, span: range) -> bool:
@@ -87,9 +96,14 @@ def _additions(path: str, document: Document, span: range) -> list[Addition] | N
             line -= 1
         firsts.append(line)
     return [
-        Addition(kind, document.lines[first:stop], document.lines[code].strip())
+        Addition(kind, document.lines[first:stop], document.lines[code].strip(), _depth(document, code))
         for (_, code, kind), first, stop in zip(starts, firsts, [*firsts[1:], span.stop], strict=True)
     ]
+
+
+def _depth(document: Document, line: int) -> int:
+    is_key = document.language.name == "TOML" and not document.lines[line].lstrip().startswith(b"[")
+    return len(indent_of(document.lines[line]).expandtabs()) + is_key
 
 
 def _parsed_starts(path: str, document: Document, span: range) -> list[tuple[int, int, str]] | None:
@@ -137,6 +151,11 @@ def _listed_starts(path: str, document: Document, span: range) -> list[tuple[int
                 for line in lines
                 if not indent_of(document.lines[line]) and _RELEASE.match(document.lines[line])
             ] or None
+        above = b"".join(document.lines[: span.start])
+        if (pending := _UNRELEASED.search(above)) and any(
+            map(_RELEASE.match, above[pending.end() :].splitlines())
+        ):
+            return None  # the section has been released since one of these was written
         width = len(indent_of(texts[0]))
         bullets = [
             line
@@ -172,6 +191,8 @@ def _interleave(
         a, b = ours[0], theirs[0]
         if _text(a) in same or _text(b) in same:
             is_theirs_first = _text(b) not in same
+        elif a.depth != b.depth:
+            is_theirs_first = b.depth > a.depth
         elif a.kind != b.kind:
             is_theirs_first = b.kind == order.IMPORT
         elif a.kind == _RELEASED:

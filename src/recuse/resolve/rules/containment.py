@@ -1,12 +1,18 @@
 """One side's version already says all that the other's does."""
 
+import re
 from collections.abc import Iterator
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
 from recuse.resolve.conflicted import Spot
 from recuse.syntax.diff import diff
+from recuse.syntax.document import indent_of
 from recuse.syntax.tokens import is_wordy
+
+_GUARD = re.compile(
+    rb"#\s*(?:if|el)|\[.*\]$|(?:return|raise|throw|break|continue|exit|goto|case|else)\b|.*\b(?:then|do)$"
+)
 
 
 def unchanged(spot: Spot) -> Iterator[Resolution]:
@@ -35,6 +41,25 @@ def contained(spot: Spot) -> Iterator[Resolution]:
             or any(hunk.old for hunk in diff(added[side], added[side.other]))
         ):
             continue
+        if _is_guarded(spot, side):
+            continue
         if any(map(is_wordy, added[side])) or not any(map(is_wordy, added[side.other])):
             reason = f"{side.other.whose.capitalize()} change contains {side.whose} change."
             yield Resolution("contained", reason, spot.region[side.other], reliable=True)
+
+
+def _is_guarded(spot: Spot, side: Side) -> bool:
+    """Whether the other side has the side's new lines in another block, or behind a new condition or exit."""
+    base, own, other = (
+        [line.rstrip(b",\r\n") for line in lines if is_wordy(line)]
+        for lines in (spot.lines.base, spot.lines[side], spot.lines[side.other])
+    )
+    known, rival = {*base, *own}, set(other)
+    new = set(own).difference(base)
+    if not new <= rival:
+        return True
+    last = max((at for at, line in enumerate(other) if line in new), default=-1)
+    above = [line for line in other[: last + 1] if line not in known]
+    return any(
+        _GUARD.match(line.strip()) and len(indent_of(line)) <= len(indent_of(other[last])) for line in above
+    )

@@ -25,7 +25,8 @@ def token_merge(spot: Spot) -> Iterator[Resolution]:
     edits = _edits(spot)
     if edits is None or (higher_side(spot) and all(spot.revisions[side].hunks for side in Side)):
         return
-    text = _Weaver(spot).weave(edits)
+    weaver = _Weaver(spot)
+    text = weaver.weave(edits)
     if formatter := next((side for side in Side if not spot.revisions[side].hunks), None):
         yield Resolution(
             "layout", f"{formatter.whose.capitalize()} side changed only the layout.", text, reliable=True
@@ -37,7 +38,10 @@ def token_merge(spot: Spot) -> Iterator[Resolution]:
     is_gentle = all(_is_recognisable(spot, side) for side in Side)
     if all(_are_apart(base, *meeting) for meeting in meetings):
         yield Resolution(
-            "tokens", "The sides changed different parts of these lines.", text, reliable=is_gentle
+            "tokens",
+            "The sides changed different parts of these lines.",
+            text,
+            reliable=is_gentle and not any(weaver.is_on_an_edge(*edit) for edit in edits),
         )
     elif is_gentle:
         yield Resolution("tokens", "The sides changed one expression in two ways, and this has both.", text)
@@ -154,18 +158,43 @@ class _Weaver:
         if index == len(own.tokens) or not own.starts_line(index) or own.texts[index].startswith(STRING):
             return gap
         above, newline, indentation = gap.rpartition(b"\n")
-        other = self.spot.passages[side.other]
-        for span in (
-            range(min(place, len(self.base.tokens)) - 1, -1, -1),
-            range(place, len(self.base.tokens)),
-        ):
-            for near in span:
-                rival = self.forward[side.other].get(near)
-                if rival is not None and self.base.starts_line(near) and other.starts_line(rival):
-                    old, new = _indent(self.base, near), _indent(other, rival)
-                    if indentation.startswith(old):
-                        return above + newline + new + indentation[len(old) :]
+        for old, new in filter(None, self._indents_around(side.other, place)):
+            if indentation.startswith(old):
+                deeper = indentation[len(old) :]
+                is_other_unit = (
+                    old and new and (old[:1] != new[:1] or not self.spot.revisions[side.other].hunks)
+                )
+                return (
+                    above
+                    + newline
+                    + new
+                    + (new[:1] * (len(deeper) * len(new) // len(old)) if is_other_unit else deeper)
+                )
         return gap
+
+    def is_on_an_edge(self, hunk: Hunk, side: Side) -> bool:
+        """Whether new lines meet the start or end of a block that the other side made. They could be in or out."""
+        if hunk.old or not self.spot.passages[side].starts_line(hunk.new.start):
+            return False
+        before, after = (
+            pair is not None and pair[0] != pair[1]
+            for pair in self._indents_around(side.other, hunk.old.start)
+        )
+        return before != after
+
+    def _indents_around(self, side: Side, place: int) -> Iterator[tuple[bytes, bytes] | None]:
+        """The base's and the side's indentation of the nearest line above the place, and of that below."""
+        own, size = self.spot.passages[side], len(self.base.tokens)
+        for span in (range(min(place, size) - 1, -1, -1), range(place, size)):
+            pairs = ((near, self.forward[side].get(near)) for near in span if self.base.starts_line(near))
+            yield next(
+                (
+                    (_indent(self.base, a), _indent(own, b))
+                    for a, b in pairs
+                    if b is not None and own.starts_line(b)
+                ),
+                None,
+            )
 
 
 def _gaps(passage: Passage, lines: range) -> list[bytes]:
