@@ -4,7 +4,7 @@ from enum import Enum, auto
 
 from recuse.core.conflicts import Resolution
 from recuse.resolve.conflicted import Spot
-from recuse.resolve.rules.additions import is_free
+from recuse.resolve.free_order import is_free
 from recuse.syntax import order
 from recuse.syntax.tokens import is_wordy
 

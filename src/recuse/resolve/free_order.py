@@ -1,0 +1,124 @@
+"""Read some lines as whole things whose order is free: definitions, keys, or entries of a list."""
+
+import re
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from recuse.syntax import order
+from recuse.syntax.document import Document, indent_of
+
+RELEASE = "release"  # a kind of addition, beside those of `order`
+
+_ELEMENT = re.compile(rb"\s*<[\w:]+ [^<>]*/>\s*|\s*<(\w+)[^<>]*>[^<>]*</\1>\s*")
+_BULLET = re.compile(rb"\s{0,3}[-*+] ")
+_RELEASE = re.compile(rb"(?i)[#\s\[]*(?:version |release |v)?\[?v?\d+\.\d")
+_PENDING = re.compile(rb"(?im)^[#\s\[]*unreleased.*")
+
+
+class Addition(NamedTuple):
+    """One definition, key or entry, with its comments and the blank lines above it."""
+
+    kind: str
+    lines: list[bytes]
+    key: bytes  # its first line of code
+    depth: int  # what continues the entity above must come before what starts another
+
+
+def is_free(path: str, document: Document, span: range) -> bool:
+    """Whether the lines are whole things whose order is free."""
+    return additions_in(path, document, span) is not None
+
+
+def additions_in(path: str, document: Document, span: range) -> list[Addition] | None:
+    """None unless the lines are whole things whose order is free."""
+    starts = _parsed_starts(path, document, span) if document.root else _listed_starts(path, document, span)
+    if not starts:
+        return None
+    firsts = [span.start]
+    for line, _, _ in starts[1:]:
+        while line > firsts[-1] + 1 and document.lines[line - 1].isspace():
+            line -= 1
+        firsts.append(line)
+    return [
+        Addition(kind, document.lines[first:stop], document.lines[code].strip(), depth_of(document, code))
+        for (_, code, kind), first, stop in zip(starts, firsts, [*firsts[1:], span.stop], strict=True)
+    ]
+
+
+def depth_of(document: Document, line: int) -> int:
+    is_key = document.language.name == "TOML" and not document.lines[line].lstrip().startswith(b"[")
+    return len(indent_of(document.lines[line]).expandtabs()) + is_key
+
+
+def _parsed_starts(path: str, document: Document, span: range) -> list[tuple[int, int, str]] | None:
+    """For each addition its first line, its first line of code, and its kind."""
+    starts, line, comment = [], span.start, None
+    while line < span.stop:
+        if document.lines[line].isspace():
+            line += 1
+            continue
+        node = _node_on(document, line, document.starts[span.stop])
+        kind = node and (
+            order.freedom(document, node)
+            or (order.MEMBER if order.is_lockfile(path) and node.type == "table_array_element" else None)
+        )
+        if not node or not kind:
+            return None
+        if kind == order.COMMENT:
+            comment = line if comment is None else comment
+        else:
+            starts.append((line if comment is None else comment, line, kind))
+            comment = None
+        line = document.line_at(node.start_byte + len(document.source(node).rstrip()) - 1) + 1
+    return starts if comment is None else None  # a comment at the end belongs to what follows
+
+
+def _node_on(document: Document, line: int, limit: int) -> Node | None:
+    """The largest node that starts the line, ends by the limit, and is no mere run of its siblings."""
+    offset = document.first_offset(line)
+    node = document.root and document.root.descendant_for_byte_range(offset, offset + 1)
+    found = None
+    while node and node.start_byte == offset and not document.text[limit : node.end_byte].strip():
+        if order.freedom(document, node) or node.type == "table_array_element":
+            found = node
+        node = node.parent
+    return found
+
+
+def _listed_starts(path: str, document: Document, span: range) -> list[tuple[int, int, str]] | None:
+    lines = [line for line in span if not document.lines[line].isspace()]
+    texts = [document.lines[line] for line in lines]
+    if order.is_changelog(path):
+        if _RELEASE.match(texts[0]):
+            return [
+                (line, line, RELEASE)
+                for line in lines
+                if not indent_of(document.lines[line]) and _RELEASE.match(document.lines[line])
+            ] or None
+        above = b"".join(document.lines[: span.start])
+        if (pending := _PENDING.search(above)) and any(
+            map(_RELEASE.match, above[pending.end() :].splitlines())
+        ):
+            return None  # the section has been released since one of these was written
+        width = len(indent_of(texts[0]))
+        bullets = [
+            line
+            for line in lines
+            if _BULLET.match(text := document.lines[line]) and len(indent_of(text)) <= width
+        ]
+        is_plain = all(line in bullets or len(indent_of(document.lines[line])) > width for line in lines)
+        return [(line, line, "change") for line in bullets] if is_plain else None
+    is_list = order.is_list(path) and not any(
+        text.lstrip().startswith((b"!", b")")) or text.rstrip().endswith((b"(", b"\\")) for text in texts
+    )
+    if not is_list and not (path.endswith("proj") and all(map(_ELEMENT.fullmatch, texts))):
+        return None
+    starts, comment = [], None
+    for line in lines:
+        if document.lines[line].lstrip().startswith((b"#", b"//")):
+            comment = line if comment is None else comment
+        else:
+            starts.append((line if comment is None else comment, line, "entry"))
+            comment = None
+    return starts if comment is None else None
