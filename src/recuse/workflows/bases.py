@@ -71,6 +71,8 @@ def _by_content(sides: Sides, bases: list[str]) -> tuple[str, str] | None:
             continue
         base = combine(repo, [*bases, synced])
         changed = difference(repo, sides.commits.base, base)
+        if 2 * len(changed.keys() - sides.theirs.changed) > len(changed):
+            continue  # they have since undone it: a pick of that is for the `reverted` check to report
         merged = merge_trees(repo, sync, synced)
         lacking = difference(repo, sync, merged.tree).keys() | merged.stages.keys()
         if 2 * len(changed.keys() - lacking) < len(changed) or not changed:
