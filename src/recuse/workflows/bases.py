@@ -71,11 +71,11 @@ def _by_content(sides: Sides, bases: list[str]) -> tuple[str, str] | None:
             continue
         base = combine(repo, [*bases, synced])
         changed = difference(repo, sides.commits.base, base)
-        if 2 * len(changed.keys() - sides.theirs.changed) > len(changed):
-            continue  # they have since undone it: a pick of that is for the `reverted` check to report
+        if len(changed) < 2 or 2 * len(changed.keys() - sides.theirs.changed) > len(changed):
+            continue  # one file, or what they have since undone, is a pick: other rules and checks see to it
         merged = merge_trees(repo, sync, synced)
         lacking = difference(repo, sync, merged.tree).keys() | merged.stages.keys()
-        if 2 * len(changed.keys() - lacking) < len(changed) or not changed:
+        if 2 * len(changed.keys() - lacking) < len(changed):
             continue
         commit = sides.ours.history.describe(sync)
         note = f"The base is {synced[:7]}: {commit} holds their work up to there, without its history."
