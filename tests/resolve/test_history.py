@@ -209,7 +209,7 @@ def test_replay_scores_past_merges_and_finds_their_losses(fork):
     fork.merge_by_hand({"s.py": option(3, 30, option(4, 40))})
     before = fork.state()
     outcome = fork.json("replay")
-    stats = outcome.report["stats"]
+    stats = outcome.report["stats"]["replay"]
     assert [stats[key] for key in ("merges", "files", "settled", "settled_agrees", "blocked")] == [
         2,
         2,
@@ -218,6 +218,10 @@ def test_replay_scores_past_merges_and_finds_their_losses(fork):
         1,
     ]
     assert (outcome.blocking, fork.state()) == ([("lost", "s.py")], before)
+    for form in ("text", "markdown"):
+        shown = fork.recuse("replay", "--format", form)
+        assert shown.status == 1
+        assert "2, of which 1 agree" in shown.out
 
 
 def test_a_shared_fix_does_not_hide_a_conflict(fork):

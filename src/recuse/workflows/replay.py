@@ -43,7 +43,7 @@ def replay(repo: Repository, revisions: str | None = None) -> Report:
             progress.step(f"Merge {number} of {len(merges)}")
             whole.add(*report.findings, *report.failed)
             counts.update(report.stats)
-    whole.stats = dict(counts)
+    whole.stats = {"replay": dict(counts)}
     counts["open"] = counts["files"] - counts["settled"] - counts["suggested"]
     whole.notes = _SUMMARY.format_map(counts).splitlines()
     return whole
