@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from recuse.checks.ledger.chunks import Chunk
-from recuse.checks.ledger.claims import Claims, Respell
+from recuse.checks.ledger.claims import Claims, Respell, is_statement
 from recuse.checks.ledger.pool import EDGE, Pool
 from recuse.checks.ledger.relocations import Relocations
 from recuse.checks.ledger.stretch import Stretch, shift_measure
@@ -240,9 +240,11 @@ def _is_written_by(item: Item, plain: list[Item], versions: Versions[Document], 
     wanted = [
         (own.lines[line].strip(), own.entity_name(line)) for line in lines if not own.lines[line].isspace()
     ]
-    place = own.place_at(own.first_offset(lines.start))
-    is_statement = place and place in versions.base.places and not own.language.data
-    if item.back or is_statement or not any(is_wordy(text) for text, _ in wanted):
+    if (
+        item.back
+        or is_statement(own, lines.start, versions.base)
+        or not any(is_wordy(text) for text, _ in wanted)
+    ):
         return False
     for other in plain:
         span = other.chunk.result

@@ -130,7 +130,12 @@ class Claims:
         if not is_near and (is_left_over or found_in in self._removed.get(key, ())):
             self.remarks[line] = "It is still where it was moved from."
             return False
-        if is_edit and not is_near and self._is_only_theirs(key, found_in) and self._is_statement(line):
+        if (
+            is_edit
+            and not is_near
+            and self._is_only_theirs(key, found_in)
+            and is_statement(self.document, line, work.old.document)
+        ):
             return False
         if self.placed and is_edit and not is_near and not other.touched and is_wordy(key):
             wanted, heading = self.document.heading(line), self.result.heading(passage.line_of[index])
@@ -148,15 +153,6 @@ class Claims:
                 return False
             self.adapted.add(line)
         return True
-
-    def _is_statement(self, line: int) -> bool:
-        """Whether the line is inside an old entity. One copy of an import or a new function serves both sides."""
-        place = _place(self.document, line)
-        return (
-            bool(place)
-            and place in self.stretches[0].base.document.places
-            and not self.document.language.data
-        )
 
     def _is_only_theirs(self, key: bytes, number: int) -> bool:
         """Whether it is the other side that wrote such a line in the stretch, for its own purpose."""
@@ -227,6 +223,12 @@ class Claims:
     @lazy
     def _also_written(self) -> set[bytes]:
         return {key for stretch in self.stretches for key in stretch.work[self.side.other].edited_keys}
+
+
+def is_statement(document: Document, line: int, base: Document) -> bool:
+    """Whether the line is inside an old entity. One copy of an import or a new function serves both sides."""
+    place = _place(document, line)
+    return bool(place) and place in base.places and not document.language.data
 
 
 def _place(document: Document, line: int) -> Place:
