@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from recuse.cli.commands import with_permit
-from recuse.cli.shell import reporting
+from recuse.cli.shell import reporting, run_option
 from recuse.core.decisions import Choice, Source
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
@@ -19,7 +19,7 @@ from recuse.report.text import coloured, describe
 if TYPE_CHECKING:
     from recuse.gates.permit import Permit
     from recuse.git.repository import Repository
-    from recuse.workflows.decide import Answer, Question
+    from recuse.workflows.questions import Answer, Question
 
 
 @click.command()
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 @click.option("--template", is_flag=True, help="Print a YAML file of what is open, with no answers.")
 @click.option("--file", type=click.File("rb"), help="Take the answers from such a file.")
 @click.option("--scripted", is_flag=True, help="Decide without a terminal. This is recorded and shown.")
+@run_option
 @reporting
 @with_permit
 def decide(
@@ -41,11 +42,12 @@ def decide(
     template: bool,
     file: BinaryIO | None,
     scripted: bool,
+    run: str | None,
     permit: Permit,
 ) -> Report | None:
     """Decide what waits for a person.
 
-    CHOICE is ours, theirs, suggestion, edit or accept.
+    CHOICE is ours, theirs, suggestion, edit or accept. At a gate of `work` it is approve, edit or reject.
 
     \b
       recuse decide                              one at a time, with the code in view
@@ -56,16 +58,18 @@ def decide(
       recuse decide --template > answers.yml     a file to fill in,
       recuse decide --file answers.yml           and to apply
     """
-    from recuse.workflows import decide as workflow
     from recuse.workflows import decision_file
-    from recuse.workflows.status import find, status
+    from recuse.workflows.current import Current
+    from recuse.workflows.questions import Answer, select
+    from recuse.workflows.status import find
 
     is_batch = bool(rules or globs)
     if sum((is_batch, template, bool(file))) > 1 or len(words) not in (
         {1} if is_batch else {0} if template or file else {0, 2}
     ):
         raise click.UsageError("Give an ID and a CHOICE; a CHOICE with --rule or --glob; --file; or nothing.")
-    asked = workflow.questions(repo)
+    current = Current(repo, run, words[0] if len(words) == 2 else "")
+    asked = current.questions()
     if template:
         click.echo(decision_file.template(asked), nl=False)
         return None
@@ -75,25 +79,25 @@ def decide(
             "A script that acts for a person must pass --scripted, which is recorded.",
         )
     if file:
-        return workflow.decide(
-            repo, decision_file.parse(file.read(), file.name), Source.BATCH_HUMAN, scripted, permit
+        return current.decide(
+            decision_file.parse(file.read(), file.name), Source.BATCH_HUMAN, scripted, permit
         )
     if not words:
         answers = _interview(repo, asked)
-        return workflow.decide(repo, answers, Source.HUMAN, scripted, permit) if answers else status(repo)
+        return current.decide(answers, Source.HUMAN, scripted, permit) if answers else current.status()
     if words[-1].lower() not in list(Choice):
         raise BadInput(f"{words[-1]!r} is no choice.", f"Use one of: {', '.join(Choice)}.")
     choice = Choice(words[-1].lower())
     if is_batch:
-        batch = workflow.select(asked, choice, rules, globs)
+        batch = select(asked, choice, rules, globs)
         files = counted(len({question.finding.file for question in batch}), "file")
         if not scripted:
             click.confirm(
                 f"Choose {choice} for {counted(len(batch), 'finding')} in {files}?", abort=True, err=True
             )
-        answers = [workflow.Answer(question.finding.id, choice, why) for question in batch]
-        return workflow.decide(repo, answers, Source.BATCH_HUMAN, scripted, permit)
-    finding, text = find(status(repo), words[0]), None
+        answers = [Answer(question.finding.id, choice, why) for question in batch]
+        return current.decide(answers, Source.BATCH_HUMAN, scripted, permit)
+    finding, text = find(current.status(), words[0]), None
     for question in asked:
         if (
             choice is Choice.EDIT
@@ -101,14 +105,12 @@ def decide(
             and (text := _edit(repo, question)) is None
         ):
             raise BadInput("The text was not changed, so nothing was decided.")
-    return workflow.decide(
-        repo, [workflow.Answer(finding.id, choice, why, text)], Source.HUMAN, scripted, permit
-    )
+    return current.decide([Answer(finding.id, choice, why, text)], Source.HUMAN, scripted, permit)
 
 
 def _interview(repo: Repository, asked: list[Question]) -> list[Answer]:
     """No choice is preselected. Stopping, also with Ctrl-C, keeps the answers given so far."""
-    from recuse.workflows.decide import Answer
+    from recuse.workflows.questions import Answer
 
     answers: dict[int, Answer] = {}
     at = 0
@@ -139,11 +141,13 @@ def _interview(repo: Repository, asked: list[Question]) -> list[Answer]:
 
 
 def _reason(choice: Choice) -> str:
-    if choice not in (Choice.OURS, Choice.THEIRS, Choice.ACCEPT):
+    from recuse.workflows.questions import NEED_A_REASON
+
+    if choice not in (Choice.OURS, Choice.THEIRS, *NEED_A_REASON):
         return ""
     while True:
         why: str = click.prompt("Why", default="", show_default=False, err=True)
-        if why.strip() or choice is not Choice.ACCEPT:
+        if why.strip() or choice not in NEED_A_REASON:
             return why
 
 

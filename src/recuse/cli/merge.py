@@ -8,7 +8,7 @@ import click
 
 from recuse.cli.commands import with_permit
 from recuse.cli.models import dispute_options, tools_only, with_models
-from recuse.cli.shell import reporting
+from recuse.cli.shell import reporting, run_option
 from recuse.core.docket import ModelOptions
 from recuse.core.report import Report
 
@@ -106,25 +106,31 @@ def replay(repo: Repository, revisions: str | None) -> Report:
 
 @click.command()
 @click.argument("finding", required=False)
+@run_option
 @reporting
-def status(repo: Repository, finding: str | None) -> Report | None:
+def status(repo: Repository, finding: str | None, run: str | None) -> Report | None:
     """Show what is open, or one FINDING in full, with all that models said about it."""
-    from recuse.workflows.status import about, status
+    from recuse.workflows.current import Current
+    from recuse.workflows.status import about
 
-    return status(repo) if finding is None else about(status(repo), finding)
+    report = Current(repo, run, finding or "").status()
+    return report if finding is None else about(report, finding)
 
 
 @click.command()
 @_commit_option
 @click.option("--pin", is_flag=True, help="Go on with the commit first merged, though its branch has moved.")
+@run_option
 @reporting
 @with_permit
 @with_models(*dispute_options)
-def resume(repo: Repository, commit: bool, pin: bool, permit: Permit, models: ModelOptions) -> Report:
-    """Take in hand edits, and check the merge again."""
-    from recuse.workflows.merge import resume
+def resume(
+    repo: Repository, commit: bool, pin: bool, run: str | None, permit: Permit, models: ModelOptions
+) -> Report:
+    """Take in hand edits and answers, and go on with the current run."""
+    from recuse.workflows.current import Current
 
-    return resume(repo, commit, pin, permit, models)
+    return Current(repo, run).resume(permit, models, commit, pin)
 
 
 @click.command()

@@ -21,6 +21,8 @@ _ALLOCATIONS = 200_000  # between searches for cycles, of which tokens and nodes
 _QUIET_FOR = 1.0  # seconds before any progress shows
 _BETWEEN = {True: 0.1, False: 5.0}  # seconds between updates, on a terminal and off one
 
+run_option = click.option("--run", metavar="ID", help="Another run than the current one: its id, or `merge`.")
+
 
 class Boundary(click.Group):
     """Turns every failure into a message and its exit status. A crash must never read as 0 or 1."""

@@ -18,6 +18,8 @@ class Choice(StrEnum):
     SUGGESTION = "suggestion"
     EDIT = "edit"
     ACCEPT = "accept"
+    APPROVE = "approve"  # at a gate of `work`
+    REJECT = "reject"
 
 
 class Source(StrEnum):

@@ -19,11 +19,24 @@ class Severity(StrEnum):
     MEDIUM = "MEDIUM"
     LOW = "LOW"
 
+    @property
+    def rank(self) -> int:
+        return list(Severity).index(self)
+
+    @property
+    def is_grave(self) -> bool:
+        return self in (Severity.CRITICAL, Severity.HIGH)
+
 
 class Status(StrEnum):
     OPEN = "open"
     CLAIMED = "claimed"  # a commit message says that it was waived, and nothing vouches for the message
     WAIVED = "waived"
+    # What the verifier made of a model's claim:
+    CONFIRMED = "confirmed"
+    UNCERTAIN = "uncertain"
+    UNVERIFIED = "unverified"  # it gave no answer
+    REFUTED = "refuted"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +59,19 @@ class Suggestion:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Claim:
+    """One thing that models say is wrong at a finding's place."""
+
+    title: str
+    severity: Severity
+    proof: str = ""
+    fix: str = ""
+    dimensions: tuple[str, ...] = ()  # of the reviewers that made it
+    status: Status = Status.OPEN
+    reasoning: str = ""  # the verifier's
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Finding:
     id: str  # from `fingerprint`; a decision binds to it
     rule: str
@@ -63,10 +89,16 @@ class Finding:
     suggestion: Suggestion | None = None
     merge: str | None = None  # the merge commit, in an audit
     lines: tuple[bytes, ...] = ()  # all the code at stake, of which `evidence` may show a part
+    claims: tuple[Claim, ...] = ()  # the first gives the title and the proof
+    dimensions: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
 
     @property
     def blocks(self) -> bool:
-        return self.severity in (Severity.CRITICAL, Severity.HIGH) and self.status is not Status.WAIVED
+        """What was put to the verifier blocks until it is refuted. The rest goes by severity."""
+        if self.status in (Status.OPEN, Status.CLAIMED):
+            return self.severity.is_grave
+        return self.status not in (Status.WAIVED, Status.REFUTED)
 
     @property
     def is_loss(self) -> bool:
@@ -75,7 +107,7 @@ class Finding:
 
     @property
     def rank(self) -> tuple[int, int, str, int, str]:
-        return list(Severity).index(self.severity), -self.risk, self.file, self.line, self.id
+        return self.severity.rank, -self.risk, self.file, self.line, self.id
 
 
 def fingerprint(*content: str | bytes) -> str:

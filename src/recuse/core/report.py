@@ -58,9 +58,20 @@ class Attention:
     handler: str  # person, models, rules or git
 
 
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """One hunk that one dimension of a review had to read."""
+
+    file: str
+    line: int
+    dimension: str
+    calls: tuple[str, ...]  # those that showed it, in the record; none if it was not read to its end
+
+
 @dataclass(kw_only=True)
 class Report:
     title: str = ""
+    run: str = ""  # its id, if it is a job
     findings: list[Finding] = field(default_factory=list)
     failed: list[Failure] = field(default_factory=list)
     unchecked: list[Unchecked] = field(default_factory=list)
@@ -68,6 +79,7 @@ class Report:
     plan: list[Attention] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
     hearings: list[Hearing] = field(default_factory=list)
+    coverage: list[Coverage] = field(default_factory=list)
     stats: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # facts about the run as a whole
     next_steps: list[str] = field(default_factory=list)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from recuse.models.calls import Call, Pending, Reply
-from recuse.runs.store import write_whole
+from recuse.runs.files import write_whole
 
 
 @dataclass(frozen=True)

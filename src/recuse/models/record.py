@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from recuse.core.docket import Spent
-from recuse.runs.store import FORMAT, write_whole
+from recuse.runs.files import FORMAT, write_whole
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -23,12 +23,14 @@ def render(report: Report, everything: bool = True) -> str:
         "advisory": report.advisory,
         "stats": report.stats,
         "notes": report.notes,
+        "next_steps": report.next_steps,
         "not_checked": report.unchecked,
         "plan": report.plan,
         "decisions": report.decisions,
         "hearings": report.hearings,
         "ledger": report.ledger,
     }
+    document |= {key: value for key in ("run", "coverage") if (value := getattr(report, key))}
     if report.tree:
         document |= {"tree": report.tree, "suggested_tree": report.suggested_tree}
     return json.dumps(document, default=_fields) + "\n"

@@ -1,12 +1,9 @@
 """Runs on disk: one JSON file each, in the git directory."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-
-import msgspec
 
 from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.decisions import Decision
@@ -16,8 +13,8 @@ from recuse.core.report import Report
 from recuse.core.sides import Versions
 from recuse.git.merging import Stages
 from recuse.git.repository import Repository
-
-FORMAT = 1
+from recuse.runs.files import FORMAT, load, save, write_whole
+from recuse.runs.jobs import Jobs
 
 
 @dataclass(kw_only=True)
@@ -58,6 +55,7 @@ class Store:
     def __init__(self, repo: Repository) -> None:
         self._runs = repo.common_dir / "recuse" / "runs"
         self._own = repo.git_dir / "recuse"
+        self._jobs = Jobs(repo)
         self.answers = repo.common_dir / "recuse" / "answers"  # the record of models' calls
         self.handoff = self._own / "handoff"
 
@@ -89,14 +87,16 @@ class Store:
 
     def begin(self, run: Run) -> None:
         """Note a merge that models are about to work on, so that `resume` finds it if it is never saved."""
-        write_whole(self._own / "begun.json", json.dumps(msgspec.to_builtins(run)))
+        save(self._own / "begun.json", run)
+        self._jobs.step_back()
 
     def begun(self) -> Run | None:
         return _load(file) if (file := self._own / "begun.json").exists() else None
 
     def save(self, run: Run) -> None:
         """Also makes it the current run, unless it is abandoned."""
-        write_whole(self._runs / f"{run.id}.json", json.dumps(msgspec.to_builtins(run)))
+        save(self._runs / f"{run.id}.json", run)
+        self._jobs.step_back()
         (self._own / "begun.json").unlink(missing_ok=True)
         if run.abandoned:
             (self._own / "current").unlink(missing_ok=True)
@@ -105,21 +105,5 @@ class Store:
 
 
 def _load(file: Path) -> Run:
-    try:
-        fields = json.loads(file.read_bytes())
-        if fields["format"] > FORMAT:
-            raise BadInput(f"{file} was written by a later version of Recuse.", "Upgrade Recuse.")
-        return msgspec.convert(fields, Run)
-    except (OSError, ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
-        raise BadInput(
-            f"The record of the merge cannot be read: {file}: {error}",
-            "Finish or abort the merge with git, and remove the folder `recuse` from the git directory.",
-        ) from error
-
-
-def write_whole(file: Path, text: str) -> None:
-    """No reader, and no later run, finds it half written."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_suffix(".tmp")
-    draft.write_text(text, "utf-8")
-    draft.replace(file)
+    cure = "Finish or abort the merge with git, and remove the folder `recuse` from the git directory."
+    return load(file, Run, cure)

@@ -7,7 +7,8 @@ from recuse.git.repository import Repository
 from recuse.models import handoff
 from recuse.models.handoff import Slip
 from recuse.models.shapes import Invalid, read, schema_of
-from recuse.runs.store import Store, write_whole
+from recuse.runs.files import write_whole
+from recuse.runs.store import Store
 
 
 def waiting(repo: Repository) -> list[Slip]:

@@ -1,14 +1,10 @@
 """Carry out a person's choices on the merge in progress."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from recuse.checks.scene import Sides
-from recuse.core.conflicts import Conflict, Resolution, with_endings_of
+from recuse.core.conflicts import Resolution, with_endings_of
 from recuse.core.decisions import Choice, Decision, Source, now
-from recuse.core.errors import BadInput
-from recuse.core.findings import Finding
-from recuse.core.globs import matches
 from recuse.core.report import Report
 from recuse.core.sides import Side
 from recuse.gates.permit import CONFIRMED, Permit
@@ -17,25 +13,8 @@ from recuse.git.trees import Tree
 from recuse.resolve.applying import Reviser, Stale
 from recuse.runs.store import Run
 from recuse.workflows.assess import advance, open_conflicts
+from recuse.workflows.questions import Answer, Question, paired
 from recuse.workflows.session import Session
-from recuse.workflows.status import find
-
-
-@dataclass(frozen=True)
-class Answer:
-    finding: str  # an id, or the start of one
-    choice: Choice
-    why: str = ""
-    text: bytes | None = None  # of an edit: the region's, or else the whole file's
-
-
-@dataclass(frozen=True)
-class Question:
-    """A blocking finding, as it is put to a person."""
-
-    finding: Finding
-    choices: list[Choice]
-    conflict: Conflict | None
 
 
 def questions(repo: Repository) -> list[Question]:
@@ -44,25 +23,10 @@ def questions(repo: Repository) -> list[Question]:
         return _questions(session.run())
 
 
-def select(
-    asked: Sequence[Question], choice: Choice, rules: Sequence[str], globs: Sequence[str]
-) -> list[Question]:
-    """The batch that the choice applies to. A rule is that of a finding, or of its suggestion."""
-
-    def is_picked(finding: Finding) -> bool:
-        names = {finding.rule, finding.suggestion and finding.suggestion.rule}
-        return (not rules or not names.isdisjoint(rules)) and (not globs or matches(finding.file, globs))
-
-    batch = [question for question in asked if is_picked(question.finding) and choice in question.choices]
-    if not batch:
-        raise BadInput(
-            f"No open finding matches, and offers the choice `{choice}`.", "See `recuse status --all`."
-        )
-    return batch
-
-
 def editable_text(repo: Repository, question: Question) -> bytes:
     """What a hand edit starts from."""
+    if question.draft is not None:
+        return question.draft
     if question.conflict and question.conflict.region:
         return question.conflict.marked
     session = Session(repo)
@@ -79,10 +43,7 @@ def decide(
     """Record the answers and apply them, all or none, and check the result."""
     with Session.locked(repo) as session:
         run = session.run()
-        asked = {question.finding.id: question for question in _questions(run)}
-        pairs = [(_question_for(answer, run.report, asked), answer) for answer in answers]
-        if len({question.finding.id for question, _ in pairs}) < len(pairs):
-            raise BadInput("One finding is given two answers.", "Keep one of them.")
+        pairs = paired(answers, _questions(run), run.report)
         who, when = repo.user(), now()
         sides = Sides(repo, run.commits)
         run, tree = session.take_in(run, sides.ours.tree)
@@ -123,23 +84,6 @@ def _questions(run: Run) -> list[Question]:
         choices = [Choice.OURS, Choice.THEIRS, Choice.EDIT] if has_sides else [Choice.EDIT, Choice.ACCEPT]
         asked.append(Question(finding, [Choice.SUGGESTION] * bool(finding.suggestion) + choices, conflict))
     return asked
-
-
-def _question_for(answer: Answer, report: Report, asked: dict[str, Question]) -> Question:
-    finding = asked[answer.finding].finding if answer.finding in asked else find(report, answer.finding)
-    if finding.id not in asked:
-        raise BadInput(f"Finding {finding.id} does not block, so there is nothing to decide.")
-    question = asked[finding.id]
-    if answer.choice not in question.choices:
-        raise BadInput(
-            f"`{answer.choice}` is no choice for {finding.rule} {finding.id} in {finding.file}.",
-            f"Choose one of: {', '.join(question.choices)}.",
-        )
-    if answer.choice is Choice.ACCEPT and not answer.why.strip():
-        raise BadInput(f"Accepting finding {finding.id} takes a reason.", "Give one with `why`.")
-    if (answer.choice is Choice.EDIT) != (answer.text is not None):
-        raise BadInput(f"For finding {finding.id}, the choice `edit` and a text only go together.")
-    return question
 
 
 def _resolution(run: Run, tree: Tree, question: Question, answer: Answer) -> Resolution | None:

@@ -9,7 +9,7 @@ import yaml
 from recuse.core.decisions import Choice
 from recuse.core.errors import BadInput
 from recuse.report.text import describe, printable
-from recuse.workflows.decide import Answer, Question
+from recuse.workflows.questions import Answer, Question
 
 _KEYS = ("id", "file", "choice", "why", "text")
 _HEADER = """\

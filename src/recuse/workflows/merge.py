@@ -15,11 +15,12 @@ from recuse.git.trees import difference
 from recuse.git.writer import listed
 from recuse.resolve.draft import draft
 from recuse.resolve.markers import Style
+from recuse.runs.files import timestamp
 from recuse.runs.store import Run, Store
 from recuse.workflows import sitting
 from recuse.workflows.assess import advance
 from recuse.workflows.bases import footing
-from recuse.workflows.session import Session, timestamp
+from recuse.workflows.session import Session
 from recuse.workflows.settle import settle
 
 

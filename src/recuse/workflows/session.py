@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from recuse.core.adaptations import ADAPTED_TRAILER
 from recuse.core.decisions import TRAILER, UPSTREAM_TRAILER, to_trailers
@@ -14,6 +13,7 @@ from recuse.git.history import log
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree, difference
 from recuse.git.writer import RolledBack, Writer
+from recuse.runs.files import timestamp
 from recuse.runs.store import Run, Store
 from recuse.workflows.adapted import confirmed
 
@@ -145,8 +145,3 @@ def with_next_steps(run: Run) -> Report:
     else:
         steps = ["recuse resume"] if report.failed else ["git commit  # or: recuse resume --commit"]
     return replace(report, notes=notes, next_steps=steps)
-
-
-def timestamp() -> str:
-    """For names: it sorts, and a ref may hold it."""
-    return datetime.now(UTC).strftime("%Y%m%dT%H%M%S%f")

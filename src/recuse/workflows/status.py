@@ -26,6 +26,15 @@ def status(repo: Repository) -> Report:
     )
 
 
+def is_unfinished(repo: Repository) -> bool:
+    """Whether a merge by Recuse is in progress, or was stopped before it wrote anything."""
+    if repo.work_tree is None:
+        return False
+    session = Session(repo)
+    run, begun = session.store.current(), session.store.begun()
+    return bool((run and session.is_under_way(run)) or (begun and begun.commits.ours == repo.find("HEAD")))
+
+
 def about(report: Report, prefix: str) -> Report:
     """One finding, or the hearing that settled one, and all that concerns it."""
     heard = [hearing.id for hearing in report.hearings if prefix and hearing.id.startswith(prefix.lower())]

@@ -1,0 +1,71 @@
+"""Reviews, sweeps and pieces of work on disk: one JSON file each, in the work tree's git directory."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from recuse.core.docket import Docket
+from recuse.core.errors import BadInput
+from recuse.core.report import Report
+from recuse.git.repository import Repository
+from recuse.runs.files import FORMAT, load, save, timestamp, write_whole
+
+S = TypeVar("S")
+
+_KEPT = 50  # reviews, of which a hook makes one for each commit
+
+
+class Kind(StrEnum):
+    """Each is the name of a package in `workflows`."""
+
+    REVIEW = "review"
+    SWEEP = "sweep"
+    WORK = "work"
+
+
+@dataclass(kw_only=True)
+class Job(Generic[S]):
+    """A run that is no merge."""
+
+    format: int = FORMAT
+    id: str = field(default_factory=timestamp)
+    kind: Kind
+    state: S  # the workflow's own dataclass: all that it needs to go on
+    docket: Docket = field(default_factory=Docket)
+    report: Report = field(default_factory=Report)
+    is_open: bool = False  # it stays the current run until it ends, whatever is run meanwhile
+
+
+class Jobs:
+    def __init__(self, repo: Repository) -> None:
+        self._folder = repo.git_dir / "recuse" / "jobs"
+        self._last = repo.git_dir / "recuse" / "last-job"
+
+    def save(self, job: Job[S]) -> None:
+        save(self._folder / f"{job.id}-{job.kind}.json", job)
+        write_whole(self._last, job.id)
+        for file in self._files(kind=Kind.REVIEW)[_KEPT:]:
+            file.unlink(missing_ok=True)
+
+    def get(self, id: str, state: type[S]) -> Job[S]:
+        """With `object` for `state`, that is left as plain data."""
+        files = self._files(id) if id.isalnum() else []
+        if not files:
+            raise BadInput(f"No run has the id {id!r}.")
+        return load(files[0], Job[state])  # type: ignore[valid-type]
+
+    def all(self, kind: Kind | None = None) -> list[Job[Any]]:
+        """The newest first."""
+        return [load(file, Job[Any]) for file in self._files(kind=kind)]
+
+    def last(self) -> Job[Any] | None:
+        """The one that was saved last, unless a merge has been worked on since."""
+        files = self._files(self._last.read_text()) if self._last.exists() else []
+        return load(files[0], Job[Any]) if files else None
+
+    def step_back(self) -> None:
+        self._last.unlink(missing_ok=True)
+
+    def _files(self, id: str = "*", kind: Kind | None = None) -> list[Path]:
+        return sorted(self._folder.glob(f"{id}-{kind or '*'}.json"), reverse=True)

@@ -1,0 +1,100 @@
+"""Status, resume and decide, for whichever run is meant: the merge, a review, a sweep or a piece of work."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Protocol, cast
+
+from recuse.core.decisions import Source
+from recuse.core.docket import UNCHANGED, ModelOptions
+from recuse.core.errors import BadInput
+from recuse.core.report import Report
+from recuse.gates.permit import CONFIRMED, Permit
+from recuse.git.repository import Repository
+from recuse.runs.jobs import Job, Jobs, Kind
+from recuse.workflows import status as merge_status
+
+if TYPE_CHECKING:
+    from recuse.workflows.questions import Answer, Question
+
+MERGE = "merge"
+"""The id of the merge in progress."""
+
+
+class Workflow(Protocol):
+    """What the package of each `Kind` offers."""
+
+    def resume(self, repo: Repository, id: str, permit: Permit, models: ModelOptions) -> Report: ...
+
+    def questions(self, repo: Repository, id: str) -> list[Question]: ...
+
+    def decide(
+        self,
+        repo: Repository,
+        id: str,
+        answers: Sequence[Answer],
+        source: Source,
+        scripted: bool,
+        permit: Permit,
+    ) -> Report: ...
+
+
+class Current:
+    """The run with this id or finding. By default the last, though one that is over yields to one under way."""
+
+    def __init__(self, repo: Repository, id: str | None = None, finding: str = "") -> None:
+        self.repo = repo
+        self.job: Job[Any] | None = None  # None stands for the merge
+        if id != MERGE:
+            self.job = Jobs(repo).get(id, object) if id else _meant(repo, finding.lower())
+
+    def status(self) -> Report:
+        return self.job.report if self.job else merge_status.status(self.repo)
+
+    def resume(
+        self,
+        permit: Permit = CONFIRMED,
+        models: ModelOptions = UNCHANGED,
+        commit: bool = False,
+        pin: bool = False,
+    ) -> Report:
+        if self.job is None:
+            from recuse.workflows.merge import resume
+
+            return resume(self.repo, commit, pin, permit, models)
+        if commit or pin:
+            raise BadInput(f"--commit and --pin are for a merge, and this is a {self.job.kind} run.")
+        return _workflow(self.job).resume(self.repo, self.job.id, permit, models)
+
+    def questions(self) -> list[Question]:
+        if self.job is None:
+            from recuse.workflows.decide import questions
+
+            return questions(self.repo)
+        return _workflow(self.job).questions(self.repo, self.job.id)
+
+    def decide(
+        self, answers: Sequence[Answer], source: Source, scripted: bool = False, permit: Permit = CONFIRMED
+    ) -> Report:
+        if self.job is None:
+            from recuse.workflows.decide import decide
+
+            return decide(self.repo, answers, source, scripted, permit)
+        return _workflow(self.job).decide(self.repo, self.job.id, answers, source, scripted, permit)
+
+
+def _meant(repo: Repository, finding: str) -> Job[Any] | None:
+    jobs = Jobs(repo)
+    last = jobs.last()
+    if last and finding and any(each.id.startswith(finding) for each in last.report.findings):
+        return last
+    if last and not finding and (last.is_open or last.docket.pending):
+        return last
+    if merge_status.is_unfinished(repo):
+        return None
+    return next((job for job in jobs.all(Kind.WORK) if job.is_open), last)
+
+
+def _workflow(job: Job[Any]) -> Workflow:
+    return cast(Workflow, import_module(f"recuse.workflows.{job.kind}"))

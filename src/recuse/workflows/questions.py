@@ -1,0 +1,79 @@
+"""What is put to a person in any kind of run, and what they answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from recuse.core.conflicts import Conflict
+from recuse.core.decisions import Choice
+from recuse.core.errors import BadInput
+from recuse.core.findings import Finding
+from recuse.core.globs import matches
+from recuse.core.report import Report
+from recuse.workflows.status import find
+
+NEED_A_REASON = (Choice.ACCEPT, Choice.REJECT)
+
+
+@dataclass(frozen=True)
+class Answer:
+    finding: str  # an id, or the start of one
+    choice: Choice
+    why: str = ""
+    text: bytes | None = None  # of an edit: the draft's, the region's, or else the whole file's
+
+
+@dataclass(frozen=True)
+class Question:
+    """A blocking finding, as it is put to a person."""
+
+    finding: Finding
+    choices: list[Choice]
+    conflict: Conflict | None = None
+    draft: bytes | None = None  # what an edit starts from, where that is no code
+
+
+def select(
+    asked: Sequence[Question], choice: Choice, rules: Sequence[str], globs: Sequence[str]
+) -> list[Question]:
+    """The batch that the choice applies to. A rule is that of a finding, or of its suggestion."""
+
+    def is_picked(finding: Finding) -> bool:
+        names = {finding.rule, finding.suggestion and finding.suggestion.rule}
+        return (not rules or not names.isdisjoint(rules)) and (not globs or matches(finding.file, globs))
+
+    batch = [question for question in asked if is_picked(question.finding) and choice in question.choices]
+    if not batch:
+        raise BadInput(
+            f"No open finding matches, and offers the choice `{choice}`.", "See `recuse status --all`."
+        )
+    return batch
+
+
+def paired(
+    answers: Sequence[Answer], asked: Sequence[Question], report: Report
+) -> list[tuple[Question, Answer]]:
+    """Each answer with its question. One that does not fit refuses them all."""
+    by_id = {question.finding.id: question for question in asked}
+    pairs = [(_question_for(answer, report, by_id), answer) for answer in answers]
+    if len({question.finding.id for question, _ in pairs}) < len(pairs):
+        raise BadInput("One finding is given two answers.", "Keep one of them.")
+    return pairs
+
+
+def _question_for(answer: Answer, report: Report, asked: dict[str, Question]) -> Question:
+    finding = asked[answer.finding].finding if answer.finding in asked else find(report, answer.finding)
+    if finding.id not in asked:
+        raise BadInput(f"Finding {finding.id} does not block, so there is nothing to decide.")
+    question = asked[finding.id]
+    if answer.choice not in question.choices:
+        raise BadInput(
+            f"`{answer.choice}` is no choice for {finding.rule} {finding.id} in {finding.file}.",
+            f"Choose one of: {', '.join(question.choices)}.",
+        )
+    if answer.choice in NEED_A_REASON and not answer.why.strip():
+        raise BadInput(
+            f"{answer.choice.capitalize()}ing finding {finding.id} takes a reason.", "Give one with `why`."
+        )
+    if (answer.choice is Choice.EDIT) != (answer.text is not None):
+        raise BadInput(f"For finding {finding.id}, the choice `edit` and a text only go together.")
+    return question

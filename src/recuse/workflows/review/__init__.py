@@ -1,0 +1,1 @@
+"""Review a change, and never approve what was not reviewed."""
