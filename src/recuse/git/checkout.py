@@ -54,6 +54,10 @@ class Checkout:
                 entries[path] = Entry(mode, oid)
         return entries
 
+    def new_files(self) -> list[str]:
+        """The files that git neither tracks nor ignores."""
+        return self.repo.fields("ls-files", "--others", "--exclude-standard", "-z")
+
     def untracked_in_way_of(self, paths: Iterable[str]) -> list[str]:
         """Files, ignored ones too, that git does not track and that writing these paths would destroy."""
         paths = set(paths)

@@ -1,9 +1,109 @@
-"""Turn what the user names into a change."""
+"""Turn what the user names into a change.
 
-from recuse.core.changes import Change, Target
+Every input becomes two commits, so all give the same review, and no diff setting of the user's can matter.
+Only objects are written: no ref, index entry or file changes.
+"""
+
+from recuse.core.changes import Change, Pull, Target
+from recuse.core.errors import BadInput
+from recuse.git import remotes
+from recuse.git.checkout import Checkout
+from recuse.git.history import log
+from recuse.git.merging import merge_bases
 from recuse.git.repository import Repository
+from recuse.git.trees import Tree
+from recuse.github.address import locate
+from recuse.patches.parse import parse
+from recuse.patches.trees import Patched, patched
+
+_RECENT = 200  # commits among which to look for the one before a committed diff
 
 
 def change_of(repo: Repository, target: Target) -> Change:
-    before, after = (repo.resolve(end or "HEAD") for end in (target.revisions or "..").split("..", 1))
-    return Change(title=target.revisions or "", before=before, after=after, settings=before)
+    if sum(each is not None for each in (target.revisions, target.diff, target.pull)) + target.staged > 1:
+        raise BadInput("A range, --staged, --diff and --pr do not go together.", "Give one of them.")
+    if target.pull is not None:
+        return _pull(repo, target.pull)
+    if target.diff is not None:
+        return _diff(repo, target.diff)
+    if target.revisions is not None:
+        return (_range if ".." in target.revisions else _commit)(repo, target.revisions)
+    checkout, head = Checkout(repo), _head(repo)
+    tree = checkout.capture_index() if target.staged else checkout.capture(also=checkout.new_files())
+    title = "the staged changes" if target.staged else "the uncommitted work"
+    return Change(title=title, before=head, after=repo.stand_in(tree), settings=head)
+
+
+def _head(repo: Repository) -> str:
+    return repo.find("HEAD") or repo.stand_in(repo.empty_tree)
+
+
+def _range(repo: Repository, revisions: str) -> Change:
+    dots = "..." if "..." in revisions else ".."
+    start, end = (repo.resolve(name or "HEAD") for name in revisions.split(dots, 1))
+    before = start if dots == ".." else _fork_point(repo, start, end)
+    return Change(title=revisions, before=before, after=end, settings=start)
+
+
+def _fork_point(repo: Repository, base: str, head: str) -> str:
+    if bases := merge_bases(repo, base, head):
+        return bases[0]
+    raise BadInput(f"{base[:7]} and {head[:7]} share no history.", "Compare them directly, as A..B.")
+
+
+def _commit(repo: Repository, name: str) -> Change:
+    (commit,) = log(repo, "-1", repo.resolve(name)).values()
+    before = commit.parents[0] if commit.parents else repo.stand_in(repo.empty_tree)
+    if not commit.parents and repo.run("cat-file", "commit", commit.oid).split(b"\n")[1].startswith(
+        b"parent"
+    ):
+        raise BadInput(
+            f"This clone is shallow, and lacks the parent of {name}.", "Run `git fetch --deepen 1`."
+        )
+    title = f'{commit.oid[:7]} "{commit.subject}"'
+    return Change(title=title, before=before, after=commit.oid, settings=before)
+
+
+def _pull(repo: Repository, name: str) -> Change:
+    from recuse.github.client import pull_request
+
+    urls = remotes.urls(repo)
+    address = locate(name, urls)
+    pull = pull_request(address.api)
+    base, head = pull.base.sha, pull.head.sha
+    remotes.fetch(repo, address.source(urls), base, head)
+    return Change(
+        title=f"{address.slug}#{address.number}",
+        before=_fork_point(repo, base, head),
+        after=head,
+        settings=base,
+        pull=Pull(address.api, head),
+    )
+
+
+def _diff(repo: Repository, diff: bytes) -> Change:
+    head = _head(repo)
+    trees = [committed := Tree.load(repo, head)]
+    patches = parse(diff, committed)
+    named = {path for patch in patches for path in (patch.old, patch.new) if path}
+    if repo.work_tree:
+        checkout = Checkout(repo)  # an ignored file may hold secrets, so naming one does not get it read
+        trees.insert(0, committed.relative(checkout.capture(also=named.intersection(checkout.new_files()))))
+    result = patched(patches, trees)
+    return Change(
+        title="the diff",
+        before=repo.stand_in(result.before.write()),
+        after=repo.stand_in(result.after.write()),
+        settings=_last_without(result, head, committed),
+        known=result.known,
+    )
+
+
+def _last_without(diff: Patched, head: str, committed: Tree) -> str:
+    """HEAD, unless the diff is committed there. It is never `before`, which the diff's author can make up."""
+    repo, paths = committed.repo, diff.before.differing(diff.after)
+    if any(committed.get(path) != diff.after.get(path) for path in paths):
+        return head
+    old = {path: diff.before[path].oid if path in diff.before else None for path in paths}
+    recent = repo.lines("rev-list", "--first-parent", f"-{_RECENT}", head, "--")
+    return next((each for each in recent if all(repo.blobs.find(each, p) == old[p] for p in old)), head)

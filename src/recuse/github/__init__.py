@@ -1,0 +1,1 @@
+"""GitHub: where a pull request is, and its API."""

@@ -1,0 +1,108 @@
+"""The few calls that Recuse makes to GitHub's REST API."""
+
+import time
+from itertools import count
+from typing import Annotated, Any, TypeVar
+
+import httpx2
+import msgspec
+
+from recuse.core import progress
+from recuse.core.errors import BadInput, RecuseError
+from recuse.github.address import token_for
+
+T = TypeVar("T")
+
+_PAGE = 100
+_TRIES = 4
+_LONGEST_WAIT = 300  # seconds
+_TIMEOUT = 60
+
+
+class End(msgspec.Struct):
+    sha: Annotated[str, msgspec.Meta(pattern=r"\A([0-9a-f]{40}|[0-9a-f]{64})\Z")]
+
+
+class PullRequest(msgspec.Struct):
+    base: End
+    head: End
+
+
+class Remark(msgspec.Struct):
+    """A review, or one of its comments."""
+
+    body: str | None = None
+
+
+class Refused(RecuseError):
+    def __init__(self, response: httpx2.Response) -> None:
+        self.status = response.status_code
+        cure = ""
+        if self.status in (401, 403, 404):
+            cure = "Set GH_TOKEN to a token that has access, and GITHUB_API_URL for a server of your own."
+        said = " ".join(response.text.split())[:300]
+        super().__init__(f"GitHub answered {self.status} to {response.request.url}: {said}", cure)
+
+
+def pull_request(url: str) -> PullRequest:
+    try:
+        return _read(_call("GET", url), PullRequest)
+    except Refused as error:
+        raise BadInput(str(error)) if error.status == 404 else error from None
+
+
+def remarks(url: str) -> list[Remark]:
+    found: list[Remark] = []
+    for page in count(1):
+        batch = _read(_call("GET", f"{url}?per_page={_PAGE}&page={page}"), list[Remark])
+        found += batch
+        if len(batch) < _PAGE:
+            break
+    return found
+
+
+def create(url: str, content: dict[str, Any]) -> None:
+    _call("POST", url, content)
+
+
+def _call(method: str, url: str, content: dict[str, Any] | None = None) -> httpx2.Response:
+    """Only a rate limit is tried again: after any other failure, a post may have been taken."""
+    headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+    if token := token_for(url):
+        if not (token.isascii() and token.isprintable()):  # the library's own error would quote it
+            raise BadInput("The GitHub token holds characters that no token has.")
+        headers["Authorization"] = f"Bearer {token}"  # the library drops it on a redirect to another host
+    for attempt in range(_TRIES):
+        try:
+            response = httpx2.request(
+                method, url, json=content, headers=headers, timeout=_TIMEOUT, follow_redirects=True
+            )
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise RecuseError(f"{url} did not answer: {error}") from error
+        if response.is_success and response.request.method == method:  # a redirect can make a POST a GET
+            return response
+        wait = _wait(response, attempt)
+        if wait is None or wait > _LONGEST_WAIT or attempt == _TRIES - 1:
+            break
+        progress.step(f"Waiting {wait:.0f} s for GitHub's rate limit")
+        time.sleep(wait)
+    raise Refused(response)
+
+
+def _wait(response: httpx2.Response, attempt: int) -> float | None:
+    """The seconds that GitHub's documentation asks for. None if this is no rate limit."""
+    if response.status_code not in (403, 429):
+        return None
+    after, reset = (response.headers.get(name, "") for name in ("retry-after", "x-ratelimit-reset"))
+    if after.isdecimal():
+        return int(after)
+    if response.headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
+        return max(int(reset) - time.time(), 1)
+    return 60 << attempt if response.status_code == 429 or "rate limit" in response.text else None
+
+
+def _read(response: httpx2.Response, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(response.content, type=shape)
+    except msgspec.DecodeError as error:
+        raise RecuseError(f"{response.url} did not answer as GitHub does: {error}") from error

@@ -1,0 +1,1 @@
+"""Diff files: read one, and work out the two versions of each file in it."""

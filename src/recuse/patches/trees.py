@@ -1,0 +1,117 @@
+"""A diff as two trees: the repository's own files, with the diff's laid over them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from recuse.core.entries import REGULAR, SUBMODULE, Entry
+from recuse.git.repository import Repository
+from recuse.git.trees import Tree, scratch_index
+from recuse.patches.apply import Versions, applied, fitted, sparse
+from recuse.patches.parse import Patch, malformed
+
+_COMMIT = re.compile(rb"Subproject commit ([0-9a-f]+)")
+
+
+class Patched(NamedTuple):
+    before: Tree
+    after: Tree
+    known: dict[str, list[tuple[int, int]]]
+
+
+def patched(patches: Sequence[Patch], trees: Sequence[Tree]) -> Patched:
+    """Real files are looked for in each of the trees. The first also gives what the diff does not name."""
+    base = trees[0]
+    old: dict[str, Entry | None] = {}
+    new: dict[str, Entry | None] = {}
+    known: dict[str, list[tuple[int, int]]] = {}
+    chains = _chains(patches)
+    for chain in chains:
+        first, last = chain[0], chain[-1]
+        versions = _versions(chain, trees)
+        here = base.get(first.old or "") or base.get(last.new or "")
+        modes = [mode for patch in chain for mode in (patch.old_mode, patch.new_mode) if mode]
+        modes = modes or [here.mode if here and here.is_file else REGULAR]
+        if first.old and not first.is_copy:
+            old[first.old] = _entry(base.repo, modes[0], versions.old, first)
+        if last.new:
+            new[last.new] = _entry(base.repo, modes[-1], versions.new, last)
+            known |= {} if versions.known is None else {last.new: versions.known}
+    before, after = base.changed(dict.fromkeys(new) | old), base.changed(dict.fromkeys(old) | new)
+    stored = Tree.load(base.repo, after.write())
+    for patch in (chain[-1] for chain in chains):
+        if patch.new and stored.get(patch.new) != new[patch.new]:  # such as a file inside another file
+            raise malformed(patch.line, f"git cannot hold {patch.new!r} beside the other files")
+    return Patched(before, after, known)
+
+
+def _chains(patches: Sequence[Patch]) -> list[list[Patch]]:
+    """The patches of each file in a series, followed through renames."""
+    chains: list[list[Patch]] = []
+    latest: dict[str | None, list[Patch]] = {}
+    for patch in patches:
+        chain = [] if patch.is_copy else latest.pop(patch.old, [])
+        chains += [] if chain else [chain]
+        chain.append(patch)
+        if patch.new in latest:
+            raise malformed(patch.line, f"an earlier patch already makes {patch.new!r}")
+        if patch.new:
+            latest[patch.new] = chain
+    return chains
+
+
+def _versions(chain: list[Patch], trees: Sequence[Tree]) -> Versions:
+    repo, first, last = trees[0].repo, chain[0], chain[-1]
+    if any(patch.binary is not None for patch in chain):
+        return _binary(repo, chain)
+    if first.old is None:
+        return sparse(chain)  # which is whole
+    old, new = _stored(repo, first.old_id), _stored(repo, last.new_id)
+    if old is not None and (result := applied(chain, old)) is not None:
+        return Versions(old, result)
+    if new is not None and (origin := applied(chain, new, backwards=True)) is not None:
+        return Versions(origin, new)
+    fits = (fitted(chain, content) for content in _namesakes(chain, trees))
+    return next(filter(None, fits), None) or sparse(chain)
+
+
+def _namesakes(chain: list[Patch], trees: Sequence[Tree]) -> Iterator[bytes]:
+    contents = (tree.read(path) for tree in trees for path in (chain[0].old, chain[-1].new) if path)
+    return (content for content in contents if content is not None)
+
+
+def _stored(repo: Repository, oid: str) -> bytes | None:
+    """The blob that an `index` line names."""
+    return repo.blobs.read(f"{oid}^{{blob}}") if len(oid) >= 7 and oid.strip("0") else None
+
+
+def _binary(repo: Repository, chain: list[Patch]) -> Versions:
+    """Decode what can be, since it may be text after all. A binary placeholder stands for the rest."""
+    old = new = _stored(repo, chain[0].old_id) or (b"\0old" if chain[0].old else b"")
+    for patch in chain:
+        result = applied([patch], new) if patch.binary is None else _decoded(repo, patch, new)
+        new = result if result is not None else _stored(repo, patch.new_id) or b"\0%b" % patch.new_id.encode()
+    return Versions(old, new)
+
+
+def _decoded(repo: Repository, patch: Patch, old: bytes) -> bytes | None:
+    if not patch.binary:
+        return None
+    header = f"diff --git a/f b/f\nindex {repo.blobs.add(old)}..{patch.new_id} {REGULAR}\n"
+    text = header.encode() + patch.binary
+    if repo.call("apply", "--numstat", stdin=text).returncode:
+        raise malformed(patch.line, "this binary patch is damaged")
+    tree = Tree(repo, repo.empty_tree, {}, {"f": Entry(REGULAR, repo.blobs.add(old))})
+    with scratch_index() as env:
+        repo.run("read-tree", tree.write(), env=env)
+        is_applied = patch.new and not repo.call("apply", "--cached", stdin=text, env=env).returncode
+        return repo.run("cat-file", "blob", ":f", env=env) if is_applied else None
+
+
+def _entry(repo: Repository, mode: str, content: bytes, patch: Patch) -> Entry:
+    if mode != SUBMODULE:
+        return Entry(mode, repo.blobs.add(content))
+    commit = _COMMIT.match(content)
+    if patch.hunks and not (commit and len(commit[1]) == len(repo.empty_tree)):
+        raise malformed(patch.line, "this submodule names no commit")
+    return Entry(mode, commit[1].decode() if commit else repo.empty_tree)  # a renamed one shows none
