@@ -16,6 +16,11 @@ _NO_CODE = re.compile(
 )
 
 
+def is_prose(path: str) -> bool:
+    name = basename(path)
+    return name != "CMakeLists.txt" and _NO_CODE.fullmatch(name) is not None
+
+
 def absent_blobs(scene: Scene) -> Iterator[Unchecked]:
     """The ledger knows these files by object id, but no other check can read them."""
     copied = {
@@ -35,6 +40,5 @@ def unparsed(scene: Scene) -> Iterator[Unchecked]:
         name = basename(file.path)
         if file.is_copied or language_of(name).grammar or listing_of(file.path):
             continue
-        is_code = name == "CMakeLists.txt" or not _NO_CODE.fullmatch(name)
-        if is_code and scene.sides.library.text(file.result) is not None:
+        if not is_prose(name) and scene.sides.library.text(file.result) is not None:
             yield Unchecked("names and syntax, in languages with no parser", file.path)

@@ -39,6 +39,11 @@ def _require_text(**settings: str) -> None:
             raise _Invalid(f"`{key}` is empty or holds a null character. Fill it in")
 
 
+def _require_distinct(what: str, names: list[str]) -> None:
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise _Invalid(f"Two {what} have the `name` {twice[0]!r}. Rename one")
+
+
 @dataclass(frozen=True)
 class Fork:
     """Standing decisions."""
@@ -113,17 +118,42 @@ class Scratch:
 
 
 @dataclass(frozen=True)
+class OwnDimension:
+    """A reviewer of the project's own."""
+
+    name: str
+    checklist: str
+    paths: Paths = ("*",)
+
+    def __post_init__(self) -> None:
+        _require_text(name=self.name, checklist=self.checklist)
+        _require_globs(paths=self.paths)
+        if self.name.lower() in ("tools", "correctness", "security"):
+            raise _Invalid(f"The `name` {self.name!r} is that of a dimension of Recuse's own. Choose another")
+
+
+@dataclass(frozen=True)
+class Review:
+    guidelines: tuple[str, ...] = ()  # files of the repository that reviewers are shown
+    skip: tuple[str, ...] = ()
+    dimension: tuple[OwnDimension, ...] = ()
+
+    def __post_init__(self) -> None:
+        _require_globs(guidelines=self.guidelines, skip=self.skip)
+        _require_distinct("dimensions", [each.name.lower() for each in self.dimension])
+
+
+@dataclass(frozen=True)
 class Config:
     fork: Fork = Fork()
     generated: tuple[Generated, ...] = ()
     protect: tuple[Protect, ...] = ()
     gate: tuple[Gate, ...] = ()
     scratch: Scratch = Scratch()
+    review: Review = Review()
 
     def __post_init__(self) -> None:
-        names = [gate.name for gate in self.gate]
-        if twice := [name for name in names if names.count(name) > 1]:
-            raise _Invalid(f"Two gates have the `name` {twice[0]!r}. Rename one")
+        _require_distinct("gates", [gate.name for gate in self.gate])
 
 
 def parse(content: bytes, origin: str) -> Config:
@@ -157,10 +187,14 @@ def parse_as(kind: type[T], content: bytes, origin: str) -> T:
 
 def _cure(fault: str, key: str) -> str:
     if fault.startswith("Expected `array`,"):
-        return 'Write a list: ["a", "b"].' if "." in key else f"Head each one with [[{key}]]."
+        return (
+            'Write a list: ["a", "b"].'
+            if "." in key and key != "review.dimension"
+            else f"Head each one with [[{key}]]."
+        )
     cures = {
         "Expected `array` of length": "Name at least one path.",
-        "Expected `table`": "Head it with [fork] or [scratch], or for the others with [[double brackets]].",
+        "Expected `table`": "Head it with [fork], [review] or [scratch], or for the others with [[double brackets]].",
         "Expected `str": "Write one text in quotes.",
         "Expected `float`": "Write a number of seconds, such as 600.",
         "Missing key": "Add it.",

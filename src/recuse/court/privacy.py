@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from recuse.core.config import FILE, Config
+from recuse.core.credentials import CREDENTIAL
 from recuse.core.globs import matches
 
 _SECRET_PATHS = (
@@ -12,11 +13,6 @@ _SECRET_PATHS = (
     *("id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", ".ssh/", ".aws/", ".gnupg/", "kubeconfig"),
     *(".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd", ".git-credentials"),
     *("secret", "secrets", "credentials", "secret.*", "secrets.*", "credentials.*", "*.secret", "*.secrets"),
-)
-_SECRET_TEXT = re.compile(
-    rb"-----BEGIN [A-Z ]*PRIVATE KEY|\b(?:AKIA[0-9A-Z]{16}|gh[pousr]_\w{30,}|github_pat_\w{30,}"
-    rb"|glpat-[\w-]{20,}|sk-(?:ant|proj)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}"
-    rb"|[sr]k_live_\w{20,}|xox[abprs]-[\w-]{20,}|AIza[\w-]{35})"
 )
 
 _SENSITIVE_PATHS = (
@@ -35,12 +31,12 @@ _SENSITIVE_WORD = re.compile(
 
 def is_secret(path: str, config: Config, texts: Iterable[bytes] = ()) -> bool:
     is_listed = matches(path.lower(), _SECRET_PATHS) or matches(path, config.fork.secret)
-    return is_listed or any(map(_SECRET_TEXT.search, texts))
+    return is_listed or any(map(CREDENTIAL.search, texts))
 
 
 def without_secrets(text: str) -> str:
     """For background, such as a commit message: it is left out whole if it holds a credential."""
-    return "" if _SECRET_TEXT.search(text.encode(errors="replace")) else text
+    return "" if CREDENTIAL.search(text.encode(errors="replace")) else text
 
 
 def is_sensitive(path: str, config: Config) -> bool:

@@ -1,9 +1,9 @@
 """Which conflicts models take, and what that is likely to cost."""
 
 from collections.abc import Iterable, Sequence
-from posixpath import basename
 from typing import Any
 
+from recuse.checks.aside import is_lock_file
 from recuse.core.config import Config
 from recuse.core.conflicts import Conflict
 from recuse.core.globs import matches
@@ -14,7 +14,6 @@ from recuse.models.settings import Lineup
 LARGEST = 40_000
 """Bytes in one version of a region. A longer one would not come back whole."""
 
-_LOCK_FILES = (".lock", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", "shrinkwrap.json", "go.sum")
 _OVERHEAD = 2500  # tokens of a request besides the region
 _BRIEF_ANSWER = 150
 
@@ -24,7 +23,7 @@ def withheld(path: str, config: Config, content: bytes, region: Iterable[bytes])
     texts = list(region)
     if is_secret(path, config, [content, *texts]):
         return "The file is secret, or holds a credential, so no model sees it."
-    if basename(path).endswith(_LOCK_FILES) or any(matches(path, each.paths) for each in config.generated):
+    if is_lock_file(path) or any(matches(path, each.paths) for each in config.generated):
         return "A tool writes this file, so no model does."
     if max(map(len, texts), default=0) > LARGEST:
         return "The region is too large for a model."

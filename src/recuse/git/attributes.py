@@ -1,4 +1,4 @@
-"""Which merge driver git would choose for a path."""
+"""What `.gitattributes` says of a path."""
 
 import os
 from collections.abc import Collection
@@ -8,8 +8,8 @@ from recuse.git.trees import Tree, index_info, scratch_index
 _BUILT_IN = ("set", "unset", "text", "binary", "union", "")
 
 
-def custom_drivers(tree: Tree, paths: Collection[str]) -> dict[str, str]:
-    """The name of the driver of each path that has none of git's own.
+def attributes(tree: Tree, paths: Collection[str], *names: str) -> dict[str, list[str]]:
+    """For each path, the value of each attribute, or else "set", "unset" or "unspecified".
 
     Before 2.40 git reads attributes from no tree, but it does from an index, also in a bare repository.
     """
@@ -18,7 +18,13 @@ def custom_drivers(tree: Tree, paths: Collection[str]) -> dict[str, str]:
     with scratch_index() as env:
         repo.run("update-index", "-z", "--index-info", stdin=index_info(repo, files), env=env)
         asked = os.fsencode("".join(f"{path}\0" for path in paths))
-        fields = repo.fields("check-attr", "--cached", "-z", "--stdin", "merge", stdin=asked, env=env)
-    default = repo.setting("merge.default")
-    names = [default if name == "unspecified" else name for name in fields[2::3]]
-    return {path: name for path, name in zip(fields[::3], names, strict=True) if name not in _BUILT_IN}
+        values = repo.fields("check-attr", "--cached", "-z", "--stdin", *names, stdin=asked, env=env)[2::3]
+    return {path: values[at * len(names) : (at + 1) * len(names)] for at, path in enumerate(paths)}
+
+
+def custom_drivers(tree: Tree, paths: Collection[str]) -> dict[str, str]:
+    """The name of the merge driver of each path that has none of git's own."""
+    default = tree.repo.setting("merge.default")
+    said = attributes(tree, paths, "merge")
+    names = {path: default if name == "unspecified" else name for path, (name,) in said.items()}
+    return {path: name for path, name in names.items() if name not in _BUILT_IN}

@@ -1,0 +1,108 @@
+"""The files that are not worth a reviewer's reading.
+
+A change cannot hide a file. A reason must hold for its earlier version too, and what a file says of itself, or
+an attribute of it, counts only if it was said before the change.
+"""
+
+import re
+from collections.abc import Iterable
+from posixpath import basename
+
+from recuse.core.config import Config
+from recuse.core.entries import SUBMODULE
+from recuse.core.globs import matches
+from recuse.git.attributes import attributes
+from recuse.git.repository import Repository
+from recuse.git.trees import Tree, renames
+from recuse.syntax.document import is_opaque
+from recuse.syntax.languages import TEXT, language_of
+from recuse.syntax.sources import source_of
+
+_LOCK_FILES = (
+    *(".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl"),
+    *("shrinkwrap.json", "go.sum", "go.work.sum", "gems.locked", "Package.resolved"),
+)
+_VENDORED = re.compile(
+    r"^deps/|(?:^|/)(?:_?vendor(?:ed)?|(?:third|3rd)[-_]?party|node_modules|bower_components|Pods)/"
+)
+_GENERATED_NAME = re.compile(
+    r"(?:[.-]min\.(?:m?js|css)|\.(?:m?js|css)\.map|\.pb(?:\.gw)?\.(?:go|cc|h|dart|swift)|_pb2(?:_grpc)?\.pyi?"
+    r"|_pb\.(?:js|d\.ts)|\.(?:g|freezed)\.dart|\.(?:g|[Dd]esigner)\.cs|\.generated\.\w+)$"
+)
+_GENERATED_HEADER = re.compile(
+    rb'(?im)^[ \t]*(?:[#/*;<!-]+|""")[ \t]*(?:@generated\b|<auto-?generated'
+    rb"|(?:code |this (?:\w+ )?(?:is|was|has been) )?(?:auto(?:matically)?[- ]?)?generated\b"
+    rb"(?s:.{0,200}?)\b(?:do not|don't) (?:\w+ )?(?:edit|modify)"
+    rb"|do not (?:edit|modify)\b.{0,60}generated)"
+)
+_HEAD = 1500  # bytes: a licence, and then the header
+_NOT_CONTROL = bytes(range(32, 256)) + b"\t\n\f\r"
+_SAID = {"set": True, "true": True, "unset": False, "false": False}
+
+
+def set_aside(
+    repo: Repository,
+    tree: Tree,
+    paths: Iterable[str],
+    before: Tree | None = None,
+    config: Config | None = None,
+) -> dict[str, str]:
+    """The reason for each such path. Without `before` there is no change, and the tree is taken at its word."""
+    config, trusted = config or Config(), tree if before is None else before
+    origins = {new: old for old, new in renames(trusted, tree).items()}
+    versions = {
+        path: [
+            (each, name) for each, name in ((tree, path), (trusted, origins.get(path, path))) if name in each
+        ]
+        for path in paths
+    }
+    files = [(each, name) for pairs in versions.values() for each, name in pairs]
+    repo.blobs.preload(each[name].oid for each, name in files if each[name].is_file)
+    names = {name for _, name in files}
+    said = attributes(trusted, names, "linguist-generated", "linguist-vendored")
+    aside = {}
+    for path, pairs in versions.items():
+        is_known = origins.get(path, path) in trusted
+        reasons = [_reason(each, name, config, said[name], is_known) for each, name in pairs]
+        if reasons and all(reasons):
+            aside[path] = reasons[0]
+    return aside
+
+
+def is_lock_file(path: str) -> bool:
+    return basename(path).endswith(_LOCK_FILES)
+
+
+def is_vendored(path: str) -> bool:
+    return _VENDORED.search(path) is not None
+
+
+def is_binary(path: str, content: bytes) -> bool:
+    """Stricter than git, since a program still runs with a null byte in a comment."""
+    if not is_opaque(content):
+        return False
+    if source_of(path, content) or language_of(path) is not TEXT or content.startswith(b"#!"):
+        return False
+    head = content[:8000]
+    is_utf8 = "\ufffd" not in head.decode(errors="replace")[:-1]
+    return not (is_utf8 and 0 < 20 * len(head.translate(None, _NOT_CONTROL)) < len(head))
+
+
+def _reason(tree: Tree, path: str, config: Config, said: list[str], is_known: bool) -> str:
+    """For one version. Only a file that `is_known` from before the change is believed about itself."""
+    generated, vendored = map(_SAID.get, said)
+    if tree[path].mode == SUBMODULE:
+        return "submodule"
+    if matches(path, config.review.skip):
+        return "skipped"
+    if is_lock_file(path) and generated is not False:
+        return "lock file"
+    if vendored or (vendored is None and is_vendored(path)):
+        return "vendored"
+    if generated or any(matches(path, each.paths) for each in config.generated):
+        return "generated"
+    content = tree.read(path) or b""
+    if is_binary(path, content):
+        return "binary"
+    looks_generated = _GENERATED_NAME.search(path) or (is_known and _GENERATED_HEADER.search(content[:_HEAD]))
+    return "generated" if looks_generated and generated is None else ""
