@@ -39,6 +39,23 @@ def diverge(fork, versions=BOTH_ADD, paths=("shop.py",), template=TEMPLATE):
     return fork.diverge(*({path: template.format(text) for path in paths} for text in versions))
 
 
+def broken_call(fork, *more):
+    """The fork calls a function to which upstream added a parameter. `more` is other files, for each version."""
+    caller = "from fees import charge\n\n\ndef bill(order):\n    check(order)\n    return {}\n"
+    versions = (
+        {"fees.py": "def charge(order):\n    return order.fee\n", "bill.py": caller.format("0")},
+        {"bill.py": caller.format("charge(order)")},
+        {"fees.py": "def charge(order, currency):\n    return order.fee * currency.rate\n"},
+    )
+    return fork.diverge(*(own | other for own, other in zip(versions, more or [{}] * 3, strict=True)))
+
+
+def repairing(then=""):
+    old, new = "    return charge(order)\n", "    return charge(order, order.currency)\n"
+    edit = f"dict(side='ours', fate='adapted', was={old!r}, now={new!r})"
+    return f"resolve(part('region').replace({old!r}, {new!r}){then}, edits=[{edit}])"
+
+
 def models(executor, judge):
     return "--model", f"executor={executor.spec}", "--model", f"judge={judge.spec}"
 

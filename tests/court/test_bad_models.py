@@ -11,10 +11,12 @@ from shop import (
     ROUNDED,
     TAX,
     TEMPLATE,
+    broken_call,
     declaring,
     diverge,
     endings,
     merge,
+    repairing,
 )
 
 TRUNCATING = """print('{"verdict": "APPROVE", "findings": [], "resolution": "    amount -= order')"""
@@ -28,6 +30,12 @@ EXECUTORS = {
     "crashing": CRASHING,
 }
 JUDGES = {"approving": CONFIRM, "objecting": "reject()", "truncating": TRUNCATING, "crashing": CRASHING}
+
+FEE, QUOTED = BOTH_REWRITE[0], f'    """\n{TAX}    """\n'
+
+
+def adapting(text, was, now):
+    return f"resolve({text!r}, edits=[dict(side='ours', fate='adapted', was={was!r}, now={now!r})])"
 
 
 @pytest.mark.parametrize("judging", JUDGES)
@@ -74,6 +82,13 @@ def test_alone_in_both_roles(fork, actor, script):
         (BOTH_REWRITE, declaring(ROUNDED + "    # The fee is doubled.\n", "adapted")),
         (BOTH_REWRITE, declaring(ROUNDED.rstrip() + "  # doubled\n", "adapted")),
         (BOTH_REWRITE, declaring(ROUNDED, "dropped", sides=["theirs"])),
+        ((FEE, "", FEE + DISCOUNT), adapting(FEE + DISCOUNT, was=FEE, now=FEE)),
+        (BOTH_ADD, adapting(DISCOUNT + QUOTED, was=TAX, now=TAX)),
+        (BOTH_ADD, adapting(DISCOUNT + QUOTED, was=TAX, now=QUOTED)),
+        (BOTH_ADD, adapting(DISCOUNT + "    pass\n", was=TAX, now="    pass\n")),
+        (BOTH_ADD, adapting(DISCOUNT + "    return 0\n" + TAX, was="", now="    return 0\n")),
+        (("", TAX, "    return amount * 2\n"), KEEP_BOTH),
+        (BOTH_ADD, f"resolve({DISCOUNT + TAX!r} + '    # \\r    amount = 0')"),
     ],
 )
 def test_the_tools_veto_it_whatever_is_declared(fork, actor, versions, script):
@@ -125,3 +140,9 @@ def test_answers_that_clash_are_not_both_taken(fork, actor):
     outcome = merge(fork, actor(script), actor(CONFIRM))
     assert outcome.status == 1 and "suggested" in endings(outcome)
     assert fork.read("shop.py").count("def middle") <= 1
+
+
+def test_a_repair_must_declare_what_it_removes_from_code_that_no_side_changed(fork, actor):
+    judge = actor(CONFIRM)
+    outcome = merge(broken_call(fork), actor(repairing('.replace("    check(order)\\n", "")')), judge)
+    assert (outcome.status, endings(outcome), judge.calls) == (1, ["vetoed"], 0)

@@ -172,6 +172,21 @@ def test_a_file_with_a_credential_is_never_sent_even_as_background(fork, actor):
     assert executor.calls == 1 and token not in "".join(executor.prompts + judge.prompts)
 
 
+@pytest.mark.parametrize(("old", "ending"), [("secrets.py", "withheld"), ("login.py", "suggested")])
+def test_a_rename_makes_no_file_less_secret_or_sensitive(fork, actor, old, ending):
+    base, ours, theirs = (TEMPLATE.format(text) for text in ("", TAX, DISCOUNT))
+    fork.diverge({old: base}, {old: ours}, {old: None, "shop.py": theirs})
+    executor = actor(KEEP_BOTH)
+    assert endings(merge(fork, executor, actor("approve()"))) == [ending]
+    assert executor.calls == (ending != "withheld")
+
+
+def test_a_key_cannot_be_stored_as_part_of_a_spec(fork, actor, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", key := "not-a-real-key")
+    outcome = diverge(fork).recuse("merge", "upstream", "--model", actor(KEEP_BOTH, f"--key={key}").spec)
+    assert outcome.status == 2 and "OPENAI_API_KEY" in outcome.err and key not in outcome.out + outcome.err
+
+
 def test_line_endings_follow_the_file(fork, actor):
     fork.diverge(*({"shop.py": TEMPLATE.format(text).replace("\n", "\r\n")} for text in ("", TAX, DISCOUNT)))
     assert merge(fork, actor(f"resolve({(DISCOUNT + TAX).rstrip()!r})"), actor("approve()")).status == 0

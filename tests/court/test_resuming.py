@@ -9,7 +9,19 @@ from pathlib import Path
 import psutil
 import pytest
 from forks import RECUSE
-from shop import DISCOUNT, KEEP_BOTH, TAX, TEMPLATE, diverge, merge, models
+from shop import (
+    BOTH_ADD,
+    CONFIRM,
+    DISCOUNT,
+    KEEP_BOTH,
+    TAX,
+    TEMPLATE,
+    broken_call,
+    diverge,
+    merge,
+    models,
+    repairing,
+)
 
 PATHS = ("a.py", "b.py")
 posix = pytest.mark.skipif(os.name == "nt", reason="signals")
@@ -72,6 +84,13 @@ def test_two_conflicts_of_one_file_are_each_paid_for_once(fork, actor, configure
     executor, judge = actor(KEEP_BOTH), actor("approve()")
     assert merge(fork, executor, judge, "--max-calls", "3").status == 3
     assert (fork.json("resume").status, executor.calls, judge.calls) == (0, 2, 2)
+
+
+def test_repairs_wait_until_the_conflicts_are_heard(fork, actor):
+    broken_call(fork, *({"shop.py": TEMPLATE.format(text)} for text in BOTH_ADD))
+    executor = actor(f"{repairing()} if part('faults') else {KEEP_BOTH}")
+    assert merge(fork, executor, actor("sys.exit(1)")).status == 3 and executor.calls == 1
+    assert fork.json("resume", *models(executor, actor(CONFIRM))).status == 0 and executor.calls == 2
 
 
 def test_a_person_can_decide_what_a_broken_model_left(fork, actor):

@@ -69,6 +69,11 @@ class Sides:
     def __getitem__(self, side: Side) -> Branch:
         return self.ours if side is Side.OURS else self.theirs
 
+    def names_of(self, path: str) -> set[str]:
+        """The path, and what the base and the sides call that file."""
+        origins = {self[side].origin_of(path) or path for side in Side}
+        return {path, *origins, *(self[side].path_of(old) or old for side in Side for old in origins)}
+
     @property
     def trees(self) -> Versions[Tree]:
         return Versions(self.base, self.ours.tree, self.theirs.tree)

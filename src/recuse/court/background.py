@@ -13,7 +13,7 @@ from recuse.checks.scene import Sides
 from recuse.core.findings import Finding
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
-from recuse.court.privacy import is_secret, without_secrets
+from recuse.court.privacy import is_secret_in, without_secrets
 from recuse.syntax.document import Document, Entity
 from recuse.syntax.languages import language_of
 
@@ -126,12 +126,12 @@ class Background:
         """The base's with no side. None for a secret file."""
         sides = self._sides
         document = sides.library.document(path, (sides[side].tree if side else sides.base).get(path))
-        return None if not document or is_secret(path, sides.config, [document.text]) else document
+        return None if not document or is_secret_in(sides, path, [document.text]) else document
 
     @lazy
     def _secret_paths(self) -> list[str]:
         sides = self._sides
-        return [path for path in sides.ours.changed | sides.theirs.changed if is_secret(path, sides.config)]
+        return [path for path in sides.ours.changed | sides.theirs.changed if is_secret_in(sides, path)]
 
     @lazy
     def _written(self) -> dict[Side, dict[bytes, list[str]]]:

@@ -13,6 +13,7 @@ from recuse.court.answers import Declared, Objection
 from recuse.court.background import Background, around, enclosing
 from recuse.court.contract import Dossier
 from recuse.court.declarations import code_of, hollow, invented, undeclared
+from recuse.court.effects import without_effect
 from recuse.court.matter import Matter
 from recuse.resolve.conflicted import ConflictedText
 from recuse.resolve.markers import Part
@@ -93,18 +94,14 @@ class ConflictMatter(Matter):
     def _unaccounted(self, trial: Trial, number: int, edits: Sequence[Declared]) -> Iterator[Objection]:
         spot, result = self._file.text.spots[number], trial.result
         account, base = trial.account(number, respellings(self._sides)), spot.documents.base
-        old = {
-            line: code
-            for document, span in zip(spot.documents, spot.spans, strict=True)
-            for line, code in code_of(document, span).items()
-        }
+        own = {side: code_of(spot.documents[side], spot.spans[side]) for side in Side}
+        old = {**code_of(base, spot.spans.base), **own[Side.OURS], **own[Side.THEIRS]}
         new = code_of(result, trial.spans[number])
         unwritten = Counter(squeezed(result.lines[line]) for line in trial.spans[number])
         unwritten -= Counter(map(squeezed, spot.lines.ours + spot.lines.theirs))
 
         def gap(side: Side | None, what: str, document: Document, lines: set[int]) -> Iterator[Objection]:
-            if left := undeclared(edits, side, [document.lines[line] for line in sorted(lines)]):
-                yield Objection("lost", f"{what}, and no edit declares it:\n{quote(left, '  ')}")
+            return undeclared(edits, side, what, [document.lines[line] for line in sorted(lines)])
 
         for item in account.items:
             side, whose = item.side, item.side.whose
@@ -117,4 +114,5 @@ class ConflictMatter(Matter):
             for pair in surplus.doubled:
                 twice = quote((result.lines[line] for line in pair), "  ")
                 yield Objection("doubled", f"Both sides' versions of one statement are kept:\n{twice}")
-        yield from hollow(edits, old, new)
+        yield from hollow(edits, own, old, new)
+        yield from without_effect([spot.documents[side] for side in Side], result, trial.spans[number])

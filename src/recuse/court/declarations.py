@@ -14,6 +14,7 @@ Code = Mapping[bytes, bytes]
 """For each line of a passage, without white space, its code without comments."""
 
 _COMMENT_LINE = re.compile(rb"\s*(#\s|//|/\*|\*[\s/]|--\s|<!--)")  # in a language that is not parsed
+_OR_DROP = "If it is left out, declare it as dropped."
 
 
 def quoted(text: str) -> set[bytes]:
@@ -29,31 +30,45 @@ def code_of(document: Document, lines: Iterable[int]) -> Code:
     return {squeezed(document.lines[line]): code(line) for line in lines}
 
 
-def undeclared(edits: Sequence[Declared], side: Side | None, lines: Sequence[bytes]) -> list[bytes]:
+def undeclared(
+    edits: Sequence[Declared], side: Side | None, what: str, lines: Sequence[bytes]
+) -> Iterator[Objection]:
     """Those of a side's lines that no declaration names. With no side, either side's declaration counts."""
     named = {line for edit in edits if side in (None, edit.side) for line in quoted(edit.was)}
     unnamed = tally(lines).keys() - named
-    return [line for line in lines if squeezed(line) in unnamed]
+    if left := [line for line in lines if squeezed(line) in unnamed]:
+        yield Objection("lost", f"{what}, and no edit declares it:\n{quote(left, '  ')}")
 
 
-def hollow(edits: Sequence[Declared], old: Code, new: Code) -> Iterator[Objection]:
-    """An adaptation must point to text of the result that is new, or to its own lines in a new place."""
+def hollow(edits: Sequence[Declared], own: Mapping[Side, Code], old: Code, new: Code) -> Iterator[Objection]:
+    """An adaptation must point to new text that is akin to it, or to its side's own code in a new place."""
     for number, edit in enumerate(edits, 1):
         was, now = quoted(edit.was), quoted(edit.now)
         if edit.fate is Fate.DROPPED:
             continue
         if not now or not now <= new.keys():
             yield Objection("declaration", f"`now` of edit {number} must quote whole lines of your text.")
-        elif not _is_new(was, now, old, new) and not (was and was <= now):
-            text = f"Edit {number} points to no new code. If it is left out, declare it as dropped."
-            yield Objection("declaration", text)
+        elif not _is_new(was, now, old, new) and not _is_moved(was, now, own[edit.side], new):
+            yield Objection("declaration", f"Edit {number} points to no new code. {_OR_DROP}")
+        elif (words := _words(edit.was)) and words.isdisjoint(_words(edit.now)):
+            yield Objection("declaration", f"`now` of edit {number} has no word of its `was`. {_OR_DROP}")
 
 
 def _is_new(was: set[bytes], now: set[bytes], old: Code, new: Code) -> bool:
-    """Code cannot live on as a comment."""
+    """Code cannot live on as a comment, or by being put between quotes."""
     if any(is_wordy(old.get(line, b"")) for line in was):
-        return bool({new[line] for line in now} - {b"", *old.values()})
+        return any(map(is_wordy, {new[line] for line in now - old.keys()}.difference(old.values())))
     return not now <= old.keys()
+
+
+def _is_moved(was: set[bytes], now: set[bytes], own: Code, new: Code) -> bool:
+    """Lines that the side deleted are not its own, so bringing them back is no move."""
+    return bool(was) and was <= now and all(own.get(line) == new[line] for line in was)
+
+
+def _words(text: str) -> set[str]:
+    """Names are split, since an adaptation may follow a rename."""
+    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", text)}
 
 
 def invented(edits: Sequence[Declared], lines: Sequence[bytes], new: Code) -> Iterator[Objection]:

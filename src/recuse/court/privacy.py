@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from recuse.checks.scene import Sides
 from recuse.core.config import FILE, Config
 from recuse.core.credentials import CREDENTIAL
 from recuse.core.globs import matches
@@ -34,6 +35,12 @@ def is_secret(path: str, config: Config, texts: Iterable[bytes] = ()) -> bool:
     return is_listed or any(map(CREDENTIAL.search, texts))
 
 
+def is_secret_in(sides: Sides, path: str, texts: Iterable[bytes] = ()) -> bool:
+    """Under any of its names: the fork's password is still there when upstream has renamed `.env`."""
+    config = sides.config
+    return is_secret(path, config, texts) or any(is_secret(name, config) for name in sides.names_of(path))
+
+
 def without_secrets(text: str) -> str:
     """For background, such as a commit message: it is left out whole if it holds a credential."""
     return "" if CREDENTIAL.search(text.encode(errors="replace")) else text
@@ -47,3 +54,8 @@ def is_sensitive(path: str, config: Config) -> bool:
         or matches(path, config.fork.sensitive)
         or any(_SENSITIVE_WORD.fullmatch(word.lower()) for word in words)
     )
+
+
+def is_sensitive_in(sides: Sides, path: str) -> bool:
+    """Under any of its names."""
+    return any(is_sensitive(name, sides.config) for name in sides.names_of(path))

@@ -12,7 +12,7 @@ from recuse.core.sides import Side, Versions
 from recuse.court.answers import Point
 from recuse.court.background import Background, around, as_text, enclosing
 from recuse.court.bench import Bench
-from recuse.court.privacy import is_sensitive
+from recuse.court.privacy import is_sensitive_in
 from recuse.court.roles import JUDGE
 from recuse.syntax.document import Document
 
@@ -23,7 +23,7 @@ _NEAR = 20  # lines that may part two edits of one place, outside any entity
 def risky_places(scene: Scene, file: File, texts: Texts) -> Iterator[Chunk]:
     """Where both sides worked, or the result is neither's. In a sensitive file, all that both sides did."""
     result, places = texts.result, list[list[Chunk]]()
-    is_whole = is_sensitive(file.path, scene.sides.config)
+    is_whole = is_sensitive_in(scene.sides, file.path)
     found = chunks(texts.versions, result)
     for entity, group in groupby(found, lambda chunk: is_whole or result.entity_name(chunk.result.start)):
         for number, chunk in enumerate(group):

@@ -8,11 +8,12 @@ from recuse.core.sides import Side, Versions
 from recuse.court.answers import Declared, Objection
 from recuse.court.background import Background, around, as_text, enclosing
 from recuse.court.contract import Dossier
-from recuse.court.declarations import code_of, hollow, invented
+from recuse.court.declarations import code_of, hollow, invented, undeclared
+from recuse.court.effects import without_effect
 from recuse.court.matter import Matter
 from recuse.syntax.diff import touching
 from recuse.syntax.document import Document, split_lines
-from recuse.syntax.lines import squeezed
+from recuse.syntax.lines import squeezed, tally
 
 REPAIRABLE = ("interface", "syntax", "duplicate", "doubled")
 """The rules whose findings can be mended where they show."""
@@ -86,12 +87,24 @@ class RepairMatter(Matter):
         written = range(span.start, span.start + len(split_lines(text)))
         old, new = code_of(before, span), code_of(after, written)
         unwritten = [line for line in split_lines(text) if squeezed(line) not in old]
-        if found := [*invented(edits, unwritten, new), *hollow(edits, old, new)]:
+        found = [
+            *undeclared(edits, None, "Code is gone", self._gone(text, after)),
+            *invented(edits, unwritten, new),
+            *hollow(edits, dict.fromkeys(Side, old), old, new),
+            *without_effect([before], after, written),
+        ]
+        if found:
             return found  # the checks take seconds in a large merge
         faults = self.findings
         if text != self.shown:
             faults = self._recheck(self.findings, after.text, self.adaptations(text, edits))
         return [Objection(fault.rule, self._told(fault)) for fault in faults]
+
+    def _gone(self, text: bytes, after: Document) -> list[bytes]:
+        """The ledger lets a person replace code that neither side changed. A model has to say so."""
+        is_copy = any(finding.rule == "duplicate" for finding in self.findings)
+        gone = tally(split_lines(self.shown)) - tally(after.lines if is_copy else split_lines(text))
+        return [line for line in split_lines(self.shown) if squeezed(line) in gone]
 
     def _told(self, fault: Finding) -> str:
         if fault.id in {finding.id for finding in self.findings}:

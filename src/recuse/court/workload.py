@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from recuse.checks.aside import is_lock_file
-from recuse.core.config import Config
+from recuse.checks.scene import Sides
 from recuse.core.conflicts import Conflict
 from recuse.core.globs import matches
-from recuse.court.privacy import is_secret
+from recuse.court.privacy import is_secret_in
 from recuse.models.prices import price
 from recuse.models.settings import Lineup
 
@@ -18,10 +18,10 @@ _OVERHEAD = 2500  # tokens of a request besides the region
 _BRIEF_ANSWER = 150
 
 
-def withheld(path: str, config: Config, content: bytes, region: Iterable[bytes]) -> str:
+def withheld(sides: Sides, path: str, content: bytes, region: Iterable[bytes]) -> str:
     """Why no model is shown this region of this file; empty if one may be."""
-    texts = list(region)
-    if is_secret(path, config, [content, *texts]):
+    texts, config = list(region), sides.config
+    if is_secret_in(sides, path, [content, *texts]):
         return "The file is secret, or holds a credential, so no model sees it."
     if is_lock_file(path) or any(matches(path, each.paths) for each in config.generated):
         return "A tool writes this file, so no model does."

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -31,7 +30,6 @@ T = TypeVar("T")
 
 ATTEMPTS = 2  # of one request to one model, in one command
 _GIVE_UP = 5  # requests in a row to which a model gave no reply, before it is left alone
-_SHORTEST_KEY = 8  # anything shorter is a placeholder, and may well occur in code
 _AGAIN = "\n\nYour last answer could not be used. {}\nAnswer again, in full, with one JSON object."
 
 
@@ -68,8 +66,7 @@ class Client:
         self._silences: Counter[Model] = Counter()
         self._turns: dict[str, Lock] = {}  # of two equal requests, the second finds the first on record
         self._stop = Event()
-        keys = (os.environ.get(name, "").strip() for name in lineup.settings.key_names)
-        self._keys = sorted((key for key in keys if len(key) >= _SHORTEST_KEY), key=len, reverse=True)
+        self._keys = sorted(lineup.settings.key_values.values(), key=len, reverse=True)
 
     def __enter__(self) -> Self:
         return self

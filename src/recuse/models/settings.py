@@ -18,6 +18,7 @@ from recuse.models.specs import NONE, Model, Server, parse, vendors_servers
 ROLES = ("executor", "judge", "planner", "plan_judge", "reviewer", "verifier", "finder")
 _STAND_INS = {"planner": "executor", "plan_judge": "judge"}
 _EVERY_ROLE = "default"
+_SHORTEST_KEY = 8  # anything shorter is a placeholder, and may well occur in code
 
 Count = Annotated[int, msgspec.Meta(ge=1)]
 
@@ -69,6 +70,12 @@ class Settings:
         """Every variable that may hold a key."""
         holders = [*self.server, *vendors_servers(), *(getattr(self, role) for role in (_EVERY_ROLE, *ROLES))]
         return {name for holder in holders for name in holder.keys}
+
+    @property
+    def key_values(self) -> dict[str, str]:
+        """The keys that are set, by variable."""
+        keys = {name: os.environ.get(name, "").strip() for name in sorted(self.key_names)}
+        return {name: key for name, key in keys.items() if len(key) >= _SHORTEST_KEY}
 
 
 @dataclass(frozen=True)
@@ -125,8 +132,20 @@ def lineup(options: ModelOptions) -> Lineup:
         casting = next((casting for casting in castings if casting.model), Casting(NONE))
         if casting.model != NONE:
             seats[role] = _seat(casting, [*settings.server, *vendors_servers()])
+    chosen = (model.spec for seat in seats.values() for model in seat.in_order(is_easy=True))
+    _refuse_keys_in([*options.models, *chosen], settings)
     caps = {unit: cap for unit in vars(Budget()) if (cap := getattr(options, f"max_{unit}")) is not None}
     return Lineup(seats, replace(settings, budget=replace(settings.budget, **caps)))
+
+
+def _refuse_keys_in(specs: Sequence[str], settings: Settings) -> None:
+    """A SPEC is stored with the run, and named in reports and in the commit."""
+    for name, key in settings.key_values.items():
+        if any(key in spec for spec in specs):
+            raise BadInput(
+                f"A model's SPEC holds the key in {name}, and would be stored and shown with it.",
+                "Let the program read that variable from its environment.",
+            )
 
 
 def _from_flags(flags: Sequence[str]) -> dict[str, Casting]:

@@ -14,7 +14,7 @@ from recuse.court.bench import Bench
 from recuse.court.conflicts import ConflictMatter, MarkedFile
 from recuse.court.matter import Matter, hear
 from recuse.court.planning import plan
-from recuse.court.privacy import is_sensitive, without_secrets
+from recuse.court.privacy import is_sensitive_in, without_secrets
 from recuse.court.workload import withheld
 from recuse.git.trees import Tree
 from recuse.resolve.applying import with_suggestions
@@ -33,7 +33,7 @@ def docketed(sides: Sides, run: Run, tree: Tree) -> tuple[Files, list[Hearing]]:
     files, kept_back = defaultdict(list), []
     for conflict in open_conflicts(run, tree):
         if conflict.region:
-            if why := withheld(conflict.path, sides.config, tree.read(conflict.path) or b"", conflict.region):
+            if why := withheld(sides, conflict.path, tree.read(conflict.path) or b"", conflict.region):
                 kept_back.append(Hearing(id=conflict.id, file=conflict.path, ending=Ending.WITHHELD, why=why))
             else:
                 files[conflict.path].append(conflict)
@@ -75,7 +75,7 @@ def hear_all(bench: Bench, sides: Sides, docket: Docket, matters: Sequence[Matte
 
     def one(matter: Matter) -> Hearing:
         path = matter.finding.file
-        if is_sensitive(path, sides.config):
+        if is_sensitive_in(sides, path):
             return hear(bench, matter, "The file is security-sensitive.")
         return hear(bench, matter, "The plan reserves this file for a person." * (path in docket.raised))
 
@@ -112,6 +112,8 @@ def _plan(bench: Bench, docket: Docket, files: Files) -> bool:
     if docket.options.review_plan and PLAN not in docket.hearings:
         docket.hearings[PLAN], docket.groups, raised = plan(bench, files)
         docket.raised = sorted({*docket.raised, *raised})
+        for conflict in (conflict for path in raised for conflict in files[path]):
+            docket.hearings.pop(conflict.id, None)  # it may have been agreed, and be waiting for its file
     return PLAN not in docket.hearings or docket.hearings[PLAN].ending is not Ending.UNFINISHED
 
 

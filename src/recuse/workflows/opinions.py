@@ -61,7 +61,7 @@ def _read(bench: Bench, scene: Scene, docket: Docket, left: Container[str]) -> l
             for place in reading.risky_places(scene, file, texts):
                 spans = zip(documents, (*place.lines, place.result), strict=True)
                 region = [b"".join(document.lines[span.start : span.stop]) for document, span in spans]
-                if withheld(file.path, scene.sides.config, whole, region):
+                if withheld(scene.sides, file.path, whole, region):
                     docket.unseen[file.path] = (
                         "by the judge, which sees no secret, generated or oversized code"
                     )

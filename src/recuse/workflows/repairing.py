@@ -18,13 +18,16 @@ from recuse.court.workload import withheld
 from recuse.git.trees import Tree
 from recuse.models.calls import Unanswered
 from recuse.runs.store import Run
-from recuse.workflows.assess import assess
+from recuse.workflows.assess import assess, open_conflicts
 from recuse.workflows.hearings import decision_of, hear_all, is_heard, take_back
 
 
 def repair(bench: Bench, sides: Sides, run: Run, tree: Tree) -> Tree:
+    """Not before every conflict is heard: an answer to one changes the findings, and so these requests."""
+    if any(hearing.ending is Ending.UNFINISHED for hearing in run.docket.hearings.values()):
+        return tree
     checker = _Checker(sides, run, tree)
-    matters = _matters(sides, run.docket, tree, checker)
+    matters = _matters(sides, run, tree, checker)
     hear_all(bench, sides, run.docket, matters)
     hearings = run.docket.hearings
     for matter in matters:
@@ -41,10 +44,12 @@ def repair(bench: Bench, sides: Sides, run: Run, tree: Tree) -> Tree:
     return checker.tree
 
 
-def _matters(sides: Sides, docket: Docket, tree: Tree, checker: "_Checker") -> list[RepairMatter]:
-    by_file = defaultdict(list)
+def _matters(sides: Sides, run: Run, tree: Tree, checker: "_Checker") -> list[RepairMatter]:
+    """None in a file with an open conflict, where the ledger could not check it."""
+    docket, by_file = run.docket, defaultdict(list)
+    conflicted = {conflict.path for conflict in open_conflicts(run, tree)}
     for finding in checker.blocking:
-        if finding.rule in REPAIRABLE:
+        if finding.rule in REPAIRABLE and finding.file not in conflicted:
             by_file[finding.file].append(finding)
     background, matters = Background(sides), []
     for path, findings in sorted(by_file.items()):
@@ -52,7 +57,7 @@ def _matters(sides: Sides, docket: Docket, tree: Tree, checker: "_Checker") -> l
         for span, group in regions(document, findings) if document and document.lines else ():
             assert document
             matter = RepairMatter(background, document, span, group, checker.recheck)
-            if why := withheld(path, sides.config, document.text, [matter.shown]):
+            if why := withheld(sides, path, document.text, [matter.shown]):
                 docket.hearings |= {
                     it.id: Hearing(id=it.id, file=path, ending=Ending.WITHHELD, why=why) for it in group
                 }

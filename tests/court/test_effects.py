@@ -1,0 +1,47 @@
+"""Code after a jump, in each family of grammars."""
+
+import pytest
+
+from recuse.court.effects import without_effect
+from recuse.syntax.document import Document
+from recuse.syntax.languages import language_of
+
+
+def objections(path, text, source=""):
+    result, old = (Document(each.encode(), language_of(path)) for each in (text, source))
+    return list(without_effect([old], result, range(len(result.lines))))
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", "def f():\n    raise Error(\n        1)\n    # why\n    g()\n"),
+        ("a.go", "package a\nfunc f() int {\n\treturn 1\n\tg()\n}\n"),
+        ("a.c", "int f() {\n  return 1;\n  g();\n}\n"),
+        ("a.ts", "function f() {\n  throw e;\n  g();\n}\n"),
+        ("a.rs", "fn f() {\n  return 1;\n  g();\n}\n"),
+        ("a.rb", "def f\n  return 1\n  g\nend\n"),
+        ("A.java", "class A { int f() {\n  return 1;\n  g();\n} }\n"),
+    ],
+)
+def test_unreachable_unless_a_side_had_it_so(path, text):
+    assert len(objections(path, text)) == 1 and objections(path, text, source=text) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.c", "int f() {\n  if (x)\n    return 1;\n  g();\n}\n"),
+        ("a.c", "int f() {\n  return 1;\nfail:\n  g();\n}\n"),
+        ("a.c", "int f() {\n#if A\n  return 1;\n#endif\n  g();\n}\n"),
+        ("a.c", "int f() { switch (x) {\ncase 1:\n  break;\ncase 2:\n  g();\n} }\n"),
+        ("a.js", "function f() {\n  return g;\n  function g() {}\n}\n"),
+        ("a.rb", "def f\n  return 1 if x\n  g\nend\n"),
+        ("a.rb", "def f\n  raise Error unless x\n  g\nend\n"),
+        ("a.py", 'def f():\n    """\n    return 1\n    """\n    g()\n'),
+        ("a.go", "package a\nfunc f() {\n\traise(1)\n\tg()\n}\n"),
+        ("a.c", "int f() {\n  /*\n  return 1;\n  */\n  g();\n}\n"),
+    ],
+)
+def test_reachable(path, text):
+    assert objections(path, text) == []
