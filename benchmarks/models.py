@@ -1,6 +1,6 @@
 """Measure the executor and the judge on real conflicts, with an agent answering through `handoff`.
 
-Usage: CORPUS=DIR models.py MANIFEST.tsv WORK [--count N] [--seed N]
+Usage: CORPUS=DIR models.py MANIFEST.tsv WORK [--count N] [--seed N] [--apart EARLIER_WORK]
 
 The first run draws the sample into WORK. Each run takes every dispute as far as the answers allow. Then it
 lists the requests that wait (exit status 3), or prints the figures. Give each file of WORK/requests/ROLE/ to
@@ -99,10 +99,11 @@ def committed_text(repo: Repository, case: Case) -> bytes | None:
     return b"".join(lines[places[at - 1] + 1 : places[at + 1]]) if lines and not others else None
 
 
-def draw_from(repo: Repository, row: dict[str, str], chance: random.Random) -> Case | None:
+def draw_from(repo: Repository, row: dict[str, str], chance: random.Random, seen: set[str]) -> Case | None:
     """One conflict of one source file, which rules leave open. Only that file is merged by the rules."""
     merged = merge_trees(repo, row["ours"], row["theirs"])
     paths = [path for path, stages in sorted(merged.stages.items()) if all(stages) and is_source(path)]
+    paths = [path for path in paths if path not in seen]
     if not paths:
         return None
     base = common_ancestor(repo, merge_bases(repo, row["ours"], row["theirs"]))
@@ -113,7 +114,7 @@ def draw_from(repo: Repository, row: dict[str, str], chance: random.Random) -> C
         conflicts = [replace(conflict, suggestion=None) for conflict in conflicts if conflict.region]
         for chosen in chance.sample(range(len(conflicts)), len(conflicts)):
             case = Case(row["repo"], row["merge"], sides.commits, tree.read(path), conflicts, chosen)
-            is_withheld = withheld(path, sides.config, case.content, case.conflict.region)
+            is_withheld = withheld(sides, path, case.content, case.conflict.region)
             if not is_withheld and committed_text(repo, case) is not None:
                 return case
     return None
@@ -123,8 +124,8 @@ def is_source(path: str) -> bool:
     return bool(language_of(path).grammar) and not language_of(path).data
 
 
-def sample(manifest: Path, work: Path, count: int, seed: int) -> list[Case]:
-    """The forks take turns, and no merge gives more than one conflict."""
+def sample(manifest: Path, work: Path, count: int, seed: int, earlier: list[Case]) -> list[Case]:
+    """The forks take turns. No merge gives more than one conflict, and no file of `earlier` gives any."""
     chance, forks, cases = random.Random(seed), defaultdict(list), {}
     with manifest.open(newline="") as file:
         for row in csv.DictReader(file, delimiter="\t"):
@@ -132,12 +133,17 @@ def sample(manifest: Path, work: Path, count: int, seed: int) -> list[Case]:
     turns = zip_longest(*(chance.sample(rows, len(rows)) for rows in forks.values()))
     for row in (row for turn in turns for row in turn if row):
         with borrow(work, row["repo"]) as repo:
-            if case := draw_from(repo, row, chance):
+            seen = {case.conflict.path for case in earlier if case.repo == row["repo"]}
+            if case := draw_from(repo, row, chance, seen):
                 cases.setdefault(case.conflict.id, case)
         print(f"Drawn: {len(cases)} of {count}", end="\r", file=sys.stderr)
         if len(cases) == count:
             break
     return list(cases.values())
+
+
+def drawn_in(work: Path) -> list[Case]:
+    return msgspec.convert(json.loads((work / "sample.json").read_text()), list[Case])
 
 
 def hear_case(bench: Bench, work: Path, case: Case) -> tuple[Hearing, bytes]:
@@ -216,12 +222,14 @@ def main() -> int:
     parser.add_argument("work", type=lambda name: Path(name).resolve())
     parser.add_argument("--count", type=int, default=60)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--apart", type=Path, action="append", default=[], help="an earlier WORK to avoid")
     given = parser.parse_args()
     work, drawn = given.work, given.work / "sample.json"
     if not drawn.exists():
-        cases = sample(given.manifest, work, given.count, given.seed) or sys.exit("No conflict was found.")
-        drawn.write_text(json.dumps(msgspec.to_builtins(cases)))
-    cases = msgspec.convert(json.loads(drawn.read_text()), list[Case])
+        earlier = [case for folder in given.apart for case in drawn_in(folder)]
+        cases = sample(given.manifest, work, given.count, given.seed, earlier)
+        drawn.write_text(json.dumps(msgspec.to_builtins(cases or sys.exit("No conflict was found."))))
+    cases = drawn_in(work)
     lineup = Lineup(dict.fromkeys(ROLES, Seat((parse("handoff", ()),))), Settings())
     with Client(lineup, work / "answers", work / "handoff") as client:
         bench = Bench(client, ModelOptions(allow_same_vendor=True))
