@@ -98,7 +98,16 @@ class Finding:
         """What was put to the verifier blocks until it is refuted. The rest goes by severity."""
         if self.status in (Status.OPEN, Status.CLAIMED):
             return self.severity.is_grave
-        return self.status not in (Status.WAIVED, Status.REFUTED)
+        return not self.is_cleared
+
+    @property
+    def is_cleared(self) -> bool:
+        return self.status in (Status.WAIVED, Status.REFUTED)
+
+    @property
+    def replaced(self) -> range:
+        """The numbers of the lines that the suggestion stands for. Empty where it is not a plain edit."""
+        return range(self.line, self.line + len(self.lines) if self.suggestion and not self.is_cleared else 0)
 
     @property
     def is_loss(self) -> bool:
