@@ -28,10 +28,14 @@ class PullRequest(msgspec.Struct):
     head: End
 
 
-class Remark(msgspec.Struct):
-    """A review, or one of its comments."""
+class User(msgspec.Struct):
+    login: str = ""
+    type: str = ""
 
+
+class Review(msgspec.Struct):
     body: str | None = None
+    user: User | None = None
 
 
 class Refused(RecuseError):
@@ -51,18 +55,29 @@ def pull_request(url: str) -> PullRequest:
         raise BadInput(str(error)) if error.status == 404 else error from None
 
 
-def remarks(url: str) -> list[Remark]:
-    found: list[Remark] = []
+def own_reviews(pull: str) -> list[str]:
+    """The bodies of the reviews, oldest first. Other people's are left out, since they could imitate ours."""
+    reviews: list[Review] = []
     for page in count(1):
-        batch = _read(_call("GET", f"{url}?per_page={_PAGE}&page={page}"), list[Remark])
-        found += batch
-        if len(batch) < _PAGE:
+        reviews += _read(_call("GET", f"{pull}/reviews?per_page={_PAGE}&page={page}"), list[Review])
+        if len(reviews) < page * _PAGE:
             break
-    return found
+    people = {review.user.login for review in reviews if review.user and review.user.type == "User"}
+    others = people and people - {_login(pull.partition("/repos/")[0])}
+    return [review.body or "" for review in reviews if not (review.user and review.user.login in others)]
 
 
-def create(url: str, content: dict[str, Any]) -> None:
-    _call("POST", url, content)
+def create_review(pull: str, review: dict[str, Any]) -> None:
+    _call("POST", f"{pull}/reviews", review)
+
+
+def _login(root: str) -> str:
+    try:
+        return _read(_call("GET", f"{root}/user"), User).login
+    except Refused as error:
+        if error.status != 403:  # the answer to an app's token, such as that of a workflow
+            raise
+        return ""
 
 
 def _call(method: str, url: str, content: dict[str, Any] | None = None) -> httpx2.Response:
