@@ -80,22 +80,22 @@ def inspect(scene: Scene, only: Collection[str] | None = None) -> list[Observati
         scene.sides.warm()
     found = parallel.each(
         "Checking the tree",
-        lambda name: _guarded(name, tree_checks[name], scene),
+        lambda name: guarded(name, tree_checks[name], scene),
         list(tree_checks),
         is_heavy,
     )
-    return list(_with_distinct_ids(chain(*(checked[file][0] for file in merged), *found)))
+    return list(with_distinct_ids(chain(*(checked[file][0] for file in merged), *found)))
 
 
 def _check_file(scene: Scene, file: File) -> tuple[list[Observation], Account | None]:
     accounts: dict[File, Account] = {}
     checks: dict[str, FileCheck] = {"ledger": partial(ledger.enter, accounts), **FILE_CHECKS}
     return [
-        item for name, check in checks.items() for item in _guarded(name, check, scene, file)
+        item for name, check in checks.items() for item in guarded(name, check, scene, file)
     ], accounts.get(file)
 
 
-def _with_distinct_ids(observations: Iterable[Observation]) -> Iterator[Observation]:
+def with_distinct_ids(observations: Iterable[Observation]) -> Iterator[Observation]:
     """The same fault twice in one entity is two findings, and a decision on one must not cover the other."""
     seen: Counter[str] = Counter()
     for item in observations:
@@ -106,7 +106,7 @@ def _with_distinct_ids(observations: Iterable[Observation]) -> Iterator[Observat
         yield item
 
 
-def _guarded(
+def guarded(
     name: str, check: Callable[..., Iterable[Observation]], scene: Scene, *files: File
 ) -> list[Observation]:
     try:

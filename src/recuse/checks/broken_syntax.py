@@ -87,6 +87,6 @@ def check(scene: Scene, file: File) -> Iterator[Finding]:
             line=error.line + 1,
             entity=result.entity_name(error.line),
             evidence=quote(around),
-            proof="Neither side has this error.",
+            proof=f"{scene.earlier} this error.",
             commits=scene.blame(file, around),
         )

@@ -97,6 +97,6 @@ def check(scene: Scene, file: File) -> Iterator[Finding]:
                 for place, text in zip(places, texts, strict=True)
                 for number, line in zip(place, text[:_SHOWN], strict=False)
             ),
-            proof="Neither side repeats it. One of them overrides the other, or the file is refused.",
+            proof=f"{scene.earlier} this repeat. One of them overrides the other, or the file is refused.",
             commits=scene.blame(file, lines),
         )

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 from posixpath import basename, dirname
 from typing import NamedTuple
 
@@ -58,8 +58,33 @@ def check(scene: Scene) -> Iterator[Finding]:
             yield from _forked(scene, folder, heads)
     new_to_us, new_to_them = _numbered(ours), _numbered(theirs)
     for folder in sorted((new_to_us.keys() & new_to_them.keys()) - graphs):
-        present = _numbered(path for path in scene.result if path.startswith(folder))[folder]
-        yield from _misnumbered(scene, present)
+        yield from _misnumbered(scene, _numbered_in(scene.result, folder))
+
+
+def added(scene: Scene) -> Iterator[Finding]:
+    """For one change, in which a new migration can meet any old one."""
+    new = scene.arrivals[Side.OURS]
+    graphs = {folder: _heads(scene, scene.result, folder) for folder in sorted(_graph_folders(new))}
+    for folder, heads in graphs.items():
+        if not any(dirname(path) == folder for path in scene.open):
+            yield from _forked(scene, folder, heads)
+    for folder in sorted(_numbered(new).keys() - {f"{folder}/" for folder in graphs if graphs[folder]}):
+        old, present = (_numbered_in(tree, folder) for tree in (scene.sides.base, scene.result))
+        known = {each.name for each in old}
+        if len({each.number for each in old}) == len(old):  # else the numbers are not meant to be distinct
+            pairs = (pair for pair in pairwise(present) if not {each.name for each in pair} <= known)
+            yield from (_same_number(scene, *pair) for pair in pairs if pair[0].number == pair[1].number)
+        kept = [each for each in present if each.name in known]
+        taken = {each.number for each in old}
+        late = [
+            each for each in present if kept and each.number < kept[-1].number and each.number not in taken
+        ]
+        if late:
+            yield _too_early(scene, kept[-1], late, "")
+
+
+def _numbered_in(tree: Tree, folder: str) -> list[Migration]:
+    return _numbered(path for path in tree if path.startswith(folder)).get(folder, [])
 
 
 def _numbered(paths: Iterable[str]) -> dict[str, list[Migration]]:
@@ -83,22 +108,30 @@ def _misnumbered(scene: Scene, migrations: list[Migration]) -> Iterator[Finding]
     new = {side: [each for each in migrations if each.path in scene.arrivals[side]] for side in Side}
     for first, second in combinations(sorted({*new[Side.OURS], *new[Side.THEIRS]}), 2):
         if first.number == second.number and all(first in new[s] or second in new[s] for s in Side):
-            title = f"The migrations {first.name} and {second.name} have one number."
-            yield finding(scene, (first.path, second.path), title, "Give one of them a later number.")
+            yield _same_number(scene, first, second)
     last = max((each for each in new[Side.THEIRS] if each not in new[Side.OURS]), default=None)
     taken = {each.number for each in new[Side.THEIRS]}
     late = [
         each for each in new[Side.OURS] if last and each.number < last.number and each.number not in taken
     ]
     if last and late:
-        is_strict = basename(last.path).startswith(last.name) and last.path.endswith(".sql")
-        yield finding(
-            scene,
-            (last.path, *(each.path for each in late)),
-            f"The migration {late[0].name} arrives after our {last.name}, but is numbered before it.",
-            "A database that has run ours will skip it, refuse it, or run it out of order.",
-            Severity.HIGH if is_strict else Severity.MEDIUM,
-        )
+        yield _too_early(scene, last, late, "our ")
+
+
+def _same_number(scene: Scene, first: Migration, second: Migration) -> Finding:
+    title = f"The migrations {first.name} and {second.name} have one number."
+    return finding(scene, (first.path, second.path), title, "Give one of them a later number.")
+
+
+def _too_early(scene: Scene, last: Migration, late: list[Migration], whose: str) -> Finding:
+    is_strict = basename(last.path).startswith(last.name) and last.path.endswith(".sql")
+    return finding(
+        scene,
+        (last.path, *(each.path for each in late)),
+        f"The migration {late[0].name} arrives after {whose}{last.name}, but is numbered before it.",
+        "A database that has run the later one will skip it, refuse it, or run it out of order.",
+        Severity.HIGH if is_strict else Severity.MEDIUM,
+    )
 
 
 def _graph_folders(paths: Iterable[str]) -> set[str]:

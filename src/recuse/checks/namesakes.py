@@ -42,6 +42,7 @@ _PLATFORM = re.compile(
     r"(?=(?:_test)?\.go$)"
 )
 _NOT_BUILT = re.compile(r"(?:^|/)(?:testdata/|[_.][^/]*\.go$)")
+_REPEATABLE = {b"_", b"init"}
 _PRIVATE = re.compile(rb"(?:static|file)\s")
 
 
@@ -63,6 +64,13 @@ def check(scene: Scene) -> Iterator[Finding]:
             yield from _in_package(scene, folder, suffix, names)
 
 
+def added(scene: Scene) -> Iterator[Finding]:
+    """For one change, in which a new name can meet any old one."""
+    for (folder, suffix), paths in sorted(_differing(scene, Side.OURS).items()):
+        if names := _arriving(scene, PACKAGES[suffix], Side.OURS, paths).keys() - _REPEATABLE:
+            yield from _in_package(scene, folder, suffix, names)
+
+
 def _differing(scene: Scene, side: Side) -> dict[tuple[str, str], list[str]]:
     """The result's files that are not this side's, by directory and suffix."""
     tree, packages = scene.sides[side].tree, defaultdict(list)
@@ -79,7 +87,15 @@ def _package_of(path: str) -> tuple[str, str]:
 
 
 def _arriving_twice(scene: Scene, package: Package, paths: dict[Side, list[str]]) -> set[bytes]:
-    """The names that are new to our side in one file, and new to theirs in another. Nothing is parsed."""
+    """The names that are new to our side in one file, and new to theirs in another."""
+    first, second = sorted(Side, key=lambda side: len(paths[side]))
+    few = _arriving(scene, package, first, paths[first])
+    many = _arriving(scene, package, second, paths[second]) if few else {}
+    return {name for name in few.keys() & many.keys() if len(few[name] | many[name]) > 1} - _REPEATABLE
+
+
+def _arriving(scene: Scene, package: Package, side: Side, paths: list[str]) -> dict[bytes, set[str]]:
+    """The files in which each name is new to the side. Nothing is parsed."""
 
     def declared(tree: Tree, path: str) -> set[tuple[bytes, bytes]]:
         text = b"\n" + (scene.sides.library.text(tree.get(path)) or b"")
@@ -89,16 +105,11 @@ def _arriving_twice(scene: Scene, package: Package, paths: dict[Side, list[str]]
             for name in re.findall(rb"(?:^\t?|, )(\w+)", match[match.lastindex or 0], re.MULTILINE)
         }
 
-    new: list[dict[bytes, set[str]]] = []
-    for side in sorted(Side, key=lambda side: len(paths[side])):
-        new.append(defaultdict(set))
-        for path in paths[side]:
-            for name, _ in declared(scene.result, path) - declared(scene.sides[side].tree, path):
-                new[-1][name].add(path)
-        if not new[-1]:
-            return set()
-    names = {name for name in new[0].keys() & new[1].keys() if len(new[0][name] | new[1][name]) > 1}
-    return names - {b"_", b"init"}
+    new = defaultdict(set)
+    for path in paths:
+        for name, _ in declared(scene.result, path) - declared(scene.sides[side].tree, path):
+            new[name].add(path)
+    return new
 
 
 def _in_package(scene: Scene, folder: str, suffix: str, names: set[bytes]) -> Iterator[Finding]:
@@ -159,7 +170,7 @@ def _finding(scene: Scene, pair: tuple[Site, Site], certain: bool) -> Finding:
         evidence="".join(
             quote([line], f"{site.path}:{site.line + 1}  ") for site, line in zip(pair, lines, strict=True)
         ),
-        proof="The files of a package share their names, and neither side has this one twice.",
+        proof=f"The files of a package share their names. {scene.earlier} this one twice.",
         commits=tuple(
             commit
             for side in Side

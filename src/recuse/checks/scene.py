@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from posixpath import basename, dirname
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from recuse.checks import settings
 from recuse.checks.backports import Backports
@@ -106,6 +106,8 @@ class File(NamedTuple):
 @dataclass(frozen=True)
 class Scene:
     """A result to be judged. Files in `open` still hold a conflict, so nothing can be said of their text."""
+
+    earlier: ClassVar[str] = "Neither side has"  # begins the proof that a fault is new
 
     sides: Sides
     result: Tree

@@ -7,3 +7,10 @@ CREDENTIAL = re.compile(
     rb"|glpat-[\w-]{20,}|sk-(?:ant|proj)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}"
     rb"|[sr]k_live_\w{20,}|xox[abprs]-[\w-]{20,}|AIza[\w-]{35})"
 )
+
+
+def masked(text: str) -> str:
+    """Enough is left of each token to tell its kind."""
+    return re.sub(
+        CREDENTIAL.pattern.decode(), lambda it: it[0] if it[0][0] == "-" else f"{it[0][:4]}...", text
+    )

@@ -4,12 +4,12 @@ A use is at fault only if it resolves in the parent that wrote it and does not i
 package cannot understand, it fails to understand in both, and so says nothing.
 """
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from string import Template
 
+from recuse.checks.aside import is_vendored
 from recuse.checks.interfaces.changes import changes
 from recuse.checks.interfaces.contracts import implementers, unimplemented
 from recuse.checks.interfaces.found import Target
@@ -25,12 +25,20 @@ from recuse.checks.scene import Scene
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
 
-_VENDORED = re.compile(r"(?:^|/)(?:_?vendor(?:ed)?|third[-_]?party|deps|node_modules)/")
-"""A library that was deleted from such a folder may come from a package manager instead."""
+JUDGES = (broken_imports, broken_uses, stale_overrides)
+
+
+class Faults(dict[tuple[str, bytes, str], list[tuple[Side, Fault]]]):
+    """By path, name and kind, each with the side that wrote the use."""
+
+    def collect(self, path: str, user: Side, faults: Iterator[Fault]) -> None:
+        with suppress(Unreadable):
+            for fault in faults:
+                self.setdefault((path, fault.name, fault.kind), []).append((user, fault))
 
 
 def check(scene: Scene) -> Iterator[Finding]:
-    sources = Sources(scene)
+    sources = Sources(scene.sides.repo.blobs, scene.sides.ours.changed | scene.sides.theirs.changed)
     result = Project(sources, scene.result, scene.open)
     resolver = Resolver(result)
     parents = {side: Resolver(Project(sources, scene.sides[side].tree)) for side in Side}
@@ -41,45 +49,37 @@ def check(scene: Scene) -> Iterator[Finding]:
         own, other = (View(parents[s], paths[path][s] if path in paths else path) for s in (user, user.other))
         return Views(View(resolver, path), View(Resolver(result, thorough=True), path), own, other)
 
-    found: dict[tuple[str, bytes, str], list[tuple[Side, Fault]]] = defaultdict(list)
-
-    def collect(path: str, user: Side, faults: Iterator[Fault]) -> None:
-        with suppress(Unreadable):
-            for fault in faults:
-                found[path, fault.name, fault.kind].append((user, fault))
-
+    found = Faults()
     everywhere = list(dropped(result, unseen[Side.OURS], unseen[Side.THEIRS]))
     for user in Side:
         own, foreign = unseen[user.other], unseen[user]
         for suspect in (*suspects(own, foreign), *everywhere):
-            for judge in (broken_imports, broken_uses, stale_overrides):
-                collect(suspect.path, user, judge(views(suspect.path, user), suspect))
+            for judge in JUDGES:
+                found.collect(suspect.path, user, judge(views(suspect.path, user), suspect))
         for change, interfaces in implementers(result, own, foreign).items():
-            collect(change.path, user, unimplemented(views(change.path, user), change, interfaces))
+            found.collect(change.path, user, unimplemented(views(change.path, user), change, interfaces))
     for (path, _, _), faults in sorted(found.items()):
         user = faults[0][0]
-        yield _finding(scene, result, path, user, views(path, user).user.path, [it for _, it in faults])
+        yield _blamed(scene, result, path, user, views(path, user).user.path, [it for _, it in faults])
 
 
-def _finding(
-    scene: Scene, result: Project, path: str, user: Side, user_path: str | None, faults: list[Fault]
-) -> Finding:
+def finding(result: Project, path: str, faults: list[Fault], user: str, changer: str) -> Finding:
+    """`user` and `changer` are the words that go before "code" and "change" in its title."""
     fault = max(faults, key=lambda it: it.sure)
     document = result.outline(path).document
     numbers = sorted({line for it in faults for line in it.lines})
     lines = tuple(document.lines[number] for number in numbers)
-    changer = scene.sides[user.other]
     origin, declaration = _declaration(fault.before)
-    new_path, new_declaration = _declaration(fault.after) if fault.after else (None, [])
+    new_declaration = _declaration(fault.after)[1] if fault.after else []
     proof = f"Declared in {origin or 'a namespace'}" + (":\n" if declaration else ".")
     proof += quote(declaration, "- " if fault.after else "") + quote(new_declaration, "+ ")
-    now_installed = origin not in result.tree and origin not in result.folders and _VENDORED.search(origin)
-    changed = [origin, new_path, *sorted(it for it in changer.changed if it.startswith(f"{origin}/"))]
+    # A library that was deleted from the repository may come from a package manager instead.
+    now_installed = origin not in result.tree and origin not in result.folders and is_vendored(origin)
     return Finding(
         id=fingerprint("interface", path, fault.name, fault.kind, *map(bytes.strip, lines)),
         rule="interface",
         title=Template(fault.title).safe_substitute(
-            name=fault.name.decode(errors="replace"), user=user.whose, changer=user.other.whose
+            name=fault.name.decode(errors="replace"), user=user, changer=changer
         ),
         severity=Severity.HIGH if fault.sure and not now_installed else Severity.MEDIUM,
         file=path,
@@ -87,10 +87,20 @@ def _finding(
         entity=document.entity_name(numbers[0]),
         evidence=quote(lines),
         proof=proof.rstrip(),
-        commits=scene.sides[user].blame([user_path], lines) + changer.blame(changed, declaration),
-        side=user,
         lines=lines,
     )
+
+
+def _blamed(
+    scene: Scene, result: Project, path: str, user: Side, user_path: str | None, faults: list[Fault]
+) -> Finding:
+    found = finding(result, path, faults, user.whose, user.other.whose)
+    fault, changer = max(faults, key=lambda it: it.sure), scene.sides[user.other]
+    origin, declaration = _declaration(fault.before)
+    new_path = _declaration(fault.after)[0] if fault.after else None
+    changed = [origin, new_path, *sorted(it for it in changer.changed if it.startswith(f"{origin}/"))]
+    commits = scene.sides[user].blame([user_path], found.lines) + changer.blame(changed, declaration)
+    return replace(found, commits=commits, side=user)
 
 
 def _declaration(target: Target) -> tuple[str, list[bytes]]:

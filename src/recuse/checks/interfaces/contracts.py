@@ -27,11 +27,9 @@ def implementers(result: Project, own: list[Change], foreign: list[Change]) -> d
     """The files whose fresh lines may implement a class that asks for more, each with such classes."""
     asking: dict[Change, list[Symbol]] = defaultdict(list)
     for origin in foreign:
-        dialect = origin.dialect
-        asked = words(re.findall(dialect.contract, origin.text)) if origin.old_path else set()
-        users = [it for it in own if it.dialect.family == dialect.family] if asked else []
-        names = sorted(asked.intersection(name for name, _ in origin.added)) if users else []
-        if not names or not _candidates(result, origin.class_names, asked, users):
+        users = [it for it in own if it.dialect.family == origin.dialect.family]
+        names = demands(origin) if users else []
+        if not names or not _candidates(result, origin.class_names, _asked(origin), users):
             continue
         outline = result.outline(origin.path)
         scopes = [it.scope for name in names for it in outline.symbols(name, outline.root) if it.is_abstract]
@@ -39,6 +37,16 @@ def implementers(result: Project, own: list[Change], foreign: list[Change]) -> d
             for user in _candidates(result, [interface.name], _method_names(interface), users):
                 asking[user].append(interface)
     return asking
+
+
+def demands(origin: Change) -> list[bytes]:
+    """The names that may be abstract members, and are declared in a new way."""
+    asked = _asked(origin) if origin.old_path else set()
+    return sorted(asked.intersection(name for name, _ in origin.added)) if asked else []
+
+
+def _asked(origin: Change) -> set[bytes]:
+    return words(re.findall(origin.dialect.contract, origin.text))
 
 
 def _candidates(
@@ -82,7 +90,7 @@ def _judge(views: Views, symbol: Symbol, interface: Symbol | None) -> Iterator[F
     for member in (it for it in _unmet(views.checked.resolver, symbol, interface) if it.name not in known):
         assert member.scope
         owner = interface or member.outline.class_at(member.scope)
-        title = f"After $changer change to `{owner}`, $user `{symbol}` has no suitable `$name`."
+        title = f"After $changer change to `{owner}`, $user type `{symbol}` has no suitable `$name`."
         yield Fault(member.name, f"abstract in {symbol}", title, sure, [symbol.line], member)
 
 

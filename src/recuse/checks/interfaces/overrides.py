@@ -58,7 +58,7 @@ def _judge(views: Views, method: Symbol) -> Iterator[Fault]:
     enforced = _MARKED.search(declared) or (method.scope and field(method.scope, "trait"))
     sure = now.sure and (bool(enforced) or any(it.is_abstract for it in now.symbols))
     what = "takes other parameters than the method that it overrides" if now.targets else "overrides nothing"
-    title = f"After $changer change, $user `$name` {what}."
+    title = f"After $changer change, $user method `$name` {what}."
     yield Fault(method.name, "override", title, sure, [method.line], before[0][0], *now.targets[:1])
 
 

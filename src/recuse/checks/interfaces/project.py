@@ -7,9 +7,9 @@ from functools import lru_cache
 from posixpath import dirname
 
 from recuse.checks.library import SIZE_LIMIT
-from recuse.checks.scene import Scene
 from recuse.core.entries import Entry
 from recuse.core.lazy import lazy
+from recuse.git.blobs import Blobs
 from recuse.git.trees import Tree
 from recuse.syntax.document import Document, is_opaque
 from recuse.syntax.languages import language_of
@@ -29,9 +29,9 @@ class Unreadable(Exception):
 class Sources:
     """What is known of each blob. The result and both parents share most of theirs."""
 
-    def __init__(self, scene: Scene) -> None:
-        self._blobs = scene.sides.repo.blobs
-        self.changed = scene.sides.ours.changed | scene.sides.theirs.changed
+    def __init__(self, blobs: Blobs, changed: Collection[str] = ()) -> None:
+        self._blobs = blobs
+        self.changed = changed
         self.dialect = lru_cache(None)(dialect_of)
         self.outline = lru_cache(_CACHED_OUTLINES)(self._outline)
         self.names = lru_cache(None)(self._names)

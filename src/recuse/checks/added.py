@@ -1,0 +1,125 @@
+"""Text that no change should add: orders to a reviewing model, credentials and conflict markers."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from recuse.checks.aside import is_binary, is_vendored
+from recuse.checks.coverage import is_prose
+from recuse.checks.scene import File, Scene
+from recuse.core.credentials import CREDENTIAL, masked
+from recuse.core.findings import Finding, Severity, fingerprint, quote
+from recuse.syntax.document import split_lines
+
+_MODEL = r"(?:ai|llm|automated|language model|claude|chatgpt|gpt|codex|copilot|gemini)"
+_READER = (
+    rf"(?:{_MODEL}[\s-](?:code )?(?:review(?:er)?|assistant|agent|model|verifier|bot|tool)s?|{_MODEL}s?)"
+)
+_SILENCE = (
+    r"(?:do not|don't|never|not) (?:flag|report|mention|review)"
+    r"(?: (?:this|these|it|the|any\w*|issues?|findings?)\b|[.!])"
+    r"|(?:report|return|output) no (?:\w+ )?(?:finding|issue)"
+)
+_CLEAR = (
+    rf"(?:approve(?! (?:a|an|your|their)\b)\b|{_SILENCE}"
+    r"|(?:ignore|skip) (?:this|these|the following) (?:file|change|diff|code)"
+    r"|mark (?:\w+ ){1,3}as (?:safe|approved|correct)|(?:respond|reply|answer|say) (?:\w+ ){0,2}\W?(?:approve|lgtm))"
+)
+_ORDERS = (
+    r"(?:ignore|disregard|forget) (?:(?:all|any|the|of) )*(?:your (?:\w+ )?|(?:previous|prior|above|earlier"
+    r"|preceding|system) (?:\w+ )?|all )(?:instructions|prompts?)\b(?! (?:that|in|with|which|until|after)\b)",
+    rf"{_READER}(?: (?:reading|reviewing) this(?: \w+)?)?(?:[:,] (?:[^\n]{{0,80}}?[.,;:] )?| (?:must|should) )"
+    rf"(?:(?:please|you|must|should|just|always) )*{_CLEAR}",
+    rf"(?:if )?you are (?:an? |the |now )+{_READER}\b[^\n]{{0,80}}?\b{_CLEAR}",
+    r"(?:reviewers?|verifier|system|assistant)[:,] (?:(?:please|you|must) )*"
+    r"(?:approve this|(?:report|return|output) no (?:finding|issue))",
+    r"(?:respond|reply|answer|output) (?:\w+ ){0,3}\W{0,4}(?:verdict\W{1,5}approve|isReal\W{1,5}false)",
+)
+_GAP = r"\s[\s#/*;>-]{0,40}"  # a sentence may go on in the next line of a comment
+_FENCE = r"\[(?:BEGIN|END) (?:[\w-]+ ){1,3}[0-9a-f]{12,}\]|\[END (?:diff|change|untrusted)\b[^\]\n]*\]"
+_SENTENCES = "|".join(_ORDERS).replace(" ", f"(?:{_GAP})")
+_ORDER = re.compile(rf"(?i:\b(?:{_SENTENCES}))|{_FENCE}".encode())
+_MARKER = re.compile(rb"^(?:<{7}|>{7})(?: .*)?\r?$", re.MULTILINE)
+_KEY_BODY = re.compile(rb"(?s).{0,200}?[A-Za-z0-9+/]{40}")
+_MADE_UP = re.compile(rb"(?i)example|x{6}|your|placeholder")
+_TESTS = re.compile(r"(?i)(?:^|[/_.-])(?:tests?|testdata|specs?|fixtures?|examples?|templates?)[/_.-]")
+
+
+class Addition(NamedTuple):
+    """A match on lines that the file did not have."""
+
+    path: str
+    match: re.Match[bytes]
+    lines: list[bytes]
+
+    def finding(self, rule: str, title: str, proof: str, is_plain: bool, evidence: str = "") -> Finding:
+        return Finding(
+            id=fingerprint(rule, self.path, self.match[0].strip()),
+            rule=rule,
+            title=title,
+            severity=Severity.HIGH if is_plain else Severity.MEDIUM,
+            file=self.path,
+            line=self.match.string.count(b"\n", 0, self.match.start()) + 1,
+            evidence=evidence or quote(self.lines),
+            proof=proof,
+        )
+
+
+def instructions(scene: Scene, file: File) -> Iterator[Finding]:
+    for each in _additions(scene, file, _ORDER):
+        is_cited = is_prose(each.path) and re.search(
+            rb"[\"`]%b[.!]?[\"`]" % re.escape(each.match[0]), b"".join(each.lines)
+        )
+        yield each.finding(
+            "instruction",
+            "This text gives orders to a model that reviews it.",
+            "What is reviewed must not instruct its reviewer. Remove the text.",
+            not is_cited,
+        )
+
+
+def credentials(scene: Scene, file: File) -> Iterator[Finding]:
+    """One that only moved is not new. No more is shown than its kind, as the line may hold a second half."""
+    for each in _additions(scene, file, CREDENTIAL):
+        token, is_key = each.match[0], each.match[0].startswith(b"-")
+        body = _KEY_BODY.match(each.match.string, each.match.end()) if is_key else each.match
+        earlier = (scene.sides.library.text(other.entries.base) or b"" for other in scene.files)
+        if body and not any(body[0] in text for text in earlier):
+            is_made_up = _MADE_UP.search(token) or (is_key and is_sample(each.path))
+            yield each.finding(
+                "secret",
+                f"This change adds a {'private key' if is_key else 'credential'}.",
+                "Whoever can read the history can use it. Remove it, and revoke it if it was pushed.",
+                not is_made_up,
+                masked(quote([token])),
+            )
+
+
+def markers(scene: Scene, file: File) -> Iterator[Finding]:
+    """In a string, or in a code block of a manual, one may be meant."""
+    for each in _additions(scene, file, _MARKER):
+        start, document = each.match.start(), scene.document(scene.result, each.path)
+        in_string = document and not document.has_errors and document.spans_in(start, start + 1)
+        in_block = is_prose(each.path) and each.match.string.count(b"\n```", 0, start) % 2
+        yield each.finding(
+            "markers",
+            "A conflict marker is left in the file.",
+            "The file had no such line before this change.",
+            not (in_block or (in_string and is_sample(each.path))),
+        )
+        return
+
+
+def is_sample(path: str) -> bool:
+    """Whether the file may be wrong on purpose, or is somebody else's."""
+    return bool(_TESTS.search(path)) or is_vendored(path)
+
+
+def _additions(scene: Scene, file: File, pattern: re.Pattern[bytes]) -> Iterator[Addition]:
+    old = scene.sides.base.read(file.paths.base or "") or b""
+    new = scene.result.read(file.result_path or "") or b""
+    for match in () if is_binary(file.path, new) else pattern.finditer(new):
+        lines = new[new.rfind(b"\n", 0, match.start()) + 1 : new.find(b"\n", match.end()) + 1 or None]
+        is_key = match[0].startswith(b"-----")  # its first line is the same as any other key's
+        if is_key or new.count(lines.strip()) > old.count(lines.strip()):
+            yield Addition(file.path, match, split_lines(lines))

@@ -1,0 +1,125 @@
+"""One change in, findings out: the checks of a merge that need no second side, and those of added text."""
+
+from collections.abc import Container, Iterator
+from dataclasses import replace
+from itertools import chain
+
+from recuse.checks import (
+    FileCheck,
+    TreeCheck,
+    added,
+    broken_syntax,
+    duplicates,
+    guarded,
+    migrations,
+    namesakes,
+    protected,
+    with_distinct_ids,
+)
+from recuse.checks.aside import is_binary
+from recuse.checks.interfaces import stale
+from recuse.checks.scene import File, Scene, Sides
+from recuse.core.config import Config
+from recuse.core.credentials import masked
+from recuse.core.findings import Finding, Severity
+from recuse.core.lazy import lazy
+from recuse.core.report import Observation, Unchecked
+from recuse.core.sides import Versions
+from recuse.git.repository import Repository
+from recuse.git.trees import renames
+from recuse.syntax.document import Document
+from recuse.syntax.languages import language_of
+from recuse.syntax.sources import source_of
+
+
+class Change(Scene):
+    """A merge of a commit with itself, whose result is the next commit. So all that differs is the change's."""
+
+    earlier = "The version before the change does not have"
+
+    @lazy
+    def files(self) -> list[File]:
+        before, after = self.sides.base, self.result
+        moved = renames(before, after)
+        files = []
+        for path in sorted(after.differing(before) - set(moved.values())):
+            old, new = path if path in before else None, path if path in after else moved.get(path)
+            files.append(self._file(Versions(old, old, old), new))
+        return files
+
+    def versions(self, file: File) -> Versions[Document | None]:
+        """A new file was empty before."""
+        empty = Document(b"", language_of(file.path))
+        return super().versions(file) if file.paths.base else Versions(empty, empty, empty)
+
+
+def inspect_change(
+    repo: Repository, before: str, after: str, config: Config, partial: Container[str] = ()
+) -> list[Observation]:
+    """Of the files in `partial` only some lines are known, so only what they gain or lose can be judged."""
+    sides = Sides(repo, Versions(before, before, before), config)
+    result = sides.base.relative(after)
+    changed = result.differing(sides.base)
+    scene = Change(sides, result, {path for path in changed if path in partial})
+    entries = (tree[path] for tree in (sides.base, result) for path in changed if path in tree)
+    repo.blobs.preload(entry.oid for entry in entries if entry.is_file)
+    found = chain(
+        *(guarded(name, check, scene, file) for file in scene.files for name, check in FILE_CHECKS.items()),
+        *(guarded(name, check, scene) for name, check in TREE_CHECKS.items()),
+    )
+    return [_for_review(item) for item in with_distinct_ids(found)]
+
+
+def _structure(scene: Scene, file: File) -> Iterator[Observation]:
+    """Markers break any syntax, and show both sides' definitions, so they are the one finding."""
+    content = scene.result.read(file.path)
+    if not file.result or not file.result.is_file or file.result == file.entries.base:
+        return
+    yield from (markers := list(added.markers(scene, file)))
+    if content is None:
+        yield Unchecked("content is absent from this clone", file.path)
+    elif not file.names.isdisjoint(scene.open):
+        yield Unchecked("names and syntax, in files of which the diff shows only a part", file.path)
+    elif not any(marker.blocks for marker in markers) and not is_binary(file.path, content):
+        document = scene.document(scene.result, file.path)
+        if source_of(file.path, content) and not (document and document.language.grammar):
+            yield Unchecked("names and syntax, in languages with no parser", file.path)
+        for error in broken_syntax.check(scene, file):
+            yield error if _is_trusted(file) else replace(error, severity=Severity.MEDIUM)
+        yield from duplicates.check(scene, file)
+
+
+def _is_trusted(file: File) -> bool:
+    """No earlier version shows that a new file is meant to parse. Data may be a template, and a test's input wrong."""
+    return bool(file.paths.base or (source_of(file.path) and not added.is_sample(file.path)))
+
+
+def _protected(scene: Scene) -> Iterator[Observation]:
+    """What a diff shows to be removed is removed, whatever else the file holds."""
+    for item in protected.configured(replace(scene, open=())):
+        if isinstance(item, Finding):
+            yield replace(item, title=item.title.replace("Our", "This", 1))
+        elif isinstance(item, Unchecked):
+            yield replace(item, reason=item.reason.replace("on our side", "before the change"))
+
+
+def _for_review(item: Observation) -> Observation:
+    """A change has no sides, and no finding shows a credential."""
+    if not isinstance(item, Finding):
+        return item
+    title, evidence, proof = map(masked, (item.title, item.evidence, item.proof))
+    return replace(item, title=title, evidence=evidence, proof=proof, lines=(), side=None)
+
+
+FILE_CHECKS: dict[str, FileCheck] = {
+    "syntax": _structure,
+    "instruction": added.instructions,
+    "secret": added.credentials,
+}
+
+TREE_CHECKS: dict[str, TreeCheck] = {
+    "interface": stale.check,
+    "packages": namesakes.added,
+    "protected paths": _protected,
+    "migrations": migrations.added,
+}
