@@ -41,13 +41,19 @@ def place(finding: Finding) -> str:
     return f"{finding.file}\n{finding.entity}".strip()
 
 
+def innermost(document: Document, span: range) -> range | None:
+    """The lines of the innermost entity around these."""
+    around = (
+        _lines(document, entity) for entity in reversed(document.entities) if not document.language.data
+    )
+    return next((lines for lines in around if lines.start <= span.start and span.stop <= lines.stop), None)
+
+
 def enclosing(document: Document, span: range) -> range:
     """The lines of the innermost entity around these, with a margin."""
     first, last = span.start - _MARGIN, span.stop + _MARGIN
-    around = [_lines(document, entity) for entity in document.entities if not document.language.data]
-    around = [lines for lines in around if lines.start <= span.start and span.stop <= lines.stop]
-    if around:
-        first, last = min(first, around[-1].start), max(last, around[-1].stop)
+    if around := innermost(document, span):
+        first, last = min(first, around.start), max(last, around.stop)
     return range(max(first, span.start - _REACH, 0), min(last, span.stop + _REACH, len(document.lines)))
 
 

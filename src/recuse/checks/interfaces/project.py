@@ -1,6 +1,5 @@
 """The source files of one tree, and which of them declare a name."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import lru_cache
@@ -15,6 +14,7 @@ from recuse.syntax.document import Document, is_opaque
 from recuse.syntax.languages import language_of
 from recuse.syntax.symbols.dialect import Dialect
 from recuse.syntax.symbols.dialects import dialect_of
+from recuse.syntax.symbols.guesses import word
 from recuse.syntax.symbols.headers import class_heads, scan, words
 from recuse.syntax.symbols.outline import Outline
 
@@ -103,11 +103,10 @@ class Project:
 
     def mentioning(self, name: bytes, family: str, folder: str | None = None) -> list[str]:
         """The files that could declare the name in any way."""
-        word = re.compile(rb"%b\b(?<!\w%b)" % (re.escape(name), re.escape(name)))
         return [
             path
             for path, text in self.files(family, folder).items()
-            if (path in self.sources.changed if text is None else name in text and word.search(text))
+            if (path in self.sources.changed if text is None else name in text and word(name).search(text))
         ]
 
     def heirs(self, names: Collection[bytes], family: str) -> set[bytes]:

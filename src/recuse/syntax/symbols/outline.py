@@ -18,6 +18,7 @@ from recuse.syntax.symbols.names import Chain, Import, Symbol, Use, is_name, nam
 from recuse.syntax.symbols.routes import field
 
 _PROSE_TYPES = re.compile(r"comment|string_(content|fragment)|literal_content|heredoc|^text$")
+_ASSIGNED = re.compile(rb"\s*+(?:\w++ )*?(\w++) ?[:=]")
 _WRAPPERS = ("decorated_definition", "variable_declaration")
 
 
@@ -109,6 +110,24 @@ class Outline:
         elif kind is Kind.PARAMETER and (body := field(scopes[0], "body")) and body.start_byte < start:
             scope = None
         return Symbol(self, name_of(chain[0]), kind, nodes, scope)
+
+    def declared_around(self, lines: range) -> Iterator[tuple[bytes, int]]:
+        """Name and line of the innermost entity at each line, or else of its constant. A constructor is its class."""
+        starts, constructors = self.document.starts, self.dialect.constructor.decode().split()
+        entities = [it for it in self.document.entities if it.place[-1] not in constructors]
+        entities = [it for it in entities if it.start < starts[lines.stop] and starts[lines.start] < it.end]
+        places = {}
+        for start, end in list(pairwise(starts[lines.start : lines.stop + 1])) or [
+            (starts[lines.start],) * 2
+        ]:
+            if around := [it for it in entities if it.start < end and start < it.end]:
+                places[around[-1].node.byte_range] = re.split("[.:]", around[-1].place[-1])[-1].encode()
+            elif assigned := _ASSIGNED.match(self.text, start, end):
+                places[start, end] = assigned[1]
+        for (start, end), name in places.items():
+            symbols = (self.symbol_at(self.chain(node)) for node in self.occurrences(name, start, end))
+            if symbol := next(filter(None, symbols), None):
+                yield name, symbol.line
 
     def is_private(self, offset: int) -> bool:
         """Whether other files cannot see what the top-level statement at the offset declares."""

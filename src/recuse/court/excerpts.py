@@ -1,0 +1,50 @@
+"""Related code, cut to what tells most for its tokens."""
+
+from dataclasses import dataclass
+from textwrap import dedent
+
+from recuse.syntax.document import Document, indent_of
+
+_DEFINITION = 8  # lines
+_STATEMENT = 4
+_WIDTH = 140
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    path: str
+    line: int  # of its first line, from 1
+    kind: str  # "definition" or "caller"
+    text: str
+
+
+def definition_at(path: str, document: Document, line: int) -> Excerpt:
+    """The signature and the first lines."""
+    return Excerpt(path, line + 1, "definition", _statement(document, line, _DEFINITION))
+
+
+def call_at(path: str, document: Document, line: int) -> Excerpt:
+    """The statement, from the line that opens it if that is near."""
+    parent = document.parents[line]
+    if max(line - _STATEMENT, -1) < parent and document.lines[parent].rstrip().endswith(
+        (b"(", b"[", b",", b"=")
+    ):
+        line = parent
+    return Excerpt(path, line + 1, "caller", _statement(document, line, _STATEMENT))
+
+
+def _statement(document: Document, first: int, limit: int) -> str:
+    """The line and those that are indented under it. Dots show where it is cut."""
+    lines, depth = [document.lines[first]], len(indent_of(document.lines[first]))
+    for line in document.lines[first + 1 : first + 3 * limit]:
+        goes_on = len(indent_of(line)) == depth and line.lstrip().startswith((b")", b"]", b"}", b"{"))
+        if not (line.isspace() or goes_on or len(indent_of(line)) > depth):
+            break
+        lines.append(line)
+    while lines[-1].isspace():
+        lines.pop()
+    shown = [line.rstrip().decode(errors="replace") for line in lines[:limit]]
+    cut = dedent("\n".join(shown)).split("\n")
+    return "\n".join(it if len(it) <= _WIDTH else f"{it[:_WIDTH]}..." for it in cut) + "\n..." * (
+        len(lines) > limit
+    )
