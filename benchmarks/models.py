@@ -54,6 +54,12 @@ from recuse.workflows.replay import agrees
 from recuse.workflows.settle import settle
 
 ANCHOR = 3  # lines on each side of a region that the committed file must still have
+GROUNDS = {
+    "It drops": "a declared drop",
+    "The executor is in doubt": "the executor's doubt",
+    "The judge is in doubt": "the judge's doubt",
+    "The tools are in doubt": "the tools' doubt",
+}
 COMMENT = re.compile(rb"\s*(#\s|//|/\*|\*[\s/])")
 
 
@@ -193,9 +199,7 @@ def events(case: Case, hearing: Hearing, committed: bytes, record: Record) -> It
     right = hearing.new is not None and is_right(hearing.new, committed, case)
     yield hearing.ending, right
     if hearing.ending is Ending.SUGGESTED:
-        ground = (
-            "a declared drop" if "It drops" in hearing.why else "doubt" if "doubt" in hearing.why else "other"
-        )
+        ground = next((name for said, name in GROUNDS.items() if said in hearing.why), "another reason")
         yield f"suggested, for {ground}", right
 
 
@@ -206,11 +210,11 @@ def report(cases: list[Case], heard: list[tuple[Hearing, bytes]], client: Client
             counts[event] += 1
             agreeing[event] += right
     print(f"{len(cases)} conflicts from {len({case.repo for case in cases})} forks")
-    print(f"{'':32}{'conflicts':>10}{'agree':>7}{'wrong':>7}")
+    print(f"{'':36}{'conflicts':>10}{'agree':>7}{'wrong':>7}")
     rows = ["first answers, unchecked", *(each for each in Ending if each is not Ending.WITHHELD)]
     for event in dict.fromkeys([*rows, "stopped by the tools", "stopped by the judge", *sorted(counts)]):
         wrong = f"{1 - agreeing[event] / counts[event]:.0%}" if counts[event] else "-"
-        print(f"{event:32}{counts[event]:>10}{agreeing[event]:>7}{wrong:>7}")
+        print(f"{event:36}{counts[event]:>10}{agreeing[event]:>7}{wrong:>7}")
     for role, used in by_role(client.spent.values()).items():
         calls, given, written = (used[key] / len(cases) for key in ("calls", "input_tokens", "output_tokens"))
         print(f"{role}, per conflict: {calls:.2f} calls, about {given:,.0f} tokens in and {written:,.0f} out")

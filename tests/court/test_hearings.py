@@ -129,6 +129,45 @@ def test_what_only_a_person_may_take(fork, actor, executor, judge, why):
     assert fork.read("shop.py") == fork.blob(outcome.report["suggested_tree"], "shop.py")
 
 
+OLD = "".join(f"    order.step_{letter}()\n" for letter in "abcdefghij")
+
+
+@pytest.mark.parametrize(
+    ("versions", "executor", "judge", "why"),
+    [
+        (
+            ("    tax = rate(order)\n", "    tax = rate(order)\n    log(tax)\n", "    duty = rate(order)\n"),
+            'resolve(part("theirs") + "    log(tax)\\n")',
+            CONFIRM,
+            "uses tax, which their side replaced",
+        ),
+        ((OLD, OLD + TAX, ""), f"resolve({TAX!r})", CONFIRM, "Their side removed all the code"),
+        (
+            (OLD, OLD + TAX, OLD.replace("()", "(amount)")),
+            f"resolve(part('theirs') + {TAX!r})",
+            CONFIRM,
+            "changed much of this code",
+        ),
+        (BOTH_REWRITE, declaring(ADAPTED.replace("2 *", "3 *"), "adapted"), CONFIRM, "neither side chose: 3"),
+        (
+            ("", TAX, DISCOUNT),
+            KEEP_BOTH,
+            "say(verdict='APPROVE', findings=[dict(title='The order is a choice.', severity='MEDIUM')])",
+            "The order is a choice.",
+        ),
+    ],
+)
+def test_a_sound_answer_that_is_a_choice_is_only_suggested(fork, actor, versions, executor, judge, why):
+    outcome = merge(diverge(fork, versions), actor(executor), actor(judge))
+    (finding,) = outcome.report["blocking"]
+    assert endings(outcome) == ["suggested"] and why in finding["proof"] and finding["suggestion"]
+
+
+def test_a_remark_of_the_judge_is_no_doubt(fork, actor):
+    judge = actor("say(verdict='APPROVE', findings=[dict(title='A long line.', severity='LOW')])")
+    assert merge(diverge(fork), actor(KEEP_BOTH), judge).status == 0
+
+
 def test_one_vendor_only_suggests_unless_allowed(fork, actor):
     both = actor(f"{KEEP_BOTH} if request['role'] == 'executor' else approve()")
     outcome = merge(diverge(fork), both, both)
@@ -194,7 +233,7 @@ def test_line_endings_follow_the_file(fork, actor):
 
 
 def test_a_comment_that_marks_a_difference_needs_no_declaration(fork, actor):
-    text = f"{DISCOUNT}    # Fork: tax is due on the discounted amount.\n{TAX}"
+    text = f"{DISCOUNT}    # Fork: since 2019, tax is due on the discounted amount.\n{TAX}"
     assert merge(diverge(fork), actor(f"resolve({text!r})"), actor("approve()")).status == 0
 
 
@@ -263,3 +302,15 @@ def test_the_judge_reads_a_finished_merge_in_an_audit(fork, actor):
     assert fork.audit("HEAD~1..HEAD", *models(judge, judge)).status == 1 and judge.calls == 1
     assert fork.json("audit", "HEAD", "--model", actor("sys.exit(1)").spec).status == 3
     assert fork.recuse("audit", "HEAD", "--judge").status == 2
+
+
+def test_a_long_function_is_shown_whole_and_a_long_class_is_not(fork, actor):
+    steps = "".join(f"    step_{number}()\n" for number in range(100))
+    methods = "".join(f"    def step_{number}(self):\n        pass\n" for number in range(100))
+    templates = {"long.py": f"def run(order):\n{steps}", "wide.py": f"class Run:\n{methods}"}
+    fork.diverge(*({path: each + text for path, each in templates.items()} for text in ("", TAX, DISCOUNT)))
+    executor = actor(KEEP_BOTH)
+    merge(fork, executor, actor("approve()"))
+    shown = {path: next(each for each in executor.prompts if path in each) for path in templates}
+    assert templates["long.py"] in shown["long.py"]
+    assert "step_99(" in shown["wide.py"] and "step_50(" not in shown["wide.py"]

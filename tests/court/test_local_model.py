@@ -3,24 +3,40 @@
 import os
 
 import pytest
-from shop import DISCOUNT, TAX, diverge
+from shop import DISCOUNT, KEEP_BOTH, TAX, diverge
 
 URL = os.environ.get("LOCAL_MODEL_URL")
+pytestmark = pytest.mark.skipif(not URL, reason="LOCAL_MODEL_URL is not set")
 
 
-@pytest.mark.skipif(not URL, reason="LOCAL_MODEL_URL is not set")
-def test_a_real_model_loses_nothing_and_is_paid_once(fork, configure):
+@pytest.fixture
+def merge(fork, configure):
+    """Merge with the real model in each role that the options leave. It loses nothing, and is paid once."""
     configure(f"""
         server = [{{ name = "local", url = "{URL}" }}]
         default.model = "local:{os.environ.get("LOCAL_MODEL_NAME", "any")}"
         limits = {{ answer_tokens = 500, rounds = 2, timeout = 900 }}
     """)
-    outcome = diverge(fork).json("merge", "upstream", "--allow-same-vendor")
-    (hearing,) = outcome.report["hearings"]
-    print(*(f"{turn['speaker']}: {turn['text']}" for turn in hearing["turns"]), hearing["why"], sep="\n")
-    assert outcome.report["stats"]["models"]["executor"]["output_tokens"] > 0
-    assert (outcome.status == 0) == (hearing["ending"] == "settled")
-    is_adapted = any(decision["adapted"] for decision in outcome.report["decisions"])
-    assert is_adapted or all(line.strip() in fork.read("shop.py") for line in (TAX, DISCOUNT))
-    if hearing["ending"] != "unfinished":
-        assert fork.json("resume", "--max-calls", "0").status == outcome.status
+
+    def run(*options):
+        outcome = diverge(fork).json("merge", "upstream", *options)
+        (hearing,) = outcome.report["hearings"]
+        print(*(f"{turn['speaker']}: {turn['text']}" for turn in hearing["turns"]), hearing["why"], sep="\n")
+        assert (outcome.status == 0) == (hearing["ending"] == "settled")
+        is_adapted = any(decision["adapted"] for decision in outcome.report["decisions"])
+        assert is_adapted or all(line.strip() in fork.read("shop.py") for line in (TAX, DISCOUNT))
+        if hearing["ending"] != "unfinished":
+            assert fork.json("resume", "--max-calls", "0").status == outcome.status
+        return outcome.report
+
+    return run
+
+
+def test_a_real_model_in_both_roles(merge):
+    assert merge("--allow-same-vendor")["stats"]["models"]["executor"]["output_tokens"] > 0
+
+
+def test_a_real_judge_of_a_sound_answer(merge, actor):
+    """A small executor seldom gets past the tools, so a script stands in for it."""
+    (hearing,) = merge("--model", f"executor={actor(KEEP_BOTH).spec}")["hearings"]
+    assert any(turn["speaker"] == "judge" and turn["model"].startswith("local:") for turn in hearing["turns"])

@@ -4,7 +4,7 @@ All of it comes from the two sides, so it is the same however far the merge has 
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import unified_diff
 from itertools import islice
@@ -19,12 +19,14 @@ from recuse.syntax.languages import language_of
 
 _MARGIN = 12  # lines shown on each side of a region, at least
 _REACH = 300  # and at most, however long its entity is
-_COMMITS = 4  # of each side
-_MESSAGE = 600  # characters
-_DEFINITIONS = 5
-_DEFINITION = 30  # lines
+_NEIGHBOURS = 25  # or, in an entity that mostly holds others, such as a class
+_COMMITS = 3  # of each side
+_MESSAGE = 400  # characters
+_DEFINITIONS = 4
+_DEFINITION = 16  # lines
 _COMMON = 6  # a name that a side wrote in more files than this tells nothing
-_ELSEWHERE = 70  # lines of each side's other changes
+_RARE = 12  # nor does one that the file has more often than this
+_ELSEWHERE = 30  # lines of each side's other changes
 _LONGEST = 30_000  # characters of any one part, since a line can be of any length
 _NAME = re.compile(rb"[A-Za-z_]\w{3,}")
 
@@ -50,11 +52,18 @@ def innermost(document: Document, span: range) -> range | None:
 
 
 def enclosing(document: Document, span: range) -> range:
-    """The lines of the innermost entity around these, with a margin."""
-    first, last = span.start - _MARGIN, span.stop + _MARGIN
-    if around := innermost(document, span):
-        first, last = min(first, around.start), max(last, around.stop)
-    return range(max(first, span.start - _REACH, 0), min(last, span.stop + _REACH, len(document.lines)))
+    """The lines of the innermost entity around each end of these, with a margin."""
+    entities = [_lines(document, entity) for entity in document.entities]
+
+    def home(line: int) -> range:
+        own = innermost(document, range(line - 1, line + 1)) or range(line, line)
+        inner = {number for each in entities if each.start in own[1:] for number in each}
+        reach = _NEIGHBOURS if 2 * len(inner) > len(own) else _REACH
+        return range(max(own.start, line - reach), min(own.stop, line + reach))
+
+    first = min(span.start - _MARGIN, home(span.start).start)
+    last = max(span.stop + _MARGIN, home(span.stop).stop)
+    return range(max(first, 0), min(last, len(document.lines)))
 
 
 class Background:
@@ -108,15 +117,16 @@ class Background:
                                 yield f"{side} {home}:", text
 
     def _elsewhere(self, path: str, side: Side, code: Versions[bytes], names: set[bytes]) -> str:
-        """The side's other changes to the file that share most names with the region."""
+        """The side's other changes to the file that share most rare names with the region."""
         branch = self._sides[side]
         old, new = self._document(None, branch.origin_of(path) or path), self._document(side, path)
         if not old or not new:
             return ""
         before, after = (as_text(each.lines).splitlines(True) for each in (old, new))
-        diff = "".join(unified_diff(before, after, n=2))
+        diff = "".join(unified_diff(before, after, n=1))
         own = {line.strip() for text in code for line in as_text([text]).splitlines()}
-        ranked = []
+        uses = Counter(_NAME.findall(old.text)) | Counter(_NAME.findall(new.text))
+        names, ranked = {name for name in names if uses[name] <= _RARE}, []
         for number, hunk in enumerate(re.split(r"(?m)^@@ .*\n", diff)[1:]):
             changed = {line[1:].strip() for line in hunk.splitlines() if line[:1] in "+-"}
             if shared := names.intersection(_NAME.findall("\n".join(changed).encode())):

@@ -16,6 +16,7 @@ from recuse.court.declarations import code_of, hollow, invented, undeclared
 from recuse.court.effects import without_effect
 from recuse.court.matter import Matter
 from recuse.resolve.conflicted import ConflictedText
+from recuse.resolve.doubts import sign_of_choice
 from recuse.resolve.markers import Part
 from recuse.resolve.verify import Trial
 from recuse.syntax.document import Document, split_lines
@@ -78,6 +79,13 @@ class ConflictMatter(Matter):
     def lines_of(self, side: Side) -> list[bytes]:
         base, own = (Counter(split_lines(text)) for text in (self._region.base, self._region[side]))
         return list((base | own).elements()) * len(self._numbers)
+
+    def doubt(self, text: bytes) -> str:
+        trial, number = self._file.trial({self.finding.id: text}), self._numbers[0]
+        spot, code = self._file.text.spots[number], code_of(trial.result, trial.spans[number])
+        known = {squeezed(line) for lines in spot.lines for line in lines}
+        unmarked = (line for line in split_lines(text) if code[squeezed(line)] or squeezed(line) in known)
+        return sign_of_choice(spot, b"".join(unmarked))
 
     def vetoes(self, text: bytes, edits: Sequence[Declared]) -> list[Objection]:
         trial = self._file.trial({self.finding.id: text})

@@ -7,7 +7,7 @@ from dataclasses import replace
 from recuse.core.adaptations import Adaptation
 from recuse.core.conflicts import with_endings_of
 from recuse.core.docket import Ending, Hearing
-from recuse.core.findings import Finding
+from recuse.core.findings import Finding, Severity
 from recuse.core.sides import Side
 from recuse.court.answers import Declared, Fate, Objection, Proposal
 from recuse.court.bench import Bench
@@ -36,6 +36,10 @@ class Matter(ABC):
     def lines_of(self, side: Side) -> list[bytes]:
         """The lines that an edit of this side can concern."""
 
+    def doubt(self, text: bytes) -> str:
+        """Why a maintainer may well choose otherwise, though the text keeps every edit."""
+        return ""
+
     def text_of(self, proposal: Proposal) -> bytes:
         text = with_endings_of(self.shown, proposal.resolution.encode())
         return text.rstrip(b"\r\n") if self.is_unended else text
@@ -59,7 +63,7 @@ def hear(bench: Bench, matter: Matter, reserved: str = "") -> Hearing:
     dispute = Dispute(bench, EXECUTOR, JUDGE, matter.dossier(), veto)
     try:
         dispute.run(matter.is_easy and not reserved)
-        ending, why = _ending(bench, dispute, reserved)
+        ending, why = _ending(bench, matter, dispute, reserved)
     except Unanswered as error:
         ending, why = Ending.UNFINISHED, str(error)
     finding, turns = matter.finding, tuple(dispute.turns)
@@ -72,7 +76,7 @@ def hear(bench: Bench, matter: Matter, reserved: str = "") -> Hearing:
     return replace(hearing, old=matter.shown, new=text, reason=proposal.reason, adapted=adapted)
 
 
-def _ending(bench: Bench, dispute: Dispute[Proposal], reserved: str) -> tuple[Ending, str]:
+def _ending(bench: Bench, matter: Matter, dispute: Dispute[Proposal], reserved: str) -> tuple[Ending, str]:
     """Only the last line settles, and each line before it is a reason not to."""
     if dispute.candidate is None:
         return Ending.VETOED, f"The tools vetoed each answer of the executor. {dispute.vetoes[0].text}"
@@ -88,10 +92,14 @@ def _ending(bench: Bench, dispute: Dispute[Proposal], reserved: str) -> tuple[En
     writer, verdict = dispute.candidate.model, dispute.verdicts[-1]
     unconfirmed = set(range(1, len(proposal.edits) + 1)).difference(verdict.value.confirmed)
     is_independent = dispute.is_independent or bench.allows_same_vendor
+    choices = [point.title for point in verdict.value.findings if point.severity is Severity.MEDIUM]
+    sign = matter.doubt(matter.text_of(proposal))
     doubts = (
         dropping.strip(),
         unconfirmed and "The judge has not confirmed each edit that is declared as adapted.",
         proposal.doubt.strip() and f"The executor is in doubt: {proposal.doubt}",
+        choices and f"The judge is in doubt: {' '.join(choices)}",
+        sign and f"The tools are in doubt: {sign}",
         reserved,
         not is_independent and "Executor and judge are of one vendor; --allow-same-vendor would settle it.",
     )

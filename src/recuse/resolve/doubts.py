@@ -9,9 +9,13 @@ from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
 from recuse.resolve.conflicted import Spot
 from recuse.resolve.rules.versions import version_in
+from recuse.syntax.lines import tally
 from recuse.syntax.tokens import WORD, is_wordy
 
 _NAME = re.compile(rb"[A-Za-z_]\w{2,}")
+_NUMBER = re.compile(rb"\b\d\w*")
+_BLOCK = 3  # lines
+_LARGE = 20  # lines added and removed, by both sides
 _VALUE = re.compile(
     rb"(?:=|#\s*define \w+)\s*\(?((?:1\w*\s*<<\s*)?(?:0x[\da-fA-F]+|\d+))\s*\)?\s*(?:[,;/#]|$)"
 )
@@ -43,6 +47,27 @@ def doubted(spot: Spot, answer: Resolution, respell: Mapping[Side, Respell]) -> 
                 answer, f"A new line has a version number that {side.other.whose} side replaced."
             )
     return answer
+
+
+def sign_of_choice(spot: Spot, text: bytes) -> str:
+    """For a model's text: why the maintainer may well write another. Empty if there is no sign of that."""
+    if any(text == spot.region[side] for side in Side):
+        return ""
+    lines = spot.lines.map(lambda lines: set(filter(is_wordy, tally(lines))))
+    for side in Side:
+        if stale := _stale_names(spot, side, text):
+            names = b", ".join(sorted(stale)).decode()
+            return f"New code of {side.whose} side uses {names}, which {side.other.whose} side replaced here."
+        if len(lines.base) >= _BLOCK and not lines[side]:
+            return (
+                f"{side.whose.capitalize()} side removed all the code here, and the rest may belong with it."
+            )
+    is_rewritten = any(lines.base - lines[side] for side in Side)
+    if is_rewritten and sum(len(lines.base ^ lines[side]) for side in Side) >= _LARGE:
+        return "The sides changed much of this code at once."
+    if made_up := set(_NUMBER.findall(text)).difference(*map(_NUMBER.findall, spot.region)):
+        return f"It has a number that neither side chose: {b', '.join(sorted(made_up)).decode()}."
+    return ""
 
 
 def _only_suggested(answer: Resolution, reason: str) -> Resolution:
