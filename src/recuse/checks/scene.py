@@ -54,7 +54,7 @@ class Sides:
             for tree in (self.base, self[side].tree)
         )
         repo.blobs.preload(entry.oid for entry in entries if entry and entry.is_file)
-        self.config = config or settings.committed(self.ours)
+        self.config = config or settings.committed(repo, commits.ours)
         # What the checks of single files found, for all candidate results that share the file.
         self.checked: dict[File, tuple[list[Observation], Account | None]] = {}
         self.moves = {side: Moves(self[side]) for side in Side}

@@ -3,16 +3,18 @@
 from contextlib import suppress
 from pathlib import Path
 
-from recuse.checks.branch import Branch
 from recuse.core.config import FILE, Config, parse
 from recuse.core.errors import BadInput
+from recuse.git.repository import Repository
+from recuse.git.trees import Tree
 
 
-def committed(ours: Branch) -> Config:
-    if FILE not in ours.tree:
+def committed(repo: Repository, commit: str) -> Config:
+    tree = Tree.load(repo, commit, FILE)
+    if FILE not in tree:
         return Config()
-    origin = f"{FILE} in commit {ours.commit[:7]}"
-    content = ours.tree.read(FILE)
+    origin = f"{FILE} in commit {commit[:7]}"
+    content = tree.read(FILE)
     if content is None:
         raise BadInput(
             f"{origin} cannot be read.", "Commit it as a plain file. In a partial clone, check it out first."

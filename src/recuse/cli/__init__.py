@@ -2,7 +2,7 @@
 
 import click
 
-from recuse.cli import decide, merge, models, setup
+from recuse.cli import decide, merge, models, review, setup
 from recuse.cli.shell import Boundary
 
 
@@ -22,6 +22,7 @@ def main() -> None:
 
 for command in (
     *(merge.merge, merge.audit, merge.replay, merge.status, merge.resume, merge.undo, decide.decide),
+    *(review.review, review.sweep),
     *(setup.init, setup.install, setup.driver, models.answer, models.doctor),
 ):
     main.add_command(command)

@@ -148,3 +148,49 @@ class Reflection:
     def __str__(self) -> str:
         said = "\n".join(filter(None, [self.reason, self.directive]))
         return said or "Start afresh from the code, and meet each standing objection in turn."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Defect:
+    """What a reviewer or a finder says is wrong."""
+
+    title: str
+    severity: Severity
+    file: str
+    line: int = 0
+    evidence: str
+    proof: str = ""
+    fix: str = ""
+    replacement: str = ""  # for the lines that `evidence` quotes
+
+    def __post_init__(self) -> None:
+        if not self.title.strip() or not self.evidence.strip():
+            raise ValueError("A finding needs a `title`, and `evidence` that quotes the code")
+        if self.severity.is_grave and not self.proof.strip():
+            raise ValueError(f"A {self.severity} finding needs a `proof`")
+
+    def __str__(self) -> str:
+        return f"{self.title}\nIn {self.file}:\n{self.evidence}\n{self.proof}".strip()
+
+
+@dataclass(frozen=True)
+class Defects:
+    findings: tuple[Defect, ...]
+    verdict: Word
+
+    def __post_init__(self) -> None:
+        if self.verdict is Word.CHANGES_REQUESTED and not self.findings:
+            raise ValueError("CHANGES_REQUESTED needs at least one finding")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opinion:
+    """The verifier's, on one claim."""
+
+    reasoning: str = ""
+    isReal: bool
+    confidence: float
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.confidence <= 1:
+            raise ValueError("`confidence` runs from 0 to 1")

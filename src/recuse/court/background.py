@@ -14,7 +14,7 @@ from recuse.core.findings import Finding
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
 from recuse.court.privacy import is_secret_in, without_secrets
-from recuse.syntax.document import Document, Entity
+from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
 
 _MARGIN = 12  # lines shown on each side of a region, at least
@@ -43,20 +43,12 @@ def place(finding: Finding) -> str:
     return f"{finding.file}\n{finding.entity}".strip()
 
 
-def innermost(document: Document, span: range) -> range | None:
-    """The lines of the innermost entity around these."""
-    around = (
-        _lines(document, entity) for entity in reversed(document.entities) if not document.language.data
-    )
-    return next((lines for lines in around if lines.start <= span.start and span.stop <= lines.stop), None)
-
-
 def enclosing(document: Document, span: range) -> range:
     """The lines of the innermost entity around each end of these, with a margin."""
-    entities = [_lines(document, entity) for entity in document.entities]
+    entities = [document.lines_of(entity) for entity in document.entities]
 
     def home(line: int) -> range:
-        own = innermost(document, range(line - 1, line + 1)) or range(line, line)
+        own = document.innermost(range(line - 1, line + 1)) or range(line, line)
         inner = {number for each in entities if each.start in own[1:] for number in each}
         reach = _NEIGHBOURS if 2 * len(inner) > len(own) else _REACH
         return range(max(own.start, line - reach), min(own.stop, line + reach))
@@ -111,7 +103,7 @@ class Background:
                 if language_of(home).grammar and (document := self._document(side, home)):
                     for entity in document.entities if not document.language.data else ():
                         if entity.place[-1].rpartition(".")[2] in wanted:
-                            lines = _lines(document, entity)[:_DEFINITION]
+                            lines = document.lines_of(entity)[:_DEFINITION]
                             if (text := as_text(document.lines[lines.start : lines.stop])) not in seen:
                                 seen.add(text)
                                 yield f"{side} {home}:", text
@@ -159,7 +151,3 @@ class Background:
                     for name in set(_NAME.findall(b"\n".join(rewrite.added))):
                         written[side][name].append(rewrite.new_path)
         return written
-
-
-def _lines(document: Document, entity: Entity) -> range:
-    return range(document.line_at(entity.start), document.line_at(entity.end - 1) + 1)

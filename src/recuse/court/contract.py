@@ -18,7 +18,8 @@ class FieldNotInContract(Exception):
 
 @dataclass(frozen=True, kw_only=True)
 class Role(Generic[A]):
-    name: str
+    name: str  # it picks the model
+    charter: str = ""  # its prompt file, where one name has several contracts
     reviews: bool  # it judges the work of others
     reads: frozenset[str]  # fields of a dossier
     may_not: tuple[str, ...]
@@ -28,7 +29,7 @@ class Role(Generic[A]):
     @property
     def system(self) -> str:
         limits = "".join(f"- {limit}\n" for limit in self.may_not)
-        return f"{prompt_file(self.name)}\nYou may not:\n{limits}\n{prompt_file('data')}"
+        return f"{prompt_file(self.charter or self.name)}\nYou may not:\n{limits}\n{prompt_file('data')}"
 
     def prompt(self, dossier: Dossier) -> str:
         return "\n\n".join(filter(None, self.brief(View(self, dossier))))

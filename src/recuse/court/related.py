@@ -17,7 +17,6 @@ from recuse.checks.added import is_sample
 from recuse.checks.interfaces.project import Project, Sources, Unreadable
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.core.config import Config
-from recuse.court.background import innermost
 from recuse.court.excerpts import Excerpt, call_at, definition_at
 from recuse.court.privacy import is_secret
 from recuse.git.trees import Tree
@@ -83,7 +82,7 @@ class _Search:
         code = b"".join(document.lines[lines.start : lines.stop])
         used = sorted(dict.fromkeys(_NAME.findall(code)), key=lambda name: _worth(name, code), reverse=True)
         altered = list(outline.declared_around(lines) if outline else guesses.around(document, lines))
-        own = innermost(document, lines) or range(min([lines.start, *(at for _, at in altered)]), lines.stop)
+        own = document.innermost(lines) or range(min([lines.start, *(at for _, at in altered)]), lines.stop)
         gone = (name for place, names in self._removals(path) if touching(place, lines) for name in names)
         changed = dict(islice(chain(((name, None) for name in gone), dict(altered).items()), _CALLERS))
         return Span(path, document, lines, own, used[:_NAMES], changed)

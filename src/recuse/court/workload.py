@@ -40,16 +40,20 @@ def estimate(conflicts: Sequence[Conflict], lineup: Lineup) -> dict[str, dict[st
     shown = _OVERHEAD * len(sizes) + sum(map(sum, sizes)) // 3
     written = sum(max(size) for size in sizes) // 3
     brief = _BRIEF_ANSWER * len(sizes)
-    roles = {}
-    for role, tokens in (("executor", (shown, written + brief)), ("judge", (shown + written, brief))):
-        seat = lineup.seats.get(role)
-        # Priced by the call, since a long prompt costs more for each token.
-        each = price(seat.models[0], *(count // len(sizes) for count in tokens)) if seat else None
-        roles[role] = {
-            "model": seat and seat.models[0].spec,
-            "calls": len(sizes),
-            "input_tokens": tokens[0],
-            "output_tokens": tokens[1],
-            "dollars": None if each is None else round(each * len(sizes), 4),
-        }
-    return roles
+    return {
+        "executor": cost(lineup, "executor", len(sizes), shown, written + brief),
+        "judge": cost(lineup, "judge", len(sizes), shown + written, brief),
+    }
+
+
+def cost(lineup: Lineup, role: str, calls: int, tokens_in: int, tokens_out: int) -> dict[str, Any]:
+    """Priced by the call, since a long prompt costs more for each token."""
+    seat = lineup.seats.get(role)
+    each = price(seat.models[0], tokens_in // calls, tokens_out // calls) if seat else None
+    return {
+        "model": seat and seat.models[0].spec,
+        "calls": calls,
+        "input_tokens": tokens_in,
+        "output_tokens": tokens_out,
+        "dollars": None if each is None else round(each * calls, 4),
+    }

@@ -28,9 +28,9 @@ class Tree(dict[str, Entry]):
         self._edits = edits  # since the stored tree
 
     @classmethod
-    def load(cls, repo: Repository, treeish: str) -> Tree:
+    def load(cls, repo: Repository, treeish: str, *only: str) -> Tree:
         entries = {}
-        for record in repo.fields("ls-tree", "-r", "-z", "--full-tree", treeish):
+        for record in repo.fields("ls-tree", "-r", "-z", "--full-tree", treeish, *only):
             mode, _, rest = record.split(" ", 2)
             oid, path = rest.split("\t", 1)
             entries[path] = Entry(mode, oid)

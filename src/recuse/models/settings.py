@@ -93,6 +93,12 @@ class Seat:
 class Lineup:
     seats: dict[str, Seat]  # a role with no model has none
     settings: Settings
+    declined: frozenset[str] = frozenset()  # the roles for which the user has said `none`
+
+    def standing_in(self, role: str, *others: str) -> "Lineup":
+        """A role for which nothing is said gets the models of the first of the others that has any."""
+        seat = next((self.seats[each] for each in (role, *others) if each in self.seats), None)
+        return replace(self, seats=self.seats | {role: seat}) if seat and role not in self.declined else self
 
 
 def settings_file() -> Path:
@@ -117,7 +123,7 @@ def load() -> Settings:
 def lineup(options: ModelOptions) -> Lineup:
     """Flags outrank the environment, which outranks the file. Within each, a role outranks the default."""
     if options.models == (NONE,):
-        return Lineup({}, Settings())
+        return Lineup({}, Settings(), frozenset(ROLES))
     settings = load()
     variables = {_EVERY_ROLE: "RECUSE_MODEL"} | {role: f"RECUSE_MODEL_{role.upper()}" for role in ROLES}
     layers = [
@@ -125,17 +131,19 @@ def lineup(options: ModelOptions) -> Lineup:
         {role: Casting(os.environ.get(name, "")) for role, name in variables.items()},
         {role: getattr(settings, role) for role in variables},
     ]
-    seats = {}
+    seats, declined = {}, set()
     for role in ROLES:
         names = (role, _STAND_INS.get(role, role), _EVERY_ROLE)
         castings = (layer[name] for layer in layers for name in names if name in layer)
-        casting = next((casting for casting in castings if casting.model), Casting(NONE))
-        if casting.model != NONE:
+        casting = next((casting for casting in castings if casting.model), Casting())
+        if casting.model == NONE:
+            declined.add(role)
+        elif casting.model:
             seats[role] = _seat(casting, [*settings.server, *vendors_servers()])
     chosen = (model.spec for seat in seats.values() for model in seat.in_order(is_easy=True))
     _refuse_keys_in([*options.models, *chosen], settings)
     caps = {unit: cap for unit in vars(Budget()) if (cap := getattr(options, f"max_{unit}")) is not None}
-    return Lineup(seats, replace(settings, budget=replace(settings.budget, **caps)))
+    return Lineup(seats, replace(settings, budget=replace(settings.budget, **caps)), frozenset(declined))
 
 
 def _refuse_keys_in(specs: Sequence[str], settings: Settings) -> None:

@@ -1,6 +1,8 @@
 """The sentences that every format for people opens with."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
 
 from recuse.core.decisions import Source
 from recuse.core.findings import Finding, Status
@@ -22,6 +24,8 @@ def verdict(report: Report) -> str:
     blocking = report.blocking
     if report.failed:
         return f"INCOMPLETE: {counted(len(report.failed), 'step')} did not finish."
+    if report.stats.get("dry_run"):
+        return "DRY RUN: no model has read anything."
     if not blocking:
         waived = sum(finding.status is Status.WAIVED for finding in report.findings)
         return f"APPROVE: nothing blocks{f', with {waived:,} waived by a person' if waived else ''}."
@@ -33,9 +37,70 @@ def by_rule(findings: list[Finding]) -> str:
     return ", ".join(f"{count:,} {rule}" for rule, count in Counter(f.rule for f in findings).most_common())
 
 
+def tags(finding: Finding) -> list[str]:
+    """The words that qualify a finding."""
+    status = [finding.status.value] * (finding.status is not Status.OPEN)
+    return [
+        *finding.labels,
+        *status,
+        *([finding.severity.value, *finding.dimensions] if finding.claims else ()),
+    ]
+
+
+def arguments(finding: Finding) -> Iterator[str]:
+    """What models said besides the title and the proof."""
+    for number, claim in enumerate(finding.claims):
+        if number:
+            heard = "" if claim.status is Status.OPEN else f", {claim.status}"
+            yield f"Also ({claim.severity}{heard}): {claim.title}"
+        if claim.reasoning:
+            yield f"{'  ' * bool(number)}Verifier: {claim.reasoning}"
+        if claim.fix and not number and not finding.suggestion:
+            yield f"Fix: {claim.fix}"
+
+
+def _of_review(report: Report) -> Iterator[tuple[str, str]]:
+    stats = report.stats
+    names = ", ".join(stats["dimension_names"])
+    yield "Dimensions", f"{stats['dimensions']} ({names}), {stats['failed']} failed"
+    yield "Findings", _counts(stats, "raw", "unique", "confirmed", "unverified", "uncertain", "refuted")
+    if triggers := stats["triggers"]:
+        causes = [f"{path} ({'; '.join(found[:_NAMED])})" for path, found in triggers.items()]
+        yield "Security", f"triggered by {_some(causes)}"
+    if report.coverage:
+        hunks = {(row.file, row.line) for row in report.coverage}
+        read = hunks - {(row.file, row.line) for row in report.coverage if not row.calls}
+        yield "Read", f"{len(read):,} of {counted(len(hunks), 'hunk')}, by each dimension that applies"
+
+
+def _of_sweep(stats: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    scope = stats["scope"]
+    unchanged = f", {scope['unchanged']:,} unchanged since the last sweep" * bool(scope["unchanged"])
+    yield "Scope", f"{counted(scope['to_read'], 'file')} to read{unchanged}"
+    if stats["rounds"]:
+        curve = ", ".join(map(str, stats["new_by_round"]))
+        yield (
+            "Rounds",
+            f"{stats['rounds']}, {'not ' * (not stats['converged'])}converged; new in each: {curve}",
+        )
+    if "fixed" in stats:
+        yield "Candidates", _counts(stats, "raw", "unique", "FAIL", "INCONCLUSIVE", "PASS")
+        yield "Defects", _counts(stats, "new", "still open", "fixed")
+
+
+def _counts(stats: dict[str, Any], *names: str) -> str:
+    return ", ".join(f"{stats[name.lower().replace(' ', '_')]:,} {name}" for name in names)
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")
+
+
 def facts(report: Report) -> list[tuple[str, str]]:
     """Labelled lines on the files, the edits, the decisions, and what was not checked."""
-    rows = []
+    rows: list[tuple[str, str]] = []
+    rows += _of_review(report) if "triggers" in report.stats else ()
+    rows += _of_sweep(report.stats) if "scope" in report.stats else ()
     if files := report.stats.get("files"):
         rows.append(("Files", _FILES.format(**files)))
     for side, outcomes in report.stats.get("edits", {}).items():
@@ -50,7 +115,7 @@ def facts(report: Report) -> list[tuple[str, str]]:
     if used := report.stats.get("models"):
         rows.append(("Models", usage(used)))
     if work := report.stats.get("workload"):
-        rows.append(("Workload", f"{usage(work)}; estimated, if nothing is disputed"))
+        rows.append(("Workload", f"{usage(work)}; estimated"))
     if report.decisions:
         kinds_of = Counter(
             f"{each.choice} by {each.who}{' (scripted)' * each.scripted}"
@@ -67,6 +132,5 @@ def facts(report: Report) -> list[tuple[str, str]]:
     for item in dict.fromkeys(report.unchecked):
         reasons[item.reason] += [item.file] if item.file else []
     for reason, paths in reasons.items():
-        more = f" and {len(paths) - _NAMED:,} more" if len(paths) > _NAMED else ""
-        rows.append(("Not checked", f"{reason}: {', '.join(paths[:_NAMED])}{more}" if paths else reason))
+        rows.append(("Not checked", f"{reason}: {_some(paths)}" if paths else reason))
     return rows

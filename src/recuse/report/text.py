@@ -10,6 +10,7 @@ from recuse.core.report import Report
 from recuse.report import models, summary
 
 _IN_FULL = 5  # findings shown with their code
+_CLAIMS_IN_FULL = 50  # of a review or a sweep, where the findings are all that there is to see
 _LISTED = 12  # files, or advisory findings, given a line each
 _EVIDENCE = 14  # lines of code in a finding that is one of several
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -23,10 +24,13 @@ def printable(text: str) -> str:
 def render(report: Report, everything: bool = False) -> str:
     facts = "".join(f"  {label:<12} {text}\n" for label, text in summary.facts(report))
     notes = "".join(f"  {note}\n" for note in report.notes)
-    sections = [click.style(printable(report.title), bold=True) + "\n" + printable(facts + notes)]
+    verdict = click.style(summary.verdict(report), fg="red" if report.exit_status else "green", bold=True)
+    verdict = f"{verdict}\n" if report.stats else ""
+    opening, closing = (verdict, "") if report.run else ("", verdict)
+    sections = [click.style(printable(report.title), bold=True) + "\n" + opening + printable(facts + notes)]
     order = {row.file: number for number, row in enumerate(report.plan)}
     blocking = sorted(report.blocking, key=lambda finding: order.get(finding.file, 0))
-    is_short = everything or len(blocking) <= _IN_FULL
+    is_short = everything or len(blocking) <= (_IN_FULL if not report.run else _CLAIMS_IN_FULL)
     can_decide = any(step.startswith("recuse decide") for step in report.next_steps)
     for finding in blocking if is_short else blocking[: _IN_FULL // 2]:
         sections.append(
@@ -38,29 +42,24 @@ def render(report: Report, everything: bool = False) -> str:
     if everything:
         sections += [coloured(describe(finding, everything)) for finding in advisory]
     elif advisory:
-        lines = [f"{finding.rule}  {_where(finding)}  {finding.title}" for finding in advisory]
+        lines = [f"{finding.rule}  {_where(finding)}  {_in_brief(finding)}" for finding in advisory]
         sections.append(printable(_listing(f"Advisory ({summary.by_rule(advisory)}):", lines, everything)))
     if everything or not report.stats:
         sections += [coloured(models.exchange(hearing)) for hearing in report.hearings if hearing.turns]
     if report.failed:
         lines = [f"{failure.step}: {failure.error}" for failure in report.failed]
         sections.append(printable(_listing("Failed:", lines, everything)))
-    closing = ""
-    if report.stats:
-        closing = (
-            click.style(summary.verdict(report), fg="red" if report.exit_status else "green", bold=True)
-            + "\n"
-        )
     closing += printable("".join(f"  {step}\n" for step in report.next_steps))
     return "\n".join(filter(None, [*sections, closing]))
 
 
 def describe(finding: Finding, everything: bool = True) -> str:
     """What happened, the code, and the commits behind it."""
-    status = "" if finding.status is Status.OPEN else f"  ({finding.status})"
+    status = f"  ({', '.join(tags)})" if (tags := summary.tags(finding)) else ""
     entity = f"  in {finding.entity}" if finding.entity else ""
     body = f"{finding.title}\n" + indent(finding.evidence if everything else _clipped(finding.evidence), "  ")
     body += f"{finding.proof}\n" if finding.proof else ""
+    body += "".join(f"{line}\n" for line in summary.arguments(finding))
     body += "".join(
         f"{commit.side}: {commit}\n" for commit in finding.commits if str(commit) not in finding.title
     )
@@ -87,6 +86,10 @@ def coloured(description: str) -> str:
         for line in lines
     ]
     return "\n".join([click.style(header, bold=True), *styled])
+
+
+def _in_brief(finding: Finding) -> str:
+    return finding.title + (f"  ({finding.status})" if finding.status is not Status.OPEN else "")
 
 
 def _where(finding: Finding) -> str:

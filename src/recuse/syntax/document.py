@@ -148,6 +148,16 @@ class Document:
         """The place of a line, for a message."""
         return ".".join(self.place_at(self.first_offset(line))) if 0 <= line < len(self.lines) else ""
 
+    def lines_of(self, entity: Entity) -> range:
+        return range(self.line_at(entity.start), self.line_at(entity.end - 1) + 1)
+
+    def innermost(self, span: range) -> range | None:
+        """The lines of the innermost function or class around these."""
+        around = map(self.lines_of, () if self.language.data else reversed(self.entities))
+        return next(
+            (lines for lines in around if lines.start <= span.start and span.stop <= lines.stop), None
+        )
+
     @lazy
     def spans(self) -> list[Span]:
         """Comments, strings and layout, in order and without overlap."""

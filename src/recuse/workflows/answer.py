@@ -1,5 +1,7 @@
 """Take the caller's answers to the requests that `handoff` left on disk."""
 
+from typing import Any
+
 from recuse.core.errors import BadInput
 from recuse.court.answers import Reflection
 from recuse.court.roles import ROLES
@@ -27,10 +29,15 @@ def find(repo: Repository, prefix: str) -> Slip:
 
 def answer(slip: Slip, content: bytes) -> None:
     """An invalid answer is refused at once, and the request goes on waiting."""
-    is_meta_review = slip.request["schema"] == schema_of(Reflection)
+    shapes: tuple[type[Any], ...] = (Reflection, *(role.answer for role in ROLES.values()))
+    shape = next((shape for shape in shapes if schema_of(shape) == slip.request["schema"]), None)
+    if shape is None:
+        raise BadInput(
+            "Another version of Recuse made this request.", "Run `recuse resume` to make it again."
+        )
     try:
         text = content.decode("utf-8-sig")
-        read(text, Reflection if is_meta_review else ROLES[slip.role].answer)
+        read(text, shape)
     except (Invalid, UnicodeDecodeError) as error:
         raise BadInput(str(error), f"`recuse answer {slip.id[:8]} --show` gives the schema.") from error
     write_whole(slip.answer, text)

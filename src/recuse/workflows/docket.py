@@ -48,7 +48,7 @@ def enter(docket: Docket, report: Report) -> None:
     unfinished = [
         (each.file or PLAN, each.why) for each in waiting.values() if each.ending is Ending.UNFINISHED
     ]
-    report.add(*(failed := list(_failures([*unfinished, *docket.unread.items()]))))
+    report.add(*_failures([*unfinished, *docket.unread.items()]))
     report.add(*(Unchecked(reason, path) for path, reason in docket.unseen.items()))
     report.hearings = list(docket.hearings.values())
     if docket.hearings:
@@ -57,7 +57,7 @@ def enter(docket: Docket, report: Report) -> None:
         from recuse.models.budget import by_role
 
         report.stats["models"] = by_role(docket.spent.values())
-    if docket.pending and failed:
+    if docket.pending and report.failed:
         report.stats["pending"] = docket.pending
     if PLAN in docket.hearings and docket.hearings[PLAN].ending is not Ending.UNFINISHED:
         report.notes.append(f"{docket.hearings[PLAN].why} See `recuse status {PLAN}`.")

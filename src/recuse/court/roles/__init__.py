@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from recuse.court.answers import Plan, Proposal, Verdict
+from recuse.court.answers import Defects, Opinion, Plan, Proposal, Verdict
 from recuse.court.contract import Role
-from recuse.court.roles import executor, judge, plan_judge, planner
+from recuse.court.roles import executor, finder, judge, plan_judge, planner, reviewer, verifier
 
 _CODE = {"place", "before", "region", "after", "current", "faults", "commits", "elsewhere", "definitions"}
 _DISPUTE = {"objections", "directive"}
@@ -50,4 +50,34 @@ PLAN_JUDGE = Role(
     brief=plan_judge.brief,
 )
 
-ROLES: dict[str, Role[Any]] = {role.name: role for role in (EXECUTOR, JUDGE, PLANNER, PLAN_JUDGE)}
+REVIEWER = Role(
+    name="reviewer",
+    reviews=True,
+    reads=frozenset({"dimension", "checklist", "guidelines", "related", "code", "misquoted"}),
+    may_not=_NO_REVIEWER_MAY,
+    answer=Defects,
+    brief=reviewer.brief,
+)
+
+FINDER = Role(
+    name="finder",
+    reviews=True,
+    reads=frozenset({"question", "angle", "code", "misquoted"}),  # never what another round found
+    may_not=_NO_REVIEWER_MAY,
+    answer=Defects,
+    brief=finder.brief,
+)
+
+VERIFIER = Role(
+    name="verifier",
+    reviews=True,
+    reads=frozenset({"question", "related", "code", "claim", "is_located"}),  # never who made the claim
+    may_not=(_NO_REVIEWER_MAY[0], "refute what you were not shown"),
+    answer=Opinion,
+    brief=verifier.brief,
+)
+
+ROLES: dict[str, Role[Any]] = {
+    role.charter or role.name: role
+    for role in (EXECUTOR, JUDGE, PLANNER, PLAN_JUDGE, REVIEWER, FINDER, VERIFIER)
+}

@@ -55,3 +55,10 @@ def _directive(view: View) -> str:
         "This is the last round. Work under this directive from a meta-review, as far as your rules allow:"
     )
     return section(heading, "directive", view.directive)
+
+
+def to_requote(view: View) -> str:
+    heading = (
+        "You gave these findings, and their `evidence` is not in the code. Give them again, quoted verbatim:"
+    )
+    return section(heading, "misquoted", numbered(view.misquoted))

@@ -1,1 +1,61 @@
 """Review a change, and never approve what was not reviewed."""
+
+from dataclasses import dataclass
+
+from recuse.checks.settings import committed
+from recuse.core.changes import Change, Target
+from recuse.core.config import Config
+from recuse.core.docket import UNCHANGED, Docket, ModelOptions
+from recuse.core.report import Report
+from recuse.gates.permit import CONFIRMED, Permit
+from recuse.git.repository import Repository
+from recuse.runs.jobs import Job, Jobs, Kind
+from recuse.workflows.dismissals import begin, conclude, decide, questions
+from recuse.workflows.review.inputs import change_of
+from recuse.workflows.review.panel import examine
+from recuse.workflows.sitting import lineup, sitting
+
+__all__ = ["decide", "questions", "resume", "review"]
+
+UNCOMMITTED = Target()
+
+
+@dataclass
+class State:
+    target: Target | None  # None for a diff, which cannot move
+    change: Change
+    config: Config | None  # in place of our side's
+
+
+def review(
+    repo: Repository,
+    target: Target = UNCOMMITTED,
+    models: ModelOptions = UNCHANGED,
+    config: Config | None = None,
+) -> Report:
+    state = State(target if target.diff is None else None, change_of(repo, target), config)
+    return _run(repo, Job(kind=Kind.REVIEW, state=state, docket=Docket(models)))
+
+
+def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelOptions = UNCHANGED) -> Report:
+    """Take in the answers to what was asked, and then whatever has been edited since."""
+    job = Jobs(repo).get(id, State)
+    job.docket.options = models.over(job.docket.options)
+    if job.docket.pending:
+        _run(repo, job)
+    if not job.docket.pending:
+        job.state.change = change_of(repo, job.state.target) if job.state.target else job.state.change
+        _run(repo, job)
+    return job.report
+
+
+def _run(repo: Repository, job: Job[State]) -> Report:
+    change, options = job.state.change, job.docket.options
+    config = job.state.config or committed(repo, change.settings)
+    chosen = lineup(options).standing_in("reviewer", "judge").standing_in("verifier", "reviewer")
+    if "reviewer" in chosen.declined:
+        return conclude(repo, job, examine(repo, change, config, None))
+    with sitting(repo, chosen, job.docket) as bench:
+        begin(repo, job)
+        report = examine(repo, change, config, bench)
+    return conclude(repo, job, report)

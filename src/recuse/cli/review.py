@@ -1,0 +1,82 @@
+"""The commands that look for defects."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+from recuse.cli.models import with_models
+from recuse.cli.shell import reporting
+from recuse.core.changes import Target
+from recuse.core.docket import ModelOptions
+from recuse.core.report import Report
+
+if TYPE_CHECKING:
+    from recuse.git.repository import Repository
+
+
+@click.command()
+@click.argument("revisions", metavar="[COMMIT | A..B | A...B]", required=False)
+@click.option("--staged", is_flag=True, help="Review the index.")
+@click.option("--diff", type=click.File("rb"), help="Review a diff, applied or not. - is standard input.")
+@click.option("--pr", "pull", metavar="N | URL", help="Review a GitHub pull request.")
+@click.option("--config", type=click.File("rb"), help="Take the settings from this file.")
+@reporting
+@with_models()
+def review(
+    repo: Repository,
+    revisions: str | None,
+    staged: bool,
+    diff: BinaryIO | None,
+    pull: str | None,
+    config: BinaryIO | None,
+    models: ModelOptions,
+) -> Report:
+    """Review a change with tools and several reviewers. It changes no code.
+
+    With no argument, that is the uncommitted work, untracked files included.
+    """
+    from recuse.core.config import parse
+    from recuse.workflows.review import review
+
+    target = Target(revisions, staged, diff.read() if diff else None, pull)
+    return review(repo, target, models, parse(config.read(), config.name) if config else None)
+
+
+@click.command()
+@click.argument("question")
+@click.argument("paths", metavar="[PATH ...]", nargs=-1)
+@click.option("--dry-run", is_flag=True, help="Show the scope and the cost, and call no model.")
+@click.option(
+    "--dry-rounds",
+    type=click.IntRange(1),
+    default=2,
+    metavar="N",
+    help="Stop after N rounds with nothing new [2].",
+)
+@click.option("--max-rounds", type=click.IntRange(1), default=20, metavar="N", help="The hard cap [20].")
+@reporting
+@with_models()
+def sweep(
+    repo: Repository,
+    question: str,
+    paths: tuple[str, ...],
+    dry_run: bool,
+    dry_rounds: int,
+    max_rounds: int,
+    models: ModelOptions,
+) -> Report:
+    """Find all the places that answer QUESTION, in independent rounds until they run dry.
+
+    \b
+      recuse sweep "SQL that is built from user input" src/
+    """
+    from recuse.workflows import sweep as workflow
+
+    if repo.work_tree:
+        paths = tuple(Path(os.path.relpath(path, repo.work_tree)).as_posix() for path in paths if path)
+    search = workflow.Search(question, paths, dry_rounds, max_rounds)
+    return (workflow.dry_run if dry_run else workflow.sweep)(repo, search, models)

@@ -1,0 +1,85 @@
+"""The code that a review or a sweep may show to models."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from recuse.checks.library import SIZE_LIMIT
+from recuse.core.config import Config
+from recuse.core.entries import SUBMODULE, Entry
+from recuse.core.findings import Finding, Severity, fingerprint
+from recuse.court.passages import Passage
+from recuse.court.privacy import is_secret
+from recuse.court.quotes import Haystack
+from recuse.court.related import Excerpt, related
+from recuse.git.trees import Tree, renames
+from recuse.syntax.document import Document, is_too_deep
+from recuse.syntax.languages import TEXT, language_of
+
+UNREAD = "unread"
+_PARSED = 64
+
+
+class Code:
+    """The versions before and after a change. A sweep has the same tree for both."""
+
+    def __init__(self, before: Tree, after: Tree, config: Config) -> None:
+        self.before, self.after, self.config = before, after, config
+        self.origins = {new: old for old, new in renames(before, after).items()}
+        self.document = lru_cache(_PARSED)(self._document)
+        self.haystack = lru_cache(_PARSED)(lambda document: Haystack(document.lines))
+
+    def withheld(self, path: str) -> Finding | None:
+        """What no model may be shown, a person has to read."""
+        versions = [self._version(path, is_old) for is_old in (True, False)]
+        if not (why := next(filter(None, (self._obstacle(*version) for version in versions)), "")):
+            return None
+        return Finding(
+            id=fingerprint(UNREAD, path, *(entry.oid for _, entry in versions if entry)),
+            rule=UNREAD,
+            title=f"No model has read this file, since {why}.",
+            severity=Severity.HIGH,
+            file=path,
+            proof="Read it yourself, and then accept this finding.",
+        )
+
+    def related(self, places: Sequence[tuple[str, range]]) -> list[list[Excerpt]]:
+        """The definitions and callers for each place, from one pass over the repository."""
+        spans: dict[str, list[range]] = defaultdict(list)
+        keys = []
+        for path, span in places:
+            keys.append((path, len(spans[path])))
+            spans[path].append(span)
+        found = related(self.before, self.after, spans, self.config) if places else {}
+        return [found.get(key, []) for key in keys]
+
+    def _version(self, path: str, is_old: bool) -> tuple[str, Entry | None]:
+        name = self.origins.get(path, path) if is_old else path
+        entry = (self.before if is_old else self.after).get(name)
+        return name, entry if entry and entry.mode != SUBMODULE else None
+
+    def _obstacle(self, name: str, entry: Entry | None) -> str:
+        blobs = self.after.repo.blobs
+        if entry is None:
+            return ""
+        if (blobs.size(entry.oid) or 0) > SIZE_LIMIT:
+            return f"it is larger than {SIZE_LIMIT >> 20} MB"
+        if (content := blobs.read(entry.oid)) is None:
+            return "this clone lacks its content"
+        return "it is secret, or holds a credential" * is_secret(name, self.config, [content])
+
+    def _document(self, path: str, is_old: bool = False) -> Document | None:
+        """None for a file that is withheld too, so that no claim can bring one into a prompt."""
+        name, entry = self._version(path, is_old)
+        if entry is None or self._obstacle(name, entry):
+            return None
+        text = self.after.repo.blobs.read(entry.oid) or b""
+        return Document(text, TEXT if is_too_deep(text) else language_of(name))
+
+
+def told(excerpts: Iterable[Excerpt], shown: Sequence[Passage]) -> str:
+    """Each once, and none that is shown anyway. They have no line numbers, which would drift."""
+    unseen = (
+        each for each in excerpts if not any(p.file == each.path and each.line - 1 in p.span for p in shown)
+    )
+    return "".join(dict.fromkeys(f"A {each.kind} in {each.path}:\n{each.text.rstrip()}\n" for each in unseen))

@@ -1,0 +1,49 @@
+"""Find what a model quotes in the code. The line comes from there, never from the model's count."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+
+_ELISION = re.compile(r"\.\.\.|…")
+_SCATTERED = 40  # lines over which the parts of one quote may lie
+
+
+class Haystack:
+    """A text without its white space, which models do not copy faithfully."""
+
+    def __init__(self, lines: Sequence[bytes]) -> None:
+        bare = [squeezed(line.decode(errors="replace")) for line in lines]
+        self._text = "".join(bare)
+        self._ends = list(accumulate(map(len, bare)))
+
+    def find(self, quote: str, rank: Callable[[range], object]) -> range | None:
+        """The lines of the occurrence that ranks lowest. Each line of the quote must be in the text."""
+        if whole := list(self._occurrences(squeezed(quote))):
+            return min(whole, key=rank)  # type: ignore[arg-type]
+        parts = [squeezed(part) for line in quote.splitlines() for part in _ELISION.split(line)]
+        found = [list(self._occurrences(part)) for part in parts if re.search(r"\w", part)]
+        if not found or not all(found):
+            return None
+        span = min(found[0], key=rank)  # type: ignore[arg-type]
+        for occurrences in found[1:]:
+            later = (each for each in occurrences if span.stop <= each.stop <= span.start + _SCATTERED)
+            span = range(span.start, next(later, span).stop)
+        return span
+
+    def _occurrences(self, needle: str) -> Iterator[range]:
+        for match in re.finditer(re.escape(needle), self._text) if needle else ():
+            yield range(
+                bisect_right(self._ends, match.start()), bisect_right(self._ends, match.end() - 1) + 1
+            )
+
+
+def squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def readings(evidence: str, other_side: str) -> list[str]:
+    """As it stands, and then without Markdown, a diff's first column, and the lines with that sign."""
+    bare = re.sub(r"\A\s*(```\w*\n|`)(.*?)`+\s*\Z", r"\2", evidence, flags=re.DOTALL)
+    lines = [line for line in bare.splitlines() if not line.startswith((other_side, "@@"))]
+    return list(dict.fromkeys([evidence, bare, "\n".join(re.sub(r"^[+-]", "", line) for line in lines)]))

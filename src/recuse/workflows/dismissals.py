@@ -1,0 +1,88 @@
+"""How a review or a sweep is stored, and how a person dismisses one of its findings.
+
+A finding's id is made from its code, so a dismissal holds, in any later run, until that code changes.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from recuse.core.decisions import Choice, Decision, Source, now
+from recuse.core.report import Failure, Report
+from recuse.gates.permit import CONFIRMED, Permit
+from recuse.git.repository import Repository
+from recuse.runs.files import FORMAT, load, save
+from recuse.runs.jobs import Job, Jobs
+from recuse.workflows.docket import enter
+from recuse.workflows.questions import Answer, Question, paired
+from recuse.workflows.waivers import waive
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dismissal:
+    format: int = FORMAT
+    decision: Decision
+
+
+def begin(repo: Repository, job: Job[Any]) -> None:
+    """Before the first call, so that `resume` finds a run that was cut off."""
+    cut_off = Failure(job.kind, "It is still running, or was cut off.")
+    title = job.report.title or job.kind.capitalize()
+    Jobs(repo).save(
+        replace(job, report=Report(title=title, run=job.id, failed=[cut_off], next_steps=["recuse resume"]))
+    )
+
+
+def conclude(repo: Repository, job: Job[Any], report: Report) -> Report:
+    enter(job.docket, report)
+    job.report = replace(report, run=job.id)
+    return _store(repo, job)
+
+
+def questions(repo: Repository, id: str) -> list[Question]:
+    return [Question(finding, [Choice.ACCEPT]) for finding in Jobs(repo).get(id, object).report.blocking]
+
+
+def decide(
+    repo: Repository,
+    id: str,
+    answers: Sequence[Answer],
+    source: Source,
+    scripted: bool = False,
+    permit: Permit = CONFIRMED,
+) -> Report:
+    job, who = Jobs(repo).get(id, object), repo.user()
+    for question, answer in paired(answers, questions(repo, id), job.report):
+        finding = question.finding
+        decision = Decision(
+            finding=finding.id,
+            file=finding.file,
+            choice=answer.choice,
+            source=source,
+            who=who,
+            when=now(),
+            why=answer.why.strip(),
+            scripted=scripted,
+            waives=(finding.id,),
+        )
+        save(_file(repo, finding.id), Dismissal(decision=decision))
+    return _store(repo, job)
+
+
+def _store(repo: Repository, job: Job[Any]) -> Report:
+    report = job.report
+    files = (_file(repo, finding.id) for finding in report.findings)
+    report.decisions = [load(file, Dismissal).decision for file in files if file.exists()]
+    report.findings = waive(report.findings, report.decisions)
+    if job.docket.pending:
+        report.next_steps = ["recuse answer  # lists the requests that wait for you", "recuse resume"]
+    else:
+        report.next_steps = ["recuse decide  # to dismiss a finding, with a reason"] * bool(report.blocking)
+        report.next_steps += ["recuse resume  # to go on"] * bool(report.failed)
+    Jobs(repo).save(job)
+    return report
+
+
+def _file(repo: Repository, finding: str) -> Path:
+    return repo.common_dir / "recuse" / "dismissals" / f"{finding}.json"

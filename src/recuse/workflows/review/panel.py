@@ -1,0 +1,128 @@
+"""Review one change: the tools, then the reviewers in parallel, then the sceptic."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from recuse.checks.change import inspect_change
+from recuse.core import progress
+from recuse.core.changes import Change
+from recuse.core.config import FILE, Config
+from recuse.core.errors import BadInput
+from recuse.core.findings import Status
+from recuse.core.report import Coverage, Failure, Report, Unchecked
+from recuse.court.bench import Bench
+from recuse.court.code import Code
+from recuse.court.privacy import is_secret
+from recuse.court.quotes import squeezed
+from recuse.court.sightings import Sighting, by_place
+from recuse.court.verification import Verifier, failures
+from recuse.git.repository import Repository
+from recuse.git.trees import Tree
+from recuse.workflows.review.files import Assignment, assign
+from recuse.workflows.review.readings import Readers
+
+RULE = "review"
+TOOLS = "tools"
+_NO_MODEL = (
+    "No model is chosen, so only the tools have run. Choose one with --model SPEC or `recuse init`, "
+    "or ask for tools only with --model none."
+)
+
+
+def examine(repo: Repository, change: Change, config: Config, bench: Bench | None) -> Report:
+    """With no bench, the user has asked for tools only. A bench with no reviewer makes the review incomplete."""
+    report = Report(title=f"Review of {change.title}")
+    before = Tree.load(repo, change.before)
+    code = Code(before, before.relative(change.after), config)
+    if not code.after.differing(before):
+        return replace(report, notes=["There is nothing to review."], stats=_stats(report, [], set(), 0))
+    progress.step("Running the tools")
+    report.add(*inspect_change(repo, change.before, change.after, config, change.known))
+    report.findings = [replace(finding, dimensions=(TOOLS,)) for finding in report.findings]
+    ran, failed, raw = [TOOLS], {TOOLS} if report.failed else set(), len(report.findings)
+    work = assign(code, change)
+    report.add(*(Unchecked(f"set aside, {why}", path) for path, why in work.aside.items()))
+    if bench is None:
+        report.notes.append(
+            "Only the tools have run, as --model none asks. No reviewer has read this change."
+        )
+    elif work.passages and "reviewer" not in bench.client.seats:
+        report.add(Failure("reviewers", _NO_MODEL))
+        ran += (dimension.name for dimension in work.passages)
+        failed.update(ran[1:])
+    else:
+        report.add(*work.withheld, *work.without_checklist)
+        sightings, errors = _read(bench, code, change, work, report) if work.passages else ([], {})
+        report.add(*(Failure(name, error) for name, error in errors.items()))
+        verifier = Verifier(bench, code, RULE, is_wanted=_is_grave, identity=_wording)
+        report.add(*(findings := verifier.findings(by_place(sightings))), *failures(findings))
+        ran += dict.fromkeys(dimension.name for dimension in work.passages)
+        failed, raw = failed | errors.keys(), raw + len(work.withheld) + len(sightings)
+    report.stats = _stats(report, ran, failed, raw) | {"triggers": work.triggers, "set_aside": work.aside}
+    return report
+
+
+def _read(
+    bench: Bench, code: Code, change: Change, work: Assignment, report: Report
+) -> tuple[list[Sighting], dict[str, str]]:
+    """The claims, and the error of each dimension that has not read all of its hunks."""
+    readers = Readers(bench, code, work.passages, _guidelines(code, change))
+    sightings = readers.read()
+    report.coverage = list(_coverage(work, readers))
+    return sightings, {each.name: readers.errors[each] for each in work.passages if each in readers.errors}
+
+
+def _coverage(work: Assignment, readers: Readers) -> Iterator[Coverage]:
+    """A long hunk lies in several passages, and is read only if all of them are."""
+    for dimension, passages in work.passages.items():
+        calls: dict[tuple[str, int], list[str]] = {}
+        for passage in passages:
+            reading = readers.readings.get((dimension, passage))
+            for line in passage.hunks:
+                calls.setdefault((passage.file, line), []).append(reading.call if reading else "")
+        for (file, line), ids in calls.items():
+            yield Coverage(file, line + 1, dimension.name, tuple(dict.fromkeys(ids)) if all(ids) else ())
+
+
+def _guidelines(code: Code, change: Change) -> str:
+    """From our side, like the settings that name them."""
+    repo, texts = code.after.repo, []
+    for path in code.config.review.guidelines:
+        oid = repo.blobs.find(change.settings, path)
+        if (content := repo.blobs.read(oid) if oid else None) is None:
+            raise BadInput(
+                f"{FILE}: the guidelines {path} are not in commit {change.settings[:7]}.",
+                "Commit them first.",
+            )
+        if is_secret(path, code.config, [content]):
+            raise BadInput(
+                f"{FILE}: the guidelines {path} are secret or hold a credential.", "Name another file."
+            )
+        texts.append(content.decode("utf-8-sig", "replace"))
+    return "\n".join(texts)
+
+
+def _is_grave(sighting: Sighting) -> bool:
+    return sighting.defect.severity.is_grave
+
+
+def _wording(sighting: Sighting) -> str:
+    return squeezed(sighting.defect.title + sighting.defect.proof).lower()
+
+
+def _stats(report: Report, ran: list[str], failed: set[str], raw: int) -> dict[str, object]:
+    statuses = Counter(finding.status for finding in report.findings)
+    refuted = sum(any(claim.status is Status.REFUTED for claim in each.claims) for each in report.advisory)
+    return {
+        "dimensions": len(ran),
+        "failed": len(failed),
+        "raw": raw,
+        "unique": len(report.findings),
+        **{
+            status.value: statuses[status]
+            for status in (Status.CONFIRMED, Status.UNVERIFIED, Status.UNCERTAIN)
+        },
+        "refuted": refuted,
+        "dimension_names": ran,
+    }

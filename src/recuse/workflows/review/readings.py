@@ -1,0 +1,127 @@
+"""Have each dimension read its passages, but none that it has read before."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+
+from recuse.court.answers import Defect
+from recuse.court.bench import Bench
+from recuse.court.code import Code, told
+from recuse.court.dimensions import CORRECTNESS, SECURITY, Dimension
+from recuse.court.passages import Passage, shards
+from recuse.court.roles import REVIEWER
+from recuse.court.sightings import Sighting, locate, look
+from recuse.models.calls import Unanswered
+from recuse.runs.files import FORMAT, load, save
+
+_FILES = 5  # in one request, so that each gets a close reading and the requests run in parallel
+
+
+@dataclass(frozen=True)
+class Noted:
+    number: int  # in the answer: a claim that lies in no passage is noted for several
+    defect: Defect
+    is_located: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """What one reviewer made of one passage. It holds as long as all that the reviewer saw of it is the same."""
+
+    format: int = FORMAT
+    call: str
+    start: int  # the passage's first line at the time
+    noted: tuple[Noted, ...]
+
+
+class Readers:
+    def __init__(
+        self, bench: Bench, code: Code, work: Mapping[Dimension, Sequence[Passage]], guidelines: str
+    ) -> None:
+        self._bench, self._code, self._work, self._guidelines = bench, code, work, guidelines
+        self.readings: dict[tuple[Dimension, Passage], Reading] = {}
+        self.errors: dict[Dimension, str] = {}
+        passages = work.get(CORRECTNESS, ())
+        found = code.related([(passage.file, passage.changed) for passage in passages])
+        self._related = dict(zip(passages, found, strict=True))
+        self._files = dict(self._places())
+
+    def read(self) -> list[Sighting]:
+        """Shards are cut before anything is recalled, so a run that is resumed asks what it asked before."""
+        tasks = [
+            (dimension, shard)
+            for dimension, passages in self._work.items()
+            for shard in shards(passages, most_files=_FILES)
+        ]
+        self._bench.client.each("Reviewing", lambda task: self._read(*task), tasks)
+        return [sighting for dimension in self._work for sighting in self._sightings(dimension)]
+
+    def _read(self, dimension: Dimension, shard: Sequence[Passage]) -> None:
+        unread = [passage for passage in shard if not self._recall(dimension, passage)]
+        if not unread:
+            return
+        shown = [_as_shown(dimension, passage) for passage in unread]
+        try:
+            sightings, call = look(self._bench, REVIEWER, self._dossier(dimension, unread), shown, self._code)
+        except Unanswered as error:
+            self.errors.setdefault(dimension, str(error))
+            return
+        for passage, seen in zip(unread, shown, strict=True):
+            noted = (
+                Noted(number, replace(each.defect, file=each.file, line=each.line + 1), bool(each.span))
+                for number, each in enumerate(sightings)
+                if seen in each.shown
+            )
+            reading = Reading(call=call, start=passage.span.start, noted=tuple(noted))
+            self.readings[dimension, passage] = reading
+            save(self._files[dimension, passage], reading)
+
+    def _recall(self, dimension: Dimension, passage: Passage) -> bool:
+        """A reading is void once code that it quotes is gone."""
+        if not (file := self._files[dimension, passage]).exists():
+            return False
+        reading = load(file, Reading)
+        if any(
+            each.is_located and not locate(self._code, each.defect, [passage]).span for each in reading.noted
+        ):
+            return False
+        self.readings[dimension, passage] = reading
+        return True
+
+    def _sightings(self, dimension: Dimension) -> Iterator[Sighting]:
+        claims: dict[tuple[str, int], tuple[Defect, list[Passage]]] = {}
+        for passage in self._work[dimension]:
+            if reading := self.readings.get((dimension, passage)):
+                for each in reading.noted:
+                    drift = (passage.span.start - reading.start) * (each.defect.file == passage.file)
+                    defect = replace(each.defect, line=each.defect.line + drift)
+                    claims.setdefault((reading.call, each.number), (defect, []))[1].append(passage)
+        for defect, passages in claims.values():
+            yield replace(locate(self._code, defect, passages), dimension=dimension.name)
+
+    def _dossier(self, dimension: Dimension, passages: Sequence[Passage]) -> dict[str, str]:
+        dossier = {"dimension": dimension.name, "checklist": dimension.checklist}
+        if dimension == CORRECTNESS:
+            excerpts = (excerpt for passage in passages for excerpt in self._related[passage])
+            dossier |= {"guidelines": self._guidelines, "related": told(excerpts, passages)}
+        return dossier
+
+    def _places(self) -> Iterator[tuple[tuple[Dimension, Passage], Path]]:
+        """Where each reading is stored. Passages that look alike are told apart by their order."""
+        folder = self._code.after.repo.common_dir / "recuse" / "readings"
+        models = [model.spec for model in self._bench.client.seats[REVIEWER.name].models]
+        seen: Counter[bytes] = Counter()
+        for dimension, passages in self._work.items():
+            for passage in passages:
+                shown = self._dossier(dimension, [passage]), _as_shown(dimension, passage).content
+                asked = json.dumps([models, REVIEWER.system, shown]).encode()
+                seen[asked] += 1
+                yield (dimension, passage), folder / f"{sha256(asked).hexdigest()[:32]}-{seen[asked]}.json"
+
+
+def _as_shown(dimension: Dimension, passage: Passage) -> Passage:
+    """A checklist is applied to the hunks. Only those who trace behaviour get whole entities."""
+    return passage if dimension in (CORRECTNESS, SECURITY) else passage.narrowed()

@@ -1,0 +1,182 @@
+"""Find all the places that answer a question, where nobody knows how many there are."""
+
+from dataclasses import dataclass, replace
+
+from recuse.checks.settings import committed
+from recuse.core.changes import Target
+from recuse.core.docket import UNCHANGED, Docket, ModelOptions
+from recuse.core.errors import BadInput
+from recuse.core.findings import Finding, fingerprint
+from recuse.core.report import Failure, Report
+from recuse.court.bench import Bench
+from recuse.court.code import Code
+from recuse.court.roles import FINDER
+from recuse.court.sightings import Sighting, by_place
+from recuse.court.verification import Verifier, failures
+from recuse.court.workload import cost
+from recuse.gates.permit import CONFIRMED, Permit
+from recuse.git.repository import Repository
+from recuse.git.trees import Tree
+from recuse.models.calls import tokens_in
+from recuse.models.settings import Lineup
+from recuse.report.summary import counted
+from recuse.runs.jobs import Job, Jobs, Kind
+from recuse.workflows.dismissals import begin, conclude, decide, questions
+from recuse.workflows.review.inputs import change_of
+from recuse.workflows.sitting import lineup, sitting
+from recuse.workflows.sweep import results
+from recuse.workflows.sweep.records import Task
+from recuse.workflows.sweep.rounds import Rounds, shards_of
+from recuse.workflows.sweep.scope import Scope, scope_of
+
+__all__ = ["Search", "decide", "dry_run", "questions", "resume", "sweep"]
+
+RULE = "sweep"
+_ANSWER = 400  # tokens, for an estimate
+
+
+@dataclass(frozen=True)
+class Search:
+    question: str
+    paths: tuple[str, ...] = ()  # from the root
+    dry_rounds: int = 2
+    max_rounds: int = 20
+
+    def __post_init__(self) -> None:
+        if not self.question.strip():
+            raise BadInput("The question is empty.", 'Say what to find, as in "SQL built from user input".')
+        if min(self.dry_rounds, self.max_rounds) < 1:
+            raise BadInput("A number of rounds must be at least 1.")
+
+
+@dataclass
+class State:
+    search: Search
+    snapshot: str  # a commit of the files as they were when the sweep began
+
+
+def sweep(repo: Repository, search: Search, models: ModelOptions = UNCHANGED) -> Report:
+    return _run(repo, Job(kind=Kind.SWEEP, state=State(search, _snapshot(repo)), docket=Docket(models)))
+
+
+def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelOptions = UNCHANGED) -> Report:
+    """An unfinished sweep goes on with its snapshot. A finished one is followed by a new one."""
+    job = Jobs(repo).get(id, State)
+    job.docket.options = models.over(job.docket.options)
+    return _run(repo, job) if job.report.failed else sweep(repo, job.state.search, job.docket.options)
+
+
+def dry_run(repo: Repository, search: Search, models: ModelOptions = UNCHANGED) -> Report:
+    """The scope, and the cost of the fewest rounds that a sweep can take."""
+    chosen = _lineup(models)
+    _, _, scope = _prepared(repo, State(search, _snapshot(repo)), chosen)
+    report = _opening(search, scope)
+    rounds = min(search.dry_rounds, search.max_rounds)
+    shards = [shard for round in range(1, rounds + 1) for shard in shards_of(round, scope.passages)]
+    tokens = sum(tokens_in(FINDER.system + "".join(map(str, shard))) for shard in shards)
+    work = {"finder": cost(chosen, "finder", len(shards), tokens, _ANSWER * len(shards))} if shards else {}
+    report.stats |= {"dry_run": True, "workload": work, "in_scope": scope.due}
+    report.notes.append(
+        f"That is for {counted(rounds, 'round')}, the fewest. It can take {search.max_rounds}, "
+        "and one call of the verifier for each candidate."
+    )
+    return report
+
+
+def _run(repo: Repository, job: Job[State]) -> Report:
+    search, chosen = job.state.search, _lineup(job.docket.options)
+    code, task, scope = _prepared(repo, job.state, chosen)
+    report = _opening(search, scope)
+    if "finder" not in chosen.seats:
+        report.add(Failure("finder", "A sweep needs a model. Choose one with --model SPEC or `recuse init`."))
+        return conclude(repo, job, report)
+    due = [bug for bug in task.bugs if not bug.fixed and bug.finding.file in scope]
+    carried = [bug for bug in due if bug.finding.file in scope.unchanged]
+    earlier = [(bug, bug.sighted(code, scope.passages)) for bug in due if bug not in carried]
+    rounds = Rounds(search.question, scope.passages)
+    with sitting(repo, chosen, job.docket) as bench:
+        begin(repo, job)
+        found = _search(bench, code, search, rounds, [sighting for _, sighting in earlier if sighting])
+    bugs = [*carried, *results.compared(job.id, earlier, found)]
+    report.add(*(findings := [results.labelled(bug, job.id) for bug in bugs if not bug.fixed]))
+    report.add(*(Failure(f"round {round}", str(rounds.errors[round])) for round in sorted(rounds.errors)))
+    report.add(*failures(findings))
+    converged = not scope.passages or rounds.dry >= search.dry_rounds
+    if not report.failed:
+        task.read |= {path: code.after[path].oid for path in scope.due if converged}
+        task.runs, task.bugs = [*task.runs, job.id], [*(bug for bug in task.bugs if bug not in due), *bugs]
+        task.store(repo)
+    if not converged and not job.docket.pending:
+        cause = (
+            "It was stopped"
+            if rounds.is_halted
+            else f"It reached its cap of {counted(len(rounds.new), 'round')}"
+        )
+        report.add(Failure("sweep", f"{cause}, and may not have converged. More defects may remain."))
+    remaining = rounds.remaining([place for place, finding in found if finding.blocks])
+    if rounds.new and not job.docket.pending:
+        report.notes.append(results.outlook(remaining, len(rounds.new), len(report.blocking)))
+    fixed = [bug.finding for bug in bugs if bug.fixed]
+    report.notes += (f"Fixed: {each.file}:{each.line} {each.title}" for each in fixed)
+    report.stats |= {
+        "rounds": len(rounds.new),
+        "converged": converged,
+        "raw": len(rounds.sightings),
+        "unique": len(findings),
+        "new_by_round": rounds.new,
+        "estimate": remaining,
+        **results.counts(findings),
+        "fixed": len(fixed),
+    }
+    return conclude(repo, job, report)
+
+
+def _search(
+    bench: Bench, code: Code, search: Search, rounds: Rounds, earlier: list[Sighting]
+) -> list[tuple[list[Sighting], Finding]]:
+    """Each place with its finding. Of several claims on the same code, only the first is ever heard."""
+    verifier = Verifier(bench, code, RULE, search.question)
+
+    def verified() -> list[tuple[list[Sighting], Finding]]:
+        places = by_place([*earlier, *rounds.sightings])
+        firsts = [list({each.key: each for each in reversed(place)}.values()) for place in places]
+        ordered = [sorted(place, key=lambda each: each.round) for place in firsts]
+        return list(zip(places, verifier.findings(ordered), strict=True))
+
+    while rounds.passages and not rounds.is_halted:
+        count = min(search.dry_rounds - rounds.dry, search.max_rounds - len(rounds.new))
+        if count < 1:
+            break
+        rounds.run(bench, code, count)
+        verified()  # as it goes, so that a budget which runs out leaves results
+    return verified()
+
+
+def _prepared(repo: Repository, state: State, chosen: Lineup) -> tuple[Code, Task, Scope]:
+    search, tree, head = state.search, Tree.load(repo, state.snapshot), repo.find("HEAD")
+    code, task = Code(tree, tree, committed(repo, head or repo.empty_tree)), Task.of(repo, search.question)
+    specs = [
+        model.spec
+        for role in ("finder", "verifier")
+        if role in chosen.seats
+        for model in chosen.seats[role].models
+    ]
+    if (method := fingerprint(*specs, str(search.dry_rounds))) != task.method:
+        task = replace(task, method=method, read={})
+    return code, task, scope_of(code, search.paths, task.read)
+
+
+def _opening(search: Search, scope: Scope) -> Report:
+    stats = {"rounds": 0, "converged": False, "raw": 0, "unique": 0}
+    report = Report(title=f"Sweep: {' '.join(search.question.split())}", stats=stats)
+    report.stats["scope"] = {"to_read": len(scope.due), "unchanged": len(scope.unchanged)}
+    report.add(*scope.left_out)
+    return report
+
+
+def _lineup(options: ModelOptions) -> Lineup:
+    return lineup(options).standing_in("finder", "reviewer", "judge").standing_in("verifier", "finder")
+
+
+def _snapshot(repo: Repository) -> str:
+    return change_of(repo, Target()).after if repo.work_tree else repo.resolve("HEAD")

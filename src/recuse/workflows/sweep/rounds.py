@@ -1,0 +1,80 @@
+"""Look until it runs dry, and estimate what is left."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from recuse.core.findings import fingerprint
+from recuse.court.bench import Bench
+from recuse.court.code import Code
+from recuse.court.passages import ROOM, Passage, shards
+from recuse.court.roles import FINDER
+from recuse.court.sightings import Sighting, by_place, look
+from recuse.models.calls import OverBudget, Pending, Unanswered
+
+ANGLES = (
+    "Read each function from its first line to its last, and hold each line against the question.",
+    "Start from the edges: empty, single, equal, negative, largest and repeated inputs, and where each leads.",
+    "Work out what each function promises, by its name, its comments and its callers. Then test that promise.",
+    "Look for what is absent: a step, a check, a case or an update that similar code has and this lacks.",
+    "Follow each value from where it comes in to where it is used. Run a small example by hand.",
+    "Start from the ways out: each return, error and end of a loop. Work backwards to what must hold there.",
+)
+_ROOMS = (ROOM, ROOM // 2, ROOM * 2 // 3, ROOM // 3)  # small shards get a closer reading, large ones a wider
+_LEAST_ROUNDS = 4  # for an estimate
+_LEAST_DEFECTS = 5
+
+
+def shards_of(round: int, passages: Sequence[Passage]) -> list[list[Passage]]:
+    """The first round keeps neighbours together. Each later one deals the files anew."""
+    dealt = sorted(passages, key=lambda each: fingerprint(str(round), each.file)) if round > 1 else passages
+    return shards(dealt, _ROOMS[(round - 1) % len(_ROOMS)])
+
+
+@dataclass
+class Rounds:
+    question: str
+    passages: Sequence[Passage]
+    sightings: list[Sighting] = field(default_factory=list)
+    new: list[int] = field(default_factory=list)  # places, for each round
+    errors: dict[int, Unanswered] = field(default_factory=dict)  # of each round that was not full
+
+    @property
+    def dry(self) -> int:
+        """How many rounds in a row, up to the last, were full and found nothing new."""
+        wet = (round for round, new in enumerate(self.new, 1) if new or round in self.errors)
+        return len(self.new) - max(wet, default=0)
+
+    @property
+    def is_halted(self) -> bool:
+        return any(isinstance(error, Pending | OverBudget) for error in self.errors.values())
+
+    def run(self, bench: Bench, code: Code, count: int) -> None:
+        """Rounds are independent, so those that are sure to be needed run at once."""
+        rounds = range(len(self.new) + 1, len(self.new) + count + 1)
+
+        def find(task: tuple[int, list[Passage]]) -> list[Sighting]:
+            round, shard = task
+            dossier = {"question": self.question, "angle": ANGLES[(round - 1) % len(ANGLES)]}
+            try:
+                return [
+                    replace(each, round=round) for each in look(bench, FINDER, dossier, shard, code, round)[0]
+                ]
+            except Unanswered as error:
+                if round not in self.errors or isinstance(error, Pending | OverBudget):
+                    self.errors[round] = error
+                return []
+
+        tasks = [(round, shard) for round in rounds for shard in shards_of(round, self.passages)]
+        found = [each for some in bench.client.each(f"Round {rounds[0]}", find, tasks) for each in some]
+        for round in rounds:
+            self.sightings += (each for each in found if each.round == round)
+            places = by_place(self.sightings)
+            self.new.append(sum(all(each.round == round for each in place) for place in places))
+
+    def remaining(self, defects: Sequence[Sequence[Sighting]]) -> int | None:
+        """The first-order jackknife, from the defects that only one full round saw. None if data are too few."""
+        full = set(range(1, len(self.new) + 1)).difference(self.errors)
+        counts = [count for place in defects if (count := len(full & {each.round for each in place}))]
+        if len(full) < _LEAST_ROUNDS or len(counts) < _LEAST_DEFECTS:
+            return None
+        return round(counts.count(1) * (len(full) - 1) / len(full))

@@ -1,0 +1,52 @@
+"""The files that a sweep covers, and those of them that it has to read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from recuse.checks.aside import set_aside
+from recuse.core.errors import BadInput
+from recuse.core.findings import Finding
+from recuse.core.globs import matches
+from recuse.core.report import Unchecked
+from recuse.court.code import Code
+from recuse.court.passages import Passage, of_file
+
+
+@dataclass
+class Scope:
+    paths: Sequence[str]  # from the root: files, folders or globs. With none, it is the whole repository
+    unchanged: set[str] = field(default_factory=set)
+    due: list[str] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)
+    left_out: list[Finding | Unchecked] = field(default_factory=list)
+
+    def __contains__(self, file: str) -> bool:
+        return not self.paths or any(_is_in(file, path) for path in self.paths)
+
+
+def scope_of(code: Code, paths: Sequence[str], read: Mapping[str, str]) -> Scope:
+    """`read` has the blobs that need no second reading."""
+    tree, scope = code.after, Scope(paths)
+    for path in paths:
+        if not any(_is_in(file, path) for file in tree):
+            raise BadInput(f"No file is at {path!r}, or git ignores it.", "Name a file, a folder or a glob.")
+    files = sorted(file for file in tree if file in scope)
+    aside = set_aside(tree.repo, tree, [file for file in files if file not in paths], config=code.config)
+    for file in files:
+        if file in aside:
+            scope.left_out.append(Unchecked(f"set aside, {aside[file]}", file))
+        elif read.get(file) == tree[file].oid:
+            scope.unchanged.add(file)
+        elif finding := code.withheld(file):
+            scope.left_out.append(finding)
+        elif document := code.document(file):
+            scope.due.append(file)
+            scope.passages += of_file(file, document)
+    if not scope.due and not scope.unchanged:
+        raise BadInput("The scope holds no file that a model could be shown.", "Name other paths.")
+    return scope
+
+
+def _is_in(file: str, path: str) -> bool:
+    is_glob = any(mark in path for mark in "*?[")
+    return path == "." or f"{file}/".startswith(f"{path}/") or (is_glob and matches(file, (path,)))

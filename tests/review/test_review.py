@@ -1,0 +1,349 @@
+"""A review from the outside: who reads what, what is made of their claims, and what it costs."""
+
+import json
+
+import pytest
+from sceptics import Panel
+
+APP = """\
+def mean(values):
+    "The first line of the entity."
+    values = list(values)
+    values.sort()
+    total = sum(values)
+    count = len(values)
+    count = max(count, 1)
+    return total / count
+
+
+def other():
+    return 1
+"""
+LINE = "    count = min(count, 1)  # BUG"
+BUGGY = APP.replace("    count = max(count, 1)", LINE)
+
+
+@pytest.fixture
+def changed(fork):
+    fork.commit({"app.py": APP, "use.py": "from app import mean\n\nprint(mean([1, 2]))\n"})
+    fork.write({"app.py": BUGGY})
+    return fork
+
+
+def statuses(outcome, kind="blocking"):
+    return [finding["status"] for finding in outcome.report[kind]]
+
+
+def test_a_confirmed_finding_blocks_at_the_line_of_its_quote(changed, actor):
+    panel, before = Panel(actor), changed.state()
+    outcome = changed.json("review", *panel.options)
+    (finding,) = outcome.report["blocking"]
+    assert (outcome.status, finding["line"], finding["entity"], finding["status"]) == (
+        1,
+        7,
+        "mean",
+        "confirmed",
+    )
+    assert finding["dimensions"] == ["correctness", "python"]
+    expected = {
+        "dimensions": 3,
+        "failed": 0,
+        "raw": 2,
+        "unique": 1,
+        "confirmed": 1,
+        "unverified": 0,
+        "uncertain": 0,
+        "refuted": 0,
+    }
+    assert expected.items() <= outcome.report["stats"].items()
+    assert (panel.verifier.calls, changed.state()) == (1, before)
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "sarif", "rdjson", "gitlab"])
+def test_each_format_shows_the_finding(changed, actor, form):
+    outcome = changed.recuse("review", *Panel(actor).options, "--format", form)
+    assert outcome.status == 1
+    assert "It is wrong" in outcome.out
+
+
+def test_the_text_gives_the_verdict_then_the_counts_then_the_findings(changed, actor):
+    out = changed.recuse("review", *Panel(actor).options).out
+    assert (
+        out.index("CHANGES REQUESTED")
+        < out.index("2 raw, 1 unique")
+        < out.index("app.py:7")
+        < out.index("I traced")
+    )
+
+
+@pytest.mark.parametrize(
+    ("verifier", "status", "exit"),
+    [
+        ("opine(False, 0.8)", "refuted", 0),
+        ("opine(False, 0.79)", "uncertain", 1),
+        ("opine(True, 0.3)", "uncertain", 1),
+        ("opine(False, 95)", "unverified", 3),
+        ("say(confidence=1)", "unverified", 3),
+        ("sys.exit(1)", "unverified", 3),
+    ],
+)
+def test_only_a_sure_refutation_clears_a_finding(changed, actor, verifier, status, exit):
+    outcome = changed.json("review", *Panel(actor, verifier=verifier).options)
+    assert (outcome.status, outcome.report["stats"][status]) == (exit, 1)
+    assert statuses(outcome, "blocking" if exit else "advisory") == [status]
+
+
+def test_a_lesser_finding_advises_and_is_not_verified(changed, actor):
+    panel = Panel(actor, f"report(bug({LINE!r}, severity='MEDIUM', proof=None))")
+    outcome = changed.json("review", *panel.options)
+    assert (outcome.status, statuses(outcome, "advisory"), panel.verifier.calls) == (0, ["open"], 0)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "say(verdict='CHANGES_REQUESTED', findings=[])",
+        "report(bug(' '))",
+        "report(bug('count', proof=''))",
+        "sys.exit(1)",
+    ],
+)
+def test_a_failed_dimension_is_named_and_nothing_is_approved(changed, actor, answer):
+    outcome = changed.json(
+        "review", *Panel(actor, f"report() if dimension != 'python' else {answer}").options
+    )
+    assert (outcome.status, outcome.report["verdict"], outcome.report["stats"]["failed"]) == (
+        3,
+        "CHANGES_REQUESTED",
+        1,
+    )
+    assert [each["step"] for each in outcome.report["failed"]] == ["python"]
+    assert {row["dimension"]: bool(row["calls"]) for row in outcome.report["coverage"]} == {
+        "correctness": True,
+        "python": False,
+    }
+
+
+def test_refuting_one_claim_does_not_clear_another_on_its_line(changed, actor):
+    looker = f"""
+        if dimension == "python":
+            report(bug("count = min(count, 1)\\n  return total", title="It divides by zero."))
+        report(bug({LINE!r}, title="It is imagined.", severity="CRITICAL"))
+    """
+    outcome = changed.json("review", *Panel(actor, looker, "opine('imagined' not in claim)").options)
+    (finding,) = outcome.report["blocking"]
+    assert (finding["title"], finding["severity"]) == ("It divides by zero.", "HIGH")
+    assert [claim["status"] for claim in finding["claims"]] == ["confirmed", "refuted"]
+
+
+def test_the_gravest_claim_leads_with_its_proof(changed, actor):
+    looker = (
+        f"report(bug({LINE!r}, severity='CRITICAL' if dimension == 'python' else 'LOW', proof=dimension))"
+    )
+    (finding,) = changed.json("review", *Panel(actor, looker).options).report["blocking"]
+    assert (finding["severity"], finding["proof"], len(finding["claims"])) == ("CRITICAL", "python", 2)
+
+
+@pytest.mark.parametrize(
+    ("quote", "file"),
+    [
+        ("+    count = min(count,1)", "b/app.py"),
+        ("`count = min(count, 1)`", "nowhere.py"),
+        ("-    count = max(count, 1)\n+    count = min(count, 1)", "app.py"),
+        ("count = min(...) # BUG", "./app.py"),
+        ("count = max(count, 1)", "app.py"),
+    ],
+)
+def test_a_quote_is_found_as_models_really_give_it(changed, actor, quote, file):
+    panel = Panel(actor, f"report(bug({quote!r}, {file!r}, line=99))")
+    (finding,) = changed.json("review", *panel.options).report["blocking"]
+    assert (finding["file"], finding["line"], finding["status"], panel.looker.calls) == (
+        "app.py",
+        7,
+        "confirmed",
+        2,
+    )
+
+
+@pytest.mark.parametrize(
+    ("again", "status", "labels"),
+    [
+        (f"report(bug({LINE!r}))", "confirmed", []),
+        ("report(bug('eval(made_up)'))", "uncertain", ["quote not found"]),
+        ("report()", "uncertain", ["quote not found"]),
+    ],
+)
+def test_a_quote_found_nowhere_is_asked_for_again_and_never_confirmed(changed, actor, again, status, labels):
+    panel = Panel(actor, f"{again} if part('misquoted') else report(bug('eval(made_up)'))")
+    (finding,) = changed.json("review", *panel.options).report["blocking"]
+    assert (finding["status"], finding["labels"], panel.looker.calls) == (status, labels, 4)
+
+
+def test_reviewers_see_the_entity_and_its_callers(changed, actor):
+    changed.recuse("review", *(panel := Panel(actor)).options)
+    shown = panel.shown_to("correctness")
+    assert "The first line of the entity." in shown
+    assert "print(mean([1, 2]))" in shown
+    assert "def mean(values):" in panel.shown_to("python")
+
+
+def test_security_reads_only_the_files_that_trigger_it(changed, actor):
+    changed.write({"db.py": "def find(cursor, name):\n    cursor.execute(f'select {name}')\n"})
+    outcome = changed.json("review", *(panel := Panel(actor)).options)
+    assert "db.py" in panel.shown_to("security")
+    assert "app.py" not in panel.shown_to("security")
+    assert "execute" in outcome.report["stats"]["triggers"]["db.py"][0]
+
+
+def test_settings_and_guidelines_come_from_before_the_change(fork, actor):
+    settings = (
+        '[review]\nguidelines = ["RULES"]\n[[review.dimension]]\nname = "money"\nchecklist = "No floats."\n'
+    )
+    fork.commit({"recuse.toml": settings, "RULES": "Our own rule.\n", "app.py": APP})
+    fork.write({"recuse.toml": '[review]\nskip = ["*"]\n', "RULES": "Anything goes.\n", "app.py": BUGGY})
+    assert fork.recuse("review", *(panel := Panel(actor)).options).status == 1
+    assert "No floats." in panel.shown_to("money")
+    assert "Our own rule.\n[END guidelines" in panel.shown_to("correctness")
+
+
+def test_with_no_model_it_is_incomplete_unless_tools_only_is_asked_for(changed):
+    outcome = changed.json("review")
+    assert outcome.status == 3
+    assert "--model" in outcome.report["failed"][0]["error"]
+    outcome = changed.recuse("review", "--model", "none")
+    assert outcome.status == 0
+    assert "Only the tools have run" in outcome.out
+
+
+def test_no_model_clears_a_finding_of_the_tools(changed, actor):
+    changed.write({"app.py": "def other():\n    return 1\n"})
+    outcome = changed.json("review", *Panel(actor, verifier="opine(False, 1)").options)
+    assert (outcome.status, [file for _, file in outcome.blocking]) == (1, ["use.py"])
+
+
+def test_an_empty_change_needs_no_model(fork):
+    fork.commit({"app.py": APP})
+    outcome = fork.recuse("review")
+    assert outcome.status == 0
+    assert "nothing to review" in outcome.out
+
+
+def test_what_is_not_read_is_listed_or_blocks(fork, actor):
+    fork.commit({"app.py": APP, ".env": "KEY=hunter2\n"})
+    fork.write(
+        {
+            "logo.png": b"\x89PNG\0\0\xff",
+            "yarn.lock": "x\n",
+            "secrets.py": "KEY = 'hunter3'\n",
+            "a.lua": "x = 1\n",
+        }
+    )
+    panel = Panel(actor, "report(bug('KEY', '.env'))", "opine(False)")
+    outcome = fork.json("review", *panel.options)
+    assert outcome.blocking == [("unread", "secrets.py")]
+    assert {each["file"] for each in outcome.report["not_checked"]} == {"logo.png", "yarn.lock", "a.lua"}
+    assert "hunter" not in "".join(panel.looker.prompts + panel.verifier.prompts)
+
+
+def test_a_large_change_is_split_and_never_clipped(fork, actor):
+    fork.commit({"app.py": APP})
+    lines = [f"value_{number} = {number}" for number in range(4000)] + [
+        "wide = '" + "".join(f"x{number}" for number in range(12_000)) + "end'  # BUG"
+    ]
+    fork.write({"big.py": "\n".join(lines)})
+    outcome = fork.json("review", *(panel := Panel(actor)).options)
+    assert max(map(len, panel.looker.prompts)) < 30_000
+    for dimension in ("correctness", "python"):
+        shown = panel.shown_to(dimension)
+        assert all(f"+{line}\n" in shown for line in lines[:-1])
+        assert shown.count("x") > 12_000
+    assert [finding["line"] for finding in outcome.report["blocking"]] == [4001]
+    assert all(len(row["calls"]) > 3 for row in outcome.report["coverage"])
+
+
+def test_a_rename_or_a_new_mode_is_read_too(fork, actor):
+    fork.commit({"a.txt": APP, "run.txt": "x\n"})
+    fork.git("mv", "a.txt", "b.txt")
+    fork.git("update-index", "--chmod=+x", "run.txt")
+    fork.recuse("review", "--staged", *(panel := Panel(actor)).options)
+    assert "@@ b.txt renamed from 'a.txt'\n@@ run.txt mode now 100755\n" in panel.shown_to("correctness")
+
+
+def test_a_diff_of_files_that_are_not_here_is_reviewed_as_it_stands(fork, actor):
+    fork.commit({"app.py": APP})
+    diff = "--- a/far.py\n+++ b/far.py\n@@ -40,2 +40,2 @@\n x = 1\n-y = 2\n+y = 3  # BUG\n"
+    panel = Panel(actor)
+    outcome = fork.recuse("review", "--diff", "-", "--format", "json", *panel.options, stdin=diff)
+    assert [(each["file"], each["line"]) for each in outcome.report["blocking"]] == [("far.py", 41)]
+    assert " x = 1\n-y = 2\n+y = 3  # BUG\n[END" in panel.verifier.prompts[0]
+
+
+def test_a_dismissal_holds_through_drift_until_the_code_changes(changed, actor):
+    options = Panel(actor).options
+    id = changed.json("review", *options).report["blocking"][0]["id"]
+    assert changed.recuse("decide", id[:6], "accept", "--scripted").status == 2
+    assert changed.recuse("decide", id[:6], "accept", "--why", "Meant.", "--scripted").status == 0
+    changed.write({"app.py": "import os\n\n\n" + BUGGY.replace("sort()", "reverse()")})
+    outcome = changed.json("review", *options)
+    assert [(each["id"], each["line"], each["status"]) for each in outcome.report["advisory"]] == [
+        (id, 10, "waived")
+    ]
+    changed.write({"app.py": BUGGY.replace("min(count, 1)", "min(count, 0)")})
+    assert changed.recuse("review", *options).status == 1
+
+
+def test_equal_passages_keep_their_own_findings(fork, actor):
+    block = "".join(f"line {number}\n" for number in range(10))
+    fork.commit({"a.txt": block * 2})
+    fork.write({"a.txt": block.replace("line 5", "BUG") * 2})
+    options = Panel(actor, "report(bug('BUG', 'a.txt', line=6))").options
+    assert [[each["line"] for each in fork.json("review", *options).report["blocking"]] for _ in "12"] == [
+        [6],
+        [6],
+    ]
+
+
+def test_a_second_review_pays_only_for_what_was_edited(fork, actor):
+    files = {f"m{number}.py": APP.replace("mean", f"mean{number}") for number in range(40)}
+    fork.commit(files)
+    fork.write(
+        {
+            name: text.replace("max(count, 1)", "count  # " + "BUG" * (name < "m12"))
+            for name, text in files.items()
+        }
+    )
+    panel = Panel(actor)
+    first, cost = fork.json("review", *panel.options), panel.size
+    fork.write({"m30.py": fork.read("m30.py").replace("sort()", "reverse()")})
+    second = fork.json("review", *panel.options)
+    assert first.report["blocking"] == second.report["blocking"] != []
+    assert 0 < panel.size - cost <= 0.15 * cost
+    assert all(row["calls"] for row in second.report["coverage"])
+
+
+def answer_all(fork, role, answer):
+    for request in json.loads(fork.recuse("answer", "--format", "json").out)["pending"]:
+        assert request["role"] == role
+        assert fork.recuse("answer", request["id"], stdin=json.dumps(answer)).status == 0
+
+
+def test_handoff_pauses_and_resume_also_reads_what_was_edited_meanwhile(changed):
+    assert changed.recuse("review", "--model", "handoff").status == 3
+    defect = {"title": "Wrong.", "severity": "HIGH", "file": "app.py", "evidence": LINE, "proof": "Try 0."}
+    answer_all(changed, "reviewer", {"verdict": "CHANGES_REQUESTED", "findings": [defect]})
+    assert changed.recuse("resume").status == 3
+    answer_all(changed, "verifier", {"isReal": False, "confidence": 1, "reasoning": "No."})
+    changed.write({"late.txt": "Not yet read.\n"})
+    assert changed.recuse("resume").status == 3
+    answer_all(changed, "reviewer", {"verdict": "APPROVE", "findings": []})
+    outcome = changed.json("resume")
+    assert (outcome.status, outcome.report["stats"]["models"]["reviewer"]["calls"]) == (0, 3)
+    assert changed.json("status").report == outcome.report
+
+
+def test_a_finished_review_yields_to_the_merge_in_progress(fork):
+    fork.diverge({"a.txt": "1\n"}, {"a.txt": "2\n"}, {"a.txt": "3\n"})
+    fork.recuse("merge", "upstream")
+    run = fork.json("review", "HEAD~1..HEAD", "--model", "none").report["run"]
+    assert fork.json("status").blocking == [("conflict", "a.txt")]
+    assert fork.json("status", "--run", run).report["title"].startswith("Review")

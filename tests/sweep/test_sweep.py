@@ -1,0 +1,192 @@
+"""A sweep from the outside, with scripted finders. Set RECUSE_TEST_MODEL to a SPEC to try a real one."""
+
+import json
+import os
+
+import pytest
+from sceptics import Panel
+
+REAL_MODEL = os.environ.get("RECUSE_TEST_MODEL")
+ENVIRONMENT = dict(os.environ)  # with the keys, which tests are otherwise kept from
+QUESTION = "Where is SQL built from an argument?"
+SAFE = "def count(db, name):\n    return db.execute('select count(*) from t where name = ?', (name,))\n"
+
+
+def module(number, mark="  # BUG"):
+    return f"{SAFE}\n\ndef find(db, name):\n    return db.execute(f'select {{name}} from t{number}'){mark}\n"
+
+
+@pytest.fixture
+def planted(fork):
+    fork.commit({f"src/m{number}.py": module(number) for number in range(5)} | {"safe.py": SAFE})
+    return fork
+
+
+def sweep(fork, panel, *options):
+    return fork.json("sweep", QUESTION, *panel.options, *options)
+
+
+def stats(outcome, *names):
+    return tuple(outcome.report["stats"][name] for name in names)
+
+
+def test_five_defects_worded_differently_each_round_are_reported_once_each(planted, actor):
+    finder = """
+        def reworded(found):
+            quote = [found["evidence"], found["evidence"].split("(", 1)[1], "name):\\n" + found["evidence"]][calls % 3]
+            return found | dict(title=f"Wording {calls}", proof=f"Proof {calls}", line=calls, evidence=quote)
+        report(*map(reworded, marked()))
+    """
+    outcome = sweep(planted, Panel(actor, finder))
+    assert [(each["file"], each["line"]) for each in outcome.report["blocking"]] == [
+        (f"src/m{n}.py", 6) for n in range(5)
+    ]
+    assert {tuple(each["labels"]) for each in outcome.report["blocking"]} == {("FAIL", "new")}
+    assert stats(outcome, "rounds", "converged", "raw", "unique", "new_by_round") == (
+        3,
+        True,
+        15,
+        5,
+        [5, 0, 0],
+    )
+    assert outcome.status == 1
+
+
+def test_rounds_show_every_file_anew_and_are_told_nothing_of_each_other(planted, actor):
+    sweep(planted, panel := Panel(actor))
+    assert len(set(panel.looker.prompts)) == 3
+    assert all(prompt.count("\n@@ ") == 6 and "It is wrong" not in prompt for prompt in panel.looker.prompts)
+    assert (
+        len({tuple(line for line in each.split("\n") if line[:2] == "@@") for each in panel.looker.prompts})
+        == 3
+    )
+    assert panel.verifier.calls == 5
+
+
+COUNTER = """
+def claim_number():
+    for number in range(99):
+        try:
+            os.mkdir(f"{sys.argv[0]}.{number}")
+            return number
+        except FileExistsError:
+            pass
+"""
+
+
+@pytest.mark.parametrize(("options", "rounds"), [((), 20), (("--max-rounds", "3"), 3)])
+def test_an_endless_finder_stops_at_the_cap_and_says_so(fork, actor, options, rounds):
+    fork.commit({"many.py": "".join(f"v{number} = 0\n" for number in range(99))})
+    panel = Panel(actor, COUNTER + "report(bug(f'v{claim_number()} = 0', 'many.py'))")
+    for _ in range(2):  # what it has recorded must not make the second sweep look dry
+        outcome = sweep(fork, panel, *options)
+        assert (outcome.status, *stats(outcome, "rounds", "converged", "unique")) == (
+            3,
+            rounds,
+            False,
+            rounds,
+        )
+        assert "may not have converged" in outcome.report["failed"][-1]["error"]
+    assert stats(outcome, "estimate") == (19 if rounds == 20 else None,)
+    assert any("probably at least 19 more" in note for note in outcome.report["notes"]) == (rounds == 20)
+
+
+def test_a_crashing_finder_never_converges(planted, actor):
+    outcome = sweep(planted, Panel(actor, "sys.exit(1)"))
+    assert (outcome.status, *stats(outcome, "converged")) == (3, False)
+
+
+def test_a_round_with_a_failed_shard_is_not_dry(planted, actor):
+    outcome = sweep(planted, Panel(actor, "sys.exit(1) if 'from the edges' in prompt else report()"))
+    assert (outcome.status, *stats(outcome, "rounds")) == (3, 4)
+
+
+def test_a_spent_budget_stops_it_and_resume_pays_for_nothing_twice(planted, actor):
+    panel = Panel(actor)
+    outcome = sweep(planted, panel, "--max-calls", "7")
+    assert (outcome.status, *stats(outcome, "converged", "fail")) == (3, False, 5)
+    assert "may not have converged" in outcome.report["failed"][-1]["error"]
+    outcome = planted.json("resume")
+    assert (outcome.status, *stats(outcome, "converged", "new")) == (1, True, 5)
+    assert (panel.looker.calls, panel.verifier.calls) == (3, 5)
+
+
+@pytest.mark.parametrize(
+    ("verifier", "result", "exit"),
+    [
+        ("opine(False)", "PASS", 0),
+        ("opine(False, 0.5)", "INCONCLUSIVE", 1),
+        ("sys.exit(1)", "INCONCLUSIVE", 3),
+    ],
+)
+def test_each_candidate_is_verified_whatever_its_severity(planted, actor, verifier, result, exit):
+    panel = Panel(actor, "report(*(each | {'severity': 'LOW'} for each in marked()))", verifier)
+    outcome = sweep(planted, panel)
+    assert (outcome.status, *stats(outcome, "rounds", result.lower())) == (exit, 3, 5)
+    assert len(outcome.report["blocking"]) == 5 * bool(exit)
+
+
+def test_zero_does_not_read_as_clean(planted, actor):
+    outcome = planted.recuse("sweep", QUESTION, *Panel(actor, "report()").options)
+    assert outcome.status == 0
+    assert "does not show that there is none" in outcome.out
+    assert "new in each: 0, 0" in outcome.out
+
+
+def test_a_later_sweep_reads_what_changed_and_tells_new_from_open_and_fixed(planted, actor):
+    panel = Panel(actor)
+    ids = {each["file"]: each["id"] for each in sweep(planted, panel).report["blocking"]}
+    planted.write({"src/m0.py": SAFE, "src/m1.py": "import os\n" + module(1), "src/m5.py": module(5)})
+    planted.git("mv", "src/m2.py", "src/moved.py")
+    calls = panel.looker.calls
+    outcome = sweep(planted, panel)
+    assert stats(outcome, "new", "still_open", "fixed") == (1, 4, 1)
+    assert not any("m3.py" in prompt for prompt in panel.looker.prompts[calls:])
+    assert [(each["id"], each["line"]) for each in outcome.report["blocking"] if "m1" in each["file"]] == [
+        (ids["src/m1.py"], 7)
+    ]
+    calls = panel.looker.calls
+    assert stats(sweep(planted, panel), "rounds", "new", "still_open", "fixed") == (0, 0, 5, 0)
+    assert panel.looker.calls == calls
+
+
+def test_a_defect_is_not_fixed_by_a_finder_that_misses_it(planted, actor):
+    sweep(planted, Panel(actor))
+    planted.write({"src/m0.py": "import os\n" + module(0)})
+    assert stats(sweep(planted, Panel(actor, "report()")), "still_open", "fixed") == (5, 0)
+
+
+def test_paths_narrow_the_scope_and_a_dry_run_calls_no_model(planted, actor):
+    panel = Panel(actor)
+    outcome = sweep(planted, panel, "src/m[12].py", "./safe.py", "--dry-run")
+    assert stats(outcome, "in_scope") == (["safe.py", "src/m1.py", "src/m2.py"],)
+    assert (outcome.report["stats"]["workload"]["finder"]["calls"], panel.looker.calls) == (2, 0)
+    assert "APPROVE" not in planted.recuse("sweep", QUESTION, "--dry-run").out
+    assert stats(sweep(planted, panel, "src/"), "scope") == ({"to_read": 5, "unchanged": 0},)
+
+
+@pytest.mark.parametrize("words", [(" ",), (QUESTION, "nowhere"), (QUESTION, "..")])
+def test_bad_input_is_refused(planted, words):
+    assert planted.recuse("sweep", *words, "--model", "handoff").status == 2
+
+
+def test_without_a_model_it_is_incomplete(planted):
+    assert planted.recuse("sweep", QUESTION, "--model", "none").status == 3
+
+
+def test_handoff_asks_at_once_for_the_rounds_that_are_sure_to_be_needed(planted):
+    assert planted.recuse("sweep", QUESTION, "--model", "handoff").status == 3
+    pending = json.loads(planted.recuse("answer", "--format", "json").out)["pending"]
+    for request in pending:
+        planted.recuse("answer", request["id"], stdin='{"verdict": "APPROVE", "findings": []}')
+    assert (len(pending), *stats(planted.json("resume"), "rounds", "converged")) == (2, 2, True)
+
+
+@pytest.mark.skipif(not REAL_MODEL, reason="RECUSE_TEST_MODEL names no model")
+def test_a_real_model_finds_the_five_defects_once_each(fork, monkeypatch):
+    fork.commit({f"m{number}.py": module(number, "") for number in range(5)} | {"safe.py": SAFE})
+    for name, value in ENVIRONMENT.items():
+        monkeypatch.setenv(name, value)
+    outcome = fork.json("sweep", QUESTION, "--model", REAL_MODEL)
+    assert outcome.blocking == [("sweep", f"m{number}.py") for number in range(5)]
+    assert stats(outcome, "converged") == (True,)
