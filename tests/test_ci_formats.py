@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from recuse.core.findings import Finding, Severity, Status, Suggestion
+from recuse.core.findings import Claim, Finding, Severity, Status, Suggestion
 from recuse.core.report import Failure, Report
 from recuse.report import FORMATS
 
@@ -69,8 +69,9 @@ def test_only_what_blocks_is_an_error_and_no_two_share_a_fingerprint():
 
 
 def test_a_suggestion_replaces_whole_lines():
+    claims = (Claim(title=BUG.title, severity=BUG.severity),)
     fixed = replace(BUG, lines=(b"a\n", b"b\n"), suggestion=Suggestion("model", "", "c\n"))
-    run, (diagnostic, other), _ = rendered(fixed, replace(fixed, id="b2", lines=()))
+    run, (diagnostic, other), _ = rendered(replace(fixed, claims=claims), replace(fixed, id="of a merge"))
     span = {"start": {"line": 3, "column": 1}, "end": {"line": 5, "column": 1}}
     assert (diagnostic["suggestions"], "suggestions" in other) == ([{"range": span, "text": "c\n"}], False)
     (replacement,) = run["results"][0]["fixes"][0]["artifactChanges"][0]["replacements"]

@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -12,7 +13,7 @@ from markdown_it import MarkdownIt
 
 from recuse.core.changes import Target
 from recuse.core.errors import BadInput
-from recuse.core.findings import Finding, Severity, Status, Suggestion
+from recuse.core.findings import Claim, Finding, Severity, Status, Suggestion
 from recuse.core.report import Failure, Report
 from recuse.git.repository import Repository
 from recuse.github import client
@@ -52,7 +53,8 @@ def hub(fork, tmp_path, monkeypatch):
 
 def finding(line, **fields):
     defaults = {"id": f"id{line}", "title": f"Fault {line}.", "severity": Severity.HIGH, "file": "app.py"}
-    return Finding(rule="bug", line=line, **defaults | fields)
+    bare = Finding(rule="bug", line=line, **defaults | fields)
+    return replace(bare, claims=(Claim(title=bare.title, severity=bare.severity, proof=bare.proof),))
 
 
 def posted(fork, *findings, failed=()):

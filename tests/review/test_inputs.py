@@ -39,6 +39,10 @@ NEW = {
     "image.bin": NOISE + b"more",
 }
 SMALL = b"--- a/f.py\n+++ b/f.py\n@@ -7,3 +7,3 @@\n a\n-b\n+c\n d\n"
+FRESH = (
+    b"diff --git a/n b/n\nnew file mode 100644\nindex 0000000..ce01362\n"
+    b"--- /dev/null\n+++ b/n\n@@ -0,0 +1 @@\n+hello\n"
+)
 
 
 def change(fork, **target):
@@ -177,6 +181,11 @@ def test_an_unknown_file_keeps_its_line_numbers(fork, files):
     assert (versions, found.known) == (["\n" * 6 + "a\nb\nd\n", "\n" * 6 + "a\nc\nd\n"], {"f.py": [(6, 9)]})
 
 
+@pytest.mark.parametrize("diff", [FRESH[:-1], b"Content-Transfer-Encoding: base64\n\n" + FRESH])
+def test_a_trimmed_or_mislabelled_diff_is_read_as_it_is(fork, diff):
+    assert fork.blob(change(fork, diff=diff).after, "n") == "hello\n"
+
+
 def test_a_diff_cannot_make_up_settings(fork):
     head = fork.commit({"recuse.toml": "# ours\n"})
     diff = b"--- a/recuse.toml\n+++ b/recuse.toml\n@@ -1,2 +1 @@\n # ours\n-theirs = 1\n"
@@ -215,12 +224,13 @@ def test_an_empty_diff_is_an_empty_change(fork, diff):
         (SMALL + b"+unread\n", "line 8: .* more lines"),
         (SMALL.replace(b"-b", b"b"), "line 5"),
         (SMALL.replace(b"-7,3", b"-x"), "line 3: a hunk header"),
-        (SMALL.replace(b"-7,", b"-7000000000,"), "line 3: line numbers above"),
+        (SMALL.replace(b"-7,", b"-7000000000,"), "line 3: line numbers this high"),
         (SMALL + b"prose\n@@ -20 +20 @@\n-x\n+y\n", "line 9: this hunk belongs to no file"),
         (SMALL + SMALL, "line 10: .* does not follow"),
         (b"diff --git a/x b/x\nindex 1234567..89abcde 100644\n", "line 2: the changes to 'x' are missing"),
         (b"diff --git a/x.lock b/x.lock\n" + SMALL, "line 2: the header names both"),
         (b"diff --git a/x b/x\nGIT binary patch\nliteral 9\nQcmZ\n", "line 1: this binary patch is damaged"),
+        (FRESH[:-3], "line 6: the last line of this hunk is cut short"),
         (b"diff --cc x\n", "line 1: a combined diff"),
         (SMALL + SMALL.replace(b"f.py", b"f.py/g"), "line 1: git cannot hold"),
         *[

@@ -51,7 +51,7 @@ def test_a_series_leads_from_the_first_version_to_the_last_and_back():
 def test_the_known_lines_of_a_sparse_file_are_the_real_ones():
     for seed in range(500):
         versions, diff = history(random.Random(seed))
-        _, new, known = sparse(parse(diff))
+        _, new, known = sparse(parse(diff), 1000)
         real, rebuilt = BytesIO(versions[-1]).readlines(), BytesIO(new).readlines()
         assert known, seed
         assert all(real[start:end] == rebuilt[start:end] for start, end in known), seed
@@ -67,5 +67,5 @@ def test_a_damaged_diff_is_read_or_refused():
         with contextlib.suppress(BadInput):
             patches = parse(diff[:at] + damage + diff[at + rng.choice([0, 1, 9, 9999]) :])
             applied(patches, versions[0])
-            read += bool(patches and sparse(patches))
+            read += bool(patches and sparse(patches, 1000))
     assert 0 < read < 2000

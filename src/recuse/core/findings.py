@@ -106,8 +106,9 @@ class Finding:
 
     @property
     def replaced(self) -> range:
-        """The numbers of the lines that the suggestion stands for. Empty where it is not a plain edit."""
-        return range(self.line, self.line + len(self.lines) if self.suggestion and not self.is_cleared else 0)
+        """The numbers of the lines that the suggestion stands for. A merge's may reach beyond them, so it has none."""
+        is_edit = self.suggestion and self.claims and not self.is_cleared
+        return range(self.line, self.line + len(self.lines) if is_edit else 0)
 
     @property
     def is_loss(self) -> bool:

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from recuse.patches.parse import Hunk, Patch, malformed
 
-LONGEST = 2_000_000  # lines of a file that is known only from its hunks
-
 
 class Versions(NamedTuple):
     old: bytes
@@ -51,10 +49,11 @@ def _find(
         return (expected, 0, sides[1]) if first <= expected <= len(lines) else None
     for ending in (None, b"\r\n", b"\n"):  # the diff's endings may have been converted on its way here
         old, new = ([_ended(line, ending) for line in side] for side in sides)
-        starts = (at for at in range(first, len(lines)) if lines[at] == old[0])
-        for at in sorted(starts, key=lambda at: abs(at - expected)):
-            if lines[at : at + len(old)] == old:
-                return at, len(old), new
+        near = min(max(expected, first), len(lines))
+        for distance in range(len(lines) + 1):
+            for at in (near + distance, near - distance):
+                if first <= at < len(lines) and lines[at] == old[0] and lines[at : at + len(old)] == old:
+                    return at, len(old), new
     return None
 
 
@@ -62,7 +61,7 @@ def _ended(line: bytes, ending: bytes | None) -> bytes:
     return line[:-1].removesuffix(b"\r") + ending if ending and line.endswith(b"\n") else line
 
 
-def sparse(patches: Sequence[Patch]) -> Versions:
+def sparse(patches: Sequence[Patch], room: int) -> Versions:
     """With no real file: each line that a hunk shows is at its own number, and the others are empty."""
     old: list[bytes | None] = []
     lines: list[bytes | int] = []  # a line that a patch added, or the place of one in `old`
@@ -72,8 +71,8 @@ def sparse(patches: Sequence[Patch]) -> Versions:
         for hunk in patch.hunks:
             if hunk.old_start < done:
                 raise malformed(hunk.line, "this hunk starts before the end of the last one")
-            if hunk.old_start > LONGEST:
-                raise malformed(hunk.line, f"line numbers above {LONGEST:,} need the real file")
+            if hunk.old_start > room:
+                raise malformed(hunk.line, "line numbers this high need the real file")
             unseen = hunk.old_start + len(hunk.without(b"+")) - len(lines)
             if unseen > 0 and patches[0].old is None:
                 raise malformed(hunk.line, "this hunk lies beyond the end of a new file")

@@ -49,6 +49,7 @@ class Patch:
     old_id: str = ""  # abbreviated
     new_id: str = ""
     is_copy: bool = False
+    is_unended: bool = False  # the diff stops in its last hunk's last line
     hunks: list[Hunk] = field(default_factory=list)
     binary: bytes | None = None  # git's encoding of it, or empty if the diff only says that it differs
 
@@ -86,9 +87,11 @@ def _body(text: bytes) -> bytes:
     encodings = {str(part["Content-Transfer-Encoding"]).lower() for part in parts}
     if encodings.isdisjoint({"base64", "quoted-printable"}):
         return text
-    return b"".join(
-        body + b"\n" for part in parts if isinstance(body := part.get_payload(decode=True), bytes)
-    )
+    bodies = (part.get_payload(decode=True) for part in parts)
+    decoded = b"".join(body + b"\n" for body in bodies if isinstance(body, bytes))
+    return (
+        decoded if decoded.count(b"\n@@ -") >= text.count(b"\n@@ -") else text
+    )  # a false label hides no hunk
 
 
 class _Reader:
@@ -96,6 +99,7 @@ class _Reader:
 
     def __init__(self, data: bytes, existing: Container[str]) -> None:
         self.lines = data.removesuffix(b"\n").split(b"\n")
+        self.is_ended = data.endswith(b"\n")
         self.existing = existing
         self.at = 0
 
@@ -183,6 +187,7 @@ class _Reader:
             patch.hunks.append(self.hunk())
             while self.peek().startswith(b"@@"):
                 patch.hunks.append(self.hunk())
+            patch.is_unended = not self.is_ended and self.at == len(self.lines)
             self.require_end()
         elif _BINARY.fullmatch(self.peek()):
             patch.binary = b""

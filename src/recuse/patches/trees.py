@@ -10,6 +10,7 @@ from recuse.git.trees import Tree, scratch_index
 from recuse.patches.apply import Versions, applied, fitted, sparse
 from recuse.patches.parse import Patch, malformed
 
+_ROOM = 3_000_000  # lines in all the files that are known only from their hunks
 _COMMIT = re.compile(rb"Subproject commit ([0-9a-f]+)")
 
 
@@ -25,10 +26,11 @@ def patched(patches: Sequence[Patch], trees: Sequence[Tree]) -> Patched:
     old: dict[str, Entry | None] = {}
     new: dict[str, Entry | None] = {}
     known: dict[str, list[tuple[int, int]]] = {}
-    chains = _chains(patches)
+    chains, room = _chains(patches), _ROOM
     for chain in chains:
         first, last = chain[0], chain[-1]
-        versions = _versions(chain, trees)
+        versions = _versions(chain, trees, room)
+        room -= versions.old.count(b"\n") if versions.known is not None or not last.new else 0
         here = base.get(first.old or "") or base.get(last.new or "")
         modes = [mode for patch in chain for mode in (patch.old_mode, patch.new_mode) if mode]
         modes = modes or [here.mode if here and here.is_file else REGULAR]
@@ -36,6 +38,7 @@ def patched(patches: Sequence[Patch], trees: Sequence[Tree]) -> Patched:
             old[first.old] = _entry(base.repo, modes[0], versions.old, first)
         if last.new:
             new[last.new] = _entry(base.repo, modes[-1], versions.new, last)
+            _require_whole(chain, versions, base.repo)
             known |= {} if versions.known is None else {last.new: versions.known}
     before, after = base.changed(dict.fromkeys(new) | old), base.changed(dict.fromkeys(old) | new)
     stored = Tree.load(base.repo, after.write())
@@ -43,6 +46,14 @@ def patched(patches: Sequence[Patch], trees: Sequence[Tree]) -> Patched:
         if patch.new and stored.get(patch.new) != new[patch.new]:  # such as a file inside another file
             raise malformed(patch.line, f"git cannot hold {patch.new!r} beside the other files")
     return Patched(before, after, known)
+
+
+def _require_whole(chain: list[Patch], versions: Versions, repo: Repository) -> None:
+    """A last line without its line feed was trimmed by a shell, or cut short. The blob ids tell which."""
+    first, last = chain[0], chain[-1]
+    is_exact = last.is_unended and (first.old is None or _stored(repo, first.old_id) == versions.old)
+    if is_exact and last.new_mode != SUBMODULE and not repo.blobs.add(versions.new).startswith(last.new_id):
+        raise malformed(last.hunks[-1].line, "the last line of this hunk is cut short")
 
 
 def _chains(patches: Sequence[Patch]) -> list[list[Patch]]:
@@ -60,19 +71,19 @@ def _chains(patches: Sequence[Patch]) -> list[list[Patch]]:
     return chains
 
 
-def _versions(chain: list[Patch], trees: Sequence[Tree]) -> Versions:
+def _versions(chain: list[Patch], trees: Sequence[Tree], room: int) -> Versions:
     repo, first, last = trees[0].repo, chain[0], chain[-1]
     if any(patch.binary is not None for patch in chain):
         return _binary(repo, chain)
     if first.old is None:
-        return sparse(chain)  # which is whole
+        return sparse(chain, room)  # which is whole
     old, new = _stored(repo, first.old_id), _stored(repo, last.new_id)
     if old is not None and (result := applied(chain, old)) is not None:
         return Versions(old, result)
     if new is not None and (origin := applied(chain, new, backwards=True)) is not None:
         return Versions(origin, new)
     fits = (fitted(chain, content) for content in _namesakes(chain, trees))
-    return next(filter(None, fits), None) or sparse(chain)
+    return next(filter(None, fits), None) or sparse(chain, room)
 
 
 def _namesakes(chain: list[Patch], trees: Sequence[Tree]) -> Iterator[bytes]:

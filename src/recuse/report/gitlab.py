@@ -5,6 +5,7 @@ import json
 from recuse.core.findings import Finding, Severity
 from recuse.core.report import Report
 from recuse.report.diagnostics import level, listed, message
+from recuse.report.text import printable
 
 _SEVERITIES = {"error": "critical", "warning": "minor", "note": "info"}
 
@@ -16,7 +17,7 @@ def render(report: Report, everything: bool = True) -> str:
             "check_name": finding.rule,
             "fingerprint": finding.id,
             "severity": _severity(finding),
-            "location": {"path": finding.file, "lines": {"begin": finding.line}},
+            "location": {"path": printable(finding.file), "lines": {"begin": finding.line}},
         }
         for finding in listed(report)
     ]

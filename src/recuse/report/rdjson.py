@@ -6,6 +6,7 @@ from typing import Any
 from recuse.core.findings import Finding
 from recuse.core.report import Report
 from recuse.report.diagnostics import level, listed, message
+from recuse.report.text import printable
 
 _SEVERITIES = {"error": "ERROR", "warning": "WARNING", "note": "INFO"}
 
@@ -18,7 +19,7 @@ def render(report: Report, everything: bool = True) -> str:
 def _diagnostic(finding: Finding) -> dict[str, Any]:
     diagnostic: dict[str, Any] = {
         "message": message(finding),
-        "location": {"path": finding.file, "range": {"start": {"line": finding.line}}},
+        "location": {"path": printable(finding.file), "range": {"start": {"line": finding.line}}},
         "severity": _SEVERITIES[level(finding)],
         "code": {"value": finding.rule},
     }
