@@ -59,6 +59,7 @@ def merge(
 @click.argument("target", metavar="[COMMIT | A..B]", required=False)
 @click.option("--trust-waivers", is_flag=True, help="Believe the decisions in commit messages.")
 @click.option("--staged", is_flag=True, help="Of a merge in progress, check the index, not the work tree.")
+@click.option("--if-merging", is_flag=True, help="Do nothing unless a merge is in progress. For hooks.")
 @click.option("--config", type=click.File("rb"), help="Take the settings from this file.")
 @click.option("--gates", is_flag=True, help="Also run the gates.")
 @_base_option
@@ -70,19 +71,23 @@ def audit(
     target: str | None,
     trust_waivers: bool,
     staged: bool,
+    if_merging: bool,
     config: BinaryIO | None,
     gates: bool,
     base: str | None,
     permit: Permit,
     models: ModelOptions,
-) -> Report:
+) -> Report | None:
     """Check a merge that anyone made.
 
     With no argument, that is the merge in progress, or else HEAD. A range checks each merge in it.
     """
     from recuse.core.config import parse
+    from recuse.git.checkout import Checkout
     from recuse.workflows.audit import Options, audit
 
+    if if_merging and not Checkout(repo).merge_heads():
+        return None
     settings = parse(config.read(), config.name) if config else None
     return audit(
         repo, target, Options(trust_waivers, settings, permit if gates else None, base), staged, models
