@@ -2,6 +2,8 @@
 
 import os
 import re
+import shlex
+import sys
 import threading
 from dataclasses import replace
 from types import SimpleNamespace
@@ -195,3 +197,29 @@ def test_a_failed_post_makes_the_run_incomplete(fork, hub, refusal):
     hub.refusals = [refusal]
     report = posted(fork)
     assert (report.exit_status, report.failed[0].step, hub.reviews) == (3, "post", [])
+
+
+REVIEWER = """
+import json, sys
+bug = {"title": "Divides by zero.", "severity": "HIGH", "file": "app.py", "line": 1, "proof": "It raises."}
+bug |= {"evidence": "x20 = 1 / 0", "fix": "Do not.", "replacement": "x20 = 20"}
+if json.load(sys.stdin)["role"] == "verifier":
+    print(json.dumps({"isReal": True, "confidence": 1, "reasoning": "It does."}))
+else:
+    print(json.dumps({"verdict": "CHANGES_REQUESTED", "findings": [bug]}))
+"""
+
+
+def test_the_command_posts_once_and_resume_tries_a_failed_post_again(fork, hub, tmp_path):
+    (tmp_path / "reviewer.py").write_text(REVIEWER)
+    model = f"command:{shlex.join([sys.executable, str(tmp_path / 'reviewer.py')])}"
+    command = ("review", "--pr", "7", "--post", "--model", model)
+    hub.refusals = [(502, "Down")]
+    assert [fork.recuse(*each).status for each in (command, ["status"], ["resume"], command)] == [3, 3, 1, 1]
+    ((comment,),) = (review["comments"] for review in hub.reviews)
+    assert (comment["line"], comment["body"].endswith("```suggestion\nx20 = 20\n```")) == (20, True)
+
+
+def test_a_run_that_waits_for_answers_is_not_posted(fork, hub):
+    assert fork.json("review", "--pr", "7", "--post", "--model", "handoff").status
+    assert (hub.reviews, fork.recuse("review", "--post").status) == ([], 2)

@@ -256,3 +256,13 @@ def test_a_series_is_its_net_change(fork, author):
         *("A", "main.py", "D", "src/app.py")
     ]
     assert fork.blob(found.after, "main.py") == author.read("main.py")
+
+
+def test_the_command_gives_one_review_of_a_diff_and_of_the_work(fork):
+    fork.commit({"lib.py": "def f():\n    pass\n", "é app.py": "from lib import f\n\nf()\n"})
+    fork.write({"lib.py": "def g():\n    pass\n"})
+    diff, command = output(fork, "git", "diff"), ("review", "--model", "none", "--format", "json")
+    blocking = fork.recuse(*command).report["blocking"]
+    fork.git("checkout", ".")
+    assert fork.recuse(*command, "--diff", "-", stdin=diff).report["blocking"] == blocking != []
+    assert fork.recuse(*command, "--diff", "-", stdin=diff[:-20]).status == 2

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 @click.option("--staged", is_flag=True, help="Review the index.")
 @click.option("--diff", type=click.File("rb"), help="Review a diff, applied or not. - is standard input.")
 @click.option("--pr", "pull", metavar="N | URL", help="Review a GitHub pull request.")
+@click.option("--post", is_flag=True, help="Leave the review on the pull request.")
 @click.option("--config", type=click.File("rb"), help="Take the settings from this file.")
 @reporting
 @with_models()
@@ -32,6 +33,7 @@ def review(
     staged: bool,
     diff: BinaryIO | None,
     pull: str | None,
+    post: bool,
     config: BinaryIO | None,
     models: ModelOptions,
 ) -> Report:
@@ -43,7 +45,7 @@ def review(
     from recuse.workflows.review import review
 
     target = Target(revisions, staged, diff.read() if diff else None, pull)
-    return review(repo, target, models, parse(config.read(), config.name) if config else None)
+    return review(repo, target, models, parse(config.read(), config.name) if config else None, post)
 
 
 @click.command()

@@ -22,9 +22,9 @@ def opening(report: Report) -> str:
 
 
 def comment(finding: Finding, is_inline: bool, can_suggest: bool = False) -> str:
-    status = "" if finding.status is Status.OPEN else f", {finding.status}"
+    tags = ", ".join(dict.fromkeys([finding.severity, *summary.tags(finding)]))
     place = "" if is_inline else f" at {_prose(finding.file)}:{finding.line}"
-    parts = [f"**{finding.severity}{status}** {_prose(finding.rule)}{place} `{finding.id[:8]}`"]
+    parts = [f"**{_prose(tags)}** {_prose(finding.rule)}{place} `{finding.id[:8]}`"]
     own = Claim(title=finding.title, severity=finding.severity, proof=finding.proof)
     standing = [claim for claim in finding.claims if claim.status is not Status.REFUTED] or [own]
     for number, claim in enumerate(standing[:_ITEMS]):

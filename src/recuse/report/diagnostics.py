@@ -8,6 +8,7 @@ from typing import Literal
 
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.report import Report
+from recuse.report import summary
 from recuse.report.text import describe, printable
 
 ROOT = "."
@@ -43,5 +44,9 @@ def level(finding: Finding) -> Literal["error", "warning", "note"]:
 def message(finding: Finding) -> str:
     """The description, without the place and the rule that these formats have fields for."""
     _, _, body = describe(replace(finding, file="", entity="")).partition("\n")
-    facts = [finding.id[:8], finding.status, *([f"merge {finding.merge[:7]}"] if finding.merge else [])]
+    facts = [
+        finding.id[:8],
+        *summary.tags(finding),
+        *([f"merge {finding.merge[:7]}"] if finding.merge else []),
+    ]
     return printable(f"{dedent(body)}[{', '.join(facts)}]")

@@ -6,6 +6,7 @@ from recuse.checks.settings import committed
 from recuse.core.changes import Change, Target
 from recuse.core.config import Config
 from recuse.core.docket import UNCHANGED, Docket, ModelOptions
+from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
@@ -25,6 +26,7 @@ class State:
     target: Target | None  # None for a diff, which cannot move
     change: Change
     config: Config | None  # in place of our side's
+    post: bool = False
 
 
 def review(
@@ -32,9 +34,13 @@ def review(
     target: Target = UNCOMMITTED,
     models: ModelOptions = UNCHANGED,
     config: Config | None = None,
+    post: bool = False,
 ) -> Report:
-    state = State(target if target.diff is None else None, change_of(repo, target), config)
-    return _run(repo, Job(kind=Kind.REVIEW, state=state, docket=Docket(models)))
+    if post and target.pull is None:
+        raise BadInput("--post needs a pull request.", "Name one with --pr.")
+    state = State(target if target.diff is None else None, change_of(repo, target), config, post)
+    _run(repo, job := Job(kind=Kind.REVIEW, state=state, docket=Docket(models)))
+    return _posted(repo, job)
 
 
 def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelOptions = UNCHANGED) -> Report:
@@ -46,6 +52,16 @@ def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelO
     if not job.docket.pending:
         job.state.change = change_of(repo, job.state.target) if job.state.target else job.state.change
         _run(repo, job)
+    return _posted(repo, job)
+
+
+def _posted(repo: Repository, job: Job[State]) -> Report:
+    """A run that waits for answers is posted when `resume` ends it."""
+    if job.state.post and not job.docket.pending:
+        from recuse.workflows.review.posting import post
+
+        post(repo, job.state.change, job.report)
+        Jobs(repo).save(job)
     return job.report
 
 
