@@ -14,6 +14,7 @@ ROOM = 24_000
 """Characters of code in one request. Models read a longer one less closely."""
 
 _MARGIN = 3  # lines on each side of a hunk
+_NEAR = 1  # and where its entity is not shown
 _ENTITY = 80  # lines of an entity that is shown whole
 _REACH = 20  # lines on each side of a hunk in a longer one
 _WIDTH = ROOM // 4  # characters of a line, after which it goes on in another row
@@ -85,7 +86,7 @@ def of_change(
     near: set[int] = set()
     for hunk in hunks_between(old, new):
         lines, heading = _window(new, hunk.new)
-        near.update(_widened(hunk.new, _MARGIN), heading)
+        near.update(_widened(hunk.new, _NEAR), heading)
         if not groups or not (groups[-1][0] & {*lines}):
             groups.append((set(), []))
         groups[-1][0].update(lines, heading)
