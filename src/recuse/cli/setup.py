@@ -32,18 +32,27 @@ def init(repo: Repository, upstream: str | None, only_print: bool) -> Report | N
 
 
 @click.command()
-@click.argument("target", type=click.Choice(["git"]))
-@click.option("--no-hook", is_flag=True, help="Set up the driver alone.")
-@click.option("--remove", is_flag=True, help="Take both out again.")
+@click.argument("target", type=click.Choice(["git", "claude", "codex"]))
+@click.option("--no-hook", is_flag=True, help="For git, set up the driver alone.")
+@click.option("--remove", is_flag=True, help="Take it all out again.")
 @reporting
 def install(repo: Repository, target: str, no_hook: bool, remove: bool) -> Report:
-    """Let git use Recuse in this clone.
+    """Let git, Claude Code or Codex use Recuse here.
 
-    Rebase, cherry-pick and merge gain the rules for single files, and a hook audits each merge before it
-    is committed.
+    With git, rebase, cherry-pick and merge gain the rules for single files, and a hook audits each merge
+    before it is committed.
+
+    An agent gets skills, a read-only validator subagent, a section of AGENTS.md, and a rule that denies it
+    `recuse decide`.
     """
     from recuse.git import setup
 
+    if target != "git":
+        from recuse.workflows import install as workflow
+
+        if no_hook:
+            raise click.UsageError("--no-hook is for `recuse install git`.")
+        return (workflow.remove if remove else workflow.install)(repo, target)
     if remove:
         setup.remove(repo)
         return Report(title="Git no longer calls Recuse in this clone")
@@ -52,6 +61,18 @@ def install(repo: Repository, target: str, no_hook: bool, remove: bool) -> Repor
         [] if no_hook else [f"{setup.hook_file(repo)} audits each merge; `git commit --no-verify` skips it."]
     )
     return Report(title="Recuse is this clone's merge driver", notes=notes)
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path), default=".")
+def mcp(folder: Path) -> None:
+    """Serve the workflows to a coding agent, over MCP on standard input and output.
+
+    FOLDER is the repository, by default the current one. No tool makes a person's decision.
+    """
+    from recuse.mcp.server import Server
+
+    Server(folder.resolve()).run()
 
 
 @click.command()

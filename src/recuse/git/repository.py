@@ -58,6 +58,13 @@ class Repository:
             self.env["GIT_WORK_TREE"] = str(self.work_tree)
         self.blobs = Blobs(self, hash_name=facts[3])
 
+    @classmethod
+    def at(cls, folder: Path) -> Self:
+        """The repository that holds this folder, whichever one the environment names."""
+        if not folder.is_dir():
+            raise BadInput(f"{folder} is not a folder.")
+        return cls(folder, _scrubbed(os.environ))
+
     def submodule(self, path: str) -> "Repository":
         return Repository(self.cwd / path, _scrubbed(self.env))
 
@@ -71,6 +78,8 @@ class Repository:
         self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
     ) -> subprocess.CompletedProcess[bytes]:
         """Run git, whatever its exit status."""
+        if any("\0" in arg for arg in args):
+            raise BadInput("A name or a message holds a NUL character, which git cannot take.")
         return subprocess.run(
             ["git", *args], cwd=self.cwd, env={**self.env, **(env or {})}, input=stdin, capture_output=True
         )

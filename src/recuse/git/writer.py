@@ -6,6 +6,9 @@ Each change is worked out on a copy of the index, which replaces the real one in
 import os
 import shutil
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from secrets import token_hex
 
 from recuse.core.entries import SUBMODULE
 from recuse.core.errors import BadInput, RecuseError
@@ -135,6 +138,19 @@ class Writer:
             return False
         return True
 
+    def put_files(self, contents: Mapping[Path, bytes | None]) -> None:
+        """Write or remove files of the work tree. On failure everything is put back."""
+        earlier: dict[Path, bytes | None] = {}
+        try:
+            for file, content in contents.items():
+                old = file.read_bytes() if file.exists() else None
+                self._put_file(file, content)
+                earlier[file] = old
+        except (OSError, KeyboardInterrupt):
+            for file, old in earlier.items():
+                self._put_file(file, old)
+            raise
+
     def message(self) -> str | None:
         content = self._read("MERGE_MSG")
         return None if content is None else os.fsdecode(content)
@@ -187,6 +203,22 @@ class Writer:
     def _read(self, name: str) -> bytes | None:
         file = self.repo.git_dir / name
         return file.read_bytes() if file.is_file() else None
+
+    def _put_file(self, file: Path, content: bytes | None) -> None:
+        if content is None:
+            file.unlink()
+            with suppress(OSError):
+                os.removedirs(file.parent)  # those left empty; the root holds `.git`
+            return
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft = file.with_name(f".{token_hex(8)}.recuse")
+        try:
+            draft.write_bytes(content)
+            if file.exists():
+                shutil.copymode(file, draft)
+            draft.replace(file)
+        finally:
+            draft.unlink(missing_ok=True)
 
     def _put(self, files: Mapping[str, bytes | None]) -> None:
         for name, content in files.items():

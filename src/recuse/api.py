@@ -1,0 +1,237 @@
+"""The workflows as functions. Each returns a `Report`, or raises `RecuseError`.
+
+A finding or a failed step is no exception: it is in the report. Nothing is printed, and nobody is asked.
+"""
+
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from recuse.core.changes import Target
+from recuse.core.decisions import Choice, Source
+from recuse.core.docket import ModelOptions
+from recuse.core.errors import BadInput, RecuseError
+from recuse.core.findings import Finding, Severity, Status  # noqa: F401 - the package offers them
+from recuse.core.report import Report
+from recuse.gates.permit import Permit
+from recuse.git.repository import Repository
+from recuse.report import FORMATS
+
+Folder = str | os.PathLike[str] | None
+"""Any folder of the repository. None is the one that git itself would use."""
+
+Models = str | Sequence[str] | ModelOptions
+"""One `[ROLE=]SPEC`, several, or those with a budget. With none, the user's configuration counts."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the `handoff` model was asked. Answer each in a fresh context."""
+
+    id: str
+    role: str
+    system: str
+    prompt: str
+    schema: dict[str, Any]
+    text: str  # those three as one text
+
+
+def merge(
+    theirs: str,
+    *,
+    dry_run: bool = False,
+    into: str = "HEAD",
+    base: str | None = None,
+    commit: bool = False,
+    trust_commands: bool = False,
+    model: Models = (),
+    repo: Folder = None,
+) -> Report:
+    """Merge `theirs`, and account for every edit."""
+    from recuse.workflows import merge as workflow
+
+    if dry_run and commit:
+        raise BadInput("A dry run cannot commit.")
+    with _opened(repo) as opened:
+        if dry_run:
+            return workflow.dry_run(opened, theirs, into, base, _options(model))
+        permit = Permit(trusted=trust_commands)
+        return workflow.merge(opened, theirs, into, commit, permit, base, _options(model))
+
+
+def audit(
+    target: str | None = None,
+    *,
+    staged: bool = False,
+    base: str | None = None,
+    gates: bool = False,
+    trust_waivers: bool = False,
+    trust_commands: bool = False,
+    model: Models = (),
+    repo: Folder = None,
+) -> Report:
+    """Check a merge commit, or each in a range. With no target, the merge in progress, and else HEAD."""
+    from recuse.workflows.audit import Options, audit
+
+    options = Options(trust_waivers, permit=Permit(trusted=trust_commands) if gates else None, base=base)
+    with _opened(repo) as opened:
+        return audit(opened, target, options, staged, _options(model))
+
+
+def replay(revisions: str | None = None, *, repo: Folder = None) -> Report:
+    """Try Recuse on past merges. Nothing changes."""
+    from recuse.workflows.replay import replay
+
+    with _opened(repo) as opened:
+        return replay(opened, revisions)
+
+
+def review(
+    revisions: str | None = None,
+    *,
+    staged: bool = False,
+    diff: str | bytes | None = None,
+    pr: int | str | None = None,
+    model: Models = (),
+    repo: Folder = None,
+) -> Report:
+    """Review a commit, a range, the index, the text of a diff or a pull request; else the uncommitted work."""
+    from recuse.workflows.review import review
+
+    target = Target(revisions, staged, _bytes(diff), None if pr is None else str(pr))
+    with _opened(repo) as opened:
+        return review(opened, target, _options(model))
+
+
+def sweep(
+    question: str,
+    *paths: str,
+    dry_run: bool = False,
+    dry_rounds: int | None = None,
+    max_rounds: int | None = None,
+    model: Models = (),
+    repo: Folder = None,
+) -> Report:
+    """Find all the places that answer the question. Paths are from the repository's root."""
+    from recuse.workflows import sweep as workflow
+
+    with _opened(repo) as opened:
+        search = workflow.Search(
+            question,
+            tuple(Path(os.path.relpath(opened.cwd / path, opened.cwd)).as_posix() for path in paths),
+            workflow.Search.dry_rounds if dry_rounds is None else dry_rounds,
+            workflow.Search.max_rounds if max_rounds is None else max_rounds,
+        )
+        return (workflow.dry_run if dry_run else workflow.sweep)(opened, search, _options(model))
+
+
+def status(*, run: str | None = None, repo: Folder = None) -> Report:
+    """The current run, as it was last checked."""
+    from recuse.workflows.current import Current
+
+    with _opened(repo) as opened:
+        return Current(opened, run).status()
+
+
+def resume(
+    *,
+    run: str | None = None,
+    commit: bool = False,
+    pin: bool = False,
+    trust_commands: bool = False,
+    model: Models = (),
+    repo: Folder = None,
+) -> Report:
+    """Take in hand edits and answers, and go on with the current run."""
+    from recuse.workflows.current import Current
+
+    with _opened(repo) as opened:
+        return Current(opened, run).resume(Permit(trusted=trust_commands), _options(model), commit, pin)
+
+
+def undo(*, repo: Folder = None) -> Report:
+    """Go back to before the merge, saving what that replaces."""
+    from recuse.workflows.undo import undo
+
+    with _opened(repo) as opened:
+        return undo(opened)
+
+
+def decide(
+    finding: str,
+    choice: str,
+    *,
+    why: str = "",
+    text: str | bytes | None = None,
+    run: str | None = None,
+    trust_commands: bool = False,
+    repo: Folder = None,
+) -> Report:
+    """Pass on a person's decision, which is recorded as scripted. The choice `edit` takes `text`."""
+    from recuse.workflows.current import Current
+    from recuse.workflows.questions import Answer
+
+    if choice not in list(Choice):
+        raise BadInput(f"{choice!r} is no choice.", f"Use one of: {', '.join(Choice)}.")
+    answers = [Answer(finding, Choice(choice), why, _bytes(text))]
+    with _opened(repo) as opened:
+        current = Current(opened, run, finding)
+        return current.decide(answers, Source.HUMAN, scripted=True, permit=Permit(trusted=trust_commands))
+
+
+def requests(*, repo: Folder = None) -> list[Request]:
+    """The `handoff` requests that wait."""
+    from recuse.workflows.answer import waiting
+
+    with _opened(repo) as opened:
+        return [Request(**slip.request, text=slip.text) for slip in waiting(opened)]
+
+
+def request(id: str, *, repo: Folder = None) -> Request:
+    """The waiting request whose id starts like this."""
+    from recuse.workflows.answer import find
+
+    with _opened(repo) as opened:
+        slip = find(opened, id)
+        return Request(**slip.request, text=slip.text)
+
+
+def answer(id: str, content: Mapping[str, Any] | str | bytes, *, repo: Folder = None) -> None:
+    """Answer a request. An answer that does not fit its schema raises `BadInput`."""
+    from recuse.workflows import answer as workflow
+
+    given = json.dumps(dict(content)) if isinstance(content, Mapping) else content
+    with _opened(repo) as opened:
+        workflow.answer(workflow.find(opened, id), _bytes(given) or b"")
+
+
+def render(report: Report, format: str = "text") -> str:
+    """The whole report, in any format of the command line."""
+    if format not in FORMATS:
+        raise BadInput(f"{format!r} is no format.", f"Use one of: {', '.join(FORMATS)}.")
+    return click.unstyle(FORMATS[format](report, True))
+
+
+@contextmanager
+def _opened(folder: Folder) -> Iterator[Repository]:
+    try:
+        with Repository() if folder is None else Repository.at(Path(folder)) as repo:
+            yield repo
+    except OSError as error:
+        raise RecuseError(str(error)) from error
+
+
+def _options(model: Models) -> ModelOptions:
+    if isinstance(model, ModelOptions):
+        return model
+    return ModelOptions((model,) if isinstance(model, str) else tuple(model))
+
+
+def _bytes(text: str | bytes | None) -> bytes | None:
+    return text.encode(errors="surrogateescape") if isinstance(text, str) else text

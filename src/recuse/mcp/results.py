@@ -1,0 +1,94 @@
+"""What an agent is shown. Every result is bounded, whatever the size of the run."""
+
+import json
+from itertools import islice
+from typing import Any
+
+from mcp.types import CallToolResult, TextContent
+
+from recuse.core.errors import BadInput
+from recuse.core.findings import Finding
+from recuse.core.report import Report
+from recuse.report import summary
+from recuse.report.text import describe, printable
+
+PAGE = 10  # findings, and items of any other list
+_TEXT = 1500  # characters of one text in a result
+_LONG_TEXT = 40_000  # characters of a request or a whole finding in one call
+
+_NEXT = {
+    "passed": "Nothing blocks.",
+    "blocked": "Not approved. Mend what blocks and check again, or show it to the person, who alone can "
+    "run `recuse decide`.",
+    "waiting": "Not finished. Call `requests`, have each answered in a fresh context, and then call `resume` "
+    "(for an audit, `audit` again).",
+    "failed": "Recuse did not finish. Report that as a failure. Do not do the job by hand and call it approved.",
+}
+
+
+def of_report(number: int, report: Report) -> CallToolResult:
+    is_waiting = any(step.startswith("recuse answer") for step in report.next_steps)
+    state = (
+        "waiting" if is_waiting else "failed" if report.failed else "blocked" if report.blocking else "passed"
+    )
+    opening = {
+        "state": state,
+        "verdict": report.verdict,
+        "incomplete": bool(report.failed),
+        "title": report.title,
+        "summary": summary.verdict(report) if report.stats else report.title,
+        "next": _NEXT[state],
+        "next_steps": report.next_steps,
+        "failed": [f"{failure.step}: {failure.error}" for failure in report.failed],
+        "notes": [f"{label}: {text}" for label, text in summary.facts(report)] + report.notes,
+        "run": report.run or None,
+        "report": number,
+    }
+    stats = {name: value for name, value in report.stats.items() if isinstance(value, int | float)}
+    return result(_bounded(opening) | {"stats": stats} | page(report, 0), is_error=state == "failed")
+
+
+def page(report: Report, offset: int) -> dict[str, Any]:
+    """What blocks comes first."""
+    findings = [*report.blocking, *report.advisory]
+    shown = findings[offset : offset + PAGE]
+    return {
+        "blocking": [_brief(finding) for finding in shown if finding.blocks],
+        "advisory": [_brief(finding) for finding in shown if not finding.blocks],
+        "total": {"blocking": len(report.blocking), "advisory": len(report.advisory)},
+        "next_offset": offset + PAGE if offset + PAGE < len(findings) else None,
+    }
+
+
+def result(content: dict[str, Any], is_error: bool = False) -> CallToolResult:
+    text = TextContent(type="text", text=json.dumps(content, ensure_ascii=False))
+    return CallToolResult(content=[text], structured_content=content, is_error=is_error)
+
+
+def long_text(text: str, offset: int) -> CallToolResult:
+    """Verbatim, since a model must quote it."""
+    if offset >= len(text):
+        raise BadInput(f"The text has only {len(text)} characters.")
+    end = offset + _LONG_TEXT
+    parts = [text[offset:end].encode(errors="replace").decode()]
+    parts += [f"This is not all. Call again with offset={end}."] * (end < len(text))
+    return CallToolResult(content=[TextContent(type="text", text=part) for part in parts])
+
+
+def _brief(finding: Finding) -> dict[str, Any]:
+    fields = {name: getattr(finding, name) for name in ("id", "rule", "severity", "status", "file", "line")}
+    _, _, body = describe(finding, everything=False).partition("\n")
+    return _bounded(fields | {"text": body.strip()})
+
+
+def _bounded(fields: dict[str, Any]) -> dict[str, Any]:
+    def cut(value: Any) -> Any:
+        if isinstance(value, str):
+            text = printable(value)
+            return text if len(text) <= _TEXT else f"{text[:_TEXT]}... (cut)"
+        if isinstance(value, list):
+            more = [f"... and {len(value) - PAGE} more"] * (len(value) > PAGE)
+            return [*map(cut, islice(value, PAGE)), *more]
+        return value
+
+    return {name: cut(value) for name, value in fields.items()}

@@ -1,0 +1,48 @@
+"""The process in which one workflow runs. It reads a call, and writes lines of progress and then the outcome.
+
+A thread would not do: it can be neither stopped, nor forked, nor told of a signal in time to end its gates.
+"""
+
+import logging
+import pickle
+import signal
+import struct
+import sys
+from contextlib import suppress
+from dataclasses import replace
+
+from recuse.core import progress
+from recuse.core.errors import RecuseError
+from recuse.core.report import Report
+
+LENGTH = struct.Struct("!Q")
+"""It comes before each pickled message."""
+
+Message = str | Report | RecuseError
+
+
+class _Progress(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        _send(record.getMessage())
+
+
+def _send(message: Message) -> None:
+    data = pickle.dumps(message)
+    sys.stdout.buffer.write(LENGTH.pack(len(data)) + data)
+    sys.stdout.buffer.flush()
+
+
+def _main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it ends as it would on Ctrl-C
+    progress.LOG.setLevel(logging.INFO)
+    progress.LOG.addHandler(_Progress())
+    call = pickle.load(sys.stdin.buffer)
+    try:
+        _send(replace(call(), ledger=[]))
+    except RecuseError as error:
+        _send(RecuseError(str(error)))
+
+
+if __name__ == "__main__":
+    with suppress(KeyboardInterrupt, BrokenPipeError):
+        _main()

@@ -1,0 +1,106 @@
+"""Set a coding agent up to use Recuse, or take that back. Either every file changes, or none."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from recuse.agents import AGENTS
+from recuse.agents.parts import Foreign, Import, Part, Unreadable
+from recuse.core.errors import BadInput
+from recuse.core.report import Report
+from recuse.git.checkout import Checkout
+from recuse.git.repository import Repository
+from recuse.git.writer import Writer
+from recuse.workflows.sweep import Search
+
+_DEFAULTS = {"dry_rounds": Search.dry_rounds, "max_rounds": Search.max_rounds}
+_UNCHANGED = "Nothing was changed."
+
+
+def install(repo: Repository, agent: str) -> Report:
+    checkout = Checkout(repo)
+    parts = _parts(checkout.root, agent)
+    for file, (name, part) in list(parts.items()):
+        if isinstance(part, Import) and not any(
+            (checkout.root / each).exists() for each in (name, *part.hidden_by)
+        ):
+            del parts[file]
+        elif not _is_inside(checkout.root, file):
+            raise BadInput(f"{name} leads through a link to {file}, outside the work tree.", _UNCHANGED)
+    changed, notes = _apply(checkout, parts, remove=False)
+    return Report(
+        title=f"Set up {agent} to use Recuse" if changed else f"Already set up for {agent}",
+        notes=notes,
+        next_steps=[f"Commit these files to share them, and start {agent} again."] * changed,
+    )
+
+
+def remove(repo: Repository, agent: str) -> Report:
+    """What the agent shares with another stays for as long as that other is installed."""
+    checkout = Checkout(repo)
+    layouts = {
+        each: {
+            file: it for file, it in _parts(checkout.root, each).items() if _is_inside(checkout.root, file)
+        }
+        for each in AGENTS
+    }
+    parts = layouts.pop(agent)
+    for other in layouts.values():
+        if any(_is_installed(file, *other[file]) for file in other.keys() - parts.keys()):
+            parts = {file: it for file, it in parts.items() if file not in other}
+    changed, notes = _apply(checkout, parts, remove=True)
+    return Report(title=f"Took Recuse out of {agent}" if changed else f"Not set up for {agent}", notes=notes)
+
+
+def _parts(root: Path, agent: str) -> dict[Path, tuple[str, Part]]:
+    """By the file that each name leads to. Of two names for one file, the first counts."""
+    parts: dict[Path, tuple[str, Part]] = {}
+    for name, part in AGENTS[agent](_DEFAULTS).items():
+        parts.setdefault(Path(os.path.realpath(root / name)), (name, part))
+    return parts
+
+
+def _apply(
+    checkout: Checkout, parts: Mapping[Path, tuple[str, Part]], remove: bool
+) -> tuple[bool, list[str]]:
+    contents, notes = {}, []
+    for file, (name, part) in parts.items():
+        try:
+            old, new = _edited(file, name, part, remove)
+        except Foreign:
+            notes.append(f"kept     {name}, where you wrote or edited the text")
+            continue
+        if new != old:
+            contents[file] = None if new is None else new.encode(errors="surrogateescape")
+            notes.append(f"{'created' if old is None else 'removed' if new is None else 'changed'}  {name}")
+    Writer(checkout).put_files(contents)
+    return bool(contents), notes
+
+
+def _edited(file: Path, name: str, part: Part, remove: bool) -> tuple[str | None, str | None]:
+    """The file's text, before and after."""
+    try:
+        old = None
+        with suppress(FileNotFoundError):
+            old = file.read_bytes().decode(errors="surrogateescape")
+        if old and "\0" in old:
+            raise Unreadable("it is not UTF-8 text")
+        return old, (old and part.take_out(old)) if remove else part.put_in(old)
+    except (Unreadable, OSError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise BadInput(
+            f"{name} cannot be edited: {cause}.", f"Mend it, and try again. {_UNCHANGED}"
+        ) from error
+
+
+def _is_installed(file: Path, name: str, part: Part) -> bool:
+    with suppress(Foreign, BadInput):
+        old, new = _edited(file, name, part, remove=True)
+        return old != new
+    return False
+
+
+def _is_inside(root: Path, file: Path) -> bool:
+    root = root.resolve()
+    return file.is_relative_to(root) and ".git" not in map(str.lower, file.relative_to(root).parts)

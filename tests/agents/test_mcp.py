@@ -1,0 +1,161 @@
+"""`recuse mcp`, through the official client over real standard input and output."""
+
+import json
+import os
+import sys
+from contextlib import asynccontextmanager
+
+import anyio
+import psutil
+import pytest
+from callers import BUGGY, CONFLICT, GATED, reply
+from mcp import Client, StdioServerParameters
+
+pytestmark = pytest.mark.anyio
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+class Agent:
+    def __init__(self, client):
+        self.client = client
+
+    async def call(self, tool, **arguments):
+        result = await self.client.call_tool(tool, arguments)
+        assert not result.is_error, result.content
+        assert json.loads(result.content[0].text) == result.structured_content
+        return result.structured_content
+
+    async def text(self, tool, is_error=False, **arguments):
+        result = await self.client.call_tool(tool, arguments)
+        assert result.is_error == is_error, result.content
+        return "\n".join(part.text for part in result.content)
+
+    async def answer_all(self, result, reply=reply):
+        while result["state"] == "waiting":
+            assert result["verdict"] != "APPROVE"
+            for request in (await self.call("requests"))["requests"]:
+                assert "this schema" in await self.text("request", id=request["id"])
+                await self.text("answer", is_error=True, id=request["id"], answer={})
+                await self.call("answer", id=request["id"], answer=reply(request["role"]))
+            result = await self.call("resume")
+        return result
+
+
+@asynccontextmanager
+async def serving(fork, **options):
+    command = {"command": sys.executable, "args": ["-P", "-m", "recuse", "mcp"]}
+    with anyio.fail_after(300):
+        async with Client(
+            StdioServerParameters(**command, cwd=fork.root, env=dict(os.environ)), **options
+        ) as client:
+            yield Agent(client)
+
+
+async def test_a_whole_review_and_a_whole_sweep_through_handoff(fork):
+    fork.commit({"README": ""})
+    fork.write(BUGGY)
+    async with serving(fork) as agent:
+        for tool, arguments in (("review", {}), ("sweep", {"question": "Bugs", "paths": ["app.py"]})):
+            result = await agent.answer_all(await agent.call(tool, model="handoff", **arguments))
+            assert (result["state"], result["incomplete"]) == ("blocked", False)
+            (finding,) = result["blocking"]
+            assert (finding["file"], finding["line"], finding["status"]) == ("app.py", 2, "confirmed")
+        assert result["stats"]["converged"] is True
+
+
+async def test_a_merge_is_paged_mended_committed_and_audited(fork):
+    names = [f"file{number}.txt" for number in range(25)]
+    sides = [dict.fromkeys(names, f"{word * 100}\n" * 60) for word in ("base", "ours", "theirs")]
+    fork.diverge(*sides)
+    fork.write({"pickle.py": "raise SystemExit('A module of the repository was imported.')"})
+    steps = []
+
+    async def note(progress, total, message):
+        steps.append(message)
+
+    async with serving(fork, mode="legacy") as agent:
+        await agent.client.call_tool("merge", {"theirs": "upstream", "dry_run": True}, progress_callback=note)
+        assert "Merging trees" in steps and fork.unmerged() == []
+        page = result = await agent.call("merge", theirs="upstream")
+        assert result["state"] == "blocked" and len(json.dumps(result)) < 25_000
+        found = list(page["blocking"])
+        while page["next_offset"]:
+            page = await agent.call("findings", report=result["report"], offset=page["next_offset"])
+            found += page["blocking"]
+        assert sorted(each["file"] for each in found) == sorted(names) == fork.unmerged()
+        assert len(await agent.text("finding", report=result["report"], id=found[0]["id"])) > 10_000
+        fork.write({name: sides[1][name] + sides[2][name] for name in names})
+        assert (await agent.call("resume", commit=True))["state"] == "passed"
+        assert (await agent.call("audit"))["verdict"] == "APPROVE"
+        assert (await agent.call("replay"))["title"] == "Replay of 1 merge"
+        assert "Undid" in (await agent.call("undo"))["title"]
+
+
+async def test_an_agent_can_neither_decide_nor_trust_nor_name_a_program(fork, actor):
+    fork.diverge(*CONFLICT)
+    before, program = fork.state(), actor("resolve('limit = 2')")
+    async with serving(fork) as agent:
+        tools = {tool.name: tool.input_schema for tool in (await agent.client.list_tools()).tools}
+        assert tools.keys() >= {"merge", "audit", "replay", "review", "sweep"} and "decide" not in tools
+        arguments = {name for schema in tools.values() for name in schema["properties"]}
+        assert not arguments & {"choice", "trust_commands", "trust_waivers", "base", "config", "repo"}
+        for extra in (
+            {"model": program.spec},
+            {"model": ["handoff"]},
+            {"trust_commands": True},
+            {"dryrun": True},
+        ):
+            assert next(iter(extra)) in await agent.text("merge", is_error=True, theirs="upstream", **extra)
+        assert "names no commit" in await agent.text("merge", is_error=True, theirs="--help")
+        assert "No report" in await agent.text("findings", is_error=True, report=9, offset=0)
+        assert "No waiting" in await agent.text("request", is_error=True, id="../x")
+    assert (fork.state(), program.calls) == (before, 0)
+
+
+async def test_a_gate_needs_the_person_and_never_touches_the_protocol(fork):
+    from recuse.gates.permit import Permit
+    from recuse.git.repository import Repository
+
+    fork.diverge(*GATED)
+    async with serving(fork) as agent:
+        failure = json.loads(await agent.text("merge", is_error=True, theirs="upstream"))
+        assert (failure["state"], failure["verdict"]) == ("failed", "CHANGES_REQUESTED")
+        assert "nobody has confirmed" in failure["failed"][0]
+        with Repository(fork.root) as repo:
+            Permit(ask=lambda command: True).require("echo noise && cat", repo)
+        assert (await agent.call("resume"))["state"] == "passed"
+
+
+async def test_cancelling_ends_the_model_and_a_killed_worker_is_a_failure(fork, actor, tmp_path, monkeypatch):
+    started = tmp_path / "started"
+    slow = actor("os.makedirs(f'{sys.argv[1]}/{os.getpid()}'); time.sleep(200)", str(started))
+    monkeypatch.setenv("RECUSE_MODEL", slow.spec)
+    fork.diverge(*CONFLICT)
+
+    async def model():
+        while not (folder := next(started.glob("*"), None)):
+            await anyio.sleep(0.05)
+        folder.rmdir()
+        return psutil.Process(int(folder.name))
+
+    async def crash():
+        assert "crashed or was killed" in await agent.text("resume", is_error=True)
+
+    async with serving(fork) as agent:
+        async with anyio.create_task_group() as group:
+            group.start_soon(agent.client.call_tool, "merge", {"theirs": "upstream"})
+            process = await model()
+            worker = process.parent()
+            group.cancel_scope.cancel()
+        while process.is_running() or worker.is_running():
+            await anyio.sleep(0.05)
+        async with anyio.create_task_group() as group:
+            group.start_soon(crash)
+            process = await model()
+            process.parent().kill()
+            process.kill()
+        assert (await agent.call("resume", model="none"))["state"] == "blocked"
