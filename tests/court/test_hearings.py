@@ -49,7 +49,10 @@ def test_an_undisputed_conflict_takes_two_calls(fork, actor):
 def test_what_each_role_is_shown(fork, actor):
     fork.start({"shop.py": TEMPLATE.format(BOTH_REWRITE[0])})
     helper = {"fees.py": "def charge(order):\n    return order.fee + 1\n"}
-    fork.commit({"shop.py": TEMPLATE.format(ROUNDED), **helper}, "Round totals\n\nBanks want whole units.")
+    fork.commit(
+        {"shop.py": TEMPLATE.format(ROUNDED), **helper},
+        "Round totals\n\nBanks want whole units.\n\nAcked-by: a@example.com",
+    )
     fork.commit({"shop.py": TEMPLATE.format(DOUBLED)}, "Double the fee", on="main")
     executor, judge = actor(ADAPT), actor(CONFIRM)
     merge(fork, executor, judge)
@@ -61,7 +64,7 @@ def test_what_each_role_is_shown(fork, actor):
         helper["fees.py"],
     )
     for prompt in (executor.prompts[0], judge.prompts[0]):
-        assert [text for text in shown if text not in prompt] == []
+        assert [text for text in shown if text not in prompt] == [] and "a@example.com" not in prompt
     assert ADAPTED in judge.prompts[0] and "My own reasoning" not in judge.prompts[0]
 
 

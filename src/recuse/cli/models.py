@@ -82,6 +82,7 @@ def answer(request: str | None, file: BinaryIO | None, show: bool, form: str) ->
       recuse answer 7c1e --show        read one request
       recuse answer 7c1e answer.json   answer it; with no FILE, from standard input
     """
+    from recuse.court.fence import subject_of
     from recuse.git.repository import Repository
     from recuse.workflows import answer as workflow
 
@@ -96,15 +97,26 @@ def answer(request: str | None, file: BinaryIO | None, show: bool, form: str) ->
                 return
             workflow.answer(slip, (file or sys.stdin.buffer).read())
         waiting = workflow.waiting(repo)
+    rows = [
+        {
+            "id": slip.id,
+            "role": slip.role,
+            "about": subject_of(slip.request["prompt"]),
+            "file": str(slip.file),
+        }
+        for slip in waiting
+    ]
+    rows.sort(key=lambda row: row["about"])
     if form == "json":
-        rows = [{"id": slip.id, "role": slip.role, "file": str(slip.file)} for slip in waiting]
         click.echo(json.dumps({"pending": rows}))
     elif not waiting:
         click.echo("No request waits. Go on with `recuse resume`, or run the command that paused again.")
     elif request:
         click.echo(f"Still waiting: {counted(len(waiting), 'request')}.")
     else:
-        click.echo("\n".join(f"{slip.id}  {slip.role:<10}  {slip.file}" for slip in waiting))
+        click.echo(
+            printable("\n".join("{id}  {role:<10}  {about:.80}  {file}".format(**row) for row in rows))
+        )
 
 
 @click.command()

@@ -28,6 +28,7 @@ _COMMON = 6  # a name that a side wrote in more files than this tells nothing
 _RARE = 12  # nor does one that the file has more often than this
 _ELSEWHERE = 30  # lines of each side's other changes
 _LONGEST = 30_000  # characters of any one part, since a line can be of any length
+_CREDIT = re.compile(r"\n[\w-]+-by: .*", re.IGNORECASE)  # names and addresses, which tell nothing of the edit
 _NAME = re.compile(rb"[A-Za-z_]\w{3,}")
 
 
@@ -91,6 +92,7 @@ class Background:
         for oid in (*blamed, *others)[:_COMMITS]:
             commit = history.commits[oid]
             said = f": {commit.message}" if oid in blamed else f", also in this file: {commit.subject}"
+            said = _CREDIT.sub("", said)
             yield f"{side} {oid[:7]}{without_secrets(said)[:_MESSAGE].rstrip()}"
 
     def _definitions(self, path: str, names: Sequence[bytes]) -> Iterator[tuple[str, str]]:

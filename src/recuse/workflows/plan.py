@@ -6,6 +6,7 @@ from recuse.checks.ledger.entries import changers
 from recuse.checks.restorations import RESTORED
 from recuse.checks.scene import Scene
 from recuse.core.decisions import Source
+from recuse.core.docket import Ending
 from recuse.core.findings import Finding, Severity
 from recuse.core.report import Attention, Report
 from recuse.core.sides import Side
@@ -41,8 +42,10 @@ def attention(scene: Scene, report: Report) -> list[Attention]:
     settled = Counter(decision.file for decision in report.decisions if not decision.by_person)
     heard = {decision.file for decision in report.decisions if decision.source is Source.AUTO_EXECUTOR}
     decided = {decision.file for decision in report.decisions if decision.by_person}
+    waiting = {hearing.file for hearing in report.hearings if hearing.ending is Ending.UNFINISHED}
     rows = [
-        Attention(path, _risk(findings), _summary(findings), "person") for path, findings in blocking.items()
+        Attention(path, _risk(findings), _summary(findings), "models" if path in waiting else "person")
+        for path, findings in blocking.items()
     ]
     for path in settled.keys() - blocking.keys() - decided:
         by = "models" if path in heard else "rules"
