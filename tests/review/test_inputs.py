@@ -231,6 +231,7 @@ def test_an_empty_diff_is_an_empty_change(fork, diff):
         (b"diff --git a/x.lock b/x.lock\n" + SMALL, "line 2: the header names both"),
         (b"diff --git a/x b/x\nGIT binary patch\nliteral 9\nQcmZ\n", "line 1: this binary patch is damaged"),
         (FRESH[:-3], "line 6: the last line of this hunk is cut short"),
+        (FRESH.replace(b"100644", b"644"), "line 2: '644' is not the mode"),
         (b"diff --cc x\n", "line 1: a combined diff"),
         (SMALL + SMALL.replace(b"f.py", b"f.py/g"), "line 1: git cannot hold"),
         *[

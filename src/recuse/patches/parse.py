@@ -143,6 +143,8 @@ class _Reader:
         self.at += 1
         while fact := _FACT.fullmatch(self.peek()):
             facts[fact[1].decode()] = fact[2]
+            if fact[1].endswith(b"mode"):
+                _mode(fact[2])  # while `at` is on its line
             self.at += 1
         ids = _IDS.fullmatch(facts.get("index", b""))
         mode = ids[3] if ids else None

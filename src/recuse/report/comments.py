@@ -14,7 +14,7 @@ _ITEMS = 5
 
 def opening(report: Report) -> str:
     """The verdict and its limits. Errors may quote the machine's own affairs, so only their steps are named."""
-    rows = [f"{label}: {text}" for label, text in summary.facts(report)] + report.notes
+    rows = report.notes + [f"{label}: {text}" for label, text in summary.facts(report)]
     if report.failed:
         rows.insert(0, f"Did not finish: {', '.join(failure.step for failure in report.failed)}")
     listing = "".join(f"\n- {_prose(row)}" for row in rows[: 3 * _ITEMS])
