@@ -12,6 +12,7 @@ NET = "import os\n\n\ndef connect(host):\n    return os.name, host\n"
 APP = "from net import connect\n\n\ndef main():\n    print('starting up')\n    connect('a')\n"
 STORE = "import abc\n\n\nclass Store(abc.ABC):\n    @abc.abstractmethod\n    def get(self): ...\n"
 VAULT = "from store import Store\n\n\nclass Vault(Store):\n    def get(self): ...\n"
+BOX = "class Box\n  def initialize(a)\n  end\nend\n"
 DJANGO = "class Migration:\n    dependencies = [('app', '%s')]\n"
 TOKEN = "ghp_" + "aB3" * 12
 KEY = "-----BEGIN RSA " + "PRIVATE KEY-----\n"
@@ -25,6 +26,10 @@ BASE = {
     "b.go": 'package a\n\nfunc run() { Dial("a") }\n',
     "lib.ts": "export function load(a: string) {}\n",
     "use.ts": "import { load } from './lib'\nload('a')\n",
+    "cart.js": "export default class Cart {}\n",
+    "shop.js": "import Basket from './cart'\n",
+    "box.rb": BOX,
+    "use.rb": "Box.new(1)\n",
     "Box.java": "class Box {\n  void open() {}\n}\n",
     "Main.java": "class Main {\n  void run(Box box) { box.open(); }\n}\n",
     "data.json": '{"a": 1}\n',
@@ -62,6 +67,8 @@ CASES = {
     "implementation": ({"vault.py": VAULT.replace("get", "fetch")}, "interface vault.py"),
     "go": ({"a.go": "package a\n\nfunc Dial(host string, port int) {}\n"}, "interface b.go"),
     "typescript": ({"lib.ts": "export function read(a: string) {}\n"}, "interface use.ts"),
+    "default export": ({"cart.js": "export class Cart {}\n"}, "interface shop.js"),
+    "constructor": ({"box.rb": BOX.replace("(a)", "(a, b)")}, "interface use.rb"),
     "java member": ({"Box.java": "class Box {\n}\n"}, "interface Main.java"),
     "syntax": ({"app.py": APP + "if x\n"}, "syntax app.py"),
     "syntax of a new file": ({"new.py": "def f(:\n"}, "syntax new.py"),

@@ -3,18 +3,27 @@
 It is judged as a merge would be in which one side made the change, and the other wrote all the rest.
 """
 
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, product, starmap
 
 from recuse.checks.interfaces import JUDGES, Faults, finding
 from recuse.checks.interfaces.changes import Change, changes
 from recuse.checks.interfaces.contracts import demands, implementers, unimplemented
-from recuse.checks.interfaces.project import Project, Sources
+from recuse.checks.interfaces.project import Project, Sources, Unreadable
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.checks.interfaces.suspects import suspects
 from recuse.checks.interfaces.views import View, Views
 from recuse.checks.scene import File, Scene
 from recuse.core.findings import Finding
 from recuse.core.sides import Side, Versions
+from recuse.syntax.diff import diff
+from recuse.syntax.document import Place
+from recuse.syntax.symbols.dialect import Kind
+from recuse.syntax.symbols.headers import REEXPORT, Header
+from recuse.syntax.symbols.outline import Outline
+from recuse.syntax.tokens import WORD
 
 
 def check(scene: Scene) -> Iterator[Finding]:
@@ -30,9 +39,16 @@ def check(scene: Scene) -> Iterator[Finding]:
         before = View(earlier, origins.get(path, path))
         return Views(View(resolver, path), View(thorough, path), before, before)
 
+    pairs = {it.path: views(it.path) for it in changed if it.old_path and it.file.result}
+    for change in (it for it in changed if it.path in pairs and it.broken):
+        with suppress(Unreadable):
+            change.broken.difference_update(list(_intact(change, pairs[change.path])))
     users = {user.path: user for user in _users(result, changed) if origins.get(user.path, user.path)}
     found = Faults()
     for suspect in suspects(list(users.values()), changed):
+        if suspect.path in pairs and suspect.places:
+            at_stake = suspect.names | _undeclared(pairs[suspect.path])
+            suspect.places[:] = (place for place in suspect.places if place.name in at_stake)
         for judge in JUDGES:
             found.collect(suspect.path, Side.OURS, judge(views(suspect.path), suspect))
     classes = implementers(result, list(users.values()), changed)
@@ -50,7 +66,8 @@ def _users(result: Project, changed: list[Change]) -> Iterator[Change]:
     for family in sorted({change.dialect.family for change in changed}):
         own = {it.path: it for it in changed if it.dialect.family == family}
         names = {name for it in own.values() for name, _ in it.broken}
-        names |= {it.module_name for it in own.values() if it.moved and it.module_name}
+        by_module = (it for it in own.values() if it.moved or b"default" in dict(it.broken))
+        names |= {it.module_name for it in by_module if it.module_name}
         asks_more = any(map(demands, own.values()))
         texts = (
             result.files(family, None) if names or asks_more else {it.path: it.text for it in own.values()}
@@ -60,3 +77,44 @@ def _users(result: Project, changed: list[Change]) -> Iterator[Change]:
             if is_near and (dialect := result.sources.dialect(path)):
                 nothing = Versions(None, None, None)
                 yield Change(result, File(nothing, nothing, path, result.tree[path]), Side.OURS, dialect)
+
+
+def _intact(change: Change, views: Views) -> Iterator[Header]:
+    """Headers are guesses, and each wrong one would send us through the whole repository. Parsing tells."""
+    namespaces = change.dialect.namespaces
+    if change.moved or not set(namespaces(change.old_text)) <= set(namespaces(change.text)):
+        return
+    for name, signature in change.broken:
+        if signature != REEXPORT and name != b"default":
+            old, new = (_declarations(view.outline, name) for view in (views.user, views.result))
+            if old <= new:
+                yield name, signature
+
+
+def _declarations(outline: Outline, name: bytes) -> Counter[tuple[Place, bytes]]:
+    """Each up to its body. Those of a class include its constructors."""
+    found: Counter[tuple[Place, bytes]] = Counter()
+    symbols = outline.symbols(name, outline.root)
+    classes = [it.node for it in symbols if it.kind is Kind.CLASS]
+    constructors = product(outline.dialect.constructor.split(), classes)
+    for symbol in chain(symbols, *starmap(outline.symbols, constructors)):
+        if symbol.kind is not Kind.PARAMETER:
+            start, body = symbol.node.start_byte, symbol.part("body")
+            text = outline.lines_between(start, body.start_byte if body else symbol.node.end_byte)
+            found[outline.document.place_at(start), text] += 1
+    return found
+
+
+def _undeclared(views: Views) -> set[bytes]:
+    """The names that removed lines declared or imported."""
+    old, names = views.user.outline, set()
+    for hunk in diff(old.text.split(b"\n"), views.result.text.split(b"\n")):
+        starts = [
+            old.document.starts[min(line, len(old.document.lines))]
+            for line in (hunk.old.start, hunk.old.stop)
+        ]
+        for word in (it for it in WORD.finditer(old.text, *starts) if it[0] not in names):
+            nodes = old.occurrences(word[0], *word.span())
+            if old.import_at(word.start()) or any(old.symbol_at(old.chain(node)) for node in nodes):
+                names.add(word[0])
+    return names
