@@ -72,6 +72,7 @@ CASES = {
     "java member": ({"Box.java": "class Box {\n}\n"}, "interface Main.java"),
     "syntax": ({"app.py": APP + "if x\n"}, "syntax app.py"),
     "syntax of a new file": ({"new.py": "def f(:\n"}, "syntax new.py"),
+    "syntax of a script": ({"new.js": "function f() {\n  return (1 +;\n}\n"}, "syntax new.js"),
     "markers": ({"app.py": f"{'<' * 7} HEAD\n{APP}{'=' * 7}\n{APP}{'>' * 7} b\n"}, "markers app.py"),
     "key twice": ({"data.json": '{"a": 1, "a": 2}\n'}, "duplicate data.json"),
     "twice in a new file": ({"new.py": "def f(): ...\ndef f(): ...\n"}, "duplicate new.py"),
@@ -97,6 +98,7 @@ def test_a_sound_change_and_old_faults_are_silent(fork):
         "net.py": NET.replace("connect(host", "dial(host, port=1"),
         "app.py": APP.replace("connect", "dial"),
         "old.py": "def broken(:\n# still\n",
+        "cart.js": "class Cart {}\n// lint: no-default-export\nexport default Cart\n",
         "a.go": "package a\n",
         "c.go": BASE["a.go"],
         "db/006_c.sql": "x",
@@ -115,6 +117,24 @@ def test_samples_only_advise(fork):
     }
     found = observe(fork, after)
     assert (blocks(found), len(found)) == ([], 3)
+
+
+def test_valid_code_that_a_parser_refuses_does_not_block(fork):
+    before = {"a.py": "x = 1\n", "tsconfig.json": "{\n}\n", "a.html": "<p>a</p>\n", "a.c": "int a;\n"}
+    after = {
+        "a.py": "type Pair = tuple[int, int]\n",
+        "tsconfig.json": "{\n// strict\n}\n",
+        "a.html": "<p>a<br></p>\n",
+        "a.c": "#if A\nvoid f(int a) {\n#else\nvoid f(void) {\n#endif\n}\n",
+        "a.ts": "interface Box<out T> {}\n",
+        "a.tsx": "const a = <p>\n  time & bugs\n</p>\n",
+    }
+    assert blocks(observe(fork, after, before)) == []
+
+
+def test_a_macro_in_a_parameter_list_removes_no_name(fork):
+    code = "int name(int fd) { return fd; }\nchar *\ncwd(%sint fd)\n{\n\treturn 0;\n}\n"
+    assert blocks(observe(fork, {"a.c": code % "__unused "}, {"a.c": code % ""})) == []
 
 
 def test_protected_code(fork):

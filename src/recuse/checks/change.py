@@ -1,5 +1,6 @@
 """One change in, findings out: the checks of a merge that need no second side, and those of added text."""
 
+import re
 from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -30,6 +31,17 @@ from recuse.git.trees import renames
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
 from recuse.syntax.sources import source_of
+
+# By path: valid code that our parsers refuse. It is looked for in the line at fault, or with (?m) anywhere.
+_DIALECTS = {
+    r"\.pyi?$": rb"^\s*(?:type \w+.*=|(?:async )?(?:def|class) \w+\[)|\bf[\"'].*\{.*[\"'\\].*\}|\bt[\"']",
+    r"\.(?:[jt]sx?|[cm][jt]s)$": rb"\w &+ \w[^;]*$|[<,] ?(?:in|out) [A-Z]|\b(?:export type \*|using \w+ =)",
+    r"\.jsx?$": rb"(?m)^\W*@flow\b",
+    r"(?:\.jsonc|(?:config|settings|launch|tasks|container|rc)(?:\.\w+)?\.json)$": rb"//|/\*|^\s*[\]}]",
+    r"\.(?:ya?ml|toml|json|xml)$": rb"\{%|(?<!\$)\{\{|<%",
+    r"\.(?:html?|vue)$": rb"",
+    r"\.(?:[ch](?:pp|xx)?|cc|hh|cs)$": rb"(?m)\{\s*\n(?:.*\n){0,3}\s*#\s*el(?:se|if)\b",
+}
 
 
 class Change(Scene):
@@ -85,13 +97,22 @@ def _structure(scene: Scene, file: File) -> Iterator[Observation]:
         if source_of(file.path, content) and not (document and document.language.grammar):
             yield Unchecked("names and syntax, in languages with no parser", file.path)
         for error in broken_syntax.check(scene, file):
-            yield error if _is_trusted(file) else replace(error, severity=Severity.MEDIUM)
+            yield error if document and _is_trusted(file, document, error) else _in_doubt(error)
         yield from duplicates.check(scene, file)
 
 
-def _is_trusted(file: File) -> bool:
-    """No earlier version shows that a new file is meant to parse. Data may be a template, and a test's input wrong."""
+def _is_trusted(file: File, document: Document, error: Finding) -> bool:
+    """Unlike a merge, a change writes new text, which may be of a dialect that the parser does not know."""
+    line = b"".join(document.lines[error.line - 1 : error.line])
+    for paths, pattern in _DIALECTS.items():
+        if re.search(paths, file.path) and re.search(pattern, document.text if b"(?m)" in pattern else line):
+            return False
+    # Nothing shows that a new file is meant to parse: data may be a template, and a test's input wrong.
     return bool(file.paths.base or (source_of(file.path) and not added.is_sample(file.path)))
+
+
+def _in_doubt(error: Finding) -> Finding:
+    return replace(error, title=error.title.replace(" has ", " may have ", 1), severity=Severity.MEDIUM)
 
 
 def _protected(scene: Scene) -> Iterator[Observation]:

@@ -20,6 +20,7 @@ from recuse.core.findings import Finding
 from recuse.core.sides import Side, Versions
 from recuse.syntax.diff import diff
 from recuse.syntax.document import Place
+from recuse.syntax.flaws import stumbles
 from recuse.syntax.symbols.dialect import Kind
 from recuse.syntax.symbols.headers import REEXPORT, Header
 from recuse.syntax.symbols.outline import Outline
@@ -48,7 +49,13 @@ def check(scene: Scene) -> Iterator[Finding]:
     for suspect in suspects(list(users.values()), changed):
         if suspect.path in pairs and suspect.places:
             at_stake = suspect.names | _undeclared(pairs[suspect.path])
-            suspect.places[:] = (place for place in suspect.places if place.name in at_stake)
+            document = result.outline(suspect.path).document
+            misread = {flaw.line for flaw in stumbles(document)}
+            suspect.places[:] = (
+                it
+                for it in suspect.places
+                if it.name in at_stake and document.line_at(it.start) not in misread
+            )
         for judge in JUDGES:
             found.collect(suspect.path, Side.OURS, judge(views(suspect.path), suspect))
     classes = implementers(result, list(users.values()), changed)

@@ -44,7 +44,8 @@ def python(text: bytes) -> Iterator[tuple[re.Match[bytes], Binding]]:
 
 def script(text: bytes) -> Iterator[tuple[re.Match[bytes], Binding]]:
     pattern = (
-        rb"(import|export)\s+(?:type\s+(?!from))?([\w$]+)?[\s,]*(\*(?:\s+as\s+[\w$]+)?|\{[^}]*\})?"
+        rb"(import|export)\s++(?!(?:im|ex)port\b)"  # a comment may end in either word
+        rb"(?:type\s+(?!from))?([\w$]+)?[\s,]*(\*(?:\s+as\s+[\w$]+)?|\{[^}]*\})?"
         rb"\s*(?:from\s*['\"](.+?)['\"])?"
     )
     for match in re.finditer(pattern, text):
