@@ -2,7 +2,7 @@
 
 import click
 
-from recuse.cli import decide, merge, models, review, setup
+from recuse.cli import decide, merge, models, review, setup, wizard
 from recuse.cli.shell import Boundary
 
 
@@ -23,6 +23,6 @@ def main() -> None:
 for command in (
     *(merge.merge, merge.audit, merge.replay, merge.status, merge.resume, merge.undo, decide.decide),
     *(review.review, review.sweep),
-    *(setup.init, setup.install, setup.mcp, setup.driver, models.answer, models.doctor),
+    *(setup.init, setup.install, setup.mcp, setup.driver, models.answer, models.doctor, wizard.ui),
 ):
     main.add_command(command)

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 @click.option("--glob", "globs", metavar="GLOB", multiple=True, help="Decide all findings in these paths.")
 @click.option("--template", is_flag=True, help="Print a YAML file of what is open, with no answers.")
 @click.option("--file", type=click.File("rb"), help="Take the answers from such a file.")
+@click.option("--take-back", metavar="ID", help="Undo the decision on this finding, and keep all later work.")
 @click.option("--scripted", is_flag=True, help="Decide without a terminal. This is recorded and shown.")
 @run_option
 @reporting
@@ -41,6 +42,7 @@ def decide(
     globs: tuple[str, ...],
     template: bool,
     file: BinaryIO | None,
+    take_back: str | None,
     scripted: bool,
     run: str | None,
     permit: Permit,
@@ -57,6 +59,7 @@ def decide(
       recuse decide ours --glob 'docs/*'         a batch, by path
       recuse decide --template > answers.yml     a file to fill in,
       recuse decide --file answers.yml           and to apply
+      recuse decide --take-back 7c1e             open it again
     """
     from recuse.workflows import decision_file
     from recuse.workflows.current import Current
@@ -64,11 +67,12 @@ def decide(
     from recuse.workflows.status import find
 
     is_batch = bool(rules or globs)
-    if sum((is_batch, template, bool(file))) > 1 or len(words) not in (
-        {1} if is_batch else {0} if template or file else {0, 2}
-    ):
-        raise click.UsageError("Give an ID and a CHOICE; a CHOICE with --rule or --glob; --file; or nothing.")
-    current = Current(repo, run, words[0] if len(words) == 2 else "")
+    alone = template, bool(file), take_back is not None
+    if sum((is_batch, *alone)) > 1 or len(words) not in ({1} if is_batch else {0} if any(alone) else {0, 2}):
+        raise click.UsageError(
+            "Give an ID and a CHOICE; a CHOICE with --rule or --glob; --file; --take-back; or nothing."
+        )
+    current = Current(repo, run, words[0] if len(words) == 2 else take_back or "")
     asked = current.questions()
     if template:
         click.echo(decision_file.template(asked), nl=False)
@@ -78,6 +82,8 @@ def decide(
             "A decision is a person's, and there is no terminal here.",
             "A script that acts for a person must pass --scripted, which is recorded.",
         )
+    if take_back is not None:
+        return current.take_back(take_back, permit)
     if file:
         return current.decide(
             decision_file.parse(file.read(), file.name), Source.BATCH_HUMAN, scripted, permit

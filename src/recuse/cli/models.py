@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, TypeVar
 
 import click
 
+from recuse.cli.wizard import offer_once
 from recuse.core.docket import ModelOptions
 from recuse.core.errors import BadInput
 from recuse.report.summary import counted
@@ -58,6 +59,8 @@ def with_models(*more: Callable[..., Any]) -> Callable[[Callable[..., T]], Calla
             chosen = {
                 field.name: given.pop(field.name) for field in fields(ModelOptions) if field.name in given
             }
+            if not chosen["models"] and click.get_current_context().info_name not in ("resume", "audit"):
+                offer_once()
             return command(*args, models=ModelOptions(**chosen), **given)
 
         for option in reversed((*_OPTIONS, *more)):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from recuse.cli import wizard
 from recuse.cli.shell import reporting
 from recuse.core.report import Report
 from recuse.report.text import printable
@@ -20,15 +21,21 @@ _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Pat
 @click.command()
 @click.argument("upstream", required=False)
 @click.option("--print", "only_print", is_flag=True, help="Show the draft, and write no file.")
+@click.option("--no-browser", is_flag=True, help="Ask the wizard's questions in the terminal.")
 @reporting
-def init(repo: Repository, upstream: str | None, only_print: bool) -> Report | None:
-    """Draft recuse.toml from this fork's history with UPSTREAM."""
+def init(repo: Repository, upstream: str | None, only_print: bool, no_browser: bool) -> Report | None:
+    """Set Recuse up: upstream's branch, test commands, and models if you want any.
+
+    Without a terminal, and in CI, it asks nothing and drafts recuse.toml from the history with UPSTREAM.
+    """
     from recuse.workflows import init as workflow
 
     if only_print:
         click.echo(workflow.draft(repo, upstream), nl=False)
         return None
-    return workflow.init(repo, upstream)
+    if no_browser:
+        return wizard.at_terminal(repo, upstream)
+    return wizard.in_browser(repo, upstream) if wizard.is_attended() else workflow.init(repo, upstream)
 
 
 @click.command()

@@ -108,6 +108,10 @@ class Blobs:
             stream = b"".join(b"blob\ndata %d\n%b\n" % (len(content), content) for content in contents)
             self._repo.run("fast-import", "--quiet", stdin=stream)
 
+    def forget(self) -> None:
+        """Drop the contents that `add` made, once no tree in use needs them."""
+        self._pending = {}
+
     def close(self) -> None:
         if self._reader:
             self._reader.communicate()

@@ -139,7 +139,7 @@ def lineup(options: ModelOptions) -> Lineup:
         if casting.model == NONE:
             declined.add(role)
         elif casting.model:
-            seats[role] = _seat(casting, [*settings.server, *vendors_servers()])
+            seats[role] = seat(casting, [*settings.server, *vendors_servers()])
     chosen = (model.spec for seat in seats.values() for model in seat.in_order(is_easy=True))
     _refuse_keys_in([*options.models, *chosen], settings)
     caps = {unit: cap for unit in vars(Budget()) if (cap := getattr(options, f"max_{unit}")) is not None}
@@ -170,7 +170,7 @@ def _from_flags(flags: Sequence[str]) -> dict[str, Casting]:
     return castings
 
 
-def _seat(casting: Casting, servers: list[Server]) -> Seat:
+def seat(casting: Casting, servers: list[Server]) -> Seat:
     if casting.keys and (server := parse(casting.model, servers).server):
         servers = [replace(server, keys=casting.keys), *servers]
     models = tuple(parse(spec, servers) for spec in (casting.model, *casting.fallback))

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from recuse.core.report import Report
-from recuse.report import gitlab, json, markdown, rdjson, sarif, text
+from recuse.report import gitlab, html, json, markdown, rdjson, sarif, text
 
 FORMATS: dict[str, Callable[[Report, bool], str]] = {
     "text": text.render,
     "json": json.render,
     "markdown": markdown.render,
+    "html": html.render,
     "sarif": sarif.render,
     "rdjson": rdjson.render,
     "gitlab": gitlab.render,

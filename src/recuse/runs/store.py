@@ -1,7 +1,7 @@
 """Runs on disk: one JSON file each, in the git directory."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,12 +9,27 @@ from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.decisions import Decision
 from recuse.core.docket import Docket
 from recuse.core.errors import BadInput
+from recuse.core.findings import Finding, fingerprint
 from recuse.core.report import Report
 from recuse.core.sides import Versions
 from recuse.git.merging import Stages
 from recuse.git.repository import Repository
+from recuse.runs import activity
 from recuse.runs.files import FORMAT, load, save, write_whole
 from recuse.runs.jobs import Jobs
+
+
+class Busy(BadInput):
+    """Another command holds the lock."""
+
+
+@dataclass(frozen=True)
+class Taken:
+    """What it takes to undo a decision."""
+
+    finding: Finding
+    tree: str  # the result that it was made on
+    resolution: Resolution | None
 
 
 @dataclass(kw_only=True)
@@ -41,6 +56,7 @@ class Run:
     )  # suggestions for findings other than conflicts
     closed: list[str] = field(default_factory=list)  # conflicts over whole files that have been dealt with
     decisions: list[Decision] = field(default_factory=list)
+    taken: dict[str, Taken] = field(default_factory=dict)  # for the latest decision on each finding
     notes: list[str] = field(default_factory=list)
     report: Report = field(default_factory=Report)
     regenerated: dict[str, str] = field(default_factory=dict)  # the blob that a command made, by path
@@ -67,15 +83,35 @@ class Store:
         try:
             held = FileLock(self._own / "lock").acquire(blocking=False)
         except Timeout as error:
-            raise BadInput(
+            raise Busy(
                 "Another recuse command is at work in this checkout.", "Wait for it to end."
             ) from error
-        with held:
+        with held, activity.noted(self._own):
             yield
 
     def current(self) -> Run | None:
         pointer = self._own / "current"
         return _load(self._runs / f"{pointer.read_text()}.json") if pointer.exists() else None
+
+    def get(self, id: str) -> Run | None:
+        return next((_load(file) for file in self._runs.glob("*.json") if file.stem == id), None)
+
+    def ids(self) -> list[str]:
+        """The newest first."""
+        return sorted((file.stem for file in self._runs.glob("*.json")), reverse=True)
+
+    def version(self) -> str:
+        """It changes whenever a run of any kind is saved, or git ends the merge."""
+        pointers = [self._own / "current", self._own / "last-job", self._own.parent / "MERGE_HEAD"]
+        marks = []
+        for file in sorted([*self._runs.glob("*.json"), *self._own.glob("jobs/*.json"), *pointers]):
+            with suppress(FileNotFoundError):
+                marks.append(f"{file.name} {(found := file.stat()).st_ino} {found.st_mtime_ns}")
+        return fingerprint(*marks)
+
+    def doing(self) -> str:
+        """The last step that the holder of the lock reported. Empty if no command is at work."""
+        return activity.read(self._own)
 
     def of_merge(self, ours: str, theirs: str) -> list[Run]:
         runs = map(_load, sorted(self._runs.glob(f"*-{ours[:12]}-{theirs[:12]}.json")))

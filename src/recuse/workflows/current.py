@@ -83,6 +83,13 @@ class Current:
             return decide(self.repo, answers, source, scripted, permit)
         return _workflow(self.job).decide(self.repo, self.job.id, answers, source, scripted, permit)
 
+    def take_back(self, finding: str, permit: Permit = CONFIRMED) -> Report:
+        if self.job:
+            raise BadInput(f"Only a merge's decisions can be taken back, and this is a {self.job.kind} run.")
+        from recuse.workflows.decide import take_back
+
+        return take_back(self.repo, finding, permit)
+
 
 def _meant(repo: Repository, finding: str) -> Job[Any] | None:
     jobs = Jobs(repo)

@@ -1,26 +1,29 @@
 """Carry out a person's choices on the merge in progress."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from recuse.checks.scene import Sides
-from recuse.core.conflicts import Resolution, with_endings_of
+from recuse.core.conflicts import Conflict, Patch, Resolution, with_endings_of
 from recuse.core.decisions import Choice, Decision, Source, now
+from recuse.core.findings import Finding
 from recuse.core.report import Report
-from recuse.core.sides import Side
+from recuse.core.sides import Side, Versions
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.resolve.applying import Reviser, Stale
-from recuse.runs.store import Run
+from recuse.runs.store import Run, Taken
 from recuse.workflows.assess import advance, open_conflicts
 from recuse.workflows.questions import Answer, Question, paired
 from recuse.workflows.session import Session
+from recuse.workflows.taking_back import without_decision
 
 
 def questions(repo: Repository) -> list[Question]:
     """What waits for a person: the riskiest file first, and each file from the top."""
     with Session.locked(repo) as session:
-        return _questions(session.run())
+        return asked_in(session.run())
 
 
 def editable_text(repo: Repository, question: Question) -> bytes:
@@ -42,22 +45,46 @@ def decide(
 ) -> Report:
     """Record the answers and apply them, all or none, and check the result."""
     with Session.locked(repo) as session:
+        amendment = Amendment(session)
+        amendment.answer(answers, source, now(), scripted)
+        return amendment.publish(permit)
+
+
+def take_back(repo: Repository, finding: str, permit: Permit = CONFIRMED) -> Report:
+    """Undo a person's latest decision on one finding, and nothing that was done since."""
+    with Session.locked(repo) as session:
+        amendment = Amendment(session)
+        amendment.take_back(finding)
+        return amendment.publish(permit)
+
+
+class Amendment:
+    """Decisions made and taken back, to be checked and written together. A step that fails changes nothing."""
+
+    def __init__(self, session: Session, sides: Callable[[Repository, Versions[str]], Sides] = Sides) -> None:
+        self._session = session
         run = session.run()
-        pairs = paired(answers, _questions(run), run.report)
-        who, when = repo.user(), now()
-        sides = Sides(repo, run.commits)
-        run, tree = session.take_in(run, sides.ours.tree)
-        still_open = {conflict.id for conflict in open_conflicts(run, tree)}
-        reviser = Reviser(tree)
+        self._asked = asked_in(run)
+        self._sides = sides(session.repo, run.commits)
+        self.run, self._tree = session.take_in(run, self._sides.ours.tree)
+        self._found = self._tree.write()
+
+    def answer(self, answers: Sequence[Answer], source: Source, when: str, scripted: bool = False) -> None:
+        run, tree, who = self.run, self._tree, self._session.repo.user()
+        pairs = paired(answers, self._asked, run.report)
+        concerned = [question.conflict for question, _ in pairs if question.conflict]
+        still_open = {conflict.id for conflict in open_conflicts(replace(run, conflicts=concerned), tree)}
+        reviser, taken, closed, decisions = Reviser(tree), dict(run.taken), list(run.closed), []
         for question, answer in pairs:
             finding, conflict = question.finding, question.conflict
             if conflict and conflict.id not in still_open:
                 raise Stale(f"{finding.file} has changed since it was checked.", "Run `recuse resume` first.")
-            if resolution := _resolution(run, tree, question, answer):
+            if resolution := resolution_of(run, tree, question, answer):
                 reviser.apply(resolution, conflict)
             if conflict and not conflict.region:
-                run.closed.append(conflict.id)
-            run.decisions.append(
+                closed.append(conflict.id)
+            taken[finding.id] = Taken(finding, self._found, resolution)
+            decisions.append(
                 Decision(
                     finding=finding.id,
                     file=finding.file,
@@ -71,22 +98,33 @@ def decide(
                     waives=(finding.id,) if answer.choice is Choice.ACCEPT else (),
                 )
             )
-        return session.publish(advance(sides, run, reviser.tree, permit), tree.write())
+        self._tree = reviser.tree
+        self.run = replace(run, taken=taken, closed=closed, decisions=[*run.decisions, *decisions])
+
+    def take_back(self, *findings: str) -> None:
+        run, tree = self.run, self._tree
+        for finding in findings:
+            run, tree = without_decision(run, tree, finding)
+        self.run, self._tree = run, tree
+
+    def publish(self, permit: Permit) -> Report:
+        return self._session.publish(advance(self._sides, self.run, self._tree, permit), self._found)
 
 
-def _questions(run: Run) -> list[Question]:
+def asked_in(run: Run) -> list[Question]:
     conflicts = {conflict.id: conflict for conflict in run.conflicts}
     order = {row.file: number for number, row in enumerate(run.report.plan)}
-    asked = []
-    for finding in sorted(run.report.blocking, key=lambda finding: (order[finding.file], finding.line)):
-        conflict = conflicts.get(finding.id)
-        has_sides = conflict and (conflict.region or conflict.entries)
-        choices = [Choice.OURS, Choice.THEIRS, Choice.EDIT] if has_sides else [Choice.EDIT, Choice.ACCEPT]
-        asked.append(Question(finding, [Choice.SUGGESTION] * bool(finding.suggestion) + choices, conflict))
-    return asked
+    blocking = sorted(run.report.blocking, key=lambda finding: (order[finding.file], finding.line))
+    return [question_on(finding, conflicts.get(finding.id)) for finding in blocking]
 
 
-def _resolution(run: Run, tree: Tree, question: Question, answer: Answer) -> Resolution | None:
+def question_on(finding: Finding, conflict: Conflict | None) -> Question:
+    has_sides = conflict and (conflict.region or conflict.entries)
+    choices = [Choice.OURS, Choice.THEIRS, Choice.EDIT] if has_sides else [Choice.EDIT, Choice.ACCEPT]
+    return Question(finding, [Choice.SUGGESTION] * bool(finding.suggestion) + choices, conflict)
+
+
+def resolution_of(run: Run, tree: Tree, question: Question, answer: Answer) -> Resolution | None:
     conflict, path = question.conflict, question.finding.file
     if answer.choice is Choice.ACCEPT:
         return None
@@ -96,6 +134,12 @@ def _resolution(run: Run, tree: Tree, question: Question, answer: Answer) -> Res
         return conflict.take(Side(answer.choice)) if conflict else None
     if conflict and conflict.region:
         return Resolution("edit", answer.why, with_endings_of(conflict.marked, answer.text))
+    if answer.over:
+        text = with_endings_of(answer.over, answer.text)
+        patch = Patch(path, answer.over, text if answer.over.endswith(b"\n") else text.rstrip(b"\r\n"))
+        return Resolution("edit", answer.why, patches=(patch,))
+    if answer.over is not None and tree.read(path):
+        raise Stale(f"{path} has changed since it was checked.", "Run `recuse resume` first.")
     return Resolution("edit", answer.why, entries={path: tree.entry_for(path, answer.text)})
 
 

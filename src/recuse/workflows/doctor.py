@@ -49,10 +49,10 @@ def doctor(options: ModelOptions) -> Iterator[Row]:
     probed: dict[Model, Row] = {}
     for role in ROLES:
         for model in lineup.seats[role].in_order(is_easy=True) if role in lineup.seats else ():
-            probed[model] = probed.get(model) or _probe(lineup, role, model)
+            probed[model] = probed.get(model) or probe(lineup, role, model)
             yield probed[model]._replace(subject=role)
     if "executor" in lineup.seats:
-        yield _independence(lineup)
+        yield independence(lineup)
 
 
 def _repository() -> Iterator[Row]:
@@ -72,7 +72,7 @@ def _repository() -> Iterator[Row]:
                 yield Row("FAIL", FILE, str(error))
 
 
-def _probe(lineup: Lineup, role: str, model: Model) -> Row:
+def probe(lineup: Lineup, role: str, model: Model) -> Row:
     """One small call, which no stored answer and no fallback may serve."""
     if model.backend == "handoff":
         return Row("ok", role, "handoff: you will answer its requests")
@@ -88,7 +88,7 @@ def _probe(lineup: Lineup, role: str, model: Model) -> Row:
     return Row("ok", role, f"{model.spec} gives valid answers{'' if is_priced else unpriced}")
 
 
-def _independence(lineup: Lineup) -> Row:
+def independence(lineup: Lineup) -> Row:
     if "judge" not in lineup.seats:
         return Row("note", "independence", "With no judge, the executor's answers are only suggestions.")
     executors, judges = (

@@ -15,13 +15,13 @@ from recuse.git.writer import Writer
 from recuse.resolve.memory import Memory
 from recuse.workflows.bases import footing
 
-_UPSTREAMS = ("upstream/HEAD", "upstream/main", "upstream/master", "upstream")
+UPSTREAMS = ("upstream/HEAD", "upstream/main", "upstream/master", "upstream")
 _TIMES = 2  # syncs in a row at which our version was kept whole
 
 
 def draft(repo: Repository, upstream: str | None) -> str:
     """The text of a `[fork]` table."""
-    name = upstream or next((name for name in _UPSTREAMS if repo.find(name)), None)
+    name = upstream or next((name for name in UPSTREAMS if repo.find(name)), None)
     if name is None:
         raise BadInput("There is no remote named upstream.", "Name upstream's branch: recuse init BRANCH")
     sides = footing(repo, repo.resolve("HEAD"), repo.resolve(name)).sides

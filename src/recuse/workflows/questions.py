@@ -20,6 +20,7 @@ class Answer:
     choice: Choice
     why: str = ""
     text: bytes | None = None  # of an edit: the draft's, the region's, or else the whole file's
+    over: bytes | None = None  # with this, `text` replaces only these lines of the file, which must be there
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,147 @@
+"""The browser view, and the set-up wizard in a browser or at a terminal."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from recuse.core.errors import BadInput
+from recuse.core.report import Report
+from recuse.report import text
+from recuse.report.text import printable
+
+if TYPE_CHECKING:
+    from recuse.git.repository import Repository
+    from recuse.workflows.setup import Choices
+    from recuse.workflows.survey import Pick, Survey
+
+
+def in_browser(repo: Repository, upstream: str | None) -> Report:
+    """Where there is no browser, the terminal asks."""
+    from recuse.web.app import App
+
+    app = App(repo, upstream=upstream, ends_with_setup=True)
+    if not app.open("#setup"):
+        return at_terminal(repo, upstream)
+    _say(f"The wizard is open at {app.server.url}#setup\nCtrl-C stops it; --no-browser asks here instead.")
+    app.run()
+    if app.saved is None:
+        raise click.Abort
+    return app.saved
+
+
+def at_terminal(repo: Repository, upstream: str | None) -> Report:
+    from recuse.workflows import setup
+    from recuse.workflows.survey import survey
+
+    found = survey(repo, upstream)
+    choices = setup.Choices()
+    if found.has_file:
+        _say("recuse.toml exists, and stays as it is.")
+    else:
+        branch = _upstream(repo, found)
+        gates = tuple(gate for gate in found.gates if _confirm(f"Check each merge with `{gate.run}`?", True))
+        choices = setup.Choices(branch, gates)
+    return setup.save(repo, _with_models(choices, found))
+
+
+def offer_once() -> None:
+    if is_attended():
+        from recuse.git.repository import Repository
+        from recuse.workflows.setup import claim_first_run
+
+        with Repository() as repo:
+            if claim_first_run(repo) and _confirm(
+                "Set Recuse up first? `recuse init` does so any time.", False
+            ):
+                click.echo(text.render(in_browser(repo, None)), err=True)
+
+
+def is_attended() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty() and not os.environ.get("CI")
+
+
+def _upstream(repo: Repository, found: Survey) -> str:
+    if found.upstreams:
+        _say(f"Branches that may be upstream's: {', '.join(found.upstreams)}")
+    while (name := _ask("Upstream's branch, or none", found.upstream or "none")) != "none":
+        if repo.find(name):
+            return name
+        _say(f"{name!r} names no commit here.")
+    return ""
+
+
+def _with_models(choices: Choices, found: Survey) -> Choices:
+    """Enter alone never sends code anywhere new."""
+    from dataclasses import replace
+
+    from recuse.workflows import setup
+
+    _say("\nModels are optional. Without them, no code leaves this machine.")
+    for offer in found.offers:
+        _say(f"  {offer.pick.model:<32}{offer.found}")
+    if not _confirm("Use models?", found.has_models):
+        return choices
+    while True:
+        picked = replace(
+            choices, executor=_pick("Executor", found.executor), judge=_pick("Judge", found.judge)
+        )
+        try:
+            for role, where, what in setup.sent(picked):
+                _say(f"\nThe {role}'s code goes to {where}:\n  {what}")
+            _say(f"{setup.NEVER_SENT}\n")
+            is_tried = _confirm("Test them, with one small request each that holds none of your code?", True)
+            rows = list(setup.trial(picked)) if is_tried else []
+        except BadInput as error:
+            _say(str(error))
+            continue
+        for state, subject, said in rows:
+            _say(f"{state:<5} {subject:<13} {said}")
+        if _confirm("Keep these models?", all(state != "FAIL" for state, _, _ in rows)):
+            return picked
+        if not _confirm("Choose others? If not, no model is used.", False):
+            return choices
+
+
+def _pick(role: str, proposed: Pick) -> Pick:
+    from recuse.workflows.survey import Pick
+
+    model = _ask(f"{role}, or none", proposed.model)
+    is_same_server = model.partition(":")[0] == proposed.model.partition(":")[0]
+    return Pick(model, proposed.key if is_same_server else "")
+
+
+def _say(words: str) -> None:
+    click.echo(printable(words), err=True)
+
+
+def _ask(question: str, default: str) -> str:
+    return str(click.prompt(question, default=default, err=True)).strip()
+
+
+def _confirm(question: str, default: bool) -> bool:
+    return click.confirm(printable(question), default=default, err=True)
+
+
+@click.command()
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="By default, a free one.")
+@click.option("--trust-commands", is_flag=True, help="Run the commands of recuse.toml unconfirmed.")
+def ui(no_browser: bool, port: int, trust_commands: bool) -> None:
+    """See runs, and decide what waits, in a browser.
+
+    The first line printed is the address. It holds a token, without which nothing is served.
+    """
+    from recuse.git.repository import Repository
+    from recuse.web.app import App
+
+    with Repository() as repo:
+        app = App(repo, port, trust_commands)
+        click.echo(app.server.url)
+        if not no_browser:
+            app.open()
+        _say("Ctrl-C stops it.")
+        app.run()

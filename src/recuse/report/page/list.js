@@ -1,0 +1,90 @@
+// The queue's side: findings by state, under their file or their likeness.
+
+import { button, fill, h, number, path, prose } from "./dom.js";
+
+const STATES = { open: "Open", decided: "Decided", advisory: "Advisory" };
+
+export function createList(onchange) {
+  const filter = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter", oninput: changed });
+  const [tabs, rows] = [h(".segments"), h(".rows")];
+  const grouping = button("Like cases", "g", regroup, { class: "quiet" });
+  const ranks = new Map(); // a file keeps its place, though its risk falls with each decision
+  const links = new Map();
+  let [items, shown, state, byLikeness, selected] = [[], [], "open", false, null];
+
+  filter.addEventListener("keydown", (event) => event.key === "Enter" && filter.blur());
+
+  function changed() {
+    draw();
+    onchange();
+  }
+
+  function regroup() {
+    byLikeness = !byLikeness;
+    changed();
+  }
+
+  function draw() {
+    const words = filter.value.toLowerCase().split(/\s+/);
+    const fits = (item) => {
+      const text = [item.file, item.rule, item.title, item.entity, item.suggested, item.id].join(" ").toLowerCase();
+      return item.state === state && words.every((word) => text.includes(word));
+    };
+    const byFile = items.filter(fits).sort((a, b) => ranks.get(a.file) - ranks.get(b.file) || a.line - b.line);
+    const groups = [...Map.groupBy(byFile, (item) => (byLikeness ? item.group?.id : item.file)).values()];
+    if (byLikeness) groups.sort((a, b) => !a[0].group - !b[0].group || b.length - a.length);
+    shown = groups.flat();
+    links.clear();
+    fill(rows, groups.map((group) => h("section", heading(group), group.map(link))));
+    fill(tabs, Object.entries(STATES).map(([name, label]) =>
+      button([label, h("span.count", number(items.filter((item) => item.state === name).length))], "", () => {
+        state = name;
+        changed();
+      }, { "aria-pressed": String(name === state) })));
+    grouping.hidden = !byLikeness && !items.some((item) => item.group);
+    grouping.setAttribute("aria-pressed", byLikeness);
+    links.get(selected)?.setAttribute("aria-current", "true");
+  }
+
+  function heading([first, ...others]) {
+    const label = !byLikeness ? path(first.file) : h("span", prose(first.group?.label ?? "Unlike any other"));
+    return h("h3", label, h("span.count", others.length + 1));
+  }
+
+  function link(item) {
+    const remark = item.decision?.choice ?? (item.rule === "conflict" ? item.suggested : item.rule);
+    const what = byLikeness ? path(item.file) : item.glimpse ? h("code", item.entity || item.glimpse) : h("span", prose(item.title));
+    const element = h("a", { href: `#queue/${item.id}`, tabindex: -1, class: item.pending && "pending" },
+      h("span.n", item.line), what, remark && h("span.remark", { class: item.rule !== "conflict" && item.state === "open" && "grave" }, remark));
+    links.set(item.id, element);
+    return element;
+  }
+
+  return {
+    element: h("aside", h("header", tabs, h(".tools", filter, grouping)), rows),
+    filter,
+    regroup,
+    shown: () => shown,
+    state: () => state,
+    update(next) {
+      items = next;
+      for (const item of items) if (!ranks.has(item.file)) ranks.set(item.file, ranks.size);
+      draw();
+    },
+    nextState() {
+      const names = Object.keys(STATES);
+      state = names[(names.indexOf(state) + 1) % names.length];
+      changed();
+    },
+    select(item) {
+      if (item && !shown.some((each) => each.id === item.id)) {
+        [state, filter.value] = [item.state, ""];
+        draw();
+      }
+      links.get(selected)?.removeAttribute("aria-current");
+      selected = item?.id;
+      links.get(selected)?.setAttribute("aria-current", "true");
+      links.get(selected)?.scrollIntoView({ block: "nearest" });
+    },
+  };
+}

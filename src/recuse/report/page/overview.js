@@ -1,0 +1,85 @@
+// A run at a glance.
+
+import { curve, ledger } from "./charts.js";
+import { capital, card, counted, fill, h, number, path, prose, table } from "./dom.js";
+import { treeMap } from "./map.js";
+
+const VERDICTS = { approved: "Nothing blocks", blocked: "Changes requested", incomplete: "Incomplete" };
+const DRAWN = ["Our edits", "Their edits", "Models", "Not checked"]; // facts that have a card of their own
+
+/** `extras(view)` gives a live page's `actions`, and its `cards`. */
+export function createOverview(extras = () => ({})) {
+  const element = h(".overview");
+  let [view, drawn] = [null, null];
+
+  function draw() {
+    if (!element.isConnected || view === drawn) return;
+    const { actions, cards } = extras((drawn = view));
+    const { stats } = view;
+    const unchecked = view.facts.filter(([label]) => label === "Not checked");
+    const facts = view.facts.filter(([label]) => !DRAWN.includes(label));
+    fill(element, h(".page",
+      h(`header.verdict.${view.verdict}`,
+        h("div", h("h2", view.headline ?? VERDICTS[view.verdict]), h("p", prose(view.lead ?? capital(view.summary.replace(/^[A-Z ]+: /, ""))))),
+        h(".actions", actions)),
+      view.failed.length > 0 && card("Did not finish", pairs(view.failed.map(({ step, error }) => [step, error]))),
+      Object.keys(view.files).length > 0 && card("Where the two sides meet", treeMap(view)),
+      h(".columns",
+        h("div",
+          stats.new_by_round && card("New findings by round", curve(stats.new_by_round)),
+          view.plan.length > 0 ? card("Files by risk", plan(view)) : view.items.length > 0 && card("Findings", findings(view)),
+          view.decisions.length > 0 && card("Decisions", decisions(view))),
+        h("div",
+          stats.edits && card("Every edit, accounted for", ledger(stats.edits)),
+          unchecked.length > 0 && card("Not checked", h("ul", unchecked.map(([, text]) => h("li", prose(capital(text)))))),
+          stats.models && card("Cost by role", cost(stats.models)),
+          facts.length + view.notes.length > 0 && card("This run", pairs(facts), h("ul", view.notes.map((note) => h("li", prose(note))))),
+          cards))));
+  }
+
+  return {
+    label: "Overview",
+    element,
+    show: draw,
+    update(next) {
+      view = next;
+      draw();
+    },
+  };
+}
+
+const pairs = (rows) => h("dl", rows.map(([label, text]) => [h("dt", label), h("dd", prose(text))]));
+
+const link = (item, file) => (item ? h("a", { href: `#queue/${item.id}` }, path(file)) : path(file));
+
+function plan(view) {
+  const byFile = Map.groupBy(view.items.filter((item) => item.state === "open"), (item) => item.file);
+  const row = ({ file, handler, why }) => [link(byFile.get(file)?.[0], file), prose(why), h("span.tag", handler)];
+  return table(["File", "What", "Handled by"], view.plan.map(row), 12);
+}
+
+function findings(view) {
+  const row = (item) => [link(item, item.file), prose(item.title), h("span.tag", { "data-tag": item.status }, item.status)];
+  return table(["File", "What", "Status"], view.items.map(row), 12);
+}
+
+/** A person's come first, and the latest first. */
+function decisions(view) {
+  const items = new Map(view.items.map((item) => [item.id, item]));
+  const row = (made) => [
+    link(items.get(made.finding), made.file),
+    [made.by_person && h("b", `${capital(made.choice)}. `), prose(made.why)],
+    h("span.tag", { title: `${made.who}, ${made.when}` }, made.who.replace(/ <.*/, ""), made.scripted && ", scripted"),
+  ];
+  return table(["File", "Why", "By"], view.decisions.toReversed().sort((a, b) => b.by_person - a.by_person).map(row), 6);
+}
+
+function cost(roles) {
+  const row = ([role, used]) => [
+    capital(role),
+    counted(used.calls, "call"),
+    number(used.input_tokens + used.output_tokens),
+    used.dollars === null ? "unknown" : `$${used.dollars.toFixed(2)}`,
+  ];
+  return h(".figures", table(["Role", "Calls", "Tokens", "Cost"], Object.entries(roles).map(row)));
+}

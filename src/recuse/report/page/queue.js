@@ -1,0 +1,92 @@
+// The findings, one at a time.
+
+import { fill, h } from "./dom.js";
+import { createList } from "./list.js";
+import { createSheet } from "./sheet.js";
+
+export const QUEUE_KEYS = [
+  ["j k", "Next, previous"],
+  ["J K", "Next, previous file"],
+  ["Space", "Scroll the code; with Shift, back"],
+  ["x", "More of the code around it"],
+  ["/", "Filter"],
+  ["v", "Open, decided or advisory"],
+];
+
+/**
+ * `source.detail(item)` gives a finding's code. A page that can decide also has `footer(item, detail, sheet)`,
+ * which returns `{ element, key }`, `empty()`, `key(name)`, and `expect(items)` for those that come next.
+ */
+export function createQueue(source) {
+  const list = createList(() => open(list.shown().find((item) => item.id === current?.id) ?? list.shown()[0]));
+  const stage = h(".stage");
+  const element = h(".queue", list.element, stage);
+  let [items, current, sheet, footer] = [[], null, null, null];
+
+  const place = () => list.shown().findIndex((item) => item.id === current?.id);
+  const lookAhead = () => source.expect?.(list.shown().slice(place() + 1, place() + 4));
+  const look = (item) => item && [item.id, item.state, item.stamp, item.pending].join();
+
+  async function open(item) {
+    const isSame = item && look(item) === look(current);
+    current = item;
+    list.select(item);
+    if (element.isConnected) history.replaceState(null, "", item ? `#queue/${item.id}` : "#queue");
+    if (isSame) return lookAhead();
+    [sheet, footer] = [null, null]; // no key may act on a finding that is not yet in view
+    if (!item) return fill(stage, (list.state() === "open" && !list.filter.value && source.empty?.()) || h(".nothing", "Nothing here"));
+    try {
+      const detail = await source.detail(item);
+      if (look(item) !== look(current)) return;
+      sheet = createSheet(item, detail);
+      footer = source.footer?.(item, detail, sheet);
+      fill(stage, sheet.element, footer?.element);
+      sheet.settle();
+      lookAhead();
+    } catch (error) {
+      if (look(item) === look(current)) fill(stage, h(".nothing", error.message));
+    }
+  }
+
+  function step(by, isOther = () => true) {
+    const ahead = by > 0 ? list.shown().slice(place() + 1) : list.shown().slice(0, Math.max(place(), 0)).reverse();
+    open(ahead.find(isOther) ?? current);
+  }
+
+  const keys = {
+    j: () => step(1),
+    k: () => step(-1),
+    ArrowDown: () => step(1),
+    ArrowUp: () => step(-1),
+    J: () => step(1, (item) => item.file !== current.file),
+    K: () => step(-1, (item) => item.file !== current.file),
+    " ": (event) => sheet?.scroll(event.shiftKey ? -1 : 1),
+    x: () => stage.classList.toggle("expanded"),
+    g: list.regroup,
+    v: list.nextState,
+    "/": () => list.filter.focus(),
+  };
+
+  return {
+    label: "Queue",
+    element,
+    show(id) {
+      const wanted = items.find((item) => item.id === id);
+      open(wanted ?? current ?? list.shown()[0]);
+      sheet?.settle();
+    },
+    /** When the finding in view leaves the list, the next that is still there takes its place. */
+    update(view) {
+      const after = list.shown().slice(Math.max(place(), 0)).map((item) => item.id);
+      list.update((items = view.items));
+      const shown = new Map(list.shown().map((item) => [item.id, item]));
+      const next = shown.get(after.find((id) => shown.has(id))) ?? list.shown()[0];
+      if (element.isConnected || current) open(next);
+    },
+    key(name, event) {
+      if (footer?.key(name, event) || source.key?.(name)) return true;
+      keys[name]?.(event);
+      return name in keys;
+    },
+  };
+}

@@ -1,0 +1,189 @@
+"""A finding's code as rows for a page: the versions of a conflict, with what each side changed."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+from typing import Any
+
+from recuse.core.sides import Side, Versions
+from recuse.report import colours
+from recuse.report.summary import counted
+from recuse.syntax.diff import Hunk, diff
+from recuse.syntax.document import split_lines
+
+Pane = list[dict[str, Any]]
+
+_NEAR = 4  # unchanged lines that are shown beside a change
+_FAR = 20  # and when more is asked for
+_ROWS = 1500
+_WIDTH = 2000
+_REWRITTEN = 0.7  # with more of its tokens changed, marking them says nothing
+_TOKEN = re.compile(r"\w+|\S")
+_HEADING = re.compile(r"@@ |diff --git |index \w+\.\.|(?:---|\+\+\+) (?:[ab]/|/dev/null)|in .*:$")
+_MARKER = re.compile(rb"^(?:<{7,}|>{7,}) .*\n?", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The file around some lines."""
+
+    path: str
+    line: int = 1  # of the first of those lines
+    above: bytes = b""
+    below: bytes = b""
+
+
+@dataclass
+class _Row:
+    text: str
+    kind: str = "same"  # or context, focus, gone, new, a side or both; gap and fold are remarks between lines
+    marks: dict[range, str] = field(default_factory=dict)
+
+
+def of_base(setting: Setting, versions: Versions[bytes | None]) -> Pane:
+    rows = _rows(versions.base or b"")
+    for text in (versions.ours, versions.theirs):
+        if text is not None:
+            _compare(rows, _rows(text))
+    return _laid_out(setting, rows)
+
+
+def of_side(setting: Setting, versions: Versions[bytes | None], side: Side) -> Pane:
+    return _laid_out(setting, _changes(versions.base, versions[side], side))
+
+
+def of_result(setting: Setting, versions: Versions[bytes | None], text: bytes) -> Pane:
+    """Each new line, and each new token of a blended line, has the colour of the side that wrote it."""
+    rows = _changes(versions.base, text, "new")
+    written = {
+        side: [row for row in _changes(versions.base, versions[side], side) if row.kind == side]
+        for side in Side
+    }
+    lines = {side: {row.text.strip() for row in written[side]} for side in Side}
+    words = {side: {word for row in written[side] for word in _new_words(row)} for side in Side}
+    for row in rows:
+        if row.kind == "new":
+            row.kind = _origin(row.text.strip(), lines)
+            for at in row.marks if row.kind == "new" else ():
+                row.marks[at] = f"mark {_origin(row.text[at.start : at.stop].split()[0], words)}"
+    return _laid_out(setting, rows)
+
+
+def of_place(setting: Setting, text: bytes) -> Pane:
+    """The lines at which a finding points."""
+    return _laid_out(setting, _rows(text, "focus"), near=_FAR // 2)
+
+
+def of_quote(path: str, text: str) -> Pane:
+    """Evidence, whose lines may start with the sign of a diff."""
+    lines = _rows(text.encode(errors="replace"))
+    is_diff = any(row.text.startswith(("+ ", "- ", "@@ ", "diff --git ")) for row in lines)
+    for row in lines if is_diff else ():
+        if _HEADING.match(row.text):
+            row.kind = "fold"
+        elif row.text.startswith(("+", "-", " ")):
+            row.kind, row.text = {"+": "new", "-": "gone"}.get(row.text[0], "same"), row.text[1:]
+    for gone, new in pairwise(list(run) for _, run in groupby(lines, key=lambda row: row.kind)):
+        if (gone[0].kind, new[0].kind) == ("gone", "new"):
+            _mark_tokens(gone, new)
+    return _coloured(path, _capped([(row, None, False) for row in lines]))
+
+
+def _rows(text: bytes, kind: str = "same") -> list[_Row]:
+    lines = (line.rstrip(b"\r\n").decode(errors="surrogateescape") for line in split_lines(text))
+    return [_Row(line if len(line) <= _WIDTH else f"{line[:_WIDTH]}…", kind) for line in lines]
+
+
+def _changes(base: bytes | None, text: bytes | None, kind: str) -> list[_Row]:
+    rows = _rows(text or b"")
+    for hunk in reversed(_compare(_rows(base or b""), rows, kind)):
+        if not hunk.new:
+            rows.insert(hunk.new.start, _Row(f"{counted(len(hunk.old), 'line')} deleted", "gap"))
+    return rows
+
+
+def _compare(old: list[_Row], new: list[_Row], kind: str = "new") -> list[Hunk]:
+    """Note in both lists what differs."""
+    hunks = _diff([row.text for row in old], [row.text for row in new])
+    for hunk in hunks:
+        gone, added = old[hunk.old.start : hunk.old.stop], new[hunk.new.start : hunk.new.stop]
+        for row in gone:
+            row.kind = "gone"
+        for row in added:
+            row.kind = kind
+        if gone and added and len(gone) + len(added) <= _ROWS:
+            _mark_tokens(gone, added)
+    return hunks
+
+
+def _mark_tokens(old: list[_Row], new: list[_Row]) -> None:
+    tokens = [[(row, match) for row in rows for match in _TOKEN.finditer(row.text)] for rows in (old, new)]
+    hunks = _diff(*([match[0] for _, match in each] for each in tokens))
+    for own, spans in zip(tokens, zip(*hunks, strict=True), strict=False):
+        for span in spans:
+            for _, group in groupby(own[span.start : span.stop], key=lambda token: id(token[0])):
+                (row, first), *rest = group
+                stretch = range(first.start(), (rest[-1][1] if rest else first).end())
+                if len(stretch) <= _REWRITTEN * len(row.text.strip()):
+                    row.marks[stretch] = "mark"
+
+
+def _diff(old: list[str], new: list[str]) -> list[Hunk]:
+    return diff(*([item.encode(errors="surrogateescape") for item in items] for items in (old, new)))
+
+
+def _new_words(row: _Row) -> list[str]:
+    pieces = [row.text[at.start : at.stop] for at in row.marks] or [row.text]
+    return [word for piece in pieces for word in piece.split()]
+
+
+def _origin(text: str, written: dict[Side, set[str]]) -> str:
+    sides = [side for side in Side if text in written[side]]
+    return "both" if len(sides) == 2 else sides[0] if sides else "new"
+
+
+_Placed = tuple[_Row, int | None, bool]  # with its number, and whether it is shown only on request
+
+
+def _laid_out(setting: Setting, rows: list[_Row], near: int = _NEAR) -> Pane:
+    """Context ends at the next conflict. Long unchanged stretches are left out."""
+    above = _rows(b"".join(split_lines(_MARKER.split(setting.above)[-1])[-_FAR:]), "context")
+    below = _rows(b"".join(split_lines(_MARKER.split(setting.below)[0])[:_FAR]), "context")
+    placed: list[_Placed] = [(row, setting.line + n, n < -near) for n, row in enumerate(above, -len(above))]
+    number = setting.line
+    for kind, group in groupby(rows, key=lambda row: row.kind):
+        run: list[_Placed] = [
+            (row, None if kind == "gap" else n, False) for n, row in enumerate(group, number)
+        ]
+        number += len(run) * (kind != "gap")
+        if kind == "same" and len(run) > _FAR:
+            run[_NEAR:-_NEAR] = [(_Row(f"{len(run) - 2 * _NEAR:,} unchanged lines", "fold"), None, False)]
+        placed += run
+    placed += [(row, number + n, n >= near) for n, row in enumerate(below)]
+    return _coloured(setting.path, _capped(placed), _opener(setting.above, len(above)))
+
+
+def _opener(above: bytes, shown: int) -> str:
+    """What tells a lexer that the first row is inside a docstring or a comment."""
+    hidden = above.rsplit(b"\n", shown + 1)[0] if above.count(b"\n") > shown else b""
+    last_comment = hidden.rpartition(b"*/")[2]
+    return '"""' if hidden.count(b'"""') % 2 else "/*" * bool(re.search(rb"(?m)^\s*/\*", last_comment))
+
+
+def _capped(placed: list[_Placed]) -> list[_Placed]:
+    more = [(_Row(f"{len(placed) - _ROWS:,} more lines", "fold"), None, False)]
+    return placed if len(placed) <= _ROWS else [*placed[:_ROWS], *more]
+
+
+def _coloured(path: str, placed: list[_Placed], opener: str = "") -> Pane:
+    code = [_Row(opener), *(row for row, _, _ in placed if row.kind not in ("gap", "fold"))]
+    spans = iter(colours.spans(path, [row.text for row in code], [row.marks for row in code])[1:])
+    return [
+        {
+            "kind": row.kind,
+            "number": number,
+            "far": is_far,
+            "spans": colours.spans("", [row.text], [{}])[0] if row.kind in ("gap", "fold") else next(spans),
+        }
+        for row, number, is_far in placed
+    ]

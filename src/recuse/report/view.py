@@ -1,0 +1,163 @@
+"""A report as the data that a page shows. The browser view and the `html` format share it."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from recuse.core.decisions import Decision
+from recuse.core.findings import Finding, Status
+from recuse.core.report import Report
+from recuse.core.sides import Side, Versions
+from recuse.report import panes, summary
+from recuse.report.panes import Setting
+from recuse.report.text import printable
+
+Data = dict[str, Any]
+
+_SECTION = re.compile(r"^(base|ours|theirs):\n((?:  .*\n)*)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """As much of a finding's code as is known."""
+
+    setting: Setting
+    place: bytes | None = None  # the lines at which it points
+    versions: Versions[bytes | None] | None = None  # of a conflict; None for a version that is no text
+    times: int = 1  # that the file holds this conflict
+    absent: tuple[str, ...] = ()  # the versions that lack the file
+    proposal: bytes | None = None  # the suggested text of a region
+    elsewhere: str = ""  # the rest of the suggestion
+
+
+def of(report: Report) -> Data:
+    order = {row.file: number for number, row in enumerate(report.plan)}
+    blocking = sorted(
+        report.blocking, key=lambda each: (order[each.file], each.line) if each.file in order else (0, 0)
+    )
+    data: Data = plain(
+        {
+            "title": report.title,
+            "verdict": verdict(report),
+            "summary": summary.verdict(report),
+            "facts": summary.facts(report),
+            "notes": report.notes,
+            "failed": report.failed,
+            "stats": report.stats,
+            "plan": report.plan,
+            "decisions": [decision(each) for each in report.decisions],
+            "files": _files(report),
+            "items": [item(finding) for finding in (*blocking, *report.advisory)],
+        }
+    )
+    return data
+
+
+def verdict(report: Report) -> str:
+    return "incomplete" if report.failed else "blocked" if report.exit_status else "approved"
+
+
+def item(finding: Finding) -> Data:
+    """A row of the queue."""
+    names = ("id", "rule", "title", "severity", "status", "file", "line", "entity", "merge", "labels")
+    return {name: getattr(finding, name) for name in names} | {
+        "state": "open" if finding.blocks else "decided" if finding.status is Status.WAIVED else "advisory",
+        "glimpse": _glimpse(finding),
+        "suggested": finding.suggestion and finding.suggestion.rule,
+    }
+
+
+def decision(made: Decision) -> Data:
+    names = ("finding", "file", "choice", "source", "who", "when", "why", "scripted", "waives", "by_person")
+    return {name: getattr(made, name) for name in names}
+
+
+def detail(report: Report, finding: Finding, excerpt: Excerpt) -> Data:
+    """All about one finding."""
+    setting, versions = excerpt.setting, excerpt.versions
+    code: Data = {}
+    if versions:
+        code["base"] = None if versions.base is None else panes.of_base(setting, versions)
+        code |= {
+            side: None if versions[side] is None else panes.of_side(setting, versions, side) for side in Side
+        }
+        if excerpt.proposal is not None:
+            code["suggestion"] = panes.of_result(setting, versions, excerpt.proposal)
+    elif finding.evidence:
+        code["evidence"] = panes.of_quote(finding.file, finding.evidence)
+    if excerpt.place is not None:
+        code["place"] = panes.of_place(setting, excerpt.place)
+    if excerpt.elsewhere:
+        code["elsewhere"] = panes.of_quote(finding.file, excerpt.elsewhere)
+    heard = next((each for each in report.hearings if each.id == finding.id), None)
+    words = {
+        "proof": finding.proof,
+        "commits": finding.commits,
+        "claims": finding.claims,
+        "times": excerpt.times,
+        "absent": excerpt.absent,
+        "reason": finding.suggestion and finding.suggestion.reason,
+        "turns": heard.turns if heard else (),
+    }
+    return {"code": code, **plain(words)}
+
+
+def quoted(finding: Finding) -> Excerpt:
+    """What a report alone tells: the code that the finding quotes."""
+    setting = Setting(finding.file, finding.line)
+    suggested = finding.suggestion.text if finding.suggestion else None
+    sections = dict(_SECTION.findall(finding.evidence)) if finding.rule == "conflict" else {}
+    if not sections:
+        return Excerpt(setting, elsewhere=suggested or "")
+    texts = (
+        re.sub(r"(?m)^  ", "", sections.get(name, "")).encode(errors="replace") for name in ("base", *Side)
+    )
+    proposal = None if suggested is None else suggested.encode(errors="replace")
+    return Excerpt(setting, versions=Versions(*texts), proposal=proposal)
+
+
+def preview(report: Report) -> Data:
+    """What the tools say of a choice that has not been taken."""
+    objections = [
+        plain({"title": each.title, "side": each.side, "loss": each.is_loss, "blocks": each.blocks})
+        | {
+            "lines": [printable(line.strip().decode(errors="surrogateescape")) for line in each.lines],
+            "evidence": panes.of_quote(each.file, each.evidence),
+        }
+        for each in report.findings
+    ]
+    return {"objections": objections, "otherwise": plain(report.ledger)}
+
+
+def plain(value: object) -> Any:
+    """As JSON's own types, with nothing in a text that could hide or reorder it."""
+    match value:
+        case str():
+            return printable(value)
+        case dict():
+            return {printable(str(key)): plain(each) for key, each in value.items()}
+        case list() | tuple():
+            return list(map(plain, value))
+        case None | int() | float():
+            return value
+    return plain(msgspec.to_builtins(value))
+
+
+def _glimpse(finding: Finding) -> str:
+    """The first line of a conflict that a side wrote."""
+    versions = quoted(finding).versions
+    base, *sides = ((text or b"").decode(errors="replace").split("\n") for text in versions or [b""])
+    return next((line.strip() for side in sides for line in side if line not in base and line.strip()), "")
+
+
+def _files(report: Report) -> dict[str, str]:
+    """For each file that a side changed: that side, or who has to bring the two together."""
+    sides: dict[str, set[Side]] = defaultdict(set)
+    for edit in report.ledger:
+        sides[edit.file].add(edit.side)
+    states = {path: "git" if len(own) == 2 else str(*own) for path, own in sides.items()}
+    states |= {row.file: "settled" for row in report.plan if row.handler != "git"}
+    return dict(sorted((states | {each.file: "open" for each in report.blocking if states}).items()))

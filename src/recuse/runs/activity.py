@@ -1,0 +1,54 @@
+"""Let other processes see how far the command at work has got."""
+
+import logging
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from recuse.core import progress
+from recuse.runs.files import write_whole
+
+_NAME = "doing"
+_BETWEEN = 0.25  # seconds
+
+
+class _Noting(logging.Handler):
+    def __init__(self, file: Path) -> None:
+        super().__init__()
+        self._file, self._owner, self._due = file, os.getpid(), 0.0
+
+    def note(self, doing: str) -> None:
+        with suppress(OSError):  # progress is no reason to stop the work
+            write_whole(self._file, f"{self._owner} {doing}")
+
+    def emit(self, record: logging.LogRecord) -> None:
+        doing = ascii(record.getMessage())[1:-1]
+        if not doing[-1].isdigit() or time.monotonic() >= self._due:
+            self.note(doing)
+            self._due = time.monotonic() + _BETWEEN
+
+
+@contextmanager
+def noted(folder: Path) -> Iterator[None]:
+    handler = _Noting(folder / _NAME)
+    handler.note("Working")
+    progress.LOG.addHandler(handler)
+    try:
+        yield
+    finally:
+        progress.LOG.removeHandler(handler)
+        with suppress(OSError):
+            (folder / _NAME).unlink()
+
+
+def read(folder: Path) -> str:
+    """A command that was killed leaves its note behind."""
+    import psutil
+
+    try:
+        owner, _, doing = (folder / _NAME).read_text().partition(" ")
+    except OSError:
+        return ""
+    return doing if psutil.pid_exists(int(owner)) else ""

@@ -1,0 +1,51 @@
+"""The server, with all that its page may call."""
+
+import webbrowser
+from threading import Thread
+
+from recuse.core.report import Report
+from recuse.git.repository import Repository
+from recuse.web.clerk import Clerk
+from recuse.web.runs import Runs
+from recuse.web.server import Server
+from recuse.web.wizard import Wizard
+
+_LAUNCH = 3  # seconds; a launcher that takes longer is the browser itself
+
+
+class App:
+    def __init__(
+        self,
+        repo: Repository,
+        port: int = 0,
+        trust_commands: bool = False,
+        upstream: str | None = None,
+        ends_with_setup: bool = False,
+    ) -> None:
+        self.saved: Report | None = None  # what the wizard wrote
+        self._ends_with_setup = ends_with_setup
+        self._clerk = Clerk(repo, trust_commands)
+        calls = Runs(repo, self._clerk).calls | Wizard(repo, upstream, self._on_save).calls
+        self.server = Server(calls, port)
+
+    def open(self, fragment: str = "") -> bool:
+        """False if no browser could be started. Some launchers return only when the browser ends."""
+        outcomes: list[bool] = []
+        thread = Thread(
+            target=lambda: outcomes.append(webbrowser.open(self.server.url + fragment)), daemon=True
+        )
+        thread.start()
+        thread.join(_LAUNCH)
+        return outcomes != [False]
+
+    def run(self) -> None:
+        """It returns once every answer that was given has been recorded or refused."""
+        try:
+            self.server.run()
+        finally:
+            self._clerk.finish()
+
+    def _on_save(self, report: Report) -> None:
+        self.saved = report
+        if self._ends_with_setup:
+            self.server.stop()

@@ -1,0 +1,59 @@
+"""A process that delivers the outbox, so that checking a merge never holds up the page.
+
+Each line on its standard input wakes it. When that input closes it delivers what is left and ends, so it
+finishes even if the server is killed.
+"""
+
+import logging
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from threading import Lock
+
+from recuse.core import progress
+from recuse.git.repository import Repository
+from recuse.workflows.outbox import Outbox
+
+_TRUST = "--trust-commands"
+
+
+class Clerk:
+    def __init__(self, repo: Repository, trust_commands: bool) -> None:
+        # -P keeps Python from importing a module that the code being merged might hold.
+        self._command = [sys.executable, "-P", "-m", __name__, *[_TRUST] * trust_commands]
+        self._repo = repo
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lock = Lock()
+
+    def wake(self) -> None:
+        with self._lock:
+            if self._process is None or self._process.poll() is not None:
+                self._process = subprocess.Popen(
+                    self._command,
+                    cwd=self._repo.cwd,
+                    env=self._repo.env,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.DEVNULL,
+                    bufsize=0,
+                    start_new_session=True,  # Ctrl-C is for the server
+                )
+            assert self._process.stdin
+            with suppress(BrokenPipeError):
+                self._process.stdin.write(b"\n")
+
+    def finish(self) -> None:
+        if self._process:
+            self._process.communicate()
+
+
+def _work() -> None:
+    progress.LOG.setLevel(logging.INFO)
+    with Repository() as repo:
+        outbox = Outbox(repo, _TRUST in sys.argv)
+        while os.read(sys.stdin.fileno(), 2**16):
+            outbox.deliver()
+
+
+if __name__ == "__main__":
+    _work()

@@ -1,0 +1,19 @@
+// Calls to the server. Its address, and so its token, is the page's own.
+
+const query = new URLSearchParams(location.search);
+
+/** The run that the address names, or null for whichever is current. */
+export const run = query.get("run");
+
+export function addressOf(id) {
+  return `?${new URLSearchParams({ token: query.get("token"), run: id })}#overview`;
+}
+
+export async function call(name, fields = {}) {
+  const address = `/api/${name}?${new URLSearchParams({ token: query.get("token") })}`;
+  const response = await fetch(address, { method: "POST", body: JSON.stringify(fields) }).catch(() => null);
+  if (!response || response.status === 403) throw new Error("Recuse has stopped. Start it again with `recuse ui`.");
+  const value = await response.json().catch(() => ({ error: "Recuse crashed. Its terminal says why." }));
+  if (!response.ok) throw new Error(value.error);
+  return value;
+}

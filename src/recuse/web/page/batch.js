@@ -1,0 +1,124 @@
+// One decision for like cases, with what it drops in each.
+
+import { code } from "../../report/page/code.js";
+import { button, counted, fill, h, path, prose } from "../../report/page/dom.js";
+import { keyFor, labelFor } from "./choices.js";
+import { READY, gist, objections, otherwise } from "./previews.js";
+
+export function createBatch({ store, previews }) {
+  const element = h(".batch");
+  let keys = {};
+
+  function show(group) {
+    const view = store.view();
+    const members = view.items.filter((item) => item.state === "open" && item.group?.id === group);
+    const leave = () => (location.hash = "queue");
+    if (!members.length) return leave();
+    const offered = members[0].choices.filter((choice) => choice !== "edit");
+    const [why, record, tally] = [h("input", { "aria-label": "Why" }), button("", "", submit, { class: "primary" }), h("p.made")];
+    const rows = members.map((item) => createRow(item, previews, count));
+    const buttons = offered.map((choice) =>
+      h("button.choice", { type: "button", "data-choice": choice, onclick: () => choose(choice) }, h("kbd", keyFor(choice)), h("b", labelFor(choice))));
+    const ticked = () => rows.filter((row) => row.box.checked);
+    let [chosen, at] = [null, -1];
+
+    function choose(choice) {
+      chosen = choice;
+      previews.clear();
+      buttons.forEach((each, n) => each.setAttribute("aria-pressed", offered[n] === choice));
+      why.placeholder = view.reasoned.includes(choice) ? "Why? A reason is needed" : "Why (optional)";
+      for (const row of rows) row.choose(choice);
+      count();
+      if (view.reasoned.includes(choice)) why.focus();
+    }
+
+    function count() {
+      const left = ticked().filter((row) => !row.preview).length;
+      const found = ticked().flatMap((row) => row.preview?.objections ?? []);
+      const failed = ticked().find((row) => row.preview?.error)?.preview;
+      record.disabled = !chosen || left > 0 || !ticked().length;
+      fill(record, `Record ${ticked().length}`, h("kbd", "↵"));
+      fill(tally, READY.includes(chosen) && (left ? h("span.faint", `Checking, ${left} to go`) : gist(failed ?? { objections: found })));
+    }
+
+    function submit() {
+      if (record.disabled) return;
+      if (view.reasoned.includes(chosen) && !why.value.trim()) return why.focus();
+      const items = ticked().map((row) => row.item);
+      store.post("answer", items, items.map((item) => ({ finding: item.id, choice: chosen, why: why.value })));
+      record.disabled = true;
+      leave();
+    }
+
+    function step(by) {
+      at = Math.min(Math.max(at + by, 0), rows.length - 1);
+      rows.forEach((row, n) => row.element.classList.toggle("current", n === at));
+      rows[at].element.scrollIntoView({ block: "nearest" });
+    }
+
+    function untickDrops() {
+      for (const row of rows) if (row.preview?.error || row.preview?.objections.some((each) => each.blocks)) row.box.checked = false;
+      count();
+    }
+
+    why.addEventListener("keydown", (event) => event.key === "Enter" && submit());
+    keys = {
+      ...Object.fromEntries(offered.map((choice) => [keyFor(choice), () => choose(choice)])),
+      Enter: submit,
+      Escape: leave,
+      w: () => why.focus(),
+      j: () => step(1),
+      k: () => step(-1),
+      " ": () => rows[at]?.box.click(),
+      d: untickDrops,
+    };
+    fill(element,
+      h(".scroll", h(".page",
+        h("header.verdict",
+          h("div", h("h2", `Decide ${counted(members.length, "like case")} together`), h("p", prose(members[0].group.label))),
+          h(".actions", offered.some((choice) => READY.includes(choice)) && button("Leave out those that drop", "d", untickDrops), button("Back", "Esc", leave))),
+        rows.map((row) => row.element))),
+      h("footer.choices", h(".line", h(".options", buttons), tally, h(".finish", why, record))));
+    choose(null);
+  }
+
+  return { element, show, key: (name) => (keys[name]?.(), name in keys) };
+}
+
+/** Its code is fetched when it comes near the screen. */
+function createRow(item, previews, onchange) {
+  const box = h("input", { type: "checkbox", checked: true, onchange });
+  const [said, versions, found] = [h("span"), h(".versions"), h(".outcome")];
+  const title = h("label", box, path(item.file), h("span.faint", `:${item.line}`), h("span.entity", item.rule === "conflict" ? item.entity : item.title), said);
+  const row = { item, box, element: h("section.member", title, versions, found), preview: null, choose };
+  let chosen = null;
+
+  function choose(choice) {
+    chosen = choice;
+    row.preview = choice && !READY.includes(choice) ? { objections: [] } : null;
+    fill(said);
+    fill(found);
+    if (!READY.includes(choice)) return;
+    previews.preview(item, choice).then((preview) => {
+      if (chosen !== choice) return;
+      row.preview = preview;
+      fill(said, gist(preview));
+      fill(found, objections(preview.objections ?? []), otherwise(preview));
+      onchange();
+    });
+  }
+
+  const watcher = new IntersectionObserver(async ([entry]) => {
+    if (!entry.isIntersecting) return;
+    watcher.disconnect();
+    const detail = await previews.detail(item);
+    const names = ["ours", "theirs", "evidence", "suggestion"].filter((name) => name in detail.code);
+    fill(versions, names.map((name) => {
+      const rows = detail.code[name]?.filter((each) => each.kind !== "context");
+      const none = detail.absent.includes(name) ? "No such file" : rows ? "Nothing" : "Not text";
+      return h(`.pane.${name}`, h("h3", labelFor(name)), rows?.length ? code(rows) : h(".nothing", none));
+    }));
+  }, { scrollMargin: "600px" });
+  watcher.observe(row.element);
+  return row;
+}

@@ -1,0 +1,119 @@
+// The foot of a finding: choose, see what that drops, and record it.
+
+import { button, capital, counted, fill, h, prose } from "../../report/page/dom.js";
+import { createEditor, drafts } from "./editor.js";
+import { READY, gist, objections, otherwise } from "./previews.js";
+
+export const keyFor = (choice) => (choice === "suggestion" ? "p" : choice[0]);
+export const labelFor = (choice) => (choice === "suggestion" ? "Proposed" : capital(choice));
+
+const HINTS = {
+  accept: "The finding stands, and your reason goes into the record.",
+  approve: "The work goes on from here.",
+  reject: "Say why; it goes into the record.",
+};
+
+/** Nothing is chosen at first, and nothing can be recorded before its preview is in view. */
+export function createChoices(item, detail, sheet, { store, previews }) {
+  const view = store.view();
+  const offered = item.choices.filter((choice) => choice !== "edit" || detail.draft !== null);
+  const alike = item.group ? view.items.filter((each) => each.state === "open" && each.group?.id === item.group.id) : [];
+  const [outcome, why] = [h(".outcome", { "aria-live": "polite" }), h("input", { "aria-label": "Why" })];
+  const record = button("Record", "↵", submit, { class: "primary" });
+  const together = () => (location.hash = `batch/${item.group.id}`);
+  let [chosen, editor, isSeen] = [null, null, false];
+
+  previews.clear();
+  const buttons = offered.map((choice) => {
+    const said = h("span.gist", READY.includes(choice) ? "checking…" : "");
+    if (READY.includes(choice)) previews.preview(item, choice).then((preview) => said.replaceWith(gist(preview)));
+    return h("button.choice", { type: "button", "data-choice": choice, onclick: () => choose(choice) },
+      h("kbd", keyFor(choice)), h("span", h("b", labelFor(choice)), said));
+  });
+
+  function choose(choice) {
+    const before = chosen;
+    chosen = choice;
+    buttons.forEach((each, n) => each.setAttribute("aria-pressed", offered[n] === choice));
+    why.placeholder = view.reasoned.includes(choice) ? "Why? A reason is needed" : "Why (optional)";
+    if (choice === "edit") return edit(before);
+    if (choice === "suggestion") sheet.showResult("Result", null, detail.code.suggestion ?? detail.code.elsewhere ?? "Nothing");
+    else if (READY.includes(choice)) sheet.showResult("Result", `${choice}, as it stands`, sheet.version(choice));
+    else sheet.showResult();
+    show(READY.includes(choice) || !choice ? null : { objections: [] });
+    if (READY.includes(choice)) previews.preview(item, choice, true).then((preview) => chosen === choice && show(preview));
+    if (view.reasoned.includes(choice)) why.focus();
+  }
+
+  /** An edit starts from what was chosen before it. */
+  function edit(before) {
+    const start = detail.texts[before] ?? drafts.get(item.id) ?? detail.draft;
+    const own = createEditor(item, detail.draft, start, {
+      onchecked: (preview) => chosen === "edit" && editor === own && show(preview),
+      onsubmit: submit,
+    });
+    editor = own;
+    sheet.showResult("Your edit", "Ctrl+Enter records it, and Esc leaves the text", editor.element);
+    editor.element.focus();
+    editor.element.setSelectionRange(0, 0);
+    editor.element.scrollTop = 0;
+    editor.check();
+  }
+
+  function show(preview) {
+    const found = preview?.objections ?? [];
+    const unseen = sheet.mark(found);
+    isSeen = Boolean(preview && !(preview.error && chosen === "edit"));
+    record.disabled = !isSeen;
+    if (!chosen) fill(outcome);
+    else if (!preview) fill(outcome, h("p", "Checking…"));
+    else if (preview.error) fill(outcome, h("p", prose(preview.error)));
+    else fill(outcome, h("p", summary(found)), objections(found, unseen), otherwise(preview));
+  }
+
+  function summary(found) {
+    if (HINTS[chosen]) return HINTS[chosen];
+    if (view.kind !== "merge") return "It is checked once it is recorded.";
+    if (!found.some((each) => each.blocks)) return [h("b.good", "No edit is lost."), " The checks of the whole tree run once it is recorded."];
+    const isWaived = chosen !== "edit" && item.rule === "conflict" && found.every((each) => each.loss || !each.blocks);
+    return [gist({ objections: found }), isWaived ? ". That is recorded as your decision." : ". What blocks comes back to the queue."];
+  }
+
+  function submit() {
+    if (!isSeen) return;
+    if (view.reasoned.includes(chosen) && !why.value.trim()) return why.focus();
+    isSeen = false;
+    const reply = chosen === "edit" ? editor.reply() : { finding: item.id, choice: chosen };
+    if (chosen === "edit") drafts.set(item.id, reply.text);
+    store.post("answer", [item], [{ ...reply, why: why.value }]);
+  }
+
+  why.addEventListener("keydown", (event) => event.key === "Enter" && submit());
+  choose(null);
+  const keys = {
+    ...Object.fromEntries(offered.map((choice) => [keyFor(choice), () => choose(choice)])),
+    ...(alike.length > 1 && { b: together }),
+    Enter: submit,
+    Escape: () => choose(null),
+    w: () => why.focus(),
+  };
+  return {
+    element: h("footer.choices", outcome,
+      h(".line", h(".options", buttons),
+        alike.length > 1 && button(`${counted(alike.length - 1, "other")} like it`, "b", together, { class: "quiet", title: item.group.label }),
+        h(".finish", why, record))),
+    key: (name) => (keys[name]?.(), name in keys),
+  };
+}
+
+/** The foot of a finding that has been decided. */
+export function createRecord(item, takeBack) {
+  const { choice, who, when, why } = item.decision;
+  const state = item.pending ? "Not yet recorded" : `Recorded for ${who.replace(/ <.*/, "")}, ${new Date(when).toLocaleString()}`;
+  return {
+    element: h("footer.choices", h(".line",
+      h("p.made", h("b", labelFor(choice)), why && h("span", why), h("span.faint", state)),
+      button("Take back", "u", takeBack))),
+    key: (name) => name === "u" && (takeBack(), true),
+  };
+}

@@ -1,0 +1,89 @@
+// Code and previews, fetched before they are needed. What a person is looking at goes first.
+
+import { code } from "../../report/page/code.js";
+import { counted, h, prose } from "../../report/page/dom.js";
+import { call, run } from "./api.js";
+
+/** The choices that change code without more input. */
+export const READY = ["suggestion", "ours", "theirs"];
+
+export function createPreviews(store) {
+  const [details, previews] = [new Map(), new Map()];
+  let [line, isAsking] = [[], false];
+
+  /** A conflict's code stays as it is until it is decided. Any other finding's follows its file. */
+  const keyOf = (item) => `${item.id} ${item.offer} ${item.rule === "conflict" ? "" : store.version()}`;
+
+  function detail(item) {
+    const key = `${keyOf(item)} ${store.version()}`;
+    if (!details.has(key)) {
+      if (details.size > 200) details.clear();
+      details.set(key, call("detail", { run, finding: item.id }));
+      details.get(key).catch(() => details.delete(key));
+    }
+    return details.get(key);
+  }
+
+  async function work() {
+    if (isAsking) return;
+    for (isAsking = true; line.length; ) await line.shift().ask();
+    isAsking = false;
+  }
+
+  /** `{ objections }`, or `{ error }`, which is asked again the next time. */
+  function preview(item, choice, isUrgent) {
+    const key = `${keyOf(item)} ${choice}`;
+    if (!previews.has(key)) {
+      const { promise, resolve } = Promise.withResolvers();
+      const failed = (error) => previews.delete(key) && { error: error.message };
+      const ask = () => call("preview", { run, reply: { finding: item.id, choice } }).catch(failed).then(resolve);
+      previews.set(key, promise);
+      line.push({ key, ask });
+    }
+    if (isUrgent) line.sort((a, b) => (b.key === key) - (a.key === key));
+    queueMicrotask(work);
+    return previews.get(key);
+  }
+
+  return {
+    detail,
+    preview,
+    /** Forget what was wanted for findings that are no longer near. */
+    clear() {
+      for (const { key } of line.splice(0)) previews.delete(key);
+    },
+    expect(items) {
+      for (const item of items) {
+        detail(item);
+        for (const choice of READY) if (item.state === "open" && item.choices?.includes(choice)) preview(item, choice);
+      }
+    },
+  };
+}
+
+/** A preview in a few words, and whether those are good news. */
+export function gist({ objections, otherwise, error }) {
+  if (error) return h("span.gist.bad", { title: error }, "cannot be checked");
+  const dropped = ["ours", "theirs"].map((side) => {
+    const losses = objections.filter((each) => each.loss && each.side === side);
+    return losses.length > 0 && `${counted(losses.length, "edit")} of ${side}`;
+  }).filter(Boolean);
+  const faults = objections.filter((each) => !each.loss && each.blocks).length;
+  const parts = [dropped.length > 0 && `drops ${dropped.join(", ")}`, faults > 0 && counted(faults, "new fault")];
+  if (parts.some(Boolean)) return h("span.gist.bad", parts.filter(Boolean).join("; "));
+  const superseded = otherwise?.find((edit) => edit.outcome === "superseded");
+  return h("span.gist.good", superseded ? `${superseded.side} is superseded` : "drops nothing");
+}
+
+/** The edits that are not there as they were written, and that the ledger does not count as lost. */
+export function otherwise(preview) {
+  return preview.otherwise?.map(({ side, outcome, note }) => h(".objection", h("p", `An edit of ${side} is ${outcome}. ${note}`)));
+}
+
+/** Each objection, with its code if it is one of `unseen`. */
+export function objections(all, unseen = all) {
+  return all.map((each) =>
+    h(".objection", { class: each.blocks && "bad" },
+      h("p", prose(each.title)),
+      unseen.includes(each) && each.evidence.length > 0 && code(each.evidence)));
+}

@@ -1,0 +1,69 @@
+// The run as the server last gave it, with the strokes that are on their way laid over it.
+
+import { call, run } from "./api.js";
+
+const EVERY = 600; // milliseconds between looks at the server
+
+/** `onchange(view, activity)` gets a new `view` only when something in it has changed. */
+export function createStore(onchange) {
+  let state = { version: "", doing: "", strokes: [] };
+  let [recorded, view, mark, trouble] = [null, null, "", ""];
+  let unsent = [];
+  let turn = Promise.resolve(); // calls go one by one, so strokes keep their order and no answer is older than the last
+
+  function publish() {
+    const waiting = [...state.strokes.filter((stroke) => !stroke.error), ...unsent];
+    const next = JSON.stringify([state.version, waiting.map(({ act, when, seen }) => [act, when, seen])]);
+    if (recorded && next !== mark) [view, mark] = [overlaid(recorded, waiting), next];
+    const refused = state.strokes.filter((stroke) => stroke.error);
+    onchange(view, { doing: state.doing, waiting, refused, unsent: unsent.length, trouble });
+  }
+
+  async function exchange() {
+    try {
+      const sent = [...unsent];
+      for (const stroke of sent.filter((each) => !each.isSent)) stroke.isSent = (await call("post", stroke), true);
+      state = await call("state", { run, since: state.version });
+      recorded = state.view ?? recorded;
+      [unsent, trouble] = [unsent.filter((stroke) => !sent.includes(stroke)), ""];
+    } catch (error) {
+      trouble = error.message;
+    }
+    publish();
+  }
+
+  const refresh = () => (turn = turn.then(exchange).catch(reportError));
+  const poll = () => refresh().then(() => setTimeout(poll, EVERY));
+  addEventListener("beforeunload", (event) => unsent.some((stroke) => !stroke.isSent) && event.preventDefault());
+
+  return {
+    start: poll,
+    view: () => view,
+    version: () => state.version,
+    /** Each item is named with the stamp that it had when it was shown. */
+    post(act, items = [], replies = []) {
+      const when = `${new Date().toISOString().slice(0, 19)}+00:00`;
+      const seen = Object.fromEntries(items.map((item) => [item.id, item.stamp]));
+      unsent.push({ run: view.run, act, when, seen, replies });
+      publish();
+      refresh();
+    },
+    dismiss: (stroke, retry) => call("dismiss", { stroke: stroke.id, retry }).finally(refresh),
+  };
+}
+
+/** What a stroke will make of an item is `pending` until the server's own record says so. */
+function overlaid(view, strokes) {
+  const changes = new Map();
+  for (const { act, when, seen, replies } of strokes.filter((stroke) => stroke.run === view.run)) {
+    if (act === "take back") for (const id of Object.keys(seen)) changes.set(id, null);
+    for (const { finding, choice, why } of replies) changes.set(finding, { choice, why, when });
+  }
+  const items = view.items.map((item) => {
+    if (!changes.has(item.id)) return item;
+    const decision = changes.get(item.id);
+    const stamp = decision ? `${decision.choice} ${decision.when}` : item.offer;
+    return { ...item, decision, stamp, state: decision ? "decided" : "open", pending: true };
+  });
+  return { ...view, items, isBusy: strokes.length > 0 };
+}

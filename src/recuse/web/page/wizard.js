@@ -1,0 +1,110 @@
+// The set-up wizard. Nothing is written, and no model is called, before a button says so.
+
+import { button, capital, fill, h, prose } from "../../report/page/dom.js";
+import { call } from "./api.js";
+
+const ROLES = { executor: "Writes resolutions", judge: "Checks them, and should be another vendor's" };
+const NONE = { model: "none", key: "" };
+
+export function createWizard(onsaved) {
+  const element = h(".wizard");
+  const show = () => element.firstChild ?? call("survey").then(draw, (error) => fill(element, h(".nothing", error.message)));
+
+  function draw(found) {
+    const upstream = h("input", { list: "branches", value: found.upstream, placeholder: "upstream/main", "aria-label": "Upstream's branch" });
+    const gates = found.gates.map((gate) => ({ gate, box: h("input", { type: "checkbox", checked: true }) }));
+    const command = h("input", { placeholder: "Another command", "aria-label": "Another command" });
+    const [without, using] = [!found.has_models, found.has_models].map((checked) => h("input", { type: "radio", name: "models", checked }));
+    const picks = Object.keys(ROLES).map((role) => createPick(role, found));
+    const [sent, tried, project, own, problem] = [h(".sent"), h(".tried"), h("div"), h("div"), h("p.bad", { role: "alert" })];
+    const test = button("Test these models", "", trial);
+    const details = h(".details", picks.map((pick) => pick.element), sent, h(".actions", test, h("span.faint", "One small request each, with none of your code.")), tried);
+
+    const choices = () => ({
+      upstream: upstream.value.trim(),
+      gates: [...gates.filter(({ box }) => box.checked).map(({ gate }) => gate), ...(command.value.trim() ? [{ name: "tests", run: command.value.trim() }] : [])],
+      ...Object.fromEntries(picks.map((pick) => [pick.role, using.checked ? pick.value() : NONE])),
+    });
+    const showProject = latest("project", choices, (file) => fill(project, file.error ? failure(file) : file.text && text(file)));
+    const showModels = latest("models", choices, (file) => {
+      fill(own, !file.error && text(file));
+      fill(sent, file.error ? failure(file) : [
+        file.sent.map(([role, where, what]) => h("p", h("b", `The ${role}'s code goes to `, prose(where), ". "), prose(what))),
+        h("p", file.never),
+      ]);
+    });
+
+    function modelsChanged() {
+      details.hidden = !using.checked;
+      fill(tried);
+      showModels();
+    }
+
+    async function trial() {
+      test.disabled = true;
+      fill(tried, h("p.faint", "Asking…"));
+      const row = ([state, subject, said]) => h("p", h("span.tag", { class: { ok: "good", FAIL: "bad" }[state] }, state.toLowerCase()), h("b", capital(subject)), h("span", prose(said)));
+      fill(tried, await call("trial", { choices: choices() }).then((rows) => rows.map(row), (error) => failure({ error: error.message })));
+      test.disabled = false;
+    }
+
+    async function save() {
+      try {
+        const { title, notes, steps } = await call("save", { choices: choices() });
+        onsaved();
+        fill(element, h(".nothing.done", h("h2", title), notes.map((note) => h("p", note)), h("pre", steps.join("\n"))));
+      } catch (error) {
+        fill(problem, prose(error.message));
+      }
+    }
+
+    const kept = h("p.faint", prose("`recuse.toml` exists, and stays as it is."));
+    fill(element, h(".page",
+      h("header.verdict", h("div", h("h2", "Set up Recuse"), h("p", "Three questions. Nothing is written until you save."))),
+      step("Upstream", "The branch that you merge from. Its history shows which files your fork removed or keeps whole.", showProject,
+        found.has_file ? kept : [upstream, h("datalist", { id: "branches" }, found.upstreams.map((name) => h("option", name)))]),
+      step("Tests", "These run on each merge, and a new failure blocks it. You confirm each before it first runs.", showProject,
+        found.has_file ? kept : [gates.map(({ gate, box }) => h("label.option", box, h("code", gate.run))), command]),
+      step("Models", "Optional. Only the names of key variables are stored, never a key.", modelsChanged, [
+        h("label.option", without, h("span", h("b", "No models"), h("span.faint", "Rules, the ledger and the checks. No code leaves this machine."))),
+        h("label.option", using, h("span", h("b", "An executor and a judge"),
+          h("span.faint", prose(found.offers.map((offer) => offer.found).join(" · ") || "No key variable or agent command was found.")))),
+        details,
+      ]),
+      step("Files", "What saving will write.", null, [project, own, problem, h(".actions", button("Save", "", save, { class: "primary" }))])));
+    showProject();
+    modelsChanged();
+  }
+
+  return { label: "Set-up", element, show };
+}
+
+const step = (title, about, onchange, content) =>
+  h("section.card.step", h("div", h("h2", title), h("p.faint", about)), h(".fields", onchange ? { onchange } : {}, content));
+
+const text = (file) => h("section.pane", h("header", h("code", file.file)), h("pre", file.text));
+
+const failure = ({ error }) => h("p.bad", prose(error));
+
+function createPick(role, found) {
+  const model = h("input", { list: `${role}s`, value: found[role].model, "aria-label": capital(role), spellcheck: "false" });
+  const key = h("input", { value: found[role].key, placeholder: "Key variable, if not the usual", "aria-label": `${capital(role)}'s key variable`, autocomplete: "off" });
+  const offers = new Map(found.offers.toReversed().map((offer) => [offer.pick.model, offer.pick.key]));
+  model.addEventListener("input", () => offers.has(model.value) && (key.value = offers.get(model.value)));
+  return {
+    role,
+    value: () => ({ model: model.value.trim() || "none", key: key.value.trim() }),
+    element: h(".pick", h("p", h("b", capital(role)), h("span.faint", ROLES[role])), model, key,
+      h("datalist", { id: `${role}s` }, [...offers.keys(), "none"].map((name) => h("option", name)))),
+  };
+}
+
+/** A function that asks again, and shows only the answer to its last question. */
+function latest(name, choices, show) {
+  let asked = 0;
+  return async () => {
+    const number = ++asked;
+    const answer = await call(name, { choices: choices() }).catch((error) => ({ error: error.message }));
+    if (number === asked) show(answer);
+  };
+}

@@ -1,0 +1,152 @@
+"""What the page may ask about runs."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from threading import Lock
+
+from recuse.checks.scene import Sides
+from recuse.core.decisions import Choice
+from recuse.core.errors import BadInput
+from recuse.core.sides import Side
+from recuse.git.repository import Repository
+from recuse.report import summary, view
+from recuse.report.view import Data, plain
+from recuse.runs.files import timestamp
+from recuse.runs.store import Store
+from recuse.web.clerk import Clerk
+from recuse.web.server import Call
+from recuse.workflows.alike import groups
+from recuse.workflows.desk import Desk, recent
+from recuse.workflows.outbox import Act, Outbox, Stroke, When
+from recuse.workflows.questions import NEED_A_REASON, Answer
+
+
+@dataclass(frozen=True)
+class Reply:
+    """An answer as JSON carries it. Bytes that are not UTF-8 travel as lone surrogates."""
+
+    finding: str
+    choice: Choice
+    why: str = ""
+    text: str | None = None
+    over: str | None = None
+
+    @property
+    def answer(self) -> Answer:
+        try:
+            texts = [
+                each if each is None else each.encode(errors="surrogateescape")
+                for each in (self.text, self.over)
+            ]
+        except UnicodeEncodeError as error:
+            raise BadInput("The text holds half a character.") from error
+        return Answer(self.finding, self.choice, self.why, *texts)
+
+
+class Runs:
+    """`run` is an id, or None for the current run."""
+
+    def __init__(self, repo: Repository, clerk: Clerk) -> None:
+        self._repo, self._clerk = repo, clerk
+        self._store, self._outbox = Store(repo), Outbox(repo)
+        self._desks: dict[str | None, tuple[str, Desk]] = {}
+        self._sides = lru_cache(1)(Sides)
+        self._reading, self._previewing = Lock(), Lock()
+
+    @property
+    def calls(self) -> dict[str, Call]:
+        calls: list[Call] = [self.state, self.detail, self.preview, self.post, self.dismiss, self.recent]
+        return {call.__name__: call for call in calls}
+
+    def state(self, run: str | None, since: str) -> Data:
+        """The outbox is read first. A stroke leaves it after the run is saved, so none is missed by both."""
+        strokes = self._outbox.strokes()
+        if any(not stroke.error for stroke in strokes):
+            self._clerk.wake()
+        version, desk = self._load(run)
+        return {
+            "version": version,
+            "doing": self._store.doing(),
+            "strokes": list(map(_stroke, strokes)),
+            "view": None if version == since else _view(desk),
+        }
+
+    def detail(self, run: str | None, finding: str) -> Data:
+        desk = self._desk(run)
+        excerpt, draft = desk.excerpt(finding), desk.draft(finding) if finding in desk.cases else None
+        texts = {"suggestion": excerpt.proposal} | {
+            side: excerpt.versions[side] if excerpt.versions else None for side in Side
+        }
+        editable = {"draft": _text(draft), "texts": {choice: _text(text) for choice, text in texts.items()}}
+        return view.detail(desk.report, desk.finding(finding), excerpt) | editable
+
+    def preview(self, run: str | None, reply: Reply) -> Data:
+        with self._previewing:
+            return view.preview(self._desk(run).preview(reply.answer, self._sides))
+
+    def post(self, run: str, act: Act, when: When, replies: list[Reply], seen: dict[str, str]) -> None:
+        answers = tuple(reply.answer for reply in replies)
+        self._outbox.post(Stroke(id=timestamp(), run=run, act=act, when=when, answers=answers, seen=seen))
+        self._clerk.wake()
+
+    def dismiss(self, stroke: str, retry: bool) -> None:
+        """Of a stroke that was refused."""
+        for each in self._outbox.strokes():
+            if each.id == stroke and each.error and retry:
+                self._outbox.post(replace(each, error="", allow=each.unconfirmed, unconfirmed=()))
+            elif each.id == stroke and each.error:
+                self._outbox.remove(each)
+
+    def recent(self) -> object:
+        return plain(
+            [
+                {"id": id, "kind": kind, "title": report.title, "summary": summary.verdict(report)}
+                | {"verdict": view.verdict(report)}
+                for id, (kind, report) in recent(self._repo).items()
+            ]
+        )
+
+    def _desk(self, run: str | None) -> Desk:
+        """The one that the page was last told of."""
+        return (self._desks.get(run) or self._load(run))[1]
+
+    def _load(self, run: str | None) -> tuple[str, Desk]:
+        """While another command writes the run, the page keeps what it has."""
+        with self._reading:
+            version, known = self._store.version(), self._desks.get(run)
+            if known is None or known[0] != version:
+                desk = Desk(self._repo, run)
+                if not (known and desk.is_half_written and self._store.doing()):
+                    self._desks[run] = version, desk
+            return self._desks[run]
+
+
+def _view(desk: Desk) -> Data:
+    data = view.of(desk.report)
+    alike = groups([case.question for case in desk.cases.values() if not case.decision])
+    answered = {id for case in desk.cases.values() if case.decision for id in case.decision.waives}
+    items = {item["id"]: item for item in data["items"] if item["id"] not in answered}
+    for id, case in desk.cases.items():
+        items[id] = view.item(case.question.finding) | {
+            "state": "decided" if case.decision else "open",
+            "decision": case.decision and view.decision(case.decision),
+            "choices": case.question.choices,
+            "offer": case.offer,
+            "stamp": case.stamp,
+            "group": alike[id]._asdict() if id in alike else None,
+        }
+    about = {"run": desk.id, "kind": desk.kind, "stage": desk.stage, "reasoned": NEED_A_REASON}
+    return data | dict(plain(about | {"items": list(items.values())}))
+
+
+def _stroke(stroke: Stroke) -> Data:
+    replies = [
+        {"finding": each.finding, "choice": each.choice, "why": each.why, "text": _text(each.text)}
+        for each in stroke.answers
+    ]
+    names = ("id", "run", "act", "when", "seen", "error", "unconfirmed")
+    return dict(plain({name: getattr(stroke, name) for name in names})) | {"replies": replies}
+
+
+def _text(content: bytes | None) -> str | None:
+    return None if content is None else content.decode(errors="surrogateescape")

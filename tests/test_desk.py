@@ -1,0 +1,198 @@
+"""Previews, like cases, the outbox, and taking a decision back."""
+
+import random
+from dataclasses import replace
+from itertools import count
+
+import pytest
+
+from recuse.core.decisions import Choice
+from recuse.git.repository import Repository
+from recuse.workflows.alike import groups
+from recuse.workflows.desk import Desk
+from recuse.workflows.outbox import Act, Outbox, Stroke
+from recuse.workflows.questions import Answer
+
+_NUMBERS = count(1000)
+
+
+def module(*values, ending="\n"):
+    parts = (
+        f"def part{n}():\n{f'    limit = {value}' if value else '    pass'}\n\n\n"
+        for n, value in enumerate(values)
+    )
+    return "".join(parts).replace("\n", ending)
+
+
+def merged(fork, *versions):
+    fork.diverge(*({"a.py": text} if isinstance(text, str) else text for text in versions))
+    return [finding["id"] for finding in sorted(fork.json("merge", "upstream").report["blocking"], key=place)]
+
+
+def place(finding):
+    return finding["file"], finding["line"]
+
+
+def three(fork):
+    return merged(fork, module("A", "B", "C"), module("A1", "B1", "C1"), module("A2", "B2", "C2"))
+
+
+def decide(fork, *words):
+    return fork.recuse("decide", *words, "--scripted")
+
+
+@pytest.fixture
+def repo(fork):
+    with Repository(fork.root) as opened:
+        yield opened
+
+
+def stroke(desk, *answers, act=Act.ANSWER, about=()):
+    seen = {id: desk.cases[id].stamp for id in (*about, *(answer.finding for answer in answers))}
+    number = next(_NUMBERS)
+    return Stroke(
+        id=str(number),
+        run=desk.id,
+        act=act,
+        when=f"{number}-01-01T00:00:00+00:00",
+        answers=answers,
+        seen=seen,
+    )
+
+
+def deliver(repo, *strokes):
+    outbox = Outbox(repo)
+    for each in strokes:
+        outbox.post(each)
+    outbox.deliver()
+    refused = outbox.strokes()
+    for each in refused:
+        outbox.remove(each)
+    return {each.id: each.error for each in refused}
+
+
+def test_taking_back_restores_the_conflict_and_its_stages_and_keeps_later_work(fork):
+    first, second, _ = three(fork)
+    stages = fork.git("ls-files", "-u")
+    decide(fork, "theirs", "--rule", "conflict")
+    fork.write({"a.py": "# By hand\n" + fork.read("a.py")})
+    assert decide(fork, "--take-back", second[:6]).status == 1
+    region = "<<<<<<< HEAD\n    limit = B1\n=======\n    limit = B2\n>>>>>>> upstream\n"
+    assert fork.read("a.py") == "# By hand\n" + module("A2", "B2", "C2").replace("    limit = B2\n", region)
+    report = fork.json("status").report
+    assert ([each["id"] for each in report["blocking"]], fork.git("ls-files", "-u")) == ([second], stages)
+    assert second not in fork.read(".git/MERGE_MSG")
+    assert first in fork.read(".git/MERGE_MSG")
+    assert decide(fork, second, "ours").status == 0
+
+
+def test_taking_back_never_destroys_a_later_edit_of_the_same_text(fork):
+    first, *_ = three(fork)
+    decide(fork, first, "ours")
+    fork.write({"a.py": fork.read("a.py").replace("A1", "A1 + 1")})
+    before = fork.state()
+    for words, said in (
+        ([first], "has been changed since"),
+        (["ffff"], "No decisions"),
+        ([""], "No decisions"),
+    ):
+        refused = decide(fork, "--take-back", *words)
+        assert (refused.status, said in refused.err, fork.state()) == (2, True, before)
+    assert "no terminal" in fork.recuse("decide", "--take-back", first).err
+
+
+def test_decisions_on_whole_files_and_acceptances_are_taken_back(fork):
+    base = {"gone.txt": "old\n", "logo.bin": b"\0a", "net.py": "def connect(): ...\n"}
+    ours = {"gone.txt": "new\n", "logo.bin": b"\0b", "sso.py": "from net import connect\n"}
+    ids = merged(fork, base, ours, {"gone.txt": None, "logo.bin": b"\0c", "net.py": "X = 1\n"})
+    before = fork.state()
+    decide(fork, "theirs", "--rule", "conflict")
+    assert decide(fork, "accept", "--rule", "interface", "--why", "Dead code").status == 0
+    for id in ids:
+        assert decide(fork, "--take-back", id).status == 1
+    assert (fork.state(), len(fork.json("status").report["blocking"])) == (before, 3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_preview_names_what_the_ledger_then_finds_and_all_can_be_taken_back(fork, repo, seed):
+    chance, ending = random.Random(seed), "\r\n" if seed == 1 else "\n"
+    ours = [chance.choice([f"O{n}", f"O{n}\n    log(O{n})", None]) for n in range(6)]
+    versions = [f"B{n}" for n in range(6)], ours, [f"T{n}" for n in range(6)]
+    merged(fork, *(module(*values, ending=ending)[: None if seed else -3] for values in versions))
+    before, desk = fork.state(), Desk(repo)
+    answers = [Answer(id, chance.choice([Choice.OURS, Choice.THEIRS])) for id in desk.cases]
+    foreseen = {each.finding: {found.id for found in desk.preview(each).findings} for each in answers}
+    assert deliver(repo, *(stroke(desk, each) for each in answers)) == {}
+    desk = Desk(repo)
+    assert {each.finding: set(each.waives) for each in desk.report.decisions} == foreseen
+    assert all(foreseen.values())
+    backwards = [
+        stroke(desk, act=Act.TAKE_BACK, about=[id]) for id in chance.sample(sorted(foreseen), len(foreseen))
+    ]
+    assert (deliver(repo, *backwards), fork.state()) == ({}, before)
+
+
+def test_a_preview_does_not_call_a_superseded_edit_dropped(fork, repo):
+    helper = "def helper():\n    return {}\n\n\n".format  # twice in the result, so no rule settles the file
+    fork.start({"a.py": module("X", "A", "Y")}).commit({"a.py": module("X", "A1", "Y")}, "Fix")
+    fork.commit({"a.py": module("X", "A2", "Y") + helper(1)}, "Fix again")
+    fork.commit({"a.py": helper(2) + module("X", "A1", "Y")}, "Backport", on="main")
+    fork.recuse("merge", "upstream")
+    desk = Desk(repo)
+    (id,) = desk.cases
+    report = desk.preview(Answer(id, Choice.THEIRS))
+    assert (report.findings, [(each.side, each.outcome) for each in report.ledger]) == (
+        [],
+        [("ours", "superseded")],
+    )
+    assert [(each.rule, each.side) for each in desk.preview(Answer(id, Choice.OURS)).findings] == [
+        ("lost", "theirs")
+    ]
+
+
+def test_a_stale_stroke_is_refused_and_the_others_go_through(fork, repo):
+    first, second, third = three(fork)
+    old = Desk(repo)
+    decide(fork, first, "ours")
+    late, fine, twice = (
+        stroke(old, Answer(*each))
+        for each in ((first, Choice.THEIRS), (second, Choice.THEIRS), (second, Choice.OURS))
+    )
+    whole = stroke(old, Answer(third, Choice.OURS), Answer(first, Choice.OURS))
+    elsewhere = replace(stroke(old, Answer(third, Choice.OURS)), run="20200101T0")
+    assert list(deliver(repo, late, fine, twice, whole, elsewhere)) == [
+        late.id,
+        twice.id,
+        whole.id,
+        elsewhere.id,
+    ]
+    assert fork.read("a.py").startswith(module("A1", "B2") + "def part2():\n<<<<<<<")
+
+    taking_back = stroke(Desk(repo), act=Act.TAKE_BACK, about=[first])
+    decide(fork, "--take-back", first)
+    decide(fork, first, "theirs")
+    assert "has chosen `theirs`" in deliver(repo, taking_back)[taking_back.id]
+
+
+def test_an_edit_replaces_only_the_lines_that_were_shown(fork, repo):
+    caller = "from net import connect\r\n" + "".join(f"N{n} = {n}\r\n" for n in range(40)) + "END = 0"
+    (id,) = merged(fork, {"net.py": "def connect(): ...\n"}, {"sso.py": caller}, {"net.py": "X = 1\n"})
+    desk = Desk(repo)
+    over = desk.draft(id)
+    edit = Answer(
+        id, Choice.EDIT, text=over.replace(b"\r", b"").replace(b"import connect", b"import X"), over=over
+    )
+    fork.write({"sso.py": caller.replace("N3 =", "M3 =")})
+    assert "has changed" in "".join(deliver(repo, stroke(desk, edit)).values())
+    fork.write({"sso.py": caller.replace("END", "LAST")})
+    assert deliver(repo, stroke(desk, edit)) == {}
+    assert fork.read("sso.py") == caller.replace("END", "LAST").replace("connect", "X")
+
+
+def test_like_cases_share_their_edits(fork, repo):
+    files = ({"a.py": module(f"f({a})", b), "b.py": module(f"g({a})")} for a, b in ("AB", "CD", "EF"))
+    first, _, third = merged(fork, *files)
+    alike = groups([case.question for case in Desk(repo).cases.values()])
+    assert {id: each.label for id, each in alike.items()} == dict.fromkeys(
+        (first, third), "The same edits: ours A → C; theirs A → E"
+    )

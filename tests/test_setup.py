@@ -1,0 +1,105 @@
+"""The wizard at a terminal, and when it is offered."""
+
+import os
+import select
+import subprocess
+import tomllib
+
+import pytest
+from forks import RECUSE
+
+from recuse.models.settings import settings_file
+
+pty = pytest.importorskip("pty")
+
+
+@pytest.fixture
+def project(fork, monkeypatch):
+    monkeypatch.delenv("CI", raising=False)
+    monkeypatch.setenv("BROWSER", "false")
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "TERM"):
+        monkeypatch.delenv(name, raising=False)
+    return fork.diverge({"Cargo.toml": "", "Makefile": "test:\n"}, {"a.txt": "a\n"}, {"b.txt": "b\n"})
+
+
+def at_terminal(fork, *args, typed="", **env):
+    ours, theirs = pty.openpty()
+    os.write(ours, typed.encode())
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    subprocess.run([*RECUSE, *args], cwd=fork.root, env=os.environ | env, timeout=120, **streams)
+    said = b""
+    while select.select([ours], [], [], 0.05)[0]:
+        said += os.read(ours, 2**16)
+    os.close(ours)
+    os.close(theirs)
+    return said.decode()
+
+
+def test_enter_alone_chooses_no_model(project, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-a-secret")
+    done = project.recuse("init", "--no-browser", stdin="nowhere\n\n\n\n")
+    assert (done.status, "names no commit" in done.err, "$OPENAI_API_KEY is set" in done.err) == (
+        0,
+        True,
+        True,
+    )
+    assert [gate["run"] for gate in tomllib.loads(project.read("recuse.toml"))["gate"]] == [
+        "cargo test --no-fail-fast"
+    ]
+    assert tomllib.loads(settings_file().read_text()) == {"default": {"model": "none"}}
+
+
+def test_two_vendors_are_proposed_and_only_the_names_of_keys_are_kept(project, configure, monkeypatch):
+    configure("# Mine\n[reviewer]\nmodel = 'codex'\n\n[budget]\ndollars = 5\n")
+    keys = {
+        "ANTHROPIC_API_KEY": "sk-one-secret",
+        "ANTHROPIC_KEY_2": "sk-two-secret",
+        "TEAM_GEMINI_KEY": "third-secret",
+    }
+    for name, key in keys.items():
+        monkeypatch.setenv(name, key)
+    project.write({"recuse.toml": "# Ours\n"})
+    done = project.recuse("init", "--no-browser", stdin="y\n\n\nn\n\n")  # the models are not tested
+    text = settings_file().read_text()
+    own = tomllib.loads(text)
+    assert "goes to the API of google, with the key in $TEAM_GEMINI_KEY" in done.err
+    assert (own["executor"]["model"].split(":")[0], own["judge"]["keys"]) == (
+        "anthropic",
+        ["TEAM_GEMINI_KEY"],
+    )
+    assert (own["reviewer"], own["budget"], own["verifier"]) == (
+        {"model": "codex"},
+        {"dollars": 5},
+        own["judge"],
+    )
+    assert (text.startswith("# Mine"), "secret" in text + done.err + done.out) == (True, False)
+    assert project.read("recuse.toml") == "# Ours\n"
+
+    project.recuse("init", "--no-browser", stdin="n\n")
+    assert "None is chosen" in project.recuse("doctor").out
+
+
+def test_a_model_that_fails_its_test_is_not_kept_by_default(project, actor):
+    broken = actor("sys.exit(1)")
+    done = project.recuse(
+        "init", "--no-browser", stdin=f"none\nn\ny\nno-such-thing\nnone\n{broken.spec}\nnone\n\n\n\n"
+    )
+    assert ("names no model" in done.err, "FAIL  executor" in done.err) == (True, True)
+    assert broken.spec not in settings_file().read_text()
+    assert not (project.root / "recuse.toml").exists()
+
+
+def test_stopping_writes_nothing(project):
+    assert project.recuse("init", "--no-browser", stdin="\n").status == 130
+    assert (project.git("status", "--porcelain"), settings_file().exists()) == ("", False)
+
+
+def test_the_wizard_is_offered_once_and_never_in_ci(project):
+    plan = "merge", "upstream", "--dry-run"
+    assert "Set Recuse up" not in project.recuse(*plan).err + at_terminal(project, *plan, CI="true")
+    assert "Set Recuse up" in at_terminal(project, *plan, typed="\n")
+    assert "Set Recuse up" not in at_terminal(project, *plan)
+
+
+def test_with_no_browser_to_open_the_terminal_asks(project):
+    assert "Recuse is set up" in at_terminal(project, "init", typed="\n\n\n")

@@ -1,0 +1,210 @@
+"""The page, in real Chromium."""
+
+import os
+import tomllib
+from pathlib import Path
+
+import shop
+from playwright.sync_api import expect
+
+from recuse.models.settings import settings_file
+
+NASTY = "</script><img src=x onerror=alert(1)>"
+ODD_NAME = "__proto__/<img src=x onerror=alert(1)> \"'`&\n\u202e.txt"
+
+
+def limits(value, count=2):
+    return "".join(f"def part{n}():\n    limit = {value}\n    return limit\n\n\n" for n in range(count))
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def record(page, key):
+    press(page, key)
+    expect(page.get_by_role("button", name="Record")).to_be_enabled()
+    press(page, "Enter")
+
+
+def go_to(page, words):
+    press(page, "/")
+    page.get_by_label("Filter").fill(words)
+    press(page, "Enter")
+    expect(page.locator(".sheet h2")).to_contain_text(words)
+
+
+def recorded(page):
+    expect(page.get_by_role("status")).to_have_text("All recorded")
+
+
+def decisions(fork):
+    return [
+        (each["file"], each["choice"], each["source"]) for each in fork.json("status").report["decisions"]
+    ]
+
+
+def test_a_merge_from_its_first_conflict_to_its_commit(fork, serve, page):
+    base = {
+        "shop.py": shop.TEMPLATE.format(""),
+        ODD_NAME: "one\n",
+        "old.txt": "old\n",
+        "net.py": "def connect(): ...\n",
+    }
+    ours = {"shop.py": shop.TEMPLATE.format(shop.TAX), ODD_NAME: f"{NASTY} ours\n", "old.txt": "mended\n"}
+    theirs = {
+        "shop.py": shop.TEMPLATE.format(shop.DISCOUNT),
+        ODD_NAME: b"theirs \xff\x1b[2J\n",
+        "old.txt": None,
+    }
+    fork.start(base).commit(theirs | {"net.py": "def dial(): ...\n"}, NASTY)
+    fork.commit(ours | {"sso.py": "from net import connect\n\nconnect()\n"}, "Fork work", on="main")
+    fork.recuse("merge", "upstream")
+    page.goto(serve(fork).url)
+    expect(page.locator(".choice[aria-pressed=true]")).to_have_count(0)
+
+    go_to(page, "<img")
+    expect(page.locator(".sheet h2")).to_contain_text("alert(1)> \"'`&\\n\\u202e.txt")
+    expect(page.locator(".pane.ours .row")).to_have_text(f"{NASTY} ours")
+    expect(page.locator(".pane.theirs")).to_contain_text(f"{NASTY}theirs \\udcff\\x1b[2J")
+    press(page, "Enter", "t")  # with nothing chosen, Enter does nothing
+    expect(page.locator(".struck")).to_have_text(f"{NASTY} ours")
+    expect(page.locator(".outcome")).to_contain_text("Drops 1 edit of ours", ignore_case=True)
+    press(page, "Enter")
+
+    go_to(page, "shop.py")
+    press(page, "o", "e")
+    expect(page.get_by_label("Your text")).to_have_value(shop.TAX)
+    page.get_by_label("Your text").fill("    amount *= (order.tax_rate\n")
+    expect(page.locator(".outcome")).to_contain_text("syntax error")
+    expect(page.locator(".struck").last).to_contain_text("order.discount")
+    page.get_by_label("Your text").fill(shop.DISCOUNT + shop.TAX)
+    expect(page.locator(".outcome")).to_contain_text("No edit is lost")
+    press(page, "Control+Enter")
+
+    go_to(page, "old.txt")
+    expect(page.locator(".pane.theirs")).to_contain_text("No such file")
+    record(page, "t")
+
+    go_to(page, "sso.py")
+    expect(page.locator(".pane.place .focus")).to_contain_text("connect")
+    record(page, "p")
+    page.get_by_label("Filter").fill("")
+    page.get_by_role("button", name="Commit the merge").click()
+    expect(page.locator(".stage")).to_contain_text("The merge is committed")
+    press(page, "1")
+    expect(page.locator(".map .squares > *")).to_have_count(5)
+
+    assert fork.git("log", "-1", "--format=%P").count(" ") == 1
+    assert fork.read("shop.py") == shop.TEMPLATE.format(shop.DISCOUNT + shop.TAX)
+    assert (fork.root / ODD_NAME).read_bytes() == theirs[ODD_NAME]
+    assert (fork.blob("HEAD", "old.txt"), fork.read("sso.py")) == (None, "from net import dial\n\ndial()\n")
+    assert (fork.git("status", "--porcelain"), fork.audit().status, page.locator("img").count()) == ("", 0, 0)
+
+
+def test_like_cases_are_decided_together_and_taken_back(fork, serve, page):
+    fork.diverge(
+        *({"a.py": limits(n), "b.py": limits(n, 1), "c.py": limits(n, 1)} for n in ("LOW", "OURS", "HIGH"))
+    )
+    fork.recuse("merge", "upstream")
+    before = fork.state()
+    page.goto(serve(fork).url)
+    expect(page.locator(".choices")).to_contain_text("2 others like it")
+    press(page, "b")
+    expect(page.locator(".batch h2")).to_have_text("Decide 3 like cases together")
+    page.locator(".member", has_text="c.py").get_by_role("checkbox").uncheck()
+    press(page, "o")
+    expect(page.locator(".made")).to_have_text("drops 3 edits of theirs")
+    press(page, "Enter")
+    expect(page.locator(".sheet h2")).to_contain_text("c.py")
+    recorded(page)
+    assert decisions(fork) == [("a.py", "ours", "BATCH_HUMAN"), ("b.py", "ours", "BATCH_HUMAN")]
+    assert (fork.read("a.py"), fork.unmerged()) == (limits("OURS"), ["c.py"])
+    press(page, "u")
+    expect(page.locator(".rows a")).to_have_count(3)
+    recorded(page)
+    assert (fork.state(), decisions(fork)) == (before, [])
+
+
+def test_the_command_line_and_the_page_see_each_other_and_the_older_loses(fork, serve, page):
+    fork.diverge(*({"a.py": limits(n, 1), "b.py": limits(n, 1)} for n in ("LOW", "OURS", "HIGH")))
+    fork.recuse("merge", "upstream")
+    page.goto(serve(fork).url)
+    expect(page.locator(".sheet h2")).to_contain_text("a.py")
+    page.route("**/api/state*", lambda route: route.abort())
+    expect(page.get_by_role("alert")).to_contain_text("Recuse has stopped")
+    fork.recuse("decide", "ours", "--glob", "a.py", "--scripted")
+    with page.expect_response("**/api/post*"):
+        record(page, "t")
+    page.unroute("**/api/state*")
+    expect(page.get_by_role("alert")).to_contain_text("Tester <tester@example.com> has chosen ours")
+    assert (fork.read("a.py"), decisions(fork)) == (limits("OURS", 1), [("a.py", "ours", "BATCH_HUMAN")])
+    page.get_by_role("button", name="Dismiss").click()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    fork.recuse("decide", "theirs", "--glob", "b.py", "--scripted")
+    expect(page.locator(".stage")).to_contain_text("Nothing blocks")
+
+
+def test_a_gate_runs_only_once_it_is_allowed(fork, serve, page):
+    gate = {"recuse.toml": '[[gate]]\nname = "smoke"\nrun = "git --version"\n'}
+    fork.diverge({"a.py": limits("LOW", 1)} | gate, {"a.py": limits("OURS", 1)}, {"a.py": limits("HIGH", 1)})
+    fork.recuse("merge", "upstream")
+    page.goto(serve(fork).url)
+    page.wait_for_selector(".choices")
+    record(page, "o")
+    expect(page.get_by_role("alert")).to_contain_text("git --version")
+    assert fork.json("status").status == 3
+    page.get_by_role("button", name="Allow in this clone").click()
+    expect(page.locator(".stage")).to_contain_text("Nothing blocks")
+    assert fork.json("status").report["stats"]["gates"] == {"smoke": "passed"}
+
+
+def test_the_html_format_is_the_same_view_with_nothing_to_decide(fork, actor, page, tmp_path):
+    shop.diverge(fork, ("", f"    note = {NASTY!r}\n", shop.DISCOUNT))
+    judge = actor(f"reject({NASTY!r})")
+    shop.merge(fork, actor(shop.KEEP_BOTH), judge)
+    file = tmp_path / "report.html"
+    file.write_text(fork.recuse("status", "--format", "html").out, "utf-8")
+    assert NASTY not in file.read_text("utf-8")
+    page.goto(file.as_uri())
+    expect(page.locator(".pane.ours")).to_contain_text(NASTY)
+    expect(page.locator(".pane.result .row.theirs")).to_contain_text("order.discount")
+    expect(page.locator(".turn", has_text="Judge").first).to_contain_text(NASTY)
+    expect(page.locator(".choices, img")).to_have_count(0)
+    press(page, "1")
+    expect(page.locator(".card", has_text="Cost by role")).to_contain_text("Executor")
+
+
+def test_the_wizard(fork, actor, serve, page, monkeypatch):
+    fork.diverge({"go.mod": "module x\n", "gone.txt": "x\n"}, {"gone.txt": None}, {"new.txt": "y\n"})
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-first-secret")
+    monkeypatch.setenv("WORK_OPENAI_KEY", "sk-second-secret")
+    page.goto(serve(fork).url + "#setup")
+    expect(page.get_by_label("Upstream's branch")).to_have_value("upstream")
+    expect(page.get_by_label("No models")).to_be_checked()
+    page.get_by_label("An executor and a judge").check()
+    expect(page.locator(".sent")).to_contain_text("the API of openai, with the key in $WORK_OPENAI_KEY")
+    assert "-secret" not in page.content()
+
+    page.get_by_label("Judge's key variable").fill("sk-second-secret")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("not the name of a variable")
+    assert not settings_file().exists()
+
+    executor, judge = actor("resolve('apple')"), actor("approve()")
+    page.get_by_label("Judge's key variable").fill("")
+    page.get_by_label("Executor", exact=True).fill(executor.spec)
+    page.get_by_label("Judge", exact=True).fill(judge.spec)
+    page.get_by_role("button", name="Test these models").click()
+    expect(page.locator(".tried .tag")).to_have_text(["ok", "ok", "ok"])
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".done")).to_contain_text("Recuse is set up")
+
+    project, own = tomllib.loads(fork.read("recuse.toml")), tomllib.loads(settings_file().read_text())
+    assert (project["fork"]["removed"], project["gate"]) == (
+        ["/gone.txt"],
+        [{"name": "go", "run": "go test ./..."}],
+    )
+    assert (own["executor"], own["judge"]) == ({"model": executor.spec}, {"model": judge.spec})
+    assert Path(os.environ["HOME"]) in settings_file().parents
