@@ -112,11 +112,12 @@ def test_a_sound_change_and_old_faults_are_silent(fork):
 def test_samples_only_advise(fork):
     after = {
         "tests/bad.py": "def f(:\n",
+        "tests/input.rs": "struct A;\nstruct A;\n",
         "tests/a.pem": KEY + "aB3" * 21,
         "a.md": f"a\n```\n{'<' * 7} a\n```\n",
     }
     found = observe(fork, after)
-    assert (blocks(found), len(found)) == ([], 3)
+    assert (blocks(found), len(found)) == ([], 4)
 
 
 def test_valid_code_that_a_parser_refuses_does_not_block(fork):
@@ -135,6 +136,11 @@ def test_valid_code_that_a_parser_refuses_does_not_block(fork):
 def test_a_macro_in_a_parameter_list_removes_no_name(fork):
     code = "int name(int fd) { return fd; }\nchar *\ncwd(%sint fd)\n{\n\treturn 0;\n}\n"
     assert blocks(observe(fork, {"a.c": code % "__unused "}, {"a.c": code % ""})) == []
+
+
+def test_a_signature_that_now_suits_its_call(fork):
+    before = {"a.py": "def f(a, size=0, name=''): ...\n", "b.py": "from a import f\nf(1, user.full_name)\n"}
+    assert blocks(observe(fork, {"a.py": "def f(a, name=''): ...\n"}, before)) == []
 
 
 def test_protected_code(fork):

@@ -98,7 +98,8 @@ def _structure(scene: Scene, file: File) -> Iterator[Observation]:
             yield Unchecked("names and syntax, in languages with no parser", file.path)
         for error in broken_syntax.check(scene, file):
             yield error if document and _is_trusted(file, document, error) else _in_doubt(error)
-        yield from duplicates.check(scene, file)
+        for repeat in duplicates.check(scene, file):
+            yield _in_doubt(repeat) if not file.paths.base and added.is_sample(file.path) else repeat
 
 
 def _is_trusted(file: File, document: Document, error: Finding) -> bool:

@@ -1,5 +1,6 @@
 """Whether the arguments of a call suit a function."""
 
+import re
 from typing import NamedTuple
 
 from recuse.checks.interfaces.found import Found
@@ -65,7 +66,8 @@ class Call:
             self._arguments.positional, old.positional, new.positional, strict=False
         ):
             moved = was.name != now.name and (was.name in new_names or now.name in old_names)
-            if moved and {was.name, now.name}.isdisjoint((b"", b"_")) and argument.text != now.name:
+            is_meant = re.search(rb"(?:^|[._])%b$" % re.escape(now.name), argument.text or b"")
+            if moved and {was.name, now.name}.isdisjoint((b"", b"_")) and not is_meant:
                 return Misfit("order", f"passes its `{_text(was.name)}` where `{_text(now.name)}` now is")
             if self._dialect.exact_types and argument.text != b"nil" and was.plain_type != now.plain_type:
                 retyped = Misfit(
