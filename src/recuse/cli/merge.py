@@ -141,7 +141,7 @@ def resume(
 @click.command()
 @reporting
 def undo(repo: Repository) -> Report:
-    """Go back to before the merge, saving what that replaces."""
+    """Go back to before the merge, saving what that replaces. Or give up a piece of work."""
     from recuse.workflows.undo import undo
 
     return undo(repo)

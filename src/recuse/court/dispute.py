@@ -38,7 +38,7 @@ class Dispute(Generic[P]):
         self,
         bench: Bench,
         proposer: Role[P],
-        critic: Role[Verdict],
+        critic: Role[Verdict] | None,
         dossier: Dossier,
         veto: Callable[[P], Sequence[Objection]],
     ) -> None:
@@ -89,14 +89,14 @@ class Dispute(Generic[P]):
         if self.vetoes:
             self.turns.append(Turn(round, TOOLS, "\n".join(veto.text for veto in self.vetoes)))
             return self.vetoes
-        if self._bench.has(self._critic):
+        if self._critic and self._bench.has(self._critic):
             self.verdicts.append(self._ask(self._critic, round, is_easy))
         self.candidate = proposal
         return self.objections
 
     def _reflect(self, round: int) -> None:
         """The proposer is asked when it cannot get past the tools. It never gets to direct its critic."""
-        role: Role[Any] = self._proposer if self.vetoes else self._critic
+        role: Role[Any] = self._critic if self._critic and not self.vetoes else self._proposer
         heard = (turn for turn in self.turns if self.vetoes or turn.speaker != self._proposer.name)
         exchange = "\n\n".join(f"Round {turn.round}, {turn.speaker}:\n{turn.text}" for turn in heard)
         answer = self._bench.reflect(role, self._dossier_for(role), exchange, round)

@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from enum import Enum, auto
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 from recuse.gates.problems import Files, Problem
 
@@ -13,6 +15,20 @@ Relative = Callable[[str], str]
 """Takes the place of the scratch checkout out of a text."""
 
 _STARTS = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:<\?xml|<testsuite|\{\s*"(?:\$schema|version|runs)")')
+
+
+class State(Enum):
+    PASSED = auto()
+    FAILED = auto()
+    SKIPPED = auto()
+
+
+class Case(NamedTuple):
+    """One test."""
+
+    problem: Problem
+    state: State
+    output: str
 
 
 class Unreadable(Exception):
@@ -27,30 +43,48 @@ def read_report(content: bytes, files: Files, relative: Relative) -> list[Proble
     try:
         if content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
             return [problem for run in json.loads(content)["runs"] for problem in _sarif(run, relative)]
-        return list(_junit(ElementTree.fromstring(content.lstrip()), files, relative))
+        return [case.problem for case in _junit(content, files, relative)]
     except (ElementTree.ParseError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise Unreadable(f"is neither JUnit XML nor SARIF ({type(error).__name__}: {error})") from error
 
 
-def _junit(root: ElementTree.Element, files: Files, relative: Relative) -> Iterator[Problem]:
+def cases_in(content: bytes, files: Files, relative: Relative) -> list[Case] | None:
+    """Every test of a JUnit report. None for anything else."""
+    try:
+        return list(_junit(content, files, relative, every=True))
+    except (ElementTree.ParseError, ValueError):
+        return None
+
+
+def _junit(content: bytes, files: Files, relative: Relative, every: bool = False) -> Iterator[Case]:
+    root = ElementTree.fromstring(content.lstrip())
     if root.tag not in ("testsuites", "testsuite"):
         raise ValueError(f"its root is <{root.tag}>")
     for suite in root.iter("testsuite"):
         for case in suite.iterfind("testcase"):
-            for fault in [child for child in case if child.tag in ("failure", "error")][:1]:
-                owner, name, details = (
-                    relative(text or "") for text in (case.get("classname"), case.get("name"), fault.text)
-                )
-                named = (case.get("file"), owner, suite.get("file"), suite.get("name"))
-                file = next((path for each in named if each and (path := files.find(relative(each)))), "")
-                if dotted := files.split_dotted(owner or name):
-                    file, rest = file or dotted[0], dotted[1]
-                    owner, name = (rest, name) if owner else ("", rest or "the module")
-                frame = file and re.search(rf"{re.escape(file.rpartition('/')[2])}:(\d+)", details)
-                line = frame[1] if frame else case.get("line", "")
-                message = relative(fault.get("message", "")).strip() or details.strip()
-                test = ".".join(filter(None, [owner if owner != file else "", name])) or "a test"
-                yield Problem(file, int(line) if line.isdigit() else 1, message.partition("\n")[0], test)
+            fault = next((child for child in case if child.tag in ("failure", "error")), None)
+            state = State.PASSED if case.find("skipped") is None else State.SKIPPED
+            if fault is not None:
+                yield _case(suite, case, fault, files, relative)
+            elif every:
+                yield _case(suite, case, Element(""), files, relative)._replace(state=state)
+
+
+def _case(suite: Element, case: Element, fault: Element, files: Files, relative: Relative) -> Case:
+    owner, name, details = (
+        relative(text or "") for text in (case.get("classname"), case.get("name"), fault.text)
+    )
+    named = (case.get("file"), owner, suite.get("file"), suite.get("name"))
+    file = next((path for each in named if each and (path := files.find(relative(each)))), "")
+    if dotted := files.split_dotted(owner or name):
+        file, rest = file or dotted[0], dotted[1]
+        owner, name = (rest, name) if owner else ("", rest or "the module")
+    frame = file and details and re.search(rf"{re.escape(file.rpartition('/')[2])}:(\d+)", details)
+    line = frame[1] if frame else case.get("line", "")
+    message = relative(fault.get("message", "")).strip() or details.strip()
+    test = ".".join(filter(None, [owner if owner != file else "", name])) or "a test"
+    problem = Problem(file, int(line) if line.isdigit() else 1, message.partition("\n")[0], test)
+    return Case(problem, State.FAILED, details)
 
 
 def _sarif(run: Any, relative: Relative) -> Iterator[Problem]:

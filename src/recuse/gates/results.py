@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 import msgspec
 
@@ -12,7 +13,7 @@ from recuse.core.findings import fingerprint
 from recuse.core.globs import matches
 from recuse.gates import output
 from recuse.gates.problems import Files, Problem
-from recuse.gates.reports import Unreadable, is_report, read_report
+from recuse.gates.reports import Relative, Unreadable, is_report, read_report
 from recuse.gates.runner import Ran, Runner
 from recuse.git.trees import Tree
 
@@ -48,9 +49,13 @@ def result_of(gate: Gate, tree: Tree, runner: Runner) -> Result:
     return result
 
 
+def relative_to(folder: Path) -> Relative:
+    places = "|".join(map(re.escape, {str(folder), folder.as_posix()}))
+    return partial(re.compile(rf"(?:file:/*)?(?:{places})[/\\]?").sub, "")
+
+
 def read(gate: Gate, ran: Ran, files: Files) -> Result:
-    places = "|".join(map(re.escape, {str(ran.folder), ran.folder.as_posix()}))
-    relative = partial(re.compile(rf"(?:file:/*)?(?:{places})[/\\]?").sub, "")
+    relative = relative_to(ran.folder)
     finished = ran.finished._replace(
         out=relative(output.plain(ran.finished.out)), err=relative(output.plain(ran.finished.err))
     )

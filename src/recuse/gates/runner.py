@@ -2,8 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from recuse.core.config import Scratch
@@ -29,6 +29,7 @@ class Runner:
     scratch: Scratch
     parent: str  # the commit on which a scratch checkout's history builds
     keys: frozenset[str] = frozenset()  # the variables that hold the user's model keys
+    variables: Mapping[str, str] = field(default_factory=dict)  # set for each command
 
     def run(
         self, command: str, tree: Tree, seconds: float, collect: Sequence[str] = (), fresh: bool = False
@@ -45,7 +46,8 @@ class Runner:
             if fresh:
                 for path in self._files(folder, collect):
                     (folder / path).unlink()
-            finished = execute(command, folder, environment(repo.work_tree, folder, self.keys), seconds)
+            env = {**environment(repo.work_tree, folder, self.keys), **self.variables}
+            finished = execute(command, folder, env, seconds)
             files = {path: (folder / path).read_bytes() for path in sorted(self._files(folder, collect))}
         return Ran(finished, files, folder, left_out)
 

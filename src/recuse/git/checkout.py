@@ -44,6 +44,11 @@ class Checkout:
         options = ("--cached", "--name-only", "-z", "--ignore-submodules=none")
         return self.repo.fields("diff-index", *options, "HEAD", "--")
 
+    def uncommitted(self) -> list[str]:
+        """The paths that `git status` lists."""
+        status = self.repo.fields("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames")
+        return [record[3:] for record in status]
+
     def unmerged(self, env: Mapping[str, str] | None = None) -> dict[str, Entry]:
         """For each unmerged path, our entry if there is one, else theirs, else the base's."""
         entries: dict[str, Entry] = {}

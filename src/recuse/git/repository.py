@@ -129,7 +129,8 @@ class Repository:
         return ref if ref.startswith("refs/") else ""
 
     def branch(self) -> str:
-        return self.ref_named("HEAD")
+        """Also one that has no commit yet. Empty for a detached HEAD."""
+        return self.text("symbolic-ref", "-q", "HEAD", ok=(0, 1))
 
     def setting(self, key: str) -> str:
         return self.text("config", "--get", key, ok=(0, 1))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
+from textwrap import dedent
 
 from recuse.core.entries import REGULAR, Changes, Entry
 from recuse.git.blobs import NO_FETCH
@@ -87,6 +89,32 @@ def raw_entries(header: str) -> tuple[Entry | None, Entry | None]:
 def difference(repo: Repository, old: str, new: str) -> dict[str, Entry | None]:
     fields = repo.fields("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", old, new)
     return {path: raw_entries(header)[1] for header, path in zip(fields[::2], fields[1::2], strict=True)}
+
+
+def patch(old: Tree, new: Tree) -> str:
+    """For reading. No attribute can hide a file's text, or run a program on it."""
+    return _compared(old, new, "-p", "--text", "--no-ext-diff", "--no-textconv")
+
+
+def diffstat(old: Tree, new: Tree) -> str:
+    return dedent(_compared(old, new, "--stat=100"))
+
+
+def _compared(old: Tree, new: Tree, *options: str) -> str:
+    command = ("-c", "core.quotePath=false", "diff-tree", "-r", "--no-renames", *options)
+    text = old.repo.run(*command, old.write(), new.write(), env={"LC_ALL": "C"})
+    return re.sub(r"(?m)^index \w+\.\.\w+.*\n", "", text.decode(errors="replace"))
+
+
+def grep(tree: Tree, text: str) -> list[tuple[str, int, str]]:
+    """The path, number and text of each line that holds the text."""
+    name = tree.write()
+    options = ("-nzIF", "--no-color", "--no-column", "--no-recurse-submodules")
+    found = tree.repo.call("grep", *options, "-e", text, name, "--", env=NO_FETCH).stdout
+    return [
+        (os.fsdecode(path[len(name) + 1 :]), int(line), content.decode(errors="replace"))
+        for path, line, content in re.findall(rb"([^\0]*)\0(\d+)\0(.*)\n", found)
+    ]
 
 
 def renames(old: Tree, new: Tree) -> dict[str, str]:

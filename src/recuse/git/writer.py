@@ -15,7 +15,7 @@ from recuse.core.errors import BadInput, RecuseError
 from recuse.git.checkout import Checkout
 from recuse.git.merging import Stages
 from recuse.git.repository import GitError
-from recuse.git.trees import difference, index_info, raw_entries
+from recuse.git.trees import Tree, difference, index_info, raw_entries
 
 _MERGE_FILES = ("MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "AUTO_MERGE")
 _NAMED = 10
@@ -54,6 +54,9 @@ class Writer:
                 raise BadInput(
                     f"The repository lacks the content of:{listed(hit)}", "Get it with `git fetch --refetch`."
                 )
+        self._require_free_index()
+
+    def _require_free_index(self) -> None:
         if self.repo.index_file.with_suffix(".lock").exists():
             raise BadInput(
                 "Another git command is using the index.",
@@ -129,6 +132,46 @@ class Writer:
             )
         return self.repo.resolve("HEAD")
 
+    def commit_change(self, old: Tree, new: Tree, message: str, snapshot: str) -> None:
+        """Commit `new` on HEAD, whose tree is `old`, through the user's hooks. On failure all is put back.
+
+        What else is staged or edited stays so, and is first saved as the ref `snapshot`.
+        """
+        repo, head, paths = self.repo, self.repo.find("HEAD"), old.differing(new)
+        files = old.relative(self.checkout.capture(also=paths))
+        staged = old.relative(self.checkout.capture_staged())
+        # A file that is already as it will be was written by a commit that was cut off.
+        hit = {p for p in paths for held in (files, staged) if held.get(p) not in (old.get(p), new.get(p))}
+        hit.update(set(self.checkout.untracked_in_way_of(paths - old.keys())) - paths)
+        hit.update(path for path in staged.keys() - old.keys() for each in paths if _are_nested(path, each))
+        if hit:
+            raise BadInput(
+                f"The commit would overwrite uncommitted changes in:{listed(sorted(hit))}",
+                "Commit, stash or move them, and approve again.",
+            )
+        self._require_free_index()
+        if head and old.differing(files) | old.differing(staged):
+            self.save(snapshot, files.write(), "The work tree before `recuse work` committed")
+        with self.checkout.index_copy() as before, self.checkout.index_copy() as only:
+            try:
+                self._force(old.write(), new.write(), only)
+                with self.checkout.index_copy() as env:
+                    self.checkout.set_entries({path: new.get(path) for path in paths}, env)
+                    self._refresh(env)
+                    self._install(env)
+                command = ("commit", "--quiet", "--cleanup=whitespace", "--file=-")
+                repo.run(*command, stdin=message.encode(errors="replace"), env=only)
+                if difference(repo, new.write(), "HEAD"):
+                    repo.run("update-ref", *(("HEAD", head) if head else ("-d", "HEAD")))
+                    raise RecuseError("A commit hook changed the files after they were approved.")
+            except (RecuseError, OSError, KeyboardInterrupt) as error:
+                if repo.find("HEAD") == head:
+                    self._force(new.write(), old.changed({p: files.get(p) for p in paths}).write(), only)
+                    self._install(before)
+                if isinstance(error, KeyboardInterrupt):
+                    raise
+                raise RolledBack(str(error), "Nothing was committed.") from error
+
     def create(self, path: str, content: bytes) -> bool:
         """Write a new file. False if there is one already."""
         try:
@@ -162,6 +205,9 @@ class Writer:
         fields = self.repo.fields("diff-index", *options, tree, "--", env=env)
         pairs = zip(fields[::2], fields[1::2], strict=True)
         self.checkout.set_entries({path: raw_entries(header)[0] for header, path in pairs}, env)
+        self._refresh(env)
+
+    def _refresh(self, env: Mapping[str, str]) -> None:
         self.repo.run("update-index", "-q", "--ignore-submodules", "--refresh", env=env, ok=(0, 1))
 
     def _force(self, old: str, new: str, env: Mapping[str, str]) -> None:
@@ -228,6 +274,10 @@ class Writer:
                 draft.replace(self.repo.git_dir / name)
             elif (self.repo.git_dir / name).is_file():
                 (self.repo.git_dir / name).unlink()
+
+
+def _are_nested(a: str, b: str) -> bool:
+    return a.startswith(f"{b}/") or b.startswith(f"{a}/")
 
 
 def listed(paths: list[str]) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from recuse.core.decisions import Source
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Report
+from recuse.core.work import APPROVAL
 from recuse.report.models import usage
 
 _NAMED = 3
@@ -29,6 +30,8 @@ def verdict(report: Report) -> str:
     if not blocking:
         waived = sum(finding.status is Status.WAIVED for finding in report.findings)
         return f"APPROVE: nothing blocks{f', with {waived:,} waived by a person' if waived else ''}."
+    if all(finding.rule == APPROVAL for finding in blocking):
+        return "WAITING: a person must approve."
     files = counted(len({finding.file for finding in blocking}), "file")
     return f"CHANGES REQUESTED: {counted(len(blocking), 'finding')} in {files} ({by_rule(blocking)})."
 

@@ -7,6 +7,7 @@ import click
 
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Report
+from recuse.core.work import APPROVAL, VETO
 from recuse.report import models, summary
 
 _IN_FULL = 5  # findings shown with their code
@@ -34,7 +35,7 @@ def render(report: Report, everything: bool = False) -> str:
     can_decide = any(step.startswith("recuse decide") for step in report.next_steps)
     for finding in blocking if is_short else blocking[: _IN_FULL // 2]:
         sections.append(
-            coloured(describe(finding, everything) + (_next_command(finding) if can_decide else ""))
+            coloured(describe(finding, everything) + (_next_command(finding, report) if can_decide else ""))
         )
     if not is_short or report.title.startswith("Plan"):
         sections.append(printable(_files(report, everything)))
@@ -55,6 +56,8 @@ def render(report: Report, everything: bool = False) -> str:
 
 def describe(finding: Finding, everything: bool = True) -> str:
     """What happened, the code, and the commits behind it."""
+    is_whole = finding.rule in (APPROVAL, VETO)  # it is about a piece of work, not a place
+    everything = everything or is_whole  # nobody approves what they are not shown
     status = f"  ({', '.join(tags)})" if (tags := summary.tags(finding)) else ""
     entity = f"  in {finding.entity}" if finding.entity else ""
     body = f"{finding.title}\n" + indent(finding.evidence if everything else _clipped(finding.evidence), "  ")
@@ -66,7 +69,8 @@ def describe(finding: Finding, everything: bool = True) -> str:
     if suggestion := finding.suggestion:
         body += f"Suggestion ({suggestion.rule}): {suggestion.reason}\n"
         body += indent(suggestion.text if everything else _clipped(suggestion.text), "  ")
-    return f"{finding.rule}  {_where(finding)}{entity}  [{finding.id[:8]}]{status}\n" + indent(body, "  ")
+    place = "" if is_whole else f"  {_where(finding)}{entity}"
+    return f"{finding.rule}{place}  [{finding.id[:8]}]{status}\n" + indent(body, "  ")
 
 
 def coloured(description: str) -> str:
@@ -107,8 +111,14 @@ def _clipped(evidence: str) -> str:
     return "".join(line for lines in cut for line in lines)
 
 
-def _next_command(finding: Finding) -> str:
+def _next_command(finding: Finding, report: Report) -> str:
     decide = f"recuse decide {finding.id[:8]}"
+    if finding.rule == APPROVAL:
+        return f'  {decide} approve, or edit, or reject --why "..."\n'
+    if finding.rule == VETO:
+        return f'  Say what to do instead, and it tries again: {decide} reject --why "..."\n'
+    if "phase" in report.stats:  # of a piece of work, whose code is not in the checkout
+        return f'  Reject the work with a reason, or accept this: {decide} accept --why "..."\n'
     if finding.rule == "conflict":
         choices = "suggestion|" * bool(finding.suggestion) + "ours|theirs"
         return f"  Edit it and run `recuse resume`, or: {decide} {choices}\n"

@@ -1,4 +1,4 @@
-"""Put the checkout back as it was before the merge."""
+"""Put the checkout back as it was before the merge, or give up a piece of work."""
 
 from dataclasses import replace
 
@@ -7,11 +7,18 @@ from recuse.core.report import Report
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.git.writer import listed
+from recuse.runs.jobs import Kind
+from recuse.workflows.current import Current
 from recuse.workflows.session import Session
 
 
 def undo(repo: Repository) -> Report:
     """Also undoes the merge commit, if nothing has been committed on top of it."""
+    job = Current(repo).job
+    if job and job.kind is Kind.WORK and job.is_open:
+        from recuse.workflows.work import give_up
+
+        return give_up(repo, job.id)
     with Session.locked(repo) as session:
         run = session.store.current()
         if run is None or not (session.is_under_way(run) or session.is_committed(run)):

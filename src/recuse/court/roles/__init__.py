@@ -4,7 +4,7 @@ from typing import Any
 
 from recuse.court.answers import Defects, Opinion, Plan, Proposal, Verdict
 from recuse.court.contract import Role
-from recuse.court.roles import executor, finder, judge, plan_judge, planner, reviewer, verifier
+from recuse.court.roles import executor, finder, judge, plan_judge, planner, reviewer, verifier, work
 
 _CODE = {"place", "before", "region", "after", "current", "faults", "commits", "elsewhere", "definitions"}
 _DISPUTE = {"objections", "directive"}
@@ -79,5 +79,5 @@ VERIFIER = Role(
 
 ROLES: dict[str, Role[Any]] = {
     role.charter or role.name: role
-    for role in (EXECUTOR, JUDGE, PLANNER, PLAN_JUDGE, REVIEWER, FINDER, VERIFIER)
+    for role in (EXECUTOR, JUDGE, PLANNER, PLAN_JUDGE, REVIEWER, FINDER, VERIFIER, *work.ROLES)
 }

@@ -1,0 +1,68 @@
+"""What the planner and the executor answer in a piece of work."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from textwrap import indent
+
+from recuse.court.answers import Rebuttal
+
+
+@dataclass(frozen=True)
+class Item:
+    """One task."""
+
+    title: str
+    files: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"{self.title} [{', '.join(self.files)}]" if self.files else self.title
+
+
+class Reach(StrEnum):
+    NONE = "none"
+    EXTENDS = "extends"
+    BREAKS = "breaks"
+
+
+@dataclass(frozen=True)
+class Outline:
+    summary: str
+    tasks: tuple[Item, ...]
+    lines: int = 0
+    dependencies: tuple[str, ...] = ()
+    public_api: Reach = Reach.NONE
+    questions: tuple[str, ...] = ()
+    reuse: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()
+    search: tuple[str, ...] = ()
+    rebuttals: tuple[Rebuttal, ...] = ()
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, [self.summary, *self.tasks, *self.rebuttals]))
+
+
+@dataclass(frozen=True)
+class FileEdit:
+    file: str
+    old: str = ""  # empty to add `new` at the end, or to create the file
+    new: str = ""
+    delete: bool = False
+
+    def __str__(self) -> str:
+        texts = (indent(text, sign, lambda _: True) for sign, text in (("- ", self.old), ("+ ", self.new)))
+        return "\n".join(
+            [self.file + " is deleted" * self.delete, *(text.rstrip() for text in texts if text)]
+        )
+
+
+@dataclass(frozen=True)
+class Patch:
+    summary: str
+    edits: tuple[FileEdit, ...] = ()
+    message: str = ""
+    read: tuple[str, ...] = ()
+    search: tuple[str, ...] = ()
+    rebuttals: tuple[Rebuttal, ...] = ()
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, [self.summary, *self.edits, *self.rebuttals]))

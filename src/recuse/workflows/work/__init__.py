@@ -1,0 +1,213 @@
+"""Carry a request to a commit. It flows from phase to phase, and stops at two gates that only a person opens."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import replace
+
+from recuse.core.decisions import Decision, Source, now
+from recuse.core.docket import UNCHANGED, Docket, ModelOptions
+from recuse.core.errors import BadInput, RecuseError
+from recuse.core.report import Failure, Report
+from recuse.core.work import APPROVAL, Operation, Tier
+from recuse.court.bench import Bench
+from recuse.gates.permit import CONFIRMED, Permit
+from recuse.git.checkout import Checkout
+from recuse.git.repository import Repository
+from recuse.models import handoff
+from recuse.models.calls import Unanswered
+from recuse.models.settings import Lineup
+from recuse.runs.jobs import Job, Jobs, Kind
+from recuse.runs.store import Store
+from recuse.workflows.questions import Answer, Question, paired
+from recuse.workflows.sitting import lineup, sitting
+from recuse.workflows.work import approvals, building, finishing, planning
+from recuse.workflows.work.showing import report_of
+from recuse.workflows.work.site import Site
+from recuse.workflows.work.state import Phase, Work
+from recuse.workflows.work.suite import command_for, forget_runs
+
+_WITH_MODELS = {
+    Phase.INTAKE: planning.intake,
+    Phase.RESEARCH: planning.research,
+    Phase.PLAN: planning.plan,
+    Phase.SCAFFOLD: building.take_step,
+    Phase.IMPLEMENT: building.take_step,
+    Phase.REVIEW: finishing.review,
+}
+
+
+def work(
+    repo: Repository,
+    operation: Operation,
+    request: str,
+    models: ModelOptions = UNCHANGED,
+    size: Tier | None = None,
+    test: str | None = None,
+) -> Report:
+    """Go as far as Gate 1. Asking again for the work that is under way resumes it."""
+    request = request.strip()
+    if not request:
+        raise BadInput("The request is empty.", f'Say what you want: recuse work {operation} "..."')
+    if test is not None and not approvals.is_one_line(test):
+        raise BadInput("--test takes one line that is not empty.")
+    checkout = Checkout(repo)
+    with Store(repo).lock():
+        if job := under_way(repo):
+            asked = job.state
+            if (asked.operation, asked.request, asked.given) != (operation, request, size) or (
+                test not in (None, asked.test.run)
+            ):
+                raise BadInput(
+                    f"Other work is under way here: {job.report.title}",
+                    "See `recuse status`. Finish it, or give it up with `recuse undo`.",
+                )
+            return _resume(repo, job, CONFIRMED, models)
+        if "planner" not in _lineup(models).seats:
+            raise BadInput(
+                "`recuse work` needs a model to plan and to write, and none is chosen.",
+                "Choose one with --model SPEC. With --model handoff, your own agent answers.",
+            )
+        if running := checkout.operation():
+            raise BadInput(f"A git {running} is under way.", f"Finish it, or run `git {running} --abort`.")
+        repo.user()
+        base = repo.find("HEAD") or repo.commit_tree(repo.empty_tree)
+        command, source = command_for(repo, base, test)
+        state = Work(
+            operation=operation,
+            request=request,
+            given=size,
+            base=base,
+            branch=repo.branch(),
+            test=command,
+            test_source=source,
+            left_out=checkout.uncommitted(),
+        )
+        return _advance(repo, Job(kind=Kind.WORK, state=state, docket=Docket(models), is_open=True))
+
+
+def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelOptions = UNCHANGED) -> Report:
+    """Go on from wherever it stopped. No gate opens."""
+    with _opened(repo, id) as job:
+        return _resume(repo, job, permit, models)
+
+
+def questions(repo: Repository, id: str) -> list[Question]:
+    job = Jobs(repo).get(id, Work)
+    return approvals.questions(job.state, job.report)
+
+
+def decide(
+    repo: Repository,
+    id: str,
+    answers: Sequence[Answer],
+    source: Source,
+    scripted: bool = False,
+    permit: Permit = CONFIRMED,
+) -> Report:
+    """Take the answers, all or none, and go on to the next gate."""
+    with _opened(repo, id) as job:
+        pairs = paired(answers, approvals.questions(job.state, job.report), job.report)
+        site = Site(repo, job.id, job.state)
+        for question, answer in sorted(pairs, key=lambda pair: pair[0].finding.rule == APPROVAL):
+            decision = Decision(
+                finding=question.finding.id,
+                file=question.finding.file,
+                choice=answer.choice,
+                source=source,
+                who=repo.user(),
+                when=now(),
+                why=answer.why.strip(),
+                scripted=scripted,
+            )
+            approvals.carry_out(site, decision, answer.text)
+        if permit.rerun:
+            forget_runs(repo, job.id)
+        return _advance(repo, job, permit)
+
+
+def under_way(repo: Repository) -> Job[Work] | None:
+    jobs = Jobs(repo)
+    return next((jobs.get(job.id, Work) for job in jobs.all(Kind.WORK) if job.is_open), None)
+
+
+def give_up(repo: Repository, id: str) -> Report:
+    """There is nothing to put back, since the checkout is untouched."""
+    with _opened(repo, id) as job:
+        folder = Store(repo).handoff
+        handoff.tidy(folder, {slip.id for slip in handoff.waiting(folder)} - set(job.docket.pending), ())
+        job.state.phase, job.docket.pending = Phase.GIVEN_UP, []
+        return _save(repo, job)
+
+
+@contextmanager
+def _opened(repo: Repository, id: str) -> Iterator[Job[Work]]:
+    with Store(repo).lock():
+        job = Jobs(repo).get(id, Work)
+        if not job.is_open:
+            raise BadInput(f"This work is over: it was {job.state.phase}.", "Start more with `recuse work`.")
+        yield job
+
+
+def _resume(repo: Repository, job: Job[Work], permit: Permit, models: ModelOptions) -> Report:
+    state = job.state
+    job.docket.options = models.over(job.docket.options)
+    if permit.rerun:
+        forget_runs(repo, job.id)
+        state.stuck = ""
+    if state.phase is Phase.GATE_2 and (state.review.failed or permit.rerun):
+        state.phase = Phase.REVIEW
+    return _advance(repo, job, permit)
+
+
+def _lineup(options: ModelOptions) -> Lineup:
+    """The executor's model never stands in for one that judges."""
+    chosen = lineup(options).standing_in("reviewer", "judge", "plan_judge")
+    return chosen.standing_in("verifier", "judge", "reviewer")
+
+
+def _advance(repo: Repository, job: Job[Work], permit: Permit = CONFIRMED) -> Report:
+    failure = None
+    if _flows(job.state):
+        with sitting(repo, _lineup(job.docket.options), job.docket) as bench:
+            failure = _flow(repo, job, bench, permit)
+    if job.state.phase is Phase.COMMIT:
+        _commit(repo, job)
+    return _save(repo, job, failure)
+
+
+def _flows(state: Work) -> bool:
+    return state.phase in _WITH_MODELS and not state.stuck
+
+
+def _flow(repo: Repository, job: Job[Work], bench: Bench, permit: Permit) -> Failure | None:
+    """A phase works on a copy, which counts only when it ends. So one that is cut off asks the same again."""
+    while _flows(job.state):
+        _save(repo, job, Failure(job.state.phase, "It has not ended."))
+        site = Site(repo, job.id, deepcopy(job.state), permit.rerun)
+        try:
+            _WITH_MODELS[job.state.phase](site, bench)
+        except (Unanswered, RecuseError) as error:
+            return Failure(job.state.doing, str(error))
+        job.state = site.work
+    return None
+
+
+def _commit(repo: Repository, job: Job[Work]) -> None:
+    """A commit that is cut off is finished by `resume`. One that fails leaves Gate 2 shut."""
+    _save(repo, job, Failure(Phase.COMMIT, "It has not ended."))
+    try:
+        finishing.commit(Site(repo, job.id, job.state))
+    except RecuseError:
+        job.state = replace(job.state, phase=Phase.GATE_2, decisions=job.state.decisions[:-1])
+        _save(repo, job)
+        raise
+
+
+def _save(repo: Repository, job: Job[Work], failure: Failure | None = None) -> Report:
+    job.is_open = job.state.phase not in (Phase.COMMITTED, Phase.GIVEN_UP)
+    job.report = report_of(Site(repo, job.id, job.state), job.docket, failure)
+    Jobs(repo).save(job)
+    if not job.is_open:
+        forget_runs(repo, job.id)
+    return job.report

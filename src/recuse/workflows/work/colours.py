@@ -1,0 +1,144 @@
+"""Whether runs of the tests show a true red, and a true green."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+
+from recuse.core.work import Operation
+from recuse.court.answers import Objection
+from recuse.syntax.languages import TEXT, language_of
+from recuse.workflows.work.paths import is_test
+from recuse.workflows.work.suite import UNNAMED, Fault, Outcome
+
+_MODULE = "::the module"  # a file that could not be loaded, so that none of its tests ran
+_SHOWN = 4  # failures, with their output
+_NAMED = 10
+
+_FRAME = re.compile(r'^(\S+?):\d+: |^ *File "(.+?)", line \d+', re.MULTILINE)
+_SLIP = re.compile(
+    r"^(?:E +)?(?:(?:Name|UnboundLocal|Syntax|Indentation|Reference)Error\b.*|fixture '.*' not found)"
+    r"|^> {7}(?:assert (?:False|0)\b|pytest\.fail\(|raise\b).*",
+    re.MULTILINE,
+)
+_ABSENCE = re.compile(
+    r"^(?:E +)?(?:ImportError:|ModuleNotFoundError:|AttributeError: module|undefined:).*", re.MULTILINE
+)
+
+
+def new_failures(before: Outcome, after: Outcome) -> dict[str, Fault]:
+    """What already failed is no red, and is not in the way of a green."""
+    return {name: fault for name, fault in after.failed.items() if name not in before.failed}
+
+
+def not_red(
+    operation: Operation, before: Outcome, red: Outcome, edited: Collection[str], altered: Iterable[str]
+) -> Iterator[Objection]:
+    """`red` is the run with the `edited` test files alone, in which the tests `altered` have changed."""
+    failing = new_failures(before, red)
+    if red.crash or (before.is_listed and UNNAMED in failing):
+        yield _broken(red)
+        return
+    if not red.stopped_early:
+        unloaded = tuple(name.removesuffix(_MODULE) + "::" for name in failing if name.endswith(_MODULE))
+        expected = (name for name in before.passed if not name.startswith(unloaded))
+        yield from _uncounted(expected, [*red.passed, *red.failed], before, red)
+    if not failing:
+        yield Objection(
+            "red", "No test fails that did not fail before, so nothing shows the need for a change."
+        )
+        return
+    has_data = any(language_of(path) is TEXT or language_of(path).data for path in edited)
+    if not has_data and not any(
+        fault.file in edited or not is_test(fault.file) for fault in failing.values()
+    ):
+        yield Objection("red", f"Your tests pass, and make others fail:\n{described(failing)}")
+    for name, fault in failing.items():
+        if reason := _wrong_reason(operation, fault):
+            yield Objection("red", f"{name} fails for the wrong reason: {reason}\n{fault.output}")
+    if UNNAMED not in failing:
+        for test in altered:
+            is_helper = operation is Operation.CHANGE and not test.lower().rpartition(".")[2].startswith(
+                "test"
+            )
+            if not is_helper and not any(_stem(name).endswith(test.rpartition(".")[2]) for name in failing):
+                yield Objection(
+                    "red", f"You changed `{test}`, and it is not seen to fail. Leave it as it was."
+                )
+
+
+def not_green(before: Outcome, red: Outcome, after: Outcome) -> Iterator[Objection]:
+    """Each test that passed before, or failed in the red run, is seen to pass."""
+    failing, wanted = new_failures(before, after), new_failures(before, red)
+    if failing and not after.crash:
+        yield Objection("green", f"These fail:\n{described(failing)}")
+    elif after.trouble:
+        yield _broken(after)
+    elif before.is_listed or red.is_listed:
+        shown_red = [name for name in wanted if not name.endswith(_MODULE)]
+        expected = _stems(before.passed) | _stems([*red.passed, *shown_red])
+        yield from _uncounted(expected.elements(), after.passed, before, after)
+        if wanted and not shown_red and len(after.passed) <= len(before.passed):
+            yield Objection("green", "No more tests pass than before.")
+
+
+def broken_promises(operation: Operation, before: Outcome, red: Outcome, old: Outcome) -> Iterator[Objection]:
+    """`old` is the run of the tests as they were on the new code. So no edit to a test can hide a failure."""
+    meant = {} if operation is Operation.FIX else new_failures(before, red)
+    excused = set(_stems(name for name in meant if not name.endswith(_MODULE)))
+    if operation is Operation.CHANGE:
+        if UNNAMED in meant:
+            return
+        excused.update(fault.file + _MODULE for fault in meant.values())
+    failing = {name: fault for name, fault in new_failures(before, old).items() if _stem(name) not in excused}
+    if failing:
+        yield Objection(
+            "green", f"As they were before this work, these fail on your code:\n{described(failing)}"
+        )
+
+
+def described(failing: dict[str, Fault]) -> str:
+    shown = list(failing.items())[:_SHOWN]
+    outputs = dict.fromkeys(fault.output for _, fault in shown)
+    return "\n\n".join([listed(failing), *outputs])
+
+
+def listed(failing: dict[str, Fault]) -> str:
+    return _first([f"{name.lstrip(':')}: {fault.message[:160]}" for name, fault in failing.items()])
+
+
+def _first(lines: list[str]) -> str:
+    more = [f"and {len(lines) - _NAMED:,} more"] if len(lines) > _NAMED else []
+    return "\n".join([*lines[:_NAMED], *more])
+
+
+def _broken(outcome: Outcome) -> Objection:
+    return Objection("run", f"The test command {outcome.trouble}.\n{outcome.output}")
+
+
+def _uncounted(
+    expected: Iterable[str], seen: Iterable[str], before: Outcome, after: Outcome
+) -> Iterator[Objection]:
+    if skipped := sorted(_stems(after.skipped) - _stems(before.skipped)):
+        yield Objection("count", f"These are now skipped, or expected to fail:\n{_first(skipped)}")
+    if missing := sorted((_stems(expected) - _stems(seen)).keys() - set(skipped)):
+        yield Objection("count", f"These no longer run, or have fewer cases:\n{_first(missing)}")
+
+
+def _wrong_reason(operation: Operation, fault: Fault) -> str:
+    """A slip in the test itself. The same error in the code under test may well be the bug."""
+    frames = ["".join(frame) for frame in _FRAME.findall(fault.output)]
+    if frames and not is_test(frames[-1]):
+        return ""
+    said = f"{fault.message}\n{fault.output}"
+    found = _SLIP.search(said) or (_ABSENCE.search(said) if operation is Operation.FIX else None)
+    return found[0].lstrip("E> ") if found else ""
+
+
+def _stem(name: str) -> str:
+    """Without its parameters, which change with what a test expects."""
+    file, _, test = name.partition("::")
+    return f"{file}::{test.partition('[')[0]}"
+
+
+def _stems(names: Iterable[str]) -> Counter[str]:
+    return Counter(map(_stem, names))

@@ -1,0 +1,54 @@
+"""Turn the executor's edits, which are data, into a tree."""
+
+from collections.abc import Sequence
+
+from recuse.core.config import Config
+from recuse.court.privacy import is_secret
+from recuse.court.work import FileEdit
+from recuse.git.trees import Tree
+from recuse.syntax.document import is_opaque
+from recuse.workflows.work.paths import why_out_of_bounds
+
+
+class Unfit(Exception):
+    """An edit cannot be made. The message is for the executor."""
+
+
+def applied(tree: Tree, edits: Sequence[FileEdit], config: Config) -> Tree:
+    """In order, each on the result of those before it."""
+    for number, edit in enumerate(edits, 1):
+        try:
+            if why := why_out_of_bounds(edit.file, tree, config):
+                raise Unfit(why)
+            content = _edited(tree, edit, config)
+        except Unfit as error:
+            raise Unfit(f"Edit {number}: {edit.file!r} {error}.") from error
+        tree = tree.changed({edit.file: None if content is None else tree.entry_for(edit.file, content)})
+    return tree
+
+
+def _edited(tree: Tree, edit: FileEdit, config: Config) -> bytes | None:
+    old, new = edit.old.encode(), edit.new.encode()
+    if b"\0" in new:
+        raise Unfit("would get a null character")
+    if edit.file not in tree:
+        if edit.delete or old:
+            raise Unfit("does not exist. To create it, leave `old` empty")
+        return new
+    content = tree.read(edit.file)
+    if content is None or is_secret(edit.file, config, [content]):
+        raise Unfit("is secret, or absent from this clone")
+    if edit.delete:
+        return None
+    if is_opaque(content):
+        raise Unfit("is not text")
+    ending = b"\r\n" if 2 * content.count(b"\r\n") > content.count(b"\n") else b"\n"
+    if ending == b"\r\n":
+        old, new = (text.replace(b"\r\n", b"\n").replace(b"\n", ending) for text in (old, new))
+    if not old:
+        return content + ending * (content[-1:] not in b"\n") + new
+    if old not in content:
+        raise Unfit("does not hold `old`. Copy it verbatim from the file as you are shown it")
+    if content.find(old) != content.rfind(old):
+        raise Unfit("holds `old` more than once. Give more of the lines around it")
+    return content.replace(old, new)

@@ -1,0 +1,90 @@
+"""Phases 5 and 6: size and review the real diff, and commit it."""
+
+from recuse.core import progress
+from recuse.core.changes import Change
+from recuse.core.errors import BadInput, RecuseError
+from recuse.core.findings import Status
+from recuse.core.report import Unchecked
+from recuse.court.bench import Bench
+from recuse.gates import judge
+from recuse.git.checkout import Checkout
+from recuse.git.merging import merge_trees
+from recuse.git.trees import Tree
+from recuse.git.writer import Writer, listed
+from recuse.models.calls import Pending
+from recuse.report.text import describe
+from recuse.runs.files import timestamp
+from recuse.workflows.review.panel import examine
+from recuse.workflows.work import colours
+from recuse.workflows.work.site import Site
+from recuse.workflows.work.sizing import measured
+from recuse.workflows.work.state import REPAIRS, Move, Phase, Size, Step
+from recuse.workflows.work.suite import forget_runs
+
+
+def review(site: Site, bench: Bench) -> None:
+    work, tree = site.work, site.tree
+    real = measured(site.base, tree, site.config)
+    if real.tier.rank > max(size.tier.rank for size in (work.size, work.estimate) if size):
+        work.estimate = Size(real.tier, f"it outgrew {work.size.tier}: {real.reason}")
+        work.given = None
+        work.phase = Phase.PLAN if real.tier.has_plan else Phase.GATE_1
+        return
+    after = site.repo.commit_tree(tree.write(), work.base)
+    change = Change(title=work.summary, before=work.base, after=after, settings=work.base)
+    report = examine(site.repo, change, site.config, bench)
+    if bench.client.pending:
+        raise Pending("It waits for `recuse answer`.")
+    for gate in site.other_gates:
+        report.add(*judge.judge(gate, judge.Change(site.base, tree), site.runner))
+    if not site.suite.on(tree, "the result").is_listed:
+        report.add(Unchecked("whether every test still runs, as the test command writes no JUnit report"))
+    work.review = report
+    blockers = [each for each in report.blocking if each.status is not Status.UNVERIFIED]
+    has_given_up = work.done[-1].step.move is Move.REPAIR and not work.done[-1].files
+    if blockers and work.repairs < REPAIRS and not has_given_up:
+        work.repairs += 1
+        work.take_up([Step(Move.REPAIR, remarks="\n".join(map(describe, blockers)))])
+    else:
+        work.go_on()
+
+
+def commit(site: Site) -> None:
+    repo, work, checkout = site.repo, site.work, Checkout(site.repo)
+    if running := checkout.operation():
+        raise BadInput(f"A git {running} is under way.", "Finish or abort it, and approve again.")
+    if repo.branch() != work.branch:
+        raise BadInput(
+            f"This work is for {work.place}, which is not checked out.", "Switch back, and approve again."
+        )
+    head = repo.find("HEAD")
+    old = site.base.relative(head or repo.empty_tree)
+    new = _carried_over(site, old, head) if head and old != site.base else site.tree
+    if new != old:  # else the commit was made by a command that was then cut off
+        progress.step("Committing")
+        snapshot = f"refs/recuse/saved/{timestamp()}"
+        Writer(checkout).commit_change(old, new, work.commit_message, snapshot)
+    work.commit, work.phase = repo.resolve("HEAD"), Phase.COMMITTED
+
+
+def _carried_over(site: Site, old: Tree, head: str) -> Tree:
+    """The work on top of a HEAD that has moved. That tree is new, so the tests must pass on it too."""
+    repo, base = site.repo, site.work.base
+    made = repo.commit_tree(site.tree.write(), base)
+    by_hand = (
+        f"Nothing was committed. Take the work with `git cherry-pick -n {made[:12]}`, then run `recuse undo`."
+    )
+    merged = merge_trees(repo, head, made, base)
+    if merged.stages or merged.complaints:
+        raise BadInput(
+            f"HEAD has moved, and the work conflicts with it in:{listed(sorted(merged.stages))}", by_hand
+        )
+    new = old.relative(merged.tree)
+    if new != old:
+        before = site.suite.on(old, "the new HEAD")
+        if found := list(colours.not_green(before, before, site.suite.on(new, "the work on the new HEAD"))):
+            forget_runs(repo, site.id)
+            raise RecuseError(
+                f"HEAD has moved, and the work is not green on top of it. {found[0].text}", by_hand
+            )
+    return new

@@ -1,0 +1,93 @@
+"""Phases 0 to 2: restate the request, find what can be reused, and have a task list disputed."""
+
+import re
+
+from recuse.core import progress
+from recuse.core.errors import RecuseError
+from recuse.core.globs import matches
+from recuse.core.work import Operation, Tier
+from recuse.court.answers import Objection
+from recuse.court.bench import Bench
+from recuse.court.dispute import Dispute
+from recuse.court.fence import numbered
+from recuse.court.roles.work import OUTLINE_JUDGE, OUTLINER
+from recuse.court.work import Item, Outline
+from recuse.workflows.work.desk import LOOKS, Desk
+from recuse.workflows.work.paths import MANIFESTS, is_plain
+from recuse.workflows.work.site import Site
+from recuse.workflows.work.sizing import expected
+from recuse.workflows.work.state import SLICES, Phase, Work
+
+_LIKE_CODE = re.compile(r"`([\w.]{3,})[^`]*`|\b(\w+_\w+|[A-Za-z]*[a-z][A-Z]\w*|\w{3,}(?=\())")
+
+
+def intake(site: Site, bench: Bench) -> None:
+    """The planner is shown the files that the request names, and where its words occur."""
+    request, desk = site.work.request, _desk(site, bench, looks=0)
+    named = (word.rstrip(".") for word in re.findall(r"[\w./-]+", request))
+    words = ["".join(found).rpartition(".")[2] for found in _LIKE_CODE.findall(request)]
+    desk.fetch([path for path in named if path in site.base], words)
+    _adopt(site, desk.ask(OUTLINER, {}).value)
+
+
+def research(site: Site, bench: Bench) -> None:
+    """Light for small work: one more look, and no manifests."""
+    is_light = site.work.size.tier is Tier.SMALL
+    desk = _desk(site, bench, looks=1 if is_light else LOOKS)
+    if not is_light:
+        desk.fetch([path for path in site.base if "/" not in path and matches(path, MANIFESTS)])
+    _adopt(site, desk.ask(OUTLINER, {}).value)
+
+
+def plan(site: Site, bench: Bench) -> None:
+    """The person has the last word on a plan, so one that is not agreed goes to them with the objections."""
+    work, desk = site.work, _desk(site, bench, looks=1)
+    dispute = Dispute(desk, OUTLINER, OUTLINE_JUDGE, {}, lambda outline: faults(work, list(outline.tasks)))
+    dispute.run()
+    desk.record(dispute, "plan")
+    standing = dispute.objections if dispute.candidate else dispute.vetoes
+    if standing:
+        work.plan_verdict = f"These objections stand:\n{numbered(each.text for each in standing)}"
+    else:
+        work.plan_verdict = "The plan judge agrees." if dispute.verdicts else "No plan judge has read this."
+    _adopt(site, (dispute.candidate or dispute.proposals[-1]).value)
+
+
+def faults(work: Work, tasks: list[Item]) -> list[Objection]:
+    found = [
+        f"{path!r} is no plain path from the root of the repository."
+        for task in tasks
+        for path in task.files
+        if not is_plain(path.removesuffix("/"))
+    ]
+    if not tasks:
+        found.append("A plan needs at least one task.")
+    if work.operation is Operation.MVP and len(tasks) > SLICES:
+        found.append(f"An mvp has at most {SLICES} slices, and this has {len(tasks)}.")
+    return [Objection("plan", text) for text in found]
+
+
+def _desk(site: Site, bench: Bench, looks: int) -> Desk:
+    if not bench.has(OUTLINER):
+        raise RecuseError("No model is chosen for the planner.", "Give one: recuse resume --model SPEC")
+    progress.step(f"Asking the planner: {site.work.phase}")
+    return Desk(bench, site, site.work.phase, looks)
+
+
+def _adopt(site: Site, outline: Outline) -> None:
+    """Research may shrink the estimate. Once there is a plan, or a real diff, it only grows."""
+    work = site.work
+    size = expected(work.operation, work.request, outline, site.config)
+    if work.phase is not Phase.PLAN and not work.done:
+        work.estimate = None
+    work.grow_to(size)
+    work.summary = _one_line(outline.summary or work.summary or work.request)
+    work.tasks = [Item(_one_line(task.title), tuple(map(_one_line, task.files))) for task in outline.tasks]
+    work.questions = list(map(_one_line, outline.questions))
+    work.reuse = list(map(_one_line, outline.reuse)) or work.reuse
+    work.go_on()
+
+
+def _one_line(text: str) -> str:
+    """So that a model's text cannot pass for another line of the gate."""
+    return " ".join(text.split())

@@ -1,0 +1,172 @@
+"""A piece of work as a report. A gate is a finding whose id is the fingerprint of all that it shows."""
+
+from textwrap import indent, shorten
+
+from recuse.core.config import FILE
+from recuse.core.docket import Docket
+from recuse.core.findings import Finding, Severity, fingerprint
+from recuse.core.report import Failure, Report
+from recuse.core.work import APPROVAL, VETO
+from recuse.git.trees import diffstat, patch
+from recuse.models.budget import by_role
+from recuse.report.summary import counted
+from recuse.workflows.waivers import waive
+from recuse.workflows.work.site import Site
+from recuse.workflows.work.state import Phase
+from recuse.workflows.work.tampering import altered
+
+_NAMED = 3
+
+
+def report_of(site: Site, docket: Docket, failure: Failure | None) -> Report:
+    work = site.work
+    report = Report(
+        title=f'Work: {work.operation} "{shorten(work.request, 90, placeholder=" ...")}"',
+        run=site.id,
+        decisions=work.decisions,
+        hearings=work.hearings,
+        stats={"operation": work.operation, "phase": work.phase, "phases": work.phases},
+        notes=_notes(site),
+        tree=site.tree.write() if site.tree != site.base else None,
+    )
+    if work.estimate or work.given:
+        report.stats |= {"tier": work.size.tier, "tier_reason": work.size.reason}
+    if docket.spent:
+        report.stats["models"] = by_role(docket.spent.values())
+    if work.phase in (Phase.GATE_2, Phase.COMMITTED):
+        report.add(*reservations(site), *work.review.failed, *work.review.unchecked)
+        report.coverage = work.review.coverage
+    if failure:
+        report.add(failure)
+        report.next_steps = ["recuse resume", "recuse undo  # gives this work up"]
+        if docket.pending:
+            report.stats["pending"] = docket.pending
+            report.next_steps = ["recuse answer  # lists the requests that wait for you", "recuse resume"]
+    elif work.phase is Phase.COMMITTED:
+        report.stats["commit"] = work.commit
+    elif work.phase is Phase.GIVEN_UP:
+        report.title, report.stats, report.hearings = f"Gave up. {report.title}", {}, []
+        if report.tree:
+            report.next_steps = [f"git diff {work.base[:12]} {report.tree[:12]}  # what had been written"]
+    else:
+        report.add(
+            _veto(site) if work.stuck else _gate_1(site) if work.phase is Phase.GATE_1 else _gate_2(site)
+        )
+        again = ["recuse resume  # tries the review again"] * bool(report.failed)
+        report.next_steps = ["recuse decide", *again, "recuse undo  # gives this work up"]
+    return report
+
+
+def reservations(site: Site) -> list[Finding]:
+    """All that is said against the work, with what the person has accepted."""
+    work, tree = site.work, site.tree
+    found = [*work.review.findings, *(doubt for done in work.done for doubt in done.doubts)]
+    for path, name in altered(site.base, tree):
+        title = f"`{name}` was there before, and this work changes it."
+        id = fingerprint("changed-test", path, name)
+        found.append(Finding(id=id, rule="changed-test", title=title, severity=Severity.MEDIUM, file=path))
+    if steps := sorted({failure.step for failure in work.review.failed}):
+        found.append(
+            Finding(
+                id=fingerprint("unreviewed", tree.write(), *steps),
+                rule="unreviewed",
+                title=f"The review is incomplete: {', '.join(steps)} did not finish.",
+                severity=Severity.HIGH,
+                file=_file(site),
+            )
+        )
+    return waive(found, work.decisions)
+
+
+def _notes(site: Site) -> list[str]:
+    work = site.work
+    if work.phase is Phase.GIVEN_UP:
+        return ["Your checkout was not touched."]
+    notes = [f"Size: {work.size.tier}; {work.size.reason}."] * bool(work.estimate or work.given)
+    if work.phase is Phase.COMMITTED:
+        return [*notes, f"Committed as {work.commit[:7]} on {work.place}. Nothing was pushed."]
+    if work.estimate:
+        notes.append(
+            "Phases: " + ", ".join(f"[{each}]" if each is work.phase else each for each in work.phases)
+        )
+    if work.left_out:
+        more = f" and {len(work.left_out) - _NAMED:,} more" * (len(work.left_out) > _NAMED)
+        notes.append(f"It builds on HEAD, without your changes to {', '.join(work.left_out[:_NAMED])}{more}.")
+    return notes
+
+
+def _gate_1(site: Site) -> Finding:
+    work = site.work
+    has_plan = work.size.tier.has_plan
+    shown = [
+        f"Request: {work.summary}",
+        f"Size: {work.size.tier}; {work.size.reason}.",
+        *(f"{number}. {task}" for number, task in enumerate(work.tasks, 1) if has_plan),
+        *(f"Reuse: {each}" for each in work.reuse if has_plan),
+        *(f"Question: {each}" for each in work.questions),
+        f"Tests: {work.test.run}  ({work.test_source})",
+        *(f"Gate {gate.name}: {gate.run}" for gate in site.other_gates),
+    ]
+    remarks = [
+        *(f"You rejected an earlier attempt: {why}" for why in work.feedback),
+        work.plan_verdict * has_plan,
+        _block("Written so far, and kept:", diffstat(site.base, site.tree)),
+        work.trouble and f"{work.trouble}\nMend that and approve again, or edit the line `Tests:`.",
+        "Approving lets a model write code, and lets that code run in a scratch checkout: with your rights,\n"
+        "without your keys, and in no sandbox.",
+    ]
+    title = f"Gate 1: approve {'the plan' if has_plan else 'the request'}, before anything is implemented."
+    return _asking(site, APPROVAL, title, "\n".join(shown), remarks)
+
+
+def _gate_2(site: Site) -> Finding:
+    work, tree = site.work, site.tree
+    unplanned = sorted(site.base.differing(tree) - set(work.planned_files)) if work.size.tier.has_plan else []
+    blockers = len(work.review.blocking)
+    review = (
+        "INCOMPLETE"
+        if work.review.failed
+        else f"{counted(blockers, 'blocker')} left"
+        if blockers
+        else "passed"
+    )
+    remarks = [
+        _block(f"Changes (git diff {work.base[:12]} {tree.write()[:12]}):", diffstat(site.base, tree)),
+        f"Not in the plan: {', '.join(unplanned)}" * bool(unplanned),
+        _block("Steps:", "\n".join(f"{done.step}: {indent(done.seen, '  ').strip()}" for done in work.done)),
+        f"Review: {review}.",
+        _block("Message:", work.commit_message),
+    ]
+    title = f"Gate 2: approve this commit on {work.place}."
+    return _asking(site, APPROVAL, title, patch(site.base, tree), remarks)
+
+
+def _veto(site: Site) -> Finding:
+    work = site.work
+    title = f"The executor did not get the {work.todo[0]} step past the tools."
+    remarks = [f"None of that step is kept. `recuse status {work.hearings[-1].id[:8]}` shows each attempt."]
+    return _asking(site, VETO, title, work.stuck, remarks)
+
+
+def _asking(site: Site, rule: str, title: str, evidence: str, remarks: list[str]) -> Finding:
+    evidence, proof = f"{evidence.rstrip()}\n", "\n".join(filter(None, remarks))
+    return Finding(
+        id=fingerprint(rule, title, evidence, proof, site.work.base),
+        rule=rule,
+        title=title,
+        severity=Severity.HIGH,
+        file=_file(site),
+        evidence=evidence,
+        proof=proof,
+        risk=-1,
+    )
+
+
+def _block(heading: str, text: str) -> str:
+    return f"{heading}\n{indent(text.rstrip(), '  ')}" if text.strip() else ""
+
+
+def _file(site: Site) -> str:
+    """A finding needs one, though these are about the work as a whole."""
+    known = [path for path in site.work.planned_files if path in site.base]
+    return next(iter([*sorted(site.base.differing(site.tree)), *known]), FILE)

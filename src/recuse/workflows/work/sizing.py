@@ -1,0 +1,113 @@
+"""How large a piece of work is: the highest tier that any signal reaches."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+
+from recuse.checks.triggers import security_triggers
+from recuse.core.config import Config
+from recuse.core.globs import matches
+from recuse.core.work import Operation, Tier
+from recuse.court.privacy import is_sensitive
+from recuse.court.work import Outline, Reach
+from recuse.git.trees import Tree
+from recuse.report.summary import counted
+from recuse.syntax.diff import diff
+from recuse.syntax.document import Document
+from recuse.syntax.languages import language_of
+from recuse.workflows.work.paths import MANIFESTS, is_test
+from recuse.workflows.work.state import Size
+
+_A_FEW_LINES = 10
+_MANY_FILES = 6
+_FLOORS = {
+    Operation.FEATURE: Tier.STANDARD,
+    Operation.CHANGE: Tier.SMALL,
+    Operation.FIX: Tier.TRIVIAL,
+    Operation.REFINE: Tier.STANDARD,
+    Operation.MVP: Tier.LARGE,
+}
+_CONTRACTS = ("*.proto", "*.graphql", "*.thrift", "*.avsc", "openapi.*", "swagger.*", "migrations/")
+_CHANGE_LOG = re.compile(r"(^|/)(CHANGES|CHANGELOG|NEWS|HISTORY)(\.(md|rst|txt))?$")
+
+
+def expected(operation: Operation, request: str, outline: Outline, config: Config) -> Size:
+    """From what the planner foresees."""
+
+    def signals() -> Iterator[Size]:
+        files = {path for task in outline.tasks for path in task.files}
+        yield from _by_extent(files, outline.lines, config)
+        if outline.dependencies:
+            yield Size(Tier.LARGE, f"it adds a dependency: {', '.join(outline.dependencies)}")
+        if outline.public_api is not Reach.NONE:
+            tier = Tier.LARGE if outline.public_api is Reach.BREAKS else Tier.STANDARD
+            yield Size(tier, f"it {outline.public_api} a public API")
+        if count := len(outline.questions):
+            yield Size(Tier.LARGE if count > 1 else Tier.STANDARD, f"it leaves {counted(count, 'question')}")
+        if word := next((each for each in re.findall(r"\w+", request) if is_sensitive(each, Config())), ""):
+            yield Size(Tier.STANDARD, f"the request touches security ({word})")
+        yield Size(_FLOORS[operation], f"`{operation}` is never less")
+
+    return _highest(signals())
+
+
+def by_files(paths: Collection[str], config: Config) -> Size:
+    return _highest(_by_extent(paths, 0, config))
+
+
+def measured(base: Tree, tree: Tree, config: Config) -> Size:
+    """From the real diff."""
+    paths, lines, signals = base.differing(tree), 0, []
+    for path in _counting(paths):
+        old, new = (Document(each.read(path) or b"", language_of(path)) for each in (base, tree))
+        hunks = diff(*([line.rstrip(b"\n") for line in each.lines] for each in (old, new)))
+        lines += sum(max(len(hunk.old), len(hunk.new)) for hunk in hunks)
+        triggers = [
+            *security_triggers(path, new.text, (line for hunk in hunks for line in hunk.new)),
+            *security_triggers(path, old.text, (line for hunk in hunks for line in hunk.old)),
+        ]
+        signals += [Size(Tier.STANDARD, f"{path} touches security ({each})") for each in triggers]
+        before, after = _signatures(old), _signatures(new)
+        signals += [
+            Size(Tier.STANDARD, f"it changes the public `{name}` in {path}")
+            for name in before
+            if after.get(name) != before[name]
+        ]
+    return _highest([*_by_extent(paths, lines, config), *signals])
+
+
+def _highest(signals: Iterable[Size]) -> Size:
+    return max(signals, key=lambda size: size.tier.rank)
+
+
+def _counting(paths: Collection[str]) -> list[str]:
+    """Tests and a change log come with work of any size."""
+    return sorted(path for path in paths if not is_test(path) and not _CHANGE_LOG.search(path))
+
+
+def _by_extent(paths: Collection[str], lines: int, config: Config) -> Iterator[Size]:
+    files = _counting(paths)
+    if len(files) > 1:
+        yield Size(Tier.LARGE if len(files) >= _MANY_FILES else Tier.STANDARD, f"it takes {len(files)} files")
+    elif lines > _A_FEW_LINES:
+        yield Size(Tier.SMALL, f"it takes {lines} lines of one file")
+    else:
+        yield Size(Tier.TRIVIAL, "it takes a few lines of one file")
+    for path in files:
+        if matches(path, MANIFESTS):
+            yield Size(Tier.LARGE, f"{path} names the dependencies")
+        elif matches(path, _CONTRACTS):
+            yield Size(Tier.STANDARD, f"{path} is a contract")
+        elif is_sensitive(path, config):
+            yield Size(Tier.STANDARD, f"{path} touches security")
+
+
+def _signatures(document: Document) -> dict[str, bytes]:
+    """What each definition that is not named as private says before its body."""
+    signatures = {}
+    for entity in () if document.language.data else document.entities:
+        body = entity.node.child_by_field_name("body")
+        head = document.text[entity.node.start_byte : body.start_byte] if body else b""
+        is_private = any(re.match(r"_(?!_\w+__$)|#", name) for name in entity.place)
+        if not is_private and not re.search(rb"\bprivate\b", head):
+            signatures[".".join(entity.place)] = re.sub(rb"#.*|\s|,(?=\s*\))", b"", head)
+    return signatures

@@ -1,0 +1,140 @@
+"""The project's tests: which command runs them, and what became of each on a tree."""
+
+import os
+import re
+import shutil
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from recuse.checks.settings import committed
+from recuse.core import progress
+from recuse.core.config import FILE, Config, Gate
+from recuse.core.findings import fingerprint
+from recuse.gates.output import plain
+from recuse.gates.problems import Files
+from recuse.gates.reports import Case, State, cases_in
+from recuse.gates.results import read, relative_to
+from recuse.gates.runner import Ran, Runner
+from recuse.git.repository import Repository
+from recuse.git.trees import Tree
+from recuse.runs.files import FORMAT, load, save
+
+UNNAMED = "the test command"
+"""Stands for a failure that the output does not name."""
+
+_OF_TESTS = re.compile(r"(?<!la)test|\b(r?specs?|jest|mocha|tox|nox)\b", re.IGNORECASE)
+_REPORT = "recuse-junit.xml"
+_PYTEST_OPTIONS = f"--junitxml={_REPORT} --continue-on-collection-errors --maxfail=0"
+_NOTHING_COLLECTED = 5  # pytest's exit status
+_OUTPUT = 4000  # characters from the end of a failure's output
+_PYTHONS = (".venv/bin/python", "venv/bin/python", r".venv\Scripts\python.exe", r"venv\Scripts\python.exe")
+_BY_MANIFEST = {
+    "go.mod": "go test ./...",
+    "Cargo.toml": "cargo test --no-fail-fast",
+    "package.json": "npm test",
+    "pom.xml": "mvn test",
+    "gradlew": "./gradlew test",
+    "Gemfile": "bundle exec rake test",
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    file: str
+    message: str
+    output: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """A test is named FILE::NAME."""
+
+    format: int = FORMAT
+    failed: dict[str, Fault] = field(default_factory=dict)
+    passed: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # expected failures too
+    is_listed: bool = False  # a report names every test; without one, only failures are known
+    crash: str = ""
+    stopped_early: str = ""
+    output: str = ""
+
+    @property
+    def trouble(self) -> str:
+        """Why later runs cannot be compared with this one."""
+        early = self.stopped_early and f'stopped early ("{self.stopped_early}")'
+        return self.crash or early or "fails, and names no failing test" * (UNNAMED in self.failed)
+
+
+def test_gate(config: Config) -> Gate | None:
+    """The first whose name, or else whose command, speaks of tests."""
+    named = [gate for gate in config.gate if _OF_TESTS.search(gate.name)]
+    return next(iter(named + [gate for gate in config.gate if _OF_TESTS.search(gate.run)]), None)
+
+
+def command_for(repo: Repository, base: str, given: str | None) -> tuple[Gate, str]:
+    """The test command, and where it comes from."""
+    gate = test_gate(committed(repo, base))
+    if given:
+        return Gate("tests", given.strip(), timeout=gate.timeout if gate else Gate.timeout), "from --test"
+    if gate:
+        return gate, f"from {FILE}"
+    python = next((path for path in _PYTHONS if (repo.cwd / path).exists()), None)
+    is_python = any(repo.blobs.find(base, name) for name in ("pyproject.toml", "setup.py", "pytest.ini"))
+    others = [run for name, run in _BY_MANIFEST.items() if not is_python and repo.blobs.find(base, name)]
+    run = others[0] if others else f"{python} -m pytest" if python else "pytest"
+    return Gate("tests", run), f"proposed, as {FILE} names none"
+
+
+def forget_runs(repo: Repository, job: str) -> None:
+    shutil.rmtree(_folder(repo, job), ignore_errors=True)
+
+
+class Suite:
+    """Each tree is run once. Output enters prompts, and a resumed step must ask the very same again."""
+
+    def __init__(self, gate: Gate, runner: Runner, job: str) -> None:
+        options = f"{os.environ.get('PYTEST_ADDOPTS', '')} {_PYTEST_OPTIONS}"
+        self._runner = replace(runner, variables={"PYTEST_ADDOPTS": options})
+        self._gate = gate
+        self._job = job
+
+    def on(self, tree: Tree, what: str) -> Outcome:
+        gate, oid = self._gate, tree.repo.text("rev-parse", f"{tree.write()}^{{tree}}")
+        stored = _folder(tree.repo, self._job) / f"{fingerprint(oid, gate.run)}.json"
+        if not stored.exists():
+            progress.step(f"Running the tests on {what}")
+            ran = self._runner.run(gate.run, tree, gate.timeout, (*gate.reports, _REPORT), fresh=True)
+            save(stored, _outcome(gate, ran, Files(tree)))
+        return load(stored, Outcome)
+
+
+def _folder(repo: Repository, job: str) -> Path:
+    return repo.git_dir / "recuse" / "tests" / job
+
+
+def _outcome(gate: Gate, ran: Ran, files: Files) -> Outcome:
+    finished, relative, result = ran.finished, relative_to(ran.folder), read(gate, ran, files)
+    output = relative(plain(finished.out + finished.err))[-_OUTPUT:]
+    reports = [cases_in(content, files, relative) for content in (*ran.files.values(), finished.out.encode())]
+    is_listed = any(report is not None for report in reports)
+    cases = [case for report in reports for case in report or ()]
+    if not is_listed and not result.passed:
+        cases = [Case(each, State.FAILED, output) for each in result.problems if not each.is_warning]
+    named = [(f"{case.problem.file}::{case.problem.test or case.problem.message}", case) for case in cases]
+    failed = {
+        name: Fault(case.problem.file, case.problem.message, case.output[-_OUTPUT:])
+        for name, case in named
+        if case.state is State.FAILED
+    }
+    is_empty = is_listed and not cases and finished.status == _NOTHING_COLLECTED
+    if finished.status and not (failed or is_empty):
+        failed[UNNAMED] = Fault("", f"exit status {finished.status}", output)
+    return Outcome(
+        failed=failed,
+        passed=[name for name, case in named if case.state is State.PASSED],
+        skipped=[name for name, case in named if case.state is State.SKIPPED],
+        is_listed=is_listed,
+        crash=finished.crash or ("" if finished.status and not result.problems else result.crash),
+        stopped_early=result.stopped_early,
+        output=output,
+    )

@@ -1,0 +1,84 @@
+"""Gate 2 opens on a checkout in which the user has gone on working."""
+
+import pytest
+from crews import CART
+
+from recuse.git.writer import Writer
+
+
+@pytest.fixture
+def ready(crew):
+    crew.start()
+    crew.decide("approve")
+    return crew
+
+
+def hook(fork, script):
+    fork.write({".git/hooks/pre-commit": f"#!/bin/sh\n{script}\n"})
+    (fork.root / ".git/hooks/pre-commit").chmod(0o755)
+
+
+def test_other_work_stays_as_it_is_also_when_head_has_moved(ready):
+    fork = ready.fork
+    moved = fork.commit({"cart.py": CART + "\n\nRATE = 1\n", "gone.txt": "x"})
+    fork.write({"notes.txt": "Staged\n", "new.txt": "Staged\n"})
+    fork.git("add", "-A")
+    fork.write({"notes.txt": "Edited\n", "loose.txt": "Untracked\n", "gone.txt": None})
+    status = fork.git("status", "--porcelain")
+    hook(fork, "git diff --cached --name-only > .git/seen")
+    assert ready.decide("approve").status == 0
+    assert fork.git("rev-parse", "HEAD^") == moved and fork.git("status", "--porcelain") == status
+    assert fork.read(".git/seen").split() == ["cart.py", "tests/test_cart.py"]
+    assert "RATE" in fork.read("cart.py") and "sum(prices)" in fork.read("cart.py")
+    assert (fork.read("notes.txt"), fork.git("show", ":notes.txt")) == ("Edited\n", "Staged")
+
+
+def test_whatever_stops_the_commit_loses_nothing_and_leaves_the_gate_shut(ready):
+    fork, head = ready.fork, ready.fork.git("rev-parse", "HEAD")
+
+    def refuses(cause):
+        before = fork.state()
+        assert cause in ready.refused("approve").err and fork.state() == before
+        assert fork.json("resume").report["blocking"] == ready.last.report["blocking"]
+
+    fork.write({"cart.py": CART + "# Mine\n"})
+    refuses("overwrite uncommitted changes")
+    fork.git("add", "cart.py")
+    fork.write({"cart.py": CART})
+    refuses("overwrite uncommitted changes")
+    fork.git("reset", "-q")
+    fork.commit({"cart.py": CART.replace("[1:]", "[2:]")})
+    refuses("conflicts with it")
+    fork.git("reset", "-q", "--hard", head)
+    fork.commit({"tests/test_more.py": "import cart\n\ndef test_it():\n    assert cart.total([1]) == 0\n"})
+    refuses("not green on top")
+    fork.git("reset", "-q", "--hard", head)
+    fork.git("switch", "-qc", "other")
+    refuses("not checked out")
+    fork.git("switch", "-q", "-")
+    fork.write({"notes.txt": "Mine\n"})
+    hook(fork, "echo Not today; exit 1")
+    refuses("Not today")
+    hook(fork, "echo '# Hook' >> cart.py; git add cart.py")
+    refuses("hook changed")
+    hook(fork, "true")
+    fork.git("config", "commit.gpgSign", "true")
+    fork.git("config", "gpg.program", "false")
+    refuses("sign")
+    fork.git("config", "commit.gpgSign", "false")
+    fork.git("gc", "-q", "--prune=now")
+    assert ready.decide("approve").status == 0
+
+
+def test_a_commit_that_is_cut_off_is_finished_once(ready, monkeypatch):
+    fork, commit = ready.fork, Writer.commit_change
+
+    def cut_off(*args):
+        commit(*args)
+        raise KeyboardInterrupt
+
+    fork.write({"cart.py": CART.replace("[1:]", "")})  # as an earlier kill would leave it
+    monkeypatch.setattr(Writer, "commit_change", cut_off)
+    assert ready.refused("approve").status == 130
+    assert ready.run("status").status == 3 and ready.run("resume").status == 0
+    assert fork.git("rev-list", "--count", "HEAD") == "2" and fork.git("status", "--porcelain") == ""
