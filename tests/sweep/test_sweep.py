@@ -175,7 +175,8 @@ def test_without_a_model_it_is_incomplete(planted):
 
 
 def test_handoff_asks_at_once_for_the_rounds_that_are_sure_to_be_needed(planted):
-    assert planted.recuse("sweep", QUESTION, "--model", "handoff").status == 3
+    outcome = planted.json("sweep", QUESTION, "--model", "handoff")
+    assert (outcome.status, *stats(outcome, "rounds")) == (3, 0)
     pending = json.loads(planted.recuse("answer", "--format", "json").out)["pending"]
     for request in pending:
         planted.recuse("answer", request["id"], stdin='{"verdict": "APPROVE", "findings": []}')

@@ -23,6 +23,8 @@ def counted(count: int, noun: str) -> str:
 
 def verdict(report: Report) -> str:
     blocking = report.blocking
+    if pending := report.stats.get("pending"):
+        return f"INCOMPLETE: paused for the answers to {counted(len(pending), 'request')}."
     if report.failed:
         return f"INCOMPLETE: {counted(len(report.failed), 'step')} did not finish."
     if report.stats.get("dry_run"):

@@ -31,7 +31,8 @@ def render(report: Report, everything: bool = False) -> str:
     sections = [click.style(printable(report.title), bold=True) + "\n" + opening + printable(facts + notes)]
     order = {row.file: number for number, row in enumerate(report.plan)}
     blocking = sorted(report.blocking, key=lambda finding: order.get(finding.file, 0))
-    is_short = everything or len(blocking) <= (_IN_FULL if not report.run else _CLAIMS_IN_FULL)
+    is_final = report.run and not report.stats.get("pending")
+    is_short = everything or len(blocking) <= (_CLAIMS_IN_FULL if is_final else _IN_FULL)
     can_decide = any(step.startswith("recuse decide") for step in report.next_steps)
     for finding in blocking if is_short else blocking[: _IN_FULL // 2]:
         sections.append(

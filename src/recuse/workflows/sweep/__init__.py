@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from recuse.checks.settings import committed
 from recuse.core.changes import Target
 from recuse.core.docket import UNCHANGED, Docket, ModelOptions
-from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, fingerprint
 from recuse.core.report import Failure, Report
 from recuse.court.bench import Bench
 from recuse.court.code import Code
 from recuse.court.roles import FINDER
 from recuse.court.sightings import Sighting, by_place
-from recuse.court.verification import Verifier, failures
+from recuse.court.verification import Verifier
 from recuse.court.workload import cost
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
@@ -26,27 +25,13 @@ from recuse.workflows.review.inputs import change_of
 from recuse.workflows.sitting import lineup, sitting
 from recuse.workflows.sweep import results
 from recuse.workflows.sweep.records import Task
-from recuse.workflows.sweep.rounds import Rounds, shards_of
+from recuse.workflows.sweep.rounds import Rounds, Search, shards_of
 from recuse.workflows.sweep.scope import Scope, scope_of
 
 __all__ = ["Search", "decide", "dry_run", "questions", "resume", "sweep"]
 
 RULE = "sweep"
 _ANSWER = 400  # tokens, for an estimate
-
-
-@dataclass(frozen=True)
-class Search:
-    question: str
-    paths: tuple[str, ...] = ()  # from the root
-    dry_rounds: int = 2
-    max_rounds: int = 20
-
-    def __post_init__(self) -> None:
-        if not self.question.strip():
-            raise BadInput("The question is empty.", 'Say what to find, as in "SQL built from user input".')
-        if min(self.dry_rounds, self.max_rounds) < 1:
-            raise BadInput("A number of rounds must be at least 1.")
 
 
 @dataclass
@@ -93,49 +78,25 @@ def _run(repo: Repository, job: Job[State]) -> Report:
     due = [bug for bug in task.bugs if not bug.fixed and bug.finding.file in scope]
     carried = [bug for bug in due if bug.finding.file in scope.unchanged]
     earlier = [(bug, bug.sighted(code, scope.passages)) for bug in due if bug not in carried]
-    rounds = Rounds(search.question, scope.passages)
+    rounds = Rounds(search, scope.passages)
     with sitting(repo, chosen, job.docket) as bench:
         begin(repo, job)
-        found = _search(bench, code, search, rounds, [sighting for _, sighting in earlier if sighting])
+        found = _search(bench, code, rounds, [sighting for _, sighting in earlier if sighting])
     bugs = [*carried, *results.compared(job.id, earlier, found)]
-    report.add(*(findings := [results.labelled(bug, job.id) for bug in bugs if not bug.fixed]))
-    report.add(*(Failure(f"round {round}", str(rounds.errors[round])) for round in sorted(rounds.errors)))
-    report.add(*failures(findings))
-    converged = not scope.passages or rounds.dry >= search.dry_rounds
-    if not report.failed:
-        task.read |= {path: code.after[path].oid for path in scope.due if converged}
+    results.enter(report, job.id, bugs)
+    if not report.failed and not rounds.errors:
+        task.read |= {path: code.after[path].oid for path in scope.due if rounds.has_converged}
         task.runs, task.bugs = [*task.runs, job.id], [*(bug for bug in task.bugs if bug not in due), *bugs]
         task.store(repo)
-    if not converged and not job.docket.pending:
-        cause = (
-            "It was stopped"
-            if rounds.is_halted
-            else f"It reached its cap of {counted(len(rounds.new), 'round')}"
-        )
-        report.add(Failure("sweep", f"{cause}, and may not have converged. More defects may remain."))
-    remaining = rounds.remaining([place for place, finding in found if finding.blocks])
-    if rounds.new and not job.docket.pending:
-        report.notes.append(results.outlook(remaining, len(rounds.new), len(report.blocking)))
-    fixed = [bug.finding for bug in bugs if bug.fixed]
-    report.notes += (f"Fixed: {each.file}:{each.line} {each.title}" for each in fixed)
-    report.stats |= {
-        "rounds": len(rounds.new),
-        "converged": converged,
-        "raw": len(rounds.sightings),
-        "unique": len(findings),
-        "new_by_round": rounds.new,
-        "estimate": remaining,
-        **results.counts(findings),
-        "fixed": len(fixed),
-    }
+    results.enter_rounds(report, rounds, [place for place, finding in found if finding.blocks])
     return conclude(repo, job, report)
 
 
 def _search(
-    bench: Bench, code: Code, search: Search, rounds: Rounds, earlier: list[Sighting]
+    bench: Bench, code: Code, rounds: Rounds, earlier: list[Sighting]
 ) -> list[tuple[list[Sighting], Finding]]:
     """Each place with its finding. Of several claims on the same code, only the first is ever heard."""
-    verifier = Verifier(bench, code, RULE, search.question)
+    verifier = Verifier(bench, code, RULE, rounds.search.question)
 
     def verified() -> list[tuple[list[Sighting], Finding]]:
         places = by_place([*earlier, *rounds.sightings])
@@ -143,11 +104,7 @@ def _search(
         ordered = [sorted(place, key=lambda each: each.round) for place in firsts]
         return list(zip(places, verifier.findings(ordered), strict=True))
 
-    while rounds.passages and not rounds.is_halted:
-        count = min(search.dry_rounds - rounds.dry, search.max_rounds - len(rounds.new))
-        if count < 1:
-            break
-        rounds.run(bench, code, count)
+    while rounds.run(bench, code):
         verified()  # as it goes, so that a budget which runs out leaves results
     return verified()
 

@@ -5,9 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from recuse.core.findings import Finding, Status
+from recuse.core.report import Failure, Report
 from recuse.court.sightings import Sighting
+from recuse.court.verification import failures
+from recuse.models.calls import Pending
 from recuse.report.summary import counted
 from recuse.workflows.sweep.records import Bug
+from recuse.workflows.sweep.rounds import Rounds
 
 RESULTS = {
     Status.CONFIRMED: "FAIL",
@@ -35,18 +39,46 @@ def compared(
     return bugs + [replace(bug, fixed=run) for bug in gone]
 
 
-def labelled(bug: Bug, run: str) -> Finding:
+def enter(report: Report, run: str, bugs: Sequence[Bug]) -> None:
+    findings = [_labelled(bug, run) for bug in bugs if not bug.fixed]
+    fixed = [bug.finding for bug in bugs if bug.fixed]
+    labels = Counter(label for finding in findings for label in finding.labels)
+    report.add(*findings, *failures(findings))
+    report.notes += (f"Fixed: {each.file}:{each.line} {each.title}" for each in fixed)
+    report.stats |= {
+        name.lower().replace(" ", "_"): labels[name] for name in (*RESULTS.values(), NEW, STILL_OPEN)
+    }
+    report.stats |= {"unique": len(findings), "fixed": len(fixed)}
+
+
+def enter_rounds(report: Report, rounds: Rounds, defects: Sequence[Sequence[Sighting]]) -> None:
+    """A round that waits for its answers has not taken place."""
+    waiting = [round for round, error in rounds.errors.items() if isinstance(error, Pending)]
+    curve, remaining = rounds.new[: min(waiting, default=len(rounds.new) + 1) - 1], rounds.remaining(defects)
+    report.add(*(Failure(f"round {round}", str(rounds.errors[round])) for round in sorted(rounds.errors)))
+    if not rounds.has_converged and not waiting:
+        cause = (
+            "It was stopped" if rounds.is_halted else f"It reached its cap of {counted(len(curve), 'round')}"
+        )
+        report.add(Failure("sweep", f"{cause}, and may not have converged. More defects may remain."))
+    if curve and not waiting:
+        report.notes.append(_outlook(remaining, len(curve), len(report.blocking)))
+    report.stats |= {
+        "rounds": len(curve),
+        "converged": rounds.has_converged,
+        "raw": len(rounds.sightings),
+        "new_by_round": curve,
+        "estimate": remaining,
+    }
+
+
+def _labelled(bug: Bug, run: str) -> Finding:
     finding = bug.finding
     age = [NEW if bug.found == run else STILL_OPEN] * finding.blocks
     return replace(finding, labels=(RESULTS[finding.status], *age, *finding.labels))
 
 
-def counts(findings: Sequence[Finding]) -> dict[str, int]:
-    labels = Counter(label for finding in findings for label in finding.labels)
-    return {name.lower().replace(" ", "_"): labels[name] for name in (*RESULTS.values(), NEW, STILL_OPEN)}
-
-
-def outlook(remaining: int | None, rounds: int, defects: int) -> str:
+def _outlook(remaining: int | None, rounds: int, defects: int) -> str:
     """No wording here may read as an all-clear."""
     if remaining:
         return f"There are probably at least {remaining:,} more, going by how many only one round saw."

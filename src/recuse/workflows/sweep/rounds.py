@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from recuse.core.errors import BadInput
 from recuse.core.findings import fingerprint
 from recuse.court.bench import Bench
 from recuse.court.code import Code
@@ -24,6 +25,20 @@ _LEAST_ROUNDS = 4  # for an estimate
 _LEAST_DEFECTS = 5
 
 
+@dataclass(frozen=True)
+class Search:
+    question: str
+    paths: tuple[str, ...] = ()  # from the root
+    dry_rounds: int = 2
+    max_rounds: int = 20
+
+    def __post_init__(self) -> None:
+        if not self.question.strip():
+            raise BadInput("The question is empty.", 'Say what to find, as in "SQL built from user input".')
+        if min(self.dry_rounds, self.max_rounds) < 1:
+            raise BadInput("A number of rounds must be at least 1.")
+
+
 def shards_of(round: int, passages: Sequence[Passage]) -> list[list[Passage]]:
     """The first round keeps neighbours together. Each later one deals the files anew."""
     dealt = sorted(passages, key=lambda each: fingerprint(str(round), each.file)) if round > 1 else passages
@@ -32,7 +47,7 @@ def shards_of(round: int, passages: Sequence[Passage]) -> list[list[Passage]]:
 
 @dataclass
 class Rounds:
-    question: str
+    search: Search
     passages: Sequence[Passage]
     sightings: list[Sighting] = field(default_factory=list)
     new: list[int] = field(default_factory=list)  # places, for each round
@@ -48,13 +63,20 @@ class Rounds:
     def is_halted(self) -> bool:
         return any(isinstance(error, Pending | OverBudget) for error in self.errors.values())
 
-    def run(self, bench: Bench, code: Code, count: int) -> None:
-        """Rounds are independent, so those that are sure to be needed run at once."""
-        rounds = range(len(self.new) + 1, len(self.new) + count + 1)
+    @property
+    def has_converged(self) -> bool:
+        return not self.passages or self.dry >= self.search.dry_rounds
+
+    def run(self, bench: Bench, code: Code) -> bool:
+        """The next rounds, if there are to be any. They are independent, so all that are sure to come run at once."""
+        done = len(self.new)
+        rounds = range(done + 1, min(done + self.search.dry_rounds - self.dry, self.search.max_rounds) + 1)
+        if self.has_converged or self.is_halted or not rounds:
+            return False
 
         def find(task: tuple[int, list[Passage]]) -> list[Sighting]:
             round, shard = task
-            dossier = {"question": self.question, "angle": ANGLES[(round - 1) % len(ANGLES)]}
+            dossier = {"question": self.search.question, "angle": ANGLES[(round - 1) % len(ANGLES)]}
             try:
                 return [
                     replace(each, round=round) for each in look(bench, FINDER, dossier, shard, code, round)[0]
@@ -70,6 +92,7 @@ class Rounds:
             self.sightings += (each for each in found if each.round == round)
             places = by_place(self.sightings)
             self.new.append(sum(all(each.round == round for each in place) for place in places))
+        return True
 
     def remaining(self, defects: Sequence[Sequence[Sighting]]) -> int | None:
         """The first-order jackknife, from the defects that only one full round saw. None if data are too few."""
