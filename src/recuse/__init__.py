@@ -27,6 +27,7 @@ __all__ = [
     "status",
     "sweep",
     "undo",
+    "work",
 ]
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
         status,
         sweep,
         undo,
+        work,
     )
     from recuse.core.docket import ModelOptions
     from recuse.core.errors import BadInput, RecuseError

@@ -8,8 +8,9 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
@@ -19,9 +20,12 @@ from recuse.core.docket import ModelOptions
 from recuse.core.errors import BadInput, RecuseError
 from recuse.core.findings import Finding, Severity, Status  # noqa: F401 - the package offers them
 from recuse.core.report import Report
+from recuse.core.work import Operation, Tier
 from recuse.gates.permit import Permit
 from recuse.git.repository import Repository
 from recuse.report import FORMATS
+
+E = TypeVar("E", bound=StrEnum)
 
 Folder = str | os.PathLike[str] | None
 """Any folder of the repository. None is the one that git itself would use."""
@@ -131,6 +135,23 @@ def sweep(
         return (workflow.dry_run if dry_run else workflow.sweep)(opened, search, _options(model))
 
 
+def work(
+    operation: str,
+    request: str,
+    *,
+    size: str | None = None,
+    test: str | None = None,
+    model: Models = (),
+    repo: Folder = None,
+) -> Report:
+    """Carry a request as far as Gate 1. The operation is feature, change, fix, refine or mvp."""
+    from recuse.workflows.work import work
+
+    tier = None if size is None else _member(Tier, size)
+    with _opened(repo) as opened:
+        return work(opened, _member(Operation, operation), request, _options(model), tier, test)
+
+
 def status(*, run: str | None = None, repo: Folder = None) -> Report:
     """The current run, as it was last checked."""
     from recuse.workflows.current import Current
@@ -156,7 +177,7 @@ def resume(
 
 
 def undo(*, repo: Folder = None) -> Report:
-    """Go back to before the merge, saving what that replaces."""
+    """Go back to before the merge, saving what that replaces, or give up the work that is under way."""
     from recuse.workflows.undo import undo
 
     with _opened(repo) as opened:
@@ -177,9 +198,7 @@ def decide(
     from recuse.workflows.current import Current
     from recuse.workflows.questions import Answer
 
-    if choice not in list(Choice):
-        raise BadInput(f"{choice!r} is no choice.", f"Use one of: {', '.join(Choice)}.")
-    answers = [Answer(finding, Choice(choice), why, _bytes(text))]
+    answers = [Answer(finding, _member(Choice, choice), why, _bytes(text))]
     with _opened(repo) as opened:
         current = Current(opened, run, finding)
         return current.decide(answers, Source.HUMAN, scripted=True, permit=Permit(trusted=trust_commands))
@@ -231,6 +250,12 @@ def _options(model: Models) -> ModelOptions:
     if isinstance(model, ModelOptions):
         return model
     return ModelOptions((model,) if isinstance(model, str) else tuple(model))
+
+
+def _member(kind: type[E], word: str) -> E:
+    if word not in list(kind):
+        raise BadInput(f"{word!r} is no {kind.__name__.lower()}.", f"Use one of: {', '.join(kind)}.")
+    return kind(word)
 
 
 def _bytes(text: str | bytes | None) -> bytes | None:

@@ -1,6 +1,7 @@
 """The Python API, as a program would use it."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from callers import BUGGY, CONFLICT, GATED, reply
 from forks import Fork
 
 import recuse
+from recuse.core import parallel
 
 
 def test_importing_loads_nothing_and_every_name_is_documented():
@@ -80,6 +82,7 @@ def test_handoff(fork, workflow):
         (lambda: recuse.status(repo=".."), "inside a git repository"),
         (lambda: recuse.decide("7c1e", "maybe"), "no choice"),
         (lambda: recuse.sweep("Bugs", max_rounds=0), "at least 1"),
+        (lambda: recuse.work("invent", "A wheel"), "no operation"),
         (lambda: recuse.review(diff="No diff."), "diff"),
         (lambda: recuse.render(recuse.Report(), "pdf"), "no format"),
     ],
@@ -104,3 +107,11 @@ def test_gates_run_only_when_trusted_and_from_any_thread(tmp_path):
 
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(merge, forks)) == [3, 0, 0]
+
+
+def test_a_process_with_threads_is_never_forked():
+    def processes():
+        return set(parallel.each("Working", lambda item: os.getpid(), range(8), is_heavy=True))
+
+    with ThreadPoolExecutor() as pool:
+        assert pool.submit(processes).result() == processes() == {os.getpid()}

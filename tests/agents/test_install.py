@@ -61,7 +61,7 @@ def everything(fork):
 def test_skills_follow_the_specification(fork, agent):
     install(fork, agent)
     folders = list((fork.root / SKILLS[agent]).iterdir())
-    thin = ("merge", "audit", "review")
+    thin = ("merge", "audit", "review", "feature", "change", "fix", "refine", "mvp")
     assert {folder.name for folder in folders} == {
         *("unknown-scope-defect-sweep", "qa-task-validation"),
         *(f"recuse-{name}" for name in thin),
@@ -81,7 +81,7 @@ def test_every_quoted_command_parses(fork, agent):
     install(fork, agent)
     texts = "".join(content.decode() for _, content in fork.state()[0].values())
     lines = set(re.findall(r"`recuse ([^`]+)`", texts)) - {"install"}
-    assert len(lines) > 15
+    assert len(lines) > 20
     for name, *words in map(shlex.split, lines):
         main.commands[name].make_context(name, words)
     options = {

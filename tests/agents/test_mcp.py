@@ -9,7 +9,12 @@ import anyio
 import psutil
 import pytest
 from callers import BUGGY, CONFLICT, GATED, reply
-from mcp import Client, StdioServerParameters
+from crews import MEND, PROJECT, REGRESSION
+from mcp import Client, MCPError, StdioServerParameters
+
+import recuse
+from recuse.gates.permit import Permit
+from recuse.git.repository import Repository
 
 pytestmark = pytest.mark.anyio
 
@@ -67,6 +72,31 @@ async def test_a_whole_review_and_a_whole_sweep_through_handoff(fork):
         assert result["stats"]["converged"] is True
 
 
+async def test_work_waits_for_the_person_at_both_gates(fork):
+    head = fork.commit(PROJECT)
+    steps = iter([[REGRESSION], [MEND], []])
+
+    def crew(role):
+        if role == "planner":
+            return {"summary": "Count every price.", "tasks": [{"title": "Mend", "files": ["cart.py"]}]}
+        return (
+            {"summary": "", "edits": next(steps)}
+            if role == "executor"
+            else {"verdict": "APPROVE", "findings": []}
+        )
+
+    async with serving(fork) as agent:
+        result = await agent.call("work", operation="fix", request="A price is left out", model="handoff")
+        for number in (1, 2):
+            await agent.answer_all(result, crew)
+            (gate,) = (await agent.call("resume"))["blocking"]
+            assert f"Gate {number}" in gate["text"] and fork.git("rev-parse", "HEAD") == head
+            recuse.decide(gate["id"], "approve", repo=fork.root)
+            result = await agent.call("status")
+    assert (result["state"], fork.git("rev-parse", "HEAD~")) == ("passed", head)
+    assert "sum(prices)" in fork.read("cart.py")
+
+
 async def test_a_merge_is_paged_mended_committed_and_audited(fork):
     names = [f"file{number}.txt" for number in range(25)]
     sides = [dict.fromkeys(names, f"{word * 100}\n" * 60) for word in ("base", "ours", "theirs")]
@@ -100,9 +130,11 @@ async def test_an_agent_can_neither_decide_nor_trust_nor_name_a_program(fork, ac
     before, program = fork.state(), actor("resolve('limit = 2')")
     async with serving(fork) as agent:
         tools = {tool.name: tool.input_schema for tool in (await agent.client.list_tools()).tools}
-        assert tools.keys() >= {"merge", "audit", "replay", "review", "sweep"} and "decide" not in tools
+        assert (
+            tools.keys() >= {"merge", "audit", "replay", "review", "sweep", "work"} and "decide" not in tools
+        )
         arguments = {name for schema in tools.values() for name in schema["properties"]}
-        assert not arguments & {"choice", "trust_commands", "trust_waivers", "base", "config", "repo"}
+        assert not arguments & {"choice", "trust_commands", "trust_waivers", "base", "config", "repo", "test"}
         for extra in (
             {"model": program.spec},
             {"model": ["handoff"]},
@@ -117,9 +149,6 @@ async def test_an_agent_can_neither_decide_nor_trust_nor_name_a_program(fork, ac
 
 
 async def test_a_gate_needs_the_person_and_never_touches_the_protocol(fork):
-    from recuse.gates.permit import Permit
-    from recuse.git.repository import Repository
-
     fork.diverge(*GATED)
     async with serving(fork) as agent:
         failure = json.loads(await agent.text("merge", is_error=True, theirs="upstream"))
@@ -130,17 +159,24 @@ async def test_a_gate_needs_the_person_and_never_touches_the_protocol(fork):
         assert (await agent.call("resume"))["state"] == "passed"
 
 
-async def test_cancelling_ends_the_model_and_a_killed_worker_is_a_failure(fork, actor, tmp_path, monkeypatch):
+@pytest.fixture
+def slow_model(actor, tmp_path, monkeypatch):
+    """Make it the user's model. Calling this waits for its next process."""
     started = tmp_path / "started"
-    slow = actor("os.makedirs(f'{sys.argv[1]}/{os.getpid()}'); time.sleep(200)", str(started))
+    slow = actor("os.makedirs(f'{sys.argv[1]}/{os.getpid()}'); time.sleep(400)", str(started))
     monkeypatch.setenv("RECUSE_MODEL", slow.spec)
-    fork.diverge(*CONFLICT)
 
-    async def model():
+    async def process():
         while not (folder := next(started.glob("*"), None)):
             await anyio.sleep(0.05)
         folder.rmdir()
         return psutil.Process(int(folder.name))
+
+    return process
+
+
+async def test_cancelling_ends_the_model_and_a_killed_worker_is_a_failure(fork, slow_model):
+    fork.diverge(*CONFLICT)
 
     async def crash():
         assert "crashed or was killed" in await agent.text("resume", is_error=True)
@@ -148,14 +184,30 @@ async def test_cancelling_ends_the_model_and_a_killed_worker_is_a_failure(fork, 
     async with serving(fork) as agent:
         async with anyio.create_task_group() as group:
             group.start_soon(agent.client.call_tool, "merge", {"theirs": "upstream"})
-            process = await model()
+            process = await slow_model()
             worker = process.parent()
             group.cancel_scope.cancel()
         while process.is_running() or worker.is_running():
             await anyio.sleep(0.05)
         async with anyio.create_task_group() as group:
             group.start_soon(crash)
-            process = await model()
+            process = await slow_model()
             process.parent().kill()
             process.kill()
         assert (await agent.call("resume", model="none"))["state"] == "blocked"
+
+
+async def test_ending_the_server_ends_the_model(fork, slow_model):
+    fork.diverge(*CONFLICT)
+
+    async def merge():
+        with pytest.raises(MCPError):
+            await agent.call("merge", theirs="upstream")
+
+    async with serving(fork) as agent, anyio.create_task_group() as group:
+        group.start_soon(merge)
+        process = await slow_model()
+        process.parent().parent().terminate()
+        while process.is_running():
+            await anyio.sleep(0.05)
+    assert fork.unmerged() == []

@@ -77,9 +77,9 @@ def mcp(folder: Path) -> None:
 
     FOLDER is the repository, by default the current one. No tool makes a person's decision.
     """
-    from recuse.mcp.server import Server
+    from recuse.mcp.server import serve
 
-    Server(folder.resolve()).run()
+    serve(folder.resolve())
 
 
 @click.command()

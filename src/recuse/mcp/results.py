@@ -18,8 +18,8 @@ _LONG_TEXT = 40_000  # characters of a request or a whole finding in one call
 
 _NEXT = {
     "passed": "Nothing blocks.",
-    "blocked": "Not approved. Mend what blocks and check again, or show it to the person, who alone can "
-    "run `recuse decide`.",
+    "blocked": "Not approved. Mend what you can, and check again. Show the rest, and any gate, to the person, "
+    "who alone can run `recuse decide`.",
     "waiting": "Not finished. Call `requests`, have each answered in a fresh context, and then call `resume` "
     "(for an audit, `audit` again).",
     "failed": "Recuse did not finish. Report that as a failure. Do not do the job by hand and call it approved.",

@@ -16,6 +16,7 @@ from pydantic import Field
 from recuse import api
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
+from recuse.core.work import Operation, Tier
 from recuse.mcp import results
 from recuse.mcp.calls import in_worker
 from recuse.report.text import printable
@@ -83,6 +84,13 @@ class Tools:
         rounds = {"dry_rounds": dry_rounds, "max_rounds": max_rounds}
         return await self._run(ctx, api.sweep, question, *paths, dry_run=dry_run, model=model or (), **rounds)
 
+    async def work(
+        self, ctx: Context, operation: Operation, request: str, size: Tier | None = None, model: Model = None
+    ) -> CallToolResult:
+        """Carry a request to a commit, tests first. It stops for the person at the plan and at the commit.
+        Do not edit the checkout yourself. Give `size` only to overrule the estimate."""
+        return await self._run(ctx, api.work, operation, request, size=size, model=model or ())
+
     async def status(self, ctx: Context, run: Run = None) -> CallToolResult:
         """Show a run as it was last checked."""
         return await self._run(ctx, api.status, run=run)
@@ -95,7 +103,7 @@ class Tools:
         return await self._run(ctx, api.resume, run=run, commit=commit, pin=pin, model=model or ())
 
     async def undo(self, ctx: Context) -> CallToolResult:
-        """Go back to before the merge, saving what that replaces."""
+        """Go back to before the merge, saving what that replaces, or give up the work that is under way."""
         return await self._run(ctx, api.undo)
 
     def findings(self, report: int, offset: Offset) -> CallToolResult:

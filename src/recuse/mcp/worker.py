@@ -8,6 +8,7 @@ import pickle
 import signal
 import struct
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -26,6 +27,17 @@ class _Progress(logging.Handler):
         _send(record.getMessage())
 
 
+def on_stop(handler: Callable[[int, object], None]) -> None:
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, handler)
+
+
+def _interrupt(number: int, frame: object) -> None:
+    """End as on Ctrl-C. Only once, since both the client and the server may send a signal."""
+    on_stop(lambda number, frame: None)
+    raise KeyboardInterrupt
+
+
 def _send(message: Message) -> None:
     data = pickle.dumps(message)
     sys.stdout.buffer.write(LENGTH.pack(len(data)) + data)
@@ -33,7 +45,7 @@ def _send(message: Message) -> None:
 
 
 def _main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it ends as it would on Ctrl-C
+    on_stop(_interrupt)
     progress.LOG.setLevel(logging.INFO)
     progress.LOG.addHandler(_Progress())
     call = pickle.load(sys.stdin.buffer)
