@@ -194,5 +194,5 @@ def test_like_cases_share_their_edits(fork, repo):
     first, _, third = merged(fork, *files)
     alike = groups([case.question for case in Desk(repo).cases.values()])
     assert {id: each.label for id, each in alike.items()} == dict.fromkeys(
-        (first, third), "The same edits: ours A → C; theirs A → E"
+        (first, third), "The same edits: ours `A` → `C`; theirs `A` → `E`"
     )

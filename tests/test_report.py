@@ -1,4 +1,10 @@
+import re
+
 import pytest
+
+from recuse.core.findings import Finding, Severity
+from recuse.core.report import Report
+from recuse.report import markdown
 
 HOSTILE = "```\n\x1b[2J<script>\u202e\n"
 
@@ -34,3 +40,18 @@ def test_a_long_report_is_cut_to_the_riskiest_files(fork):
     assert "and 18 more" in out
     assert len(out.splitlines()) < 60
     assert fork.recuse("status", "--all").out.count("Both sides changed these lines.") == 30
+
+
+def test_markdown_fits_a_description_however_much_is_wrong():
+    code = "".join(f"+ {'é' * 230}\n" for _ in range(40))
+    report = Report(title="x" * 70_000, notes=["www.example.com :tada: @all #1 " * 900] * 200)
+    for number in range(300):
+        severity = Severity.HIGH if number % 2 else Severity.LOW
+        words = {"title": "t" * 9000, "evidence": code, "proof": "p" * 9000}
+        report.add(Finding(id=f"{number:012}", rule="lost", severity=severity, file="a.py", **words))
+    out = markdown.render(report)
+    assert len(out.encode()) < 65_536
+    assert out.count("```") % 2 == 0
+    assert f"And {150 - out.count('```text')} more." in out
+    assert not re.search(r"www\.|:tada:|@all|#1", out)
+    assert markdown.render(report, everything=True).count("```text") == 300

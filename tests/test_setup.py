@@ -62,15 +62,14 @@ def test_two_vendors_are_proposed_and_only_the_names_of_keys_are_kept(project, c
     done = project.recuse("init", "--no-browser", stdin="y\n\n\nn\n\n")  # the models are not tested
     text = settings_file().read_text()
     own = tomllib.loads(text)
-    assert "goes to the API of google, with the key in $TEAM_GEMINI_KEY" in done.err
+    assert "goes to Google's API, with the key in $TEAM_GEMINI_KEY" in done.err
     assert (own["executor"]["model"].split(":")[0], own["judge"]["keys"]) == (
         "anthropic",
         ["TEAM_GEMINI_KEY"],
     )
-    assert (own["reviewer"], own["budget"], own["verifier"]) == (
+    assert (own["reviewer"], own["budget"]) == (
         {"model": "codex"},
         {"dollars": 5},
-        own["judge"],
     )
     assert (text.startswith("# Mine"), "secret" in text + done.err + done.out) == (True, False)
     assert project.read("recuse.toml") == "# Ours\n"

@@ -5,7 +5,9 @@ import tomllib
 from pathlib import Path
 
 import shop
+from crews import FIX, PROJECT, Crew
 from playwright.sync_api import expect
+from sceptics import Panel
 
 from recuse.models.settings import settings_file
 
@@ -184,7 +186,7 @@ def test_the_wizard(fork, actor, serve, page, monkeypatch):
     expect(page.get_by_label("Upstream's branch")).to_have_value("upstream")
     expect(page.get_by_label("No models")).to_be_checked()
     page.get_by_label("An executor and a judge").check()
-    expect(page.locator(".sent")).to_contain_text("the API of openai, with the key in $WORK_OPENAI_KEY")
+    expect(page.locator(".sent")).to_contain_text("OpenAI's API, with the key in $WORK_OPENAI_KEY")
     assert "-secret" not in page.content()
 
     page.get_by_label("Judge's key variable").fill("sk-second-secret")
@@ -208,3 +210,40 @@ def test_the_wizard(fork, actor, serve, page, monkeypatch):
     )
     assert (own["executor"], own["judge"]) == ({"model": executor.spec}, {"model": judge.spec})
     assert Path(os.environ["HOME"]) in settings_file().parents
+
+
+def test_a_sweep_shows_its_curve_and_a_finding_is_dismissed_in_its_code(fork, actor, serve, page):
+    fork.commit({"db.py": "import os\n\n\ndef find(name):\n    return run('select ' + name)  # BUG\n"})
+    fork.recuse("sweep", NASTY, *Panel(actor).options)
+    page.goto(serve(fork).url)
+    expect(page.locator(".place .focus")).to_contain_text("select")
+    expect(page.locator(".place .context").first).to_have_text("import os")
+    expect(page.locator(".claim")).to_contain_text("I traced it.")
+    press(page, "a", "Enter")  # a reason is needed
+    page.keyboard.type("It is a constant\n")
+    expect(page.locator(".stage")).to_contain_text("Nothing blocks")
+    assert fork.json("status").report["decisions"][0]["why"] == "It is a constant"
+    press(page, "u")
+    expect(page.locator(".sheet .tags")).to_contain_text("confirmed")
+    recorded(page)
+    assert fork.json("status").report["blocking"][0]["status"] == "confirmed"
+    press(page, "1")
+    expect(page.locator(".curve b")).to_have_text(["1", "0", "0"])
+
+
+def test_work_goes_through_both_gates(fork, actor, serve, page):
+    fork.commit(PROJECT, "Start")
+    Crew(fork, actor).script(**FIX).start()
+    page.goto(serve(fork).url)
+    expect(page.locator(".sheet h2")).to_contain_text("Gate 1")
+    record(page, "a")
+    expect(page.locator(".sheet h2")).to_contain_text("Gate 2")
+    expect(page.locator(".evidence .row.gone")).to_have_text("return sum(prices[1:])")
+    press(page, "e")
+    page.get_by_label("Your text").fill("Count the first price")
+    expect(page.get_by_role("button", name="Record")).to_be_enabled()
+    press(page, "Control+Enter")
+    expect(page.locator(".about")).to_contain_text("Count the first price")
+    record(page, "a")
+    expect(page.locator(".stage")).to_contain_text("Committed as")
+    assert fork.git("log", "-1", "--format=%s") == "Count the first price"

@@ -91,7 +91,7 @@ def _with_models(choices: Choices, found: Survey) -> Choices:
         )
         try:
             for role, where, what in setup.sent(picked):
-                _say(f"\nThe {role}'s code goes to {where}:\n  {what}")
+                _say(f"\nFor the {role}, code goes to {where}:\n  {what}")
             _say(f"{setup.NEVER_SENT}\n")
             is_tried = _confirm("Test them, with one small request each that holds none of your code?", True)
             rows = list(setup.trial(picked)) if is_tried else []

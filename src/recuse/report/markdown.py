@@ -2,28 +2,56 @@
 
 import re
 
-from recuse.core.findings import Status
+from recuse.core.findings import Finding, Status
 from recuse.core.report import Report
 from recuse.report import summary
 from recuse.report.text import describe, printable
 
-_SHOWN = 25  # of each kind, which keeps the text within what forges accept
+_SHOWN = 25  # findings of each kind
+_ROOM = 60_000  # bytes; GitHub takes 65,536 in a description, and the author needs some
+_ROW = 600  # characters of one fact or note
+_ROWS = 30
+_FINDING = 6_000
 
 
 def render(report: Report, everything: bool = False) -> str:
-    parts = [f"## {escaped(report.title)}", f"**{escaped(summary.verdict(report))}**"]
-    rows = [f"{label}: {text}" for label, text in summary.facts(report)] + report.notes
-    rows += [f"Failed: {failure.step}: {failure.error}" for failure in report.failed]
-    parts.append("\n".join(f"- {escaped(row)}" for row in rows))
+    """Unless everything is asked for, it fits a description. What blocks has the first claim on the room."""
+
+    def cut(text: str, length: int) -> str:
+        return text if everything or len(text) <= length else f"{text[:length]} ..."
+
+    rows = [f"Failed: {failure.step}: {failure.error}" for failure in report.failed]
+    rows += [f"{label}: {text}" for label, text in summary.facts(report)] + report.notes
+    if not everything and len(rows) > _ROWS:
+        rows[_ROWS:] = [f"And {len(rows) - _ROWS:,} more."]
+    parts = [
+        f"## {escaped(cut(report.title, _ROW))}",
+        f"**{escaped(cut(summary.verdict(report), _ROW))}**",
+        "\n".join(f"- {cut(escaped(row), _ROW)}" for row in rows),
+    ]
+    room = _ROOM - len("".join(parts).encode())
     waived = [finding for finding in report.advisory if finding.status is Status.WAIVED]
     advisory = [finding for finding in report.advisory if finding.status is not Status.WAIVED]
     for heading, findings in (("Blocking", report.blocking), ("Advisory", advisory), ("Waived", waived)):
-        if findings:
-            shown = findings if everything else findings[:_SHOWN]
-            parts += [f"### {heading}", *(fenced(describe(finding, everything)) for finding in shown)]
-            if len(shown) < len(findings):
-                parts.append(f"And {len(findings) - len(shown):,} more.")
+        blocks = []
+        for finding in findings if everything else findings[:_SHOWN]:
+            block = fenced(cut(describe(finding, everything) + _waiver(report, finding), _FINDING))
+            if not everything and len(block.encode()) > room:
+                break
+            blocks.append(block)
+            room -= len(block.encode())
+        more = [f"And {len(findings) - len(blocks):,} more."] * (len(blocks) < len(findings))
+        parts += [f"### {heading}", *blocks, *more] if findings else []
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _waiver(report: Report, finding: Finding) -> str:
+    made = [
+        each for each in report.decisions if finding.status is Status.WAIVED and finding.id in each.waives
+    ]
+    return "".join(
+        f"  Decided by {each.who}: {each.choice}. {each.why}".rstrip() + "\n" for each in made[-1:]
+    )
 
 
 def fenced(code: str, language: str = "text") -> str:
@@ -33,6 +61,6 @@ def fenced(code: str, language: str = "text") -> str:
 
 
 def escaped(text: str) -> str:
-    """Forges find mentions and references after rendering, so a backslash is not enough: a word joiner is."""
+    """Forges find mentions, references, links and emoji after rendering. A word joiner stops that."""
     plain = re.sub(r"[\\`*_\[\]<>&|~#@!$]", r"\\\g<0>", " ".join(printable(text).split()))
-    return re.sub(r"[@#](?=\w)", "\\g<0>\u2060", plain)
+    return re.sub(r"(?i)[@#](?=\w)|:(?=//|[\w+-]+:)|\bwww(?=\.)|\bGH(?=-\d)", "\\g<0>\u2060", plain)

@@ -19,7 +19,8 @@ _ROWS = 1500
 _WIDTH = 2000
 _REWRITTEN = 0.7  # with more of its tokens changed, marking them says nothing
 _TOKEN = re.compile(r"\w+|\S")
-_HEADING = re.compile(r"@@ |diff --git |index \w+\.\.|(?:---|\+\+\+) (?:[ab]/|/dev/null)|in .*:$")
+_SIGNS = {"+": "new", "-": "gone", " ": "same"}
+_REMARKS = ("gap", "fold", "file")  # the kinds of row that are no code
 _MARKER = re.compile(rb"^(?:<{7,}|>{7,}) .*\n?", re.MULTILINE)
 
 
@@ -36,7 +37,7 @@ class Setting:
 @dataclass
 class _Row:
     text: str
-    kind: str = "same"  # or context, focus, gone, new, a side or both; gap and fold are remarks between lines
+    kind: str = "same"  # or context, focus, gone, new, a side, both, or one of _REMARKS
     marks: dict[range, str] = field(default_factory=dict)
 
 
@@ -76,17 +77,40 @@ def of_place(setting: Setting, text: bytes) -> Pane:
 
 def of_quote(path: str, text: str) -> Pane:
     """Evidence, whose lines may start with the sign of a diff."""
-    lines = _rows(text.encode(errors="replace"))
-    is_diff = any(row.text.startswith(("+ ", "- ", "@@ ", "diff --git ")) for row in lines)
-    for row in lines if is_diff else ():
-        if _HEADING.match(row.text):
+    rows = [_Row(line) for line in text.removesuffix("\n").split("\n")]
+    for row in rows if any(row.text.startswith(("+ ", "- ")) for row in rows) else ():
+        if re.fullmatch(r"in .*:", row.text):
             row.kind = "fold"
-        elif row.text.startswith(("+", "-", " ")):
-            row.kind, row.text = {"+": "new", "-": "gone"}.get(row.text[0], "same"), row.text[1:]
-    for gone, new in pairwise(list(run) for _, run in groupby(lines, key=lambda row: row.kind)):
+        elif row.text[:2] in ("+ ", "- ", "  "):
+            row.kind, row.text = _SIGNS[row.text[0]], row.text[2:]
+    _mark_replacements(rows)
+    return _coloured(path, [(row, None, False) for row in rows])
+
+
+def of_patch(text: str) -> Pane:
+    """All of it, since it is shown for approval. What is no patch is shown as it is."""
+    start, *files = re.split(r"(?m)^diff --git .* \"?b/(.*?)\"?\n", text)
+    pane = _coloured("", [(_Row(line), None, False) for line in start.split("\n")[:-1]])
+    for path, body in zip(files[::2], files[1::2], strict=True):
+        placed: list[_Placed] = [(_Row(path, "file"), None, False)]
+        number = None
+        for line in body.split("\n")[:-1]:
+            if hunk := re.match(r"@@ -\S+ \+(\d+)", line):
+                number = int(hunk[1])
+            if number is not None and line[:1] in _SIGNS:
+                placed.append((_Row(line[1:], _SIGNS[line[0]]), None if line[0] == "-" else number, False))
+                number += line[0] != "-"
+            elif number is not None or not line.startswith(("index ", "--- ", "+++ ")):
+                placed.append((_Row(line, "fold"), None, False))
+        _mark_replacements([row for row, _, _ in placed])
+        pane += _coloured(path, placed)
+    return pane
+
+
+def _mark_replacements(rows: list[_Row]) -> None:
+    for gone, new in pairwise(list(run) for _, run in groupby(rows, key=lambda row: row.kind)):
         if (gone[0].kind, new[0].kind) == ("gone", "new"):
             _mark_tokens(gone, new)
-    return _coloured(path, _capped([(row, None, False) for row in lines]))
 
 
 def _rows(text: bytes, kind: str = "same") -> list[_Row]:
@@ -111,12 +135,13 @@ def _compare(old: list[_Row], new: list[_Row], kind: str = "new") -> list[Hunk]:
             row.kind = "gone"
         for row in added:
             row.kind = kind
-        if gone and added and len(gone) + len(added) <= _ROWS:
-            _mark_tokens(gone, added)
+        _mark_tokens(gone, added)
     return hunks
 
 
 def _mark_tokens(old: list[_Row], new: list[_Row]) -> None:
+    if not old or not new or len(old) + len(new) > _ROWS:
+        return
     tokens = [[(row, match) for row in rows for match in _TOKEN.finditer(row.text)] for rows in (old, new)]
     hunks = _diff(*([match[0] for _, match in each] for each in tokens))
     for own, spans in zip(tokens, zip(*hunks, strict=True), strict=False):
@@ -176,14 +201,14 @@ def _capped(placed: list[_Placed]) -> list[_Placed]:
 
 
 def _coloured(path: str, placed: list[_Placed], opener: str = "") -> Pane:
-    code = [_Row(opener), *(row for row, _, _ in placed if row.kind not in ("gap", "fold"))]
+    code = [_Row(opener), *(row for row, _, _ in placed if row.kind not in _REMARKS)]
     spans = iter(colours.spans(path, [row.text for row in code], [row.marks for row in code])[1:])
     return [
         {
             "kind": row.kind,
             "number": number,
             "far": is_far,
-            "spans": colours.spans("", [row.text], [{}])[0] if row.kind in ("gap", "fold") else next(spans),
+            "spans": colours.spans("", [row.text], [{}])[0] if row.kind in _REMARKS else next(spans),
         }
         for row, number, is_far in placed
     ]

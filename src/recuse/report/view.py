@@ -11,6 +11,7 @@ from recuse.core.decisions import Decision
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Report
 from recuse.core.sides import Side, Versions
+from recuse.core.work import APPROVAL, VETO
 from recuse.report import panes, summary
 from recuse.report.panes import Setting
 from recuse.report.text import printable
@@ -30,6 +31,7 @@ class Excerpt:
     times: int = 1  # that the file holds this conflict
     absent: tuple[str, ...] = ()  # the versions that lack the file
     proposal: bytes | None = None  # the suggested text of a region
+    taken: bytes | None = None  # the text that a person gave it
     elsewhere: str = ""  # the rest of the suggestion
 
 
@@ -38,6 +40,7 @@ def of(report: Report) -> Data:
     blocking = sorted(
         report.blocking, key=lambda each: (order[each.file], each.line) if each.file in order else (0, 0)
     )
+    waivers = {id: decision(made) for made in report.decisions if made.by_person for id in made.waives}
     data: Data = plain(
         {
             "title": report.title,
@@ -50,7 +53,9 @@ def of(report: Report) -> Data:
             "plan": report.plan,
             "decisions": [decision(each) for each in report.decisions],
             "files": _files(report),
-            "items": [item(finding) for finding in (*blocking, *report.advisory)],
+            "items": [
+                item(each) | {"decision": waivers.get(each.id)} for each in (*blocking, *report.advisory)
+            ],
         }
     )
     return data
@@ -62,12 +67,19 @@ def verdict(report: Report) -> str:
 
 def item(finding: Finding) -> Data:
     """A row of the queue."""
-    names = ("id", "rule", "title", "severity", "status", "file", "line", "entity", "merge", "labels")
+    names = ("id", "rule", "title", "status", "file", "line", "entity", "merge")
     return {name: getattr(finding, name) for name in names} | {
         "state": "open" if finding.blocks else "decided" if finding.status is Status.WAIVED else "advisory",
+        "tags": summary.tags(finding) if finding.claims else [finding.severity, *summary.tags(finding)],
+        "whole": is_whole(finding),
         "glimpse": _glimpse(finding),
         "suggested": finding.suggestion and finding.suggestion.rule,
     }
+
+
+def is_whole(finding: Finding) -> bool:
+    """Whether it is about a piece of work, and no place."""
+    return finding.rule in (APPROVAL, VETO)
 
 
 def decision(made: Decision) -> Data:
@@ -84,9 +96,15 @@ def detail(report: Report, finding: Finding, excerpt: Excerpt) -> Data:
         code |= {
             side: None if versions[side] is None else panes.of_side(setting, versions, side) for side in Side
         }
-        if excerpt.proposal is not None:
-            code["suggestion"] = panes.of_result(setting, versions, excerpt.proposal)
-    elif finding.evidence:
+        results = {"suggestion": excerpt.proposal, "taken": excerpt.taken}
+        code |= {
+            name: panes.of_result(setting, versions, text)
+            for name, text in results.items()
+            if text is not None
+        }
+    elif is_whole(finding):
+        code["evidence"] = panes.of_patch(finding.evidence)
+    elif finding.evidence.split() != (excerpt.place or b"").decode(errors="replace").split():
         code["evidence"] = panes.of_quote(finding.file, finding.evidence)
     if excerpt.place is not None:
         code["place"] = panes.of_place(setting, excerpt.place)
@@ -99,7 +117,7 @@ def detail(report: Report, finding: Finding, excerpt: Excerpt) -> Data:
         "claims": finding.claims,
         "times": excerpt.times,
         "absent": excerpt.absent,
-        "reason": finding.suggestion and finding.suggestion.reason,
+        "reason": finding.suggestion.reason if finding.suggestion else "",
         "turns": heard.turns if heard else (),
     }
     return {"code": code, **plain(words)}

@@ -32,6 +32,9 @@ class _Noting(logging.Handler):
 
 @contextmanager
 def noted(folder: Path) -> Iterator[None]:
+    if any(isinstance(each, _Noting) for each in progress.LOG.handlers):
+        yield
+        return
     handler = _Noting(folder / _NAME)
     handler.note("Working")
     progress.LOG.addHandler(handler)

@@ -34,6 +34,7 @@ class Job(Generic[S]):
     state: S  # the workflow's own dataclass: all that it needs to go on
     docket: Docket = field(default_factory=Docket)
     report: Report = field(default_factory=Report)
+    code: str = ""  # the commit that its findings point into, if its report names no tree
     is_open: bool = False  # it stays the current run until it ends, whatever is run meanwhile
 
 

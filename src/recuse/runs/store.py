@@ -1,7 +1,7 @@
 """Runs on disk: one JSON file each, in the git directory."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -86,7 +86,7 @@ class Store:
             raise Busy(
                 "Another recuse command is at work in this checkout.", "Wait for it to end."
             ) from error
-        with held, activity.noted(self._own):
+        with held, self.at_work():
             yield
 
     def current(self) -> Run | None:
@@ -109,8 +109,11 @@ class Store:
                 marks.append(f"{file.name} {(found := file.stat()).st_ino} {found.st_mtime_ns}")
         return fingerprint(*marks)
 
+    def at_work(self) -> AbstractContextManager[None]:
+        return activity.noted(self._own)
+
     def doing(self) -> str:
-        """The last step that the holder of the lock reported. Empty if no command is at work."""
+        """The last step that the command at work reported. Empty if there is none."""
         return activity.read(self._own)
 
     def of_merge(self, ours: str, theirs: str) -> list[Run]:

@@ -125,7 +125,9 @@ def _view(desk: Desk) -> Data:
     data = view.of(desk.report)
     alike = groups([case.question for case in desk.cases.values() if not case.decision])
     answered = {id for case in desk.cases.values() if case.decision for id in case.decision.waives}
-    items = {item["id"]: item for item in data["items"] if item["id"] not in answered}
+    items = {
+        item["id"]: item for item in data["items"] if item["id"] in desk.cases or item["id"] not in answered
+    }
     for id, case in desk.cases.items():
         items[id] = view.item(case.question.finding) | {
             "state": "decided" if case.decision else "open",

@@ -1,16 +1,17 @@
 """Group the open findings that one decision is likely to suit."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from recuse.core.findings import fingerprint
-from recuse.core.sides import Side, Versions
+from recuse.core.sides import Side
+from recuse.syntax.diff import diff
 from recuse.workflows.questions import Question
 
 _TOKEN = re.compile(rb"\w+|\S")
-_NAMED = 3
+_SHOWN = 32  # characters of an edit
 
 
 class Likeness(NamedTuple):
@@ -32,24 +33,32 @@ def groups(asked: Sequence[Question]) -> dict[str, Likeness]:
 
 def _same_edits(question: Question) -> Likeness | None:
     """Each side took out and put in the same tokens, as when one rename meets another."""
-    region: Versions[bytes] | None = question.conflict.region if question.conflict else None
-    if region is None:
+    if not (question.conflict and question.conflict.region):
         return None
-    tokens = region.map(lambda text: Counter(_TOKEN.findall(text)))
-    edits = [(list(tokens.base - tokens[side]), list(tokens[side] - tokens.base)) for side in Side]
-    said = (f"{side} {_said(*edit)}" for side, edit in zip(Side, edits, strict=True))
-    key = repr([[sorted(part) for part in edit] for edit in edits])
-    return Likeness(fingerprint(key, _suggested(question)), f"The same edits: {'; '.join(said)}")
+    tokens = question.conflict.region.map(_TOKEN.findall)
+    edits = {
+        side: [
+            (_joined(tokens.base, old), _joined(tokens[side], new))
+            for old, new in diff(tokens.base, tokens[side])
+        ]
+        for side in Side
+    }
+    said = "; ".join(f"{side} {_said(edits[side])}" for side in Side)
+    return Likeness(fingerprint(repr(edits), _suggested(question)), f"The same edits: {said}")
 
 
-def _said(gone: list[bytes], new: list[bytes]) -> str:
-    def words(tokens: list[bytes]) -> str:
-        named = [token for token in tokens if token[:1].isalnum()] or tokens
-        return b" ".join(named[:_NAMED]).decode(errors="replace") + " …" * (len(named) > _NAMED)
+def _joined(tokens: list[bytes], span: range) -> str:
+    return re.sub(
+        r" ?([.()\[\]]) ?", r"\1", b" ".join(tokens[span.start : span.stop]).decode(errors="replace")
+    )
 
-    if gone and new:
-        return f"{words(gone)} → {words(new)}"
-    return f"adds {words(new)}" if new else f"removes {words(gone)}" if gone else "only layout"
+
+def _said(edits: list[tuple[str, str]]) -> str:
+    if not edits:
+        return "changes only layout"
+    gone, new = (text and f"`{text[:_SHOWN]}{'…' * (len(text) > _SHOWN)}`" for text in edits[0])
+    said = f"{gone} → {new}" if gone and new else f"adds {new}" if new else f"removes {gone}"
+    return said + " and more" * (len(edits) > 1)
 
 
 def _same_kind(question: Question) -> Likeness | None:

@@ -84,11 +84,15 @@ class Current:
         return _workflow(self.job).decide(self.repo, self.job.id, answers, source, scripted, permit)
 
     def take_back(self, finding: str, permit: Permit = CONFIRMED) -> Report:
-        if self.job:
-            raise BadInput(f"Only a merge's decisions can be taken back, and this is a {self.job.kind} run.")
-        from recuse.workflows.decide import take_back
+        from recuse.workflows import decide, dismissals
 
-        return take_back(self.repo, finding, permit)
+        if self.job is None:
+            return decide.take_back(self.repo, finding, permit)
+        if self.job.kind is Kind.WORK:
+            raise BadInput(
+                "Work has gone on from that decision.", "Reject it at its next gate, or run `recuse undo`."
+            )
+        return dismissals.take_back(self.repo, self.job.id, finding)
 
 
 def _meant(repo: Repository, finding: str) -> Job[Any] | None:

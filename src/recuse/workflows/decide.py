@@ -135,7 +135,7 @@ def resolution_of(run: Run, tree: Tree, question: Question, answer: Answer) -> R
     if conflict and conflict.region:
         return Resolution("edit", answer.why, with_endings_of(conflict.marked, answer.text))
     if answer.over:
-        text = with_endings_of(answer.over, answer.text)
+        text = with_endings_of(answer.over.splitlines(keepends=True)[0], answer.text)
         patch = Patch(path, answer.over, text if answer.over.endswith(b"\n") else text.rstrip(b"\r\n"))
         return Resolution("edit", answer.why, patches=(patch,))
     if answer.over is not None and tree.read(path):

@@ -1,5 +1,6 @@
 """One run as it stood at one moment, laid out for a person. Reading it takes no lock and changes nothing."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from recuse.checks.library import Library
 from recuse.checks.scene import Sides
 from recuse.core.conflicts import Conflict
-from recuse.core.decisions import Decision
+from recuse.core.decisions import Choice, Decision
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, fingerprint
 from recuse.core.lazy import lazy
@@ -16,8 +17,8 @@ from recuse.core.sides import Side, Versions
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.report.panes import Setting
-from recuse.report.view import Excerpt, quoted
-from recuse.runs.jobs import Job, Jobs
+from recuse.report.view import Excerpt, is_whole, quoted
+from recuse.runs.jobs import Job, Jobs, Kind
 from recuse.runs.store import Run, Store
 from recuse.syntax.document import split_lines
 from recuse.workflows.current import MERGE, Current
@@ -29,6 +30,7 @@ from recuse.workflows.status import status
 from recuse.workflows.taking_back import latest
 
 _AROUND = 15  # lines on each side of a finding that a hand edit starts from
+_ENDINGS: tuple[set[bytes], ...] = (set(), {b"\n"}, {b"\r\n"})  # an edit would make any others all alike
 _LISTED = 8  # runs of each sort
 
 
@@ -58,6 +60,12 @@ def cases_in(run: Run) -> dict[str, Case]:
     return cases
 
 
+def _dismissed(job: Job[Any]) -> dict[str, Case]:
+    made = {} if job.kind is Kind.WORK else latest(job.report.decisions)
+    found = (each for each in job.report.findings if each.id in made)
+    return {each.id: Case(Question(each, [Choice.ACCEPT]), made[each.id]) for each in found}
+
+
 class Desk:
     def __init__(self, repo: Repository, id: str | None = None) -> None:
         self.repo = repo
@@ -70,7 +78,7 @@ class Desk:
             self.job, self.run = current.job, None if current.job else Store(repo).current()
         if self.job:
             self.report, self.stage = self.job.report, "open"
-            self.cases = {each.finding.id: Case(each) for each in current.questions()}
+            self.cases = _dismissed(self.job) | {each.finding.id: Case(each) for each in current.questions()}
         else:
             self.report = self._merge_report()
 
@@ -109,23 +117,26 @@ class Desk:
         text = self._text(id)
         if conflict and conflict.region and text and conflict.marked in text:
             above, _, below = text.partition(conflict.marked)
-            suggested = conflict.suggestion
+            suggested, taken = conflict.suggestion, self.run and self.run.taken.get(id)
             return Excerpt(
                 Setting(finding.file, above.count(b"\n") + 1, above, below),
                 versions=conflict.region,
                 times=text.count(conflict.marked),
                 proposal=suggested.text if suggested else None,
+                taken=taken.resolution.text if taken and taken.resolution else None,
                 elsewhere=replace(suggested, text=b"").as_suggestion.text if suggested else "",
             )
         if conflict and not conflict.region and self.run and (stages := self.run.stages.get(conflict.path)):
             absent = tuple(name for name, entry in zip(("base", *Side), stages, strict=True) if not entry)
             return replace(quoted(finding), versions=stages.map(self._library.text), absent=absent)
-        if conflict or not text:
+        if conflict or not text or is_whole(finding):
             return quoted(finding)
         lines = split_lines(text)
         at = min(max(finding.line, 1), len(lines)) - 1
-        setting = Setting(finding.file, at + 1, b"".join(lines[:at]), b"".join(lines[at + 1 :]))
-        return replace(quoted(finding), setting=setting, place=lines[at])
+        is_quoted = bool(finding.lines) and tuple(lines[at : at + len(finding.lines)]) == finding.lines
+        stop = at + (len(finding.lines) if is_quoted else 1)
+        setting = Setting(finding.file, at + 1, b"".join(lines[:at]), b"".join(lines[stop:]))
+        return replace(quoted(finding), setting=setting, place=b"".join(lines[at:stop]))
 
     def draft(self, id: str) -> bytes | None:
         """What a hand edit replaces: the region, or lines that the file holds once. None for what is no text."""
@@ -138,7 +149,8 @@ class Desk:
         if text is None:
             return None if question.finding.file in self._tree_of(id) else b""
         window = b"".join(split_lines(text)[max(at - _AROUND, 0) : at + _AROUND + 1])
-        return window if window and text.count(window) == 1 and not question.conflict else text
+        draft = window if window and text.count(window) == 1 and not question.conflict else text
+        return draft if set(re.findall(rb"\r\n?|\n", draft)) in _ENDINGS else None
 
     def preview(self, answer: Answer, sides: Callable[[Repository, Versions[str]], Sides] = Sides) -> Report:
         case = self.cases.get(answer.finding)
@@ -169,7 +181,9 @@ class Desk:
 
     @lazy
     def _tree(self) -> Tree:
-        return Tree.load(self.repo, self.report.tree or self.repo.empty_tree)
+        """Git prunes the snapshot of an old job, whose findings then show only what they quote."""
+        snapshot = self.job and self.job.code and self.repo.find(self.job.code)
+        return Tree.load(self.repo, self.report.tree or snapshot or self.repo.empty_tree)
 
     @lazy
     def _library(self) -> Library:

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from recuse.core.decisions import Choice, Decision, Source, now
+from recuse.core.errors import BadInput
+from recuse.core.findings import Status
 from recuse.core.report import Failure, Report
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
@@ -16,6 +18,7 @@ from recuse.runs.files import FORMAT, load, save
 from recuse.runs.jobs import Job, Jobs
 from recuse.workflows.docket import enter
 from recuse.workflows.questions import Answer, Question, paired
+from recuse.workflows.status import find
 from recuse.workflows.waivers import waive
 
 
@@ -23,6 +26,7 @@ from recuse.workflows.waivers import waive
 class Dismissal:
     format: int = FORMAT
     decision: Decision
+    was: Status = Status.OPEN
 
 
 def begin(repo: Repository, job: Job[Any]) -> None:
@@ -66,7 +70,19 @@ def decide(
             scripted=scripted,
             waives=(finding.id,),
         )
-        save(_file(repo, finding.id), Dismissal(decision=decision))
+        save(_file(repo, finding.id), Dismissal(decision=decision, was=finding.status))
+    return _store(repo, job)
+
+
+def take_back(repo: Repository, id: str, prefix: str) -> Report:
+    job = Jobs(repo).get(id, object)
+    finding = find(job.report, prefix)
+    file = _file(repo, finding.id)
+    if not file.exists():
+        raise BadInput(f"Finding {finding.id} has not been dismissed.")
+    restored = replace(finding, status=load(file, Dismissal).was)
+    job.report.findings = [restored if each is finding else each for each in job.report.findings]
+    file.unlink()
     return _store(repo, job)
 
 

@@ -21,13 +21,11 @@ from recuse.workflows.survey import NO_MODEL, Pick, destination
 
 SENT = {
     "executor": "Each conflict that rules leave open, with the code and the commit messages around it. "
-    "In `review`, `sweep` and `work`, the change or the files that you name.",
-    "judge": "The same code, with the executor's answer or finding.",
+    "In `recuse work`, the request and the files that it needs.",
+    "judge": "The same code, with the executor's answer. In `recuse review` and `recuse sweep`, "
+    "the change or the files that you name, with related code.",
 }
 NEVER_SENT = "Key files, .env files and any file that holds a known kind of token are never sent."
-
-# These follow the first of their group, unless the user has given them a model of their own.
-_GROUPS = (("executor", "reviewer", "finder"), ("judge", "verifier"))
 
 
 @dataclass(frozen=True)
@@ -71,21 +69,19 @@ def own_text(choices: Choices) -> str:
     sent(choices)  # refuses what is no model, or no variable's name
     file, present = settings.settings_file(), settings.load()
     document = tomlkit.parse(file.read_text("utf-8-sig") if file.is_file() else "")
-    if choices.executor.model == choices.judge.model == NONE:
-        picks = {role: NO_MODEL for role in ("default", *ROLES) if role == "default" or role in document}
-    else:
-        picks = {
-            role: choices.picks[group[0]]
-            for group in _GROUPS
-            for role in group
-            if getattr(present, role).model in ("", NONE, getattr(present, group[0]).model)
-        }
-    for role, pick in picks.items():
+    has_models = any(pick.model != NONE for pick in choices.picks.values())
+    for role, pick in choices.picks.items() if has_models else ():
         table, before = document.setdefault(role, tomlkit.table()), getattr(present, role)
         if (before.model, "".join(before.keys[:1])) != (pick.model, pick.key):
             table["model"] = pick.model
             table.pop("keys", None)
             table.update({"keys": [pick.key]} if pick.key else {})
+    if not has_models:
+        for role in ROLES:
+            document.get(role, {}).pop("model", None)
+        document.setdefault("default", tomlkit.table())["model"] = NONE
+    elif present.default.model == NONE:
+        document.setdefault("default", {}).pop("model")
     return tomlkit.dumps(document)
 
 

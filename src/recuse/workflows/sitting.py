@@ -48,7 +48,7 @@ def sitting(repo: Repository, chosen: Lineup, docket: Docket) -> Iterator[Bench]
     from recuse.models.client import Client
 
     store = Store(repo)
-    with Client(chosen, store.answers, store.handoff) as client:
+    with store.at_work(), Client(chosen, store.answers, store.handoff) as client:
         yield Bench(client, docket.options)
     docket.spent = dict(sorted((docket.spent | client.spent).items()))
     docket.pending = sorted(client.pending)

@@ -9,29 +9,15 @@ from dataclasses import dataclass
 from recuse.core.config import FILE, Gate
 from recuse.core.docket import ModelOptions
 from recuse.core.errors import BadInput
+from recuse.gates.usual import usual_tests
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
-from recuse.git.trees import Tree
 from recuse.models import settings
 from recuse.models.specs import NONE, parse, vendors_servers
 from recuse.workflows.init import UPSTREAMS
 
 _APIS = {"anthropic": "claude-sonnet-5-5", "openai": "gpt-6.1-sol", "google": "gemini-3.8-flash"}
 _AGENTS = ("claude", "codex")
-_PYTEST = Gate("pytest", "pytest --junitxml=junit.xml", ("junit.xml",))
-_TESTS = (  # a file at the top, what it must hold, and the gate
-    ("pyproject.toml", rb"pytest", _PYTEST),
-    ("setup.cfg", rb"pytest", _PYTEST),
-    ("tox.ini", rb"pytest", _PYTEST),
-    ("pytest.ini", rb"", _PYTEST),
-    ("conftest.py", rb"", _PYTEST),
-    ("package.json", rb'"test"\s*:\s*"(?!echo )', Gate("npm", "npm test")),
-    ("go.mod", rb"", Gate("go", "go test ./...")),
-    ("Cargo.toml", rb"", Gate("cargo", "cargo test --no-fail-fast")),
-    ("pom.xml", rb"", Gate("maven", "mvn -B test", ("**/target/surefire-reports/TEST-*.xml",))),
-    ("gradlew", rb"", Gate("gradle", "./gradlew test --continue", ("**/build/test-results/test/*.xml",))),
-    ("Makefile", rb"(?m)^test *:", Gate("make", "make test")),
-)
 
 
 @dataclass(frozen=True)
@@ -78,7 +64,7 @@ def survey(repo: Repository, upstream: str | None = None) -> Survey:
     return Survey(
         list(dict.fromkeys([*likely, *others])),
         "".join(likely),
-        _gates(Tree.load(repo, repo.resolve("HEAD"))),
+        usual_tests(repo, "HEAD"),
         os.path.lexists(Checkout(repo).root / FILE),
         offers,
         executor,
@@ -97,20 +83,14 @@ def destination(pick: Pick) -> str:
             "Put the key in an environment variable, and give that variable's name, in capitals.",
         )
     model = settings.lineup(ModelOptions((f"executor={pick.model}",))).seats["executor"].models[0]
+    vendor = (model.server.name if model.server else model.vendor).title().replace("Openai", "OpenAI")
     if model.server:
         key = pick.key or next((name for name in model.server.keys if os.environ.get(name)), "")
-        place = model.server.url or f"the API of {model.vendor}"
+        place = model.server.url or f"{vendor}'s API"
         return f"{place}, with the key in ${key}" if key else f"{place}, for which no key is set"
     if model.backend in _AGENTS:
-        return f"{model.vendor}, through your `{model.backend}` command and its account"
+        return f"{vendor}, through your `{model.backend}` command and its account"
     return f"the program {model.command[0]}" if model.command else "files in .git, for your own agent"
-
-
-def _gates(tree: Tree) -> list[Gate]:
-    """`make test` most often runs one of the others again."""
-    found = (gate for path, sign, gate in _TESTS if path in tree and re.search(sign, tree.read(path) or b""))
-    gates = list(dict.fromkeys(found))
-    return [gate for gate in gates if gate.name != "make"] or gates
 
 
 def _offers() -> Iterator[Offer]:

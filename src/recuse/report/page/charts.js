@@ -1,6 +1,6 @@
 // Small pictures of a report's figures.
 
-import { counted, h, number } from "./dom.js";
+import { capital, counted, h, number } from "./dom.js";
 
 const OUTCOMES = ["kept", "moved", "superseded", "adapted", "lost"];
 
@@ -14,6 +14,12 @@ export function ledger(edits) {
       h(".bar", present.map((outcome) => h(`i.${outcome}`, { style: { flexGrow: counts[outcome] } }))),
       h(".legend", present.map((outcome) => h("span", h(`i.${outcome}`), h("b", number(counts[outcome])), outcome))));
   });
+}
+
+/** Where a piece of work stands. Past its last phase, all are done. */
+export function phases({ phases, phase }) {
+  const at = phases.includes(phase) ? phases.indexOf(phase) : phases.length;
+  return h("ol.phases", phases.map((name, n) => h("li", { class: n < at && "past", "aria-current": n === at && "step" }, capital(name))));
 }
 
 /** A sweep's new findings by round. It is done when they run dry. */

@@ -5,11 +5,18 @@ import { h } from "./dom.js";
 const UNCHANGED = ["context", "same", "fold"];
 
 export function code(rows) {
-  const lines = rows.map((row) =>
-    h(`.row.${row.kind}`, { class: row.far && "far" },
-      h("span.n", { "data-n": row.number }),
-      h("span.text", row.spans.map(([text, classes]) => (classes ? h("span", { class: classes }, text) : text)))));
+  const lines = rows.map((row) => h(`.row.${row.kind}`, { class: row.far && "far" }, h("span.n", { "data-n": row.number }), text(row.spans)));
   return h(".code", { class: rows.some((row) => row.number) ? "" : "unnumbered", tabindex: 0 }, lines);
+}
+
+/** A line that wraps goes on under its own indentation. */
+function text(spans) {
+  const [[first, classes], ...rest] = spans.length ? spans : [["", ""]];
+  const lead = first.match(/^[ \t]*/)[0];
+  const hang = `${Math.min(lead.replaceAll("\t", "    ").length + 4, 24)}ch`;
+  const runs = [[lead, "lead"], [first.slice(lead.length), classes], ...rest].filter(([part]) => part);
+  return h("span.text", { style: { paddingLeft: hang, textIndent: `-${hang}` } },
+    runs.map(([part, name]) => (name ? h("span", { class: name }, part) : part)));
 }
 
 /** `body` is rows of code, a node, or a remark in place of code. */
@@ -28,9 +35,14 @@ export function showChanges(element) {
   }
 }
 
-/** Strike through the changed rows that hold one of these lines, and count them. */
-export function strike(element, lines) {
-  const wanted = new Set(lines);
-  const rows = [...element.querySelectorAll(".row:is(.ours, .theirs, .gone)")];
-  return rows.filter((row) => wanted.has(row.textContent.trim())).map((row) => row.classList.add("struck")).length;
+/** Strike through what a choice would drop, in the panes of this element. Returns the objections that none shows. */
+export function strike(element, objections) {
+  for (const row of element.querySelectorAll(".struck")) row.classList.remove("struck");
+  return objections.filter(({ loss, side, lines }) => {
+    const wanted = new Set(lines);
+    const rows = loss ? [...element.querySelectorAll(`.pane.${side} .row.${side}`)] : [];
+    const struck = rows.filter((row) => wanted.has(row.textContent.trim()));
+    for (const row of struck) row.classList.add("struck");
+    return struck.length < wanted.size || !struck.length;
+  });
 }

@@ -30,8 +30,8 @@ export function createList(onchange) {
       const text = [item.file, item.rule, item.title, item.entity, item.suggested, item.id].join(" ").toLowerCase();
       return item.state === state && words.every((word) => text.includes(word));
     };
-    const byFile = items.filter(fits).sort((a, b) => ranks.get(a.file) - ranks.get(b.file) || a.line - b.line);
-    const groups = [...Map.groupBy(byFile, (item) => (byLikeness ? item.group?.id : item.file)).values()];
+    const byFile = items.filter(fits).sort((a, b) => a.whole - b.whole || ranks.get(a.file) - ranks.get(b.file) || a.line - b.line);
+    const groups = [...Map.groupBy(byFile, (item) => (byLikeness ? item.group?.id : !item.whole && item.file)).values()];
     if (byLikeness) groups.sort((a, b) => !a[0].group - !b[0].group || b.length - a.length);
     shown = groups.flat();
     links.clear();
@@ -47,7 +47,8 @@ export function createList(onchange) {
   }
 
   function heading([first, ...others]) {
-    const label = !byLikeness ? path(first.file) : h("span", prose(first.group?.label ?? "Unlike any other"));
+    const byPlace = first.whole ? h("span", "The work as a whole") : path(first.file);
+    const label = byLikeness ? h("span", prose(first.group?.label ?? "Unlike any other")) : byPlace;
     return h("h3", label, h("span.count", others.length + 1));
   }
 
@@ -55,7 +56,7 @@ export function createList(onchange) {
     const remark = item.decision?.choice ?? (item.rule === "conflict" ? item.suggested : item.rule);
     const what = byLikeness ? path(item.file) : item.glimpse ? h("code", item.entity || item.glimpse) : h("span", prose(item.title));
     const element = h("a", { href: `#queue/${item.id}`, tabindex: -1, class: item.pending && "pending" },
-      h("span.n", item.line), what, remark && h("span.remark", { class: item.rule !== "conflict" && item.state === "open" && "grave" }, remark));
+      h("span.n", !item.whole && item.line), what, remark && h("span.remark", remark));
     links.set(item.id, element);
     return element;
   }

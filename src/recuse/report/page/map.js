@@ -3,7 +3,7 @@
 import { counted, h, number } from "./dom.js";
 
 const STATES = {
-  open: "waits for a person",
+  open: "for a person",
   settled: "settled",
   git: "merged by git",
   ours: "only ours",
@@ -32,7 +32,8 @@ export function treeMap(view) {
   return [
     h(".map", all.map(block)),
     h(".legend",
-      Object.entries(STATES).map(([state, label]) => h("span", h(`i.${state}`), h("b", number(files.filter(isState(state)).length)), label)),
+      Object.entries(STATES).filter(([state]) => files.some(isState(state))).map(([state, label]) =>
+        h("span", h(`i.${state}`), h("b", number(files.filter(isState(state)).length)), label)),
       scale > 1 && h("span", `A square of one side stands for up to ${scale} files`)),
   ];
 }

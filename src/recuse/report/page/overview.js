@@ -1,10 +1,9 @@
 // A run at a glance.
 
-import { curve, ledger } from "./charts.js";
-import { capital, card, counted, fill, h, number, path, prose, table } from "./dom.js";
+import { curve, ledger, phases } from "./charts.js";
+import { capital, card, fill, h, number, path, prose, table } from "./dom.js";
 import { treeMap } from "./map.js";
 
-const VERDICTS = { approved: "Nothing blocks", blocked: "Changes requested", incomplete: "Incomplete" };
 const DRAWN = ["Our edits", "Their edits", "Models", "Not checked"]; // facts that have a card of their own
 
 /** `extras(view)` gives a live page's `actions`, and its `cards`. */
@@ -16,24 +15,27 @@ export function createOverview(extras = () => ({})) {
     if (!element.isConnected || view === drawn) return;
     const { actions, cards } = extras((drawn = view));
     const { stats } = view;
+    const [word, ...rest] = view.summary.split(": ");
     const unchecked = view.facts.filter(([label]) => label === "Not checked");
     const facts = view.facts.filter(([label]) => !DRAWN.includes(label));
+    const notes = view.notes.filter((note) => !note.startsWith("Phases: "));
     fill(element, h(".page",
       h(`header.verdict.${view.verdict}`,
-        h("div", h("h2", view.headline ?? VERDICTS[view.verdict]), h("p", prose(view.lead ?? capital(view.summary.replace(/^[A-Z ]+: /, ""))))),
+        h("div", h("h2", view.headline ?? capital(word.toLowerCase())), h("p", prose(view.lead ?? capital(rest.join(": "))))),
         h(".actions", actions)),
+      stats.phases && card("Phases", phases(stats)),
       view.failed.length > 0 && card("Did not finish", pairs(view.failed.map(({ step, error }) => [step, error]))),
       Object.keys(view.files).length > 0 && card("Where the two sides meet", treeMap(view)),
       h(".columns",
         h("div",
-          stats.new_by_round && card("New findings by round", curve(stats.new_by_round)),
+          stats.new_by_round?.length > 0 && card("New findings by round", curve(stats.new_by_round)),
           view.plan.length > 0 ? card("Files by risk", plan(view)) : view.items.length > 0 && card("Findings", findings(view)),
           view.decisions.length > 0 && card("Decisions", decisions(view))),
         h("div",
           stats.edits && card("Every edit, accounted for", ledger(stats.edits)),
           unchecked.length > 0 && card("Not checked", h("ul", unchecked.map(([, text]) => h("li", prose(capital(text)))))),
           stats.models && card("Cost by role", cost(stats.models)),
-          facts.length + view.notes.length > 0 && card("This run", pairs(facts), h("ul", view.notes.map((note) => h("li", prose(note))))),
+          facts.length + notes.length > 0 && card("This run", pairs(facts), h("ul", notes.map((note) => h("li", prose(note))))),
           cards))));
   }
 
@@ -59,7 +61,7 @@ function plan(view) {
 }
 
 function findings(view) {
-  const row = (item) => [link(item, item.file), prose(item.title), h("span.tag", { "data-tag": item.status }, item.status)];
+  const row = (item) => [link(item, item.whole ? "the work" : `${item.file}:${item.line}`), prose(item.title), h("span.tag", { "data-tag": item.status }, item.status)];
   return table(["File", "What", "Status"], view.items.map(row), 12);
 }
 
@@ -76,8 +78,8 @@ function decisions(view) {
 
 function cost(roles) {
   const row = ([role, used]) => [
-    capital(role),
-    counted(used.calls, "call"),
+    capital(role.replace("_", " ")),
+    number(used.calls),
     number(used.input_tokens + used.output_tokens),
     used.dollars === null ? "unknown" : `$${used.dollars.toFixed(2)}`,
   ];

@@ -13,7 +13,7 @@ export function createSheet(item, detail) {
   const commitsOf = (side) => detail.commits.filter((each) => each.side === side).map(commit);
   const reason = item.suggested && h("span", item.suggested === "executor" ? "by the executor" : ["by the rule ", h("code", item.suggested)]);
   const proposed = () =>
-    pane("result", item.suggested ? "Proposed" : "Result", reason, code.suggestion ?? code.elsewhere ?? "Nothing is proposed");
+    pane("result", item.suggested ? "Proposed" : "Result", reason, code.suggestion ?? code.elsewhere ?? (item.suggested ? "See below" : "Nothing is proposed"));
 
   let result = (isConflict || item.suggested) && proposed();
   const grid = h(".panes",
@@ -23,11 +23,12 @@ export function createSheet(item, detail) {
     ],
     code.place && pane("place", "In its file", item.entity, code.place),
     code.evidence && pane("evidence", item.rule === "approval" ? "For approval" : "Evidence", "", code.evidence),
+    item.whole && pane("about", "About it", "", h("pre", detail.proof)),
     result,
     code.suggestion && code.elsewhere && pane("elsewhere", "The proposal also changes", "", code.elsewhere));
 
   const body = h(".body", grid, notes(item, detail, isConflict));
-  const element = h("article.sheet", { "data-id": item.id }, heading(item, detail), body);
+  const element = h("article.sheet", { "data-id": item.id, class: item.whole && "gate" }, heading(item, detail), body);
   return {
     element,
     version,
@@ -40,14 +41,7 @@ export function createSheet(item, detail) {
       result = next;
       if (next) showChanges(next);
     },
-    /** Mark what a choice would drop. Returns the objections that no pane shows. */
-    mark(objections) {
-      for (const row of grid.querySelectorAll(".struck")) row.classList.remove("struck");
-      return objections.filter((each) => {
-        const panes = each.loss ? [...grid.querySelectorAll(`.pane.${each.side}`)] : [];
-        return !panes.some((one) => strike(one, each.lines));
-      });
-    },
+    strike: (objections) => strike(grid, objections),
     scroll(direction) {
       const blocks = [...body.querySelectorAll(".code")].filter((each) => canScroll(each, direction));
       for (const each of blocks.length ? blocks : [body]) each.scrollBy(0, direction * each.clientHeight * 0.7);
@@ -61,12 +55,15 @@ const canScroll = (block, direction) =>
 const commit = ({ oid, subject }) => h("span.commit", { title: subject }, h("code", oid.slice(0, 7)), subject);
 
 function heading(item, { times }) {
-  const tags = [item.rule, item.rule !== "conflict" && item.severity.toLowerCase(), item.status !== "open" && item.status];
+  const isPlain = item.whole || item.rule === "conflict"; // their severity says nothing
+  const tags = [item.rule, ...item.tags.slice(isPlain ? 1 : 0)];
   return h("header",
-    h("h2", path(item.file), h("span.line", `:${item.line}`), item.entity && h("span.entity", item.entity)),
-    h("p", prose(item.title), times > 1 && h("b", ` The file has this conflict ${times} times, and one decision settles all.`)),
+    item.whole ? h("h2.whole", prose(item.title)) : [
+      h("h2", path(item.file), h("span.line", `:${item.line}`), item.entity && h("span.entity", item.entity)),
+      h("p", prose(item.title), times > 1 && h("b", ` The file has this conflict ${times} times, and one decision settles all.`)),
+    ],
     h(".tags",
-      [...tags, ...item.labels].filter(Boolean).map((tag) => h("span.tag", { "data-tag": tag }, tag)),
+      tags.map((tag) => h("span.tag", { "data-tag": tag.toLowerCase() }, tag.toLowerCase())),
       item.merge && h("code", `merge ${item.merge.slice(0, 7)}`),
       h("code", { title: "Its id, for recuse decide" }, item.id.slice(0, 8))));
 }
@@ -74,22 +71,23 @@ function heading(item, { times }) {
 function notes(item, detail, isConflict) {
   const note = (title, ...content) => h("section", h("h3", title), content);
   return h(".notes",
-    item.suggested && note("Why this is proposed", h("p", prose(detail.reason))),
-    detail.proof && !detail.claims.length && note(isConflict ? "Why it is open" : "Why", h("p", prose(detail.proof))),
+    detail.reason && note("Why this is proposed", h("p", prose(detail.reason))),
+    item.decision && !item.choices && note("Decided", h("p", h("b", `${capital(item.decision.choice)}, by ${item.decision.who}. `), item.decision.why)),
+    detail.proof && !detail.claims.length && !item.whole && note(isConflict ? "Why it is open" : "Why", h("p", prose(detail.proof))),
     !isConflict && detail.commits.length > 0 &&
       note("Commits", detail.commits.map((each) => h("p", h(`span.tag.${each.side}`, each.side), commit(each)))),
     detail.claims.map(claim),
     detail.turns.length > 0 && h("section.whole", h("h3", "What the models said"), h(".turns", detail.turns.map(turn))));
 }
 
-const claim = (each) =>
+/** The first has given the finding its title. */
+const claim = (each, number) =>
   h("section.whole.claim",
-    h("h3", [each.severity, ...each.dimensions, each.status].join(" · ")),
-    h("p", h("b", prose(each.title))),
+    number > 0 && [h("h3", ["Also", each.severity, ...each.dimensions, each.status].join(" · ")), h("p", h("b", prose(each.title)))],
     h("dl", [["Proof", each.proof], ["Fix", each.fix], ["Verifier", each.reasoning]].map(
       ([label, text]) => text && [h("dt", label), h("dd", prose(text))])));
 
 const turn = (each) =>
   h(".turn",
     h(".who", h("b", capital(each.speaker)), h("span", `round ${each.round}`), h("span", { title: each.model }, each.model)),
-    h("p", prose(each.text.trim())));
+    h("p", each.text.trim().split(/^(\| .*)$/m).map((part, n) => (n % 2 ? h("code", part.slice(2)) : prose(part)))));

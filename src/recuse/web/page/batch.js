@@ -1,6 +1,6 @@
 // One decision for like cases, with what it drops in each.
 
-import { code } from "../../report/page/code.js";
+import { code, strike } from "../../report/page/code.js";
 import { button, counted, fill, h, path, prose } from "../../report/page/dom.js";
 import { keyFor, labelFor } from "./choices.js";
 import { READY, gist, objections, otherwise } from "./previews.js";
@@ -96,16 +96,20 @@ function createRow(item, previews, onchange) {
   function choose(choice) {
     chosen = choice;
     row.preview = choice && !READY.includes(choice) ? { objections: [] } : null;
-    fill(said);
-    fill(found);
+    draw();
     if (!READY.includes(choice)) return;
     previews.preview(item, choice).then((preview) => {
       if (chosen !== choice) return;
       row.preview = preview;
-      fill(said, gist(preview));
-      fill(found, objections(preview.objections ?? []), otherwise(preview));
+      draw();
       onchange();
     });
+  }
+
+  function draw() {
+    const all = row.preview?.objections ?? [];
+    fill(said, row.preview && READY.includes(chosen) && gist(row.preview));
+    fill(found, objections(all, strike(versions, all)), otherwise(row.preview ?? {}));
   }
 
   const watcher = new IntersectionObserver(async ([entry]) => {
@@ -118,6 +122,7 @@ function createRow(item, previews, onchange) {
       const none = detail.absent.includes(name) ? "No such file" : rows ? "Nothing" : "Not text";
       return h(`.pane.${name}`, h("h3", labelFor(name)), rows?.length ? code(rows) : h(".nothing", none));
     }));
+    draw();
   }, { scrollMargin: "600px" });
   watcher.observe(row.element);
   return row;

@@ -62,7 +62,7 @@ export function createChoices(item, detail, sheet, { store, previews }) {
 
   function show(preview) {
     const found = preview?.objections ?? [];
-    const unseen = sheet.mark(found);
+    const unseen = sheet.strike(found);
     isSeen = Boolean(preview && !(preview.error && chosen === "edit"));
     record.disabled = !isSeen;
     if (!chosen) fill(outcome);
@@ -73,7 +73,7 @@ export function createChoices(item, detail, sheet, { store, previews }) {
 
   function summary(found) {
     if (HINTS[chosen]) return HINTS[chosen];
-    if (view.kind !== "merge") return "It is checked once it is recorded.";
+    if (view.kind !== "merge") return "The gate is shown again, with your edit.";
     if (!found.some((each) => each.blocks)) return [h("b.good", "No edit is lost."), " The checks of the whole tree run once it is recorded."];
     const isWaived = chosen !== "edit" && item.rule === "conflict" && found.every((each) => each.loss || !each.blocks);
     return [gist({ objections: found }), isWaived ? ". That is recorded as your decision." : ". What blocks comes back to the queue."];
@@ -107,13 +107,15 @@ export function createChoices(item, detail, sheet, { store, previews }) {
 }
 
 /** The foot of a finding that has been decided. */
-export function createRecord(item, takeBack) {
+export function createRecord(item, { code }, sheet, takeBack) {
   const { choice, who, when, why } = item.decision;
+  const rows = item.pending ? code[choice] : code.taken;
+  if (rows) sheet.showResult("Result", "as decided", rows.length ? rows : "Nothing");
   const state = item.pending ? "Not yet recorded" : `Recorded for ${who.replace(/ <.*/, "")}, ${new Date(when).toLocaleString()}`;
   return {
     element: h("footer.choices", h(".line",
       h("p.made", h("b", labelFor(choice)), why && h("span", why), h("span.faint", state)),
-      button("Take back", "u", takeBack))),
-    key: (name) => name === "u" && (takeBack(), true),
+      takeBack && button("Take back", "u", takeBack))),
+    key: (name) => name === "u" && (takeBack && takeBack(), true),
   };
 }

@@ -10,7 +10,7 @@ export const drafts = new Map();
 
 /** `onchecked` gets null when the text changes, and then the preview of that very text. */
 export function createEditor(item, over, start, { onchecked, onsubmit }) {
-  const area = h("textarea", { spellcheck: "false", "aria-label": "Your text", wrap: "off", oninput: changed });
+  const area = h("textarea", { spellcheck: "false", "aria-label": "Your text", oninput: changed });
   const reply = () => ({ finding: item.id, choice: "edit", text: area.value, over });
   let [timer, isAsking] = [null, false];
   area.value = start;

@@ -39,6 +39,9 @@ const deciding = {
   },
 };
 
+/** Only in a merge is a decision's stamp known before it is recorded. */
+const canTakeBack = (item) => item.choices && (store.view().kind === "merge" || !item.pending);
+
 function takeBack(items) {
   store.post("take back", items);
   location.hash = `queue/${items[0].id}`;
@@ -46,7 +49,7 @@ function takeBack(items) {
 
 function takeBackLast() {
   const ids = made.pop() ?? [];
-  const items = store.view().items.filter((item) => item.decision && ids.includes(item.id));
+  const items = store.view().items.filter((item) => item.decision && canTakeBack(item) && ids.includes(item.id));
   if (items.length) takeBack(items);
 }
 
@@ -58,8 +61,9 @@ const screens = {
     empty: () => finish(store.view(), store),
     key: (name) => name === "u" && (takeBackLast(), true),
     footer(item, detail, sheet) {
-      if (item.decision) return createRecord(item, () => takeBack([item]));
-      return item.choices && createChoices(item, detail, sheet, deciding);
+      if (!item.choices) return null;
+      if (item.decision) return createRecord(item, detail, sheet, canTakeBack(item) && (() => takeBack([item])));
+      return createChoices(item, detail, sheet, deciding);
     },
   }),
   batch: createBatch(deciding),

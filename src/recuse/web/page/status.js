@@ -34,6 +34,7 @@ function refusal(stroke, store) {
 
 /** The words for a run whose report no longer tells where it stands. */
 export function wording(view) {
+  if (view.isBusy && (!view.run || view.verdict === "incomplete")) return { verdict: "", failed: [], headline: "At work", lead: "This page follows it." };
   if (!view.run) return { verdict: "", headline: "No run yet", lead: "Start one with `recuse merge BRANCH`, and it shows here as it goes." };
   if (view.stage === "committed") return { verdict: "", headline: "The merge is committed", lead: "Nothing was pushed. `recuse undo` takes it back." };
   if (view.stage === "over") return { verdict: "", headline: "This merge is no longer in progress", lead: "It is shown as it was last checked." };
@@ -54,21 +55,20 @@ export function actions(view, store) {
 /** In the place of a queue that has run out. */
 export function finish(view, store) {
   const { headline, lead } = wording(view);
-  const [title, text] = view.isBusy ? ["Checking", "Anything new that your answers cause will show here."]
+  const [title, text] = view.isBusy ? ["At work", "Whatever needs you next will show here."]
     : headline ? [headline, lead]
-    : view.verdict === "approved" ? ["Nothing blocks", view.kind === "merge" ? "Every edit is in the result, or you have decided about it." : "Nothing waits for you."]
+    : view.verdict === "approved" ? ["Nothing blocks", view.kind === "merge" ? "Every edit is in the result, or you have decided about it." : view.notes.at(-1) ?? "Nothing waits for you."]
     : ["Incomplete", view.failed.map((each) => each.error).join("\n")];
   return h(".nothing.done", h("h2", title), h("p", prose(text)), !view.isBusy && h(".actions", actions(view, store)));
 }
 
 export function runs(view) {
   const list = h(".runs");
-  call("recent").then((all) =>
-    fill(list, all.map((each) =>
-      h("a", { href: addressOf(each.id), title: each.summary, "aria-current": each.id === view.run && "true" },
-        h("i", { class: each.kind === "undone" ? "" : each.verdict }), h("span", each.title), h("span.tag", each.kind), h("time", began(each.id))))),
-    (error) => fill(list, error.message));
-  return view.run && card("Runs", list);
+  const row = (each) =>
+    h("a", { href: addressOf(each.id), title: each.summary, "aria-current": each.id === view.run && "true" },
+      h("i", { class: each.kind === "undone" ? "" : each.verdict }), h("span", each.title), h("span.tag", each.kind), h("time", began(each.id)));
+  call("recent").then((all) => fill(list, all.length ? all.map(row) : h("span.faint", "None so far")), (error) => fill(list, error.message));
+  return card("Runs", list);
 }
 
 function began(id) {

@@ -13,8 +13,8 @@ export function createStore(onchange) {
 
   function publish() {
     const waiting = [...state.strokes.filter((stroke) => !stroke.error), ...unsent];
-    const next = JSON.stringify([state.version, waiting.map(({ act, when, seen }) => [act, when, seen])]);
-    if (recorded && next !== mark) [view, mark] = [overlaid(recorded, waiting), next];
+    const next = JSON.stringify([state.version, !state.doing, waiting.map(({ act, when, seen }) => [act, when, seen])]);
+    if (recorded && next !== mark) [view, mark] = [{ ...overlaid(recorded, waiting), isBusy: Boolean(waiting.length || state.doing) }, next];
     const refused = state.strokes.filter((stroke) => stroke.error);
     onchange(view, { doing: state.doing, waiting, refused, unsent: unsent.length, trouble });
   }
@@ -65,5 +65,5 @@ function overlaid(view, strokes) {
     const stamp = decision ? `${decision.choice} ${decision.when}` : item.offer;
     return { ...item, decision, stamp, state: decision ? "decided" : "open", pending: true };
   });
-  return { ...view, items, isBusy: strokes.length > 0 };
+  return { ...view, items };
 }

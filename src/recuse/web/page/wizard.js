@@ -13,7 +13,7 @@ export function createWizard(onsaved) {
   function draw(found) {
     const upstream = h("input", { list: "branches", value: found.upstream, placeholder: "upstream/main", "aria-label": "Upstream's branch" });
     const gates = found.gates.map((gate) => ({ gate, box: h("input", { type: "checkbox", checked: true }) }));
-    const command = h("input", { placeholder: "Another command", "aria-label": "Another command" });
+    const command = h("input", { placeholder: gates.length ? "Another command" : "A command, such as make test", "aria-label": "Test command" });
     const [without, using] = [!found.has_models, found.has_models].map((checked) => h("input", { type: "radio", name: "models", checked }));
     const picks = Object.keys(ROLES).map((role) => createPick(role, found));
     const [sent, tried, project, own, problem] = [h(".sent"), h(".tried"), h("div"), h("div"), h("p.bad", { role: "alert" })];
@@ -29,7 +29,7 @@ export function createWizard(onsaved) {
     const showModels = latest("models", choices, (file) => {
       fill(own, !file.error && text(file));
       fill(sent, file.error ? failure(file) : [
-        file.sent.map(([role, where, what]) => h("p", h("b", `The ${role}'s code goes to `, prose(where), ". "), prose(what))),
+        file.sent.map(([role, where, what]) => h("p", h("b", `For the ${role}, code goes to `, prose(where), ". "), prose(what))),
         h("p", file.never),
       ]);
     });

@@ -67,6 +67,7 @@ def _posted(repo: Repository, job: Job[State]) -> Report:
 
 def _run(repo: Repository, job: Job[State]) -> Report:
     change, options = job.state.change, job.docket.options
+    job.code = change.after
     config = job.state.config or committed(repo, change.settings)
     chosen = lineup(options).standing_in("reviewer", "judge").standing_in("verifier", "reviewer")
     if "reviewer" in chosen.declined:

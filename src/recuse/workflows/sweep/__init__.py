@@ -70,6 +70,7 @@ def dry_run(repo: Repository, search: Search, models: ModelOptions = UNCHANGED) 
 
 def _run(repo: Repository, job: Job[State]) -> Report:
     search, chosen = job.state.search, _lineup(job.docket.options)
+    job.code = job.state.snapshot
     code, task, scope = _prepared(repo, job.state, chosen)
     report = _opening(search, scope)
     if "finder" not in chosen.seats:

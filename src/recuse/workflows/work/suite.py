@@ -15,6 +15,7 @@ from recuse.gates.problems import Files
 from recuse.gates.reports import Case, State, cases_in
 from recuse.gates.results import read, relative_to
 from recuse.gates.runner import Ran, Runner
+from recuse.gates.usual import pytest_gate, usual_tests
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.runs.files import FORMAT, load, save
@@ -27,15 +28,6 @@ _REPORT = "recuse-junit.xml"
 _PYTEST_OPTIONS = f"--junitxml={_REPORT} --continue-on-collection-errors --maxfail=0"
 _NOTHING_COLLECTED = 5  # pytest's exit status
 _OUTPUT = 4000  # characters from the end of a failure's output
-_PYTHONS = (".venv/bin/python", "venv/bin/python", r".venv\Scripts\python.exe", r"venv\Scripts\python.exe")
-_BY_MANIFEST = {
-    "go.mod": "go test ./...",
-    "Cargo.toml": "cargo test --no-fail-fast",
-    "package.json": "npm test",
-    "pom.xml": "mvn test",
-    "gradlew": "./gradlew test",
-    "Gemfile": "bundle exec rake test",
-}
 
 
 @dataclass(frozen=True)
@@ -78,11 +70,8 @@ def command_for(repo: Repository, base: str, given: str | None) -> tuple[Gate, s
         return Gate("tests", given.strip(), timeout=gate.timeout if gate else Gate.timeout), "from --test"
     if gate:
         return gate, f"from {FILE}"
-    python = next((path for path in _PYTHONS if (repo.cwd / path).exists()), None)
-    is_python = any(repo.blobs.find(base, name) for name in ("pyproject.toml", "setup.py", "pytest.ini"))
-    others = [run for name, run in _BY_MANIFEST.items() if not is_python and repo.blobs.find(base, name)]
-    run = others[0] if others else f"{python} -m pytest" if python else "pytest"
-    return Gate("tests", run), f"proposed, as {FILE} names none"
+    usual = next(iter(usual_tests(repo, base)), pytest_gate(repo))
+    return Gate("tests", usual.run), f"proposed, as {FILE} names none"
 
 
 def forget_runs(repo: Repository, job: str) -> None:

@@ -1,0 +1,32 @@
+"""The commands that usually run a project's tests, going by the files at its top."""
+
+import re
+
+from recuse.core.config import Gate
+from recuse.git.repository import Repository
+
+_PYTHONS = (".venv/bin/python", "venv/bin/python", r".venv\Scripts\python.exe", r"venv\Scripts\python.exe")
+_PYTHON_FILES = ("pyproject.toml", "setup.py", "pytest.ini")
+_OTHERS = {
+    "go.mod": Gate("go", "go test ./..."),
+    "Cargo.toml": Gate("cargo", "cargo test --no-fail-fast"),
+    "package.json": Gate("npm", "npm test"),
+    "pom.xml": Gate("maven", "mvn test", ("**/target/surefire-reports/TEST-*.xml",)),
+    "gradlew": Gate("gradle", "./gradlew test --continue", ("**/build/test-results/test/*.xml",)),
+    "Gemfile": Gate("rake", "bundle exec rake test"),
+}
+
+
+def usual_tests(repo: Repository, commit: str) -> list[Gate]:
+    """The likeliest first. `make test` most often runs one of the others, so it counts only without them."""
+    is_python = any(repo.blobs.find(commit, name) for name in _PYTHON_FILES)
+    found = [pytest_gate(repo)] * is_python + [
+        gate for name, gate in _OTHERS.items() if repo.blobs.find(commit, name)
+    ]
+    makefile = repo.blobs.read(oid) if (oid := repo.blobs.find(commit, "Makefile")) else None
+    return found or [Gate("make", "make test")] * bool(re.search(rb"(?m)^test *:", makefile or b""))
+
+
+def pytest_gate(repo: Repository) -> Gate:
+    python = next((path for path in _PYTHONS if (repo.cwd / path).exists()), None)
+    return Gate("pytest", f"{python} -m pytest" if python else "pytest")
