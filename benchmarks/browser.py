@@ -5,7 +5,6 @@ for each conflict, and times run from a key press to the frame that shows its ef
 """
 
 import csv
-import os
 import shutil
 import signal
 import statistics
@@ -15,6 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from corpus import objects_of
 from playwright.sync_api import sync_playwright
 
 from recuse.git.repository import Repository
@@ -27,7 +27,8 @@ TIMED = """([key, until]) => new Promise((done) => {
   const shown = () => document.querySelector(".sheet")?.dataset.id;
   const [before, start] = [shown(), performance.now()];
   const isThere = () => (until ? document.querySelector(until) : shown() !== before);
-  const look = () => requestAnimationFrame(() => (isThere() ? setTimeout(() => done(performance.now() - start)) : look()));
+  const stop = () => done(performance.now() - start);
+  const look = () => requestAnimationFrame(() => (isThere() ? setTimeout(stop) : look()));
   document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
   look();
 })"""
@@ -35,8 +36,8 @@ TIMED = """([key, until]) => new Promise((done) => {
 
 def check_out(folder, row):
     """A blob that the clone lacks reads as empty, and one more commit on each side deletes its file."""
-    clone = Path(os.environ["CORPUS"], row["repo"].replace("/", "+"))
-    subprocess.run(["git", "clone", "--quiet", "--shared", "--no-checkout", clone, folder], check=True)
+    subprocess.run(["git", "init", "--quiet", folder], check=True)
+    Path(folder, ".git/objects/info/alternates").write_text(f"{objects_of(row)}\n")
     with Repository(folder) as repo:
         repo.run("config", "user.name", "A")
         repo.run("config", "user.email", "a@example.com")

@@ -106,15 +106,19 @@ MODES = {
 }
 
 
-def measure(mode, row):
-    """In an empty repository that borrows the clone's objects, so that no ref leads to the answer."""
+def objects_of(row):
     clone = Path(os.environ["CORPUS"], row["repo"].replace("/", "+")).resolve()
     objects = [*clone.glob("objects"), *clone.glob("*/objects")]
     if not objects:
         sys.exit(f"There is no clone at {clone}")
+    return objects[0]
+
+
+def measure(mode, row):
+    """In an empty repository that borrows the clone's objects, so that no ref leads to the answer."""
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["git", "init", "--quiet", "--bare", folder], check=True)
-        Path(folder, "objects/info/alternates").write_text(f"{objects[0]}\n")
+        Path(folder, "objects/info/alternates").write_text(f"{objects_of(row)}\n")
         with Repository(Path(folder)) as repo:
             return MODES[mode][0](repo, row)
 
