@@ -1,10 +1,12 @@
 """What every command shares: the error boundary, progress, and printing a report."""
 
 import gc
+import io
 import logging
+import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
@@ -27,6 +29,11 @@ run_option = click.option("--run", metavar="ID", help="Another run than the curr
 class Boundary(click.Group):
     """Turns every failure into a message and its exit status. A crash must never read as 0 or 1."""
 
+    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
+        if args is None:  # the process is ours
+            _use_utf8()
+        return super().main(args, *more, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -43,6 +50,18 @@ class Boundary(click.Group):
         except Exception:
             logging.getLogger("recuse").exception("Recuse crashed. This is a bug.")
             ctx.exit(RecuseError.exit_status)
+
+
+def _use_utf8() -> None:
+    """Paths, and with them the ids of findings, must not depend on the locale.
+
+    Python fixes their encoding when it starts, so it is started again. On Windows that is always UTF-8.
+    """
+    if sys.getfilesystemencoding() != "utf-8":
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 class _Progress(logging.Handler):

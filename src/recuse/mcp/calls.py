@@ -13,7 +13,7 @@ from recuse.core.errors import RecuseError
 from recuse.core.report import Report
 from recuse.mcp import worker
 
-_COMMAND = [sys.executable, "-P", "-m", worker.__name__]  # -P: no module comes from the repository
+_COMMAND = [sys.executable, "-Xutf8", "-P", "-m", worker.__name__]  # -P: no module comes from the repository
 _GRACE = 10  # seconds for a stopped worker to put things back
 
 
