@@ -18,7 +18,9 @@ from recuse.git.repository import GitError
 from recuse.git.trees import Tree, difference, index_info, raw_entries
 
 _MERGE_FILES = ("MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "AUTO_MERGE")
+_COMMITTING = "RECUSE_COMMITTING"  # names the old and the new tree while `commit_change` is at work
 _NAMED = 10
+_OUR_LOCK = b"Recuse holds this lock. If no command is running, `recuse resume` or `recuse undo` lifts it.\n"
 
 
 class RolledBack(RecuseError):
@@ -29,6 +31,20 @@ class Writer:
     def __init__(self, checkout: Checkout) -> None:
         self.checkout = checkout
         self.repo = checkout.repo
+        self._lock = self.repo.index_file.with_suffix(".lock")
+
+    def recover(self) -> None:
+        """Clear away what a kill left behind. Call it only while no other command of ours can be at work."""
+        with suppress(FileNotFoundError):
+            if self._lock.read_bytes() == _OUR_LOCK:
+                self._lock.unlink()
+        if (merging := self.checkout.merge_heads()) and merging == [self.repo.find("HEAD^2")]:
+            self._put(dict.fromkeys(_MERGE_FILES))  # `git commit` moved the branch, and got no further
+        if trees := self._read(_COMMITTING):
+            old, new = (Tree.load(self.repo, tree) for tree in trees.decode().split())
+            if not difference(self.repo, old.write(), self.repo.find("HEAD") or self.repo.empty_tree):
+                self._take_back(old, new)
+            self._put({_COMMITTING: None})
 
     def save(self, ref: str, tree: str, message: str) -> None:
         """Keep a tree for good, as a commit on top of HEAD. As in a stash, its second parent holds the index."""
@@ -54,13 +70,13 @@ class Writer:
                 raise BadInput(
                     f"The repository lacks the content of:{listed(hit)}", "Get it with `git fetch --refetch`."
                 )
-        self._require_free_index()
+        self.require_free_index()
 
-    def _require_free_index(self) -> None:
-        if self.repo.index_file.with_suffix(".lock").exists():
+    def require_free_index(self) -> None:
+        if self._lock.exists():
             raise BadInput(
                 "Another git command is using the index.",
-                f"Wait for it. If none is running, remove {self.repo.index_file.with_suffix('.lock')}.",
+                f"Wait for it. If none is running, remove {self._lock}.",
             )
 
     def write(self, old: str, new: str, unmerged: Mapping[str, Stages], merge: tuple[str, str]) -> None:
@@ -140,7 +156,6 @@ class Writer:
         repo, head, paths = self.repo, self.repo.find("HEAD"), old.differing(new)
         files = old.relative(self.checkout.capture(also=paths))
         staged = old.relative(self.checkout.capture_staged())
-        # A file that is already as it will be was written by a commit that was cut off.
         hit = {p for p in paths for held in (files, staged) if held.get(p) not in (old.get(p), new.get(p))}
         hit.update(set(self.checkout.untracked_in_way_of(paths - old.keys())) - paths)
         hit.update(path for path in staged.keys() - old.keys() for each in paths if _are_nested(path, each))
@@ -149,9 +164,10 @@ class Writer:
                 f"The commit would overwrite uncommitted changes in:{listed(sorted(hit))}",
                 "Commit, stash or move them, and approve again.",
             )
-        self._require_free_index()
+        self.require_free_index()
         if head and old.differing(files) | old.differing(staged):
             self.save(snapshot, files.write(), "The work tree before `recuse work` committed")
+        self._put({_COMMITTING: f"{old.write()} {new.write()}".encode()})
         with self.checkout.index_copy() as before, self.checkout.index_copy() as only:
             try:
                 self._force(old.write(), new.write(), only)
@@ -168,9 +184,11 @@ class Writer:
                 if repo.find("HEAD") == head:
                     self._force(new.write(), old.changed({p: files.get(p) for p in paths}).write(), only)
                     self._install(before)
+                self._put({_COMMITTING: None})
                 if isinstance(error, KeyboardInterrupt):
                     raise
                 raise RolledBack(str(error), "Nothing was committed.") from error
+        self._put({_COMMITTING: None})
 
     def create(self, path: str, content: bytes) -> bool:
         """Write a new file. False if there is one already."""
@@ -197,6 +215,23 @@ class Writer:
     def message(self) -> str | None:
         content = self._read("MERGE_MSG")
         return None if content is None else os.fsdecode(content)
+
+    def _take_back(self, old: Tree, new: Tree) -> None:
+        """Undo the part of a change that was written. A file that has been edited since stays as it is."""
+        self.require_free_index()
+        paths = old.differing(new)
+        files = old.relative(self.checkout.capture(also=paths))
+        staged = old.relative(self.checkout.capture_staged())
+        written = {
+            path: old.get(path)
+            for path in paths
+            if any((tree.read(path) or b"").startswith(files.read(path) or b"") for tree in (old, new))
+        }
+        with self.checkout.index_copy() as only, self.checkout.index_copy() as env:
+            self._force(files.write(), files.changed(written).write(), only)
+            self.checkout.set_entries({p: old.get(p) for p in paths if staged.get(p) == new.get(p)}, env)
+            self._refresh(env)
+            self._install(env)
 
     def _stage(self, tree: str, env: Mapping[str, str]) -> None:
         """Make the index hold the tree, keeping what it knows of the files that are already right."""
@@ -227,15 +262,16 @@ class Writer:
         self.repo.run("update-index", "-z", "--index-info", stdin=records, env=env)
 
     def _install(self, env: Mapping[str, str]) -> None:
-        """Replace the index, under git's own lock."""
-        lock = self.repo.index_file.with_suffix(".lock")
-        lock.touch(exist_ok=False)
+        """Replace the index, under git's own lock. The lock says that it is ours, in case we are killed."""
+        draft = self.repo.index_file.with_suffix(".recuse")
+        shutil.copy2(env["GIT_INDEX_FILE"], draft)
+        lock = self._lock.open("xb", buffering=0)
         try:
-            shutil.copy2(env["GIT_INDEX_FILE"], lock)
-            lock.replace(self.repo.index_file)
-        except BaseException:
-            lock.unlink(missing_ok=True)
-            raise
+            with lock:
+                lock.write(_OUR_LOCK)
+            draft.replace(self.repo.index_file)
+        finally:
+            self._lock.unlink()
 
     def _describe_merge(self, theirs: str, message: str) -> None:
         self.repo.run("update-ref", "ORIG_HEAD", "HEAD")

@@ -48,6 +48,7 @@ class Run:
     created: list[str] = field(default_factory=list)  # the files that Recuse added to the work tree
     tree: str = ""  # the result so far
     writing_over: str | None = None  # the tree that the work tree held, until `tree` is written out whole
+    undoing: str = ""  # from the start of an undo, the ref that holds what it replaces
     conflicts: list[Conflict] = field(default_factory=list)
     stages: dict[str, Stages] = field(default_factory=dict)  # git's own, for each conflicted path
     unmerged: dict[str, Stages] = field(default_factory=dict)  # what the index is to hold
@@ -91,7 +92,8 @@ class Store:
 
     def current(self) -> Run | None:
         pointer = self._own / "current"
-        return _load(self._runs / f"{pointer.read_text()}.json") if pointer.exists() else None
+        run = _load(self._runs / f"{pointer.read_text()}.json") if pointer.exists() else None
+        return None if run and run.abandoned else run
 
     def get(self, id: str) -> Run | None:
         return next((_load(file) for file in self._runs.glob("*.json") if file.stem == id), None)
@@ -136,11 +138,11 @@ class Store:
         """Also makes it the current run, unless it is abandoned."""
         save(self._runs / f"{run.id}.json", run)
         self._jobs.step_back()
-        (self._own / "begun.json").unlink(missing_ok=True)
         if run.abandoned:
             (self._own / "current").unlink(missing_ok=True)
         else:
             write_whole(self._own / "current", run.id)
+        (self._own / "begun.json").unlink(missing_ok=True)
 
 
 def _load(file: Path) -> Run:

@@ -12,7 +12,7 @@ from recuse.git.checkout import Checkout
 from recuse.git.history import log
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree, difference
-from recuse.git.writer import RolledBack, Writer
+from recuse.git.writer import RolledBack, Writer, listed
 from recuse.runs.files import timestamp
 from recuse.runs.store import Run, Store
 from recuse.workflows.adapted import confirmed
@@ -30,10 +30,14 @@ class Session:
     def locked(cls, repo: Repository) -> Iterator["Session"]:
         session = cls(repo)
         with session.store.lock():
+            session.writer.recover()
             yield session
 
     def is_under_way(self, run: Run) -> bool:
-        merging = self.checkout.merge_heads() == [run.commits.theirs] or run.writing_over is not None
+        """A run that was cut off while it wrote, or while it was undone, is under way whatever git shows."""
+        if run.undoing and self.is_committed(run):
+            return True
+        merging = bool(run.writing_over or run.undoing) or self.checkout.merge_heads() == [run.commits.theirs]
         return merging and self.repo.find("HEAD") == run.commits.ours
 
     def is_committed(self, run: Run) -> bool:
@@ -44,6 +48,8 @@ class Session:
     def run(self, pin: bool = False) -> Run:
         """The merge in progress. With `pin`, it no longer matters where their branch has got to."""
         run = self.store.current()
+        if run and run.undoing and self.is_under_way(run):
+            raise BadInput("An undo of this merge was cut off.", "Finish it with `recuse undo`.")
         if run is None or self.is_committed(run):
             raise BadInput("No merge by Recuse is in progress.", "Start one with `recuse merge BRANCH`.")
         if not self.is_under_way(run):
@@ -109,11 +115,20 @@ class Session:
         return ref, tree
 
     def _finish_writing(self, run: Run, over: str) -> Run:
-        self.save_work(run, "an interrupted merge was written again")
+        self.writer.require_free_index()
+        ref, held = self.save_work(run, "an interrupted merge was written again")
+        if foreign := self._foreign(held, over, run.tree):
+            note = f"A write was cut off, and done again. What these files held is in {ref}:{listed(foreign)}"
+            self.store.save(run := replace(run, notes=[*run.notes, note]))
         self.writer.finish_write(over, run.tree, run.unmerged, (run.commits.theirs, run.message))
         run = replace(run, writing_over=None)
         self.store.save(run)
         return run
+
+    def _foreign(self, held: str, old: str, new: str) -> list[str]:
+        """Of the files that differ between two trees, those that `held` has in a third version."""
+        edited = {path for path, entry in difference(self.repo, old, held).items() if entry}
+        return sorted(edited.intersection(*(difference(self.repo, tree, new) for tree in (old, held))))
 
     def _message(self, run: Run) -> str:
         """The message as the user may have edited it, with today's decisions for its trailers."""

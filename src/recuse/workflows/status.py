@@ -17,6 +17,9 @@ def status(repo: Repository) -> Report:
         if not steps and (begun := session.store.begun()) and begun.commits.ours == repo.find("HEAD"):
             steps = [f"recuse resume  # the merge of {begun.name} was stopped before it wrote anything"]
         return Report(title="No merge by Recuse is in progress", next_steps=steps)
+    if run.undoing:
+        failure = Failure("undo", "The last command was cut off while it undid the merge.")
+        return Report(title=run.report.title, failed=[failure], next_steps=["recuse undo"])
     if run.writing_over:
         failure = Failure("writing", "The last command was cut off while it wrote the merge.")
         return replace(run.report, failed=[failure], next_steps=["recuse resume", "recuse undo"])

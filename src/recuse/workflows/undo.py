@@ -30,7 +30,10 @@ def undo(repo: Repository) -> Report:
             raise BadInput(
                 f"A git {operation} is under way.", f"Finish it, or run `git {operation} --abort`."
             )
+        session.writer.require_free_index()
         ref, saved = session.save_work(run, "recuse undo")
+        earlier = [f"What an undo that was cut off replaced is saved as {run.undoing}"] * bool(run.undoing)
+        session.store.save(run := replace(run, undoing=run.undoing or ref))
         snapshot = Tree.load(repo, run.snapshot)
         current = snapshot.relative(saved)
         users_own = current.keys() - snapshot.keys() - set(run.created)  # these stay, untracked
@@ -42,8 +45,9 @@ def undo(repo: Repository) -> Report:
     return Report(
         title=f"Undid the merge of {run.name}",
         notes=[
+            *earlier,
             f"What it replaced is saved as {ref}"
-            + (f", with your later edits to:{listed(edited)}" if edited else "")
+            + (f", with your later edits to:{listed(edited)}" if edited else ""),
         ],
         next_steps=[f"git restore --source={ref} -- FILE  # to get a file back"],
     )

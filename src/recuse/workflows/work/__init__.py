@@ -20,6 +20,7 @@ from recuse.models.settings import Lineup
 from recuse.runs.jobs import Job, Jobs, Kind
 from recuse.runs.store import Store
 from recuse.workflows.questions import Answer, Question, paired
+from recuse.workflows.session import Session
 from recuse.workflows.sitting import lineup, sitting
 from recuse.workflows.work import approvals, building, finishing, planning
 from recuse.workflows.work.showing import report_of
@@ -52,7 +53,7 @@ def work(
     if test is not None and not approvals.is_one_line(test):
         raise BadInput("--test takes one line that is not empty.")
     checkout = Checkout(repo)
-    with Store(repo).lock():
+    with Session.locked(repo):
         if job := under_way(repo):
             asked = job.state
             if (asked.operation, asked.request, asked.given) != (operation, request, size) or (
@@ -132,7 +133,7 @@ def under_way(repo: Repository) -> Job[Work] | None:
 
 
 def give_up(repo: Repository, id: str) -> Report:
-    """There is nothing to put back, since the checkout is untouched."""
+    """There is nothing to put back, since the checkout is untouched, or was put back when it was locked."""
     with _opened(repo, id) as job:
         folder = Store(repo).handoff
         handoff.tidy(folder, {slip.id for slip in handoff.waiting(folder)} - set(job.docket.pending), ())
@@ -142,7 +143,7 @@ def give_up(repo: Repository, id: str) -> Report:
 
 @contextmanager
 def _opened(repo: Repository, id: str) -> Iterator[Job[Work]]:
-    with Store(repo).lock():
+    with Session.locked(repo):
         job = Jobs(repo).get(id, Work)
         if not job.is_open:
             raise BadInput(f"This work is over: it was {job.state.phase}.", "Start more with `recuse work`.")
