@@ -138,7 +138,7 @@ def test_green_must_be_seen(vetoes):
 
 
 def test_the_tests_as_they_were_must_pass_on_the_new_code(vetoes):
-    red = [REGRESSION, in_tests("import cart\n", "import cart\n\ncart.count = len\n")]
+    red = [edit("tests/test_a.py", new=f"import cart\n\ncart.count = len\n{REGRESSION['new']}")]
     green = [MEND, edit("cart.py", "len(prices)", "0")]
     assert "As they were before" in vetoes(("red", red), ("green", green))
 

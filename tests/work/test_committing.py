@@ -47,6 +47,11 @@ def test_whatever_stops_the_commit_loses_nothing_and_leaves_the_gate_shut(ready)
     fork.write({"cart.py": CART})
     refuses("overwrite uncommitted changes")
     fork.git("reset", "-q")
+    for flag in ("assume-unchanged", "skip-worktree"):
+        fork.git("update-index", f"--{flag}", "cart.py")
+        fork.write({"cart.py": CART + "# Hidden from git\n"})
+        refuses("cart.py")
+        fork.git("update-index", f"--no-{flag}", "cart.py")
     fork.commit({"cart.py": CART.replace("[1:]", "[2:]")})
     refuses("conflicts with it")
     fork.git("reset", "-q", "--hard", head)
@@ -77,6 +82,7 @@ def test_a_commit_that_is_cut_off_is_finished_once(ready, monkeypatch):
         commit(*args)
         raise KeyboardInterrupt
 
+    fork.git("sparse-checkout", "set", "elsewhere")
     fork.write({"cart.py": CART.replace("[1:]", "")})  # as an earlier kill would leave it
     monkeypatch.setattr(Writer, "commit_change", cut_off)
     assert ready.refused("approve").status == 130

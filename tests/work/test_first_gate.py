@@ -88,7 +88,7 @@ def test_an_mvp_over_the_cap_cannot_be_approved(crew):
 def test_a_test_command_is_proposed_and_one_that_cannot_run_leads_back_here(crew):
     crew.fork.commit({"recuse.toml": None})
     crew.start()
-    assert "Tests: pytest  (proposed" in crew.shown
+    assert "pytest  (proposed" in crew.shown
     crew.edit("Tests: no-such-program\n")
     crew.decide("approve")
     assert crew.stats["phase"] == "gate 1" and "was not found" in crew.shown

@@ -86,12 +86,7 @@ class Writer:
         """
         with self.checkout.index_copy() as env:
             self._stage(old, env)
-            try:
-                self.repo.run(
-                    "read-tree", "--dry-run", "-m", "-u", "--no-recurse-submodules", old, new, env=env
-                )
-            except GitError as error:
-                raise BadInput(str(error), "Commit or stash your changes first.") from error
+            self._require_switch(old, new, env)
             with self.checkout.index_copy() as before:
                 files = {name: self._read(name) for name in (*_MERGE_FILES, "ORIG_HEAD")}
                 installed = False
@@ -156,38 +151,36 @@ class Writer:
         repo, head, paths = self.repo, self.repo.find("HEAD"), old.differing(new)
         files = old.relative(self.checkout.capture(also=paths))
         staged = old.relative(self.checkout.capture_staged())
-        hit = {p for p in paths for held in (files, staged) if held.get(p) not in (old.get(p), new.get(p))}
-        hit.update(set(self.checkout.untracked_in_way_of(paths - old.keys())) - paths)
-        hit.update(path for path in staged.keys() - old.keys() for each in paths if _are_nested(path, each))
-        if hit:
-            raise BadInput(
-                f"The commit would overwrite uncommitted changes in:{listed(sorted(hit))}",
-                "Commit, stash or move them, and approve again.",
-            )
-        self.require_free_index()
-        if head and old.differing(files) | old.differing(staged):
+        self._require_room_to_commit(old, new, files, staged)
+        if head and (files != old or staged != old):
             self.save(snapshot, files.write(), "The work tree before `recuse work` committed")
-        self._put({_COMMITTING: f"{old.write()} {new.write()}".encode()})
-        with self.checkout.index_copy() as before, self.checkout.index_copy() as only:
+        with self.checkout.index_copy() as before, self.checkout.index_copy() as env:
+            self.checkout.set_entries({p: files.get(p) for p in paths if files.get(p) != staged.get(p)}, env)
+            self._refresh(env)
+            self._require_switch(old.write(), new.write(), env)
+            self._put({_COMMITTING: f"{old.write()} {new.write()}".encode()})
             try:
-                self._force(old.write(), new.write(), only)
-                with self.checkout.index_copy() as env:
-                    self.checkout.set_entries({path: new.get(path) for path in paths}, env)
-                    self._refresh(env)
-                    self._install(env)
+                repo.run(
+                    "read-tree", "-m", "-u", "--no-recurse-submodules", old.write(), new.write(), env=env
+                )
+                self._install(env)
+                self._stage(new.write(), env)  # so that the commit and its hooks get nothing else
                 command = ("commit", "--quiet", "--cleanup=whitespace", "--file=-")
-                repo.run(*command, stdin=message.encode(errors="replace"), env=only)
+                repo.run(*command, stdin=message.encode(errors="replace"), env=env)
                 if difference(repo, new.write(), "HEAD"):
                     repo.run("update-ref", *(("HEAD", head) if head else ("-d", "HEAD")))
                     raise RecuseError("A commit hook changed the files after they were approved.")
             except (RecuseError, OSError, KeyboardInterrupt) as error:
                 if repo.find("HEAD") == head:
-                    self._force(new.write(), old.changed({p: files.get(p) for p in paths}).write(), only)
+                    self._force(new.write(), old.changed({p: files.get(p) for p in paths}).write(), env)
                     self._install(before)
                 self._put({_COMMITTING: None})
                 if isinstance(error, KeyboardInterrupt):
                     raise
-                raise RolledBack(str(error), "Nothing was committed.") from error
+                cure = (
+                    "Nothing was committed. Mend that and approve again, or reject the work with the reason."
+                )
+                raise RolledBack(str(error), cure) from error
         self._put({_COMMITTING: None})
 
     def create(self, path: str, content: bytes) -> bool:
@@ -215,6 +208,30 @@ class Writer:
     def message(self) -> str | None:
         content = self._read("MERGE_MSG")
         return None if content is None else os.fsdecode(content)
+
+    def _require_room_to_commit(self, old: Tree, new: Tree, files: Tree, staged: Tree) -> None:
+        """A file that is already as it will be is in nobody's way: a commit that was cut off wrote it."""
+        paths = old.differing(new)
+        hit = {p for p in paths for held in (files, staged) if held.get(p) not in (old.get(p), new.get(p))}
+        hit.update(
+            set(self.checkout.untracked_in_way_of(paths - old.keys())) - paths, self.checkout.unmerged()
+        )
+        for added in staged.keys() - old.keys():
+            hit.update(
+                added for path in paths if path.startswith(f"{added}/") or added.startswith(f"{path}/")
+            )
+        if hit:
+            raise BadInput(
+                f"The commit would overwrite uncommitted changes in:{listed(sorted(hit))}",
+                "Commit, stash or move them, and approve again.",
+            )
+        self.require_free_index()
+
+    def _require_switch(self, old: str, new: str, env: Mapping[str, str]) -> None:
+        try:
+            self.repo.run("read-tree", "--dry-run", "-m", "-u", "--no-recurse-submodules", old, new, env=env)
+        except GitError as error:
+            raise BadInput(str(error), "Commit or stash your changes first.") from error
 
     def _take_back(self, old: Tree, new: Tree) -> None:
         """Undo the part of a change that was written. A file that has been edited since stays as it is."""
@@ -310,10 +327,6 @@ class Writer:
                 draft.replace(self.repo.git_dir / name)
             elif (self.repo.git_dir / name).is_file():
                 (self.repo.git_dir / name).unlink()
-
-
-def _are_nested(a: str, b: str) -> bool:
-    return a.startswith(f"{b}/") or b.startswith(f"{a}/")
 
 
 def listed(paths: list[str]) -> str:

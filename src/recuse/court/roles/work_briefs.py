@@ -8,17 +8,17 @@ from recuse.court.roles.sections import to_critic, to_proposer
 
 
 def planner(view: View) -> Iterator[str]:
-    yield from _repository(view)
     yield from _request(view)
+    yield from _repository(view)
     yield section("The tasks so far:", "plan", numbered(view.tasks or view.plan))
     yield from _instruction(view)
     yield from to_proposer(view)
 
 
 def plan_judge(view: View) -> Iterator[str]:
+    yield from _request(view)
     yield section("The files of the repository:", "listing", view.listing)
     yield from _files(view)
-    yield from _request(view)
     yield section("What can be reused:", "reuse", "\n".join(view.reuse))
     yield f"The plan:\n{fenced('plan', numbered(view.tasks))}"
     yield section("Its summary:", "summary", view.summary)
@@ -26,8 +26,8 @@ def plan_judge(view: View) -> Iterator[str]:
 
 
 def executor(view: View) -> Iterator[str]:
-    yield from _repository(view)
     yield from _request(view)
+    yield from _repository(view)
     yield from _plan(view)
     yield section("The commit message so far:", "message", view.draft)
     yield section("The tests that fail now:", "failing", view.failing)
@@ -38,8 +38,8 @@ def executor(view: View) -> Iterator[str]:
 
 
 def judge(view: View) -> Iterator[str]:
-    yield from _files(view)
     yield from _request(view)
+    yield from _files(view)
     yield from _plan(view)
     yield f"The step that you judge, as a diff:\n{fenced('result', view.result)}"
     yield section("What the tests showed after it:", "seen", view.seen)
@@ -57,13 +57,13 @@ def _repository(view: View) -> Iterator[str]:
 def _files(view: View) -> Iterator[str]:
     for heading, text in view.files:
         yield f"{fenced('path', heading)}\n{fenced('file', text)}"
+    yield section("The work so far, which the files above include:", "diff", view.diff)
 
 
 def _request(view: View) -> Iterator[str]:
     yield f"What the person asks for. The operation is `{view.operation}`:\n{fenced('request', view.request)}"
     yield section("The request, restated:", "restated", view.restated)
     yield section("Why the person rejected earlier attempts. Meet each:", "feedback", numbered(view.feedback))
-    yield section("The work so far, which the files above include:", "diff", view.diff)
 
 
 def _plan(view: View) -> Iterator[str]:

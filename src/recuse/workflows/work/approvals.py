@@ -67,7 +67,7 @@ def _begin(work: Work) -> None:
     if not work.done:
         work.take_up(steps_of(work))
     else:
-        work.take_up(work.todo or [Step(Move.REVISE)])
+        work.take_up(work.todo or [Step(Move.REVISE if work.feedback else Move.COMPLETE)])
 
 
 def _try_again(work: Work) -> None:

@@ -20,7 +20,7 @@ from recuse.workflows.work.edits import Unfit, applied
 from recuse.workflows.work.paths import is_harness, is_test
 from recuse.workflows.work.site import Site
 from recuse.workflows.work.state import Done, Move, Phase, Step, Work
-from recuse.workflows.work.suite import Outcome, forget_runs
+from recuse.workflows.work.suite import MODULE, Outcome, forget_runs
 from recuse.workflows.work.tampering import altered, tampering
 
 _CONVENTIONAL = re.compile(r"[a-z]+(\([^()\n]+\))?!?: \S")
@@ -54,7 +54,11 @@ def take_step(site: Site, bench: Bench) -> None:
         return objections
 
     is_judged = step.move is Move.RED or (step.move is Move.GREEN and step.slice)
-    dossier = {"slice": step.slice, "remarks": step.remarks, "failing": desk.discreet(trial.failing())}
+    dossier = {
+        "slice": step.slice,
+        "remarks": desk.discreet(step.remarks),
+        "failing": desk.discreet(trial.failing()),
+    }
     dispute = Dispute(desk, BUILDER, STEP_JUDGE if is_judged else None, dossier, veto)
     dispute.run()
     desk.record(dispute, str(step))
@@ -98,6 +102,10 @@ class Trial:
         before, command = self._before, self._site.work.test.run
         if before.trouble:
             return f"Before any edit, `{command}` {before.trouble}.\n{before.output[-1000:]}".rstrip()
+        if before.failed and not before.passed and all(name.endswith(MODULE) for name in before.failed):
+            return (
+                f"Before any edit, `{command}` can load no test:\n{colours.described(before.failed)[-1000:]}"
+            )
         if before.failed and self._operation is Operation.REFINE:
             return f"`refine` needs passing tests, and these fail:\n{colours.listed(before.failed)}"
         return ""
@@ -127,11 +135,13 @@ class Trial:
         move, edited = self._move, sorted(self.current.differing(tree))
         if move.needs_edits and not edited:
             yield Objection("edit", f"The {move} step needs an edit, and you made none.")
-        if move is not Move.RED and move.edits_code and move is not Move.SCAFFOLD and tree == self._site.base:
+        if edited and tree == self._site.base:
             yield Objection("edit", "That leaves nothing of the work.")
         for path in edited:
             if is_harness(path, self.current, tree, self._site.work.test.run, move is Move.SCAFFOLD):
-                yield Objection("harness", f"Your edit to {path} bears on how the tests are run. None may.")
+                yield Objection(
+                    "harness", f"Your edit to {path} could change how the tests are run. None may."
+                )
             elif is_test(path) and not move.edits_tests:
                 yield Objection("order", f"{path} is a test, and no test may change in the {move} step.")
             elif not is_test(path) and not move.edits_code:
@@ -139,7 +149,7 @@ class Trial:
         may_rewrite = self._needs_red and self._operation is Operation.CHANGE
         yield from tampering(self._anchor, tree, may_rewrite)
         if not move.edits_tests:
-            for path, name in altered(self.current, tree):
+            for path, name, _ in altered(self.current, tree):
                 if not is_test(path):
                     yield Objection(
                         "order", f"`{name}` in {path} is a test, and may not change in this step."
@@ -150,16 +160,16 @@ class Trial:
         tests = {path for path in anchor.differing(tree) if is_test(path)}
         red = self._red(tree) if self._needs_red else before
         if self._needs_red and self._move is not Move.GREEN:
-            names = [name for _, name in altered(anchor, tree)]
+            names = [name for _, name, _ in altered(anchor, tree)]
             if found := list(colours.not_red(self._operation, before, red, tests, names)):
                 yield from found
                 return
         if self._move is Move.RED:
             return
         found = list(colours.not_green(before, red, suite.on(tree, "the result")))
-        if not found and not tests.isdisjoint(anchor):
+        if tests and not found:
             old = suite.on(
-                tree.changed({path: anchor.get(path) for path in tests}), "the result, as they were"
+                tree.changed({path: anchor.get(path) for path in tests}), "the result, without the new tests"
             )
             found = list(colours.broken_promises(self._operation, before, red, old))
         yield from found

@@ -8,9 +8,8 @@ from recuse.core.work import Operation
 from recuse.court.answers import Objection
 from recuse.syntax.languages import TEXT, language_of
 from recuse.workflows.work.paths import is_test
-from recuse.workflows.work.suite import UNNAMED, Fault, Outcome
+from recuse.workflows.work.suite import MODULE, UNNAMED, Fault, Outcome
 
-_MODULE = "::the module"  # a file that could not be loaded, so that none of its tests ran
 _SHOWN = 4  # failures, with their output
 _NAMED = 10
 
@@ -21,7 +20,7 @@ _SLIP = re.compile(
     re.MULTILINE,
 )
 _ABSENCE = re.compile(
-    r"^(?:E +)?(?:ImportError:|ModuleNotFoundError:|AttributeError: module|undefined:).*", re.MULTILINE
+    r"^(?:E +)?(?:ImportError:|ModuleNotFoundError:|AttributeError: module).*|\bundefined: .*", re.MULTILINE
 )
 
 
@@ -39,7 +38,7 @@ def not_red(
         yield _broken(red)
         return
     if not red.stopped_early:
-        unloaded = tuple(name.removesuffix(_MODULE) + "::" for name in failing if name.endswith(_MODULE))
+        unloaded = tuple(name.removesuffix(MODULE) + "::" for name in failing if name.endswith(MODULE))
         expected = (name for name in before.passed if not name.startswith(unloaded))
         yield from _uncounted(expected, [*red.passed, *red.failed], before, red)
     if not failing:
@@ -55,15 +54,11 @@ def not_red(
     for name, fault in failing.items():
         if reason := _wrong_reason(operation, fault):
             yield Objection("red", f"{name} fails for the wrong reason: {reason}\n{fault.output}")
-    if UNNAMED not in failing:
-        for test in altered:
-            is_helper = operation is Operation.CHANGE and not test.lower().rpartition(".")[2].startswith(
-                "test"
-            )
-            if not is_helper and not any(_stem(name).endswith(test.rpartition(".")[2]) for name in failing):
-                yield Objection(
-                    "red", f"You changed `{test}`, and it is not seen to fail. Leave it as it was."
-                )
+    for test in () if UNNAMED in failing else altered:
+        own = test.rpartition(".")[2]
+        is_helper = operation is Operation.CHANGE and not own.lower().startswith("test")
+        if not is_helper and not any(re.search(rf"{re.escape(own)}(?!\w)", name) for name in failing):
+            yield Objection("red", f"You changed `{test}`, and it is not seen to fail. Leave it as it was.")
 
 
 def not_green(before: Outcome, red: Outcome, after: Outcome) -> Iterator[Objection]:
@@ -74,7 +69,7 @@ def not_green(before: Outcome, red: Outcome, after: Outcome) -> Iterator[Objecti
     elif after.trouble:
         yield _broken(after)
     elif before.is_listed or red.is_listed:
-        shown_red = [name for name in wanted if not name.endswith(_MODULE)]
+        shown_red = [name for name in wanted if not name.endswith(MODULE)]
         expected = _stems(before.passed) | _stems([*red.passed, *shown_red])
         yield from _uncounted(expected.elements(), after.passed, before, after)
         if wanted and not shown_red and len(after.passed) <= len(before.passed):
@@ -84,11 +79,11 @@ def not_green(before: Outcome, red: Outcome, after: Outcome) -> Iterator[Objecti
 def broken_promises(operation: Operation, before: Outcome, red: Outcome, old: Outcome) -> Iterator[Objection]:
     """`old` is the run of the tests as they were on the new code. So no edit to a test can hide a failure."""
     meant = {} if operation is Operation.FIX else new_failures(before, red)
-    excused = set(_stems(name for name in meant if not name.endswith(_MODULE)))
+    excused = set(_stems(name for name in meant if not name.endswith(MODULE)))
     if operation is Operation.CHANGE:
         if UNNAMED in meant:
             return
-        excused.update(fault.file + _MODULE for fault in meant.values())
+        excused.update(fault.file + MODULE for fault in meant.values())
     failing = {name: fault for name, fault in new_failures(before, old).items() if _stem(name) not in excused}
     if failing:
         yield Objection(

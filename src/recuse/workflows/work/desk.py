@@ -51,7 +51,7 @@ class Desk(Bench):
             "feedback": work.feedback,
             "command": work.test.run,
             "listing": self._listing(),
-            "diff": self.discreet(patch(site.base, self._tree)),
+            "diff": self.discreet(patch(site.base, self._tree))[:_ROOM],
             "draft": work.message,
         }
 
@@ -132,8 +132,7 @@ class Desk(Bench):
         work, room, shown = self._work, _ROOM, []
         edited = sorted(self._site.base.differing(self._tree))
         known = [path for path in (*work.planned_files, *edited) if path in self._tree]
-        for asked in reversed(dict.fromkeys([*known, *work.reading])):
-            heading, text = self._part(asked)
+        for heading, text in reversed(dict(map(self._part, [*known, *work.reading])).items()):
             is_cut, text = len(text) > room, text[:room]
             room -= len(text)
             shown.append((self.discreet(heading) + " (cut short, for lack of room)" * is_cut, text))
@@ -148,16 +147,16 @@ class Desk(Bench):
                 each for each in self._tree.keys() - self._secret_paths if each.startswith(folder)
             )
             return f"{asked} ({'a folder' if inside else 'not available'})", self.discreet("\n".join(inside))
+        if len(content) <= _WHOLE:
+            return path, content.decode(errors="replace")
         document = Document(content, language_of(path))
         if found:
             part = document.lines[max(int(found[2]), 1) - 1 : int(found[3])]
             return f"{asked} (of {len(document.lines)} lines)", b"".join(part).decode(errors="replace")
-        if len(content) <= _WHOLE:
-            return path, content.decode(errors="replace")
         rows = [
             f"{document.line_at(each.start) + 1}-{document.line_at(each.end - 1) + 1} {'.'.join(each.place)}\n"
             for each in document.entities
-            if len(each.place) <= 2 and not each.place[0].startswith("test") * (len(each.place) - 1)
+            if len(each.place) <= (1 if each.place[0].startswith("test") else 2)
         ]
         head = b"".join(document.lines[:_HEAD])[:_WHOLE].decode(errors="replace")
         return (

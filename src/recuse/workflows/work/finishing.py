@@ -4,8 +4,9 @@ from recuse.core import progress
 from recuse.core.changes import Change
 from recuse.core.errors import BadInput, RecuseError
 from recuse.core.findings import Status
-from recuse.core.report import Unchecked
+from recuse.core.report import Failure, Unchecked
 from recuse.court.bench import Bench
+from recuse.court.roles import REVIEWER
 from recuse.gates import judge
 from recuse.git.checkout import Checkout
 from recuse.git.merging import merge_trees
@@ -32,7 +33,9 @@ def review(site: Site, bench: Bench) -> None:
         return
     after = site.repo.commit_tree(tree.write(), work.base)
     change = Change(title=work.summary, before=work.base, after=after, settings=work.base)
-    report = examine(site.repo, change, site.config, bench)
+    report = examine(site.repo, change, site.config, bench if bench.has(REVIEWER) else None)
+    if not bench.has(REVIEWER):
+        report.add(Failure("reviewers", "No model is chosen. Give one: recuse resume --model SPEC"))
     if bench.client.pending:
         raise Pending("It waits for `recuse answer`.")
     for gate in site.other_gates:

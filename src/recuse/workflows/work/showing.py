@@ -1,6 +1,6 @@
 """A piece of work as a report. A gate is a finding whose id is the fingerprint of all that it shows."""
 
-from textwrap import indent, shorten
+from textwrap import indent
 
 from recuse.core.config import FILE
 from recuse.core.docket import Docket
@@ -12,7 +12,7 @@ from recuse.models.budget import by_role
 from recuse.report.summary import counted
 from recuse.workflows.waivers import waive
 from recuse.workflows.work.site import Site
-from recuse.workflows.work.state import Phase
+from recuse.workflows.work.state import Phase, abridged
 from recuse.workflows.work.tampering import altered
 
 _NAMED = 3
@@ -21,7 +21,7 @@ _NAMED = 3
 def report_of(site: Site, docket: Docket, failure: Failure | None) -> Report:
     work = site.work
     report = Report(
-        title=f'Work: {work.operation} "{shorten(work.request, 90, placeholder=" ...")}"',
+        title=f'Work: {work.operation} "{abridged(work.request, 90)}"',
         run=site.id,
         decisions=work.decisions,
         hearings=work.hearings,
@@ -61,10 +61,12 @@ def reservations(site: Site) -> list[Finding]:
     """All that is said against the work, with what the person has accepted."""
     work, tree = site.work, site.tree
     found = [*work.review.findings, *(doubt for done in work.done for doubt in done.doubts)]
-    for path, name in altered(site.base, tree):
+    for path, name, line in altered(site.base, tree):
         title = f"`{name}` was there before, and this work changes it."
         id = fingerprint("changed-test", path, name)
-        found.append(Finding(id=id, rule="changed-test", title=title, severity=Severity.MEDIUM, file=path))
+        found.append(
+            Finding(id=id, rule="changed-test", title=title, severity=Severity.MEDIUM, file=path, line=line)
+        )
     if steps := sorted({failure.step for failure in work.review.failed}):
         found.append(
             Finding(
@@ -82,7 +84,8 @@ def _notes(site: Site) -> list[str]:
     work = site.work
     if work.phase is Phase.GIVEN_UP:
         return ["Your checkout was not touched."]
-    notes = [f"Size: {work.size.tier}; {work.size.reason}."] * bool(work.estimate or work.given)
+    is_sized = bool(work.estimate or work.given) and work.phase is not Phase.GATE_1  # which shows it itself
+    notes = [f"Size: {work.size.tier}; {work.size.reason}."] * is_sized
     if work.phase is Phase.COMMITTED:
         return [*notes, f"Committed as {work.commit[:7]} on {work.place}. Nothing was pushed."]
     if work.estimate:

@@ -27,6 +27,9 @@ _FLOORS = {
     Operation.MVP: Tier.LARGE,
 }
 _CONTRACTS = ("*.proto", "*.graphql", "*.thrift", "*.avsc", "openapi.*", "swagger.*", "migrations/")
+_ATTACK = re.compile(
+    r"injections?|xss|ssrf|traversal|vulnerab\w+|saniti[sz]\w+|exploit\w*|cve", re.IGNORECASE
+)
 _CHANGE_LOG = re.compile(r"(^|/)(CHANGES|CHANGELOG|NEWS|HISTORY)(\.(md|rst|txt))?$")
 
 
@@ -43,8 +46,9 @@ def expected(operation: Operation, request: str, outline: Outline, config: Confi
             yield Size(tier, f"it {outline.public_api} a public API")
         if count := len(outline.questions):
             yield Size(Tier.LARGE if count > 1 else Tier.STANDARD, f"it leaves {counted(count, 'question')}")
-        if word := next((each for each in re.findall(r"\w+", request) if is_sensitive(each, Config())), ""):
-            yield Size(Tier.STANDARD, f"the request touches security ({word})")
+        for word in re.findall(r"\w+", request):
+            if is_sensitive(word, Config()) or _ATTACK.fullmatch(word):
+                yield Size(Tier.STANDARD, f"the request touches security ({word})")
         yield Size(_FLOORS[operation], f"`{operation}` is never less")
 
     return _highest(signals())

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from textwrap import shorten
 
 from recuse.core.config import Gate
 from recuse.core.decisions import Decision
@@ -41,6 +40,7 @@ class Move(StrEnum):
     CHARACTERIZE = "characterize"
     RESTRUCTURE = "restructure"
     REPAIR = "repair"  # what the review found
+    COMPLETE = "complete"  # work that outgrew its tier, under its new plan
     REVISE = "revise"  # as a person asks, so that the work's own tests may change too
 
     @property
@@ -146,7 +146,7 @@ class Work:
     @property
     def commit_message(self) -> str:
         """The executor's or the person's, and else one made from the request."""
-        subject = shorten(self.summary.rstrip("."), 66, placeholder="...")
+        subject = abridged(self.summary.rstrip("."), 66)
         return self.message or f"{_TYPES.get(self.operation, 'feat')}: {subject}"
 
     @property
@@ -166,3 +166,8 @@ class Work:
         self.todo = steps
         is_scaffold = bool(steps) and steps[0].move is Move.SCAFFOLD
         self.phase = Phase.SCAFFOLD if is_scaffold else Phase.IMPLEMENT if steps else Phase.REVIEW
+
+
+def abridged(text: str, width: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= width else f"{line[: width - 3].rsplit(' ', 1)[0]}..."

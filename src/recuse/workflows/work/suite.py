@@ -23,6 +23,9 @@ from recuse.runs.files import FORMAT, load, save
 UNNAMED = "the test command"
 """Stands for a failure that the output does not name."""
 
+MODULE = "::the module"
+"""Ends the name of a file that could not be loaded, so that none of its tests ran."""
+
 _OF_TESTS = re.compile(r"(?<!la)test|\b(r?specs?|jest|mocha|tox|nox)\b", re.IGNORECASE)
 _REPORT = "recuse-junit.xml"
 _PYTEST_OPTIONS = f"--junitxml={_REPORT} --continue-on-collection-errors --maxfail=0"
@@ -107,7 +110,7 @@ def _outcome(gate: Gate, ran: Ran, files: Files) -> Outcome:
     reports = [cases_in(content, files, relative) for content in (*ran.files.values(), finished.out.encode())]
     is_listed = any(report is not None for report in reports)
     cases = [case for report in reports for case in report or ()]
-    if not is_listed and not result.passed:
+    if not is_listed and not result.passed and any(each.test for each in result.problems):
         cases = [Case(each, State.FAILED, output) for each in result.problems if not each.is_warning]
     named = [(f"{case.problem.file}::{case.problem.test or case.problem.message}", case) for case in cases]
     failed = {

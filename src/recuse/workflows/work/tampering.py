@@ -47,13 +47,15 @@ def tampering(before: Tree, after: Tree, may_rewrite: bool) -> Iterator[Objectio
         yield from (Objection("tampering", f"{path} {fault}") for fault in faults)
 
 
-def altered(before: Tree, after: Tree) -> list[tuple[str, str]]:
-    """The file and name of each test or helper that was there, and is no longer the same."""
-    found = []
+def altered(before: Tree, after: Tree) -> Iterator[tuple[str, str, int]]:
+    """The file, name and line of each test or helper that was there, and is no longer the same."""
     for path in sorted(before.differing(after)):
-        old, new = (_units(path, each) for each in _versions(before, after, path))
-        found += [(path, name) for name in old if _squeezed(old[name]) != _squeezed(new.get(name, b""))]
-    return found
+        old, new = _versions(before, after, path)
+        was, now = _units(path, old), _units(path, new)
+        lines = {name: new.line_at(entity.start) + 1 for name, entity in _places(path, new)}
+        for name in was:
+            if _squeezed(was[name]) != _squeezed(now.get(name, b"")):
+                yield path, name, lines.get(name, 1)
 
 
 def _versions(before: Tree, after: Tree, path: str) -> tuple[Document, Document]:
