@@ -1,6 +1,6 @@
 """Measure `review` on real fixes from BugsInPy, beside a single prompt to the same model.
 
-Usage: CORPUS=DIR review_bugs.py WORK [--count N] [--seed N]
+Usage: CORPUS=DIR review_bugs.py WORK [--count N] [--skip N] [--seed N]
 
 DIR holds clones of soarsmu/BugsInPy and of the projects below. A reversed fix adds a bug, and a forward one is a
 control; no fix is used both ways, and no test changes with it. Each run goes as far as the answers allow. Then it
@@ -105,11 +105,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("work", type=lambda name: Path(name).resolve())
     parser.add_argument("--count", type=int, default=30, help="of each kind")
+    parser.add_argument("--skip", type=int, default=60, help="the first fixes, on which prompts were tuned")
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
     work, counts = given.work, Counter()
     turns = zip_longest(*(fixes(work, name, random.Random(f"{given.seed} {name}")) for name in PROJECTS))
-    cases = list(islice((case for turn in turns for case in turn if case), 2 * given.count))
+    cases = list(
+        islice((case for turn in turns for case in turn if case), given.skip, given.skip + 2 * given.count)
+    )
     lineup = Lineup(
         dict.fromkeys(("reviewer", "verifier", "single"), Seat((parse("handoff", ()),))), Settings()
     )

@@ -16,6 +16,7 @@ PACKAGE = '[[package]]\nname = "a"\nversion = "%s"\n'
 PROPERTY = "@property\n    def x(self): ..."
 
 TWICE = [
+    ("a.py", TOP, '@app.get("/a")\ndef get(): ...', '@app.get("/a")\ndef get(x): ...', "get"),
     ("a.py", TOP, "def f(): ...", "@cache\ndef f(x): ...", "f"),
     ("a.py", TOP, "class K: ...", "class K(B): ...", "K"),
     ("a.py", TOP, "LIMIT = 1", "LIMIT: int = 2", "LIMIT"),
@@ -102,6 +103,7 @@ TWICE = [
 ]
 
 DOUBTFUL = [
+    ("a.py", TOP, '@app.get("/a")\ndef get(): ...', '@app.get(\n    "/b")\ndef get(): ...'),
     ("a.rs", TOP + "#[derive(Error)]\nenum E {}\n", "use std::io::Error;", "use thiserror::Error;"),
     ("a.py", TOP, "from typing import Set", "from collections.abc import Set"),
     ("a.py", TOP, "total = 1", "total = 2"),

@@ -16,6 +16,7 @@ _PARAMETERS = ("parameter", "declarator", "parameter_declaration")  # ends of th
 _QUOTED = re.compile(rb"([\"'`])(.*)\1", re.DOTALL)
 _CONDITION = re.compile(rb"#\[\s*cfg\b")
 _MEANT_AGAIN = re.compile(rb"@.*(?:overload|dispatch|\.register\b|multimethod)")
+_ROUTE = re.compile(rb"@\w+\.(\w+)\(\s*[\"'](/[^\"']*)")
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(?:if|el|endif|undef)", re.MULTILINE)
 _ALIASING = (b"typing", b"typing_extensions")  # modules that offer what others define
 _SEQUENTIAL = ("function_definition", "method", "singleton_method", "do_block", "lambda")
@@ -117,7 +118,7 @@ def _in_earnest(
         if is_variable and owner not in ("", "class_definition"):
             return
         doubtful = owner in _SEQUENTIAL or (is_variable and not owner and not group[0].name.isupper())
-        doubtful |= any(each.origin in _ALIASING for each in group)
+        doubtful |= any(each.origin in _ALIASING for each in group) or _are_routes(document, group)
         group = [each for each in group if not _builds_on_earlier(document, each)]
     if len(group) > 1:
         yield [each._replace(certain=False) for each in group] if doubtful else group
@@ -137,18 +138,28 @@ def _may_be_macro(document: Document, group: list[Definition]) -> bool:
 
 def _builds_on_earlier(document: Document, definition: Definition) -> bool:
     """As `x = wrap(x)`, `class A(A)`, a property's setter and an overload do."""
-    assert document.root
     name = re.escape(definition.name)
     if definition.noun in ("variable", "constant", "class"):
         source = document.text[definition.start : definition.end]
         source = source.partition(b":")[0] if definition.noun == "class" else source
         return len(re.findall(rb"(?<![\w.\"'])%b\b(?!=)" % name, source)) > 1
+    decorators = _decorators(document, definition)
+    return any(_MEANT_AGAIN.match(source) or re.match(rb"@%b\." % name, source) for source in decorators)
+
+
+def _are_routes(document: Document, group: list[Definition]) -> bool:
+    """Each handler of another route is called through that, whatever its name. Only Flask refuses namesakes."""
+    found = (map(_ROUTE.match, _decorators(document, each)) for each in group)
+    routes = {tuple(route.groups() for route in matches if route) for matches in found}
+    return all(routes) and len(routes) == len(group) and b"flask" not in document.text
+
+
+def _decorators(document: Document, definition: Definition) -> list[bytes]:
+    assert document.root
     node = document.root.descendant_for_byte_range(definition.start, definition.end)
-    decorators = _follow(node.parent, "decorator") if node and node.parent else []
-    return any(
-        _MEANT_AGAIN.match(source) or re.match(rb"@%b\." % name, source)
-        for source in map(document.source, decorators)
-    )
+    return [
+        document.source(each) for each in (_follow(node.parent, "decorator") if node and node.parent else ())
+    ]
 
 
 def _variant(document: Document, node: Node, paths: str) -> list[bytes]:
