@@ -1,7 +1,10 @@
 """The names that a side changed, as far as its own diff proves it."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
+from itertools import takewhile
+from operator import methodcaller
 from posixpath import basename, splitext
 
 from recuse.checks.branch import Branch, Rewrite
@@ -32,17 +35,7 @@ class Renames:
         return self._known[name]
 
     def _in_file(self, rewrite: Rewrite, name: bytes) -> bytes | None:
-        branch, pattern = self._branch, _whole_word(name)
-        if any(name in line and pattern.search(line) for line in rewrite.added):
-            return None
-        spellings = set()
-        for line in rewrite.removed:
-            if name in line and len(parts := pattern.split(line)) > 1:
-                for added in rewrite.added:
-                    if added.startswith(parts[0]) and (word := WORD.match(added, len(parts[0]))):
-                        rest = added[word.end() :]
-                        if added == word[0].join(parts) or (parts[0] and parts[1][:1] == rest[:1] == b"("):
-                            spellings.add(word[0])
+        branch, spellings = self._branch, _spellings(rewrite, name)
         if not spellings or not rewrite.old_path or not rewrite.new_path:
             return None
         old = branch.library.document(rewrite.old_path, branch.base[rewrite.old_path])
@@ -77,21 +70,36 @@ class Renames:
         return stems
 
 
+def _spellings(rewrite: Rewrite, name: bytes) -> set[bytes]:
+    """The words that added lines have where removed ones had the name."""
+    spellings, pattern, added = set(), _whole_word(name), sorted(rewrite.added)
+    for parts in [pattern.split(line) for line in rewrite.removed if name in line]:
+        head = parts[0]
+        alike = takewhile(methodcaller("startswith", head), added[bisect_left(added, head) :])
+        for line in alike if len(parts) > 1 else ():
+            if word := WORD.match(line, len(head)):
+                rest = line[word.end() :]
+                if line == word[0].join(parts) or (head and parts[1][:1] == rest[:1] == b"("):
+                    spellings.add(word[0])
+    return spellings
+
+
 def _whole_word(name: bytes) -> re.Pattern[bytes]:
-    return re.compile(rb"(?<![\w\x80-\xff])%b(?![\w\x80-\xff])" % re.escape(name))
+    """The name comes first, since a search can skip to a literal start."""
+    return re.compile(rb"%b(?<![\w\x80-\xff]%b)(?![\w\x80-\xff])" % (re.escape(name), re.escape(name)))
 
 
-def _in_code(document: Document, name: bytes) -> list[int]:
-    """The offsets of the name outside comments and strings."""
-    found = _whole_word(name).finditer(document.text)
-    return [match.start() for match in found if not document.spans_in(*match.span())]
+def _in_code(document: Document, name: bytes) -> bool:
+    """Whether the name is anywhere outside comments and strings."""
+    return any(not document.spans_in(*match.span()) for match in _whole_word(name).finditer(document.text))
 
 
 def _defines(document: Document, name: bytes) -> bool:
-    for offset in _in_code(document, name):
-        node = document.root and document.root.descendant_for_byte_range(offset, offset + len(name))
+    for match in _whole_word(name).finditer(document.text):
+        node = document.root and document.root.descendant_for_byte_range(*match.span())
         if not node or not node.is_named or not (parent := node.parent) or _USES.search(parent.type):
             continue
-        if _DECLARING.search(parent.type) or node in map(parent.child_by_field_name, _DEFINING_FIELDS):
+        is_declared = _DECLARING.search(parent.type) or node in map(parent.child_by_field_name, _DEFINING_FIELDS)
+        if is_declared and not document.spans_in(*match.span()):
             return True
     return False

@@ -1,6 +1,5 @@
 """Line up two or more sequences."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,7 +7,6 @@ from typing import NamedTuple
 import pygit2
 from pygit2.enums import DiffOption
 
-_HEADER = re.compile(rb"\A.*?(?=^@@)|^@@[^\n]*", re.MULTILINE | re.DOTALL)
 _OPTIONS = DiffOption.FORCE_TEXT | DiffOption.PATIENCE
 
 
@@ -38,11 +36,22 @@ def diff(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
 
 
 def changed_lines(old: bytes, new: bytes) -> bytes:
-    """The lines that differ, as one text to search in."""
-    if not old or not new:
-        return old + new
-    patch = pygit2.Patch.create_from(old, new, flag=DiffOption.FORCE_TEXT, context_lines=0, interhunk_lines=0)
-    return _HEADER.sub(b"", patch.data)
+    """The lines that differ, as one text to search in. Lining up paragraphs first leaves few lines to compare."""
+    before, after = old.split(b"\n\n"), new.split(b"\n\n")
+    names = {text: b"%x" % number for number, text in enumerate({*before, *after})}
+    return b"\n".join(
+        _differing(*(b"\n\n".join(texts[span.start : span.stop]) for texts, span in zip((before, after), hunk, strict=True)))
+        for hunk in diff([names[text] for text in before], [names[text] for text in after])
+    )
+
+
+def _differing(old: bytes, new: bytes) -> bytes:
+    before, after = old.split(b"\n"), new.split(b"\n")
+    return b"\n".join(
+        line
+        for hunk in diff(before, after)
+        for line in before[hunk.old.start : hunk.old.stop] + after[hunk.new.start : hunk.new.stop]
+    )
 
 
 def _span(start: int, length: int) -> range:

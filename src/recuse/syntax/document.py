@@ -1,10 +1,12 @@
 """One version of one text file. Everything about it is worked out on first use."""
 
 from bisect import bisect_right
+from io import BytesIO
 from itertools import accumulate
 from typing import NamedTuple
 
 import tree_sitter
+from msgspec import Struct
 from tree_sitter import Node
 
 from recuse.core.lazy import lazy
@@ -28,7 +30,15 @@ class Entity(NamedTuple):
     node: Node
 
 
-class Span(NamedTuple):
+class Token(Struct, frozen=True, gc=False):
+    """A struct, since millions are made, and that takes a fifth of the time of a named tuple."""
+
+    text: bytes
+    start: int
+    end: int
+
+
+class Span(Struct, frozen=True, gc=False):
     """Bytes that are not code."""
 
     start: int
@@ -44,13 +54,12 @@ def is_opaque(content: bytes) -> bool:
 def is_too_deep(text: bytes) -> bool:
     """Whether brackets nest so deeply that work on a syntax tree would take quadratic time and room."""
     steps = text.translate(_STEPS, _NOT_BRACKETS)
-    return len(steps) > DEPTH_LIMIT and max(accumulate(memoryview(steps).cast("b"))) > DEPTH_LIMIT
+    return steps.count(1) > DEPTH_LIMIT and max(accumulate(memoryview(steps).cast("b"))) > DEPTH_LIMIT
 
 
 def split_lines(text: bytes) -> list[bytes]:
     """Lines as git sees them: each ends after a line feed, and a carriage return ends none."""
-    *lines, last = text.split(b"\n")
-    return [line + b"\n" for line in lines] + ([last] if last else [])
+    return BytesIO(text).readlines()
 
 
 def indent_of(line: bytes) -> bytes:
@@ -63,6 +72,7 @@ class Document:
     def __init__(self, text: bytes, language: Language) -> None:
         self.text = text
         self.language = language
+        self.known_tokens: dict[int, list[Token]] = {}  # by line
 
     @lazy
     def lines(self) -> list[bytes]:
@@ -163,9 +173,11 @@ class Document:
         """Comments, strings and layout, in order and without overlap."""
         kinds = {node.byte_range: kind for kind in _SPAN_KINDS for node in self.marked.get(kind, ())}
         spans: list[Span] = []
-        for start, end in sorted(kinds, key=lambda pair: (pair[0], -pair[1])):
-            if not spans or spans[-1].end <= start:
+        reach = 0
+        for start, end in dict(sorted(kinds)).items():  # of those with one start, the longest
+            if reach <= start:
                 spans.append(Span(start, end, kinds[start, end]))
+                reach = end
         return spans
 
     @lazy

@@ -6,6 +6,7 @@ from posixpath import basename
 from tree_sitter import Node
 
 from recuse.syntax.document import Document
+from recuse.syntax.languages import grammar
 
 IMPORT, MEMBER, COMMENT = "import", "member", "comment"
 
@@ -89,6 +90,12 @@ def freedom(document: Document, node: Node) -> str | None:
     is_entity = not document.entity_nodes.isdisjoint(inner) and node.type != "table_array_element"
     is_member = any(each.type in _MEMBERS.get(parent.type, "").split() for each in inner)
     return MEMBER if is_entity or is_member else None
+
+
+def may_list_names(document: Document) -> bool:
+    """Whether its grammar has lists of names at all."""
+    language = document.language
+    return bool(language.grammar) and any(grammar(language).id_for_node_kind(kind, True) for kind in NAME_LISTS)
 
 
 def is_listed_name(document: Document, node: Node) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from recuse.core.lazy import lazy
 from recuse.syntax.diff import Hunk, diff, matches
-from recuse.syntax.document import Document, Place
-from recuse.syntax.tokens import Token, is_wordy, tokens
+from recuse.syntax.document import Document, Place, Token
+from recuse.syntax.tokens import is_wordy, tokens
 
 
 class Passage:

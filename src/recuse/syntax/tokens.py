@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from recuse.syntax.document import Document
+from recuse.syntax.document import Document, Token
 
 # A token's text starts with one of these where it is not plain code, so that a comment never equals code.
 COMMENT = b"\x01"
@@ -25,13 +24,13 @@ _LONG_STRING = 1000  # bytes on one line; more is data, and is one token
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
-class Token(NamedTuple):
-    text: bytes
-    start: int
-    end: int
-
-
 def tokens(document: Document, line: int) -> list[Token]:
+    if line not in document.known_tokens:
+        document.known_tokens[line] = _read(document, line)
+    return document.known_tokens[line]
+
+
+def _read(document: Document, line: int) -> list[Token]:
     at, end = document.starts[line], document.starts[line + 1]
     if not line and document.text.startswith(_BYTE_ORDER_MARK):
         at = len(_BYTE_ORDER_MARK)
@@ -48,7 +47,7 @@ def tokens(document: Document, line: int) -> list[Token]:
         or (spans and spans[0].kind == "text" and spans[0].start < document.starts[line])
     ):
         is_recipe = document.language.name == "Make" and document.lines[line].startswith(b"\t")
-        found[0] = found[0]._replace(text=FIRST + found[0].text + b"\t" * is_recipe)
+        found[0] = Token(FIRST + found[0].text + b"\t" * is_recipe, found[0].start, found[0].end)
     return found
 
 
@@ -74,7 +73,7 @@ def _code(document: Document, start: int, end: int) -> Iterator[Token]:
                 continue
         elif text == b"'" and language.either_quote:
             text = b'"'
-        yield Token(text, *match.span())
+        yield Token(text, match.start(), match.end())
 
 
 def _is_trailing_comma(document: Document, offset: int) -> bool:
@@ -98,7 +97,7 @@ def _words(document: Document, start: int, end: int) -> Iterator[Token]:
 def _comment(document: Document, start: int, end: int) -> Iterator[Token]:
     marks = _COMMENT_MARKS.match(document.text, start, end)
     for match in _CODE.finditer(document.text, marks.end() if marks else start, end):
-        yield Token(COMMENT + match[0], *match.span())
+        yield Token(COMMENT + match[0], match.start(), match.end())
 
 
 def _string(document: Document, start: int, end: int) -> Iterator[Token]:
@@ -112,7 +111,7 @@ def _string(document: Document, start: int, end: int) -> Iterator[Token]:
         )
         return
     for match in _STRING.finditer(document.text, start, end):
-        yield Token(STRING + match[0], *match.span())
+        yield Token(STRING + match[0], match.start(), match.end())
 
 
 def _nothing(document: Document, start: int, end: int) -> Iterator[Token]:

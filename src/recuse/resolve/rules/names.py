@@ -1,7 +1,7 @@
 """Both sides changed the names in one import or export list."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -10,7 +10,7 @@ from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side, Versions
 from recuse.resolve.conflicted import Spot
 from recuse.syntax.document import Document, indent_of
-from recuse.syntax.order import is_listed_name
+from recuse.syntax.order import is_listed_name, may_list_names
 from recuse.syntax.passage import Passage
 from recuse.syntax.tokens import COMMENT
 
@@ -24,10 +24,10 @@ class NameList(NamedTuple):
 
 
 def name_lists(spot: Spot) -> Iterator[Resolution]:
-    base, ours, theirs = map(_name_list, spot.passages, spot.spans)
-    if not (base and ours and theirs and base.frame == ours.frame == theirs.frame):
+    found = list(filter(None, takewhile(bool, map(_name_list, spot.passages, spot.spans))))
+    if len(found) < 3 or not found[0].frame == found[1].frame == found[2].frame:
         return
-    lists = Versions(base, ours, theirs)
+    base, ours, theirs = lists = Versions(*found)
     removed = {name for side in Side for name in base.names if name not in lists[side].names}
     names = [name for name in ours.names if name not in removed]
     is_sorted = all(each.names == sorted(each.names, key=bytes.lower) for each in lists)
@@ -54,11 +54,9 @@ def name_lists(spot: Spot) -> Iterator[Resolution]:
 def _name_list(passage: Passage, span: range) -> NameList | None:
     """None unless the lines hold the names of one such list, and no comment."""
     document = passage.document
-    if (
-        not document.root
-        or len(passage.tokens) > 2000
-        or any(text.startswith(COMMENT) for text in passage.texts)
-    ):
+    if not 0 < len(passage.tokens) <= 2000 or any(text.startswith(COMMENT) for text in passage.texts):
+        return None
+    if not may_list_names(document):
         return None
     nodes = list(dict.fromkeys(filter(None, (_name_at(document, token.start) for token in passage.tokens))))
     if not nodes or len({node.parent for node in nodes}) > 1:
