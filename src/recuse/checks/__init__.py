@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
 from recuse.checks import (
     broken_syntax,
@@ -39,7 +40,10 @@ FILE_CHECKS: dict[str, FileCheck] = {
     "syntax": broken_syntax.check,
     "duplicate": duplicates.check,
 }
-"""Run together on each file whose text was merged or edited, while its versions are parsed."""
+"""Run together on each file whose text was merged or edited, while its versions are parsed.
+
+What they find is remembered by the file, so they may look at no other part of the result.
+"""
 
 TREE_CHECKS: dict[str, TreeCheck] = {
     "interface": interfaces.check,  # the slowest goes first
@@ -59,40 +63,51 @@ TREE_CHECKS: dict[str, TreeCheck] = {
 """Run once on the whole result."""
 
 
+class Checked(NamedTuple):
+    found: list[Observation]
+    account: Account | None
+
+
 def inspect(scene: Scene, only: Collection[str] | None = None) -> list[Observation]:
     """Run every check. One that crashes makes the run incomplete, and the others go on.
 
     With `only`, just the ledger and the checks of single files run, on the files of these names.
     """
-    checked = scene.sides.checked
+    sides = scene.sides
     merged = [file for file in scene.files if not file.is_copied and file.names.isdisjoint(scene.open)]
     if only is not None:
         merged = [file for file in merged if not file.names.isdisjoint(only)]
+    checked: dict[File | str, Checked] = {file: known for file in merged if (known := sides.memo.find(file))}
     fresh = [file for file in merged if file not in checked]
-    results = parallel.each("Checking files", partial(_check_file, scene), fresh, len(fresh) >= _MANY_FILES)
-    checked.update(zip(fresh, results, strict=True))
-    accounts = {file: account for file in merged if (account := checked[file][1])}
-    tree_checks: dict[str, TreeCheck] = {
-        "ledger": partial(ledger.close, accounts),
-        **(TREE_CHECKS if only is None else {}),
-    }
-    if is_heavy := only is None and len(scene.files) >= _MANY_CHANGES:
-        scene.sides.warm()
-    found = parallel.each(
-        "Checking the tree",
-        lambda name: guarded(name, tree_checks[name], scene),
-        list(tree_checks),
-        is_heavy,
+    fresh.sort(key=lambda file: sides.library.size(file.result), reverse=True)
+    names = list(TREE_CHECKS) if only is None else []
+    is_heavy = len(fresh) >= _MANY_FILES or (only is None and len(scene.files) >= _MANY_CHANGES)
+    if len(fresh) >= _MANY_FILES:
+        sides.warm()
+    jobs: list[File | str] = [*names, *fresh]
+    results = parallel.each("Checking", partial(_check, scene), jobs, is_heavy, sides.memo)
+    checked.update(zip(jobs, results, strict=True))
+    accounts = {file: account for file in merged if (account := checked[file].account)}
+    found = chain(
+        *(checked[file].found for file in merged),
+        guarded("ledger", partial(ledger.close, accounts), scene),
+        *(checked[name].found for name in names),
     )
-    return list(with_distinct_ids(chain(*(checked[file][0] for file in merged), *found)))
+    return list(with_distinct_ids(found))
 
 
-def _check_file(scene: Scene, file: File) -> tuple[list[Observation], Account | None]:
+def _check(scene: Scene, job: File | str) -> Checked:
+    """One check of the tree, by name, or all those of one file."""
+    if isinstance(job, str):
+        return Checked(guarded(job, TREE_CHECKS[job], scene), None)
     accounts: dict[File, Account] = {}
     checks: dict[str, FileCheck] = {"ledger": partial(ledger.enter, accounts), **FILE_CHECKS}
-    return [
-        item for name, check in checks.items() for item in guarded(name, check, scene, file)
-    ], accounts.get(file)
+    found = [item for name, check in checks.items() for item in guarded(name, check, scene, job)]
+    checked = Checked(found, accounts.get(job))
+    if checked.account and Failure not in map(type, found):  # a crash, or a submodule, is looked at again
+        scene.sides.memo.put(job, checked)
+        guarded("ledger", partial(ledger.rehearse, checked.account), scene, job)
+    return checked
 
 
 def with_distinct_ids(observations: Iterable[Observation]) -> Iterator[Observation]:

@@ -36,10 +36,17 @@ class Branch:
         self.history = history
         self.library = library
         self.changed = self.tree.differing(base)  # added, deleted and modified paths
-        self.renames = renames(base, self.tree)  # from the base's path to this side's
         self._text = lru_cache(2)(lambda entry: library.text(entry) or b"")  # one's old is the next one's new
         self._changed_lines = lru_cache(4 * _DEPTH)(self._read_changed_lines)
-        self.origins = {new: old for old, new in self.renames.items()}
+
+    @lazy
+    def renames(self) -> dict[str, str]:
+        """From the base's path to this side's."""
+        return renames(self.base, self.tree)
+
+    @lazy
+    def origins(self) -> dict[str, str]:
+        return {new: old for old, new in self.renames.items()}
 
     def path_of(self, base_path: str) -> str | None:
         """Where this side has a file of the base; None if it deleted it."""
@@ -49,12 +56,16 @@ class Branch:
         """Where the base has a file of this side; None if it is new."""
         return path if path in self.base else self.origins.get(path)
 
+    @property
+    def blobs(self) -> set[str]:
+        """The ids of the files that it changed, before and after."""
+        entries = (tree.get(path) for tree in (self.base, self.tree) for path in self.changed)
+        return {entry.oid for entry in entries if entry and entry.is_file}
+
     @lazy
     def rewrites(self) -> list[Rewrite]:
         """A cheap view of every text file that this side changed, to choose the few worth parsing."""
         rewrites = []
-        entries_at_stake = (tree.get(path) for tree in (self.base, self.tree) for path in self.changed)
-        self.tree.repo.blobs.sizes(entry.oid for entry in entries_at_stake if entry)  # asked once for all
         for path in sorted(self.changed - self.renames.keys()):
             old_path, new_path = self.origin_of(path), path if path in self.tree else None
             entries = self.base.get(old_path or ""), self.tree.get(path)

@@ -22,9 +22,13 @@ class Library:
         self._document = lru_cache(_CACHED_DOCUMENTS)(self._load)
         self.line_counts = lru_cache(_CACHED_DOCUMENTS)(self._count_lines)
 
+    def size(self, entry: Entry | None) -> int:
+        """In bytes; 0 for anything but a file whose blob is there."""
+        return (self._blobs.size(entry.oid) or 0) if entry and entry.is_file else 0
+
     def text(self, entry: Entry | None) -> bytes | None:
         """None for no entry, and for a link, a submodule, an absent blob, or one too large or not text."""
-        if not entry or not entry.is_file or (self._blobs.size(entry.oid) or 0) > SIZE_LIMIT:
+        if not entry or not entry.is_file or self.size(entry) > SIZE_LIMIT:
             return None
         content = self._blobs.read(entry.oid)
         return None if content is None or is_opaque(content) else content

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from recuse.checks.branch import Branch
 from recuse.core.lazy import lazy
-from recuse.syntax.diff import Hunk, diff, matches, touching
+from recuse.syntax.diff import Hunk, around, diff, matches, touching
 from recuse.syntax.document import Document
 from recuse.syntax.tokens import is_wordy
 
@@ -35,17 +35,16 @@ class Moves:
         if old is None:
             return []
         own_path = branch.path_of(base_path)
+        hunks, reach = self._hunks(base_path, own_path), range(lines.start - _REACH, lines.stop + _REACH)
         removed = {
             line
-            for hunk in self._hunks(base_path, own_path)
-            for line in range(
-                max(hunk.old.start, lines.start - _REACH), min(hunk.old.stop, lines.stop + _REACH)
-            )
+            for hunk in hunks[slice(*around(hunks, reach))]
+            for line in range(max(hunk.old.start, reach.start), min(hunk.old.stop, reach.stop))
         }
         telling = {text for line in removed if is_telling(text := old.lines[line].strip())}
         if not telling or not touching(range(min(removed), max(removed) + 1), lines):
             return []
-        votes = Counter(path for text in telling for path in self.written.get(text, ()))
+        votes = Counter(path for text in sorted(telling) for path in self.written.get(text, ()))
         paths = [path for path, count in votes.most_common(_CANDIDATES) if 2 * count >= min(len(telling), 6)]
         window = range(min(removed), max(removed) + 1)
         moves = [

@@ -9,8 +9,9 @@ from posixpath import basename, splitext
 
 from recuse.checks.branch import Branch, Rewrite
 from recuse.core.lazy import lazy
+from recuse.core.memo import Memo
 from recuse.syntax.document import Document
-from recuse.syntax.tokens import WORD
+from recuse.syntax.tokens import WORD, words
 
 _DEFINING_FIELDS = ("name", "left", "declarator", "pattern", "alias", "key")
 _USES = re.compile(r"call|invocation|argument|access|binary|selector|scoped|qualified|jsx")
@@ -20,19 +21,20 @@ _DECLARING = re.compile(r"parameters$|expression_list|enum_body")
 class Renames:
     """A name is renamed if it is gone from the file that defined it, and one new name is in its place."""
 
-    def __init__(self, branch: Branch) -> None:
+    def __init__(self, branch: Branch, memo: Memo) -> None:
         self._branch = branch
-        self._known: dict[bytes, bytes] = {}
+        self._memo = memo
 
     def apply(self, name: bytes) -> bytes:
         """The name's new spelling, or the name itself."""
-        if name not in self._known:
-            found = {
-                new for rewrite in self._removed_from.get(name, ()) if (new := self._in_file(rewrite, name))
-            }
-            found = found or self._modules.get(name, set())
-            self._known[name] = found.pop() if len(found) == 1 else name
-        return self._known[name]
+        if name not in self.removed_from and name not in self._modules:
+            return name
+        return self._memo.get(("renamed", self._branch.side, name), lambda: self._find(name))
+
+    def _find(self, name: bytes) -> bytes:
+        found = {new for rewrite in self.removed_from.get(name, ()) if (new := self._in_file(rewrite, name))}
+        found = found or self._modules.get(name, set())
+        return min(found) if len(found) == 1 else name
 
     def _in_file(self, rewrite: Rewrite, name: bytes) -> bytes | None:
         branch, spellings = self._branch, _spellings(rewrite, name)
@@ -48,15 +50,12 @@ class Renames:
         return fresh[0] if len(fresh) == 1 else None
 
     @lazy
-    def _removed_from(self) -> dict[bytes, list[Rewrite]]:
+    def removed_from(self) -> dict[bytes, list[Rewrite]]:
         """The edited files in which each word is on a removed line and on no added one."""
         files = defaultdict(list)
         for rewrite in self._branch.rewrites:
             if rewrite.removed and rewrite.added:
-                removed, added = (
-                    set(WORD.findall(b"\n".join(lines))) for lines in (rewrite.removed, rewrite.added)
-                )
-                for word in removed - added:
+                for word in words(rewrite.removed) - words(rewrite.added):
                     files[word].append(rewrite)
         return files
 
@@ -99,7 +98,9 @@ def _defines(document: Document, name: bytes) -> bool:
         node = document.root and document.root.descendant_for_byte_range(*match.span())
         if not node or not node.is_named or not (parent := node.parent) or _USES.search(parent.type):
             continue
-        is_declared = _DECLARING.search(parent.type) or node in map(parent.child_by_field_name, _DEFINING_FIELDS)
+        is_declared = _DECLARING.search(parent.type) or node in map(
+            parent.child_by_field_name, _DEFINING_FIELDS
+        )
         if is_declared and not document.spans_in(*match.span()):
             return True
     return False

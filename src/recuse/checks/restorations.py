@@ -1,11 +1,13 @@
 """Rank first the places where an earlier merge dropped something that the fork then had to put back."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from recuse.checks.moves import is_telling
-from recuse.checks.scene import Scene
+from recuse.checks.scene import Scene, Sides
 from recuse.checks.tallies import tally
 from recuse.core.findings import Finding
 from recuse.git.history import History, Touch
@@ -32,9 +34,16 @@ def rank_restored(scene: Scene, findings: list[Finding]) -> list[Finding]:
     names = {file.paths.ours or file.path: file.path for file in scene.files if file.path in paths}
     history = scene.sides.ours.history
     edited = sorted(path for path in names if history.touches(path))
-    found: dict[str, list[Restoration]] = {}
-    for restoration in _restorations(scene, history.merged(history.syncs[:_MERGES], edited)):
-        found.setdefault(names[restoration.repair.path], []).append(restoration)
+    memo = scene.sides.memo
+    merges: dict[str, list[Touch]] = defaultdict(list)
+    fresh = [path for path in edited if memo.find(("restored", path)) is None]
+    for touch in history.merged(history.syncs[:_MERGES], fresh):
+        merges[touch.path].append(touch)
+    found = {
+        names[path]: restorations
+        for path in edited
+        if (restorations := memo.get(("restored", path), partial(_restorations, scene.sides, merges[path])))
+    }
     return [
         _raised(scene, finding, found[finding.file])
         if _is_at_stake(finding) and finding.file in found
@@ -47,10 +56,10 @@ def _is_at_stake(finding: Finding) -> bool:
     return finding.is_loss or finding.rule == "conflict"
 
 
-def _restorations(scene: Scene, merges: list[Touch]) -> Iterator[Restoration]:
+def _restorations(sides: Sides, merges: list[Touch]) -> list[Restoration]:
     """`merges` lead from a parent's version of a file to the merge's."""
-    library, history = scene.sides.library, scene.sides.ours.history
-    for merge in sorted(merges, key=lambda touch: touch.path):  # so that a file's versions stay in the cache
+    library, history, found = sides.library, sides.ours.history, []
+    for merge in merges:
         for repair in _soon_after(history, merge):
             added = {line for line, count in tally(library, repair.old, repair.new).items() if count > 0}
             if not any(map(is_telling, added)):
@@ -58,7 +67,8 @@ def _restorations(scene: Scene, merges: list[Touch]) -> Iterator[Restoration]:
             dropped = library.line_counts(merge.old).keys() - library.line_counts(merge.new).keys()
             lines = set(filter(is_telling, added & dropped))
             if lines and 2 * len(added & dropped) >= min(len(added), len(dropped)):
-                yield Restoration(merge.commit, repair, lines)
+                found.append(Restoration(merge.commit, repair, lines))
+    return found
 
 
 def _soon_after(history: History, merge: Touch) -> Iterator[Touch]:

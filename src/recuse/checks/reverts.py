@@ -6,9 +6,10 @@ of a commit that the fork had picked is lost, and how a change that the fork pic
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
-from recuse.checks.scene import File, Scene
+from recuse.checks.scene import File, Scene, Sides
 from recuse.checks.tallies import Tally, inverse, shared, tally
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
@@ -48,10 +49,26 @@ def check(scene: Scene) -> Iterator[Finding]:
     for trail in trails:
         suspects = [index for index in _suspects(trail, growth) if misses[trail.own[index].commit] < _MISSES]
         misses.update(trail.own[index].commit for index in suspects)
-        for revert in _reverts(scene, trail, suspects, growth) if suspects else ():
-            if severity := _severity(scene, trail.side, revert):
-                misses[revert.made.commit] = 0
-                yield _finding(scene, trail.side, trail.file, revert, severity)
+        key = "reverts", trail.side, trail.file, *suspects
+        found = (
+            scene.sides.memo.get(key, partial(_judge, scene.sides, trail, suspects, growth))
+            if suspects
+            else []
+        )
+        for commit, finding in found:
+            misses[commit] = 0
+            yield finding
+
+
+def _judge(
+    sides: Sides, trail: Trail, suspects: list[int], growth: dict[Touch, int]
+) -> list[tuple[str, Finding]]:
+    """Each finding, with the commit that was reverted."""
+    return [
+        (revert.made.commit, _finding(sides, trail.side, trail.file, revert, severity))
+        for revert in _reverts(sides, trail, suspects, growth)
+        if (severity := _severity(sides, trail.side, revert))
+    ]
 
 
 def _trails(scene: Scene, side: Side) -> Iterator[Trail]:
@@ -73,8 +90,8 @@ def _suspects(trail: Trail, growth: dict[Touch, int]) -> Iterator[int]:
         telling.add(-growth[touch])
 
 
-def _reverts(scene: Scene, trail: Trail, suspects: list[int], growth: dict[Touch, int]) -> Iterator[Revert]:
-    library, side, entries = scene.sides.library, trail.side, trail.file.entries
+def _reverts(sides: Sides, trail: Trail, suspects: list[int], growth: dict[Touch, int]) -> Iterator[Revert]:
+    library, side, entries = sides.library, trail.side, trail.file.entries
     brought = tally(library, entries.base, entries[side.other])
     arriving = shared(brought, tally(library, entries[side], trail.file.result))
     for index in suspects if arriving else ():
@@ -92,27 +109,27 @@ def _reverts(scene: Scene, trail: Trail, suspects: list[int], growth: dict[Touch
                 break
 
 
-def _severity(scene: Scene, side: Side, revert: Revert) -> Severity | None:
+def _severity(sides: Sides, side: Side, revert: Revert) -> Severity | None:
     """Both sides may write one line for reasons of their own, so the commit as a whole must be on both."""
-    library, history = scene.sides.library, scene.sides[side].history
+    library, history = sides.library, sides[side].history
     change, made, undo, twin = revert
     subject = history.describe(made.commit).subject
-    is_picked = twin and scene.sides[side.other].history.describe(twin.commit).subject == subject
+    is_picked = twin and sides[side.other].history.describe(twin.commit).subject == subject
     is_named = "revert" in history.describe(undo.commit).subject.lower()
-    if not is_picked and not _is_on_other_side(scene, side, made.commit):
+    if not is_picked and not _is_on_other_side(sides, side, made.commit):
         return Severity.MEDIUM if is_named else None
     if is_named:
         return Severity.HIGH
     added = [line for line, count in change.items() if count > 0]
-    has_moved = 2 * sum(map(scene.sides.moves[side].has_written, added)) > len(added)
+    has_moved = 2 * sum(map(sides.moves[side].has_written, added)) > len(added)
     is_exact = tally(library, made.old, made.new) == inverse(tally(library, undo.old, undo.new))
     return Severity.HIGH if (is_picked or is_exact) and not has_moved else Severity.MEDIUM
 
 
-def _is_on_other_side(scene: Scene, side: Side, commit: str) -> bool:
+def _is_on_other_side(sides: Sides, side: Side, commit: str) -> bool:
     """Whether the other side has made most of the commit's change, in most of its files."""
-    library, other = scene.sides.library, scene.sides[side.other]
-    touches = scene.sides[side].history.changes(commit)
+    library, other = sides.library, sides[side.other]
+    touches = sides[side].history.changes(commit)
     sample = touches[:: len(touches) // _SAMPLE + 1]
     found = 0
     for touch in sample:
@@ -122,13 +139,13 @@ def _is_on_other_side(scene: Scene, side: Side, commit: str) -> bool:
     return 2 * found > len(sample)
 
 
-def _finding(scene: Scene, side: Side, file: File, revert: Revert, severity: Severity) -> Finding:
-    branch, other = scene.sides[side], scene.sides[side.other]
+def _finding(sides: Sides, side: Side, file: File, revert: Revert, severity: Severity) -> Finding:
+    branch, other = sides[side], sides[side.other]
     change, made, undo, twin = revert
     first, second = branch.history.describe(made.commit), branch.history.describe(undo.commit)
     source = (other.history.describe(twin.commit),) if twin else other.blame(file.paths, change)
-    result = scene.document(scene.result, file.path)
-    before, after = map(scene.sides.library.stripped_lines, (made.old, file.result))
+    result = sides.library.document(file.path, file.result)
+    before, after = map(sides.library.stripped_lines, (made.old, file.result))
     added = [number for number, line in enumerate(after) if change.get(line, 0) > 0]
     return Finding(
         id=fingerprint("reverted", file.path, *change),

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import partial
 from posixpath import basename, dirname
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from recuse.checks import settings
 from recuse.checks.backports import Backports
@@ -13,19 +14,18 @@ from recuse.checks.branch import Branch
 from recuse.checks.library import Library
 from recuse.checks.moves import Moves
 from recuse.checks.renames import Renames
+from recuse.checks.switches import Switches
+from recuse.core import parallel
 from recuse.core.config import Config
 from recuse.core.entries import Entry
 from recuse.core.findings import Commit
 from recuse.core.lazy import lazy
-from recuse.core.report import Observation
+from recuse.core.memo import Memo
 from recuse.core.sides import Side, Versions
 from recuse.git.history import History
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.syntax.document import Document
-
-if TYPE_CHECKING:
-    from recuse.checks.ledger.account import Account
 
 
 class Sides:
@@ -35,36 +35,34 @@ class Sides:
         self.repo = repo
         self.commits = commits
         self.library = Library(repo)
-        self.base = Tree.load(repo, commits.base)
-        self.ours, self.theirs = (
-            Branch(
-                side,
-                commits[side],
-                self.base,
-                History(repo, side, commits[side], commits[side.other]),
-                self.library,
-            )
-            for side in Side
+        self.memo = Memo()  # a key holds all that its answer takes from a result
+        histories = {side: History(repo, side, commits[side], commits[side.other]) for side in Side}
+        self.base, self.ours, self.theirs = parallel.together(
+            lambda: self._load(histories), *(history.load for history in histories.values())
         )
-        repo.blobs.release()  # those of an earlier merge
-        entries = (
-            tree.get(path)
-            for side in Side
-            for path in self[side].changed
-            for tree in (self.base, self[side].tree)
-        )
-        repo.blobs.preload(entry.oid for entry in entries if entry and entry.is_file)
         self.config = config or settings.committed(repo, commits.ours)
-        # What the checks of single files found, for all candidate results that share the file.
-        self.checked: dict[File, tuple[list[Observation], Account | None]] = {}
         self.moves = {side: Moves(self[side]) for side in Side}
-        self.renames = {side: Renames(self[side]) for side in Side}
+        self.renames = {side: Renames(self[side], self.memo) for side in Side}
         self.backports = {side: Backports(self[side]) for side in Side}
+        self.switches = {side: Switches(self[side]) for side in Side}
+
+    def _load(self, histories: dict[Side, History]) -> tuple[Tree, Branch, Branch]:
+        base = Tree.load(self.repo, self.commits.base)
+        ours, theirs = (
+            Branch(side, self.commits[side], base, histories[side], self.library) for side in Side
+        )
+        self.repo.blobs.release()  # those of an earlier merge
+        parallel.together(
+            partial(self.repo.blobs.preload, ours.blobs | theirs.blobs),
+            lambda: ours.renames,
+            lambda: theirs.renames,
+        )
+        return base, ours, theirs
 
     def warm(self) -> None:
         """Load what work on any file needs, so that each worker need not."""
         for side in Side:
-            _ = self[side].history.paths, self.moves[side].written
+            _ = self.moves[side].written, self.renames[side].removed_from
 
     def __getitem__(self, side: Side) -> Branch:
         return self.ours if side is Side.OURS else self.theirs

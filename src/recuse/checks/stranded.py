@@ -5,13 +5,16 @@ It only advises: the original may still have users, in this repository or outsid
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from recuse.checks.branch import Branch
 from recuse.checks.moves import is_telling
-from recuse.checks.scene import File, Scene
+from recuse.checks.scene import File, Scene, Sides
 from recuse.checks.switches import Address, Switches
+from recuse.core.entries import Entry
 from recuse.core.findings import Finding, Severity, fingerprint, quote
+from recuse.core.lazy import lazy
+from recuse.core.memo import remembered
 from recuse.core.sides import Side
 from recuse.syntax.diff import Hunk, diff
 from recuse.syntax.document import Document, Place
@@ -22,24 +25,28 @@ _COMMON = 4  # a line that was added to more files is boilerplate
 _NEAR = 4  # lines on each side of an edit
 
 
-class Stretch(NamedTuple):
+Target = tuple[str, Entry | None]
+"""A file of the result that may hold a copy."""
+
+
+@dataclass
+class Stretch:
     address: Address
     lines: set[bytes]  # without indentation
 
-    @property
+    @lazy
     def telling(self) -> set[bytes]:
         return set(filter(is_telling, self.lines))
 
 
 def check(scene: Scene) -> Iterator[Finding]:
+    sides = scene.sides
     for side in Side:
-        if not (files := [file for file in scene.files if _keeps_edit(scene, side, file)]):
-            continue
-        copier = scene.sides[side.other]
-        switches = Switches(copier)
-        for file in files:
-            if (path := file.paths.base) and (path in copier.changed or switches.may_leave(path)):
-                yield from _in_file(scene, side, file, path, switches)
+        for file in scene.files:
+            if _keeps_edit(scene, side, file) and _may_be_copied(sides, side.other, file):
+                copied = _copied_lines(sides, side.other, file)
+                targets = tuple((path, scene.result.get(path)) for path in copied if path not in scene.open)
+                yield from _in_file(sides, side, file, targets) if targets else ()
 
 
 def _keeps_edit(scene: Scene, side: Side, file: File) -> bool:
@@ -48,20 +55,30 @@ def _keeps_edit(scene: Scene, side: Side, file: File) -> bool:
     return bool(base and others and file.result and is_edited) and file.names.isdisjoint(scene.open)
 
 
-def _in_file(scene: Scene, side: Side, file: File, base_path: str, switches: Switches) -> Iterator[Finding]:
-    library, copier = scene.sides.library, scene.sides[side.other]
-    copied = _copied_lines(scene, copier, file)
-    if not copied or not (old := scene.document(copier.base, base_path)):
-        return
+def _may_be_copied(sides: Sides, copier: Side, file: File) -> bool:
+    path = file.paths.base or ""
+    return path in sides[copier].changed or sides.switches[copier].may_leave(path)
+
+
+@remembered
+def _in_file(sides: Sides, side: Side, file: File, targets: tuple[Target, ...]) -> list[Finding]:
+    library, copier, base_path = sides.library, sides[side.other], file.paths.base or ""
+    copied, findings = _copied_lines(sides, side.other, file), []
+    if not (old := library.document(base_path, file.entries.base)):
+        return []
     before, after = library.stripped_lines(file.entries.base), library.stripped_lines(file.entries[side])
     seen = set()
     for hunk in diff(before, after):
         near = before[max(hunk.old.start - _NEAR, 0) : hunk.old.stop + _NEAR]
         removed = [line for line in before[hunk.old.start : hunk.old.stop] if line]
         added = [line for line in after[hunk.new.start : hunk.new.stop] if line]
-        for path in (path for path, lines in copied.items() if len(lines.intersection(near)) >= _LEAST):
+        for path, entry in (
+            target for target in targets if len(copied[target[0]].intersection(near)) >= _LEAST
+        ):
             original = _around(base_path, old, hunk)
-            copy = None if (original.address, path) in seen else _copy_of(scene, copier, file, original, path)
+            copy = (
+                None if (original.address, path) in seen else _copy_of(copier, file, original, (path, entry))
+            )
             if (
                 copy
                 and copy.lines.issuperset(added)
@@ -69,8 +86,10 @@ def _in_file(scene: Scene, side: Side, file: File, base_path: str, switches: Swi
             ):
                 continue  # the copy has this edit, but perhaps not the next
             seen.add((original.address, path))
-            if copy and (proof := _use_of(copier, switches, file, original.address, copy.address)):
-                yield Finding(
+            if copy and (
+                proof := _use_of(copier, sides.switches[side.other], file, original.address, copy.address)
+            ):
+                finding = Finding(
                     id=fingerprint("stranded", file.path, str(copy.address), *removed, *added),
                     rule="stranded",
                     title=f"{side.whose.capitalize()} edit is not in {copy.address}, a copy of this code.",
@@ -81,29 +100,28 @@ def _in_file(scene: Scene, side: Side, file: File, base_path: str, switches: Swi
                     evidence=quote(removed, "- ") + quote(added, "+ "),
                     proof=proof,
                     commits=(
-                        *scene.sides[side].blame(file.paths, added or removed),
+                        *sides[side].blame(file.paths, added or removed),
                         *copier.blame([path], sorted(copy.lines)),
                     ),
                     side=side,
                 )
+                findings.append(finding)
+    return findings
 
 
-def _copied_lines(scene: Scene, copier: Branch, file: File) -> dict[str, set[bytes]]:
+@remembered
+def _copied_lines(sides: Sides, copier: Side, file: File) -> dict[str, set[bytes]]:
     """The lines that the base's file has once and the side wrote again, by the file that they are in."""
-    library, written = scene.sides.library, scene.sides.moves[copier.side].written
-    counts, own = library.line_counts(file.entries.base), library.line_counts(file.entries[copier.side])
-    again = written.keys() & counts.keys()
+    library, written = sides.library, sides.moves[copier].written
+    counts, own = library.line_counts(file.entries.base), library.line_counts(file.entries[copier])
     copied = defaultdict(set)
-    for line in again | (set() if own is counts else {line for line in counts if own[line] > 1}):
-        paths = [*written.get(line, ()), *[file.path] * (own[line] > 1)]
-        if counts[line] == 1 and own[line] and len(paths) <= _COMMON and is_telling(line):
-            for path in paths:
-                copied[path].add(line)
-    return {
-        path: copied[path]
-        for path in sorted(copied)
-        if len(copied[path]) >= _LEAST and path not in scene.open
-    }
+    for line, count in counts.items():
+        if count == 1 and (line in written or own[line] > 1):
+            paths = [*written.get(line, ()), *[file.path] * (own[line] > 1)]
+            if own[line] and len(paths) <= _COMMON and is_telling(line):
+                for path in paths:
+                    copied[path].add(line)
+    return {path: copied[path] for path in sorted(copied) if len(copied[path]) >= _LEAST}
 
 
 def _spans(document: Document) -> Iterator[tuple[range, Place]]:
@@ -127,14 +145,18 @@ def _around(path: str, document: Document, hunk: Hunk) -> Stretch:
     return stretch
 
 
-def _copy_of(scene: Scene, copier: Branch, file: File, original: Stretch, path: str) -> Stretch | None:
+def _copy_of(copier: Branch, file: File, original: Stretch, target: Target) -> Stretch | None:
     """The result's stretch that is most like the original, of those that the side added to this file."""
-    document, wanted, place = scene.document(scene.result, path), original.telling, original.address.place
+    library, (path, entry) = copier.library, target
+    wanted, place = original.telling, original.address.place
     enough = max(_LEAST, _ALIKE * len(wanted))
-    if not document or len(wanted & scene.sides.library.line_counts(scene.result[path]).keys()) < enough:
+    if len(wanted & library.line_counts(entry).keys()) < enough or not (
+        document := library.document(path, entry)
+    ):
         return None
-    own = scene.document(copier.tree, file.paths[copier.side] or "")
-    earlier = scene.document(copier.base, copier.origin_of(path) or "")
+    own = library.document(file.paths[copier.side] or "", file.entries[copier.side])
+    origin = copier.origin_of(path) or ""
+    earlier = library.document(origin, copier.base.get(origin))
     if not own or place not in own.places:  # a move is for the ledger to follow
         return None
     stretches = [

@@ -4,14 +4,14 @@ import re
 from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
-from recuse.checks.branch import Branch
+from recuse.checks.branch import Branch, Rewrite
 from recuse.core.lazy import lazy
 from recuse.syntax.document import Place
+from recuse.syntax.tokens import words
 
 Words = frozenset[bytes]
 
 _EXTRA = 4  # other words that the line may gain, as arguments or directories
-_WORD = re.compile(rb"\w+")
 _KNOWN_BY_FOLDER = re.compile(r"(?:/(?:index|__init__|mod)\.\w+|\.go)$")
 
 
@@ -41,9 +41,19 @@ class Switches:
     """One side's."""
 
     def __init__(self, branch: Branch) -> None:
-        self._rewrites = [each for each in branch.rewrites if each.removed and each.added]
-        self._folders = {dirname(each.new_path or "") for each in self._rewrites}
-        self._new_modules = {Address(path).module for path in branch.changed - branch.base.keys()}
+        self._branch = branch
+
+    @lazy
+    def _rewrites(self) -> list[Rewrite]:
+        return [each for each in self._branch.rewrites if each.removed and each.added]
+
+    @lazy
+    def _folders(self) -> set[str]:
+        return {dirname(each.new_path or "") for each in self._rewrites}
+
+    @lazy
+    def _new_modules(self) -> set[Words]:
+        return {Address(path).module for path in self._branch.changed - self._branch.base.keys()}
 
     @lazy
     def _removed(self) -> list[Words]:
@@ -54,7 +64,7 @@ class Switches:
     def _lost(self) -> set[bytes]:
         """The words that a rewrite took out and did not write again."""
         pairs = zip(self._removed, self._rewrites, strict=True)
-        return {word for words, rewrite in pairs for word in words - _words(b" ".join(rewrite.added))}
+        return {word for removed, rewrite in pairs for word in removed - _words(b" ".join(rewrite.added))}
 
     def may_leave(self, path: str) -> bool:
         """Code is used from its own directory with no import, and from any other by its module's name."""
@@ -75,8 +85,8 @@ class Switches:
 
     def _find(self, lost: Words, gained: Words, kept: Words, loose: Words) -> Switch | None:
         """A line that lost, gained and kept such words. Of its others, only the loose ones may be gone."""
-        for rewrite, words in zip(self._rewrites, self._removed, strict=True):
-            if not kept <= words or (lost and lost.isdisjoint(words)):
+        for rewrite, removed in zip(self._rewrites, self._removed, strict=True):
+            if not kept <= removed or (lost and lost.isdisjoint(removed)):
                 continue
             for old in sorted(rewrite.removed):
                 was = _words(old)
@@ -95,4 +105,4 @@ class Switches:
 
 
 def _words(text: str | bytes) -> Words:
-    return frozenset(_WORD.findall(text.encode(errors="surrogateescape") if isinstance(text, str) else text))
+    return frozenset(words([text.encode(errors="surrogateescape") if isinstance(text, str) else text]))

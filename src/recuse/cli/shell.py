@@ -1,5 +1,6 @@
 """What every command shares: the error boundary, progress, and printing a report."""
 
+import atexit
 import gc
 import io
 import logging
@@ -19,7 +20,7 @@ from recuse.report import FORMATS
 from recuse.report.text import printable
 
 INTERRUPTED = 130
-_ALLOCATIONS = 200_000  # between searches for cycles, of which tokens and nodes have none
+_ALLOCATIONS = 2_000_000  # between searches for cycles, of which tokens and nodes have none
 _QUIET_FOR = 1.0  # seconds before any progress shows
 _BETWEEN = {True: 0.1, False: 5.0}  # seconds between updates, on a terminal and off one
 
@@ -97,6 +98,7 @@ def reporting(command: Callable[..., Report | None]) -> Callable[..., None]:
         from recuse.git.repository import Repository
 
         gc.set_threshold(_ALLOCATIONS)
+        atexit.register(gc.freeze)  # the system frees memory quicker than a last search would
         handler = _Progress()
         progress.LOG.setLevel(logging.INFO)
         progress.LOG.addHandler(handler)

@@ -1,5 +1,6 @@
 """Spread work over the cores."""
 
+import gc
 import os
 import signal
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from recuse.core import progress
+from recuse.core.memo import Memo
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -16,12 +18,25 @@ _WORKERS = 8  # more would spend their time on building the same indexes
 _task: Callable[[int], Any] | None = None  # in a worker, what it inherited
 
 
-def each(doing: str, work: Callable[[T], U], items: Sequence[T], is_heavy: bool) -> Iterator[U]:
+def together(first: Callable[[], T], *others: Callable[[], object]) -> T:
+    """What the first job returns, once all have ended. Threads suit jobs that mostly wait for git."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor() as pool:
+        futures = [pool.submit(job) for job in others]
+        result = first()
+    for future in futures:
+        future.result()
+    return result
+
+
+def each(doing: str, work: Callable[[T], U], items: Sequence[T], is_heavy: bool, memo: Memo) -> Iterator[U]:
     """The results in order. Heavy work goes to forked copies of this process, where there can be any.
 
-    A copy starts with all that is loaded here, and only the value that `work` returns comes back.
+    A copy starts with all that is loaded here. Only what `work` returns or puts in the memo comes back. Give
+    the longest items first, so that no core is left alone with one at the end.
     """
-    results = _forked(work, items) if is_heavy and _can_fork() else map(work, items)
+    results = _forked(work, items, memo) if is_heavy and _can_fork() else map(work, items)
     for done, result in enumerate(results, 1):
         progress.step(f"{doing}: {done} of {len(items)}")
         yield result
@@ -31,17 +46,27 @@ def _can_fork() -> bool:
     from multiprocessing import parent_process
 
     is_alone = parent_process() is None and threading.active_count() == 1
-    return sys.platform == "linux" and is_alone and len(os.sched_getaffinity(0)) > 1
+    return sys.platform == "linux" and is_alone and cores() > 1
 
 
-def _forked(work: Callable[[T], U], items: Sequence[T]) -> Iterator[U]:
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def _forked(work: Callable[[T], U], items: Sequence[T], memo: Memo) -> Iterator[U]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    workers = min(os.cpu_count() or 1, _WORKERS, len(items)) or 1
-    pool = ProcessPoolExecutor(workers, get_context("fork"), _adopt, (lambda index: work(items[index]),))
+    memo.news()  # the copies have these
+    workers = min(cores(), _WORKERS, len(items)) or 1
+    pool = ProcessPoolExecutor(
+        workers, get_context("fork"), _adopt, (lambda index: (work(items[index]), memo.news()),)
+    )
     try:
-        yield from pool.map(_run, range(len(items)), chunksize=1 + len(items) // (32 * workers))
+        for result, news in pool.map(_run, range(len(items))):
+            memo.answers |= news
+            yield result
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -49,6 +74,7 @@ def _forked(work: Callable[[T], U], items: Sequence[T]) -> Iterator[U]:
 def _adopt(task: Callable[[int], Any]) -> None:
     global _task
     _task = task
+    gc.freeze()  # a search for cycles would write to, and so copy, every page that is shared with the parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers it
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

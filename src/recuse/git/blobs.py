@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 NO_FETCH = {"GIT_NO_LAZY_FETCH": "1"}
 """In a partial clone, reading must not start one download for each file."""
 
-
 _ROOM = 64 * 2**20  # bytes of content held in memory
 
 
@@ -106,7 +105,7 @@ class Blobs:
         contents = [self._pending[oid] for oid in oids if oid in self._pending]
         if contents:
             stream = b"".join(b"blob\ndata %d\n%b\n" % (len(content), content) for content in contents)
-            self._repo.run("fast-import", "--quiet", stdin=stream)
+            self._repo.run("-c", "core.compression=1", "fast-import", "--quiet", "--depth=0", stdin=stream)
 
     def forget(self) -> None:
         """Drop the contents that `add` made, once no tree in use needs them."""

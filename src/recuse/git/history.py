@@ -73,6 +73,10 @@ class History:
         """Children first."""
         return log(self._repo, *self._range)
 
+    def load(self) -> None:
+        """Read it now."""
+        _ = self._records
+
     @lazy
     def ages(self) -> dict[str, int]:
         """A number for each commit that is less than those of its ancestors."""

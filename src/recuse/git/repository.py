@@ -90,7 +90,8 @@ class Repository:
         done = self.call(*args, stdin=stdin, env=env)
         if done.returncode not in ok:
             said = (done.stderr or done.stdout).decode(errors="replace").strip()
-            raise GitError(f"git {args[0]} failed: {said}")
+            command = next(arg for arg in args if arg != "-c" and "=" not in arg)
+            raise GitError(f"git {command} failed: {said}")
         return done.stdout
 
     def text(self, *args: str, env: Mapping[str, str] | None = None, ok: Container[int] = (0,)) -> str:

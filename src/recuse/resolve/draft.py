@@ -61,8 +61,11 @@ class _Drafter:
         paths = sorted({*self.merge.stages, *self.complaints})
         if is_heavy := len(paths) >= _MANY:
             self.sides.warm()
-        answers = parallel.each("Resolving conflicts", self._file, paths, is_heavy)
-        for path, (shown, found) in zip(paths, answers, strict=True):
+        jobs = sorted(paths, key=lambda path: self.sides.library.size(self.tree.get(path)), reverse=True)
+        results = parallel.each("Resolving conflicts", self._file, jobs, is_heavy, self.sides.memo)
+        answers = dict(zip(jobs, results, strict=True))
+        for path in paths:
+            shown, found = answers[path]
             entry = self.tree.get(path) if shown is None else self.tree.entry_for(path, shown)
             changes |= {path: None, self._renamed(path): entry}
             conflicts += found

@@ -1,6 +1,7 @@
 """Let an edit follow the code that the other side moved."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from recuse.checks.moves import Move
 from recuse.checks.scene import Sides
@@ -14,7 +15,7 @@ from recuse.syntax.document import Document, split_lines
 _STRONG = 5  # lines in common that prove a move of code that has no name
 _EDITS = 30  # more than this is a rewrite, which cannot be carried anywhere
 
-Edit = tuple[range, list[bytes]]
+Edit = tuple[range, tuple[bytes, ...]]
 """Lines of the base, and what the side has in their place."""
 
 
@@ -22,7 +23,7 @@ def edits_between(old: Sequence[bytes], new: Sequence[bytes], first: int = 0) ->
     """`first` is the line of the base at which `old` starts."""
     hunks = diff(*([line.rstrip() for line in lines] for lines in (old, new)))
     edits = [
-        (range(first + hunk.old.start, first + hunk.old.stop), list(new[hunk.new.start : hunk.new.stop]))
+        (range(first + hunk.old.start, first + hunk.old.stop), tuple(new[hunk.new.start : hunk.new.stop]))
         for hunk in hunks
     ]
     return [edit for edit, hunk in zip(edits, hunks, strict=True) if _is_more_than_blank(old, new, hunk)]
@@ -52,7 +53,8 @@ def follow(sides: Sides, side: Side, base_path: str, base: Document, edits: list
         )
         if is_within_file and not is_sure:  # more often lines that look alike than a move
             return None
-        carried = count and _carry(sides, side, base, move, edits[:count])
+        key = "carried", side, base_path, move, *edits[:count]  # a region and its pieces ask the same
+        carried = count and sides.memo.get(key, partial(_carry, sides, side, base, move, edits[:count]))
         if not carried:
             return None
         patches += carried.patches

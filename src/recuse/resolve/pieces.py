@@ -73,6 +73,9 @@ def _piece(span: range, before: dict[Side, int], after: dict[Side, int], by: tup
 def _hunks(old: list[bytes], new: list[bytes]) -> Iterator[Hunk]:
     """A diff in which each line that kept its lead is a hunk of its own."""
     for hunk in diff(*([line.rstrip(b"\n") for line in lines] for lines in (old, new))):
+        if not hunk.old or not hunk.new:
+            yield hunk
+            continue
         leads = [[lead(lines[n]) for n in span] for lines, span in zip((old, new), hunk, strict=True)]
         a, b = hunk.old.start, hunk.new.start
         for i, j in matches(diff(*leads), len(hunk.old)):

@@ -1,12 +1,14 @@
 """Line up two or more sequences."""
 
-from bisect import bisect_right
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import pygit2
 from pygit2.enums import DiffOption
 
+_HEADER = re.compile(rb"\n@@[^\n]*")
 _OPTIONS = DiffOption.FORCE_TEXT | DiffOption.PATIENCE
 
 
@@ -36,22 +38,17 @@ def diff(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
 
 
 def changed_lines(old: bytes, new: bytes) -> bytes:
-    """The lines that differ, as one text to search in. Lining up paragraphs first leaves few lines to compare."""
-    before, after = old.split(b"\n\n"), new.split(b"\n\n")
-    names = {text: b"%x" % number for number, text in enumerate({*before, *after})}
-    return b"\n".join(
-        _differing(*(b"\n\n".join(texts[span.start : span.stop]) for texts, span in zip((before, after), hunk, strict=True)))
-        for hunk in diff([names[text] for text in before], [names[text] for text in after])
-    )
-
-
-def _differing(old: bytes, new: bytes) -> bytes:
-    before, after = old.split(b"\n"), new.split(b"\n")
-    return b"\n".join(
-        line
-        for hunk in diff(before, after)
-        for line in before[hunk.old.start : hunk.old.stop] + after[hunk.new.start : hunk.new.stop]
-    )
+    """The lines that differ, as one text to search in. Those that both start or end with are not compared."""
+    if not old or not new:
+        return old + new
+    view, sizes = memoryview(old), range(1, min(len(old), len(new)) + 1)
+    alike = bisect_left(sizes, True, key=lambda size: not new.startswith(view[:size]))
+    head = old.rfind(b"\n", 0, alike) + 1
+    alike = bisect_left(sizes[: len(sizes) - head], True, key=lambda size: not new.endswith(view[-size:]))
+    tail = len(old) - (old.find(b"\n", len(old) - alike) + 1 or len(old))
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    patch = pygit2.Patch.create_from(old, new, flag=DiffOption.FORCE_TEXT, context_lines=0, interhunk_lines=0)
+    return _HEADER.sub(b"", patch.data[patch.data.find(b"\n@@") :])
 
 
 def _span(start: int, length: int) -> range:
@@ -68,17 +65,22 @@ def matches(hunks: Sequence[Hunk], old_length: int) -> Iterator[tuple[int, int]]
     yield from zip(range(old, old_length), range(new, new + old_length - old), strict=True)
 
 
+def around(hunks: Sequence[Hunk], span: range) -> tuple[int, int]:
+    """The bounds of the hunks that touch an old span."""
+    before = bisect_right(hunks, span.start - 1, key=lambda hunk: hunk.old.stop)
+    return before, bisect_right(hunks, span.stop, key=lambda hunk: hunk.old.start)
+
+
 def follow(hunks: Sequence[Hunk], span: range) -> range:
     """Where an old span is in the new sequence, with the whole of each hunk that touches it."""
-    before = bisect_right(hunks, span.start - 1, key=lambda hunk: hunk.old.stop)
-    after = bisect_right(hunks, span.stop, key=lambda hunk: hunk.old.start)
+    before, after = around(hunks, span)
 
     def shifted(position: int, passed: int) -> int:
         return position + (hunks[passed - 1].new.stop - hunks[passed - 1].old.stop if passed else 0)
 
-    inside = hunks[before:after]
-    start = min([span.start, *(hunk.old.start for hunk in inside)])
-    stop = max([span.stop, *(hunk.old.stop for hunk in inside)])
+    start, stop = span.start, span.stop
+    if before < after:
+        start, stop = min(start, hunks[before].old.start), max(stop, hunks[after - 1].old.stop)
     return range(shifted(start, before), shifted(stop, after))
 
 

@@ -38,7 +38,7 @@ class Token(Struct, frozen=True, gc=False):
     end: int
 
 
-class Span(Struct, frozen=True, gc=False):
+class Span(NamedTuple):
     """Bytes that are not code."""
 
     start: int

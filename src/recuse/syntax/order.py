@@ -95,7 +95,9 @@ def freedom(document: Document, node: Node) -> str | None:
 def may_list_names(document: Document) -> bool:
     """Whether its grammar has lists of names at all."""
     language = document.language
-    return bool(language.grammar) and any(grammar(language).id_for_node_kind(kind, True) for kind in NAME_LISTS)
+    return bool(language.grammar) and any(
+        grammar(language).id_for_node_kind(kind, True) for kind in NAME_LISTS
+    )
 
 
 def is_listed_name(document: Document, node: Node) -> bool:

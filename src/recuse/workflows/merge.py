@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from recuse.checks.scene import Sides
-from recuse.core import progress
+from recuse.core import parallel, progress
 from recuse.core.docket import UNCHANGED, Docket, ModelOptions
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
@@ -109,7 +109,9 @@ def _work_out(
         )
     progress.step("Merging trees")
     sides = found.sides
-    merged = merge_trees(repo, ours, theirs, sides.commits.base if found.note else None)
+    merged = parallel.together(
+        lambda: merge_trees(repo, ours, theirs, sides.commits.base if found.note else None), sides.warm
+    )
     labels = Versions(sides.commits.base[:7], into, name)
     drafted = draft(sides, merged, Style(labels, repo.setting("merge.conflictStyle") or "merge"))
     tree, conflicts, decisions = settle(sides, drafted)

@@ -10,7 +10,8 @@ from recuse.checks.scene import File, Scene
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side
 from recuse.syntax.symbols.dialect import Dialect
-from recuse.syntax.symbols.headers import Headers, difference, only_extends, words
+from recuse.syntax.symbols.headers import Headers, difference, only_extends
+from recuse.syntax.tokens import words
 
 _COMMENT_MARKS = (b"//", b"# ", b"/*", b"* ")
 _LONG_CALL = re.compile(rb"\([^()\n]*+(?=\n((?:[^(){}]++|\([^()]*+\))*+)\))")

@@ -14,9 +14,9 @@ from recuse.checks.interfaces.project import Project, Unreadable
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.checks.interfaces.views import Fault, View, Views
 from recuse.syntax.symbols.dialect import Kind
-from recuse.syntax.symbols.headers import words
 from recuse.syntax.symbols.names import Symbol
 from recuse.syntax.symbols.outline import Outline
+from recuse.syntax.tokens import words
 
 _CLASS_KEYWORD = re.compile(rb"\b(?:class|struct|enum|record|impl)\b")
 _ABSTRACT_CLASS = re.compile(rb"\b(?:abstract|interface|trait|module)\b")

@@ -15,8 +15,9 @@ from recuse.syntax.languages import language_of
 from recuse.syntax.symbols.dialect import Dialect
 from recuse.syntax.symbols.dialects import dialect_of
 from recuse.syntax.symbols.guesses import word
-from recuse.syntax.symbols.headers import class_heads, scan, words
+from recuse.syntax.symbols.headers import class_heads, scan
 from recuse.syntax.symbols.outline import Outline
+from recuse.syntax.tokens import words
 
 _CACHED_OUTLINES = 400
 _BATCH = 40  # from this many blobs on, one more git process is quicker than reading them one by one

@@ -15,6 +15,7 @@ from recuse.checks.ledger.account import Account
 from recuse.checks.ledger.elsewhere import follow_moves, look_in_history
 from recuse.checks.ledger.texts import Texts
 from recuse.checks.scene import File, Scene, Sides
+from recuse.core.findings import Finding
 from recuse.core.report import Edit, Observation, Outcome
 
 
@@ -31,16 +32,25 @@ def enter(accounts: dict[File, Account], scene: Scene, file: File) -> Iterator[O
         yield from entries.whole_content(sides, file)
 
 
-def close(entered: Mapping[File, Account], scene: Scene) -> Iterator[Observation]:
+def rehearse(account: Account, scene: Scene, file: File) -> Iterator[Observation]:
+    """Close one account by itself, while its texts are parsed. `close` then finds the slow steps in the memo."""
+    return _conclude(scene.sides, file, _amended({file: account}, scene)[file])
+
+
+def _amended(entered: Mapping[File, Account], scene: Scene) -> dict[File, Account]:
     accounts = {file: account.copy() for file, account in entered.items()}
     for file, account in accounts.items():
         doubtful = [item for item in account.items if item.contested or item.outcome is Outcome.LOST]
-        if doubtful and (texts := Texts.of(scene.sides, file)):
-            for item in doubtful:
-                follow_moves(scene, file, texts, item, accounts)
-            for item in doubtful:
-                if item.outcome is Outcome.LOST:
-                    look_in_history(scene, file, texts, item, account)
+        for item in doubtful:
+            follow_moves(scene, file, item, accounts)
+        for item in doubtful:
+            if item.outcome is Outcome.LOST:
+                look_in_history(scene.sides, file, item, account)
+    return accounts
+
+
+def close(entered: Mapping[File, Account], scene: Scene) -> Iterator[Observation]:
+    accounts = _amended(entered, scene)
     for file in scene.files:
         if not file.names.isdisjoint(scene.open):
             yield from (Edit(file.path, side, Outcome.OPEN) for side in entries.changers(file))
@@ -58,10 +68,17 @@ def _conclude(sides: Sides, file: File, account: Account) -> Iterator[Observatio
     for side in sorted(set(entries.changers(file)) - {item.side for item in account.items}):
         yield Edit(file.path, side, Outcome.KEPT, note="Only its layout, name or mode changed.")
     lost = [item for item in account.items if item.outcome is Outcome.LOST]
-    if (lost or account.surpluses) and (texts := Texts.of(sides, file)):
-        findings = [wording.lost(sides, file, texts, item) for item in lost]
-        findings += [
-            each for surplus in account.surpluses for each in wording.surplus_findings(file, texts, surplus)
-        ]
-        for finding in findings:
-            yield finding if file.result else replace(finding, proof=f"The file is gone. {finding.proof}")
+    if not account.is_clean:
+        faults = Account(lost, account.surpluses)
+        yield from sides.memo.get(("worded", file, repr(faults)), lambda: _worded(sides, file, faults))
+
+
+def _worded(sides: Sides, file: File, faults: Account) -> list[Finding]:
+    texts = Texts.again(sides, file)
+    findings = [wording.lost(sides, file, texts, item) for item in faults.items]
+    findings += [
+        each for surplus in faults.surpluses for each in wording.surplus_findings(file, texts, surplus)
+    ]
+    return [
+        each if file.result else replace(each, proof=f"The file is gone. {each.proof}") for each in findings
+    ]

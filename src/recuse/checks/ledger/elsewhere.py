@@ -1,12 +1,15 @@
 """Look beyond its own chunk for an edit that seems lost: in moved code, and in the other side's history."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from recuse.checks.ledger.account import Account, Item
 from recuse.checks.ledger.chunks import Chunk
 from recuse.checks.ledger.texts import Texts
 from recuse.checks.moves import Move
-from recuse.checks.scene import File, Scene
+from recuse.checks.scene import File, Scene, Sides
+from recuse.core.findings import Commit
+from recuse.core.memo import remembered
 from recuse.core.report import Outcome
 from recuse.core.sides import Side, Versions
 from recuse.syntax.diff import Hunk, diff, follow, touching
@@ -14,60 +17,80 @@ from recuse.syntax.document import Document
 from recuse.syntax.tokens import is_wordy
 
 
-def edits_in(texts: Texts, item: Item) -> list[Hunk]:
-    """The item's edit as hunks of whole lines, from the base to the side."""
-    old, new = item.chunk.lines.base, item.chunk.lines[item.side]
-    base, side = texts.versions.base.lines, texts.versions[item.side].lines
-    hunks = diff([base[line].strip() for line in old], [side[line].strip() for line in new])
-    return [Hunk(_part(old, hunk.old), _part(new, hunk.new)) for hunk in hunks]
+class Part(NamedTuple):
+    """One hunk of whole lines in a side's edit, from the base to the side."""
+
+    edit: Hunk
+    is_deletion: bool  # of code that the side did not write again anywhere
 
 
-def follow_moves(
-    scene: Scene, file: File, texts: Texts, item: Item, accounts: Mapping[File, Account]
-) -> None:
+@remembered
+def _parts(sides: Sides, file: File, side: Side, lines: Versions[range]) -> list[Part]:
+    old, new, versions = lines.base, lines[side], Texts.again(sides, file).versions
+    base, own = versions.base.lines, versions[side].lines
+    parts = []
+    for hunk in diff([base[line].strip() for line in old], [own[line].strip() for line in new]):
+        edit = Hunk(_part(old, hunk.old), _part(new, hunk.new))
+        removed = [] if edit.new else [base[line] for line in edit.old]
+        parts.append(
+            Part(edit, any(map(is_wordy, removed)) and not any(map(sides.moves[side].has_written, removed)))
+        )
+    return parts
+
+
+def _is_lost(item: Item, edit: Hunk) -> bool:
+    return not (item.missing.isdisjoint(edit.new) and item.back.isdisjoint(edit.old))
+
+
+def follow_moves(scene: Scene, file: File, item: Item, accounts: Mapping[File, Account]) -> None:
     """Judge the edit where the other side moved its code, and amend the accounts of both files."""
     if not item.contested or not file.paths.base:
         return
-    sides, side = scene.sides, item.side
-    for edit in edits_in(texts, item):
-        is_lost = not (item.missing.isdisjoint(edit.new) and item.back.isdisjoint(edit.old))
-        removed = [texts.versions.base.lines[line] for line in edit.old]
-        is_deletion = not edit.new and any(map(is_wordy, removed))
-        if not is_lost and (not is_deletion or any(map(sides.moves[side].has_written, removed))):
+    for edit, is_deletion in _parts(scene.sides, file, item.side, item.chunk.lines):
+        if not (is_lost := _is_lost(item, edit)) and not is_deletion:
             continue
-        for move in sides.moves[side.other].around(file.paths.base, edit.old):
+        for move in _moves(scene.sides, item.side.other, file.paths.base, edit.old):
             is_inside = move.source.start < edit.old.start and edit.old.stop < move.source.stop
-            if (is_lost or is_inside) and _judge_move(scene, file, texts, item, edit, move, accounts):
+            if (is_lost or is_inside) and _judge_move(scene, file, item, edit, move, accounts):
                 break
 
 
-def _judge_move(
-    scene: Scene,
-    file: File,
-    texts: Texts,
-    item: Item,
-    edit: Hunk,
-    move: Move,
-    accounts: Mapping[File, Account],
-) -> bool:
-    """Whether the edit is at the move's target. The moved lines make a merge of their own."""
-    side = item.side
-    target = scene.file_at(side.other, move.path)
-    there = Texts.of(scene.sides, target)
-    if there is None or not target.names.isdisjoint(scene.open):
-        return False
-    base, own, mover = texts.versions.base, texts.versions[side], there.versions[side.other]
-    own_lines = follow(_line_diff(base, own), move.source)
+@remembered
+def _moves(sides: Sides, mover: Side, base_path: str, lines: range) -> list[Move]:
+    return sides.moves[mover].around(base_path, lines)
+
+
+@remembered
+def _at_target(
+    sides: Sides, file: File, side: Side, edit: Hunk, move: Move, target: File
+) -> tuple[Account, range] | None:
+    """The moved lines make a merge of their own. Its account, and its lines in the result."""
+    if (there := Texts.of(sides, target)) is None:
+        return None
+    versions = Texts.again(sides, file).versions
+    base, own, mover = versions.base, versions[side], there.versions[side.other]
+    own_lines = follow(sides.memo.get(("edited", file, side), lambda: _line_diff(base, own)), move.source)
     source = range(min(move.source.start, edit.old.start), max(move.source.stop, edit.old.stop))
-    result_lines = follow(_line_diff(mover, there.result), move.target)
+    merged = sides.memo.get(("merged", target, side), lambda: _line_diff(mover, there.result))
+    result_lines = follow(merged, move.target)
     pair = {side: (own, own_lines), side.other: (mover, move.target)}
     window = Chunk(
         Versions(source, pair[Side.OURS][1], pair[Side.THEIRS][1]), result_lines, frozenset(Side), False
     )
-    moved = Texts(Versions(base, pair[Side.OURS][0], pair[Side.THEIRS][0]), there.result, []).account(
-        scene.sides, window
-    )
+    texts = Texts(Versions(base, pair[Side.OURS][0], pair[Side.THEIRS][0]), there.result, [])
+    return texts.account(sides, window), result_lines
 
+
+def _judge_move(
+    scene: Scene, file: File, item: Item, edit: Hunk, move: Move, accounts: Mapping[File, Account]
+) -> bool:
+    """Whether the edit is at the move's target."""
+    side = item.side
+    target = scene.file_at(side.other, move.path)
+    found = target.names.isdisjoint(scene.open) and _at_target(scene.sides, file, side, edit, move, target)
+    if not found:
+        return False
+    moved, result_lines = found
     missing = {s: {line for each in moved.items if each.side is s for line in each.missing} for s in Side}
     back = {line for each in moved.items if each.side is side for line in each.back}
     if missing[side].intersection(edit.new) or back.intersection(edit.old):
@@ -96,21 +119,25 @@ def _judge_move(
     return True
 
 
-def look_in_history(scene: Scene, file: File, texts: Texts, item: Item, account: Account) -> None:
+def look_in_history(sides: Sides, file: File, item: Item, account: Account) -> None:
     """Clear what the other side once had too and has since changed, if the result follows that side."""
     rivals = [other for other in account.items if other.chunk == item.chunk and other.side is not item.side]
     if not rivals or rivals[0].outcome is Outcome.LOST:
         return
-    own, backports = texts.versions[item.side], scene.sides.backports[item.side.other]
-    paths = file.paths[item.side.other], file.paths.base
-    whole = backports.holding_entry(paths, file.entries[item.side])
-    for edit in edits_in(texts, item):
-        is_lost = not (item.missing.isdisjoint(edit.new) and item.back.isdisjoint(edit.old))
-        if is_lost and (commit := whole or backports.holding(paths, texts.versions.base, own, edit)):
+    for edit, _ in _parts(sides, file, item.side, item.chunk.lines):
+        if _is_lost(item, edit) and (commit := _also_made(sides, file, item.side, edit)):
             item.missing.difference_update(edit.new)
             item.back.difference_update(edit.old)
             item.otherwise = Outcome.SUPERSEDED
             item.remark = f"Also made in {commit}, and changed since."
+
+
+@remembered
+def _also_made(sides: Sides, file: File, side: Side, edit: Hunk) -> Commit | None:
+    versions, backports = Texts.again(sides, file).versions, sides.backports[side.other]
+    paths = file.paths[side.other], file.paths.base
+    whole = backports.holding_entry(paths, file.entries[side])
+    return whole or backports.holding(paths, versions.base, versions[side], edit)
 
 
 def _line_diff(old: Document, new: Document) -> list[Hunk]:

@@ -1,7 +1,9 @@
 """The four texts of one file, and their account."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 from recuse.checks.ledger.account import Account, account
 from recuse.checks.ledger.chunks import Chunk, chunks
@@ -39,17 +41,22 @@ class Texts:
         return cls.without_markers(Versions(base, ours, theirs), result)
 
     @classmethod
+    def again(cls, sides: Sides, file: File) -> "Texts":
+        """Of a file that has an account, and so can be read."""
+        texts = cls.of(sides, file)
+        assert texts
+        return texts
+
+    @classmethod
     def without_markers(cls, versions: Versions[Document], result: Document) -> "Texts":
         """A line that looks like a marker is one if the sides together have fewer such lines."""
-        has_any = any(sign * 7 in result.text for sign in (b"<", b"=", b">", b"|"))
-        found = list(_MARKER.finditer(result.text)) if has_any else []
+        found = list(_MARKER.finditer(result.text)) if _may_hold_markers(result.text) else []
         written = (
             [match[0].rstrip() for side in Side for match in _MARKER.finditer(versions[side].text)]
             if found
             else []
         )
-        texts = [match[0].rstrip() for match in found]
-        extra = {text for text in texts if texts.count(text) > written.count(text)}
+        extra = Counter(match[0].rstrip() for match in found) - Counter(written)
         if not extra:
             return cls(versions, result, [])
         blanked = _MARKER.sub(lambda match: b"" if match[0].rstrip() in extra else match[0], result.text)
@@ -60,6 +67,11 @@ class Texts:
         """Of the whole text, or of one window onto code that was moved."""
         parts = [window] if window else chunks(self.versions, self.result)
         return account(self.versions, self.result, parts, respellings(sides), placed=window is None)
+
+
+@lru_cache(4)  # a file is asked about once for each of its edits
+def _may_hold_markers(text: bytes) -> bool:
+    return any(sign * 7 in text for sign in (b"<", b"=", b">", b"|"))
 
 
 def respellings(sides: Sides) -> dict[Side, Respell]:

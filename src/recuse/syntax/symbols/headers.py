@@ -2,12 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from functools import cache
 from re import Pattern
 
 from recuse.syntax.symbols.dialect import Dialect
-from recuse.syntax.tokens import WORD
+from recuse.syntax.tokens import WORD, words
 
 Header = tuple[bytes, bytes]
 """Names, and the text of their signature."""
@@ -39,10 +38,6 @@ def scan(text: bytes, dialect: Dialect) -> list[Header]:
 def _patterns(dialect: Dialect) -> tuple[Pattern[bytes], list[Pattern[bytes]], list[Pattern[bytes]]]:
     outer, inner = (list(map(re.compile, it)) for it in (dialect.headers, dialect.inner_headers))
     return re.compile(dialect.filler), outer, inner
-
-
-def words(texts: Iterable[bytes]) -> set[bytes]:
-    return set(WORD.findall(b" ".join(texts)))
 
 
 def is_distinctive(name: bytes) -> bool:

@@ -1,0 +1,60 @@
+"""The answers of work that depends on nothing but its key."""
+
+from collections.abc import Callable
+from functools import wraps
+from hashlib import blake2b
+from typing import Any, Protocol, TypeVar, TypeVarTuple
+
+T = TypeVar("T")
+Values = TypeVarTuple("Values")
+
+
+class Memo:
+    """Answers can be pickled, so they outlast a worker or a command. None is changed in place.
+
+    A key is known by its `repr`, which unlike equality tells two empty ranges apart.
+    """
+
+    def __init__(self) -> None:
+        self.answers: dict[bytes, Any] = {}
+        self._fresh: list[bytes] = []
+
+    def find(self, key: object) -> Any:
+        """None if there is no answer yet."""
+        return self.answers.get(_name(key))
+
+    def get(self, key: object, compute: Callable[[], T]) -> T:
+        if (name := _name(key)) not in self.answers:
+            self.answers[name] = compute()
+            self._fresh.append(name)
+        answer: T = self.answers[name]
+        return answer
+
+    def put(self, key: object, answer: object) -> None:
+        self.get(key, lambda: answer)
+
+    def news(self) -> dict[bytes, Any]:
+        """What was worked out since the last call."""
+        names, self._fresh = self._fresh, []
+        return {name: self.answers[name] for name in names}
+
+
+def _name(key: object) -> bytes:
+    return blake2b(repr(key).encode(), digest_size=20).digest()
+
+
+class _Owner(Protocol):
+    memo: Memo
+
+
+Owner = TypeVar("Owner", bound=_Owner)
+
+
+def remembered(work: Callable[[Owner, *Values], T]) -> Callable[[Owner, *Values], T]:
+    """For a function of something that never changes, which owns the memo, and of values."""
+
+    @wraps(work)
+    def recall(owner: Owner, /, *values: *Values) -> T:
+        return owner.memo.get((work.__module__, work.__name__, *values), lambda: work(owner, *values))
+
+    return recall
