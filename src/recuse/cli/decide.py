@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
+from recuse.cli import completion
 from recuse.cli.commands import with_permit
 from recuse.cli.shell import reporting, run_option
 from recuse.core.decisions import Choice, Source
@@ -23,9 +24,16 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("words", metavar="[[ID] CHOICE]", nargs=-1)
+@click.argument("words", metavar="[[ID] CHOICE]", nargs=-1, shell_complete=completion.decisions)
 @click.option("--why", default="", help="The reason, which `accept` needs.")
-@click.option("--rule", "rules", metavar="RULE", multiple=True, help="Decide all findings of this rule.")
+@click.option(
+    "--rule",
+    "rules",
+    metavar="RULE",
+    multiple=True,
+    help="Decide all findings of this rule.",
+    shell_complete=completion.rules,
+)
 @click.option("--glob", "globs", metavar="GLOB", multiple=True, help="Decide all findings in these paths.")
 @click.option("--template", is_flag=True, help="Print a YAML file of what is open, with no answers.")
 @click.option("--file", type=click.File("rb"), help="Take the answers from such a file.")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
+from recuse.cli import completion
 from recuse.cli.commands import with_permit
 from recuse.cli.models import dispute_options, tools_only, with_models
 from recuse.cli.shell import reporting, run_option
@@ -18,14 +19,23 @@ if TYPE_CHECKING:
 
 _commit_option = click.option("--commit", is_flag=True, help="Commit the merge if nothing blocks.")
 _base_option = click.option(
-    "--base", metavar="COMMIT", help="The merge base, in place of the one worked out."
+    "--base",
+    metavar="COMMIT",
+    help="The merge base, in place of the one worked out.",
+    shell_complete=completion.revisions,
 )
 
 
 @click.command()
-@click.argument("theirs")
+@click.argument("theirs", shell_complete=completion.revisions)
 @click.option("--dry-run", is_flag=True, help="Show the plan, and change nothing.")
-@click.option("--into", metavar="OURS", default="HEAD", help="Our side. A dry run needs no checkout of it.")
+@click.option(
+    "--into",
+    metavar="OURS",
+    default="HEAD",
+    help="Our side. A dry run needs no checkout of it.",
+    shell_complete=completion.revisions,
+)
 @_base_option
 @_commit_option
 @reporting
@@ -56,7 +66,7 @@ def merge(
 
 
 @click.command()
-@click.argument("target", metavar="[COMMIT | A..B]", required=False)
+@click.argument("target", metavar="[COMMIT | A..B]", required=False, shell_complete=completion.revisions)
 @click.option("--trust-waivers", is_flag=True, help="Believe the decisions in commit messages.")
 @click.option("--staged", is_flag=True, help="Of a merge in progress, check the index, not the work tree.")
 @click.option("--if-merging", is_flag=True, help="Do nothing unless a merge is in progress. For hooks.")
@@ -95,7 +105,7 @@ def audit(
 
 
 @click.command()
-@click.argument("revisions", metavar="[A..B]", required=False)
+@click.argument("revisions", metavar="[A..B]", required=False, shell_complete=completion.revisions)
 @tools_only
 @reporting
 def replay(repo: Repository, revisions: str | None) -> Report:
@@ -110,7 +120,7 @@ def replay(repo: Repository, revisions: str | None) -> Report:
 
 
 @click.command()
-@click.argument("finding", required=False)
+@click.argument("finding", required=False, shell_complete=completion.findings)
 @run_option
 @reporting
 def status(repo: Repository, finding: str | None, run: str | None) -> Report | None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
+from recuse.cli import completion
 from recuse.cli.models import with_models
 from recuse.cli.shell import reporting
 from recuse.core.changes import Target
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("revisions", metavar="[COMMIT | A..B | A...B]", required=False)
+@click.argument(
+    "revisions", metavar="[COMMIT | A..B | A...B]", required=False, shell_complete=completion.revisions
+)
 @click.option("--staged", is_flag=True, help="Review the index.")
 @click.option("--diff", type=click.File("rb"), help="Review a diff, applied or not. - is standard input.")
 @click.option("--pr", "pull", metavar="N | URL", help="Review a GitHub pull request.")
@@ -50,7 +53,7 @@ def review(
 
 @click.command()
 @click.argument("question")
-@click.argument("paths", metavar="[PATH ...]", nargs=-1)
+@click.argument("paths", metavar="[PATH ...]", nargs=-1, type=click.Path(readable=False))
 @click.option("--dry-run", is_flag=True, help="Show the scope and the cost, and call no model.")
 @click.option(
     "--dry-rounds",

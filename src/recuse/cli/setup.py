@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from recuse.cli import wizard
+from recuse.cli import completion, wizard
 from recuse.cli.shell import reporting
 from recuse.core.report import Report
 from recuse.report.text import printable
@@ -19,7 +19,7 @@ _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Pat
 
 
 @click.command()
-@click.argument("upstream", required=False)
+@click.argument("upstream", required=False, shell_complete=completion.revisions)
 @click.option("--print", "only_print", is_flag=True, help="Show the draft, and write no file.")
 @click.option("--no-browser", is_flag=True, help="Ask the wizard's questions in the terminal.")
 @reporting

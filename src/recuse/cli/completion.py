@@ -1,0 +1,75 @@
+"""What a shell offers for an argument. It only reads, and outside a repository it offers nothing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import click
+from click.shell_completion import CompletionItem
+
+from recuse.core.decisions import Choice
+from recuse.core.errors import RecuseError
+from recuse.report.text import printable
+
+if TYPE_CHECKING:
+    from recuse.git.repository import Repository
+
+Offers = dict[str, str]
+"""Each word, with its description."""
+
+
+def _completing(
+    offer: Callable[[Repository, click.Context, str], Offers],
+) -> Callable[[click.Context, click.Parameter, str], list[CompletionItem]]:
+    def complete(ctx: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+        from recuse.git.repository import Repository
+
+        try:
+            with Repository() as repo:
+                offers = offer(repo, ctx, typed)
+        except (RecuseError, OSError):
+            return []
+        return [
+            CompletionItem(word, help=" ".join(printable(about).split()))
+            for word, about in offers.items()
+            if word.startswith(typed)
+        ]
+
+    return complete
+
+
+@_completing
+def revisions(repo: Repository, ctx: click.Context, typed: str) -> Offers:
+    """Also the second end of a range."""
+    start = re.match(r".*\.\.", typed)
+    names = repo.lines("rev-parse", "--symbolic", "--branches", "--remotes", "--tags")
+    return {f"{start[0] if start else ''}{name}": "" for name in ["HEAD", *names]}
+
+
+@_completing
+def findings(repo: Repository, ctx: click.Context, typed: str) -> Offers:
+    from recuse.workflows.current import Current
+
+    report = Current(repo, ctx.params.get("run")).status()
+    return {each.id: f"{each.rule} in {each.file}" for each in (*report.blocking, *report.advisory)}
+
+
+@_completing
+def decisions(repo: Repository, ctx: click.Context, typed: str) -> Offers:
+    """A finding that waits, and then a choice. A batch takes only the choice."""
+    from recuse.workflows.current import Current
+
+    given = len(ctx.params.get("words") or ()) + bool(ctx.params.get("rules") or ctx.params.get("globs"))
+    if given:
+        return {choice.value: "" for choice in Choice if given == 1}
+    report = Current(repo, ctx.params.get("run")).status()
+    return {each.id: f"{each.rule} in {each.file}" for each in report.blocking}
+
+
+@_completing
+def rules(repo: Repository, ctx: click.Context, typed: str) -> Offers:
+    from recuse.workflows.current import Current
+
+    return {each.rule: "" for each in Current(repo, ctx.params.get("run")).status().blocking}
