@@ -123,6 +123,7 @@ class Checkout:
             self.repo.run("update-index", "-z", "--index-info", stdin=records, env=env)
 
     def _is_file(self, path: str) -> bool:
-        """Whether a file or a link is at the path."""
+        """Whether a file or a link is at the path, which no link may lead to."""
         place = Path(self.root, path)
-        return place.is_symlink() or place.is_file()
+        folders = place.parents[: path.count("/")]
+        return (place.is_symlink() or place.is_file()) and not any(map(Path.is_symlink, folders))
