@@ -82,7 +82,7 @@ class Protect:
         try:
             if self.pattern is not None and self.regex.fullmatch(b""):
                 raise _Invalid("`pattern` matches empty text. Make it match the code that must survive")
-        except re.error as error:
+        except (re.error, OverflowError, RecursionError) as error:
             raise _Invalid(
                 f"`pattern` is no regular expression: {error}. Put \\ before a literal ( [ * + or ?"
             ) from error
@@ -172,6 +172,10 @@ def parse_as(kind: type[T], content: bytes, origin: str) -> T:
         raise BadInput(
             f"{origin} is not valid TOML: {error}: {line.rstrip()[:120]!r}",
             "Mend that line. Text goes in straight quotes: 'single' ones if it holds a backslash.",
+        ) from error
+    except (ValueError, RecursionError) as error:
+        raise BadInput(
+            f"{origin} holds a number too long, or lists nested too deeply, to be read."
         ) from error
     for key, known in _unknown_keys(table, kind):
         close = get_close_matches(key.rpartition(".")[2].lower(), known, 1)

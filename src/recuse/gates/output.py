@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from recuse.gates.problems import Files, Problem
+from recuse.gates.problems import Files, Problem, line_number
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\]8;[^\x1b\x07]*(?:\x1b\\|\x07)|\r(?=\n)")
 
@@ -67,7 +67,7 @@ def diagnostics(text: str, files: Files) -> Iterator[Problem]:
         is_file = not file or _HAS_SUFFIX.fullmatch(file) or files.find(file)
         if is_file and not message.startswith(("note:", "help:")):
             is_warning = message.lower().startswith("warning")
-            yield Problem(file, int(line or 1), " ".join(message.split()), is_warning=is_warning)
+            yield Problem(file, line_number(line), " ".join(message.split()), is_warning=is_warning)
 
 
 def failed_tests(text: str, files: Files) -> Iterator[Problem]:
@@ -90,7 +90,7 @@ def _pytest(text: str) -> Iterator[Problem]:
         for file, test, message in _PYTEST_SUMMARY.findall(summary):
             heading = text.find(f"_ {test.replace('::', '.')} _") if test else -1
             frame = heading >= 0 and re.compile(rf"^{re.escape(file)}:(\d+):", re.M).search(text, heading)
-            yield Problem(file, int(frame[1]) if frame else 1, message, test or "the module")
+            yield Problem(file, line_number(frame[1]) if frame else 1, message, test or "the module")
 
 
 def _go(text: str, files: Files) -> Iterator[Problem]:
@@ -102,7 +102,7 @@ def _go(text: str, files: Files) -> Iterator[Problem]:
         failed = [test for outcome, test, _ in events if outcome == "FAIL"]
         for test in failed:
             if log := re.fullmatch(r"(\S+):(\d+): ?(.*)", logged.get(test, "")):
-                yield Problem(files.find(log[1], package) or log[1], int(log[2]), log[3], test)
+                yield Problem(files.find(log[1], package) or log[1], line_number(log[2]), log[3], test)
             elif not any(other.startswith(f"{test}/") for other in failed):
                 yield Problem("", 1, "", f"{package}.{test}")
         if verdict == "FAIL" and not failed:  # where it did not build, the compiler's errors say more
@@ -114,8 +114,8 @@ def _cargo(text: str) -> Iterator[Problem]:
         for test in map(str.strip, names.splitlines()):
             panic = rf"^thread '{re.escape(test)}'.* panicked at (.+):(\d+):\d+:\n(.*)"
             if doctest := re.fullmatch(r"(.+?) - (.*?) ?\(line (\d+)\).*", test):
-                yield Problem(doctest[1], int(doctest[3]), "", f"doctest {doctest[2]}".strip())
+                yield Problem(doctest[1], line_number(doctest[3]), "", f"doctest {doctest[2]}".strip())
             elif site := re.search(panic, text, re.M):
-                yield Problem(site[1], int(site[2]), site[3], test)
+                yield Problem(site[1], line_number(site[2]), site[3], test)
             else:
                 yield Problem("", 1, "", test)

@@ -19,6 +19,11 @@ class Problem:
     written: str = ""  # the file as the tool wrote it
 
 
+def line_number(written: object) -> int:
+    """The first line, for anything that cannot be one."""
+    return int(str(written)) if re.fullmatch(r"[0-9]{1,9}", str(written)) else 1
+
+
 class Files:
     """The paths of a tree, under the names that tools give them."""
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from recuse.gates.problems import Files, Problem
+from recuse.gates.problems import Files, Problem, line_number
 
 Relative = Callable[[str], str]
 """Takes the place of the scratch checkout out of a text."""
@@ -44,7 +44,14 @@ def read_report(content: bytes, files: Files, relative: Relative) -> list[Proble
         if content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
             return [problem for run in json.loads(content)["runs"] for problem in _sarif(run, relative)]
         return [case.problem for case in _junit(content, files, relative)]
-    except (ElementTree.ParseError, ValueError, LookupError, TypeError, AttributeError) as error:
+    except (
+        ElementTree.ParseError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+    ) as error:
         raise Unreadable(f"is neither JUnit XML nor SARIF ({type(error).__name__}: {error})") from error
 
 
@@ -83,7 +90,7 @@ def _case(suite: Element, case: Element, fault: Element, files: Files, relative:
     line = frame[1] if frame else case.get("line", "")
     message = relative(fault.get("message", "")).strip() or details.strip()
     test = ".".join(filter(None, [owner if owner != file else "", name])) or "a test"
-    problem = Problem(file, int(line) if line.isdigit() else 1, message.partition("\n")[0], test)
+    problem = Problem(file, line_number(line), message.partition("\n")[0], test)
     return Case(problem, State.FAILED, details)
 
 
@@ -107,7 +114,7 @@ def _sarif(run: Any, relative: Relative) -> Iterator[Problem]:
                 artifact = run["artifacts"][artifact["index"]]["location"]
             yield Problem(
                 relative(unquote(artifact.get("uri", ""))),
-                int(place.get("region", {}).get("startLine", 1)),
+                line_number(place.get("region", {}).get("startLine")),
                 relative(f"{rule} {result['message'].get('text', '')}".strip()),
                 is_warning=level == "warning",
             )

@@ -38,6 +38,8 @@ def parse(content: bytes, name: str) -> list[Answer]:
         root = yaml.compose(content, Loader=yaml.SafeLoader)
     except yaml.YAMLError as error:
         raise BadInput(f"{name} is not valid YAML: {error}") from error
+    except RecursionError as error:
+        raise BadInput(f"{name} is nested too deeply to be read.") from error
     entries = _fields(root, ("decisions",), name).get("decisions") if root else None
     if not isinstance(entries, yaml.SequenceNode):
         raise BadInput(f"{name} has no list under `decisions`.", "Start from `recuse decide --template`.")
@@ -52,8 +54,8 @@ def _answer(entry: yaml.Node, name: str) -> Answer | None:
     for key, node in _fields(entry, _KEYS, name).items():
         if not isinstance(node, yaml.ScalarNode):
             raise BadInput(f"{_at(name, node)}: `{key}` must be text.", "Put it in quotes.")
-        if not node.tag.endswith(":null"):
-            values[key] = node.value
+        if key != "file" and not node.tag.endswith(":null"):
+            values[key] = _text(node, name)
     choice = values.get("choice", "").strip().lower()
     if not choice and "text" not in values:
         return None
@@ -63,6 +65,14 @@ def _answer(entry: yaml.Node, name: str) -> Answer | None:
         raise BadInput(f"{_at(name, entry)}: this entry has no `id`.")
     text = values["text"].encode() if "text" in values else None
     return Answer(values["id"].strip(), Choice(choice), values.get("why", ""), text)
+
+
+def _text(node: yaml.ScalarNode, name: str) -> str:
+    """JSON, which is also YAML, writes an emoji as two escapes, and the parser leaves them apart."""
+    try:
+        return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16")
+    except UnicodeError as error:
+        raise BadInput(f"{_at(name, node)}: an escape here is only half of a character.") from error
 
 
 def _fields(node: yaml.Node, allowed: Sequence[str], name: str) -> dict[str, Any]:
