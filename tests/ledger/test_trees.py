@@ -98,8 +98,7 @@ def test_an_edit_follows_their_rename_and_their_directory(fork):
 
 
 def test_a_blend_too_large_to_read_blocks(fork, monkeypatch):
-    monkeypatch.setattr("recuse.checks.library.SIZE_LIMIT", 100)
-    monkeypatch.setattr("recuse.checks.ledger.entries.SIZE_LIMIT", 100)
+    monkeypatch.setattr("recuse.syntax.limits.SIZE", 100)
     fork.diverge({"a.py": PAD}, {"a.py": "A = 1\n" + PAD}, {"a.py": PAD + "B = 2\n"})
     assert fork.plan().blocking == [("unchecked", "a.py")]
 

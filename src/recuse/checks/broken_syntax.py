@@ -76,7 +76,15 @@ def _text_of(document: Document, line: int) -> bytes:
 
 def check(scene: Scene, file: File) -> Iterator[Finding]:
     result = scene.document(scene.result, file.path)
-    if result and (error := new_syntax_error(scene.versions(file), result)):
+    if result and result.excess:
+        yield Finding(
+            id=fingerprint("unchecked", file.path, result.text),
+            rule="unchecked",
+            title=f"This file cannot be checked: {result.excess}.",
+            severity=Severity.HIGH,
+            file=file.path,
+        )
+    elif result and (error := new_syntax_error(scene.versions(file), result)):
         around = result.lines[max(error.line - 2, 0) : error.line + 3]
         yield Finding(
             id=fingerprint("syntax", file.path, _text_of(result, error.line)),

@@ -75,8 +75,11 @@ def inspect_change(
     scene = Change(sides, result, {path for path in changed if path in partial})
     entries = (tree[path] for tree in (sides.base, result) for path in changed if path in tree)
     repo.blobs.preload(entry.oid for entry in entries if entry.is_file)
+    excess = {file: sides.library.excess(file.path, file.result) for file in scene.files}
+    within = [file for file in scene.files if not excess[file]]
     found = chain(
-        *(guarded(name, check, scene, file) for file in scene.files for name, check in FILE_CHECKS.items()),
+        (Unchecked(f"by the tools, since {why}", file.path) for file, why in excess.items() if why),
+        *(guarded(name, check, scene, file) for file in within for name, check in FILE_CHECKS.items()),
         *(guarded(name, check, scene) for name, check in TREE_CHECKS.items()),
     )
     return [_for_review(item) for item in with_distinct_ids(found)]
@@ -104,6 +107,8 @@ def _structure(scene: Scene, file: File) -> Iterator[Observation]:
 
 def _is_trusted(file: File, document: Document, error: Finding) -> bool:
     """Unlike a merge, a change writes new text, which may be of a dialect that the parser does not know."""
+    if document.excess:
+        return True
     line = b"".join(document.lines[error.line - 1 : error.line])
     for paths, pattern in _DIALECTS.items():
         if re.search(paths, file.path) and re.search(pattern, document.text if b"(?m)" in pattern else line):

@@ -6,6 +6,7 @@ from posixpath import basename
 
 from recuse.checks.scene import Scene
 from recuse.core.report import Unchecked
+from recuse.syntax import limits
 from recuse.syntax.languages import language_of
 from recuse.syntax.listings import listing_of
 
@@ -28,10 +29,13 @@ def absent_blobs(scene: Scene) -> Iterator[Unchecked]:
         for file in scene.files
         if file.is_copied and file.result and file.result.is_file
     }
-    absent = scene.sides.repo.blobs.absent(copied.values())
+    blobs = scene.sides.repo.blobs
+    absent = blobs.absent(copied.values())
     for path, oid in copied.items():
         if oid in absent:
             yield Unchecked("content is absent from this clone", path)
+        elif (reason := limits.too_large(blobs.size(oid) or 0)) and language_of(path).grammar:
+            yield Unchecked(f"names, since {reason}", path)
 
 
 def unparsed(scene: Scene) -> Iterator[Unchecked]:

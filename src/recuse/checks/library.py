@@ -5,11 +5,9 @@ from functools import lru_cache
 
 from recuse.core.entries import Entry
 from recuse.git.repository import Repository
-from recuse.syntax.document import Document, is_opaque, is_too_deep, split_lines
-from recuse.syntax.languages import Language, language_of
-
-SIZE_LIMIT = 16 * 2**20
-"""The largest file, in bytes, that is read as text."""
+from recuse.syntax import limits
+from recuse.syntax.document import Document, is_opaque, split_lines
+from recuse.syntax.languages import TEXT, Language, language_of
 
 _CACHED_DOCUMENTS = 48  # a syntax tree takes some thirty times the room of its text
 
@@ -27,11 +25,21 @@ class Library:
         return (self._blobs.size(entry.oid) or 0) if entry and entry.is_file else 0
 
     def text(self, entry: Entry | None) -> bytes | None:
-        """None for no entry, and for a link, a submodule, an absent blob, or one too large or not text."""
-        if not entry or not entry.is_file or self.size(entry) > SIZE_LIMIT:
+        """None for no entry, and for a link, a submodule, an absent blob, or one past a limit or not text."""
+        if not entry or not entry.is_file or self.size(entry) > limits.SIZE:
             return None
         content = self._blobs.read(entry.oid)
-        return None if content is None or is_opaque(content) else content
+        return None if content is None or is_opaque(content) or limits.excess(content, TEXT) else content
+
+    def excess(self, path: str, *entries: Entry | None) -> str:
+        """The limit that any of these versions of a file is past, in words."""
+        for oid in (entry.oid for entry in entries if entry and entry.is_file):
+            if reason := limits.too_large(self._blobs.size(oid) or 0):
+                return reason
+            content = self._blobs.read(oid) or b""
+            if not is_opaque(content) and (reason := limits.excess(content, language_of(path))):
+                return reason
+        return ""
 
     def stripped_lines(self, entry: Entry | None) -> list[bytes]:
         return [line.strip() for line in split_lines(self.text(entry) or b"")]
@@ -48,4 +56,4 @@ class Library:
 
     def _load(self, entry: Entry | None, language: Language) -> Document | None:
         text = self.text(entry)
-        return None if text is None or (language.grammar and is_too_deep(text)) else Document(text, language)
+        return None if text is None or limits.excess(text, language) else Document(text, language)

@@ -4,17 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from recuse.checks.library import SIZE_LIMIT
+from recuse.checks.library import Library
 from recuse.core.config import Config
 from recuse.core.entries import SUBMODULE, Entry
+from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.court.passages import Passage
 from recuse.court.privacy import is_secret
 from recuse.court.quotes import Haystack
 from recuse.court.related import Excerpt, related
 from recuse.git.trees import Tree, renames
-from recuse.syntax.document import Document, is_too_deep
-from recuse.syntax.languages import TEXT, language_of
+from recuse.syntax import limits
+from recuse.syntax.document import Document
+from recuse.syntax.languages import language_of
 
 UNREAD = "unread"
 _PARSED = 64
@@ -25,6 +27,7 @@ class Code:
 
     def __init__(self, before: Tree, after: Tree, config: Config) -> None:
         self.before, self.after, self.config = before, after, config
+        self._library = Library(after.repo)
         self.origins = {new: old for old, new in renames(before, after).items()}
         self.document = lru_cache(_PARSED)(self._document)
         self.haystack = lru_cache(_PARSED)(lambda document: Haystack(document.lines))
@@ -42,6 +45,21 @@ class Code:
             file=path,
             proof="Read it yourself, and then accept this finding.",
         )
+
+    def require_readable(self, paths: Iterable[str]) -> None:
+        """Refuse more code than one run can hold. A file that is too large alone is withheld instead."""
+        entries = [entry for path in paths if (entry := self.after.get(path)) and entry.is_file]
+        sizes = self.after.repo.blobs.sizes(entry.oid for entry in entries)
+        total = sum(size for entry in entries if (size := sizes.get(entry.oid, 0)) <= limits.SIZE)
+        if total > limits.TOTAL_SIZE:
+            raise BadInput(
+                f"These files hold {total >> 20} MiB, and one run reads at most {limits.TOTAL_SIZE >> 20} MiB.",
+                "Take them in parts, or name what needs no reading under `skip` in [review] of recuse.toml.",
+            )
+
+    def is_past_a_limit(self, path: str) -> bool:
+        """Then no tool has read it either."""
+        return bool(self._library.excess(path, self.after.get(path)))
 
     def related(self, places: Sequence[tuple[str, range]]) -> list[list[Excerpt]]:
         """The definitions and callers for each place, from one pass over the repository."""
@@ -62,8 +80,8 @@ class Code:
         blobs = self.after.repo.blobs
         if entry is None:
             return ""
-        if (blobs.size(entry.oid) or 0) > SIZE_LIMIT:
-            return f"it is larger than {SIZE_LIMIT >> 20} MB"
+        if reason := self._library.excess(name, entry):
+            return reason
         if (content := blobs.read(entry.oid)) is None:
             return "this clone lacks its content"
         return "it is secret, or holds a credential" * is_secret(name, self.config, [content])
@@ -74,7 +92,7 @@ class Code:
         if entry is None or self._obstacle(name, entry):
             return None
         text = self.after.repo.blobs.read(entry.oid) or b""
-        return Document(text, TEXT if is_too_deep(text) else language_of(name))
+        return Document(text, language_of(name))
 
 
 def told(excerpts: Iterable[Excerpt], shown: Sequence[Passage]) -> str:

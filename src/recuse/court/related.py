@@ -21,7 +21,7 @@ from recuse.court.excerpts import Excerpt, call_at, definition_at
 from recuse.court.privacy import is_secret
 from recuse.git.trees import Tree
 from recuse.syntax.diff import diff, touching
-from recuse.syntax.document import Document, is_too_deep
+from recuse.syntax.document import Document
 from recuse.syntax.languages import TEXT
 from recuse.syntax.sources import source_of
 from recuse.syntax.symbols import guesses
@@ -74,7 +74,7 @@ class _Search:
 
     def span(self, path: str, lines: range) -> Span | None:
         text = self._project.text(path)
-        if not text or not source_of(path) or is_too_deep(text):
+        if not text or not source_of(path):
             return None
         outline = self._outline(path)
         document = outline.document if outline else Document(text, TEXT)

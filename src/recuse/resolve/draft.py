@@ -21,11 +21,11 @@ from recuse.resolve.informed import Informed
 from recuse.resolve.markers import Region, Style
 from recuse.resolve.memory import Memory
 from recuse.resolve.rules import RULES
-from recuse.syntax.document import is_too_deep
 
 LOG = logging.getLogger("recuse")
 
 _MANY = 8  # conflicted files that are worth starting workers for
+_REGIONS = 5000  # in one file; the work on them grows faster than their number
 _ABOUT_CONTENT = ("contents", "binary")
 _WHOLE_FILE_RISK = 60  # as much as a region of so many lines
 
@@ -78,8 +78,8 @@ class _Drafter:
         complaints, entry = self.complaints[path], self.tree.get(path)
         text = self.sides.library.text(entry) if stages.ours and stages.theirs else None
         sources = stages.map(lambda stage: self.sides.library.text(stage) or b"")
-        is_readable = text is not None and not any(map(is_too_deep, sources))
-        parts, size = markers.parse(text if text and is_readable else b"", self.merge.labels, sources)
+        excess = self.sides.library.excess(path, *stages, entry) or self._too_many(text or b"")
+        parts, size = markers.parse(text if text and not excess else b"", self.merge.labels, sources)
         informed = Informed(self.sides, self.memory, path)
         shown: bytes | None = None
         conflicts: list[Conflict] = []
@@ -87,12 +87,16 @@ class _Drafter:
             shown, conflicts = self._regions(ConflictedText(self._renamed(path), parts), informed, size)
             complaints = [complaint for complaint in complaints if complaint.kind not in _ABOUT_CONTENT]
         if complaints or len(parts) == 1:
-            conflict = self._whole_file(path, stages, complaints)
+            conflict = self._whole_file(path, stages, complaints, excess)
             if conflict.entries and not conflicts:
                 kinds = {complaint.kind for complaint in complaints}
                 conflict = replace(conflict, suggestion=informed.whole_file(conflict.entries, kinds))
             conflicts.append(conflict)
         return shown, conflicts
+
+    def _too_many(self, text: bytes) -> str:
+        count = text.count(b"< " + self.merge.labels[0].encode())
+        return f"it has more than {_REGIONS:,} conflicts" if count > _REGIONS else ""
 
     def _regions(self, text: ConflictedText, informed: Informed, size: int) -> tuple[bytes, list[Conflict]]:
         """Equal regions of one file are one conflict."""
@@ -134,7 +138,7 @@ class _Drafter:
             risk=len(lines.ours) + len(lines.theirs),
         )
 
-    def _whole_file(self, path: str, stages: Stages, complaints: list[Complaint]) -> Conflict:
+    def _whole_file(self, path: str, stages: Stages, complaints: list[Complaint], excess: str) -> Conflict:
         name = self._renamed(path)
         related = {self._renamed(other) for complaint in complaints for other in complaint.paths} - {name}
         names = [name, *sorted(related)]
@@ -151,7 +155,7 @@ class _Drafter:
                 f"{label}: {' '.join(entry) if entry else 'no file'}\n"
                 for label, entry in zip(("base", "ours", "theirs"), stages, strict=True)
             ),
-            proof=said,
+            proof=f"{said} It is taken as a whole, since {excess}." if excess else said,
             commits=tuple(commit for side in Side for commit in self.sides[side].blame(names)),
             risk=_WHOLE_FILE_RISK,
         )

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from io import BytesIO
 from itertools import accumulate
+from time import thread_time
 from typing import NamedTuple
 
 import tree_sitter
@@ -10,14 +11,14 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from recuse.core.lazy import lazy
+from recuse.syntax import limits
 from recuse.syntax.languages import Language, grammar, query
 
 Place = tuple[str, ...]
 """The names of an entity and of those around it, outermost first. Empty at the top of a file."""
 
-DEPTH_LIMIT = 2000
-_STEPS = bytes.maketrans(b"([{)]}", b"\1\1\1\xff\xff\xff")  # as signed bytes, one level in or out
-_NOT_BRACKETS = bytes(set(range(256)) - set(b"([{)]}"))
+_QUICK = 20_000  # bytes that parse at once, whatever they hold
+_PIECE = 4096
 _ATTACHED = frozenset(("decorator", "attribute_item"))  # siblings that belong to the entity after them
 _SPAN_KINDS = ("string", "text", "comment", "layout")  # where two claim one node, the later wins
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -49,12 +50,6 @@ class Span(NamedTuple):
 def is_opaque(content: bytes) -> bool:
     """Whether the content has no parts that could be merged: binary, or a pointer to large file storage."""
     return b"\0" in content[:8000] or content.startswith(_LFS_POINTER)
-
-
-def is_too_deep(text: bytes) -> bool:
-    """Whether brackets nest so deeply that work on a syntax tree would take quadratic time and room."""
-    steps = text.translate(_STEPS, _NOT_BRACKETS)
-    return steps.count(1) > DEPTH_LIMIT and max(accumulate(memoryview(steps).cast("b"))) > DEPTH_LIMIT
 
 
 def split_lines(text: bytes) -> list[bytes]:
@@ -92,10 +87,27 @@ class Document:
 
     @lazy
     def root(self) -> Node | None:
-        """The syntax tree; None in a language that is not parsed."""
-        if not self.language.grammar:
+        """The syntax tree; None in a language that is not parsed, and past a limit."""
+        if not self.language.grammar or limits.excess(self.text, self.language):
             return None
-        return tree_sitter.Parser(grammar(self.language)).parse(self.text).root_node
+        parser, text = tree_sitter.Parser(grammar(self.language)), self.text
+        if len(text) <= _QUICK:
+            return parser.parse(text).root_node
+        deadline = thread_time() + limits.PARSE_SECONDS
+        try:  # only a text that is given in pieces can be stopped
+            return parser.parse(
+                lambda at, _: text[at : at + _PIECE],
+                progress_callback=lambda _, has_error: has_error and thread_time() > deadline,
+            ).root_node
+        except ValueError:
+            return None
+
+    @property
+    def excess(self) -> str:
+        """Why a text that should have a syntax tree has none."""
+        if self.root or not self.language.grammar:
+            return ""
+        return limits.excess(self.text, self.language) or "its syntax errors take too long to parse"
 
     @property
     def has_errors(self) -> bool:

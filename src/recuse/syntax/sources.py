@@ -5,7 +5,7 @@ from functools import cache
 from posixpath import basename, splitext
 from typing import NamedTuple
 
-from recuse.syntax.document import Document, Span, is_too_deep
+from recuse.syntax.document import Document, Span
 from recuse.syntax.languages import language_of
 
 _SLASHES = rb"//.*|/\*(?s:.*?)\*/"
@@ -92,9 +92,9 @@ def source_of(path: str, content: bytes = b"") -> Source | None:
 
 def comments_and_strings(path: str, content: bytes) -> list[Span]:
     """In order. They come from the grammar where there is one, and else from the language's usual marks."""
-    language = language_of(path)
-    if language.grammar and not is_too_deep(content):
-        return [span for span in Document(content, language).spans if span.kind != "layout"]
+    document = Document(content, language_of(path))
+    if document.root:
+        return [span for span in document.spans if span.kind != "layout"]
     source = source_of(path, content)
     lexer = _lexer(source.comments if source else _TAGS + b"|" + _HASH)
     return [Span(*match.span(), match.lastgroup or "") for match in lexer.finditer(content)]

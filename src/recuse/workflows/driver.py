@@ -33,12 +33,14 @@ def _resolve(
     from recuse.resolve import markers  # most files merge cleanly, and need no parser
     from recuse.resolve.choose import choose
     from recuse.resolve.conflicted import ConflictedText
-    from recuse.syntax.document import is_opaque, is_too_deep
+    from recuse.syntax.document import is_opaque
+    from recuse.syntax.languages import language_of
+    from recuse.syntax.limits import excess
 
     sources = files.map(Path.read_bytes)
     unique = labels.map(lambda _: secrets.token_hex(16))
     merged, _ = merge_files(repo, files, unique, size, "--diff3")
-    if merged is None or any(is_opaque(text) or is_too_deep(text) for text in sources):
+    if merged is None or any(is_opaque(text) or excess(text, language_of(path)) for text in sources):
         return b"", 0, 0
     text = ConflictedText(path, markers.parse(merged, (unique.ours, unique.theirs), sources)[0])
     style = markers.Style(labels, repo.setting("merge.conflictStyle") or "merge")

@@ -23,6 +23,7 @@ from recuse.checks.interfaces.uses import broken_uses
 from recuse.checks.interfaces.views import Fault, View, Views
 from recuse.checks.scene import Scene
 from recuse.core.findings import Finding, Severity, fingerprint, quote
+from recuse.core.report import Unchecked
 from recuse.core.sides import Side
 
 JUDGES = (broken_imports, broken_uses, stale_overrides)
@@ -37,7 +38,7 @@ class Faults(dict[tuple[str, bytes, str], list[tuple[Side, Fault]]]):
                 self.setdefault((path, fault.name, fault.kind), []).append((user, fault))
 
 
-def check(scene: Scene) -> Iterator[Finding]:
+def check(scene: Scene) -> Iterator[Finding | Unchecked]:
     sources = Sources(scene.sides.repo.blobs, scene.sides.ours.changed | scene.sides.theirs.changed)
     result = Project(sources, scene.result, scene.open)
     resolver = Resolver(result)
@@ -61,6 +62,7 @@ def check(scene: Scene) -> Iterator[Finding]:
     for (path, _, _), faults in sorted(found.items()):
         user = faults[0][0]
         yield _blamed(scene, result, path, user, views(path, user).user.path, [it for _, it in faults])
+    yield from (Unchecked(f"names, since {reason}", path) for path, reason in sorted(sources.refused.items()))
 
 
 def finding(result: Project, path: str, faults: list[Fault], user: str, changer: str) -> Finding:

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 from posixpath import dirname
 
-from recuse.checks.library import SIZE_LIMIT
 from recuse.core.entries import Entry
 from recuse.core.lazy import lazy
 from recuse.git.blobs import Blobs
 from recuse.git.trees import Tree
+from recuse.syntax import limits
 from recuse.syntax.document import Document, is_opaque
 from recuse.syntax.languages import language_of
 from recuse.syntax.symbols.dialect import Dialect
@@ -24,7 +24,7 @@ _BATCH = 40  # from this many blobs on, one more git process is quicker than rea
 
 
 class Unreadable(Exception):
-    """The answer depends on a file that is absent, or that holds a conflict."""
+    """The answer depends on a file that is absent or past a limit, or that holds a conflict."""
 
 
 class Sources:
@@ -36,13 +36,14 @@ class Sources:
         self.dialect = lru_cache(None)(dialect_of)
         self.outline = lru_cache(_CACHED_OUTLINES)(self._outline)
         self.names = lru_cache(None)(self._names)
+        self.refused: dict[str, str] = {}  # why a file that had to be parsed was not
         self._texts: dict[str, bytes | None] = {}
 
     def load(self, entries: Iterable[Entry | None]) -> None:
         oids = {entry.oid for entry in entries if entry and entry.is_file and entry.oid not in self._texts}
         read = self._blobs.read_all(oids) if len(oids) >= _BATCH else {o: self._blobs.read(o) for o in oids}
         for oid, text in read.items():
-            self._texts[oid] = None if text is None or len(text) > SIZE_LIMIT or is_opaque(text) else text
+            self._texts[oid] = None if text is None or len(text) > limits.SIZE or is_opaque(text) else text
 
     def text(self, entry: Entry | None) -> bytes | None:
         if entry and entry.oid not in self._texts:
@@ -56,7 +57,10 @@ class Sources:
         text, dialect = self.text(entry), self.dialect(path)
         if text is None or not dialect:
             raise Unreadable(path)
-        return Outline(path, Document(text, language_of(path)), dialect)
+        if reason := (document := Document(text, language_of(path))).excess:
+            self.refused[path] = reason
+            raise Unreadable(path)
+        return Outline(path, document, dialect)
 
 
 class Project:

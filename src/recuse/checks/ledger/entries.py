@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from recuse.checks.library import SIZE_LIMIT
 from recuse.checks.scene import File, Scene, Sides
 from recuse.core.entries import SUBMODULE, Entry
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.report import Edit, Observation, Outcome
 from recuse.core.sides import Side
 from recuse.git.history import is_ancestor_in_submodule
-from recuse.syntax.document import DEPTH_LIMIT, is_too_deep
 
 
 def changers(file: File) -> list[Side]:
@@ -118,10 +116,7 @@ def _unreadable(sides: Sides, file: File) -> str:
     ]
     if None in sizes:
         return "a version of it is absent from the repository"
-    if max(filter(None, sizes), default=0) > SIZE_LIMIT:
-        return f"it is larger than {SIZE_LIMIT // 2**20} MiB"
-    texts = (sides.library.text(entry) or b"" for entry in (*file.entries, file.result))
-    return f"its brackets nest more than {DEPTH_LIMIT} deep" if any(map(is_too_deep, texts)) else ""
+    return sides.library.excess(file.path, *file.entries, file.result)
 
 
 def _lost(

@@ -30,6 +30,7 @@ class Assignment:
 def assign(code: Code, change: Change) -> Assignment:
     paths = sorted(code.after.differing(code.before).difference(code.origins.values()))
     work = Assignment(aside=set_aside(code.after.repo, code.after, paths, code.before, code.config))
+    code.require_readable(path for path in paths if path not in work.aside)
     for path in paths:
         if path in work.aside:
             continue

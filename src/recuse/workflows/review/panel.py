@@ -37,13 +37,14 @@ def examine(repo: Repository, change: Change, config: Config, bench: Bench | Non
     code = Code(before, before.relative(change.after), config)
     if not code.after.differing(before):
         return replace(report, notes=["There is nothing to review."], stats=_stats(report, [], set(), 0))
+    work = assign(code, change)
     progress.step("Running the tools")
     report.add(*inspect_change(repo, change.before, change.after, config, change.known))
     report.findings = [replace(finding, dimensions=(TOOLS,)) for finding in report.findings]
     ran, failed, raw = [TOOLS], {TOOLS} if report.failed else set(), len(report.findings)
-    work = assign(code, change)
     report.add(*(Unchecked(f"set aside, {why}", path) for path, why in work.aside.items()))
     if bench is None:
+        report.add(*(each for each in work.withheld if code.is_past_a_limit(each.file)))
         report.notes.append(
             "Only the tools have run, as --model none asks. No reviewer has read this change."
         )

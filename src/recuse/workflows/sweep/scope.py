@@ -32,6 +32,7 @@ def scope_of(code: Code, paths: Sequence[str], read: Mapping[str, str]) -> Scope
             raise BadInput(f"No file is at {path!r}, or git ignores it.", "Name a file, a folder or a glob.")
     files = sorted(file for file in tree if file in scope)
     aside = set_aside(tree.repo, tree, [file for file in files if file not in paths], config=code.config)
+    code.require_readable(file for file in files if file not in aside and read.get(file) != tree[file].oid)
     for file in files:
         if file in aside:
             scope.left_out.append(Unchecked(f"set aside, {aside[file]}", file))
