@@ -48,6 +48,8 @@ class Clerk:
 
 
 def _work() -> None:
+    if sys.platform != "win32":
+        os.nice(5)  # the page comes first
     progress.LOG.setLevel(logging.INFO)
     with Repository() as repo:
         outbox = Outbox(repo, _TRUST in sys.argv)

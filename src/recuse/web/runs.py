@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from threading import Lock
 
-from recuse.checks.scene import Sides
 from recuse.core.decisions import Choice
 from recuse.core.errors import BadInput
 from recuse.core.sides import Side
@@ -18,6 +17,7 @@ from recuse.web.server import Call
 from recuse.workflows.alike import groups
 from recuse.workflows.desk import Desk, recent
 from recuse.workflows.outbox import Act, Outbox, Stroke, When
+from recuse.workflows.preview import Previewer
 from recuse.workflows.questions import NEED_A_REASON, Answer
 
 
@@ -50,7 +50,7 @@ class Runs:
         self._repo, self._clerk = repo, clerk
         self._store, self._outbox = Store(repo), Outbox(repo)
         self._desks: dict[str | None, tuple[str, Desk]] = {}
-        self._sides = lru_cache(1)(Sides)
+        self._previewer = lru_cache(1)(Previewer)
         self._reading, self._previewing = Lock(), Lock()
 
     @property
@@ -82,7 +82,7 @@ class Runs:
 
     def preview(self, run: str | None, reply: Reply) -> Data:
         with self._previewing:
-            return view.preview(self._desk(run).preview(reply.answer, self._sides))
+            return view.preview(self._desk(run).preview(reply.answer, self._previewer))
 
     def post(self, run: str, act: Act, when: When, replies: list[Reply], seen: dict[str, str]) -> None:
         answers = tuple(reply.answer for reply in replies)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from recuse.checks.library import Library
-from recuse.checks.scene import Sides
 from recuse.core.conflicts import Conflict
 from recuse.core.decisions import Choice, Decision
 from recuse.core.errors import BadInput
@@ -23,7 +22,7 @@ from recuse.runs.store import Run, Store
 from recuse.syntax.document import split_lines
 from recuse.workflows.current import MERGE, Current
 from recuse.workflows.decide import asked_in, question_on
-from recuse.workflows.preview import preview
+from recuse.workflows.preview import Previewer
 from recuse.workflows.questions import Answer, Question
 from recuse.workflows.session import Session
 from recuse.workflows.status import status
@@ -152,7 +151,9 @@ class Desk:
         draft = window if window and text.count(window) == 1 and not question.conflict else text
         return draft if set(re.findall(rb"\r\n?|\n", draft)) in _ENDINGS else None
 
-    def preview(self, answer: Answer, sides: Callable[[Repository, Versions[str]], Sides] = Sides) -> Report:
+    def preview(
+        self, answer: Answer, previewer: Callable[[Repository, Versions[str]], Previewer] = Previewer
+    ) -> Report:
         case = self.cases.get(answer.finding)
         if case is None or answer.choice not in case.question.choices:
             raise BadInput(f"`{answer.choice}` is no choice for finding {answer.finding}.")
@@ -162,9 +163,8 @@ class Desk:
         if case.decision and taken and taken.resolution:
             run = replace(run, fixes={answer.finding: taken.resolution})
         try:
-            return preview(
-                sides(self.repo, run.commits), run, self._tree_of(answer.finding), case.question, answer
-            )
+            tree = self._tree_of(answer.finding)
+            return previewer(self.repo, run.commits).preview(run, tree, case.question, answer)
         finally:
             self.repo.blobs.forget()
 

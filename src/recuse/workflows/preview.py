@@ -1,17 +1,18 @@
 """What the ledger, and the checks of single files, would say of an answer that has not been given."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from recuse.checks import FILE_CHECKS, ledger
 from recuse.checks.ledger.account import Account
 from recuse.checks.ledger.texts import Texts
 from recuse.checks.scene import File, Scene, Sides
-from recuse.core.conflicts import Resolution
+from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.decisions import Choice
 from recuse.core.findings import Finding
-from recuse.core.report import Edit, Outcome, Report
+from recuse.core.report import Edit, Observation, Outcome, Report
 from recuse.core.sides import Side, Versions
+from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.resolve.applying import Reviser, with_suggestions
 from recuse.runs.store import Run
@@ -30,44 +31,83 @@ class _Region:
     spans: list[range]  # of its new text
 
 
-def preview(sides: Sides, run: Run, tree: Tree, question: Question, answer: Answer) -> Report:
-    """The findings that the answer would cause, waived or not, and the edits that it keeps in another way."""
-    resolution, conflict = resolution_of(run, tree, question, answer), question.conflict
-    report = Report()
-    if resolution is None:
+class Previewer:
+    """For one merge. The ledger reads no file that has markers, so the file's other conflicts are filled in.
+
+    They get the same choice. The previews of one file then share a few texts, each of which is checked once.
+    """
+
+    def __init__(self, repo: Repository, commits: Versions[str]) -> None:
+        self._sides = Sides(repo, commits)
+        self._entered: dict[File, tuple[list[Observation], Account | None]] = {}
+        self._faults: dict[File, list[Finding]] = {}
+
+    def preview(self, run: Run, tree: Tree, question: Question, answer: Answer) -> Report:
+        """The findings that the answer would cause, waived or not, and the edits that it keeps in another way."""
+        resolution, conflict = resolution_of(run, tree, question, answer), question.conflict
+        if resolution is None:
+            return Report()
+        paths = {question.finding.file, *resolution.entries, *(patch.path for patch in resolution.patches)}
+        paths.update(conflict.related if conflict else ())
+        others = [
+            each for each in run.conflicts if each.path in paths and each.region and each is not conflict
+        ]
+
+        def tree_with(resolution: Resolution | None) -> Tree:
+            reviser = Reviser(tree)
+            if resolution:
+                reviser.apply(resolution, conflict)
+            return with_suggestions(reviser.tree, ((_filling(each, answer.choice), each) for each in others))
+
+        still_open = {each.file for each in run.report.blocking if each.rule == "conflict"} - paths
+        scene, region = Scene(self._sides, tree_with(resolution), still_open), None
+        files = _files(scene, paths)
+        faults, known = self._faults_in(scene.result, files), set()
+        if conflict is None:  # the file may have faults that this answer has no part in
+            old = replace(scene, result=tree_with(None))
+            found = [*self._account(old, paths), *self._faults_in(old.result, _files(old, paths))]
+            known = {each.id for each in found if isinstance(each, Finding)} - {question.finding.id}
+        elif conflict.region and conflict.path not in resolution.entries:
+            marked = tree_with(replace(resolution, text=conflict.marked)).read(conflict.path) or b""
+            region = _Region(conflict.path, conflict.region, _spans(marked, conflict.marked, resolution.text))
+            known = {each.id for each in faults}  # what is there with either side's text is not this region's
+            for side in Side if faults else ():
+                known &= {each.id for each in self._faults_in(tree_with(conflict.take(side)), files)}
+        report = Report()
+        report.add(*self._account(scene, paths, region), *faults)
+        report.findings = [each for each in report.findings if each.id not in known]
+        report.ledger = [edit for edit in report.ledger if conflict and edit.outcome in _KEPT_OTHERWISE]
         return report
-    paths = {question.finding.file, *resolution.entries, *(patch.path for patch in resolution.patches)}
-    paths.update(conflict.related if conflict else ())
-    # The ledger reads no file that has markers, so the other conflicts in these files get one side's text.
-    side = Side.THEIRS if answer.choice is Choice.THEIRS else Side.OURS
-    others = [each for each in run.conflicts if each.path in paths and each.region and each is not conflict]
-    still_open = {each.file for each in run.report.blocking if each.rule == "conflict"} - paths
 
-    def scene_with(resolution: Resolution | None) -> Scene:
-        reviser = Reviser(tree)
-        if resolution:
-            reviser.apply(resolution, conflict)
-        return Scene(
-            sides, with_suggestions(reviser.tree, ((each.take(side), each) for each in others)), still_open
-        )
+    def _faults_in(self, tree: Tree, files: list[File]) -> list[Finding]:
+        files = [file._replace(result=tree.get(file.result_path or "")) for file in files]
+        for file in set(files) - self._faults.keys():
+            found = (item for check in FILE_CHECKS.values() for item in check(Scene(self._sides, tree), file))
+            self._faults[file] = [item for item in found if isinstance(item, Finding)]
+        return [finding for file in files for finding in self._faults[file]]
 
-    scene, region = scene_with(resolution), None
-    faults, known = _faults(scene, paths), set()
-    if conflict is None:  # the file may have faults that this answer has no part in
-        old = scene_with(None)
-        known = {
-            each.id for each in (*_account(old, paths), *_faults(old, paths)) if isinstance(each, Finding)
-        }
-    elif conflict.region and conflict.path not in resolution.entries:
-        marked = scene_with(replace(resolution, text=conflict.marked)).result.read(conflict.path) or b""
-        region = _Region(conflict.path, conflict.region, _spans(marked, conflict.marked, resolution.text))
-        if faults:  # what the file has with either side's text here is not this region's fault
-            ours, theirs = ({each.id for each in _faults(scene_with(conflict.take(s)), paths)} for s in Side)
-            known = ours & theirs
-    report.add(*_account(scene, paths, region), *faults)
-    report.findings = [each for each in report.findings if each.id not in known - {question.finding.id}]
-    report.ledger = [edit for edit in report.ledger if conflict and edit.outcome in _KEPT_OTHERWISE]
-    return report
+    def _account(
+        self, scene: Scene, paths: Collection[str], region: _Region | None = None
+    ) -> list[Finding | Edit]:
+        found: list[Observation] = []
+        accounts: dict[File, Account] = {}
+        for file in _files(scene, paths):
+            if file not in self._entered:
+                self._entered[file] = list(ledger.enter(accounts, scene, file)), accounts.get(file)
+            observations, account = self._entered[file]
+            found += observations
+            if account:
+                accounts[file] = account.copy()
+            if account and region and (texts := Texts.of(self._sides, file)):
+                _narrow(accounts[file], texts, region if file.path == region.path else None)
+        found += ledger.close(accounts, scene)
+        return [item for item in found if isinstance(item, Finding | Edit) and item.file in paths]
+
+
+def _filling(conflict: Conflict, choice: Choice) -> Resolution:
+    if choice not in (Choice.OURS, Choice.THEIRS) and conflict.suggestion:
+        return replace(conflict.suggestion, entries={}, patches=())
+    return conflict.take(Side.THEIRS if choice is Choice.THEIRS else Side.OURS)
 
 
 def _spans(content: bytes, marked: bytes, text: bytes) -> list[range]:
@@ -81,23 +121,6 @@ def _spans(content: bytes, marked: bytes, text: bytes) -> list[range]:
 
 def _files(scene: Scene, paths: Collection[str]) -> list[File]:
     return [file for file in scene.files if not file.is_copied and not file.names.isdisjoint(paths)]
-
-
-def _faults(scene: Scene, paths: Collection[str]) -> list[Finding]:
-    found = (
-        item for file in _files(scene, paths) for check in FILE_CHECKS.values() for item in check(scene, file)
-    )
-    return [item for item in found if isinstance(item, Finding)]
-
-
-def _account(scene: Scene, paths: Collection[str], region: _Region | None = None) -> Iterator[Finding | Edit]:
-    accounts: dict[File, Account] = {}
-    found = [item for file in _files(scene, paths) for item in ledger.enter(accounts, scene, file)]
-    for file, account in accounts.items():
-        if region and (texts := Texts.of(scene.sides, file)):
-            _narrow(account, texts, region if file.path == region.path else None)
-    found += ledger.close(accounts, scene)
-    return (item for item in found if isinstance(item, Finding | Edit) and item.file in paths)
 
 
 def _narrow(account: Account, texts: Texts, region: _Region | None) -> None:

@@ -10,6 +10,7 @@ export function createList(onchange) {
   const grouping = button("Like cases", "g", regroup, { class: "quiet" });
   const ranks = new Map(); // a file keeps its place, though its risk falls with each decision
   const links = new Map();
+  let sections = new Map();
   let [items, shown, state, byLikeness, selected] = [[], [], "open", false, null];
 
   filter.addEventListener("keydown", (event) => event.key === "Enter" && filter.blur());
@@ -34,8 +35,7 @@ export function createList(onchange) {
     const groups = [...Map.groupBy(byFile, (item) => (byLikeness ? item.group?.id : !item.whole && item.file)).values()];
     if (byLikeness) groups.sort((a, b) => !a[0].group - !b[0].group || b.length - a.length);
     shown = groups.flat();
-    links.clear();
-    fill(rows, groups.map((group) => h("section", heading(group), group.map(link))));
+    drawRows(groups);
     fill(tabs, Object.entries(STATES).map(([name, label]) =>
       button([label, h("span.count", number(items.filter((item) => item.state === name).length))], "", () => {
         state = name;
@@ -44,6 +44,17 @@ export function createList(onchange) {
     grouping.hidden = !byLikeness && !items.some((item) => item.group);
     grouping.setAttribute("aria-pressed", byLikeness);
     links.get(selected)?.setAttribute("aria-current", "true");
+  }
+
+  /** One decision changes one section of hundreds, so the others stay in the page as they are. */
+  function drawRows(groups) {
+    const before = sections;
+    sections = new Map(groups.map((group) => {
+      const look = byLikeness + group.map((item) => [item.id, item.line, item.state, item.stamp, item.pending, item.group?.id]).join();
+      return [look, before.get(look) ?? h("section", heading(group), group.map(link))];
+    }));
+    for (const [look, section] of before) if (!sections.has(look)) section.remove();
+    [...sections.values()].forEach((section, n) => rows.children[n] === section || rows.insertBefore(section, rows.children[n] ?? null));
   }
 
   function heading([first, ...others]) {

@@ -15,7 +15,7 @@ export function createPreviews(store) {
   const keyOf = (item) => `${item.id} ${item.offer} ${item.rule === "conflict" ? "" : store.version()}`;
 
   function detail(item) {
-    const key = `${keyOf(item)} ${store.version()}`;
+    const key = `${keyOf(item)} ${item.line} ${item.pending || item.stamp}`;
     if (!details.has(key)) {
       if (details.size > 200) details.clear();
       details.set(key, call("detail", { run, finding: item.id }));
