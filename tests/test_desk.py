@@ -168,6 +168,8 @@ def test_a_stale_stroke_is_refused_and_the_others_go_through(fork, repo):
     ]
     assert fork.read("a.py").startswith(module("A1", "B2") + "def part2():\n<<<<<<<")
 
+    assert (deliver(repo, fine), len(Desk(repo).report.decisions)) == ({}, 2)  # as after a kill
+
     taking_back = stroke(Desk(repo), act=Act.TAKE_BACK, about=[first])
     decide(fork, "--take-back", first)
     decide(fork, first, "theirs")

@@ -3,6 +3,7 @@
 import os
 import select
 import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -102,3 +103,17 @@ def test_the_wizard_is_offered_once_and_never_in_ci(project):
 
 def test_with_no_browser_to_open_the_terminal_asks(project):
     assert "Recuse is set up" in at_terminal(project, "init", typed="\n\n\n")
+
+
+def test_init_opens_a_browser_and_ends_when_the_wizard_saves(project, tmp_path):
+    browser = tmp_path / "browser.py"
+    browser.write_text(
+        "import os, sys, urllib.request\n"
+        "if not os.fork():\n"
+        "    address = sys.argv[1].replace('/?', '/api/save?').removesuffix('#setup')\n"
+        "    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))\n"
+        """    opener.open(address, b'{"choices": {"upstream": "upstream"}}')\n"""
+    )
+    said = at_terminal(project, "init", BROWSER=f"{sys.executable} {browser} %s")
+    assert ("The wizard is open" in said, "Recuse is set up" in said) == (True, True)
+    assert "[fork]" in project.read("recuse.toml")

@@ -143,5 +143,5 @@ def ui(no_browser: bool, port: int, trust_commands: bool) -> None:
         click.echo(app.server.url)
         if not no_browser:
             app.open()
-        _say("Ctrl-C stops it.")
+        _say("Ctrl-C stops it, as soon as every answer is recorded.")
         app.run()

@@ -13,6 +13,7 @@ PAGE = Path(__file__).with_name("page")
 
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "([^"]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async )?(?:function|const|class) (\w+))", re.MULTILINE)
+_WIDE = re.compile(r"[^\0-\x7f]")  # the document is ASCII, so that no pipe's encoding can spoil a hash
 _POLICY = (
     "default-src 'none'; script-src '{}'; style-src '{}'; connect-src '{}'; img-src data:; "
     "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
@@ -44,14 +45,15 @@ class Document(NamedTuple):
 
 def document(entry: Path, title: str, text: str, data: object = None) -> Document:
     """`entry` is the module to run, and `text` stands in where scripts are off. Without data it may call home."""
-    script = _joined(entry)
+    script = _WIDE.sub(lambda match: json.dumps(match[0])[1:-1], _joined(entry))
     style = "".join(_read(file) for folder in dict.fromkeys((PAGE, entry.parent)) for file in _styles(folder))
+    style = _WIDE.sub(lambda match: f"\\{ord(match[0]):06x}", style)
     policy = _POLICY.format(_hash(script), _hash(style), "none" if data else "self")
     inert = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
     html = _HTML.format(
         policy=policy, title=escape(title), style=style, text=escape(text), data=inert, script=script
     )
-    return Document(html, policy)
+    return Document(html.encode("ascii", "xmlcharrefreplace").decode(), policy)
 
 
 def _joined(entry: Path) -> str:

@@ -77,7 +77,7 @@ def of_place(setting: Setting, text: bytes) -> Pane:
 
 def of_quote(path: str, text: str) -> Pane:
     """Evidence, whose lines may start with the sign of a diff."""
-    rows = [_Row(line) for line in text.removesuffix("\n").split("\n")]
+    rows = [_Row(line) for line in text.removesuffix("\n").split("\n") if text]
     for row in rows if any(row.text.startswith(("+ ", "- ")) for row in rows) else ():
         if re.fullmatch(r"in .*:", row.text):
             row.kind = "fold"

@@ -67,8 +67,9 @@ def verdict(report: Report) -> str:
 
 def item(finding: Finding) -> Data:
     """A row of the queue."""
-    names = ("id", "rule", "title", "status", "file", "line", "entity", "merge")
+    names = ("rule", "title", "status", "file", "line", "entity", "merge")
     return {name: getattr(finding, name) for name in names} | {
+        "id": finding.id + (finding.merge or "")[:7],  # two merges of an audit can have one finding
         "state": "open" if finding.blocks else "decided" if finding.status is Status.WAIVED else "advisory",
         "tags": summary.tags(finding) if finding.claims else [finding.severity, *summary.tags(finding)],
         "whole": is_whole(finding),

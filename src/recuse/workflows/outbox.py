@@ -41,6 +41,9 @@ class Act(StrEnum):
     COMMIT = "commit"
 
 
+_ON_CASES = (Act.ANSWER, Act.TAKE_BACK)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Stroke:
     """It is carried out whole or not at all."""
@@ -101,7 +104,7 @@ class Outbox:
 
         permit, is_merge = Permit(ask, self._trusted), first.run in Store(self._repo).ids()
         with self._refusing(batch):
-            if is_merge and first.act in (Act.ANSWER, Act.TAKE_BACK):
+            if is_merge and first.act in _ON_CASES:
                 self._amend(batch, permit)
             else:
                 batch[1:] = []
@@ -117,7 +120,7 @@ class Outbox:
         with Session.locked(self._repo) as session:
             amendment = Amendment(session, self._sides)
             id, cases = amendment.run.id, cases_in(amendment.run)
-            for stroke in list(batch):
+            for stroke in [each for each in batch if not _is_recorded(each, cases)]:
                 with self._refusing(batch, stroke):
                     _require_as_seen(stroke, id, cases)
                     if stroke.act is Act.ANSWER:
@@ -156,11 +159,17 @@ def _first_batch(strokes: list[Stroke]) -> list[Stroke]:
     """A second stroke on one finding, and any that concerns the whole run, need the report of those before."""
     batch, named = strokes[:1], set(strokes[0].seen if strokes else ())
     for stroke in strokes[1:] if named else ():
-        if stroke.run != batch[0].run or not stroke.seen or not named.isdisjoint(stroke.seen):
+        if stroke.run != batch[0].run or stroke.act not in _ON_CASES or not named.isdisjoint(stroke.seen):
             break
         batch.append(stroke)
         named.update(stroke.seen)
     return batch
+
+
+def _is_recorded(stroke: Stroke, cases: dict[str, Case]) -> bool:
+    """By a delivery that was killed before it could remove the stroke."""
+    made = [(cases.get(each.finding), f"{each.choice} {stroke.when}") for each in stroke.answers]
+    return bool(made) and all(case and case.stamp == stamp for case, stamp in made)
 
 
 def _require_as_seen(stroke: Stroke, run: str, cases: dict[str, Case]) -> None:

@@ -33,7 +33,7 @@ export const prose = (text) => text.split(/`([^`\n]+)`/).map((part, n) => (n % 2
 export function path(file) {
   const shown = file.replaceAll("\n", "\\n").replaceAll("\t", "\\t");
   const cut = shown.lastIndexOf("/") + 1;
-  return h("span.path", { title: shown }, h("span.folder", shown.slice(0, cut)), h("span.leaf", shown.slice(cut)));
+  return h("span.path", { title: shown }, cut > 0 && h("span.folder", shown.slice(0, cut)), h("span.leaf", shown.slice(cut)));
 }
 
 export function button(label, key, onclick, attributes = {}) {

@@ -27,11 +27,12 @@ export function createQueue(source) {
   const lookAhead = () => source.expect?.(list.shown().slice(place() + 1, place() + 4));
   const look = (item) => item && [item.id, item.state, item.stamp, item.pending].join();
 
-  async function open(item) {
-    const isSame = item && look(item) === look(current);
+  async function open(item, isAfresh) {
+    const isSame = !isAfresh && item && look(item) === look(current);
     current = item;
+    if (!element.isConnected) return;
     list.select(item);
-    if (element.isConnected) history.replaceState(null, "", item ? `#queue/${item.id}` : "#queue");
+    history.replaceState(null, "", item ? `#queue/${item.id}` : "#queue");
     if (isSame) return lookAhead();
     [sheet, footer] = [null, null]; // no key may act on a finding that is not yet in view
     if (!item) return fill(stage, (list.state() === "open" && !list.filter.value && source.empty?.()) || h(".nothing", "Nothing here"));
@@ -72,8 +73,7 @@ export function createQueue(source) {
     element,
     show(id) {
       const wanted = items.find((item) => item.id === id);
-      open(wanted ?? current ?? list.shown()[0]);
-      sheet?.settle();
+      open(wanted ?? current ?? list.shown()[0], true);
     },
     /** When the finding in view leaves the list, the next that is still there takes its place. */
     update(view) {
@@ -81,7 +81,7 @@ export function createQueue(source) {
       list.update((items = view.items));
       const shown = new Map(list.shown().map((item) => [item.id, item]));
       const next = shown.get(after.find((id) => shown.has(id))) ?? list.shown()[0];
-      if (element.isConnected || current) open(next);
+      open(next);
     },
     key(name, event) {
       if (footer?.key(name, event) || source.key?.(name)) return true;
