@@ -1,11 +1,12 @@
 """The server, with all that its page may call."""
 
+import gc
 import webbrowser
 from threading import Thread
 
 from recuse.core.report import Report
 from recuse.git.repository import Repository
-from recuse.web.clerk import Clerk
+from recuse.web.clerk import ALLOCATIONS, Clerk
 from recuse.web.runs import Runs
 from recuse.web.server import Server
 from recuse.web.wizard import Wizard
@@ -40,6 +41,7 @@ class App:
 
     def run(self) -> None:
         """It returns once every answer that was given has been recorded or refused."""
+        gc.set_threshold(ALLOCATIONS)
         try:
             self.server.run()
         finally:

@@ -4,6 +4,7 @@ Each line on its standard input wakes it. When that input closes it delivers wha
 finishes even if the server is killed.
 """
 
+import gc
 import logging
 import os
 import subprocess
@@ -14,6 +15,9 @@ from threading import Lock
 from recuse.core import progress
 from recuse.git.repository import Repository
 from recuse.workflows.outbox import Outbox
+
+ALLOCATIONS = 200_000
+"""Between searches for cycles, in a process that lives long. Tokens and nodes are many, and have none."""
 
 _TRUST = "--trust-commands"
 
@@ -50,6 +54,7 @@ class Clerk:
 def _work() -> None:
     if sys.platform != "win32":
         os.nice(5)  # the page comes first
+    gc.set_threshold(ALLOCATIONS)
     progress.LOG.setLevel(logging.INFO)
     with Repository() as repo:
         outbox = Outbox(repo, _TRUST in sys.argv)
