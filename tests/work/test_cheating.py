@@ -10,10 +10,10 @@ from recuse.core.work import Operation
 from recuse.court.work import FileEdit, Patch
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.workflows.work.building import Trial
 from recuse.workflows.work.edits import Unfit, applied
 from recuse.workflows.work.site import Site
 from recuse.workflows.work.state import Done, Move, Step, Work
+from recuse.workflows.work.trial import Trial
 
 COUNT = "def test_count():\n"
 

@@ -152,9 +152,10 @@ def _opened(repo: Repository, id: str) -> Iterator[Job[Work]]:
 
 def _resume(repo: Repository, job: Job[Work], permit: Permit, models: ModelOptions) -> Report:
     state = job.state
-    job.docket.options = models.over(job.docket.options)
+    earlier, job.docket.options = job.docket.options, models.over(job.docket.options)
     if permit.rerun:
         forget_runs(repo, job.id)
+    if permit.rerun or job.docket.options.models != earlier.models:
         state.stuck = ""
     if state.phase is Phase.GATE_2 and (state.review.failed or permit.rerun):
         state.phase = Phase.REVIEW

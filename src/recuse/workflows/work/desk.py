@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from recuse.core.credentials import CREDENTIAL
-from recuse.core.docket import Ending, Hearing
+from recuse.core.docket import UNCHANGED, Ending, Hearing
 from recuse.core.findings import fingerprint
 from recuse.core.lazy import lazy
 from recuse.court.answers import Reflection
@@ -38,7 +38,7 @@ class Desk(Bench):
     """A bench that adds the papers of this work to each dossier."""
 
     def __init__(self, bench: Bench, site: Site, instruction: str, looks: int = LOOKS) -> None:
-        vars(self).update(vars(bench))
+        super().__init__(bench.client, UNCHANGED)
         self._site, self._work, self._tree, self._looks = site, site.work, site.tree, looks
         work = site.work
         self._papers: dict[str, object] = {

@@ -20,6 +20,7 @@ class Site:
         self.id = id
         self.work = work
         self._rerun = rerun
+        self._trees: dict[frozenset[tuple[str, bytes | None]], Tree] = {}  # so that each is stored once
 
     @lazy
     def config(self) -> Config:
@@ -41,9 +42,13 @@ class Site:
 
     def after(self, steps: Iterable[Done]) -> Tree:
         files = {path: content for done in steps for path, content in done.files.items()}
-        return self.base.changed(
-            {path: None if text is None else self.base.entry_for(path, text) for path, text in files.items()}
-        )
+        if (key := frozenset(files.items())) not in self._trees:
+            entries = {
+                path: None if text is None else self.base.entry_for(path, text)
+                for path, text in files.items()
+            }
+            self._trees[key] = self.base.changed(entries)
+        return self._trees[key]
 
     @property
     def other_gates(self) -> list[Gate]:

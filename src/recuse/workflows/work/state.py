@@ -154,7 +154,8 @@ class Work:
         return f"{self.phase}, {self.todo[0]}" if self.phase is Phase.IMPLEMENT else self.phase
 
     def grow_to(self, size: Size) -> None:
-        if self.estimate is None or size.tier.rank > self.estimate.tier.rank:
+        """Within one tier the newer reason counts, unless the older was measured on a real diff."""
+        if self.estimate is None or size.tier.rank >= self.estimate.tier.rank + bool(self.done):
             self.estimate = size
 
     def go_on(self) -> None:

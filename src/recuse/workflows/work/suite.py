@@ -110,8 +110,9 @@ def _outcome(gate: Gate, ran: Ran, files: Files) -> Outcome:
     reports = [cases_in(content, files, relative) for content in (*ran.files.values(), finished.out.encode())]
     is_listed = any(report is not None for report in reports)
     cases = [case for report in reports for case in report or ()]
-    if not is_listed and not result.passed and any(each.test for each in result.problems):
-        cases = [Case(each, State.FAILED, output) for each in result.problems if not each.is_warning]
+    printed = [] if result.passed else [each for each in result.problems if not each.is_warning]
+    if not is_listed and any(each.test for each in printed):
+        cases = [Case(each, State.FAILED, output) for each in printed]
     named = [(f"{case.problem.file}::{case.problem.test or case.problem.message}", case) for case in cases]
     failed = {
         name: Fault(case.problem.file, case.problem.message, case.output[-_OUTPUT:])
@@ -120,7 +121,9 @@ def _outcome(gate: Gate, ran: Ran, files: Files) -> Outcome:
     }
     is_empty = is_listed and not cases and finished.status == _NOTHING_COLLECTED
     if finished.status and not (failed or is_empty):
-        failed[UNNAMED] = Fault("", f"exit status {finished.status}", output)
+        failed[UNNAMED] = Fault(
+            "", printed[0].message if printed else f"exit status {finished.status}", output
+        )
     return Outcome(
         failed=failed,
         passed=[name for name, case in named if case.state is State.PASSED],
