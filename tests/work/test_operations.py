@@ -169,6 +169,14 @@ def test_an_incomplete_review_is_shown_as_such_and_never_approves(crew, actor):
     assert "Review: passed" in crew.shown
 
 
+def test_with_no_reviewer_a_commit_takes_a_waiver_and_stays_incomplete(crew):
+    crew.run("work", "fix", "The total is short", "--model", f"executor={crew.model.spec}")
+    crew.decide("approve")
+    crew.decide("accept", "--why", "I have read it", rule="unreviewed")
+    assert (crew.decide("approve").status, crew.stats["phase"]) == (3, "committed")
+    assert {each["role"] for each in crew.model.requests} == {"planner", "executor"}
+
+
 def test_a_stuck_executor_stops_the_work_and_a_rejection_starts_from_red(crew, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "a-key-of-the-user")
     crew.fork.commit({".env": "DB=hunter2-password\n"})

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from recuse.core.decisions import Choice, Decision, Source, now
+from recuse.core.decisions import Choice, Decision, Source
 from recuse.core.errors import BadInput
 from recuse.core.findings import Status
 from recuse.core.report import Failure, Report
@@ -17,7 +17,7 @@ from recuse.git.repository import Repository
 from recuse.runs.files import FORMAT, load, save
 from recuse.runs.jobs import Job, Jobs
 from recuse.workflows.docket import enter
-from recuse.workflows.questions import Answer, Question, paired
+from recuse.workflows.questions import Answer, Question, decision_on, paired
 from recuse.workflows.status import find
 from recuse.workflows.waivers import waive
 
@@ -59,17 +59,7 @@ def decide(
     job, who = Jobs(repo).get(id, object), repo.user()
     for question, answer in paired(answers, questions(repo, id), job.report):
         finding = question.finding
-        decision = Decision(
-            finding=finding.id,
-            file=finding.file,
-            choice=answer.choice,
-            source=source,
-            who=who,
-            when=now(),
-            why=answer.why.strip(),
-            scripted=scripted,
-            waives=(finding.id,),
-        )
+        decision = decision_on(finding, answer, source, who, scripted)
         save(_file(repo, finding.id), Dismissal(decision=decision, was=finding.status))
     return _store(repo, job)
 

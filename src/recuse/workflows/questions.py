@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from recuse.core.conflicts import Conflict
-from recuse.core.decisions import Choice
+from recuse.core.decisions import Choice, Decision, Source, now
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding
 from recuse.core.globs import matches
@@ -31,6 +31,20 @@ class Question:
     choices: list[Choice]
     conflict: Conflict | None = None
     draft: bytes | None = None  # what an edit starts from, where that is no code
+
+
+def decision_on(finding: Finding, answer: Answer, source: Source, who: str, scripted: bool) -> Decision:
+    return Decision(
+        finding=finding.id,
+        file=finding.file,
+        choice=answer.choice,
+        source=source,
+        who=who,
+        when=now(),
+        why=answer.why.strip(),
+        scripted=scripted,
+        waives=(finding.id,) if answer.choice is Choice.ACCEPT else (),
+    )
 
 
 def select(

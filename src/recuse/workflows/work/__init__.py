@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
 
-from recuse.core.decisions import Decision, Source, now
+from recuse.core.decisions import Source
 from recuse.core.docket import UNCHANGED, Docket, ModelOptions
 from recuse.core.errors import BadInput, RecuseError
 from recuse.core.report import Failure, Report
@@ -19,7 +19,7 @@ from recuse.models.calls import Unanswered
 from recuse.models.settings import Lineup
 from recuse.runs.jobs import Job, Jobs, Kind
 from recuse.runs.store import Store
-from recuse.workflows.questions import Answer, Question, paired
+from recuse.workflows.questions import Answer, Question, decision_on, paired
 from recuse.workflows.session import Session
 from recuse.workflows.sitting import lineup, sitting
 from recuse.workflows.work import approvals, building, finishing, planning
@@ -111,16 +111,7 @@ def decide(
         pairs = paired(answers, approvals.questions(job.state, job.report), job.report)
         site = Site(repo, job.id, job.state)
         for question, answer in sorted(pairs, key=lambda pair: pair[0].finding.rule == APPROVAL):
-            decision = Decision(
-                finding=question.finding.id,
-                file=question.finding.file,
-                choice=answer.choice,
-                source=source,
-                who=repo.user(),
-                when=now(),
-                why=answer.why.strip(),
-                scripted=scripted,
-            )
+            decision = decision_on(question.finding, answer, source, repo.user(), scripted)
             approvals.carry_out(site, decision, answer.text)
         if permit.rerun:
             forget_runs(repo, job.id)

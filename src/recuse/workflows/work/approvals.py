@@ -40,9 +40,10 @@ def questions(work: Work, report: Report) -> list[Question]:
 def carry_out(site: Site, decision: Decision, text: bytes | None) -> None:
     """An edit opens no gate: the gate is shown again, since an approval is of what was shown."""
     work = site.work
-    if decision.choice is Choice.ACCEPT:
-        decision = replace(decision, waives=(decision.finding,))
-    elif decision.choice is Choice.REJECT:
+    work.decisions.append(decision)
+    if decision.waives:
+        return
+    if decision.choice is Choice.REJECT:
         work.feedback.append(decision.why)
         _try_again(work)
     elif text is not None:
@@ -56,7 +57,6 @@ def carry_out(site: Site, decision: Decision, text: bytes | None) -> None:
         )
     else:
         work.phase = Phase.COMMIT
-    work.decisions.append(decision)
 
 
 def _begin(work: Work) -> None:

@@ -40,7 +40,9 @@ def review(site: Site, bench: Bench) -> None:
         raise Pending("It waits for `recuse answer`.")
     for gate in site.other_gates:
         report.add(*judge.judge(gate, judge.Change(site.base, tree), site.runner))
-    if not site.suite.on(tree, "the result").is_listed:
+    before, final = site.suite.on(site.start, "the code as it was"), site.suite.on(tree, "the result")
+    report.add(*(Failure("tests", each.text) for each in colours.not_green(before, before, final)))
+    if not final.is_listed:
         report.add(Unchecked("whether every test still runs, as the test command writes no JUnit report"))
     work.review = report
     blockers = [each for each in report.blocking if each.status is not Status.UNVERIFIED]

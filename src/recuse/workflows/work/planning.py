@@ -58,7 +58,7 @@ def faults(work: Work, tasks: list[Item]) -> list[Objection]:
         f"{path!r} is no plain path from the root of the repository."
         for task in tasks
         for path in task.files
-        if not is_plain(path.removesuffix("/"))
+        if not is_plain(path.removeprefix("./").removesuffix("/"))
     ]
     if not tasks:
         found.append("A plan needs at least one task.")
@@ -82,7 +82,10 @@ def _adopt(site: Site, outline: Outline) -> None:
         work.estimate = None
     work.grow_to(size)
     work.summary = _one_line(outline.summary or work.summary or work.request)
-    work.tasks = [Item(_one_line(task.title), tuple(map(_one_line, task.files))) for task in outline.tasks]
+    work.tasks = [
+        Item(_one_line(task.title), tuple(_one_line(path).removeprefix("./") for path in task.files))
+        for task in outline.tasks
+    ]
     work.questions = list(map(_one_line, outline.questions))
     work.reuse = list(map(_one_line, outline.reuse)) or work.reuse
     work.go_on()
