@@ -9,6 +9,7 @@ from recuse.core.entries import Entry
 from recuse.core.errors import BadInput
 from recuse.core.sides import Versions
 from recuse.git.repository import Repository
+from recuse.git.trees import RENAME_LIMIT
 
 DRIVER = "recuse"  # our name in git's configuration
 
@@ -98,6 +99,7 @@ def merge_trees(
         )
     done = repo.call(
         *("-c", f"merge.conflictStyle={style}"),
+        *("-c", "merge.renames=true", "-c", f"diff.renameLimit={RENAME_LIMIT}"),  # as the ledger pairs files
         *_without_own_driver(repo, ours, theirs, style),
         *("merge-tree", "--write-tree", "-z", "--messages", "--allow-unrelated-histories", ours, theirs),
         env={"LC_ALL": "C"},
