@@ -19,6 +19,7 @@ Place = tuple[str, ...]
 
 _QUICK = 20_000  # bytes that parse at once, whatever they hold
 _PIECE = 4096
+_GIVEN_UP: set[int] = set()  # hashes of the texts whose parsing was stopped, so that none is tried twice
 _ATTACHED = frozenset(("decorator", "attribute_item"))  # siblings that belong to the entity after them
 _SPAN_KINDS = ("string", "text", "comment", "layout")  # where two claim one node, the later wins
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -93,6 +94,8 @@ class Document:
         parser, text = tree_sitter.Parser(grammar(self.language)), self.text
         if len(text) <= _QUICK:
             return parser.parse(text).root_node
+        if hash(text) in _GIVEN_UP:
+            return None
         deadline = thread_time() + limits.PARSE_SECONDS
         try:  # only a text that is given in pieces can be stopped
             return parser.parse(
@@ -100,6 +103,7 @@ class Document:
                 progress_callback=lambda _, has_error: has_error and thread_time() > deadline,
             ).root_node
         except ValueError:
+            _GIVEN_UP.add(hash(text))
             return None
 
     @property
