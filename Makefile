@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench installed
 
 demo: .venv/ready
 	@$(BIN)/python examples/demo.py
@@ -13,8 +13,12 @@ lint: .venv/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
 	$(BIN)/python .ci/check_roles.py
+
+installed: .venv/ready
+	$(BIN)/python .ci/check_installed.py
 
 bench: .venv/ready
 	$(BIN)/python benchmarks/speed.py

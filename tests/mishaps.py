@@ -83,7 +83,7 @@ def _request(fork, folder):
     plan = {"summary": "Mend it.", "tasks": [{"title": "Mend it", "files": ["a"]}]}
     crew = Crew(fork, lambda script: Actor(folder, "crew", script))
     crew.script(plan=plan, red=[[red]], green=[[green, edit("zoo/new", new="n\n")]])
-    return "--model", crew.model.spec, "--test", "test ! -e tests/test_a.sh || sh tests/test_a.sh"
+    return "--model", crew.model.spec, "--test", "cat tests/test_*.sh 2>/dev/null | sh"
 
 
 def _at_first_gate(fork, folder):
