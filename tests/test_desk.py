@@ -8,6 +8,7 @@ import pytest
 
 from recuse.core.decisions import Choice
 from recuse.git.repository import Repository
+from recuse.report import view
 from recuse.workflows.alike import groups
 from recuse.workflows.desk import Desk
 from recuse.workflows.outbox import Act, Outbox, Stroke
@@ -148,6 +149,17 @@ def test_a_preview_does_not_call_a_superseded_edit_dropped(fork, repo):
     assert [(each.rule, each.side) for each in desk.preview(Answer(id, Choice.OURS)).findings] == [
         ("lost", "theirs")
     ]
+
+
+def test_a_choice_waives_no_more_than_its_preview_showed(fork, repo):
+    first, second, _ = three(fork)
+    desk = Desk(repo)
+    shown = tuple(view.preview(desk.preview(Answer(first, Choice.OURS)))["shown"])
+    assert (
+        deliver(repo, stroke(desk, *(Answer(id, Choice.OURS, shown=shown) for id in (first, second)))) == {}
+    )
+    blocking = decide(fork, "theirs", "--rule", "conflict", "--format", "json").report["blocking"]
+    assert [(each["rule"], each["evidence"]) for each in blocking] == [("lost", "+     limit = B2\n")]
 
 
 def test_a_stale_stroke_is_refused_and_the_others_go_through(fork, repo):

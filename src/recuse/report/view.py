@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from recuse.core.adaptations import name_of
 from recuse.core.decisions import Decision
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Report
@@ -148,7 +149,8 @@ def preview(report: Report) -> Data:
         }
         for each in report.findings
     ]
-    return {"objections": objections, "otherwise": plain(report.ledger)}
+    shown = [name_of(line) for each in report.findings if each.is_loss for line in each.lines]
+    return {"objections": objections, "otherwise": plain(report.ledger), "shown": shown}
 
 
 def plain(value: object) -> Any:

@@ -25,11 +25,12 @@ class Busy(BadInput):
 
 @dataclass(frozen=True)
 class Taken:
-    """What it takes to undo a decision."""
+    """What a decision was made on, and what it did."""
 
     finding: Finding
     tree: str  # the result that it was made on
     resolution: Resolution | None
+    shown: tuple[str, ...] | None = None  # as in its answer
 
 
 @dataclass(kw_only=True)

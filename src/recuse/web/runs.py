@@ -30,17 +30,18 @@ class Reply:
     why: str = ""
     text: str | None = None
     over: str | None = None
+    shown: tuple[str, ...] = ()
 
     @property
     def answer(self) -> Answer:
         try:
-            texts = [
+            text, over = (
                 each if each is None else each.encode(errors="surrogateescape")
                 for each in (self.text, self.over)
-            ]
+            )
         except UnicodeEncodeError as error:
             raise BadInput("The text holds half a character.") from error
-        return Answer(self.finding, self.choice, self.why, *texts)
+        return Answer(self.finding, self.choice, self.why, text, over, self.shown)
 
 
 class Runs:

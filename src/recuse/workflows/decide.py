@@ -83,7 +83,7 @@ class Amendment:
                 reviser.apply(resolution, conflict)
             if conflict and not conflict.region:
                 closed.append(conflict.id)
-            taken[finding.id] = Taken(finding, self._found, resolution)
+            taken[finding.id] = Taken(finding, self._found, resolution, answer.shown)
             decisions.append(
                 Decision(
                     finding=finding.id,

@@ -21,6 +21,7 @@ class Answer:
     why: str = ""
     text: bytes | None = None  # of an edit: the draft's, the region's, or else the whole file's
     over: bytes | None = None  # with this, `text` replaces only these lines of the file, which must be there
+    shown: tuple[str, ...] | None = None  # of a preview, the `name_of` each line dropped; no other is waived
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
+from recuse.core.adaptations import name_of
 from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.decisions import Choice, Decision
 from recuse.core.findings import Finding, Status
@@ -31,7 +32,8 @@ def attach_waivers(run: Run, tree: Tree, findings: list[Finding]) -> list[Decisi
     """The run's decisions, each choice in a conflict naming the losses that it caused.
 
     A choice answers for the text that it discarded and no more, and only while the text that it took is
-    still in the result.
+    still in the result. One that was made on a preview answers only for the lines that this showed, since other
+    choices in the file can make it lose more.
     """
     conflicts = {conflict.id: conflict for conflict in run.conflicts}
     latest = {decision.finding: decision for decision in run.decisions}
@@ -50,7 +52,7 @@ def attach_waivers(run: Run, tree: Tree, findings: list[Finding]) -> list[Decisi
     waives: dict[str, list[str]] = defaultdict(list)
     for finding in findings:
         if finding.side and finding.is_loss:
-            for conflict in _causes(finding, finding.side, standing[finding.file, finding.side]):
+            for conflict in _causes(run, finding, finding.side, standing[finding.file, finding.side]):
                 waives[conflict.id].append(finding.id)
     return [
         replace(
@@ -74,7 +76,7 @@ def _stands(tree: Tree, conflict: Conflict, taken: Resolution) -> bool:
     return all(tree.get(path) == entry for path, entry in taken.entries.items())
 
 
-def _causes(finding: Finding, side: Side, conflicts: list[Conflict]) -> list[Conflict]:
+def _causes(run: Run, finding: Finding, side: Side, conflicts: list[Conflict]) -> list[Conflict]:
     """The conflicts that between them hold all that the finding misses."""
     lines = set(map(bytes.strip, finding.lines))
     lines = set(filter(is_wordy, lines)) or lines
@@ -83,6 +85,9 @@ def _causes(finding: Finding, side: Side, conflicts: list[Conflict]) -> list[Con
         if conflict.region is None:
             return [conflict]
         held = set(map(bytes.strip, (conflict.region.base + b"\n" + conflict.region[side]).split(b"\n")))
+        if (taken := run.taken.get(conflict.id)) and taken.shown is not None:
+            shown = set(taken.shown)
+            held = {line for line in held & lines if name_of(line) in shown}
         if not lines.isdisjoint(held):
             causes.append(conflict)
             unexplained -= held

@@ -44,8 +44,8 @@ export function createBatch({ store, previews }) {
     function submit() {
       if (record.disabled) return;
       if (view.reasoned.includes(chosen) && !why.value.trim()) return why.focus();
-      const items = ticked().map((row) => row.item);
-      store.post("answer", items, items.map((item) => ({ finding: item.id, choice: chosen, why: why.value })));
+      const replies = ticked().map(({ item, preview }) => ({ finding: item.id, choice: chosen, why: why.value, shown: preview.shown }));
+      store.post("answer", ticked().map((row) => row.item), replies);
       record.disabled = true;
       leave();
     }

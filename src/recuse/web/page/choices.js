@@ -21,7 +21,7 @@ export function createChoices(item, detail, sheet, { store, previews }) {
   const [outcome, why] = [h(".outcome", { "aria-live": "polite" }), h("input", { "aria-label": "Why" })];
   const record = button("Record", "↵", submit, { class: "primary" });
   const together = () => (location.hash = `batch/${item.group.id}`);
-  let [chosen, editor, isSeen] = [null, null, false];
+  let [chosen, editor, seen] = [null, null, null];
 
   previews.clear();
   const buttons = offered.map((choice) => {
@@ -63,8 +63,8 @@ export function createChoices(item, detail, sheet, { store, previews }) {
   function show(preview) {
     const found = preview?.objections ?? [];
     const unseen = sheet.strike(found);
-    isSeen = Boolean(preview && !(preview.error && chosen === "edit"));
-    record.disabled = !isSeen;
+    seen = preview?.error && chosen === "edit" ? null : preview;
+    record.disabled = !seen;
     if (!chosen) fill(outcome);
     else if (!preview) fill(outcome, h("p", "Checking…"));
     else if (preview.error) fill(outcome, h("p", prose(preview.error)));
@@ -80,12 +80,13 @@ export function createChoices(item, detail, sheet, { store, previews }) {
   }
 
   function submit() {
-    if (!isSeen) return;
+    if (!seen) return;
     if (view.reasoned.includes(chosen) && !why.value.trim()) return why.focus();
-    isSeen = false;
+    const { shown } = seen;
+    seen = null;
     const reply = chosen === "edit" ? editor.reply() : { finding: item.id, choice: chosen };
     if (chosen === "edit") drafts.set(item.id, reply.text);
-    store.post("answer", [item], [{ ...reply, why: why.value }]);
+    store.post("answer", [item], [{ ...reply, why: why.value, shown }]);
   }
 
   why.addEventListener("keydown", (event) => event.key === "Enter" && submit());
