@@ -36,7 +36,8 @@ def at_terminal(fork, *args, typed="", **env):
     return said.decode()
 
 
-def test_enter_alone_chooses_no_model(project, monkeypatch):
+def test_enter_alone_chooses_no_model(project, monkeypatch, tmp_path):
+    monkeypatch.setenv("RECUSE_CONFIG", str(tmp_path / "not" / "yet.toml"))
     monkeypatch.setenv("OPENAI_API_KEY", "sk-a-secret")
     done = project.recuse("init", "--no-browser", stdin="nowhere\n\n\n\n")
     assert (done.status, "names no commit" in done.err, "$OPENAI_API_KEY is set" in done.err) == (
@@ -90,7 +91,7 @@ def test_a_model_that_fails_its_test_is_not_kept_by_default(project, actor):
 
 
 def test_stopping_writes_nothing(project):
-    assert project.recuse("init", "--no-browser", stdin="\n").status == 130
+    assert project.recuse("init", "--no-browser", stdin="\n").status == 2
     assert (project.git("status", "--porcelain"), settings_file().exists()) == ("", False)
 
 

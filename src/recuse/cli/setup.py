@@ -9,6 +9,7 @@ import click
 
 from recuse.cli import completion, wizard
 from recuse.cli.shell import reporting
+from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.report.text import printable
 
@@ -33,9 +34,17 @@ def init(repo: Repository, upstream: str | None, only_print: bool, no_browser: b
     if only_print:
         click.echo(workflow.draft(repo, upstream), nl=False)
         return None
-    if no_browser:
+    if not no_browser:
+        return wizard.in_browser(repo, upstream) if wizard.is_attended() else workflow.init(repo, upstream)
+    try:
         return wizard.at_terminal(repo, upstream)
-    return wizard.in_browser(repo, upstream) if wizard.is_attended() else workflow.init(repo, upstream)
+    except click.Abort as error:
+        if isinstance(error.__context__, EOFError):
+            raise BadInput(
+                "The input ended before the questions did, so nothing was written.",
+                "Without a terminal, plain `recuse init` drafts recuse.toml and asks nothing.",
+            ) from error
+        raise
 
 
 @click.command()

@@ -120,11 +120,11 @@ def load() -> Settings:
     return settings
 
 
-def lineup(options: ModelOptions) -> Lineup:
+def lineup(options: ModelOptions, settings: Settings | None = None) -> Lineup:
     """Flags outrank the environment, which outranks the file. Within each, a role outranks the default."""
     if options.models == (NONE,):
         return Lineup({}, Settings(), frozenset(ROLES))
-    settings = load()
+    settings = settings or load()
     variables = {_EVERY_ROLE: "RECUSE_MODEL"} | {role: f"RECUSE_MODEL_{role.upper()}" for role in ROLES}
     layers = [
         _from_flags(options.models),

@@ -17,7 +17,7 @@ from recuse.models.settings import ROLES, Lineup, Settings
 from recuse.models.specs import NONE, vendors_servers
 from recuse.runs.files import write_whole
 from recuse.workflows import init
-from recuse.workflows.survey import NO_MODEL, Pick, destination
+from recuse.workflows.survey import NO_MODEL, Pick, destination, own_settings
 
 SENT = {
     "executor": "Each conflict that rules leave open, with the code and the commit messages around it. "
@@ -67,7 +67,7 @@ def project_text(repo: Repository, choices: Choices) -> str:
 def own_text(choices: Choices) -> str:
     """Of the user's configuration, with all else that it holds, comments included."""
     sent(choices)  # refuses what is no model, or no variable's name
-    file, present = settings.settings_file(), settings.load()
+    file, present = settings.settings_file(), own_settings()
     document = tomlkit.parse(file.read_text("utf-8-sig") if file.is_file() else "")
     has_models = any(pick.model != NONE for pick in choices.picks.values())
     for role, pick in choices.picks.items() if has_models else ():

@@ -13,6 +13,7 @@ from recuse.gates.usual import usual_tests
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
 from recuse.models import settings
+from recuse.models.settings import Settings
 from recuse.models.specs import NONE, parse, vendors_servers
 from recuse.workflows.init import UPSTREAMS
 
@@ -56,7 +57,7 @@ def survey(repo: Repository, upstream: str | None = None) -> Survey:
     likely = [upstream] if upstream else [name for name in UPSTREAMS if repo.find(name)][:1]
     tips = (f"refs/remotes/*/{name}" for name in ("main", "master", "develop", "trunk"))
     others = repo.lines("for-each-ref", "--format=%(refname:short)", *tips)
-    offers, present = list(_offers()), settings.load()
+    offers, present = list(_offers()), own_settings()
     chosen = [present.executor if present.executor.model else present.default, present.judge]
     has_models = chosen[0].model not in ("", NONE)
     picks = [Pick(each.model or chosen[0].model, "".join(each.keys[:1])) for each in chosen]
@@ -73,6 +74,11 @@ def survey(repo: Repository, upstream: str | None = None) -> Survey:
     )
 
 
+def own_settings() -> Settings:
+    """`RECUSE_CONFIG` may name a file that the wizard is about to write."""
+    return settings.load() if settings.settings_file().exists() else Settings()
+
+
 def destination(pick: Pick) -> str:
     """Where code goes when this model is asked."""
     if pick.model == NONE:
@@ -82,7 +88,9 @@ def destination(pick: Pick) -> str:
             "What was given for the key is not the name of a variable that is set.",
             "Put the key in an environment variable, and give that variable's name, in capitals.",
         )
-    model = settings.lineup(ModelOptions((f"executor={pick.model}",))).seats["executor"].models[0]
+    model = (
+        settings.lineup(ModelOptions((f"executor={pick.model}",)), own_settings()).seats["executor"].models[0]
+    )
     vendor = (model.server.name if model.server else model.vendor).title().replace("Openai", "OpenAI")
     if model.server:
         key = pick.key or next((name for name in model.server.keys if os.environ.get(name)), "")
