@@ -60,3 +60,12 @@ def test_undo_changes_nothing_while_git_holds_the_index(fork):
     before = fork.state()
     outcome = fork.recuse("undo")
     assert (outcome.status, "index.lock" in outcome.err, fork.state()) == (2, True, before)
+
+
+def test_a_merge_outlives_garbage_collection(fork):
+    fork.diverge({"a": "1\n", "b": "1\n"}, {"a": "2\n"}, {"a": "3\n", "b": "3\n"})
+    before = fork.state()
+    fork.recuse("merge", "upstream")
+    fork.git("gc", "-q", "--prune=now")
+    assert fork.json("resume").blocking == [("conflict", "a")]
+    assert (fork.recuse("undo").status, fork.state()) == (0, before)

@@ -12,6 +12,7 @@ from secrets import token_hex
 
 from recuse.core.entries import SUBMODULE
 from recuse.core.errors import BadInput, RecuseError
+from recuse.core.findings import fingerprint
 from recuse.git.checkout import Checkout
 from recuse.git.merging import Stages
 from recuse.git.repository import GitError
@@ -50,6 +51,16 @@ class Writer:
         """Keep a tree for good, as a commit on top of HEAD. As in a stash, its second parent holds the index."""
         index = self.repo.commit_tree(self.checkout.capture_staged(), "HEAD", message="The index")
         self.repo.run("update-ref", ref, self.repo.commit_tree(tree, "HEAD", index, message=message))
+
+    def keep(self, base: str, trees: Iterable[str]) -> None:
+        """Shield what the merge in progress needs from `git gc`, in place of what the last one here did."""
+        entries = "".join(f"040000 tree {tree}\t{tree}\n" for tree in set(trees))
+        bundle = self.repo.run("mktree", "--missing", stdin=entries.encode()).decode()
+        place = fingerprint(self.repo.git_dir.name)  # each work tree has its own merge
+        updates = (
+            f"update refs/recuse/kept/{place}/base {base}\nupdate refs/recuse/kept/{place}/trees {bundle}"
+        )
+        self.repo.run("update-ref", "--stdin", stdin=updates.encode())
 
     def require_room(self, old: str, new: str, dirty: Iterable[str]) -> None:
         """Refuse to go from one tree to another if that would destroy work, or could not be finished."""

@@ -97,6 +97,8 @@ class Session:
         except (BadInput, RolledBack):
             self.store.save(previous if previous and previous.id == run.id else replace(run, abandoned=True))
             raise
+        trees = run.tree, run.report.suggested_tree, *(each.tree for each in run.taken.values())
+        self.writer.keep(run.commits.base, filter(None, trees))
         self.store.save(run)
         if commit and run.report.exit_status == 0:
             made = self.writer.commit(run.tree)
