@@ -12,8 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from generated import Shape, build
 from mcp import Client, StdioServerParameters
-from speed import build
 
 import recuse
 
@@ -44,7 +44,7 @@ async def by_mcp(repo):
 def main(files=10_000, rounds=3):
     ways = {"command": by_command, "API": by_api, "MCP": lambda repo: asyncio.run(by_mcp(repo))}
     with tempfile.TemporaryDirectory() as folder:
-        build(repo := Path(folder, "fork"), files)
+        build(repo := Path(folder, "fork"), Shape(files, files // 200))
         by_api(repo)
         runs = [{name: way(repo) for name, way in ways.items()} for _ in range(rounds)]
     for name in ways:

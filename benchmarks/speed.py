@@ -1,111 +1,170 @@
-"""Time `recuse merge` beside `git merge` on a generated fork. Usage: speed.py [FILES [ROUNDS]]
+"""Time Recuse on generated forks, and print ratios. docs/benchmarks.md gives the method."""
 
-Upstream changes 30% of the files and the fork 5%, and 0.5% conflict. Each round merges in a fresh copy of the
-repository, so Recuse has nothing stored. Times are medians.
-"""
-
-import os
-import random
+import argparse
+import compileall
+import json
+import re
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import peer
 import psutil
+from generated import ENV, Shape, build, git, source
 
-ENV = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-FUNCTIONS = 12
-COMMITS = {"upstream": 100, "main": 30}
-SHAPES = {
-    "py": ("import os\n\n\n", "def {0}(value):\n    limit = {1}\n    return os.fspath(value + limit)\n\n\n"),
-    "ts": (
-        "import os from 'os';\n\n",
-        "export function {0}(n: number) {{\n  const limit = {1};\n  return os.cpus()[n];\n}}\n\n",
-    ),
-    "go": ("package part\n\n", "func {0}(value int) int {{\n\tlimit := {1}\n\treturn value + limit\n}}\n\n"),
+import recuse
+
+RECUSE = [sys.executable, "-m", "recuse"]
+MERGE = [*RECUSE, "merge", "upstream", "--model", "none"]
+GIT_MERGE = ["git", "merge", "--no-ff", "--no-commit", "upstream"]
+SCALES = {
+    "files": (Shape(), Shape(100_000, 500)),
+    "history": (Shape(1000, 5, commits=2600), Shape(1000, 5, commits=26_000)),
+    "size": (Shape(200, 5, size=20), Shape(200, 5, size=200)),
+    "conflicts": (Shape(7000, 200), Shape(7000, 2000)),
+    "findings": (Shape(7000, 5, findings=200), Shape(7000, 5, findings=2000)),
 }
 
 
-def path_of(number):
-    return (
-        f"src/area{number // 1000}/part{number // 25}/unit{number}.{list(SHAPES)[number // 25 % len(SHAPES)]}"
+def seconds(folder, command, status=(1,), env=ENV):
+    start = time.perf_counter()
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True)
+    if done.returncode not in status:
+        sys.exit(f"{command} ended with {done.returncode}: {done.stderr.decode()}")
+    return time.perf_counter() - start
+
+
+def megabytes(folder, command):
+    """The most that all its processes held at once. On Linux, a page that they share counts once."""
+    process, peak = (
+        psutil.Popen(command, cwd=folder, env=ENV, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL),
+        0,
     )
-
-
-def source(number, limits, extra=""):
-    head, function = SHAPES[path_of(number).rpartition(".")[2]]
-    names = [*(f"step{number}x{index}" for index in range(FUNCTIONS)), *filter(None, [extra])]
-    return head + "".join(function.format(name, limits.get(index, index)) for index, name in enumerate(names))
-
-
-def commit(branch, texts, mark="", parent=""):
-    changes = "".join(f"M 100644 inline {path_of(n)}\ndata {len(text)}\n{text}\n" for n, text in texts)
-    return f"commit refs/heads/{branch}\n{mark}committer A <a@example.com> 0 +0000\ndata 4\nWork\n{parent}{changes}"
-
-
-def history(files):
-    """A stream for `git fast-import`."""
-    chance = random.Random(files)
-    upstream = chance.sample(range(files), files * 30 // 100)
-    conflicts = set(upstream[: files // 200])
-    others = chance.sample(sorted(set(range(files)) - conflicts), files * 5 // 100 - len(conflicts))
-    work = {
-        "upstream": [(n, source(n, {2: 100}, f"added{n}" * (n % 3 == 0))) for n in sorted(upstream)],
-        "main": [(n, source(n, {2 if n in conflicts else 8: 200})) for n in sorted([*conflicts, *others])],
-    }
-    yield commit("upstream", ((n, source(n, {})) for n in range(files)), mark="mark :1\n")
-    for branch, count in COMMITS.items():
-        for index in range(count):
-            yield commit(branch, work[branch][index::count], parent="" if index else "from :1\n")
-
-
-def git(repo, *args, stdin=None):
-    subprocess.run(["git", *args], cwd=repo, env=ENV, input=stdin, check=True, capture_output=True)
-
-
-def timed(template, command):
-    """Seconds, and the most memory that the process held, in MB."""
-    repo = template.with_name("copy")
-    shutil.copytree(template, repo)
-    git(repo, "update-index", "--refresh")
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, cwd=repo, env=ENV, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
-        peak = max(peak, process.memory_info().rss)
-        time.sleep(0.005)
-    seconds = time.perf_counter() - start
-    if process.returncode != 1 or not (repo / ".git/MERGE_HEAD").exists():
-        sys.exit(f"{command} did not stop at the conflicts: exit {process.returncode}")
-    shutil.rmtree(repo)
-    return seconds, peak / 2**20
+        with suppress(psutil.Error):
+            held = [each.memory_full_info() for each in (process, *process.children(recursive=True))]
+            peak = max(peak, sum(getattr(each, "pss", each.rss) for each in held))
+        time.sleep(0.01)
+    return peak / 2**20
 
 
-def build(repo, files):
-    repo.mkdir()
-    git(repo, "init", "--initial-branch=main")
-    git(repo, "config", "user.name", "A")
-    git(repo, "config", "user.email", "a@example.com")
-    git(repo, "fast-import", stdin="".join(history(files)).encode())
-    git(repo, "reset", "--hard")
-
-
-def main(files=10_000, rounds=3):
-    commands = {
-        "git merge": ["git", "merge", "--no-ff", "--no-commit", "upstream"],
-        "recuse merge": [sys.executable, "-m", "recuse", "merge", "upstream"],
-    }
+@contextmanager
+def forked(shape):
+    """Gives a function that returns the fork as it was built, with no object or record of an earlier run."""
     with tempfile.TemporaryDirectory() as folder:
-        template = Path(folder, "fork")
-        build(template, files)
-        runs = [{name: timed(template, command) for name, command in commands.items()} for _ in range(rounds)]
-    medians = {name: statistics.median(run[name][0] for run in runs) for name in commands}
-    for name, seconds in medians.items():
-        memory = max(run[name][1] for run in runs)
-        print(f"{name:<14}{seconds:7.2f} s{seconds / medians['git merge']:7.1f} x{memory:7.0f} MB")
+        repo = Path(folder, "fork")
+        build(repo, shape)
+        built = set((repo / ".git").rglob("*"))
+
+        def fresh():
+            git(repo, "reset", "--hard")
+            for path in sorted(set((repo / ".git").rglob("*")) - built, reverse=True):
+                path.rmdir() if path.is_dir() else path.unlink()
+            time.sleep(1)  # git reads again each file that is as new as the index
+            git(repo, "update-index", "--really-refresh")
+            return repo
+
+        yield fresh
+
+
+def edit_by_hand(repo):
+    """Take our side in one conflicted file."""
+    for path in git(repo, "diff", "--name-only", "-z", "--diff-filter=U").decode().split("\0")[:-1]:
+        text = (repo / path).read_bytes() if (repo / path).is_file() else b""
+        edited = re.sub(rb"(?ms)^<{7} .*?\n(.*?)^={7}\r?\n.*?^>{7} .*?\n", rb"\1", text)
+        if edited != text:
+            (repo / path).write_bytes(edited)
+            return
+
+
+def show(name, value, beside, base, unit="s"):
+    print(f"{name:<24}{value:8.2f} {unit:<3}{value / base:7.2f} x {beside} ({base:.2f})", flush=True)
+
+
+def medians(rounds, measure):
+    return map(statistics.median, zip(*(measure() for _ in range(rounds)), strict=True))
+
+
+def merge(options):
+    def measure():
+        by_git, first = (seconds(fresh(), command) for command in (GIT_MERGE, MERGE))
+        edit_by_hand(repo)
+        resume = seconds(repo, [*RECUSE, "resume"])
+        report = subprocess.run(
+            [*RECUSE, "status", "--format", "json"], cwd=repo, env=ENV, capture_output=True
+        )
+        finding = json.loads(report.stdout)["blocking"][0]
+        return by_git, first, resume, seconds(repo, [*RECUSE, "decide", finding["id"], "ours", "--scripted"])
+
+    with forked(Shape()) as fresh:
+        repo = fresh()
+        by_git, first, resume, decide = medians(options.rounds, measure)
+        show("merge", first, "git merge", by_git)
+        show("resume", resume, "merge", first)
+        show("decide", decide, "merge", first)
+        commands = [sys.executable, "-c", ""], [*RECUSE, "--help"], [*RECUSE, "status"]
+        bare, *others = medians(11, lambda: [seconds(repo, command, (0, 1)) for command in commands])
+        for name, taken in zip(("--help", "status"), others, strict=True):
+            print(f"{name:<24}{taken - bare:8.3f} s more than a bare interpreter ({bare:.3f})")
+        print(f"{'memory of merge':<24}{megabytes(fresh(), MERGE):8.0f} MB", flush=True)
+        if options.peer:
+            with peer.surroundings(fresh()) as env:
+                taken = seconds(repo, [options.peer, "merge", "--ci"], (10,), env)  # it waits for a person
+            show(f"peer, {peer.Model.calls} calls", taken, "merge", first)
+
+
+def driver(options):
+    """One small file: merged by git alone, and with edits of neighbouring lines, which a rule settles."""
+    base = source(0, 1, {})
+    ours = base.replace("limit = 2\n", "limit = 20\n")
+    cases = {"clean": ("limit = 8\n", "limit = 80\n"), "conflict": ("x2(value)", "x2(value, unit=1)")}
+    with forked(Shape(100, 1)) as fresh:
+        repo = fresh()
+
+        def once(command, theirs):
+            for name, text in {"base": base, "ours": ours, "theirs": theirs}.items():
+                (repo / name).write_text(text)
+            return seconds(repo, command, (0,))
+
+        commands = [sys.executable, "-c", ""], [*RECUSE, "driver", "base", "ours", "theirs", "unit.py"]
+        for name, edit in cases.items():
+            bare, taken = medians(
+                11, lambda edit=edit: [once(command, base.replace(*edit)) for command in commands]
+            )
+            print(f"{f'driver, {name}':<24}{taken - bare:8.3f} s more than a bare interpreter ({bare:.3f})")
+
+
+def scale(name):
+    figures = []
+    for shape in SCALES[name]:
+        with forked(shape) as fresh:
+            figures.append((seconds(fresh(), MERGE), megabytes(fresh(), MERGE)))
+    for small, large, unit in zip(*figures, ("s", "MB"), strict=True):
+        show(f"ten times the {name}", large, "the smaller", small, unit)
+
+
+def main():
+    parts = {"merge": merge, "driver": driver} | {name: lambda _, name=name: scale(name) for name in SCALES}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}; by default all")
+    parser.add_argument(
+        "--rounds", type=int, default=3, help="of merge, resume and decide; the median is shown"
+    )
+    parser.add_argument(
+        "--peer", type=shutil.which, metavar="PROGRAM", help="the `merge` of code-merge-system"
+    )
+    options = parser.parse_args()
+    if unknown := set(options.parts) - parts.keys():
+        parser.error(f"there is no part {min(unknown)}")
+    compileall.compile_dir(Path(recuse.__file__).parent, quiet=1)  # as an installer does
+    for name in options.parts or parts:
+        parts[name](options)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

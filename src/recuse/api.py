@@ -6,6 +6,7 @@ A finding or a failed step is no exception: it is in the report. Nothing is prin
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
@@ -78,6 +79,7 @@ def audit(
     trust_waivers: bool = False,
     trust_commands: bool = False,
     model: Models = (),
+    executor: Executor | None = None,
     repo: Folder = None,
 ) -> Report:
     """Check a merge commit, or each in a range. With no target, the merge in progress, and else HEAD."""
@@ -85,15 +87,15 @@ def audit(
 
     options = Options(trust_waivers, permit=Permit(trusted=trust_commands) if gates else None, base=base)
     with _opened(repo) as opened:
-        return audit(opened, target, options, staged, _options(model))
+        return audit(opened, target, options, staged, _options(model), executor)
 
 
-def replay(revisions: str | None = None, *, repo: Folder = None) -> Report:
+def replay(revisions: str | None = None, *, executor: Executor | None = None, repo: Folder = None) -> Report:
     """Try Recuse on past merges. Nothing changes."""
     from recuse.workflows.replay import replay
 
     with _opened(repo) as opened:
-        return replay(opened, revisions)
+        return replay(opened, revisions, executor)
 
 
 def review(

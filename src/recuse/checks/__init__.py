@@ -74,9 +74,8 @@ def inspect(scene: Scene, only: Collection[str] | None = None) -> list[Observati
     With `only`, just the ledger and the checks of single files run, on the files of these names.
     """
     sides = scene.sides
-    merged = [file for file in scene.files if not file.is_copied and file.names.isdisjoint(scene.open)]
-    if only is not None:
-        merged = [file for file in merged if not file.names.isdisjoint(only)]
+    files = [file for file in scene.files if only is None or not file.names.isdisjoint(only)]
+    merged = [file for file in files if not file.is_copied and file.names.isdisjoint(scene.open)]
     checked: dict[File | str, Checked] = {file: known for file in merged if (known := sides.memo.find(file))}
     fresh = [file for file in merged if file not in checked]
     fresh.sort(key=lambda file: sides.library.size(file.result), reverse=True)
@@ -90,7 +89,7 @@ def inspect(scene: Scene, only: Collection[str] | None = None) -> list[Observati
     accounts = {file: account for file in merged if (account := checked[file].account)}
     found = chain(
         *(checked[file].found for file in merged),
-        guarded("ledger", partial(ledger.close, accounts), scene),
+        guarded("ledger", partial(ledger.close, files, accounts), scene),
         *(checked[name].found for name in names),
     )
     return list(with_distinct_ids(found))

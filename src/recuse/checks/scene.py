@@ -171,7 +171,11 @@ class Scene:
         """Where the side has the result's file."""
         if path in self.sides[side].tree:
             return path
-        return next((file.paths[side] for file in self.files if file.result_path == path), None)
+        return self._by_result[path].paths[side] if path in self._by_result else None
+
+    @lazy
+    def _by_result(self) -> dict[str | None, File]:
+        return {file.result_path: file for file in reversed(self.files)}
 
     def _file(self, paths: Versions[str | None], result_path: str | None) -> File:
         base, ours, theirs = (

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from recuse.git.repository import Repository
 
 _commit_option = click.option("--commit", is_flag=True, help="Commit the merge if nothing blocks.")
+_cluster_option = click.option(
+    "--cluster", "address", metavar="ADDRESS", help="Do the merges on the Dask cluster with this scheduler."
+)
 _base_option = click.option(
     "--base",
     metavar="COMMIT",
@@ -73,6 +76,7 @@ def merge(
 @click.option("--config", type=click.File("rb"), help="Take the settings from this file.")
 @click.option("--gates", is_flag=True, help="Also run the gates.")
 @_base_option
+@_cluster_option
 @reporting
 @with_permit
 @with_models()
@@ -85,6 +89,7 @@ def audit(
     config: BinaryIO | None,
     gates: bool,
     base: str | None,
+    address: str | None,
     permit: Permit,
     models: ModelOptions,
 ) -> Report | None:
@@ -95,28 +100,32 @@ def audit(
     from recuse.core.config import parse
     from recuse.git.checkout import Checkout
     from recuse.workflows.audit import Options, audit
+    from recuse.workflows.spread import cluster
 
     if if_merging and not Checkout(repo).merge_heads():
         return None
     settings = parse(config.read(), config.name) if config else None
-    return audit(
-        repo, target, Options(trust_waivers, settings, permit if gates else None, base), staged, models
-    )
+    options = Options(trust_waivers, settings, permit if gates else None, base)
+    with cluster(address) as executor:
+        return audit(repo, target, options, staged, models, executor)
 
 
 @click.command()
 @click.argument("revisions", metavar="[A..B]", required=False, shell_complete=completion.revisions)
+@_cluster_option
 @tools_only
 @reporting
-def replay(repo: Repository, revisions: str | None) -> Report:
+def replay(repo: Repository, revisions: str | None, address: str | None) -> Report:
     """Try Recuse on this repository's past merges.
 
     It counts the conflicts that rules would have settled, compares that with what was committed, and audits
     each merge. With no range it takes the last 50 merges. Nothing changes.
     """
     from recuse.workflows.replay import replay
+    from recuse.workflows.spread import cluster
 
-    return replay(repo, revisions)
+    with cluster(address) as executor:
+        return replay(repo, revisions, executor)
 
 
 @click.command()

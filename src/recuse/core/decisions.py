@@ -52,6 +52,10 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
+def confirmed(decisions: Iterable[Decision]) -> list[Adaptation]:
+    return list(dict.fromkeys(adaptation for decision in decisions for adaptation in decision.adapted))
+
+
 def to_trailers(decisions: Iterable[Decision]) -> list[str]:
     """One trailer for the decisions that a person made on one file in one stroke."""
     groups: dict[str, tuple[list[str], set[str]]] = {}

@@ -6,6 +6,8 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from recuse.core import progress
@@ -20,10 +22,8 @@ _task: Callable[[int], Any] | None = None  # in a worker, what it inherited
 
 def together(first: Callable[[], T], *others: Callable[[], object]) -> T:
     """What the first job returns, once all have ended. Threads suit jobs that mostly wait for git."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor() as pool:
-        futures = [pool.submit(job) for job in others]
+    with ThreadPoolExecutor() as threads:
+        futures = [threads.submit(job) for job in others]
         result = first()
     for future in futures:
         future.result()
@@ -54,24 +54,29 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _forked(work: Callable[[T], U], items: Sequence[T], memo: Memo) -> Iterator[U]:
+@contextmanager
+def pool(most: int, task: Callable[[int], Any] | None = None) -> Iterator[Executor]:
+    """A process for each core, up to so many. Only a forked one can inherit a task."""
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    memo.news()  # the copies have these
-    workers = min(cores(), _WORKERS, len(items)) or 1
-    pool = ProcessPoolExecutor(
-        workers, get_context("fork"), _adopt, (lambda index: (work(items[index]), memo.news()),)
-    )
+    context = get_context("fork" if _can_fork() else "spawn")
+    executor = ProcessPoolExecutor(min(cores(), most) or 1, context, _adopt, (task,))
     try:
-        for result, news in pool.map(_run, range(len(items))):
+        yield executor
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+def _forked(work: Callable[[T], U], items: Sequence[T], memo: Memo) -> Iterator[U]:
+    memo.news()  # the copies have these
+    with pool(min(_WORKERS, len(items)), lambda index: (work(items[index]), memo.news())) as executor:
+        for result, news in executor.map(_run, range(len(items))):
             memo.answers |= news
             yield result
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
-def _adopt(task: Callable[[int], Any]) -> None:
+def _adopt(task: Callable[[int], Any] | None) -> None:
     global _task
     _task = task
     gc.freeze()  # a search for cycles would write to, and so copy, every page that is shared with the parent

@@ -29,12 +29,12 @@ def load(file: Path, kind: type[T], cure: str = "Remove that file.") -> T:
         raise BadInput(f"The record cannot be read: {file}: {error}", cure) from error
 
 
-def write_whole(file: Path, text: str) -> None:
+def write_whole(file: Path, text: str | bytes) -> None:
     """No reader, and no later run, finds it half written."""
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_suffix(f".{token_hex(4)}.tmp")
     try:
-        draft.write_text(text, "utf-8")
+        draft.write_bytes(text.encode() if isinstance(text, str) else text)
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)

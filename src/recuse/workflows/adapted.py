@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from recuse.core.adaptations import Adaptation, name_of
-from recuse.core.decisions import Decision
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Outcome, Report
 from recuse.core.sides import Side
@@ -13,10 +12,6 @@ from recuse.git.trees import Tree
 from recuse.syntax.lines import tally
 
 _NOTE = "The executor declared it, and the judge confirmed it."
-
-
-def confirmed(decisions: Iterable[Decision]) -> list[Adaptation]:
-    return list(dict.fromkeys(adaptation for decision in decisions for adaptation in decision.adapted))
 
 
 def count_adapted(report: Report, tree: Tree, adaptations: Iterable[Adaptation]) -> None:

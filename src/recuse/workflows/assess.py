@@ -10,7 +10,7 @@ from recuse.checks.scene import Scene, Sides
 from recuse.core.adaptations import Adaptation
 from recuse.core.config import FILE
 from recuse.core.conflicts import Conflict
-from recuse.core.decisions import Decision
+from recuse.core.decisions import Decision, confirmed
 from recuse.core.report import Outcome, Report
 from recuse.core.sides import Side, Versions
 from recuse.gates.permit import Permit
@@ -20,8 +20,9 @@ from recuse.resolve.applying import still_marked, with_suggestions
 from recuse.resolve.carrying import carried_renames
 from recuse.runs.store import Run
 from recuse.workflows import docket, plan, standing
-from recuse.workflows.adapted import confirmed, count_adapted
+from recuse.workflows.adapted import count_adapted
 from recuse.workflows.gating import run_gates
+from recuse.workflows.recall import keep
 from recuse.workflows.regenerate import regenerate
 from recuse.workflows.waivers import attach_waivers, waive
 
@@ -93,6 +94,8 @@ def advance(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) ->
     run, tree, notes = regenerate(sides, run, tree, open_conflicts(run, tree), permit)
     run = assess(sides, run, tree, permit)
     run.report.notes += notes
+    if permit:  # a dry run has none, and stores nothing
+        keep(sides)
     return run
 
 

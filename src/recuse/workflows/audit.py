@@ -1,17 +1,18 @@
 """Run the checks of a merge on one that anybody made."""
 
 from collections.abc import Callable
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import partial
 
-from recuse.checks.scene import Scene, Sides
-from recuse.core import progress
+from recuse.checks.scene import Scene
 from recuse.core.adaptations import claimed_in
 from recuse.core.config import FILE, Config
 from recuse.core.decisions import from_trailers
 from recuse.core.docket import UNCHANGED, ModelOptions
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Status
-from recuse.core.report import Failure, Report
+from recuse.core.report import Report
 from recuse.gates.permit import Permit
 from recuse.git.history import Logged, log, signed_by_trusted_key
 from recuse.git.merging import combine
@@ -21,8 +22,14 @@ from recuse.workflows import sitting
 from recuse.workflows.adapted import mark_claimed
 from recuse.workflows.assess import assess, examine, open_conflicts
 from recuse.workflows.bases import Footing, footing
+from recuse.workflows.recall import sides_of
 from recuse.workflows.session import Session
+from recuse.workflows.spread import each_merge
 from recuse.workflows.waivers import waive
+
+
+def _unread(scene: Scene) -> list[Finding]:
+    return []
 
 
 @dataclass(frozen=True)
@@ -31,7 +38,7 @@ class Options:
     config: Config | None = None  # in place of our side's
     permit: Permit | None = None  # with one, gates run
     base: str | None = None
-    reader: Callable[[Scene], list[Finding]] = lambda scene: []  # the judge, on request
+    reader: Callable[[Scene], list[Finding]] = _unread  # the judge, on request
 
 
 DEFAULTS = Options()
@@ -43,8 +50,11 @@ def audit(
     options: Options = DEFAULTS,
     staged: bool = False,
     models: ModelOptions = UNCHANGED,
+    executor: Executor | None = None,
 ) -> Report:
     """A commit, or each merge of a range `A..B`. With no target, the merge in progress, and else HEAD."""
+    if executor and (options.permit or sitting.wants_judge(models) or ".." not in (target or "")):
+        raise BadInput("A cluster takes a range of merges, and runs neither gates nor a judge.")
     if sitting.wants_judge(models):
         from recuse.workflows.opinions import with_judge
 
@@ -54,7 +64,7 @@ def audit(
     if staged:
         raise BadInput("--staged is for a merge in progress, with no commit named.")
     if target and ".." in target:
-        return _range(repo, target, options)
+        return _range(repo, target, options, executor)
     (commit,) = log(repo, "-1", repo.resolve(target or "HEAD")).values()
     if len(commit.parents) < 2:
         shallow = " In a shallow clone, run `git fetch --unshallow`." * (repo.common_dir / "shallow").exists()
@@ -98,21 +108,19 @@ def merges_in(repo: Repository, revisions: str) -> list[Logged]:
     return list(log(repo, "--merges", "--reverse", dots.join(ends)).values())
 
 
-def _range(repo: Repository, revisions: str, options: Options) -> Report:
+def _range(repo: Repository, revisions: str, options: Options, executor: Executor | None) -> Report:
     merges = merges_in(repo, revisions)
     whole = Report(title=f"Audit of {revisions}", stats={"merges": len(merges), "blocked": 0})
-    for number, commit in enumerate(merges, 1):
-        progress.step(f"Merge {number} of {len(merges)}")
-        try:
-            report = audit_commit(repo, commit, options)
-        except BadInput as error:
-            whole.add(Failure(f"audit {commit.oid}", str(error)))
-            continue
+    is_portable = not options.permit and options.reader is _unread
+    for report in each_merge(
+        "audit", partial(audit_commit, options=options), repo, merges, executor, is_portable
+    ):
         whole.add(*report.findings, *report.failed, *report.unchecked)
         whole.decisions += report.decisions
-        whole.notes += [note for note in report.notes if note not in whole.notes]
+        whole.notes += report.notes
         whole.stats["blocked"] += bool(report.blocking)
-    whole.notes.insert(0, f"Merges: {len(merges)}. With a blocking finding: {whole.stats['blocked']}.")
+    summary = f"Merges: {len(merges)}. With a blocking finding: {whole.stats['blocked']}."
+    whole.notes = [summary, *dict.fromkeys(whole.notes)]
     return whole
 
 
@@ -120,7 +128,7 @@ def _in_progress(session: Session, staged: bool, options: Options) -> Report:
     repo, checkout = session.repo, session.checkout
     run = session.store.current()
     if run and session.is_under_way(run) and not run.writing_over:
-        sides = Sides(repo, run.commits, options.config)
+        sides = sides_of(repo, run.commits, options.config)
         run, tree = session.take_in(run, sides.ours.tree)
         tree = tree.relative(checkout.capture_index()) if staged else tree
         report = assess(sides, run, tree, options.permit).report

@@ -16,6 +16,7 @@ from recuse.resolve.applying import Reviser, Stale
 from recuse.runs.store import Run, Taken
 from recuse.workflows.assess import advance, open_conflicts
 from recuse.workflows.questions import Answer, Question, paired
+from recuse.workflows.recall import sides_of
 from recuse.workflows.session import Session
 from recuse.workflows.taking_back import without_decision
 
@@ -61,7 +62,9 @@ def take_back(repo: Repository, finding: str, permit: Permit = CONFIRMED) -> Rep
 class Amendment:
     """Decisions made and taken back, to be checked and written together. A step that fails changes nothing."""
 
-    def __init__(self, session: Session, sides: Callable[[Repository, Versions[str]], Sides] = Sides) -> None:
+    def __init__(
+        self, session: Session, sides: Callable[[Repository, Versions[str]], Sides] = sides_of
+    ) -> None:
         self._session = session
         run = session.run()
         self._asked = asked_in(run)

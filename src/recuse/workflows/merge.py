@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from recuse.checks.scene import Sides
 from recuse.core import parallel, progress
 from recuse.core.docket import UNCHANGED, Docket, ModelOptions
 from recuse.core.errors import BadInput
@@ -20,6 +19,7 @@ from recuse.runs.store import Run, Store
 from recuse.workflows import sitting
 from recuse.workflows.assess import advance
 from recuse.workflows.bases import footing
+from recuse.workflows.recall import sides_of
 from recuse.workflows.session import Session
 from recuse.workflows.settle import settle
 
@@ -81,7 +81,7 @@ def resume(
         return merge(repo, cut_off.name, "HEAD", commit, permit, base, models.over(cut_off.docket.options))
     with Session.locked(repo) as session:
         run = session.run(pin)
-        sides = Sides(repo, run.commits)
+        sides = sides_of(repo, run.commits)
         run, tree = session.take_in(run, sides.ours.tree)
         run.docket.options = models.over(run.docket.options)
         result = sitting.consult(sides, run, tree, sitting.lineup(run.docket.options))

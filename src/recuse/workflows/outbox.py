@@ -16,7 +16,6 @@ from typing import Annotated
 from filelock import FileLock
 from msgspec import Meta
 
-from recuse.checks.scene import Sides
 from recuse.core.decisions import Source
 from recuse.core.errors import BadInput, RecuseError
 from recuse.gates.permit import Permit
@@ -27,6 +26,7 @@ from recuse.workflows.current import MERGE, Current
 from recuse.workflows.decide import Amendment
 from recuse.workflows.desk import Case, Desk, cases_in
 from recuse.workflows.questions import Answer
+from recuse.workflows.recall import sides_of
 from recuse.workflows.session import Session
 
 _PATIENCE = 0.3  # seconds between tries, while another command holds the checkout
@@ -65,7 +65,7 @@ class Outbox:
         self._repo = repo
         self._folder = repo.git_dir / "recuse" / "outbox"
         self._trusted = trust_commands
-        self._sides = lru_cache(1)(Sides)  # it remembers the files that it has checked
+        self._sides = lru_cache(1)(sides_of)  # it remembers the files that it has checked
 
     def post(self, stroke: Stroke) -> None:
         save(self._folder / f"{stroke.id}.json", stroke)

@@ -100,7 +100,7 @@ class Previewer:
                 accounts[file] = account.copy()
             if account and region and (texts := Texts.of(self._sides, file)):
                 _narrow(accounts[file], texts, region if file.path == region.path else None)
-        found += ledger.close(accounts, scene)
+        found += ledger.close(scene.files, accounts, scene)
         return [item for item in found if isinstance(item, Finding | Edit) and item.file in paths]
 
 

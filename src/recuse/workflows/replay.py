@@ -2,21 +2,18 @@
 
 import re
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from multiprocessing import get_context
-from pathlib import Path
+from concurrent.futures import Executor
 
-from recuse.core import progress
 from recuse.core.docket import TOOLS_ONLY
 from recuse.core.errors import RecuseError
-from recuse.core.report import Failure, Report
+from recuse.core.report import Report
 from recuse.git.history import Logged, log
 from recuse.git.merging import merge_trees
 from recuse.git.repository import Repository
 from recuse.report.summary import counted
 from recuse.workflows.audit import audit_commit, merges_in
 from recuse.workflows.merge import dry_run
+from recuse.workflows.spread import each_merge
 
 RECENT = 50  # merges replayed when no range is given
 _SUMMARY = """\
@@ -31,33 +28,27 @@ Merges that, as committed, dropped or broke something, on purpose or not: {block
 _MARKED = re.compile(rb"^<{7,} .*?^>{7,} [^\n]*\n?", re.MULTILINE | re.DOTALL)
 
 
-def replay(repo: Repository, revisions: str | None = None) -> Report:
+def replay(repo: Repository, revisions: str | None = None, executor: Executor | None = None) -> Report:
     if revisions and ".." in revisions:
         merges = merges_in(repo, revisions)
     else:
         merges = list(log(repo, "--merges", f"-{RECENT}", repo.resolve(revisions or "HEAD")).values())[::-1]
     whole = Report(title=f"Replay of {counted(len(merges), 'merge')}")
     counts: Counter[str] = Counter(merges=len(merges))
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        for number, report in enumerate(pool.map(partial(_replay_one, repo.git_dir), merges), 1):
-            progress.step(f"Merge {number} of {len(merges)}")
-            whole.add(*report.findings, *report.failed)
-            counts.update(report.stats)
+    for report in each_merge("replay", _replay_one, repo, merges, executor):
+        whole.add(*report.findings, *report.failed)
+        counts.update(report.stats)
     whole.stats = {"replay": dict(counts)}
     counts["open"] = counts["files"] - counts["settled"] - counts["suggested"]
     whole.notes = _SUMMARY.format_map(counts).splitlines()
     return whole
 
 
-def _replay_one(git_dir: Path, commit: Logged) -> Report:
-    with Repository(git_dir) as repo:
-        try:
-            report = audit_commit(repo, commit)
-            counts = Counter(blocked=int(bool(report.blocking)))
-            if len(commit.parents) == 2:
-                counts += score(repo, commit.oid, *commit.parents)
-        except RecuseError as error:
-            return Report(failed=[Failure(f"replay {commit.oid}", str(error))])
+def _replay_one(repo: Repository, commit: Logged) -> Report:
+    report = audit_commit(repo, commit)
+    counts = Counter(blocked=int(bool(report.blocking)))
+    if len(commit.parents) == 2:
+        counts += score(repo, commit.oid, *commit.parents)
     return Report(findings=report.findings, failed=report.failed, stats=dict(counts))
 
 

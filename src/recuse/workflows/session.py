@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from recuse.core.adaptations import ADAPTED_TRAILER
-from recuse.core.decisions import TRAILER, UPSTREAM_TRAILER, to_trailers
+from recuse.core.decisions import TRAILER, UPSTREAM_TRAILER, confirmed, to_trailers
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.git.checkout import Checkout
@@ -15,7 +15,6 @@ from recuse.git.trees import Tree, difference
 from recuse.git.writer import RolledBack, Writer, listed
 from recuse.runs.files import timestamp
 from recuse.runs.store import Run, Store
-from recuse.workflows.adapted import confirmed
 
 
 class Session:

@@ -21,6 +21,8 @@ def settle(sides: Sides, draft: Draft) -> tuple[Tree, list[Conflict], list[Decis
     while True:
         tree, settled = _apply(start, conflicts)
         remaining = [conflict for conflict in conflicts if conflict.id not in settled]
+        if not settled:
+            return tree, remaining, []
         written = {path for conflict, resolution in settled.values() for path in _paths(conflict, resolution)}
         scene = Scene(sides, tree, {path for each in remaining for path in (each.path, *each.related)})
         faults = {

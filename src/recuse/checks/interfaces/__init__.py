@@ -100,7 +100,8 @@ def _blamed(
     fault, changer = max(faults, key=lambda it: it.sure), scene.sides[user.other]
     origin, declaration = _declaration(fault.before)
     new_path = _declaration(fault.after)[0] if fault.after else None
-    changed = [origin, new_path, *sorted(it for it in changer.changed if it.startswith(f"{origin}/"))]
+    inside = () if origin in result.tree else (it for it in changer.changed if it.startswith(f"{origin}/"))
+    changed = [origin, new_path, *sorted(inside)]
     commits = scene.sides[user].blame([user_path], found.lines) + changer.blame(changed, declaration)
     return replace(found, commits=commits, side=user)
 

@@ -26,8 +26,11 @@ _TELLING = 3  # methods
 def implementers(result: Project, own: list[Change], foreign: list[Change]) -> dict[Change, list[Symbol]]:
     """The files whose fresh lines may implement a class that asks for more, each with such classes."""
     asking: dict[Change, list[Symbol]] = defaultdict(list)
+    by_family = defaultdict(list)
+    for change in own:
+        by_family[change.dialect.family].append(change)
     for origin in foreign:
-        users = [it for it in own if it.dialect.family == origin.dialect.family]
+        users = by_family[origin.dialect.family]
         names = demands(origin) if users else []
         if not names or not _candidates(result, origin.class_names, _asked(origin), users):
             continue

@@ -7,7 +7,7 @@ with no claim is missing, and tokens that nobody claims are either old code or f
 still seems lost is looked for in moved code and in history (`elsewhere`).
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from recuse.checks.ledger import entries, wording
@@ -49,9 +49,9 @@ def _amended(entered: Mapping[File, Account], scene: Scene) -> dict[File, Accoun
     return accounts
 
 
-def close(entered: Mapping[File, Account], scene: Scene) -> Iterator[Observation]:
+def close(files: Iterable[File], entered: Mapping[File, Account], scene: Scene) -> Iterator[Observation]:
     accounts = _amended(entered, scene)
-    for file in scene.files:
+    for file in files:
         if not file.names.isdisjoint(scene.open):
             yield from (Edit(file.path, side, Outcome.OPEN) for side in entries.changers(file))
             continue
