@@ -10,11 +10,8 @@ a model in a fresh context; the file says where its answer goes. No request hold
 import argparse
 import csv
 import json
-import os
 import random
 import re
-import shutil
-import subprocess
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -23,6 +20,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 import msgspec
+from answering import borrow, publish
 
 from recuse.checks.scene import Sides
 from recuse.core.conflicts import Conflict
@@ -36,7 +34,6 @@ from recuse.court.dispute import TOOLS
 from recuse.court.workload import withheld
 from recuse.git.merging import common_ancestor, merge_bases, merge_trees
 from recuse.git.repository import Repository
-from recuse.models import handoff
 from recuse.models.budget import by_role
 from recuse.models.client import Client
 from recuse.models.record import Record
@@ -75,17 +72,6 @@ class Case:
     @property
     def conflict(self) -> Conflict:
         return self.conflicts[self.chosen]
-
-
-def borrow(work: Path, name: str) -> Repository:
-    """A bare repository with the clone's objects and none of its refs."""
-    folder = work / "repos" / name.replace("/", "+")
-    if not folder.exists():
-        clone = Path(os.environ["CORPUS"], folder.name).resolve()
-        objects = [*clone.glob("objects"), *clone.glob("*/objects")] or sys.exit(f"{clone} holds no clone.")
-        subprocess.run(["git", "init", "-q", "--bare", folder], check=True)
-        (folder / "objects/info/alternates").write_text(f"{objects[0]}\n")
-    return Repository(folder)
 
 
 def committed_text(repo: Repository, case: Case) -> bytes | None:
@@ -163,17 +149,6 @@ def hear_case(bench: Bench, work: Path, case: Case) -> tuple[Hearing, bytes]:
         return docket.hearings[case.conflict.id], committed_text(repo, case)
 
 
-def publish(work: Path) -> Counter[str]:
-    shutil.rmtree(work / "requests", ignore_errors=True)
-    slips = handoff.waiting(work / "handoff")
-    for slip in slips:
-        (folder := work / "requests" / slip.role).mkdir(parents=True, exist_ok=True)
-        (folder / f"{slip.id}.md").write_text(
-            f"{slip.text}\nWrite that JSON object to {slip.answer}\n", "utf-8"
-        )
-    return Counter(slip.role for slip in slips)
-
-
 def is_right(text: bytes, committed: bytes, case: Case) -> bool:
     """The executor is told to mark differences, so comments that no version has are not compared."""
     known = {squeezed(line) for version in case.conflict.region for line in version.splitlines()}
@@ -238,11 +213,10 @@ def main() -> int:
     with Client(lineup, work / "answers", work / "handoff") as client:
         bench = Bench(client, ModelOptions(allow_same_vendor=True))
         heard = [hear_case(bench, work, case) for case in cases]
-    for role, count in publish(work).items():
-        print(f"{count} requests wait in {work / 'requests' / role}")
-    if not client.pending:
-        report(cases, heard, client, work)
-    return 3 if client.pending else 0
+    if publish(work, work / "handoff"):
+        return 3
+    report(cases, heard, client, work)
+    return 0
 
 
 if __name__ == "__main__":

@@ -1,17 +1,12 @@
 """The wizard at a terminal, and when it is offered."""
 
-import os
-import select
-import subprocess
 import sys
 import tomllib
 
 import pytest
-from forks import RECUSE
+from terminal import at_terminal
 
 from recuse.models.settings import settings_file
-
-pty = pytest.importorskip("pty")
 
 
 @pytest.fixture
@@ -21,19 +16,6 @@ def project(fork, monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "TERM"):
         monkeypatch.delenv(name, raising=False)
     return fork.diverge({"Cargo.toml": "", "Makefile": "test:\n"}, {"a.txt": "a\n"}, {"b.txt": "b\n"})
-
-
-def at_terminal(fork, *args, typed="", **env):
-    ours, theirs = pty.openpty()
-    os.write(ours, typed.encode())
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    subprocess.run([*RECUSE, *args], cwd=fork.root, env=os.environ | env, timeout=120, **streams)
-    said = b""
-    while select.select([ours], [], [], 0.05)[0]:
-        said += os.read(ours, 2**16)
-    os.close(ours)
-    os.close(theirs)
-    return said.decode()
 
 
 def test_enter_alone_chooses_no_model(project, monkeypatch, tmp_path):

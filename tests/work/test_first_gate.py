@@ -23,6 +23,8 @@ def plan(*files, **more):
         ("fix", plan("auth/cart.py"), [], "standard", "security"),
         ("fix", plan("cart.py", public_api="extends"), [], "standard", "public API"),
         ("fix", plan("cart.py", questions=["Round?"]), [], "standard", "1 question"),
+        ("fix", plan("cart.py", questions=["Round?", "Up?"]), [], "standard", "2 questions"),
+        ("fix", plan("cart.py", questions=["Round?", "Up?", "When?"]), [], "large", "3 questions"),
         ("fix", plan(*"abcdef"), [], "large", "6 files"),
         ("fix", plan("cart.py", dependencies=["numpy"]), [], "large", "numpy"),
         ("feature", plan("cart.py"), ["--size", "trivial"], "trivial", "overrules standard"),

@@ -45,7 +45,7 @@ def expected(operation: Operation, request: str, outline: Outline, config: Confi
             tier = Tier.LARGE if outline.public_api is Reach.BREAKS else Tier.STANDARD
             yield Size(tier, f"it {outline.public_api} a public API")
         if count := len(outline.questions):
-            yield Size(Tier.LARGE if count > 1 else Tier.STANDARD, f"it leaves {counted(count, 'question')}")
+            yield Size(Tier.LARGE if count > 2 else Tier.STANDARD, f"it leaves {counted(count, 'question')}")
         for word in re.findall(r"\w+", request):
             if is_sensitive(word, Config()) or _ATTACK.fullmatch(word):
                 yield Size(Tier.STANDARD, f"the request touches security ({word})")
