@@ -23,9 +23,10 @@ def edited_at_both_ends(fork, name, body):
         ("PARSED_SIZE", "a.py", "x = 1\n" * 200, "it is Python of more than"),
         ("LINES", "a.txt", "\n" * 1001, "more than 1,000 lines"),
         ("LINE_LENGTH", "a.txt", "x" * 1001, "a line longer than"),
+        (None, "a.js", "f(a)\nx = " + "[" * 2001 + "]" * 2001, "brackets nest"),
         (None, "a.yml", STAIRS, "indented more than 100 levels"),
     ],
-    ids=["size", "lines", "line", "indentation"],
+    ids=["size", "lines", "line", "brackets", "indentation"],
 )
 def test_no_command_passes_it(fork, actor, monkeypatch, limit, name, body, cause):
     if limit:
@@ -85,3 +86,13 @@ def test_too_much_code_for_one_run_is_refused(fork, monkeypatch):
         outcome = fork.recuse(*command, "--model", "handoff")
         assert (outcome.status, "one run reads at most" in outcome.err) == (2, True)
     assert fork.recuse("sweep", "Any fault", "a.py", "--model", "handoff", "--dry-run").status == 0
+
+
+def test_names_that_could_not_be_looked_up_are_listed(fork):
+    deep = "x = " + "[" * 2001 + "]" * 2001 + "\n"
+    old, new = (f"{deep}def {name}():\n    pass\n" for name in ("connect", "dial"))
+    fork.diverge({"lib.py": old}, {"app.py": "from lib import connect\n\nconnect()\n"}, {"lib.py": new})
+    assert "names, since its brackets nest" in fork.recuse("merge", "upstream", "--dry-run").out
+    fork.commit({"lib.py": new})
+    review = fork.json("review", "HEAD", "--model", "none")
+    assert (review.status, review.blocking) == (1, [("unread", "lib.py")])

@@ -43,7 +43,7 @@ def install(repo: Repository, with_hook: bool) -> None:
         repo.run("config", "--local", key, value)
     if with_hook:
         hook.parent.mkdir(exist_ok=True)
-        hook.write_text(f"#!/bin/sh\n{_MARK}\n{_AUDIT}\n", newline="\n")
+        hook.write_text(f"#!/bin/sh\n{_MARK}\n{_AUDIT}\n", "utf-8", "surrogateescape", newline="\n")
         hook.chmod(0o755)
 
 

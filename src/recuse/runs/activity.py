@@ -51,7 +51,7 @@ def read(folder: Path) -> str:
     import psutil
 
     try:
-        owner, _, doing = (folder / _NAME).read_text().partition(" ")
+        owner, _, doing = (folder / _NAME).read_text("utf-8").partition(" ")
     except OSError:
         return ""
     return doing if psutil.pid_exists(int(owner)) else ""

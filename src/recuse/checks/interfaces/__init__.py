@@ -62,7 +62,7 @@ def check(scene: Scene) -> Iterator[Finding | Unchecked]:
     for (path, _, _), faults in sorted(found.items()):
         user = faults[0][0]
         yield _blamed(scene, result, path, user, views(path, user).user.path, [it for _, it in faults])
-    yield from (Unchecked(f"names, since {reason}", path) for path, reason in sorted(sources.refused.items()))
+    yield from sources.unchecked()
 
 
 def finding(result: Project, path: str, faults: list[Fault], user: str, changer: str) -> Finding:

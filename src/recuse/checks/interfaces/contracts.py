@@ -34,7 +34,10 @@ def implementers(result: Project, own: list[Change], foreign: list[Change]) -> d
         names = demands(origin) if users else []
         if not names or not _candidates(result, origin.class_names, _asked(origin), users):
             continue
-        outline = result.outline(origin.path)
+        try:
+            outline = result.outline(origin.path)
+        except Unreadable:
+            continue
         scopes = [it.scope for name in names for it in outline.symbols(name, outline.root) if it.is_abstract]
         for interface in dict.fromkeys(outline.class_at(it) for it in scopes if it and it != outline.root):
             for user in _candidates(result, [interface.name], _method_names(interface), users):

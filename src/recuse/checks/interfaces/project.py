@@ -7,6 +7,7 @@ from posixpath import dirname
 
 from recuse.core.entries import Entry
 from recuse.core.lazy import lazy
+from recuse.core.report import Unchecked
 from recuse.git.blobs import Blobs
 from recuse.git.trees import Tree
 from recuse.syntax import limits
@@ -36,7 +37,7 @@ class Sources:
         self.dialect = lru_cache(None)(dialect_of)
         self.outline = lru_cache(_CACHED_OUTLINES)(self._outline)
         self.names = lru_cache(None)(self._names)
-        self.refused: dict[str, str] = {}  # why a file that had to be parsed was not
+        self._refused: dict[str, str] = {}  # why a file that had to be parsed was not
         self._texts: dict[str, bytes | None] = {}
 
     def load(self, entries: Iterable[Entry | None]) -> None:
@@ -50,6 +51,9 @@ class Sources:
             self.load([entry])
         return self._texts.get(entry.oid) if entry else b""
 
+    def unchecked(self) -> list[Unchecked]:
+        return [Unchecked(f"names, since {why}", path) for path, why in sorted(self._refused.items())]
+
     def _names(self, entry: Entry, dialect: Dialect) -> set[bytes]:
         return words(names for names, _ in scan(self.text(entry) or b"", dialect))
 
@@ -58,7 +62,7 @@ class Sources:
         if text is None or not dialect:
             raise Unreadable(path)
         if reason := (document := Document(text, language_of(path))).excess:
-            self.refused[path] = reason
+            self._refused[path] = reason
             raise Unreadable(path)
         return Outline(path, document, dialect)
 

@@ -17,6 +17,7 @@ from recuse.checks.interfaces.suspects import suspects
 from recuse.checks.interfaces.views import View, Views
 from recuse.checks.scene import File, Scene
 from recuse.core.findings import Finding
+from recuse.core.report import Unchecked
 from recuse.core.sides import Side, Versions
 from recuse.syntax.diff import diff
 from recuse.syntax.document import Place
@@ -27,7 +28,7 @@ from recuse.syntax.symbols.outline import Outline
 from recuse.syntax.tokens import WORD
 
 
-def check(scene: Scene) -> Iterator[Finding]:
+def check(scene: Scene) -> Iterator[Finding | Unchecked]:
     """Both sides of the scene are the commit before the change."""
     sources = Sources(scene.sides.repo.blobs, scene.result.differing(scene.sides.base))
     result = Project(sources, scene.result, scene.open)
@@ -48,8 +49,11 @@ def check(scene: Scene) -> Iterator[Finding]:
     found = Faults()
     for suspect in suspects(list(users.values()), changed):
         if suspect.path in pairs and suspect.places:
-            at_stake = suspect.names | _undeclared(pairs[suspect.path])
-            document = result.outline(suspect.path).document
+            try:
+                at_stake = suspect.names | _undeclared(pairs[suspect.path])
+                document = result.outline(suspect.path).document
+            except Unreadable:
+                continue
             misread = {flaw.line for flaw in stumbles(document)}
             suspect.places[:] = (
                 it
@@ -66,6 +70,7 @@ def check(scene: Scene) -> Iterator[Finding]:
         found.collect(user.path, Side.OURS, unimplemented(views(user.path), user, interfaces))
     for (path, _, _), faults in sorted(found.items()):
         yield finding(result, path, [fault for _, fault in faults], user="the", changer="this")
+    yield from sources.unchecked()
 
 
 def _users(result: Project, changed: list[Change]) -> Iterator[Change]:

@@ -44,7 +44,8 @@ def scope_of(code: Code, paths: Sequence[str], read: Mapping[str, str]) -> Scope
             scope.due.append(file)
             scope.passages += of_file(file, document)
     if not scope.due and not scope.unchanged:
-        raise BadInput("The scope holds no file that a model could be shown.", "Name other paths.")
+        withheld = "".join(f"\n  {it.file}: {it.title}" for it in scope.left_out if isinstance(it, Finding))
+        raise BadInput(f"The scope holds no file that a model could be shown.{withheld}", "Name other paths.")
     return scope
 
 
