@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from shop import diverge
 
 from recuse.core.findings import Finding, Severity
 from recuse.core.report import Report
@@ -40,6 +41,14 @@ def test_a_long_report_is_cut_to_the_riskiest_files(fork):
     assert "and 18 more" in out
     assert len(out.splitlines()) < 60
     assert fork.recuse("status", "--all").out.count("Both sides changed these lines.") == 30
+
+
+def test_a_step_that_waits_is_not_said_to_have_failed(fork):
+    diverge(fork)
+    paused = fork.recuse("merge", "upstream", "--model", "handoff")
+    assert paused.status == 3 and "Waiting for answers:\n  models on shop.py\n" in paused.out
+    assert "Failed" not in paused.out + fork.recuse("status", "--format", "markdown").out
+    assert "Failed:\n  models on shop.py" in fork.recuse("resume", "--max-calls", "0").out
 
 
 def test_markdown_fits_a_description_however_much_is_wrong():

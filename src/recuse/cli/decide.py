@@ -14,7 +14,7 @@ from recuse.cli.shell import reporting, run_option
 from recuse.core.decisions import Choice, Source
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
-from recuse.report.summary import counted
+from recuse.core.words import counted
 from recuse.report.text import coloured, describe
 
 if TYPE_CHECKING:

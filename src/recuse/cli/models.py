@@ -13,7 +13,7 @@ import click
 from recuse.cli.wizard import offer_once
 from recuse.core.docket import ModelOptions
 from recuse.core.errors import BadInput
-from recuse.report.summary import counted
+from recuse.core.words import counted
 from recuse.report.text import printable
 
 T = TypeVar("T")

@@ -9,6 +9,17 @@ from recuse.core.docket import Hearing
 from recuse.core.findings import Finding
 from recuse.core.sides import Side
 
+WAITS = "It waits for `recuse answer`."
+"""The error of a step that has paused for the caller's own agent."""
+
+
+class Kind(StrEnum):
+    """Of a run that is no merge. Each is the name of a package in `workflows`."""
+
+    REVIEW = "review"
+    SWEEP = "sweep"
+    WORK = "work"
+
 
 class Outcome(StrEnum):
     """What became of an edit."""
@@ -38,6 +49,13 @@ class Failure:
 
     step: str
     error: str
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.error == WAITS
+
+    def __str__(self) -> str:
+        return f"{self.step}: {self.error}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +90,8 @@ class Coverage:
 class Report:
     title: str = ""
     run: str = ""  # its id, if it is a job
+    kind: Kind | None = None
+    is_dry_run: bool = False
     findings: list[Finding] = field(default_factory=list)
     failed: list[Failure] = field(default_factory=list)
     unchecked: list[Unchecked] = field(default_factory=list)
@@ -93,6 +113,16 @@ class Report:
     @property
     def advisory(self) -> list[Finding]:
         return sorted((finding for finding in self.findings if not finding.blocks), key=lambda f: f.rank)
+
+    @property
+    def pending(self) -> list[str]:
+        """The requests that wait for `recuse answer`."""
+        return list(self.stats.get("pending", ()))
+
+    @property
+    def file_ranks(self) -> dict[str, int]:
+        """The place of each file in the plan, which starts with the riskiest."""
+        return {row.file: number for number, row in enumerate(self.plan)}
 
     @property
     def exit_status(self) -> int:

@@ -13,6 +13,7 @@ from secrets import token_hex
 from recuse.core.entries import SUBMODULE
 from recuse.core.errors import BadInput, RecuseError
 from recuse.core.findings import fingerprint
+from recuse.core.words import at_most
 from recuse.git.checkout import Checkout
 from recuse.git.merging import Stages
 from recuse.git.repository import GitError
@@ -341,5 +342,4 @@ class Writer:
 
 
 def listed(paths: list[str]) -> str:
-    more = [f"and {len(paths) - _NAMED} more"] if len(paths) > _NAMED else []
-    return "".join(f"\n  {path}" for path in [*paths[:_NAMED], *more])
+    return "".join(f"\n  {path}" for path in at_most(_NAMED, paths))

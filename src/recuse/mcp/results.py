@@ -1,7 +1,6 @@
 """What an agent is shown. Every result is bounded, whatever the size of the run."""
 
 import json
-from itertools import islice
 from typing import Any
 
 from mcp.types import CallToolResult, TextContent
@@ -9,6 +8,7 @@ from mcp.types import CallToolResult, TextContent
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding
 from recuse.core.report import Report
+from recuse.core.words import at_most, clipped
 from recuse.report import summary
 from recuse.report.text import describe, printable
 
@@ -27,10 +27,7 @@ _NEXT = {
 
 
 def of_report(number: int, report: Report) -> CallToolResult:
-    is_waiting = any(step.startswith("recuse answer") for step in report.next_steps)
-    state = (
-        "waiting" if is_waiting else "failed" if report.failed else "blocked" if report.blocking else "passed"
-    )
+    state = _state(report)
     opening = {
         "state": state,
         "verdict": report.verdict,
@@ -39,8 +36,8 @@ def of_report(number: int, report: Report) -> CallToolResult:
         "summary": summary.verdict(report) if report.stats else report.title,
         "next": _NEXT[state],
         "next_steps": report.next_steps,
-        "failed": [f"{failure.step}: {failure.error}" for failure in report.failed],
-        "notes": [f"{label}: {text}" for label, text in summary.facts(report)] + report.notes,
+        "failed": list(map(str, report.failed)),
+        "notes": summary.fact_lines(report) + report.notes,
         "run": report.run or None,
         "report": number,
     }
@@ -71,8 +68,15 @@ def long_text(text: str, offset: int) -> CallToolResult:
         raise BadInput(f"The text has only {len(text)} characters.")
     end = offset + _LONG_TEXT
     parts = [text[offset:end].encode(errors="replace").decode()]
-    parts += [f"This is not all. Call again with offset={end}."] * (end < len(text))
+    if end < len(text):
+        parts.append(f"This is not all. Call again with offset={end}.")
     return CallToolResult(content=[TextContent(type="text", text=part) for part in parts])
+
+
+def _state(report: Report) -> str:
+    if report.failed:
+        return "waiting" if report.pending else "failed"
+    return "blocked" if report.blocking else "passed"
 
 
 def _brief(finding: Finding) -> dict[str, Any]:
@@ -84,11 +88,9 @@ def _brief(finding: Finding) -> dict[str, Any]:
 def _bounded(fields: dict[str, Any]) -> dict[str, Any]:
     def cut(value: Any) -> Any:
         if isinstance(value, str):
-            text = printable(value)
-            return text if len(text) <= _TEXT else f"{text[:_TEXT]}... (cut)"
+            return clipped(printable(value), _TEXT, "... (cut)")
         if isinstance(value, list):
-            more = [f"... and {len(value) - PAGE} more"] * (len(value) > PAGE)
-            return [*map(cut, islice(value, PAGE)), *more]
+            return list(map(cut, at_most(PAGE, value, "... and {} more")))
         return value
 
     return {name: cut(value) for name, value in fields.items()}

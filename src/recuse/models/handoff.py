@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from recuse.core.report import WAITS
 from recuse.models.calls import Call, Pending, Reply
 from recuse.runs.files import write_whole
 
@@ -45,7 +46,7 @@ def send(call: Call) -> Reply:
     if slip.answer.is_file():
         return Reply(slip.answer.read_text("utf-8-sig", "replace"))
     write_whole(slip.file, json.dumps({"id": call.id, **call.document}, indent=1))
-    raise Pending("It waits for `recuse answer`.")
+    raise Pending(WAITS)
 
 
 def waiting(folder: Path) -> list[Slip]:

@@ -2,6 +2,7 @@
 
 from recuse.core.findings import Claim, Finding, Status
 from recuse.core.report import Report
+from recuse.core.words import clipped
 from recuse.report import summary
 from recuse.report.markdown import escaped, fenced
 from recuse.report.text import printable
@@ -14,7 +15,7 @@ _ITEMS = 5
 
 def opening(report: Report) -> str:
     """The verdict and its limits. Errors may quote the machine's own affairs, so only their steps are named."""
-    rows = report.notes + [f"{label}: {text}" for label, text in summary.facts(report)]
+    rows = report.notes + summary.fact_lines(report)
     if report.failed:
         rows.insert(0, f"Did not finish: {', '.join(failure.step for failure in report.failed)}")
     listing = "".join(f"\n- {_prose(row)}" for row in rows[: 3 * _ITEMS])
@@ -38,4 +39,4 @@ def comment(finding: Finding, is_inline: bool, can_suggest: bool = False) -> str
 
 
 def _prose(text: str) -> str:
-    return escaped(printable(text)[:_PROSE]) + "..." * (len(text) > _PROSE)
+    return escaped(clipped(printable(text), _PROSE))

@@ -4,6 +4,7 @@ import re
 
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Report
+from recuse.core.words import at_most, clipped
 from recuse.report import summary
 from recuse.report.text import describe, printable
 
@@ -18,12 +19,12 @@ def render(report: Report, everything: bool = False) -> str:
     """Unless everything is asked for, it fits a description. What blocks has the first claim on the room."""
 
     def cut(text: str, length: int) -> str:
-        return text if everything or len(text) <= length else f"{text[:length]} ..."
+        return text if everything else clipped(text, length, " ...")
 
-    rows = [f"Failed: {failure.step}: {failure.error}" for failure in report.failed]
-    rows += [f"{label}: {text}" for label, text in summary.facts(report)] + report.notes
-    if not everything and len(rows) > _ROWS:
-        rows[_ROWS:] = [f"And {len(rows) - _ROWS:,} more."]
+    rows = [f"{'Waiting' if failure.is_waiting else 'Failed'}: {failure}" for failure in report.failed]
+    rows += summary.fact_lines(report) + report.notes
+    if not everything:
+        rows = at_most(_ROWS, rows, "And {} more.")
     parts = [
         f"## {escaped(cut(report.title, _ROW))}",
         f"**{escaped(cut(summary.verdict(report), _ROW))}**",
@@ -40,8 +41,10 @@ def render(report: Report, everything: bool = False) -> str:
                 break
             blocks.append(block)
             room -= len(block.encode())
-        more = [f"And {len(findings) - len(blocks):,} more."] * (len(blocks) < len(findings))
-        parts += [f"### {heading}", *blocks, *more] if findings else []
+        if len(blocks) < len(findings):
+            blocks.append(f"And {len(findings) - len(blocks):,} more.")
+        if blocks:
+            parts += [f"### {heading}", *blocks]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

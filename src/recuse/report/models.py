@@ -5,11 +5,12 @@ from textwrap import indent
 from typing import Any
 
 from recuse.core.docket import Hearing
+from recuse.core.words import counted
 
 
 def usage(roles: Mapping[str, Mapping[str, Any]]) -> str:
     return "; ".join(
-        f"{role} {used['calls']:,} call{'s' * (used['calls'] != 1)}, "
+        f"{role} {counted(used['calls'], 'call')}, "
         f"{used['input_tokens'] + used['output_tokens']:,} tokens, "
         + ("price unknown" if used["dollars"] is None else f"${used['dollars']:,.2f}")
         for role, used in roles.items()

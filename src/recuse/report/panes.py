@@ -6,8 +6,8 @@ from itertools import groupby, pairwise
 from typing import Any
 
 from recuse.core.sides import Side, Versions
+from recuse.core.words import counted
 from recuse.report import colours
-from recuse.report.summary import counted
 from recuse.syntax.diff import Hunk, diff
 from recuse.syntax.document import split_lines
 

@@ -19,9 +19,8 @@ _MOST_BYTES = 9_000_000
 
 def render(report: Report, everything: bool = False) -> str:
     results = [_result(finding) for finding in listed(report)]
-    notices = [("error", f"{failure.step}: {failure.error}") for failure in report.failed]
-    notices += [("note", f"{label}: {text}") for label, text in summary.facts(report)]
-    notices += [("note", note) for note in report.notes]
+    notices = [("error", str(failure)) for failure in report.failed]
+    notices += [("note", note) for note in summary.fact_lines(report) + report.notes]
     sizes = accumulate(len(json.dumps(result)) for result in results[:_MOST_RESULTS])
     room = len(results) if everything else sum(size <= _MOST_BYTES for size in sizes)
     if room < len(results):

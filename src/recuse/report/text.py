@@ -1,12 +1,15 @@
 """The report for a terminal: the verdict's reasons first, and only as much as a person can act on."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from textwrap import indent
 
 import click
 
 from recuse.core.findings import Finding, Status
-from recuse.core.report import Report
+from recuse.core.report import Kind, Report
+from recuse.core.words import at_most
 from recuse.core.work import APPROVAL, VETO
 from recuse.report import models, summary
 
@@ -14,6 +17,7 @@ _IN_FULL = 5  # findings shown with their code
 _CLAIMS_IN_FULL = 50  # of a review or a sweep, where the findings are all that there is to see
 _LISTED = 12  # files, or advisory findings, given a line each
 _EVIDENCE = 14  # lines of code in a finding that is one of several
+_COLOURS = {"    - ": "red", "    + ": "green", "    base": "cyan", "    ours": "cyan", "    theirs": "cyan"}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
@@ -28,36 +32,43 @@ def render(report: Report, everything: bool = False) -> str:
     verdict = click.style(summary.verdict(report), fg="red" if report.exit_status else "green", bold=True)
     verdict = f"{verdict}\n" if report.stats else ""
     opening, closing = (verdict, "") if report.run else ("", verdict)
-    sections = [click.style(printable(report.title), bold=True) + "\n" + opening + printable(facts + notes)]
-    order = {row.file: number for number, row in enumerate(report.plan)}
+    head = click.style(printable(report.title), bold=True) + "\n" + opening + printable(facts + notes)
+    closing += printable("".join(f"  {step}\n" for step in report.next_steps))
+    return "\n".join(
+        filter(None, [head, *_blocking(report, everything), *_rest(report, everything), closing])
+    )
+
+
+def _blocking(report: Report, everything: bool) -> Iterator[str]:
+    order = report.file_ranks
     blocking = sorted(report.blocking, key=lambda finding: order.get(finding.file, 0))
-    is_final = report.run and not report.stats.get("pending")
+    is_final = report.run and not report.pending
     is_short = everything or len(blocking) <= (_CLAIMS_IN_FULL if is_final else _IN_FULL)
     can_decide = any(step.startswith("recuse decide") for step in report.next_steps)
     for finding in blocking if is_short else blocking[: _IN_FULL // 2]:
-        sections.append(
-            coloured(describe(finding, everything) + (_next_command(finding, report) if can_decide else ""))
-        )
-    if not is_short or report.title.startswith("Plan"):
-        sections.append(printable(_files(report, everything)))
-    advisory = [finding for finding in report.advisory if everything or finding.status is not Status.WAIVED]
+        yield coloured(describe(finding, everything) + (_next_command(finding, report) if can_decide else ""))
+    if not is_short or (report.is_dry_run and report.plan):
+        yield _files(report, everything)
+
+
+def _rest(report: Report, everything: bool) -> Iterator[str]:
     if everything:
-        sections += [coloured(describe(finding, everything)) for finding in advisory]
-    elif advisory:
+        yield from (coloured(describe(finding)) for finding in report.advisory)
+    else:
+        advisory = [finding for finding in report.advisory if finding.status is not Status.WAIVED]
         lines = [f"{finding.rule}  {_where(finding)}  {_in_brief(finding)}" for finding in advisory]
-        sections.append(printable(_listing(f"Advisory ({summary.by_rule(advisory)}):", lines, everything)))
+        yield _listing(f"Advisory ({summary.by_rule(advisory)}):", lines, everything)
     if everything or not report.stats:
-        sections += [coloured(models.exchange(hearing)) for hearing in report.hearings if hearing.turns]
-    if report.failed:
-        lines = [f"{failure.step}: {failure.error}" for failure in report.failed]
-        sections.append(printable(_listing("Failed:", lines, everything)))
-    closing += printable("".join(f"  {step}\n" for step in report.next_steps))
-    return "\n".join(filter(None, [*sections, closing]))
+        yield from (coloured(models.exchange(hearing)) for hearing in report.hearings if hearing.turns)
+    yield _listing("Failed:", [str(each) for each in report.failed if not each.is_waiting], everything)
+    yield _listing(
+        "Waiting for answers:", [each.step for each in report.failed if each.is_waiting], everything
+    )
 
 
 def describe(finding: Finding, everything: bool = True) -> str:
     """What happened, the code, and the commits behind it."""
-    is_whole = finding.rule in (APPROVAL, VETO)  # it is about a piece of work, not a place
+    is_whole = summary.is_whole(finding)
     everything = everything or is_whole  # nobody approves what they are not shown
     status = f"  ({', '.join(tags)})" if (tags := summary.tags(finding)) else ""
     entity = f"  in {finding.entity}" if finding.entity else ""
@@ -76,21 +87,14 @@ def describe(finding: Finding, everything: bool = True) -> str:
 
 def coloured(description: str) -> str:
     header, *lines = printable(description).split("\n")
-    colours = {
-        "    - ": "red",
-        "    + ": "green",
-        "    base": "cyan",
-        "    ours": "cyan",
-        "    theirs": "cyan",
-    }
-    styled = [
-        next(
-            (click.style(line, fg=colour) for start, colour in colours.items() if line.startswith(start)),
-            line,
-        )
-        for line in lines
-    ]
-    return "\n".join([click.style(header, bold=True), *styled])
+    return "\n".join([click.style(header, bold=True), *map(_coloured_line, lines)])
+
+
+def _coloured_line(line: str) -> str:
+    for start, colour in _COLOURS.items():
+        if line.startswith(start):
+            return click.style(line, fg=colour)
+    return line
 
 
 def _in_brief(finding: Finding) -> str:
@@ -98,7 +102,11 @@ def _in_brief(finding: Finding) -> str:
 
 
 def _where(finding: Finding) -> str:
-    return f"{finding.file}:{finding.line}" + (f" at {finding.merge[:7]}" if finding.merge else "")
+    return f"{finding.file}:{finding.line}{_at_merge(finding)}"
+
+
+def _at_merge(finding: Finding) -> str:
+    return f" at {finding.merge[:7]}" if finding.merge else ""
 
 
 def _clipped(evidence: str) -> str:
@@ -118,10 +126,10 @@ def _next_command(finding: Finding, report: Report) -> str:
         return f'  {decide} approve, or edit, or reject --why "..."\n'
     if finding.rule == VETO:
         return f'  Say what to do instead, and it tries again: {decide} reject --why "..."\n'
-    if "phase" in report.stats:  # of a piece of work, whose code is not in the checkout
+    if report.kind is Kind.WORK:  # whose code is not in the checkout
         return f'  Reject the work with a reason, or accept this: {decide} accept --why "..."\n'
     if finding.rule == "conflict":
-        choices = "suggestion|" * bool(finding.suggestion) + "ours|theirs"
+        choices = "suggestion|ours|theirs" if finding.suggestion else "ours|theirs"
         return f"  Edit it and run `recuse resume`, or: {decide} {choices}\n"
     verb = "Restore" if finding.is_loss else "Fix"
     return f'  {verb} it and run `recuse resume`, or accept: {decide} accept --why "..."\n'
@@ -131,16 +139,15 @@ def _files(report: Report, everything: bool) -> str:
     if report.plan:
         lines = [f"{row.handler:<6}  {row.file}  {row.why}" for row in report.plan]
         return _listing("Files by risk, and who handles each:", lines, everything)
-    by_file: dict[str, list[Finding]] = {}
+    by_file = defaultdict(list)
     for finding in report.blocking:
-        by_file.setdefault(finding.file + (f" at {finding.merge[:7]}" if finding.merge else ""), []).append(
-            finding
-        )
+        by_file[finding.file + _at_merge(finding)].append(finding)
     lines = [f"{file}  {summary.by_rule(findings)}" for file, findings in by_file.items()]
-    return _listing("Blocked files, by risk:", lines, everything) if lines else ""
+    return _listing("Blocked files, by risk:", lines, everything)
 
 
 def _listing(heading: str, lines: list[str], everything: bool) -> str:
-    if not everything and len(lines) > _LISTED:
-        lines = [*lines[:_LISTED], f"... and {len(lines) - _LISTED:,} more; --all shows them"]
-    return f"{heading}\n" + "".join(f"  {line}\n" for line in lines)
+    """Nothing, where there are no lines."""
+    if not everything:
+        lines = at_most(_LISTED, lines, "... and {} more; --all shows them")
+    return printable(f"{heading}\n" + "".join(f"  {line}\n" for line in lines)) if lines else ""

@@ -12,9 +12,9 @@ from recuse.core.decisions import Decision
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Report
 from recuse.core.sides import Side, Versions
-from recuse.core.work import APPROVAL, VETO
 from recuse.report import panes, summary
 from recuse.report.panes import Setting
+from recuse.report.summary import is_whole
 from recuse.report.text import printable
 
 Data = dict[str, Any]
@@ -37,7 +37,7 @@ class Excerpt:
 
 
 def of(report: Report) -> Data:
-    order = {row.file: number for number, row in enumerate(report.plan)}
+    order = report.file_ranks
     blocking = sorted(
         report.blocking, key=lambda each: (order[each.file], each.line) if each.file in order else (0, 0)
     )
@@ -63,7 +63,9 @@ def of(report: Report) -> Data:
 
 
 def verdict(report: Report) -> str:
-    return "incomplete" if report.failed else "blocked" if report.exit_status else "approved"
+    if report.failed:
+        return "incomplete"
+    return "blocked" if report.blocking else "approved"
 
 
 def item(finding: Finding) -> Data:
@@ -77,11 +79,6 @@ def item(finding: Finding) -> Data:
         "glimpse": _glimpse(finding),
         "suggested": finding.suggestion and finding.suggestion.rule,
     }
-
-
-def is_whole(finding: Finding) -> bool:
-    """Whether it is about a piece of work, and no place."""
-    return finding.rule in (APPROVAL, VETO)
 
 
 def decision(made: Decision) -> Data:

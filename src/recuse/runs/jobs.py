@@ -1,27 +1,18 @@
 """Reviews, sweeps and pieces of work on disk: one JSON file each, in the work tree's git directory."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from recuse.core.docket import Docket
 from recuse.core.errors import BadInput
-from recuse.core.report import Report
+from recuse.core.report import Kind, Report
 from recuse.git.repository import Repository
 from recuse.runs.files import FORMAT, load, save, timestamp, write_whole
 
 S = TypeVar("S")
 
 _KEPT = 50  # reviews, of which a hook makes one for each commit
-
-
-class Kind(StrEnum):
-    """Each is the name of a package in `workflows`."""
-
-    REVIEW = "review"
-    SWEEP = "sweep"
-    WORK = "work"
 
 
 @dataclass(kw_only=True)
@@ -36,6 +27,9 @@ class Job(Generic[S]):
     report: Report = field(default_factory=Report)
     code: str = ""  # the commit that its findings point into, if its report names no tree
     is_open: bool = False  # it stays the current run until it ends, whatever is run meanwhile
+
+    def __post_init__(self) -> None:
+        self.report.kind = self.kind  # earlier versions stored it only here
 
 
 class Jobs:

@@ -9,11 +9,11 @@ from recuse.core.config import Config
 from recuse.core.decisions import UPSTREAM_TRAILER
 from recuse.core.entries import Entry
 from recuse.core.sides import Versions
+from recuse.core.words import counted
 from recuse.git.history import History
 from recuse.git.merging import combine, common_ancestor, merge_bases, merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
-from recuse.report.summary import counted
 
 _RECORDED = re.compile(rf"^[\s*]*{UPSTREAM_TRAILER}([0-9a-f]{{40,64}})\s*$", re.MULTILINE)
 _TRIED = 3  # likely syncs that are put to the test

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, Protocol, cast
 from recuse.core.decisions import Source
 from recuse.core.docket import UNCHANGED, ModelOptions
 from recuse.core.errors import BadInput
-from recuse.core.report import Report
+from recuse.core.report import Kind, Report
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
-from recuse.runs.jobs import Job, Jobs, Kind
+from recuse.runs.jobs import Job, Jobs
 from recuse.workflows import status as merge_status
 
 if TYPE_CHECKING:

@@ -116,7 +116,7 @@ class Amendment:
 
 def asked_in(run: Run) -> list[Question]:
     conflicts = {conflict.id: conflict for conflict in run.conflicts}
-    order = {row.file: number for number, row in enumerate(run.report.plan)}
+    order = run.report.file_ranks
     blocking = sorted(run.report.blocking, key=lambda finding: (order[finding.file], finding.line))
     return [question_on(finding, conflicts.get(finding.id)) for finding in blocking]
 

@@ -11,13 +11,14 @@ from recuse.core.decisions import Choice, Decision
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, fingerprint
 from recuse.core.lazy import lazy
-from recuse.core.report import Report
+from recuse.core.report import Kind, Report
 from recuse.core.sides import Side, Versions
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.report.panes import Setting
-from recuse.report.view import Excerpt, is_whole, quoted
-from recuse.runs.jobs import Job, Jobs, Kind
+from recuse.report.summary import is_whole
+from recuse.report.view import Excerpt, quoted
+from recuse.runs.jobs import Job, Jobs
 from recuse.runs.store import Run, Store
 from recuse.syntax.document import split_lines
 from recuse.workflows.current import MERGE, Current

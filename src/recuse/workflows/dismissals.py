@@ -3,7 +3,7 @@
 A finding's id is made from its code, so a dismissal holds, in any later run, until that code changes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.runs.files import FORMAT, load, save
 from recuse.runs.jobs import Job, Jobs
-from recuse.workflows.docket import enter
+from recuse.workflows.docket import TO_ANSWER, enter
 from recuse.workflows.questions import Answer, Question, decision_on, paired
 from recuse.workflows.status import find
 from recuse.workflows.waivers import waive
@@ -33,14 +33,13 @@ def begin(repo: Repository, job: Job[Any]) -> None:
     """Before the first call, so that `resume` finds a run that was cut off."""
     cut_off = Failure(job.kind, "It is still running, or was cut off.")
     title = job.report.title or job.kind.capitalize()
-    Jobs(repo).save(
-        replace(job, report=Report(title=title, run=job.id, failed=[cut_off], next_steps=["recuse resume"]))
-    )
+    report = Report(title=title, run=job.id, failed=[cut_off], next_steps=["recuse resume"])
+    Jobs(repo).save(replace(job, report=report))
 
 
 def conclude(repo: Repository, job: Job[Any], report: Report) -> Report:
     enter(job.docket, report)
-    job.report = replace(report, run=job.id)
+    job.report = replace(report, run=job.id, kind=job.kind)
     return _store(repo, job)
 
 
@@ -81,13 +80,16 @@ def _store(repo: Repository, job: Job[Any]) -> Report:
     files = (_file(repo, finding.id) for finding in report.findings)
     report.decisions = [load(file, Dismissal).decision for file in files if file.exists()]
     report.findings = waive(report.findings, report.decisions)
-    if job.docket.pending:
-        report.next_steps = ["recuse answer  # lists the requests that wait for you", "recuse resume"]
-    else:
-        report.next_steps = ["recuse decide  # to dismiss a finding, with a reason"] * bool(report.blocking)
-        report.next_steps += ["recuse resume  # to go on"] * bool(report.failed)
+    report.next_steps = list(TO_ANSWER if job.docket.pending else _next_steps(report))
     Jobs(repo).save(job)
     return report
+
+
+def _next_steps(report: Report) -> Iterator[str]:
+    if report.blocking:
+        yield "recuse decide  # to dismiss a finding, with a reason"
+    if report.failed:
+        yield "recuse resume  # to go on"
 
 
 def _file(repo: Repository, finding: str) -> Path:

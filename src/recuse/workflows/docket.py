@@ -8,10 +8,12 @@ from recuse.core.conflicts import Patch, Resolution
 from recuse.core.docket import PLAN, Docket, Ending, Hearing
 from recuse.core.findings import Finding
 from recuse.core.report import Failure, Report, Unchecked
+from recuse.core.words import some
 from recuse.git.trees import Tree
 
 RULE = "executor"  # of a model's suggestion
-_NAMED = 3
+TO_ANSWER = ("recuse answer  # lists the requests that wait for you", "recuse resume")
+"""The next steps of any run that has paused."""
 
 
 def standing_opinions(docket: Docket, tree: Tree) -> list[Finding]:
@@ -37,7 +39,8 @@ def fixes(docket: Docket, findings: Iterable[Finding]) -> dict[str, Resolution]:
 def enter(docket: Docket, report: Report) -> None:
     """Say why each finding that was heard is still there, and what did not finish."""
     blocking = {finding.id for finding in report.blocking}
-    blocking |= {PLAN} if any(finding.rule == "conflict" for finding in report.blocking) else set()
+    if any(finding.rule == "conflict" for finding in report.blocking):
+        blocking.add(PLAN)
     waiting = {id: hearing for id, hearing in docket.hearings.items() if id in blocking}
     report.findings = [
         replace(each, proof=f"{each.proof}\n{_why_open(waiting[each.id])}".strip())
@@ -53,24 +56,27 @@ def enter(docket: Docket, report: Report) -> None:
     report.hearings = list(docket.hearings.values())
     if docket.hearings:
         report.stats["hearings"] = dict(Counter(each.ending for each in report.hearings if each.id != PLAN))
+    enter_calls(docket, report)
+    if PLAN in docket.hearings and docket.hearings[PLAN].ending is not Ending.UNFINISHED:
+        report.notes.append(f"{docket.hearings[PLAN].why} See `recuse status {PLAN}`.")
+
+
+def enter_calls(docket: Docket, report: Report) -> None:
+    """What they cost, and which of them wait."""
     if docket.spent:
         from recuse.models.budget import by_role
 
         report.stats["models"] = by_role(docket.spent.values())
     if docket.pending and report.failed:
         report.stats["pending"] = docket.pending
-    if PLAN in docket.hearings and docket.hearings[PLAN].ending is not Ending.UNFINISHED:
-        report.notes.append(f"{docket.hearings[PLAN].why} See `recuse status {PLAN}`.")
 
 
 def _why_open(hearing: Hearing) -> str:
     if hearing.ending is Ending.SETTLED:
         return "Executor and judge agree. Their text goes in when the rest of this file has been heard."
-    return (
-        f"Models have not finished. {hearing.why}"
-        if hearing.ending is Ending.UNFINISHED
-        else hearing.why.rstrip()
-    )
+    if hearing.ending is Ending.UNFINISHED:
+        return f"Models have not finished. {hearing.why}"
+    return hearing.why.rstrip()
 
 
 def _failures(errors: Sequence[tuple[str, str]]) -> Iterator[Failure]:
@@ -79,5 +85,4 @@ def _failures(errors: Sequence[tuple[str, str]]) -> Iterator[Failure]:
     for file, error in errors:
         files[error].add(file)
     for error, paths in files.items():
-        more = f" and {len(paths) - _NAMED:,} more" * (len(paths) > _NAMED)
-        yield Failure(f"models on {', '.join(sorted(paths)[:_NAMED])}{more}", error)
+        yield Failure(f"models on {some(sorted(paths))}", error)

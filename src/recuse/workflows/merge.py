@@ -36,7 +36,7 @@ def dry_run(
     if run is None:
         return _up_to_date(repo, theirs, into)
     steps = [f"recuse merge {theirs}  # this was a dry run, and changed nothing"]
-    return replace(run.report, title=f"Plan: {run.report.title}", next_steps=steps)
+    return replace(run.report, title=f"Plan: {run.report.title}", is_dry_run=True, next_steps=steps)
 
 
 def merge(
@@ -148,8 +148,7 @@ def _require_calm(session: Session, into: str) -> None:
             f"The merge of {run.name} is still in progress.",
             "Go on with `recuse status`, or give it up with `recuse undo`.",
         )
-    if operation := session.checkout.operation():
-        raise BadInput(f"A git {operation} is under way.", f"Finish it, or run `git {operation} --abort`.")
+    session.require_no_operation()
     if staged := session.checkout.staged():
         raise BadInput(
             f"Staged changes would become part of the merge:{listed(staged)}", "Commit or stash them first."

@@ -7,10 +7,10 @@ from concurrent.futures import Executor
 from recuse.core.docket import TOOLS_ONLY
 from recuse.core.errors import RecuseError
 from recuse.core.report import Report
+from recuse.core.words import counted
 from recuse.git.history import Logged, log
 from recuse.git.merging import merge_trees
 from recuse.git.repository import Repository
-from recuse.report.summary import counted
 from recuse.workflows.audit import audit_commit, merges_in
 from recuse.workflows.merge import dry_run
 from recuse.workflows.spread import each_merge
@@ -72,7 +72,7 @@ def score(repo: Repository, merge: str, ours: str, theirs: str) -> Counter[str]:
         return counts
     report = dry_run(repo, theirs, ours, models=TOOLS_ONLY)
     if report.failed:
-        raise RecuseError(f"{report.failed[0].step}: {report.failed[0].error}")
+        raise RecuseError(str(report.failed[0]))
     for path, committed in answers.items():
         blocking = [finding for finding in report.blocking if finding.file == path]
         if all(finding.suggestion for finding in blocking):

@@ -15,6 +15,7 @@ from recuse.git.trees import Tree, difference
 from recuse.git.writer import RolledBack, Writer, listed
 from recuse.runs.files import timestamp
 from recuse.runs.store import Run, Store
+from recuse.workflows.docket import TO_ANSWER
 
 
 class Session:
@@ -43,6 +44,12 @@ class Session:
         """Whether the commit that is checked out is this merge."""
         parents = [commit.parents for commit in log(self.repo, "-1", "HEAD").values()]
         return parents == [[run.commits.ours, run.commits.theirs]] and self.repo.branch() == run.branch
+
+    def require_no_operation(self) -> None:
+        if operation := self.checkout.operation():
+            raise BadInput(
+                f"A git {operation} is under way.", f"Finish it, or run `git {operation} --abort`."
+            )
 
     def run(self, pin: bool = False) -> Run:
         """The merge in progress. With `pin`, it no longer matters where their branch has got to."""
@@ -150,8 +157,8 @@ def with_next_steps(run: Run) -> Report:
         notes.append(
             f"Had changes from before the merge, so edits count only after `git add`: {', '.join(left_out)}"
         )
-    if report.stats.get("pending"):
-        steps = ["recuse answer  # lists the requests that wait for you", "recuse resume"]
+    if report.pending:
+        steps = list(TO_ANSWER)
     elif report.blocking:
         steps = [
             "recuse decide  # one at a time; see --help for batches",

@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from recuse.core.errors import BadInput
-from recuse.core.report import Report
+from recuse.core.report import Kind, Report
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.git.writer import listed
-from recuse.runs.jobs import Kind
 from recuse.workflows.current import Current
 from recuse.workflows.session import Session
 
@@ -26,13 +25,11 @@ def undo(repo: Repository) -> Report:
                 "There is no merge by Recuse to undo here.",
                 "A merge can be undone while it is in progress, or is the commit that is checked out.",
             )
-        if (operation := session.checkout.operation()) and not session.is_under_way(run):
-            raise BadInput(
-                f"A git {operation} is under way.", f"Finish it, or run `git {operation} --abort`."
-            )
+        if not session.is_under_way(run):
+            session.require_no_operation()
         session.writer.require_free_index()
         ref, saved = session.save_work(run, "recuse undo")
-        earlier = [f"What an undo that was cut off replaced is saved as {run.undoing}"] * bool(run.undoing)
+        notes = [f"What an undo that was cut off replaced is saved as {run.undoing}"] if run.undoing else []
         session.store.save(run := replace(run, undoing=run.undoing or ref))
         snapshot = Tree.load(repo, run.snapshot)
         current = snapshot.relative(saved)
@@ -42,12 +39,9 @@ def undo(repo: Repository) -> Report:
         )
         session.store.save(replace(run, abandoned=True))
     edited = sorted(current.differing(snapshot.relative(run.tree)) & current.differing(snapshot) - users_own)
+    later = f", with your later edits to:{listed(edited)}" if edited else ""
     return Report(
         title=f"Undid the merge of {run.name}",
-        notes=[
-            *earlier,
-            f"What it replaced is saved as {ref}"
-            + (f", with your later edits to:{listed(edited)}" if edited else ""),
-        ],
+        notes=[*notes, f"What it replaced is saved as {ref}{later}"],
         next_steps=[f"git restore --source={ref} -- FILE  # to get a file back"],
     )

@@ -7,10 +7,10 @@ from recuse.core.changes import Change, Target
 from recuse.core.config import Config
 from recuse.core.docket import UNCHANGED, Docket, ModelOptions
 from recuse.core.errors import BadInput
-from recuse.core.report import Report
+from recuse.core.report import Kind, Report
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
-from recuse.runs.jobs import Job, Jobs, Kind
+from recuse.runs.jobs import Job, Jobs
 from recuse.workflows.dismissals import begin, conclude, decide, questions
 from recuse.workflows.review.inputs import change_of
 from recuse.workflows.review.panel import examine

@@ -13,11 +13,11 @@ from recuse.core.changes import Change, Pull
 from recuse.core.errors import RecuseError
 from recuse.core.findings import Finding, fingerprint
 from recuse.core.report import Failure, Report
+from recuse.core.words import counted
 from recuse.git.repository import Repository
 from recuse.github import client
 from recuse.patches.parse import parse
 from recuse.report import comments
-from recuse.report.summary import counted
 from recuse.report.text import printable
 
 _INLINE = 30  # GitHub takes many more for spam

@@ -6,7 +6,8 @@ from recuse.checks.settings import committed
 from recuse.core.changes import Target
 from recuse.core.docket import UNCHANGED, Docket, ModelOptions
 from recuse.core.findings import Finding, fingerprint
-from recuse.core.report import Failure, Report
+from recuse.core.report import Failure, Kind, Report
+from recuse.core.words import counted
 from recuse.court.bench import Bench
 from recuse.court.code import Code
 from recuse.court.roles import FINDER
@@ -18,8 +19,7 @@ from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.models.calls import tokens_in
 from recuse.models.settings import Lineup
-from recuse.report.summary import counted
-from recuse.runs.jobs import Job, Jobs, Kind
+from recuse.runs.jobs import Job, Jobs
 from recuse.workflows.dismissals import begin, conclude, decide, questions
 from recuse.workflows.review.inputs import change_of
 from recuse.workflows.sitting import lineup, sitting
@@ -60,6 +60,7 @@ def dry_run(repo: Repository, search: Search, models: ModelOptions = UNCHANGED) 
     shards = [shard for round in range(1, rounds + 1) for shard in shards_of(round, scope.passages)]
     tokens = sum(tokens_in(FINDER.system + "".join(map(str, shard))) for shard in shards)
     work = {"finder": cost(chosen, "finder", len(shards), tokens, _ANSWER * len(shards))} if shards else {}
+    report.kind, report.is_dry_run = Kind.SWEEP, True
     report.stats |= {"dry_run": True, "workload": work, "in_scope": scope.due}
     report.notes.append(
         f"That is for {counted(rounds, 'round')}, the fewest. It can take {search.max_rounds}, "

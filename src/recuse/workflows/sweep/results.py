@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Failure, Report
+from recuse.core.words import counted
 from recuse.court.sightings import Sighting
 from recuse.court.verification import failures
 from recuse.models.calls import Pending
-from recuse.report.summary import counted
 from recuse.workflows.sweep.records import Bug
 from recuse.workflows.sweep.rounds import Rounds
 

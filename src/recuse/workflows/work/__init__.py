@@ -8,16 +8,15 @@ from dataclasses import replace
 from recuse.core.decisions import Source
 from recuse.core.docket import UNCHANGED, Docket, ModelOptions
 from recuse.core.errors import BadInput, RecuseError
-from recuse.core.report import Failure, Report
+from recuse.core.report import Failure, Kind, Report
 from recuse.core.work import APPROVAL, Operation, Tier
 from recuse.court.bench import Bench
 from recuse.gates.permit import CONFIRMED, Permit
-from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
 from recuse.models import handoff
 from recuse.models.calls import Unanswered
 from recuse.models.settings import Lineup
-from recuse.runs.jobs import Job, Jobs, Kind
+from recuse.runs.jobs import Job, Jobs
 from recuse.runs.store import Store
 from recuse.workflows.questions import Answer, Question, decision_on, paired
 from recuse.workflows.session import Session
@@ -52,13 +51,11 @@ def work(
         raise BadInput("The request is empty.", f'Say what you want: recuse work {operation} "..."')
     if test is not None and not approvals.is_one_line(test):
         raise BadInput("--test takes one line that is not empty.")
-    checkout = Checkout(repo)
-    with Session.locked(repo):
+    with Session.locked(repo) as session:
         if job := under_way(repo):
             asked = job.state
-            if (asked.operation, asked.request, asked.given) != (operation, request, size) or (
-                test not in (None, asked.test.run)
-            ):
+            is_same = (asked.operation, asked.request, asked.given) == (operation, request, size)
+            if not is_same or test not in (None, asked.test.run):
                 raise BadInput(
                     f"Other work is under way here: {job.report.title}",
                     "See `recuse status`. Finish it, or give it up with `recuse undo`.",
@@ -69,8 +66,7 @@ def work(
                 "`recuse work` needs a model to plan and to write, and none is chosen.",
                 "Choose one with --model SPEC. With --model handoff, your own agent answers.",
             )
-        if running := checkout.operation():
-            raise BadInput(f"A git {running} is under way.", f"Finish it, or run `git {running} --abort`.")
+        session.require_no_operation()
         repo.user()
         base = repo.find("HEAD") or repo.commit_tree(repo.empty_tree)
         command, source = command_for(repo, base, test)
@@ -82,7 +78,7 @@ def work(
             branch=repo.branch(),
             test=command,
             test_source=source,
-            left_out=checkout.uncommitted(),
+            left_out=session.checkout.uncommitted(),
         )
         return _advance(repo, Job(kind=Kind.WORK, state=state, docket=Docket(models), is_open=True))
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
+from recuse.core.words import at_most
 from recuse.core.work import Operation
 from recuse.court.answers import Objection
 from recuse.syntax.languages import TEXT, language_of
@@ -102,8 +103,7 @@ def listed(failing: dict[str, Fault]) -> str:
 
 
 def _first(lines: list[str]) -> str:
-    more = [f"and {len(lines) - _NAMED:,} more"] if len(lines) > _NAMED else []
-    return "\n".join([*lines[:_NAMED], *more])
+    return "\n".join(at_most(_NAMED, lines))
 
 
 def _broken(outcome: Outcome) -> Objection:

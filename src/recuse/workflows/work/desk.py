@@ -9,6 +9,7 @@ from recuse.core.credentials import CREDENTIAL
 from recuse.core.docket import UNCHANGED, Ending, Hearing
 from recuse.core.findings import fingerprint
 from recuse.core.lazy import lazy
+from recuse.core.words import at_most
 from recuse.court.answers import Reflection
 from recuse.court.bench import Bench
 from recuse.court.contract import Dossier, Role, prompt_file
@@ -170,6 +171,5 @@ class Desk(Bench):
             hits = grep(self._tree, word)
             readable = {path for path in {hit[0] for hit in hits} if self._content(path) is not None}
             rows = [f"{path}:{line}: {text.strip()[:160]}" for path, line, text in hits if path in readable]
-            more = [f"and {len(rows) - _HITS:,} more"] if len(rows) > _HITS else []
-            sections.append("\n".join([f"{word}:", *(rows[:_HITS] or ["nowhere"]), *more]))
+            sections.append("\n".join([f"{word}:", *at_most(_HITS, rows or ["nowhere"])]))
         return self.discreet("\n\n".join(sections))

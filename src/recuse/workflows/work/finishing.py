@@ -4,7 +4,7 @@ from recuse.core import progress
 from recuse.core.changes import Change
 from recuse.core.errors import BadInput, RecuseError
 from recuse.core.findings import Status
-from recuse.core.report import Failure, Unchecked
+from recuse.core.report import WAITS, Failure, Unchecked
 from recuse.court.bench import Bench
 from recuse.court.roles import REVIEWER
 from recuse.gates import judge
@@ -37,7 +37,7 @@ def review(site: Site, bench: Bench) -> None:
     if not bench.has(REVIEWER):
         report.add(Failure("reviewers", "No model is chosen. Give one: recuse resume --model SPEC"))
     if bench.client.pending:
-        raise Pending("It waits for `recuse answer`.")
+        raise Pending(WAITS)
     for gate in site.other_gates:
         report.add(*judge.judge(gate, judge.Change(site.base, tree), site.runner))
     before, final = site.suite.on(site.start, "the code as it was"), site.suite.on(tree, "the result")

@@ -5,17 +5,17 @@ from textwrap import indent
 from recuse.core.config import FILE
 from recuse.core.docket import Docket
 from recuse.core.findings import Finding, Severity, fingerprint
-from recuse.core.report import Failure, Report
+from recuse.core.report import Failure, Kind, Report
+from recuse.core.words import counted, some
 from recuse.core.work import APPROVAL, VETO
 from recuse.git.trees import diffstat, patch
-from recuse.models.budget import by_role
-from recuse.report.summary import counted
+from recuse.workflows.docket import TO_ANSWER, enter_calls
 from recuse.workflows.waivers import waive
 from recuse.workflows.work.site import Site
 from recuse.workflows.work.state import Phase, abridged
 from recuse.workflows.work.tampering import altered
 
-_NAMED = 3
+_TO_GIVE_UP = "recuse undo  # gives this work up"
 
 
 def report_of(site: Site, docket: Docket, failure: Failure | None) -> Report:
@@ -23,6 +23,7 @@ def report_of(site: Site, docket: Docket, failure: Failure | None) -> Report:
     report = Report(
         title=f'Work: {work.operation} "{abridged(work.request, 90)}"',
         run=site.id,
+        kind=Kind.WORK,
         decisions=work.decisions,
         hearings=work.hearings,
         stats={"operation": work.operation, "phase": work.phase, "phases": work.phases},
@@ -31,17 +32,15 @@ def report_of(site: Site, docket: Docket, failure: Failure | None) -> Report:
     )
     if work.estimate or work.given:
         report.stats |= {"tier": work.size.tier, "tier_reason": work.size.reason}
-    if docket.spent:
-        report.stats["models"] = by_role(docket.spent.values())
+
     if work.phase in (Phase.GATE_2, Phase.COMMITTED):
         report.add(*reservations(site), *work.review.failed, *work.review.unchecked)
         report.coverage = work.review.coverage
     if failure:
         report.add(failure)
-        report.next_steps = ["recuse resume", "recuse undo  # gives this work up"]
-        if docket.pending:
-            report.stats["pending"] = docket.pending
-            report.next_steps = ["recuse answer  # lists the requests that wait for you", "recuse resume"]
+    enter_calls(docket, report)
+    if failure:
+        report.next_steps = list(TO_ANSWER) if docket.pending else ["recuse resume", _TO_GIVE_UP]
     elif work.phase is Phase.COMMITTED:
         report.stats["commit"] = work.commit
     elif work.phase is Phase.GIVEN_UP:
@@ -49,11 +48,9 @@ def report_of(site: Site, docket: Docket, failure: Failure | None) -> Report:
         if report.tree:
             report.next_steps = [f"git diff {work.base[:12]} {report.tree[:12]}  # what had been written"]
     else:
-        report.add(
-            _veto(site) if work.stuck else _gate_1(site) if work.phase is Phase.GATE_1 else _gate_2(site)
-        )
-        again = ["recuse resume  # tries the review again"] * bool(report.failed)
-        report.next_steps = ["recuse decide", *again, "recuse undo  # gives this work up"]
+        report.add(_question(site))
+        again = ["recuse resume  # tries the review again"] if report.failed else []
+        report.next_steps = ["recuse decide", *again, _TO_GIVE_UP]
     return report
 
 
@@ -85,7 +82,7 @@ def _notes(site: Site) -> list[str]:
     if work.phase is Phase.GIVEN_UP:
         return ["Your checkout was not touched."]
     is_sized = bool(work.estimate or work.given) and work.phase is not Phase.GATE_1  # which shows it itself
-    notes = [f"Size: {work.size.tier}; {work.size.reason}."] * is_sized
+    notes = [f"Size: {work.size.tier}; {work.size.reason}."] if is_sized else []
     if work.phase is Phase.COMMITTED:
         return [*notes, f"Committed as {work.commit[:7]} on {work.place}. Nothing was pushed."]
     if work.estimate:
@@ -93,9 +90,14 @@ def _notes(site: Site) -> list[str]:
             "Phases: " + ", ".join(f"[{each}]" if each is work.phase else each for each in work.phases)
         )
     if work.left_out:
-        more = f" and {len(work.left_out) - _NAMED:,} more" * (len(work.left_out) > _NAMED)
-        notes.append(f"It builds on HEAD, without your changes to {', '.join(work.left_out[:_NAMED])}{more}.")
+        notes.append(f"It builds on HEAD, without your changes to {some(work.left_out)}.")
     return notes
+
+
+def _question(site: Site) -> Finding:
+    if site.work.stuck:
+        return _veto(site)
+    return _gate_1(site) if site.work.phase is Phase.GATE_1 else _gate_2(site)
 
 
 def _gate_1(site: Site) -> Finding:
@@ -112,7 +114,7 @@ def _gate_1(site: Site) -> Finding:
     ]
     remarks = [
         *(f"You rejected an earlier attempt: {why}" for why in work.feedback),
-        work.plan_verdict * has_plan,
+        work.plan_verdict if has_plan else "",
         _block("Written so far, and kept:", diffstat(site.base, site.tree)),
         work.trouble and f"{work.trouble}\nMend that and approve again, or edit the line `Tests:`.",
         "Approving lets a model write code, and lets that code run in a scratch checkout: with your rights,\n"
@@ -125,23 +127,22 @@ def _gate_1(site: Site) -> Finding:
 def _gate_2(site: Site) -> Finding:
     work, tree = site.work, site.tree
     unplanned = sorted(site.base.differing(tree) - set(work.planned_files)) if work.size.tier.has_plan else []
-    blockers = len(work.review.blocking)
-    review = (
-        "INCOMPLETE"
-        if work.review.failed
-        else f"{counted(blockers, 'blocker')} left"
-        if blockers
-        else "passed"
-    )
+
     remarks = [
         _block(f"Changes (git diff {work.base[:12]} {tree.write()[:12]}):", diffstat(site.base, tree)),
-        f"Not in the plan: {', '.join(unplanned)}" * bool(unplanned),
+        f"Not in the plan: {', '.join(unplanned)}" if unplanned else "",
         _block("Steps:", "\n".join(f"{done.step}: {indent(done.seen, '  ').strip()}" for done in work.done)),
-        f"Review: {review}.",
+        f"Review: {_in_a_word(work.review)}.",
         _block("Message:", work.commit_message),
     ]
     title = f"Gate 2: approve this commit on {work.place}."
     return _asking(site, APPROVAL, title, patch(site.base, tree), remarks)
+
+
+def _in_a_word(review: Report) -> str:
+    if review.failed:
+        return "INCOMPLETE"
+    return f"{counted(len(review.blocking), 'blocker')} left" if review.blocking else "passed"
 
 
 def _veto(site: Site) -> Finding:

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Iterator
 from recuse.checks.triggers import security_triggers
 from recuse.core.config import Config
 from recuse.core.globs import matches
+from recuse.core.words import counted
 from recuse.core.work import Operation, Tier
 from recuse.court.privacy import is_sensitive
 from recuse.court.work import Outline, Reach
 from recuse.git.trees import Tree
-from recuse.report.summary import counted
 from recuse.syntax.diff import diff
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 
 from recuse.core.lazy import lazy
+from recuse.core.words import counted
 from recuse.core.work import Operation
 from recuse.court.answers import Objection
 from recuse.court.work import Patch
 from recuse.git.trees import Tree
-from recuse.report.summary import counted
 from recuse.workflows.work import colours
 from recuse.workflows.work.edits import Unfit, applied
 from recuse.workflows.work.paths import is_harness, is_test
