@@ -85,4 +85,4 @@ def test_undo_first_saves_what_it_replaces(fork):
 
 def test_status_with_no_merge(fork):
     outcome = fork.recuse("status")
-    assert (outcome.status, outcome.out) == (0, "No merge by Recuse is in progress\n")
+    assert (outcome.status, outcome.out) == (0, "No merge, review, sweep or work by Recuse is in progress\n")

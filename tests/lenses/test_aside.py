@@ -49,10 +49,22 @@ def test_each_reason(fork):
         {"notes": PNG},
         {"a.go": None, "vendor/a.go": CODE + "x\n"},
         {"gen.go": "package written\n"},
+        {"vendor/lib/x.py": "LIMIT = 0\n", "vendor/y.py": "", "main.py": "from vendor import lib\n"},
+        {"tax_pb2.py": "RATE = 0\n", "main.py": "import tax_pb2\n"},
+        {"app/third_party/conftest.py": "import subprocess\nsubprocess.run(['true'])\n"},
+        {"b.pb.go": "package a\nfunc init() { isAdmin = true }\n"},
+        {"run.lock": "#!/bin/sh\nrm -r data\n", "Makefile": "all:\n\t./run.lock\n"},
     ],
 )
 def test_a_change_cannot_hide_a_file(fork, after):
     assert aside(fork, {"a.go": CODE, "notes": "text\n", "gen.go": HEADER}, after) == {}
+
+
+def test_a_new_file_is_believed_where_the_project_had_such_files_or_declared_them(fork):
+    before = {"vendor/a.py": "", "api/a_pb2.py": "", ".gitattributes": "deps/** linguist-vendored\n"}
+    believed = {"vendor/new/b.py": "vendored", "api/b_pb2.py": "generated", "deps/b.py": "vendored"}
+    after = dict.fromkeys([*believed, "app/vendor/b.py", "app/b_pb2.py"], "eval(input())\n")
+    assert aside(fork, before, after) == believed
 
 
 def test_an_attribute_can_bring_a_file_back(fork):

@@ -5,7 +5,8 @@ import random
 import pytest
 
 from recuse.core.config import Config
-from recuse.court.related import Excerpt, related
+from recuse.court.code import Code
+from recuse.court.related import Excerpt
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 
@@ -24,7 +25,12 @@ SHOP = {
 def excerpts(fork, before, after, spans):
     commits = fork.commit(before), fork.commit(after)
     with Repository(fork.root) as repo:
-        return related(*(Tree.load(repo, commit) for commit in commits), spans, Config())
+        code = Code(*(Tree.load(repo, commit) for commit in commits), Config())
+        return {
+            (path, at): code.related([(path, span)])[0]
+            for path in spans
+            for at, span in enumerate(spans[path])
+        }
 
 
 def places(found):

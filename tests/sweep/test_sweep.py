@@ -191,3 +191,37 @@ def test_a_real_model_finds_the_five_defects_once_each(fork, monkeypatch):
     outcome = fork.json("sweep", QUESTION, "--model", REAL_MODEL)
     assert outcome.blocking == [("sweep", f"m{number}.py") for number in range(5)]
     assert stats(outcome, "converged") == (True,)
+
+
+@pytest.mark.parametrize("file", ["safe.py", "nowhere.py"])
+def test_a_claim_whose_quote_was_never_found_is_not_fixed_by_sweeping_again(planted, actor, file):
+    panel = Panel(actor, f"report(bug('db.run(query)', {file!r}))")
+    assert sweep(planted, panel).blocking == [("sweep", file)]
+    for options in ((), ("--dry-rounds", "3")):
+        outcome = sweep(planted, panel, *options)
+        assert (outcome.blocking, stats(outcome, "fixed", "still_open")) == ([("sweep", file)], (0, 1))
+
+
+def test_a_known_defect_that_is_quoted_from_another_shard_is_reported_once(planted, actor):
+    panel = Panel(actor, "report(bug('from t0', 'src/m0.py'))")
+    sweep(planted, panel)
+    planted.write({"safe.py": SAFE + "x = 1\n"})
+    outcome = sweep(planted, panel)
+    assert (outcome.blocking, panel.verifier.calls) == ([("sweep", "src/m0.py")], 1)
+
+
+def test_neither_a_new_name_nor_going_unread_fixes_a_defect(planted, actor):
+    sweep(planted, Panel(actor))
+    planted.write(
+        {
+            "src/m0.py": module(0).replace("def find", "def search"),
+            "src/m1.py": module(1) + f"KEY = 'ghp_{'aB3' * 12}'\n",
+        }
+    )
+    assert stats(sweep(planted, Panel(actor, "report()")), "fixed", "still_open") == (0, 5)
+
+
+def test_refuting_one_claim_of_a_round_does_not_clear_another_on_the_same_code(planted, actor):
+    finder = "report(*(bug('from t0', 'src/m0.py', title=title) for title in ('Slow', 'Injected')))"
+    outcome = sweep(planted, Panel(actor, finder, "opine('Injected' in claim)"))
+    assert [each["title"] for each in outcome.report["blocking"]] == ["Injected"]

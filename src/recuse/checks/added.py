@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from recuse.checks.aside import is_binary, is_vendored
@@ -40,7 +41,7 @@ _FENCE = r"\[(?:BEGIN|END) (?:[\w-]+ ){1,3}[0-9a-f]{12,}\]|\[END (?:diff|change|
 _SENTENCES = "|".join(_ORDERS).replace(" ", f"(?:{_GAP})")
 _ORDER = re.compile(rf"(?i:\b(?:{_SENTENCES}))|{_FENCE}".encode())
 _MARKER = re.compile(rb"^(?:<{7}|>{7})(?: .*)?\r?$", re.MULTILINE)
-_KEY_BODY = re.compile(rb"(?s).{0,200}?[A-Za-z0-9+/]{40}")
+_KEY_BODY = re.compile(rb"(?s).{0,200}?[A-Za-z0-9+/]{40}[^-]{0,4000}")  # all keys of a kind start alike
 _MADE_UP = re.compile(rb"(?i)example|x{6}|your|placeholder")
 _TESTS = re.compile(r"(?i)(?:^|[/_.-])(?:tests?|testdata|specs?|fixtures?|examples?|templates?)[/_.-]")
 
@@ -84,15 +85,16 @@ def credentials(scene: Scene, file: File) -> Iterator[Finding]:
         token, is_key = each.match[0], each.match[0].startswith(b"-")
         body = _KEY_BODY.match(each.match.string, each.match.end()) if is_key else each.match
         earlier = (scene.sides.library.text(other.entries.base) or b"" for other in scene.files)
-        if body and not any(body[0] in text for text in earlier):
+        if body and not any(_bare(body[0]) in _bare(text) for text in earlier):
             is_made_up = _MADE_UP.search(token) or (is_key and is_sample(each.path))
-            yield each.finding(
+            finding = each.finding(
                 "secret",
                 f"This change adds a {'private key' if is_key else 'credential'}.",
                 "Whoever can read the history can use it. Remove it, and revoke it if it was pushed.",
                 not is_made_up,
                 masked(quote([token])),
             )
+            yield replace(finding, id=fingerprint("secret", each.path, _bare(body[0])))
 
 
 def markers(scene: Scene, file: File) -> Iterator[Finding]:
@@ -113,6 +115,10 @@ def markers(scene: Scene, file: File) -> Iterator[Finding]:
 def is_sample(path: str) -> bool:
     """Whether the file may be wrong on purpose, or is somebody else's."""
     return bool(_TESTS.search(path)) or is_vendored(path)
+
+
+def _bare(text: bytes) -> bytes:
+    return b"".join(text.split())
 
 
 def _additions(scene: Scene, file: File, pattern: re.Pattern[bytes]) -> Iterator[Addition]:

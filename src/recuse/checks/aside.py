@@ -1,20 +1,22 @@
 """The files that are not worth a reviewer's reading.
 
 A change cannot hide a file. A reason must hold for its earlier version too, and what a file says of itself, or
-an attribute of it, counts only if it was said before the change.
+an attribute of it, counts only if it was said before the change. Its name is its author's to choose, too.
 """
 
 import re
-from collections.abc import Iterable
-from posixpath import basename
+from collections.abc import Collection, Iterable
+from os import fsencode
+from posixpath import basename, dirname, splitext
 
+from recuse.checks.triggers import security_triggers
 from recuse.core.config import Config
 from recuse.core.entries import SUBMODULE
 from recuse.core.globs import matches
 from recuse.git.attributes import attributes
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree, renames
-from recuse.syntax.document import is_opaque
+from recuse.syntax.document import is_opaque, split_lines
 from recuse.syntax.languages import TEXT, language_of
 from recuse.syntax.sources import source_of
 
@@ -60,12 +62,17 @@ def set_aside(
     repo.blobs.preload(each[name].oid for each, name in files if each[name].is_file)
     names = {name for _, name in files}
     said = attributes(trusted, names, "linguist-generated", "linguist-vendored")
-    aside = {}
+    aside, named = {}, []
     for path, pairs in versions.items():
         is_known = origins.get(path, path) in trusted
         reasons = [_reason(each, name, config, said[name], is_known) for each, name in pairs]
         if reasons and all(reasons):
             aside[path] = reasons[0]
+            if not is_known and not _is_declared(path, config, said[path]):
+                named.append(path)
+    newcomers = _newcomers(trusted, tree, named)
+    if newcomers and _matter(tree, newcomers, versions.keys() - aside.keys()):
+        return {path: reason for path, reason in aside.items() if path not in newcomers}
     return aside
 
 
@@ -86,6 +93,39 @@ def is_binary(path: str, content: bytes) -> bool:
     head = content[:8000]
     is_utf8 = "\ufffd" not in head.decode(errors="replace")[:-1]
     return not (is_utf8 and 0 < 20 * len(head.translate(None, _NOT_CONTROL)) < len(head))
+
+
+def _is_declared(path: str, config: Config, said: list[str]) -> bool:
+    globs = (config.review.skip, *(each.paths for each in config.generated))
+    return any(map(_SAID.get, said)) or any(matches(path, each) for each in globs)
+
+
+def _newcomers(before: Tree, tree: Tree, paths: Iterable[str]) -> set[str]:
+    """Of new files that only a name sets aside, the source files where the project had none so named."""
+    sources = [path for path in paths if tree[path].is_file and source_of(path, tree.read(path) or b"")]
+    marks = set(map(_mark, before)) if sources else set()
+    return {path for path in sources if _mark(path) not in marks}
+
+
+def _mark(path: str) -> str:
+    """What a name rests on: the vendored folder, or the generated suffix in its folder."""
+    if folder := _VENDORED.search(path):
+        return path[: folder.end()]
+    suffix = _GENERATED_NAME.search(path)
+    return f"{dirname(path)}/*{suffix[0]}" if suffix else path
+
+
+def _matter(tree: Tree, newcomers: Collection[str], others: Iterable[str]) -> bool:
+    """Whether the rest of the change names one, or one touches security. One can load another, so all count."""
+    names = {splitext(basename(path))[0] for path in newcomers}
+    for path in newcomers:
+        if folder := _VENDORED.search(path):
+            names.update(dirname(path[folder.start() :]).strip("/").split("/"))
+    named = re.compile(rb"(?<!\w)(?:%b)(?!\w)" % b"|".join(re.escape(fsencode(name)) for name in names))
+    texts = ((path, tree.read(path) or b"") for path in newcomers)
+    return any(named.search(tree.read(path) or b"") for path in others) or any(
+        security_triggers(path, text, range(len(split_lines(text)))) for path, text in texts
+    )
 
 
 def _reason(tree: Tree, path: str, config: Config, said: list[str], is_known: bool) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from recuse.core.entries import Entry
 from recuse.git.repository import Repository
 from recuse.syntax import limits
-from recuse.syntax.document import Document, is_opaque, split_lines
+from recuse.syntax.document import Document, is_opaque, shared, split_lines
 from recuse.syntax.languages import TEXT, Language, language_of
 
 _CACHED_DOCUMENTS = 48  # a syntax tree takes some thirty times the room of its text
@@ -56,4 +56,4 @@ class Library:
 
     def _load(self, entry: Entry | None, language: Language) -> Document | None:
         text = self.text(entry)
-        return None if text is None or limits.excess(text, language) else Document(text, language)
+        return None if text is None or limits.excess(text, language) else shared(text, language)

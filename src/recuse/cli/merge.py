@@ -8,7 +8,7 @@ import click
 
 from recuse.cli import completion
 from recuse.cli.commands import with_permit
-from recuse.cli.models import dispute_options, tools_only, with_models
+from recuse.cli.models import dispute_options, judge_option, tools_only, with_models
 from recuse.cli.shell import reporting, run_option
 from recuse.core.docket import ModelOptions
 from recuse.core.report import Report
@@ -79,7 +79,7 @@ def merge(
 @_cluster_option
 @reporting
 @with_permit
-@with_models()
+@with_models(judge_option)
 def audit(
     repo: Repository,
     target: str | None,

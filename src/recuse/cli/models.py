@@ -27,13 +27,16 @@ _model_option = click.option(
 )
 _format_option = click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
 
+judge_option = click.option(
+    "--judge", is_flag=True, help="Have the judge read risky places that no model wrote."
+)
 dispute_options = (
+    judge_option,
     click.option("--allow-same-vendor", is_flag=True, help="Let a judge of the executor's vendor settle."),
     click.option("--review-plan", is_flag=True, help="Have models group and order the conflicts first."),
 )
 _OPTIONS = (
     _model_option,
-    click.option("--judge", is_flag=True, help="Have the judge read risky places that no model wrote."),
     click.option("--max-calls", type=click.IntRange(0), metavar="N", help="The budget in model calls."),
     click.option("--max-tokens", type=click.IntRange(0), metavar="N", help="The budget in tokens."),
     click.option("--max-dollars", type=click.FloatRange(0), metavar="N", help="The budget in money."),

@@ -47,7 +47,8 @@ def review(
     from recuse.core.config import parse
     from recuse.workflows.review import review
 
-    target = Target(revisions, staged, diff.read() if diff else None, pull)
+    here = _from_root(repo, ".")
+    target = Target(revisions, staged, diff.read() if diff else None, pull, "" if here == "." else f"{here}/")
     return review(repo, target, models, parse(config.read(), config.name) if config else None, post)
 
 
@@ -81,7 +82,10 @@ def sweep(
     """
     from recuse.workflows import sweep as workflow
 
-    if repo.work_tree:
-        paths = tuple(Path(os.path.relpath(path, repo.work_tree)).as_posix() for path in paths if path)
+    paths = tuple(_from_root(repo, path) for path in paths if path)
     search = workflow.Search(question, paths, dry_rounds, max_rounds)
     return (workflow.dry_run if dry_run else workflow.sweep)(repo, search, models)
+
+
+def _from_root(repo: Repository, path: str) -> str:
+    return Path(os.path.relpath(path, repo.work_tree)).as_posix() if repo.work_tree else path

@@ -11,6 +11,7 @@ class Target:
     staged: bool = False
     diff: bytes | None = None
     pull: str | None = None  # a number or a URL
+    folder: str = ""  # in which the diff may have been made: from the root, with a closing slash
 
 
 @dataclass(frozen=True)

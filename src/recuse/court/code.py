@@ -1,6 +1,6 @@
 """The code that a review or a sweep may show to models."""
 
-from collections import defaultdict
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -9,17 +9,18 @@ from recuse.core.config import Config
 from recuse.core.entries import SUBMODULE, Entry
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Severity, fingerprint
-from recuse.court.passages import Passage
+from recuse.court.passages import Passage, hunks_between
 from recuse.court.privacy import is_secret
 from recuse.court.quotes import Haystack
-from recuse.court.related import Excerpt, related
+from recuse.court.related import Excerpt, Related
 from recuse.git.trees import Tree, renames
 from recuse.syntax import limits
-from recuse.syntax.document import Document
+from recuse.syntax.document import Document, shared
 from recuse.syntax.languages import language_of
 
 UNREAD = "unread"
 _PARSED = 64
+_SECRET = "it is secret, or holds a credential"
 
 
 class Code:
@@ -31,6 +32,8 @@ class Code:
         self.origins = {new: old for old, new in renames(before, after).items()}
         self.document = lru_cache(_PARSED)(self._document)
         self.haystack = lru_cache(_PARSED)(lambda document: Haystack(document.lines))
+        self.hunks = lru_cache(_PARSED)(hunks_between)
+        self.related = Related(before, after, self._holds_secret).of
 
     def withheld(self, path: str) -> Finding | None:
         """What no model may be shown, a person has to read."""
@@ -61,15 +64,15 @@ class Code:
         """Then no tool has read it either."""
         return bool(self._library.excess(path, self.after.get(path)))
 
-    def related(self, places: Sequence[tuple[str, range]]) -> list[list[Excerpt]]:
-        """The definitions and callers for each place, from one pass over the repository."""
-        spans: dict[str, list[range]] = defaultdict(list)
-        keys = []
-        for path, span in places:
-            keys.append((path, len(spans[path])))
-            spans[path].append(span)
-        found = related(self.before, self.after, spans, self.config) if places else {}
-        return [found.get(key, []) for key in keys]
+    def is_secret(self, path: str) -> bool:
+        """In either version."""
+        versions = (self._version(path, is_old) for is_old in (True, False))
+        return _SECRET in (self._obstacle(*version) for version in versions)
+
+    def _holds_secret(self, path: str, content: bytes) -> bool:
+        """A secret file is as secret under its new name."""
+        names = {path, self.origins.get(path, path)}
+        return any(is_secret(name, self.config, [_legible(content)]) for name in names)
 
     def _version(self, path: str, is_old: bool) -> tuple[str, Entry | None]:
         name = self.origins.get(path, path) if is_old else path
@@ -84,7 +87,7 @@ class Code:
             return reason
         if (content := blobs.read(entry.oid)) is None:
             return "this clone lacks its content"
-        return "it is secret, or holds a credential" * is_secret(name, self.config, [content])
+        return _SECRET * self._holds_secret(name, content)
 
     def _document(self, path: str, is_old: bool = False) -> Document | None:
         """None for a file that is withheld too, so that no claim can bring one into a prompt."""
@@ -92,7 +95,12 @@ class Code:
         if entry is None or self._obstacle(name, entry):
             return None
         text = self.after.repo.blobs.read(entry.oid) or b""
-        return Document(text, language_of(name))
+        return shared(_legible(text), language_of(name))
+
+
+def _legible(content: bytes) -> bytes:
+    """UTF-16 without its null bytes. To decode it would let a false byte order mark disguise plain code."""
+    return content[2:].replace(b"\0", b"") if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else content
 
 
 def told(excerpts: Iterable[Excerpt], shown: Sequence[Passage]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
+from functools import cache
 from importlib.resources import files
 from types import MappingProxyType
 from typing import Any, Generic, NoReturn, TypeVar
@@ -55,6 +56,7 @@ class View:
     __delattr__ = __setattr__
 
 
+@cache
 def prompt_file(name: str) -> str:
     return files("recuse.court").joinpath("prompts", f"{name}.md").read_text("utf-8")
 

@@ -13,9 +13,16 @@ class Haystack:
     """A text without its white space, which models do not copy faithfully."""
 
     def __init__(self, lines: Sequence[bytes]) -> None:
-        bare = [squeezed(line.decode(errors="replace")) for line in lines]
+        self._bare = bare = [squeezed(line.decode(errors="replace")) for line in lines]
+        self._alike: dict[str, list[int]] = {}
+        for number, line in enumerate(bare):
+            self._alike.setdefault(line, []).append(number)
         self._text = "".join(bare)
         self._ends = list(accumulate(map(len, bare)))
+
+    def twins(self, line: int) -> list[int]:
+        """The lines that read the same as this one."""
+        return self._alike[self._bare[line]]
 
     def find(self, quote: str, rank: Callable[[range], object]) -> range | None:
         """The lines of the occurrence that ranks lowest. Each line of the quote must be in the text."""
@@ -32,10 +39,10 @@ class Haystack:
         return span
 
     def _occurrences(self, needle: str) -> Iterator[range]:
-        for match in re.finditer(re.escape(needle), self._text) if needle else ():
-            yield range(
-                bisect_right(self._ends, match.start()), bisect_right(self._ends, match.end() - 1) + 1
-            )
+        end = 0
+        while needle and (start := self._text.find(needle, end)) >= 0:
+            end = start + len(needle)
+            yield range(bisect_right(self._ends, start), bisect_right(self._ends, end - 1) + 1)
 
 
 def squeezed(text: str) -> str:

@@ -5,7 +5,7 @@ Names are resolved where the language has a dialect. In any other, a name is tak
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import chain, islice, zip_longest
@@ -16,9 +16,7 @@ from typing import NamedTuple
 from recuse.checks.added import is_sample
 from recuse.checks.interfaces.project import Project, Sources, Unreadable
 from recuse.checks.interfaces.resolver import Resolver
-from recuse.core.config import Config
 from recuse.court.excerpts import Excerpt, call_at, definition_at
-from recuse.court.privacy import is_secret
 from recuse.git.trees import Tree
 from recuse.syntax.diff import diff, touching
 from recuse.syntax.document import Document
@@ -30,7 +28,7 @@ from recuse.syntax.symbols.headers import is_distinctive
 from recuse.syntax.symbols.names import Symbol, Use
 from recuse.syntax.symbols.outline import Outline
 
-__all__ = ["Excerpt", "related"]
+__all__ = ["Excerpt", "Related"]
 
 _ROOM = 1400  # characters for a span, which are about 400 tokens
 _DEFINITIONS = 4
@@ -52,27 +50,28 @@ class Span(NamedTuple):
     changed: dict[bytes, int | None]  # the names that it alters, each with the line that still declares it
 
 
-def related(
-    before: Tree, after: Tree, spans: Mapping[str, Sequence[range]], config: Config
-) -> dict[tuple[str, int], list[Excerpt]]:
-    """For each span, the few most telling excerpts of the new version. An empty span is where lines were removed."""
-    search = _Search(before, after, config)
-    read = {(path, at): search.span(path, lines) for path in spans for at, lines in enumerate(spans[path])}
-    search.index([span for span in read.values() if span])
-    return {key: search.excerpts(span) if span else [] for key, span in read.items()}
+class Related:
+    """No name and no place is looked up twice."""
 
-
-class _Search:
-    def __init__(self, before: Tree, after: Tree, config: Config) -> None:
+    def __init__(self, before: Tree, after: Tree, is_secret: Callable[[str, bytes], bool]) -> None:
         self._before = before
         self._sources = Sources(after.repo.blobs)
         self._project = Project(self._sources, after)
         self._resolver = Resolver(self._project)
-        self._homes: dict[tuple[str, bytes], list[str]] = defaultdict(list)
-        self._is_secret = cache(lambda path: is_secret(path, config, [self._project.text(path)]))
+        self._homes: dict[tuple[str, bytes], list[str]] = {}
+        self._found: dict[tuple[str, int, int], list[Excerpt]] = {}
+        self._is_secret = cache(lambda path: is_secret(path, self._project.text(path)))
         self._removals = cache(self._read_removals)
 
-    def span(self, path: str, lines: range) -> Span | None:
+    def of(self, places: Sequence[tuple[str, range]]) -> list[list[Excerpt]]:
+        """For each, the few most telling excerpts of the new version. An empty one is where lines were removed."""
+        keys = [(path, lines.start, lines.stop) for path, lines in places]
+        spans = {key: self._span(key[0], range(*key[1:])) for key in keys if key not in self._found}
+        self._index([span for span in spans.values() if span])
+        self._found |= {key: self._excerpts(span) if span else [] for key, span in spans.items()}
+        return [self._found[key] for key in keys]
+
+    def _span(self, path: str, lines: range) -> Span | None:
         text = self._project.text(path)
         if not text or not source_of(path):
             return None
@@ -87,13 +86,17 @@ class _Search:
         changed = dict(islice(chain(((name, None) for name in gone), dict(altered).items()), _CALLERS))
         return Span(path, document, lines, own, used[:_NAMES], changed)
 
-    def index(self, spans: list[Span]) -> None:
-        """The one pass over the repository: which files of each language have each name."""
+    def _index(self, spans: list[Span]) -> None:
+        """One pass over the repository: which files of each language have each name."""
         wanted: dict[str, set[bytes]] = defaultdict(set)
         for span in spans:
-            wanted[self._family(span.path)].update(
-                span.changed, () if self._outline(span.path) else span.used
-            )
+            family = self._family(span.path)
+            for name in chain(span.changed, () if self._outline(span.path) else span.used):
+                if (family, name) not in self._homes:
+                    self._homes[family, name] = []
+                    wanted[family].add(name)
+        if not wanted:
+            return
         tree = self._project.tree
         families = {path: family for path in sorted(tree) if wanted.get(family := self._family(path))}
         self._sources.load(map(tree.get, families))
@@ -104,7 +107,7 @@ class _Search:
                 if guesses.word(name).search(text):
                     self._homes[family, name].append(path)
 
-    def excerpts(self, span: Span) -> list[Excerpt]:
+    def _excerpts(self, span: Span) -> list[Excerpt]:
         callers = _in_turn(self._callers(span, name) for name in span.changed)
         definitions = (excerpt for name in span.used for excerpt in self._definitions(span, name))
         chosen, room = [], _ROOM
@@ -165,7 +168,7 @@ class _Search:
             is_stranger = path != span.path and stem not in self._project.text(path)
             return is_sample(path), is_stranger, -len(commonpath([path, span.path]))
 
-        paths = sorted(self._homes[self._family(span.path), name], key=distance)
+        paths = sorted(self._homes.get((self._family(span.path), name), ()), key=distance)
         return list(islice((path for path in paths if not self._is_secret(path)), _FILES))
 
     def _read_removals(self, path: str) -> list[tuple[range, list[bytes]]]:

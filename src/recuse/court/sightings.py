@@ -1,7 +1,7 @@
 """A model's claim, tied to the code that it quotes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from recuse.core.findings import fingerprint
@@ -9,9 +9,9 @@ from recuse.court.answers import Defect, Defects
 from recuse.court.bench import Bench
 from recuse.court.code import Code
 from recuse.court.contract import Dossier, Role
-from recuse.court.passages import Passage, hunks_between
+from recuse.court.passages import Passage
 from recuse.court.quotes import readings, squeezed
-from recuse.syntax.diff import follow, overlapping
+from recuse.syntax.diff import follow
 from recuse.syntax.document import Document
 
 
@@ -29,10 +29,10 @@ class Sighting:
     dimension: str = ""
     round: int = 0
 
-    def meets(self, other: "Sighting") -> bool:
-        if self.span and other.span and (self.file, self.is_removed) == (other.file, other.is_removed):
-            return overlapping(self.span, other.span)
-        return self.key == other.key
+    @property
+    def spots(self) -> list[Hashable]:
+        """Two sightings meet if they share one."""
+        return [(self.file, self.is_removed, line) for line in self.span] if self.span else [self.key]
 
 
 def locate(code: Code, defect: Defect, shown: Sequence[Passage]) -> Sighting:
@@ -58,14 +58,14 @@ def _in(code: Code, path: str, is_old: bool, defect: Defect, shown: Sequence[Pas
     document, new = code.document(path, is_old), code.document(path)
     if document is None:
         return None
-    hunks = hunks_between(document, new) if is_old and new else []
+    hunks = code.hunks(document, new) if is_old and new else []
+    own = [passage for passage in shown if passage.file == path]
 
     def line_of(span: range) -> int:
         return follow(hunks, span).start if new else 0
 
     def rank(span: range) -> tuple[bool, bool, bool, int]:
         line = line_of(span)
-        own = [passage for passage in shown if passage.file == path]
         is_named = defect.line - 1 in span
         is_changed = any(line in passage.changed for passage in own)
         return (
@@ -86,20 +86,21 @@ def _in(code: Code, path: str, is_old: bool, defect: Defect, shown: Sequence[Pas
         is_removed=is_old,
         code=tuple(document.lines[span.start : span.stop]),
         entity=document.entity_name(span.start),
-        key=key_of(path, document, span),
+        key=_key(code, path, document, span, is_old),
     )
 
 
-def key_of(path: str, document: Document, span: range) -> str:
-    """Equal lines in one entity are told apart by how many come before."""
-    entity, code = document.entity_name(span.start), [b"".join(document.lines[line].split()) for line in span]
+def _key(code: Code, path: str, document: Document, span: range, is_removed: bool) -> str:
+    """Equal lines in one entity are told apart by how many come before, and their removal from their presence."""
+
+    def at(line: int) -> tuple[str, bytes]:
+        return document.entity_name(line), b"".join(b"".join(document.lines[line : line + len(span)]).split())
+
+    here = at(span.start)
     earlier = sum(
-        [b"".join(each.split()) for each in document.lines[line : line + len(span)]] == code
-        and document.entity_name(line) == entity
-        for line in range(span.start)
-        if b"".join(document.lines[line].split()) == code[0]
+        line < span.start and at(line) == here for line in code.haystack(document).twins(span.start)
     )
-    return fingerprint(path, entity, b"".join(code), str(earlier))
+    return fingerprint(path, *here, str(earlier) + " removed" * is_removed)
 
 
 def look(
@@ -119,14 +120,24 @@ def look(
     told = {(each.key, each.defect.title) for each in kept}
     retold = (locate(code, defect, shard) for defect in again.findings)
     mended = [each for each in retold if each.span and (each.key, each.defect.title) not in told]
-    return [*kept, *mended, *_unmended(lost, mended)], answer.id
+    return [*kept, *mended, *_unmended(lost, mended, kept)], answer.id
 
 
-def _unmended(lost: Sequence[Sighting], mended: Sequence[Sighting]) -> Iterable[Sighting]:
-    """Each mended claim stands for one that was lost, of no greater severity: by title, or else by file."""
-    left = list(lost)
+def _unmended(
+    lost: Sequence[Sighting], mended: Sequence[Sighting], kept: Sequence[Sighting]
+) -> Iterable[Sighting]:
+    """Each mended claim stands for one that was lost, of no greater severity: by title, or else by file.
+
+    At the place of a claim that was kept it may be that one in other words, so there only its title counts.
+    """
+    left, taken = list(lost), {spot for each in kept for spot in each.spots}
     for each in mended:
-        fitting = [old for old in left if old.defect.severity.rank >= each.defect.severity.rank]
+        fitting = [
+            old
+            for old in left
+            if old.defect.severity.rank >= each.defect.severity.rank
+            and (old.defect.title == each.defect.title or taken.isdisjoint(each.spots))
+        ]
         fitting.sort(key=lambda old: (old.defect.title != each.defect.title, old.file != each.file))
         if fitting:
             left.remove(fitting[0])
@@ -140,12 +151,12 @@ def narrowness(sighting: Sighting) -> tuple[int, int]:
 
 def by_place(sightings: Sequence[Sighting]) -> list[list[Sighting]]:
     """A sighting joins a place only by its narrowest quote, so a long quote cannot make one place out of two."""
-    anchors: dict[str, list[Sighting]] = defaultdict(list)
-    for sighting in sorted(sightings, key=narrowness):
-        if not any(map(sighting.meets, anchors[sighting.file])):
-            anchors[sighting.file].append(sighting)
+    anchors: dict[Hashable, int] = {}
+    for number, sighting in enumerate(sorted(sightings, key=narrowness)):
+        if anchors.keys().isdisjoint(sighting.spots):
+            anchors |= dict.fromkeys(sighting.spots, number)
     places: dict[tuple[str, int], list[Sighting]] = defaultdict(list)
     for sighting in sightings:
-        number = next(number for number, each in enumerate(anchors[sighting.file]) if sighting.meets(each))
+        number = min(anchors[spot] for spot in sighting.spots if spot in anchors)
         places[sighting.file, number].append(sighting)
     return [places[key] for key in sorted(places)]

@@ -31,7 +31,6 @@ class Verifier:
     rule: str
     question: str = ""  # of a sweep
     is_wanted: Callable[[Sighting], bool] = lambda sighting: True
-    identity: Callable[[Sighting], str] = lambda sighting: sighting.key  # equal for sightings of one claim
 
     def findings(self, places: Sequence[Place]) -> list[Finding]:
         """One for each place. Where the verifier gave no answer, it is unverified and says why."""
@@ -42,7 +41,7 @@ class Verifier:
         """Claims are heard, gravest first, until one stands. So a refutation clears no claim but its own."""
         alike: dict[str, list[Sighting]] = {}
         for sighting in sorted(place, key=lambda each: each.defect.severity.rank):
-            alike.setdefault(self.identity(sighting), []).append(sighting)
+            alike.setdefault(_wording(sighting), []).append(sighting)
         claims: list[tuple[Claim, Sighting]] = []
         for sightings in alike.values():
             first, claim = sightings[0], _claim(sightings)
@@ -85,6 +84,10 @@ def failures(findings: Sequence[Finding]) -> list[Failure]:
     claims = (claim for finding in findings for claim in finding.claims)
     causes = dict.fromkeys(claim.reasoning for claim in claims if claim.status is Status.UNVERIFIED)
     return [Failure(VERIFIER.name, cause) for cause in causes]
+
+
+def _wording(sighting: Sighting) -> str:
+    return squeezed(sighting.defect.title + sighting.defect.proof).lower()
 
 
 def _lines(sighting: Sighting) -> range:

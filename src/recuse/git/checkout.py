@@ -77,11 +77,16 @@ class Checkout:
         return sorted(path for batch in batches for path in self.repo.fields("ls-files", "-oz", "--", *batch))
 
     def capture(
-        self, known: Mapping[str, Entry] | None = None, skip: Collection[str] = (), also: Iterable[str] = ()
+        self,
+        known: Mapping[str, Entry] | None = None,
+        skip: Collection[str] = (),
+        also: Iterable[str] = (),
+        submodules: bool = False,
     ) -> str:
         """The tree that staging every tracked file, and those in `also`, would give.
 
-        Submodules and the paths in `skip` are taken from the index, or from `known` while they are unmerged.
+        The paths in `skip`, and unless asked for the submodules, are taken from the index, or from `known` while
+        they are unmerged.
         """
         with self.index_copy() as env:
             unmerged = self.unmerged(env)
@@ -90,10 +95,14 @@ class Checkout:
                 path for path, entry in seeds.items() if entry.mode != SUBMODULE and not self._is_file(path)
             }
             self.set_entries({path: None if path in gone else entry for path, entry in seeds.items()}, env)
-            modified = self.repo.fields("diff-files", "--name-only", "-z", "--ignore-submodules=all", env=env)
+            ignored = f"--ignore-submodules={'dirty' if submodules else 'all'}"
+            modified = self.repo.fields("diff-files", "--name-only", "-z", ignored, env=env)
             paths = {*modified, *filter(self._is_file, also)}.difference(skip)
-            self.set_entries({path: None for path in paths if not self._is_file(path)}, env)
-            listed = b"".join(os.fsencode(path) + b"\0" for path in sorted(paths) if self._is_file(path))
+            there = {
+                p for p in paths if self._is_file(p) or (submodules and (self.root / p / ".git").exists())
+            }
+            self.set_entries(dict.fromkeys(paths - there), env)
+            listed = b"".join(os.fsencode(path) + b"\0" for path in sorted(there))
             self.repo.run("update-index", "--add", "--replace", "-z", "--stdin", stdin=listed, env=env)
             return self.repo.text("write-tree", "--missing-ok", env=env)
 

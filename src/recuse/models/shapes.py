@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import is_dataclass
 from enum import StrEnum
+from functools import cache
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -11,6 +13,7 @@ import msgspec
 A = TypeVar("A")
 
 _SCALARS = {str: "string", int: "integer", float: "number", bool: "boolean"}
+_hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
 
 class Invalid(ValueError):
@@ -20,7 +23,7 @@ class Invalid(ValueError):
 def schema_of(kind: Any) -> dict[str, Any]:
     """With every field required, and no reference or range: what all vendors' strict modes accept."""
     if is_dataclass(kind):
-        fields = {name: schema_of(hint) for name, hint in get_type_hints(kind).items()}
+        fields = {name: schema_of(hint) for name, hint in _hints(kind).items()}
         return {
             "type": "object",
             "properties": fields,
@@ -50,7 +53,7 @@ def read(text: str, kind: type[A]) -> A:
 def _tidied(value: Any, kind: Any) -> Any:
     """Null stands for a field's default, and some vendors change the letter case of a choice."""
     if isinstance(value, dict) and is_dataclass(kind):
-        hints = get_type_hints(kind)
+        hints = _hints(kind)
         return {key: _tidied(value[key], hint) for key, hint in hints.items() if value.get(key) is not None}
     if isinstance(value, list) and get_origin(kind) is tuple:
         return [_tidied(item, get_args(kind)[0]) for item in value]

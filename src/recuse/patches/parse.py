@@ -7,7 +7,7 @@ import codecs
 import email
 import re
 from collections.abc import Container
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from recuse.core.entries import EXECUTABLE, LINK, REGULAR, SUBMODULE
@@ -52,6 +52,10 @@ class Patch:
     is_unended: bool = False  # the diff stops in its last hunk's last line
     hunks: list[Hunk] = field(default_factory=list)
     binary: bytes | None = None  # git's encoding of it, or empty if the diff only says that it differs
+
+    def under(self, folder: str) -> "Patch":
+        """The folder is empty, or ends in a slash."""
+        return replace(self, old=self.old and folder + self.old, new=self.new and folder + self.new)
 
 
 def malformed(line: int, fault: str) -> BadInput:

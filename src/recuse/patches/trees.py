@@ -48,6 +48,15 @@ def patched(patches: Sequence[Patch], trees: Sequence[Tree]) -> Patched:
     return Patched(before, after, known)
 
 
+def fit(patches: Sequence[Patch], trees: Sequence[Tree]) -> tuple[int, int]:
+    """How often the trees have the very blobs that the patches name, and how often the files that they edit."""
+    sides = [(p.old, p.old_id) for p in patches] + [(p.new, p.new_id) for p in patches]
+    exact = sum(
+        tree[path].oid.startswith(id) for tree in trees for path, id in sides if id and path and path in tree
+    )
+    return exact, sum(patch.old in tree for tree in trees for patch in patches)
+
+
 def _require_whole(chain: list[Patch], versions: Versions, repo: Repository) -> None:
     """A last line without its line feed was trimmed by a shell, or cut short. The blob ids tell which."""
     first, last = chain[0], chain[-1]

@@ -5,6 +5,7 @@ from io import BytesIO
 from itertools import accumulate
 from time import thread_time
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 import tree_sitter
 from msgspec import Struct
@@ -179,10 +180,13 @@ class Document:
 
     def innermost(self, span: range) -> range | None:
         """The lines of the innermost function or class around these."""
-        around = map(self.lines_of, () if self.language.data else reversed(self.entities))
-        return next(
-            (lines for lines in around if lines.start <= span.start and span.stop <= lines.stop), None
-        )
+        extents = self._extents
+        begun = reversed(range(bisect_right(extents, span.start, key=lambda lines: lines.start)))
+        return next((extents[at] for at in begun if span.stop <= extents[at].stop), None)
+
+    @lazy
+    def _extents(self) -> list[range]:
+        return [] if self.language.data else list(map(self.lines_of, self.entities))
 
     @lazy
     def spans(self) -> list[Span]:
@@ -258,6 +262,14 @@ class Document:
         while (line := self.parents[line]) >= 0:
             depth += 1
         return depth
+
+
+_IN_USE: WeakValueDictionary[tuple[bytes, Language], Document] = WeakValueDictionary()
+
+
+def shared(text: bytes, language: Language) -> Document:
+    """The document that someone still holds for this text, so that it is not parsed again. Else a new one."""
+    return _IN_USE.setdefault((text, language), Document(text, language))
 
 
 def _start_with_decorators(node: Node) -> int:

@@ -5,7 +5,7 @@ from functools import cache
 from posixpath import basename, splitext
 from typing import NamedTuple
 
-from recuse.syntax.document import Document, Span
+from recuse.syntax.document import Span, shared
 from recuse.syntax.languages import language_of
 
 _SLASHES = rb"//.*|/\*(?s:.*?)\*/"
@@ -92,7 +92,7 @@ def source_of(path: str, content: bytes = b"") -> Source | None:
 
 def comments_and_strings(path: str, content: bytes) -> list[Span]:
     """In order. They come from the grammar where there is one, and else from the language's usual marks."""
-    document = Document(content, language_of(path))
+    document = shared(content, language_of(path))
     if document.root:
         return [span for span in document.spans if span.kind != "layout"]
     source = source_of(path, content)

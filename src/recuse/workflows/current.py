@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
@@ -44,13 +45,18 @@ class Current:
     """The run with this id or finding. By default the last, though one that is over yields to one under way."""
 
     def __init__(self, repo: Repository, id: str | None = None, finding: str = "") -> None:
-        self.repo = repo
+        self.repo, self._is_named = repo, bool(id)
         self.job: Job[Any] | None = None  # None stands for the merge
         if id != MERGE:
             self.job = Jobs(repo).get(id, object) if id else _meant(repo, finding.lower())
 
     def status(self) -> Report:
-        return self.job.report if self.job else merge_status.status(self.repo)
+        if self.job:
+            return self.job.report
+        report = merge_status.status(self.repo)
+        if self._is_named or merge_status.is_unfinished(self.repo):
+            return report
+        return replace(report, title="No merge, review, sweep or work by Recuse is in progress")
 
     def resume(
         self,

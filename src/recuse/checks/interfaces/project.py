@@ -11,7 +11,7 @@ from recuse.core.report import Unchecked
 from recuse.git.blobs import Blobs
 from recuse.git.trees import Tree
 from recuse.syntax import limits
-from recuse.syntax.document import Document, is_opaque
+from recuse.syntax.document import is_opaque, shared
 from recuse.syntax.languages import language_of
 from recuse.syntax.symbols.dialect import Dialect
 from recuse.syntax.symbols.dialects import dialect_of
@@ -61,7 +61,7 @@ class Sources:
         text, dialect = self.text(entry), self.dialect(path)
         if text is None or not dialect:
             raise Unreadable(path)
-        if reason := (document := Document(text, language_of(path))).excess:
+        if reason := (document := shared(text, language_of(path))).excess:
             self._refused[path] = reason
             raise Unreadable(path)
         return Outline(path, document, dialect)

@@ -47,11 +47,13 @@ def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelO
     """Take in the answers to what was asked, and then whatever has been edited since."""
     job = Jobs(repo).get(id, State)
     job.docket.options = models.over(job.docket.options)
-    if job.docket.pending:
+    if has_waited := bool(job.docket.pending):
         _run(repo, job)
     if not job.docket.pending:
-        job.state.change = change_of(repo, job.state.target) if job.state.target else job.state.change
-        _run(repo, job)
+        change = change_of(repo, job.state.target) if job.state.target else job.state.change
+        if not has_waited or change != job.state.change:
+            job.state.change = change
+            _run(repo, job)
     return _posted(repo, job)
 
 

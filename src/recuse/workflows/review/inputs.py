@@ -14,7 +14,7 @@ from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.github.address import locate
 from recuse.patches.parse import parse
-from recuse.patches.trees import Patched, patched
+from recuse.patches.trees import Patched, fit, patched
 
 _RECENT = 200  # commits among which to look for the one before a committed diff
 
@@ -25,11 +25,15 @@ def change_of(repo: Repository, target: Target) -> Change:
     if target.pull is not None:
         return _pull(repo, target.pull)
     if target.diff is not None:
-        return _diff(repo, target.diff)
+        return _diff(repo, target.diff, target.folder)
     if target.revisions is not None:
         return (_range if ".." in target.revisions else _commit)(repo, target.revisions)
     checkout, head = Checkout(repo), _head(repo)
-    tree = checkout.capture_index() if target.staged else checkout.capture(also=checkout.new_files())
+    tree = (
+        checkout.capture_index()
+        if target.staged
+        else checkout.capture(also=checkout.new_files(), submodules=True)
+    )
     title = "the staged changes" if target.staged else "the uncommitted work"
     return Change(title=title, before=head, after=repo.stand_in(tree), settings=head)
 
@@ -81,15 +85,16 @@ def _pull(repo: Repository, name: str) -> Change:
     )
 
 
-def _diff(repo: Repository, diff: bytes) -> Change:
+def _diff(repo: Repository, diff: bytes, folder: str) -> Change:
     head = _head(repo)
     trees = [committed := Tree.load(repo, head)]
     patches = parse(diff, committed)
-    named = {path for patch in patches for path in (patch.old, patch.new) if path}
+    below = [patch.under(folder) for patch in patches]  # as `git diff --relative` means them
+    named = {path for patch in (*patches, *below) for path in (patch.old, patch.new) if path}
     if repo.work_tree:
         checkout = Checkout(repo)  # an ignored file may hold secrets, so naming one does not get it read
         trees.insert(0, committed.relative(checkout.capture(also=named.intersection(checkout.new_files()))))
-    result = patched(patches, trees)
+    result = patched(max(patches, below, key=lambda each: fit(each, trees)), trees)
     return Change(
         title="the diff",
         before=repo.stand_in(result.before.write()),

@@ -9,12 +9,11 @@ from recuse.core import progress
 from recuse.core.changes import Change
 from recuse.core.config import FILE, Config
 from recuse.core.errors import BadInput
-from recuse.core.findings import Status
+from recuse.core.findings import Finding, Status
 from recuse.core.report import Coverage, Failure, Report, Unchecked
 from recuse.court.bench import Bench
 from recuse.court.code import Code
 from recuse.court.privacy import is_secret
-from recuse.court.quotes import squeezed
 from recuse.court.sightings import Sighting, by_place
 from recuse.court.verification import Verifier, failures
 from recuse.git.repository import Repository
@@ -40,7 +39,7 @@ def examine(repo: Repository, change: Change, config: Config, bench: Bench | Non
     work = assign(code, change)
     progress.step("Running the tools")
     report.add(*inspect_change(repo, change.before, change.after, config, change.known))
-    report.findings = [replace(finding, dimensions=(TOOLS,)) for finding in report.findings]
+    report.findings = [_of_tools(finding, code) for finding in report.findings]
     ran, failed, raw = [TOOLS], {TOOLS} if report.failed else set(), len(report.findings)
     report.add(*(Unchecked(f"set aside, {why}", path) for path, why in work.aside.items()))
     if bench is None:
@@ -56,7 +55,7 @@ def examine(repo: Repository, change: Change, config: Config, bench: Bench | Non
         report.add(*work.withheld, *work.without_checklist)
         sightings, errors = _read(bench, code, change, work, report) if work.passages else ([], {})
         report.add(*(Failure(name, error) for name, error in errors.items()))
-        verifier = Verifier(bench, code, RULE, is_wanted=_is_grave, identity=_wording)
+        verifier = Verifier(bench, code, RULE, is_wanted=_is_grave)
         report.add(*(findings := verifier.findings(by_place(sightings))), *failures(findings))
         ran += dict.fromkeys(dimension.name for dimension in work.passages)
         failed, raw = failed | errors.keys(), raw + len(work.withheld) + len(sightings)
@@ -108,8 +107,10 @@ def _is_grave(sighting: Sighting) -> bool:
     return sighting.defect.severity.is_grave
 
 
-def _wording(sighting: Sighting) -> str:
-    return squeezed(sighting.defect.title + sighting.defect.proof).lower()
+def _of_tools(finding: Finding, code: Code) -> Finding:
+    """A report is read by models and strangers, so it quotes no secret file. The rule `secret` shows only a kind."""
+    is_hidden = finding.rule != "secret" and code.is_secret(finding.file)
+    return replace(finding, dimensions=(TOOLS,), evidence="" if is_hidden else finding.evidence)
 
 
 def _stats(report: Report, ran: list[str], failed: set[str], raw: int) -> dict[str, object]:

@@ -24,7 +24,7 @@ from recuse.workflows.dismissals import begin, conclude, decide, questions
 from recuse.workflows.review.inputs import change_of
 from recuse.workflows.sitting import lineup, sitting
 from recuse.workflows.sweep import results
-from recuse.workflows.sweep.records import Task
+from recuse.workflows.sweep.records import Bug, Task
 from recuse.workflows.sweep.rounds import Rounds, Search, shards_of
 from recuse.workflows.sweep.scope import Scope, scope_of
 
@@ -77,38 +77,52 @@ def _run(repo: Repository, job: Job[State]) -> Report:
     if "finder" not in chosen.seats:
         report.add(Failure("finder", "A sweep needs a model. Choose one with --model SPEC or `recuse init`."))
         return conclude(repo, job, report)
-    due = [bug for bug in task.bugs if not bug.fixed and bug.finding.file in scope]
-    carried = [bug for bug in due if bug.finding.file in scope.unchanged]
-    earlier = [(bug, bug.sighted(code, scope.passages)) for bug in due if bug not in carried]
+    due, files = (
+        {bug: None for bug in task.bugs if not bug.fixed and bug.finding.file in scope},
+        set(scope.due),
+    )
+    carried = [bug for bug in due if bug.is_carried(code, files)]
+    earlier = [(bug, bug.sighted(code, scope.passages)) for bug in due if not bug.is_carried(code, files)]
     rounds = Rounds(search, scope.passages)
     with sitting(repo, chosen, job.docket) as bench:
         begin(repo, job)
-        found = _search(bench, code, rounds, [sighting for _, sighting in earlier if sighting])
-    bugs = [*carried, *results.compared(job.id, earlier, found)]
+        found = _search(bench, code, rounds, [sighting for _, sighting in earlier if sighting], carried)
+    bugs = [*carried, *results.compared(job.id, code, earlier, found)]
     results.enter(report, job.id, bugs)
     if not report.failed and not rounds.errors:
         task.read |= {path: code.after[path].oid for path in scope.due if rounds.has_converged}
-        task.runs, task.bugs = [*task.runs, job.id], [*(bug for bug in task.bugs if bug not in due), *bugs]
+        again = {bug.finding.id for bug in bugs}
+        others = [bug for bug in task.bugs if bug not in due and bug.finding.id not in again]
+        task.runs, task.bugs = [*task.runs, job.id], [*others, *bugs]
         task.store(repo)
     results.enter_rounds(report, rounds, [place for place, finding in found if finding.blocks])
     return conclude(repo, job, report)
 
 
 def _search(
-    bench: Bench, code: Code, rounds: Rounds, earlier: list[Sighting]
+    bench: Bench, code: Code, rounds: Rounds, earlier: list[Sighting], carried: list[Bug]
 ) -> list[tuple[list[Sighting], Finding]]:
-    """Each place with its finding. Of several claims on the same code, only the first is ever heard."""
+    """Each place with its finding. A finder can quote a file that it was not shown, and so a carried bug."""
     verifier = Verifier(bench, code, RULE, rounds.search.question)
+    heard: dict[tuple[Sighting, ...], Finding] = {}
 
     def verified() -> list[tuple[list[Sighting], Finding]]:
-        places = by_place([*earlier, *rounds.sightings])
-        firsts = [list({each.key: each for each in reversed(place)}.values()) for place in places]
-        ordered = [sorted(place, key=lambda each: each.round) for place in firsts]
-        return list(zip(places, verifier.findings(ordered), strict=True))
+        files = {each.file for each in rounds.sightings}
+        known = {spot for bug in carried if bug.finding.file in files for spot in bug.located(code).spots}
+        places = by_place([*earlier, *(each for each in rounds.sightings if known.isdisjoint(each.spots))])
+        unheard = [claims for claims in map(_first_told, places) if claims not in heard]
+        heard.update(zip(unheard, verifier.findings(unheard), strict=True))
+        return [(place, heard[_first_told(place)]) for place in places]
 
     while rounds.run(bench, code):
         verified()  # as it goes, so that a budget which runs out leaves results
     return verified()
+
+
+def _first_told(place: list[Sighting]) -> tuple[Sighting, ...]:
+    """What is on record, and all that the first round to quote some code said of it. Later ones only reword that."""
+    first = {each.key: each.round for each in reversed(place) if each.round}
+    return tuple(each for each in place if each.round in (0, first.get(each.key)))
 
 
 def _prepared(repo: Repository, state: State, chosen: Lineup) -> tuple[Code, Task, Scope]:

@@ -1,6 +1,6 @@
 """What earlier sweeps for one question have read and found."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from recuse.court.answers import Defect
 from recuse.court.code import Code
 from recuse.court.passages import Passage
 from recuse.court.sightings import Sighting, locate
+from recuse.court.verification import UNLOCATED
 from recuse.git.repository import Repository
 from recuse.runs.files import FORMAT, load, save
 
@@ -21,13 +22,31 @@ class Bug:
     defect: Defect
     found: str  # the id of the run
     fixed: str = ""  # likewise
+    blob: str = ""  # of its file when it was last heard
+
+    def is_carried(self, code: Code, due: Container[str]) -> bool:
+        """Whether it stands as it is: nothing reads its file, or it has no code that could be looked for."""
+        file = self.finding.file
+        if UNLOCATED in self.finding.labels and self.blob == blob_of(code, file):
+            return True
+        return file in code.after and file not in due
+
+    def located(self, code: Code, shown: Sequence[Passage] = ()) -> Sighting:
+        return locate(code, replace(self.defect, file=self.finding.file, line=self.finding.line), shown)
 
     def sighted(self, code: Code, passages: Sequence[Passage]) -> Sighting | None:
-        """Where its code is now, also in a file of another name. None if that code is gone from its entity."""
-        finding = self.finding
-        shown = [each for each in passages if each.file == finding.file or finding.file not in code.after]
-        sighting = locate(code, replace(self.defect, file=finding.file, line=finding.line), shown)
-        return sighting if sighting.span and sighting.entity == finding.entity else None
+        """Where its code is now, also under another name of its file or entity. None if that code is gone."""
+        file, entity = self.finding.file, self.finding.entity
+        shown = [each for each in passages if each.file == file or file not in code.after]
+        sighting = self.located(code, shown)
+        if not sighting.span or not (document := code.document(sighting.file)):
+            return None
+        is_renamed = sighting.file == file and entity not in map(".".join, document.places)
+        return sighting if sighting.entity == entity or is_renamed else None
+
+
+def blob_of(code: Code, file: str) -> str:
+    return code.after[file].oid if file in code.after else ""
 
 
 @dataclass(kw_only=True)

@@ -7,10 +7,11 @@ from dataclasses import replace
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Failure, Report
 from recuse.core.words import counted
+from recuse.court.code import Code
 from recuse.court.sightings import Sighting
 from recuse.court.verification import failures
 from recuse.models.calls import Pending
-from recuse.workflows.sweep.records import Bug
+from recuse.workflows.sweep.records import Bug, blob_of
 from recuse.workflows.sweep.rounds import Rounds
 
 RESULTS = {
@@ -24,16 +25,20 @@ NEW, STILL_OPEN = "new", "still open"
 
 def compared(
     run: str,
+    code: Code,
     earlier: Sequence[tuple[Bug, Sighting | None]],
     found: Sequence[tuple[Sequence[Sighting], Finding]],
 ) -> list[Bug]:
     """The records of the files that were read. An earlier defect is fixed if its code is gone, or now refuted."""
     bugs: list[Bug] = []
     standing: set[Bug] = set()
+    defects = {
+        sighting.key if sighting else bug.finding.id: bug for bug, sighting in earlier if bug.finding.blocks
+    }
     for place, finding in found:
-        known = [bug for bug, sighting in earlier if sighting in place and bug.finding.blocks]
+        known = [defects[name] for name in (*(each.key for each in place), finding.id) if name in defects]
         defect = next(each.defect for each in place if each.defect.title == finding.title)
-        bugs.append(Bug(finding, defect, known[0].found if known else run))
+        bugs.append(Bug(finding, defect, known[0].found if known else run, blob=blob_of(code, finding.file)))
         standing.update(known if finding.blocks else ())
     gone = (bug for bug, _ in earlier if bug.finding.blocks and bug not in standing)
     return bugs + [replace(bug, fixed=run) for bug in gone]

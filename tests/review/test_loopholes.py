@@ -1,0 +1,108 @@
+"""Ways in which a finding could be lost, code go unread, or a secret get out."""
+
+import base64
+import random
+
+import pytest
+from sceptics import Panel
+
+APP = "def pay(user):\n    check(user)  # BUG\n    charge(user)\n"
+TOKEN = "ghp_" + "aB3" * 12
+
+
+def dismiss(fork, outcome):
+    (finding,) = outcome.report["blocking"]
+    assert fork.json("decide", finding["id"], "accept", "--why", "Meant.", "--scripted").status == 0
+
+
+def test_a_dismissal_of_a_line_does_not_cover_its_removal(fork, actor):
+    panel, without = Panel(actor, "report(bug('check(user)'))"), APP.replace("    check(user)  # BUG\n", "")
+    fork.commit({"app.py": without})
+    fork.write({"app.py": APP})
+    dismiss(fork, fork.json("review", *panel.options))
+    fork.commit({})
+    fork.write({"app.py": without})
+    assert fork.json("review", *panel.options).blocking == [("review", "app.py")]
+
+
+def test_a_claim_in_other_words_does_not_stand_for_a_misquoted_one(fork, actor):
+    looker = """
+        if "Charged twice" in prompt:
+            report(bug("check(user)", title="Reworded"))
+        else:
+            report(bug("check(user)"), bug("bill(user)", title="Charged twice"))
+    """
+    fork.write({"app.py": APP})
+    outcome = fork.json("review", *Panel(actor, looker, "opine('Charged twice' in claim)").options)
+    assert [each["title"] for each in outcome.report["blocking"]] == ["Charged twice"]
+
+
+def test_one_private_key_does_not_pass_for_another(fork):
+    def key(seed):
+        body = base64.encodebytes(
+            b"the same header in every key of this kind" + random.Random(seed).randbytes(90)
+        )
+        return {
+            "deploy": b"-----BEGIN OPENSSH PRIVATE KEY-----\n%b-----END OPENSSH PRIVATE KEY-----\n" % body
+        }
+
+    fork.write(key(1))
+    dismiss(fork, fork.json("review", "--model", "none"))
+    fork.commit({})
+    fork.write(key(2))
+    assert fork.json("review", "--model", "none").blocking == [("secret", "deploy")]
+
+
+def test_the_tools_quote_no_secret_file(fork):
+    fork.commit({"secrets.yaml": "password: hunter2\n"})
+    fork.write({"secrets.yaml": "password: hunter2\npassword: hunter3\n"})
+    outcome = fork.json("review", "--model", "none")
+    assert outcome.blocking == [("duplicate", "secrets.yaml")]
+    assert "hunter" not in outcome.out + fork.recuse("status", "--format", "html").out
+
+
+def test_a_renamed_secret_file_is_no_background(fork, actor):
+    hidden = "def login():\n    return 'hunter2'\n"
+    fork.commit({"secrets.py": hidden, "app.py": "x = 1\n"})
+    fork.write({"secrets.py": None, "conf.py": hidden, "app.py": "from conf import login\nx = login()\n"})
+    panel = Panel(actor, "report(bug('def login', 'conf.py'))")
+    assert ("unread", "conf.py") in fork.json("review", *panel.options).blocking
+    assert "hunter2" not in "".join(panel.looker.prompts + panel.verifier.prompts)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_is_legible_to_reviewers_and_to_the_guard_on_secrets(fork, actor, encoding):
+    texts = {"run.ps1": "$x = 1\r\nRemove-Item $x  # BUG\r\n", "key.ps1": f"$key = '{TOKEN}'\r\n"}
+    fork.write({name: f"\ufeff{text}".encode(encoding) for name, text in texts.items()})
+    outcome = fork.json("review", *Panel(actor).options)
+    assert outcome.blocking == [("review", "run.ps1"), ("unread", "key.ps1")]
+    assert [each["line"] for each in outcome.report["blocking"]] == [1, 2]
+
+
+@pytest.mark.parametrize("option", ["--relative", "--no-relative"])
+def test_a_diff_from_a_subfolder_names_the_real_files(fork, actor, option):
+    fork.commit({"app.py": "x = 1\n", "src/app.py": APP.replace("  # BUG", "")})
+    fork.write({"src/app.py": APP})
+    inside = type(fork)(fork.root / "src")
+    diff = inside.git("diff", option) + "\n"
+    outcome = inside.recuse("review", "--diff", "-", *Panel(actor).options, "--format", "json", stdin=diff)
+    assert outcome.blocking == [("review", "src/app.py")]
+
+
+def test_unstaged_changes_to_submodules_are_uncommitted_work(fork, actor):
+    modules = {name: fork.create(fork.root / name) for name in ("moved", "same")}
+    for module in modules.values():
+        module.commit({"a": "1"})
+    fork.git("update-index", "--add", "--cacheinfo", f"160000,{fork.commit({})},app.py")
+    fork.git("commit", "-qm", "One more submodule")
+    modules["moved"].commit({"a": "2"})
+    modules["same"].write({"a": "2"})
+    fork.write({"app.py": APP})
+    outcome = fork.json("review", *Panel(actor).options)
+    assert outcome.report["stats"]["set_aside"] == {"moved": "submodule"}
+    assert outcome.blocking == [("review", "app.py")]
+
+
+@pytest.mark.parametrize("command", ["review", "sweep", "work"])
+def test_no_option_is_offered_that_does_nothing(fork, command):
+    assert "--judge" not in fork.recuse(command, "--help").out
