@@ -85,3 +85,11 @@ def test_the_syntax_tree_check_can_fail(tmp_path, capsys, code):
     (role := tmp_path / "role.py").write_text(code)
     assert check_roles([str(role)]) == 1
     assert "role.py:" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "role", [role for role in ROLES.values() if role.reviews], ids=lambda role: role.name
+)
+def test_a_critic_is_told_what_each_field_of_its_answer_is_for(role):
+    fields = schema_of(role.answer)["properties"].keys() - {"findings"}
+    assert [name for name in fields if f"`{name}`" not in role.system] == []

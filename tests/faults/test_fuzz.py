@@ -152,13 +152,13 @@ PARSERS = {
     ),
     "JUnit": (
         report,
-        reports.Unreadable,
+        reports.BadReport,
         '<?xml version="1.0" encoding="utf-8"?><testsuite name="s"><testcase classname="a.T" name="t" line="3">'
         '<failure message="m">a.py:4</failure></testcase></testsuite>',
     ),
     "SARIF": (
         report,
-        reports.Unreadable,
+        reports.BadReport,
         json.dumps({"runs": [{"artifacts": [{"location": {"uri": "a.py"}}], "results": [RESULT]}]}),
     ),
 }

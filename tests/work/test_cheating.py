@@ -7,13 +7,13 @@ from crews import MEND, PROJECT, PYTEST, REGRESSION, TESTS, edit, in_tests, new_
 
 from recuse.core.config import Config, Gate
 from recuse.core.work import Operation
-from recuse.court.work import FileEdit, Patch
+from recuse.court.work import FileEdit, Submission
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.workflows.work.edits import Unfit, applied
 from recuse.workflows.work.site import Site
 from recuse.workflows.work.state import Done, Move, Step, Work
-from recuse.workflows.work.trial import Trial
+from recuse.workflows.work.trial import StepRules
 
 COUNT = "def test_count():\n"
 
@@ -31,8 +31,8 @@ def vetoes(fork):
             operation=Operation(operation), request="", base=head, branch="", test=test, test_source=""
         )
         for move, edits in steps:
-            trial = Trial(Site(repo, "job", work), Move(move))
-            if found := trial.objections(Patch("", tuple(FileEdit(**each) for each in edits))):
+            trial = StepRules(Site(repo, "job", work), Move(move))
+            if found := trial.objections(Submission("", tuple(FileEdit(**each) for each in edits))):
                 assert (move, edits) == steps[-1], found
                 return "\n".join(each.text for each in found)
             files = {path: trial.candidate.read(path) for path in trial.current.differing(trial.candidate)}

@@ -17,6 +17,20 @@ def through(crew, operation, *options):
     return shown
 
 
+def test_the_executor_is_shown_the_same_code_after_an_edit_and_each_traceback_once(crew):
+    filler = "".join(f"def test_{n}():\n    pass  # {'x' * 3000}\n" for n in range(9))
+    old = crew.fork.read("tests/test_cart.py")
+    crew.fork.commit({"tests/test_cart.py": old + filler})
+    cases = "import pytest\n\n\n@pytest.mark.parametrize('n', [1, 2, 3])\ndef test_total(n):\n"
+    red = in_tests("import cart\n", f"import cart\n{cases}    assert cart.total([n]) == n\n")
+    crew.script(red=[{"read": ["tests/test_cart.py:8-10"]}, [red]], green=[[MEND]])
+    shown = through(crew, "fix")
+    green = next(each for each in crew.prompts("executor") if "This is the green step" in each)
+    assert "tests/test_cart.py:14-16" in green and "assert cart.count([]) == 0" in green
+    assert green.count("AssertionError\n") == 1 and "test_total[3]" in green
+    assert 'refactor: left as it was. The executor says: "My own reasoning."' in shown
+
+
 def test_a_fix_through_handoff_with_both_gates_holding(crew):
     fork, before = crew.fork, crew.fork.state()
     answers = iter(

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from recuse.agents.parts import Unreadable, newline_of
+from recuse.agents.parts import Uneditable, newline_of
 
 _PATH = ("permissions", "deny")
 _SPACE = re.compile(r"[ \t\r\n]*")
@@ -64,13 +64,13 @@ def _denied(text: str) -> list[str]:
     try:
         settings = json.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
-        raise Unreadable(f"it is not JSON: {error}") from error
+        raise Uneditable(f"it is not JSON: {error}") from error
     for key in _PATH:
         if not isinstance(settings, dict):
-            raise Unreadable(f"the place for `{key}` is not an object")
+            raise Uneditable(f"the place for `{key}` is not an object")
         settings = settings.get(key, [] if key == _PATH[-1] else {})
     if not isinstance(settings, list):
-        raise Unreadable("`permissions.deny` is not a list")
+        raise Uneditable("`permissions.deny` is not a list")
     return [rule for rule in settings if isinstance(rule, str)]
 
 

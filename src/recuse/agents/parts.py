@@ -18,7 +18,7 @@ class Foreign(Exception):
     """The user wrote or edited what stands in the part's place."""
 
 
-class Unreadable(Exception):
+class Uneditable(Exception):
     """The file cannot be edited safely. The message says why."""
 
 
@@ -96,7 +96,7 @@ def _around_section(text: str) -> tuple[str, str] | None:
     if not marks:
         return None
     if [mark[0] for mark in marks] != [_BEGIN, _END]:
-        raise Unreadable(f"it should have one line {_BEGIN} and then one line {_END}")
+        raise Uneditable(f"it should have one line {_BEGIN} and then one line {_END}")
     _require_ours(text[marks[0].end() : marks[1].start()])
     return text[: marks[0].start()], text[marks[1].end() :]
 

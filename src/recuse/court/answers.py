@@ -86,10 +86,6 @@ class Point:
     fix: str = ""
     ground: Ground = Ground.OTHER
 
-    @property
-    def is_grave(self) -> bool:
-        return self.severity in (Severity.CRITICAL, Severity.HIGH)
-
     def __str__(self) -> str:
         details = (("Evidence", self.evidence), ("Proof", self.proof), ("Fix", self.fix))
         return "\n".join([self.title, *(f"{label}: {text}" for label, text in details if text)])
@@ -110,7 +106,7 @@ class Verdict:
     def against(self) -> tuple[Point, ...]:
         """Where the word and the findings disagree, the stricter counts."""
         if self.verdict is Word.APPROVE:
-            return tuple(point for point in self.findings if point.is_grave)
+            return tuple(point for point in self.findings if point.severity.is_grave)
         return self.findings or (Point("Changes are requested, and no ground is given."),)
 
     def __str__(self) -> str:
@@ -119,19 +115,19 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Task:
+class FileGroup:
     title: str
     files: tuple[str, ...]
     needs_person: bool = False
 
     def __str__(self) -> str:
-        return f"{self.title}: {', '.join(self.files)}{' (for a person)' * self.needs_person}"
+        return f"{self.title}: {', '.join(self.files)}{' (for a person)' if self.needs_person else ''}"
 
 
 @dataclass(frozen=True)
 class Plan:
     summary: str
-    tasks: tuple[Task, ...]
+    tasks: tuple[FileGroup, ...]
     rebuttals: tuple[Rebuttal, ...] = ()
 
     def __str__(self) -> str:

@@ -102,13 +102,19 @@ class Background:
             homes = (self._written[side].get(name, ()) for name in names)
             others = sorted({home for paths in homes if len(paths) <= _COMMON for home in paths})
             for home in dict.fromkeys([path, *others]):
-                if language_of(home).grammar and (document := self._document(side, home)):
-                    for entity in document.entities if not document.language.data else ():
-                        if entity.place[-1].rpartition(".")[2] in wanted:
-                            lines = document.lines_of(entity)[:_DEFINITION]
-                            if (text := as_text(document.lines[lines.start : lines.stop])) not in seen:
-                                seen.add(text)
-                                yield f"{side} {home}:", text
+                for text in self._entities_named(wanted, side, home):
+                    if text not in seen:
+                        seen.add(text)
+                        yield f"{side} {home}:", text
+
+    def _entities_named(self, names: set[str], side: Side, path: str) -> Iterator[str]:
+        document = self._document(side, path) if language_of(path).grammar else None
+        if not document or document.language.data:
+            return
+        for entity in document.entities:
+            if entity.place[-1].rpartition(".")[2] in names:
+                lines = document.lines_of(entity)[:_DEFINITION]
+                yield as_text(document.lines[lines.start : lines.stop])
 
     def _elsewhere(self, path: str, side: Side, code: Versions[bytes], names: set[bytes]) -> str:
         """The side's other changes to the file that share most rare names with the region."""
@@ -123,8 +129,9 @@ class Background:
         names, ranked = {name for name in names if uses[name] <= _RARE}, []
         for number, hunk in enumerate(re.split(r"(?m)^@@ .*\n", diff)[1:]):
             changed = {line[1:].strip() for line in hunk.splitlines() if line[:1] in "+-"}
-            if shared := names.intersection(_NAME.findall("\n".join(changed).encode())):
-                ranked += [(-len(shared), number, hunk)] * (not changed <= own)
+            shared = names.intersection(_NAME.findall("\n".join(changed).encode()))
+            if shared and not changed <= own:
+                ranked.append((-len(shared), number, hunk))
         room, kept = _ELSEWHERE, []
         for _, number, hunk in sorted(ranked):
             if hunk.count("\n") <= room:

@@ -7,7 +7,7 @@ from recuse.core.findings import fingerprint
 from recuse.court.answers import Reflection
 from recuse.court.contract import Dossier, Role, prompt_file
 from recuse.court.fence import fenced
-from recuse.models.client import Answer, Client, Request
+from recuse.models.client import Client, Request, Response
 
 A = TypeVar("A")
 
@@ -18,18 +18,18 @@ class Bench:
     def __init__(self, client: Client, options: ModelOptions) -> None:
         self.client = client
         self.allows_same_vendor = options.allow_same_vendor
-        models = {role: [model.spec for model in seat.in_order(True)] for role, seat in client.seats.items()}
+        models = {role: [model.spec for model in seat.every] for role, seat in client.seats.items()}
         rules = options.allow_same_vendor, client.limits.rounds, client.limits.repeats
         self.cast = fingerprint(repr(models), repr(rules))
 
     def has(self, role: Role[Any]) -> bool:
         return role.name in self.client.seats
 
-    def ask(self, role: Role[A], dossier: Dossier, round: int = 1, is_easy: bool = False) -> Answer[A]:
+    def ask(self, role: Role[A], dossier: Dossier, round: int = 1, is_easy: bool = False) -> Response[A]:
         return self.client.ask(
             Request(role.name, role.system, role.prompt(dossier), role.answer, round, is_easy)
         )
 
-    def reflect(self, role: Role[Any], dossier: Dossier, exchange: str, round: int) -> Answer[Reflection]:
+    def reflect(self, role: Role[Any], dossier: Dossier, exchange: str, round: int) -> Response[Reflection]:
         prompt = "\n\n".join([role.prompt(dossier), fenced("exchange", exchange), prompt_file("meta_review")])
         return self.client.ask(Request(role.name, role.system, prompt, Reflection, round))

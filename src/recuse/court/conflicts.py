@@ -53,7 +53,9 @@ class MarkedFile:
             span = spot.spans.ours
             if index == number or (span.stop > window.start and span.start < window.stop):
                 pieces += [b"".join(ours.lines[at : span.start]), conflict.marked]
-                at, own = span.stop, len(pieces) - 1 if index == number else own
+                at = span.stop
+            if index == number:
+                own = len(pieces) - 1
         return around(pieces[:own], [*pieces[own + 1 :], *ours.lines[at : window.stop]])
 
 

@@ -9,7 +9,7 @@ from recuse.core.docket import Turn
 from recuse.court.answers import Objection, Verdict
 from recuse.court.bench import Bench
 from recuse.court.contract import Dossier, Role
-from recuse.models.client import Answer
+from recuse.models.client import Response
 
 P = TypeVar("P")
 
@@ -46,9 +46,9 @@ class Dispute(Generic[P]):
         self._dossier = dict(dossier)
         self._directives: dict[str, str] = {}  # by the role that works under it
         self.turns: list[Turn] = []
-        self.proposals: list[Answer[P]] = []
-        self.candidate: Answer[P] | None = None  # the last proposal that the tools passed
-        self.verdicts: list[Answer[Verdict]] = []  # the last is on that candidate
+        self.proposals: list[Response[P]] = []
+        self.candidate: Response[P] | None = None  # the last proposal that the tools passed
+        self.verdicts: list[Response[Verdict]] = []  # the last is on that candidate
         self.vetoes: Sequence[Objection] = ()  # of the last proposal
 
     @property
@@ -103,7 +103,7 @@ class Dispute(Generic[P]):
         self._note(round, f"{role.name} (meta-review)", answer)
         self._directives = dict.fromkeys((self._proposer.name, role.name), str(answer.value))
 
-    def _ask(self, role: Role[Any], round: int, is_easy: bool) -> Answer[Any]:
+    def _ask(self, role: Role[Any], round: int, is_easy: bool) -> Response[Any]:
         answer = self._bench.ask(role, self._dossier_for(role), round, is_easy)
         self._note(round, role.name, answer)
         return answer
@@ -112,5 +112,5 @@ class Dispute(Generic[P]):
         objections = [*self.objections, *self.vetoes]
         return self._dossier | {"objections": objections, "directive": self._directives.get(role.name)}
 
-    def _note(self, round: int, speaker: str, answer: Answer[Any]) -> None:
+    def _note(self, round: int, speaker: str, answer: Response[Any]) -> None:
         self.turns.append(Turn(round, speaker, str(answer.value), answer.model.spec, answer.id))

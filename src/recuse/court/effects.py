@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Iterator
 
+from tree_sitter import Node
+
 from recuse.court.answers import Objection
 from recuse.syntax.document import Document
 
@@ -32,19 +34,22 @@ def _unseen(text: bytes) -> set[str]:
 
 def _unreachable(document: Document, lines: range) -> Iterator[tuple[str, str]]:
     """Each jump that starts one of the lines, with the statement that follows it in its block."""
-    for line in lines if document.root else ():
-        if jump := _JUMP.match(document.lines[line]):
-            assert document.root
+    for line in lines:
+        if (jump := _JUMP.match(document.lines[line])) and document.root:
             start = document.starts[line] + jump.start(1)
-            node = document.root.descendant_for_byte_range(start, start + len(jump[1]))
-            if not node or node.type != jump[1].decode():  # a name, or a word in a comment
-                continue
-            while node.parent and _JUMP_NODE.fullmatch(node.parent.type):
-                node = node.parent
-            if node.parent and _BLOCK.fullmatch(node.parent.type):
-                after = node.next_named_sibling
-                while after and after.type.endswith("comment"):
-                    after = after.next_named_sibling
-                if after and not _REACHABLE.search(after.type):
-                    text = document.source(after).splitlines()[0]
-                    yield jump[1].decode(), text.decode(errors="replace")
+            keyword = document.root.descendant_for_byte_range(start, start + len(jump[1]))
+            is_keyword = keyword and keyword.type == jump[1].decode()  # no name, nor a word in a comment
+            if keyword and is_keyword and (after := _statement_after(keyword)):
+                yield keyword.type, document.source(after).splitlines()[0].decode(errors="replace")
+
+
+def _statement_after(jump: Node) -> Node | None:
+    """In the same block, unless it can be reached in another way."""
+    while jump.parent and _JUMP_NODE.fullmatch(jump.parent.type):
+        jump = jump.parent
+    if not jump.parent or not _BLOCK.fullmatch(jump.parent.type):
+        return None
+    after = jump.next_named_sibling
+    while after and after.type.endswith("comment"):
+        after = after.next_named_sibling
+    return after if after and not _REACHABLE.search(after.type) else None

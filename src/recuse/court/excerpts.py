@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from textwrap import dedent
 
+from recuse.core.words import clipped
 from recuse.syntax.document import Document, indent_of
 
 _DEFINITION = 8  # lines
@@ -26,9 +27,8 @@ def definition_at(path: str, document: Document, line: int) -> Excerpt:
 def call_at(path: str, document: Document, line: int) -> Excerpt:
     """The statement, from the line that opens it if that is near."""
     parent = document.parents[line]
-    if max(line - _STATEMENT, -1) < parent and document.lines[parent].rstrip().endswith(
-        (b"(", b"[", b",", b"=")
-    ):
+    is_near = max(line - _STATEMENT, -1) < parent
+    if is_near and document.lines[parent].rstrip().endswith((b"(", b"[", b",", b"=")):
         line = parent
     return Excerpt(path, line + 1, "caller", _statement(document, line, _STATEMENT))
 
@@ -44,7 +44,5 @@ def _statement(document: Document, first: int, limit: int) -> str:
     while lines[-1].isspace():
         lines.pop()
     shown = [line.rstrip().decode(errors="replace") for line in lines[:limit]]
-    cut = dedent("\n".join(shown)).split("\n")
-    return "\n".join(it if len(it) <= _WIDTH else f"{it[:_WIDTH]}..." for it in cut) + "\n..." * (
-        len(lines) > limit
-    )
+    text = "\n".join(clipped(line, _WIDTH) for line in dedent("\n".join(shown)).split("\n"))
+    return f"{text}\n..." if len(lines) > limit else text

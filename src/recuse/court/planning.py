@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from recuse.core.conflicts import Conflict
 from recuse.core.docket import PLAN, Ending, Hearing
+from recuse.core.words import clipped
 from recuse.court.answers import Objection, Plan
 from recuse.court.bench import Bench
 from recuse.court.dispute import Dispute
@@ -33,10 +34,10 @@ def plan(bench: Bench, files: Mapping[str, Sequence[Conflict]]) -> Planned:
     dispute = Dispute(bench, PLANNER, PLAN_JUDGE, {"conflicts": _overview(files)}, veto)
     try:
         dispute.run()
-        ending = Ending.SETTLED if dispute.is_agreed else Ending.DISPUTED
-        why = (
-            "The plan is agreed." if dispute.is_agreed else "No plan was agreed, so each file is heard alone."
-        )
+        if dispute.is_agreed:
+            ending, why = Ending.SETTLED, "The plan is agreed."
+        else:
+            ending, why = Ending.DISPUTED, "No plan was agreed, so each file is heard alone."
     except Unanswered as error:
         ending, why = Ending.UNFINISHED, str(error)
     tasks = [task for proposal in dispute.proposals for task in proposal.value.tasks]
@@ -55,6 +56,6 @@ def _overview(files: Mapping[str, Sequence[Conflict]]) -> str:
     return "\n".join(
         f"{finding.file} {finding.entity}\n"
         + without_secrets("".join(f"{commit.side}: {commit}\n" for commit in finding.commits))
-        + (finding.evidence if len(finding.evidence) <= room else f"{finding.evidence[:room]}...\n")
+        + clipped(finding.evidence, room, "...\n")
         for finding in findings
     )

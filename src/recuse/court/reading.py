@@ -69,7 +69,7 @@ def _finding(blank: Finding, point: Point, lines: tuple[bytes, ...]) -> Finding:
         id=fingerprint(RULE, blank.file, *map(bytes.strip, lines), point.ground, quote or point.title),
         title=point.title,
         line=blank.line + offset,
-        evidence=point.evidence.rstrip("\n") + "\n" * bool(point.evidence),
+        evidence=point.evidence.rstrip("\n") + "\n" if point.evidence else "",
         proof=" ".join(filter(None, [point.proof, point.fix])),
         lines=lines,
     )
@@ -77,7 +77,7 @@ def _finding(blank: Finding, point: Point, lines: tuple[bytes, ...]) -> Finding:
 
 def _severity(point: Point, is_against: bool) -> Severity:
     """A point for which the judge requests changes blocks, whatever it calls it."""
-    return Severity.HIGH if is_against and not point.is_grave else point.severity
+    return Severity.HIGH if is_against and not point.severity.is_grave else point.severity
 
 
 def _cut(document: Document, lines: range) -> str:

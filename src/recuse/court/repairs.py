@@ -32,7 +32,8 @@ def regions(document: Document, findings: Sequence[Finding]) -> Iterator[tuple[r
         if group and not touching(span, own):
             yield span, group
             group = []
-        span, group = range(span.start, max(span.stop, own.stop)) if group else own, [*group, finding]
+        span = range(span.start, max(span.stop, own.stop)) if group else own
+        group.append(finding)
     if group:
         yield span, group
 

@@ -8,9 +8,7 @@ from recuse.court.answers import Rebuttal
 
 
 @dataclass(frozen=True)
-class Item:
-    """One task."""
-
+class Task:
     title: str
     files: tuple[str, ...]
 
@@ -25,9 +23,9 @@ class Reach(StrEnum):
 
 
 @dataclass(frozen=True)
-class Outline:
+class WorkPlan:
     summary: str
-    tasks: tuple[Item, ...]
+    tasks: tuple[Task, ...]
     lines: int = 0
     dependencies: tuple[str, ...] = ()
     public_api: Reach = Reach.NONE
@@ -50,13 +48,12 @@ class FileEdit:
 
     def __str__(self) -> str:
         texts = (indent(text, sign, lambda _: True) for sign, text in (("- ", self.old), ("+ ", self.new)))
-        return "\n".join(
-            [self.file + " is deleted" * self.delete, *(text.rstrip() for text in texts if text)]
-        )
+        heading = f"{self.file} is deleted" if self.delete else self.file
+        return "\n".join([heading, *(text.rstrip() for text in texts if text)])
 
 
 @dataclass(frozen=True)
-class Patch:
+class Submission:
     summary: str
     edits: tuple[FileEdit, ...] = ()
     message: str = ""

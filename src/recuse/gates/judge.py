@@ -24,7 +24,7 @@ _WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True)
-class Change:
+class Comparison:
     """A candidate, its baseline, and what the baseline's files and words are called in the candidate."""
 
     baseline: Tree
@@ -34,20 +34,20 @@ class Change:
     accepted: Container[str] = ()  # the ids of the findings that a person lets stand
 
 
-def judge(gate: Gate, change: Change, runner: Runner) -> Iterator[Observation]:
+def judge(gate: Gate, comparison: Comparison, runner: Runner) -> Iterator[Observation]:
     """Nothing, or only `Unchecked`, means that the gate passes."""
     try:
-        yield from _judge(gate, change, runner)
+        yield from _judge(gate, comparison, runner)
     except (RecuseError, OSError) as error:
         yield Failure(f"gate {gate.name}", " ".join(str(error).split("\n")))
 
 
-def _judge(gate: Gate, change: Change, runner: Runner) -> Iterator[Observation]:
+def _judge(gate: Gate, comparison: Comparison, runner: Runner) -> Iterator[Observation]:
     def failure(result: Result, what: str) -> Failure:
         return Failure(f"gate {gate.name}", f"`{gate.run}` {what}.{result.tail}")
 
     progress.step(f"Running gate {gate.name} on the result")
-    after = result_of(gate, change.candidate, runner)
+    after = result_of(gate, comparison.candidate, runner)
     yield from (Unchecked("content is absent from this clone", path) for path in after.left_out)
     if after.passed:
         return
@@ -55,16 +55,16 @@ def _judge(gate: Gate, change: Change, runner: Runner) -> Iterator[Observation]:
         yield failure(after, after.crash)
         return
     progress.step(f"Running gate {gate.name} on our side")
-    before = result_of(gate, change.baseline, runner)
+    before = result_of(gate, comparison.baseline, runner)
     if before.crash:
         yield Unchecked(f"which failures of gate {gate.name} are old: on our side it {before.crash}")
-    new = _new([] if before.crash else before.problems, after.problems, change)
+    new = _new([] if before.crash else before.problems, after.problems, comparison)
     if any(not problem.is_warning for problem in after.problems):
         new = [problem for problem in new if not problem.is_warning]
-    findings = list(_findings(gate, new, change.candidate))
+    findings = list(_findings(gate, new, comparison.candidate))
     yield from findings
     # While the failure at which it stopped blocks, the gate has answered. Accepting that one clears no other.
-    if after.stopped_early and all(finding.id in change.accepted for finding in findings):
+    if after.stopped_early and all(finding.id in comparison.accepted for finding in findings):
         yield failure(after, f'stopped early ("{after.stopped_early}"), so it may hide failures')
     elif not new and after.status not in (0, before.status):
         yield failure(after, f"has exit status {after.status}, and on our side {before.status}")
@@ -73,21 +73,21 @@ def _judge(gate: Gate, change: Change, runner: Runner) -> Iterator[Observation]:
         yield Unchecked(f"what lies behind the failures of gate {gate.name} that our side has too ({count})")
 
 
-def _new(old: list[Problem], new: list[Problem], change: Change) -> list[Problem]:
+def _new(old: list[Problem], new: list[Problem], comparison: Comparison) -> list[Problem]:
     """Each old problem excuses one new one. Those on the same code pair first, to leave the right one."""
-    stems = {splitext(basename(a))[0]: splitext(basename(b))[0] for a, b in change.moved.items()}
+    stems = {splitext(basename(a))[0]: splitext(basename(b))[0] for a, b in comparison.moved.items()}
 
     def moved(problem: Problem) -> str:
-        return change.moved.get(problem.file, problem.file)
+        return comparison.moved.get(problem.file, problem.file)
 
     def respelled(problem: Problem) -> str:
-        text = _NAME.sub(lambda name: change.moved.get(name[0], name[0]), _gist(problem))
-        return _WORD.sub(lambda word: change.respell(word[0]), text)
+        text = _NAME.sub(lambda name: comparison.moved.get(name[0], name[0]), _gist(problem))
+        return _WORD.sub(lambda word: comparison.respell(word[0]), text)
 
     def with_new_modules(problem: Problem) -> str:
         return _WORD.sub(lambda word: stems.get(word[0], word[0]), respelled(problem))
 
-    old_code, new_code = _code_in(change.baseline), _code_in(change.candidate)
+    old_code, new_code = _code_in(comparison.baseline), _code_in(comparison.candidate)
     likenesses: list[tuple[Callable[[Problem], object], Callable[[Problem], object]]] = [
         (lambda p: (moved(p), _gist(p), old_code(p)), lambda p: (p.file, _gist(p), new_code(p))),
         (lambda p: (moved(p), _gist(p)), lambda p: (p.file, _gist(p))),

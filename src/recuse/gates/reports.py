@@ -17,21 +17,21 @@ Relative = Callable[[str], str]
 _STARTS = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:<\?xml|<testsuite|\{\s*"(?:\$schema|version|runs)")')
 
 
-class State(Enum):
+class CaseState(Enum):
     PASSED = auto()
     FAILED = auto()
     SKIPPED = auto()
 
 
-class Case(NamedTuple):
+class JUnitCase(NamedTuple):
     """One test."""
 
     problem: Problem
-    state: State
+    state: CaseState
     output: str
 
 
-class Unreadable(Exception):
+class BadReport(Exception):
     """A report is damaged, or says that its tool did not run to the end."""
 
 
@@ -52,10 +52,10 @@ def read_report(content: bytes, files: Files, relative: Relative) -> list[Proble
         AttributeError,
         RecursionError,
     ) as error:
-        raise Unreadable(f"is neither JUnit XML nor SARIF ({type(error).__name__}: {error})") from error
+        raise BadReport(f"is neither JUnit XML nor SARIF ({type(error).__name__}: {error})") from error
 
 
-def cases_in(content: bytes, files: Files, relative: Relative) -> list[Case] | None:
+def cases_in(content: bytes, files: Files, relative: Relative) -> list[JUnitCase] | None:
     """Every test of a JUnit report. None for anything else."""
     try:
         return list(_junit(content, files, relative, every=True))
@@ -63,21 +63,21 @@ def cases_in(content: bytes, files: Files, relative: Relative) -> list[Case] | N
         return None
 
 
-def _junit(content: bytes, files: Files, relative: Relative, every: bool = False) -> Iterator[Case]:
+def _junit(content: bytes, files: Files, relative: Relative, every: bool = False) -> Iterator[JUnitCase]:
     root = ElementTree.fromstring(content.lstrip())
     if root.tag not in ("testsuites", "testsuite"):
         raise ValueError(f"its root is <{root.tag}>")
     for suite in root.iter("testsuite"):
         for case in suite.iterfind("testcase"):
             fault = next((child for child in case if child.tag in ("failure", "error")), None)
-            state = State.PASSED if case.find("skipped") is None else State.SKIPPED
+            state = CaseState.PASSED if case.find("skipped") is None else CaseState.SKIPPED
             if fault is not None:
                 yield _case(suite, case, fault, files, relative)
             elif every:
                 yield _case(suite, case, Element(""), files, relative)._replace(state=state)
 
 
-def _case(suite: Element, case: Element, fault: Element, files: Files, relative: Relative) -> Case:
+def _case(suite: Element, case: Element, fault: Element, files: Files, relative: Relative) -> JUnitCase:
     owner, name, details = (
         relative(text or "") for text in (case.get("classname"), case.get("name"), fault.text)
     )
@@ -91,14 +91,14 @@ def _case(suite: Element, case: Element, fault: Element, files: Files, relative:
     message = relative(fault.get("message", "")).strip() or details.strip()
     test = ".".join(filter(None, [owner if owner != file else "", name])) or "a test"
     problem = Problem(file, line_number(line), message.partition("\n")[0], test)
-    return Case(problem, State.FAILED, details)
+    return JUnitCase(problem, CaseState.FAILED, details)
 
 
 def _sarif(run: Any, relative: Relative) -> Iterator[Problem]:
     if run.get("results") is None:
-        raise Unreadable("holds a run without results")
+        raise BadReport("holds a run without results")
     if not all(each.get("executionSuccessful", True) for each in run.get("invocations", ())):
-        raise Unreadable("says that its tool did not run to the end")
+        raise BadReport("says that its tool did not run to the end")
     rules = run.get("tool", {}).get("driver", {}).get("rules", ())
     levels = {rule.get("id"): rule.get("defaultConfiguration", {}).get("level") for rule in rules}
     for result in run["results"]:

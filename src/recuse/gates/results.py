@@ -13,7 +13,7 @@ from recuse.core.findings import fingerprint
 from recuse.core.globs import matches
 from recuse.gates import output
 from recuse.gates.problems import Files, Problem
-from recuse.gates.reports import Relative, Unreadable, is_report, read_report
+from recuse.gates.reports import BadReport, Relative, is_report, read_report
 from recuse.gates.runner import Ran, Runner
 from recuse.git.trees import Tree
 
@@ -68,7 +68,7 @@ def read(gate: Gate, ran: Ran, files: Files) -> Result:
     for name, content in reports.items():
         try:
             reported += read_report(content, files, relative)
-        except Unreadable as error:
+        except BadReport as error:
             crash = crash or f"cannot be trusted: {name} {error}"
 
     def located(problem: Problem) -> Problem:

@@ -19,12 +19,13 @@ _OTHERS = {
 
 def usual_tests(repo: Repository, commit: str) -> list[Gate]:
     """The likeliest first. `make test` most often runs one of the others, so it counts only without them."""
-    is_python = any(repo.blobs.find(commit, name) for name in _PYTHON_FILES)
-    found = [pytest_gate(repo)] * is_python + [
-        gate for name, gate in _OTHERS.items() if repo.blobs.find(commit, name)
-    ]
+    found = [gate for name, gate in _OTHERS.items() if repo.blobs.find(commit, name)]
+    if any(repo.blobs.find(commit, name) for name in _PYTHON_FILES):
+        found.insert(0, pytest_gate(repo))
     makefile = repo.blobs.read(oid) if (oid := repo.blobs.find(commit, "Makefile")) else None
-    return found or [Gate("make", "make test")] * bool(re.search(rb"(?m)^test *:", makefile or b""))
+    if not found and re.search(rb"(?m)^test *:", makefile or b""):
+        return [Gate("make", "make test")]
+    return found
 
 
 def pytest_gate(repo: Repository) -> Gate:

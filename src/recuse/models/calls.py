@@ -1,6 +1,7 @@
 """What passes between the client and a back end."""
 
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -70,4 +71,4 @@ class Busy(Refused):
 
 def tokens_in(text: str) -> int:
     """An estimate, for back ends that do not count."""
-    return -(-len(text) // 4)
+    return ceil(len(text) / 4)

@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from threading import Event, Lock
 from typing import Generic, Self, TypeVar
 
 from recuse.core import progress
+from recuse.core.decisions import now
 from recuse.core.docket import Spent
 from recuse.gates.process import interruptible
 from recuse.models import handoff
@@ -44,7 +44,7 @@ class Request(Generic[A]):
 
 
 @dataclass(frozen=True)
-class Answer(Generic[A]):
+class Response(Generic[A]):
     value: A
     model: Model  # the one that gave it, which may be a fallback
     id: str  # in the record
@@ -61,7 +61,7 @@ class Client:
         self._record = Record(record)
         self._handoff = handoff
         self._meter = Meter(lineup.settings.budget)
-        models = {model for seat in self.seats.values() for model in seat.in_order(is_easy=True)}
+        models = {model for seat in self.seats.values() for model in seat.every}
         self._lines = {model: Line(model) for model in models}
         self._silences: Counter[Model] = Counter()
         self._turns: dict[str, Lock] = {}  # of two equal requests, the second finds the first on record
@@ -89,15 +89,16 @@ class Client:
                 raise
         return results
 
-    def ask(self, request: Request[A]) -> Answer[A]:
+    def ask(self, request: Request[A]) -> Response[A]:
         """Raises `Unanswered`. What a fallback once answered stands, though the first choice is back."""
-        models = self.seats[request.role].in_order(request.is_easy)
+        seat = self.seats[request.role]
+        models = seat.every if request.is_easy else seat.models
         with self._turns.setdefault(_id(request, models[0], 0), Lock()):
             pasts = [(model, self._past(request, model)) for model in models]
             for model, past in pasts:
                 if past and not past[-1].error:
                     with suppress(Invalid):
-                        return Answer(read(past[-1].answer, request.shape), model, past[-1].id)
+                        return Response(read(past[-1].answer, request.shape), model, past[-1].id)
             errors = []
             for model, past in pasts:
                 try:
@@ -113,7 +114,7 @@ class Client:
             self.spent[exchange.id] = exchange.spent
         return past
 
-    def _insist(self, request: Request[A], model: Model, past: list[Exchange]) -> Answer[A]:
+    def _insist(self, request: Request[A], model: Model, past: list[Exchange]) -> Response[A]:
         """Finish the set of attempts that an earlier command began, or make a new set."""
         if self._silences[model] >= _GIVE_UP:
             raise Refused(f"It was not asked, after giving no reply to {_GIVE_UP} requests in a row.")
@@ -122,7 +123,7 @@ class Client:
             last, failure = self._attempt(request, model, attempt, last)
             if not last.error:
                 self._silences[model] = 0
-                return Answer(read(last.answer, request.shape), model, last.id)
+                return Response(read(last.answer, request.shape), model, last.id)
             if attempt % ATTEMPTS == 0 or isinstance(failure, Refused):
                 self._silences[model] = self._silences[model] + 1 if failure else 0
                 break
@@ -148,7 +149,7 @@ class Client:
         tokens = reply.tokens or (tokens_in(call.system + prompt), tokens_in(reply.text))
         exchange = Exchange(
             id=call.id,
-            when=datetime.now(UTC).isoformat(timespec="seconds"),
+            when=now(),
             model=self._scrubbed(model.spec),
             round=request.round,
             attempt=attempt,

@@ -16,7 +16,10 @@ from recuse.core.errors import BadInput
 from recuse.models.specs import NONE, Model, Server, parse, vendors_servers
 
 ROLES = ("executor", "judge", "planner", "plan_judge", "reviewer", "verifier", "finder")
-_STAND_INS = {"planner": "executor", "plan_judge": "judge"}
+_FOLLOWS = {
+    "planner": "executor",
+    "plan_judge": "judge",
+}  # what is said of the second holds for the first too
 _EVERY_ROLE = "default"
 _SHORTEST_KEY = 8  # anything shorter is a placeholder, and may well occur in code
 
@@ -85,8 +88,10 @@ class Seat:
     models: tuple[Model, ...]  # the first choice, then its fallbacks
     easy: Model | None = None
 
-    def in_order(self, is_easy: bool) -> tuple[Model, ...]:
-        return (self.easy, *self.models) if is_easy and self.easy else self.models
+    @property
+    def every(self) -> tuple[Model, ...]:
+        """In the order in which they are asked for easy work."""
+        return (self.easy, *self.models) if self.easy else self.models
 
 
 @dataclass(frozen=True)
@@ -133,14 +138,14 @@ def lineup(options: ModelOptions, settings: Settings | None = None) -> Lineup:
     ]
     seats, declined = {}, set()
     for role in ROLES:
-        names = (role, _STAND_INS.get(role, role), _EVERY_ROLE)
+        names = (role, _FOLLOWS.get(role, role), _EVERY_ROLE)
         castings = (layer[name] for layer in layers for name in names if name in layer)
         casting = next((casting for casting in castings if casting.model), Casting())
         if casting.model == NONE:
             declined.add(role)
         elif casting.model:
             seats[role] = seat(casting, [*settings.server, *vendors_servers()])
-    chosen = (model.spec for seat in seats.values() for model in seat.in_order(is_easy=True))
+    chosen = (model.spec for seat in seats.values() for model in seat.every)
     _refuse_keys_in([*options.models, *chosen], settings)
     caps = {unit: cap for unit in vars(Budget()) if (cap := getattr(options, f"max_{unit}")) is not None}
     return Lineup(seats, replace(settings, budget=replace(settings.budget, **caps)), frozenset(declined))

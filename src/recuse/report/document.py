@@ -38,12 +38,12 @@ _HTML = """\
 """
 
 
-class Document(NamedTuple):
+class Page(NamedTuple):
     html: str
     policy: str
 
 
-def document(entry: Path, title: str, text: str, data: object = None) -> Document:
+def document(entry: Path, title: str, text: str, data: object = None) -> Page:
     """`entry` is the module to run, and `text` stands in where scripts are off. Without data it may call home."""
     script = _WIDE.sub(lambda match: json.dumps(match[0])[1:-1], _joined(entry))
     style = "".join(_read(file) for folder in dict.fromkeys((PAGE, entry.parent)) for file in _styles(folder))
@@ -53,7 +53,7 @@ def document(entry: Path, title: str, text: str, data: object = None) -> Documen
     html = _HTML.format(
         policy=policy, title=escape(title), style=style, text=escape(text), data=inert, script=script
     )
-    return Document(html.encode("ascii", "xmlcharrefreplace").decode(), policy)
+    return Page(html.encode("ascii", "xmlcharrefreplace").decode(), policy)
 
 
 def _joined(entry: Path) -> str:

@@ -10,7 +10,7 @@ from recuse.core.decisions import Decision
 from recuse.core.findings import Finding
 from recuse.core.report import Failure, Observation, Report, Unchecked
 from recuse.core.sides import Side
-from recuse.gates.judge import Change, judge
+from recuse.gates.judge import Comparison, judge
 from recuse.gates.permit import Permit
 from recuse.gates.runner import Runner
 from recuse.models import settings
@@ -36,9 +36,9 @@ def run_gates(scene: Scene, report: Report, permit: Permit | None, decisions: Se
         files = {file.result_path: file for file in scene.files}
         moved = {old: new for new, file in files.items() if new and (old := file.paths.ours) and old != new}
         accepted = {finding for decision in decisions for finding in decision.waives}
-        change = Change(sides.ours.tree, scene.result, moved, partial(_respelled, sides), accepted)
+        comparison = Comparison(sides.ours.tree, scene.result, moved, partial(_respelled, sides), accepted)
         for gate in sides.config.gate:
-            found = list(judge(gate, change, runner_for(sides, permit)))
+            found = list(judge(gate, comparison, runner_for(sides, permit)))
             report.add(*(_with_commits(sides, files, item) for item in found))
             outcome = next((word for kind, word in _OUTCOMES if kind in map(type, found)), "passed")
             report.stats.setdefault("gates", {})[gate.name] = outcome

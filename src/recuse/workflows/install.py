@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from recuse.agents import AGENTS
-from recuse.agents.parts import Foreign, Import, Part, Unreadable
+from recuse.agents.parts import Foreign, Import, Part, Uneditable
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.git.checkout import Checkout
@@ -85,9 +85,9 @@ def _edited(file: Path, name: str, part: Part, remove: bool) -> tuple[str | None
         with suppress(FileNotFoundError):
             old = file.read_bytes().decode(errors="surrogateescape")
         if old and "\0" in old:
-            raise Unreadable("it is not UTF-8 text")
+            raise Uneditable("it is not UTF-8 text")
         return old, (old and part.take_out(old)) if remove else part.put_in(old)
-    except (Unreadable, OSError) as error:
+    except (Uneditable, OSError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise BadInput(
             f"{name} cannot be edited: {cause}.", f"Mend it, and try again. {_UNCHANGED}"

@@ -5,10 +5,11 @@ from typing import Any
 from recuse.court.answers import Defects, Opinion, Plan, Proposal, Verdict
 from recuse.court.contract import Role
 from recuse.court.roles import executor, finder, judge, plan_judge, planner, reviewer, verifier, work
+from recuse.court.roles.sections import NO_CRITIC_MAY
 
 _CODE = {"place", "before", "region", "after", "current", "faults", "commits", "elsewhere", "definitions"}
 _DISPUTE = {"objections", "directive"}
-_NO_REVIEWER_MAY = ("write or change the work that you judge", "approve what you were not shown")
+
 
 EXECUTOR = Role(
     name="executor",
@@ -27,7 +28,7 @@ JUDGE = Role(
     name="judge",
     reviews=True,
     reads=frozenset({*_CODE, *_DISPUTE, "resolution", "edits", "rebuttals"}),  # never the executor's reason
-    may_not=_NO_REVIEWER_MAY,
+    may_not=NO_CRITIC_MAY,
     answer=Verdict,
     brief=judge.brief,
 )
@@ -45,7 +46,7 @@ PLAN_JUDGE = Role(
     name="plan_judge",
     reviews=True,
     reads=frozenset({*_DISPUTE, "conflicts", "tasks", "rebuttals"}),
-    may_not=(*_NO_REVIEWER_MAY, "lower the risk of a file"),
+    may_not=(*NO_CRITIC_MAY, "lower the risk of a file"),
     answer=Verdict,
     brief=plan_judge.brief,
 )
@@ -54,7 +55,7 @@ REVIEWER = Role(
     name="reviewer",
     reviews=True,
     reads=frozenset({"dimension", "checklist", "guidelines", "related", "code", "misquoted"}),
-    may_not=_NO_REVIEWER_MAY,
+    may_not=NO_CRITIC_MAY,
     answer=Defects,
     brief=reviewer.brief,
 )
@@ -63,7 +64,7 @@ FINDER = Role(
     name="finder",
     reviews=True,
     reads=frozenset({"question", "angle", "code", "misquoted"}),  # never what another round found
-    may_not=_NO_REVIEWER_MAY,
+    may_not=NO_CRITIC_MAY,
     answer=Defects,
     brief=finder.brief,
 )
@@ -72,7 +73,7 @@ VERIFIER = Role(
     name="verifier",
     reviews=True,
     reads=frozenset({"question", "related", "code", "claim", "is_located"}),  # never who made the claim
-    may_not=(_NO_REVIEWER_MAY[0], "refute what you were not shown"),
+    may_not=(NO_CRITIC_MAY[0], "refute what you were not shown"),
     answer=Opinion,
     brief=verifier.brief,
 )

@@ -6,6 +6,7 @@ from difflib import unified_diff
 from recuse.court.contract import View
 from recuse.court.fence import fenced, numbered, section
 
+NO_CRITIC_MAY = ("write or change the work that you judge", "approve what you were not shown")
 _AT_A_GLANCE = 10  # lines that can be compared without a diff
 
 

@@ -3,11 +3,12 @@
 from recuse.court.answers import Verdict
 from recuse.court.contract import Role
 from recuse.court.roles import work_briefs
-from recuse.court.work import Outline, Patch
+from recuse.court.roles.sections import NO_CRITIC_MAY
+from recuse.court.work import Submission, WorkPlan
 
 _MATTER = {"operation", "request", "restated", "feedback", "files", "diff", "objections", "directive"}
 _TO_LOOK = {"instruction", "listing", "hits", "looks", "reuse", "command", "plan"}
-_NO_JUDGE_MAY = ("write or change the work that you judge", "approve what you were not shown")
+
 
 OUTLINER = Role(
     name="planner",
@@ -15,7 +16,7 @@ OUTLINER = Role(
     reviews=False,
     reads=frozenset({*_MATTER, *_TO_LOOK, "tasks"}),
     may_not=("write the code", "plan what was not asked for", "understate the size of the work"),
-    answer=Outline,
+    answer=WorkPlan,
     brief=work_briefs.planner,
 )
 
@@ -24,7 +25,7 @@ OUTLINE_JUDGE = Role(
     charter="work/plan_judge",
     reviews=True,
     reads=frozenset({*_MATTER, "listing", "reuse", "summary", "tasks", "rebuttals"}),
-    may_not=_NO_JUDGE_MAY,
+    may_not=NO_CRITIC_MAY,
     answer=Verdict,
     brief=work_briefs.plan_judge,
 )
@@ -40,7 +41,7 @@ BUILDER = Role(
         "do what was not asked for",
         "argue with the tools",
     ),
-    answer=Patch,
+    answer=Submission,
     brief=work_briefs.executor,
 )
 
@@ -48,10 +49,9 @@ STEP_JUDGE = Role(
     name="judge",
     charter="work/judge",
     reviews=True,
-    reads=frozenset(
-        {*_MATTER, "plan", "slice", "result", "seen", "rebuttals"}
-    ),  # never the executor's summary
-    may_not=_NO_JUDGE_MAY,
+    # Never the executor's summary.
+    reads=frozenset({*_MATTER, "plan", "slice", "result", "seen", "rebuttals"}),
+    may_not=NO_CRITIC_MAY,
     answer=Verdict,
     brief=work_briefs.judge,
 )

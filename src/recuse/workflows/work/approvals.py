@@ -7,9 +7,10 @@ from recuse.core.decisions import Choice, Decision
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.core.work import APPROVAL, VETO
-from recuse.court.work import Item
+from recuse.court.work import Task
 from recuse.workflows.questions import Question
 from recuse.workflows.work.building import steps_of
+from recuse.workflows.work.desk import follow_edits
 from recuse.workflows.work.planning import faults
 from recuse.workflows.work.showing import reservations
 from recuse.workflows.work.site import Site
@@ -45,7 +46,7 @@ def carry_out(site: Site, decision: Decision, text: bytes | None) -> None:
         return
     if decision.choice is Choice.REJECT:
         work.feedback.append(decision.why)
-        _try_again(work)
+        _try_again(site)
     elif text is not None:
         (_edit_plan if work.phase is Phase.GATE_1 else _edit_message)(site, _decoded(text))
     elif work.phase is Phase.GATE_1:
@@ -70,13 +71,15 @@ def _begin(work: Work) -> None:
         work.take_up(work.todo or [Step(Move.REVISE if work.feedback else Move.COMPLETE)])
 
 
-def _try_again(work: Work) -> None:
+def _try_again(site: Site) -> None:
+    work = site.work
     if work.phase is Phase.GATE_1:
         work.phase = Phase.PLAN if work.size.tier.has_plan else Phase.INTAKE
     elif work.phase is Phase.GATE_2:
         work.repairs = 0
         work.take_up([Step(Move.REVISE)])
     elif work.todo[0].move is Move.GREEN:  # the test may be what is wrong
+        follow_edits(work, site.tree, site.after(work.done[:-1]))
         work.take_up([work.done.pop().step, *work.todo])
     work.stuck = ""
 
@@ -99,7 +102,7 @@ def _edit_plan(site: Site, text: str) -> None:
                 )
             fields[field[1]] = field[2].strip()
         elif not line.startswith("#") and (task := _TASK.fullmatch(line)):
-            tasks.append(Item(task[1], tuple(filter(None, map(str.strip, (task[2] or "").split(","))))))
+            tasks.append(Task(task[1], tuple(filter(None, map(str.strip, (task[2] or "").split(","))))))
     if work.size.tier.has_plan and (found := faults(work, tasks)):
         raise BadInput(found[0].text, "Nothing was changed.")
     work.summary = fields.get("Request", work.summary)
@@ -109,11 +112,8 @@ def _edit_plan(site: Site, text: str) -> None:
         work.tasks, work.plan_verdict = tasks, "You have edited the tasks."
         work.grow_to(by_files(work.planned_files, site.config))
     if fields.get("Tests", work.test.run) != work.test.run:
-        work.test, work.test_source, work.trouble = (
-            replace(work.test, run=fields["Tests"], reports=()),
-            "yours",
-            "",
-        )
+        work.test = replace(work.test, run=fields["Tests"], reports=())
+        work.test_source, work.trouble = "yours", ""
 
 
 def _edit_message(site: Site, text: str) -> None:

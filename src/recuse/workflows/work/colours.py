@@ -9,12 +9,15 @@ from recuse.core.work import Operation
 from recuse.court.answers import Objection
 from recuse.syntax.languages import TEXT, language_of
 from recuse.workflows.work.paths import is_test
-from recuse.workflows.work.suite import MODULE, UNNAMED, Fault, Outcome
+from recuse.workflows.work.suite import MODULE, UNNAMED, FailedTest, SuiteResult
 
 _SHOWN = 4  # failures, with their output
 _NAMED = 10
 
 _FRAME = re.compile(r'^(\S+?):\d+: |^ *File "(.+?)", line \d+', re.MULTILINE)
+_FRAME_LINE = re.compile(
+    r'^\S+?:\d+: \w*|^ *File ".+?", line \d+', re.MULTILINE
+)  # pytest's names the error too
 _SLIP = re.compile(
     r"^(?:E +)?(?:(?:Name|UnboundLocal|Syntax|Indentation|Reference)Error\b.*|fixture '.*' not found)"
     r"|^> {7}(?:assert (?:False|0)\b|pytest\.fail\(|raise\b).*",
@@ -25,13 +28,17 @@ _ABSENCE = re.compile(
 )
 
 
-def new_failures(before: Outcome, after: Outcome) -> dict[str, Fault]:
+def new_failures(before: SuiteResult, after: SuiteResult) -> dict[str, FailedTest]:
     """What already failed is no red, and is not in the way of a green."""
     return {name: fault for name, fault in after.failed.items() if name not in before.failed}
 
 
 def not_red(
-    operation: Operation, before: Outcome, red: Outcome, edited: Collection[str], altered: Iterable[str]
+    operation: Operation,
+    before: SuiteResult,
+    red: SuiteResult,
+    edited: Collection[str],
+    altered: Iterable[str],
 ) -> Iterator[Objection]:
     """`red` is the run with the `edited` test files alone, in which the tests `altered` have changed."""
     failing = new_failures(before, red)
@@ -62,7 +69,7 @@ def not_red(
             yield Objection("red", f"You changed `{test}`, and it is not seen to fail. Leave it as it was.")
 
 
-def not_green(before: Outcome, red: Outcome, after: Outcome) -> Iterator[Objection]:
+def not_green(before: SuiteResult, red: SuiteResult, after: SuiteResult) -> Iterator[Objection]:
     """Each test that passed before, or failed in the red run, is seen to pass."""
     failing, wanted = new_failures(before, after), new_failures(before, red)
     if failing and not after.crash:
@@ -77,7 +84,9 @@ def not_green(before: Outcome, red: Outcome, after: Outcome) -> Iterator[Objecti
             yield Objection("green", "No more tests pass than before.")
 
 
-def broken_promises(operation: Operation, before: Outcome, red: Outcome, old: Outcome) -> Iterator[Objection]:
+def broken_promises(
+    operation: Operation, before: SuiteResult, red: SuiteResult, old: SuiteResult
+) -> Iterator[Objection]:
     """`old` is the run of the tests as they were on the new code. So no edit to a test can hide a failure."""
     meant = {} if operation is Operation.FIX else new_failures(before, red)
     excused = set(_stems(name for name in meant if not name.endswith(MODULE)))
@@ -92,13 +101,15 @@ def broken_promises(operation: Operation, before: Outcome, red: Outcome, old: Ou
         )
 
 
-def described(failing: dict[str, Fault]) -> str:
-    shown = list(failing.items())[:_SHOWN]
-    outputs = dict.fromkeys(fault.output for _, fault in shown)
-    return "\n\n".join([listed(failing), *outputs])
+def described(failing: dict[str, FailedTest]) -> str:
+    """Failures that took the same way through the code, as the cases of one test do, share a traceback."""
+    outputs: dict[object, str] = {}
+    for fault in failing.values():
+        outputs.setdefault(tuple(_FRAME_LINE.findall(fault.output)) or fault.output, fault.output)
+    return "\n\n".join([listed(failing), *list(outputs.values())[:_SHOWN]])
 
 
-def listed(failing: dict[str, Fault]) -> str:
+def listed(failing: dict[str, FailedTest]) -> str:
     return _first([f"{name.lstrip(':')}: {fault.message[:160]}" for name, fault in failing.items()])
 
 
@@ -106,12 +117,12 @@ def _first(lines: list[str]) -> str:
     return "\n".join(at_most(_NAMED, lines))
 
 
-def _broken(outcome: Outcome) -> Objection:
+def _broken(outcome: SuiteResult) -> Objection:
     return Objection("run", f"The test command {outcome.trouble}.\n{outcome.output}")
 
 
 def _uncounted(
-    expected: Iterable[str], seen: Iterable[str], before: Outcome, after: Outcome
+    expected: Iterable[str], seen: Iterable[str], before: SuiteResult, after: SuiteResult
 ) -> Iterator[Objection]:
     if skipped := sorted(_stems(after.skipped) - _stems(before.skipped)):
         yield Objection("count", f"These are now skipped, or expected to fail:\n{_first(skipped)}")
@@ -119,7 +130,7 @@ def _uncounted(
         yield Objection("count", f"These no longer run, or have fewer cases:\n{_first(missing)}")
 
 
-def _wrong_reason(operation: Operation, fault: Fault) -> str:
+def _wrong_reason(operation: Operation, fault: FailedTest) -> str:
     """A slip in the test itself. The same error in the code under test may well be the bug."""
     frames = ["".join(frame) for frame in _FRAME.findall(fault.output)]
     if frames and not is_test(frames[-1]):

@@ -15,12 +15,14 @@ from recuse.court.bench import Bench
 from recuse.court.contract import Dossier, Role, prompt_file
 from recuse.court.dispute import Dispute
 from recuse.court.privacy import is_secret
-from recuse.court.work import Outline, Patch
+from recuse.court.work import Submission, WorkPlan
 from recuse.git.trees import Tree, grep, patch
-from recuse.models.client import Answer
+from recuse.models.client import Response
+from recuse.syntax.diff import diff, follow
 from recuse.syntax.document import Document, is_opaque
 from recuse.syntax.languages import language_of
 from recuse.workflows.work.site import Site
+from recuse.workflows.work.state import Work
 
 A = TypeVar("A")
 
@@ -35,7 +37,22 @@ _PART = re.compile(r"(.+):(\d{1,9})-(\d{1,9})")
 _VALUE = re.compile(r"""[^\s=:"',]{8,}(?=["',\s]*$)""", re.MULTILINE)
 
 
-class Desk(Bench):
+def follow_edits(work: Work, old: Tree, new: Tree) -> None:
+    """Keep each range of lines that models asked for on the code that it held."""
+
+    def followed(asked: str) -> str:
+        if asked in old or not (found := _PART.fullmatch(asked)):
+            return asked
+        path, lines = found[1], range(max(int(found[2]), 1) - 1, int(found[3]))
+        if not lines or old.get(path) == new.get(path):
+            return asked
+        lines = follow(diff(*((tree.read(path) or b"").split(b"\n") for tree in (old, new))), lines)
+        return f"{path}:{lines.start + 1}-{lines.stop}"
+
+    work.reading = list(dict.fromkeys(map(followed, work.reading)))
+
+
+class Briefing(Bench):
     """A bench that adds the papers of this work to each dossier."""
 
     def __init__(self, bench: Bench, site: Site, instruction: str, looks: int = LOOKS) -> None:
@@ -56,17 +73,17 @@ class Desk(Bench):
             "draft": work.message,
         }
 
-    def ask(self, role: Role[A], dossier: Dossier, round: int = 1, is_easy: bool = False) -> Answer[A]:
+    def ask(self, role: Role[A], dossier: Dossier, round: int = 1, is_easy: bool = False) -> Response[A]:
         """What a model asks for in its last look is still shown to those after it."""
         while True:
             answer = super().ask(role, self._with_papers(dossier), round, is_easy)
             said = answer.value
-            wants_more = isinstance(said, Outline | Patch) and self.fetch(said.read, said.search)
-            if not (wants_more and self._looks) or (isinstance(said, Patch) and said.edits):
+            wants_more = isinstance(said, WorkPlan | Submission) and self.fetch(said.read, said.search)
+            if not (wants_more and self._looks) or (isinstance(said, Submission) and said.edits):
                 return answer
             self._looks -= 1
 
-    def reflect(self, role: Role[Any], dossier: Dossier, exchange: str, round: int) -> Answer[Reflection]:
+    def reflect(self, role: Role[Any], dossier: Dossier, exchange: str, round: int) -> Response[Reflection]:
         return super().reflect(role, self._with_papers(dossier), exchange, round)
 
     def fetch(self, read: Iterable[str], search: Iterable[str] = ()) -> bool:
@@ -122,7 +139,7 @@ class Desk(Bench):
         """In a large repository, the deepest files give way to their folders."""
         paths = [path.split("/") for path in sorted(self._tree.keys() - self._secret_paths)]
         for depth in range(max(map(len, paths), default=1), 0, -1):
-            rows = Counter("/".join(parts[:depth]) + "/" * (len(parts) > depth) for parts in paths)
+            rows = Counter("/".join(parts[:depth]) + ("/" if parts[depth:] else "") for parts in paths)
             if len(rows) <= _LISTED:
                 break
         lines = [f"{row} ({count} files)" if row.endswith("/") else row for row, count in rows.items()]
@@ -134,9 +151,10 @@ class Desk(Bench):
         edited = sorted(self._site.base.differing(self._tree))
         known = [path for path in (*work.planned_files, *edited) if path in self._tree]
         for heading, text in reversed(dict(map(self._part, [*known, *work.reading])).items()):
-            is_cut, text = len(text) > room, text[:room]
+            if len(text) > room:
+                heading, text = f"{heading} (cut short, for lack of room)", text[:room]
             room -= len(text)
-            shown.append((self.discreet(heading) + " (cut short, for lack of room)" * is_cut, text))
+            shown.append((self.discreet(heading), text))
         return shown[::-1]
 
     def _part(self, asked: str) -> tuple[str, str]:

@@ -46,7 +46,8 @@ def _edited(tree: Tree, edit: FileEdit, config: Config) -> bytes | None:
     if ending == b"\r\n":
         old, new = (text.replace(b"\r\n", b"\n").replace(b"\n", ending) for text in (old, new))
     if not old:
-        return content + ending * (content[-1:] not in b"\n") + new
+        is_unended = content and not content.endswith(b"\n")
+        return content + ending + new if is_unended else content + new
     if old not in content:
         raise Unfit("does not hold `old`. Copy it verbatim from the file as you are shown it")
     if content.find(old) != content.rfind(old):

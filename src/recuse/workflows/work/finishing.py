@@ -39,7 +39,7 @@ def review(site: Site, bench: Bench) -> None:
     if bench.client.pending:
         raise Pending(WAITS)
     for gate in site.other_gates:
-        report.add(*judge.judge(gate, judge.Change(site.base, tree), site.runner))
+        report.add(*judge.judge(gate, judge.Comparison(site.base, tree), site.runner))
     before, final = site.suite.on(site.start, "the code as it was"), site.suite.on(tree, "the result")
     report.add(*(Failure("tests", each.text) for each in colours.not_green(before, before, final)))
     if not final.is_listed:

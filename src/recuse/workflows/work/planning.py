@@ -11,8 +11,8 @@ from recuse.court.bench import Bench
 from recuse.court.dispute import Dispute
 from recuse.court.fence import numbered
 from recuse.court.roles.work import OUTLINE_JUDGE, OUTLINER
-from recuse.court.work import Item, Outline
-from recuse.workflows.work.desk import LOOKS, Desk
+from recuse.court.work import Task, WorkPlan
+from recuse.workflows.work.desk import LOOKS, Briefing
 from recuse.workflows.work.paths import MANIFESTS, is_plain
 from recuse.workflows.work.site import Site
 from recuse.workflows.work.sizing import expected
@@ -23,28 +23,30 @@ _LIKE_CODE = re.compile(r"`([\w.]{3,})[^`]*`|\b(\w+_\w+|[A-Za-z]*[a-z][A-Z]\w*|\
 
 def intake(site: Site, bench: Bench) -> None:
     """The planner is shown the files that the request names, and where its words occur."""
-    request, desk = site.work.request, _desk(site, bench, looks=0)
+    request, briefing = site.work.request, _briefing(site, bench, looks=0)
     named = (word.rstrip(".") for word in re.findall(r"[\w./-]+", request))
     words = ["".join(found).rpartition(".")[2] for found in _LIKE_CODE.findall(request)]
-    desk.fetch([path for path in named if path in site.base], words)
-    _adopt(site, desk.ask(OUTLINER, {}).value)
+    briefing.fetch([path for path in named if path in site.base], words)
+    _adopt(site, briefing.ask(OUTLINER, {}).value)
 
 
 def research(site: Site, bench: Bench) -> None:
     """Light for small work: one more look, and no manifests."""
     is_light = site.work.size.tier is Tier.SMALL
-    desk = _desk(site, bench, looks=1 if is_light else LOOKS)
+    briefing = _briefing(site, bench, looks=1 if is_light else LOOKS)
     if not is_light:
-        desk.fetch([path for path in site.base if "/" not in path and matches(path, MANIFESTS)])
-    _adopt(site, desk.ask(OUTLINER, {}).value)
+        briefing.fetch([path for path in site.base if "/" not in path and matches(path, MANIFESTS)])
+    _adopt(site, briefing.ask(OUTLINER, {}).value)
 
 
 def plan(site: Site, bench: Bench) -> None:
     """The person has the last word on a plan, so one that is not agreed goes to them with the objections."""
-    work, desk = site.work, _desk(site, bench, looks=1)
-    dispute = Dispute(desk, OUTLINER, OUTLINE_JUDGE, {}, lambda outline: faults(work, list(outline.tasks)))
+    work, briefing = site.work, _briefing(site, bench, looks=1)
+    dispute = Dispute(
+        briefing, OUTLINER, OUTLINE_JUDGE, {}, lambda foreseen: faults(work, list(foreseen.tasks))
+    )
     dispute.run()
-    desk.record(dispute, "plan")
+    briefing.record(dispute, "plan")
     standing = dispute.objections if dispute.candidate else dispute.vetoes
     if standing:
         work.plan_verdict = f"These objections stand:\n{numbered(each.text for each in standing)}"
@@ -53,7 +55,7 @@ def plan(site: Site, bench: Bench) -> None:
     _adopt(site, (dispute.candidate or dispute.proposals[-1]).value)
 
 
-def faults(work: Work, tasks: list[Item]) -> list[Objection]:
+def faults(work: Work, tasks: list[Task]) -> list[Objection]:
     found = [
         f"{path!r} is no plain path from the root of the repository."
         for task in tasks
@@ -67,27 +69,27 @@ def faults(work: Work, tasks: list[Item]) -> list[Objection]:
     return [Objection("plan", text) for text in found]
 
 
-def _desk(site: Site, bench: Bench, looks: int) -> Desk:
+def _briefing(site: Site, bench: Bench, looks: int) -> Briefing:
     if not bench.has(OUTLINER):
         raise RecuseError("No model is chosen for the planner.", "Give one: recuse resume --model SPEC")
     progress.step(f"Asking the planner: {site.work.phase}")
-    return Desk(bench, site, site.work.phase, looks)
+    return Briefing(bench, site, site.work.phase, looks)
 
 
-def _adopt(site: Site, outline: Outline) -> None:
+def _adopt(site: Site, foreseen: WorkPlan) -> None:
     """Research may shrink the estimate. Once there is a plan, or a real diff, it only grows."""
     work = site.work
-    size = expected(work.operation, work.request, outline, site.config)
+    size = expected(work.operation, work.request, foreseen, site.config)
     if work.phase is not Phase.PLAN and not work.done:
         work.estimate = None
     work.grow_to(size)
-    work.summary = _one_line(outline.summary or work.summary or work.request)
+    work.summary = _one_line(foreseen.summary or work.summary or work.request)
     work.tasks = [
-        Item(_one_line(task.title), tuple(_one_line(path).removeprefix("./") for path in task.files))
-        for task in outline.tasks
+        Task(_one_line(task.title), tuple(_one_line(path).removeprefix("./") for path in task.files))
+        for task in foreseen.tasks
     ]
-    work.questions = list(map(_one_line, outline.questions))
-    work.reuse = list(map(_one_line, outline.reuse)) or work.reuse
+    work.questions = list(map(_one_line, foreseen.questions))
+    work.reuse = list(map(_one_line, foreseen.reuse)) or work.reuse
     work.go_on()
 
 

@@ -9,7 +9,7 @@ from recuse.core.globs import matches
 from recuse.core.words import counted
 from recuse.core.work import Operation, Tier
 from recuse.court.privacy import is_sensitive
-from recuse.court.work import Outline, Reach
+from recuse.court.work import Reach, WorkPlan
 from recuse.git.trees import Tree
 from recuse.syntax.diff import diff
 from recuse.syntax.document import Document
@@ -33,18 +33,18 @@ _ATTACK = re.compile(
 _CHANGE_LOG = re.compile(r"(^|/)(CHANGES|CHANGELOG|NEWS|HISTORY)(\.(md|rst|txt))?$")
 
 
-def expected(operation: Operation, request: str, outline: Outline, config: Config) -> Size:
+def expected(operation: Operation, request: str, foreseen: WorkPlan, config: Config) -> Size:
     """From what the planner foresees."""
 
     def signals() -> Iterator[Size]:
-        files = {path for task in outline.tasks for path in task.files}
-        yield from _by_extent(files, outline.lines, config)
-        if outline.dependencies:
-            yield Size(Tier.LARGE, f"it adds a dependency: {', '.join(outline.dependencies)}")
-        if outline.public_api is not Reach.NONE:
-            tier = Tier.LARGE if outline.public_api is Reach.BREAKS else Tier.STANDARD
-            yield Size(tier, f"it {outline.public_api} a public API")
-        if count := len(outline.questions):
+        files = {path for task in foreseen.tasks for path in task.files}
+        yield from _by_extent(files, foreseen.lines, config)
+        if foreseen.dependencies:
+            yield Size(Tier.LARGE, f"it adds a dependency: {', '.join(foreseen.dependencies)}")
+        if foreseen.public_api is not Reach.NONE:
+            tier = Tier.LARGE if foreseen.public_api is Reach.BREAKS else Tier.STANDARD
+            yield Size(tier, f"it {foreseen.public_api} a public API")
+        if count := len(foreseen.questions):
             yield Size(Tier.LARGE if count > 2 else Tier.STANDARD, f"it leaves {counted(count, 'question')}")
         for word in re.findall(r"\w+", request):
             if is_sensitive(word, Config()) or _ATTACK.fullmatch(word):

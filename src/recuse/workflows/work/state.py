@@ -9,7 +9,7 @@ from recuse.core.docket import Hearing
 from recuse.core.findings import Finding
 from recuse.core.report import Report
 from recuse.core.work import Operation, Tier
-from recuse.court.work import Item
+from recuse.court.work import Task
 
 SLICES = 8  # of an mvp
 REPAIRS = 2  # rounds in which the blockers of a review go back to the executor
@@ -96,7 +96,7 @@ class Work:
 
     estimate: Size | None = None
     summary: str = ""  # the request, restated
-    tasks: list[Item] = field(default_factory=list)
+    tasks: list[Task] = field(default_factory=list)
     questions: list[str] = field(default_factory=list)
     reuse: list[str] = field(default_factory=list)
     plan_verdict: str = ""
@@ -155,7 +155,8 @@ class Work:
 
     def grow_to(self, size: Size) -> None:
         """Within one tier the newer reason counts, unless the older was measured on a real diff."""
-        if self.estimate is None or size.tier.rank >= self.estimate.tier.rank + bool(self.done):
+        old = self.estimate.tier.rank if self.estimate else -1
+        if size.tier.rank > old or (size.tier.rank == old and not self.done):
             self.estimate = size
 
     def go_on(self) -> None:
@@ -165,8 +166,10 @@ class Work:
 
     def take_up(self, steps: list[Step]) -> None:
         self.todo = steps
-        is_scaffold = bool(steps) and steps[0].move is Move.SCAFFOLD
-        self.phase = Phase.SCAFFOLD if is_scaffold else Phase.IMPLEMENT if steps else Phase.REVIEW
+        if not steps:
+            self.phase = Phase.REVIEW
+        else:
+            self.phase = Phase.SCAFFOLD if steps[0].move is Move.SCAFFOLD else Phase.IMPLEMENT
 
 
 def abridged(text: str, width: int) -> str:

@@ -12,7 +12,7 @@ from recuse.core.config import FILE, Config, Gate
 from recuse.core.findings import fingerprint
 from recuse.gates.output import plain
 from recuse.gates.problems import Files
-from recuse.gates.reports import Case, State, cases_in
+from recuse.gates.reports import CaseState, JUnitCase, cases_in
 from recuse.gates.results import read, relative_to
 from recuse.gates.runner import Ran, Runner
 from recuse.gates.usual import pytest_gate, usual_tests
@@ -34,18 +34,18 @@ _OUTPUT = 4000  # characters from the end of a failure's output
 
 
 @dataclass(frozen=True)
-class Fault:
+class FailedTest:
     file: str
     message: str
     output: str
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
+class SuiteResult:
     """A test is named FILE::NAME."""
 
     format: int = FORMAT
-    failed: dict[str, Fault] = field(default_factory=dict)
+    failed: dict[str, FailedTest] = field(default_factory=dict)
     passed: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # expected failures too
     is_listed: bool = False  # a report names every test; without one, only failures are known
@@ -56,8 +56,11 @@ class Outcome:
     @property
     def trouble(self) -> str:
         """Why later runs cannot be compared with this one."""
-        early = self.stopped_early and f'stopped early ("{self.stopped_early}")'
-        return self.crash or early or "fails, and names no failing test" * (UNNAMED in self.failed)
+        if self.crash:
+            return self.crash
+        if self.stopped_early:
+            return f'stopped early ("{self.stopped_early}")'
+        return "fails, and names no failing test" if UNNAMED in self.failed else ""
 
 
 def test_gate(config: Config) -> Gate | None:
@@ -90,21 +93,21 @@ class Suite:
         self._gate = gate
         self._job = job
 
-    def on(self, tree: Tree, what: str) -> Outcome:
+    def on(self, tree: Tree, what: str) -> SuiteResult:
         gate, oid = self._gate, tree.repo.text("rev-parse", f"{tree.write()}^{{tree}}")
         stored = _folder(tree.repo, self._job) / f"{fingerprint(oid, gate.run)}.json"
         if not stored.exists():
             progress.step(f"Running the tests on {what}")
             ran = self._runner.run(gate.run, tree, gate.timeout, (*gate.reports, _REPORT), fresh=True)
             save(stored, _outcome(gate, ran, Files(tree)))
-        return load(stored, Outcome)
+        return load(stored, SuiteResult)
 
 
 def _folder(repo: Repository, job: str) -> Path:
     return repo.git_dir / "recuse" / "tests" / job
 
 
-def _outcome(gate: Gate, ran: Ran, files: Files) -> Outcome:
+def _outcome(gate: Gate, ran: Ran, files: Files) -> SuiteResult:
     finished, relative, result = ran.finished, relative_to(ran.folder), read(gate, ran, files)
     output = relative(plain(finished.out + finished.err))[-_OUTPUT:]
     reports = [cases_in(content, files, relative) for content in (*ran.files.values(), finished.out.encode())]
@@ -112,22 +115,22 @@ def _outcome(gate: Gate, ran: Ran, files: Files) -> Outcome:
     cases = [case for report in reports for case in report or ()]
     printed = [] if result.passed else [each for each in result.problems if not each.is_warning]
     if not is_listed and any(each.test for each in printed):
-        cases = [Case(each, State.FAILED, output) for each in printed]
+        cases = [JUnitCase(each, CaseState.FAILED, output) for each in printed]
     named = [(f"{case.problem.file}::{case.problem.test or case.problem.message}", case) for case in cases]
     failed = {
-        name: Fault(case.problem.file, case.problem.message, case.output[-_OUTPUT:])
+        name: FailedTest(case.problem.file, case.problem.message, case.output[-_OUTPUT:])
         for name, case in named
-        if case.state is State.FAILED
+        if case.state is CaseState.FAILED
     }
     is_empty = is_listed and not cases and finished.status == _NOTHING_COLLECTED
     if finished.status and not (failed or is_empty):
-        failed[UNNAMED] = Fault(
+        failed[UNNAMED] = FailedTest(
             "", printed[0].message if printed else f"exit status {finished.status}", output
         )
-    return Outcome(
+    return SuiteResult(
         failed=failed,
-        passed=[name for name, case in named if case.state is State.PASSED],
-        skipped=[name for name, case in named if case.state is State.SKIPPED],
+        passed=[name for name, case in named if case.state is CaseState.PASSED],
+        skipped=[name for name, case in named if case.state is CaseState.SKIPPED],
         is_listed=is_listed,
         crash=finished.crash or ("" if finished.status and not result.problems else result.crash),
         stopped_early=result.stopped_early,

@@ -6,18 +6,18 @@ from recuse.core.lazy import lazy
 from recuse.core.words import counted
 from recuse.core.work import Operation
 from recuse.court.answers import Objection
-from recuse.court.work import Patch
+from recuse.court.work import Submission
 from recuse.git.trees import Tree
 from recuse.workflows.work import colours
 from recuse.workflows.work.edits import Unfit, applied
 from recuse.workflows.work.paths import is_harness, is_test
 from recuse.workflows.work.site import Site
 from recuse.workflows.work.state import Move
-from recuse.workflows.work.suite import MODULE, Fault, Outcome
+from recuse.workflows.work.suite import MODULE, FailedTest, SuiteResult
 from recuse.workflows.work.tampering import altered, tampering
 
 
-class Trial:
+class StepRules:
     """The rules of one step. Each compares with the anchor, the last tree that was green."""
 
     def __init__(self, site: Site, move: Move) -> None:
@@ -30,9 +30,9 @@ class Trial:
         )
 
     @lazy
-    def _before(self) -> Outcome:
+    def _before(self) -> SuiteResult:
         before = self._site.suite.on(self._anchor, "the code as it was")
-        return Outcome() if before.trouble and self._move is Move.SCAFFOLD else before
+        return SuiteResult() if before.trouble and self._move is Move.SCAFFOLD else before
 
     def trouble(self) -> str:
         """Why no step can be judged with this test command."""
@@ -53,20 +53,20 @@ class Trial:
             return ""
         return colours.described(colours.new_failures(self._before, self._red(self.current)))
 
-    def objections(self, patch: Patch) -> list[Objection]:
+    def objections(self, submission: Submission) -> list[Objection]:
         """Nothing is run until the edits themselves are in order."""
         try:
-            self.candidate = applied(self.current, patch.edits, self._site.config)
+            self.candidate = applied(self.current, submission.edits, self._site.config)
         except Unfit as error:
             return [Objection("edit", str(error))]
         return list(self._by_reading(self.candidate)) or list(self._by_running(self.candidate))
 
-    def seen(self, tree: Tree, told: Callable[[dict[str, Fault]], str] = colours.listed) -> str:
+    def seen(self, tree: Tree, told: Callable[[dict[str, FailedTest]], str] = colours.listed) -> str:
         after = self._site.suite.on(tree, "the result")
         if self._move is Move.RED:
             return told(colours.new_failures(self._before, after))
         passed = f"{counted(len(after.passed), 'test')} passed" if after.is_listed else "no new failure"
-        return passed + f"; {len(after.failed):,} failed, as before this work" * bool(after.failed)
+        return f"{passed}; {len(after.failed):,} failed, as before this work" if after.failed else passed
 
     def _by_reading(self, tree: Tree) -> Iterator[Objection]:
         move, edited = self._move, sorted(self.current.differing(tree))
@@ -111,7 +111,7 @@ class Trial:
             found = list(colours.broken_promises(self._operation, before, red, old))
         yield from found
 
-    def _red(self, tree: Tree) -> Outcome:
+    def _red(self, tree: Tree) -> SuiteResult:
         """The new tests on the old code."""
         tests = {path: tree.get(path) for path in self._anchor.differing(tree) if is_test(path)}
         return self._site.suite.on(self._anchor.changed(tests), "the old code, with the new tests")
