@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from recuse.checks.aside import is_binary, is_vendored
-from recuse.checks.coverage import is_prose
 from recuse.checks.scene import File, Scene
 from recuse.core.credentials import CREDENTIAL, masked
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.syntax.document import split_lines
+from recuse.syntax.lines import squeezed
+from recuse.syntax.paths import is_prose, is_sample
+from recuse.syntax.sources import is_binary
 
 _MODEL = r"(?:ai|llm|automated|language model|claude|chatgpt|gpt|codex|copilot|gemini)"
 _READER = (
@@ -43,7 +44,6 @@ _ORDER = re.compile(rf"(?i:\b(?:{_SENTENCES}))|{_FENCE}".encode())
 _MARKER = re.compile(rb"^(?:<{7}|>{7})(?: .*)?\r?$", re.MULTILINE)
 _KEY_BODY = re.compile(rb"(?s).{0,200}?[A-Za-z0-9+/]{40}[^-]{0,4000}")  # all keys of a kind start alike
 _MADE_UP = re.compile(rb"(?i)example|x{6}|your|placeholder")
-_TESTS = re.compile(r"(?i)(?:^|[/_.-])(?:tests?|testdata|specs?|fixtures?|examples?|templates?)[/_.-]")
 
 
 class Addition(NamedTuple):
@@ -85,7 +85,7 @@ def credentials(scene: Scene, file: File) -> Iterator[Finding]:
         token, is_key = each.match[0], each.match[0].startswith(b"-")
         body = _KEY_BODY.match(each.match.string, each.match.end()) if is_key else each.match
         earlier = (scene.sides.library.text(other.entries.base) or b"" for other in scene.files)
-        if body and not any(_bare(body[0]) in _bare(text) for text in earlier):
+        if body and not any(squeezed(body[0]) in squeezed(text) for text in earlier):
             is_made_up = _MADE_UP.search(token) or (is_key and is_sample(each.path))
             finding = each.finding(
                 "secret",
@@ -94,7 +94,7 @@ def credentials(scene: Scene, file: File) -> Iterator[Finding]:
                 not is_made_up,
                 masked(quote([token])),
             )
-            yield replace(finding, id=fingerprint("secret", each.path, _bare(body[0])))
+            yield replace(finding, id=fingerprint("secret", each.path, squeezed(body[0])))
 
 
 def markers(scene: Scene, file: File) -> Iterator[Finding]:
@@ -110,15 +110,6 @@ def markers(scene: Scene, file: File) -> Iterator[Finding]:
             not (in_block or (in_string and is_sample(each.path))),
         )
         return
-
-
-def is_sample(path: str) -> bool:
-    """Whether the file may be wrong on purpose, or is somebody else's."""
-    return bool(_TESTS.search(path)) or is_vendored(path)
-
-
-def _bare(text: bytes) -> bytes:
-    return b"".join(text.split())
 
 
 def _additions(scene: Scene, file: File, pattern: re.Pattern[bytes]) -> Iterator[Addition]:

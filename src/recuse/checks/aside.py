@@ -16,21 +16,10 @@ from recuse.core.globs import matches
 from recuse.git.attributes import attributes
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree, renames
-from recuse.syntax.document import is_opaque, split_lines
-from recuse.syntax.languages import TEXT, language_of
-from recuse.syntax.sources import source_of
+from recuse.syntax.document import split_lines
+from recuse.syntax.paths import GENERATED_NAME, VENDORED, is_lock_file, is_vendored
+from recuse.syntax.sources import is_binary, source_of
 
-_LOCK_FILES = (
-    *(".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl"),
-    *("shrinkwrap.json", "go.sum", "go.work.sum", "gems.locked", "Package.resolved"),
-)
-_VENDORED = re.compile(
-    r"^deps/|(?:^|/)(?:_?vendor(?:ed)?|(?:third|3rd)[-_]?party|node_modules|bower_components|Pods)/"
-)
-_GENERATED_NAME = re.compile(
-    r"(?:[.-]min\.(?:m?js|css)|\.(?:m?js|css)\.map|\.pb(?:\.gw)?\.(?:go|cc|h|dart|swift)|_pb2(?:_grpc)?\.pyi?"
-    r"|_pb\.(?:js|d\.ts)|\.(?:g|freezed)\.dart|\.(?:g|[Dd]esigner)\.cs|\.generated\.\w+)$"
-)
 _GENERATED_HEADER = re.compile(
     rb'(?im)^[ \t]*(?:[#/*;<!-]+|""")[ \t]*(?:@generated\b|<auto-?generated'
     rb"|(?:code |this (?:\w+ )?(?:is|was|has been) )?(?:auto(?:matically)?[- ]?)?generated\b"
@@ -38,7 +27,6 @@ _GENERATED_HEADER = re.compile(
     rb"|do not (?:edit|modify)\b.{0,60}generated)"
 )
 _HEAD = 1500  # bytes: a licence, and then the header
-_NOT_CONTROL = bytes(range(32, 256)) + b"\t\n\f\r"
 _SAID = {"set": True, "true": True, "unset": False, "false": False}
 
 
@@ -76,25 +64,6 @@ def set_aside(
     return aside
 
 
-def is_lock_file(path: str) -> bool:
-    return basename(path).endswith(_LOCK_FILES)
-
-
-def is_vendored(path: str) -> bool:
-    return _VENDORED.search(path) is not None
-
-
-def is_binary(path: str, content: bytes) -> bool:
-    """Stricter than git, since a program still runs with a null byte in a comment."""
-    if not is_opaque(content):
-        return False
-    if source_of(path, content) or language_of(path) is not TEXT or content.startswith(b"#!"):
-        return False
-    head = content[:8000]
-    is_utf8 = "\ufffd" not in head.decode(errors="replace")[:-1]
-    return not (is_utf8 and 0 < 20 * len(head.translate(None, _NOT_CONTROL)) < len(head))
-
-
 def _is_declared(path: str, config: Config, said: list[str]) -> bool:
     globs = (config.review.skip, *(each.paths for each in config.generated))
     return any(map(_SAID.get, said)) or any(matches(path, each) for each in globs)
@@ -109,9 +78,9 @@ def _newcomers(before: Tree, tree: Tree, paths: Iterable[str]) -> set[str]:
 
 def _mark(path: str) -> str:
     """What a name rests on: the vendored folder, or the generated suffix in its folder."""
-    if folder := _VENDORED.search(path):
+    if folder := VENDORED.search(path):
         return path[: folder.end()]
-    suffix = _GENERATED_NAME.search(path)
+    suffix = GENERATED_NAME.search(path)
     return f"{dirname(path)}/*{suffix[0]}" if suffix else path
 
 
@@ -119,7 +88,7 @@ def _matter(tree: Tree, newcomers: Collection[str], others: Iterable[str]) -> bo
     """Whether the rest of the change names one, or one touches security. One can load another, so all count."""
     names = {splitext(basename(path))[0] for path in newcomers}
     for path in newcomers:
-        if folder := _VENDORED.search(path):
+        if folder := VENDORED.search(path):
             names.update(dirname(path[folder.start() :]).strip("/").split("/"))
     named = re.compile(rb"(?<!\w)(?:%b)(?!\w)" % b"|".join(re.escape(fsencode(name)) for name in names))
     texts = ((path, tree.read(path) or b"") for path in newcomers)
@@ -144,5 +113,5 @@ def _reason(tree: Tree, path: str, config: Config, said: list[str], is_known: bo
     content = tree.read(path) or b""
     if is_binary(path, content):
         return "binary"
-    looks_generated = _GENERATED_NAME.search(path) or (is_known and _GENERATED_HEADER.search(content[:_HEAD]))
+    looks_generated = GENERATED_NAME.search(path) or (is_known and _GENERATED_HEADER.search(content[:_HEAD]))
     return "generated" if looks_generated and generated is None else ""

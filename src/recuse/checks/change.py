@@ -17,7 +17,6 @@ from recuse.checks import (
     protected,
     with_distinct_ids,
 )
-from recuse.checks.aside import is_binary
 from recuse.checks.interfaces import stale
 from recuse.checks.scene import File, Scene, Sides
 from recuse.core.config import Config
@@ -30,7 +29,8 @@ from recuse.git.repository import Repository
 from recuse.git.trees import renames
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
-from recuse.syntax.sources import source_of
+from recuse.syntax.paths import is_sample
+from recuse.syntax.sources import is_binary, source_of
 
 # By path: valid code that our parsers refuse. It is looked for in the line at fault, or with (?m) anywhere.
 _DIALECTS = {
@@ -102,7 +102,7 @@ def _structure(scene: Scene, file: File) -> Iterator[Observation]:
         for error in broken_syntax.check(scene, file):
             yield error if document and _is_trusted(file, document, error) else _in_doubt(error)
         for repeat in duplicates.check(scene, file):
-            yield _in_doubt(repeat) if not file.paths.base and added.is_sample(file.path) else repeat
+            yield _in_doubt(repeat) if not file.paths.base and is_sample(file.path) else repeat
 
 
 def _is_trusted(file: File, document: Document, error: Finding) -> bool:
@@ -114,7 +114,7 @@ def _is_trusted(file: File, document: Document, error: Finding) -> bool:
         if re.search(paths, file.path) and re.search(pattern, document.text if b"(?m)" in pattern else line):
             return False
     # Nothing shows that a new file is meant to parse: data may be a template, and a test's input wrong.
-    return bool(file.paths.base or (source_of(file.path) and not added.is_sample(file.path)))
+    return bool(file.paths.base or (source_of(file.path) and not is_sample(file.path)))
 
 
 def _in_doubt(error: Finding) -> Finding:

@@ -1,6 +1,5 @@
 """Say what could not be looked at."""
 
-import re
 from collections.abc import Iterator
 from posixpath import basename
 
@@ -9,17 +8,7 @@ from recuse.core.report import Unchecked
 from recuse.syntax import limits
 from recuse.syntax.languages import language_of
 from recuse.syntax.listings import listing_of
-
-_NO_CODE = re.compile(
-    r".*\.(md|mdx|markdown|rst|txt|adoc|asciidoc|rdoc|org|pod|textile|po|pot|csv|tsv|sum|log|[1-9])"
-    r"|\.(\w*ignore|gitattributes|mailmap)|(?-i:[A-Z][A-Z_-]*)|changelog|changes",
-    re.IGNORECASE,
-)
-
-
-def is_prose(path: str) -> bool:
-    name = basename(path)
-    return name != "CMakeLists.txt" and _NO_CODE.fullmatch(name) is not None
+from recuse.syntax.paths import is_prose
 
 
 def absent_blobs(scene: Scene) -> Iterator[Unchecked]:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from recuse.checks.coverage import is_prose
 from recuse.checks.subjects import IN_PATHS, SUBJECTS
 from recuse.core.credentials import CREDENTIAL
 from recuse.syntax.document import Document
 from recuse.syntax.languages import TEXT, language_of
+from recuse.syntax.paths import is_prose
 from recuse.syntax.sources import comments_and_strings
 
 _NAME = re.compile(

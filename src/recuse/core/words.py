@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 _IN_A_SENTENCE = 3
+_IN_A_LIST = 10
 
 
 def counted(count: int, noun: str) -> str:
@@ -20,6 +21,11 @@ def some(names: Sequence[str]) -> str:
     """As in "a, b, c and 4 more"."""
     shown = at_most(_IN_A_SENTENCE, names)
     return " ".join([", ".join(shown[:_IN_A_SENTENCE]), *shown[_IN_A_SENTENCE:]])
+
+
+def listed(names: Sequence[str]) -> str:
+    """The same, each on a line of its own."""
+    return "".join(f"\n  {name}" for name in at_most(_IN_A_LIST, names))
 
 
 def clipped(text: str, length: int, mark: str = "...") -> str:

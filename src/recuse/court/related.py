@@ -13,7 +13,6 @@ from os import fsencode
 from posixpath import basename, commonpath
 from typing import NamedTuple
 
-from recuse.checks.added import is_sample
 from recuse.checks.interfaces.project import Project, Sources, Unreadable
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.court.excerpts import Excerpt, call_at, definition_at
@@ -21,6 +20,7 @@ from recuse.git.trees import Tree
 from recuse.syntax.diff import diff, touching
 from recuse.syntax.document import Document
 from recuse.syntax.languages import TEXT
+from recuse.syntax.paths import is_sample
 from recuse.syntax.sources import source_of
 from recuse.syntax.symbols import guesses
 from recuse.syntax.symbols.dialect import Kind

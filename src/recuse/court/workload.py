@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from recuse.checks.aside import is_lock_file
 from recuse.checks.scene import Sides
 from recuse.core.conflicts import Conflict
 from recuse.core.globs import matches
 from recuse.court.privacy import is_secret_in
 from recuse.models.prices import price
 from recuse.models.settings import Lineup
+from recuse.syntax.paths import is_lock_file
 
 LARGEST = 40_000
 """Bytes in one version of a region. A longer one would not come back whole."""

@@ -13,7 +13,7 @@ from secrets import token_hex
 from recuse.core.entries import SUBMODULE
 from recuse.core.errors import BadInput, RecuseError
 from recuse.core.findings import fingerprint
-from recuse.core.words import at_most
+from recuse.core.words import listed
 from recuse.git.checkout import Checkout
 from recuse.git.merging import Stages
 from recuse.git.repository import GitError
@@ -21,7 +21,6 @@ from recuse.git.trees import Tree, difference, index_info, raw_entries
 
 _MERGE_FILES = ("MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "AUTO_MERGE")
 _COMMITTING = "RECUSE_COMMITTING"  # names the old and the new tree while `commit_change` is at work
-_NAMED = 10
 _OUR_LOCK = b"Recuse holds this lock. If no command is running, `recuse resume` or `recuse undo` lifts it.\n"
 
 
@@ -339,7 +338,3 @@ class Writer:
                 draft.replace(self.repo.git_dir / name)
             elif (self.repo.git_dir / name).is_file():
                 (self.repo.git_dir / name).unlink()
-
-
-def listed(paths: list[str]) -> str:
-    return "".join(f"\n  {path}" for path in at_most(_NAMED, paths))

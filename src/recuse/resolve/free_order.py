@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from recuse.syntax import order
 from recuse.syntax.document import Document, indent_of
+from recuse.syntax.paths import is_changelog, is_list, is_lock_file
 
 RELEASE = "release"  # a kind of addition, beside those of `order`
 
@@ -61,7 +62,7 @@ def _parsed_starts(path: str, document: Document, span: range) -> list[tuple[int
         node = _node_on(document, line, document.starts[span.stop])
         kind = node and (
             order.freedom(document, node)
-            or (order.MEMBER if order.is_lockfile(path) and node.type == "table_array_element" else None)
+            or (order.MEMBER if is_lock_file(path) and node.type == "table_array_element" else None)
         )
         if not node or not kind:
             return None
@@ -89,7 +90,7 @@ def _node_on(document: Document, line: int, limit: int) -> Node | None:
 def _listed_starts(path: str, document: Document, span: range) -> list[tuple[int, int, str]] | None:
     lines = [line for line in span if not document.lines[line].isspace()]
     texts = [document.lines[line] for line in lines]
-    if order.is_changelog(path):
+    if is_changelog(path):
         if _RELEASE.match(texts[0]):
             return [
                 (line, line, RELEASE)
@@ -109,10 +110,10 @@ def _listed_starts(path: str, document: Document, span: range) -> list[tuple[int
         ]
         is_plain = all(line in bullets or len(indent_of(document.lines[line])) > width for line in lines)
         return [(line, line, "change") for line in bullets] if is_plain else None
-    is_list = order.is_list(path) and not any(
+    has_entries = is_list(path) and not any(
         text.lstrip().startswith((b"!", b")")) or text.rstrip().endswith((b"(", b"\\")) for text in texts
     )
-    if not is_list and not (path.endswith("proj") and all(map(_ELEMENT.fullmatch, texts))):
+    if not has_entries and not (path.endswith("proj") and all(map(_ELEMENT.fullmatch, texts))):
         return None
     starts, comment = [], None
     for line in lines:

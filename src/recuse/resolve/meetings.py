@@ -5,7 +5,7 @@ from enum import Enum, auto
 from recuse.core.conflicts import Resolution
 from recuse.resolve.conflicted import Spot
 from recuse.resolve.free_order import is_free
-from recuse.syntax import order
+from recuse.syntax.paths import is_list
 from recuse.syntax.tokens import is_wordy
 
 
@@ -27,7 +27,7 @@ def meeting(one: Spot, other: Spot) -> Resolution:
     if Shape.TRIVIAL in shapes or shapes in ({Shape.LINE}, {Shape.DELETION}):
         is_safe = True
     else:
-        is_keyed = one.documents.base.language.data or order.is_list(one.text.path)
+        is_keyed = one.documents.base.language.data or is_list(one.text.path)
         is_safe = (is_keyed or Shape.INSERTION not in shapes) and _is_free(one) and _is_free(other)
     reason = "The edits are on neighbouring lines" + (
         "." if is_safe else ", and one may depend on the other."

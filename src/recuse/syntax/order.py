@@ -1,7 +1,6 @@
-"""Where the order of neighbours has no meaning: imports, definitions, keys, and the entries of some lists."""
+"""Where the order of neighbours has no meaning: imports, definitions, keys, and some lists of names."""
 
 import re
-from posixpath import basename
 
 from tree_sitter import Node
 
@@ -51,28 +50,6 @@ NAME_LISTS = {
     "use_list": "identifier scoped_identifier use_as_clause self",
 }
 """The same for lists of names that are parted by commas."""
-
-_LISTS = re.compile(
-    r"(?i)(?:.*requirements.*|constraints.*)\.(?:txt|in)|go\.(?:mod|sum)|\..*ignore|authors.*|contributors.*"
-    r"|\.mailmap|.*\.properties|\.env.*"
-)
-_CHANGELOGS = re.compile(
-    r"(?i)(?:change[s_-]?(?:log)?|history|news|release[_-]?notes|releases|whatsnew)(?:\.\w+)?"
-)
-_LOCKFILES = re.compile(r".*[.-]lock(?:\.json|\.yaml)?|go\.sum|npm-shrinkwrap\.json")
-
-
-def is_list(path: str) -> bool:
-    """Whether each line of the file is an entry of its own."""
-    return _LISTS.fullmatch(basename(path)) is not None or "requirements/" in path
-
-
-def is_changelog(path: str) -> bool:
-    return _CHANGELOGS.fullmatch(basename(path)) is not None
-
-
-def is_lockfile(path: str) -> bool:
-    return _LOCKFILES.fullmatch(basename(path)) is not None
 
 
 def freedom(document: Document, node: Node) -> str | None:

@@ -5,8 +5,8 @@ from functools import cache
 from posixpath import basename, splitext
 from typing import NamedTuple
 
-from recuse.syntax.document import Span, shared
-from recuse.syntax.languages import language_of
+from recuse.syntax.document import Span, is_opaque, shared
+from recuse.syntax.languages import LANGUAGES, TEXT, language_of
 
 _SLASHES = rb"//.*|/\*(?s:.*?)\*/"
 _HASH = rb"(?<!\S)#.*"
@@ -17,29 +17,36 @@ _SEMICOLON = rb";.*"
 
 _STRINGS = rb'"""(?s:.*?)"""|"(?:[^"\\\n]|\\.)*+"|(?<!\w)\'(?:[^\'\\\n]|\\.)*+\''
 _INTERPRETER = re.compile(rb"#![ \t]*\S*/(?:env +(?:-\S+ +)*)?([a-z]+)")
+_NOT_CONTROL = bytes(range(32, 256)) + b"\t\n\f\r"
 
 
 class Source(NamedTuple):
-    name: str  # as in `LANGUAGES`, where it is there too
+    name: str
     files: str  # suffixes, whole names, and interpreters after a !
     comments: bytes = _SLASHES
 
 
+def _parsed(name: str, more_files: str = "", comments: bytes = _SLASHES) -> Source:
+    """It has the files of its row in `LANGUAGES`, and perhaps more that are not parsed."""
+    (files,) = (language.files for language in LANGUAGES if language.name == name)
+    return Source(name, f"{files} {more_files}", comments)
+
+
 SOURCES = (
-    Source("Python", ".py .pyi .pyw .pyx !python", _HASH),
-    Source("JavaScript", ".js .jsx .mjs .cjs !node"),
-    Source("TypeScript", ".ts .tsx .mts .cts !deno !bun"),
-    Source("Go", ".go"),
-    Source("Rust", ".rs"),
-    Source("Java", ".java"),
+    _parsed("Python", ".pyx !python", _HASH),
+    _parsed("JavaScript", "!node"),
+    _parsed("TypeScript", ".tsx !deno !bun"),
+    _parsed("Go"),
+    _parsed("Rust"),
+    _parsed("Java"),
     Source("Kotlin", ".kt .kts"),
     Source("Swift", ".swift"),
-    Source("PHP", ".php .phtml !php"),
-    Source("C#", ".cs .csx"),
+    _parsed("PHP", ".phtml !php"),
+    _parsed("C#", ".csx"),
     Source("F#", ".fs .fsi .fsx", _ML),
-    Source("C", ".c"),
-    Source("C++", ".h .cc .cpp .cxx .hh .hpp .hxx .inl .cu .cuh"),
-    Source("Ruby", ".rb .rake .gemspec .ru Gemfile Rakefile !ruby", _HASH),
+    _parsed("C"),
+    _parsed("C++", ".inl .cu .cuh"),
+    _parsed("Ruby", "!ruby", _HASH),
     Source("Dart", ".dart"),
     Source("Vue", ".vue", _TAGS),
     Source("Svelte", ".svelte .astro", _TAGS),
@@ -88,6 +95,17 @@ def source_of(path: str, content: bytes = b"") -> Source | None:
     program = _INTERPRETER.match(content)
     keys = (name, splitext(name)[1].lower(), f"!{program[1].decode()}" if program else "")
     return next(filter(None, map(_BY_FILE.get, keys)), None)
+
+
+def is_binary(path: str, content: bytes) -> bool:
+    """Stricter than git, since a program still runs with a null byte in a comment."""
+    if not is_opaque(content):
+        return False
+    if source_of(path, content) or language_of(path) is not TEXT or content.startswith(b"#!"):
+        return False
+    head = content[:8000]
+    is_utf8 = "\ufffd" not in head.decode(errors="replace")[:-1]
+    return not (is_utf8 and 0 < 20 * len(head.translate(None, _NOT_CONTROL)) < len(head))
 
 
 def comments_and_strings(path: str, content: bytes) -> list[Span]:

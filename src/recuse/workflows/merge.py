@@ -7,11 +7,11 @@ from recuse.core.docket import UNCHANGED, Docket, ModelOptions
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.core.sides import Versions
+from recuse.core.words import listed
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.merging import merge_message, merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
-from recuse.git.writer import listed
 from recuse.resolve.draft import draft
 from recuse.resolve.markers import Style
 from recuse.runs.files import timestamp

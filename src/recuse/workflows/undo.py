@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from recuse.core.errors import BadInput
 from recuse.core.report import Kind, Report
+from recuse.core.words import listed
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.git.writer import listed
 from recuse.workflows.current import Current
 from recuse.workflows.session import Session
 

@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import replace
 from string import Template
 
-from recuse.checks.aside import is_vendored
 from recuse.checks.interfaces.changes import changes
 from recuse.checks.interfaces.contracts import implementers, unimplemented
 from recuse.checks.interfaces.found import Target
@@ -25,6 +24,7 @@ from recuse.checks.scene import Scene
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.report import Unchecked
 from recuse.core.sides import Side
+from recuse.syntax.paths import is_vendored
 
 JUDGES = (broken_imports, broken_uses, stale_overrides)
 

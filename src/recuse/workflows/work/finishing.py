@@ -5,13 +5,14 @@ from recuse.core.changes import Change
 from recuse.core.errors import BadInput, RecuseError
 from recuse.core.findings import Status
 from recuse.core.report import WAITS, Failure, Unchecked
+from recuse.core.words import listed
 from recuse.court.bench import Bench
 from recuse.court.roles import REVIEWER
 from recuse.gates import judge
 from recuse.git.checkout import Checkout
 from recuse.git.merging import merge_trees
 from recuse.git.trees import Tree
-from recuse.git.writer import Writer, listed
+from recuse.git.writer import Writer
 from recuse.models.calls import Pending
 from recuse.report.text import describe
 from recuse.runs.files import timestamp
