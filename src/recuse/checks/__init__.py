@@ -75,7 +75,7 @@ def inspect(scene: Scene, only: Collection[str] | None = None) -> list[Observati
     """
     sides = scene.sides
     files = [file for file in scene.files if only is None or not file.names.isdisjoint(only)]
-    merged = [file for file in files if not file.is_copied and file.names.isdisjoint(scene.open)]
+    merged = [file for file in files if not file.is_copied and not scene.is_open(file)]
     checked: dict[File | str, Checked] = {file: known for file in merged if (known := sides.memo.find(file))}
     fresh = [file for file in merged if file not in checked]
     fresh.sort(key=lambda file: sides.library.size(file.result), reverse=True)

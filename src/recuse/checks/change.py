@@ -44,7 +44,7 @@ _DIALECTS = {
 }
 
 
-class Change(Scene):
+class _OneChange(Scene):
     """A merge of a commit with itself, whose result is the next commit. So all that differs is the change's."""
 
     earlier = "The version before the change does not have"
@@ -72,7 +72,7 @@ def inspect_change(
     sides = Sides(repo, Versions(before, before, before), config)
     result = sides.base.relative(after)
     changed = result.differing(sides.base)
-    scene = Change(sides, result, {path for path in changed if path in partial})
+    scene = _OneChange(sides, result, {path for path in changed if path in partial})
     entries = (tree[path] for tree in (sides.base, result) for path in changed if path in tree)
     repo.blobs.preload(entry.oid for entry in entries if entry.is_file)
     excess = {file: sides.library.excess(file.path, file.result) for file in scene.files}
@@ -93,7 +93,7 @@ def _structure(scene: Scene, file: File) -> Iterator[Observation]:
     yield from (markers := list(added.markers(scene, file)))
     if content is None:
         yield Unchecked("content is absent from this clone", file.path)
-    elif not file.names.isdisjoint(scene.open):
+    elif scene.is_open(file):
         yield Unchecked("names and syntax, in files of which the diff shows only a part", file.path)
     elif not any(marker.blocks for marker in markers) and not is_binary(file.path, content):
         document = scene.document(scene.result, file.path)

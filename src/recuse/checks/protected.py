@@ -1,5 +1,6 @@
 """Code that must survive a merge unchanged, however cleanly git merges an edit into it."""
 
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -26,7 +27,7 @@ def marked(scene: Scene) -> Iterator[Finding]:
     """All of our `recuse: keep` regions, and those that their side added. One may move, comment and all."""
     for side in Side:
         files = [file for file in scene.files if file.result != file.entries[side]]
-        wanted = [(file, _claimed(scene, file, side)) for file in files if file.names.isdisjoint(scene.open)]
+        wanted = [(file, _claimed(scene, file, side)) for file in files if not scene.is_open(file)]
         if not any(regions for _, regions in wanted):
             continue
         arrived = Counter[Lines]()
@@ -53,7 +54,7 @@ def configured(scene: Scene) -> Iterator[Observation]:
             yield Unchecked(f"[[protect]] {what}, which matches nothing on our side")
         for file in scene.files:
             path = file.paths.ours
-            if path and file.names.isdisjoint(scene.open) and matches(path, rule.paths):
+            if path and not scene.is_open(file) and matches(path, rule.paths):
                 yield from (_matches if rule.pattern else _whole)(scene, file, rule)
 
 
@@ -156,7 +157,7 @@ def _regions(scene: Scene, path: str | None, entry: Entry | None) -> list[Region
 
 def _text(scene: Scene, entry: Entry | None) -> bytes:
     """Line endings are no part of what is protected."""
-    return (scene.sides.library.text(entry) or b"").replace(b"\r\n", b"\n").removeprefix(b"\xef\xbb\xbf")
+    return (scene.sides.library.text(entry) or b"").replace(b"\r\n", b"\n").removeprefix(BOM_UTF8)
 
 
 def _lines(scene: Scene, entry: Entry | None) -> Sequence[bytes]:

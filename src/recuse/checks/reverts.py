@@ -75,7 +75,7 @@ def _trails(scene: Scene, side: Side) -> Iterator[Trail]:
     branch, other = scene.sides[side], scene.sides[side.other]
     touched = branch.history.paths & other.changed
     for file in scene.files:
-        if file.result != file.entries[side] and file.names & touched and file.names.isdisjoint(scene.open):
+        if file.result != file.entries[side] and file.names & touched and not scene.is_open(file):
             own, others = (each.history.touches(*file.paths)[:_DEPTH] for each in (branch, other))
             if len(own) > 1:
                 yield Trail(side, file, own, others)

@@ -76,6 +76,10 @@ class Sides:
     def trees(self) -> Versions[Tree]:
         return Versions(self.base, self.ours.tree, self.theirs.tree)
 
+    def entries(self, paths: Versions[str | None]) -> Versions[Entry | None]:
+        """What each version has at its path."""
+        return Versions(*(tree.get(path or "") for tree, path in zip(self.trees, paths, strict=True)))
+
 
 class File(NamedTuple):
     """One file, followed through renames. A path and an entry are None where a version lacks the file."""
@@ -115,6 +119,9 @@ class Scene:
     def document(self, tree: Tree, path: str) -> Document | None:
         """None where the tree has no readable text at the path."""
         return self.sides.library.document(path, tree.get(path))
+
+    def is_open(self, file: File) -> bool:
+        return not file.names.isdisjoint(self.open)
 
     def versions(self, file: File) -> Versions[Document | None]:
         """The file as the base and each side have it."""
@@ -178,10 +185,7 @@ class Scene:
         return {file.result_path: file for file in reversed(self.files)}
 
     def _file(self, paths: Versions[str | None], result_path: str | None) -> File:
-        base, ours, theirs = (
-            tree.get(path or "") for tree, path in zip(self.sides.trees, paths, strict=True)
-        )
-        return File(paths, Versions(base, ours, theirs), result_path, self.result.get(result_path or ""))
+        return File(paths, self.sides.entries(paths), result_path, self.result.get(result_path or ""))
 
     def _find(self, paths: Versions[str | None]) -> str | None:
         """The file's path in the result. A new name is likelier than the old one."""

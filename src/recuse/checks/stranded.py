@@ -52,7 +52,7 @@ def check(scene: Scene) -> Iterator[Finding]:
 def _keeps_edit(scene: Scene, side: Side, file: File) -> bool:
     base, others = file.entries.base, file.entries[side.other]
     is_edited = file.entries[side] not in (None, base, others)
-    return bool(base and others and file.result and is_edited) and file.names.isdisjoint(scene.open)
+    return bool(base and others and file.result and is_edited) and not scene.is_open(file)
 
 
 def _may_be_copied(sides: Sides, copier: Side, file: File) -> bool:

@@ -24,7 +24,7 @@ def check(scene: Scene) -> Iterator[Finding]:
             for file in scene.files
             if file.paths.base in mover.renames
             and file.entries[side] not in (None, file.entries.base, file.entries[side.other])
-            and file.names.isdisjoint(scene.open)
+            and not scene.is_open(file)
         ]
         by_word = defaultdict(list)
         for path in sorted(mover.changed - mover.base.keys()) if carried else ():

@@ -1,6 +1,6 @@
 """The two sides of a merge, and the three versions of anything in it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Generic, TypeVar
@@ -34,6 +34,10 @@ class Versions(Generic[T]):
 
     def __iter__(self) -> Iterator[T]:
         return iter((self.base, self.ours, self.theirs))
+
+    @staticmethod
+    def of(base: U, sides: Mapping[Side, U]) -> "Versions[U]":
+        return Versions(base, sides[Side.OURS], sides[Side.THEIRS])
 
     def map(self, function: Callable[[T], U]) -> "Versions[U]":
         return Versions(function(self.base), function(self.ours), function(self.theirs))

@@ -9,7 +9,7 @@ from recuse.core.conflicts import Patch, Resolution
 from recuse.core.sides import Side, Versions
 from recuse.resolve.choose import choose
 from recuse.resolve.conflicted import ConflictedText
-from recuse.syntax.diff import Hunk, diff
+from recuse.syntax.diff import diff
 from recuse.syntax.document import Document, split_lines
 
 _STRONG = 5  # lines in common that prove a move of code that has no name
@@ -21,18 +21,11 @@ Edit = tuple[range, tuple[bytes, ...]]
 
 def edits_between(old: Sequence[bytes], new: Sequence[bytes], first: int = 0) -> list[Edit]:
     """`first` is the line of the base at which `old` starts."""
-    hunks = diff(*([line.rstrip() for line in lines] for lines in (old, new)))
-    edits = [
-        (range(first + hunk.old.start, first + hunk.old.stop), tuple(new[hunk.new.start : hunk.new.stop]))
-        for hunk in hunks
+    return [
+        (hunk.shifted(first, 0).old, tuple(new[hunk.new.start : hunk.new.stop]))
+        for hunk in diff([line.rstrip() for line in old], [line.rstrip() for line in new])
+        if not hunk.is_blank(old, new)
     ]
-    return [edit for edit, hunk in zip(edits, hunks, strict=True) if _is_more_than_blank(old, new, hunk)]
-
-
-def _is_more_than_blank(old: Sequence[bytes], new: Sequence[bytes], hunk: Hunk) -> bool:
-    return any(
-        line.strip() for line in (*old[hunk.old.start : hunk.old.stop], *new[hunk.new.start : hunk.new.stop])
-    )
 
 
 def follow(sides: Sides, side: Side, base_path: str, base: Document, edits: list[Edit]) -> Resolution | None:
@@ -68,7 +61,7 @@ def follow(sides: Sides, side: Side, base_path: str, base: Document, edits: list
 
 def _keeps_its_name(sides: Sides, side: Side, base: Document, move: Move, edit: range) -> bool:
     """Whether the entity around the edit was moved whole."""
-    place = base.place_at(base.first_offset(min(edit.start, len(base.lines) - 1)))
+    place = base.place_of(min(edit.start, len(base.lines) - 1))
     target = sides.library.document(move.path, sides[side.other].tree[move.path])
     if not place or target is None:
         return False
@@ -91,9 +84,7 @@ def _carry(sides: Sides, side: Side, base: Document, move: Move, edits: list[Edi
         side: b"".join([*edited, *base.lines[at : move.source.stop]]),
         side.other: target.text[start:stop],
     }
-    region = Versions(
-        b"".join(base.lines[move.source.start : move.source.stop]), texts[Side.OURS], texts[Side.THEIRS]
-    )
+    region = Versions.of(b"".join(base.lines[move.source.start : move.source.stop]), texts)
     (merged,) = choose(ConflictedText(move.path, [target.text[:start], region, target.text[stop:]]))
     if merged is None:
         return None
@@ -107,11 +98,10 @@ def patches_for(path: str, document: Document, lines: range, new: list[bytes]) -
     old = current[lines.start : lines.stop]
     for hunk in reversed(diff(*([line.rstrip(b"\n") for line in each] for each in (old, new)))):
         start, stop = lines.start + hunk.old.start, lines.start + hunk.old.stop
-        whole, margin = b"".join(current), 0
-        while (
-            not (text := b"".join(current[max(start - margin, 0) : stop + margin])) or whole.count(text) > 1
-        ):
+        whole, text, margin = b"".join(current), b"".join(current[start:stop]), 0
+        while not text or whole.count(text) > 1:  # a patch must fit in one place only
             margin = 2 * margin or 1
+            text = b"".join(current[max(start - margin, 0) : stop + margin])
         above, below = current[max(start - margin, 0) : start], current[stop : stop + margin]
         current[start:stop] = new[hunk.new.start : hunk.new.stop]
         patches.append(Patch(path, text, b"".join([*above, *new[hunk.new.start : hunk.new.stop], *below])))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from recuse.syntax import order
-from recuse.syntax.document import Document, indent_of
+from recuse.syntax.document import Document, indent_of, width_of
 from recuse.syntax.paths import is_changelog, is_list, is_lock_file
 
 RELEASE = "release"  # a kind of addition, beside those of `order`
@@ -49,7 +49,7 @@ def additions_in(path: str, document: Document, span: range) -> list[Addition] |
 
 def depth_of(document: Document, line: int) -> int:
     is_key = document.language.name == "TOML" and not document.lines[line].lstrip().startswith(b"[")
-    return len(indent_of(document.lines[line]).expandtabs()) + is_key
+    return width_of(document.lines[line]) + is_key
 
 
 def _parsed_starts(path: str, document: Document, span: range) -> list[tuple[int, int, str]] | None:
@@ -78,7 +78,7 @@ def _parsed_starts(path: str, document: Document, span: range) -> list[tuple[int
 def _node_on(document: Document, line: int, limit: int) -> Node | None:
     """The largest node that starts the line, ends by the limit, and is no mere run of its siblings."""
     offset = document.first_offset(line)
-    node = document.root and document.root.descendant_for_byte_range(offset, offset + 1)
+    node = document.node_at(offset)
     found = None
     while node and node.start_byte == offset and not document.text[limit : node.end_byte].strip():
         if order.freedom(document, node) or node.type == "table_array_element":

@@ -13,7 +13,7 @@ from recuse.core.sides import Side, Versions
 from recuse.resolve.conflicted import Spot
 from recuse.resolve.following import edits_between, follow
 from recuse.resolve.memory import Memory, Precedent, where
-from recuse.syntax.diff import Hunk, diff
+from recuse.syntax.diff import diff_stripped
 from recuse.syntax.document import Document
 
 
@@ -29,9 +29,7 @@ class Informed:
         self.paths: Versions[str | None] = (
             Versions(base, ours.path_of(base), theirs.path_of(base)) if base else Versions(None, path, path)
         )
-        self.entries = Versions(
-            *(tree.get(name or "") for tree, name in zip(sides.trees, self.paths, strict=True))
-        )
+        self.entries = sides.entries(self.paths)
 
     def superseded(self, spot: Spot) -> Iterator[Resolution]:
         """The other side made this same edit, and then moved on."""
@@ -41,18 +39,18 @@ class Informed:
             yield _superseded(side, commit, text=spot.region[side.other])
 
     def moved(self, spot: Spot) -> Iterator[Resolution]:
+        """The other side took the lines away, and this side's edit can follow them."""
         kept = {side: set(map(bytes.strip, spot.lines[side])) for side in Side}
         gone = {side: sum(line.strip() not in kept[side] for line in spot.lines.base) for side in Side}
         for side in Side:
-            if gone[side.other] > max(gone[side], 1) or (
-                gone[side.other] and not spot.region[side.other].strip()
-            ):
-                base = self._document(self.entries.base)
-                if base and self.paths.base and base.text.count(spot.region.base) == 1:
-                    first = base.line_at(base.text.find(spot.region.base))
-                    edits = edits_between(spot.lines.base, spot.lines[side], first)
-                    if followed := follow(self._sides, side, self.paths.base, base, edits):
-                        yield replace(followed, text=spot.region[side.other])
+            took_more = gone[side.other] > max(gone[side], 1)
+            took_all = gone[side.other] and not spot.region[side.other].strip()
+            base = self._document(self.entries.base) if took_more or took_all else None
+            if base and self.paths.base and base.text.count(spot.region.base) == 1:
+                first = base.line_at(base.text.find(spot.region.base))
+                edits = edits_between(spot.lines.base, spot.lines[side], first)
+                if followed := follow(self._sides, side, self.paths.base, base, edits):
+                    yield replace(followed, text=spot.region[side.other])
 
     def remembered(self, spot: Spot) -> Iterator[Resolution]:
         place = where(spot.documents.base.lines, spot.spans.base)
@@ -62,17 +60,7 @@ class Informed:
     def whole_file(self, ways: dict[Side, dict[str, Entry | None]], kinds: set[str]) -> Resolution | None:
         """For a conflict with no regions. `ways` says what taking each side does."""
         if kinds == {"directory rename suggested"}:
-            mover = (
-                Side.THEIRS
-                if self._path in ways[Side.THEIRS] and ways[Side.THEIRS][self._path]
-                else Side.OURS
-            )
-            reason = f"{mover.whose.capitalize()} side moved the directory, and this file follows it."
-            old = next(path for path, entry in ways[mover.other].items() if entry)
-            left = set(old.split("/")[:-1]) - set(self._path.split("/"))  # a package may be named after these
-            text = self._sides.library.text(ways[mover][self._path]) or b""
-            is_named = any(os.fsencode(folder) in text for folder in left)
-            return Resolution("moved", reason, entries=ways[mover], reliable=not is_named)
+            return self._following_directory(ways)
         if not kinds <= {"modify/delete", "contents", "binary"}:
             return None
         for side in Side:
@@ -84,6 +72,15 @@ class Informed:
         habit = _habit(self._memory.of_file(self._path), "of this file")
         return Resolution("memory", habit[1], entries=ways[habit[0]]) if habit else None
 
+    def _following_directory(self, ways: dict[Side, dict[str, Entry | None]]) -> Resolution:
+        mover = Side.THEIRS if ways[Side.THEIRS].get(self._path) else Side.OURS
+        reason = f"{mover.whose.capitalize()} side moved the directory, and this file follows it."
+        old = next(path for path, entry in ways[mover.other].items() if entry)
+        left = set(old.split("/")[:-1]) - set(self._path.split("/"))  # a package may be named after these
+        text = self._sides.library.text(ways[mover][self._path]) or b""
+        is_named = any(os.fsencode(folder) in text for folder in left)
+        return Resolution("moved", reason, entries=ways[mover], reliable=not is_named)
+
     def _deleted_against(self, side: Side) -> Resolution:
         """The side edited a file that the other deleted."""
         base, own = self._document(self.entries.base), self._document(self.entries[side])
@@ -93,13 +90,11 @@ class Informed:
                     "layout", f"{side.whose.capitalize()} side changed only the layout.", reliable=True
                 )
             documents = Versions(base, own, own)
-            if commit := self._held(
-                side, documents, documents.map(lambda document: range(len(document.lines)))
-            ):
+            everywhere = documents.map(lambda document: range(len(document.lines)))
+            if commit := self._held(side, documents, everywhere):
                 return _superseded(side, commit)
-            if followed := follow(
-                self._sides, side, self.paths.base, base, edits_between(base.lines, own.lines)
-            ):
+            edits = edits_between(base.lines, own.lines)
+            if followed := follow(self._sides, side, self.paths.base, base, edits):
                 return followed
         reason = (
             f"The file stays deleted, as {side.other.whose} side has it. This drops {side.whose} edits to it."
@@ -110,28 +105,14 @@ class Informed:
         """A commit of the other side, if its history holds every edit that this side made in these lines."""
         if whole := self._held_whole(side):
             return whole
-        old, new = (
-            document.lines[span.start : span.stop]
-            for document, span in ((documents.base, spans.base), (documents[side], spans[side]))
-        )
+        base, own, old, new = documents.base, documents[side], spans.base, spans[side]
         commit = None
-        for hunk in diff([line.strip() for line in old], [line.strip() for line in new]):
-            edit = Hunk(
-                *(
-                    range(whole.start + part.start, whole.start + part.stop)
-                    for whole, part in zip((spans.base, spans[side]), hunk, strict=True)
-                )
-            )
-            if not any(
-                line.strip()
-                for line in (*old[hunk.old.start : hunk.old.stop], *new[hunk.new.start : hunk.new.stop])
-            ):
-                continue
-            commit = self._sides.backports[side.other].holding(
-                self._names(side.other), documents.base, documents[side], edit
-            )
-            if commit is None:
-                return None
+        for hunk in diff_stripped(base.lines[old.start : old.stop], own.lines[new.start : new.stop]):
+            edit = hunk.shifted(old.start, new.start)
+            if not edit.is_blank(base.lines, own.lines):
+                commit = self._sides.backports[side.other].holding(self._names(side.other), base, own, edit)
+                if commit is None:
+                    return None
         return commit
 
     def _held_whole(self, side: Side) -> Commit | None:

@@ -22,6 +22,16 @@ class Hunk(NamedTuple):
         """One hunk from the start of this to the end of a later one."""
         return Hunk(range(self.old.start, last.old.stop), range(self.new.start, last.new.stop))
 
+    def shifted(self, old: int, new: int) -> "Hunk":
+        """For a diff of two slices that start at these positions."""
+        return Hunk(
+            range(old + self.old.start, old + self.old.stop), range(new + self.new.start, new + self.new.stop)
+        )
+
+    def is_blank(self, old: Sequence[bytes], new: Sequence[bytes]) -> bool:
+        """Whether it takes and gives nothing but white space."""
+        return not any(old[at].strip() for at in self.old) and not any(new[at].strip() for at in self.new)
+
 
 def diff(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
     """The hunks, in order. No item may hold a line feed."""
@@ -35,6 +45,11 @@ def diff(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
         Hunk(_span(hunk.old_start, hunk.old_lines), _span(hunk.new_start, hunk.new_lines))
         for hunk in patch.hunks
     ]
+
+
+def diff_stripped(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
+    """Of lines, blind to their indentation and endings."""
+    return diff([line.strip() for line in old], [line.strip() for line in new])
 
 
 def changed_lines(old: bytes, new: bytes) -> bytes:

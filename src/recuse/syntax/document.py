@@ -63,6 +63,11 @@ def indent_of(line: bytes) -> bytes:
     return line[: len(line) - len(line.lstrip(b" \t"))]
 
 
+def width_of(line: bytes) -> int:
+    """Of its indentation, in columns."""
+    return len(indent_of(line).expandtabs())
+
+
 class Document:
     """Lines are numbered from 0, and offsets count bytes."""
 
@@ -121,6 +126,10 @@ class Document:
     def source(self, node: Node) -> bytes:
         return self.text[node.start_byte : node.end_byte]
 
+    def node_at(self, offset: int) -> Node | None:
+        """The smallest that holds this byte."""
+        return self.root.descendant_for_byte_range(offset, offset + 1) if self.root else None
+
     def captures(self, source: str) -> dict[str, list[Node]]:
         """The nodes that a tree-sitter query captures, by capture name, in no order."""
         return tree_sitter.QueryCursor(query(self.language, source)).captures(self.root) if self.root else {}
@@ -171,9 +180,13 @@ class Document:
         offsets, places = self.borders
         return places[bisect_right(offsets, offset) - 1]
 
+    def place_of(self, line: int) -> Place:
+        """That of its first word. A line outside the text is at the top."""
+        return self.place_at(self.first_offset(line)) if 0 <= line < len(self.lines) else ()
+
     def entity_name(self, line: int) -> str:
         """The place of a line, for a message."""
-        return ".".join(self.place_at(self.first_offset(line))) if 0 <= line < len(self.lines) else ""
+        return ".".join(self.place_of(line))
 
     def lines_of(self, entity: Entity) -> range:
         return range(self.line_at(entity.start), self.line_at(entity.end - 1) + 1)
@@ -217,7 +230,7 @@ class Document:
         above = [(-1, -1)]
         for number, line in enumerate(self.lines):
             if not line.isspace():
-                width = len(indent_of(line).expandtabs())
+                width = width_of(line)
                 while above[-1][0] >= width:
                     above.pop()
                 parents.append(above[-1][1])
@@ -232,11 +245,9 @@ class Document:
         if parent < 0:
             parent = self._sections[bisect_right(self._sections, line - 1) - 1]
         text = self.lines[parent].strip() if parent >= 0 else b""
-        return (
-            text + self.lines[parent + 1].strip().rstrip(b",")
-            if text == b"{" or text.startswith(b"[[")
-            else text
-        )
+        if text == b"{" or text.startswith(b"[["):
+            return text + self.lines[parent + 1].strip().rstrip(b",")
+        return text
 
     @lazy
     def headings(self) -> set[bytes]:

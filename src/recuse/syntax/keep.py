@@ -4,7 +4,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 
-from recuse.syntax.document import Document, indent_of
+from recuse.syntax.document import Document, width_of
 from recuse.syntax.tokens import CLOSERS, JOINED, OPENERS, tokens
 
 # Straight after a quote it is being talked about, not used.
@@ -55,12 +55,14 @@ def _opening(document: Document, line: int) -> int:
     if not _CLOSES.match(document.lines[line]):
         return line
     above = (each for each in reversed(range(line)) if _is_code(document, each))
-    return next((each for each in above if _width(document, each) <= _width(document, line)), line)
+    return next(
+        (each for each in above if width_of(document.lines[each]) <= width_of(document.lines[line])), line
+    )
 
 
 def _end_of_statement(document: Document, first: int) -> int:
     """By brackets and indentation, which serve in any language, and by the syntax tree for an entity."""
-    last, head, depth, width = first, first, _depth(document, first), _width(document, first)
+    last, head, depth, width = first, first, _depth(document, first), width_of(document.lines[first])
     for line in range(first + 1, len(document.lines)):
         if not _is_code(document, line):
             continue
@@ -68,13 +70,13 @@ def _end_of_statement(document: Document, first: int) -> int:
         in_string = any(
             s.start < offset and s.kind != "comment" for s in document.spans_in(offset - 1, offset)
         )
-        if _width(document, line) == width and not in_string:
+        if width_of(document.lines[line]) == width and not in_string:
             continues = _CLOSES.match(text) or _GOES_ON.match(text) or _DECORATOR.match(document.lines[head])
             is_next_item = text.lstrip().startswith(b"{") and document.lines[last].rstrip().endswith(b",")
             if depth <= 0 and (is_next_item or not continues):
                 break
             head = head if depth > 0 else line
-        elif _width(document, line) < width and not in_string:
+        elif width_of(document.lines[line]) < width and not in_string:
             break
         last, depth = line, depth + _depth(document, line)
     for entity in document.entities:
@@ -82,10 +84,6 @@ def _end_of_statement(document: Document, first: int) -> int:
             below = range(document.line_at(entity.end - 1), last, -1)
             last = next((line for line in below if _is_code(document, line)), last)
     return last + 1
-
-
-def _width(document: Document, line: int) -> int:
-    return len(indent_of(document.lines[line]).expandtabs())
 
 
 def _depth(document: Document, line: int) -> int:

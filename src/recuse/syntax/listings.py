@@ -7,6 +7,7 @@ from posixpath import basename
 from typing import NamedTuple
 
 from recuse.syntax.definitions import Definition
+from recuse.syntax.lines import squeezed
 
 
 class Listing(NamedTuple):
@@ -74,5 +75,5 @@ def entries(path: str, text: bytes) -> Iterator[Definition]:
         section = parts.get("section") or section
         if name := parts["name"]:
             same = re.sub(rb"[_.]", b"-", name.lower()) if listing.loose else name
-            key = (section, same, b"".join(parts.get("variant", b"").split()))
+            key = (section, same, squeezed(parts.get("variant", b"")))
             yield Definition(key, name, listing.noun, *match.span())

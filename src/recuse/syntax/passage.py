@@ -66,7 +66,7 @@ class Revision:
             old = self.old.texts[old_at : old_starts[block.old.stop]]
             new = self.new.texts[new_at : new_starts[block.new.stop]]
             for hunk in diff(old, new):
-                yield Hunk(_shifted(hunk.old, old_at), _shifted(hunk.new, new_at))
+                yield hunk.shifted(old_at, new_at)
 
     @lazy
     def changed_lines(self) -> tuple[set[int], set[int]]:
@@ -87,7 +87,3 @@ class Revision:
             if is_wordy(self.old.texts[a]):
                 wordy.add(pair)
         return {a: b for a, b in wordy if 2 * shared[a, b] > len(self.old.spans[a])}
-
-
-def _shifted(span: range, by: int) -> range:
-    return range(span.start + by, span.stop + by)

@@ -1,6 +1,7 @@
 """The tokens of a line: what is left of it when layout is taken away."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 
 from recuse.syntax.document import Document, Token
@@ -22,7 +23,6 @@ _COMMENT_MARKS = re.compile(rb"\s*(?:#+|//[/!]?|/\*+|\*+(?!/))?")
 _CLOSER_AHEAD = re.compile(rb",?(?:\s|#[^\n]*+|//[^\n]*+)*+[)\]}]")
 _END_AHEAD = re.compile(rb"[ \t]*(?:\r?\n(?!\s*[(\[`])|\}|//|\Z)")
 _LONG_STRING = 1000  # bytes on one line; more is data, and is one token
-_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
 def tokens(document: Document, line: int) -> list[Token]:
@@ -33,8 +33,8 @@ def tokens(document: Document, line: int) -> list[Token]:
 
 def _read(document: Document, line: int) -> list[Token]:
     at, end = document.starts[line], document.starts[line + 1]
-    if not line and document.text.startswith(_BYTE_ORDER_MARK):
-        at = len(_BYTE_ORDER_MARK)
+    if not line and document.text.startswith(BOM_UTF8):
+        at = len(BOM_UTF8)
     code = _words if document.language.spaced else _code
     found: list[Token] = []
     spans = document.spans_in(at, end)
@@ -86,7 +86,7 @@ def _is_trailing_comma(document: Document, offset: int) -> bool:
     if not ends_list(document, offset):
         return False
     tuples = document.marked.get("tuple")
-    comma = document.root.descendant_for_byte_range(offset, offset + 1) if tuples and document.root else None
+    comma = document.node_at(offset) if tuples else None
     if not (tuples and comma and comma.parent):
         return True
     return sum(child.type == "," for child in comma.parent.children) > 1 or comma.parent not in tuples

@@ -110,7 +110,7 @@ def changes(scene: Scene, result: Project, parent: Side) -> list[Change]:
         for file in scene.files
         if (file.entries[parent], file.paths[parent]) != (file.result, file.result_path)
         and (dialect := sources.dialect(file.path))
-        and file.names.isdisjoint(scene.open)
+        and not scene.is_open(file)
     ]
     sources.load(entry for file, _ in files for entry in (file.entries[parent], file.result))
     return [

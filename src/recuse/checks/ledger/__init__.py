@@ -2,8 +2,8 @@
 
 A file that only one side changed is accounted for by object id (`entries`). Any other text is cut into
 chunks between the lines that all four versions share (`chunks`). Where a chunk of the result is not simply
-one side's, each side claims the tokens of the lines that it expects (`stretch`, `pool`, `claims`). A line
-with no claim is missing, and tokens that nobody claims are either old code or foreign (`account`). What
+one side's, each side claims the tokens of the lines that it expects (`stretch`, `pool`, `claims`, `fit`). A
+line with no claim is missing, and tokens that nobody claims are either old code or foreign (`account`). What
 still seems lost is looked for in moved code and in history (`elsewhere`).
 """
 
@@ -52,7 +52,7 @@ def _amended(entered: Mapping[File, Account], scene: Scene) -> dict[File, Accoun
 def close(files: Iterable[File], entered: Mapping[File, Account], scene: Scene) -> Iterator[Observation]:
     accounts = _amended(entered, scene)
     for file in files:
-        if not file.names.isdisjoint(scene.open):
+        if scene.is_open(file):
             yield from (Edit(file.path, side, Outcome.OPEN) for side in entries.changers(file))
             continue
         yield from entries.name_and_mode(scene, file)

@@ -4,13 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from recuse.checks.ledger.chunks import Chunk
-from recuse.checks.ledger.claims import Claims, Respell, is_statement
+from recuse.checks.ledger.claims import Claims, Respell
+from recuse.checks.ledger.fit import Fit, is_statement
 from recuse.checks.ledger.pool import EDGE, Pool
 from recuse.checks.ledger.relocations import Relocations
 from recuse.checks.ledger.stretch import Stretch, shift_measure
 from recuse.core.report import Outcome
 from recuse.core.sides import Side, Versions
 from recuse.syntax.document import Document
+from recuse.syntax.lines import squeezed
 from recuse.syntax.tokens import COMMENT, is_wordy
 
 _SEPARATORS = (EDGE, b",", b";")  # joining two sides' lists takes one that neither wrote
@@ -103,10 +105,10 @@ class _Books:
         self.stretches = [Stretch(chunk, versions, result, shift) for chunk in chunks]
         self.pool = Pool([stretch.result for stretch in self.stretches])
         self.moves = {side: Relocations(side, self.stretches, plain, shift) for side in Side}
-        self.claims = {
-            side: Claims(side, self.stretches, self.pool, shift, placed, self.moves[side.other])
-            for side in Side
+        fits = {
+            side: Fit(side, self.stretches, self.pool, shift, placed, self.moves[side.other]) for side in Side
         }
+        self.claims = {side: Claims(side, self.stretches, self.pool, fits[side]) for side in Side}
         for claims in self.claims.values():
             claims.make()
         self.returned: dict[Side, set[int]] = {side: set() for side in Side}  # positions of code that is back
@@ -126,10 +128,11 @@ class _Books:
             line for line in work.edited & claims.missing.keys() if not self._was_overtaken(side, line)
         }
         back = {line for line in sorted(work.touched) if self._is_back(side, number, line)}
-        remarks = [claims.remarks[line] for line in sorted(missing) if line in claims.remarks]
+        remarks = [claims.fit.remarks[line] for line in sorted(missing) if line in claims.fit.remarks]
         if self._is_commented_out(side, number, missing):
             remarks = ["It survives only in a comment."]
-        otherwise = Outcome.ADAPTED if work.edited & claims.adapted else Outcome.KEPT
+        is_adapted = work.edited & claims.respelled or work.edited & claims.fit.reindented
+        otherwise = Outcome.ADAPTED if is_adapted else Outcome.KEPT
         spans = [claims.found[line] for line in work.edited if line in claims.found]
         if any(self.pool.number_at(span.start) != number for span in spans) and other.touched:
             otherwise = Outcome.MOVED
@@ -180,7 +183,7 @@ class _Books:
     def _is_commented_out(self, side: Side, number: int, missing: set[int]) -> bool:
         stretch = self.stretches[number]
         comments = b"".join(text[1:] for text in stretch.result.texts if text.startswith(COMMENT))
-        lines = (b"".join(self.versions[side].lines[line].split()) for line in missing)
+        lines = (squeezed(self.versions[side].lines[line]) for line in missing)
         return bool(comments) and any(is_wordy(line) and len(line) > 3 and line in comments for line in lines)
 
     def surplus(self, number: int) -> Surplus | None:
@@ -235,28 +238,27 @@ class _Books:
 
 def _is_written_by(item: Item, plain: list[Item], versions: Versions[Document], result: Document) -> bool:
     """Whether the other side made this same addition at another spot of the entity, and that one was kept."""
-    own = versions[item.side]
-    lines = range(min(item.missing), max(item.missing) + 1)
-    wanted = [
-        (own.lines[line].strip(), own.entity_name(line)) for line in lines if not own.lines[line].isspace()
-    ]
+    own, lines = versions[item.side], range(min(item.missing), max(item.missing) + 1)
+    wanted = _with_entities(own, lines)
     if (
         item.back
         or is_statement(own, lines.start, versions.base)
         or not any(is_wordy(text) for text, _ in wanted)
     ):
         return False
-    for other in plain:
-        span = other.chunk.result
-        if other.side is not item.side and any(result.lines[line].strip() == wanted[0][0] for line in span):
-            had = {versions.base.lines[line].strip() for line in other.chunk.lines.base}
-            has = [
-                (result.lines[line].strip(), result.entity_name(line))
-                for line in span
-                if not result.lines[line].isspace()
-            ]
-            if wanted[0][0] not in had and any(
-                has[at : at + len(wanted)] == wanted for at in range(len(has))
-            ):
+    first = wanted[0][0]
+    for chunk in (other.chunk for other in plain if other.side is not item.side):
+        if _has(result, chunk.result, first) and not _has(versions.base, chunk.lines.base, first):
+            there = _with_entities(result, chunk.result)
+            if any(there[at : at + len(wanted)] == wanted for at in range(len(there))):
                 return True
     return False
+
+
+def _has(document: Document, lines: range, text: bytes) -> bool:
+    return any(document.lines[line].strip() == text for line in lines)
+
+
+def _with_entities(document: Document, lines: range) -> list[tuple[bytes, str]]:
+    """The lines that are not blank, each with the name of its entity."""
+    return [(text, document.entity_name(line)) for line in lines if (text := document.lines[line].strip())]

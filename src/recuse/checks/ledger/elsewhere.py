@@ -12,8 +12,7 @@ from recuse.core.findings import Commit
 from recuse.core.memo import remembered
 from recuse.core.report import Outcome
 from recuse.core.sides import Side, Versions
-from recuse.syntax.diff import Hunk, diff, follow, touching
-from recuse.syntax.document import Document
+from recuse.syntax.diff import Hunk, diff_stripped, follow, touching
 from recuse.syntax.tokens import is_wordy
 
 
@@ -29,8 +28,8 @@ def _parts(sides: Sides, file: File, side: Side, lines: Versions[range]) -> list
     old, new, versions = lines.base, lines[side], Texts.again(sides, file).versions
     base, own = versions.base.lines, versions[side].lines
     parts = []
-    for hunk in diff([base[line].strip() for line in old], [own[line].strip() for line in new]):
-        edit = Hunk(_part(old, hunk.old), _part(new, hunk.new))
+    for hunk in diff_stripped(base[old.start : old.stop], own[new.start : new.stop]):
+        edit = hunk.shifted(old.start, new.start)
         removed = [] if edit.new else [base[line] for line in edit.old]
         parts.append(
             Part(edit, any(map(is_wordy, removed)) and not any(map(sides.moves[side].has_written, removed)))
@@ -69,15 +68,15 @@ def _at_target(
         return None
     versions = Texts.again(sides, file).versions
     base, own, mover = versions.base, versions[side], there.versions[side.other]
-    own_lines = follow(sides.memo.get(("edited", file, side), lambda: _line_diff(base, own)), move.source)
-    source = range(min(move.source.start, edit.old.start), max(move.source.stop, edit.old.stop))
-    merged = sides.memo.get(("merged", target, side), lambda: _line_diff(mover, there.result))
-    result_lines = follow(merged, move.target)
-    pair = {side: (own, own_lines), side.other: (mover, move.target)}
-    window = Chunk(
-        Versions(source, pair[Side.OURS][1], pair[Side.THEIRS][1]), result_lines, frozenset(Side), False
+    own_lines = follow(
+        sides.memo.get(("edited", file, side), lambda: diff_stripped(base.lines, own.lines)), move.source
     )
-    texts = Texts(Versions(base, pair[Side.OURS][0], pair[Side.THEIRS][0]), there.result, [])
+    source = range(min(move.source.start, edit.old.start), max(move.source.stop, edit.old.stop))
+    merged = sides.memo.get(("merged", target, side), lambda: diff_stripped(mover.lines, there.result.lines))
+    result_lines = follow(merged, move.target)
+    lines = Versions.of(source, {side: own_lines, side.other: move.target})
+    window = Chunk(lines, result_lines, frozenset(Side), is_plain=False)
+    texts = Texts(Versions.of(base, {side: own, side.other: mover}), there.result, [])
     return texts.account(sides, window), result_lines
 
 
@@ -87,7 +86,7 @@ def _judge_move(
     """Whether the edit is at the move's target."""
     side = item.side
     target = scene.file_at(side.other, move.path)
-    found = target.names.isdisjoint(scene.open) and _at_target(scene.sides, file, side, edit, move, target)
+    found = not scene.is_open(target) and _at_target(scene.sides, file, side, edit, move, target)
     if not found:
         return False
     moved, result_lines = found
@@ -138,11 +137,3 @@ def _also_made(sides: Sides, file: File, side: Side, edit: Hunk) -> Commit | Non
     paths = file.paths[side.other], file.paths.base
     whole = backports.holding_entry(paths, file.entries[side])
     return whole or backports.holding(paths, versions.base, versions[side], edit)
-
-
-def _line_diff(old: Document, new: Document) -> list[Hunk]:
-    return diff([line.strip() for line in old.lines], [line.strip() for line in new.lines])
-
-
-def _part(whole: range, part: range) -> range:
-    return range(whole.start + part.start, whole.start + part.stop)

@@ -46,23 +46,20 @@ def existence(sides: Sides, file: File) -> list[Observation] | None:
     if result and not any(file.entries):
         evidence = quote(sides.library.stripped_lines(result), "+ ")
         return [_surplus(file, "foreign", Severity.MEDIUM, "This file comes from neither side.", evidence)]
+    found: list[Observation] = []
     if result and base and (deleters := [side for side in Side if not file.entries[side]]):
-        rows = [Edit(file.path, side, Outcome.KEPT) for side in changers(file) if side not in deleters]
-        return [
-            *rows,
-            *(
-                item
-                for side in deleters
-                for item in _lost(sides, file, side, "deletion of this file", "It is back.", "resurrected")
-            ),
-        ]
+        found += (Edit(file.path, side, Outcome.KEPT) for side in changers(file) if side not in deleters)
+        for side in deleters:
+            found += _lost(sides, file, side, "deletion of this file", "It is back.", "resurrected")
+        return found
     if result is None and base and all(file.entries) and not changers(file):
         return [_surplus(file, "elided", Severity.HIGH, "A file that both sides have is gone.")]
     if result is None and (not base or all(file.entries)):
-        what = "edit of this file" if base else "new file"
-        return [
-            item for side in changers(file) for item in _lost(sides, file, side, what, "The file is gone.")
-        ]
+        for side in changers(file):
+            found += _lost(
+                sides, file, side, "edit of this file" if base else "new file", "The file is gone."
+            )
+        return found
     return None
 
 
@@ -89,13 +86,8 @@ def whole_content(sides: Sides, file: File) -> Iterator[Observation]:
         elif _is_in_submodule_history(sides, file.path, entry, file.result):
             yield Edit(file.path, side, Outcome.SUPERSEDED, note="The submodule's commit descends from it.")
         else:
-            yield from _lost(
-                sides,
-                file,
-                side,
-                "version of this file",
-                f"It is {oids[side]}, and the result has {result or 'none'}.",
-            )
+            proof = f"It is {oids[side]}, and the result has {result or 'none'}."
+            yield from _lost(sides, file, side, "version of this file", proof)
 
 
 def _is_in_submodule_history(sides: Sides, path: str, old: Entry | None, new: Entry | None) -> bool:

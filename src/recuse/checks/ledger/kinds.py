@@ -42,12 +42,9 @@ def _key_paths(path: str, document: Document, lines: list[int]) -> list[Place]:
 
 def _innermost_key(document: Document, line: int) -> Place:
     text = document.lines[line]
-    is_punctuation = not text.strip(b" \t\r\n{}[],")
-    return (
-        ()
-        if is_punctuation
-        else document.place_at(document.starts[line] + len(text) - len(text.lstrip(b" \t-")))
-    )
+    if not text.strip(b" \t\r\n{}[],"):
+        return ()
+    return document.place_at(document.starts[line] + len(text) - len(text.lstrip(b" \t-")))
 
 
 def _plain_key(document: Document, line: int) -> Place:
@@ -72,7 +69,7 @@ def _registration(document: Document, line: int) -> str:
     text, offset = document.lines[line], document.first_offset(line)
     if _ROUTE.search(text):
         return "a route"
-    kinds, node = set(), document.root.descendant_for_byte_range(offset, offset + 1)
+    kinds, node = set(), document.node_at(offset)
     while node and node.parent and node.start_byte == offset:
         kinds.add(node.type)
         node = node.parent

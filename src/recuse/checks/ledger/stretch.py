@@ -159,9 +159,8 @@ class Stretch:
             for hunk in self.work[side].hunks:
                 start, stop = hunk.old.start, hunk.old.stop
                 if hunk.old:
-                    collides = not other.deleted.isdisjoint(
-                        hunk.old
-                    ) or not other.insertion_points.isdisjoint(hunk.old[1:])
+                    overlaps = not other.deleted.isdisjoint(hunk.old)
+                    collides = overlaps or not other.insertion_points.isdisjoint(hunk.old[1:])
                 else:
                     collides = start - 1 in other.deleted and start in other.deleted
                 if not collides:

@@ -51,12 +51,9 @@ class Texts:
     def without_markers(cls, versions: Versions[Document], result: Document) -> "Texts":
         """A line that looks like a marker is one if the sides together have fewer such lines."""
         found = list(_MARKER.finditer(result.text)) if _may_hold_markers(result.text) else []
-        written = (
-            [match[0].rstrip() for side in Side for match in _MARKER.finditer(versions[side].text)]
-            if found
-            else []
-        )
-        extra = Counter(match[0].rstrip() for match in found) - Counter(written)
+        extra = Counter(match[0].rstrip() for match in found)
+        if extra:
+            extra -= Counter(line.rstrip() for side in Side for line in _MARKER.findall(versions[side].text))
         if not extra:
             return cls(versions, result, [])
         blanked = _MARKER.sub(lambda match: b"" if match[0].rstrip() in extra else match[0], result.text)

@@ -9,6 +9,21 @@ from recuse.checks.scene import File, Sides
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.syntax.document import Document
 
+_SURPLUSES = {
+    "elided": (Severity.HIGH, "Code that both sides have is gone.", "Neither side removed it."),
+    "foreign": (
+        Severity.MEDIUM,
+        "This code comes from neither side.",
+        "Whoever made the merge wrote it, or put it here.",
+    ),
+    "doubled": (
+        Severity.HIGH,
+        "Both sides' versions of one statement were kept.",
+        "Each side changed the same line of the merge base, and the result has it twice.",
+    ),
+}
+"""By rule: severity, title and proof."""
+
 
 def lost(sides: Sides, file: File, texts: Texts, item: Item) -> Finding:
     side, own, base = item.side, texts.versions[item.side], texts.versions.base
@@ -43,77 +58,47 @@ def lost(sides: Sides, file: File, texts: Texts, item: Item) -> Finding:
 
 
 def _what_stands_there(texts: Texts, item: Item) -> str:
-    def squeezed(document: Document, lines: range) -> list[bytes]:
+    def words(document: Document, lines: range) -> list[bytes]:
         return b"".join(_pick(document, lines)).split()
 
-    has, other = squeezed(texts.result, item.chunk.result), item.side.other
-    if has == squeezed(texts.versions.base, item.chunk.lines.base):
+    has, other = words(texts.result, item.chunk.result), item.side.other
+    if has == words(texts.versions.base, item.chunk.lines.base):
         return "The result has the text of the merge base here."
-    if has == squeezed(texts.versions[other], item.chunk.lines[other]):
+    if has == words(texts.versions[other], item.chunk.lines[other]):
         return f"The result has {other.whose} version here."
     return "The result has other text here."
 
 
 def surplus_findings(file: File, texts: Texts, surplus: Surplus) -> Iterator[Finding]:
-    result = texts.result
-    dropped, foreign = _pick(texts.versions.base, surplus.dropped), _pick(result, surplus.foreign)
-
-    def finding(
-        rule: str, severity: Severity, title: str, line: int, entity: str, evidence: str, lines: list[bytes]
-    ) -> Finding:
-        return Finding(
-            id=fingerprint(rule, file.path, entity, *map(bytes.strip, lines)),
-            rule=rule,
-            title=title,
-            severity=severity,
-            file=file.path,
-            line=line,
-            entity=entity,
-            evidence=evidence,
-            proof=_PROOFS[rule],
-            risk=len(lines),
-            lines=tuple(lines),
-        )
-
-    evidence = quote(dropped, "- ") + quote(foreign, "+ ")
+    base, result = texts.versions.base, texts.result
+    dropped, foreign = _pick(base, surplus.dropped), _pick(result, surplus.foreign)
+    lines, evidence = dropped + foreign, quote(dropped, "- ") + quote(foreign, "+ ")
     if dropped and not (foreign and surplus.is_replaced):
-        entity = texts.versions.base.entity_name(min(surplus.dropped))
-        line = _line(result, surplus.chunk.result)
-        yield finding(
-            "elided",
-            Severity.HIGH,
-            "Code that both sides have is gone.",
-            line,
-            entity,
-            evidence,
-            dropped + foreign,
-        )
+        entity = base.entity_name(min(surplus.dropped))
+        yield _surplus("elided", file, _line(result, surplus.chunk.result), entity, evidence, lines)
     elif foreign:
         first = min(surplus.foreign)
-        title = "This code comes from neither side."
-        yield finding(
-            "foreign",
-            Severity.MEDIUM,
-            title,
-            first + 1,
-            result.entity_name(first),
-            evidence,
-            dropped + foreign,
-        )
-    if surplus.doubled:
-        numbers = {line for pair in surplus.doubled for line in pair}
+        yield _surplus("foreign", file, first + 1, result.entity_name(first), evidence, lines)
+    if numbers := {line for pair in surplus.doubled for line in pair}:
         lines, first = _pick(result, numbers), min(numbers)
-        title = "Both sides' versions of one statement were kept."
-        yield finding(
-            "doubled", Severity.HIGH, title, first + 1, result.entity_name(first), quote(lines), lines
-        )
+        yield _surplus("doubled", file, first + 1, result.entity_name(first), quote(lines), lines)
 
 
-_PROOFS = {
-    "elided": "Neither side removed it.",
-    "foreign": "Whoever made the merge wrote it, or put it here.",
-    "doubled": "Each side changed the same line of the merge base, and the result has it twice.",
-}
+def _surplus(rule: str, file: File, line: int, entity: str, evidence: str, lines: list[bytes]) -> Finding:
+    severity, title, proof = _SURPLUSES[rule]
+    return Finding(
+        id=fingerprint(rule, file.path, entity, *map(bytes.strip, lines)),
+        rule=rule,
+        title=title,
+        severity=severity,
+        file=file.path,
+        line=line,
+        entity=entity,
+        evidence=evidence,
+        proof=proof,
+        risk=len(lines),
+        lines=tuple(lines),
+    )
 
 
 def markers(file: File, marked: Document, lines: list[int]) -> Finding:

@@ -12,6 +12,7 @@ from recuse.resolve.pieces import lead
 from recuse.resolve.rules.versions import version_in
 from recuse.syntax import order
 from recuse.syntax.document import Document, indent_of
+from recuse.syntax.lines import squeezed
 from recuse.syntax.tokens import is_wordy
 
 _SLIDE = 6  # lines by which a diff may have slipped past the start of what was added
@@ -123,4 +124,4 @@ def _sort_key(line: bytes) -> list[bytes]:
 
 
 def _text(addition: Addition) -> bytes:
-    return b"".join(b"".join(addition.lines).split()).rstrip(b",")
+    return squeezed(b"".join(addition.lines)).rstrip(b",")

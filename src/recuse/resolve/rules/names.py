@@ -74,7 +74,7 @@ def _name_list(passage: Passage, span: range) -> NameList | None:
 
 
 def _name_at(document: Document, offset: int) -> Node | None:
-    node = document.root and document.root.descendant_for_byte_range(offset, offset + 1)
+    node = document.node_at(offset)
     for _ in range(4):  # a name is at most so deep: the alias in `a.b as c`
         if node is None or is_listed_name(document, node):
             return node

@@ -5,7 +5,9 @@ from collections import Counter
 from functools import cache
 from re import Pattern
 
+from recuse.syntax.lines import squeezed
 from recuse.syntax.symbols.dialect import Dialect
+from recuse.syntax.symbols.imports import COMMENTS
 from recuse.syntax.tokens import WORD, words
 
 Header = tuple[bytes, bytes]
@@ -23,7 +25,6 @@ _CLASS_HEAD = re.compile(
     rb"((?:[^{;\n]++|(?<=[,(])\n|\n(?=\s*+(?::|extends|implements)))*+)"
 )
 _SEVERAL_WORDS = re.compile(rb"[a-z0-9][A-Z]|[^_]_[^_]")
-_COMMENT = re.compile(rb"(?:#|//).*|/\*(?s:.*?)\*/")
 
 
 def scan(text: bytes, dialect: Dialect) -> list[Header]:
@@ -73,10 +74,10 @@ def only_extends(old: bytes, new: bytes) -> bool:
 def _plain(headers: Counter[Header], dialect: Dialect) -> Counter[Header]:
     plain: Counter[Header] = Counter()
     for (names, signature), count in headers.items():
-        signature = b"".join(_COMMENT.sub(b"", signature).split())
+        signature = squeezed(COMMENTS.sub(b"", signature))
         if not dialect.exact_types and signature.startswith(b"("):
-            while signature != (signature := _NESTED.sub(b"", signature)):
-                pass
+            while _NESTED.search(signature):
+                signature = _NESTED.sub(b"", signature)
             signature = re.sub(rb"(?<!:):(?!:)[^,=)]++", b"", signature).replace(b"?", b"=")
             signature = re.sub(rb"=[^,)]++", b"=", signature)
         for name in WORD.findall(names):

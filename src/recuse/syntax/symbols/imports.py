@@ -6,7 +6,7 @@ from os import fsdecode
 from typing import NamedTuple
 
 EVERYTHING = b"*"
-_COMMENTS = re.compile(rb"#.*|//.*|/\*(?s:.*?)\*/")
+COMMENTS = re.compile(rb"#.*|//.*|/\*(?s:.*?)\*/")
 
 
 class Binding(NamedTuple):
@@ -23,7 +23,7 @@ Reader = Callable[[bytes], Iterator[tuple[re.Match[bytes], Binding]]]
 
 def _listed(text: bytes, renaming: bytes = b"as") -> Iterator[tuple[bytes, bytes]]:
     """The original and the bound name of each item in `a, b as c`."""
-    for item in _COMMENTS.sub(b"", text).split(b","):
+    for item in COMMENTS.sub(b"", text).split(b","):
         if words := re.findall(rb"[^\s(){}:]+|:", item):
             yield words[-3] if renaming in words[1:-1] else words[-1], words[-1]
 
@@ -114,7 +114,7 @@ def rust(text: bytes) -> Iterator[tuple[re.Match[bytes], Binding]]:
             yield match, Binding(match[1], fsdecode(match[1]))
     for match in re.finditer(rb"use\s+((?://.*|[\w\s:{},*])++);", text):
         prefixes: list[list[bytes]] = [[]]
-        for item, mark in re.findall(rb"([^{},]*)([{},]|$)", _COMMENTS.sub(b"", match[1])):
+        for item, mark in re.findall(rb"([^{},]*)([{},]|$)", COMMENTS.sub(b"", match[1])):
             original, *alias = re.split(rb"\sas\s", item)
             words = re.findall(rb"\w+|\*", original)
             path = prefixes[-1] + (words if words != [b"self"] or mark == b"{" else [])

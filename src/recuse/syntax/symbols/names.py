@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
 
+from recuse.syntax.lines import squeezed
 from recuse.syntax.symbols.dialect import Kind
 from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.symbols.routes import field, parts
@@ -125,7 +126,7 @@ class Use(NamedTuple):
     @property
     def spelling(self) -> bytes:
         """The same for uses that read the same."""
-        return b"".join(((self.qualifier and self.qualifier.text) or b"").split()) + b"." + self.name
+        return squeezed((self.qualifier and self.qualifier.text) or b"") + b"." + self.name
 
 
 def name_of(node: Node) -> bytes:

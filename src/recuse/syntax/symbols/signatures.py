@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from recuse.syntax.lines import squeezed
 from recuse.syntax.symbols.dialect import Kind
 from recuse.syntax.symbols.names import Symbol, is_name
 from recuse.syntax.symbols.routes import field, parts
@@ -93,7 +94,7 @@ def _parameters(node: Node, positional: bool) -> Iterator[Parameter]:
         "optional" in node.type or bool(field(node, "value")) or any(c.type == "=" for c in node.children)
     )
     declared = field(node, "type")
-    kind = b"".join(((declared and declared.text) or b"").split())
+    kind = squeezed((declared and declared.text) or b"")
     for name in node.children_by_field_name("name") or [node]:
         yield Parameter(_name(name), kind, optional, positional)
 
