@@ -96,3 +96,13 @@ def test_names_that_could_not_be_looked_up_are_listed(fork):
     fork.commit({"lib.py": new})
     review = fork.json("review", "HEAD", "--model", "none")
     assert (review.status, review.blocking) == (1, [("unread", "lib.py")])
+
+
+def test_too_many_missing_edits_stay_lost(fork, monkeypatch):
+    fork.start({"a": "x = 1\n"})
+    fork.commit({"a": "x = 2\n"}, "Raise it")
+    fork.commit({"a": "x = 3\n"}, "Raise it again")
+    fork.commit({"a": "x = 2\n"}, "Backport", on="main")
+    assert fork.merge_by_hand({"a": "x = 3\n"}).audit().blocking == []
+    monkeypatch.setattr("recuse.checks.ledger._SOUGHT", 0)
+    assert fork.audit().blocking == [("lost", "a")]

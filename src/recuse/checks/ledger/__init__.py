@@ -18,6 +18,8 @@ from recuse.checks.scene import File, Scene, Sides
 from recuse.core.findings import Finding
 from recuse.core.report import Edit, Observation, Outcome
 
+_SOUGHT = 2000  # missing edits in one file. The search for them is quadratic, so any more stay lost
+
 
 def enter(accounts: dict[File, Account], scene: Scene, file: File) -> Iterator[Observation]:
     """The account of a text is kept for `close`, since an edit may have moved to any other file."""
@@ -41,6 +43,8 @@ def _amended(entered: Mapping[File, Account], scene: Scene) -> dict[File, Accoun
     accounts = {file: account.copy() for file, account in entered.items()}
     for file, account in accounts.items():
         doubtful = [item for item in account.items if item.contested or item.outcome is Outcome.LOST]
+        if sum(item.outcome is Outcome.LOST for item in doubtful) > _SOUGHT:
+            doubtful = [item for item in doubtful if item.outcome is not Outcome.LOST]
         for item in doubtful:
             follow_moves(scene, file, item, accounts)
         for item in doubtful:
