@@ -29,9 +29,7 @@ from recuse.core import parallel
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.report import Failure, Observation
 
-# From these sizes on, workers save more than they cost.
-_MANY_FILES = 24
-_MANY_CHANGES = 400
+_MANY_CHANGES = 400  # from so many on, the checks of the tree are worth workers
 
 FileCheck = Callable[[Scene, File], Iterable[Observation]]
 TreeCheck = Callable[[Scene], Iterable[Observation]]
@@ -80,9 +78,9 @@ def inspect(scene: Scene, only: Collection[str] | None = None) -> list[Observati
     fresh = [file for file in merged if file not in checked]
     fresh.sort(key=lambda file: sides.library.size(file.result), reverse=True)
     names = list(TREE_CHECKS) if only is None else []
-    is_heavy = len(fresh) >= _MANY_FILES or (only is None and len(scene.files) >= _MANY_CHANGES)
-    if len(fresh) >= _MANY_FILES:
+    if is_heavy := sides.library.are_heavy([file.result for file in fresh]):
         sides.warm()
+    is_heavy |= only is None and len(files) >= _MANY_CHANGES
     jobs: list[File | str] = [*names, *fresh]
     results = parallel.each("Checking", partial(_check, scene), jobs, is_heavy, sides.memo)
     checked.update(zip(jobs, results, strict=True))

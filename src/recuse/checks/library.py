@@ -1,6 +1,7 @@
 """The text files of a repository, by entry."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 
 from recuse.core.entries import Entry
@@ -9,6 +10,8 @@ from recuse.syntax import limits
 from recuse.syntax.document import Document, is_opaque, shared, split_lines
 from recuse.syntax.languages import TEXT, Language, language_of
 
+_MANY_FILES = 24
+_MANY_BYTES = 150_000
 _CACHED_DOCUMENTS = 48  # a syntax tree takes some thirty times the room of its text
 
 
@@ -23,6 +26,12 @@ class Library:
     def size(self, entry: Entry | None) -> int:
         """In bytes; 0 for anything but a file whose blob is there."""
         return (self._blobs.size(entry.oid) or 0) if entry and entry.is_file else 0
+
+    def are_heavy(self, entries: Sequence[Entry | None]) -> bool:
+        """Whether workers would save more on these files than they cost."""
+        return len(entries) >= _MANY_FILES or (
+            len(entries) > 1 and sum(map(self.size, entries)) >= _MANY_BYTES
+        )
 
     def text(self, entry: Entry | None) -> bytes | None:
         """None for no entry, and for a link, a submodule, an absent blob, or one past a limit or not text."""

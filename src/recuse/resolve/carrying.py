@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from recuse.checks.scene import Scene
+from recuse.checks.scene import Scene, Sides
+from recuse.core import parallel
 from recuse.core.conflicts import Resolution
 from recuse.core.findings import Finding
 from recuse.core.sides import Side
@@ -12,16 +13,21 @@ from recuse.resolve.following import patches_for
 from recuse.syntax.document import split_lines
 from recuse.syntax.tokens import WORD
 
+_MANY = 100  # files that are worth workers
+
 
 def carried_renames(scene: Scene, findings: Iterable[Finding]) -> dict[str, Resolution]:
     """By finding. The uses of old names in one file share one resolution."""
     groups: dict[tuple[str, Side], list[tuple[Finding, dict[bytes, bytes]]]] = defaultdict(list)
-    for finding in findings:
-        if finding.rule == "interface" and finding.blocks and finding.side:
-            renames = scene.sides.renames[finding.side.other]
-            words = WORD.findall(b" ".join(finding.lines))
-            if renamed := {word: new for word in words if (new := renames.apply(word)) != word}:
-                groups[finding.file, finding.side].append((finding, renamed))
+    uses = [
+        (finding, finding.side, WORD.findall(b" ".join(finding.lines)))
+        for finding in findings
+        if finding.rule == "interface" and finding.blocks and finding.side
+    ]
+    spellings = _spellings(scene.sides, {(side.other, word) for _, side, words in uses for word in words})
+    for finding, side, words in uses:
+        if renamed := {word: new for word in words if (new := spellings[side.other, word]) != word}:
+            groups[finding.file, side].append((finding, renamed))
     fixes: dict[str, Resolution] = {}
     for (path, side), group in groups.items():
         if fix := _respelled(
@@ -29,6 +35,16 @@ def carried_renames(scene: Scene, findings: Iterable[Finding]) -> dict[str, Reso
         ):
             fixes |= {finding.id: fix for finding, _ in group}
     return fixes
+
+
+def _spellings(sides: Sides, words: set[tuple[Side, bytes]]) -> dict[tuple[Side, bytes], bytes]:
+    """What each side calls each word. That takes parsing the files from which the side removed it."""
+    asked = sorted(words)
+    is_heavy = sum(len(sides.renames[side].removed_from.get(word, ())) for side, word in asked) >= _MANY
+    found = parallel.each(
+        "Following renames", lambda it: sides.renames[it[0]].apply(it[1]), asked, is_heavy, sides.memo
+    )
+    return dict(zip(asked, found, strict=True))
 
 
 def _respelled(scene: Scene, path: str, side: Side, renamed: dict[bytes, bytes]) -> Resolution | None:

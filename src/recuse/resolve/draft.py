@@ -24,7 +24,6 @@ from recuse.resolve.rules import RULES
 
 LOG = logging.getLogger("recuse")
 
-_MANY = 8  # conflicted files that are worth starting workers for
 _REGIONS = 5000  # in one file; the work on them grows faster than their number
 _ABOUT_CONTENT = ("contents", "binary")
 _WHOLE_FILE_RISK = 60  # as much as a region of so many lines
@@ -59,8 +58,7 @@ class _Drafter:
         changes: dict[str, Entry | None] = {}
         conflicts = []
         paths = sorted({*self.merge.stages, *self.complaints})
-        if is_heavy := len(paths) >= _MANY:
-            self.sides.warm()
+        is_heavy = self.sides.library.are_heavy([self.tree.get(path) for path in paths])
         jobs = sorted(paths, key=lambda path: self.sides.library.size(self.tree.get(path)), reverse=True)
         results = parallel.each("Resolving conflicts", self._file, jobs, is_heavy, self.sides.memo)
         answers = dict(zip(jobs, results, strict=True))

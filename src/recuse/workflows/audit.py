@@ -65,7 +65,7 @@ def audit(
         raise BadInput("--staged is for a merge in progress, with no commit named.")
     if target and ".." in target:
         return _range(repo, target, options, executor)
-    (commit,) = log(repo, "-1", repo.resolve(target or "HEAD")).values()
+    (commit,) = log(repo, "--no-walk", repo.resolve(target or "HEAD")).values()
     if len(commit.parents) < 2:
         shallow = " In a shallow clone, run `git fetch --unshallow`." * (repo.common_dir / "shallow").exists()
         raise BadInput(

@@ -43,7 +43,7 @@ class Session:
 
     def is_committed(self, run: Run) -> bool:
         """Whether the commit that is checked out is this merge."""
-        parents = [commit.parents for commit in log(self.repo, "-1", "HEAD").values()]
+        parents = [commit.parents for commit in log(self.repo, "--no-walk", "HEAD").values()]
         return parents == [[run.commits.ours, run.commits.theirs]] and self.repo.branch() == run.branch
 
     def require_no_operation(self) -> None:

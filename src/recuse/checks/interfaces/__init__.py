@@ -38,7 +38,13 @@ class Faults(dict[tuple[str, bytes, str], list[tuple[Side, Fault]]]):
                 self.setdefault((path, fault.name, fault.kind), []).append((user, fault))
 
 
-def check(scene: Scene) -> Iterator[Finding | Unchecked]:
+def check(scene: Scene) -> list[Finding | Unchecked]:
+    """Any file can break any other, so only the very same result is spared the work."""
+    key = "interfaces", [(file.result_path, file.result) for file in scene.files], sorted(scene.open)
+    return scene.sides.memo.get(key, lambda: list(_check(scene)))
+
+
+def _check(scene: Scene) -> Iterator[Finding | Unchecked]:
     sources = Sources(scene.sides.repo.blobs, scene.sides.ours.changed | scene.sides.theirs.changed)
     result = Project(sources, scene.result, scene.open)
     resolver = Resolver(result)

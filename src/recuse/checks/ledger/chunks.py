@@ -1,7 +1,8 @@
 """Cut the four versions of a text into the stretches in which they differ."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -30,13 +31,16 @@ def chunks(versions: Versions[Document], result: Document) -> list[Chunk]:
         for each in documents
     ]
     found = _cut(versions, result, bare)
-    if all(chunk.is_plain and _is_undisturbed(chunk, versions, result) for chunk in found):
+    above = cache(_Above)
+    if all(chunk.is_plain and _is_undisturbed(chunk, versions, result, above) for chunk in found):
         return found
     shared = _steady_places(versions, result)
     return _cut(versions, result, [_keyed_lines(document, shared) for document in documents])
 
 
-def _is_undisturbed(chunk: Chunk, versions: Versions[Document], result: Document) -> bool:
+def _is_undisturbed(
+    chunk: Chunk, versions: Versions[Document], result: Document, above: Callable[[Document], "_Above"]
+) -> bool:
     """Whether the edit stands under the headers that it had, and opens no comment or string."""
     old = versions.base.lines[chunk.lines.base.start : chunk.lines.base.stop]
     new = result.lines[chunk.result.start : chunk.result.stop]
@@ -48,21 +52,35 @@ def _is_undisturbed(chunk: Chunk, versions: Versions[Document], result: Document
     width = next((len(indent_of(line)) for line in (*new, *old) if not line.isspace()), 0)
     if not width and result.language.name == "TOML":  # a table's keys are not indented under its header
         return False
-    headers = _headers(result, chunk.result.start, width)
+    headers = above(result).headers(chunk.result.start, width)
     return all(
-        _headers(versions[side], chunk.lines[side].start, width) == headers for side in chunk.changed_by
+        above(versions[side]).headers(chunk.lines[side].start, width) == headers for side in chunk.changed_by
     )
 
 
-def _headers(document: Document, line: int, width: int) -> list[bytes]:
-    """The lines above that are indented less and less. One that starts with a bracket only ends a header."""
-    headers, lines = [], document.lines
-    while width and (line := line - 1) >= 0:
-        text = lines[line].lstrip()
-        if text and (indentation := len(lines[line]) - len(text)) < width:
+class _Above:
+    """Looks up a document. Asked from the top down, it reads each line once for each width."""
+
+    def __init__(self, document: Document) -> None:
+        self._lines = document.lines
+        self._last: dict[int, tuple[int, int]] = {}  # by width: where a search began, and what it found
+
+    def headers(self, line: int, width: int) -> list[bytes]:
+        """The lines above that are indented less and less. One that starts with a bracket only ends a header."""
+        headers = []
+        while width and (line := self._nearest(line, width)) >= 0:
+            text = self._lines[line].lstrip()
             headers.append(text.rstrip())
-            width = indentation + text.startswith((b"{", b"}", b")", b"]", b"#", b"/"))
-    return headers
+            width = len(self._lines[line]) - len(text) + text.startswith((b"{", b"}", b")", b"]", b"#", b"/"))
+        return headers
+
+    def _nearest(self, line: int, width: int) -> int:
+        began, found = self._last.get(width, (0, -1))
+        if began > line:
+            began, found = 0, -1
+        filled = (above for above in range(line - 1, began - 1, -1) if self._lines[above][:width].strip())
+        self._last[width] = line, next(filled, found)
+        return self._last[width][1]
 
 
 def _cut(

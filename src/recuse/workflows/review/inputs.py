@@ -56,7 +56,7 @@ def _fork_point(repo: Repository, base: str, head: str) -> str:
 
 
 def _commit(repo: Repository, name: str) -> Change:
-    (commit,) = log(repo, "-1", repo.resolve(name)).values()
+    (commit,) = log(repo, "--no-walk", repo.resolve(name)).values()
     before = commit.parents[0] if commit.parents else repo.stand_in(repo.empty_tree)
     if not commit.parents and repo.run("cat-file", "commit", commit.oid).split(b"\n")[1].startswith(
         b"parent"
