@@ -11,6 +11,8 @@ from click.shell_completion import CompletionItem
 
 from recuse.core.decisions import Choice
 from recuse.core.errors import RecuseError
+from recuse.core.findings import Finding
+from recuse.core.report import Report
 from recuse.report.text import printable
 
 if TYPE_CHECKING:
@@ -50,26 +52,29 @@ def revisions(repo: Repository, ctx: click.Context, typed: str) -> Offers:
 
 @_completing
 def findings(repo: Repository, ctx: click.Context, typed: str) -> Offers:
-    from recuse.workflows.current import Current
-
-    report = Current(repo, ctx.params.get("run")).status()
-    return {each.id: f"{each.rule} in {each.file}" for each in (*report.blocking, *report.advisory)}
+    report = _status(repo, ctx)
+    return _described([*report.blocking, *report.advisory])
 
 
 @_completing
 def decisions(repo: Repository, ctx: click.Context, typed: str) -> Offers:
     """A finding that waits, and then a choice. A batch takes only the choice."""
-    from recuse.workflows.current import Current
-
     given = len(ctx.params.get("words") or ()) + bool(ctx.params.get("rules") or ctx.params.get("globs"))
     if given:
         return {choice.value: "" for choice in Choice if given == 1}
-    report = Current(repo, ctx.params.get("run")).status()
-    return {each.id: f"{each.rule} in {each.file}" for each in report.blocking}
+    return _described(_status(repo, ctx).blocking)
 
 
 @_completing
 def rules(repo: Repository, ctx: click.Context, typed: str) -> Offers:
+    return {each.rule: "" for each in _status(repo, ctx).blocking}
+
+
+def _status(repo: Repository, ctx: click.Context) -> Report:
     from recuse.workflows.current import Current
 
-    return {each.rule: "" for each in Current(repo, ctx.params.get("run")).status().blocking}
+    return Current(repo, ctx.params.get("run")).status()
+
+
+def _described(found: list[Finding]) -> Offers:
+    return {each.id: f"{each.rule} in {each.file}" for each in found}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -71,15 +72,9 @@ def decide(
     """
     from recuse.workflows import decision_file
     from recuse.workflows.current import Current
-    from recuse.workflows.questions import Answer, select
-    from recuse.workflows.status import find
 
     is_batch = bool(rules or globs)
-    alone = template, bool(file), take_back is not None
-    if sum((is_batch, *alone)) > 1 or len(words) not in ({1} if is_batch else {0} if any(alone) else {0, 2}):
-        raise click.UsageError(
-            "Give an ID and a CHOICE; a CHOICE with --rule or --glob; --file; --take-back; or nothing."
-        )
+    _require_one_form(words, is_batch, template, bool(file), take_back is not None)
     current = Current(repo, run, words[0] if len(words) == 2 else take_back or "")
     asked = current.questions()
     if template:
@@ -93,33 +88,67 @@ def decide(
     if take_back is not None:
         return current.take_back(take_back, permit)
     if file:
-        return current.decide(
-            decision_file.parse(file.read(), file.name), Source.BATCH_HUMAN, scripted, permit
-        )
-    if not words:
-        answers = _interview(repo, asked)
-        return current.decide(answers, Source.HUMAN, scripted, permit) if answers else current.status()
-    if words[-1].lower() not in list(Choice):
-        raise BadInput(f"{words[-1]!r} is no choice.", f"Use one of: {', '.join(Choice)}.")
-    choice = Choice(words[-1].lower())
+        answers = decision_file.parse(file.read(), file.name)
+    elif is_batch:
+        answers = _batch(asked, _choice(words[0]), why, rules, globs, scripted)
+    elif words:
+        answers = [_one(repo, current.status(), asked, words[0], _choice(words[1]), why)]
+    elif not (answers := _interview(repo, asked)):
+        return current.status()
+    return current.decide(answers, Source.BATCH_HUMAN if file or is_batch else Source.HUMAN, scripted, permit)
+
+
+def _require_one_form(words: tuple[str, ...], is_batch: bool, *wordless: bool) -> None:
     if is_batch:
-        batch = select(asked, choice, rules, globs)
+        fits = len(words) == 1 and not any(wordless)
+    elif any(wordless):
+        fits = not words and sum(wordless) == 1
+    else:
+        fits = len(words) in (0, 2)
+    if not fits:
+        raise click.UsageError(
+            "Give an ID and a CHOICE; a CHOICE with --rule or --glob; --file; --take-back; or nothing."
+        )
+
+
+def _choice(word: str) -> Choice:
+    if word.lower() not in list(Choice):
+        raise BadInput(f"{word!r} is no choice.", f"Use one of: {', '.join(Choice)}.")
+    return Choice(word.lower())
+
+
+def _batch(
+    asked: list[Question],
+    choice: Choice,
+    why: str,
+    rules: Sequence[str],
+    globs: Sequence[str],
+    scripted: bool,
+) -> list[Answer]:
+    from recuse.workflows.questions import Answer, select
+
+    batch = select(asked, choice, rules, globs)
+    if not scripted:
         files = counted(len({question.finding.file for question in batch}), "file")
-        if not scripted:
-            click.confirm(
-                f"Choose {choice} for {counted(len(batch), 'finding')} in {files}?", abort=True, err=True
-            )
-        answers = [Answer(question.finding.id, choice, why) for question in batch]
-        return current.decide(answers, Source.BATCH_HUMAN, scripted, permit)
-    finding, text = find(current.status(), words[0]), None
-    for question in asked:
-        if (
-            choice is Choice.EDIT
-            and question.finding.id == finding.id
-            and (text := _edit(repo, question)) is None
-        ):
-            raise BadInput("The text was not changed, so nothing was decided.")
-    return current.decide([Answer(finding.id, choice, why, text)], Source.HUMAN, scripted, permit)
+        click.confirm(
+            f"Choose {choice} for {counted(len(batch), 'finding')} in {files}?", abort=True, err=True
+        )
+    return [Answer(question.finding.id, choice, why) for question in batch]
+
+
+def _one(
+    repo: Repository, report: Report, asked: list[Question], id: str, choice: Choice, why: str
+) -> Answer:
+    from recuse.workflows.questions import Answer
+    from recuse.workflows.status import find
+
+    finding = find(report, id)
+    question = next((each for each in asked if each.finding.id == finding.id), None)
+    if question is None or choice is not Choice.EDIT:
+        return Answer(finding.id, choice, why)
+    if (text := _edit(repo, question)) is None:
+        raise BadInput("The text was not changed, so nothing was decided.")
+    return Answer(finding.id, choice, why, text)
 
 
 def _interview(repo: Repository, asked: list[Question]) -> list[Answer]:
@@ -131,27 +160,31 @@ def _interview(repo: Repository, asked: list[Question]) -> list[Answer]:
     while at < len(asked):
         question = asked[at]
         click.echo(f"\n({at + 1} of {len(asked)}) {coloured(describe(question.finding))}", err=True)
-        keys = {word[0]: word for word in (*question.choices, "next", *["back"] * bool(at), "quit")}
-        menu = " ".join(f"[{word[0]}]{word[1:]}" for word in keys.values())
         try:
-            typed = click.prompt(
-                menu, type=click.Choice([*keys, *keys.values()], False), show_choices=False, err=True
-            )
-            word = keys[typed[0]]
-            if word == "quit":
-                break
+            word = _pick([*question.choices, "next", *(["back"] if at else []), "quit"])
             if word in list(Choice):
                 text = _edit(repo, question) if word == Choice.EDIT else None
                 if word == Choice.EDIT and text is None:
                     continue
-                why = _reason(Choice(word))
-                answers[at] = Answer(question.finding.id, Choice(word), why, text)
+                answers[at] = Answer(question.finding.id, Choice(word), _reason(Choice(word)), text)
         except click.Abort:
             break
-        at += -1 if word == "back" else 1
+        if word == "quit":
+            break
         if word == "back":
+            at -= 1
             answers.pop(at, None)
+        else:
+            at += 1
     return list(answers.values())
+
+
+def _pick(words: list[str]) -> str:
+    """By its first letter, or in full."""
+    keys = {word[0]: word for word in words}
+    menu = " ".join(f"[{word[0]}]{word[1:]}" for word in words)
+    typed = click.prompt(menu, type=click.Choice([*keys, *words], False), show_choices=False, err=True)
+    return keys[typed[0]]
 
 
 def _reason(choice: Choice) -> str:

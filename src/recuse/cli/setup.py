@@ -73,9 +73,9 @@ def install(repo: Repository, target: str, no_hook: bool, remove: bool) -> Repor
         setup.remove(repo)
         return Report(title="Git no longer calls Recuse in this clone")
     setup.install(repo, with_hook=not no_hook)
-    notes = (
-        [] if no_hook else [f"{setup.hook_file(repo)} audits each merge; `git commit --no-verify` skips it."]
-    )
+    notes = []
+    if not no_hook:
+        notes.append(f"{setup.hook_file(repo)} audits each merge; `git commit --no-verify` skips it.")
     return Report(title="Recuse is this clone's merge driver", notes=notes)
 
 

@@ -1,5 +1,6 @@
 """A conflict, and a way to end one, as values."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
@@ -61,6 +62,11 @@ class Conflict:
     def take(self, side: Side) -> Resolution:
         text = self.region[side] if self.region else b""
         return Resolution(side, f"Take {side.whose} version.", text, self.entries.get(side, {}))
+
+
+def paths_of(conflicts: Iterable[Conflict]) -> set[str]:
+    """Every name of their files."""
+    return {path for conflict in conflicts for path in (conflict.path, *conflict.related)}
 
 
 def with_endings_of(marked: bytes, text: bytes) -> bytes:

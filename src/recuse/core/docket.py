@@ -83,9 +83,7 @@ class Hearing:
 class Docket:
     options: ModelOptions = UNCHANGED
     hearings: dict[str, Hearing] = field(default_factory=dict)
-    groups: list[list[str]] = field(
-        default_factory=list
-    )  # the plan: related files, in the order to hear them
+    groups: list[list[str]] = field(default_factory=list)  # the plan: related files, in the order of hearing
     raised: list[str] = field(default_factory=list)  # files that the plan reserves for a person
     opinions: list[Finding] = field(default_factory=list)  # the judge's, on code that no model wrote
     unread: dict[str, str] = field(default_factory=dict)  # the error, for each file that it failed to read

@@ -87,7 +87,7 @@ class Code:
             return reason
         if (content := blobs.read(entry.oid)) is None:
             return "this clone lacks its content"
-        return _SECRET * self._holds_secret(name, content)
+        return _SECRET if self._holds_secret(name, content) else ""
 
     def _document(self, path: str, is_old: bool = False) -> Document | None:
         """None for a file that is withheld too, so that no claim can bring one into a prompt."""

@@ -75,7 +75,9 @@ def _in(code: Code, path: str, is_old: bool, defect: Defect, shown: Sequence[Pas
             abs(line + 1 - defect.line),
         )
 
-    spans = (code.haystack(document).find(each, rank) for each in readings(defect.evidence, "-+"[is_old]))
+    spans = (
+        code.haystack(document).find(each, rank) for each in readings(defect.evidence, "+" if is_old else "-")
+    )
     if (span := next(filter(None, spans), None)) is None:
         return None
     return Sighting(
@@ -100,7 +102,7 @@ def _key(code: Code, path: str, document: Document, span: range, is_removed: boo
     earlier = sum(
         line < span.start and at(line) == here for line in code.haystack(document).twins(span.start)
     )
-    return fingerprint(path, *here, str(earlier) + " removed" * is_removed)
+    return fingerprint(path, *here, f"{earlier} removed" if is_removed else str(earlier))
 
 
 def look(

@@ -114,7 +114,9 @@ def _finding(rule: str, question: str, place: Sighting, claims: Sequence[tuple[C
     lead, sighting = claims[0]
     defect = sighting.defect
     is_whole = squeezed(b"".join(place.code).decode(errors="replace")) == squeezed(defect.evidence)
-    is_ready = defect.replacement.strip() and is_whole and not place.is_removed
+    suggestion = None
+    if defect.replacement.strip() and is_whole and not place.is_removed:
+        suggestion = Suggestion(rule, lead.fix, _indented(defect.replacement, place.code[0]))
     return Finding(
         id=fingerprint(rule, *question.split(), place.key),
         rule=rule,
@@ -123,12 +125,10 @@ def _finding(rule: str, question: str, place: Sighting, claims: Sequence[tuple[C
         file=place.file,
         line=place.line + 1,
         entity=place.entity,
-        evidence=quote(place.code or defect.evidence.encode().splitlines(), "- " * place.is_removed),
+        evidence=quote(place.code or defect.evidence.encode().splitlines(), "- " if place.is_removed else ""),
         proof=lead.proof,
         status=lead.status,
-        suggestion=Suggestion(rule, lead.fix, _indented(defect.replacement, place.code[0]))
-        if is_ready
-        else None,
+        suggestion=suggestion,
         lines=place.code,
         claims=tuple(claim for claim, _ in claims),
         dimensions=tuple(dict.fromkeys(name for claim, _ in claims for name in claim.dimensions)),

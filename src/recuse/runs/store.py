@@ -53,9 +53,7 @@ class Run:
     conflicts: list[Conflict] = field(default_factory=list)
     stages: dict[str, Stages] = field(default_factory=dict)  # git's own, for each conflicted path
     unmerged: dict[str, Stages] = field(default_factory=dict)  # what the index is to hold
-    fixes: dict[str, Resolution] = field(
-        default_factory=dict
-    )  # suggestions for findings other than conflicts
+    fixes: dict[str, Resolution] = field(default_factory=dict)  # suggested, for findings that are no conflict
     closed: list[str] = field(default_factory=list)  # conflicts over whole files that have been dealt with
     decisions: list[Decision] = field(default_factory=list)
     taken: dict[str, Taken] = field(default_factory=dict)  # for the latest decision on each finding

@@ -9,7 +9,7 @@ from recuse.checks.restorations import rank_restored
 from recuse.checks.scene import Scene, Sides
 from recuse.core.adaptations import Adaptation
 from recuse.core.config import FILE
-from recuse.core.conflicts import Conflict
+from recuse.core.conflicts import Conflict, paths_of
 from recuse.core.decisions import Decision, confirmed
 from recuse.core.report import Outcome, Report
 from recuse.core.sides import Side, Versions
@@ -53,12 +53,7 @@ def examine(
 def assess(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> Run:
     """The run with this tree for its result: what is still open, what the checks find, and what is waived."""
     conflicts = open_conflicts(run, tree)
-    scene = Scene(
-        sides,
-        tree,
-        {path for conflict in conflicts for path in (conflict.path, *conflict.related)},
-        run.stages,
-    )
+    scene = Scene(sides, tree, paths_of(conflicts), run.stages)
     report = examine(scene, permit, run.decisions, conflicts, run.regenerated)
     report.add(*docket.standing_opinions(run.docket, tree))
     decisions = attach_waivers(run, tree, report.findings)
@@ -70,9 +65,8 @@ def assess(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> 
         replace(each, suggestion=fixes[each.id].as_suggestion) if each.id in fixes else each
         for each in report.findings
     ]
-    report.title = (
-        f"Merge of {run.name} into {run.branch.removeprefix('refs/heads/') or run.commits.ours[:7]}"
-    )
+    into = run.branch.removeprefix("refs/heads/") or run.commits.ours[:7]
+    report.title = f"Merge of {run.name} into {into}"
     report.notes += run.notes
     report.plan = plan.attention(scene, report)
     report.tree = tree.write()

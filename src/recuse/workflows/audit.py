@@ -67,10 +67,10 @@ def audit(
         return _range(repo, target, options, executor)
     (commit,) = log(repo, "--no-walk", repo.resolve(target or "HEAD")).values()
     if len(commit.parents) < 2:
-        shallow = " In a shallow clone, run `git fetch --unshallow`." * (repo.common_dir / "shallow").exists()
-        raise BadInput(
-            f"{target or 'HEAD'} is not a merge commit.", f"Name one, or a range such as v1.0..HEAD.{shallow}"
-        )
+        cure = "Name one, or a range such as v1.0..HEAD."
+        if (repo.common_dir / "shallow").exists():
+            cure += " In a shallow clone, run `git fetch --unshallow`."
+        raise BadInput(f"{target or 'HEAD'} is not a merge commit.", cure)
     return audit_commit(repo, commit, options)
 
 
@@ -82,9 +82,9 @@ def audit_commit(repo: Repository, commit: Logged, options: Options = DEFAULTS) 
     trusted = (claimed or adapted) and (options.trust_waivers or signed_by_trusted_key(repo, commit.oid))
     scene = Scene(sides, sides.ours.tree.relative(commit.oid))
     report = examine(scene, options.permit, recorded + claimed, vouched=adapted if trusted else ())
-    report.findings = mark_claimed(
-        report.findings, scene.result, () if trusted else adapted
-    ) + options.reader(scene)
+    if not trusted:
+        report.findings = mark_claimed(report.findings, scene.result, adapted)
+    report.add(*options.reader(scene))
     report.notes += filter(None, [note])
     report.decisions = list(dict.fromkeys([*recorded, *report.decisions]))
     report.findings = waive(report.findings, report.decisions)
@@ -112,9 +112,8 @@ def _range(repo: Repository, revisions: str, options: Options, executor: Executo
     merges = merges_in(repo, revisions)
     whole = Report(title=f"Audit of {revisions}", stats={"merges": len(merges), "blocked": 0})
     is_portable = not options.permit and options.reader is _unread
-    for report in each_merge(
-        "audit", partial(audit_commit, options=options), repo, merges, executor, is_portable
-    ):
+    work = partial(audit_commit, options=options)
+    for report in each_merge("audit", work, repo, merges, executor, is_portable):
         whole.add(*report.findings, *report.failed, *report.unchecked)
         whole.decisions += report.decisions
         whole.notes += report.notes

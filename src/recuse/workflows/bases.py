@@ -54,9 +54,8 @@ def _recorded(sides: Sides, bases: list[str]) -> tuple[str, str] | None:
     for synced in sides.theirs.history.commits if claims else ():
         if synced in claims and not _was_reverted(sides, claims[synced].oid):
             sync = sides.ours.history.describe(claims[synced].oid)
-            return combine(
-                sides.repo, [*bases, synced]
-            ), f"The base is {synced[:7]}: {sync} records a sync up to there."
+            note = f"The base is {synced[:7]}: {sync} records a sync up to there."
+            return combine(sides.repo, [*bases, synced]), note
     return None
 
 

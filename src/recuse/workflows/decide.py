@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from recuse.checks.scene import Sides
 from recuse.core.conflicts import Conflict, Patch, Resolution, with_endings_of
-from recuse.core.decisions import Choice, Decision, Source, now
+from recuse.core.decisions import Choice, Source, now
 from recuse.core.findings import Finding
 from recuse.core.report import Report
 from recuse.core.sides import Side, Versions
@@ -15,7 +15,7 @@ from recuse.git.trees import Tree
 from recuse.resolve.applying import Reviser, Stale
 from recuse.runs.store import Run, Taken
 from recuse.workflows.assess import advance, open_conflicts
-from recuse.workflows.questions import Answer, Question, paired
+from recuse.workflows.questions import Answer, Question, decision_on, paired
 from recuse.workflows.recall import sides_of
 from recuse.workflows.session import Session
 from recuse.workflows.taking_back import without_decision
@@ -87,20 +87,8 @@ class Amendment:
             if conflict and not conflict.region:
                 closed.append(conflict.id)
             taken[finding.id] = Taken(finding, self._found, resolution, answer.shown)
-            decisions.append(
-                Decision(
-                    finding=finding.id,
-                    file=finding.file,
-                    choice=answer.choice,
-                    source=source,
-                    who=who,
-                    when=when,
-                    why=answer.why.strip(),
-                    scripted=scripted,
-                    discarded=_discarded(question, answer.choice),
-                    waives=(finding.id,) if answer.choice is Choice.ACCEPT else (),
-                )
-            )
+            decision = decision_on(finding, answer, source, who, scripted)
+            decisions.append(replace(decision, when=when, discarded=_discarded(question, answer.choice)))
         self._tree = reviser.tree
         self.run = replace(run, taken=taken, closed=closed, decisions=[*run.decisions, *decisions])
 
@@ -124,7 +112,7 @@ def asked_in(run: Run) -> list[Question]:
 def question_on(finding: Finding, conflict: Conflict | None) -> Question:
     has_sides = conflict and (conflict.region or conflict.entries)
     choices = [Choice.OURS, Choice.THEIRS, Choice.EDIT] if has_sides else [Choice.EDIT, Choice.ACCEPT]
-    return Question(finding, [Choice.SUGGESTION] * bool(finding.suggestion) + choices, conflict)
+    return Question(finding, [Choice.SUGGESTION, *choices] if finding.suggestion else choices, conflict)
 
 
 def resolution_of(run: Run, tree: Tree, question: Question, answer: Answer) -> Resolution | None:

@@ -15,8 +15,6 @@ from recuse.gates.permit import Permit
 from recuse.gates.runner import Runner
 from recuse.models import settings
 
-_OUTCOMES = ((Failure, "incomplete"), (Finding, "failed"))
-
 
 def runner_for(sides: Sides, permit: Permit) -> Runner:
     return Runner(permit, sides.config.scratch, sides.commits.ours, frozenset(settings.load().key_names))
@@ -40,8 +38,13 @@ def run_gates(scene: Scene, report: Report, permit: Permit | None, decisions: Se
         for gate in sides.config.gate:
             found = list(judge(gate, comparison, runner_for(sides, permit)))
             report.add(*(_with_commits(sides, files, item) for item in found))
-            outcome = next((word for kind, word in _OUTCOMES if kind in map(type, found)), "passed")
-            report.stats.setdefault("gates", {})[gate.name] = outcome
+            report.stats.setdefault("gates", {})[gate.name] = _in_a_word(found)
+
+
+def _in_a_word(found: Sequence[Observation]) -> str:
+    if any(isinstance(item, Failure) for item in found):
+        return "incomplete"
+    return "failed" if any(isinstance(item, Finding) for item in found) else "passed"
 
 
 def _with_commits(sides: Sides, files: Mapping[str | None, File], item: Observation) -> Observation:

@@ -61,8 +61,8 @@ def settle_conflicts(bench: Bench, sides: Sides, run: Run, tree: Tree) -> Tree:
         ]
         hear_all(bench, sides, docket, matters)
     heard = {path: conflicts for path, conflicts in files.items() if is_heard(docket, conflicts)}
-    for file in map(marked.__getitem__, heard):
-        _try_together(docket, file)
+    for path in heard:
+        _try_together(docket, marked[path])
     tree = _apply(sides, run, tree, [conflict for conflicts in heard.values() for conflict in conflicts])
     run.conflicts = [
         _with_suggestion(conflict, docket.hearings.get(conflict.id)) for conflict in run.conflicts
@@ -77,7 +77,9 @@ def hear_all(bench: Bench, sides: Sides, docket: Docket, matters: Sequence[Matte
         path = matter.finding.file
         if is_sensitive_in(sides, path):
             return hear(bench, matter, "The file is security-sensitive.")
-        return hear(bench, matter, "The plan reserves this file for a person." * (path in docket.raised))
+        return hear(
+            bench, matter, "The plan reserves this file for a person." if path in docket.raised else ""
+        )
 
     casts = {id: hearing.cast for id, hearing in docket.hearings.items()}
     fresh = [matter for matter in matters if casts.get(matter.finding.id) != bench.cast]

@@ -34,15 +34,14 @@ def draft(repo: Repository, upstream: str | None) -> str:
         for path in sorted(ours.changed & ours.tree.keys() & shared)
         if [each.side for each in islice(memory.of_file(path), _TIMES)] == [Side.OURS] * _TIMES
     ]
+    kept_whole = f"The fork's version was kept whole at the last {_TIMES} syncs that changed these."
     return (
         "# Drafted from history. Upstream's changes to these paths are skipped, and each skip is reported.\n"
         "[fork]\n"
         + _setting(
             "removed", "The fork deleted these, and upstream still has them.", _folded(removed, ours.tree)
         )
-        + _setting(
-            "owns", f"The fork's version was kept whole at the last {_TIMES} syncs that changed these.", owned
-        )
+        + _setting("owns", kept_whole, owned)
     )
 
 
@@ -72,8 +71,5 @@ def _setting(key: str, comment: str, paths: list[str]) -> str:
         for path in paths
         if path.isprintable() and "\\" not in path
     )
-    return (
-        f"# {comment}\n{key} = [\n"
-        + "".join(f"    {json.dumps(each, ensure_ascii=False)},\n" for each in patterns)
-        + "]\n"
-    )
+    items = "".join(f"    {json.dumps(each, ensure_ascii=False)},\n" for each in patterns)
+    return f"# {comment}\n{key} = [\n{items}]\n"

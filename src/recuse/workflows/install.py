@@ -22,9 +22,7 @@ def install(repo: Repository, agent: str) -> Report:
     checkout = Checkout(repo)
     parts = _parts(checkout.root, agent)
     for file, (name, part) in list(parts.items()):
-        if isinstance(part, Import) and not any(
-            (checkout.root / each).exists() for each in (name, *part.hidden_by)
-        ):
+        if isinstance(part, Import) and not _any_exists(checkout.root, name, *part.hidden_by):
             del parts[file]
         elif not _is_inside(checkout.root, file):
             raise BadInput(f"{name} leads through a link to {file}, outside the work tree.", _UNCHANGED)
@@ -32,7 +30,7 @@ def install(repo: Repository, agent: str) -> Report:
     return Report(
         title=f"Set up {agent} to use Recuse" if changed else f"Already set up for {agent}",
         notes=notes,
-        next_steps=[f"Commit these files to share them, and start {agent} again."] * changed,
+        next_steps=[f"Commit these files to share them, and start {agent} again."] if changed else [],
     )
 
 
@@ -73,9 +71,15 @@ def _apply(
             continue
         if new != old:
             contents[file] = None if new is None else new.encode(errors="surrogateescape")
-            notes.append(f"{'created' if old is None else 'removed' if new is None else 'changed'}  {name}")
+            notes.append(f"{_verb(old, new)}  {name}")
     Writer(checkout).put_files(contents)
     return bool(contents), notes
+
+
+def _verb(old: str | None, new: str | None) -> str:
+    if old is None:
+        return "created"
+    return "removed" if new is None else "changed"
 
 
 def _edited(file: Path, name: str, part: Part, remove: bool) -> tuple[str | None, str | None]:
@@ -99,6 +103,10 @@ def _is_installed(file: Path, name: str, part: Part) -> bool:
         old, new = _edited(file, name, part, remove=True)
         return old != new
     return False
+
+
+def _any_exists(root: Path, *names: str) -> bool:
+    return any((root / name).exists() for name in names)
 
 
 def _is_inside(root: Path, file: Path) -> bool:

@@ -16,7 +16,7 @@ from recuse.resolve.draft import draft
 from recuse.resolve.markers import Style
 from recuse.runs.files import timestamp
 from recuse.runs.store import Run, Store
-from recuse.workflows import sitting
+from recuse.workflows import consulting, sitting
 from recuse.workflows.assess import advance
 from recuse.workflows.bases import footing
 from recuse.workflows.recall import sides_of
@@ -76,7 +76,7 @@ def resume(
     models: ModelOptions = UNCHANGED,
 ) -> Report:
     """Take in what the user has edited, let models go on, and check it like any other result."""
-    if cut_off := sitting.cut_off(repo):
+    if cut_off := consulting.cut_off(repo):
         base = cut_off.commits.base if cut_off.has_given_base else None
         return merge(repo, cut_off.name, "HEAD", commit, permit, base, models.over(cut_off.docket.options))
     with Session.locked(repo) as session:
@@ -84,7 +84,7 @@ def resume(
         sides = sides_of(repo, run.commits)
         run, tree = session.take_in(run, sides.ours.tree)
         run.docket.options = models.over(run.docket.options)
-        result = sitting.consult(sides, run, tree, sitting.lineup(run.docket.options))
+        result = consulting.consult(sides, run, tree, sitting.lineup(run.docket.options))
         return session.publish(advance(sides, run, result, permit), tree.write(), commit)
 
 
@@ -129,14 +129,14 @@ def _work_out(
         docket=Docket(models),
     )
     if permit is None:
-        return sitting.with_workload(sides, advance(sides, run, tree), lineup)
+        return consulting.with_workload(sides, advance(sides, run, tree), lineup)
     if sides.config.gate or sides.config.generated or lineup.seats:  # a refusal must not come after all that
         session = Session(repo)
         dirty = difference(repo, ours, session.checkout.capture())
         session.writer.require_room(ours, tree.write(), dirty)
     if lineup.seats:
         Store(repo).begin(run)
-    return advance(sides, run, sitting.consult(sides, run, tree, lineup), permit)
+    return advance(sides, run, consulting.consult(sides, run, tree, lineup), permit)
 
 
 def _require_calm(session: Session, into: str) -> None:

@@ -7,6 +7,7 @@ from recuse.checks.ledger.chunks import Chunk
 from recuse.checks.ledger.entries import changers
 from recuse.checks.ledger.texts import Texts
 from recuse.checks.scene import File, Scene, Sides
+from recuse.core.conflicts import paths_of
 from recuse.core.decisions import Source
 from recuse.core.docket import Docket, ModelOptions
 from recuse.core.findings import Finding, Severity
@@ -25,12 +26,13 @@ from recuse.workflows.docket import enter
 from recuse.workflows.sitting import lineup, sitting
 
 Reader = Callable[[Scene], list[Finding]]
+_UNSEEN = "by the judge, which sees no secret, generated or oversized code"
 
 
 def read_run(bench: Bench, sides: Sides, run: Run, tree: Tree) -> None:
     """The judge's earlier findings in a file stand until it has read that file again."""
     docket = run.docket
-    left = {path for conflict in open_conflicts(run, tree) for path in (conflict.path, *conflict.related)}
+    left = paths_of(open_conflicts(run, tree))
     left |= {decision.file for decision in run.decisions if decision.source is Source.AUTO_EXECUTOR}
     found = _read(bench, Scene(sides, tree), docket, left)
     docket.opinions = [
@@ -62,9 +64,7 @@ def _read(bench: Bench, scene: Scene, docket: Docket, left: Container[str]) -> l
                 spans = zip(documents, (*place.lines, place.result), strict=True)
                 region = [b"".join(document.lines[span.start : span.stop]) for document, span in spans]
                 if withheld(scene.sides, file.path, whole, region):
-                    docket.unseen[file.path] = (
-                        "by the judge, which sees no secret, generated or oversized code"
-                    )
+                    docket.unseen[file.path] = _UNSEEN
                 else:
                     places.append((file, texts, place))
 

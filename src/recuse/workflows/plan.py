@@ -12,6 +12,7 @@ from recuse.core.report import Attention, Report
 from recuse.core.sides import Side
 
 _KINDS = ("unchanged", "upstream_only", "fork_only", "both", "added", "deleted", "renamed")
+_ONLY = {Side.OURS: "fork_only", Side.THEIRS: "upstream_only"}
 _WEIGHTS = {Severity.CRITICAL: 1000, Severity.HIGH: 20, Severity.MEDIUM: 2, Severity.LOW: 1}
 _REPEATED = 10_000  # an earlier merge lost something here
 _LARGE = 200  # one huge conflict must not outrank every other file
@@ -22,9 +23,7 @@ def count_files(scene: Scene) -> dict[str, int]:
     counts = Counter(unchanged=len(scene.sides.base))
     for file in scene.files:
         if sides := changers(file):
-            counts[
-                "both" if len(sides) == 2 else "fork_only" if sides == [Side.OURS] else "upstream_only"
-            ] += 1
+            counts["both" if len(sides) == 2 else _ONLY[sides[0]]] += 1
             if file.paths.base is None:
                 counts["added"] += 1
             else:
@@ -61,12 +60,15 @@ def attention(scene: Scene, report: Report) -> list[Attention]:
 
 
 def _risk(findings: list[Finding]) -> int:
+    return sum(map(_weight, findings)) + _REPEATED * max(finding.risk // RESTORED for finding in findings)
+
+
+def _weight(finding: Finding) -> int:
     """What git would let through ranks above what it stops at, and a suggestion halves the work."""
-    return sum(
-        (_WEIGHTS[finding.severity] + min(finding.risk, _LARGE) + _LARGE * (finding.rule != "conflict"))
-        // (2 if finding.suggestion else 1)
-        for finding in findings
-    ) + _REPEATED * max(finding.risk // RESTORED for finding in findings)
+    weight = _WEIGHTS[finding.severity] + min(finding.risk, _LARGE)
+    if finding.rule != "conflict":
+        weight += _LARGE
+    return weight // 2 if finding.suggestion else weight
 
 
 def _summary(findings: list[Finding]) -> str:

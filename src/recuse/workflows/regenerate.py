@@ -31,11 +31,10 @@ def regenerate(
     }
     if permit is None or paths != set().union(*owed.values()):
         when = "in a real merge" if permit is None else "once the other conflicts are closed"
-        return (
-            run,
-            tree,
-            [f"`{each.run}` will make {', '.join(sorted(own))} again, {when}." for each, own in owed.items()],
-        )
+        notes = [
+            f"`{each.run}` will make {', '.join(sorted(own))} again, {when}." for each, own in owed.items()
+        ]
+        return run, tree, notes
     notes = []
     source = tree.changed({path: sides.theirs.tree.get(path) for path in paths})
     for generated, own in owed.items():

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from recuse.checks import inspect
 from recuse.checks.scene import Scene, Sides
-from recuse.core.conflicts import Conflict, Resolution
+from recuse.core.conflicts import Conflict, Resolution, paths_of
 from recuse.core.decisions import Choice, Decision, Source, now
 from recuse.core.findings import Finding
 from recuse.git.trees import Tree
@@ -24,7 +24,7 @@ def settle(sides: Sides, draft: Draft) -> tuple[Tree, list[Conflict], list[Decis
         if not settled:
             return tree, remaining, []
         written = {path for conflict, resolution in settled.values() for path in _paths(conflict, resolution)}
-        scene = Scene(sides, tree, {path for each in remaining for path in (each.path, *each.related)})
+        scene = Scene(sides, tree, paths_of(remaining))
         faults = {
             item.file: item for item in inspect(scene, written) if isinstance(item, Finding) and item.blocks
         }

@@ -55,11 +55,10 @@ def project_text(repo: Repository, choices: Choices) -> str:
         {"name": gate.name, "run": gate.run} | ({"reports": list(gate.reports)} if gate.reports else {})
         for gate in choices.gates
     ]
-    parts = [
-        choices.upstream and init.draft(repo, choices.upstream),
-        tables and tomlkit.dumps({"gate": tables}),
-    ]
-    text = "\n".join(part for part in parts if part and isinstance(part, str))
+    parts = [init.draft(repo, choices.upstream)] if choices.upstream else []
+    if tables:
+        parts.append(tomlkit.dumps({"gate": tables}))
+    text = "\n".join(parts)
     config.parse(text.encode(), FILE)
     return text
 
@@ -70,17 +69,19 @@ def own_text(choices: Choices) -> str:
     file, present = settings.settings_file(), own_settings()
     document = tomlkit.parse(file.read_text("utf-8-sig") if file.is_file() else "")
     has_models = any(pick.model != NONE for pick in choices.picks.values())
-    for role, pick in choices.picks.items() if has_models else ():
+    if not has_models:
+        for role in ROLES:
+            document.get(role, {}).pop("model", None)
+        document.setdefault("default", tomlkit.table())["model"] = NONE
+        return tomlkit.dumps(document)
+
+    for role, pick in choices.picks.items():
         table, before = document.setdefault(role, tomlkit.table()), getattr(present, role)
         if (before.model, "".join(before.keys[:1])) != (pick.model, pick.key):
             table["model"] = pick.model
             table.pop("keys", None)
             table.update({"keys": [pick.key]} if pick.key else {})
-    if not has_models:
-        for role in ROLES:
-            document.get(role, {}).pop("model", None)
-        document.setdefault("default", tomlkit.table())["model"] = NONE
-    elif present.default.model == NONE:
+    if present.default.model == NONE:
         document.setdefault("default", {}).pop("model")
     return tomlkit.dumps(document)
 

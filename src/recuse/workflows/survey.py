@@ -88,9 +88,8 @@ def destination(pick: Pick) -> str:
             "What was given for the key is not the name of a variable that is set.",
             "Put the key in an environment variable, and give that variable's name, in capitals.",
         )
-    model = (
-        settings.lineup(ModelOptions((f"executor={pick.model}",)), own_settings()).seats["executor"].models[0]
-    )
+    lineup = settings.lineup(ModelOptions((f"executor={pick.model}",)), own_settings())
+    model = lineup.seats["executor"].models[0]
     vendor = (model.server.name if model.server else model.vendor).title().replace("Openai", "OpenAI")
     if model.server:
         key = pick.key or next((name for name in model.server.keys if os.environ.get(name)), "")

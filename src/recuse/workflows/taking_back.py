@@ -30,12 +30,14 @@ def without_decision(run: Run, tree: Tree, prefix: str) -> tuple[Run, Tree]:
     if id not in run.taken:
         raise BadInput(f"There is no record of the text before decision {id}.", "Edit the file by hand.")
     conflict = next((conflict for conflict in run.conflicts if conflict.id == id), None)
-    return replace(
+    tree = _undone(tree, run.taken[id], conflict)
+    run = replace(
         run,
         decisions=[decision for decision in run.decisions if decision is not found[0]],
         closed=[other for other in run.closed if other != id],
         taken={other: taken for other, taken in run.taken.items() if other != id},
-    ), _undone(tree, run.taken[id], conflict)
+    )
+    return run, tree
 
 
 def _undone(tree: Tree, taken: Taken, conflict: Conflict | None) -> Tree:

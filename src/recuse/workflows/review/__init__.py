@@ -22,7 +22,7 @@ UNCOMMITTED = Target()
 
 
 @dataclass
-class State:
+class ReviewState:
     target: Target | None  # None for a diff, which cannot move
     change: Change
     config: Config | None  # in place of our side's
@@ -38,14 +38,14 @@ def review(
 ) -> Report:
     if post and target.pull is None:
         raise BadInput("--post needs a pull request.", "Name one with --pr.")
-    state = State(target if target.diff is None else None, change_of(repo, target), config, post)
+    state = ReviewState(target if target.diff is None else None, change_of(repo, target), config, post)
     _run(repo, job := Job(kind=Kind.REVIEW, state=state, docket=Docket(models)))
     return _posted(repo, job)
 
 
 def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelOptions = UNCHANGED) -> Report:
     """Take in the answers to what was asked, and then whatever has been edited since."""
-    job = Jobs(repo).get(id, State)
+    job = Jobs(repo).get(id, ReviewState)
     job.docket.options = models.over(job.docket.options)
     if has_waited := bool(job.docket.pending):
         _run(repo, job)
@@ -57,7 +57,7 @@ def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelO
     return _posted(repo, job)
 
 
-def _posted(repo: Repository, job: Job[State]) -> Report:
+def _posted(repo: Repository, job: Job[ReviewState]) -> Report:
     """A run that waits for answers is posted when `resume` ends it."""
     if job.state.post and not job.docket.pending:
         from recuse.workflows.review.posting import post
@@ -67,11 +67,11 @@ def _posted(repo: Repository, job: Job[State]) -> Report:
     return job.report
 
 
-def _run(repo: Repository, job: Job[State]) -> Report:
+def _run(repo: Repository, job: Job[ReviewState]) -> Report:
     change, options = job.state.change, job.docket.options
     job.code = change.after
     config = job.state.config or committed(repo, change.settings)
-    chosen = lineup(options).standing_in("reviewer", "judge").standing_in("verifier", "reviewer")
+    chosen = lineup(options, Kind.REVIEW)
     if "reviewer" in chosen.declined:
         return conclude(repo, job, examine(repo, change, config, None))
     with sitting(repo, chosen, job.docket) as bench:

@@ -96,7 +96,7 @@ class Readers:
         for passage in self._work[dimension]:
             if reading := self.readings.get((dimension, passage)):
                 for each in reading.noted:
-                    drift = (passage.span.start - reading.start) * (each.defect.file == passage.file)
+                    drift = passage.span.start - reading.start if each.defect.file == passage.file else 0
                     defect = replace(each.defect, line=each.defect.line + drift)
                     claims.setdefault((reading.call, each.number), (defect, []))[1].append(passage)
         for defect, passages in claims.values():

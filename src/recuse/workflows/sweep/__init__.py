@@ -24,7 +24,7 @@ from recuse.workflows.dismissals import begin, conclude, decide, questions
 from recuse.workflows.review.inputs import change_of
 from recuse.workflows.sitting import lineup, sitting
 from recuse.workflows.sweep import results
-from recuse.workflows.sweep.records import Bug, Task
+from recuse.workflows.sweep.records import Bug, Casebook
 from recuse.workflows.sweep.rounds import Rounds, Search, shards_of
 from recuse.workflows.sweep.scope import Scope, scope_of
 
@@ -35,26 +35,26 @@ _ANSWER = 400  # tokens, for an estimate
 
 
 @dataclass
-class State:
+class SweepState:
     search: Search
     snapshot: str  # a commit of the files as they were when the sweep began
 
 
 def sweep(repo: Repository, search: Search, models: ModelOptions = UNCHANGED) -> Report:
-    return _run(repo, Job(kind=Kind.SWEEP, state=State(search, _snapshot(repo)), docket=Docket(models)))
+    return _run(repo, Job(kind=Kind.SWEEP, state=SweepState(search, _snapshot(repo)), docket=Docket(models)))
 
 
 def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelOptions = UNCHANGED) -> Report:
     """An unfinished sweep goes on with its snapshot. A finished one is followed by a new one."""
-    job = Jobs(repo).get(id, State)
+    job = Jobs(repo).get(id, SweepState)
     job.docket.options = models.over(job.docket.options)
     return _run(repo, job) if job.report.failed else sweep(repo, job.state.search, job.docket.options)
 
 
 def dry_run(repo: Repository, search: Search, models: ModelOptions = UNCHANGED) -> Report:
     """The scope, and the cost of the fewest rounds that a sweep can take."""
-    chosen = _lineup(models)
-    _, _, scope = _prepared(repo, State(search, _snapshot(repo)), chosen)
+    chosen = lineup(models, Kind.SWEEP)
+    _, _, scope = _prepared(repo, SweepState(search, _snapshot(repo)), chosen)
     report = _opening(search, scope)
     rounds = min(search.dry_rounds, search.max_rounds)
     shards = [shard for round in range(1, rounds + 1) for shard in shards_of(round, scope.passages)]
@@ -69,16 +69,16 @@ def dry_run(repo: Repository, search: Search, models: ModelOptions = UNCHANGED) 
     return report
 
 
-def _run(repo: Repository, job: Job[State]) -> Report:
-    search, chosen = job.state.search, _lineup(job.docket.options)
+def _run(repo: Repository, job: Job[SweepState]) -> Report:
+    search, chosen = job.state.search, lineup(job.docket.options, Kind.SWEEP)
     job.code = job.state.snapshot
-    code, task, scope = _prepared(repo, job.state, chosen)
+    code, casebook, scope = _prepared(repo, job.state, chosen)
     report = _opening(search, scope)
     if "finder" not in chosen.seats:
         report.add(Failure("finder", "A sweep needs a model. Choose one with --model SPEC or `recuse init`."))
         return conclude(repo, job, report)
     due, files = (
-        {bug: None for bug in task.bugs if not bug.fixed and bug.finding.file in scope},
+        {bug: None for bug in casebook.bugs if not bug.fixed and bug.finding.file in scope},
         set(scope.due),
     )
     carried = [bug for bug in due if bug.is_carried(code, files)]
@@ -90,11 +90,11 @@ def _run(repo: Repository, job: Job[State]) -> Report:
     bugs = [*carried, *results.compared(job.id, code, earlier, found)]
     results.enter(report, job.id, bugs)
     if not report.failed and not rounds.errors:
-        task.read |= {path: code.after[path].oid for path in scope.due if rounds.has_converged}
+        casebook.read |= {path: code.after[path].oid for path in scope.due if rounds.has_converged}
         again = {bug.finding.id for bug in bugs}
-        others = [bug for bug in task.bugs if bug not in due and bug.finding.id not in again]
-        task.runs, task.bugs = [*task.runs, job.id], [*others, *bugs]
-        task.store(repo)
+        others = [bug for bug in casebook.bugs if bug not in due and bug.finding.id not in again]
+        casebook.runs, casebook.bugs = [*casebook.runs, job.id], [*others, *bugs]
+        casebook.store(repo)
     results.enter_rounds(report, rounds, [place for place, finding in found if finding.blocks])
     return conclude(repo, job, report)
 
@@ -125,18 +125,21 @@ def _first_told(place: list[Sighting]) -> tuple[Sighting, ...]:
     return tuple(each for each in place if each.round in (0, first.get(each.key)))
 
 
-def _prepared(repo: Repository, state: State, chosen: Lineup) -> tuple[Code, Task, Scope]:
+def _prepared(repo: Repository, state: SweepState, chosen: Lineup) -> tuple[Code, Casebook, Scope]:
     search, tree, head = state.search, Tree.load(repo, state.snapshot), repo.find("HEAD")
-    code, task = Code(tree, tree, committed(repo, head or repo.empty_tree)), Task.of(repo, search.question)
+    code, casebook = (
+        Code(tree, tree, committed(repo, head or repo.empty_tree)),
+        Casebook.of(repo, search.question),
+    )
     specs = [
         model.spec
         for role in ("finder", "verifier")
         if role in chosen.seats
         for model in chosen.seats[role].models
     ]
-    if (method := fingerprint(*specs, str(search.dry_rounds))) != task.method:
-        task = replace(task, method=method, read={})
-    return code, task, scope_of(code, search.paths, task.read)
+    if (method := fingerprint(*specs, str(search.dry_rounds))) != casebook.method:
+        casebook = replace(casebook, method=method, read={})
+    return code, casebook, scope_of(code, search.paths, casebook.read)
 
 
 def _opening(search: Search, scope: Scope) -> Report:
@@ -145,10 +148,6 @@ def _opening(search: Search, scope: Scope) -> Report:
     report.stats["scope"] = {"to_read": len(scope.due), "unchanged": len(scope.unchanged)}
     report.add(*scope.left_out)
     return report
-
-
-def _lineup(options: ModelOptions) -> Lineup:
-    return lineup(options).standing_in("finder", "reviewer", "judge").standing_in("verifier", "finder")
 
 
 def _snapshot(repo: Repository) -> str:

@@ -50,7 +50,7 @@ def blob_of(code: Code, file: str) -> str:
 
 
 @dataclass(kw_only=True)
-class Task:
+class Casebook:
     format: int = FORMAT
     question: str
     runs: list[str] = field(default_factory=list)
@@ -59,9 +59,9 @@ class Task:
     bugs: list[Bug] = field(default_factory=list)
 
     @staticmethod
-    def of(repo: Repository, question: str) -> "Task":
+    def of(repo: Repository, question: str) -> "Casebook":
         file = _file(repo, question)
-        return load(file, Task) if file.exists() else Task(question=question)
+        return load(file, Casebook) if file.exists() else Casebook(question=question)
 
     def store(self, repo: Repository) -> None:
         save(_file(repo, self.question), self)

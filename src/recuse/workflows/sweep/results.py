@@ -79,8 +79,9 @@ def enter_rounds(report: Report, rounds: Rounds, defects: Sequence[Sequence[Sigh
 
 def _labelled(bug: Bug, run: str) -> Finding:
     finding = bug.finding
-    age = [NEW if bug.found == run else STILL_OPEN] * finding.blocks
-    return replace(finding, labels=(RESULTS[finding.status], *age, *finding.labels))
+    age = NEW if bug.found == run else STILL_OPEN
+    labels = (age, *finding.labels) if finding.blocks else finding.labels
+    return replace(finding, labels=(RESULTS[finding.status], *labels))
 
 
 def _outlook(remaining: int | None, rounds: int, defects: int) -> str:

@@ -15,7 +15,6 @@ from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.models import handoff
 from recuse.models.calls import Unanswered
-from recuse.models.settings import Lineup
 from recuse.runs.jobs import Job, Jobs
 from recuse.runs.store import Store
 from recuse.workflows.questions import Answer, Question, decision_on, paired
@@ -61,7 +60,7 @@ def work(
                     "See `recuse status`. Finish it, or give it up with `recuse undo`.",
                 )
             return _resume(repo, job, CONFIRMED, models)
-        if "planner" not in _lineup(models).seats:
+        if "planner" not in lineup(models, Kind.WORK).seats:
             raise BadInput(
                 "`recuse work` needs a model to plan and to write, and none is chosen.",
                 "Choose one with --model SPEC. With --model handoff, your own agent answers.",
@@ -149,16 +148,10 @@ def _resume(repo: Repository, job: Job[Work], permit: Permit, models: ModelOptio
     return _advance(repo, job, permit)
 
 
-def _lineup(options: ModelOptions) -> Lineup:
-    """The executor's model never stands in for one that judges."""
-    chosen = lineup(options).standing_in("reviewer", "judge", "plan_judge")
-    return chosen.standing_in("verifier", "judge", "reviewer")
-
-
 def _advance(repo: Repository, job: Job[Work], permit: Permit = CONFIRMED) -> Report:
     failure = None
     if _flows(job.state):
-        with sitting(repo, _lineup(job.docket.options), job.docket) as bench:
+        with sitting(repo, lineup(job.docket.options, Kind.WORK), job.docket) as bench:
             failure = _flow(repo, job, bench, permit)
     if job.state.phase is Phase.COMMIT:
         _commit(repo, job)
