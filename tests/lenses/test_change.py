@@ -180,3 +180,12 @@ def test_orders_to_a_reviewer(fork):
     found = observe(fork, after | {"old.txt": f"{orders[0]}\nmore\n"}, {"old.txt": f"{orders[0]}\n"})
     assert blocks(found) == [f"instruction {number}.txt" for number in range(len(orders))]
     assert len(found) == len(orders) + 1
+
+
+def test_a_name_is_resolved_after_a_great_many_others(fork):
+    kinds = [f"Kind{number}" for number in range(120)]
+    before = {f"{kind}.java": f"class {kind} {{\n  void open() {{}}\n}}\n" for kind in kinds}
+    uses = "".join(f"  void run({kind} it) {{ it.open(); }}\n" for kind in kinds)
+    before["Main.java"] = f"class Main {{\n{uses}}}\n"
+    found = observe(fork, {"Kind119.java": "class Kind119 {\n  void open(int how) {}\n}\n"}, before)
+    assert [(each.file, each.line) for each in found if isinstance(each, Finding)] == [("Main.java", 121)]

@@ -22,6 +22,7 @@ from recuse.syntax.tokens import words
 
 _CACHED_OUTLINES = 400
 _BATCH = 40  # from this many blobs on, one more git process is quicker than reading them one by one
+_MANY = 100  # from this many names on, an index of all headers is quicker than a search for each
 
 
 class Unreadable(Exception):
@@ -73,6 +74,7 @@ class Project:
         self.tree = tree
         self._conflicted = conflicted
         self.declaring = lru_cache(None)(self._declaring)
+        self._declarers = lru_cache(None)(self._index_declarers)
         self._inheritance = lru_cache(None)(self._build_inheritance)
         self.files = lru_cache(None)(self._files)
         self.namespaces = lru_cache(None)(self._namespaces)
@@ -107,8 +109,17 @@ class Project:
 
     def _declaring(self, name: bytes, family: str, folder: str | None = None) -> list[str]:
         """The files, in one folder or in all, whose headers have the name."""
+        if folder is None and self.declaring.cache_info().currsize >= _MANY:
+            return self._declarers(family).get(name, [])
         paths = [path for path, text in self.files(family, folder).items() if text and name in text]
         return [it for it in paths if name in self.sources.names(self.tree[it], self.sources.dialect(it))]
+
+    def _index_declarers(self, family: str) -> dict[bytes, list[str]]:
+        declarers = defaultdict(list)
+        for path in self.files(family, None):
+            for name in self.sources.names(self.tree[path], self.sources.dialect(path)):
+                declarers[name].append(path)
+        return declarers
 
     def mentioning(self, name: bytes, family: str, folder: str | None = None) -> list[str]:
         """The files that could declare the name in any way."""
