@@ -25,6 +25,15 @@ def test_a_dismissal_of_a_line_does_not_cover_its_removal(fork, actor):
     assert fork.json("review", *panel.options).blocking == [("review", "app.py")]
 
 
+@pytest.mark.parametrize(("last", "status"), [("charge(user)", 0), ("charge(None)", 1)])
+def test_a_dismissal_covers_a_wider_quote_only_of_code_that_was_there(fork, actor, last, status):
+    fork.write({"app.py": APP})
+    dismiss(fork, fork.json("review", *Panel(actor).options))
+    fork.write({"app.py": APP.replace("charge(user)", last)})
+    looker = f"report(*marked(), bug('check(user) # BUG {last}', title='Wrong payer'))"
+    assert fork.json("review", *Panel(actor, looker).options).status == status
+
+
 def test_a_claim_in_other_words_does_not_stand_for_a_misquoted_one(fork, actor):
     looker = """
         if "Charged twice" in prompt:

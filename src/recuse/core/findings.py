@@ -64,6 +64,7 @@ class Claim:
 
     title: str
     severity: Severity
+    evidence: str = ""  # the lines of the new version that it quotes, which can be more than the finding's
     proof: str = ""
     fix: str = ""
     dimensions: tuple[str, ...] = ()  # of the reviewers that made it

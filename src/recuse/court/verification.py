@@ -105,8 +105,14 @@ def _status(opinion: Opinion, is_located: bool) -> Status:
 def _claim(sightings: Sequence[Sighting]) -> Claim:
     defect = sightings[0].defect
     sources = tuple(dict.fromkeys(each.dimension for each in sightings if each.dimension))
+    evidence = "" if sightings[0].is_removed else quote(sightings[0].code)
     return Claim(
-        title=defect.title, severity=defect.severity, proof=defect.proof, fix=defect.fix, dimensions=sources
+        title=defect.title,
+        severity=defect.severity,
+        evidence=evidence,
+        proof=defect.proof,
+        fix=defect.fix,
+        dimensions=sources,
     )
 
 

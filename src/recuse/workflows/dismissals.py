@@ -3,14 +3,14 @@
 A finding's id is made from its code, so a dismissal holds, in any later run, until that code changes.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from recuse.core.decisions import Choice, Decision, Source
 from recuse.core.errors import BadInput
-from recuse.core.findings import Status
+from recuse.core.findings import Finding, Status, quote
 from recuse.core.report import Failure, Report
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
@@ -21,12 +21,20 @@ from recuse.workflows.questions import Answer, Question, decision_on, paired
 from recuse.workflows.status import find
 from recuse.workflows.waivers import waive
 
+_AROUND = 40  # lines on each side of a finding
+
 
 @dataclass(frozen=True, kw_only=True)
 class Dismissal:
     format: int = FORMAT
     decision: Decision
     was: Status = Status.OPEN
+    code: tuple[str, ...] | None = None  # the lines around the finding at the time
+
+    def covers(self, finding: Finding) -> bool:
+        """A claim about new code can join a dismissed finding, by quoting its lines too."""
+        standing = (claim.evidence for claim in finding.claims if claim.status is not Status.REFUTED)
+        return self.code is None or _lines(standing).issubset(self.code)
 
 
 def begin(repo: Repository, job: Job[Any]) -> None:
@@ -59,7 +67,10 @@ def decide(
     for question, answer in paired(answers, questions(repo, id), job.report):
         finding = question.finding
         decision = decision_on(finding, answer, source, who, scripted)
-        save(_file(repo, finding.id), Dismissal(decision=decision, was=finding.status))
+        save(
+            _file(repo, finding.id),
+            Dismissal(decision=decision, was=finding.status, code=_code_around(repo, job.code, finding)),
+        )
     return _store(repo, job)
 
 
@@ -77,8 +88,9 @@ def take_back(repo: Repository, id: str, prefix: str) -> Report:
 
 def _store(repo: Repository, job: Job[Any]) -> Report:
     report = job.report
-    files = (_file(repo, finding.id) for finding in report.findings)
-    report.decisions = [load(file, Dismissal).decision for file in files if file.exists()]
+    files = ((finding, _file(repo, finding.id)) for finding in report.findings)
+    stored = ((finding, load(file, Dismissal)) for finding, file in files if file.exists())
+    report.decisions = [dismissal.decision for finding, dismissal in stored if dismissal.covers(finding)]
     report.findings = waive(report.findings, report.decisions)
     report.next_steps = list(TO_ANSWER if job.docket.pending else _next_steps(report))
     Jobs(repo).save(job)
@@ -90,6 +102,17 @@ def _next_steps(report: Report) -> Iterator[str]:
         yield "recuse decide  # to dismiss a finding, with a reason"
     if report.failed:
         yield "recuse resume  # to go on"
+
+
+def _code_around(repo: Repository, commit: str, finding: Finding) -> tuple[str, ...]:
+    oid = repo.blobs.find(commit, finding.file) if finding.lines else None
+    lines = ((oid and repo.blobs.read(oid)) or b"").split(b"\n")
+    near = (quote([line]) for line in lines[max(finding.line - _AROUND, 0) : finding.line + _AROUND])
+    return tuple(sorted(_lines([*near, *(claim.evidence for claim in finding.claims)])))
+
+
+def _lines(quotes: Iterable[str]) -> set[str]:
+    return {"".join(line.split()) for text in quotes for line in text.split("\n")}
 
 
 def _file(repo: Repository, finding: str) -> Path:

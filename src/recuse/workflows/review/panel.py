@@ -25,7 +25,7 @@ RULE = "review"
 TOOLS = "tools"
 _NO_MODEL = (
     "No model is chosen, so only the tools have run. Choose one with --model SPEC or `recuse init`, "
-    "or ask for tools only with --model none."
+    "or ask for tools only with --model none. With --model handoff, your own agent answers."
 )
 
 

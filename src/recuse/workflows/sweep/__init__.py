@@ -32,6 +32,10 @@ __all__ = ["Search", "decide", "dry_run", "questions", "resume", "sweep"]
 
 RULE = "sweep"
 _ANSWER = 400  # tokens, for an estimate
+_NO_MODEL = (
+    "A sweep needs a model. Choose one with --model SPEC or `recuse init`. "
+    "With --model handoff, your own agent answers."
+)
 
 
 @dataclass
@@ -75,7 +79,7 @@ def _run(repo: Repository, job: Job[SweepState]) -> Report:
     code, casebook, scope = _prepared(repo, job.state, chosen)
     report = _opening(search, scope)
     if "finder" not in chosen.seats:
-        report.add(Failure("finder", "A sweep needs a model. Choose one with --model SPEC or `recuse init`."))
+        report.add(Failure("finder", _NO_MODEL))
         return conclude(repo, job, report)
     due, files = (
         {bug: None for bug in casebook.bugs if not bug.fixed and bug.finding.file in scope},
