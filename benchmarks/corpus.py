@@ -23,7 +23,7 @@ from recuse.git.merging import merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.workflows.audit import audit
-from recuse.workflows.replay import agrees, comparable, read, score
+from recuse.workflows.replay import agrees, comparable, score
 
 HERE = Path(__file__).parent
 
@@ -63,7 +63,10 @@ def blocked(repo, commit):
 def ledger(repo, row):
     tree, planted = Tree.load(repo, row["merge"]), {}
     for number, (path, stages) in enumerate(merge_trees(repo, row["ours"], row["theirs"]).stages.items()):
-        texts = [*(entry and repo.blobs.read(entry.oid) for entry in stages), read(repo, row["merge"], path)]
+        texts = [
+            *(entry and repo.blobs.read(entry.oid) for entry in stages),
+            repo.blobs.read_at(row["merge"], path),
+        ]
         if None in texts:
             continue
         base, ours, theirs, result = (Counter(text.translate(None, b" \t").split()) for text in texts)

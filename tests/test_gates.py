@@ -83,13 +83,22 @@ def test_one_more_of_an_old_failure_blocks_and_is_the_one_named(fork):
         ("print('a.txt:1: old'); 1 / 0", "", "stopped early"),
         ("import os; print('a.txt:1: old'); exit(1 + os.path.exists('new'))", "", "exit status 2"),
         ("pass", "reports = ['stale.xml']", "wrote no report stale.xml"),
+        ("pass", "reports = ['!old.xml', 'stale.xml']", "wrote no report stale.xml"),
         (
             "open('r.xml', 'w').write('<testsuite><test')",
             "reports = ['r.xml']",
             "neither JUnit XML nor SARIF",
         ),
     ],
-    ids=["unreadable", "killed", "crashed", "otherwise", "no report", "torn report"],
+    ids=[
+        "unreadable",
+        "killed",
+        "crashed",
+        "otherwise",
+        "no report",
+        "none after an exception",
+        "torn report",
+    ],
 )
 def test_a_gate_that_does_not_finish_stops_git_commit(fork, script, more, said):
     gated(fork, script, base={"stale.xml": "<testsuite/>"}, more=more)

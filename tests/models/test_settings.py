@@ -79,6 +79,13 @@ def test_doctor_tries_each_model_once_and_sends_no_code(fork, actor):
     assert (executor.calls, judge.calls) == (1, 1) and "private" not in executor.prompts[0]
 
 
+@pytest.mark.parametrize("role", ["reviewer", "finder", "verifier", "planner", "plan_judge"])
+def test_doctor_tries_a_model_that_has_only_one_role(fork, actor, role):
+    model = actor("say(verdict='APPROVE', findings=[], isReal=False, confidence=1, summary='', tasks=[])")
+    outcome = fork.recuse("doctor", "--model", f"{role}={model.spec}")
+    assert (outcome.status, model.calls) == (0, 1)
+
+
 def test_doctor_names_what_is_wrong(fork, actor):
     fork.write({"recuse.toml": "[frok]\n"})
     outcome = fork.json("doctor", "--model", actor("sys.exit('no licence')").spec)

@@ -140,9 +140,8 @@ def _one(
     repo: Repository, report: Report, asked: list[Question], id: str, choice: Choice, why: str
 ) -> Answer:
     from recuse.workflows.questions import Answer
-    from recuse.workflows.status import find
 
-    finding = find(report, id)
+    finding = report.find(id)
     question = next((each for each in asked if each.finding.id == finding.id), None)
     if question is None or choice is not Choice.EDIT:
         return Answer(finding.id, choice, why)

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from recuse.cli import completion
-from recuse.cli.commands import with_permit
-from recuse.cli.models import dispute_options, judge_option, tools_only, with_models
+from recuse.cli.commands import dispute_options, judge_option, tools_only, with_models, with_permit
 from recuse.cli.shell import reporting, run_option
 from recuse.core.docket import ModelOptions
 from recuse.core.report import Report
@@ -135,10 +134,9 @@ def replay(repo: Repository, revisions: str | None, address: str | None) -> Repo
 def status(repo: Repository, finding: str | None, run: str | None) -> Report | None:
     """Show what is open, or one FINDING in full, with all that models said about it."""
     from recuse.workflows.current import Current
-    from recuse.workflows.status import about
 
     report = Current(repo, run, finding or "").status()
-    return report if finding is None else about(report, finding)
+    return report if finding is None else report.about(finding)
 
 
 @click.command()

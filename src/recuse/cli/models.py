@@ -1,76 +1,18 @@
-"""The options that choose models, and the commands that serve them."""
+"""The commands that serve models: one answers their requests, and one checks them."""
 
 import json
 import sys
-from collections.abc import Callable
-from dataclasses import fields
-from functools import wraps
 from textwrap import indent
-from typing import Any, BinaryIO, TypeVar
+from typing import BinaryIO
 
 import click
 
-from recuse.cli.wizard import offer_once
+from recuse.cli.commands import model_option
 from recuse.core.docket import ModelOptions
-from recuse.core.errors import BadInput
 from recuse.core.words import counted
 from recuse.report.text import printable
 
-T = TypeVar("T")
-
-_model_option = click.option(
-    "--model",
-    "models",
-    metavar="[ROLE=]SPEC",
-    multiple=True,
-    help="anthropic:NAME, openai:NAME, google:NAME, claude, codex, command:PROGRAM, handoff, or none.",
-)
 _format_option = click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
-
-judge_option = click.option(
-    "--judge", is_flag=True, help="Have the judge read risky places that no model wrote."
-)
-dispute_options = (
-    judge_option,
-    click.option("--allow-same-vendor", is_flag=True, help="Let a judge of the executor's vendor settle."),
-    click.option("--review-plan", is_flag=True, help="Have models group and order the conflicts first."),
-)
-_OPTIONS = (
-    _model_option,
-    click.option("--max-calls", type=click.IntRange(0), metavar="N", help="The budget in model calls."),
-    click.option("--max-tokens", type=click.IntRange(0), metavar="N", help="The budget in tokens."),
-    click.option("--max-dollars", type=click.FloatRange(0), metavar="N", help="The budget in money."),
-)
-
-
-def _refuse_models(ctx: click.Context, parameter: click.Parameter, specs: tuple[str, ...]) -> None:
-    if any(spec.rpartition("=")[2] != "none" for spec in specs):
-        raise BadInput(f"`recuse {ctx.info_name}` calls no model.", "Leave out --model, or use --model none.")
-
-
-tools_only = click.option(
-    "--model", metavar="none", multiple=True, expose_value=False, callback=_refuse_models, help="Tools only."
-)
-
-
-def with_models(*more: Callable[..., Any]) -> Callable[[Callable[..., T]], Callable[..., T]]:
-    """Give a command `models`."""
-
-    def decorate(command: Callable[..., T]) -> Callable[..., T]:
-        @wraps(command)
-        def run(*args: Any, **given: Any) -> T:
-            chosen = {
-                field.name: given.pop(field.name) for field in fields(ModelOptions) if field.name in given
-            }
-            if not chosen["models"] and click.get_current_context().info_name not in ("resume", "audit"):
-                offer_once()
-            return command(*args, models=ModelOptions(**chosen), **given)
-
-        for option in reversed((*_OPTIONS, *more)):
-            run = option(run)
-        return run
-
-    return decorate
 
 
 @click.command()
@@ -126,7 +68,7 @@ def answer(request: str | None, file: BinaryIO | None, show: bool, form: str) ->
 
 
 @click.command()
-@_model_option
+@model_option
 @_format_option
 def doctor(models: tuple[str, ...], form: str) -> None:
     """Check git, the configuration and each model.

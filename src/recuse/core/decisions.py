@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from enum import StrEnum
 
 from recuse.core.adaptations import Adaptation
+from recuse.core.findings import Finding, Status
 
 TRAILER = "Recuse-Decision: "
 UPSTREAM_TRAILER = "Recuse-Upstream: "  # the commit that a merge took in, for when a squash hides that
@@ -54,6 +55,18 @@ def now() -> str:
 
 def confirmed(decisions: Iterable[Decision]) -> list[Adaptation]:
     return list(dict.fromkeys(adaptation for decision in decisions for adaptation in decision.adapted))
+
+
+def waive(
+    findings: Iterable[Finding], decisions: Iterable[Decision], status: Status = Status.WAIVED
+) -> list[Finding]:
+    waived = {finding for decision in decisions if decision.by_person for finding in decision.waives}
+    return [
+        replace(finding, status=status)
+        if finding.id in waived and finding.status is not Status.WAIVED
+        else finding
+        for finding in findings
+    ]
 
 
 def to_trailers(decisions: Iterable[Decision]) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from recuse.core.decisions import Decision
 from recuse.core.docket import Hearing
+from recuse.core.errors import BadInput
 from recuse.core.findings import Finding
 from recuse.core.sides import Side
 
@@ -132,6 +133,29 @@ class Report:
     @property
     def verdict(self) -> str:
         return "CHANGES_REQUESTED" if self.exit_status else "APPROVE"
+
+    def find(self, prefix: str) -> Finding:
+        """The finding whose id starts with the prefix."""
+        found = [each for each in self.findings if prefix and each.id.startswith(prefix.lower())]
+        if len(found) > 1:
+            raise BadInput(
+                f"{len(found)} findings have an id that starts with {prefix!r}.", "Give more of the id."
+            )
+        if not found:
+            raise BadInput(f"No finding has the id {prefix!r}.", "`recuse status --all` lists them.")
+        return found[0]
+
+    def about(self, prefix: str) -> "Report":
+        """One finding, or the hearing that settled one, and all that concerns it."""
+        heard = [each.id for each in self.hearings if prefix and each.id.startswith(prefix.lower())]
+        is_gone = len(heard) == 1 and not any(each.id.startswith(prefix.lower()) for each in self.findings)
+        id = heard[0] if is_gone else self.find(prefix).id
+        return Report(
+            title=self.title,
+            findings=[each for each in self.findings if each.id == id],
+            decisions=[each for each in self.decisions if id in (each.finding, *each.waives)],
+            hearings=[each for each in self.hearings if each.id == id],
+        )
 
     def add(self, *items: "Observation") -> None:
         for item in items:

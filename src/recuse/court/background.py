@@ -36,7 +36,7 @@ def as_text(lines: Iterable[bytes]) -> str:
     return b"".join(lines).decode(errors="replace")
 
 
-def around(before: Iterable[bytes], after: Iterable[bytes]) -> dict[str, str]:
+def before_and_after(before: Iterable[bytes], after: Iterable[bytes]) -> dict[str, str]:
     return {"before": as_text(before)[-_LONGEST:], "after": as_text(after)[:_LONGEST]}
 
 

@@ -10,7 +10,7 @@ from recuse.core.conflicts import Conflict
 from recuse.core.findings import quote
 from recuse.core.sides import Side
 from recuse.court.answers import Declared, Objection
-from recuse.court.background import Background, around, enclosing
+from recuse.court.background import Background, before_and_after, enclosing
 from recuse.court.contract import Dossier
 from recuse.court.declarations import code_of, hollow, invented, undeclared
 from recuse.court.effects import without_effect
@@ -56,7 +56,7 @@ class MarkedFile:
                 at = span.stop
             if index == number:
                 own = len(pieces) - 1
-        return around(pieces[:own], [*pieces[own + 1 :], *ours.lines[at : window.stop]])
+        return before_and_after(pieces[:own], [*pieces[own + 1 :], *ours.lines[at : window.stop]])
 
 
 class ConflictMatter(Matter):

@@ -10,7 +10,7 @@ from recuse.checks.scene import File, Scene
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.sides import Side, Versions
 from recuse.court.answers import Point
-from recuse.court.background import Background, around, as_text, enclosing
+from recuse.court.background import Background, as_text, before_and_after, enclosing
 from recuse.court.bench import Bench
 from recuse.court.privacy import is_sensitive_in
 from recuse.court.roles import JUDGE
@@ -48,7 +48,7 @@ def read(bench: Bench, background: Background, blank: Finding, texts: Texts, pla
     window = enclosing(result, span)
     dossier = {
         **background.of(blank, region.map(str.encode), _cut(result, window)),
-        **around(result.lines[window.start : span.start], result.lines[span.stop : window.stop]),
+        **before_and_after(result.lines[window.start : span.start], result.lines[span.stop : window.stop]),
         "region": region,
         "resolution": _cut(result, span),
     }

@@ -197,7 +197,9 @@ class Related:
         dialect, source = self._sources.dialect(path), source_of(path)
         if path.endswith((".vue", ".svelte")):
             return "JavaScript"
-        return dialect.family if dialect else source.name if source else ""
+        if dialect:
+            return dialect.family
+        return source.name if source else ""
 
 
 def _worth(name: bytes, code: bytes) -> tuple[bool, bool]:

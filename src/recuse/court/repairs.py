@@ -6,7 +6,7 @@ from recuse.core.adaptations import Adaptation
 from recuse.core.findings import Finding
 from recuse.core.sides import Side, Versions
 from recuse.court.answers import Declared, Objection
-from recuse.court.background import Background, around, as_text, enclosing
+from recuse.court.background import Background, as_text, before_and_after, enclosing
 from recuse.court.contract import Dossier
 from recuse.court.declarations import code_of, hollow, invented, undeclared
 from recuse.court.effects import without_effect
@@ -74,7 +74,7 @@ class RepairMatter(Matter):
         shown = as_text(lines[window.start : window.stop])
         return {
             **self._background.of(self.finding, Versions(b"", at_fault, at_fault), shown),
-            **around(lines[window.start : span.start], lines[span.stop : window.stop]),
+            **before_and_after(lines[window.start : span.start], lines[span.stop : window.stop]),
             "current": self.shown.decode(),
             "faults": "\n".join(map(self._background.tell, self.findings)),
         }

@@ -62,8 +62,9 @@ def read(gate: Gate, ran: Ran, files: Files) -> Result:
     reports, texts, crash = dict(ran.files), [finished.out, finished.err], finished.crash
     if is_report(finished.out.encode()):
         reports["its output"] = texts.pop(0).encode()
-    if missing := [glob for glob in gate.reports if not any(matches(path, [glob]) for path in ran.files)]:
-        crash = crash or ("" if missing[0].startswith("!") else f"wrote no report {missing[0]}")
+    for glob in gate.reports:
+        if not glob.startswith("!") and not any(matches(path, [glob]) for path in ran.files):
+            crash = crash or f"wrote no report {glob}"
     reported: list[Problem] = []
     for name, content in reports.items():
         try:

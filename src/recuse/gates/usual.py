@@ -22,8 +22,7 @@ def usual_tests(repo: Repository, commit: str) -> list[Gate]:
     found = [gate for name, gate in _OTHERS.items() if repo.blobs.find(commit, name)]
     if any(repo.blobs.find(commit, name) for name in _PYTHON_FILES):
         found.insert(0, pytest_gate(repo))
-    makefile = repo.blobs.read(oid) if (oid := repo.blobs.find(commit, "Makefile")) else None
-    if not found and re.search(rb"(?m)^test *:", makefile or b""):
+    if not found and re.search(rb"(?m)^test *:", repo.blobs.read_at(commit, "Makefile") or b""):
         return [Gate("make", "make test")]
     return found
 

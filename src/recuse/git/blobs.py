@@ -75,6 +75,10 @@ class Blobs:
             return len(self._pending[oid])
         return self._sizes[oid] if oid in self._sizes else self._ask("info", oid).size
 
+    def read_at(self, commit: str, path: str) -> bytes | None:
+        oid = self.find(commit, path)
+        return self.read(oid) if oid else None
+
     def find(self, commit: str, path: str) -> str | None:
         """The id of a commit's file, without reading its whole tree."""
         return None if "\n" in path or "\r" in path else self._ask("info", f"{commit}:{path}").oid

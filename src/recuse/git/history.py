@@ -47,6 +47,12 @@ def log(repo: Repository, *revisions: str) -> dict[str, Logged]:
     return commits
 
 
+def ends_of(repo: Repository, revisions: str) -> tuple[str, str, str]:
+    """The first commit of a range, its two or three dots, and its last commit."""
+    start, dots, end = revisions.partition("..." if "..." in revisions else "..")
+    return repo.resolve(start or "HEAD"), dots, repo.resolve(end or "HEAD")
+
+
 def signed_by_trusted_key(repo: Repository, commit: str) -> bool:
     return repo.text("log", "-1", "--no-show-signature", "--format=%G?", commit, "--", ok=(0, 128)) == "G"
 

@@ -20,7 +20,6 @@ from recuse.core.work import Operation, Tier
 from recuse.mcp import results
 from recuse.mcp.calls import in_worker
 from recuse.report.text import printable
-from recuse.workflows.status import about
 
 _KEPT = 16  # reports that can still be paged
 _LISTED = 100  # requests
@@ -112,7 +111,7 @@ class Tools:
 
     def finding(self, report: int, id: str, offset: Offset = 0) -> CallToolResult:
         """One finding of an earlier result in full, with all that models said about it."""
-        return results.long_text(api.render(about(self._report(report), id)), offset)
+        return results.long_text(api.render(self._report(report).about(id)), offset)
 
     def requests(self) -> CallToolResult:
         """List the `handoff` requests that wait. Give each id to a new subagent, with nothing else: it calls

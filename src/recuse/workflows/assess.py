@@ -10,7 +10,7 @@ from recuse.checks.scene import Scene, Sides
 from recuse.core.adaptations import Adaptation
 from recuse.core.config import FILE
 from recuse.core.conflicts import Conflict, paths_of
-from recuse.core.decisions import Decision, confirmed
+from recuse.core.decisions import Decision, confirmed, waive
 from recuse.core.report import Outcome, Report
 from recuse.core.sides import Side, Versions
 from recuse.gates.permit import Permit
@@ -24,7 +24,7 @@ from recuse.workflows.adapted import count_adapted
 from recuse.workflows.gating import run_gates
 from recuse.workflows.recall import keep
 from recuse.workflows.regenerate import regenerate
-from recuse.workflows.waivers import attach_waivers, waive
+from recuse.workflows.waivers import attach_waivers
 
 
 def examine(

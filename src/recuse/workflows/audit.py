@@ -8,13 +8,13 @@ from functools import partial
 from recuse.checks.scene import Scene
 from recuse.core.adaptations import claimed_in
 from recuse.core.config import FILE, Config
-from recuse.core.decisions import from_trailers
+from recuse.core.decisions import from_trailers, waive
 from recuse.core.docket import UNCHANGED, ModelOptions
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Report
 from recuse.gates.permit import Permit
-from recuse.git.history import Logged, log, signed_by_trusted_key
+from recuse.git.history import Logged, ends_of, log, signed_by_trusted_key
 from recuse.git.merging import combine
 from recuse.git.repository import Repository
 from recuse.runs.store import Run, Store
@@ -25,7 +25,6 @@ from recuse.workflows.bases import Footing, footing
 from recuse.workflows.recall import sides_of
 from recuse.workflows.session import Session
 from recuse.workflows.spread import each_merge
-from recuse.workflows.waivers import waive
 
 
 def _unread(scene: Scene) -> list[Finding]:
@@ -103,9 +102,7 @@ def audit_commit(repo: Repository, commit: Logged, options: Options = DEFAULTS) 
 
 def merges_in(repo: Repository, revisions: str) -> list[Logged]:
     """The merge commits of a range, oldest first."""
-    dots = "..." if "..." in revisions else ".."
-    ends = (repo.resolve(end or "HEAD") for end in revisions.split(dots, 1))
-    return list(log(repo, "--merges", "--reverse", dots.join(ends)).values())
+    return list(log(repo, "--merges", "--reverse", "".join(ends_of(repo, revisions))).values())
 
 
 def _range(repo: Repository, revisions: str, options: Options, executor: Executor | None) -> Report:

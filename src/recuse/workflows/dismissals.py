@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from recuse.core.decisions import Choice, Decision, Source
+from recuse.core.decisions import Choice, Decision, Source, waive
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Status, quote
 from recuse.core.report import Failure, Report
@@ -18,8 +18,6 @@ from recuse.runs.files import FORMAT, load, save
 from recuse.runs.jobs import Job, Jobs
 from recuse.workflows.docket import TO_ANSWER, enter
 from recuse.workflows.questions import Answer, Question, decision_on, paired
-from recuse.workflows.status import find
-from recuse.workflows.waivers import waive
 
 _AROUND = 40  # lines on each side of a finding
 
@@ -76,7 +74,7 @@ def decide(
 
 def take_back(repo: Repository, id: str, prefix: str) -> Report:
     job = Jobs(repo).get(id, object)
-    finding = find(job.report, prefix)
+    finding = job.report.find(prefix)
     file = _file(repo, finding.id)
     if not file.exists():
         raise BadInput(f"Finding {finding.id} has not been dismissed.")

@@ -25,6 +25,13 @@ _SAMPLE = {
     "place": "fruit.txt",
     "region": Versions("", "apple\n", "pear\n"),
     "conflicts": "fruit.txt: both sides added a line",
+    "dimension": "correctness",
+    "checklist": "Each line names a fruit.",
+    "question": "Which line names no fruit?",
+    "angle": "Read each line.",
+    "code": "@@ fruit.txt:1\n+apple\n",
+    "claim": "An apple is no fruit.",
+    "is_located": True,
 }
 _JUDGED = {"resolution": "apple\npear\n", "tasks": [FileGroup("Keep both lines", ("fruit.txt",))]}
 
@@ -60,11 +67,10 @@ def _repository() -> Iterator[Diagnosis]:
         repo = Repository()
     except RecuseError as error:
         is_outside = isinstance(error.__cause__, GitError)
-        yield (
-            Diagnosis("note", "git", "This is no repository.")
-            if is_outside
-            else Diagnosis("FAIL", "git", str(error))
-        )
+        if is_outside:
+            yield Diagnosis("note", "git", "This is no repository.")
+        else:
+            yield Diagnosis("FAIL", "git", str(error))
         return
     with repo:
         yield Diagnosis("ok", "git", repo.text("version"))

@@ -9,7 +9,6 @@ from recuse.core.errors import BadInput
 from recuse.core.findings import Finding
 from recuse.core.globs import matches
 from recuse.core.report import Report
-from recuse.workflows.status import find
 
 NEED_A_REASON = (Choice.ACCEPT, Choice.REJECT)
 
@@ -77,7 +76,7 @@ def paired(
 
 
 def _question_for(answer: Answer, report: Report, asked: dict[str, Question]) -> Question:
-    finding = asked[answer.finding].finding if answer.finding in asked else find(report, answer.finding)
+    finding = asked[answer.finding].finding if answer.finding in asked else report.find(answer.finding)
     if finding.id not in asked:
         raise BadInput(f"Finding {finding.id} does not block, so there is nothing to decide.")
     question = asked[finding.id]

@@ -11,6 +11,7 @@ from recuse.core.words import counted
 from recuse.git.history import Logged, log
 from recuse.git.merging import merge_trees
 from recuse.git.repository import Repository
+from recuse.syntax.lines import squeezed
 from recuse.workflows.audit import audit_commit, merges_in
 from recuse.workflows.merge import dry_run
 from recuse.workflows.spread import each_merge
@@ -57,7 +58,7 @@ def comparable(repo: Repository, merge: str, ours: str, theirs: str) -> tuple[di
     merged = merge_trees(repo, ours, theirs, style="merge")
     answers = {}
     for path in merged.stages:
-        marked, committed = (read(repo, tree, path) for tree in (merged.tree, merge))
+        marked, committed = (repo.blobs.read_at(tree, path) for tree in (merged.tree, merge))
         parts = _MARKED.split(marked) if marked and committed is not None else []
         if len(parts) < 2 or _holds_in_order(committed or b"", parts):
             answers[path] = committed
@@ -77,26 +78,22 @@ def score(repo: Repository, merge: str, ours: str, theirs: str) -> Counter[str]:
         blocking = [finding for finding in report.blocking if finding.file == path]
         if all(finding.suggestion for finding in blocking):
             tier, tree = ("suggested", report.suggested_tree) if blocking else ("settled", report.tree)
-            counts.update({tier: 1, f"{tier}_agrees": int(agrees(read(repo, tree or "", path), committed))})
+            counts[tier] += 1
+            counts[f"{tier}_agrees"] += agrees(repo.blobs.read_at(tree or "", path), committed)
     return counts
-
-
-def read(repo: Repository, tree: str, path: str) -> bytes | None:
-    oid = repo.blobs.find(tree, path)
-    return repo.blobs.read(oid) if oid else None
 
 
 def agrees(one: bytes | None, other: bytes | None) -> bool:
     """Equal but for white space and the order of lines."""
     if one is None or other is None:
         return one is other
-    a, b = ([b"".join(line.split()) for line in text.splitlines() if line.strip()] for text in (one, other))
+    a, b = ([squeezed(line) for line in text.splitlines() if line.strip()] for text in (one, other))
     return b"".join(a) == b"".join(b) or sorted(a) == sorted(b)
 
 
 def _holds_in_order(text: bytes, parts: list[bytes]) -> bool:
-    rest = b"".join(text.split())
-    for part in filter(None, (b"".join(part.split()) for part in parts)):
+    rest = squeezed(text)
+    for part in filter(None, map(squeezed, parts)):
         _, found, rest = rest.partition(part)
         if not found:
             return False

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from recuse.core.errors import BadInput
-from recuse.core.findings import Finding
 from recuse.core.report import Failure, Report
 from recuse.git.repository import Repository
 from recuse.workflows.session import Session, with_next_steps
@@ -36,28 +34,3 @@ def is_unfinished(repo: Repository) -> bool:
     session = Session(repo)
     run, begun = session.store.current(), session.store.begun()
     return bool((run and session.is_under_way(run)) or (begun and begun.commits.ours == repo.find("HEAD")))
-
-
-def about(report: Report, prefix: str) -> Report:
-    """One finding, or the hearing that settled one, and all that concerns it."""
-    heard = [hearing.id for hearing in report.hearings if prefix and hearing.id.startswith(prefix.lower())]
-    is_gone = len(heard) == 1 and not any(each.id.startswith(prefix.lower()) for each in report.findings)
-    id = heard[0] if is_gone else find(report, prefix).id
-    return Report(
-        title=report.title,
-        findings=[each for each in report.findings if each.id == id],
-        decisions=[each for each in report.decisions if id in (each.finding, *each.waives)],
-        hearings=[each for each in report.hearings if each.id == id],
-    )
-
-
-def find(report: Report, prefix: str) -> Finding:
-    """The finding whose id starts with the prefix."""
-    found = [finding for finding in report.findings if prefix and finding.id.startswith(prefix.lower())]
-    if len(found) > 1:
-        raise BadInput(
-            f"{len(found)} findings have an id that starts with {prefix!r}.", "Give more of the id."
-        )
-    if not found:
-        raise BadInput(f"No finding has the id {prefix!r}.", "`recuse status --all` lists them.")
-    return found[0]

@@ -1,31 +1,18 @@
 """Which findings a person's decisions answer."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 
 from recuse.core.adaptations import name_of
 from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.decisions import Choice, Decision
-from recuse.core.findings import Finding, Status
+from recuse.core.findings import Finding
 from recuse.core.sides import Side
 from recuse.git.trees import Tree
 from recuse.runs.store import Run
 from recuse.syntax.tokens import is_wordy
 
 _DISCARDS = {Choice.OURS: {Side.THEIRS}, Choice.THEIRS: {Side.OURS}, Choice.SUGGESTION: set(Side)}
-
-
-def waive(
-    findings: Iterable[Finding], decisions: Iterable[Decision], status: Status = Status.WAIVED
-) -> list[Finding]:
-    waived = {finding for decision in decisions if decision.by_person for finding in decision.waives}
-    return [
-        replace(finding, status=status)
-        if finding.id in waived and finding.status is not Status.WAIVED
-        else finding
-        for finding in findings
-    ]
 
 
 def attach_waivers(run: Run, tree: Tree, findings: list[Finding]) -> list[Decision]:

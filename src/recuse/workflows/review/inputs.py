@@ -8,7 +8,7 @@ from recuse.core.changes import Change, Pull, Target
 from recuse.core.errors import BadInput
 from recuse.git import remotes
 from recuse.git.checkout import Checkout
-from recuse.git.history import log
+from recuse.git.history import ends_of, log
 from recuse.git.merging import merge_bases
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
@@ -43,8 +43,7 @@ def _head(repo: Repository) -> str:
 
 
 def _range(repo: Repository, revisions: str) -> Change:
-    dots = "..." if "..." in revisions else ".."
-    start, end = (repo.resolve(name or "HEAD") for name in revisions.split(dots, 1))
+    start, dots, end = ends_of(repo, revisions)
     before = start if dots == ".." else _fork_point(repo, start, end)
     return Change(title=revisions, before=before, after=end, settings=start)
 

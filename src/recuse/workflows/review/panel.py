@@ -89,8 +89,7 @@ def _guidelines(code: Code, change: Change) -> str:
     """From our side, like the settings that name them."""
     repo, texts = code.after.repo, []
     for path in code.config.review.guidelines:
-        oid = repo.blobs.find(change.settings, path)
-        if (content := repo.blobs.read(oid) if oid else None) is None:
+        if (content := repo.blobs.read_at(change.settings, path)) is None:
             raise BadInput(
                 f"{FILE}: the guidelines {path} are not in commit {change.settings[:7]}.",
                 "Commit them first.",

@@ -43,10 +43,12 @@ def follow_edits(work: Work, old: Tree, new: Tree) -> None:
     def followed(asked: str) -> str:
         if asked in old or not (found := _PART.fullmatch(asked)):
             return asked
-        path, lines = found[1], range(max(int(found[2]), 1) - 1, int(found[3]))
-        if not lines or old.get(path) == new.get(path):
+        path = found[1]
+        before, after = ((tree.read(path) or b"").split(b"\n") for tree in (old, new))
+        lines = range(max(int(found[2]), 1) - 1, min(int(found[3]), len(before)))
+        if not lines or before == after:
             return asked
-        lines = follow(diff(*((tree.read(path) or b"").split(b"\n") for tree in (old, new))), lines)
+        lines = follow(diff(before, after), lines)
         return f"{path}:{lines.start + 1}-{lines.stop}"
 
     work.reading = list(dict.fromkeys(map(followed, work.reading)))

@@ -3,6 +3,7 @@
 from textwrap import indent
 
 from recuse.core.config import FILE
+from recuse.core.decisions import waive
 from recuse.core.docket import Docket
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.report import Failure, Kind, Report
@@ -10,7 +11,6 @@ from recuse.core.words import counted, some
 from recuse.core.work import APPROVAL, VETO
 from recuse.git.trees import diffstat, patch
 from recuse.workflows.docket import TO_ANSWER, enter_calls
-from recuse.workflows.waivers import waive
 from recuse.workflows.work.site import Site
 from recuse.workflows.work.state import Phase, abridged
 from recuse.workflows.work.tampering import altered
