@@ -10,6 +10,7 @@ from recuse.core.decisions import Choice
 from recuse.git.repository import Repository
 from recuse.report import view
 from recuse.workflows.alike import groups
+from recuse.workflows.delivery import Courier
 from recuse.workflows.desk import Desk
 from recuse.workflows.outbox import Act, Outbox, Stroke
 from recuse.workflows.questions import Answer
@@ -65,7 +66,7 @@ def deliver(repo, *strokes):
     outbox = Outbox(repo)
     for each in strokes:
         outbox.post(each)
-    outbox.deliver()
+    Courier(repo).deliver()
     refused = outbox.strokes()
     for each in refused:
         outbox.remove(each)
@@ -186,6 +187,18 @@ def test_a_stale_stroke_is_refused_and_the_others_go_through(fork, repo):
     decide(fork, "--take-back", first)
     decide(fork, first, "theirs")
     assert "has chosen `theirs`" in deliver(repo, taking_back)[taking_back.id]
+
+
+def test_status_names_the_answers_that_it_does_not_hold(fork, repo):
+    first, second, _ = three(fork)
+    desk, outbox = Desk(repo), Outbox(repo)
+    outbox.post(stroke(desk, Answer(first, Choice.OURS)))
+    outbox.post(stroke(desk, Answer(second, Choice.OURS)))
+    assert "Not yet recorded: 2 answers" in fork.recuse("status").out
+    decide(fork, first, "theirs")
+    Courier(repo).deliver()
+    shown = fork.recuse("status").out
+    assert ("Not yet recorded" in shown, "Refused: 1 answer " in shown) == (False, True)
 
 
 def test_an_edit_replaces_only_the_lines_that_were_shown(fork, repo):

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from recuse.core import progress
 from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.decisions import Decision
 from recuse.core.docket import Docket
@@ -82,13 +83,25 @@ class Store:
         from filelock import FileLock, Timeout  # slow to import, and `status` takes no lock
 
         try:
-            held = FileLock(self._own / "lock").acquire(blocking=False)
+            with self.turn():
+                held = FileLock(self._own / "lock").acquire(blocking=False)
         except Timeout as error:
             raise Busy(
                 "Another recuse command is at work in this checkout.", "Wait for it to end."
             ) from error
         with held, self.at_work():
             yield
+
+    def turn(self) -> AbstractContextManager[object]:
+        """Held while the browser view's answers are recorded. Nobody started that, so a command waits for it."""
+        from filelock import FileLock, Timeout
+
+        turn = FileLock(self._own / "outbox.lock", is_singleton=True)  # its holder may take it again
+        try:
+            return turn.acquire(timeout=1)
+        except Timeout:
+            progress.step("Waiting until the answers from the browser view are recorded")
+            return turn.acquire()
 
     def current(self) -> Run | None:
         pointer = self._own / "current"

@@ -14,7 +14,7 @@ from threading import Lock
 
 from recuse.core import progress
 from recuse.git.repository import Repository
-from recuse.workflows.outbox import Outbox
+from recuse.workflows.delivery import Courier
 
 ALLOCATIONS = 200_000
 """Between searches for cycles, in a process that lives long. Tokens and nodes are many, and have none."""
@@ -57,9 +57,9 @@ def _work() -> None:
     gc.set_threshold(ALLOCATIONS)
     progress.LOG.setLevel(logging.INFO)
     with Repository() as repo:
-        outbox = Outbox(repo, _TRUST in sys.argv)
+        courier = Courier(repo, _TRUST in sys.argv)
         while os.read(sys.stdin.fileno(), 2**16):
-            outbox.deliver()
+            courier.deliver()
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.runs.jobs import Job, Jobs
 from recuse.workflows import status as merge_status
+from recuse.workflows.outbox import Outbox
 
 if TYPE_CHECKING:
     from recuse.workflows.questions import Answer, Question
@@ -51,12 +52,10 @@ class Current:
             self.job = Jobs(repo).get(id, object) if id else _meant(repo, finding.lower())
 
     def status(self) -> Report:
-        if self.job:
-            return self.job.report
-        report = merge_status.status(self.repo)
-        if self._is_named or merge_status.is_unfinished(self.repo):
-            return report
-        return replace(report, title="No merge, review, sweep or work by Recuse is in progress")
+        report = self.job.report if self.job else merge_status.status(self.repo)
+        if not (self.job or self._is_named or merge_status.is_unfinished(self.repo)):
+            report = replace(report, title="No merge, review, sweep or work by Recuse is in progress")
+        return replace(report, notes=[*report.notes, *Outbox(self.repo).notes()])
 
     def resume(
         self,
