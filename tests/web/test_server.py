@@ -1,8 +1,12 @@
 """Who may call the server, and what becomes of an answer that it has taken."""
 
+import socket
+import subprocess
 import time
 
+import psutil
 import shop
+from forks import RECUSE
 
 from recuse.git.repository import Repository
 from recuse.runs.store import Store
@@ -34,7 +38,33 @@ def test_nothing_is_served_without_the_token_or_to_another_site(fork, serve):
     )
     taken = fork.recuse("ui", "--no-browser", "--port", str(port))
     assert (taken.status, f"Port {port}" in taken.err) == (2, True)
-    assert served.stop() == 130
+
+
+def test_ctrl_c_leaves_no_process_and_no_traceback_whatever_a_client_does(fork, serve, capfd):
+    served = serve(shop.diverge(fork))  # with no run stored
+    address = served.address
+    half = (
+        f"POST /api/state?{address.query} HTTP/1.1\r\nHost: {address.netloc}\r\nContent-Length: 9\r\n\r\n{{"
+    )
+    with socket.create_connection((address.hostname, address.port)) as broken_off:
+        broken_off.sendall(half.encode())
+    with socket.create_connection((address.hostname, address.port)) as stalled:
+        stalled.sendall(half.encode())
+        assert served.call("post", run="", act="resume", when=WHEN, replies=[], seen={})[0] == 200
+        children = psutil.Process(served.process.pid).children(recursive=True)
+        assert (bool(children), served.stop()) == (True, 130)
+    assert [child for child in children if child.is_running()] == []
+    assert "Traceback" not in capfd.readouterr().err
+
+
+def test_a_command_waits_while_answers_are_being_recorded(fork):
+    shop.diverge(fork).recuse("merge", "upstream")
+    command = [*RECUSE, "decide", "ours", "--glob", "*", "--scripted"]
+    with Repository(fork.root) as repo, Store(repo).turn(), Store(repo).lock():
+        process = subprocess.Popen(command, cwd=fork.root, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        assert process.stderr.readline().startswith(b"Waiting until the answers")
+    process.communicate()
+    assert (process.returncode, fork.read("shop.py")) == (0, shop.TEMPLATE.format(shop.TAX))
 
 
 def test_an_answer_outlives_a_busy_checkout_and_a_killed_server(fork, serve):

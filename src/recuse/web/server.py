@@ -1,6 +1,7 @@
 """Serve one person on this machine: on the loopback address, and only to whoever holds the token."""
 
 import json
+import logging
 import secrets
 import socket
 from collections.abc import Awaitable, Callable, Mapping
@@ -27,6 +28,14 @@ Call = Callable[..., object]
 
 _HOST = "127.0.0.1"
 _ENTRY = Path(__file__).with_name("page") / "live.js"
+_OPTIONS: dict[str, Any] = {
+    "ws": "none",
+    "lifespan": "off",
+    "proxy_headers": False,
+    "server_header": False,
+    "log_level": "critical",  # a request that was broken off is no news, and its address holds the token
+    "timeout_graceful_shutdown": 1,  # seconds; a client that stalls must not keep Ctrl-C from working
+}
 
 
 class Server:
@@ -45,10 +54,7 @@ class Server:
             routes=[Route("/", lambda request: HTMLResponse(self._page.html)), *routes],
             middleware=[Middleware(BaseHTTPMiddleware, dispatch=self._guard)],
         )
-        options: dict[str, Any] = {"access_log": False, "proxy_headers": False, "server_header": False}
-        self._server = uvicorn.Server(
-            uvicorn.Config(app, log_level="error", ws="none", lifespan="off", **options)
-        )
+        self._server = uvicorn.Server(uvicorn.Config(app, **_OPTIONS))
 
     def run(self) -> None:
         """Until `stop`, or an interrupt."""
@@ -91,6 +97,9 @@ def _endpoint(call: Call) -> Callable[[Request], Awaitable[Response]]:
             return call(**msgspec.structs.asdict(arguments)), 200
         except (RecuseError, OSError) as error:
             return {"error": printable(str(error))}, 400 if isinstance(error, BadInput) else 500
+        except Exception:
+            logging.getLogger("recuse").exception("Recuse crashed. This is a bug.")
+            return {"error": "Recuse crashed. Its terminal says why."}, 500
 
     async def endpoint(request: Request) -> Response:
         value, status = await run_in_threadpool(answer, await request.body())

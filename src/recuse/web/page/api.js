@@ -12,8 +12,8 @@ export function addressOf(id) {
 export async function call(name, fields = {}) {
   const address = `/api/${name}?${new URLSearchParams({ token: query.get("token") })}`;
   const response = await fetch(address, { method: "POST", body: JSON.stringify(fields) }).catch(() => null);
-  if (!response || response.status === 403) throw new Error("Recuse has stopped. Start it again with `recuse ui`.");
-  const value = await response.json().catch(() => ({ error: "Recuse crashed. Its terminal says why." }));
-  if (!response.ok) throw new Error(value.error);
+  const stopped = { error: "Recuse has stopped. Start it again with `recuse ui`." };
+  const value = response ? await response.json().catch(() => stopped) : stopped;
+  if (value === stopped || !response.ok) throw new Error(value.error);
   return value;
 }
