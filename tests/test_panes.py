@@ -54,6 +54,8 @@ def test_each_token_of_a_blended_line_has_the_colour_of_its_writer():
     result = panes.of_result(Setting("a.py"), versions, b"total = price(mine, yours)\n")
     assert marked(result) == [("mine", "ours"), ("yours", "theirs")]
     assert [text for text, _ in marked(panes.of_base(Setting("a.py"), versions))] == ["a", "b"]
+    adjacent = panes.of_result(Setting("a.py"), versions, b"total = price(mine + yours, b)\n")
+    assert marked(adjacent) == [("mine", "ours"), ("+", "new"), ("yours", "theirs")]
 
 
 def test_a_patch_for_approval_is_shown_whole():

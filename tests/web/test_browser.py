@@ -6,6 +6,7 @@ from pathlib import Path
 
 import shop
 from crews import FIX, PROJECT, Crew
+from looks import assert_presentable
 from playwright.sync_api import expect
 from sceptics import Panel
 
@@ -73,6 +74,7 @@ def test_a_merge_from_its_first_conflict_to_its_commit(fork, serve, page):
     press(page, "Enter", "t")  # with nothing chosen, Enter does nothing
     expect(page.locator(".struck")).to_have_text(f"{NASTY} ours")
     expect(page.locator(".outcome")).to_contain_text("Drops 1 edit of ours", ignore_case=True)
+    assert_presentable(page)
     press(page, "Enter")
 
     go_to(page, "shop.py")
@@ -81,6 +83,7 @@ def test_a_merge_from_its_first_conflict_to_its_commit(fork, serve, page):
     page.get_by_label("Your text").fill("    amount *= (order.tax_rate\n")
     expect(page.locator(".outcome")).to_contain_text("syntax error")
     expect(page.locator(".struck").last).to_contain_text("order.discount")
+    assert_presentable(page)
     page.get_by_label("Your text").fill(shop.DISCOUNT + shop.TAX)
     expect(page.locator(".outcome")).to_contain_text("No edit is lost")
     press(page, "Control+Enter")
@@ -97,6 +100,7 @@ def test_a_merge_from_its_first_conflict_to_its_commit(fork, serve, page):
     expect(page.locator(".stage")).to_contain_text("The merge is committed")
     press(page, "1")
     expect(page.locator(".map .squares > *")).to_have_count(5)
+    assert_presentable(page)
 
     assert fork.git("log", "-1", "--format=%P").count(" ") == 1
     assert fork.read("shop.py") == shop.TEMPLATE.format(shop.DISCOUNT + shop.TAX)
@@ -112,12 +116,13 @@ def test_like_cases_are_decided_together_and_taken_back(fork, serve, page):
     fork.recuse("merge", "upstream")
     before = fork.state()
     page.goto(serve(fork).url)
-    expect(page.locator(".choices")).to_contain_text("2 others like it")
+    expect(page.locator(".choices")).to_contain_text("3 alike")
     press(page, "b")
     expect(page.locator(".batch h2")).to_have_text("Decide 3 like cases together")
     page.locator(".member", has_text="c.py").get_by_role("checkbox").uncheck()
     press(page, "o")
     expect(page.locator(".made")).to_have_text("drops 3 edits of theirs")
+    assert_presentable(page)
     press(page, "Enter")
     expect(page.locator(".sheet h2")).to_contain_text("c.py")
     recorded(page)
@@ -171,6 +176,7 @@ def test_the_html_format_is_the_same_view_with_nothing_to_decide(fork, actor, pa
     assert NASTY not in file.read_text("utf-8")
     page.goto(file.as_uri())
     expect(page.locator(".pane.ours")).to_contain_text(NASTY)
+    expect(page.locator(".pane.ours .context").last).to_have_text("def count(order):")
     expect(page.locator(".pane.result .row.theirs")).to_contain_text("order.discount")
     expect(page.locator(".turn", has_text="Judge").first).to_contain_text(NASTY)
     expect(page.locator(".choices, img")).to_have_count(0)
@@ -200,6 +206,7 @@ def test_the_wizard(fork, actor, serve, page, monkeypatch):
     page.get_by_label("Judge", exact=True).fill(judge.spec)
     page.get_by_role("button", name="Test these models").click()
     expect(page.locator(".tried .tag")).to_have_text(["ok", "ok", "ok"])
+    assert_presentable(page)
     page.get_by_role("button", name="Save").click()
     expect(page.locator(".done")).to_contain_text("Recuse is set up")
 
@@ -219,6 +226,7 @@ def test_a_sweep_shows_its_curve_and_a_finding_is_dismissed_in_its_code(fork, ac
     expect(page.locator(".place .focus")).to_contain_text("select")
     expect(page.locator(".place .context").first).to_have_text("import os")
     expect(page.locator(".claim")).to_contain_text("I traced it.")
+    assert_presentable(page)
     press(page, "a", "Enter")  # a reason is needed
     page.keyboard.type("It is a constant\n")
     expect(page.locator(".stage")).to_contain_text("Nothing blocks")
@@ -239,6 +247,7 @@ def test_work_goes_through_both_gates(fork, actor, serve, page):
     record(page, "a")
     expect(page.locator(".sheet h2")).to_contain_text("Gate 2")
     expect(page.locator(".evidence .row.gone")).to_have_text("return sum(prices[1:])")
+    assert_presentable(page)
     press(page, "e")
     page.get_by_label("Your text").fill("Count the first price")
     expect(page.get_by_role("button", name="Record")).to_be_enabled()

@@ -9,15 +9,18 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from recuse.core import progress
 from recuse.core.errors import RecuseError
 from recuse.core.report import Report
-from recuse.report import FORMATS
+from recuse.report import FORMATS, html
 from recuse.report.text import printable
+
+if TYPE_CHECKING:
+    from recuse.git.repository import Repository
 
 INTERRUPTED = 130
 _ALLOCATIONS = 2_000_000  # between searches for cycles, of which tokens and nodes have none
@@ -86,6 +89,14 @@ class _Progress(logging.Handler):
             click.echo("\r\x1b[K", err=True, nl=False)
 
 
+def _rendered(repo: "Repository", report: Report, form: str, everything: bool) -> str:
+    if form != "html":
+        return FORMATS[form](report, everything)
+    from recuse.workflows.sources import sources
+
+    return html.render(report, everything, sources(repo, report))
+
+
 def reporting(command: Callable[..., Report | None]) -> Callable[..., None]:
     """Give a command the repository, print the report that it returns, and exit as the verdict says."""
 
@@ -105,11 +116,12 @@ def reporting(command: Callable[..., Report | None]) -> Callable[..., None]:
         try:
             with Repository() as repo:
                 report = command(repo, **options)
+                shown = report and _rendered(repo, report, form, everything)
         finally:
             handler.clear()
             progress.LOG.removeHandler(handler)
         if report:
-            click.echo(FORMATS[form](report, everything), nl=False)
+            click.echo(shown, nl=False)
             raise click.exceptions.Exit(report.exit_status)
 
     return run

@@ -1,17 +1,25 @@
 """The browser view of a report, read-only and in one file."""
 
+from collections.abc import Callable
+
 import click
 
+from recuse.core.findings import Finding
 from recuse.core.report import Report
 from recuse.report import text
 
 
-def render(report: Report, everything: bool = True) -> str:
+def render(
+    report: Report, everything: bool = True, source: Callable[[Finding], bytes | None] = lambda finding: None
+) -> str:
+    """`source` gives the text of a finding's file, of which only the nearest lines are kept."""
     from recuse.report import view  # the lexers and the diff are slow to import
     from recuse.report.document import PAGE, document
 
     details = {
-        view.item(finding)["id"]: view.detail(report, finding, view.quoted(finding))
+        view.item(finding)["id"]: view.detail(
+            report, finding, view.placed(finding, source(finding), is_brief=True)
+        )
         for finding in report.findings
     }
     data = {"view": view.of(report), "details": details}

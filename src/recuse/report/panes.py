@@ -32,6 +32,7 @@ class Setting:
     line: int = 1  # of the first of those lines
     above: bytes = b""
     below: bytes = b""
+    is_brief: bool = False  # more of it cannot be asked for
 
 
 @dataclass
@@ -65,9 +66,19 @@ def of_result(setting: Setting, versions: Versions[bytes | None], text: bytes) -
     for row in rows:
         if row.kind == "new":
             row.kind = _origin(row.text.strip(), lines)
-            for at in row.marks if row.kind == "new" else ():
-                row.marks[at] = f"mark {_origin(row.text[at.start : at.stop].split()[0], words)}"
+            row.marks = _by_writer(row, words) if row.kind == "new" else row.marks
     return _laid_out(setting, rows)
+
+
+def _by_writer(row: _Row, words: dict[Side, set[str]]) -> dict[range, str]:
+    """The row's marks, cut wherever the writer changes."""
+    marks = {}
+    for at in row.marks:
+        tokens = _TOKEN.finditer(row.text, at.start, at.stop)
+        for origin, group in groupby(tokens, key=lambda token: _origin(token[0], words)):
+            run = list(group)
+            marks[range(run[0].start(), run[-1].end())] = f"mark {origin}"
+    return marks
 
 
 def of_place(setting: Setting, text: bytes) -> Pane:
@@ -159,7 +170,7 @@ def _diff(old: list[str], new: list[str]) -> list[Hunk]:
 
 def _new_words(row: _Row) -> list[str]:
     pieces = [row.text[at.start : at.stop] for at in row.marks] or [row.text]
-    return [word for piece in pieces for word in piece.split()]
+    return [word for piece in pieces for word in _TOKEN.findall(piece)]
 
 
 def _origin(text: str, written: dict[Side, set[str]]) -> str:
@@ -172,8 +183,9 @@ _Placed = tuple[_Row, int | None, bool]  # with its number, and whether it is sh
 
 def _laid_out(setting: Setting, rows: list[_Row], near: int = _NEAR) -> Pane:
     """Context ends at the next conflict. Long unchanged stretches are left out."""
-    above = _rows(b"".join(split_lines(_MARKER.split(setting.above)[-1])[-_FAR:]), "context")
-    below = _rows(b"".join(split_lines(_MARKER.split(setting.below)[0])[:_FAR]), "context")
+    far = near if setting.is_brief else _FAR
+    above = _rows(b"".join(split_lines(_MARKER.split(setting.above)[-1])[-far:]), "context")
+    below = _rows(b"".join(split_lines(_MARKER.split(setting.below)[0])[:far]), "context")
     placed: list[_Placed] = [(row, setting.line + n, n < -near) for n, row in enumerate(above, -len(above))]
     number = setting.line
     for kind, group in groupby(rows, key=lambda row: row.kind):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
@@ -16,10 +16,12 @@ from recuse.report import panes, summary
 from recuse.report.panes import Setting
 from recuse.report.summary import is_whole
 from recuse.report.text import printable
+from recuse.syntax.document import split_lines
 
 Data = dict[str, Any]
 
 _SECTION = re.compile(r"^(base|ours|theirs):\n((?:  .*\n)*)", re.MULTILINE)
+_MARKED = re.compile(rb"<{7,} .*\n(?:.*\n)*?>{7,} .*\n?")
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,7 @@ def item(finding: Finding) -> Data:
         "state": "open" if finding.blocks else "decided" if finding.status is Status.WAIVED else "advisory",
         "tags": summary.tags(finding) if finding.claims else [finding.severity, *summary.tags(finding)],
         "whole": is_whole(finding),
+        "claimed": bool(finding.claims),
         "glimpse": _glimpse(finding),
         "suggested": finding.suggestion and finding.suggestion.rule,
     }
@@ -134,6 +137,24 @@ def quoted(finding: Finding) -> Excerpt:
     )
     proposal = None if suggested is None else suggested.encode(errors="replace")
     return Excerpt(setting, versions=Versions(*texts), proposal=proposal)
+
+
+def placed(finding: Finding, text: bytes | None, is_brief: bool = False) -> Excerpt:
+    """What the finding quotes, within the text of its file."""
+    excerpt, lines = quoted(finding), split_lines(text or b"")
+    if not lines or is_whole(finding):
+        return excerpt
+    at = min(max(finding.line, 1), len(lines)) - 1
+    if finding.rule != "conflict":
+        is_quoted = bool(finding.lines) and tuple(lines[at : at + len(finding.lines)]) == finding.lines
+        stop = at + (len(finding.lines) if is_quoted else 1)
+        excerpt = replace(excerpt, place=b"".join(lines[at:stop]))
+    elif excerpt.versions and (marked := _MARKED.match(b"".join(lines[at:]))):
+        stop = at + len(split_lines(marked[0]))
+    else:
+        return excerpt
+    above, below = b"".join(lines[:at]), b"".join(lines[stop:])
+    return replace(excerpt, setting=Setting(finding.file, at + 1, above, below, is_brief))
 
 
 def preview(report: Report) -> Data:

@@ -65,6 +65,8 @@ def _same_kind(question: Question) -> Likeness | None:
     finding, conflict = question.finding, question.conflict
     if conflict and conflict.region:
         label = _suggested(question) and f"Conflicts with a suggestion by the rule `{_suggested(question)}`"
+    elif finding.claims:  # what models found has nothing in common but its rule
+        label = ""
     elif conflict:
         label = finding.title.removesuffix(".")
     else:

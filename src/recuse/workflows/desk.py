@@ -16,8 +16,7 @@ from recuse.core.sides import Side, Versions
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.report.panes import Setting
-from recuse.report.summary import is_whole
-from recuse.report.view import Excerpt, quoted
+from recuse.report.view import Excerpt, placed, quoted
 from recuse.runs.jobs import Job, Jobs
 from recuse.runs.store import Run, Store
 from recuse.syntax.document import split_lines
@@ -129,14 +128,7 @@ class Desk:
         if conflict and not conflict.region and self.run and (stages := self.run.stages.get(conflict.path)):
             absent = tuple(name for name, entry in zip(("base", *Side), stages, strict=True) if not entry)
             return replace(quoted(finding), versions=stages.map(self._library.text), absent=absent)
-        if conflict or not text or is_whole(finding):
-            return quoted(finding)
-        lines = split_lines(text)
-        at = min(max(finding.line, 1), len(lines)) - 1
-        is_quoted = bool(finding.lines) and tuple(lines[at : at + len(finding.lines)]) == finding.lines
-        stop = at + (len(finding.lines) if is_quoted else 1)
-        setting = Setting(finding.file, at + 1, b"".join(lines[:at]), b"".join(lines[stop:]))
-        return replace(quoted(finding), setting=setting, place=b"".join(lines[at:stop]))
+        return placed(finding, text)
 
     def draft(self, id: str) -> bytes | None:
         """What a hand edit replaces: the region, or lines that the file holds once. None for what is no text."""

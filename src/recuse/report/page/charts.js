@@ -10,7 +10,7 @@ export function ledger(edits) {
     const present = OUTCOMES.filter((outcome) => counts[outcome]);
     return h(".account",
       h("h3", h(`i.${side}`), side === "ours" ? "Our edits" : "Their edits",
-        counts.open > 0 && h("span", `more in ${counted(counts.open, "file")} in conflict`)),
+        counts.open > 0 && h("span", `${present.length ? "more" : "all"} in ${counted(counts.open, "file")} in conflict`)),
       h(".bar", present.map((outcome) => h(`i.${outcome}`, { style: { flexGrow: counts[outcome] } }))),
       h(".legend", present.map((outcome) => h("span", h(`i.${outcome}`), h("b", number(counts[outcome])), outcome))));
   });

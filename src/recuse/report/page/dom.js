@@ -25,6 +25,9 @@ export const number = (count) => count.toLocaleString("en");
 
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+export const moment = (time) =>
+  new Date(time).toLocaleString([], { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** A sentence whose `quoted` parts are code. */

@@ -11,7 +11,7 @@ export function createList(onchange) {
   const ranks = new Map(); // a file keeps its place, though its risk falls with each decision
   const links = new Map();
   let sections = new Map();
-  let [items, shown, state, byLikeness, selected] = [[], [], "open", false, null];
+  let [items, shown, state, wantsLikeness, byLikeness, selected] = [[], [], "open", false, false, null];
 
   filter.addEventListener("keydown", (event) => event.key === "Enter" && filter.blur());
 
@@ -21,7 +21,7 @@ export function createList(onchange) {
   }
 
   function regroup() {
-    byLikeness = !byLikeness;
+    wantsLikeness = !wantsLikeness;
     changed();
   }
 
@@ -32,6 +32,7 @@ export function createList(onchange) {
       return item.state === state && words.every((word) => text.includes(word));
     };
     const byFile = items.filter(fits).sort((a, b) => a.whole - b.whole || ranks.get(a.file) - ranks.get(b.file) || a.line - b.line);
+    byLikeness = wantsLikeness && state === "open";
     const groups = [...Map.groupBy(byFile, (item) => (byLikeness ? item.group?.id : !item.whole && item.file)).values()];
     if (byLikeness) groups.sort((a, b) => !a[0].group - !b[0].group || b.length - a.length);
     shown = groups.flat();
@@ -41,7 +42,7 @@ export function createList(onchange) {
         state = name;
         changed();
       }, { "aria-pressed": String(name === state) })));
-    grouping.hidden = !byLikeness && !items.some((item) => item.group);
+    grouping.hidden = !byLikeness && !shown.some((item) => item.group);
     grouping.setAttribute("aria-pressed", byLikeness);
     links.get(selected)?.setAttribute("aria-current", "true");
   }
@@ -64,7 +65,7 @@ export function createList(onchange) {
   }
 
   function link(item) {
-    const remark = item.decision?.choice ?? (item.rule === "conflict" ? item.suggested : item.rule);
+    const remark = item.decision?.choice ?? (item.rule === "conflict" ? item.suggested : item.claimed ? item.status : item.rule);
     const what = byLikeness ? path(item.file) : item.glimpse ? h("code", item.entity || item.glimpse) : h("span", prose(item.title));
     const element = h("a", { href: `#queue/${item.id}`, tabindex: -1, class: item.pending && "pending" },
       h("span.n", !item.whole && item.line), what, remark && h("span.remark", remark));

@@ -21,7 +21,7 @@ export function createOverview(extras = () => ({})) {
     const notes = view.notes.filter((note) => !note.startsWith("Phases: "));
     fill(element, h(".page",
       h(`header.verdict.${view.verdict}`,
-        h("div", h("h2", view.headline ?? capital(word.toLowerCase())), h("p", prose(view.lead ?? capital(rest.join(": "))))),
+        h("div", h("p.narrow", view.title), h("h2", view.headline ?? capital(word.toLowerCase())), h("p", prose(view.lead ?? capital(rest.join(": "))))),
         h(".actions", actions)),
       stats.phases && card("Phases", phases(stats)),
       view.failed.length > 0 && card("Did not finish", pairs(view.failed.map(({ step, error }) => [step, error]))),

@@ -8,7 +8,7 @@ export const QUEUE_KEYS = [
   ["j k", "Next, previous"],
   ["J K", "Next, previous file"],
   ["Space", "Scroll the code; with Shift, back"],
-  ["x", "More of the code around it"],
+  ["x", "Show more of the code"],
   ["/", "Filter"],
   ["v", "Open, decided or advisory"],
 ];

@@ -4,6 +4,7 @@ import { pane, showChanges, strike } from "./code.js";
 import { capital, h, path, prose } from "./dom.js";
 
 const SIDES = ["ours", "theirs"];
+const EVIDENCE = { approval: "For approval", lost: "The edit that is lost" };
 
 export function createSheet(item, detail) {
   const { code } = detail;
@@ -11,7 +12,7 @@ export function createSheet(item, detail) {
   const version = (name) =>
     code[name]?.length ? code[name] : detail.absent.includes(name) ? "No such file" : code[name] ? "Nothing" : "Not text";
   const commitsOf = (side) => detail.commits.filter((each) => each.side === side).map(commit);
-  const reason = item.suggested && h("span", item.suggested === "executor" ? "by the executor" : ["by the rule ", h("code", item.suggested)]);
+  const reason = item.suggested && h("span", item.claimed ? "by the model that found it" : item.suggested === "executor" ? "by the executor" : ["by the rule ", h("code", item.suggested)]);
   const proposed = () =>
     pane("result", item.suggested ? "Proposed" : "Result", reason, code.suggestion ?? code.elsewhere ?? (item.suggested ? "See below" : "Nothing is proposed"));
 
@@ -22,7 +23,7 @@ export function createSheet(item, detail) {
       pane("base", "Base", "what both sides started from", version("base")),
     ],
     code.place && pane("place", "In its file", item.entity, code.place),
-    code.evidence && pane("evidence", item.rule === "approval" ? "For approval" : "Evidence", "", code.evidence),
+    code.evidence && pane("evidence", EVIDENCE[item.rule] ?? "Evidence", "", code.evidence),
     item.whole && pane("about", "About it", "", h("pre", detail.proof)),
     result,
     code.suggestion && code.elsewhere && pane("elsewhere", "The proposal also changes", "", code.elsewhere));
@@ -71,9 +72,9 @@ function heading(item, { times }) {
 function notes(item, detail, isConflict) {
   const note = (title, ...content) => h("section", h("h3", title), content);
   return h(".notes",
-    detail.reason && note("Why this is proposed", h("p", prose(detail.reason))),
+    detail.reason && detail.reason !== detail.claims[0]?.fix && note("Why this is proposed", h("p", prose(detail.reason))),
     item.decision && !item.choices && note("Decided", h("p", h("b", `${capital(item.decision.choice)}, by ${item.decision.who}. `), item.decision.why)),
-    detail.proof && !detail.claims.length && !item.whole && note(isConflict ? "Why it is open" : "Why", h("p", prose(detail.proof))),
+    detail.proof && !detail.claims.length && !item.whole && note(!isConflict ? "Why" : item.decision ? "Why it was open" : "Why it is open", h("p", prose(detail.proof))),
     !isConflict && detail.commits.length > 0 &&
       note("Commits", detail.commits.map((each) => h("p", h(`span.tag.${each.side}`, each.side), commit(each)))),
     detail.claims.map(claim),

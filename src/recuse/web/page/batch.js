@@ -2,7 +2,7 @@
 
 import { code, strike } from "../../report/page/code.js";
 import { button, counted, fill, h, path, prose } from "../../report/page/dom.js";
-import { keyFor, labelFor } from "./choices.js";
+import { keyFor, labelFor, press } from "./choices.js";
 import { READY, gist, objections, otherwise } from "./previews.js";
 
 export function createBatch({ store, previews }) {
@@ -25,11 +25,9 @@ export function createBatch({ store, previews }) {
     function choose(choice) {
       chosen = choice;
       previews.clear();
-      buttons.forEach((each, n) => each.setAttribute("aria-pressed", offered[n] === choice));
-      why.placeholder = view.reasoned.includes(choice) ? "Why? A reason is needed" : "Why (optional)";
+      press(buttons, why, choice, view);
       for (const row of rows) row.choose(choice);
       count();
-      if (view.reasoned.includes(choice)) why.focus();
     }
 
     function count() {
@@ -76,7 +74,7 @@ export function createBatch({ store, previews }) {
       h(".scroll", h(".page",
         h("header.verdict",
           h("div", h("h2", `Decide ${counted(members.length, "like case")} together`), h("p", prose(members[0].group.label))),
-          h(".actions", offered.some((choice) => READY.includes(choice)) && button("Leave out those that drop", "d", untickDrops), button("Back", "Esc", leave))),
+          h(".actions", offered.some((choice) => READY.includes(choice)) && button("Leave out those that drop edits", "d", untickDrops), button("Back", "Esc", leave))),
         rows.map((row) => row.element))),
       h("footer.choices", h(".line", h(".options", buttons), tally, h(".finish", why, record))));
     choose(null);

@@ -1,6 +1,6 @@
 // The foot of a finding: choose, see what that drops, and record it.
 
-import { button, capital, counted, fill, h, prose } from "../../report/page/dom.js";
+import { button, capital, fill, h, moment, prose } from "../../report/page/dom.js";
 import { createEditor, drafts } from "./editor.js";
 import { READY, gist, objections, otherwise } from "./previews.js";
 
@@ -8,10 +8,18 @@ export const keyFor = (choice) => (choice === "suggestion" ? "p" : choice[0]);
 export const labelFor = (choice) => (choice === "suggestion" ? "Proposed" : capital(choice));
 
 const HINTS = {
-  accept: "The finding stands, and your reason goes into the record.",
-  approve: "The work goes on from here.",
+  accept: "Nothing is changed, and the finding no longer blocks. Your reason goes into the record.",
+  approve: "After Gate 1 the code is written, and after Gate 2 it is committed.",
   reject: "Say why; it goes into the record.",
 };
+
+/** Show which of the buttons is chosen, and ask for a reason if it needs one. */
+export function press(buttons, why, choice, view) {
+  for (const each of buttons) each.setAttribute("aria-pressed", each.dataset.choice === choice);
+  const isNeeded = view.reasoned.includes(choice);
+  why.placeholder = isNeeded ? "Why? A reason is needed" : choice ? "Why (optional)" : "Why";
+  if (isNeeded) why.focus();
+}
 
 /** Nothing is chosen at first, and nothing can be recorded before its preview is in view. */
 export function createChoices(item, detail, sheet, { store, previews }) {
@@ -25,7 +33,7 @@ export function createChoices(item, detail, sheet, { store, previews }) {
 
   previews.clear();
   const buttons = offered.map((choice) => {
-    const said = h("span.gist", READY.includes(choice) ? "checking…" : "");
+    const said = h("span.gist", READY.includes(choice) ? "checking…" : choice === "accept" && "the code stays as it is");
     if (READY.includes(choice)) previews.preview(item, choice).then((preview) => said.replaceWith(gist(preview)));
     return h("button.choice", { type: "button", "data-choice": choice, onclick: () => choose(choice) },
       h("kbd", keyFor(choice)), h("span", h("b", labelFor(choice)), said));
@@ -34,15 +42,13 @@ export function createChoices(item, detail, sheet, { store, previews }) {
   function choose(choice) {
     const before = chosen;
     chosen = choice;
-    buttons.forEach((each, n) => each.setAttribute("aria-pressed", offered[n] === choice));
-    why.placeholder = view.reasoned.includes(choice) ? "Why? A reason is needed" : "Why (optional)";
+    press(buttons, why, choice, view);
     if (choice === "edit") return edit(before);
     if (choice === "suggestion") sheet.showResult("Result", null, detail.code.suggestion ?? detail.code.elsewhere ?? "Nothing");
     else if (READY.includes(choice)) sheet.showResult("Result", `${choice}, as it stands`, sheet.version(choice));
     else sheet.showResult();
     show(READY.includes(choice) || !choice ? null : { objections: [] });
     if (READY.includes(choice)) previews.preview(item, choice, true).then((preview) => chosen === choice && show(preview));
-    if (view.reasoned.includes(choice)) why.focus();
   }
 
   /** An edit starts from what was chosen before it. */
@@ -101,7 +107,7 @@ export function createChoices(item, detail, sheet, { store, previews }) {
   return {
     element: h("footer.choices", outcome,
       h(".line", h(".options", buttons),
-        alike.length > 1 && button(`${counted(alike.length - 1, "other")} like it`, "b", together, { class: "quiet", title: item.group.label }),
+        alike.length > 1 && button(`${alike.length} alike`, "b", together, { class: "quiet", title: item.group.label }),
         h(".finish", why, record))),
     key: (name) => (keys[name]?.(), name in keys),
   };
@@ -112,7 +118,7 @@ export function createRecord(item, { code }, sheet, takeBack) {
   const { choice, who, when, why } = item.decision;
   const rows = item.pending ? code[choice] : code.taken;
   if (rows) sheet.showResult("Result", "as decided", rows.length ? rows : "Nothing");
-  const state = item.pending ? "Not yet recorded" : `Recorded for ${who.replace(/ <.*/, "")}, ${new Date(when).toLocaleString()}`;
+  const state = item.pending ? "Not yet recorded" : `Recorded for ${who.replace(/ <.*/, "")}, ${moment(when)}`;
   return {
     element: h("footer.choices", h(".line",
       h("p.made", h("b", labelFor(choice)), why && h("span", why), h("span.faint", state)),

@@ -64,10 +64,8 @@ export function createPreviews(store) {
 /** A preview in a few words, and whether those are good news. */
 export function gist({ objections, otherwise, error }) {
   if (error) return h("span.gist.bad", { title: error }, "cannot be checked");
-  const dropped = ["ours", "theirs"].map((side) => {
-    const losses = objections.filter((each) => each.loss && each.side === side);
-    return losses.length > 0 && `${counted(losses.length, "edit")} of ${side}`;
-  }).filter(Boolean);
+  const dropped = [...Map.groupBy(objections.filter((each) => each.loss), (each) => each.side)]
+    .map(([side, losses], n) => `${n ? losses.length : counted(losses.length, "edit")} of ${side}`);
   const faults = objections.filter((each) => !each.loss && each.blocks).length;
   const parts = [dropped.length > 0 && `drops ${dropped.join(", ")}`, faults > 0 && counted(faults, "new fault")];
   if (parts.some(Boolean)) return h("span.gist.bad", parts.filter(Boolean).join("; "));

@@ -1,6 +1,6 @@
 // What the server is doing, what it refused, and what can be done with the run as a whole.
 
-import { button, card, counted, fill, h, path, prose } from "../../report/page/dom.js";
+import { button, card, counted, fill, h, moment, path, prose } from "../../report/page/dom.js";
 import { addressOf, call } from "./api.js";
 import { labelFor } from "./choices.js";
 import { drafts } from "./editor.js";
@@ -34,7 +34,7 @@ function refusal(stroke, store) {
 
 /** The words for a run whose report no longer tells where it stands. */
 export function wording(view) {
-  if (view.isBusy && (!view.run || view.verdict === "incomplete")) return { verdict: "", failed: [], headline: "At work", lead: "This page follows it." };
+  if (view.isBusy && (!view.run || view.verdict === "incomplete")) return { verdict: "", failed: [], headline: "At work", lead: "A command is running. Its result will show here." };
   if (!view.run) return { verdict: "", headline: "No run yet", lead: "Start one with `recuse merge BRANCH`, and it shows here as it goes." };
   if (view.stage === "committed") return { verdict: "", headline: "The merge is committed", lead: "Nothing was pushed. `recuse undo` takes it back." };
   if (view.stage === "over") return { verdict: "", headline: "This merge is no longer in progress", lead: "It is shown as it was last checked." };
@@ -42,6 +42,7 @@ export function wording(view) {
 }
 
 export function actions(view, store) {
+  if (!view.run) return !view.isBusy && h("a.button", { href: "#setup" }, "Set up Recuse");
   if (view.stage !== "open") return [];
   const isMerge = view.kind === "merge";
   const disabled = view.isBusy;
@@ -71,7 +72,4 @@ export function runs(view) {
   return card("Runs", list);
 }
 
-function began(id) {
-  const time = new Date(id.replace(/^(....)(..)(..)T(..)(..).*/, "$1-$2-$3T$4:$5Z"));
-  return time.toLocaleString([], { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
-}
+const began = (id) => moment(id.replace(/^(....)(..)(..)T(..)(..).*/, "$1-$2-$3T$4:$5Z"));

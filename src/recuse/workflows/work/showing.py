@@ -117,8 +117,8 @@ def _gate_1(site: Site) -> Finding:
         work.plan_verdict if has_plan else "",
         _block("Written so far, and kept:", diffstat(site.base, site.tree)),
         work.trouble and f"{work.trouble}\nMend that and approve again, or edit the line `Tests:`.",
-        "Approving lets a model write code, and lets that code run in a scratch checkout: with your rights,\n"
-        "without your keys, and in no sandbox.",
+        "Approving lets a model write code, and lets that code run in a scratch checkout.\n"
+        "It runs with your rights, without your keys, and in no sandbox.",
     ]
     title = f"Gate 1: approve {'the plan' if has_plan else 'the request'}, before anything is implemented."
     return _asking(site, APPROVAL, title, "\n".join(shown), remarks)

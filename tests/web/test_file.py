@@ -1,0 +1,75 @@
+"""`--format html`, from each workflow."""
+
+import pytest
+import shop
+from crews import FIX, PROJECT, Crew
+from looks import assert_presentable
+from playwright.sync_api import expect
+from sceptics import Panel
+
+NASTY = "</script></pre></noscript></title><!--<img src=x onerror=alert(1)>"
+NAME = "<img src=x onerror=alert(1)>&amp;.py"
+AROUND = "def total(order):"
+
+
+def conflicted(fork, actor):
+    shop.diverge(fork, ("", f"    note = {NASTY!r}\n", shop.DISCOUNT), paths=[NAME])
+    return "merge", "upstream", "--dry-run"
+
+
+def audited(fork, actor):
+    conflicted(fork, actor)
+    fork.merge_by_hand({NAME: shop.TEMPLATE.format(shop.DISCOUNT)})
+    return ("audit",)
+
+
+def replayed(fork, actor):
+    audited(fork, actor)
+    return ("replay",)
+
+
+def reviewed(fork, actor):
+    fork.commit({NAME: shop.TEMPLATE.format("")})
+    fork.commit({NAME: shop.TEMPLATE.format(f"    note = {NASTY!r}  # BUG\n")}, NASTY)
+    return "review", "HEAD~..HEAD", *Panel(actor).options
+
+
+def swept(fork, actor):
+    return "sweep", NASTY, *reviewed(fork, actor)[2:]
+
+
+def worked(fork, actor):
+    fork.commit(PROJECT)
+    plan = {"summary": NASTY, "tasks": [{"title": NASTY, "files": ["cart.py"]}]}
+    return "work", "fix", NASTY, "--model", Crew(fork, actor).script(plan=plan, **FIX).model.spec
+
+
+@pytest.mark.parametrize("workflow", [conflicted, audited, replayed, reviewed, swept, worked])
+def test_a_finding_is_shown_in_its_code_and_all_stays_text(fork, actor, page, tmp_path, workflow):
+    html = fork.recuse(*workflow(fork, actor), "--format", "html").out
+    assert "<img" not in html
+    (file := tmp_path / "report.html").write_text(html, "ascii")
+    page.goto(f"{file.as_uri()}#queue")
+    expect(page.locator(".sheet")).to_contain_text(NASTY)
+    if workflow is not worked:
+        expect(page.locator(".sheet h2")).to_contain_text(NAME)
+        expect(page.locator(".context", has_text=AROUND).first).to_be_visible()
+    page.keyboard.press("1")
+    expect(page.locator(".verdict")).to_be_visible()
+    expect(page.locator("img")).to_have_count(0)
+    assert_presentable(page)
+
+
+@pytest.mark.parametrize(
+    ("path", "neighbour", "is_shown"),
+    [
+        ("a.txt", "hunter2", True),
+        (".env", "hunter2", False),
+        ("vault/a.txt", "hunter2", False),
+        ("a.txt", "hunter2 AKIA" + "Q" * 16, False),
+    ],
+)
+def test_no_more_of_a_secret_file_is_passed_on_than_a_finding_quotes(fork, path, neighbour, is_shown):
+    base, ours, theirs = ({path: f"{neighbour}\nlimit={value}\n"} for value in ("low", "mine", "high"))
+    fork.diverge(base | {"recuse.toml": '[fork]\nsecret = ["vault/"]\n'}, ours, theirs)
+    assert ("hunter2" in fork.recuse("merge", "upstream", "--format", "html").out) == is_shown
