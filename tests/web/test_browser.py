@@ -83,6 +83,7 @@ def test_a_merge_from_its_first_conflict_to_its_commit(fork, serve, page):
     page.get_by_label("Your text").fill("    amount *= (order.tax_rate\n")
     expect(page.locator(".outcome")).to_contain_text("syntax error")
     expect(page.locator(".struck").last).to_contain_text("order.discount")
+    expect(page.get_by_label("Your text")).to_be_in_viewport()
     assert_presentable(page)
     page.get_by_label("Your text").fill(shop.DISCOUNT + shop.TAX)
     expect(page.locator(".outcome")).to_contain_text("No edit is lost")
@@ -221,10 +222,12 @@ def test_the_wizard(fork, actor, serve, page, monkeypatch):
 
 def test_a_sweep_shows_its_curve_and_a_finding_is_dismissed_in_its_code(fork, actor, serve, page):
     fork.commit({"db.py": "import os\n\n\ndef find(name):\n    return run('select ' + name)  # BUG\n"})
-    fork.recuse("sweep", NASTY, *Panel(actor).options)
+    panel = Panel(actor, "report(*(each | dict(replacement='    return ask(name)') for each in marked()))")
+    fork.recuse("sweep", NASTY, *panel.options)
     page.goto(serve(fork).url)
     expect(page.locator(".place .focus")).to_contain_text("select")
     expect(page.locator(".place .context").first).to_have_text("import os")
+    expect(page.locator(".result .row.new")).to_have_text("return ask(name)")
     expect(page.locator(".claim")).to_contain_text("I traced it.")
     assert_presentable(page)
     press(page, "a", "Enter")  # a reason is needed

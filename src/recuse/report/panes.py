@@ -86,6 +86,11 @@ def of_place(setting: Setting, text: bytes) -> Pane:
     return _laid_out(setting, _rows(text, "focus"), near=_FAR // 2)
 
 
+def of_fix(setting: Setting, old: bytes, new: bytes) -> Pane:
+    """The same place, with a fix in it."""
+    return _laid_out(setting, _changes(old, new, "new"), near=_FAR // 2)
+
+
 def of_quote(path: str, text: str) -> Pane:
     """Evidence, whose lines may start with the sign of a diff."""
     rows = [_Row(line) for line in text.removesuffix("\n").split("\n") if text]

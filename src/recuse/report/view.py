@@ -33,7 +33,7 @@ class Excerpt:
     versions: Versions[bytes | None] | None = None  # of a conflict; None for a version that is no text
     times: int = 1  # that the file holds this conflict
     absent: tuple[str, ...] = ()  # the versions that lack the file
-    proposal: bytes | None = None  # the suggested text of a region
+    proposal: bytes | None = None  # the suggested text of a region, or of `place`
     taken: bytes | None = None  # the text that a person gave it
     elsewhere: str = ""  # the rest of the suggestion
 
@@ -110,6 +110,8 @@ def detail(report: Report, finding: Finding, excerpt: Excerpt) -> Data:
         code["evidence"] = panes.of_quote(finding.file, finding.evidence)
     if excerpt.place is not None:
         code["place"] = panes.of_place(setting, excerpt.place)
+        if excerpt.proposal is not None:
+            code["suggestion"] = panes.of_fix(setting, excerpt.place, excerpt.proposal)
     if excerpt.elsewhere:
         code["elsewhere"] = panes.of_quote(finding.file, excerpt.elsewhere)
     heard = next((each for each in report.hearings if each.id == finding.id), None)
@@ -149,6 +151,8 @@ def placed(finding: Finding, text: bytes | None, is_brief: bool = False) -> Exce
         is_quoted = bool(finding.lines) and tuple(lines[at : at + len(finding.lines)]) == finding.lines
         stop = at + (len(finding.lines) if is_quoted else 1)
         excerpt = replace(excerpt, place=b"".join(lines[at:stop]))
+        if is_quoted and finding.claims and finding.suggestion:  # a model's fix replaces just those lines
+            excerpt = replace(excerpt, proposal=excerpt.elsewhere.encode(errors="replace"), elsewhere="")
     elif excerpt.versions and (marked := _MARKED.match(b"".join(lines[at:]))):
         stop = at + len(split_lines(marked[0]))
     else:
@@ -165,7 +169,7 @@ def preview(report: Report) -> Data:
             "lines": [printable(line.strip().decode(errors="surrogateescape")) for line in each.lines],
             "evidence": panes.of_quote(each.file, each.evidence),
         }
-        for each in report.findings
+        for each in sorted(report.findings, key=lambda each: not each.blocks)
     ]
     shown = [name_of(line) for each in report.findings if each.is_loss for line in each.lines]
     return {"objections": objections, "otherwise": plain(report.ledger), "shown": shown}

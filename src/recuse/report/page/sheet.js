@@ -91,4 +91,4 @@ const claim = (each, number) =>
 const turn = (each) =>
   h(".turn",
     h(".who", h("b", capital(each.speaker)), h("span", `round ${each.round}`), h("span", { title: each.model }, each.model)),
-    h("p", each.text.trim().split(/^(\| .*)$/m).map((part, n) => (n % 2 ? h("code", part.slice(2)) : prose(part)))));
+    h("p", each.text.trim().split(/^([|+-] .*)$/m).map((part, n) => (n % 2 ? h("code", part.replace(/^\| /, "")) : prose(part)))));
