@@ -23,7 +23,9 @@ def test_nothing_is_served_without_the_token_or_to_another_site(fork, serve):
     assert (page.status, policy.startswith("default-src 'none'"), "unsafe" in policy) == (200, True, False)
     for target in ("/", "/api/recent", "/nothing"):
         for refused in (
+            served.request(target),
             served.request(target, "{}"),
+            served.request(f"{target}?{query[:-1]}"),
             served.request(f"{target}?token=%C3%A9", "{}"),
             served.request(f"{target}?{query}", "{}", Host=f"example.test:{port}"),
             served.request(f"{target}?{query}", "{}", Origin=f"http://127.0.0.1:{port + 1}"),
