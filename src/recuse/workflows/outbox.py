@@ -11,8 +11,8 @@ from typing import Annotated
 from msgspec import Meta
 
 from recuse.core.errors import BadInput
+from recuse.core.words import counted
 from recuse.git.repository import Repository
-from recuse.report.summary import counted
 from recuse.runs.files import FORMAT, load, save
 from recuse.workflows.questions import Answer
 
