@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from string import Template
 
+from recuse.checks.interfaces.carried import LEFT_BEHIND, carried
 from recuse.checks.interfaces.changes import changes
 from recuse.checks.interfaces.contracts import implementers, unimplemented
 from recuse.checks.interfaces.found import Target
@@ -19,7 +20,7 @@ from recuse.checks.interfaces.project import Project, Sources, Unreadable
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.checks.interfaces.suspects import dropped, suspects
 from recuse.checks.interfaces.uses import broken_uses
-from recuse.checks.interfaces.views import Fault, View, Views
+from recuse.checks.interfaces.views import GONE, Fault, View, Views
 from recuse.checks.scene import Scene
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.report import Unchecked
@@ -68,6 +69,15 @@ def _check(scene: Scene) -> Iterator[Finding | Unchecked]:
     for (path, _, _), faults in sorted(found.items()):
         user = faults[0][0]
         yield _blamed(scene, result, path, user, views(path, user).user.path, [it for _, it in faults])
+    for user in Side:
+        for origin, suspect in carried(unseen[user.other], scene.sides[user]):
+            path, moved = suspect.path, Faults()
+            moved.collect(
+                path, user, broken_uses(views(path, user)._replace(user=View(parents[user], origin)), suspect)
+            )
+            for key in sorted(moved.keys() - found.keys()):
+                found[key] = moved[key]
+                yield _left_behind(scene, result, path, user, origin, [it for _, it in moved[key]])
     yield from sources.unchecked()
 
 
@@ -110,6 +120,15 @@ def _blamed(
     changed = [origin, new_path, *sorted(inside)]
     commits = scene.sides[user].blame([user_path], found.lines) + changer.blame(changed, declaration)
     return replace(found, commits=commits, side=user)
+
+
+def _left_behind(
+    scene: Scene, result: Project, path: str, user: Side, origin: str, faults: list[Fault]
+) -> Finding:
+    faults = [it._replace(title=LEFT_BEHIND) if it.title == GONE else it for it in faults]
+    found = finding(result, path, faults, user.whose, user.other.whose)
+    commits = scene.sides[user].blame([origin], found.lines) + scene.sides[user.other].blame([path])
+    return replace(found, proof=f"The code comes from {origin}. {found.proof}", commits=commits, side=user)
 
 
 def _declaration(target: Target) -> tuple[str, list[bytes]]:

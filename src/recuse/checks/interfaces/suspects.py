@@ -33,7 +33,7 @@ class Suspect(NamedTuple):
     imports: set[Binding]
 
 
-def _places(text: bytes, names: set[bytes], lines: set[bytes] | None = None) -> list[Place]:
+def places_of(text: bytes, names: set[bytes], lines: set[bytes] | None = None) -> list[Place]:
     """Where the names are, on these lines or on any."""
     places, start = [], 0
     for line in text.split(b"\n") if names else ():
@@ -97,7 +97,7 @@ def _suspect(
     if names:
         names |= used.intersection(user.dialect.constructor.split())
     local = (used & same_file.removed_words).difference(user.dialect.this.split()) if same_file else set()
-    places = _places(user.text, names | local, user.fresh)
+    places = places_of(user.text, names | local, user.fresh)
     wanted = names | {module for module in modules if module and module in user.fresh_text}
     imports = _imports(user.text, user.dialect, None if same_file and same_file.moved else wanted)
     return Suspect(user.path, wanted, places, imports)
@@ -150,6 +150,6 @@ def dropped(result: Project, ours: list[Change], theirs: list[Change]) -> Iterat
             paths = {path for name in wanted for path in result.mentioning(name, change.dialect.family)}
             for path in sorted(paths):
                 text = result.text(path)
-                yield Suspect(path, names, _places(text, names), _imports(text, change.dialect, wanted))
+                yield Suspect(path, names, places_of(text, names), _imports(text, change.dialect, wanted))
             if imported := {name for name, _ in gone} - names:
-                yield Suspect(change.path, set(), _places(change.text, imported), set())
+                yield Suspect(change.path, set(), places_of(change.text, imported), set())
