@@ -123,3 +123,13 @@ def test_a_place_that_was_restored_ranks_first(fork, audited):
     assert "Put the size back" in second["proof"]
     assert "put it back" not in third["proof"]
     assert audited or report["plan"][0]["file"] == "z.py"
+
+
+def test_a_merge_did_not_drop_what_the_fork_had_deleted(fork):
+    check = "validate_the_options(strict=True)\n"
+    fork.diverge({"z.py": check + module(1)}, {"z.py": module(1)}, {"other.py": "x = 1\n"}).merge_by_hand()
+    fork.commit({"z.py": check + module(1)}, "Validate again")
+    fork.commit({"z.py": check + module(7)})
+    fork.commit({"z.py": check + module(8)}, on="upstream")
+    (conflict,) = fork.plan("--into", "main").report["blocking"]
+    assert conflict["proof"] == "The two edits overlap or touch."

@@ -84,3 +84,10 @@ def test_twins_that_moved_side_by_side_are_fine(fork):
     base = {"eu/conf.py": function(), "us/conf.py": function()}
     moved = dict.fromkeys(base) | {"a/eu/conf.py": function(), "a/us/conf.py": function()}
     assert stranded(fork, base, {"eu/conf.py": function(limit=99)}, moved) == []
+
+
+@pytest.mark.parametrize(("main", "expected"), [("%s\nstart()\nwait()\n", 1), ("start()\nwait()\n%s\n", 0)])
+def test_lines_that_share_no_word_are_a_switch_only_in_one_place(fork, main, expected):
+    base = {"lib.py": function(), "main.py": "serve()\nstart()\nwait()\n"}
+    copy = {"lib.py": f"{function()}\n{function('serve2')}", "main.py": main % "serve2()"}
+    assert len(stranded(fork, base, {"lib.py": function(limit=99)}, copy)) == expected

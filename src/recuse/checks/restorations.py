@@ -9,8 +9,10 @@ from typing import NamedTuple
 from recuse.checks.moves import is_telling
 from recuse.checks.scene import Scene, Sides
 from recuse.checks.tallies import tally
+from recuse.core.errors import BadInput
 from recuse.core.findings import Finding
 from recuse.git.history import History, Touch
+from recuse.git.merging import merge_bases
 
 _MERGES = 6  # the latest ones are searched
 _BROAD = 50  # a commit to more files is a squashed sync or a sweep, and no repair
@@ -65,10 +67,28 @@ def _restorations(sides: Sides, merges: list[Touch]) -> list[Restoration]:
             if not any(map(is_telling, added)):
                 continue
             dropped = library.line_counts(merge.old).keys() - library.line_counts(merge.new).keys()
+            if any(map(is_telling, added & dropped)):
+                dropped -= _given_up(sides, merge)
             lines = set(filter(is_telling, added & dropped))
             if lines and 2 * len(added & dropped) >= min(len(added), len(dropped)):
                 found.append(Restoration(merge.commit, repair, lines))
     return found
+
+
+def _given_up(sides: Sides, merge: Touch) -> set[bytes]:
+    """The lines that the fork had deleted before the merge, which therefore did not drop them."""
+    commits = sides.ours.history.commits
+    parents = commits[merge.commit].parents
+    own, other = sorted(parents, key=lambda parent: parent not in commits)[:2]
+    try:
+        bases = merge_bases(sides.repo, own, other)
+    except BadInput:  # a shallow clone, which costs only precision here
+        return set()
+    base, before = (
+        sides.library.line_counts(sides.ours.tree.relative(commit).get(merge.path))
+        for commit in (next(iter(bases), own), own)
+    )
+    return base.keys() - before.keys()
 
 
 def _soon_after(history: History, merge: Touch) -> Iterator[Touch]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from recuse.checks.branch import Branch, Rewrite
 from recuse.core.lazy import lazy
+from recuse.syntax.diff import diff
 from recuse.syntax.document import Place
 from recuse.syntax.tokens import words
 
@@ -99,9 +100,20 @@ class Switches:
                         and has_come
                         and kept | (was - loose) <= now
                         and len(now - was - gained) <= _EXTRA
+                        and (was & now or self._replaces(rewrite, old, new))
                     ):
                         return Switch(rewrite.new_path or "", old, new)
         return None
+
+    def _replaces(self, rewrite: Rewrite, old: bytes, new: bytes) -> bool:
+        """Lines with no word in common are one line's two versions only if they stand in one place."""
+        branch = self._branch
+        before = branch.library.stripped_lines(branch.base.get(rewrite.old_path or ""))
+        after = branch.library.stripped_lines(branch.tree.get(rewrite.new_path or ""))
+        return any(
+            old in before[hunk.old.start : hunk.old.stop] and new in after[hunk.new.start : hunk.new.stop]
+            for hunk in diff(before, after)
+        )
 
 
 def _words(text: str | bytes) -> Words:

@@ -129,6 +129,8 @@ class _Books:
         }
         back = {line for line in sorted(work.touched) if self._is_back(side, number, line)}
         remarks = [claims.fit.remarks[line] for line in sorted(missing) if line in claims.fit.remarks]
+        if 2 * len(remarks) < len(missing):  # what is true of a few lines does not explain the loss
+            remarks = []
         if self._is_commented_out(side, number, missing):
             remarks = ["It survives only in a comment."]
         is_adapted = work.edited & claims.respelled or work.edited & claims.fit.reindented
