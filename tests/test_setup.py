@@ -100,3 +100,11 @@ def test_init_opens_a_browser_and_ends_when_the_wizard_saves(project, tmp_path):
     said = at_terminal(project, "init", BROWSER=f"{sys.executable} {browser} %s")
     assert ("The wizard is open" in said, "Recuse is set up" in said) == (True, True)
     assert "[fork]" in project.read("recuse.toml")
+
+
+@pytest.mark.parametrize(("answer", "is_merging"), [("", False), ("y", True)])
+def test_a_merge_does_not_silently_skip_the_gates_just_chosen(project, answer, is_merging):
+    said = at_terminal(project, "merge", "upstream", typed=f"y\n\n\n\n{answer}\n")
+    assert "without the gates" in said
+    assert "[[gate]]" in project.read("recuse.toml")
+    assert (project.root / ".git" / "MERGE_HEAD").exists() == is_merging

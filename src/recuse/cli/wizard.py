@@ -50,6 +50,7 @@ def at_terminal(repo: Repository, upstream: str | None) -> Report:
 
 def offer_once() -> None:
     if is_attended():
+        from recuse.core.config import FILE
         from recuse.git.repository import Repository
         from recuse.workflows.setup import claim_first_run
 
@@ -57,7 +58,11 @@ def offer_once() -> None:
             if claim_first_run(repo) and _confirm(
                 "Set Recuse up first? `recuse init` does so any time.", False
             ):
-                click.echo(text.render(in_browser(repo, None)), err=True)
+                report = in_browser(repo, None)
+                click.echo(text.render(report), err=True)
+                is_drafted = any(FILE in step for step in report.next_steps)
+                if is_drafted and not _confirm(f"Go on now, without the gates and paths in {FILE}?", False):
+                    raise click.Abort
 
 
 def is_attended() -> bool:

@@ -106,7 +106,7 @@ def save(repo: Repository, choices: Choices) -> Report:
     report = Report(title="Recuse is set up", notes=[f"Wrote {file}"])
     if project and Writer(Checkout(repo)).create(FILE, project.encode()):
         report.notes.append(f"Wrote {FILE}. It counts once it is committed.")
-        report.next_steps.append(f"git add {FILE}  # read it first, and strike out what is wrong")
+        report.next_steps.append(f"git add {FILE} && git commit  # first strike out what is wrong in it")
     report.next_steps.append(f"recuse merge {choices.upstream or 'BRANCH'} --dry-run")
     return report
 
