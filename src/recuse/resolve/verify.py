@@ -7,24 +7,35 @@ from recuse.checks.duplicates import new_duplicates
 from recuse.checks.ledger.account import Account, account
 from recuse.checks.ledger.chunks import Chunk
 from recuse.checks.ledger.claims import Respell
-from recuse.core.sides import Side
+from recuse.core.sides import Side, Versions
 from recuse.resolve.conflicted import ConflictedText
 from recuse.syntax.diff import touching
 from recuse.syntax.document import Document
+from recuse.syntax.flaws import STRICT_PARSERS, refusal
 
 AS_SPELLED: Mapping[Side, Respell] = dict.fromkeys(Side, lambda text: text)
 
 
+def _only_sound_side(text: ConflictedText) -> Side | None:
+    """A side's regions may not fit what git merged around them. That error must not excuse a new one."""
+    documents = text.documents
+    if documents.ours.language.name not in STRICT_PARSERS:
+        return None
+    sound = [side for side in Side if not documents[side].has_errors]
+    return sound[0] if len(sound) == 1 and refusal(documents[sound[0].other]) else None
+
+
 class Trial:
-    """A conflicted text with new texts in some regions, by number, and with ours in the others."""
+    """A conflicted text with new texts in some regions, by number, and with one side's in the others."""
 
     def __init__(
         self, text: ConflictedText, fillings: Mapping[int, bytes], suspects: Sequence[int] = ()
     ) -> None:
         self._text = text
         self._tried = list(suspects or fillings)
+        self._sound = _only_sound_side(text)
         content, self.spans = text.filled(
-            [fillings.get(n, spot.region.ours) for n, spot in enumerate(text.spots)]
+            [fillings.get(n, spot.region[self._sound or Side.OURS]) for n, spot in enumerate(text.spots)]
         )
         self.result = Document(content, text.documents.ours.language)
 
@@ -36,7 +47,8 @@ class Trial:
     def broken(self) -> dict[int, str]:
         """The regions to blame for a new syntax error or a duplicate, with the reason."""
         documents = self._text.documents
-        if breakage := new_syntax_error(documents, self.result):
+        sound = documents[self._sound] if self._sound else None
+        if breakage := new_syntax_error(Versions(None, sound, sound) if sound else documents, self.result):
             return self._blame(
                 [range(breakage.line, breakage.line + 1)], f"a syntax error: {breakage.message}"
             )
