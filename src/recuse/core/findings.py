@@ -82,6 +82,7 @@ class Finding:
     line: int = 1
     entity: str = ""
     evidence: str = ""  # the code
+    contrast: str = ""  # the evidence with a side's text as a diff, where that is easier to read
     proof: str = ""  # why that code is a fault
     commits: tuple[Commit, ...] = ()
     side: Side | None = None  # whose work is at stake

@@ -81,14 +81,19 @@ def _of_merge(report: Report) -> Iterator[tuple[str, str]]:
     if files := report.stats.get("files"):
         yield "Files", _FILES.format(**files)
     for side, outcomes in report.stats.get("edits", {}).items():
-        parts = [
-            f"more in {counted(count, 'file')} in conflict" if outcome == "open" else f"{count:,} {outcome}"
-            for outcome, count in outcomes.items()
-            if count
-        ]
+        parts = [_outcome(report, side, outcome, count) for outcome, count in outcomes.items() if count]
         yield "Our edits" if side == "ours" else "Their edits", ", ".join(parts) or "none"
     if gates := report.stats.get("gates"):
         yield "Gates", ", ".join(f"{name} {outcome}" for name, outcome in gates.items())
+
+
+def _outcome(report: Report, side: str, outcome: str, count: int) -> str:
+    if outcome == "open":
+        return f"more in {counted(count, 'file')} in conflict"
+    waived = [each.status is Status.WAIVED for each in report.findings if each.is_loss and each.side == side]
+    if outcome == "lost" and any(waived):
+        return f"{count:,} lost ({'' if all(waived) else 'some '}waived)"
+    return f"{count:,} {outcome}"
 
 
 def _of_review(report: Report) -> Iterator[tuple[str, str]]:

@@ -72,7 +72,8 @@ def describe(finding: Finding, everything: bool = True) -> str:
     everything = everything or is_whole  # nobody approves what they are not shown
     status = f"  ({', '.join(tags)})" if (tags := summary.tags(finding)) else ""
     entity = f"  in {finding.entity}" if finding.entity else ""
-    body = f"{finding.title}\n" + indent(finding.evidence if everything else _clipped(finding.evidence), "  ")
+    code = finding.contrast or finding.evidence
+    body = f"{finding.title}\n" + indent(code if everything else _clipped(code), "  ")
     body += f"{finding.proof}\n" if finding.proof else ""
     body += "".join(f"{line}\n" for line in summary.arguments(finding))
     body += "".join(
@@ -111,7 +112,7 @@ def _at_merge(finding: Finding) -> str:
 
 def _clipped(evidence: str) -> str:
     """Shorten each section of the evidence alike, so that none is hidden."""
-    sections = re.split(r"(?m)^(?=(?:ours|theirs):$)", evidence)
+    sections = re.split(r"(?m)^(?=(?:ours|theirs)(?:, against base)?:$)", evidence)
     room = _EVIDENCE // len(sections) + 1
     cut = (
         [*lines[:room], "  ...\n"] if len(lines := each.splitlines(True)) > room + 1 else lines

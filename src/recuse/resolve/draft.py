@@ -14,13 +14,14 @@ from recuse.core.findings import Commit, Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side, Versions
 from recuse.git.merging import Complaint, GitMerge, Stages
 from recuse.git.trees import Tree
-from recuse.resolve import markers
+from recuse.resolve import contrast, markers
 from recuse.resolve.choose import choose
 from recuse.resolve.conflicted import ConflictedText, Spot
 from recuse.resolve.informed import Informed
 from recuse.resolve.markers import Region, Style
 from recuse.resolve.memory import Memory
 from recuse.resolve.rules import RULES
+from recuse.syntax.document import split_lines
 
 LOG = logging.getLogger("recuse")
 
@@ -131,6 +132,7 @@ class _Drafter:
             line=line,
             entity=text.documents.ours.entity_name(spot.spans.ours.start),
             evidence="".join(f"{name}:\n{quote(part, '  ')}" for name, part in sections if part),
+            contrast=contrast.of_region(lines),
             proof="The two edits overlap or touch.",
             commits=commits,
             risk=len(lines.ours) + len(lines.theirs),
@@ -153,12 +155,21 @@ class _Drafter:
                 f"{label}: {' '.join(entry) if entry else 'no file'}\n"
                 for label, entry in zip(("base", "ours", "theirs"), stages, strict=True)
             ),
+            contrast=self._edit_to_deleted(stages),
             proof=f"{said} It is taken as a whole, since {excess}." if excess else said,
             commits=tuple(commit for side in Side for commit in self.sides[side].blame(names)),
             risk=_WHOLE_FILE_RISK,
         )
         entries = {side: self._way_of(side, path, stages, complaints) for side in Side} if any(stages) else {}
         return Conflict(finding, None, entries=entries, related=tuple(names[1:]))
+
+    def _edit_to_deleted(self, stages: Stages) -> str:
+        for side in Side:
+            if stages.base and stages[side] and not stages[side.other]:
+                base, own = map(self.sides.library.text, (stages.base, stages[side]))
+                if base is not None and own is not None:
+                    return contrast.of_deleted_file(side, split_lines(base), split_lines(own))
+        return ""
 
     def _way_of(
         self, side: Side, path: str, stages: Stages, complaints: list[Complaint]

@@ -1,0 +1,42 @@
+"""What a person is shown of a conflict, and offered for it."""
+
+BODY = "".join(f"step_{n} = {n}\n" for n in range(60))
+EDITED = BODY.replace("step_50 = 50", "step_50 = None")
+
+
+def plan(fork, *options):
+    return fork.recuse("merge", "upstream", "--dry-run", *options).out
+
+
+def test_a_small_edit_to_a_long_region_is_in_view(fork):
+    fork.diverge({"a.py": BODY}, {"a.py": EDITED}, {"a.py": "import steps\n"})
+    shown = "ours, against base:\n      step_49 = 49\n    - step_50 = 50\n    + step_50 = None\n      step_51"
+    for options in (), ("--all",):
+        assert shown in plan(fork, *options)
+        assert "theirs:\n      import steps\n" in plan(fork, *options)
+
+
+def test_a_short_region_is_shown_as_it_is(fork):
+    fork.diverge({"a.py": "a = 1\n"}, {"a.py": "a = 2\n"}, {"a.py": "a = f()\n"})
+    assert "ours:\n      a = 2\n" in plan(fork)
+
+
+def test_the_edit_to_a_deleted_file_is_in_view(fork):
+    fork.diverge({"a.py": BODY}, {"a.py": None}, {"a.py": EDITED})
+    assert "    + step_50 = None\n      step_51 = 51\n    ours: no file\n" in plan(fork)
+
+
+def test_a_waived_loss_is_counted_as_such(fork):
+    fork.diverge({"a.py": "a = 1\n"}, {"a.py": "a = 2\n"}, {"a.py": "a = f()\n"}).recuse("merge", "upstream")
+    assert "1 lost (waived)" in fork.recuse("decide", "ours", "--rule", "conflict", "--scripted").out
+
+
+def test_no_suggestion_hides_behind_the_syntax_error_of_one_side(fork):
+    def table(brackets, row, names):
+        above, below = ("".join(row.format(name) for name in each) for each in ("ab", names))
+        return {"a.py": f"TABLE = {brackets[0]}\n{above}    # Slow\n    # ones\n{below}{brackets[1]}\n"}
+
+    pair, name = '    "{0}": {0}Config,\n', '    "{0}",\n'
+    fork.diverge(table("{}", pair, "cdefgh"), table("{}", pair, "cdeXfgh"), table("[]", name, "cdefgh"))
+    (conflict,) = fork.plan().report["blocking"]
+    assert conflict["suggestion"] is None
