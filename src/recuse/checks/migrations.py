@@ -20,22 +20,7 @@ _NUMBERED = re.compile(
 _FOLDER = re.compile(
     r"(?:^|/)(?:[\w-]*migrat(?:e|ions?)|evolutions|(?:db|sql|schema|database))/", re.IGNORECASE
 )
-_CODE = (
-    ".sql",
-    ".cql",
-    ".py",
-    ".rb",
-    ".php",
-    ".js",
-    ".cjs",
-    ".mjs",
-    ".ts",
-    ".go",
-    ".java",
-    ".kt",
-    ".cs",
-    ".exs",
-)
+_CODE = re.compile(r"\.(?:[sc]ql|py|rb|php|[cm]?js|ts|go|java|kt|cs|exs)\Z")
 _GRAPH_FOLDER = re.compile(r"(?:^|/)(?:\w*migrations|versions)/[^/]+\.py$")
 _REVISION = re.compile(rb"^revision\b.*?=\s*['\"](.+?)['\"]", re.MULTILINE)
 _EARLIER = re.compile(rb"^\s*(?:down_revision|dependencies)\b.*?=\s*(\[[^\]]*|\([^)]*|.*)", re.MULTILINE)
@@ -91,7 +76,7 @@ def _numbered(paths: Iterable[str]) -> dict[str, list[Migration]]:
     """By folder, in the order in which they run."""
     folders: dict[str, dict[str, Migration]] = defaultdict(dict)
     for path in sorted(paths):
-        if path.endswith(_CODE) and (match := _NUMBERED.fullmatch(path)) and _is_migration(match):
+        if _CODE.search(path) and (match := _NUMBERED.fullmatch(path)) and _is_migration(match):
             number = tuple(map(int, re.findall(r"\d+", match["number"])))
             folders[match["folder"]][match["name"]] = Migration(number, match["name"], path)
     return {folder: sorted(found.values()) for folder, found in folders.items()}
@@ -160,6 +145,6 @@ def _heads(scene: Scene, tree: Tree, folder: str) -> list[str]:
                 squashes[name] = replaced
             paths[name] = path
     for name, replaced in squashes.items():  # a squash and what it replaces are one migration
-        own = [each for each in replaced if each in paths]
-        earlier.update(own if name in earlier else [name] if own else [])
+        if own := [each for each in replaced if each in paths]:
+            earlier.update(own if name in earlier else [name])
     return [path for name, path in paths.items() if name not in earlier]

@@ -50,7 +50,8 @@ def configured(scene: Scene) -> Iterator[Observation]:
     for rule in scene.sides.config.protect:
         paths = (path for path in ours if matches(path, rule.paths))
         if not any(rule.pattern is None or rule.regex.search(_text(scene, ours[path])) for path in paths):
-            what = f"{rule.pattern} in " * bool(rule.pattern) + ", ".join(rule.paths)
+            globs = ", ".join(rule.paths)
+            what = f"{rule.pattern} in {globs}" if rule.pattern else globs
             yield Unchecked(f"[[protect]] {what}, which matches nothing on our side")
         for file in scene.files:
             path = file.paths.ours
@@ -132,12 +133,9 @@ def _claimed(scene: Scene, file: File, side: Side) -> list[Region]:
     regions = _regions(scene, file.paths[side], file.entries[side])
     if side is Side.OURS or not regions:
         return regions
-    earlier = [
-        region.lines
-        for version in ("base", "ours")
-        for region in _regions(scene, getattr(file.paths, version), getattr(file.entries, version))
-    ]
-    heads = {_head(lines) for lines in earlier}
+    earlier = _regions(scene, file.paths.base, file.entries.base)
+    earlier += _regions(scene, file.paths.ours, file.entries.ours)
+    heads = {_head(region.lines) for region in earlier}
     return [region for region in regions if _head(region.lines) not in heads]
 
 

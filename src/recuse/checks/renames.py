@@ -98,9 +98,8 @@ def _defines(document: Document, name: bytes) -> bool:
         node = document.root and document.root.descendant_for_byte_range(*match.span())
         if not node or not node.is_named or not (parent := node.parent) or _USES.search(parent.type):
             continue
-        is_declared = _DECLARING.search(parent.type) or node in map(
-            parent.child_by_field_name, _DEFINING_FIELDS
-        )
+        defined = map(parent.child_by_field_name, _DEFINING_FIELDS)
+        is_declared = _DECLARING.search(parent.type) or node in defined
         if is_declared and not document.spans_in(*match.span()):
             return True
     return False

@@ -47,10 +47,8 @@ def rank_restored(scene: Scene, findings: list[Finding]) -> list[Finding]:
         if (restorations := memo.get(("restored", path), partial(_restorations, scene.sides, merges[path])))
     }
     return [
-        _raised(scene, finding, found[finding.file])
-        if _is_at_stake(finding) and finding.file in found
-        else finding
-        for finding in findings
+        _raised(scene, each, found[each.file]) if _is_at_stake(each) and each.file in found else each
+        for each in findings
     ]
 
 

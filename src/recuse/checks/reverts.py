@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from recuse.checks.scene import File, Scene, Sides
 from recuse.checks.tallies import Tally, inverse, shared, tally
+from recuse.core.entries import Entry
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
 from recuse.git.history import Touch
@@ -40,21 +41,19 @@ def check(scene: Scene) -> Iterator[Finding]:
     trails = [trail for side in Side for trail in _trails(scene, side)]
     touches = {touch for trail in trails for touch in (*trail.own, *trail.others)}
     sizes = scene.sides.repo.blobs.sizes(entry.oid for t in touches for entry in (t.old, t.new) if entry)
-    growth = {
-        touch: sizes.get(touch.new.oid if touch.new else "", 0)
-        - sizes.get(touch.old.oid if touch.old else "", 0)
-        for touch in touches
-    }
+
+    def size(entry: Entry | None) -> int:
+        return sizes.get(entry.oid, 0) if entry else 0
+
+    growth = {touch: size(touch.new) - size(touch.old) for touch in touches}
     misses: Counter[str] = Counter()
     for trail in trails:
         suspects = [index for index in _suspects(trail, growth) if misses[trail.own[index].commit] < _MISSES]
+        if not suspects:
+            continue
         misses.update(trail.own[index].commit for index in suspects)
         key = "reverts", trail.side, trail.file, *suspects
-        found = (
-            scene.sides.memo.get(key, partial(_judge, scene.sides, trail, suspects, growth))
-            if suspects
-            else []
-        )
+        found = scene.sides.memo.get(key, partial(_judge, scene.sides, trail, suspects, growth))
         for commit, finding in found:
             misses[commit] = 0
             yield finding

@@ -6,11 +6,12 @@ It only advises: the original may still have users, in this repository or outsid
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from recuse.checks.branch import Branch
 from recuse.checks.moves import is_telling
 from recuse.checks.scene import File, Scene, Sides
-from recuse.checks.switches import Address, Switches
+from recuse.checks.switches import Address
 from recuse.core.entries import Entry
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.lazy import lazy
@@ -30,13 +31,27 @@ Target = tuple[str, Entry | None]
 
 
 @dataclass
-class Stretch:
+class Excerpt:
     address: Address
     lines: set[bytes]  # without indentation
 
     @lazy
     def telling(self) -> set[bytes]:
         return set(filter(is_telling, self.lines))
+
+
+class Edit(NamedTuple):
+    removed: list[bytes]
+    added: list[bytes]
+    near: list[bytes]  # the base's lines around it
+
+    @classmethod
+    def of(cls, hunk: Hunk, before: list[bytes], after: list[bytes]) -> "Edit":
+        return cls(
+            [before[line] for line in hunk.old if before[line]],
+            [after[line] for line in hunk.new if after[line]],
+            before[max(hunk.old.start - _NEAR, 0) : hunk.old.stop + _NEAR],
+        )
 
 
 def check(scene: Scene) -> Iterator[Finding]:
@@ -46,7 +61,8 @@ def check(scene: Scene) -> Iterator[Finding]:
             if _keeps_edit(scene, side, file) and _may_be_copied(sides, side.other, file):
                 copied = _copied_lines(sides, side.other, file)
                 targets = tuple((path, scene.result.get(path)) for path in copied if path not in scene.open)
-                yield from _in_file(sides, side, file, targets) if targets else ()
+                if targets:
+                    yield from _in_file(sides, side, file, targets)
 
 
 def _keeps_edit(scene: Scene, side: Side, file: File) -> bool:
@@ -69,44 +85,41 @@ def _in_file(sides: Sides, side: Side, file: File, targets: tuple[Target, ...]) 
     before, after = library.stripped_lines(file.entries.base), library.stripped_lines(file.entries[side])
     seen = set()
     for hunk in diff(before, after):
-        near = before[max(hunk.old.start - _NEAR, 0) : hunk.old.stop + _NEAR]
-        removed = [line for line in before[hunk.old.start : hunk.old.stop] if line]
-        added = [line for line in after[hunk.new.start : hunk.new.stop] if line]
-        for path, entry in (
-            target for target in targets if len(copied[target[0]].intersection(near)) >= _LEAST
-        ):
+        edit = Edit.of(hunk, before, after)
+        for path, entry in targets:
+            if len(copied[path].intersection(edit.near)) < _LEAST:
+                continue
             original = _around(base_path, old, hunk)
-            copy = (
-                None if (original.address, path) in seen else _copy_of(copier, file, original, (path, entry))
-            )
-            if (
-                copy
-                and copy.lines.issuperset(added)
-                and copy.lines.isdisjoint(set(removed).difference(after))
-            ):
+            if (original.address, path) in seen:
+                continue
+            copy = _copy_of(copier, file, original, (path, entry))
+            gone = set(edit.removed).difference(after)
+            if copy and copy.lines.issuperset(edit.added) and copy.lines.isdisjoint(gone):
                 continue  # the copy has this edit, but perhaps not the next
             seen.add((original.address, path))
-            if copy and (
-                proof := _use_of(copier, sides.switches[side.other], file, original.address, copy.address)
-            ):
-                finding = Finding(
-                    id=fingerprint("stranded", file.path, str(copy.address), *removed, *added),
-                    rule="stranded",
-                    title=f"{side.whose.capitalize()} edit is not in {copy.address}, a copy of this code.",
-                    severity=Severity.MEDIUM,
-                    file=file.path,
-                    line=_line_of(library.stripped_lines(file.result), [*added, *near]),
-                    entity=".".join(original.address.place),
-                    evidence=quote(removed, "- ") + quote(added, "+ "),
-                    proof=proof,
-                    commits=(
-                        *sides[side].blame(file.paths, added or removed),
-                        *copier.blame([path], sorted(copy.lines)),
-                    ),
-                    side=side,
-                )
-                findings.append(finding)
+            if copy and (proof := _use_of(sides, side.other, file, original.address, copy.address)):
+                findings.append(_finding(sides, side, file, edit, original.address.place, copy, proof))
     return findings
+
+
+def _finding(
+    sides: Sides, side: Side, file: File, edit: Edit, place: Place, copy: Excerpt, proof: str
+) -> Finding:
+    removed, added, near = edit
+    return Finding(
+        id=fingerprint("stranded", file.path, str(copy.address), *removed, *added),
+        rule="stranded",
+        title=f"{side.whose.capitalize()} edit is not in {copy.address}, a copy of this code.",
+        severity=Severity.MEDIUM,
+        file=file.path,
+        line=_line_of(sides.library.stripped_lines(file.result), [*added, *near]),
+        entity=".".join(place),
+        evidence=quote(removed, "- ") + quote(added, "+ "),
+        proof=proof,
+        commits=sides[side].blame(file.paths, added or removed)
+        + sides[side.other].blame([copy.address.path], sorted(copy.lines)),
+        side=side,
+    )
 
 
 @remembered
@@ -128,52 +141,52 @@ def _spans(document: Document) -> Iterator[tuple[range, Place]]:
     """The whole file, and then the entities of source code, each before those inside it."""
     yield range(len(document.lines)), ()
     for entity in () if document.language.data else document.entities:
-        yield range(document.line_at(entity.start), document.line_at(entity.end - 1) + 1), entity.place
+        yield document.lines_of(entity), entity.place
 
 
-def _stretch(path: str, document: Document, span: range, place: Place) -> Stretch:
-    return Stretch(Address(path, place), set(map(bytes.strip, document.lines[span.start : span.stop])))
+def _excerpt(path: str, document: Document, span: range, place: Place) -> Excerpt:
+    return Excerpt(Address(path, place), set(map(bytes.strip, document.lines[span.start : span.stop])))
 
 
-def _around(path: str, document: Document, hunk: Hunk) -> Stretch:
-    """The innermost stretch around the hunk that is long enough for a copy of it to be known."""
+def _around(path: str, document: Document, hunk: Hunk) -> Excerpt:
+    """The innermost excerpt around the hunk that is long enough for a copy of it to be known."""
     for span, place in reversed(list(_spans(document))):
         if not place or (span.start < hunk.old.stop <= span.stop and hunk.old.start >= span.start):
-            stretch = _stretch(path, document, span, place)
-            if len(stretch.telling) > _LEAST:
+            excerpt = _excerpt(path, document, span, place)
+            if len(excerpt.telling) > _LEAST:
                 break
-    return stretch
+    return excerpt
 
 
-def _copy_of(copier: Branch, file: File, original: Stretch, target: Target) -> Stretch | None:
-    """The result's stretch that is most like the original, of those that the side added to this file."""
+def _copy_of(copier: Branch, file: File, original: Excerpt, target: Target) -> Excerpt | None:
+    """The result's excerpt that is most like the original, of those that the side added to this file."""
     library, (path, entry) = copier.library, target
     wanted, place = original.telling, original.address.place
     enough = max(_LEAST, _ALIKE * len(wanted))
-    if len(wanted & library.line_counts(entry).keys()) < enough or not (
-        document := library.document(path, entry)
-    ):
+    if len(wanted & library.line_counts(entry).keys()) < enough:
+        return None
+    if not (document := library.document(path, entry)):
         return None
     own = library.document(file.paths[copier.side] or "", file.entries[copier.side])
     origin = copier.origin_of(path) or ""
     earlier = library.document(origin, copier.base.get(origin))
     if not own or place not in own.places:  # a move is for the ledger to follow
         return None
-    stretches = [
-        _stretch(path, document, span, other)
+    excerpts = [
+        _excerpt(path, document, span, other)
         for span, other in _spans(document)
         if bool(other) == bool(place) and not (earlier and other in earlier.places)
     ]
-    best = max(stretches, key=lambda each: (len(wanted & each.lines), -len(each.lines)), default=None)
+    best = max(excerpts, key=lambda each: (len(wanted & each.lines), -len(each.lines)), default=None)
     return best if best and len(wanted & best.lines) >= enough else None
 
 
-def _use_of(copier: Branch, switches: Switches, file: File, original: Address, copy: Address) -> str:
+def _use_of(sides: Sides, side: Side, file: File, original: Address, copy: Address) -> str:
     """What shows that the side uses the copy. Empty if nothing does."""
-    whose, new_path = copier.side.whose.capitalize(), file.paths[copier.side]
-    if new_path != original.path and copier.origin_of(copy.path) is None:
+    whose, new_path = side.whose.capitalize(), file.paths[side]
+    if new_path != original.path and sides[side].origin_of(copy.path) is None:
         return f"{whose} side made two files of {original.path}, and git gave the edit only to {new_path}."
-    if switch := switches.between(original, copy):
+    if switch := sides.switches[side].between(original, copy):
         old, new = (quote([line]).strip() for line in (switch.old, switch.new))
         return f"{whose} side switched to the copy: in {switch.path}, `{old}` became `{new}`."
     return ""

@@ -74,10 +74,8 @@ class Switches:
 
     def between(self, old: Address, new: Address) -> Switch | None:
         """By the entity's name. Where that is the same, by the module's, and else by the directory."""
-        names, folders = (
-            [_words(text) for text in texts]
-            for texts in ((" ".join(old.place), " ".join(new.place)), (dirname(old.path), dirname(new.path)))
-        )
+        names = _words(" ".join(old.place)), _words(" ".join(new.place))
+        folders = _words(dirname(old.path)), _words(dirname(new.path))
         loose = names[0] | old.module | folders[0]
         for was, now in (names, (old.module, new.module)):
             if was != now:
@@ -86,23 +84,25 @@ class Switches:
 
     def _find(self, lost: Words, gained: Words, kept: Words, loose: Words) -> Switch | None:
         """A line that lost, gained and kept such words. Of its others, only the loose ones may be gone."""
+
+        def may_switch(was: Words) -> bool:
+            return kept <= was and (not lost or not lost.isdisjoint(was))
+
+        def is_switch(was: Words, now: Words) -> bool:
+            has_left = not lost or bool(lost & (was - now))
+            has_come = bool(gained & (now - was) if gained else lost)
+            keeps_the_rest = kept | (was - loose) <= now
+            return has_left and has_come and keeps_the_rest and len(now - was - gained) <= _EXTRA
+
         for rewrite, removed in zip(self._rewrites, self._removed, strict=True):
-            if not kept <= removed or (lost and lost.isdisjoint(removed)):
+            if not may_switch(removed):
                 continue
             for old in sorted(rewrite.removed):
-                was = _words(old)
-                for new in sorted(rewrite.added) if kept <= was and (not lost or lost & was) else ():
-                    now = _words(new)
-                    has_left = lost & (was - now) if lost else True
-                    has_come = gained & (now - was) if gained else bool(lost)
-                    if (
-                        has_left
-                        and has_come
-                        and kept | (was - loose) <= now
-                        and len(now - was - gained) <= _EXTRA
-                        and (was & now or self._replaces(rewrite, old, new))
-                    ):
-                        return Switch(rewrite.new_path or "", old, new)
+                if may_switch(was := _words(old)):
+                    for new in sorted(rewrite.added):
+                        now = _words(new)
+                        if is_switch(was, now) and (was & now or self._replaces(rewrite, old, new)):
+                            return Switch(rewrite.new_path or "", old, new)
         return None
 
     def _replaces(self, rewrite: Rewrite, old: bytes, new: bytes) -> bool:

@@ -27,6 +27,7 @@ _BETWEEN_TAGS = re.compile(rb"(?<=[^=-]>)[^<>{}=();&|$]++(?=<)")
 _WITH_TAGS = re.compile(r"\.(?:html?|xml|resx|svg|vue|svelte|jsx?|tsx|php|erb)$")
 _NO_NEWLINE = bytes(10 if byte == 10 else 32 for byte in range(256))
 _SHELLS_OUT = re.compile(rb"`|%x[({\[]")  # in Ruby and PHP
+_OPEN_ENDS = (b"(", b",", b"[", b"+", b"=", b"({", b'"""', b"`")  # of a line that goes on
 _LONGEST = 60  # characters of a name in a phrase
 
 
@@ -90,7 +91,8 @@ def _code(path: str, content: bytes) -> bytes:
             code[start:end] = text.translate(_NO_NEWLINE)
         elif len(text.split(None, 1)) > 1 and not _is_code(content, start, text):
             code[start:end] = text.translate(_NO_NEWLINE)
-            code[start : start + 1] = b'"' if text.startswith((b'"', b"'")) else code[start : start + 1]
+            if text.startswith((b'"', b"'")):
+                code[start] = ord('"')
             for match in _INTERPOLATED.finditer(text):
                 code[start + match.start() : start + match.end()] = match[0]
     if _WITH_TAGS.search(path):
@@ -108,8 +110,6 @@ def _with_openers(code: Document, lines: list[int]) -> list[int]:
     """An argument on a line of its own belongs to the call that a line above opens."""
     wanted = set(lines)
     for line in lines:
-        while (line := code.parents[line]) >= 0 and code.lines[line].rstrip().endswith(
-            (b"(", b",", b"[", b"+", b"=", b"({", b'"""', b"`")
-        ):
+        while (line := code.parents[line]) >= 0 and code.lines[line].rstrip().endswith(_OPEN_ENDS):
             wanted.add(line)
     return sorted(wanted)

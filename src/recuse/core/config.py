@@ -186,7 +186,8 @@ def parse_as(kind: type[T], content: bytes, origin: str) -> T:
     except msgspec.ValidationError as error:
         fault, _, key = str(error).removesuffix("`").partition(" - at `$.")
         fault = fault.replace("Object missing required field", "Missing key").replace("`object`", "`table`")
-        raise BadInput(f"{origin}: {f'`{key}`: ' * bool(key)}{fault}.", _cure(fault, key)) from error
+        place = f"{origin}: `{key}`" if key else origin
+        raise BadInput(f"{place}: {fault}.", _cure(fault, key)) from error
 
 
 def _cure(fault: str, key: str) -> str:

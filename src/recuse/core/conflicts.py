@@ -1,7 +1,7 @@
 """A conflict, and a way to end one, as values."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -38,6 +38,10 @@ class Resolution:
                 shown += quote((line for line in old if line not in new), "- ")
                 shown += quote((line for line in new if line not in old), "+ ")
         return Suggestion(self.rule, self.reason, shown)
+
+    def in_doubt(self, why: str) -> "Resolution":
+        """The same, as a mere suggestion."""
+        return replace(self, reason=f"{self.reason} {why}", reliable=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,19 +8,19 @@ from typing import NamedTuple
 from recuse.patches.parse import Hunk, Patch, malformed
 
 
-class Versions(NamedTuple):
+class Contents(NamedTuple):
     old: bytes
     new: bytes
     known: list[tuple[int, int]] | None = None  # the spans of `new` that are real; None if all of it is
 
 
-def fitted(patches: Sequence[Patch], content: bytes) -> Versions | None:
+def fitted(patches: Sequence[Patch], content: bytes) -> Contents | None:
     """Take a real file for the version before the patches, or for the one after them."""
     new, old = applied(patches, content), applied(patches, content, backwards=True)
     if new is not None and (old is None or len(old) >= len(content)):
-        return Versions(content, new)
+        return Contents(content, new)
     # An addition fits a file that already has it, too. Then undoing it explains more of the file.
-    return None if old is None else Versions(old, content)
+    return None if old is None else Contents(old, content)
 
 
 def applied(patches: Sequence[Patch], content: bytes, backwards: bool = False) -> bytes | None:
@@ -44,7 +44,9 @@ def _find(
     hunk: Hunk, lines: list[bytes], first: int, expected: int, backwards: bool
 ) -> tuple[int, int, list[bytes]] | None:
     """Where the hunk goes, how many lines it takes, and those that it gives."""
-    sides = [hunk.without(b"+"), hunk.without(b"-")][:: -1 if backwards else 1]
+    sides = [hunk.without(b"+"), hunk.without(b"-")]
+    if backwards:
+        sides.reverse()
     if not sides[0]:
         return (expected, 0, sides[1]) if first <= expected <= len(lines) else None
     for ending in (None, b"\r\n", b"\n"):  # the diff's endings may have been converted on its way here
@@ -61,7 +63,7 @@ def _ended(line: bytes, ending: bytes | None) -> bytes:
     return line[:-1].removesuffix(b"\r") + ending if ending and line.endswith(b"\n") else line
 
 
-def sparse(patches: Sequence[Patch], room: int) -> Versions:
+def sparse(patches: Sequence[Patch], room: int) -> Contents:
     """With no real file: each line that a hunk shows is at its own number, and the others are empty."""
     old: list[bytes | None] = []
     lines: list[bytes | int] = []  # a line that a patch added, or the place of one in `old`
@@ -89,12 +91,13 @@ def sparse(patches: Sequence[Patch], room: int) -> Versions:
                     old[line] = text
                 if text != (old[line] if isinstance(line, int) else line):
                     raise malformed(hunk.line, "this hunk does not follow from the file's earlier patch")
-                result += [line] * (sign == b" ")
+                if sign == b" ":
+                    result.append(line)
         lines = result + lines[done:]
     new = [old[line] if isinstance(line, int) else line for line in lines]
     mask = "".join(" " if line is None else "x" for line in new)
     known = [run.span() for run in re.finditer("x+", mask)]
-    return Versions(_joined(old), _joined(new), known if patches[0].old and patches[-1].new else None)
+    return Contents(_joined(old), _joined(new), known if patches[0].old and patches[-1].new else None)
 
 
 def _joined(lines: list[bytes | None]) -> bytes:

@@ -93,9 +93,8 @@ def _body(text: bytes) -> bytes:
         return text
     bodies = (part.get_payload(decode=True) for part in parts)
     decoded = b"".join(body + b"\n" for body in bodies if isinstance(body, bytes))
-    return (
-        decoded if decoded.count(b"\n@@ -") >= text.count(b"\n@@ -") else text
-    )  # a false label hides no hunk
+    hides_a_hunk = decoded.count(b"\n@@ -") < text.count(b"\n@@ -")  # so the label is false
+    return text if hides_a_hunk else decoded
 
 
 class _Reader:

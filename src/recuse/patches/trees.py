@@ -7,7 +7,7 @@ from typing import NamedTuple
 from recuse.core.entries import REGULAR, SUBMODULE, Entry
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree, scratch_index
-from recuse.patches.apply import Versions, applied, fitted, sparse
+from recuse.patches.apply import Contents, applied, fitted, sparse
 from recuse.patches.parse import Patch, malformed
 
 _ROOM = 3_000_000  # lines in all the files that are known only from their hunks
@@ -39,7 +39,8 @@ def patched(patches: Sequence[Patch], trees: Sequence[Tree]) -> Patched:
         if last.new:
             new[last.new] = _entry(base.repo, modes[-1], versions.new, last)
             _require_whole(chain, versions, base.repo)
-            known |= {} if versions.known is None else {last.new: versions.known}
+            if versions.known is not None:
+                known[last.new] = versions.known
     before, after = base.changed(dict.fromkeys(new) | old), base.changed(dict.fromkeys(old) | new)
     stored = Tree.load(base.repo, after.write())
     for patch in (chain[-1] for chain in chains):
@@ -57,7 +58,7 @@ def fit(patches: Sequence[Patch], trees: Sequence[Tree]) -> tuple[int, int]:
     return exact, sum(patch.old in tree for tree in trees for patch in patches)
 
 
-def _require_whole(chain: list[Patch], versions: Versions, repo: Repository) -> None:
+def _require_whole(chain: list[Patch], versions: Contents, repo: Repository) -> None:
     """A last line without its line feed was trimmed by a shell, or cut short. The blob ids tell which."""
     first, last = chain[0], chain[-1]
     is_exact = last.is_unended and (first.old is None or _stored(repo, first.old_id) == versions.old)
@@ -71,7 +72,8 @@ def _chains(patches: Sequence[Patch]) -> list[list[Patch]]:
     latest: dict[str | None, list[Patch]] = {}
     for patch in patches:
         chain = [] if patch.is_copy else latest.pop(patch.old, [])
-        chains += [] if chain else [chain]
+        if not chain:
+            chains.append(chain)
         chain.append(patch)
         if patch.new in latest:
             raise malformed(patch.line, f"an earlier patch already makes {patch.new!r}")
@@ -80,7 +82,7 @@ def _chains(patches: Sequence[Patch]) -> list[list[Patch]]:
     return chains
 
 
-def _versions(chain: list[Patch], trees: Sequence[Tree], room: int) -> Versions:
+def _versions(chain: list[Patch], trees: Sequence[Tree], room: int) -> Contents:
     repo, first, last = trees[0].repo, chain[0], chain[-1]
     if any(patch.binary is not None for patch in chain):
         return _binary(repo, chain)
@@ -88,9 +90,9 @@ def _versions(chain: list[Patch], trees: Sequence[Tree], room: int) -> Versions:
         return sparse(chain, room)  # which is whole
     old, new = _stored(repo, first.old_id), _stored(repo, last.new_id)
     if old is not None and (result := applied(chain, old)) is not None:
-        return Versions(old, result)
+        return Contents(old, result)
     if new is not None and (origin := applied(chain, new, backwards=True)) is not None:
-        return Versions(origin, new)
+        return Contents(origin, new)
     fits = (fitted(chain, content) for content in _namesakes(chain, trees))
     return next(filter(None, fits), None) or sparse(chain, room)
 
@@ -105,13 +107,13 @@ def _stored(repo: Repository, oid: str) -> bytes | None:
     return repo.blobs.read(f"{oid}^{{blob}}") if len(oid) >= 7 and oid.strip("0") else None
 
 
-def _binary(repo: Repository, chain: list[Patch]) -> Versions:
+def _binary(repo: Repository, chain: list[Patch]) -> Contents:
     """Decode what can be, since it may be text after all. A binary placeholder stands for the rest."""
     old = new = _stored(repo, chain[0].old_id) or (b"\0old" if chain[0].old else b"")
     for patch in chain:
         result = applied([patch], new) if patch.binary is None else _decoded(repo, patch, new)
         new = result if result is not None else _stored(repo, patch.new_id) or b"\0%b" % patch.new_id.encode()
-    return Versions(old, new)
+    return Contents(old, new)
 
 
 def _decoded(repo: Repository, patch: Patch, old: bytes) -> bytes | None:

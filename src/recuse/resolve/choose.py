@@ -1,7 +1,6 @@
 """For each region of a text, the best resolution that the tools do not reject."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from recuse.checks.ledger.claims import Respell
 from recuse.core.conflicts import Resolution
@@ -34,13 +33,9 @@ def choose(
         for n, answer in fresh.items():
             if n in broken:
                 continue
-            if (
-                answer.reliable
-                and answer.rule not in BEYOND_THE_REGION
-                and not trial.account(n, respell).is_clean
-            ):
-                reason = f"{answer.reason} The ledger cannot confirm that it keeps every edit."
-                answer = replace(answer, reason=reason, reliable=False)
+            needs_proof = answer.reliable and answer.rule not in BEYOND_THE_REGION
+            if needs_proof and not trial.account(n, respell).is_clean:
+                answer = answer.in_doubt("The ledger cannot confirm that it keeps every edit.")
             chosen[n] = answer
     return [chosen.get(n) for n in range(len(text.spots))]
 

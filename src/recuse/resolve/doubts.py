@@ -28,25 +28,24 @@ def doubted(spot: Spot, answer: Resolution, respell: Mapping[Side, Respell]) -> 
     for side in Side:
         if stale := _stale_names(spot, side, answer.text):
             return _renamed(answer, side, {name: respell[side.other](name) for name in stale})
-    new = {side: _new_lines(spot, side, answer.text) for side in Side}
-    if any(
-        name not in spot.documents.base.text for name in _names(*new[Side.OURS]) & _names(*new[Side.THEIRS])
-    ):
-        return _only_suggested(
-            answer, "Both sides brought in the same new name, and may have done one thing twice."
-        )
-    ours, theirs = ({match[1] for line in lines for match in _VALUE.finditer(line)} for lines in new.values())
-    if not spot.lines.base and ours & theirs - {b"0", b"1"}:
-        return _only_suggested(answer, "Both sides gave the same value to something new.")
+    doubt = _doubt(spot, {side: _new_lines(spot, side, answer.text) for side in Side})
+    return answer.in_doubt(doubt) if doubt else answer
+
+
+def _doubt(spot: Spot, new: dict[Side, set[bytes]]) -> str:
+    """What is suspect about each side's new lines, once they stand together."""
+    common = _names(*new[Side.OURS]) & _names(*new[Side.THEIRS])
+    if any(name not in spot.documents.base.text for name in common):
+        return "Both sides brought in the same new name, and may have done one thing twice."
+    ours, theirs = ({value for line in new[side] for value in _VALUE.findall(line)} for side in Side)
+    if not spot.lines.base and (ours & theirs) - {b"0", b"1"}:
+        return "Both sides gave the same value to something new."
     for side in Side:
         outdated = set(version_in(spot.region.base)).difference(version_in(spot.region[side.other]))
-        if outdated.intersection(version_in(b"\n".join(new[side]))) and len(spot.lines[side]) > len(
-            spot.lines.base
-        ):
-            return _only_suggested(
-                answer, f"A new line has a version number that {side.other.whose} side replaced."
-            )
-    return answer
+        has_grown = len(spot.lines[side]) > len(spot.lines.base)
+        if has_grown and outdated.intersection(version_in(b"\n".join(new[side]))):
+            return f"A new line has a version number that {side.other.whose} side replaced."
+    return ""
 
 
 def sign_of_choice(spot: Spot, text: bytes) -> str:
@@ -68,10 +67,6 @@ def sign_of_choice(spot: Spot, text: bytes) -> str:
     if made_up := set(_NUMBER.findall(text)).difference(*map(_NUMBER.findall, spot.region)):
         return f"It has a number that neither side chose: {b', '.join(sorted(made_up)).decode()}."
     return ""
-
-
-def _only_suggested(answer: Resolution, reason: str) -> Resolution:
-    return replace(answer, reason=f"{answer.reason} {reason}", reliable=False)
 
 
 def _stale_names(spot: Spot, side: Side, text: bytes) -> set[bytes]:

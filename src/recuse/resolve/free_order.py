@@ -26,6 +26,10 @@ class Addition(NamedTuple):
     depth: int  # what continues the entity above must come before what starts another
 
 
+Start = tuple[int, int, str]
+"""An addition's first line, its first line of code, and its kind."""
+
+
 def is_free(path: str, document: Document, span: range) -> bool:
     """Whether the lines are whole things whose order is free."""
     return additions_in(path, document, span) is not None
@@ -52,19 +56,17 @@ def depth_of(document: Document, line: int) -> int:
     return width_of(document.lines[line]) + is_key
 
 
-def _parsed_starts(path: str, document: Document, span: range) -> list[tuple[int, int, str]] | None:
-    """For each addition its first line, its first line of code, and its kind."""
+def _parsed_starts(path: str, document: Document, span: range) -> list[Start] | None:
     starts, line, comment = [], span.start, None
     while line < span.stop:
         if document.lines[line].isspace():
             line += 1
             continue
         node = _node_on(document, line, document.starts[span.stop])
-        kind = node and (
-            order.freedom(document, node)
-            or (order.MEMBER if is_lock_file(path) and node.type == "table_array_element" else None)
-        )
-        if not node or not kind:
+        if node is None:
+            return None
+        is_package = node.type == "table_array_element" and is_lock_file(path)
+        if not (kind := order.MEMBER if is_package else order.freedom(document, node)):
             return None
         if kind == order.COMMENT:
             comment = line if comment is None else comment
@@ -87,39 +89,39 @@ def _node_on(document: Document, line: int, limit: int) -> Node | None:
     return found
 
 
-def _listed_starts(path: str, document: Document, span: range) -> list[tuple[int, int, str]] | None:
-    lines = [line for line in span if not document.lines[line].isspace()]
-    texts = [document.lines[line] for line in lines]
+def _listed_starts(path: str, document: Document, span: range) -> list[Start] | None:
+    lines = {line: text for line in span if not (text := document.lines[line]).isspace()}
     if is_changelog(path):
-        if _RELEASE.match(texts[0]):
-            return [
-                (line, line, RELEASE)
-                for line in lines
-                if not indent_of(document.lines[line]) and _RELEASE.match(document.lines[line])
-            ] or None
-        above = b"".join(document.lines[: span.start])
-        if (pending := _PENDING.search(above)) and any(
-            map(_RELEASE.match, above[pending.end() :].splitlines())
-        ):
-            return None  # the section has been released since one of these was written
-        width = len(indent_of(texts[0]))
-        bullets = [
-            line
-            for line in lines
-            if _BULLET.match(text := document.lines[line]) and len(indent_of(text)) <= width
-        ]
-        is_plain = all(line in bullets or len(indent_of(document.lines[line])) > width for line in lines)
-        return [(line, line, "change") for line in bullets] if is_plain else None
-    has_entries = is_list(path) and not any(
-        text.lstrip().startswith((b"!", b")")) or text.rstrip().endswith((b"(", b"\\")) for text in texts
-    )
-    if not has_entries and not (path.endswith("proj") and all(map(_ELEMENT.fullmatch, texts))):
+        return _logged_starts(lines, above=b"".join(document.lines[: span.start]))
+    has_entries = is_list(path) and not any(map(_depends_on_order, lines.values()))
+    if not has_entries and not (path.endswith("proj") and all(map(_ELEMENT.fullmatch, lines.values()))):
         return None
     starts, comment = [], None
-    for line in lines:
-        if document.lines[line].lstrip().startswith((b"#", b"//")):
+    for line, text in lines.items():
+        if text.lstrip().startswith((b"#", b"//")):
             comment = line if comment is None else comment
         else:
             starts.append((line if comment is None else comment, line, "entry"))
             comment = None
     return starts if comment is None else None
+
+
+def _depends_on_order(text: bytes) -> bool:
+    """Whether the line is an exception to earlier ones, or only a part of an entry."""
+    return text.lstrip().startswith((b"!", b")")) or text.rstrip().endswith((b"(", b"\\"))
+
+
+def _logged_starts(lines: dict[int, bytes], above: bytes) -> list[Start] | None:
+    """Whole releases of a changelog, or the bullets of one."""
+    first = next(iter(lines.values()))
+    if _RELEASE.match(first):
+        return [
+            (line, line, RELEASE)
+            for line, text in lines.items()
+            if not indent_of(text) and _RELEASE.match(text)
+        ]
+    pending = _PENDING.search(above)
+    if pending and any(map(_RELEASE.match, above[pending.end() :].splitlines())):
+        return None  # the section has been released since one of these was written
+    outer = {line: text for line, text in lines.items() if len(indent_of(text)) <= len(indent_of(first))}
+    return [(line, line, "change") for line in outer] if all(map(_BULLET.match, outer.values())) else None

@@ -11,9 +11,7 @@ class Habits:
 
     def __init__(self, spot: Spot) -> None:
         base, ours, theirs = spot.lines.map(_ending)
-        self._ending = theirs if ours in (base, b"") else ours
-        if not self._ending or (base and not theirs):
-            self._ending = self._ending or ours or base or b"\n"
+        self._ending = (theirs if ours in (base, b"") else ours) or ours or base or b"\n"
         self._converts = len({base, ours, theirs} - {b""}) > 1 and b"mixed" not in (base, ours, theirs)
         open_ended = spot.lines.map(lambda lines: bool(lines) and not lines[-1].endswith(b"\n"))
         self._open_ended = open_ended.theirs if open_ended.ours == open_ended.base else open_ended.ours

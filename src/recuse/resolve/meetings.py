@@ -29,18 +29,14 @@ def meeting(one: Spot, other: Spot) -> Resolution:
     else:
         is_keyed = one.documents.base.language.data or is_list(one.text.path)
         is_safe = (is_keyed or Shape.INSERTION not in shapes) and _is_free(one) and _is_free(other)
-    reason = "The edits are on neighbouring lines" + (
-        "." if is_safe else ", and one may depend on the other."
-    )
-    return Resolution("neighbours", reason, reliable=is_safe)
+    doubt = "" if is_safe else ", and one may depend on the other"
+    return Resolution("neighbours", f"The edits are on neighbouring lines{doubt}.", reliable=is_safe)
 
 
 def _shape(piece: Spot) -> Shape:
     base, ours, theirs = piece.lines
-    had, has = (
-        any(map(is_wordy, base)),
-        any(is_wordy(line) for lines in (ours, theirs) if lines != base for line in lines),
-    )
+    had = any(map(is_wordy, base))
+    has = any(is_wordy(line) for lines in (ours, theirs) if lines != base for line in lines)
     if ours == theirs or not (had or has):
         return Shape.TRIVIAL
     if had and has:

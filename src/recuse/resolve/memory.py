@@ -10,7 +10,7 @@ from recuse.core.findings import Commit
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
 from recuse.git.merging import merge_bases
-from recuse.resolve.pieces import lead, pieces
+from recuse.resolve.pieces import Piece, lead, pieces
 from recuse.syntax.document import is_opaque, split_lines
 from recuse.syntax.tokens import is_wordy
 
@@ -93,18 +93,22 @@ class Memory:
         lines = Versions(base, ours, theirs).map(split_lines)
         choices: dict[Where, Side | None] = {}
         for _, group in groupby(pieces(lines), key=lambda piece: bool(piece.changed_by)):
-            run = list(group)
-            if len({side for piece in run for side in piece.changed_by}) == 2:
-                whole = Versions(
-                    *(range(a.start, b.stop) for a, b in zip(run[0].spans, run[-1].spans, strict=True))
-                )
-                for spans in (*(piece.spans for piece in run if len(piece.changed_by) == 2), whole):
-                    margin = int(spans is whole)
-                    texts = {
-                        s: b"".join(lines[s][max(spans[s].start - margin, 0) : spans[s].stop + margin])
-                        for s in Side
-                    }
-                    if texts[Side.OURS] != texts[Side.THEIRS]:
-                        taken = [side for side in Side if texts[side] in result]
-                        choices[where(lines.base, spans.base)] = taken[0] if len(taken) == 1 else None
+            choices |= _choices_in(lines, list(group), result)
         return choices
+
+
+def _choices_in(lines: Versions[list[bytes]], run: list[Piece], result: bytes) -> dict[Where, Side | None]:
+    """For a run of touching edits by both sides: each piece that both changed, and the run with a line around it."""
+    if len({side for piece in run for side in piece.changed_by}) < 2:
+        return {}
+    whole = Versions(*(range(a.start, b.stop) for a, b in zip(run[0].spans, run[-1].spans, strict=True)))
+    places = [(piece.spans, 0) for piece in run if len(piece.changed_by) == 2] + [(whole, 1)]
+    choices = {}
+    for spans, margin in places:
+        texts = {
+            s: b"".join(lines[s][max(spans[s].start - margin, 0) : spans[s].stop + margin]) for s in Side
+        }
+        if texts[Side.OURS] != texts[Side.THEIRS]:
+            taken = [side for side in Side if texts[side] in result]
+            choices[where(lines.base, spans.base)] = taken[0] if len(taken) == 1 else None
+    return choices

@@ -212,6 +212,6 @@ def _step(node: Node, step: str) -> list[Node]:
         return [node]
     if step[0] == "~":
         return [each for child in node.named_children for each in _step(child, step)]
-    if node.type == step.removesuffix(">") != step:
+    if step.endswith(">") and node.type == step[:-1]:
         return node.named_children
     return [child for child in node.children if child.type == step]

@@ -82,7 +82,8 @@ class Call:
         return max(fitting, key=lambda it: [p.name for p in it.parameters]) if len(shapes) == 1 else None
 
     def _against(self, signature: Signature, dialect: Dialect) -> Misfit | None:
-        given, keywords, spread = len(self._arguments.positional), *self._arguments[1:]
+        positional, keywords, spread = self._arguments
+        given = len(positional)
         named = {p.name for p in signature.parameters if not (dialect.hash_arguments and p.positional)}
         if dialect.hash_arguments and keywords and not named and not signature.more_keywords:
             given, keywords = given + 1, []

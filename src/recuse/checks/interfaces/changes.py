@@ -96,10 +96,9 @@ class Change:
         """The word by which an import names the parent's file."""
         path = self.old_path or self.path
         stem = splitext(basename(path))[0].partition(".")[0]
-        by_folder = self.shares is Extent.FOLDER or (self.shares is Extent.FILE and stem in _NAMED_FOR_FOLDER)
-        return fsencode(
-            (by_folder and basename(dirname(path))) or ("" if self.shares is Extent.FOLDER else stem)
-        )
+        folder = basename(dirname(path))
+        is_index = folder and self.shares is Extent.FILE and stem in _NAMED_FOR_FOLDER
+        return fsencode(folder if is_index or self.shares is Extent.FOLDER else stem)
 
 
 def changes(scene: Scene, result: Project, parent: Side) -> list[Change]:

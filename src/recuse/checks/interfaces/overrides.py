@@ -24,9 +24,14 @@ def stale_overrides(views: Views, suspect: Suspect) -> Iterator[Fault]:
             continue
         for node in outline.occurrences(name, start, end):
             method = outline.symbol_at(outline.chain(node))
-            if method and method.scope and method.scope.type in outline.dialect.classes:
+            if (
+                method
+                and method.scope
+                and method.scope.type in outline.dialect.classes
+                and signature_of(method)
+            ):
                 with suppress(Unreadable):
-                    yield from _judge(views, method) if signature_of(method) else ()
+                    yield from _judge(views, method)
 
 
 def can_override(method: Symbol, inherited: Symbol) -> bool:

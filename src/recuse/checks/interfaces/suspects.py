@@ -18,7 +18,7 @@ from recuse.syntax.tokens import WORD
 _MINIFIED = 1000  # bytes in a line
 
 
-class Place(NamedTuple):
+class Mention(NamedTuple):
     name: bytes
     start: int
     end: int
@@ -29,11 +29,11 @@ class Suspect(NamedTuple):
 
     path: str
     names: set[bytes]  # of changed declarations; any other name may have been declared in this very file
-    places: list[Place]
+    places: list[Mention]
     imports: set[Binding]
 
 
-def places_of(text: bytes, names: set[bytes], lines: set[bytes] | None = None) -> list[Place]:
+def places_of(text: bytes, names: set[bytes], lines: set[bytes] | None = None) -> list[Mention]:
     """Where the names are, on these lines or on any."""
     places, start = [], 0
     for line in text.split(b"\n") if names else ():
@@ -43,7 +43,7 @@ def places_of(text: bytes, names: set[bytes], lines: set[bytes] | None = None) -
             and not names.isdisjoint(WORD.findall(line))
         ):
             found = (match for match in WORD.finditer(line) if match[0] in names)
-            places += [Place(it[0], start + it.start(), start + it.end()) for it in found]
+            places += [Mention(it[0], start + it.start(), start + it.end()) for it in found]
         start += len(line) + 1
     return places
 

@@ -23,36 +23,37 @@ def both_added(spot: Spot) -> Iterator[Resolution]:
     if any(map(bytes.strip, spot.lines.base)) or not all(spot.passages[side].texts for side in Side):
         return
     habits = Habits(spot.whole or spot)
+    if answer := _in_free_order(spot, habits):
+        yield answer
+    elif not _are_rivals(spot):
+        depths = {side: depth_of(spot.documents[side], spot.passages[side].line_of[0]) for side in Side}
+        first = max(Side, key=depths.__getitem__)
+        reason = (
+            f"Both sides added here. This keeps {first} and then {first.other}, and the order may matter."
+        )
+        lines = habits.level(spot.lines[first]) + spot.lines[first.other]
+        yield Resolution("both-added", reason, b"".join(lines))
+
+
+def _in_free_order(spot: Spot, habits: Habits) -> Resolution | None:
     for slide in range(_SLIDE):
         spans = {side: range(spot.spans[side].start - slide, spot.spans[side].stop - slide) for side in Side}
         if slide and not all(_can_slide(spot.documents[side], spans[side]) for side in Side):
             break
         ours, theirs = (additions_in(spot.text.path, spot.documents[side], spans[side]) for side in Side)
-        if ours and theirs:
-            merged = _interleave(ours, theirs, spot.documents.ours, spans[Side.OURS])
-            lines = [line for each in merged for line in habits.level(each.lines)]
-            shared = spot.documents.ours.lines[spans[Side.OURS].start :][:slide]
-            if lines[:slide] == shared:
-                is_free_for_sure = all(each.kind != RELEASE for each in merged)
-                reason = (
-                    "Both sides added where order is free."
-                    if is_free_for_sure
-                    else "Both sides added releases. This keeps all, the newest first."
+        if not ours or not theirs:
+            continue
+        merged = _interleave(ours, theirs, spot.documents.ours, spans[Side.OURS])
+        lines = [line for each in merged for line in habits.level(each.lines)]
+        shared = spot.documents.ours.lines[spans[Side.OURS].start : spot.spans.ours.start]
+        if lines[:slide] == shared:
+            text = b"".join(lines[slide:] + shared)
+            if any(each.kind == RELEASE for each in merged):
+                return Resolution(
+                    "both-added", "Both sides added releases. This keeps all, the newest first.", text
                 )
-                yield Resolution(
-                    "both-added", reason, b"".join(lines[slide:] + shared), reliable=is_free_for_sure
-                )
-                return
-    if not _are_rivals(spot):
-        first = max(
-            Side, key=lambda side: depth_of(spot.documents[side], next(iter(spot.passages[side].spans)))
-        )
-        reason = (
-            f"Both sides added here. This keeps {first} and then {first.other}, and the order may matter."
-        )
-        yield Resolution(
-            "both-added", reason, b"".join(habits.level(spot.lines[first]) + spot.lines[first.other])
-        )
+            return Resolution("both-added", "Both sides added where order is free.", text, reliable=True)
+    return None
 
 
 def _can_slide(document: Document, span: range) -> bool:
@@ -105,10 +106,8 @@ def _sorting(ours: list[Addition], theirs: list[Addition], document: Document, s
                 found.append(line.strip())
         return found
 
-    above, below = (
-        siblings(range(span.start - 1, -1, -1))[::-1],
-        siblings(range(span.stop, len(document.lines))),
-    )
+    above = siblings(range(span.start - 1, -1, -1))[::-1]
+    below = siblings(range(span.stop, len(document.lines)))
     runs = [
         [_sort_key(key) for key in (*above, *(each.key for each in side), *below)] for side in (ours, theirs)
     ]

@@ -27,28 +27,36 @@ def name_lists(spot: Spot) -> Iterator[Resolution]:
     found = list(filter(None, takewhile(bool, map(_name_list, spot.passages, spot.spans))))
     if len(found) < 3 or not found[0].frame == found[1].frame == found[2].frame:
         return
-    base, ours, theirs = lists = Versions(*found)
-    removed = {name for side in Side for name in base.names if name not in lists[side].names}
-    names = [name for name in ours.names if name not in removed]
-    is_sorted = all(each.names == sorted(each.names, key=bytes.lower) for each in lists)
-    is_sorted_by_case = all(each.names == sorted(each.names) for each in lists)
-    for before, name in pairwise([b"", *theirs.names]):
-        if name not in names and name not in removed:
-            names.insert(names.index(before) + 1 if before in names else len(names) if before else 0, name)
-    if is_sorted or is_sorted_by_case:
-        names.sort(key=bytes.lower if is_sorted else bytes)
-    model = max(ours, theirs, key=lambda each: (each.head.count(b"\n"), len(each.names)))
+    lists = Versions(*found)
+    if names := _merged(lists.map(lambda each: each.names)):
+        model = max(lists.ours, lists.theirs, key=lambda each: (each.head.count(b"\n"), len(each.names)))
+        reason = "Both sides changed a list of names, whose order is free."
+        yield Resolution("both-added", reason, _laid_out(names, model), reliable=True)
+
+
+def _merged(lists: Versions[list[bytes]]) -> list[bytes]:
+    """A name of theirs goes after the one that it follows there, unless all three lists are sorted."""
+    removed = {name for side in Side for name in lists.base if name not in lists[side]}
+    names = [name for name in lists.ours if name not in removed]
+    for before, name in pairwise([b"", *lists.theirs]):
+        if name in names or name in removed:
+            continue
+        if before in names:
+            names.insert(names.index(before) + 1, name)
+        else:
+            names.insert(len(names) if before else 0, name)
+    for key in (bytes.lower, None):
+        if all(each == sorted(each, key=key) for each in lists):
+            return sorted(names, key=key)
+    return names
+
+
+def _laid_out(names: list[bytes], model: NameList) -> bytes:
     gap = min(model.gaps, key=len, default=b", ")
     if not model.gaps and b"\n" in model.head:
         gap = b",\n" + indent_of(model.head.rpartition(b"\n")[2])
-    if names:
-        gaps = [*model.gaps, *[gap] * len(names)][: len(names) - 1]
-        text = model.head + b"".join(
-            name + after for name, after in zip(names, [*gaps, model.tail], strict=True)
-        )
-        yield Resolution(
-            "both-added", "Both sides changed a list of names, whose order is free.", text, reliable=True
-        )
+    gaps = [*model.gaps, *[gap] * len(names)][: len(names) - 1]
+    return model.head + b"".join(name + after for name, after in zip(names, [*gaps, model.tail], strict=True))
 
 
 def _name_list(passage: Passage, span: range) -> NameList | None:
@@ -66,10 +74,8 @@ def _name_list(passage: Passage, span: range) -> NameList | None:
     if any(gap.strip() != b"," for gap in gaps) or end > document.starts[span.stop]:
         return None
     frame = [token.text for token in passage.tokens if not start <= token.start < end and token.text != b","]
-    head, tail = (
-        document.text[document.starts[span.start] : start],
-        document.text[end : document.starts[span.stop]],
-    )
+    head = document.text[document.starts[span.start] : start]
+    tail = document.text[end : document.starts[span.stop]]
     return NameList(head, list(map(document.source, nodes)), gaps, tail, frame)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from recuse.core.conflicts import Resolution
-from recuse.core.sides import Side
+from recuse.core.sides import Side, Versions
 from recuse.resolve.conflicted import Spot
 from recuse.resolve.rules.versions import higher_side
 from recuse.syntax.diff import Hunk, overlapping
@@ -112,11 +112,7 @@ class _Weaver:
             for index in hunk.new:
                 gap = self.gaps[side][index]
                 is_like_base = index == hunk.new.start and (hunk.old or b"\n" in gap or not index)
-                gap = (
-                    self._gap(side, index, hunk.old.start)
-                    if is_like_base
-                    else self._indented(side, index, hunk.old.start)
-                )
+                gap = (self._gap if is_like_base else self._indented)(side, index, hunk.old.start)
                 if index and index == hunk.new.start and not pieces and b"\n" in gap:
                     gap = gap.partition(b"\n")[2]
                 elif not index and pieces:
@@ -128,21 +124,13 @@ class _Weaver:
 
     def _common(self, index: int) -> bytes:
         """A token that both sides kept, with its gap."""
-        ours, theirs = (self.forward[side][index] for side in Side)
-        changed = [
-            side for side in Side if self.gaps[side][self.forward[side][index]] != self.base_gaps[index]
-        ]
-        beside_edit = [
-            side for side in changed if self.forward[side].get(index - 1, -1) != self.forward[side][index] - 1
-        ]
+        at = {side: self.forward[side][index] for side in Side}
+        changed = [side for side in Side if self.gaps[side][at[side]] != self.base_gaps[index]]
+        beside_edit = [side for side in changed if self.forward[side].get(index - 1, -1) != at[side] - 1]
         side = (beside_edit or changed or [Side.OURS])[-1]
-        gap = (
-            self._gap(side, self.forward[side][index], index)
-            if beside_edit
-            else self.gaps[side][self.forward[side][index]]
-        )
-        was, a, b = map(_spelling, self.spot.passages, (index, ours, theirs))
-        return gap + (b if a == was else a)
+        gap = self._gap(side, at[side], index) if beside_edit else self.gaps[side][at[side]]
+        base, ours, theirs = map(_spelling, self.spot.passages, Versions.of(index, at))
+        return gap + (theirs if ours == base else ours)
 
     def _gap(self, side: Side, index: int, place: int) -> bytes:
         """The side's gap at a place of the base, or the other side's if only that one changed it."""
@@ -161,15 +149,10 @@ class _Weaver:
         for old, new in filter(None, self._indents_around(side.other, place)):
             if indentation.startswith(old):
                 deeper = indentation[len(old) :]
-                is_other_unit = (
-                    old and new and (old[:1] != new[:1] or not self.spot.revisions[side.other].hunks)
-                )
-                return (
-                    above
-                    + newline
-                    + new
-                    + (new[:1] * (len(deeper) * len(new) // len(old)) if is_other_unit else deeper)
-                )
+                is_other_unit = old[:1] != new[:1] or not self.spot.revisions[side.other].hunks
+                if old and new and is_other_unit:
+                    deeper = new[:1] * (len(deeper) * len(new) // len(old))
+                return above + newline + new + deeper
         return gap
 
     def is_on_an_edge(self, hunk: Hunk, side: Side) -> bool:

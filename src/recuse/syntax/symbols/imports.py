@@ -58,7 +58,8 @@ def script(text: bytes) -> Iterator[tuple[re.Match[bytes], Binding]]:
                 yield match, Binding(match[2], module, (b"default",))
             for original, name in _listed(match[3] or b""):
                 yield match, Binding(name, module, () if original == EVERYTHING else (original,), exported)
-    yield from _required(text) if b"require(" in text or re.search(rb"import[ (]['\"]", text) else ()
+    if b"require(" in text or re.search(rb"import[ (]['\"]", text):
+        yield from _required(text)
 
 
 def _required(text: bytes) -> Iterator[tuple[re.Match[bytes], Binding]]:
@@ -69,11 +70,8 @@ def _required(text: bytes) -> Iterator[tuple[re.Match[bytes], Binding]]:
         rb"|(?:require\(|import[ (])['\"]([^'\"\n]+)['\"](?!\s*\+)"
     )
     for match in re.finditer(pattern, text):
-        target, module, path = (
-            match[1] or b"",
-            fsdecode(match[2] or match[4]),
-            (match[3],) if match[3] else (),
-        )
+        target, module = match[1] or b"", fsdecode(match[2] or match[4])
+        path = (match[3],) if match[3] else ()
         if target.startswith(b"{"):
             yield from ((match, Binding(name, module, (*path, old))) for old, name in _listed(target, b":"))
         else:

@@ -117,9 +117,8 @@ class Outline:
         entities = [it for it in self.document.entities if it.place[-1] not in constructors]
         entities = [it for it in entities if it.start < starts[lines.stop] and starts[lines.start] < it.end]
         places = {}
-        for start, end in list(pairwise(starts[lines.start : lines.stop + 1])) or [
-            (starts[lines.start],) * 2
-        ]:
+        bounds = starts[lines.start : lines.stop + 1] if lines else [starts[lines.start]] * 2
+        for start, end in pairwise(bounds):
             if around := [it for it in entities if it.start < end and start < it.end]:
                 places[around[-1].node.byte_range] = re.split("[.:]", around[-1].place[-1])[-1].encode()
             elif assigned := _ASSIGNED.match(self.text, start, end):

@@ -78,14 +78,14 @@ def signature_of(symbol: Symbol, bound: bool = True) -> Signature | None:
             more_keywords |= "forward" in node.type
         else:
             parameters += _parameters(node, positional and node.type != "keyword_parameter")
-    result = field(symbol.node, "result")
-    results = sum(len(list(_parameters(node, True))) for node in parts(result)) if result else 0
-    return Signature(
-        parameters,
-        more_positional,
-        more_keywords,
-        results if result and result.type == "parameter_list" else int(bool(result)),
-    )
+    return Signature(parameters, more_positional, more_keywords, _results(symbol.node))
+
+
+def _results(function: Node) -> int:
+    result = field(function, "result")
+    if result and result.type == "parameter_list":
+        return sum(len(list(_parameters(node, True))) for node in parts(result))
+    return 1 if result else 0
 
 
 def _parameters(node: Node, positional: bool) -> Iterator[Parameter]:
