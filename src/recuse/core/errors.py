@@ -14,3 +14,7 @@ class BadInput(RecuseError):
     """The request cannot be carried out as given, and nothing was changed."""
 
     exit_status = 2
+
+
+class RolledBack(RecuseError):
+    """A write failed, and everything is as it was before."""

@@ -34,7 +34,7 @@ class Result:
 def result_of(gate: Gate, tree: Tree, runner: Runner) -> Result:
     """Only a run that went to its end is stored: the cure for any other may lie outside the tree."""
     repo = tree.repo
-    oid = repo.text("rev-parse", f"{tree.write()}^{{tree}}")
+    oid = repo.tree_of(tree.write())
     key = fingerprint(_FORMAT, gate.run, repr(gate.reports), repr(runner.scratch))
     stored = repo.common_dir / "recuse" / "gates" / f"{oid}-{key}.json"
     if not runner.permit.rerun:

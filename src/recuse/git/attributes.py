@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection
 
-from recuse.git.trees import Tree, index_info, scratch_index
+from recuse.git.trees import Tree, scratch_index, update_index
 
 _BUILT_IN = ("set", "unset", "text", "binary", "union", "")
 
@@ -16,7 +16,7 @@ def attributes(tree: Tree, paths: Collection[str], *names: str) -> dict[str, lis
     repo = tree.repo
     files = [(path, entry, 0) for path, entry in tree.items() if f"/{path}".endswith("/.gitattributes")]
     with scratch_index() as env:
-        repo.run("update-index", "-z", "--index-info", stdin=index_info(repo, files), env=env)
+        update_index(repo, files, env)
         asked = os.fsencode("".join(f"{path}\0" for path in paths))
         values = repo.fields("check-attr", "--cached", "-z", "--stdin", *names, stdin=asked, env=env)[2::3]
     return {path: values[at * len(names) : (at + 1) * len(names)] for at, path in enumerate(paths)}

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from recuse.core.entries import SUBMODULE, Entry
 from recuse.core.errors import BadInput
 from recuse.git.repository import Repository
-from recuse.git.trees import index_info, scratch_index
+from recuse.git.trees import scratch_index, update_index
 
 _OPERATIONS = {
     "MERGE_HEAD": "merge",
@@ -128,8 +128,7 @@ class Checkout:
     def set_entries(self, entries: Mapping[str, Entry | None], env: Mapping[str, str]) -> None:
         """Change a copy of the index."""
         if entries:
-            records = index_info(self.repo, [(path, entry, 0) for path, entry in entries.items()])
-            self.repo.run("update-index", "-z", "--index-info", stdin=records, env=env)
+            update_index(self.repo, [(path, entry, 0) for path, entry in entries.items()], env)
 
     def _is_file(self, path: str) -> bool:
         """Whether a file or a link is at the path, which no link may lead to."""

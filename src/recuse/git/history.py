@@ -37,10 +37,9 @@ class Touch(NamedTuple):
 def log(repo: Repository, *revisions: str) -> dict[str, Logged]:
     """The commits that `git rev-list` selects, children first."""
     options = ("--topo-order", "--no-commit-header", "--encoding=UTF-8", "--format=%H %P%n%B%x00")
+    records = repo.run("rev-list", *options, *revisions, "--").decode(errors="replace")
     commits = {}
-    for record in (
-        repo.run("rev-list", *options, *revisions, "--").decode(errors="replace").split("\0\n")[:-1]
-    ):
+    for record in records.split("\0\n")[:-1]:
         header, _, message = record.partition("\n")
         oid, *parents = header.split()
         commits[oid] = Logged(oid, parents, message)

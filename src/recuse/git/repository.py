@@ -5,7 +5,6 @@ import re
 import subprocess
 from collections.abc import Container, Mapping
 from pathlib import Path
-from types import TracebackType
 from typing import Self
 
 from recuse.core.errors import BadInput, RecuseError
@@ -71,7 +70,7 @@ class Repository:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self.blobs.close()
 
     def call(
@@ -118,6 +117,14 @@ class Repository:
             f"{name!r} names no commit in this repository.",
             "Check the spelling, or fetch it first. `git branch --all` lists the branches.",
         )
+
+    def tree_of(self, name: str) -> str:
+        """The id of a tree, or of a commit's."""
+        return self.text("rev-parse", f"{name}^{{tree}}")
+
+    def git_path(self, name: str) -> Path:
+        """Where git keeps something, which a setting or a linked work tree may have moved."""
+        return Path(self.text("rev-parse", "--path-format=absolute", "--git-path", name))
 
     def is_ancestor(self, old: str, new: str) -> bool:
         return self.call("merge-base", "--is-ancestor", old, new).returncode == 0

@@ -35,7 +35,7 @@ def check_out(tree: Tree, parent: str, folder: Path) -> list[str]:
     own = {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(folder)}
     hash_name = repo.text("rev-parse", "--show-object-format")
     repo.run("init", "-q", "--template=", f"--object-format={hash_name}", env=own)
-    objects = repo.text("rev-parse", "--path-format=absolute", "--git-path", "objects")
+    objects = repo.git_path("objects")
     (git_dir / "objects" / "info" / "alternates").write_bytes(os.fsencode(objects) + b"\n")
     if (repo.common_dir / "shallow").exists():
         shutil.copy(repo.common_dir / "shallow", git_dir)

@@ -16,7 +16,7 @@ _AUDIT = f"if git rev-parse -q --verify MERGE_HEAD >/dev/null; then {_RECUSE} au
 
 def hook_file(repo: Repository) -> Path:
     """Of the hooks that can stop a commit, only this runs for every merge with MERGE_HEAD in place."""
-    return Path(repo.text("rev-parse", "--path-format=absolute", "--git-path", "hooks/commit-msg"))
+    return repo.git_path("hooks/commit-msg")
 
 
 def install(repo: Repository, with_hook: bool) -> None:

@@ -55,9 +55,8 @@ class Tree(dict[str, Entry]):
 
     def differing(self, other: Tree) -> set[str]:
         """The paths whose entries are not the same in both."""
-        return {path for path, entry in self.items() if other.get(path) != entry} | (
-            other.keys() - self.keys()
-        )
+        changed = {path for path, entry in self.items() if other.get(path) != entry}
+        return changed | (other.keys() - self.keys())
 
     def read(self, path: str) -> bytes | None:
         """None where there is no such file, or its blob is absent."""
@@ -74,8 +73,7 @@ class Tree(dict[str, Entry]):
             self.repo.blobs.flush(entry.oid for entry in self._edits.values() if entry)
             with scratch_index() as env:
                 self.repo.run("read-tree", self._stored, env=env)
-                records = index_info(self.repo, [(path, entry, 0) for path, entry in self._edits.items()])
-                self.repo.run("update-index", "-z", "--index-info", stdin=records, env=env)
+                update_index(self.repo, [(path, entry, 0) for path, entry in self._edits.items()], env)
                 self._stored, self._edits = self.repo.text("write-tree", "--missing-ok", env=env), {}
         return self._stored
 
@@ -146,23 +144,25 @@ def _pair_twins(old: Tree, renamed: dict[str, str]) -> dict[str, str]:
         if 1 < len(sources) <= _TWINS:
             pairs = product(sources, [renamed.pop(source) for source in sources])
             taken = set()
-            for source, target in sorted(
-                pairs, key=lambda pair: -len(set.intersection(*(set(p.split("/")) for p in pair)))
-            ):
+            for source, target in sorted(pairs, key=_shared_parts, reverse=True):
                 if source not in renamed and target not in taken:
                     renamed[source] = target
                     taken.add(target)
     return renamed
 
 
-def index_info(repo: Repository, entries: Iterable[tuple[str, Entry | None, int]]) -> bytes:
-    """Input for `update-index -z --index-info`, from path, entry and stage. Removals go first."""
+def _shared_parts(paths: tuple[str, str]) -> int:
+    return len(set(paths[0].split("/")) & set(paths[1].split("/")))
+
+
+def update_index(
+    repo: Repository, entries: Iterable[tuple[str, Entry | None, int]], env: Mapping[str, str]
+) -> None:
+    """Put each path, entry and stage in the index that `env` names. Removals go first."""
     removal = Entry("0", "0" * len(repo.empty_tree))
     ordered = sorted(entries, key=lambda item: item[1] is not None)
-    return b"".join(
-        os.fsencode("{} {} {}\t{}\0".format(*(entry or removal), stage, path))
-        for path, entry, stage in ordered
-    )
+    records = ("{} {} {}\t{}\0".format(*(entry or removal), stage, path) for path, entry, stage in ordered)
+    repo.run("update-index", "-z", "--index-info", stdin=os.fsencode("".join(records)), env=env)
 
 
 @contextmanager

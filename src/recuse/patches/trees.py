@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from recuse.core.entries import REGULAR, SUBMODULE, Entry
+from recuse.git.deltas import Delta
 from recuse.git.repository import Repository
-from recuse.git.trees import Tree, scratch_index
+from recuse.git.trees import Tree
 from recuse.patches.apply import Contents, applied, fitted, sparse
 from recuse.patches.parse import Patch, malformed
 
@@ -119,15 +120,10 @@ def _binary(repo: Repository, chain: list[Patch]) -> Contents:
 def _decoded(repo: Repository, patch: Patch, old: bytes) -> bytes | None:
     if not patch.binary:
         return None
-    header = f"diff --git a/f b/f\nindex {repo.blobs.add(old)}..{patch.new_id} {REGULAR}\n"
-    text = header.encode() + patch.binary
-    if repo.call("apply", "--numstat", stdin=text).returncode:
+    delta = Delta(repo, old, patch.new_id, patch.binary)
+    if delta.is_damaged():
         raise malformed(patch.line, "this binary patch is damaged")
-    tree = Tree(repo, repo.empty_tree, {}, {"f": Entry(REGULAR, repo.blobs.add(old))})
-    with scratch_index() as env:
-        repo.run("read-tree", tree.write(), env=env)
-        is_applied = patch.new and not repo.call("apply", "--cached", stdin=text, env=env).returncode
-        return repo.run("cat-file", "blob", ":f", env=env) if is_applied else None
+    return delta.result() if patch.new else None
 
 
 def _entry(repo: Repository, mode: str, content: bytes, patch: Patch) -> Entry:

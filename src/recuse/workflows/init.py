@@ -11,7 +11,7 @@ from recuse.core.report import Report
 from recuse.core.sides import Side
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
-from recuse.git.writer import Writer
+from recuse.git.writer.files import create
 from recuse.resolve.memory import Memory
 from recuse.workflows.bases import footing
 
@@ -47,7 +47,7 @@ def draft(repo: Repository, upstream: str | None) -> str:
 
 def init(repo: Repository, upstream: str | None) -> Report:
     text = draft(repo, upstream)
-    if not Writer(Checkout(repo)).create(FILE, text.encode()):
+    if not create(Checkout(repo).root / FILE, text.encode()):
         raise BadInput(f"{FILE} exists already.", "`recuse init --print` shows the draft, to copy from.")
     return Report(
         title=f"Wrote {FILE}",

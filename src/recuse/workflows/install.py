@@ -11,7 +11,7 @@ from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
-from recuse.git.writer import Writer
+from recuse.git.writer.files import put_files
 from recuse.workflows.sweep import Search
 
 _DEFAULTS = {"dry_rounds": Search.dry_rounds, "max_rounds": Search.max_rounds}
@@ -72,7 +72,7 @@ def _apply(
         if new != old:
             contents[file] = None if new is None else new.encode(errors="surrogateescape")
             notes.append(f"{_verb(old, new)}  {name}")
-    Writer(checkout).put_files(contents)
+    put_files(contents)
     return bool(contents), notes
 
 

@@ -156,5 +156,5 @@ def _require_calm(session: Session, into: str) -> None:
 
 
 def _up_to_date(repo: Repository, theirs: str, into: str) -> Report:
-    tree = repo.text("rev-parse", f"{repo.resolve(into)}^{{tree}}")
+    tree = repo.tree_of(repo.resolve(into))
     return Report(title=f"Already up to date with {theirs}", tree=tree, suggested_tree=tree)

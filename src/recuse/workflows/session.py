@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from recuse.core.adaptations import ADAPTED_TRAILER
 from recuse.core.decisions import TRAILER, UPSTREAM_TRAILER, confirmed, to_trailers
-from recuse.core.errors import BadInput
+from recuse.core.errors import BadInput, RolledBack
 from recuse.core.report import Report
 from recuse.core.words import listed
 from recuse.git.checkout import Checkout
 from recuse.git.history import log
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree, difference
-from recuse.git.writer import RolledBack, Writer
+from recuse.git.writer import Writer
 from recuse.runs.files import timestamp
 from recuse.runs.store import Run, Store
 from recuse.workflows.docket import TO_ANSWER

@@ -11,7 +11,7 @@ from recuse.core.config import FILE, Gate
 from recuse.core.report import Report
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
-from recuse.git.writer import Writer
+from recuse.git.writer.files import create
 from recuse.models import settings
 from recuse.models.settings import ROLES, Lineup, Settings
 from recuse.models.specs import NONE, vendors_servers
@@ -104,7 +104,7 @@ def save(repo: Repository, choices: Choices) -> Report:
     project, own, file = project_text(repo, choices), own_text(choices), settings.settings_file()
     write_whole(file.resolve(), own)
     report = Report(title="Recuse is set up", notes=[f"Wrote {file}"])
-    if project and Writer(Checkout(repo)).create(FILE, project.encode()):
+    if project and create(Checkout(repo).root / FILE, project.encode()):
         report.notes.append(f"Wrote {FILE}. It counts once it is committed.")
         report.next_steps.append(f"git add {FILE} && git commit  # first strike out what is wrong in it")
     report.next_steps.append(f"recuse merge {choices.upstream or 'BRANCH'} --dry-run")

@@ -12,7 +12,7 @@ from recuse.gates import judge
 from recuse.git.checkout import Checkout
 from recuse.git.merging import merge_trees
 from recuse.git.trees import Tree
-from recuse.git.writer import Writer
+from recuse.git.writer.commits import commit_change
 from recuse.models.calls import Pending
 from recuse.report.text import describe
 from recuse.runs.files import timestamp
@@ -69,7 +69,7 @@ def commit(site: Site) -> None:
     if new != old:  # else the commit was made by a command that was then cut off
         progress.step("Committing")
         snapshot = f"refs/recuse/saved/{timestamp()}"
-        Writer(checkout).commit_change(old, new, work.commit_message, snapshot)
+        commit_change(checkout, old, new, work.commit_message, snapshot)
     work.commit, work.phase = repo.resolve("HEAD"), Phase.COMMITTED
 
 

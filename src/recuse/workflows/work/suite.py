@@ -94,7 +94,7 @@ class Suite:
         self._job = job
 
     def on(self, tree: Tree, what: str) -> SuiteResult:
-        gate, oid = self._gate, tree.repo.text("rev-parse", f"{tree.write()}^{{tree}}")
+        gate, oid = self._gate, tree.repo.tree_of(tree.write())
         stored = _folder(tree.repo, self._job) / f"{fingerprint(oid, gate.run)}.json"
         if not stored.exists():
             progress.step(f"Running the tests on {what}")

@@ -1,0 +1,150 @@
+"""The one package that changes the user's work tree, index and refs. `Writer` does so for a merge.
+
+Each change is worked out on a copy of the index, which replaces the real one in a single step at the end.
+"""
+
+import os
+from collections.abc import Iterable, Mapping
+
+from recuse.core.entries import SUBMODULE
+from recuse.core.errors import BadInput, RecuseError, RolledBack
+from recuse.core.findings import fingerprint
+from recuse.core.words import listed
+from recuse.git.checkout import Checkout
+from recuse.git.merging import Stages
+from recuse.git.repository import GitError
+from recuse.git.trees import difference
+from recuse.git.writer import commits, state
+from recuse.git.writer.index import Index
+
+_MERGE_FILES = ("MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "AUTO_MERGE")
+
+
+class Writer:
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
+        self.repo = checkout.repo
+        self._index = Index(checkout)
+
+    def recover(self) -> None:
+        """Clear away what a kill left behind. Call it only while no other command of ours can be at work."""
+        self._index.lift_own_lock()
+        if (merging := self.checkout.merge_heads()) and merging == [self.repo.find("HEAD^2")]:
+            # `git commit` moved the branch, and got no further.
+            state.put(self.repo, dict.fromkeys(_MERGE_FILES))
+        commits.recover(self.checkout)
+
+    def save(self, ref: str, tree: str, message: str) -> None:
+        state.save(self.checkout, ref, tree, message)
+
+    def require_free_index(self) -> None:
+        self._index.require_free()
+
+    def keep(self, base: str, trees: Iterable[str]) -> None:
+        """Shield what the merge in progress needs from `git gc`, in place of what the last one here did."""
+        entries = "".join(f"040000 tree {tree}\t{tree}\n" for tree in set(trees))
+        bundle = self.repo.run("mktree", "--missing", stdin=entries.encode()).decode()
+        place = fingerprint(self.repo.git_dir.name)  # each work tree has its own merge
+        updates = (
+            f"update refs/recuse/kept/{place}/base {base}\nupdate refs/recuse/kept/{place}/trees {bundle}"
+        )
+        self.repo.run("update-ref", "--stdin", stdin=updates.encode())
+
+    def require_room(self, old: str, new: str, dirty: Iterable[str]) -> None:
+        """Refuse to go from one tree to another if that would destroy work, or could not be finished."""
+        changes = difference(self.repo, old, new)
+        if hit := sorted(changes.keys() & set(dirty)):
+            raise BadInput(
+                f"The merge would overwrite uncommitted changes in:{listed(hit)}",
+                "Commit or stash them first.",
+            )
+        files = {path: entry for path, entry in changes.items() if entry and entry.mode != SUBMODULE}
+        if hit := self.checkout.untracked_in_way_of(files.keys() - self._paths(old)):
+            raise BadInput(
+                f"The merge would overwrite untracked files:{listed(hit)}", "Move them away first."
+            )
+        if not self.repo.is_partial:
+            absent = self.repo.blobs.absent(entry.oid for entry in files.values())
+            if hit := [path for path, entry in files.items() if entry.oid in absent]:
+                raise BadInput(
+                    f"The repository lacks the content of:{listed(hit)}", "Get it with `git fetch --refetch`."
+                )
+        self.require_free_index()
+
+    def write(self, old: str, new: str, unmerged: Mapping[str, Stages], merge: tuple[str, str]) -> None:
+        """Go from the tree `old`, which the work tree holds, to a merge in progress with the tree `new`.
+
+        `merge` is the commit being merged and the message. On failure everything is put back.
+        """
+        with self.checkout.index_copy() as env:
+            self._index.stage(old, env)
+            self._index.require_switch(old, new, env)
+            with self.checkout.index_copy() as before:
+                files = {name: state.read(self.repo, name) for name in (*_MERGE_FILES, "ORIG_HEAD")}
+                installed = False
+                try:
+                    self._index.switch(old, new, env)
+                    self._index.unmerge(unmerged, env)
+                    self._index.install(env)
+                    installed = True
+                    self._describe_merge(*merge)
+                except (RecuseError, OSError, KeyboardInterrupt) as error:
+                    self._index.force(new, old, env)
+                    if installed:
+                        self._index.install(before)
+                    state.put(self.repo, files)
+                    if isinstance(error, KeyboardInterrupt):
+                        raise
+                    raise RolledBack(f"Writing the merge failed: {error}", "Nothing was changed.") from error
+
+    def finish_write(
+        self, old: str, new: str, unmerged: Mapping[str, Stages], merge: tuple[str, str]
+    ) -> None:
+        """Do a `write` that was cut off at any point, overwriting the files in which the trees differ."""
+        with self.checkout.index_copy() as env:
+            self._index.force(old, new, env)
+            self._index.unmerge(unmerged, env)
+            self._index.install(env)
+        self._describe_merge(*merge)
+
+    def restore(self, current: str, snapshot: str, head: str) -> None:
+        """End any merge, with `snapshot` in the work tree, and `head` checked out with nothing staged."""
+        with self.checkout.index_copy() as env:
+            self._index.force(current, snapshot, env)
+            self._index.stage(head, env)
+            state.put(self.repo, dict.fromkeys(_MERGE_FILES))
+            self._index.install(env)
+        if self.repo.find("HEAD") != head:
+            self.repo.run("update-ref", "-m", "recuse undo", "HEAD", head)
+
+    def commit(self, tree: str) -> str:
+        """Commit the merge through the user's hooks, and only if they leave its tree as it was checked."""
+        head, files = self.repo.resolve("HEAD"), {name: state.read(self.repo, name) for name in _MERGE_FILES}
+        try:
+            self.repo.run("commit", "--quiet", "--no-edit", "--cleanup=whitespace")
+        except GitError as error:
+            raise RecuseError(
+                str(error), "The merge is still in progress: `recuse resume --commit`."
+            ) from error
+        if self.repo.tree_of("HEAD") != self.repo.tree_of(tree):
+            self.repo.run("update-ref", "-m", "recuse: a hook changed the merge", "HEAD", head)
+            state.put(self.repo, files)
+            raise RecuseError(
+                "A commit hook changed the merge after it was checked, so the commit was taken back.",
+                "Check the hook's changes with `recuse resume --commit`.",
+            )
+        return self.repo.resolve("HEAD")
+
+    def message(self) -> str | None:
+        content = state.read(self.repo, "MERGE_MSG")
+        return None if content is None else os.fsdecode(content)
+
+    def _describe_merge(self, theirs: str, message: str) -> None:
+        self.repo.run("update-ref", "ORIG_HEAD", "HEAD")
+        state.put(
+            self.repo,
+            {"MERGE_MSG": os.fsencode(message), "MERGE_MODE": b"no-ff", "MERGE_HEAD": f"{theirs}\n".encode()},
+        )
+
+    def _paths(self, tree: str) -> set[str]:
+        return set(self.repo.fields("ls-tree", "-r", "-z", "--name-only", "--full-tree", tree))
