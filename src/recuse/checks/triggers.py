@@ -1,11 +1,12 @@
 """Whether changed lines call for a security review. Names and paths decide, and never comments or prose."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from recuse.checks.subjects import IN_PATHS, SUBJECTS
 from recuse.core.credentials import CREDENTIAL
+from recuse.syntax.diff import Hunk
 from recuse.syntax.document import Document
 from recuse.syntax.languages import TEXT, language_of
 from recuse.syntax.paths import is_prose
@@ -44,6 +45,13 @@ def security_triggers(path: str, content: bytes, lines: Iterable[int]) -> list[s
         for subject, cause in (*_in_code(path, text), *_in_path(path)):
             found.setdefault(subject, cause)
     return [f"{subject}: {found[subject]}" for subject in SUBJECTS if subject in found]
+
+
+def triggers_of_change(path: str, old: bytes, new: bytes, hunks: Sequence[Hunk]) -> list[str]:
+    """Those of the lines that were added, and of those that were removed."""
+    added = security_triggers(path, new, (line for hunk in hunks for line in hunk.new))
+    removed = security_triggers(path, old, (line for hunk in hunks for line in hunk.old))
+    return list(dict.fromkeys([*added, *removed]))
 
 
 def _in_code(path: str, text: bytes) -> Iterator[tuple[str, str]]:

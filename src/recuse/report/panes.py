@@ -180,7 +180,9 @@ def _new_words(row: _Row) -> list[str]:
 
 def _origin(text: str, written: dict[Side, set[str]]) -> str:
     sides = [side for side in Side if text in written[side]]
-    return "both" if len(sides) == 2 else sides[0] if sides else "new"
+    if not sides:
+        return "new"
+    return "both" if len(sides) == 2 else sides[0]
 
 
 _Placed = tuple[_Row, int | None, bool]  # with its number, and whether it is shown only on request
@@ -197,7 +199,8 @@ def _laid_out(setting: Setting, rows: list[_Row], near: int = _NEAR) -> Pane:
         run: list[_Placed] = [
             (row, None if kind == "gap" else n, False) for n, row in enumerate(group, number)
         ]
-        number += len(run) * (kind != "gap")
+        if kind != "gap":
+            number += len(run)
         if kind == "same" and len(run) > _FAR:
             run[_NEAR:-_NEAR] = [(_Row(f"{len(run) - 2 * _NEAR:,} unchanged lines", "fold"), None, False)]
         placed += run
@@ -208,8 +211,9 @@ def _laid_out(setting: Setting, rows: list[_Row], near: int = _NEAR) -> Pane:
 def _opener(above: bytes, shown: int) -> str:
     """What tells a lexer that the first row is inside a docstring or a comment."""
     hidden = above.rsplit(b"\n", shown + 1)[0] if above.count(b"\n") > shown else b""
-    last_comment = hidden.rpartition(b"*/")[2]
-    return '"""' if hidden.count(b'"""') % 2 else "/*" * bool(re.search(rb"(?m)^\s*/\*", last_comment))
+    if hidden.count(b'"""') % 2:
+        return '"""'
+    return "/*" if re.search(rb"(?m)^\s*/\*", hidden.rpartition(b"*/")[2]) else ""
 
 
 def _capped(placed: list[_Placed]) -> list[_Placed]:

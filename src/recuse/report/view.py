@@ -25,7 +25,7 @@ _MARKED = re.compile(rb"<{7,} .*\n(?:.*\n)*?>{7,} .*\n?")
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class CodeInView:
     """As much of a finding's code as is known."""
 
     setting: Setting
@@ -75,7 +75,7 @@ def item(finding: Finding) -> Data:
     names = ("rule", "title", "status", "file", "line", "entity", "merge")
     return {name: getattr(finding, name) for name in names} | {
         "id": finding.id + (finding.merge or "")[:7],  # two merges of an audit can have one finding
-        "state": "open" if finding.blocks else "decided" if finding.status is Status.WAIVED else "advisory",
+        "state": _state(finding),
         "tags": summary.tags(finding) if finding.claims else [finding.severity, *summary.tags(finding)],
         "whole": is_whole(finding),
         "claimed": bool(finding.claims),
@@ -89,7 +89,7 @@ def decision(made: Decision) -> Data:
     return {name: getattr(made, name) for name in names}
 
 
-def detail(report: Report, finding: Finding, excerpt: Excerpt) -> Data:
+def detail(report: Report, finding: Finding, excerpt: CodeInView) -> Data:
     """All about one finding."""
     setting, versions = excerpt.setting, excerpt.versions
     code: Data = {}
@@ -127,21 +127,21 @@ def detail(report: Report, finding: Finding, excerpt: Excerpt) -> Data:
     return {"code": code, **plain(words)}
 
 
-def quoted(finding: Finding) -> Excerpt:
+def quoted(finding: Finding) -> CodeInView:
     """What a report alone tells: the code that the finding quotes."""
     setting = Setting(finding.file, finding.line)
     suggested = finding.suggestion.text if finding.suggestion else None
     sections = dict(_SECTION.findall(finding.evidence)) if finding.rule == "conflict" else {}
     if not sections:
-        return Excerpt(setting, elsewhere=suggested or "")
+        return CodeInView(setting, elsewhere=suggested or "")
     texts = (
         re.sub(r"(?m)^  ", "", sections.get(name, "")).encode(errors="replace") for name in ("base", *Side)
     )
     proposal = None if suggested is None else suggested.encode(errors="replace")
-    return Excerpt(setting, versions=Versions(*texts), proposal=proposal)
+    return CodeInView(setting, versions=Versions(*texts), proposal=proposal)
 
 
-def placed(finding: Finding, text: bytes | None, is_brief: bool = False) -> Excerpt:
+def placed(finding: Finding, text: bytes | None, is_brief: bool = False) -> CodeInView:
     """What the finding quotes, within the text of its file."""
     excerpt, lines = quoted(finding), split_lines(text or b"")
     if not lines or is_whole(finding):
@@ -187,6 +187,12 @@ def plain(value: object) -> Any:
         case None | int() | float():
             return value
     return plain(msgspec.to_builtins(value))
+
+
+def _state(finding: Finding) -> str:
+    if finding.blocks:
+        return "open"
+    return "decided" if finding.status is Status.WAIVED else "advisory"
 
 
 def _glimpse(finding: Finding) -> str:

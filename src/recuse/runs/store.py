@@ -20,7 +20,7 @@ from recuse.runs.files import FORMAT, load, save, write_whole
 from recuse.runs.jobs import Jobs
 
 
-class Busy(BadInput):
+class Locked(BadInput):
     """Another command holds the lock."""
 
 
@@ -86,7 +86,7 @@ class Store:
             with self.turn():
                 held = FileLock(self._own / "lock").acquire(blocking=False)
         except Timeout as error:
-            raise Busy(
+            raise Locked(
                 "Another recuse command is at work in this checkout.", "Wait for it to end."
             ) from error
         with held, self.at_work():

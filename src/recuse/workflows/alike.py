@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from recuse.core.findings import fingerprint
 from recuse.core.sides import Side
+from recuse.core.words import clipped
 from recuse.syntax.diff import diff
 from recuse.workflows.questions import Question
 
@@ -56,9 +57,11 @@ def _joined(tokens: list[bytes], span: range) -> str:
 def _said(edits: list[tuple[str, str]]) -> str:
     if not edits:
         return "changes only layout"
-    gone, new = (text and f"`{text[:_SHOWN]}{'…' * (len(text) > _SHOWN)}`" for text in edits[0])
-    said = f"{gone} → {new}" if gone and new else f"adds {new}" if new else f"removes {gone}"
-    return said + " and more" * (len(edits) > 1)
+    gone, new = (text and f"`{clipped(text, _SHOWN, '…')}`" for text in edits[0])
+    more = " and more" if len(edits) > 1 else ""
+    if gone and new:
+        return f"{gone} → {new}{more}"
+    return f"adds {new}{more}" if new else f"removes {gone}{more}"
 
 
 def _same_kind(question: Question) -> Likeness | None:

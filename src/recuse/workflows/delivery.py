@@ -14,7 +14,7 @@ from recuse.core.decisions import Source
 from recuse.core.errors import BadInput, RecuseError
 from recuse.gates.permit import Permit
 from recuse.git.repository import Repository
-from recuse.runs.store import Busy, Store
+from recuse.runs.store import Locked, Store
 from recuse.workflows.current import MERGE, Current
 from recuse.workflows.decide import Amendment
 from recuse.workflows.desk import Case, Desk, cases_in
@@ -39,14 +39,15 @@ class Courier:
                 with Store(self._repo).turn():
                     while batch := _first_batch(self._outbox.waiting()):
                         self._deliver(batch)
-            except Busy:
+            except Locked:
                 time.sleep(_PATIENCE)
 
     def _deliver(self, batch: list[Stroke]) -> None:
         first, unconfirmed = batch[0], []
 
         def ask(command: str) -> bool:
-            unconfirmed.extend([] if command in first.allow else [command])
+            if command not in first.allow:
+                unconfirmed.append(command)
             return command in first.allow
 
         permit, is_merge = Permit(ask, self._trusted), first.run in Store(self._repo).ids()
@@ -93,7 +94,7 @@ class Courier:
         """On a failure, move one stroke or all of them out of the batch, and note the reason on each."""
         try:
             yield
-        except Busy:
+        except Locked:
             raise
         except Exception as error:
             reason = str(error) if isinstance(error, RecuseError | OSError) else f"Recuse crashed: {error!r}"
@@ -125,15 +126,15 @@ def _require_as_seen(stroke: Stroke, run: str, cases: dict[str, Case]) -> None:
     for id in {*stroke.seen, *(answer.finding for answer in stroke.answers)}:
         case = cases.get(id)
         if case is None or case.stamp != stroke.seen.get(id):
-            made = case and case.decision
-            now = (
-                f"{made.who} has chosen `{made.choice}`"
-                if made
-                else "it has changed"
-                if case
-                else "it is gone"
+            raise BadInput(
+                f"Since the page showed finding {id[:8]}, {_news(case)}.", "Nothing was overwritten."
             )
-            raise BadInput(f"Since the page showed finding {id[:8]}, {now}.", "Nothing was overwritten.")
+
+
+def _news(case: Case | None) -> str:
+    if case and case.decision:
+        return f"{case.decision.who} has chosen `{case.decision.choice}`"
+    return "it has changed" if case else "it is gone"
 
 
 def _source(stroke: Stroke) -> Source:

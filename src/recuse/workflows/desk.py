@@ -16,7 +16,7 @@ from recuse.core.sides import Side, Versions
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.report.panes import Setting
-from recuse.report.view import Excerpt, placed, quoted
+from recuse.report.view import CodeInView, placed, quoted
 from recuse.runs.jobs import Job, Jobs
 from recuse.runs.store import Run, Store
 from recuse.syntax.document import split_lines
@@ -94,7 +94,8 @@ class Desk:
 
     @property
     def id(self) -> str:
-        return self.job.id if self.job else self.run.id if self.run else ""
+        run = self.job or self.run
+        return run.id if run else ""
 
     @property
     def kind(self) -> str:
@@ -111,13 +112,13 @@ class Desk:
             return found
         raise BadInput(f"No finding has the id {id!r}.")
 
-    def excerpt(self, id: str) -> Excerpt:
+    def excerpt(self, id: str) -> CodeInView:
         finding, conflict = self.finding(id), self._conflict(id)
         text = self._text(id)
         if conflict and conflict.region and text and conflict.marked in text:
             above, _, below = text.partition(conflict.marked)
             suggested, taken = conflict.suggestion, self.run and self.run.taken.get(id)
-            return Excerpt(
+            return CodeInView(
                 Setting(finding.file, above.count(b"\n") + 1, above, below),
                 versions=conflict.region,
                 times=text.count(conflict.marked),

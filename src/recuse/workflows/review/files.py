@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from recuse.checks.aside import set_aside
-from recuse.checks.triggers import security_triggers
+from recuse.checks.triggers import triggers_of_change
 from recuse.core.changes import Change
 from recuse.core.entries import REGULAR
 from recuse.core.findings import Finding
@@ -47,12 +47,8 @@ def assign(code: Code, change: Change) -> Assignment:
             dimensions += dimensions_for(path, new.text or old.text, code.config)
             if language := unknown_language(path, new.text or old.text):
                 work.without_checklist.append(Unchecked(f"against a checklist, as {language} has none", path))
-        triggers = [
-            *security_triggers(path, new.text, [line for hunk in hunks for line in hunk.new]),
-            *security_triggers(path, old.text, [line for hunk in hunks for line in hunk.old]),
-        ]
-        if triggers:
-            work.triggers[path] = list(dict.fromkeys(triggers))
+        if triggers := triggers_of_change(path, old.text, new.text, hunks):
+            work.triggers[path] = triggers
             dimensions.append(SECURITY)
         for dimension in dimensions:
             work.passages.setdefault(dimension, []).extend(passages)

@@ -10,7 +10,7 @@ from recuse.core.work import APPROVAL, VETO
 from recuse.court.work import Task
 from recuse.workflows.questions import Question
 from recuse.workflows.work.building import steps_of
-from recuse.workflows.work.desk import follow_edits
+from recuse.workflows.work.papers import follow_edits
 from recuse.workflows.work.planning import faults
 from recuse.workflows.work.showing import reservations
 from recuse.workflows.work.site import Site

@@ -13,8 +13,9 @@ from recuse.court.roles.work import BUILDER, STEP_JUDGE
 from recuse.court.work import Submission
 from recuse.git.trees import Tree
 from recuse.workflows.work import colours
-from recuse.workflows.work.desk import Briefing, follow_edits
+from recuse.workflows.work.desk import Briefing
 from recuse.workflows.work.edits import applied
+from recuse.workflows.work.papers import follow_edits
 from recuse.workflows.work.site import Site
 from recuse.workflows.work.state import Done, Move, Phase, Step, Work
 from recuse.workflows.work.suite import forget_runs
@@ -46,7 +47,7 @@ def take_step(site: Site, bench: Bench) -> None:
 
     def veto(submission: Submission) -> list[Objection]:
         objections = [
-            Objection(each.kind, briefing.discreet(each.text)) for each in rules.objections(submission)
+            Objection(each.kind, briefing.papers.discreet(each.text)) for each in rules.objections(submission)
         ]
         if not objections:
             briefing.show_result(rules.candidate, rules.seen(rules.candidate, colours.described))
@@ -55,8 +56,8 @@ def take_step(site: Site, bench: Bench) -> None:
     is_judged = step.move is Move.RED or (step.move is Move.GREEN and step.slice)
     dossier = {
         "slice": step.slice,
-        "remarks": briefing.discreet(step.remarks),
-        "failing": briefing.discreet(rules.failing()),
+        "remarks": briefing.papers.discreet(step.remarks),
+        "failing": briefing.papers.discreet(rules.failing()),
     }
     dispute = Dispute(briefing, BUILDER, STEP_JUDGE if is_judged else None, dossier, veto)
     dispute.run()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from recuse.checks.triggers import security_triggers
+from recuse.checks.triggers import triggers_of_change
 from recuse.core.config import Config
 from recuse.core.globs import matches
 from recuse.core.words import counted
@@ -65,10 +65,7 @@ def measured(base: Tree, tree: Tree, config: Config) -> Size:
         old, new = (Document(each.read(path) or b"", language_of(path)) for each in (base, tree))
         hunks = diff(*([line.rstrip(b"\n") for line in each.lines] for each in (old, new)))
         lines += sum(max(len(hunk.old), len(hunk.new)) for hunk in hunks)
-        triggers = [
-            *security_triggers(path, new.text, (line for hunk in hunks for line in hunk.new)),
-            *security_triggers(path, old.text, (line for hunk in hunks for line in hunk.old)),
-        ]
+        triggers = triggers_of_change(path, old.text, new.text, hunks)
         signals += [Size(Tier.STANDARD, f"{path} touches security ({each})") for each in triggers]
         before, after = _signatures(old), _signatures(new)
         signals += [
