@@ -341,3 +341,14 @@ def test_our_copy_of_a_function_that_they_renamed(fork):
     )
     outcome = audit(fork, "m.py", base, base + copy, theirs, theirs + copy)
     assert outcome.blocking == []
+
+
+def test_one_line_at_another_depth_does_not_explain_a_lost_block(fork):
+    base = "import os\n\nrun()\n"
+    block = "if fast:\n    import quick_runner\nelse:\n    import slow_runner\n    warn_about_speed()\n"
+    ours, result = (base.replace("\n\n", f"\n{each}\n") for each in (block, "import quick_runner\n"))
+    proofs = [
+        each["proof"]
+        for each in audit(fork, "m.py", base, ours, base + "end()\n", result + "end()\n").report["blocking"]
+    ]
+    assert proofs == ["The result has other text here."]

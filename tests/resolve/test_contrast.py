@@ -1,5 +1,7 @@
 """What a person is shown of a conflict, and offered for it."""
 
+from terminal import at_terminal
+
 BODY = "".join(f"step_{n} = {n}\n" for n in range(60))
 EDITED = BODY.replace("step_50 = 50", "step_50 = None")
 
@@ -40,3 +42,14 @@ def test_no_suggestion_hides_behind_the_syntax_error_of_one_side(fork):
     fork.diverge(table("{}", pair, "cdefgh"), table("{}", pair, "cdeXfgh"), table("[]", name, "cdefgh"))
     (conflict,) = fork.plan().report["blocking"]
     assert conflict["suggestion"] is None
+
+
+def test_an_addition_is_not_called_a_change(fork):
+    fork.diverge({"a.py": "a()\nb()\nc()\n"}, {"a.py": "a()\nb()\nd()\nc()\n"}, {"a.py": "a()\nc()\n"})
+    assert "Their side deleted lines that our side added to." in plan(fork)
+
+
+def test_a_batch_names_its_findings_before_it_asks(fork):
+    fork.diverge({"a.py": "a = 1\n"}, {"a.py": "a = 2\n"}, {"a.py": "a = f()\n"}).recuse("merge", "upstream")
+    said = at_terminal(fork, "decide", "ours", "--rule", "conflict", typed="n\n")
+    assert said.index("a.py:1  Both sides changed") < said.index("Choose ours")

@@ -15,13 +15,15 @@ from recuse.cli.shell import reporting, run_option
 from recuse.core.decisions import Choice, Source
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
-from recuse.core.words import counted
-from recuse.report.text import coloured, describe
+from recuse.core.words import at_most, counted
+from recuse.report.text import coloured, describe, printable
 
 if TYPE_CHECKING:
     from recuse.gates.permit import Permit
     from recuse.git.repository import Repository
     from recuse.workflows.questions import Answer, Question
+
+_LISTED = 20  # findings of a batch, named before it is confirmed
 
 
 @click.command()
@@ -129,6 +131,9 @@ def _batch(
 
     batch = select(asked, choice, rules, globs)
     if not scripted:
+        places = [f"{each.finding.file}:{each.finding.line}  {each.finding.title}" for each in batch]
+        for line in at_most(_LISTED, places):
+            click.echo(f"  {printable(line)}", err=True)
         files = counted(len({question.finding.file for question in batch}), "file")
         click.confirm(
             f"Choose {choice} for {counted(len(batch), 'finding')} in {files}?", abort=True, err=True

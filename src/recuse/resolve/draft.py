@@ -204,7 +204,8 @@ def _title(region: Region) -> str:
         return "Both sides added lines here."
     for side in Side:
         if not region[side]:
-            return f"{side.whose.capitalize()} side deleted lines that {side.other.whose} side changed."
+            verb = "added to" if region.base in region[side.other] else "changed"
+            return f"{side.whose.capitalize()} side deleted lines that {side.other.whose} side {verb}."
     return "Both sides changed these lines."
 
 
