@@ -26,4 +26,5 @@ bench: .venv/ready
 .venv/ready: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint requirements.txt --editable '.[dev]'
+	$(BIN)/python -m compileall -q src
 	touch $@

@@ -5,6 +5,7 @@ kind holds one. `resolve` includes Mergiraf if it is on PATH, and with no word i
 docs/benchmarks.md gives the method.
 """
 
+import compileall
 import csv
 import os
 import shutil
@@ -131,12 +132,15 @@ def main(mode, *words):
         rows = list(csv.DictReader(file, delimiter="\t"))
     rows = [row for row in rows if not words or any(word in row["repo"] + row["kind"] for word in words)]
     totals = defaultdict(Counter)
+    compileall.compile_dir(HERE.parent / "src", quiet=1)  # as an installer does
     with ProcessPoolExecutor(1 if mode == "speed" else None) as pool:
         for row, counts in zip(rows, pool.map(measure, [mode] * len(rows), rows), strict=True):
             for group in (row["repo"], f"~{row['kind']}", "~~all"):
                 totals[group].update(counts)
     for group, counts in sorted(totals.items()):
         print(group.lstrip("~"), *(f"{key}={value}" for key, value in sorted(counts.items())))
+    if mode == "speed":
+        print(f"{totals['~~all']['recuse_ms'] / totals['~~all']['git_ms']:.1f} x git merge-tree")
     if mode == "resolve" and not words:
         (HERE.parent / "docs" / "resolve.svg").write_text(draw(totals["~~all"]))
 

@@ -3,6 +3,7 @@
 import argparse
 import compileall
 import json
+import os
 import re
 import shutil
 import statistics
@@ -139,6 +140,20 @@ def driver(options):
             print(f"{f'driver, {name}':<24}{taken - bare:8.3f} s more than a bare interpreter ({bare:.3f})")
 
 
+def ranges(options):
+    """Twenty syncs, each of which drops upstream's side of its conflicts."""
+    with forked(Shape(2000, 40)) as fresh:
+        repo = fresh()
+        for behind in range(95, -1, -5):
+            git(repo, "merge", "--no-edit", "--strategy-option=ours", f"upstream~{behind}")
+        for command in ("audit", "replay"):
+            before, taken = os.times(), seconds(repo, [*RECUSE, command, "main~20..main"])
+            busy = sum(os.times()[2:4]) - sum(before[2:4])
+            print(
+                f"{f'{command} of 20 merges':<24}{taken:8.2f} s  {busy / taken:7.2f} cores busy of {os.cpu_count()}"
+            )
+
+
 def scale(name):
     figures = []
     for shape in SCALES[name]:
@@ -149,7 +164,9 @@ def scale(name):
 
 
 def main():
-    parts = {"merge": merge, "driver": driver} | {name: lambda _, name=name: scale(name) for name in SCALES}
+    parts = {"merge": merge, "driver": driver, "ranges": ranges} | {
+        name: lambda _, name=name: scale(name) for name in SCALES
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}; by default all")
     parser.add_argument(
