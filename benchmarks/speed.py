@@ -164,9 +164,8 @@ def scale(name):
 
 
 def main():
-    parts = {"merge": merge, "driver": driver, "ranges": ranges} | {
-        name: lambda _, name=name: scale(name) for name in SCALES
-    }
+    parts = {"merge": merge, "driver": driver, "ranges": ranges}
+    parts |= {name: lambda _, name=name: scale(name) for name in SCALES}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}; by default all")
     parser.add_argument(

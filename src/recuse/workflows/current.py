@@ -53,7 +53,7 @@ class Current:
 
     def status(self) -> Report:
         report = self.job.report if self.job else merge_status.status(self.repo)
-        if not (self.job or self._is_named or merge_status.is_unfinished(self.repo)):
+        if not (self.job or self._is_named or report.tree or merge_status.is_unfinished(self.repo)):
             report = replace(report, title="No merge, review, sweep or work by Recuse is in progress")
         return replace(report, notes=[*report.notes, *Outbox(self.repo).notes()])
 
@@ -107,9 +107,8 @@ def _meant(repo: Repository, finding: str) -> Job[Any] | None:
         return last
     if last and not finding and (last.is_open or last.docket.pending):
         return last
-    if merge_status.is_unfinished(repo):
-        return None
-    return next((job for job in jobs.all(Kind.WORK) if job.is_open), last)
+    other = next((job for job in jobs.all(Kind.WORK) if job.is_open), last)
+    return other if other and not merge_status.is_unfinished(repo) else None
 
 
 def _workflow(job: Job[Any]) -> Workflow:
