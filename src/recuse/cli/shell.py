@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from recuse.git.repository import Repository
 
 INTERRUPTED = 130
-_ALLOCATIONS = 2_000_000  # between searches for cycles, of which tokens and nodes have none
+_ALLOCATIONS = 200_000  # between searches for cycles, which are few but hold syntax trees
 _QUIET_FOR = 1.0  # seconds before any progress shows
 _BETWEEN = {True: 0.1, False: 5.0}  # seconds between updates, on a terminal and off one
 
