@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from recuse.checks.ledger.account import account
+from recuse.checks.ledger.books import account
 from recuse.checks.ledger.chunks import chunks
 from recuse.core.report import Outcome
 from recuse.core.sides import Side, Versions

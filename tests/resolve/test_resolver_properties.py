@@ -4,7 +4,7 @@ import ast
 import contextlib
 import random
 
-from recuse.checks.ledger.account import account
+from recuse.checks.ledger.books import account
 from recuse.checks.ledger.chunks import chunks
 from recuse.core.sides import Versions
 from recuse.resolve.choose import choose

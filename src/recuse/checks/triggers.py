@@ -118,6 +118,8 @@ def _with_openers(code: Document, lines: list[int]) -> list[int]:
     """An argument on a line of its own belongs to the call that a line above opens."""
     wanted = set(lines)
     for line in lines:
-        while (line := code.parents[line]) >= 0 and code.lines[line].rstrip().endswith(_OPEN_ENDS):
+        while (line := code.indentation.parents[line]) >= 0 and code.lines[line].rstrip().endswith(
+            _OPEN_ENDS
+        ):
             wanted.add(line)
     return sorted(wanted)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from textwrap import dedent
 
 from recuse.core.words import clipped
-from recuse.syntax.document import Document, indent_of
+from recuse.syntax.document import Document
+from recuse.syntax.indentation import indent_of
 
 _DEFINITION = 8  # lines
 _STATEMENT = 4
@@ -26,7 +27,7 @@ def definition_at(path: str, document: Document, line: int) -> Excerpt:
 
 def call_at(path: str, document: Document, line: int) -> Excerpt:
     """The statement, from the line that opens it if that is near."""
-    parent = document.parents[line]
+    parent = document.indentation.parents[line]
     is_near = max(line - _STATEMENT, -1) < parent
     if is_near and document.lines[parent].rstrip().endswith((b"(", b"[", b",", b"=")):
         line = parent

@@ -13,7 +13,7 @@ from recuse.court.quotes import squeezed
 from recuse.court.roles import VERIFIER
 from recuse.court.sightings import Sighting, narrowness
 from recuse.models.calls import Unanswered
-from recuse.syntax.document import indent_of
+from recuse.syntax.indentation import indent_of
 
 SURE = 0.8
 """The least confidence with which a verifier confirms or refutes."""

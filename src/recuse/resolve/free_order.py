@@ -6,7 +6,8 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from recuse.syntax import order
-from recuse.syntax.document import Document, indent_of, width_of
+from recuse.syntax.document import Document
+from recuse.syntax.indentation import indent_of, width_of
 from recuse.syntax.paths import is_changelog, is_list, is_lock_file
 
 RELEASE = "release"  # a kind of addition, beside those of `order`

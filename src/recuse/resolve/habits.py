@@ -2,7 +2,8 @@
 
 from recuse.core.sides import Side
 from recuse.resolve.conflicted import Spot
-from recuse.syntax.document import indent_of, split_lines
+from recuse.syntax.document import split_lines
+from recuse.syntax.indentation import indent_of
 from recuse.syntax.tokens import ends_list
 
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from recuse.checks.broken_syntax import new_syntax_error
 from recuse.checks.duplicates import new_duplicates
-from recuse.checks.ledger.account import Account, account
+from recuse.checks.ledger.account import Account
+from recuse.checks.ledger.books import account
 from recuse.checks.ledger.chunks import Chunk
 from recuse.checks.ledger.claims import Respell
 from recuse.core.sides import Side, Versions

@@ -13,6 +13,7 @@ from tree_sitter import Node
 
 from recuse.core.lazy import lazy
 from recuse.syntax import limits
+from recuse.syntax.indentation import Indentation, indent_of
 from recuse.syntax.languages import Language, grammar, query
 
 Place = tuple[str, ...]
@@ -57,15 +58,6 @@ def is_opaque(content: bytes) -> bool:
 def split_lines(text: bytes) -> list[bytes]:
     """Lines as git sees them: each ends after a line feed, and a carriage return ends none."""
     return BytesIO(text).readlines()
-
-
-def indent_of(line: bytes) -> bytes:
-    return line[: len(line) - len(line.lstrip(b" \t"))]
-
-
-def width_of(line: bytes) -> int:
-    """Of its indentation, in columns."""
-    return len(indent_of(line).expandtabs())
 
 
 class Document:
@@ -224,38 +216,8 @@ class Document:
         return self.spans[first:last]
 
     @lazy
-    def parents(self) -> list[int]:
-        """For each line, the nearest line above it with less indentation, or -1."""
-        parents: list[int] = []
-        above = [(-1, -1)]
-        for number, line in enumerate(self.lines):
-            if not line.isspace():
-                width = width_of(line)
-                while above[-1][0] >= width:
-                    above.pop()
-                parents.append(above[-1][1])
-                above.append((width, number))
-            else:
-                parents.append(-1)
-        return parents
-
-    def heading(self, line: int) -> bytes:
-        """The line that opens the block or section of this one. One of many alike goes by its first line too."""
-        parent = self.parents[line]
-        if parent < 0:
-            parent = self._sections[bisect_right(self._sections, line - 1) - 1]
-        text = self.lines[parent].strip() if parent >= 0 else b""
-        if text == b"{" or text.startswith(b"[["):
-            return text + self.lines[parent + 1].strip().rstrip(b",")
-        return text
-
-    @lazy
-    def headings(self) -> set[bytes]:
-        return set(map(self.heading, range(len(self.lines))))
-
-    @lazy
-    def _sections(self) -> list[int]:
-        return [-2, *(number for number, line in enumerate(self.lines) if line.startswith(b"["))]
+    def indentation(self) -> Indentation:
+        return Indentation(self.lines)
 
     @lazy
     def _blocks(self) -> tuple[list[int], list[int]]:
@@ -266,13 +228,6 @@ class Document:
         """How many indented blocks of the syntax tree are around the offset."""
         starts, ends = self._blocks
         return bisect_right(starts, offset) - bisect_right(ends, offset)
-
-    def outline_depth(self, line: int) -> int:
-        """The same by indentation alone, for a text with no sound syntax tree."""
-        depth = 0
-        while (line := self.parents[line]) >= 0:
-            depth += 1
-        return depth
 
 
 _IN_USE: WeakValueDictionary[tuple[bytes, Language], Document] = WeakValueDictionary()

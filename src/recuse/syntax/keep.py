@@ -4,7 +4,8 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 
-from recuse.syntax.document import Document, width_of
+from recuse.syntax.document import Document
+from recuse.syntax.indentation import width_of
 from recuse.syntax.tokens import CLOSERS, JOINED, OPENERS, tokens
 
 # Straight after a quote it is being talked about, not used.

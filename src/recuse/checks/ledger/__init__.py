@@ -3,7 +3,7 @@
 A file that only one side changed is accounted for by object id (`entries`). Any other text is cut into
 chunks between the lines that all four versions share (`chunks`). Where a chunk of the result is not simply
 one side's, each side claims the tokens of the lines that it expects (`stretch`, `pool`, `claims`, `fit`). A
-line with no claim is missing, and tokens that nobody claims are either old code or foreign (`account`). What
+line with no claim is missing, and tokens that nobody claims are either old code or foreign (`books`). What
 still seems lost is looked for in moved code and in history (`elsewhere`).
 """
 

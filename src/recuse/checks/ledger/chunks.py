@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from recuse.core.sides import Side, Versions
 from recuse.syntax.diff import Hunk, diff
-from recuse.syntax.document import Document, Place, indent_of
+from recuse.syntax.document import Document, Place
+from recuse.syntax.indentation import indent_of
 from recuse.syntax.tokens import is_wordy
 
 _QUOTES = (b'"""', b"'''", b"`")  # those that can span lines

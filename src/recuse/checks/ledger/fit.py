@@ -112,18 +112,19 @@ class Fit:
 
     def _is_under_another_heading(self, line: int, span: range) -> bool:
         """Both headings must be in both texts, or one may just have been renamed."""
-        wanted, found = self._document.heading(line), self._result.heading(self._pool.line_at(span.start))
-        return wanted != found and wanted in self._result.headings and found in self._document.headings
+        own, merged = self._document.indentation, self._result.indentation
+        wanted, found = own.heading(line), merged.heading(self._pool.line_at(span.start))
+        return wanted != found and wanted in merged.headings and found in own.headings
 
     def _is_rivals_copy(self, line: int, number: int, span: range) -> bool:
         """Where both sides wrote one line into two new blocks, each block needs its own copy."""
         work = self._own[number]
         if work.new.keys[line] not in self._written_by_rival:
             return False
-        parent = self._document.parents[line]
+        parent = self._document.indentation.parents[line]
         if parent not in work.edited or work.origins(parent):
             return False
-        found = self._result.lines[self._result.parents[self._pool.line_at(span.start)]].strip()
+        found = self._result.lines[self._result.indentation.parents[self._pool.line_at(span.start)]].strip()
         return found in self._rival[number].stripped_lines and found != self._document.lines[parent].strip()
 
     @lazy

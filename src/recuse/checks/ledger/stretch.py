@@ -5,7 +5,8 @@ from collections.abc import Callable
 from recuse.checks.ledger.chunks import Chunk
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
-from recuse.syntax.document import Document, indent_of
+from recuse.syntax.document import Document
+from recuse.syntax.indentation import indent_of
 from recuse.syntax.passage import Passage, Revision
 from recuse.syntax.tokens import COMMENT, STRING, ends_list, is_wordy
 
@@ -27,7 +28,7 @@ def shift_measure(documents: list[Document]) -> Shift:
         is_as_wide = indent_of(old.document.lines[before]) == indent_of(new.document.lines[after])
         if is_as_wide or not (old.starts_line(a) and new.starts_line(b)):
             return 0
-        return new.document.outline_depth(after) - old.document.outline_depth(before)
+        return new.document.indentation.depth(after) - old.document.indentation.depth(before)
 
     return shift
 

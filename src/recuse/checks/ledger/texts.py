@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
-from recuse.checks.ledger.account import Account, account
+from recuse.checks.ledger.account import Account
+from recuse.checks.ledger.books import account
 from recuse.checks.ledger.chunks import Chunk, chunks
 from recuse.checks.ledger.claims import Respell
 from recuse.checks.renames import Renames

@@ -11,7 +11,8 @@ from recuse.resolve.habits import Habits
 from recuse.resolve.pieces import lead
 from recuse.resolve.rules.versions import version_in
 from recuse.syntax import order
-from recuse.syntax.document import Document, indent_of
+from recuse.syntax.document import Document
+from recuse.syntax.indentation import indent_of
 from recuse.syntax.lines import squeezed
 from recuse.syntax.tokens import is_wordy
 

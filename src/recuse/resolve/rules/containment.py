@@ -7,7 +7,7 @@ from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
 from recuse.resolve.conflicted import Spot
 from recuse.syntax.diff import diff
-from recuse.syntax.document import indent_of
+from recuse.syntax.indentation import indent_of
 from recuse.syntax.tokens import is_wordy
 
 _GUARD = re.compile(

@@ -9,7 +9,8 @@ from tree_sitter import Node
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side, Versions
 from recuse.resolve.conflicted import Spot
-from recuse.syntax.document import Document, indent_of
+from recuse.syntax.document import Document
+from recuse.syntax.indentation import indent_of
 from recuse.syntax.order import is_listed_name, may_list_names
 from recuse.syntax.passage import Passage
 from recuse.syntax.tokens import COMMENT

@@ -8,7 +8,7 @@ from recuse.core.sides import Side, Versions
 from recuse.resolve.conflicted import Spot
 from recuse.resolve.rules.versions import higher_side
 from recuse.syntax.diff import Hunk, overlapping
-from recuse.syntax.document import indent_of
+from recuse.syntax.indentation import indent_of
 from recuse.syntax.passage import Passage
 from recuse.syntax.tokens import STRING
 

@@ -29,7 +29,7 @@ def around(document: Document, lines: range) -> Iterator[tuple[bytes, int]]:
     """Name and line of the declaration that each line is indented under."""
     for line in lines or range(max(lines.start - 1, 0), lines.start):
         while line >= 0 and not (found := declarations(document.lines[line])):
-            line = document.parents[line]
+            line = document.indentation.parents[line]
         if line >= 0:
             yield found[0][0], line
 
