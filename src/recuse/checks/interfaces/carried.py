@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from recuse.checks.branch import Branch
-from recuse.checks.interfaces.changes import Change
+from recuse.checks.interfaces.changes import Alteration
 from recuse.checks.interfaces.suspects import Suspect, places_of
 from recuse.syntax.tokens import words
 
 LEFT_BEHIND = "`$name` is not declared or imported in this file, to which $user code was moved."
 
 
-def carried(own: list[Change], user: Branch) -> Iterator[tuple[str, Suspect]]:
+def carried(own: list[Alteration], user: Branch) -> Iterator[tuple[str, Suspect]]:
     """Each with the file in which the side wrote the lines. `own` is what the result has of its work."""
     for change in own:
         file = change.file

@@ -18,7 +18,7 @@ _LONG_CALL = re.compile(rb"\([^()\n]*+(?=\n((?:[^(){}]++|\([^()]*+\))*+)\))")
 _NAMED_FOR_FOLDER = ("__init__", "index", "mod", "lib")
 
 
-class Change:
+class Alteration:
     """One file. A text is empty where a version lacks the file."""
 
     def __init__(self, result: Project, file: File, parent: Side, dialect: Dialect) -> None:
@@ -101,7 +101,7 @@ class Change:
         return fsencode(folder if is_index or self.shares is Extent.FOLDER else stem)
 
 
-def changes(scene: Scene, result: Project, parent: Side) -> list[Change]:
+def changes(scene: Scene, result: Project, parent: Side) -> list[Alteration]:
     """Of every source file that can be read in both."""
     sources = result.sources
     files = [
@@ -113,7 +113,7 @@ def changes(scene: Scene, result: Project, parent: Side) -> list[Change]:
     ]
     sources.load(entry for file, _ in files for entry in (file.entries[parent], file.result))
     return [
-        Change(result, file, parent, dialect)
+        Alteration(result, file, parent, dialect)
         for file, dialect in files
         if None not in map(sources.text, (file.entries[parent], file.result))
     ]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from os import fsencode
 from posixpath import basename, dirname
 
-from recuse.checks.interfaces.changes import Change
+from recuse.checks.interfaces.changes import Alteration
 from recuse.checks.interfaces.found import Found
 from recuse.checks.interfaces.overrides import can_override
 from recuse.checks.interfaces.project import Project, Unreadable
@@ -23,9 +23,11 @@ _ABSTRACT_CLASS = re.compile(rb"\b(?:abstract|interface|trait|module)\b")
 _TELLING = 3  # methods
 
 
-def implementers(result: Project, own: list[Change], foreign: list[Change]) -> dict[Change, list[Symbol]]:
+def implementers(
+    result: Project, own: list[Alteration], foreign: list[Alteration]
+) -> dict[Alteration, list[Symbol]]:
     """The files whose fresh lines may implement a class that asks for more, each with such classes."""
-    asking: dict[Change, list[Symbol]] = defaultdict(list)
+    asking: dict[Alteration, list[Symbol]] = defaultdict(list)
     by_family = defaultdict(list)
     for change in own:
         by_family[change.dialect.family].append(change)
@@ -45,19 +47,19 @@ def implementers(result: Project, own: list[Change], foreign: list[Change]) -> d
     return asking
 
 
-def demands(origin: Change) -> list[bytes]:
+def demands(origin: Alteration) -> list[bytes]:
     """The names that may be abstract members, and are declared in a new way."""
     asked = _asked(origin) if origin.old_path else set()
     return sorted(asked.intersection(name for name, _ in origin.added)) if asked else []
 
 
-def _asked(origin: Change) -> set[bytes]:
+def _asked(origin: Alteration) -> set[bytes]:
     return words(re.findall(origin.dialect.contract, origin.text))
 
 
 def _candidates(
-    result: Project, classes: list[bytes], methods: set[bytes], users: list[Change]
-) -> list[Change]:
+    result: Project, classes: list[bytes], methods: set[bytes], users: list[Alteration]
+) -> list[Alteration]:
     """Those that add one of the methods, or a class that may inherit from one of the classes."""
     dialect = users[0].dialect
     if dialect.structural:
@@ -71,7 +73,7 @@ def _method_names(interface: Symbol) -> set[bytes]:
     return set(re.findall(rb"[\n{;]\s*(\w+)\(", interface.node.text or b""))
 
 
-def unimplemented(views: Views, change: Change, interfaces: list[Symbol]) -> Iterator[Fault]:
+def unimplemented(views: Views, change: Alteration, interfaces: list[Symbol]) -> Iterator[Fault]:
     pairs: Iterable[tuple[Symbol, Symbol | None]]
     if change.dialect.structural:
         pairs = [
@@ -100,7 +102,7 @@ def _judge(views: Views, symbol: Symbol, interface: Symbol | None) -> Iterator[F
         yield Fault(member.name, f"abstract in {symbol}", title, sure, [symbol.line], member)
 
 
-def _fresh_classes(outline: Outline, change: Change) -> Iterator[Symbol]:
+def _fresh_classes(outline: Outline, change: Alteration) -> Iterator[Symbol]:
     for match in _CLASS_KEYWORD.finditer(outline.text):
         if outline.lines_between(*match.span()) in change.fresh:
             keyword = outline.root.descendant_for_byte_range(*match.span())
@@ -108,7 +110,7 @@ def _fresh_classes(outline: Outline, change: Change) -> Iterator[Symbol]:
                 yield outline.class_at(keyword.parent)
 
 
-def _alike(view: View, change: Change, interface: Symbol) -> Iterator[Symbol]:
+def _alike(view: View, change: Alteration, interface: Symbol) -> Iterator[Symbol]:
     """The file's types with a fresh method of a name that the interface has."""
     outline = view.outline
     for name in sorted(_method_names(interface) & change.fresh_methods):

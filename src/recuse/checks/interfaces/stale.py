@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import chain, product, starmap
 
 from recuse.checks.interfaces import JUDGES, Faults, finding
-from recuse.checks.interfaces.changes import Change, changes
+from recuse.checks.interfaces.changes import Alteration, changes
 from recuse.checks.interfaces.contracts import demands, implementers, unimplemented
 from recuse.checks.interfaces.project import Project, Sources, Unreadable
 from recuse.checks.interfaces.resolver import Resolver
@@ -73,7 +73,7 @@ def check(scene: Scene) -> Iterator[Finding | Unchecked]:
     yield from sources.unchecked()
 
 
-def _users(result: Project, changed: list[Change]) -> Iterator[Change]:
+def _users(result: Project, changed: list[Alteration]) -> Iterator[Alteration]:
     """The changed files and all that may depend on them, each as if every line of it were new."""
     for family in sorted({change.dialect.family for change in changed}):
         own = {it.path: it for it in changed if it.dialect.family == family}
@@ -88,10 +88,10 @@ def _users(result: Project, changed: list[Change]) -> Iterator[Change]:
             is_near = text and (asks_more or path in own or any(name in text for name in names))
             if is_near and (dialect := result.sources.dialect(path)):
                 nothing = Versions(None, None, None)
-                yield Change(result, File(nothing, nothing, path, result.tree[path]), Side.OURS, dialect)
+                yield Alteration(result, File(nothing, nothing, path, result.tree[path]), Side.OURS, dialect)
 
 
-def _intact(change: Change, views: Views) -> Iterator[Header]:
+def _intact(change: Alteration, views: Views) -> Iterator[Header]:
     """Headers are guesses, and each wrong one would send us through the whole repository. Parsing tells."""
     namespaces = change.dialect.namespaces
     if change.moved or not set(namespaces(change.old_text)) <= set(namespaces(change.text)):

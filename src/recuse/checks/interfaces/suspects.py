@@ -7,7 +7,7 @@ from os import fsencode
 from posixpath import basename, dirname
 from typing import NamedTuple
 
-from recuse.checks.interfaces.changes import Change
+from recuse.checks.interfaces.changes import Alteration
 from recuse.checks.interfaces.modules import Extent
 from recuse.checks.interfaces.project import Project
 from recuse.syntax.symbols.dialect import Dialect
@@ -51,11 +51,11 @@ def places_of(text: bytes, names: set[bytes], lines: set[bytes] | None = None) -
 class Break(NamedTuple):
     """A declaration that is not what it was."""
 
-    origin: Change
+    origin: Alteration
     signature: bytes
     remains: bool  # the file declares the name in a new way, which only a call or an heir can notice
 
-    def can_reach(self, name: bytes, user: Change) -> bool:
+    def can_reach(self, name: bytes, user: Alteration) -> bool:
         """A plain word such as `get` counts only where something hints at the file that declared it."""
         origin, folder = self.origin, dirname(self.origin.old_path or "")
         if self.signature == REEXPORT:
@@ -75,7 +75,7 @@ class Break(NamedTuple):
         return folder == dirname(user.path) or any(hint and hint in user.text for hint in hints)
 
 
-def suspects(own: list[Change], foreign: list[Change]) -> Iterator[Suspect]:
+def suspects(own: list[Alteration], foreign: list[Alteration]) -> Iterator[Suspect]:
     """`own` is what the result has of one side's work, and `foreign` what it has that this side lacks."""
     merged = {change.path: change for change in foreign}
     for family in sorted({change.dialect.family for change in own} & {it.dialect.family for it in foreign}):
@@ -90,7 +90,7 @@ def suspects(own: list[Change], foreign: list[Change]) -> Iterator[Suspect]:
 
 
 def _suspect(
-    user: Change, same_file: Change | None, breaks: dict[bytes, list[Break]], modules: set[bytes]
+    user: Alteration, same_file: Alteration | None, breaks: dict[bytes, list[Break]], modules: set[bytes]
 ) -> Suspect:
     used = user.fresh_words | _implied(user)
     names = {name for name in used & breaks.keys() if any(it.can_reach(name, user) for it in breaks[name])}
@@ -103,7 +103,7 @@ def _suspect(
     return Suspect(user.path, wanted, places, imports)
 
 
-def _implied(user: Change) -> set[bytes]:
+def _implied(user: Alteration) -> set[bytes]:
     """What fresh lines use without saying it: a default export, or a base whose constructor they call."""
     names = {b"default"} if b"import" in user.fresh_words else set()
     if not user.fresh_words.isdisjoint(user.dialect.super.split()):
@@ -111,7 +111,7 @@ def _implied(user: Change) -> set[bytes]:
     return names
 
 
-def _breaks(origins: list[Change]) -> dict[bytes, list[Break]]:
+def _breaks(origins: list[Alteration]) -> dict[bytes, list[Break]]:
     """A declaration that moved to another file of its package is no break."""
     arrived: dict[str, Headers] = defaultdict(set)
     folders = {dirname(it.old_path or "") for it in origins if it.shares is Extent.FOLDER and it.broken}
@@ -139,7 +139,7 @@ def _imports(text: bytes, dialect: Dialect, wanted: set[bytes] | None) -> set[Bi
     }
 
 
-def dropped(result: Project, ours: list[Change], theirs: list[Change]) -> Iterator[Suspect]:
+def dropped(result: Project, ours: list[Alteration], theirs: list[Alteration]) -> Iterator[Suspect]:
     """Both parents had a declaration that the result lacks, so any line may still need it."""
     others = {change.path: change for change in theirs}
     for change in ours:
