@@ -31,7 +31,7 @@ class ConflictedText:
             texts = (part,) * 3 if isinstance(part, bytes) else part
             stops = [start + len(split_lines(text)) for start, text in zip(starts, texts, strict=True)]
             if not isinstance(part, bytes):
-                spots.append(Spot(self, Versions(*map(range, starts, stops))))
+                spots.append(Spot(self.path, self.documents, Versions(*map(range, starts, stops))))
             starts = stops
         return spots
 
@@ -50,15 +50,15 @@ class ConflictedText:
 
 @dataclass(eq=False)
 class Spot:
-    """A region, or a part of one: some lines of each of the text's `documents`."""
+    """A region, or a part of one: some lines of each of a text's `documents`.
 
-    text: ConflictedText
+    It does not refer to the text, so that there is no cycle to keep their syntax trees in memory.
+    """
+
+    path: str
+    documents: Versions[Document]
     spans: Versions[range]
     whole: Spot | None = None  # the region, if this is a part of one
-
-    @property
-    def documents(self) -> Versions[Document]:
-        return self.text.documents
 
     @lazy
     def lines(self) -> Versions[list[bytes]]:
@@ -85,4 +85,4 @@ class Spot:
         """The spans count from this spot's first lines."""
         pairs = zip(self.spans, spans, strict=True)
         inner = (range(own.start + span.start, own.start + span.stop) for own, span in pairs)
-        return Spot(self.text, Versions(*inner), self.whole or self)
+        return Spot(self.path, self.documents, Versions(*inner), self.whole or self)

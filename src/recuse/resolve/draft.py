@@ -117,20 +117,20 @@ class _Drafter:
         return shown, list(conflicts.values())
 
     def _region_finding(self, spot: Spot, paths: Versions[str | None], line: int) -> Finding:
-        text, region, lines = spot.text, spot.region, spot.lines
+        region, lines = spot.region, spot.lines
         commits: tuple[Commit, ...] = ()
         for side in Side:
             edited = set(lines[side]).difference(lines.base) or lines.base
             commits += self.sides[side].blame([paths[side], paths.base], sorted(edited))
         sections = zip(("base", "ours", "theirs"), lines, strict=True)
         return Finding(
-            id=fingerprint("conflict", text.path, *region),
+            id=fingerprint("conflict", spot.path, *region),
             rule="conflict",
             title=_title(region),
             severity=Severity.HIGH,
-            file=text.path,
+            file=spot.path,
             line=line,
-            entity=text.documents.ours.entity_name(spot.spans.ours.start),
+            entity=spot.documents.ours.entity_name(spot.spans.ours.start),
             evidence="".join(f"{name}:\n{quote(part, '  ')}" for name, part in sections if part),
             contrast=contrast.of_region(lines),
             proof="The two edits overlap or touch.",

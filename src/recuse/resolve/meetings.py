@@ -27,7 +27,7 @@ def meeting(one: Spot, other: Spot) -> Resolution:
     if Shape.TRIVIAL in shapes or shapes in ({Shape.LINE}, {Shape.DELETION}):
         is_safe = True
     else:
-        is_keyed = one.documents.base.language.data or is_list(one.text.path)
+        is_keyed = one.documents.base.language.data or is_list(one.path)
         is_safe = (is_keyed or Shape.INSERTION not in shapes) and _is_free(one) and _is_free(other)
     doubt = "" if is_safe else ", and one may depend on the other"
     return Resolution("neighbours", f"The edits are on neighbouring lines{doubt}.", reliable=is_safe)
@@ -47,7 +47,5 @@ def _shape(piece: Spot) -> Shape:
 def _is_free(piece: Spot) -> bool:
     versions = zip(piece.documents, piece.spans, piece.lines, strict=True)
     return all(
-        is_free(piece.text.path, document, span)
-        for document, span, lines in versions
-        if any(map(is_wordy, lines))
+        is_free(piece.path, document, span) for document, span, lines in versions if any(map(is_wordy, lines))
     )

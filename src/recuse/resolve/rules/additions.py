@@ -41,7 +41,7 @@ def _in_free_order(spot: Spot, habits: Habits) -> Resolution | None:
         spans = {side: range(spot.spans[side].start - slide, spot.spans[side].stop - slide) for side in Side}
         if slide and not all(_can_slide(spot.documents[side], spans[side]) for side in Side):
             break
-        ours, theirs = (additions_in(spot.text.path, spot.documents[side], spans[side]) for side in Side)
+        ours, theirs = (additions_in(spot.path, spot.documents[side], spans[side]) for side in Side)
         if not ours or not theirs:
             continue
         merged = _interleave(ours, theirs, spot.documents.ours, spans[Side.OURS])
