@@ -9,8 +9,10 @@ from typing import NamedTuple
 from recuse.checks.moves import is_telling
 from recuse.checks.scene import Scene, Sides
 from recuse.checks.tallies import tally
+from recuse.core.entries import REGULAR, Entry
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding
+from recuse.core.memo import remembered
 from recuse.git.history import History, Touch
 from recuse.git.merging import merge_bases
 
@@ -75,18 +77,20 @@ def _restorations(sides: Sides, merges: list[Touch]) -> list[Restoration]:
 
 def _given_up(sides: Sides, merge: Touch) -> set[bytes]:
     """The lines that the fork had deleted before the merge, which therefore did not drop them."""
-    commits = sides.ours.history.commits
-    parents = commits[merge.commit].parents
-    own, other = sorted(parents, key=lambda parent: parent not in commits)[:2]
-    try:
-        bases = merge_bases(sides.repo, own, other)
-    except BadInput:  # a shallow clone, which costs only precision here
-        return set()
-    base, before = (
-        sides.library.line_counts(sides.ours.tree.relative(commit).get(merge.path))
-        for commit in (next(iter(bases), own), own)
-    )
+    oids = (sides.repo.blobs.find(commit, merge.path) for commit in _before(sides, merge.commit))
+    base, before = (sides.library.line_counts(Entry(REGULAR, oid) if oid else None) for oid in oids)
     return base.keys() - before.keys()
+
+
+@remembered
+def _before(sides: Sides, merge: str) -> tuple[str, str]:
+    """The merge's base, and its parent on our side."""
+    commits = sides.ours.history.commits
+    own, other = sorted(commits[merge].parents, key=lambda parent: parent not in commits)[:2]
+    try:
+        return next(iter(merge_bases(sides.repo, own, other)), own), own
+    except BadInput:  # a shallow clone, which costs only precision here
+        return own, own
 
 
 def _soon_after(history: History, merge: Touch) -> Iterator[Touch]:
