@@ -52,7 +52,7 @@ def check_commands() -> None:
     run("git", "recuse", "install", "claude")
     run("recuse", "review", "--model", "handoff", expect=3)
     assert "reviewer" in run("recuse", "answer")
-    run("python", "-c", "import recuse.mcp.server, recuse.models.api")
+    run("python", "-c", "import recuse.mcp.server, recuse.models.vendors")
     with subprocess.Popen(["recuse", "ui", "--no-browser"], stdout=subprocess.PIPE, text=True) as server:
         try:
             address, browser = server.stdout.readline().strip(), build_opener(ProxyHandler({}))

@@ -27,10 +27,10 @@ from recuse.core.conflicts import Conflict
 from recuse.core.docket import Docket, Ending, Hearing, ModelOptions
 from recuse.core.sides import Versions
 from recuse.court.answers import Proposal, Verdict
-from recuse.court.background import Background
 from recuse.court.bench import Bench
-from recuse.court.conflicts import ConflictMatter, MarkedFile
 from recuse.court.dispute import TOOLS
+from recuse.court.merge.background import Background
+from recuse.court.merge.conflicts import ConflictMatter, MarkedFile
 from recuse.court.workload import withheld
 from recuse.git.merging import common_ancestor, merge_bases, merge_trees
 from recuse.git.repository import Repository
@@ -46,9 +46,9 @@ from recuse.syntax.diff import diff, matches
 from recuse.syntax.document import split_lines
 from recuse.syntax.languages import language_of
 from recuse.syntax.lines import squeezed
-from recuse.workflows.hearings import hear_all
+from recuse.workflows.merge.settle import settle
+from recuse.workflows.merge.with_models.hearings import hear_all
 from recuse.workflows.replay import agrees
-from recuse.workflows.settle import settle
 
 ANCHOR = 3  # lines on each side of a region that the committed file must still have
 GROUNDS = {

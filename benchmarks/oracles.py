@@ -32,7 +32,7 @@ from recuse.core.sides import Side, Versions
 from recuse.git.merging import common_ancestor, merge_bases
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.workflows.assess import examine
+from recuse.workflows.merge.assess import examine
 
 RULES = ("interface", "duplicate")
 

@@ -26,9 +26,9 @@ from recuse.core.config import Config
 from recuse.core.docket import ModelOptions
 from recuse.court.answers import Defects
 from recuse.court.bench import Bench
-from recuse.court.code import Code
-from recuse.court.passages import of_change
-from recuse.court.sightings import locate
+from recuse.court.review.code import Code
+from recuse.court.review.passages import of_change
+from recuse.court.review.sightings import locate
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.models.budget import by_role

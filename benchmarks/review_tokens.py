@@ -22,7 +22,7 @@ from answering import borrow, head_of
 from recuse.core.changes import Target
 from recuse.core.docket import ModelOptions
 from recuse.core.report import Report
-from recuse.court.dimensions import CORRECTNESS
+from recuse.court.review.dimensions import CORRECTNESS
 from recuse.court.roles import REVIEWER, VERIFIER
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree

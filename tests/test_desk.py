@@ -9,11 +9,11 @@ import pytest
 from recuse.core.decisions import Choice
 from recuse.git.repository import Repository
 from recuse.report import view
-from recuse.workflows.alike import groups
-from recuse.workflows.delivery import Courier
-from recuse.workflows.desk import Desk
-from recuse.workflows.outbox import Act, Outbox, Stroke
-from recuse.workflows.questions import Answer
+from recuse.workflows.browser.alike import groups
+from recuse.workflows.browser.delivery import Courier
+from recuse.workflows.browser.desk import Desk
+from recuse.workflows.browser.outbox import Act, Outbox, Stroke
+from recuse.workflows.common.questions import Answer
 
 _NUMBERS = count(1000)
 

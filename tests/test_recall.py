@@ -6,7 +6,7 @@ import pytest
 
 from recuse.checks.ledger.texts import Texts
 from recuse.core.memo import Memo
-from recuse.workflows import recall
+from recuse.workflows.merge import recall
 
 NAMES = ["a.py", "b.py", "c.py", "d.py"]
 

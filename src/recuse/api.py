@@ -59,7 +59,7 @@ def merge(
     repo: Folder = None,
 ) -> Report:
     """Merge `theirs`, and account for every edit."""
-    from recuse.workflows import merge as workflow
+    from recuse.workflows.merge import flow as workflow
 
     if dry_run and commit:
         raise BadInput("A dry run cannot commit.")
@@ -197,8 +197,8 @@ def decide(
     repo: Folder = None,
 ) -> Report:
     """Pass on a person's decision, which is recorded as scripted. The choice `edit` takes `text`."""
+    from recuse.workflows.common.questions import Answer
     from recuse.workflows.current import Current
-    from recuse.workflows.questions import Answer
 
     answers = [Answer(finding, _member(Choice, choice), why, _bytes(text))]
     with _opened(repo) as opened:

@@ -208,7 +208,7 @@ def test_the_users_own_and_edited_texts_are_kept_and_named(fork):
 
 def test_texts_of_another_version_are_replaced_also_in_a_crlf_checkout(fork, monkeypatch):
     with monkeypatch.context() as earlier:
-        earlier.setattr("recuse.workflows.install._DEFAULTS", {"dry_rounds": 77, "max_rounds": 99})
+        earlier.setattr("recuse.workflows.setup.install._DEFAULTS", {"dry_rounds": 77, "max_rounds": 99})
         install(fork, "claude")
     fork.write({path: content.replace(b"\n", b"\r\n") for path, (_, content) in fork.state()[0].items()})
     assert install(fork, "claude").count("changed") == 2

@@ -21,7 +21,7 @@ from recuse.gates.problems import Files
 from recuse.models import shapes
 from recuse.models.settings import Settings
 from recuse.resolve import markers
-from recuse.workflows import decision_file
+from recuse.workflows.common import decision_file
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 400))
 

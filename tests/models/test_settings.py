@@ -67,7 +67,7 @@ def test_a_bad_file_is_refused(configure, text, message):
 
 
 def test_the_heavy_libraries_wait_for_the_first_call():
-    script = "import sys, recuse.workflows.doctor; print([m for m in sys.modules if 'pydantic' in m])"
+    script = "import sys, recuse.workflows.setup.doctor; print([m for m in sys.modules if 'pydantic' in m])"
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"[]"
 
 

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from recuse.court.passages import ROOM, hunks_between, of_change, shards
-from recuse.court.quotes import Haystack
+from recuse.court.review.passages import ROOM, hunks_between, of_change, shards
+from recuse.court.review.quotes import Haystack
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
 

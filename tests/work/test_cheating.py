@@ -7,13 +7,13 @@ from crews import MEND, PROJECT, PYTEST, REGRESSION, TESTS, edit, in_tests, new_
 
 from recuse.core.config import Config, Gate
 from recuse.core.work import Operation
-from recuse.court.work import FileEdit, Submission
+from recuse.court.work_answers import FileEdit, Submission
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.workflows.work.edits import Unfit, applied
 from recuse.workflows.work.site import Site
 from recuse.workflows.work.state import Done, Move, Step, Work
-from recuse.workflows.work.trial import StepRules
+from recuse.workflows.work.step_rules import StepRules
 
 COUNT = "def test_count():\n"
 

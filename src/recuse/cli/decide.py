@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from recuse.cli import completion
-from recuse.cli.commands import with_permit
+from recuse.cli.options import with_permit
 from recuse.cli.shell import reporting, run_option
 from recuse.core.decisions import Choice, Source
 from recuse.core.errors import BadInput
@@ -21,7 +21,7 @@ from recuse.report.text import coloured, describe, printable
 if TYPE_CHECKING:
     from recuse.gates.permit import Permit
     from recuse.git.repository import Repository
-    from recuse.workflows.questions import Answer, Question
+    from recuse.workflows.common.questions import Answer, Question
 
 _LISTED = 20  # findings of a batch, named before it is confirmed
 
@@ -72,7 +72,7 @@ def decide(
       recuse decide --file answers.yml           and to apply
       recuse decide --take-back 7c1e             open it again
     """
-    from recuse.workflows import decision_file
+    from recuse.workflows.common import decision_file
     from recuse.workflows.current import Current
 
     is_batch = bool(rules or globs)
@@ -127,7 +127,7 @@ def _batch(
     globs: Sequence[str],
     scripted: bool,
 ) -> list[Answer]:
-    from recuse.workflows.questions import Answer, select
+    from recuse.workflows.common.questions import Answer, select
 
     batch = select(asked, choice, rules, globs)
     if not scripted:
@@ -144,7 +144,7 @@ def _batch(
 def _one(
     repo: Repository, report: Report, asked: list[Question], id: str, choice: Choice, why: str
 ) -> Answer:
-    from recuse.workflows.questions import Answer
+    from recuse.workflows.common.questions import Answer
 
     finding = report.find(id)
     question = next((each for each in asked if each.finding.id == finding.id), None)
@@ -157,7 +157,7 @@ def _one(
 
 def _interview(repo: Repository, asked: list[Question]) -> list[Answer]:
     """No choice is preselected. Stopping, also with Ctrl-C, keeps the answers given so far."""
-    from recuse.workflows.questions import Answer
+    from recuse.workflows.common.questions import Answer
 
     answers: dict[int, Answer] = {}
     at = 0
@@ -192,7 +192,7 @@ def _pick(words: list[str]) -> str:
 
 
 def _reason(choice: Choice) -> str:
-    from recuse.workflows.questions import NEED_A_REASON
+    from recuse.workflows.common.questions import NEED_A_REASON
 
     if choice not in (Choice.OURS, Choice.THEIRS, *NEED_A_REASON):
         return ""
@@ -204,7 +204,7 @@ def _reason(choice: Choice) -> str:
 
 def _edit(repo: Repository, question: Question) -> bytes | None:
     """The text as it comes back from git's editor; None if it is unchanged."""
-    from recuse.workflows.decide import editable_text
+    from recuse.workflows.merge.decide import editable_text
 
     before = editable_text(repo, question)
     suffix = PurePosixPath(question.finding.file).suffix

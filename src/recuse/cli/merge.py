@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from recuse.cli import completion
-from recuse.cli.commands import dispute_options, judge_option, tools_only, with_models, with_permit
+from recuse.cli.options import dispute_options, judge_option, tools_only, with_models, with_permit
 from recuse.cli.shell import reporting, run_option
 from recuse.core.docket import ModelOptions
 from recuse.core.report import Report
@@ -58,7 +58,7 @@ def merge(
     It leaves what `git merge --no-ff --no-commit` would. Each path with a blocking finding stays
     unmerged, so `git commit` refuses until it is dealt with.
     """
-    from recuse.workflows import merge as workflow
+    from recuse.workflows.merge import flow as workflow
 
     if dry_run and commit:
         raise click.UsageError("--dry-run and --commit do not go together.")
@@ -99,7 +99,7 @@ def audit(
     from recuse.core.config import parse
     from recuse.git.checkout import Checkout
     from recuse.workflows.audit import Options, audit
-    from recuse.workflows.spread import cluster
+    from recuse.workflows.common.spread import cluster
 
     if if_merging and not Checkout(repo).merge_heads():
         return None
@@ -120,8 +120,8 @@ def replay(repo: Repository, revisions: str | None, address: str | None) -> Repo
     It counts the conflicts that rules would have settled, compares that with what was committed, and audits
     each merge. With no range it takes the last 50 merges. Nothing changes.
     """
+    from recuse.workflows.common.spread import cluster
     from recuse.workflows.replay import replay
-    from recuse.workflows.spread import cluster
 
     with cluster(address) as executor:
         return replay(repo, revisions, executor)

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 import click
 
-from recuse.cli.commands import model_option
+from recuse.cli.options import model_option
 from recuse.core.docket import ModelOptions
 from recuse.core.words import counted
 from recuse.report.text import printable
@@ -75,7 +75,7 @@ def doctor(models: tuple[str, ...], form: str) -> None:
 
     Each model gets one small request, which holds none of your code.
     """
-    from recuse.workflows.doctor import doctor
+    from recuse.workflows.setup.doctor import doctor
 
     rows = []
     for row in doctor(ModelOptions(models)):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from recuse.cli import completion
-from recuse.cli.commands import with_models
+from recuse.cli.options import with_models
 from recuse.cli.shell import reporting
 from recuse.core.changes import Target
 from recuse.core.docket import ModelOptions

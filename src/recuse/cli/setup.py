@@ -29,7 +29,7 @@ def init(repo: Repository, upstream: str | None, only_print: bool, no_browser: b
 
     Without a terminal, and in CI, it asks nothing and drafts recuse.toml from the history with UPSTREAM.
     """
-    from recuse.workflows import init as workflow
+    from recuse.workflows.setup import init as workflow
 
     if only_print:
         click.echo(workflow.draft(repo, upstream), nl=False)
@@ -64,7 +64,7 @@ def install(repo: Repository, target: str, no_hook: bool, remove: bool) -> Repor
     from recuse.git import setup
 
     if target != "git":
-        from recuse.workflows import install as workflow
+        from recuse.workflows.setup import install as workflow
 
         if no_hook:
             raise click.UsageError("--no-hook is for `recuse install git`.")

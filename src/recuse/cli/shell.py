@@ -92,7 +92,7 @@ class _Progress(logging.Handler):
 def _rendered(repo: "Repository", report: Report, form: str, everything: bool) -> str:
     if form != "html":
         return FORMATS[form](report, everything)
-    from recuse.workflows.sources import sources
+    from recuse.workflows.browser.sources import sources
 
     return html.render(report, everything, sources(repo, report))
 

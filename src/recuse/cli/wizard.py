@@ -15,8 +15,8 @@ from recuse.report.text import printable
 
 if TYPE_CHECKING:
     from recuse.git.repository import Repository
-    from recuse.workflows.setup import Choices
-    from recuse.workflows.survey import Pick, Survey
+    from recuse.workflows.setup.survey import Pick, Survey
+    from recuse.workflows.setup.wizard import Choices
 
 
 def in_browser(repo: Repository, upstream: str | None) -> Report:
@@ -34,25 +34,25 @@ def in_browser(repo: Repository, upstream: str | None) -> Report:
 
 
 def at_terminal(repo: Repository, upstream: str | None) -> Report:
-    from recuse.workflows import setup
-    from recuse.workflows.survey import survey
+    from recuse.workflows.setup import wizard
+    from recuse.workflows.setup.survey import survey
 
     found = survey(repo, upstream)
-    choices = setup.Choices()
+    choices = wizard.Choices()
     if found.has_file:
         _say("recuse.toml exists, and stays as it is.")
     else:
         branch = _upstream(repo, found)
         gates = tuple(gate for gate in found.gates if _confirm(f"Check each merge with `{gate.run}`?", True))
-        choices = setup.Choices(branch, gates)
-    return setup.save(repo, _with_models(choices, found))
+        choices = wizard.Choices(branch, gates)
+    return wizard.save(repo, _with_models(choices, found))
 
 
 def offer_once() -> None:
     if is_attended():
         from recuse.core.config import FILE
         from recuse.git.repository import Repository
-        from recuse.workflows.setup import claim_first_run
+        from recuse.workflows.setup.wizard import claim_first_run
 
         with Repository() as repo:
             if claim_first_run(repo) and _confirm(
@@ -83,7 +83,7 @@ def _with_models(choices: Choices, found: Survey) -> Choices:
     """Enter alone never sends code anywhere new."""
     from dataclasses import replace
 
-    from recuse.workflows import setup
+    from recuse.workflows.setup import wizard
 
     _say("\nModels are optional. Without them, no code leaves this machine.")
     for offer in found.offers:
@@ -95,11 +95,11 @@ def _with_models(choices: Choices, found: Survey) -> Choices:
             choices, executor=_pick("Executor", found.executor), judge=_pick("Judge", found.judge)
         )
         try:
-            for role, where, what in setup.sent(picked):
+            for role, where, what in wizard.sent(picked):
                 _say(f"\nFor the {role}, code goes to {where}:\n  {what}")
-            _say(f"{setup.NEVER_SENT}\n")
+            _say(f"{wizard.NEVER_SENT}\n")
             is_tried = _confirm("Test them, with one small request each that holds none of your code?", True)
-            rows = list(setup.trial(picked)) if is_tried else []
+            rows = list(wizard.trial(picked)) if is_tried else []
         except BadInput as error:
             _say(str(error))
             continue
@@ -112,7 +112,7 @@ def _with_models(choices: Choices, found: Survey) -> Choices:
 
 
 def _pick(role: str, proposed: Pick) -> Pick:
-    from recuse.workflows.survey import Pick
+    from recuse.workflows.setup.survey import Pick
 
     model = _ask(f"{role}, or none", proposed.model)
     is_same_server = model.partition(":")[0] == proposed.model.partition(":")[0]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from recuse.cli.commands import with_models
+from recuse.cli.options import with_models
 from recuse.cli.shell import reporting
 from recuse.core.docket import ModelOptions
 from recuse.core.report import Report

@@ -16,9 +16,9 @@ _LONGEST_WAIT = 300
 
 
 def _api(call: Call) -> Reply:
-    from recuse.models import api
+    from recuse.models import vendors
 
-    return api.send(call)
+    return vendors.send(call)
 
 
 BACKENDS = {

@@ -14,7 +14,7 @@ from threading import Lock
 
 from recuse.core import progress
 from recuse.git.repository import Repository
-from recuse.workflows.delivery import Courier
+from recuse.workflows.browser.delivery import Courier
 
 ALLOCATIONS = 200_000
 """Between searches for cycles, in a process that lives long. Tokens and nodes are many, and have none."""

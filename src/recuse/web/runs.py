@@ -14,11 +14,11 @@ from recuse.runs.files import timestamp
 from recuse.runs.store import Store
 from recuse.web.clerk import Clerk
 from recuse.web.server import Call
-from recuse.workflows.alike import groups
-from recuse.workflows.desk import Desk, recent
-from recuse.workflows.outbox import Act, Outbox, Stroke, When
-from recuse.workflows.preview import Previewer
-from recuse.workflows.questions import NEED_A_REASON, Answer
+from recuse.workflows.browser.alike import groups
+from recuse.workflows.browser.desk import Desk, recent
+from recuse.workflows.browser.outbox import Act, Outbox, Stroke, When
+from recuse.workflows.common.questions import NEED_A_REASON, Answer
+from recuse.workflows.merge.preview import Previewer
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from recuse.git.repository import Repository
 from recuse.models.settings import settings_file
 from recuse.report.view import plain
 from recuse.web.server import Call
-from recuse.workflows import setup
-from recuse.workflows.setup import Choices
-from recuse.workflows.survey import survey
+from recuse.workflows.setup import wizard
+from recuse.workflows.setup.survey import survey
+from recuse.workflows.setup.wizard import Choices
 
 
 class Wizard:
@@ -26,16 +26,16 @@ class Wizard:
         return plain(survey(self._repo, self._upstream))
 
     def project(self, choices: Choices) -> object:
-        return plain({"file": FILE, "text": setup.project_text(self._repo, choices)})
+        return plain({"file": FILE, "text": wizard.project_text(self._repo, choices)})
 
     def models(self, choices: Choices) -> object:
-        sent = {"sent": setup.sent(choices), "never": setup.NEVER_SENT}
-        return plain({"file": str(settings_file()), "text": setup.own_text(choices), **sent})
+        sent = {"sent": wizard.sent(choices), "never": wizard.NEVER_SENT}
+        return plain({"file": str(settings_file()), "text": wizard.own_text(choices), **sent})
 
     def trial(self, choices: Choices) -> object:
-        return plain(list(setup.trial(choices)))
+        return plain(list(wizard.trial(choices)))
 
     def save(self, choices: Choices) -> object:
-        report = setup.save(self._repo, choices)
+        report = wizard.save(self._repo, choices)
         self._saved(report)
         return plain({"title": report.title, "notes": report.notes, "steps": report.next_steps})

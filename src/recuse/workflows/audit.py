@@ -18,13 +18,13 @@ from recuse.git.history import Logged, ends_of, log, signed_by_trusted_key
 from recuse.git.merging import combine
 from recuse.git.repository import Repository
 from recuse.runs.store import Run, Store
-from recuse.workflows import sitting
-from recuse.workflows.adapted import mark_claimed
-from recuse.workflows.assess import assess, examine, open_conflicts
-from recuse.workflows.bases import Footing, footing
-from recuse.workflows.recall import sides_of
-from recuse.workflows.session import Session
-from recuse.workflows.spread import each_merge
+from recuse.workflows.common import sitting
+from recuse.workflows.common.spread import each_merge
+from recuse.workflows.merge.adapted import mark_claimed
+from recuse.workflows.merge.assess import assess, examine, open_conflicts
+from recuse.workflows.merge.bases import Footing, footing
+from recuse.workflows.merge.recall import sides_of
+from recuse.workflows.merge.session import Session
 
 
 def _unread(scene: Scene) -> list[Finding]:
@@ -55,7 +55,7 @@ def audit(
     if executor and (options.permit or sitting.wants_judge(models) or ".." not in (target or "")):
         raise BadInput("A cluster takes a range of merges, and runs neither gates nor a judge.")
     if sitting.wants_judge(models):
-        from recuse.workflows.opinions import with_judge
+        from recuse.workflows.merge.with_models.opinions import with_judge
 
         return with_judge(repo, models, lambda it: audit(repo, target, replace(options, reader=it), staged))
     if target is None and repo.work_tree and (session := Session(repo)).checkout.merge_heads():

@@ -14,11 +14,11 @@ from recuse.core.report import Kind, Report
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.runs.jobs import Job, Jobs
-from recuse.workflows import status as merge_status
-from recuse.workflows.outbox import Outbox
+from recuse.workflows.browser.outbox import Outbox
+from recuse.workflows.merge import status as merge_status
 
 if TYPE_CHECKING:
-    from recuse.workflows.questions import Answer, Question
+    from recuse.workflows.common.questions import Answer, Question
 
 MERGE = "merge"
 """The id of the merge in progress."""
@@ -65,7 +65,7 @@ class Current:
         pin: bool = False,
     ) -> Report:
         if self.job is None:
-            from recuse.workflows.merge import resume
+            from recuse.workflows.merge.flow import resume
 
             return resume(self.repo, commit, pin, permit, models)
         if commit or pin:
@@ -74,7 +74,7 @@ class Current:
 
     def questions(self) -> list[Question]:
         if self.job is None:
-            from recuse.workflows.decide import questions
+            from recuse.workflows.merge.decide import questions
 
             return questions(self.repo)
         return _workflow(self.job).questions(self.repo, self.job.id)
@@ -83,13 +83,14 @@ class Current:
         self, answers: Sequence[Answer], source: Source, scripted: bool = False, permit: Permit = CONFIRMED
     ) -> Report:
         if self.job is None:
-            from recuse.workflows.decide import decide
+            from recuse.workflows.merge.decide import decide
 
             return decide(self.repo, answers, source, scripted, permit)
         return _workflow(self.job).decide(self.repo, self.job.id, answers, source, scripted, permit)
 
     def take_back(self, finding: str, permit: Permit = CONFIRMED) -> Report:
-        from recuse.workflows import decide, dismissals
+        from recuse.workflows.common import dismissals
+        from recuse.workflows.merge import decide
 
         if self.job is None:
             return decide.take_back(self.repo, finding, permit)

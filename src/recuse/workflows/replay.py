@@ -13,8 +13,8 @@ from recuse.git.merging import merge_trees
 from recuse.git.repository import Repository
 from recuse.syntax.lines import squeezed
 from recuse.workflows.audit import audit_commit, merges_in
-from recuse.workflows.merge import dry_run
-from recuse.workflows.spread import each_merge
+from recuse.workflows.common.spread import each_merge
+from recuse.workflows.merge.flow import dry_run
 
 RECENT = 50  # merges replayed when no range is given
 _SUMMARY = """\

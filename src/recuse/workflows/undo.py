@@ -8,7 +8,7 @@ from recuse.core.words import listed
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.workflows.current import Current
-from recuse.workflows.session import Session
+from recuse.workflows.merge.session import Session
 
 
 def undo(repo: Repository) -> Report:

@@ -4,7 +4,7 @@ from recuse.court.answers import Verdict
 from recuse.court.contract import Role
 from recuse.court.roles import work_briefs
 from recuse.court.roles.sections import NO_CRITIC_MAY
-from recuse.court.work import Submission, WorkPlan
+from recuse.court.work_answers import Submission, WorkPlan
 
 _MATTER = {"operation", "request", "restated", "feedback", "files", "diff", "objections", "directive"}
 _TO_LOOK = {"instruction", "listing", "hits", "looks", "reuse", "command", "plan"}

@@ -11,10 +11,10 @@ from recuse.core.report import Kind, Report
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.runs.jobs import Job, Jobs
-from recuse.workflows.dismissals import begin, conclude, decide, questions
+from recuse.workflows.common.dismissals import begin, conclude, decide, questions
+from recuse.workflows.common.sitting import lineup, sitting
 from recuse.workflows.review.inputs import change_of
 from recuse.workflows.review.panel import examine
-from recuse.workflows.sitting import lineup, sitting
 
 __all__ = ["decide", "questions", "resume", "review"]
 

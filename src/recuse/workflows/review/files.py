@@ -9,9 +9,9 @@ from recuse.core.changes import Change
 from recuse.core.entries import REGULAR
 from recuse.core.findings import Finding
 from recuse.core.report import Unchecked
-from recuse.court.code import Code
-from recuse.court.dimensions import CORRECTNESS, SECURITY, Dimension, dimensions_for, unknown_language
-from recuse.court.passages import Passage, hunks_between, of_change
+from recuse.court.review.code import Code
+from recuse.court.review.dimensions import CORRECTNESS, SECURITY, Dimension, dimensions_for, unknown_language
+from recuse.court.review.passages import Passage, hunks_between, of_change
 from recuse.syntax.document import Document
 from recuse.syntax.languages import TEXT
 

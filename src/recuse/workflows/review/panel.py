@@ -12,10 +12,10 @@ from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Coverage, Failure, Report, Unchecked
 from recuse.court.bench import Bench
-from recuse.court.code import Code
 from recuse.court.privacy import is_secret
-from recuse.court.sightings import Sighting, by_place
-from recuse.court.verification import Verifier, failures
+from recuse.court.review.code import Code
+from recuse.court.review.sightings import Sighting, by_place
+from recuse.court.review.verification import Verifier, failures
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.workflows.review.files import Assignment, assign

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from recuse.court.answers import Defect
 from recuse.court.bench import Bench
-from recuse.court.code import Code, told
-from recuse.court.dimensions import CORRECTNESS, SECURITY, Dimension
-from recuse.court.passages import Passage, shards
+from recuse.court.review.code import Code, told
+from recuse.court.review.dimensions import CORRECTNESS, SECURITY, Dimension
+from recuse.court.review.passages import Passage, shards
+from recuse.court.review.sightings import Sighting, locate, look
 from recuse.court.roles import REVIEWER
-from recuse.court.sightings import Sighting, locate, look
 from recuse.models.calls import Unanswered
 from recuse.runs.files import FORMAT, load, save
 

@@ -9,10 +9,10 @@ from recuse.core.findings import Finding, fingerprint
 from recuse.core.report import Failure, Kind, Report
 from recuse.core.words import counted
 from recuse.court.bench import Bench
-from recuse.court.code import Code
+from recuse.court.review.code import Code
+from recuse.court.review.sightings import Sighting, by_place
+from recuse.court.review.verification import Verifier
 from recuse.court.roles import FINDER
-from recuse.court.sightings import Sighting, by_place
-from recuse.court.verification import Verifier
 from recuse.court.workload import cost
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
@@ -20,9 +20,9 @@ from recuse.git.trees import Tree
 from recuse.models.calls import tokens_in
 from recuse.models.settings import Lineup
 from recuse.runs.jobs import Job, Jobs
-from recuse.workflows.dismissals import begin, conclude, decide, questions
+from recuse.workflows.common.dismissals import begin, conclude, decide, questions
+from recuse.workflows.common.sitting import lineup, sitting
 from recuse.workflows.review.inputs import change_of
-from recuse.workflows.sitting import lineup, sitting
 from recuse.workflows.sweep import results
 from recuse.workflows.sweep.records import Bug, Casebook
 from recuse.workflows.sweep.rounds import Rounds, Search, shards_of

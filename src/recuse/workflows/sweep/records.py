@@ -6,10 +6,10 @@ from pathlib import Path
 
 from recuse.core.findings import Finding, fingerprint
 from recuse.court.answers import Defect
-from recuse.court.code import Code
-from recuse.court.passages import Passage
-from recuse.court.sightings import Sighting, locate
-from recuse.court.verification import UNLOCATED
+from recuse.court.review.code import Code
+from recuse.court.review.passages import Passage
+from recuse.court.review.sightings import Sighting, locate
+from recuse.court.review.verification import UNLOCATED
 from recuse.git.repository import Repository
 from recuse.runs.files import FORMAT, load, save
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Failure, Report
 from recuse.core.words import counted
-from recuse.court.code import Code
-from recuse.court.sightings import Sighting
-from recuse.court.verification import failures
+from recuse.court.review.code import Code
+from recuse.court.review.sightings import Sighting
+from recuse.court.review.verification import failures
 from recuse.models.calls import Pending
 from recuse.workflows.sweep.records import Bug, blob_of
 from recuse.workflows.sweep.rounds import Rounds

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from recuse.core.errors import BadInput
 from recuse.core.findings import fingerprint
 from recuse.court.bench import Bench
-from recuse.court.code import Code
-from recuse.court.passages import ROOM, Passage, shards
+from recuse.court.review.code import Code
+from recuse.court.review.passages import ROOM, Passage, shards
+from recuse.court.review.sightings import Sighting, by_place, look
 from recuse.court.roles import FINDER
-from recuse.court.sightings import Sighting, by_place, look
 from recuse.models.calls import OverBudget, Pending, Unanswered
 
 ANGLES = (

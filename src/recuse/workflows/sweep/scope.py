@@ -8,8 +8,8 @@ from recuse.core.errors import BadInput
 from recuse.core.findings import Finding
 from recuse.core.globs import matches
 from recuse.core.report import Unchecked
-from recuse.court.code import Code
-from recuse.court.passages import Passage, of_file
+from recuse.court.review.code import Code
+from recuse.court.review.passages import Passage, of_file
 
 
 @dataclass

@@ -17,9 +17,9 @@ from recuse.models import handoff
 from recuse.models.calls import Unanswered
 from recuse.runs.jobs import Job, Jobs
 from recuse.runs.store import Store
-from recuse.workflows.questions import Answer, Question, decision_on, paired
-from recuse.workflows.session import Session
-from recuse.workflows.sitting import lineup, sitting
+from recuse.workflows.common.questions import Answer, Question, decision_on, paired
+from recuse.workflows.common.sitting import lineup, sitting
+from recuse.workflows.merge.session import Session
 from recuse.workflows.work import approvals, building, finishing, planning
 from recuse.workflows.work.showing import report_of
 from recuse.workflows.work.site import Site

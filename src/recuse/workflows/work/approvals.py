@@ -7,8 +7,8 @@ from recuse.core.decisions import Choice, Decision
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.core.work import APPROVAL, VETO
-from recuse.court.work import Task
-from recuse.workflows.questions import Question
+from recuse.court.work_answers import Task
+from recuse.workflows.common.questions import Question
 from recuse.workflows.work.building import steps_of
 from recuse.workflows.work.papers import follow_edits
 from recuse.workflows.work.planning import faults

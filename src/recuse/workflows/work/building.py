@@ -10,16 +10,16 @@ from recuse.court.answers import Objection, Point
 from recuse.court.bench import Bench
 from recuse.court.dispute import Dispute
 from recuse.court.roles.work import BUILDER, STEP_JUDGE
-from recuse.court.work import Submission
+from recuse.court.work_answers import Submission
 from recuse.git.trees import Tree
-from recuse.workflows.work import colours
-from recuse.workflows.work.desk import Briefing
+from recuse.workflows.work import red_green
+from recuse.workflows.work.briefing import Briefing
 from recuse.workflows.work.edits import applied
 from recuse.workflows.work.papers import follow_edits
 from recuse.workflows.work.site import Site
 from recuse.workflows.work.state import Done, Move, Phase, Step, Work
+from recuse.workflows.work.step_rules import StepRules
 from recuse.workflows.work.suite import forget_runs
-from recuse.workflows.work.trial import StepRules
 
 _CONVENTIONAL = re.compile(r"[a-z]+(\([^()\n]+\))?!?: \S")
 
@@ -50,7 +50,7 @@ def take_step(site: Site, bench: Bench) -> None:
             Objection(each.kind, briefing.papers.discreet(each.text)) for each in rules.objections(submission)
         ]
         if not objections:
-            briefing.show_result(rules.candidate, rules.seen(rules.candidate, colours.described))
+            briefing.show_result(rules.candidate, rules.seen(rules.candidate, red_green.described))
         return objections
 
     is_judged = step.move is Move.RED or (step.move is Move.GREEN and step.slice)

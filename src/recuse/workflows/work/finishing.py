@@ -17,7 +17,7 @@ from recuse.models.calls import Pending
 from recuse.report.text import describe
 from recuse.runs.files import timestamp
 from recuse.workflows.review.panel import examine
-from recuse.workflows.work import colours
+from recuse.workflows.work import red_green
 from recuse.workflows.work.site import Site
 from recuse.workflows.work.sizing import measured
 from recuse.workflows.work.state import REPAIRS, Move, Phase, Size, Step
@@ -42,7 +42,7 @@ def review(site: Site, bench: Bench) -> None:
     for gate in site.other_gates:
         report.add(*judge.judge(gate, judge.Comparison(site.base, tree), site.runner))
     before, final = site.suite.on(site.start, "the code as it was"), site.suite.on(tree, "the result")
-    report.add(*(Failure("tests", each.text) for each in colours.not_green(before, before, final)))
+    report.add(*(Failure("tests", each.text) for each in red_green.not_green(before, before, final)))
     if not final.is_listed:
         report.add(Unchecked("whether every test still runs, as the test command writes no JUnit report"))
     work.review = report
@@ -88,7 +88,7 @@ def _carried_over(site: Site, old: Tree, head: str) -> Tree:
     new = old.relative(merged.tree)
     if new != old:
         before = site.suite.on(old, "the new HEAD")
-        if found := list(colours.not_green(before, before, site.suite.on(new, "the work on the new HEAD"))):
+        if found := list(red_green.not_green(before, before, site.suite.on(new, "the work on the new HEAD"))):
             forget_runs(repo, site.id)
             raise RecuseError(
                 f"HEAD has moved, and the work is not green on top of it. {found[0].text}", by_hand

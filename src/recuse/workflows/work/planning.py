@@ -11,8 +11,8 @@ from recuse.court.bench import Bench
 from recuse.court.dispute import Dispute
 from recuse.court.fence import numbered
 from recuse.court.roles.work import OUTLINE_JUDGE, OUTLINER
-from recuse.court.work import Task, WorkPlan
-from recuse.workflows.work.desk import LOOKS, Briefing
+from recuse.court.work_answers import Task, WorkPlan
+from recuse.workflows.work.briefing import LOOKS, Briefing
 from recuse.workflows.work.paths import MANIFESTS, is_plain
 from recuse.workflows.work.site import Site
 from recuse.workflows.work.sizing import expected

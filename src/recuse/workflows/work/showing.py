@@ -10,7 +10,7 @@ from recuse.core.report import Failure, Kind, Report
 from recuse.core.words import counted, some
 from recuse.core.work import APPROVAL, VETO
 from recuse.git.trees import diffstat, patch
-from recuse.workflows.docket import TO_ANSWER, enter_calls
+from recuse.workflows.common.model_results import TO_ANSWER, enter_calls
 from recuse.workflows.work.site import Site
 from recuse.workflows.work.state import Phase, abridged
 from recuse.workflows.work.tampering import altered

@@ -9,7 +9,7 @@ from recuse.core.globs import matches
 from recuse.core.words import counted
 from recuse.core.work import Operation, Tier
 from recuse.court.privacy import is_sensitive
-from recuse.court.work import Reach, WorkPlan
+from recuse.court.work_answers import Reach, WorkPlan
 from recuse.git.trees import Tree
 from recuse.syntax.diff import diff
 from recuse.syntax.document import Document

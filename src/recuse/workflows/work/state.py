@@ -9,7 +9,7 @@ from recuse.core.docket import Hearing
 from recuse.core.findings import Finding
 from recuse.core.report import Report
 from recuse.core.work import Operation, Tier
-from recuse.court.work import Task
+from recuse.court.work_answers import Task
 
 SLICES = 8  # of an mvp
 REPAIRS = 2  # rounds in which the blockers of a review go back to the executor

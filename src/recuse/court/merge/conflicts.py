@@ -1,0 +1,128 @@
+"""A conflict that rules left open, as a matter for models."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from recuse.checks.ledger.texts import Texts, respellings
+from recuse.checks.scene import Sides
+from recuse.core.conflicts import Conflict
+from recuse.core.findings import quote
+from recuse.core.sides import Side
+from recuse.court.answers import Declared, Objection
+from recuse.court.contract import Dossier
+from recuse.court.merge.background import Background, before_and_after, enclosing
+from recuse.court.merge.declarations import code_of, hollow, invented, undeclared
+from recuse.court.merge.effects import without_effect
+from recuse.court.merge.matter import Matter
+from recuse.resolve.conflicted import ConflictedText
+from recuse.resolve.doubts import sign_of_choice
+from recuse.resolve.markers import Part
+from recuse.resolve.verify import Trial
+from recuse.syntax.document import Document, split_lines
+from recuse.syntax.lines import squeezed
+
+_EASY = 9  # lines, of the three versions together
+
+
+class MarkedFile:
+    """A file of the result, with its open conflicts read back out of it."""
+
+    def __init__(self, content: bytes, conflicts: Sequence[Conflict]) -> None:
+        by_marks = {conflict.marked: conflict for conflict in conflicts}
+        marks = b"|".join(map(re.escape, sorted(by_marks, key=len, reverse=True)))
+        pieces = re.split(b"(%b)" % marks, content)
+        self.conflicts = [by_marks[piece] for piece in pieces[1::2]]  # one for each region
+        parts: list[Part] = list(pieces)
+        parts[1::2] = [conflict.region for conflict in self.conflicts if conflict.region]
+        self.text = ConflictedText(conflicts[0].path, parts)
+
+    def numbers(self, id: str) -> list[int]:
+        """Equal regions are one conflict."""
+        return [number for number, conflict in enumerate(self.conflicts) if conflict.id == id]
+
+    def trial(self, texts: Mapping[str, bytes]) -> Trial:
+        return Trial(self.text, {number: text for id, text in texts.items() for number in self.numbers(id)})
+
+    def surroundings(self, number: int) -> dict[str, str]:
+        """The rest of the region's entity, before and after it. Other conflicts show with their markers."""
+        ours, spots = self.text.documents.ours, self.text.spots
+        window = enclosing(ours, spots[number].spans.ours)
+        pieces, at, own = [], window.start, 0
+        for index, (spot, conflict) in enumerate(zip(spots, self.conflicts, strict=True)):
+            span = spot.spans.ours
+            if index == number or (span.stop > window.start and span.start < window.stop):
+                pieces += [b"".join(ours.lines[at : span.start]), conflict.marked]
+                at = span.stop
+            if index == number:
+                own = len(pieces) - 1
+        return before_and_after(pieces[:own], [*pieces[own + 1 :], *ours.lines[at : window.stop]])
+
+
+class ConflictMatter(Matter):
+    def __init__(
+        self, sides: Sides, background: Background, file: MarkedFile, conflict: Conflict, earlier: str = ""
+    ) -> None:
+        assert conflict.region
+        self._sides, self._background, self._file, self._earlier = sides, background, file, earlier
+        self._region, self._numbers = conflict.region, file.numbers(conflict.id)
+        self.finding, self.shown = conflict.finding, conflict.marked
+        self.is_easy = sum(text.count(b"\n") for text in conflict.region) <= _EASY
+        self.is_unended = any(conflict.region[side][-1:] not in b"\n" for side in Side)
+
+    def dossier(self) -> Dossier:
+        near = self._file.surroundings(self._numbers[0])
+        region = self._region.map(bytes.decode)
+        known = self._background.of(
+            self.finding, self._region, region.ours.join(near.values()) + region.theirs
+        )
+        return {**known, **near, "region": region, "earlier": self._earlier}
+
+    def lines_of(self, side: Side) -> list[bytes]:
+        base, own = (Counter(split_lines(text)) for text in (self._region.base, self._region[side]))
+        return list((base | own).elements()) * len(self._numbers)
+
+    def doubt(self, text: bytes) -> str:
+        trial, number = self._file.trial({self.finding.id: text}), self._numbers[0]
+        spot, code = self._file.text.spots[number], code_of(trial.result, trial.spans[number])
+        known = {squeezed(line) for lines in spot.lines for line in lines}
+        unmarked = (line for line in split_lines(text) if code[squeezed(line)] or squeezed(line) in known)
+        return sign_of_choice(spot, b"".join(unmarked))
+
+    def vetoes(self, text: bytes, edits: Sequence[Declared]) -> list[Objection]:
+        trial = self._file.trial({self.finding.id: text})
+        documents = self._file.text.documents
+        if Texts.without_markers(documents, Document(text, trial.result.language)).markers:
+            return [Objection("markers", "Conflict markers are in the text.")]
+        found = [
+            Objection("broken", f"With this text the file has {why}.") for why in trial.broken().values()
+        ]
+        for number in self._numbers:
+            found += self._unaccounted(trial, number, edits)
+        return list(dict.fromkeys(found))
+
+    def _unaccounted(self, trial: Trial, number: int, edits: Sequence[Declared]) -> Iterator[Objection]:
+        spot, result = self._file.text.spots[number], trial.result
+        account, base = trial.account(number, respellings(self._sides)), spot.documents.base
+        own = {side: code_of(spot.documents[side], spot.spans[side]) for side in Side}
+        old = {**code_of(base, spot.spans.base), **own[Side.OURS], **own[Side.THEIRS]}
+        new = code_of(result, trial.spans[number])
+        unwritten = Counter(squeezed(result.lines[line]) for line in trial.spans[number])
+        unwritten -= Counter(map(squeezed, spot.lines.ours + spot.lines.theirs))
+
+        def gap(side: Side | None, what: str, document: Document, lines: set[int]) -> Iterator[Objection]:
+            return undeclared(edits, side, what, [document.lines[line] for line in sorted(lines)])
+
+        for item in account.items:
+            side, whose = item.side, item.side.whose
+            yield from gap(side, f"Code of {whose} side is not kept", spot.documents[side], item.missing)
+            yield from gap(side, f"Code that {whose} side deleted is back", base, item.back)
+        for surplus in account.surpluses:
+            yield from gap(None, "Code that both sides have is gone", base, surplus.dropped)
+            foreign = (result.lines[line] for line in sorted(surplus.foreign))
+            yield from invented(edits, [line for line in foreign if squeezed(line) in unwritten], new)
+            for pair in surplus.doubled:
+                twice = quote((result.lines[line] for line in pair), "  ")
+                yield Objection("doubled", f"Both sides' versions of one statement are kept:\n{twice}")
+        yield from hollow(edits, own, old, new)
+        yield from without_effect([spot.documents[side] for side in Side], result, trial.spans[number])

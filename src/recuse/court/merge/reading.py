@@ -1,0 +1,84 @@
+"""Have the judge read the risky places of a merged file that no model wrote."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from recuse.checks.ledger.chunks import Chunk, chunks
+from recuse.checks.ledger.texts import Texts
+from recuse.checks.scene import File, Scene
+from recuse.core.findings import Finding, Severity, fingerprint
+from recuse.core.sides import Side, Versions
+from recuse.court.answers import Point
+from recuse.court.bench import Bench
+from recuse.court.merge.background import Background, as_text, before_and_after, enclosing
+from recuse.court.privacy import is_sensitive_in
+from recuse.court.roles import JUDGE
+from recuse.syntax.document import Document
+
+RULE = "judge"
+_NEAR = 20  # lines that may part two edits of one place, outside any entity
+
+
+def risky_places(scene: Scene, file: File, texts: Texts) -> Iterator[Chunk]:
+    """Where both sides worked, or the result is neither's. In a sensitive file, all that both sides did."""
+    result, places = texts.result, list[list[Chunk]]()
+    is_whole = is_sensitive_in(scene.sides, file.path)
+    found = chunks(texts.versions, result)
+    for entity, group in groupby(found, lambda chunk: is_whole or result.entity_name(chunk.result.start)):
+        for number, chunk in enumerate(group):
+            if number and (entity or chunk.result.start - places[-1][-1].result.stop <= _NEAR):
+                places[-1].append(chunk)
+            else:
+                places.append([chunk])
+    for place in places:
+        first, last = place[0], place[-1]
+        sides = frozenset(side for chunk in place for side in chunk.changed_by)
+        spans = Versions(*(range(a.start, b.stop) for a, b in zip(first.lines, last.lines, strict=True)))
+        is_plain = all(chunk.is_plain for chunk in place)
+        if len(sides) == len(Side) or not is_plain:
+            yield Chunk(spans, range(first.result.start, last.result.stop), sides, is_plain)
+
+
+def read(bench: Bench, background: Background, blank: Finding, texts: Texts, place: Chunk) -> list[Finding]:
+    """`blank` names the file and the commits. Raises `Unanswered`."""
+    result, span = texts.result, place.result
+    blank = replace(blank, line=span.start + 1, entity=result.entity_name(span.start))
+    region = Versions(*map(_cut, texts.versions, place.lines))
+    window = enclosing(result, span)
+    dossier = {
+        **background.of(blank, region.map(str.encode), _cut(result, window)),
+        **before_and_after(result.lines[window.start : span.start], result.lines[span.stop : window.stop]),
+        "region": region,
+        "resolution": _cut(result, span),
+    }
+    verdict = bench.ask(JUDGE, dossier).value
+    lines = tuple(result.lines[span.start : span.stop])
+    return [
+        replace(_finding(blank, point, lines), severity=_severity(point, point in verdict.against))
+        for point in dict.fromkeys([*verdict.against, *verdict.findings])
+    ]
+
+
+def _finding(blank: Finding, point: Point, lines: tuple[bytes, ...]) -> Finding:
+    """The line comes from where the quote is, never from the model's count."""
+    quote = point.evidence.strip().partition("\n")[0].encode()
+    offset = next((number for number, line in enumerate(lines) if quote and quote in line), 0)
+    return replace(
+        blank,
+        id=fingerprint(RULE, blank.file, *map(bytes.strip, lines), point.ground, quote or point.title),
+        title=point.title,
+        line=blank.line + offset,
+        evidence=point.evidence.rstrip("\n") + "\n" if point.evidence else "",
+        proof=" ".join(filter(None, [point.proof, point.fix])),
+        lines=lines,
+    )
+
+
+def _severity(point: Point, is_against: bool) -> Severity:
+    """A point for which the judge requests changes blocks, whatever it calls it."""
+    return Severity.HIGH if is_against and not point.severity.is_grave else point.severity
+
+
+def _cut(document: Document, lines: range) -> str:
+    return as_text(document.lines[lines.start : lines.stop])

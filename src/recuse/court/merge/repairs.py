@@ -1,0 +1,113 @@
+"""A fault that the checks found in merged code, as a matter for models."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from recuse.core.adaptations import Adaptation
+from recuse.core.findings import Finding
+from recuse.core.sides import Side, Versions
+from recuse.court.answers import Declared, Objection
+from recuse.court.contract import Dossier
+from recuse.court.merge.background import Background, as_text, before_and_after, enclosing
+from recuse.court.merge.declarations import code_of, hollow, invented, undeclared
+from recuse.court.merge.effects import without_effect
+from recuse.court.merge.matter import Matter
+from recuse.syntax.diff import touching
+from recuse.syntax.document import Document, split_lines
+from recuse.syntax.lines import squeezed, tally
+
+REPAIRABLE = ("interface", "syntax", "duplicate", "doubled")
+"""The rules whose findings can be mended where they show."""
+
+_MARGIN = 3  # lines: a call may go on after the line at fault
+
+Recheck = Callable[[Sequence[Finding], bytes, tuple[Adaptation, ...]], list[Finding]]
+"""With this content for the findings' file: those of them that remain, and whatever newly blocks."""
+
+
+def regions(document: Document, findings: Sequence[Finding]) -> Iterator[tuple[range, list[Finding]]]:
+    """The lines to rewrite for one file's findings. No two touch, and the text of each is there only once."""
+    span, group = range(0), list[Finding]()
+    spans = [(_span(document, finding), finding) for finding in findings]
+    for own, finding in sorted(spans, key=lambda pair: pair[0].start):
+        if group and not touching(span, own):
+            yield span, group
+            group = []
+        span = range(span.start, max(span.stop, own.stop)) if group else own
+        group.append(finding)
+    if group:
+        yield span, group
+
+
+def _span(document: Document, finding: Finding) -> range:
+    first = last = finding.line - 1
+    for line in map(squeezed, finding.lines[1:]):
+        following = range(last + 1, len(document.lines))
+        last = next((number for number in following if squeezed(document.lines[number]) == line), last)
+    margin = _MARGIN
+    while True:
+        span = range(max(first - margin, 0), min(last + 1 + margin, len(document.lines)))
+        if document.text.count(b"".join(document.lines[span.start : span.stop])) == 1:
+            return span
+        margin *= 2
+
+
+class RepairMatter(Matter):
+    """Its tools are all the checks of the merge, run on the tree as the answer would leave it."""
+
+    def __init__(
+        self,
+        background: Background,
+        document: Document,
+        span: range,
+        findings: list[Finding],
+        recheck: Recheck,
+    ) -> None:
+        self._background, self._document, self._span, self._recheck = background, document, span, recheck
+        self.findings, self.finding = findings, findings[0]
+        self.shown = b"".join(document.lines[span.start : span.stop])
+        self.is_unended = not self.shown.endswith(b"\n")
+
+    def dossier(self) -> Dossier:
+        lines, span = self._document.lines, self._span
+        window = enclosing(self._document, span)
+        at_fault = b"".join(line for finding in self.findings for line in finding.lines)
+        shown = as_text(lines[window.start : window.stop])
+        return {
+            **self._background.of(self.finding, Versions(b"", at_fault, at_fault), shown),
+            **before_and_after(lines[window.start : span.start], lines[span.stop : window.stop]),
+            "current": self.shown.decode(),
+            "faults": "\n".join(map(self._background.tell, self.findings)),
+        }
+
+    def lines_of(self, side: Side) -> list[bytes]:
+        return split_lines(self.shown)
+
+    def vetoes(self, text: bytes, edits: Sequence[Declared]) -> list[Objection]:
+        before, span = self._document, self._span
+        after = Document(before.text.replace(self.shown, text), before.language)
+        written = range(span.start, span.start + len(split_lines(text)))
+        old, new = code_of(before, span), code_of(after, written)
+        unwritten = [line for line in split_lines(text) if squeezed(line) not in old]
+        found = [
+            *undeclared(edits, None, "Code is gone", self._gone(text, after)),
+            *invented(edits, unwritten, new),
+            *hollow(edits, dict.fromkeys(Side, old), old, new),
+            *without_effect([before], after, written),
+        ]
+        if found:
+            return found  # the checks take seconds in a large merge
+        faults = self.findings
+        if text != self.shown:
+            faults = self._recheck(self.findings, after.text, self.adaptations(text, edits))
+        return [Objection(fault.rule, self._told(fault)) for fault in faults]
+
+    def _gone(self, text: bytes, after: Document) -> list[bytes]:
+        """The ledger lets a person replace code that neither side changed. A model has to say so."""
+        is_copy = any(finding.rule == "duplicate" for finding in self.findings)
+        gone = tally(split_lines(self.shown)) - tally(after.lines if is_copy else split_lines(text))
+        return [line for line in split_lines(self.shown) if squeezed(line) in gone]
+
+    def _told(self, fault: Finding) -> str:
+        if fault.id in {finding.id for finding in self.findings}:
+            return f"The fault is still there: {fault.title}"
+        return f"With this text the checks find: {self._background.tell(fault)}"

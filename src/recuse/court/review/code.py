@@ -1,0 +1,111 @@
+"""The code that a review or a sweep may show to models."""
+
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from recuse.checks.library import Library
+from recuse.core.config import Config
+from recuse.core.entries import SUBMODULE, Entry
+from recuse.core.errors import BadInput
+from recuse.core.findings import Finding, Severity, fingerprint
+from recuse.court.privacy import is_secret
+from recuse.court.review.passages import Passage, hunks_between
+from recuse.court.review.quotes import Haystack
+from recuse.court.review.related import Excerpt, Related
+from recuse.git.trees import Tree, renames
+from recuse.syntax import limits
+from recuse.syntax.document import Document, shared
+from recuse.syntax.languages import language_of
+
+UNREAD = "unread"
+_PARSED = 64
+_SECRET = "it is secret, or holds a credential"
+
+
+class Code:
+    """The versions before and after a change. A sweep has the same tree for both."""
+
+    def __init__(self, before: Tree, after: Tree, config: Config) -> None:
+        self.before, self.after, self.config = before, after, config
+        self._library = Library(after.repo)
+        self.origins = {new: old for old, new in renames(before, after).items()}
+        self.document = lru_cache(_PARSED)(self._document)
+        self.haystack = lru_cache(_PARSED)(lambda document: Haystack(document.lines))
+        self.hunks = lru_cache(_PARSED)(hunks_between)
+        self.related = Related(before, after, self._holds_secret).of
+
+    def withheld(self, path: str) -> Finding | None:
+        """What no model may be shown, a person has to read."""
+        versions = [self._version(path, is_old) for is_old in (True, False)]
+        if not (why := next(filter(None, (self._obstacle(*version) for version in versions)), "")):
+            return None
+        return Finding(
+            id=fingerprint(UNREAD, path, *(entry.oid for _, entry in versions if entry)),
+            rule=UNREAD,
+            title=f"No model has read this file, since {why}.",
+            severity=Severity.HIGH,
+            file=path,
+            proof="Read it yourself, and then accept this finding.",
+        )
+
+    def require_readable(self, paths: Iterable[str]) -> None:
+        """Refuse more code than one run can hold. A file that is too large alone is withheld instead."""
+        entries = [entry for path in paths if (entry := self.after.get(path)) and entry.is_file]
+        sizes = self.after.repo.blobs.sizes(entry.oid for entry in entries)
+        total = sum(size for entry in entries if (size := sizes.get(entry.oid, 0)) <= limits.SIZE)
+        if total > limits.TOTAL_SIZE:
+            raise BadInput(
+                f"These files hold {total >> 20} MiB, and one run reads at most {limits.TOTAL_SIZE >> 20} MiB.",
+                "Take them in parts, or name what needs no reading under `skip` in [review] of recuse.toml.",
+            )
+
+    def is_past_a_limit(self, path: str) -> bool:
+        """Then no tool has read it either."""
+        return bool(self._library.excess(path, self.after.get(path)))
+
+    def is_secret(self, path: str) -> bool:
+        """In either version."""
+        versions = (self._version(path, is_old) for is_old in (True, False))
+        return _SECRET in (self._obstacle(*version) for version in versions)
+
+    def _holds_secret(self, path: str, content: bytes) -> bool:
+        """A secret file is as secret under its new name."""
+        names = {path, self.origins.get(path, path)}
+        return any(is_secret(name, self.config, [_legible(content)]) for name in names)
+
+    def _version(self, path: str, is_old: bool) -> tuple[str, Entry | None]:
+        name = self.origins.get(path, path) if is_old else path
+        entry = (self.before if is_old else self.after).get(name)
+        return name, entry if entry and entry.mode != SUBMODULE else None
+
+    def _obstacle(self, name: str, entry: Entry | None) -> str:
+        blobs = self.after.repo.blobs
+        if entry is None:
+            return ""
+        if reason := self._library.excess(name, entry):
+            return reason
+        if (content := blobs.read(entry.oid)) is None:
+            return "this clone lacks its content"
+        return _SECRET if self._holds_secret(name, content) else ""
+
+    def _document(self, path: str, is_old: bool = False) -> Document | None:
+        """None for a file that is withheld too, so that no claim can bring one into a prompt."""
+        name, entry = self._version(path, is_old)
+        if entry is None or self._obstacle(name, entry):
+            return None
+        text = self.after.repo.blobs.read(entry.oid) or b""
+        return shared(_legible(text), language_of(name))
+
+
+def _legible(content: bytes) -> bytes:
+    """UTF-16 without its null bytes. To decode it would let a false byte order mark disguise plain code."""
+    return content[2:].replace(b"\0", b"") if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else content
+
+
+def told(excerpts: Iterable[Excerpt], shown: Sequence[Passage]) -> str:
+    """Each once, and none that is shown anyway. They have no line numbers, which would drift."""
+    unseen = (
+        each for each in excerpts if not any(p.file == each.path and each.line - 1 in p.span for p in shown)
+    )
+    return "".join(dict.fromkeys(f"A {each.kind} in {each.path}:\n{each.text.rstrip()}\n" for each in unseen))

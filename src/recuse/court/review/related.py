@@ -1,0 +1,229 @@
+"""The code that changed lines depend on, and the code that depends on them.
+
+Names are resolved where the language has a dialect. In any other, a name is taken to mean its namesakes.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import chain, islice, zip_longest
+from os import fsencode
+from posixpath import basename, commonpath
+from typing import NamedTuple
+
+from recuse.checks.interfaces.project import Project, Sources, Unreadable
+from recuse.checks.interfaces.resolver import Resolver
+from recuse.court.review.excerpts import Excerpt, call_at, definition_at
+from recuse.git.trees import Tree
+from recuse.syntax.diff import diff, touching
+from recuse.syntax.document import Document
+from recuse.syntax.languages import TEXT
+from recuse.syntax.paths import is_sample
+from recuse.syntax.sources import source_of
+from recuse.syntax.symbols import guesses
+from recuse.syntax.symbols.dialect import Kind
+from recuse.syntax.symbols.headers import is_distinctive
+from recuse.syntax.symbols.names import Symbol, Use
+from recuse.syntax.symbols.outline import Outline
+
+__all__ = ["Excerpt", "Related"]
+
+_ROOM = 1400  # characters for a span, which are about 400 tokens
+_DEFINITIONS = 4
+_CALLERS = 3
+_NAMES = 16  # of a span that are looked up
+_FILES = 6  # that are searched for one name
+_MANY = 24  # from this many names on, splitting a text is quicker than searching it for each
+
+_NAME = re.compile(rb"[A-Za-z_]\w++")
+_SPACES = bytes(byte if re.match(rb"\w", bytes([byte])) else 32 for byte in range(256))
+
+
+class Span(NamedTuple):
+    path: str
+    document: Document
+    lines: range
+    own: range  # its entity, which the reader has anyway
+    used: list[bytes]
+    changed: dict[bytes, int | None]  # the names that it alters, each with the line that still declares it
+
+
+class Related:
+    """No name and no place is looked up twice."""
+
+    def __init__(self, before: Tree, after: Tree, is_secret: Callable[[str, bytes], bool]) -> None:
+        self._before = before
+        self._sources = Sources(after.repo.blobs)
+        self._project = Project(self._sources, after)
+        self._resolver = Resolver(self._project)
+        self._homes: dict[tuple[str, bytes], list[str]] = {}
+        self._found: dict[tuple[str, int, int], list[Excerpt]] = {}
+        self._is_secret = cache(lambda path: is_secret(path, self._project.text(path)))
+        self._removals = cache(self._read_removals)
+
+    def of(self, places: Sequence[tuple[str, range]]) -> list[list[Excerpt]]:
+        """For each, the few most telling excerpts of the new version. An empty one is where lines were removed."""
+        keys = [(path, lines.start, lines.stop) for path, lines in places]
+        spans = {key: self._span(key[0], range(*key[1:])) for key in keys if key not in self._found}
+        self._index([span for span in spans.values() if span])
+        self._found |= {key: self._excerpts(span) if span else [] for key, span in spans.items()}
+        return [self._found[key] for key in keys]
+
+    def _span(self, path: str, lines: range) -> Span | None:
+        text = self._project.text(path)
+        if not text or not source_of(path):
+            return None
+        outline = self._outline(path)
+        document = outline.document if outline else Document(text, TEXT)
+        lines = range(min(lines.start, len(document.lines)), min(lines.stop, len(document.lines)))
+        code = b"".join(document.lines[lines.start : lines.stop])
+        used = sorted(dict.fromkeys(_NAME.findall(code)), key=lambda name: _worth(name, code), reverse=True)
+        altered = list(outline.declared_around(lines) if outline else guesses.around(document, lines))
+        own = document.innermost(lines) or range(min([lines.start, *(at for _, at in altered)]), lines.stop)
+        gone = (name for place, names in self._removals(path) if touching(place, lines) for name in names)
+        changed = dict(islice(chain(((name, None) for name in gone), dict(altered).items()), _CALLERS))
+        return Span(path, document, lines, own, used[:_NAMES], changed)
+
+    def _index(self, spans: list[Span]) -> None:
+        """One pass over the repository: which files of each language have each name."""
+        wanted: dict[str, set[bytes]] = defaultdict(set)
+        for span in spans:
+            family = self._family(span.path)
+            for name in chain(span.changed, () if self._outline(span.path) else span.used):
+                if (family, name) not in self._homes:
+                    self._homes[family, name] = []
+                    wanted[family].add(name)
+        if not wanted:
+            return
+        tree = self._project.tree
+        families = {path: family for path in sorted(tree) if wanted.get(family := self._family(path))}
+        self._sources.load(map(tree.get, families))
+        for path, family in families.items():
+            text, names = self._project.text(path), wanted[family]
+            present = names.intersection(text.translate(_SPACES).split()) if len(names) >= _MANY else names
+            for name in present:
+                if guesses.word(name).search(text):
+                    self._homes[family, name].append(path)
+
+    def _excerpts(self, span: Span) -> list[Excerpt]:
+        callers = _in_turn(self._callers(span, name) for name in span.changed)
+        definitions = (excerpt for name in span.used for excerpt in self._definitions(span, name))
+        chosen, room = [], _ROOM
+        for excerpt in _in_turn([_first(span, definitions, _DEFINITIONS), _first(span, callers, _CALLERS)]):
+            if (size := len(excerpt.path) + len(excerpt.text)) <= room:
+                room -= size
+                chosen.append(excerpt)
+        return sorted(chosen, key=lambda excerpt: excerpt.kind == "caller")
+
+    def _definitions(self, span: Span, name: bytes) -> Iterator[Excerpt]:
+        if outline := self._outline(span.path):
+            starts = span.document.starts
+            for use in islice(outline.uses(name, starts[span.lines.start], starts[span.lines.stop]), 2):
+                symbols = [it for it in self._meaning(outline, use) if _is_shared(it)]
+                if symbols and not self._is_secret((symbol := max(symbols, key=_has_body)).outline.path):
+                    yield definition_at(symbol.outline.path, symbol.outline.document, symbol.line)
+            return
+        for path in self._nearest(span, name):
+            document = Document(self._project.text(path), TEXT)
+            if starts := [start for each, start in guesses.declarations(document.text) if each == name]:
+                yield definition_at(path, document, document.line_at(starts[0]))
+                return
+
+    def _callers(self, span: Span, name: bytes) -> Iterator[Excerpt]:
+        """One of each file. A call that was there before comes first, as nobody may have looked at it."""
+        for path in self._nearest(span, name):
+            outline = self._outline(path)
+            document = outline.document if outline else Document(self._project.text(path), TEXT)
+            if outline and span.changed[name] is not None:
+                uses = islice(outline.uses(name, 0, len(outline.text)), _NAMES)
+                offsets = [it.chain[0].start_byte for it in uses if self._reaches(outline, it, span)]
+            else:
+                offsets = list(guesses.calls(document, name))
+            lines = [it for it in map(document.line_at, offsets) if path != span.path or it not in span.own]
+            old = self._sources.text(self._before.get(path)) or b""
+            if lines:
+                yield call_at(path, document, max(lines, key=lambda line: document.lines[line] in old))
+
+    def _reaches(self, outline: Outline, use: Use, span: Span) -> bool:
+        """In C a call reaches the prototype in a header."""
+        return any(
+            (it.outline.path, it.line) == (span.path, span.changed[use.name])
+            or (it.kind is Kind.FUNCTION and it.outline.path.endswith(it.outline.dialect.included))
+            for it in self._meaning(outline, use)
+        )
+
+    def _meaning(self, outline: Outline, use: Use) -> list[Symbol]:
+        with suppress(Unreadable, RecursionError):
+            if found := self._resolver.meaning(outline, use):
+                return self._resolver.behind(found).symbols
+        return []
+
+    def _nearest(self, span: Span, name: bytes) -> list[str]:
+        """Of the files that have the name, those likeliest to mean the same by it."""
+        stem = fsencode(basename(span.path).partition(".")[0])
+
+        def distance(path: str) -> tuple[bool, bool, int]:
+            is_stranger = path != span.path and stem not in self._project.text(path)
+            return is_sample(path), is_stranger, -len(commonpath([path, span.path]))
+
+        paths = sorted(self._homes.get((self._family(span.path), name), ()), key=distance)
+        return list(islice((path for path in paths if not self._is_secret(path)), _FILES))
+
+    def _read_removals(self, path: str) -> list[tuple[range, list[bytes]]]:
+        """Where the file lost its only declaration of some names."""
+        old, new = self._sources.text(self._before.get(path)) or b"", self._project.text(path)
+        kept, lines = {name for name, _ in guesses.declarations(new)}, old.split(b"\n")
+        return [
+            (
+                hunk.new,
+                [
+                    name
+                    for name, _ in guesses.declarations(removed)
+                    if name not in kept and is_distinctive(name)
+                ],
+            )
+            for hunk in diff(lines, new.split(b"\n"))
+            if (removed := b"\n".join(lines[hunk.old.start : hunk.old.stop]))
+        ]
+
+    def _outline(self, path: str) -> Outline | None:
+        with suppress(Unreadable):
+            return self._project.outline(path)
+        return None
+
+    def _family(self, path: str) -> str:
+        dialect, source = self._sources.dialect(path), source_of(path)
+        if path.endswith((".vue", ".svelte")):
+            return "JavaScript"
+        if dialect:
+            return dialect.family
+        return source.name if source else ""
+
+
+def _worth(name: bytes, code: bytes) -> tuple[bool, bool]:
+    return name + b"(" in code, is_distinctive(name) or name[:1].isupper()
+
+
+def _is_shared(symbol: Symbol) -> bool:
+    return symbol.kind not in (Kind.LOCAL, Kind.PARAMETER)
+
+
+def _has_body(symbol: Symbol) -> bool:
+    return symbol.part("body") is not None
+
+
+def _first(span: Span, excerpts: Iterable[Excerpt], count: int) -> Iterator[Excerpt]:
+    """Each once, and none from the span's own entity."""
+    seen: set[Excerpt] = set()
+    for excerpt in excerpts:
+        if excerpt not in seen and (excerpt.path != span.path or excerpt.line - 1 not in span.own):
+            seen.add(excerpt)
+            yield excerpt
+            if len(seen) == count:
+                return
+
+
+def _in_turn(rows: Iterable[Iterator[Excerpt]]) -> Iterator[Excerpt]:
+    return filter(None, chain.from_iterable(zip_longest(*rows)))

@@ -1,0 +1,148 @@
+"""The one verification step: a sceptic tries to refute each claim, and the claims of a place become one finding."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from recuse.core.findings import Claim, Finding, Status, Suggestion, fingerprint, quote
+from recuse.core.report import Failure
+from recuse.court.answers import Opinion
+from recuse.court.bench import Bench
+from recuse.court.review.code import Code, told
+from recuse.court.review.passages import around
+from recuse.court.review.quotes import squeezed
+from recuse.court.review.sightings import Sighting, narrowness
+from recuse.court.roles import VERIFIER
+from recuse.models.calls import Unanswered
+from recuse.syntax.indentation import indent_of
+
+SURE = 0.8
+"""The least confidence with which a verifier confirms or refutes."""
+
+UNLOCATED = "quote not found"
+_STANDING = (Status.CONFIRMED, Status.UNCERTAIN, Status.UNVERIFIED, Status.OPEN, Status.REFUTED)
+
+Place = Sequence[Sighting]
+
+
+@dataclass(frozen=True)
+class Verifier:
+    bench: Bench
+    code: Code
+    rule: str
+    question: str = ""  # of a sweep
+    is_wanted: Callable[[Sighting], bool] = lambda sighting: True
+
+    def findings(self, places: Sequence[Place]) -> list[Finding]:
+        """One for each place. Where the verifier gave no answer, it is unverified and says why."""
+        background = self._background([each for place in places for each in place if self.is_wanted(each)])
+        return self.bench.client.each("Verifying", lambda place: self._finding(place, background), places)
+
+    def _finding(self, place: Place, background: dict[tuple[str, range | None], str]) -> Finding:
+        """Claims are heard, gravest first, until one stands. So a refutation clears no claim but its own."""
+        alike: dict[str, list[Sighting]] = {}
+        for sighting in sorted(place, key=lambda each: each.defect.severity.rank):
+            alike.setdefault(_wording(sighting), []).append(sighting)
+        claims: list[tuple[Claim, Sighting]] = []
+        for sightings in alike.values():
+            first, claim = sightings[0], _claim(sightings)
+            if self.is_wanted(first) and all(heard.status is Status.REFUTED for heard, _ in claims):
+                claim = self._heard(claim, first, background.get((first.file, first.span), ""))
+            claims.append((claim, first))
+        claims.sort(key=lambda pair: _STANDING.index(pair[0].status))
+        return _finding(self.rule, self.question, min(place, key=narrowness), claims)
+
+    def _heard(self, claim: Claim, sighting: Sighting, background: str) -> Claim:
+        if not self.bench.has(VERIFIER):
+            return replace(claim, status=Status.UNVERIFIED, reasoning="No model is chosen for the verifier.")
+        shown = list(sighting.shown)
+        is_shown = any(each.file == sighting.file and sighting.line in each.span for each in shown)
+        if sighting.span and not is_shown and (document := self.code.document(sighting.file)):
+            shown += around(sighting.file, document, _lines(sighting))
+        dossier = {
+            "question": self.question,
+            "related": background,
+            "code": "".join(map(str, shown)),
+            "claim": str(replace(sighting.defect, file=sighting.file)),
+            "is_located": bool(sighting.span),
+        }
+        try:
+            opinion = self.bench.ask(VERIFIER, dossier).value
+        except Unanswered as error:
+            return replace(claim, status=Status.UNVERIFIED, reasoning=str(error))
+        return replace(claim, status=_status(opinion, bool(sighting.span)), reasoning=opinion.reasoning)
+
+    def _background(self, sightings: Sequence[Sighting]) -> dict[tuple[str, range | None], str]:
+        """The definitions and callers for each quote, but for those that are shown anyway."""
+        placed = {(each.file, each.span): each for each in sightings if each.span}
+        lines = [(each.file, _lines(each)) for each in placed.values()]
+        found = zip(placed.items(), self.code.related(lines), strict=True)
+        return {place: told(excerpts, each.shown) for (place, each), excerpts in found}
+
+
+def failures(findings: Sequence[Finding]) -> list[Failure]:
+    """One for each cause. A claim that could not be verified makes a run incomplete."""
+    claims = (claim for finding in findings for claim in finding.claims)
+    causes = dict.fromkeys(claim.reasoning for claim in claims if claim.status is Status.UNVERIFIED)
+    return [Failure(VERIFIER.name, cause) for cause in causes]
+
+
+def _wording(sighting: Sighting) -> str:
+    return squeezed(sighting.defect.title + sighting.defect.proof).lower()
+
+
+def _lines(sighting: Sighting) -> range:
+    return range(sighting.line, sighting.line + (0 if sighting.is_removed else len(sighting.code)))
+
+
+def _status(opinion: Opinion, is_located: bool) -> Status:
+    if opinion.confidence < SURE:
+        return Status.UNCERTAIN
+    if not opinion.isReal:
+        return Status.REFUTED
+    return Status.CONFIRMED if is_located else Status.UNCERTAIN
+
+
+def _claim(sightings: Sequence[Sighting]) -> Claim:
+    defect = sightings[0].defect
+    sources = tuple(dict.fromkeys(each.dimension for each in sightings if each.dimension))
+    evidence = "" if sightings[0].is_removed else quote(sightings[0].code)
+    return Claim(
+        title=defect.title,
+        severity=defect.severity,
+        evidence=evidence,
+        proof=defect.proof,
+        fix=defect.fix,
+        dimensions=sources,
+    )
+
+
+def _finding(rule: str, question: str, place: Sighting, claims: Sequence[tuple[Claim, Sighting]]) -> Finding:
+    lead, sighting = claims[0]
+    defect = sighting.defect
+    is_whole = squeezed(b"".join(place.code).decode(errors="replace")) == squeezed(defect.evidence)
+    suggestion = None
+    if defect.replacement.strip() and is_whole and not place.is_removed:
+        suggestion = Suggestion(rule, lead.fix, _indented(defect.replacement, place.code[0]))
+    return Finding(
+        id=fingerprint(rule, *question.split(), place.key),
+        rule=rule,
+        title=lead.title,
+        severity=lead.severity,
+        file=place.file,
+        line=place.line + 1,
+        entity=place.entity,
+        evidence=quote(place.code or defect.evidence.encode().splitlines(), "- " if place.is_removed else ""),
+        proof=lead.proof,
+        status=lead.status,
+        suggestion=suggestion,
+        lines=place.code,
+        claims=tuple(claim for claim, _ in claims),
+        dimensions=tuple(dict.fromkeys(name for claim, _ in claims for name in claim.dimensions)),
+        labels=() if place.span else (UNLOCATED,),
+    )
+
+
+def _indented(text: str, like: bytes) -> str:
+    """Models often leave out the indentation of a quote's first line, and then of its replacement."""
+    margin = "" if text[:1].isspace() else indent_of(like).decode()
+    return margin + text.rstrip("\r\n") + "\n"

@@ -1,0 +1,1 @@
+"""A merge, from its base to its commit. `flow.py` reads from top to bottom; start there."""

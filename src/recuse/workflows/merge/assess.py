@@ -1,0 +1,128 @@
+"""The one judgement of a merge's result, whoever made it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from recuse.checks import inspect, settings
+from recuse.checks.restorations import rank_restored
+from recuse.checks.scene import Scene, Sides
+from recuse.core.adaptations import Adaptation
+from recuse.core.config import FILE
+from recuse.core.conflicts import Conflict, paths_of
+from recuse.core.decisions import Decision, confirmed, waive
+from recuse.core.report import Outcome, Report
+from recuse.core.sides import Side, Versions
+from recuse.gates.permit import Permit
+from recuse.git.merging import Stages
+from recuse.git.trees import Tree
+from recuse.resolve.applying import still_marked, with_suggestions
+from recuse.resolve.carrying import carried_renames
+from recuse.runs.store import Run
+from recuse.workflows.common import model_results
+from recuse.workflows.merge import plan, standing
+from recuse.workflows.merge.adapted import count_adapted
+from recuse.workflows.merge.gating import run_gates
+from recuse.workflows.merge.recall import keep
+from recuse.workflows.merge.regenerate import regenerate
+from recuse.workflows.merge.waivers import attach_waivers
+
+
+def examine(
+    scene: Scene,
+    permit: Permit | None = None,
+    decisions: Sequence[Decision] = (),
+    conflicts: Sequence[Conflict] = (),
+    regenerated: Mapping[str, str] | None = None,
+    vouched: Sequence[Adaptation] = (),
+) -> Report:
+    """Run the ledger and every check and, with a permit, the gates."""
+    report = Report()
+    report.add(*inspect(scene))
+    count_adapted(report, scene.result, [*confirmed(decisions), *vouched])
+    run_gates(scene, report, permit, decisions)
+    report.findings = rank_restored(scene, [*report.findings, *(conflict.finding for conflict in conflicts)])
+    report.decisions = list(standing.decisions(scene, report.findings, regenerated or {}))
+    report.findings = waive(report.findings, report.decisions)
+    report.notes += settings.not_in_force(scene.sides.config, scene.sides.repo.work_tree)
+    outcomes = Counter((edit.side, edit.outcome) for edit in report.ledger)
+    report.stats["files"] = plan.count_files(scene)
+    report.stats["edits"] = {side: {outcome: outcomes[side, outcome] for outcome in Outcome} for side in Side}
+    return report
+
+
+def assess(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> Run:
+    """The run with this tree for its result: what is still open, what the checks find, and what is waived."""
+    conflicts = open_conflicts(run, tree)
+    scene = Scene(sides, tree, paths_of(conflicts), run.stages)
+    report = examine(scene, permit, run.decisions, conflicts, run.regenerated)
+    report.add(*model_results.standing_opinions(run.docket, tree))
+    decisions = attach_waivers(run, tree, report.findings)
+    report.decisions = [*decisions, *report.decisions]
+    report.findings = waive(report.findings, decisions)
+    fixes = carried_renames(scene, report.findings) | model_results.fixes(run.docket, report.blocking)
+    model_results.enter(run.docket, report)
+    report.findings = [
+        replace(each, suggestion=fixes[each.id].as_suggestion) if each.id in fixes else each
+        for each in report.findings
+    ]
+    into = run.branch.removeprefix("refs/heads/") or run.commits.ours[:7]
+    report.title = f"Merge of {run.name} into {into}"
+    report.notes += run.notes
+    report.plan = plan.attention(scene, report)
+    report.tree = tree.write()
+    suggestions = [
+        *((conflict.suggestion, conflict) for conflict in conflicts if conflict.suggestion),
+        *((fix, None) for fix in fixes.values()),
+    ]
+    report.suggested_tree = with_suggestions(tree, suggestions).write()
+    blocked = {finding.file for finding in report.blocking}
+    if report.failed and not blocked:
+        blocked = {FILE}
+        report.notes.append("One path is left unmerged only to stop `git commit` until every step has run.")
+    unmerged = _stages(scene, run, blocked)
+    return replace(run, tree=report.tree, report=report, decisions=decisions, fixes=fixes, unmerged=unmerged)
+
+
+def advance(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> Run:
+    """Make generated files again if their turn has come, and assess the result."""
+    run, tree, notes = regenerate(sides, run, tree, open_conflicts(run, tree), permit)
+    run = assess(sides, run, tree, permit)
+    run.report.notes += notes
+    if permit:  # a dry run has none, and stores nothing
+        keep(sides)
+    return run
+
+
+def open_conflicts(run: Run, tree: Tree) -> list[Conflict]:
+    """With their findings brought up to date."""
+    lines = still_marked(tree, run.conflicts)
+    return [
+        replace(
+            conflict,
+            finding=replace(
+                conflict.finding,
+                line=lines.get(conflict.id, 1),
+                suggestion=conflict.suggestion.as_suggestion if conflict.suggestion else None,
+            ),
+        )
+        for conflict in run.conflicts
+        if (conflict.id in lines if conflict.region else conflict.id not in run.closed)
+    ]
+
+
+def _stages(scene: Scene, run: Run, blocked: set[str]) -> dict[str, Stages]:
+    """The index entries that leave these paths unmerged. Git's own where it has any."""
+    files = {file.path: file.entries for file in scene.files}
+    stages = {}
+    for path in sorted(blocked):
+        entries = (
+            run.stages.get(path)
+            or files.get(path)
+            or Versions(*(tree.get(path) for tree in scene.sides.trees))
+        )
+        stages[path] = entries if any(entries) else Versions(None, scene.result.get(path), None)
+    if blocked and not any(map(any, stages.values())):  # a finding on no file must still stop `git commit`
+        file = next(file for file in scene.files if any(file.entries))
+        stages[file.path] = file.entries
+    return {path: entries for path, entries in stages.items() if any(entries)}

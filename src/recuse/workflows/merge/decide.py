@@ -1,0 +1,142 @@
+"""Carry out a person's choices on the merge in progress."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from recuse.checks.scene import Sides
+from recuse.core.conflicts import Conflict, Patch, Resolution, with_endings_of
+from recuse.core.decisions import Choice, Source, now
+from recuse.core.findings import Finding
+from recuse.core.report import Report
+from recuse.core.sides import Side, Versions
+from recuse.gates.permit import CONFIRMED, Permit
+from recuse.git.repository import Repository
+from recuse.git.trees import Tree
+from recuse.resolve.applying import Reviser, Stale
+from recuse.runs.store import Run, Taken
+from recuse.workflows.common.questions import Answer, Question, decision_on, paired
+from recuse.workflows.merge.assess import advance, open_conflicts
+from recuse.workflows.merge.recall import sides_of
+from recuse.workflows.merge.session import Session
+from recuse.workflows.merge.taking_back import without_decision
+
+
+def questions(repo: Repository) -> list[Question]:
+    """What waits for a person: the riskiest file first, and each file from the top."""
+    with Session.locked(repo) as session:
+        return asked_in(session.run())
+
+
+def editable_text(repo: Repository, question: Question) -> bytes:
+    """What a hand edit starts from."""
+    if question.draft is not None:
+        return question.draft
+    if question.conflict and question.conflict.region:
+        return question.conflict.marked
+    session = Session(repo)
+    return Tree.load(repo, session.checkout.capture()).read(question.finding.file) or b""
+
+
+def decide(
+    repo: Repository,
+    answers: Sequence[Answer],
+    source: Source,
+    scripted: bool = False,
+    permit: Permit = CONFIRMED,
+) -> Report:
+    """Record the answers and apply them, all or none, and check the result."""
+    with Session.locked(repo) as session:
+        amendment = Amendment(session)
+        amendment.answer(answers, source, now(), scripted)
+        return amendment.publish(permit)
+
+
+def take_back(repo: Repository, finding: str, permit: Permit = CONFIRMED) -> Report:
+    """Undo a person's latest decision on one finding, and nothing that was done since."""
+    with Session.locked(repo) as session:
+        amendment = Amendment(session)
+        amendment.take_back(finding)
+        return amendment.publish(permit)
+
+
+class Amendment:
+    """Decisions made and taken back, to be checked and written together. A step that fails changes nothing."""
+
+    def __init__(
+        self, session: Session, sides: Callable[[Repository, Versions[str]], Sides] = sides_of
+    ) -> None:
+        self._session = session
+        run = session.run()
+        self._asked = asked_in(run)
+        self._sides = sides(session.repo, run.commits)
+        self.run, self._tree = session.take_in(run, self._sides.ours.tree)
+        self._found = self._tree.write()
+
+    def answer(self, answers: Sequence[Answer], source: Source, when: str, scripted: bool = False) -> None:
+        run, tree, who = self.run, self._tree, self._session.repo.user()
+        pairs = paired(answers, self._asked, run.report)
+        concerned = [question.conflict for question, _ in pairs if question.conflict]
+        still_open = {conflict.id for conflict in open_conflicts(replace(run, conflicts=concerned), tree)}
+        reviser, taken, closed, decisions = Reviser(tree), dict(run.taken), list(run.closed), []
+        for question, answer in pairs:
+            finding, conflict = question.finding, question.conflict
+            if conflict and conflict.id not in still_open:
+                raise Stale(f"{finding.file} has changed since it was checked.", "Run `recuse resume` first.")
+            if resolution := resolution_of(run, tree, question, answer):
+                reviser.apply(resolution, conflict)
+            if conflict and not conflict.region:
+                closed.append(conflict.id)
+            taken[finding.id] = Taken(finding, self._found, resolution, answer.shown)
+            decision = decision_on(finding, answer, source, who, scripted)
+            decisions.append(replace(decision, when=when, discarded=_discarded(question, answer.choice)))
+        self._tree = reviser.tree
+        self.run = replace(run, taken=taken, closed=closed, decisions=[*run.decisions, *decisions])
+
+    def take_back(self, *findings: str) -> None:
+        run, tree = self.run, self._tree
+        for finding in findings:
+            run, tree = without_decision(run, tree, finding)
+        self.run, self._tree = run, tree
+
+    def publish(self, permit: Permit) -> Report:
+        return self._session.publish(advance(self._sides, self.run, self._tree, permit), self._found)
+
+
+def asked_in(run: Run) -> list[Question]:
+    conflicts = {conflict.id: conflict for conflict in run.conflicts}
+    order = run.report.file_ranks
+    blocking = sorted(run.report.blocking, key=lambda finding: (order[finding.file], finding.line))
+    return [question_on(finding, conflicts.get(finding.id)) for finding in blocking]
+
+
+def question_on(finding: Finding, conflict: Conflict | None) -> Question:
+    has_sides = conflict and (conflict.region or conflict.entries)
+    choices = [Choice.OURS, Choice.THEIRS, Choice.EDIT] if has_sides else [Choice.EDIT, Choice.ACCEPT]
+    return Question(finding, [Choice.SUGGESTION, *choices] if finding.suggestion else choices, conflict)
+
+
+def resolution_of(run: Run, tree: Tree, question: Question, answer: Answer) -> Resolution | None:
+    conflict, path = question.conflict, question.finding.file
+    if answer.choice is Choice.ACCEPT:
+        return None
+    if answer.choice is Choice.SUGGESTION:
+        return conflict.suggestion if conflict else run.fixes[question.finding.id]
+    if answer.text is None:
+        return conflict.take(Side(answer.choice)) if conflict else None
+    if conflict and conflict.region:
+        return Resolution("edit", answer.why, with_endings_of(conflict.marked, answer.text))
+    if answer.over:
+        text = with_endings_of(answer.over.splitlines(keepends=True)[0], answer.text)
+        patch = Patch(path, answer.over, text if answer.over.endswith(b"\n") else text.rstrip(b"\r\n"))
+        return Resolution("edit", answer.why, patches=(patch,))
+    if answer.over is not None and tree.read(path):
+        raise Stale(f"{path} has changed since it was checked.", "Run `recuse resume` first.")
+    return Resolution("edit", answer.why, entries={path: tree.entry_for(path, answer.text)})
+
+
+def _discarded(question: Question, choice: Choice) -> str:
+    conflict = question.conflict
+    if conflict and conflict.region:
+        texts = [conflict.region[side] for side in Side if side.value != choice.value]
+        return b"".join(texts).decode(errors="surrogateescape")
+    return b"".join(question.finding.lines).decode(errors="surrogateescape") or question.finding.evidence

@@ -1,0 +1,161 @@
+"""Merge their branch into ours, and account for every edit."""
+
+from dataclasses import replace
+
+from recuse.core import parallel, progress
+from recuse.core.docket import UNCHANGED, Docket, ModelOptions
+from recuse.core.errors import BadInput
+from recuse.core.report import Report
+from recuse.core.sides import Versions
+from recuse.core.words import listed
+from recuse.gates.permit import CONFIRMED, Permit
+from recuse.git.merging import merge_message, merge_trees
+from recuse.git.repository import Repository
+from recuse.git.trees import difference
+from recuse.resolve.draft import draft
+from recuse.resolve.markers import Style
+from recuse.runs.files import timestamp
+from recuse.runs.store import Run, Store
+from recuse.workflows.common import sitting
+from recuse.workflows.merge.assess import advance
+from recuse.workflows.merge.bases import footing
+from recuse.workflows.merge.recall import sides_of
+from recuse.workflows.merge.session import Session
+from recuse.workflows.merge.settle import settle
+from recuse.workflows.merge.with_models import consulting
+
+
+def dry_run(
+    repo: Repository,
+    theirs: str,
+    into: str = "HEAD",
+    base: str | None = None,
+    models: ModelOptions = UNCHANGED,
+) -> Report:
+    """The plan and the result of a merge. Objects are stored, and nothing else changes."""
+    run = _work_out(repo, theirs, into, base, models)
+    if run is None:
+        return _up_to_date(repo, theirs, into)
+    steps = [f"recuse merge {theirs}  # this was a dry run, and changed nothing"]
+    return replace(run.report, title=f"Plan: {run.report.title}", is_dry_run=True, next_steps=steps)
+
+
+def merge(
+    repo: Repository,
+    theirs: str,
+    into: str = "HEAD",
+    commit: bool = False,
+    permit: Permit = CONFIRMED,
+    base: str | None = None,
+    models: ModelOptions = UNCHANGED,
+) -> Report:
+    """Leave what `git merge --no-ff --no-commit` would, with each blocked path unmerged."""
+    with Session.locked(repo) as session:
+        _require_calm(session, into)
+        run = _work_out(repo, theirs, "HEAD", base, models, permit)
+        if run is None:
+            return _up_to_date(repo, theirs, into)
+        run.snapshot = session.checkout.capture()
+        run.dirty = sorted(difference(repo, run.commits.ours, run.snapshot))
+        run.message = merge_message(repo, theirs, run.ref, run.commits.theirs)
+        session.writer.require_room(run.commits.ours, run.tree, run.dirty)
+        if run.dirty:
+            session.writer.save(
+                f"refs/recuse/snapshots/{run.id}", run.snapshot, "The work tree before a merge"
+            )
+        if (earlier := session.store.current()) and earlier.commits.ours == run.commits.ours:
+            session.store.save(replace(earlier, abandoned=True))
+        progress.step("Writing the merge")
+        return session.publish(run, run.commits.ours, commit)
+
+
+def resume(
+    repo: Repository,
+    commit: bool = False,
+    pin: bool = False,
+    permit: Permit = CONFIRMED,
+    models: ModelOptions = UNCHANGED,
+) -> Report:
+    """Take in what the user has edited, let models go on, and check it like any other result."""
+    if cut_off := consulting.cut_off(repo):
+        base = cut_off.commits.base if cut_off.has_given_base else None
+        return merge(repo, cut_off.name, "HEAD", commit, permit, base, models.over(cut_off.docket.options))
+    with Session.locked(repo) as session:
+        run = session.run(pin)
+        sides = sides_of(repo, run.commits)
+        run, tree = session.take_in(run, sides.ours.tree)
+        run.docket.options = models.over(run.docket.options)
+        result = consulting.consult(sides, run, tree, sitting.lineup(run.docket.options))
+        return session.publish(advance(sides, run, result, permit), tree.write(), commit)
+
+
+def _work_out(
+    repo: Repository,
+    name: str,
+    into: str,
+    base: str | None,
+    models: ModelOptions,
+    permit: Permit | None = None,
+) -> Run | None:
+    """The merge, in the object store. None if there is nothing to merge."""
+    theirs, ours, lineup = repo.resolve(name), repo.resolve(into), sitting.lineup(models)
+    if repo.is_ancestor(theirs, ours):
+        return None
+    progress.step("Finding the base")
+    found = footing(repo, ours, theirs, base=base)
+    if found.is_unrelated:
+        raise BadInput(
+            f"{name} and {into} have unrelated histories.",
+            "Check the branch. If the fork began as a copy, name the commit that was copied with --base.",
+        )
+    progress.step("Merging trees")
+    sides = found.sides
+    merged = parallel.together(
+        lambda: merge_trees(repo, ours, theirs, sides.commits.base if found.note else None), sides.warm
+    )
+    labels = Versions(sides.commits.base[:7], into, name)
+    drafted = draft(sides, merged, Style(labels, repo.setting("merge.conflictStyle") or "merge"))
+    tree, conflicts, decisions = settle(sides, drafted)
+    run = Run(
+        id=f"{timestamp()}-{ours[:12]}-{theirs[:12]}",
+        commits=sides.commits,
+        name=name,
+        ref=repo.ref_named(name),
+        branch=repo.ref_named(into),
+        conflicts=conflicts,
+        decisions=decisions,
+        notes=[found.note] if found.note else [],
+        has_given_base=base is not None,
+        stages=drafted.stages,
+        docket=Docket(models),
+    )
+    if permit is None:
+        return consulting.with_workload(sides, advance(sides, run, tree), lineup)
+    if sides.config.gate or sides.config.generated or lineup.seats:  # a refusal must not come after all that
+        session = Session(repo)
+        dirty = difference(repo, ours, session.checkout.capture())
+        session.writer.require_room(ours, tree.write(), dirty)
+    if lineup.seats:
+        Store(repo).begin(run)
+    return advance(sides, run, consulting.consult(sides, run, tree, lineup), permit)
+
+
+def _require_calm(session: Session, into: str) -> None:
+    repo = session.repo
+    if repo.resolve(into) != repo.resolve("HEAD") or repo.ref_named(into) not in ("", repo.branch()):
+        raise BadInput(f"{into} is not checked out.", f"Run `git switch {into}` first, or add --dry-run.")
+    if (run := session.store.current()) and session.is_under_way(run):
+        raise BadInput(
+            f"The merge of {run.name} is still in progress.",
+            "Go on with `recuse status`, or give it up with `recuse undo`.",
+        )
+    session.require_no_operation()
+    if staged := session.checkout.staged():
+        raise BadInput(
+            f"Staged changes would become part of the merge:{listed(staged)}", "Commit or stash them first."
+        )
+
+
+def _up_to_date(repo: Repository, theirs: str, into: str) -> Report:
+    tree = repo.tree_of(repo.resolve(into))
+    return Report(title=f"Already up to date with {theirs}", tree=tree, suggested_tree=tree)

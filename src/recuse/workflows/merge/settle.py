@@ -1,0 +1,73 @@
+"""Apply what rules can settle, and let the checks of the whole tree take any of it back."""
+
+from dataclasses import replace
+
+from recuse.checks import inspect
+from recuse.checks.scene import Scene, Sides
+from recuse.core.conflicts import Conflict, Resolution, paths_of
+from recuse.core.decisions import Choice, Decision, Source, now
+from recuse.core.findings import Finding
+from recuse.git.trees import Tree
+from recuse.resolve.applying import Reviser, Stale
+from recuse.resolve.draft import Draft
+from recuse.workflows.merge import standing
+
+
+def settle(sides: Sides, draft: Draft) -> tuple[Tree, list[Conflict], list[Decision]]:
+    """The tree, the conflicts that it still holds, and the record of the others."""
+    changes = standing.changes(Scene(sides, draft.tree))
+    start = draft.tree.changed(changes)
+    conflicts = [conflict for conflict in draft.conflicts if conflict.path not in changes]
+    while True:
+        tree, settled = _apply(start, conflicts)
+        remaining = [conflict for conflict in conflicts if conflict.id not in settled]
+        if not settled:
+            return tree, remaining, []
+        written = {path for conflict, resolution in settled.values() for path in _paths(conflict, resolution)}
+        scene = Scene(sides, tree, paths_of(remaining))
+        faults = {
+            item.file: item for item in inspect(scene, written) if isinstance(item, Finding) and item.blocks
+        }
+        vetoes = {
+            conflict.id: faults[path]
+            for conflict, resolution in settled.values()
+            for path in _paths(conflict, resolution)
+            if path in faults
+        }
+        if not vetoes:
+            return tree, remaining, [_record(*pair) for pair in settled.values()]
+        conflicts = [_demoted(each, vetoes[each.id]) if each.id in vetoes else each for each in conflicts]
+
+
+def _apply(tree: Tree, conflicts: list[Conflict]) -> tuple[Tree, dict[str, tuple[Conflict, Resolution]]]:
+    reviser, settled = Reviser(tree), {}
+    for conflict in conflicts:
+        if (resolution := conflict.suggestion) and resolution.reliable:
+            try:
+                reviser.apply(resolution, conflict)
+            except Stale:
+                continue
+            settled[conflict.id] = conflict, resolution
+    return reviser.tree, settled
+
+
+def _paths(conflict: Conflict, resolution: Resolution) -> list[str]:
+    return [conflict.path, *resolution.entries, *(patch.path for patch in resolution.patches)]
+
+
+def _demoted(conflict: Conflict, fault: Finding) -> Conflict:
+    assert conflict.suggestion
+    reason = f"{conflict.suggestion.reason} A check objects, at {fault.file}:{fault.line}: {fault.title}"
+    return replace(conflict, suggestion=replace(conflict.suggestion, reason=reason, reliable=False))
+
+
+def _record(conflict: Conflict, resolution: Resolution) -> Decision:
+    return Decision(
+        finding=conflict.id,
+        file=conflict.path,
+        choice=Choice.SUGGESTION,
+        source=Source.AUTO_PLANNER,
+        who=f"rule {resolution.rule}",
+        when=now(),
+        why=resolution.reason,
+    )

@@ -1,0 +1,36 @@
+"""Say where the merge stands, from its record and without checking anything again."""
+
+from dataclasses import replace
+
+from recuse.core.report import Failure, Report
+from recuse.git.repository import Repository
+from recuse.workflows.merge.session import Session, with_next_steps
+
+
+def status(repo: Repository) -> Report:
+    session = Session(repo)
+    run = session.store.current()
+    if run is None or not session.is_under_way(run):
+        steps = ["recuse audit  # git has a merge in progress"] if session.checkout.merge_heads() else []
+        if not steps and (begun := session.store.begun()) and begun.commits.ours == repo.find("HEAD"):
+            steps = [f"recuse resume  # the merge of {begun.name} was stopped before it wrote anything"]
+        return Report(title="No merge by Recuse is in progress", next_steps=steps)
+    if run.undoing:
+        failure = Failure("undo", "The last command was cut off while it undid the merge.")
+        return Report(title=run.report.title, failed=[failure], next_steps=["recuse undo"])
+    if run.writing_over:
+        failure = Failure("writing", "The last command was cut off while it wrote the merge.")
+        return replace(run.report, failed=[failure], next_steps=["recuse resume", "recuse undo"])
+    report = with_next_steps(run)
+    return replace(
+        report, notes=[*report.notes, "This is as last checked; `recuse resume` takes in later edits."]
+    )
+
+
+def is_unfinished(repo: Repository) -> bool:
+    """Whether a merge by Recuse is in progress, or was stopped before it wrote anything."""
+    if repo.work_tree is None:
+        return False
+    session = Session(repo)
+    run, begun = session.store.current(), session.store.begun()
+    return bool((run and session.is_under_way(run)) or (begun and begun.commits.ours == repo.find("HEAD")))

@@ -1,0 +1,1 @@
+"""Fit Recuse to a repository, a user and a coding agent."""

@@ -1,0 +1,75 @@
+"""Draft standing decisions from what the fork has done so far."""
+
+import json
+from collections.abc import Collection
+from itertools import islice
+from pathlib import PurePosixPath
+
+from recuse.core.config import FILE
+from recuse.core.errors import BadInput
+from recuse.core.report import Report
+from recuse.core.sides import Side
+from recuse.git.checkout import Checkout
+from recuse.git.repository import Repository
+from recuse.git.writer.files import create
+from recuse.resolve.memory import Memory
+from recuse.workflows.merge.bases import footing
+
+UPSTREAMS = ("upstream/HEAD", "upstream/main", "upstream/master", "upstream")
+_TIMES = 2  # syncs in a row at which our version was kept whole
+
+
+def draft(repo: Repository, upstream: str | None) -> str:
+    """The text of a `[fork]` table."""
+    name = upstream or next((name for name in UPSTREAMS if repo.find(name)), None)
+    if name is None:
+        raise BadInput("There is no remote named upstream.", "Name upstream's branch: recuse init BRANCH")
+    sides = footing(repo, repo.resolve("HEAD"), repo.resolve(name)).sides
+    memory = Memory(sides)
+    ours = sides.ours
+    shared = sides.base.keys() | sides.theirs.tree.keys()
+    removed = {path for path in sides.base if ours.path_of(path) is None and sides.theirs.path_of(path)}
+    owned = [
+        path
+        for path in sorted(ours.changed & ours.tree.keys() & shared)
+        if [each.side for each in islice(memory.of_file(path), _TIMES)] == [Side.OURS] * _TIMES
+    ]
+    kept_whole = f"The fork's version was kept whole at the last {_TIMES} syncs that changed these."
+    return (
+        "# Drafted from history. Upstream's changes to these paths are skipped, and each skip is reported.\n"
+        "[fork]\n"
+        + _setting(
+            "removed", "The fork deleted these, and upstream still has them.", _folded(removed, ours.tree)
+        )
+        + _setting("owns", kept_whole, owned)
+    )
+
+
+def init(repo: Repository, upstream: str | None) -> Report:
+    text = draft(repo, upstream)
+    if not create(Checkout(repo).root / FILE, text.encode()):
+        raise BadInput(f"{FILE} exists already.", "`recuse init --print` shows the draft, to copy from.")
+    return Report(
+        title=f"Wrote {FILE}",
+        next_steps=[f"Read it, strike out what is wrong, and commit it: git add {FILE}"],
+    )
+
+
+def _folded(removed: Collection[str], kept: Collection[str]) -> list[str]:
+    """A folder of which nothing is left stands for its files."""
+    in_use = {".", *(str(folder) for path in kept for folder in PurePosixPath(path).parents)}
+    folded = set()
+    for path in removed:
+        gone = [str(folder) for folder in PurePosixPath(path).parents if str(folder) not in in_use]
+        folded.add(f"{gone[-1]}/" if gone else path)
+    return sorted(folded)
+
+
+def _setting(key: str, comment: str, paths: list[str]) -> str:
+    patterns = (
+        "/" + "".join(f"[{sign}]" if sign in "*?[{" else sign for sign in path)
+        for path in paths
+        if path.isprintable() and "\\" not in path
+    )
+    items = "".join(f"    {json.dumps(each, ensure_ascii=False)},\n" for each in patterns)
+    return f"# {comment}\n{key} = [\n{items}]\n"

@@ -1,0 +1,115 @@
+"""What the tools hold against one step of the executor's."""
+
+from collections.abc import Callable, Iterator
+
+from recuse.core.lazy import lazy
+from recuse.core.words import counted
+from recuse.core.work import Operation
+from recuse.court.answers import Objection
+from recuse.court.work_answers import Submission
+from recuse.git.trees import Tree
+from recuse.workflows.work import red_green
+from recuse.workflows.work.edits import Unfit, applied
+from recuse.workflows.work.paths import is_harness, is_test
+from recuse.workflows.work.site import Site
+from recuse.workflows.work.state import Move
+from recuse.workflows.work.suite import MODULE, FailedTest, SuiteResult
+from recuse.workflows.work.tampering import altered, tampering
+
+
+class StepRules:
+    """The rules of one step. Each compares with the anchor, the last tree that was green."""
+
+    def __init__(self, site: Site, move: Move) -> None:
+        self._site, self._move, self._operation = site, move, site.work.operation
+        self.current = self.candidate = site.tree
+        anchors = {Move.GREEN: site.after(site.work.done[:-1]), Move.REVISE: site.start}
+        self._anchor = anchors.get(move, self.current)
+        self._needs_red = (
+            move in (Move.RED, Move.GREEN, Move.REVISE) and self._operation is not Operation.REFINE
+        )
+
+    @lazy
+    def _before(self) -> SuiteResult:
+        before = self._site.suite.on(self._anchor, "the code as it was")
+        return SuiteResult() if before.trouble and self._move is Move.SCAFFOLD else before
+
+    def trouble(self) -> str:
+        """Why no step can be judged with this test command."""
+        before, command = self._before, self._site.work.test.run
+        if before.trouble:
+            return f"Before any edit, `{command}` {before.trouble}.\n{before.output[-1000:]}".rstrip()
+        if before.failed and not before.passed and all(name.endswith(MODULE) for name in before.failed):
+            return f"Before any edit, `{command}` can load no test:\n{red_green.described(before.failed)[-1000:]}"
+        if before.failed and self._operation is Operation.REFINE:
+            return f"`refine` needs passing tests, and these fail:\n{red_green.listed(before.failed)}"
+        return ""
+
+    def failing(self) -> str:
+        """What a green step is to mend."""
+        if self._move is not Move.GREEN:
+            return ""
+        return red_green.described(red_green.new_failures(self._before, self._red(self.current)))
+
+    def objections(self, submission: Submission) -> list[Objection]:
+        """Nothing is run until the edits themselves are in order."""
+        try:
+            self.candidate = applied(self.current, submission.edits, self._site.config)
+        except Unfit as error:
+            return [Objection("edit", str(error))]
+        return list(self._by_reading(self.candidate)) or list(self._by_running(self.candidate))
+
+    def seen(self, tree: Tree, told: Callable[[dict[str, FailedTest]], str] = red_green.listed) -> str:
+        after = self._site.suite.on(tree, "the result")
+        if self._move is Move.RED:
+            return told(red_green.new_failures(self._before, after))
+        passed = f"{counted(len(after.passed), 'test')} passed" if after.is_listed else "no new failure"
+        return f"{passed}; {len(after.failed):,} failed, as before this work" if after.failed else passed
+
+    def _by_reading(self, tree: Tree) -> Iterator[Objection]:
+        move, edited = self._move, sorted(self.current.differing(tree))
+        if move.needs_edits and not edited:
+            yield Objection("edit", f"The {move} step needs an edit, and you made none.")
+        if edited and tree == self._site.base:
+            yield Objection("edit", "That leaves nothing of the work.")
+        for path in edited:
+            if is_harness(path, self.current, tree, self._site.work.test.run, move is Move.SCAFFOLD):
+                yield Objection(
+                    "harness", f"Your edit to {path} could change how the tests are run. None may."
+                )
+            elif is_test(path) and not move.edits_tests:
+                yield Objection("order", f"{path} is a test, and no test may change in the {move} step.")
+            elif not is_test(path) and not move.edits_code:
+                yield Objection("order", f"{path} is no test, and only tests may change in the {move} step.")
+        may_rewrite = self._needs_red and self._operation is Operation.CHANGE
+        yield from tampering(self._anchor, tree, may_rewrite)
+        if not move.edits_tests:
+            for path, name, _ in altered(self.current, tree):
+                if not is_test(path):
+                    yield Objection(
+                        "order", f"`{name}` in {path} is a test, and may not change in this step."
+                    )
+
+    def _by_running(self, tree: Tree) -> Iterator[Objection]:
+        suite, anchor, before = self._site.suite, self._anchor, self._before
+        tests = {path for path in anchor.differing(tree) if is_test(path)}
+        red = self._red(tree) if self._needs_red else before
+        if self._needs_red and self._move is not Move.GREEN:
+            names = [name for _, name, _ in altered(anchor, tree)]
+            if found := list(red_green.not_red(self._operation, before, red, tests, names)):
+                yield from found
+                return
+        if self._move is Move.RED:
+            return
+        found = list(red_green.not_green(before, red, suite.on(tree, "the result")))
+        if tests and not found:
+            old = suite.on(
+                tree.changed({path: anchor.get(path) for path in tests}), "the result, without the new tests"
+            )
+            found = list(red_green.broken_promises(self._operation, before, red, old))
+        yield from found
+
+    def _red(self, tree: Tree) -> SuiteResult:
+        """The new tests on the old code."""
+        tests = {path: tree.get(path) for path in self._anchor.differing(tree) if is_test(path)}
+        return self._site.suite.on(self._anchor.changed(tests), "the old code, with the new tests")
