@@ -64,3 +64,16 @@ def test_markdown_fits_a_description_however_much_is_wrong():
     assert f"And {150 - out.count('```text')} more." in out
     assert not re.search(r"www\.|:tada:|@all|#1", out)
     assert markdown.render(report, everything=True).count("```text") == 300
+
+
+def test_status_shows_one_finding_in_full_and_a_files_conflicts_from_the_top(fork):
+    def version(top, word):
+        middle = "".join(f"same {number}\n" for number in range(9))
+        return {"a.txt": f"{top}\n{middle}" + "".join(f"{word}{number}\n" for number in range(18))}
+
+    fork.diverge(version("a", "base"), version("b", "mine"), version("c", "yours"))
+    out = fork.recuse("merge", "upstream").out
+    assert out.index("a.txt:1 ") < out.index("mine0")
+    assert "mine17" not in out
+    long = max(fork.json("status").report["blocking"], key=lambda finding: finding["line"])
+    assert all(word in fork.recuse("status", long["id"]).out for word in ("mine17", "yours17"))

@@ -92,7 +92,8 @@ def _outcome(report: Report, side: str, outcome: str, count: int) -> str:
         return f"more in {counted(count, 'file')} in conflict"
     waived = [each.status is Status.WAIVED for each in report.findings if each.is_loss and each.side == side]
     if outcome == "lost" and any(waived):
-        return f"{count:,} lost ({'' if all(waived) else 'some '}waived)"
+        rest = "" if all(waived) else f" but for {counted(waived.count(False), 'finding')}"
+        return f"{count:,} lost (waived{rest})"
     return f"{count:,} {outcome}"
 
 

@@ -27,6 +27,7 @@ def printable(text: str) -> str:
 
 
 def render(report: Report, everything: bool = False) -> str:
+    everything = everything or not report.stats  # a report on one finding has none
     facts = "".join(f"  {label:<12} {text}\n" for label, text in summary.facts(report))
     notes = "".join(f"  {note}\n" for note in report.notes)
     verdict = click.style(summary.verdict(report), fg="red" if report.exit_status else "green", bold=True)
@@ -41,7 +42,9 @@ def render(report: Report, everything: bool = False) -> str:
 
 def _blocking(report: Report, everything: bool) -> Iterator[str]:
     order = report.file_ranks
-    blocking = sorted(report.blocking, key=lambda finding: order.get(finding.file, 0))
+    blocking = report.blocking
+    if order:  # as `decide` asks them
+        blocking.sort(key=lambda finding: (order.get(finding.file, 0), finding.line))
     is_final = report.run and not report.pending
     is_short = everything or len(blocking) <= (_CLAIMS_IN_FULL if is_final else _IN_FULL)
     can_decide = any(step.startswith("recuse decide") for step in report.next_steps)
@@ -58,7 +61,7 @@ def _rest(report: Report, everything: bool) -> Iterator[str]:
         advisory = [finding for finding in report.advisory if finding.status is not Status.WAIVED]
         lines = [f"{finding.rule}  {_where(finding)}  {_in_brief(finding)}" for finding in advisory]
         yield _listing(f"Advisory ({summary.by_rule(advisory)}):", lines, everything)
-    if everything or not report.stats:
+    if everything:
         yield from (coloured(models.exchange(hearing)) for hearing in report.hearings if hearing.turns)
     yield _listing("Failed:", [str(each) for each in report.failed if not each.is_waiting], everything)
     yield _listing(
