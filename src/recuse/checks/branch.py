@@ -1,10 +1,11 @@
 """One side of a merge."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
+from recuse.checks.authors import Authors
 from recuse.checks.library import Library
 from recuse.core.findings import Commit
 from recuse.core.lazy import lazy
@@ -38,6 +39,7 @@ class Branch:
         self.changed = self.tree.differing(base)  # added, deleted and modified paths
         self._text = lru_cache(2)(lambda entry: library.text(entry) or b"")  # one's old is the next one's new
         self._changed_lines = lru_cache(4 * _DEPTH)(self._read_changed_lines)
+        self._authors = Authors(self)
 
     @lazy
     def renames(self) -> dict[str, str]:
@@ -76,18 +78,32 @@ class Branch:
         return rewrites
 
     def blame(self, paths: Iterable[str | None], lines: Iterable[bytes] = ()) -> tuple[Commit, ...]:
-        """The commit of this side that added or removed the lines, else its last one on these paths.
+        """The commit of this side that made the lines, if that is known. With no lines, its last on the paths."""
+        if not (lines := list(lines)):
+            return self.last(paths, lambda _: True)
+        commit = self._authors.of(paths, lines)
+        return (self.history.describe(commit),) if commit else ()
 
-        The tuple is empty where only a merge commit touched them.
-        """
+    def sole_author(self, paths: Iterable[str | None]) -> tuple[Commit, ...]:
+        """The commit that made all of this side's changes to the paths, if one did."""
         touches = self.history.touches(*paths)
-        found = self.changing(touches, lines) if len(touches) > 1 else ()
-        return tuple(self.history.describe(touch.commit) for touch in islice(chain(found, touches), 1))
+        is_whole = all((it.old, it.new) == (self.base.get(it.path), self.tree.get(it.path)) for it in touches)
+        commits = {touch.commit for touch in touches}
+        return tuple(map(self.history.describe, commits)) if is_whole and len(commits) == 1 else ()
+
+    def last(self, paths: Iterable[str | None], did: Callable[[Touch], bool]) -> tuple[Commit, ...]:
+        """The latest commit of this side, other than a merge, that did something to one of the paths."""
+        touches = filter(did, self.history.touches(*paths))
+        return tuple(self.history.describe(touch.commit) for touch in islice(touches, 1))
 
     def changing(self, touches: list[Touch], lines: Iterable[bytes]) -> Iterator[Touch]:
         """Those of a file's recent commits that added or removed the longest of the lines."""
         needle = max(map(bytes.strip, lines), key=len, default=b"")
         return (touch for touch in touches[:_DEPTH] if needle and needle in self._changed_lines(touch))
+
+    def lines_changed_by(self, touch: Touch) -> set[bytes]:
+        """Without indentation. The file must be there before and after."""
+        return {line[1:].strip() for line in self._changed_lines(touch).split(b"\n")}
 
     def _read_changed_lines(self, touch: Touch) -> bytes:
         return changed_lines(new=self._text(touch.new), old=self._text(touch.old))

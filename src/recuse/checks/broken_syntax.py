@@ -6,6 +6,7 @@ from typing import NamedTuple
 from recuse.checks.scene import File, Scene
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Versions
+from recuse.syntax.diff import diff_stripped, touching
 from recuse.syntax.document import Document
 from recuse.syntax.flaws import STRICT_PARSERS, Flaw, refusal, stumbles, unclosed
 
@@ -96,5 +97,12 @@ def check(scene: Scene, file: File) -> Iterator[Finding]:
             entity=result.entity_name(error.line),
             evidence=quote(around),
             proof=f"{scene.earlier} this error.",
-            commits=scene.blame(file, around),
+            commits=scene.blame(file, around + _removed_near(scene.versions(file).base, result, error.line)),
         )
+
+
+def _removed_near(base: Document | None, result: Document, line: int) -> list[bytes]:
+    """The base's lines that the result lacks around one of its own."""
+    old, near = base.lines if base else [], range(line - 2, line + 3)
+    hunks = diff_stripped(old, result.lines)
+    return [old[at] for hunk in hunks if touching(hunk.new, near) for at in hunk.old]

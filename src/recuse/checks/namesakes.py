@@ -172,8 +172,6 @@ def _finding(scene: Scene, pair: tuple[Site, Site], certain: bool) -> Finding:
         ),
         proof=f"The files of a package share their names. {scene.earlier} this one twice.",
         commits=tuple(
-            commit
-            for side in Side
-            for commit in scene.sides[side].blame((site.path for site in pair), [shown.definition.name])
+            commit for side in Side for commit in scene.sides[side].blame((site.path for site in pair), lines)
         ),
     )

@@ -129,14 +129,9 @@ class Scene:
         return Versions(*(self.sides.library.document(path or "", entry) for path, entry in pairs))
 
     def blame(self, file: File, lines: Collection[bytes] = ()) -> tuple[Commit, ...]:
-        """On each side, the commit that wrote its share of these lines, else its last one on the file."""
-        commits: tuple[Commit, ...] = ()
-        base = self.sides.library.text(file.entries.base) or b""
-        for side in Side:
-            text = self.sides.library.text(file.entries[side]) or b""
-            own = [line for line in map(bytes.strip, lines) if text.count(line) > base.count(line)]
-            commits += self.sides[side].blame((file.paths[side], file.paths.base), own)
-        return commits
+        """On each side, the commit that made its share of these lines. With no lines, its last on the file."""
+        paths = {side: (file.paths[side], file.paths.base) for side in Side}
+        return tuple(commit for side in Side for commit in self.sides[side].blame(paths[side], lines))
 
     @lazy
     def files(self) -> list[File]:

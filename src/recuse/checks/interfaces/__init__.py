@@ -115,10 +115,11 @@ def _blamed(
     found = finding(result, path, faults, user.whose, user.other.whose)
     fault, changer = max(faults, key=lambda it: it.sure), scene.sides[user.other]
     origin, declaration = _declaration(fault.before)
-    new_path = _declaration(fault.after)[0] if fault.after else None
+    new_path, new_declaration = _declaration(fault.after) if fault.after else (None, [])
     inside = () if origin in result.tree else (it for it in changer.changed if it.startswith(f"{origin}/"))
     changed = [origin, new_path, *sorted(inside)]
-    commits = scene.sides[user].blame([user_path], found.lines) + changer.blame(changed, declaration)
+    cause = changer.blame(changed, declaration + new_declaration) or changer.sole_author(changed)
+    commits = scene.sides[user].blame([user_path], found.lines) + cause
     return replace(found, commits=commits, side=user)
 
 

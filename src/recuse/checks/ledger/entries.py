@@ -1,13 +1,14 @@
 """Account for what is not text: whether a file exists, its name, its mode, and content that has no lines."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from recuse.checks.scene import File, Scene, Sides
 from recuse.core.entries import SUBMODULE, Entry
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.report import Edit, Observation, Outcome
 from recuse.core.sides import Side
-from recuse.git.history import is_ancestor_in_submodule
+from recuse.git.history import Touch, is_ancestor_in_submodule
 
 
 def changers(file: File) -> list[Side]:
@@ -25,14 +26,13 @@ def name_and_mode(scene: Scene, file: File) -> Iterator[Observation]:
         if path and old and path != old:
             what = f"renaming of {old} to {path}"
             if file.result_path != path and file.result_path in (old, file.paths[side.other]):
-                yield from _lost(sides, file, side, what, f"The file is at {file.result_path}.")
+                yield from _lost(sides, file, side, what, _removes, f"The file is at {file.result_path}.")
             elif old in scene.result:
                 twin = file._replace(result_path=old, result=scene.result[old])
-                yield from _lost(sides, twin, side, what, "The file has both names.", "resurrected")
+                yield from _lost(sides, twin, side, what, _removes, "The file has both names.", "resurrected")
         if entry and entry.mode != result.mode and (not base or base.mode != entry.mode):
-            yield from _lost(
-                sides, file, side, f"change of mode to {entry.mode}", f"The mode is {result.mode}."
-            )
+            what, proof = f"change of mode to {entry.mode}", f"The mode is {result.mode}."
+            yield from _lost(sides, file, side, what, partial(_sets_mode, entry.mode, not base), proof)
     modes = {entry.mode for entry in file.entries if entry}
     if modes and result.mode not in modes:
         yield _surplus(
@@ -50,15 +50,14 @@ def existence(sides: Sides, file: File) -> list[Observation] | None:
     if result and base and (deleters := [side for side in Side if not file.entries[side]]):
         found += (Edit(file.path, side, Outcome.KEPT) for side in changers(file) if side not in deleters)
         for side in deleters:
-            found += _lost(sides, file, side, "deletion of this file", "It is back.", "resurrected")
+            found += _lost(sides, file, side, "deletion of this file", _removes, "It is back.", "resurrected")
         return found
     if result is None and base and all(file.entries) and not changers(file):
         return [_surplus(file, "elided", Severity.HIGH, "A file that both sides have is gone.")]
     if result is None and (not base or all(file.entries)):
         for side in changers(file):
-            found += _lost(
-                sides, file, side, "edit of this file" if base else "new file", "The file is gone."
-            )
+            what, did = ("edit of this file", _edits) if base else ("new file", _creates)
+            found += _lost(sides, file, side, what, did, "The file is gone.")
         return found
     return None
 
@@ -87,7 +86,7 @@ def whole_content(sides: Sides, file: File) -> Iterator[Observation]:
             yield Edit(file.path, side, Outcome.SUPERSEDED, note="The submodule's commit descends from it.")
         else:
             proof = f"It is {oids[side]}, and the result has {result or 'none'}."
-            yield from _lost(sides, file, side, "version of this file", proof)
+            yield from _lost(sides, file, side, "version of this file", partial(_leaves, entry), proof)
 
 
 def _is_in_submodule_history(sides: Sides, path: str, old: Entry | None, new: Entry | None) -> bool:
@@ -111,10 +110,38 @@ def _unreadable(sides: Sides, file: File) -> str:
     return sides.library.excess(file.path, *file.entries, file.result)
 
 
+def _creates(touch: Touch) -> bool:
+    return touch.old is None
+
+
+def _removes(touch: Touch) -> bool:
+    return touch.new is None
+
+
+def _edits(touch: Touch) -> bool:
+    return bool(touch.old and touch.new)
+
+
+def _leaves(entry: Entry | None, touch: Touch) -> bool:
+    return touch.new == entry
+
+
+def _sets_mode(mode: str, is_new_file: bool, touch: Touch) -> bool:
+    had_another = touch.old.mode != mode if touch.old else is_new_file
+    return bool(had_another and touch.new and touch.new.mode == mode)
+
+
 def _lost(
-    sides: Sides, file: File, side: Side, what: str, proof: str, rule: str = "lost"
+    sides: Sides,
+    file: File,
+    side: Side,
+    what: str,
+    did: Callable[[Touch], bool],
+    proof: str,
+    rule: str = "lost",
 ) -> Iterator[Observation]:
-    commits = sides[side].blame([file.paths[side], file.paths.base])
+    """`did` tells the commit that did what is lost from others on the same file."""
+    commits = sides[side].last([file.paths[side], file.paths.base], did)
     origin = f" from {commits[0]}" if commits else ""
     is_new = what == "new file"
     yield Edit(file.path, side, Outcome.LOST, note=what)

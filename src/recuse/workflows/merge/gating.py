@@ -50,7 +50,7 @@ def _in_a_word(found: Sequence[Observation]) -> str:
 def _with_commits(sides: Sides, files: Mapping[str | None, File], item: Observation) -> Observation:
     if not isinstance(item, Finding) or item.file not in files or item.file == FILE:
         return item
-    paths, code = files[item.file].names, [item.evidence.encode()]
+    paths, code = files[item.file].names, item.evidence.encode().splitlines()
     return replace(item, commits=tuple(each for side in Side for each in sides[side].blame(paths, code)))
 
 
