@@ -241,6 +241,29 @@ CPP_CASES = [
     ("pure virtual added", "int check(); => virtual int check() = 0;", CPP_HEIR, BLOCKS),
     ("override", "total() => total(int tax)", CPP_HEIR, BLOCKS),
 ]
+
+EXTERN = "extern struct state server;"
+DEFINED = '#include "state.h"\nstruct state server;\n'
+GLOBALS = Library(
+    {"src/state.h": f"struct state {{ int port; }};\n{EXTERN}\n", "src/state.cpp": DEFINED},
+    "src/app.cpp",
+    '#include "state.h"\n\nCODE\n',
+)
+PORT = "int f(void) { return server.port; }"
+UNDECLARED = GLOBALS.edited(f"{EXTERN} => //{EXTERN}")
+GLOBALS_CASES = [
+    ("declaration removed", UNDECLARED, PORT, BLOCKS),
+    ("hidden in a namespace", UNDECLARED | {"src/state.cpp": "namespace hidden {\nstruct state server;\n}\n"}, PORT, BLOCKS),
+    ("declared by its user", UNDECLARED, f"{EXTERN}\n{PORT}", CALM),
+    ("declared in the function", UNDECLARED, PORT.replace("{", "{ " + EXTERN), CALM),
+    ("a parameter", UNDECLARED, PORT.replace("void", "struct state server"), CALM),
+    ("in another header", UNDECLARED | {"src/all.h": EXTERN + "\n"}, PORT, CALM),
+    ("second in a list", "state server => state other, server", PORT, CALM),
+    ("its source is included", f'{EXTERN} => #include "state.cpp"', PORT, CALM),
+    ("by a macro", f"{EXTERN} => DECLARE(state, server)", PORT, ADVISES),
+    ("in a fragment", UNDECLARED | {"src/globals.inc": EXTERN + "\n"}, PORT, ADVISES),
+    ("still used by that side", UNDECLARED | {"src/b.cpp": "int g(void) { return server.port; }\n"}, PORT, ADVISES),
+]
 # fmt: on
 
 
@@ -252,6 +275,7 @@ CPP_CASES = [
         CSharp=(C_SHARP, C_SHARP_CASES),
         C=(C, C_CASES),
         CPlusPlus=(CPP, CPP_CASES),
+        Globals=(GLOBALS, GLOBALS_CASES),
     )
 )
 def test_in_both_directions(fork, library, case):

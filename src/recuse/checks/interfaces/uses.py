@@ -8,6 +8,13 @@ from recuse.checks.interfaces.calls import Call, Misfit
 from recuse.checks.interfaces.found import Found
 from recuse.checks.interfaces.modules import Module
 from recuse.checks.interfaces.project import Unreadable
+from recuse.checks.interfaces.sight import (
+    UNDECLARED,
+    is_declared_somehow,
+    is_header,
+    is_out_of_sight,
+    may_be_declared,
+)
 from recuse.checks.interfaces.suspects import Suspect
 from recuse.checks.interfaces.views import GONE, Fault, View, Views
 from recuse.syntax.symbols.names import Use
@@ -45,6 +52,9 @@ def broken_uses(views: Views, suspect: Suspect) -> Iterator[Fault]:
 def _judge(views: Views, use: Use) -> Iterator[Fault]:
     outline = views.result.outline
     now = _read(views.result, use)
+    if now and is_out_of_sight(outline, use, now.found):
+        yield from _undeclared(views, use, now.found)
+        return
     if not now or not (now.misfit or _may_have_shifted(views.user, now)):
         return
     if now.misfit is _MISSING and use.name in outline.dialect.ambient.split():
@@ -63,6 +73,20 @@ def _judge(views: Views, use: Use) -> Iterator[Fault]:
         return
     if now and misfit:
         yield from _fault(outline, misfit, before, now)
+
+
+def _undeclared(views: Views, use: Use, found: Found) -> Iterator[Fault]:
+    """A global is still defined in some source file, but the header that declared it no longer does."""
+    outline = views.result.outline
+    before = next(_counterparts(views.user, outline, use), None)
+    declarations = [it for it in before.found.symbols if is_header(it.outline)] if before else []
+    if not (before and declarations) or is_declared_somehow(views.result, use.name, found):
+        return
+    theirs = _counterparts(views.changer, outline, use)
+    if not any(is_out_of_sight(views.changer.outline, it.use, it.found) for it in theirs):
+        sure = before.found.sure and not may_be_declared(views, use.name, found)
+        line = outline.document.line_at(use.chain[0].start_byte)
+        yield Fault(use.name, _MISSING.kind, UNDECLARED, sure, [line], declarations[0])
 
 
 def _fault(outline: Outline, misfit: Misfit, before: Reading, now: Reading) -> Iterator[Fault]:
