@@ -13,6 +13,7 @@ LOCKED = "def save(row):\n    with lock:\n        check(row)\n        write(row)
 GUARDS = "func f() error {\n\tstart()\n%s\treturn nil\n}\n"
 GUARD = "\tif %s {\n\t\treturn errBad\n\t}\n"
 TAIL = "\nTAIL = 1\n"
+TRIMMED = "Makefile", "OBJ=a.o b.o a.o\n", "OBJ=a.o b.o\n", "OBJ=a.o b.o a.o c.o\n"
 
 
 def edited(text, old, new):
@@ -127,6 +128,7 @@ LOST = {
         "import c, a, b\n",
         "import c, a, b\n",
     ),
+    "a trim, undone before their addition": (*TRIMMED, "OBJ=a.o b.o a.o c.o\n"),
     "the body of a new block": (
         "m.go",
         GUARDS % "",
@@ -151,6 +153,14 @@ KEPT = {
         edited(CALL, "3", "9"),
         edited(CALL, "True", "ca"),
         CALL.replace("3", "9").replace("True", "ca"),
+    ),
+    "a trim where they append": (*TRIMMED, "OBJ=a.o b.o c.o\n"),
+    "a trim where they prepend": (
+        "m.c",
+        "inline int f();\n",
+        "int f();\n",
+        "static inline int f();\n",
+        "static int f();\n",
     ),
     "items of one list": ("m.js", "f(a, z);\n", "f(a, b, d, z);\n", "f(a, c, z);\n", "f(a, b, c, d, z);\n"),
     "last keys": (
@@ -211,6 +221,11 @@ def test_kept(fork, name, swap):
 )
 def test_the_proof_says_what_became_of_the_edit(fork, name, proof):
     assert proof in [finding["proof"] for finding in audit(fork, *LOST[name]).report["blocking"]]
+
+
+def test_what_was_trimmed_does_not_pass_after_their_addition(fork):
+    blocking = audit(fork, *TRIMMED, "OBJ=a.o b.o c.o a.o\n").report["blocking"]
+    assert ("lost", "ours") in [(each["rule"], each["side"]) for each in blocking]
 
 
 def test_their_indentation_adapts_our_line(fork):

@@ -78,7 +78,8 @@ class Claims:
         before, after = (
             own.texts[at] if 0 <= at < len(own.texts) else EDGE for at in (span.start - 1, span.stop)
         )
-        for fragments in [whole] if cut == whole else [whole, cut]:
+        tries = [whole, cut, stretch.extended(self.side, line, cut)]
+        for fragments in (each for at, each in enumerate(tries) if each not in tries[:at]):
             spelled = [list(map(respell, fragment)) for fragment in fragments]
             if self._claim(line, self.pool.search(spelled, filler, (before, after), number)):
                 return True

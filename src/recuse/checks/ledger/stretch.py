@@ -78,6 +78,17 @@ class Work(Revision):
             after = self.old.texts[cut.start : cut.stop] if self.deleted.issuperset(cut) else []
         return before, after
 
+    def additions(self, token: int) -> tuple[list[bytes], list[bytes]]:
+        """What stands before and after a token of the base on its line, where the side wrote all of that."""
+        if (at := self.forward.get(token)) is None:
+            return [], []
+        span = self.new.spans[self.new.line_of[at]]
+        before, after = (
+            self.new.texts[part.start : part.stop] if self.backward.keys().isdisjoint(part) else []
+            for part in (range(span.start, at), range(at + 1, span.stop))
+        )
+        return before, after
+
     @lazy
     def deleted(self) -> set[int]:
         return {token for hunk in self.hunks for token in hunk.old}
@@ -147,6 +158,22 @@ class Stretch:
                 fragments[-1].append(text)
             if in_list or (origin is not None and origin + 1 in points):
                 fragments.append([])
+        return fragments
+
+    def extended(self, side: Side, line: int, fragments: list[list[bytes]]) -> list[list[bytes]]:
+        """The fragments, with what the other side added beyond an end of the line that this side cut off.
+
+        That end is not left open, or the cut tokens could pass by standing further along.
+        """
+        own, other = self.work[side], self.work[side.other]
+        span, fragments = own.new.spans[line], list(fragments)
+        cut_before, cut_after = own.trimmings(line)
+        if cut_before and fragments[0]:
+            head = other.additions(own.backward[span[0]] - len(cut_before))[0]
+            fragments[0] = head + fragments[0] if head != cut_before else fragments[0]
+        if cut_after and fragments[-1]:
+            tail = other.additions(own.backward[span[-1]] + len(cut_after))[1]
+            fragments[-1] = fragments[-1] + tail if tail != cut_after else fragments[-1]
         return fragments
 
     def _room_for(self, side: Side) -> tuple[set[int], set[int]]:
