@@ -366,4 +366,21 @@ def test_one_line_at_another_depth_does_not_explain_a_lost_block(fork):
         each["proof"]
         for each in audit(fork, "m.py", base, ours, base + "end()\n", result + "end()\n").report["blocking"]
     ]
-    assert proofs == ["The result has other text here."]
+    assert proofs == ["The result has other text here:\n  import quick_runner"]
+
+
+def test_of_much_other_text_the_likeliest_is_shown(fork):
+    steps = [f"step_{n}()\n" for n in range(20)]
+    result = "".join([*steps[:10], "limit = most(500)\n", *steps[10:]])
+    (finding,) = audit(fork, *one_side("m.py", "limit = 1\n", "limit = 500\n", result)).report["blocking"]
+    shown = [line.strip() for line in finding["proof"].splitlines()[1:]]
+    assert shown == [
+        "...",
+        "step_7()",
+        "step_8()",
+        "step_9()",
+        "limit = most(500)",
+        "step_10()",
+        "step_11()",
+        "...",
+    ]

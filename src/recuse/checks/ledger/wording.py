@@ -8,7 +8,9 @@ from recuse.checks.ledger.texts import Texts
 from recuse.checks.scene import File, Sides
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.syntax.document import Document
+from recuse.syntax.tokens import words
 
+_SHOWN = 6  # lines of the result in a proof
 _SURPLUSES = {
     "elided": (Severity.HIGH, "Code that both sides have is gone.", "Neither side removed it."),
     "foreign": (
@@ -58,15 +60,32 @@ def lost(sides: Sides, file: File, texts: Texts, item: Item) -> Finding:
 
 
 def _what_stands_there(texts: Texts, item: Item) -> str:
-    def words(document: Document, lines: range) -> list[bytes]:
+    def text(document: Document, lines: range) -> list[bytes]:
         return b"".join(_pick(document, lines)).split()
 
-    has, other = words(texts.result, item.chunk.result), item.side.other
-    if has == words(texts.versions.base, item.chunk.lines.base):
+    has, other = text(texts.result, item.chunk.result), item.side.other
+    if has == text(texts.versions.base, item.chunk.lines.base):
         return "The result has the text of the merge base here."
-    if has == words(texts.versions[other], item.chunk.lines[other]):
+    if has == text(texts.versions[other], item.chunk.lines[other]):
         return f"The result has {other.whose} version here."
-    return "The result has other text here."
+    if not has:
+        return "The result has no text here."
+    return "The result has other text here:\n" + quote(_in_its_place(texts, item), "  ").rstrip()
+
+
+def _in_its_place(texts: Texts, item: Item) -> list[bytes]:
+    """The result's lines that the side lacks, or else all. Of many, the few around the likeliest stand-in."""
+    own = texts.versions[item.side]
+    lines = [line for line in _pick(texts.result, item.chunk.result) if line.strip()]
+    known = set(map(bytes.strip, _pick(own, item.chunk.lines[item.side])))
+    lines = [line for line in lines if line.strip() not in known] or lines
+    if len(lines) <= _SHOWN:
+        return lines
+    wanted = words(_pick(own, item.missing) + _pick(texts.versions.base, item.back))
+    likeliest = max(range(len(lines)), key=lambda at: len(wanted & words([lines[at]])))
+    start = min(max(likeliest - _SHOWN // 2, 0), len(lines) - _SHOWN)
+    more_above, more_below = start > 0, start + _SHOWN < len(lines)
+    return [b"..."] * more_above + lines[start : start + _SHOWN] + [b"..."] * more_below
 
 
 def surplus_findings(file: File, texts: Texts, surplus: Surplus) -> Iterator[Finding]:
