@@ -238,3 +238,16 @@ def test_a_squashed_sync_that_was_reverted_is_no_base(fork):
     fork.commit({"later": "l\n"}, on="upstream")
     fork.git("checkout", "-q", "main")
     assert fork.blob(fork.plan().report["tree"], "new") == "n\n"
+
+
+def test_a_conflict_says_where_in_the_file_the_code_went(fork):
+    body = "".join(f"    handle_step_{n}(event);\n" for n in range(8))
+    loop = "void loop(void) {\n    wait_for(event);\n%s}\n"
+    between = "".join(f"int unrelated_{n};\n" for n in range(30))
+    base = between + loop % body
+    ours = f"void process(void) {{\n{body}}}\n{between}" + loop % "    process();\n"
+    theirs = base.replace("    handle_step_4", "    refresh(event);\n    handle_step_4")
+    (finding,) = fork.diverge({"a.c": base}, {"a.c": ours}, {"a.c": theirs}).plan().report["blocking"]
+    assert finding["proof"].endswith(
+        "Our side seems to have moved this code to `process`, at line 2 of our a.c."
+    )

@@ -102,21 +102,22 @@ class _Drafter:
         rules = (informed.superseded, informed.moved, informed.remembered, *RULES)
         try:
             answers = choose(text, rules, respellings(self.sides))
+            hints = list(map(informed.whereabouts, text.spots, answers))
         except Exception as error:  # an open conflict is always a safe answer
             LOG.warning("The rules failed on %r, so its conflicts stay open: %r", text.path, error)
-            answers = [None] * len(text.spots)
+            answers, hints = [None] * len(text.spots), [""] * len(text.spots)
         marked = [markers.render(spot.region, self.style, size) for spot in text.spots]
         shown, spans = text.filled(marked)
         conflicts: dict[bytes, Conflict] = {}
-        for spot, answer, piece, span in zip(text.spots, answers, marked, spans, strict=True):
+        for spot, answer, hint, piece, span in zip(text.spots, answers, hints, marked, spans, strict=True):
             if piece not in conflicts:
-                finding = self._region_finding(spot, informed.paths, span.start + 1)
+                finding = self._region_finding(spot, informed.paths, span.start + 1, hint)
                 conflicts[piece] = Conflict(finding, spot.region, piece, suggestion=answer)
             elif conflicts[piece].suggestion != answer:
                 conflicts[piece] = replace(conflicts[piece], suggestion=None)
         return shown, list(conflicts.values())
 
-    def _region_finding(self, spot: Spot, paths: Versions[str | None], line: int) -> Finding:
+    def _region_finding(self, spot: Spot, paths: Versions[str | None], line: int, hint: str) -> Finding:
         region, lines = spot.region, spot.lines
         commits: tuple[Commit, ...] = ()
         for side in Side:
@@ -133,7 +134,7 @@ class _Drafter:
             entity=spot.documents.ours.entity_name(spot.spans.ours.start),
             evidence="".join(f"{name}:\n{quote(part, '  ')}" for name, part in sections if part),
             contrast=contrast.of_region(lines),
-            proof="The two edits overlap or touch.",
+            proof=f"The two edits overlap or touch. {hint}".rstrip(),
             commits=commits,
             risk=len(lines.ours) + len(lines.theirs),
         )

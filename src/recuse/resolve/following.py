@@ -59,6 +59,19 @@ def follow(sides: Sides, side: Side, base_path: str, base: Document, edits: list
     return Resolution("moved", reason, patches=tuple(patches), reliable=is_reliable)
 
 
+def destination(sides: Sides, mover: Side, base_path: str, edits: list[Edit], left: list[bytes]) -> str:
+    """In words, the one place to which the code around the first edit went. `left` is what stayed behind."""
+    moves = sides.moves[mover].around(base_path, edits[0][0]) if 0 < len(edits) <= _EDITS else []
+    if not moves or moves[0].strength < _STRONG or any(it.strength == moves[0].strength for it in moves[1:]):
+        return ""
+    path, lines = moves[0].path, moves[0].target
+    target = sides.library.document(path, sides[mover].tree[path])
+    if target is None or sum(line not in left for line in target.lines[lines.start : lines.stop]) < _STRONG:
+        return ""
+    entity = target.entity_name(lines[len(lines) // 2])
+    return f"{f'`{entity}`, at ' if entity else ''}line {lines.start + 1} of {mover.whose} {path}"
+
+
 def _keeps_its_name(sides: Sides, side: Side, base: Document, move: Move, edit: range) -> bool:
     """Whether the entity around the edit was moved whole."""
     place = base.place_of(min(edit.start, len(base.lines) - 1))

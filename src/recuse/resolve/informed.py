@@ -11,7 +11,7 @@ from recuse.core.entries import Entry
 from recuse.core.findings import Commit
 from recuse.core.sides import Side, Versions
 from recuse.resolve.conflicted import Spot
-from recuse.resolve.following import edits_between, follow
+from recuse.resolve.following import Edit, destination, edits_between, follow
 from recuse.resolve.memory import Memory, Precedent, where
 from recuse.syntax.diff import diff_stripped
 from recuse.syntax.document import Document
@@ -40,6 +40,21 @@ class Informed:
 
     def moved(self, spot: Spot) -> Iterator[Resolution]:
         """The other side took the lines away, and this side's edit can follow them."""
+        for side, path, base, edits in self._edits_to_taken_lines(spot):
+            if followed := follow(self._sides, side, path, base, edits):
+                yield replace(followed, text=spot.region[side.other])
+
+    def whereabouts(self, spot: Spot, answer: Resolution | None) -> str:
+        """For a person: where one side put the lines that the other edited, if that is known and still news."""
+        if answer and (answer.reliable or answer.rule == "moved"):
+            return ""
+        for side, path, _, edits in self._edits_to_taken_lines(spot):
+            if place := destination(self._sides, side.other, path, edits, spot.lines[side.other]):
+                return f"{side.other.whose.capitalize()} side seems to have moved this code to {place}."
+        return ""
+
+    def _edits_to_taken_lines(self, spot: Spot) -> Iterator[tuple[Side, str, Document, list[Edit]]]:
+        """A side, the base's path and text, and the side's edits to lines that the other took away."""
         kept = {side: set(map(bytes.strip, spot.lines[side])) for side in Side}
         gone = {side: sum(line.strip() not in kept[side] for line in spot.lines.base) for side in Side}
         for side in Side:
@@ -48,9 +63,7 @@ class Informed:
             base = self._document(self.entries.base) if took_more or took_all else None
             if base and self.paths.base and base.text.count(spot.region.base) == 1:
                 first = base.line_at(base.text.find(spot.region.base))
-                edits = edits_between(spot.lines.base, spot.lines[side], first)
-                if followed := follow(self._sides, side, self.paths.base, base, edits):
-                    yield replace(followed, text=spot.region[side.other])
+                yield side, self.paths.base, base, edits_between(spot.lines.base, spot.lines[side], first)
 
     def remembered(self, spot: Spot) -> Iterator[Resolution]:
         place = where(spot.documents.base.lines, spot.spans.base)
