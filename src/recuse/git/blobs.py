@@ -117,6 +117,7 @@ class Blobs:
 
     def close(self) -> None:
         if self._reader:
+            self._reader.kill()  # it would never see its input end while a forked worker holds the pipe
             self._reader.communicate()
             self._reader = None
 
