@@ -12,6 +12,7 @@ from recuse.core.decisions import Choice, Decision, Source, waive
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Status, quote
 from recuse.core.report import Failure, Report
+from recuse.court.review.quotes import squeezed
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.runs.files import FORMAT, load, save
@@ -110,7 +111,7 @@ def _code_around(repo: Repository, commit: str, finding: Finding) -> tuple[str, 
 
 
 def _lines(quotes: Iterable[str]) -> set[str]:
-    return {"".join(line.split()) for text in quotes for line in text.split("\n")}
+    return {squeezed(line) for text in quotes for line in text.split("\n")}
 
 
 def _file(repo: Repository, finding: str) -> Path:

@@ -81,12 +81,14 @@ def _run(repo: Repository, job: Job[SweepState]) -> Report:
     if "finder" not in chosen.seats:
         report.add(Failure("finder", _NO_MODEL))
         return conclude(repo, job, report)
-    due, files = (
-        {bug: None for bug in casebook.bugs if not bug.fixed and bug.finding.file in scope},
-        set(scope.due),
-    )
-    carried = [bug for bug in due if bug.is_carried(code, files)]
-    earlier = [(bug, bug.sighted(code, scope.passages)) for bug in due if not bug.is_carried(code, files)]
+    due = dict.fromkeys(bug for bug in casebook.bugs if not bug.fixed and bug.finding.file in scope)
+    files = set(scope.due)
+    carried, earlier = [], []
+    for bug in due:
+        if bug.is_carried(code, files):
+            carried.append(bug)
+        else:
+            earlier.append((bug, bug.sighted(code, scope.passages)))
     rounds = Rounds(search, scope.passages)
     with sitting(repo, chosen, job.docket) as bench:
         begin(repo, job)
@@ -131,10 +133,8 @@ def _first_told(place: list[Sighting]) -> tuple[Sighting, ...]:
 
 def _prepared(repo: Repository, state: SweepState, chosen: Lineup) -> tuple[Code, Casebook, Scope]:
     search, tree, head = state.search, Tree.load(repo, state.snapshot), repo.find("HEAD")
-    code, casebook = (
-        Code(tree, tree, committed(repo, head or repo.empty_tree)),
-        Casebook.of(repo, search.question),
-    )
+    code = Code(tree, tree, committed(repo, head or repo.empty_tree))
+    casebook = Casebook.of(repo, search.question)
     specs = [
         model.spec
         for role in ("finder", "verifier")
