@@ -264,6 +264,21 @@ GLOBALS_CASES = [
     ("in a fragment", UNDECLARED | {"src/globals.inc": EXTERN + "\n"}, PORT, ADVISES),
     ("still used by that side", UNDECLARED | {"src/b.cpp": "int g(void) { return server.port; }\n"}, PORT, ADVISES),
 ]
+
+PROTOTYPE, CONN = "int dial(int host);", "struct conn { int fd; };"
+BODY = "int dial(int host) {\n    return host;\n}\n"
+HEADERS = Library(
+    {"net.h": f"{PROTOTYPE}\n{CONN}\ntypedef struct {{ int a; }} peer_t;\n", "net.c": BODY}, "app.c", '#include "net.h"\n\nCODE\n'
+)
+CALL, HIDDEN = "int f(void) { return dial(1); }", {"net.c": f"{CONN}\n{BODY}"}
+HEADERS_CASES = [
+    ("function gone", HEADERS.edited(f"{PROTOTYPE} =>") | {"net.c": "\n"}, CALL, BLOCKS),
+    ("prototype gone", f"{PROTOTYPE} =>", CALL, BLOCKS),
+    ("prototype by its user", f"{PROTOTYPE} =>", f"{PROTOTYPE}\n{CALL}", CALM),
+    ("typedef of one line gone", "typedef struct { int a; } peer_t; =>", "peer_t first;", BLOCKS),
+    ("struct hidden", HEADERS.edited(f"{CONN} =>") | HIDDEN, "struct conn first;", BLOCKS),
+    ("struct made opaque", HEADERS.edited(f"{CONN} => struct conn;") | HIDDEN, "struct conn *first;", CALM),
+]
 # fmt: on
 
 
@@ -276,6 +291,7 @@ GLOBALS_CASES = [
         C=(C, C_CASES),
         CPlusPlus=(CPP, CPP_CASES),
         Globals=(GLOBALS, GLOBALS_CASES),
+        Headers=(HEADERS, HEADERS_CASES),
     )
 )
 def test_in_both_directions(fork, library, case):

@@ -1,6 +1,6 @@
-"""In C and C++, a variable of another source file can be used only where something declares it.
+"""In C and C++, a name of another source file can be used only where something declares it.
 
-The resolver has one global scope and follows no `#include`, so that it still finds such a variable.
+The resolver has one global scope and follows no `#include`, so that it still finds such a name.
 """
 
 import re
@@ -30,7 +30,6 @@ def is_out_of_sight(outline: Outline, use: Use, found: Found) -> bool:
         return False
     return all(
         isinstance(it, Symbol)
-        and it.kind is Kind.VARIABLE
         and it.scope == it.outline.root
         and it.outline.path != outline.path
         and not is_header(it.outline)
@@ -42,7 +41,10 @@ def is_declared_somehow(view: View, name: bytes, found: Found) -> bool:
     """By a header in a way that only parsing shows, or by a source file that is itself included."""
     project, dialect = view.resolver.project, view.outline.dialect
     headers = (path for path in project.mentioning(name, dialect.family) if path.endswith(dialect.included))
+    is_class = any(it.kind is Kind.CLASS for it in found.symbols)  # to which any mention lets code point
     for outline in map(project.outline, headers):
+        if is_class and _code_with(outline.text, name):
+            return True
         if any(it.scope == outline.root for it in outline.symbols(name, outline.root)):
             return True
     sources = b"|".join(re.escape(fsencode(basename(it.outline.path))) for it in found.symbols)

@@ -52,8 +52,8 @@ def broken_uses(views: Views, suspect: Suspect) -> Iterator[Fault]:
 def _judge(views: Views, use: Use) -> Iterator[Fault]:
     outline = views.result.outline
     now = _read(views.result, use)
-    if now and is_out_of_sight(outline, use, now.found):
-        yield from _undeclared(views, use, now.found)
+    if now and is_out_of_sight(outline, use, now.found) and (fault := _undeclared(views, use, now.found)):
+        yield fault
         return
     if not now or not (now.misfit or _may_have_shifted(views.user, now)):
         return
@@ -75,18 +75,19 @@ def _judge(views: Views, use: Use) -> Iterator[Fault]:
         yield from _fault(outline, misfit, before, now)
 
 
-def _undeclared(views: Views, use: Use, found: Found) -> Iterator[Fault]:
-    """A global is still defined in some source file, but the header that declared it no longer does."""
+def _undeclared(views: Views, use: Use, found: Found) -> Fault | None:
+    """A name is still defined in some source file, but the header that declared it no longer does."""
     outline = views.result.outline
     before = next(_counterparts(views.user, outline, use), None)
     declarations = [it for it in before.found.symbols if is_header(it.outline)] if before else []
     if not (before and declarations) or is_declared_somehow(views.result, use.name, found):
-        return
+        return None
     theirs = _counterparts(views.changer, outline, use)
-    if not any(is_out_of_sight(views.changer.outline, it.use, it.found) for it in theirs):
-        sure = before.found.sure and not may_be_declared(views, use.name, found)
-        line = outline.document.line_at(use.chain[0].start_byte)
-        yield Fault(use.name, _MISSING.kind, UNDECLARED, sure, [line], declarations[0])
+    if any(is_out_of_sight(views.changer.outline, it.use, it.found) for it in theirs):
+        return None
+    sure = before.found.sure and not may_be_declared(views, use.name, found)
+    line = outline.document.line_at(use.chain[0].start_byte)
+    return Fault(use.name, _MISSING.kind, UNDECLARED, sure, [line], declarations[0])
 
 
 def _fault(outline: Outline, misfit: Misfit, before: Reading, now: Reading) -> Iterator[Fault]:

@@ -245,7 +245,7 @@ C = Dialect(
         rb"virtual [^(;{]*?(\w++)%b[^;{=]*+(= ?0)" % BRACKETS,
         rb"\n[ \t]++([A-Z]\w*+)(?=\((?:const )?[\w:<>]++[ *&]++\w)(%b);" % BRACKETS,
         rb"#\s*define (\w++)(%b|)" % BRACKETS,
-        rb"(?:\n\} ?|\(\*|using )(\w++)(?:;|\) ?\(| =)()",
+        rb"(?:\} ?\*?|\(\*|using )(\w++)(?:;|\) ?\(| =)()",
     ),
     declares={
         Kind.CLASS: Routes(rf"{_C_CLASSES}/^[^;]*\{{/name"),
