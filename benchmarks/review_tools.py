@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from recuse.checks.aside import set_aside
-from recuse.checks.change import inspect_change
+from recuse.checks.change import inspect_change, scene_of
 from recuse.checks.triggers import security_triggers
 from recuse.core.config import Config
 from recuse.core.findings import Finding
@@ -54,7 +54,7 @@ def main(seed="c"):
         for after, before in map(str.split, random.Random(seed).sample(commits, EACH)):
             start = sum(os.times()[:4])
             with Repository(clone) as repo:
-                found = inspect_change(repo, before, after, Config())
+                found = inspect_change(scene_of(repo, before, after, Config()))
             times.append(sum(os.times()[:4]) - start)
             with Repository(clone) as repo:
                 triggered += is_triggered(repo, before, after)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from recuse.checks.change import inspect_change
+from recuse.checks.change import inspect_change, scene_of
 from recuse.core.config import parse
 from recuse.core.findings import Finding
 from recuse.core.report import Failure, Unchecked
@@ -44,7 +44,7 @@ BASE = {
 def observe(fork, after, before=BASE, settings="", partial=()):
     commits = fork.commit(before), fork.commit(after)
     with Repository(fork.root) as repo:
-        found = inspect_change(repo, *commits, parse(settings.encode(), "settings"), partial)
+        found = inspect_change(scene_of(repo, *commits, parse(settings.encode(), "settings"), partial))
     assert [item for item in found if isinstance(item, Failure)] == []
     return found
 

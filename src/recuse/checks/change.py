@@ -1,7 +1,7 @@
 """One change in, findings out: the checks of a merge that need no second side, and those of added text."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -65,16 +65,16 @@ class _OneChange(Scene):
         return super().versions(file) if file.paths.base else Versions(empty, empty, empty)
 
 
-def inspect_change(
-    repo: Repository, before: str, after: str, config: Config, partial: Container[str] = ()
-) -> list[Observation]:
+def scene_of(repo: Repository, before: str, after: str, config: Config, partial: Iterable[str] = ()) -> Scene:
     """Of the files in `partial` only some lines are known, so only what they gain or lose can be judged."""
     sides = Sides(repo, Versions(before, before, before), config)
-    result = sides.base.relative(after)
-    changed = result.differing(sides.base)
-    scene = _OneChange(sides, result, {path for path in changed if path in partial})
-    entries = (tree[path] for tree in (sides.base, result) for path in changed if path in tree)
-    repo.blobs.preload(entry.oid for entry in entries if entry.is_file)
+    return _OneChange(sides, sides.base.relative(after), set(partial))
+
+
+def inspect_change(scene: Scene) -> list[Observation]:
+    sides = scene.sides
+    entries = (entry for file in scene.files for entry in (file.entries.base, file.result))
+    sides.repo.blobs.preload(entry.oid for entry in entries if entry and entry.is_file)
     excess = {file: sides.library.excess(file.path, file.result) for file in scene.files}
     within = [file for file in scene.files if not excess[file]]
     found = chain(

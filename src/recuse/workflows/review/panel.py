@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from recuse.checks.change import inspect_change
+from recuse.checks.change import inspect_change, scene_of
 from recuse.core import progress
 from recuse.core.changes import Change
 from recuse.core.config import FILE, Config
@@ -17,7 +17,6 @@ from recuse.court.review.code import Code
 from recuse.court.review.sightings import Sighting, by_place
 from recuse.court.review.verification import Verifier, failures
 from recuse.git.repository import Repository
-from recuse.git.trees import Tree
 from recuse.workflows.review.files import Assignment, assign
 from recuse.workflows.review.readings import Readers
 
@@ -32,13 +31,13 @@ _NO_MODEL = (
 def examine(repo: Repository, change: Change, config: Config, bench: Bench | None) -> Report:
     """With no bench, the user has asked for tools only. A bench with no reviewer makes the review incomplete."""
     report = Report(title=f"Review of {change.title}")
-    before = Tree.load(repo, change.before)
-    code = Code(before, before.relative(change.after), config)
-    if not code.after.differing(before):
+    scene = scene_of(repo, change.before, change.after, config, change.known)
+    code = Code(scene.sides.base, scene.result, config)
+    if not scene.files:
         return replace(report, notes=["There is nothing to review."], stats=_stats(report, [], set(), 0))
     work = assign(code, change)
     progress.step("Running the tools")
-    report.add(*inspect_change(repo, change.before, change.after, config, change.known))
+    report.add(*inspect_change(scene))
     report.findings = [_of_tools(finding, code) for finding in report.findings]
     ran, failed, raw = [TOOLS], {TOOLS} if report.failed else set(), len(report.findings)
     report.add(*(Unchecked(f"set aside, {why}", path) for path, why in work.aside.items()))
