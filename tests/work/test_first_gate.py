@@ -142,3 +142,16 @@ def test_a_planner_alone_reaches_the_gate_and_a_broken_one_does_not(crew, actor)
     assert crew.run("resume", "--model", f"planner={crew.model.spec}").status == 1
     assert "No plan judge" in crew.shown
     assert "executor" in crew.decide("approve").report["failed"][0]["error"]
+
+
+def test_open_work_is_found_without_reading_finished_work_whatever_the_clock_says(crew):
+    fork, jobs = crew.fork, crew.fork.root / ".git/recuse/jobs"
+    crew.start()
+    fork.recuse("undo")
+    (given_up,) = jobs.iterdir()
+    given_up.rename(jobs / "29990101T000000000000-work.json")
+    (jobs / "20000101T000000000000-work.json").write_text("Reading this would fail.")
+    assert fork.json("status").blocking == []
+    started = crew.start().report["run"]
+    fork.recuse("review", "--model", "none")
+    assert fork.json("status").report["run"] == started

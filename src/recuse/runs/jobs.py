@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from recuse.core.docket import Docket
+from recuse.core.docket import Docket, ModelOptions
 from recuse.core.errors import BadInput
 from recuse.core.report import Kind, Report
 from recuse.git.repository import Repository
@@ -20,7 +20,7 @@ class Job(Generic[S]):
     """A run that is no merge."""
 
     format: int = FORMAT
-    id: str = field(default_factory=timestamp)
+    id: str
     kind: Kind
     state: S  # the workflow's own dataclass: all that it needs to go on
     docket: Docket = field(default_factory=Docket)
@@ -37,6 +37,11 @@ class Jobs:
         self._folder = repo.git_dir / "recuse" / "jobs"
         self._last = repo.git_dir / "recuse" / "last-job"
 
+    def new(self, kind: Kind, state: S, models: ModelOptions) -> Job[S]:
+        """Its id sorts after all others, even if the clock has been set back."""
+        after_newest = (f"{file.name.partition('-')[0]}0" for file in self._files()[:1])
+        return Job(id=max([timestamp(), *after_newest]), kind=kind, state=state, docket=Docket(models))
+
     def save(self, job: Job[S]) -> None:
         save(self._folder / f"{job.id}-{job.kind}.json", job)
         write_whole(self._last, job.id)
@@ -50,9 +55,12 @@ class Jobs:
             raise BadInput(f"No run has the id {id!r}.")
         return load(files[0], Job[state])  # type: ignore[valid-type]
 
-    def all(self, kind: Kind | None = None) -> list[Job[Any]]:
-        """The newest first."""
-        return [load(file, Job[Any]) for file in self._files(kind=kind)]
+    def newest(self, count: int, kind: Kind | None = None) -> list[Job[Any]]:
+        return [load(file, Job[Any]) for file in self._files(kind=kind)[:count]]
+
+    def open_work(self) -> Job[Any] | None:
+        """No work starts while other work is open, so only the newest can be."""
+        return next((job for job in self.newest(1, Kind.WORK) if job.is_open), None)
 
     def last(self) -> Job[Any] | None:
         """The one that was saved last, unless a merge has been worked on since."""

@@ -108,7 +108,7 @@ def _meant(repo: Repository, finding: str) -> Job[Any] | None:
         return last
     if last and not finding and (last.is_open or last.docket.pending):
         return last
-    other = next((job for job in jobs.all(Kind.WORK) if job.is_open), last)
+    other = jobs.open_work() or last
     return other if other and not merge_status.is_unfinished(repo) else None
 
 

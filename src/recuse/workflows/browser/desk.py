@@ -189,5 +189,5 @@ def recent(repo: Repository) -> dict[str, tuple[str, Report]]:
     store = Store(repo)
     merges = filter(None, map(store.get, store.ids()[:_LISTED]))
     found = {run.id: ("undone" if run.abandoned else MERGE, run.report) for run in merges}
-    found |= {job.id: (job.kind, job.report) for job in Jobs(repo).all()[:_LISTED]}
+    found |= {job.id: (job.kind, job.report) for job in Jobs(repo).newest(_LISTED)}
     return dict(sorted(found.items(), reverse=True))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from recuse.checks.settings import committed
 from recuse.core.changes import Change, Target
 from recuse.core.config import Config
-from recuse.core.docket import UNCHANGED, Docket, ModelOptions
+from recuse.core.docket import UNCHANGED, ModelOptions
 from recuse.core.errors import BadInput
 from recuse.core.report import Kind, Report
 from recuse.gates.permit import CONFIRMED, Permit
@@ -39,7 +39,7 @@ def review(
     if post and target.pull is None:
         raise BadInput("--post needs a pull request.", "Name one with --pr.")
     state = ReviewState(target if target.diff is None else None, change_of(repo, target), config, post)
-    _run(repo, job := Job(kind=Kind.REVIEW, state=state, docket=Docket(models)))
+    _run(repo, job := Jobs(repo).new(Kind.REVIEW, state, models))
     return _posted(repo, job)
 
 

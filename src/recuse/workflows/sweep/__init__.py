@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from recuse.checks.settings import committed
 from recuse.core.changes import Target
-from recuse.core.docket import UNCHANGED, Docket, ModelOptions
+from recuse.core.docket import UNCHANGED, ModelOptions
 from recuse.core.findings import Finding, fingerprint
 from recuse.core.report import Failure, Kind, Report
 from recuse.core.words import counted
@@ -45,7 +45,7 @@ class SweepState:
 
 
 def sweep(repo: Repository, search: Search, models: ModelOptions = UNCHANGED) -> Report:
-    return _run(repo, Job(kind=Kind.SWEEP, state=SweepState(search, _snapshot(repo)), docket=Docket(models)))
+    return _run(repo, Jobs(repo).new(Kind.SWEEP, SweepState(search, _snapshot(repo)), models))
 
 
 def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelOptions = UNCHANGED) -> Report:

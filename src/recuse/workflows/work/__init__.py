@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import replace
 
 from recuse.core.decisions import Source
-from recuse.core.docket import UNCHANGED, Docket, ModelOptions
+from recuse.core.docket import UNCHANGED, ModelOptions
 from recuse.core.errors import BadInput, RecuseError
 from recuse.core.report import Failure, Kind, Report
 from recuse.core.work import APPROVAL, Operation, Tier
@@ -51,7 +51,9 @@ def work(
     if test is not None and not approvals.is_one_line(test):
         raise BadInput("--test takes one line that is not empty.")
     with Session.locked(repo) as session:
-        if job := under_way(repo):
+        jobs = Jobs(repo)
+        if under_way := jobs.open_work():
+            job = jobs.get(under_way.id, Work)
             asked = job.state
             is_same = (asked.operation, asked.request, asked.given) == (operation, request, size)
             if not is_same or test not in (None, asked.test.run):
@@ -79,7 +81,7 @@ def work(
             test_source=source,
             left_out=session.checkout.uncommitted(),
         )
-        return _advance(repo, Job(kind=Kind.WORK, state=state, docket=Docket(models), is_open=True))
+        return _advance(repo, jobs.new(Kind.WORK, state, models))
 
 
 def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelOptions = UNCHANGED) -> Report:
@@ -111,11 +113,6 @@ def decide(
         if permit.rerun:
             forget_runs(repo, job.id)
         return _advance(repo, job, permit)
-
-
-def under_way(repo: Repository) -> Job[Work] | None:
-    jobs = Jobs(repo)
-    return next((jobs.get(job.id, Work) for job in jobs.all(Kind.WORK) if job.is_open), None)
 
 
 def give_up(repo: Repository, id: str) -> Report:
