@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import AnyStr
 
 from recuse.syntax.tokens import is_wordy
 
 
-def squeezed(line: bytes) -> bytes:
-    return b"".join(line.split())
+def squeezed(text: AnyStr) -> AnyStr:
+    return text[:0].join(text.split())
 
 
 def tally(lines: Iterable[bytes]) -> Counter[bytes]:

@@ -1,7 +1,7 @@
 """The code that a review or a sweep may show to models."""
 
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 
 from recuse.checks.library import Library
@@ -10,9 +10,9 @@ from recuse.core.entries import SUBMODULE, Entry
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.court.privacy import is_secret
-from recuse.court.review.passages import Passage, hunks_between
+from recuse.court.review.passages import hunks_between
 from recuse.court.review.quotes import Haystack
-from recuse.court.review.related import Excerpt, Related
+from recuse.court.review.related import Related
 from recuse.git.trees import Tree, renames
 from recuse.syntax import limits
 from recuse.syntax.document import Document, shared
@@ -101,11 +101,3 @@ class Code:
 def _legible(content: bytes) -> bytes:
     """UTF-16 without its null bytes. To decode it would let a false byte order mark disguise plain code."""
     return content[2:].replace(b"\0", b"") if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else content
-
-
-def told(excerpts: Iterable[Excerpt], shown: Sequence[Passage]) -> str:
-    """Each once, and none that is shown anyway. They have no line numbers, which would drift."""
-    unseen = (
-        each for each in excerpts if not any(p.file == each.path and each.line - 1 in p.span for p in shown)
-    )
-    return "".join(dict.fromkeys(f"A {each.kind} in {each.path}:\n{each.text.rstrip()}\n" for each in unseen))

@@ -1,9 +1,11 @@
 """Related code, cut to what tells most for its tokens."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from textwrap import dedent
 
 from recuse.core.words import clipped
+from recuse.court.review.passages import Passage
 from recuse.syntax.document import Document
 from recuse.syntax.indentation import indent_of
 
@@ -32,6 +34,14 @@ def call_at(path: str, document: Document, line: int) -> Excerpt:
     if is_near and document.lines[parent].rstrip().endswith((b"(", b"[", b",", b"=")):
         line = parent
     return Excerpt(path, line + 1, "caller", _statement(document, line, _STATEMENT))
+
+
+def told(excerpts: Iterable[Excerpt], shown: Sequence[Passage]) -> str:
+    """Each once, and none that is shown anyway. They have no line numbers, which would drift."""
+    unseen = (
+        each for each in excerpts if not any(p.file == each.path and each.line - 1 in p.span for p in shown)
+    )
+    return "".join(dict.fromkeys(f"A {each.kind} in {each.path}:\n{each.text.rstrip()}\n" for each in unseen))
 
 
 def _statement(document: Document, first: int, limit: int) -> str:

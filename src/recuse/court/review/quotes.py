@@ -5,6 +5,8 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 
+from recuse.syntax.lines import squeezed
+
 _ELISION = re.compile(r"\.\.\.|…")
 _SCATTERED = 40  # lines over which the parts of one quote may lie
 
@@ -45,11 +47,7 @@ class Haystack:
             yield range(bisect_right(self._ends, start), bisect_right(self._ends, end - 1) + 1)
 
 
-def squeezed(text: str) -> str:
-    return "".join(text.split())
-
-
-def readings(evidence: str, other_side: str) -> list[str]:
+def variants(evidence: str, other_side: str) -> list[str]:
     """As it stands, and then without Markdown, a diff's first column, and the lines with that sign."""
     bare = re.sub(r"\A\s*(```\w*\n|`)(.*?)`+\s*\Z", r"\2", evidence, flags=re.DOTALL)
     lines = [line for line in bare.splitlines() if not line.startswith((other_side, "@@"))]

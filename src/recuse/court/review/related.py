@@ -28,8 +28,6 @@ from recuse.syntax.symbols.headers import is_distinctive
 from recuse.syntax.symbols.names import Symbol, Use
 from recuse.syntax.symbols.outline import Outline
 
-__all__ = ["Excerpt", "Related"]
-
 _ROOM = 1400  # characters for a span, which are about 400 tokens
 _DEFINITIONS = 4
 _CALLERS = 3

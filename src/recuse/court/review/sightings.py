@@ -10,9 +10,10 @@ from recuse.court.bench import Bench
 from recuse.court.contract import Dossier, Role
 from recuse.court.review.code import Code
 from recuse.court.review.passages import Passage
-from recuse.court.review.quotes import readings, squeezed
+from recuse.court.review.quotes import variants
 from recuse.syntax.diff import follow
 from recuse.syntax.document import Document
+from recuse.syntax.lines import squeezed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,7 +77,7 @@ def _in(code: Code, path: str, is_old: bool, defect: Defect, shown: Sequence[Pas
         )
 
     spans = (
-        code.haystack(document).find(each, rank) for each in readings(defect.evidence, "+" if is_old else "-")
+        code.haystack(document).find(each, rank) for each in variants(defect.evidence, "+" if is_old else "-")
     )
     if (span := next(filter(None, spans), None)) is None:
         return None
@@ -96,7 +97,7 @@ def _key(code: Code, path: str, document: Document, span: range, is_removed: boo
     """Equal lines in one entity are told apart by how many come before, and their removal from their presence."""
 
     def at(line: int) -> tuple[str, bytes]:
-        return document.entity_name(line), b"".join(b"".join(document.lines[line : line + len(span)]).split())
+        return document.entity_name(line), squeezed(b"".join(document.lines[line : line + len(span)]))
 
     here = at(span.start)
     earlier = sum(

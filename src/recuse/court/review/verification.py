@@ -7,13 +7,14 @@ from recuse.core.findings import Claim, Finding, Status, Suggestion, fingerprint
 from recuse.core.report import Failure
 from recuse.court.answers import Opinion
 from recuse.court.bench import Bench
-from recuse.court.review.code import Code, told
+from recuse.court.review.code import Code
+from recuse.court.review.excerpts import told
 from recuse.court.review.passages import around
-from recuse.court.review.quotes import squeezed
 from recuse.court.review.sightings import Sighting, narrowness
 from recuse.court.roles import VERIFIER
 from recuse.models.calls import Unanswered
 from recuse.syntax.indentation import indent_of
+from recuse.syntax.lines import squeezed
 
 SURE = 0.8
 """The least confidence with which a verifier confirms or refutes."""

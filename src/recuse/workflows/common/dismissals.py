@@ -12,11 +12,11 @@ from recuse.core.decisions import Choice, Decision, Source, waive
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Status, quote
 from recuse.core.report import Failure, Report
-from recuse.court.review.quotes import squeezed
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.runs.files import FORMAT, load, save
 from recuse.runs.jobs import Job, Jobs
+from recuse.syntax.lines import squeezed
 from recuse.workflows.common.model_results import TO_ANSWER, enter
 from recuse.workflows.common.questions import Answer, Question, decision_on, paired
 

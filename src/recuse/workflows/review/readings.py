@@ -9,8 +9,9 @@ from pathlib import Path
 
 from recuse.court.answers import Defect
 from recuse.court.bench import Bench
-from recuse.court.review.code import Code, told
+from recuse.court.review.code import Code
 from recuse.court.review.dimensions import CORRECTNESS, SECURITY, Dimension
+from recuse.court.review.excerpts import told
 from recuse.court.review.passages import Passage, shards
 from recuse.court.review.sightings import Sighting, locate, look
 from recuse.court.roles import REVIEWER
