@@ -161,6 +161,7 @@ def test_paths_narrow_the_scope_and_a_dry_run_calls_no_model(planted, actor):
     outcome = sweep(planted, panel, "src/m[12].py", "./safe.py", "--dry-run")
     assert stats(outcome, "in_scope") == (["safe.py", "src/m1.py", "src/m2.py"],)
     assert (outcome.report["stats"]["workload"]["finder"]["calls"], panel.looker.calls) == (2, 0)
+    assert outcome.report["dry_run"]
     assert "APPROVE" not in planted.recuse("sweep", QUESTION, "--dry-run").out
     assert stats(sweep(planted, panel, "src/"), "scope") == ({"to_read": 5, "unchanged": 0},)
 

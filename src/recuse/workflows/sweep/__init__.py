@@ -65,7 +65,7 @@ def dry_run(repo: Repository, search: Search, models: ModelOptions = UNCHANGED) 
     tokens = sum(tokens_in(FINDER.system + "".join(map(str, shard))) for shard in shards)
     work = {"finder": cost(chosen, "finder", len(shards), tokens, _ANSWER * len(shards))} if shards else {}
     report.kind, report.is_dry_run = Kind.SWEEP, True
-    report.stats |= {"dry_run": True, "workload": work, "in_scope": scope.due}
+    report.stats |= {"workload": work, "in_scope": scope.due}
     report.notes.append(
         f"That is for {counted(rounds, 'round')}, the fewest. It can take {search.max_rounds}, "
         "and one call of the verifier for each candidate."
