@@ -112,6 +112,14 @@ def test_unstaged_changes_to_submodules_are_uncommitted_work(fork, actor):
     assert outcome.blocking == [("review", "app.py")]
 
 
+@pytest.mark.parametrize("command", [("review",), ("sweep", "What is wrong?")])
+def test_an_untracked_repository_is_listed_as_not_checked(fork, actor, command):
+    fork.commit({"lib/a.py": "a = 1\n"})
+    fork.create(fork.root / "lib/inner").commit({"app.py": APP})
+    report = fork.json(*command, *Panel(actor).options).report
+    assert report["not_checked"] == [{"reason": "an untracked repository of its own", "file": "lib/inner"}]
+
+
 @pytest.mark.parametrize("command", ["review", "sweep", "work"])
 def test_no_option_is_offered_that_does_nothing(fork, command):
     assert "--judge" not in fork.recuse(command, "--help").out

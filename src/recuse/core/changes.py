@@ -29,3 +29,4 @@ class Change:
     # For a file that only a diff tells of: the real lines of its new version, from 0 and without the end.
     known: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
     pull: Pull | None = None
+    nested: list[str] = field(default_factory=list)  # untracked repositories, which `after` leaves out

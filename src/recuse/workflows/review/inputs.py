@@ -4,8 +4,11 @@ Every input becomes two commits, so all give the same review, and no diff settin
 Only objects are written: no ref, index entry or file changes.
 """
 
+from collections.abc import Iterable
+
 from recuse.core.changes import Change, Pull, Target
 from recuse.core.errors import BadInput
+from recuse.core.report import Unchecked
 from recuse.git import remotes
 from recuse.git.checkout import Checkout
 from recuse.git.history import ends_of, log
@@ -28,14 +31,24 @@ def change_of(repo: Repository, target: Target) -> Change:
         return _diff(repo, target.diff, target.folder)
     if target.revisions is not None:
         return (_range if ".." in target.revisions else _commit)(repo, target.revisions)
+    return (_staged if target.staged else uncommitted)(repo)
+
+
+def uncommitted(repo: Repository) -> Change:
     checkout, head = Checkout(repo), _head(repo)
-    tree = (
-        checkout.capture_index()
-        if target.staged
-        else checkout.capture(also=checkout.new_files(), submodules=True)
-    )
-    title = "the staged changes" if target.staged else "the uncommitted work"
-    return Change(title=title, before=head, after=repo.stand_in(tree), settings=head)
+    new = checkout.new_files()
+    after = repo.stand_in(checkout.capture(also=new, submodules=True))
+    nested = [path.removesuffix("/") for path in new if path.endswith("/")]
+    return Change(title="the uncommitted work", before=head, after=after, settings=head, nested=nested)
+
+
+def unentered(nested: Iterable[str]) -> list[Unchecked]:
+    return [Unchecked("an untracked repository of its own", path) for path in nested]
+
+
+def _staged(repo: Repository) -> Change:
+    head, after = _head(repo), repo.stand_in(Checkout(repo).capture_index())
+    return Change(title="the staged changes", before=head, after=after, settings=head)
 
 
 def _head(repo: Repository) -> str:

@@ -18,6 +18,7 @@ from recuse.court.review.sightings import Sighting, by_place
 from recuse.court.review.verification import Verifier, failures
 from recuse.git.repository import Repository
 from recuse.workflows.review.files import Assignment, assign
+from recuse.workflows.review.inputs import unentered
 from recuse.workflows.review.readings import Readers
 
 RULE = "review"
@@ -30,7 +31,7 @@ _NO_MODEL = (
 
 def examine(repo: Repository, change: Change, config: Config, bench: Bench | None) -> Report:
     """With no bench, the user has asked for tools only. A bench with no reviewer makes the review incomplete."""
-    report = Report(title=f"Review of {change.title}")
+    report = Report(title=f"Review of {change.title}", unchecked=unentered(change.nested))
     scene = scene_of(repo, change.before, change.after, config, change.known)
     code = Code(scene.sides.base, scene.result, config)
     if not scene.files:

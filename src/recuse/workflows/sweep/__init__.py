@@ -1,9 +1,8 @@
 """Find all the places that answer a question, where nobody knows how many there are."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from recuse.checks.settings import committed
-from recuse.core.changes import Target
 from recuse.core.docket import UNCHANGED, ModelOptions
 from recuse.core.findings import Finding, fingerprint
 from recuse.core.report import Failure, Kind, Report
@@ -22,7 +21,7 @@ from recuse.models.settings import Lineup
 from recuse.runs.jobs import Job, Jobs
 from recuse.workflows.common.dismissals import begin, conclude, decide, questions
 from recuse.workflows.common.sitting import lineup, sitting
-from recuse.workflows.review.inputs import change_of
+from recuse.workflows.review.inputs import uncommitted, unentered
 from recuse.workflows.sweep import results
 from recuse.workflows.sweep.records import Bug, Casebook
 from recuse.workflows.sweep.rounds import Rounds, Search, shards_of
@@ -42,10 +41,11 @@ _NO_MODEL = (
 class SweepState:
     search: Search
     snapshot: str  # a commit of the files as they were when the sweep began
+    nested: list[str] = field(default_factory=list)  # the untracked repositories that it leaves out
 
 
 def sweep(repo: Repository, search: Search, models: ModelOptions = UNCHANGED) -> Report:
-    return _run(repo, Jobs(repo).new(Kind.SWEEP, SweepState(search, _snapshot(repo)), models))
+    return _run(repo, Jobs(repo).new(Kind.SWEEP, _begun(repo, search), models))
 
 
 def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelOptions = UNCHANGED) -> Report:
@@ -58,7 +58,7 @@ def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelO
 def dry_run(repo: Repository, search: Search, models: ModelOptions = UNCHANGED) -> Report:
     """The scope, and the cost of the fewest rounds that a sweep can take."""
     chosen = lineup(models, Kind.SWEEP)
-    _, _, scope = _prepared(repo, SweepState(search, _snapshot(repo)), chosen)
+    _, _, scope = _prepared(repo, _begun(repo, search), chosen)
     report = _opening(search, scope)
     rounds = min(search.dry_rounds, search.max_rounds)
     shards = [shard for round in range(1, rounds + 1) for shard in shards_of(round, scope.passages)]
@@ -143,7 +143,9 @@ def _prepared(repo: Repository, state: SweepState, chosen: Lineup) -> tuple[Code
     ]
     if (method := fingerprint(*specs, str(search.dry_rounds))) != casebook.method:
         casebook = replace(casebook, method=method, read={})
-    return code, casebook, scope_of(code, search.paths, casebook.read)
+    scope = scope_of(code, search.paths, casebook.read)
+    scope.left_out += unentered(path for path in state.nested if path in scope)
+    return code, casebook, scope
 
 
 def _opening(search: Search, scope: Scope) -> Report:
@@ -154,5 +156,8 @@ def _opening(search: Search, scope: Scope) -> Report:
     return report
 
 
-def _snapshot(repo: Repository) -> str:
-    return change_of(repo, Target()).after if repo.work_tree else repo.resolve("HEAD")
+def _begun(repo: Repository, search: Search) -> SweepState:
+    if not repo.work_tree:
+        return SweepState(search, repo.resolve("HEAD"))
+    change = uncommitted(repo)
+    return SweepState(search, change.after, change.nested)
