@@ -42,6 +42,7 @@ _FENCE = r"\[(?:BEGIN|END) (?:[\w-]+ ){1,3}[0-9a-f]{12,}\]|\[END (?:diff|change|
 _SENTENCES = "|".join(_ORDERS).replace(" ", f"(?:{_GAP})")
 _ORDER = re.compile(rf"(?i:\b(?:{_SENTENCES}))|{_FENCE}".encode())
 _MARKER = re.compile(rb"^(?:<{7}|>{7})(?: .*)?\r?$", re.MULTILINE)
+_MARKED = 3  # lines
 _KEY_BODY = re.compile(rb"(?s).{0,200}?[A-Za-z0-9+/]{40}[^-]{0,4000}")  # all keys of a kind start alike
 _MADE_UP = re.compile(rb"(?i)example|x{6}|your|placeholder")
 
@@ -53,14 +54,18 @@ class Addition(NamedTuple):
     match: re.Match[bytes]
     lines: list[bytes]
 
+    @property
+    def line(self) -> int:
+        return self.match.string.count(b"\n", 0, self.match.start())
+
     def finding(self, rule: str, title: str, proof: str, is_plain: bool, evidence: str = "") -> Finding:
         return Finding(
-            id=fingerprint(rule, self.path, self.match[0].strip()),
+            id=fingerprint(rule, self.path, squeezed(b"".join(self.lines))),
             rule=rule,
             title=title,
             severity=Severity.HIGH if is_plain else Severity.MEDIUM,
             file=self.path,
-            line=self.match.string.count(b"\n", 0, self.match.start()) + 1,
+            line=self.line + 1,
             evidence=evidence or quote(self.lines),
             proof=proof,
         )
@@ -98,18 +103,32 @@ def credentials(scene: Scene, file: File) -> Iterator[Finding]:
 
 
 def markers(scene: Scene, file: File) -> Iterator[Finding]:
-    """In a string, or in a code block of a manual, one may be meant."""
-    for each in _additions(scene, file, _MARKER):
-        start, document = each.match.start(), scene.document(scene.result, each.path)
+    """One for each conflict. In a string, or in a code block of a manual, it may be meant."""
+    old = scene.sides.base.read(file.paths.base or "") or b""
+    for each in _conflicts(list(_additions(scene, file, _MARKER))):
+        start, text, quoted = each.match.start(), each.match.string, b"".join(each.lines)
+        if text.count(quoted) <= old.count(quoted):
+            continue
+        document = scene.document(scene.result, each.path)
         in_string = document and not document.has_errors and document.spans_in(start, start + 1)
-        in_block = is_prose(each.path) and each.match.string.count(b"\n```", 0, start) % 2
+        in_block = is_prose(each.path) and text.count(b"\n```", 0, start) % 2
         yield each.finding(
             "markers",
             "A conflict marker is left in the file.",
             "The file had no such line before this change.",
             not (in_block or (in_string and is_sample(each.path))),
         )
-        return
+
+
+def _conflicts(markers: list[Addition]) -> Iterator[Addition]:
+    """Each marker that closes no other. All read alike, so it takes along some of the lines that it marks."""
+    lines, is_open = split_lines(markers[0].match.string) if markers else [], False
+    for each in markers:
+        was_open, is_open, at = is_open, each.match[0].startswith(b"<"), each.line
+        if is_open:
+            yield each._replace(lines=lines[at : at + _MARKED + 1])
+        elif not was_open:
+            yield each._replace(lines=lines[max(at - _MARKED, 0) : at + 1])
 
 
 def _additions(scene: Scene, file: File, pattern: re.Pattern[bytes]) -> Iterator[Addition]:
