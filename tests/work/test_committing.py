@@ -3,6 +3,8 @@
 import pytest
 from crews import CART
 
+from recuse.git.writer.commits import commit_change
+
 
 @pytest.fixture
 def ready(crew):
@@ -72,3 +74,21 @@ def test_whatever_stops_the_commit_loses_nothing_and_leaves_the_gate_shut(ready)
     fork.git("gc", "-q", "--prune=now")
     fork.git("sparse-checkout", "set", "elsewhere")
     assert ready.decide("approve").status == 0 and fork.git("status", "--porcelain") == " M notes.txt"
+
+
+@pytest.mark.parametrize(("command", "status"), [("undo", 2), ("resume", 0)])
+def test_a_commit_that_was_made_just_before_a_kill_is_named(ready, monkeypatch, command, status):
+    def commit_and_die(*arguments):
+        commit_change(*arguments)
+        raise SystemExit(137)
+
+    fork = ready.fork
+    fork.commit({"cart.py": None, "tests/test_cart.py": None})
+    fork.git("revert", "--no-edit", "HEAD")
+    monkeypatch.setattr("recuse.workflows.work.finishing.commit_change", commit_and_die)
+    assert ready.refused("approve").status == 137
+    made = fork.git("rev-parse", "HEAD")
+    fork.commit({"cart.py": CART.replace("[1:]", "[2:]")})
+    before, outcome = fork.state(), fork.recuse(command)
+    assert (outcome.status, f"ommitted as {made[:7]}" in outcome.out + outcome.err) == (status, True)
+    assert (fork.json("status").report["stats"]["commit"], fork.state()) == (made, before)

@@ -118,6 +118,13 @@ def decide(
 def give_up(repo: Repository, id: str) -> Report:
     """There is nothing to put back, since the checkout is untouched, or was put back when it was locked."""
     with _opened(repo, id) as job:
+        if job.state.phase is Phase.COMMITTED:
+            _save(repo, job)
+            commit = job.state.commit[:7]
+            raise BadInput(
+                f"This work cannot be given up: it was committed as {commit} on {job.state.place}.",
+                f"Take that back with `git revert {commit}`.",
+            )
         folder = Store(repo).handoff
         handoff.tidy(folder, {slip.id for slip in handoff.waiting(folder)} - set(job.docket.pending), ())
         job.state.phase, job.docket.pending = Phase.GIVEN_UP, []
@@ -130,6 +137,8 @@ def _opened(repo: Repository, id: str) -> Iterator[Job[Work]]:
         job = Jobs(repo).get(id, Work)
         if not job.is_open:
             raise BadInput(f"This work is over: it was {job.state.phase}.", "Start more with `recuse work`.")
+        if job.state.phase is Phase.COMMIT:
+            finishing.notice_commit(Site(repo, job.id, job.state))
         yield job
 
 

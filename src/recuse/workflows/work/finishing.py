@@ -66,11 +66,24 @@ def commit(site: Site) -> None:
     head = repo.find("HEAD")
     old = site.base.relative(head or repo.empty_tree)
     new = _carried_over(site, old, head) if head and old != site.base else site.tree
-    if new != old:  # else the commit was made by a command that was then cut off
+    if new != old:  # else HEAD holds the work already
         progress.step("Committing")
         snapshot = f"refs/recuse/saved/{timestamp()}"
         commit_change(checkout, old, new, work.commit_message, snapshot)
     work.commit, work.phase = repo.resolve("HEAD"), Phase.COMMITTED
+
+
+def notice_commit(site: Site) -> None:
+    """After a command was cut off while it committed: the first commit that holds the work is that one."""
+    repo, work = site.repo, site.work
+    if not (tip := repo.find(work.branch or "HEAD")):
+        return
+    made = repo.commit_tree(site.tree.write(), work.base)
+    for commit in repo.lines("rev-list", "--first-parent", "--reverse", f"{work.base}..{tip}", "--"):
+        merged = merge_trees(repo, commit, made, work.base)
+        if merged.tree == repo.tree_of(commit) and not merged.complaints:
+            work.commit, work.phase = commit, Phase.COMMITTED
+            return
 
 
 def _carried_over(site: Site, old: Tree, head: str) -> Tree:
