@@ -2,7 +2,7 @@
 
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from recuse.checks.library import Library
 from recuse.core.config import Config
@@ -30,6 +30,7 @@ class Code:
         self.before, self.after, self.config = before, after, config
         self._library = Library(after.repo)
         self.origins = {new: old for old, new in renames(before, after).items()}
+        self._obstacle = cache(self._find_obstacle)
         self.document = lru_cache(_PARSED)(self._document)
         self.haystack = lru_cache(_PARSED)(lambda document: Haystack(document.lines))
         self.hunks = lru_cache(_PARSED)(hunks_between)
@@ -79,7 +80,7 @@ class Code:
         entry = (self.before if is_old else self.after).get(name)
         return name, entry if entry and entry.mode != SUBMODULE else None
 
-    def _obstacle(self, name: str, entry: Entry | None) -> str:
+    def _find_obstacle(self, name: str, entry: Entry | None) -> str:
         blobs = self.after.repo.blobs
         if entry is None:
             return ""

@@ -7,6 +7,7 @@ from itertools import groupby
 from math import inf
 from typing import NamedTuple
 
+from recuse.core.lazy import lazy
 from recuse.syntax.diff import Hunk, diff
 from recuse.syntax.document import Document
 
@@ -47,7 +48,7 @@ class Passage:
         lines = [row.line for row in self.rows if row.hunk is not None] or [0]
         return range(lines[0], lines[-1] + 1)
 
-    @property
+    @lazy
     def size(self) -> int:
         return len(self.file) + sum(len(row.text) + 2 for row in self.rows)
 

@@ -67,14 +67,15 @@ def _posted(repo: Repository, job: Job[ReviewState]) -> Report:
     return job.report
 
 
-def _run(repo: Repository, job: Job[ReviewState]) -> Report:
+def _run(repo: Repository, job: Job[ReviewState]) -> None:
     change, options = job.state.change, job.docket.options
     job.code = change.after
     config = job.state.config or committed(repo, change.settings)
     chosen = lineup(options, Kind.REVIEW)
     if "reviewer" in chosen.declined:
-        return conclude(repo, job, examine(repo, change, config, None))
-    with sitting(repo, chosen, job.docket) as bench:
-        begin(repo, job)
-        report = examine(repo, change, config, bench)
-    return conclude(repo, job, report)
+        report = examine(repo, change, config, None)
+    else:
+        with sitting(repo, chosen, job.docket) as bench:
+            begin(repo, job)
+            report = examine(repo, change, config, bench)
+    conclude(repo, job, report)

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from recuse.checks.aside import set_aside
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding
 from recuse.core.globs import matches
+from recuse.core.lazy import lazy
 from recuse.core.report import Unchecked
 from recuse.court.review.code import Code
 from recuse.court.review.passages import Passage, of_file
@@ -14,24 +16,32 @@ from recuse.court.review.passages import Passage, of_file
 
 @dataclass
 class Scope:
-    paths: Sequence[str]  # from the root: files, folders or globs. With none, it is the whole repository
+    paths: frozenset[str]  # from the root: files, folders or globs. With none, it is the whole repository
     unchanged: set[str] = field(default_factory=set)
     due: list[str] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
     left_out: list[Finding | Unchecked] = field(default_factory=list)
 
     def __contains__(self, file: str) -> bool:
-        return not self.paths or any(_is_in(file, path) for path in self.paths)
+        is_named = not self.paths.isdisjoint(_with_folders(file))
+        return not self.paths or is_named or any(matches(file, (glob,)) for glob in self.globs)
+
+    @lazy
+    def globs(self) -> set[str]:
+        return {path for path in self.paths if any(mark in path for mark in "*?[")}
 
 
 def scope_of(code: Code, paths: Sequence[str], read: Mapping[str, str]) -> Scope:
     """`read` has the blobs that need no second reading."""
-    tree, scope = code.after, Scope(paths)
-    for path in paths:
-        if not any(_is_in(file, path) for file in tree):
-            raise BadInput(f"No file is at {path!r}, or git ignores it.", "Name a file, a folder or a glob.")
+    tree, scope = code.after, Scope(frozenset(paths))
     files = sorted(file for file in tree if file in scope)
-    aside = set_aside(tree.repo, tree, [file for file in files if file not in paths], config=code.config)
+    present = {name for file in files for name in _with_folders(file)}
+    for path in paths:
+        if path not in present and not (path in scope.globs and any(matches(it, (path,)) for it in files)):
+            raise BadInput(f"No file is at {path!r}, or git ignores it.", "Name a file, a folder or a glob.")
+    aside = set_aside(
+        tree.repo, tree, [file for file in files if file not in scope.paths], config=code.config
+    )
     code.require_readable(file for file in files if file not in aside and read.get(file) != tree[file].oid)
     for file in files:
         if file in aside:
@@ -49,6 +59,5 @@ def scope_of(code: Code, paths: Sequence[str], read: Mapping[str, str]) -> Scope
     return scope
 
 
-def _is_in(file: str, path: str) -> bool:
-    is_glob = any(mark in path for mark in "*?[")
-    return path == "." or f"{file}/".startswith(f"{path}/") or (is_glob and matches(file, (path,)))
+def _with_folders(file: str) -> list[str]:
+    return [file, *map(str, PurePosixPath(file).parents)]
