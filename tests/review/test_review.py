@@ -341,6 +341,14 @@ def test_handoff_pauses_and_resume_also_reads_what_was_edited_meanwhile(changed)
     assert changed.json("status").report == outcome.report
 
 
+@pytest.mark.parametrize("command", [("review",), ("sweep", "What is wrong?")])
+def test_a_paused_run_that_goes_on_without_models_waits_for_nothing(changed, command):
+    assert changed.json(*command, "--model", "handoff").report["stats"]["pending"]
+    outcome = changed.json("resume", "--model", "none")
+    assert "recuse answer" not in outcome.out and "pending" not in outcome.report["stats"]
+    assert list(changed.root.glob(".git/recuse/handoff/*/*")) == []
+
+
 def test_a_finished_review_yields_to_the_merge_in_progress(fork):
     fork.diverge({"a.txt": "1\n"}, {"a.txt": "2\n"}, {"a.txt": "3\n"})
     fork.recuse("merge", "upstream")

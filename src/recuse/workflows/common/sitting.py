@@ -57,3 +57,12 @@ def sitting(repo: Repository, chosen: Lineup, docket: Docket) -> Iterator[Bench]
         yield Bench(client, docket.options)
     docket.spent = dict(sorted((docket.spent | client.spent).items()))
     docket.pending = sorted(client.pending)
+
+
+def withdraw(repo: Repository, docket: Docket) -> None:
+    """Take back the requests that wait, of a run that goes on without models or ends. Other runs keep theirs."""
+    from recuse.models import handoff
+
+    folder = Store(repo).handoff
+    handoff.tidy(folder, {slip.id for slip in handoff.waiting(folder)} - set(docket.pending), ())
+    docket.pending = []

@@ -12,7 +12,7 @@ from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.runs.jobs import Job, Jobs
 from recuse.workflows.common.dismissals import begin, conclude, decide, questions
-from recuse.workflows.common.sitting import lineup, sitting
+from recuse.workflows.common.sitting import lineup, sitting, withdraw
 from recuse.workflows.review.inputs import change_of
 from recuse.workflows.review.panel import examine
 
@@ -73,6 +73,7 @@ def _run(repo: Repository, job: Job[ReviewState]) -> None:
     config = job.state.config or committed(repo, change.settings)
     chosen = lineup(options, Kind.REVIEW)
     if "reviewer" in chosen.declined:
+        withdraw(repo, job.docket)
         report = examine(repo, change, config, None)
     else:
         with sitting(repo, chosen, job.docket) as bench:

@@ -20,7 +20,7 @@ from recuse.models.calls import tokens_in
 from recuse.models.settings import Lineup
 from recuse.runs.jobs import Job, Jobs
 from recuse.workflows.common.dismissals import begin, conclude, decide, questions
-from recuse.workflows.common.sitting import lineup, sitting
+from recuse.workflows.common.sitting import lineup, sitting, withdraw
 from recuse.workflows.review.inputs import uncommitted, unentered
 from recuse.workflows.sweep import results
 from recuse.workflows.sweep.records import Bug, Casebook
@@ -79,6 +79,7 @@ def _run(repo: Repository, job: Job[SweepState]) -> Report:
     code, casebook, scope = _prepared(repo, job.state, chosen)
     report = _opening(search, scope)
     if "finder" not in chosen.seats:
+        withdraw(repo, job.docket)
         report.add(Failure("finder", _NO_MODEL))
         return conclude(repo, job, report)
     due = dict.fromkeys(bug for bug in casebook.bugs if not bug.fixed and bug.finding.file in scope)

@@ -13,12 +13,10 @@ from recuse.core.work import APPROVAL, Operation, Tier
 from recuse.court.bench import Bench
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
-from recuse.models import handoff
 from recuse.models.calls import Unanswered
 from recuse.runs.jobs import Job, Jobs
-from recuse.runs.store import Store
 from recuse.workflows.common.questions import Answer, Question, decision_on, paired
-from recuse.workflows.common.sitting import lineup, sitting
+from recuse.workflows.common.sitting import lineup, sitting, withdraw
 from recuse.workflows.merge.session import Session
 from recuse.workflows.work import approvals, building, finishing, planning
 from recuse.workflows.work.showing import report_of
@@ -125,9 +123,8 @@ def give_up(repo: Repository, id: str) -> Report:
                 f"This work cannot be given up: it was committed as {commit} on {job.state.place}.",
                 f"Take that back with `git revert {commit}`.",
             )
-        folder = Store(repo).handoff
-        handoff.tidy(folder, {slip.id for slip in handoff.waiting(folder)} - set(job.docket.pending), ())
-        job.state.phase, job.docket.pending = Phase.GIVEN_UP, []
+        withdraw(repo, job.docket)
+        job.state.phase = Phase.GIVEN_UP
         return _save(repo, job)
 
 
