@@ -6,6 +6,7 @@ from shop import diverge
 from recuse.core.findings import Finding, Severity
 from recuse.core.report import Report
 from recuse.report import markdown
+from recuse.syntax.lines import name_of
 
 HOSTILE = "```\n\x1b[2J<script>\u202e\n"
 
@@ -77,3 +78,7 @@ def test_status_shows_one_finding_in_full_and_a_files_conflicts_from_the_top(for
     assert "mine17" not in out
     long = max(fork.json("status").report["blocking"], key=lambda finding: finding["line"])
     assert all(word in fork.recuse("status", long["id"]).out for word in ("mine17", "yours17"))
+
+
+def test_a_line_has_the_name_that_old_commit_messages_give_it():
+    assert name_of(b"\tlimit = 500\r\n") == "3211328e7aee"

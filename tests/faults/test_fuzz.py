@@ -135,7 +135,7 @@ PARSERS = {
     "trailers": (
         trailers,
         (),
-        f"Merge\n\nRecuse-Decision: {json.dumps(DECISION)}\n{Adaptation.of('a', Side.OURS, [b'o'], b'new').trailer}\n",
+        f"Merge\n\nRecuse-Decision: {json.dumps(DECISION)}\n{Adaptation.of('a', Side.OURS, ['o'], b'new').trailer}\n",
     ),
     "markers": (
         conflict_markers,

@@ -16,14 +16,14 @@ class Adaptation:
 
     file: str
     side: Side
-    lines: tuple[str, ...]  # the side's lines that it answers for
+    lines: tuple[str, ...]  # the `name_of` each of the side's lines that it answers for
     text: str  # the new text
     length: int  # of that text, in lines
 
     @classmethod
-    def of(cls, file: str, side: Side, lines: Iterable[bytes], text: bytes) -> "Adaptation":
+    def of(cls, file: str, side: Side, lines: Iterable[str], text: bytes) -> "Adaptation":
         new = text.splitlines()
-        return cls(file, side, tuple(map(name_of, lines)), fingerprint(*new), len(new))
+        return cls(file, side, tuple(lines), fingerprint(*new), len(new))
 
     def stands_in(self, content: bytes) -> bool:
         lines = content.splitlines()
@@ -33,10 +33,6 @@ class Adaptation:
     @property
     def trailer(self) -> str:
         return ADAPTED_TRAILER + json.dumps(asdict(self))
-
-
-def name_of(line: bytes) -> str:
-    return fingerprint(b"".join(line.split()))
 
 
 def claimed_in(message: str) -> Iterator[Adaptation]:

@@ -7,7 +7,6 @@ from typing import Any
 
 import msgspec
 
-from recuse.core.adaptations import name_of
 from recuse.core.decisions import Decision
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Report
@@ -17,6 +16,7 @@ from recuse.report.panes import Setting
 from recuse.report.summary import is_whole
 from recuse.report.text import printable
 from recuse.syntax.document import split_lines
+from recuse.syntax.lines import name_of
 
 Data = dict[str, Any]
 

@@ -4,11 +4,17 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import AnyStr
 
+from recuse.core.findings import fingerprint
 from recuse.syntax.tokens import is_wordy
 
 
 def squeezed(text: AnyStr) -> AnyStr:
     return text[:0].join(text.split())
+
+
+def name_of(line: bytes) -> str:
+    """It stands for the line in stored runs and in commit messages, so it must never change."""
+    return fingerprint(squeezed(line))
 
 
 def tally(lines: Iterable[bytes]) -> Counter[bytes]:

@@ -16,7 +16,7 @@ from recuse.court.dispute import Dispute
 from recuse.court.merge.declarations import quoted
 from recuse.court.roles import EXECUTOR, JUDGE
 from recuse.models.calls import Unanswered
-from recuse.syntax.lines import squeezed
+from recuse.syntax.lines import name_of, squeezed
 
 
 class Matter(ABC):
@@ -50,7 +50,7 @@ class Matter(ABC):
         for side in Side:
             named = {line for edit in edits if edit.side is side for line in quoted(edit.was)}
             if lines := tuple(line for line in self.lines_of(side) if squeezed(line) in named):
-                found.append(Adaptation.of(self.finding.file, side, lines, text))
+                found.append(Adaptation.of(self.finding.file, side, map(name_of, lines), text))
         return tuple(found)
 
 

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from recuse.core.adaptations import Adaptation, name_of
+from recuse.core.adaptations import Adaptation
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Outcome, Report
 from recuse.core.sides import Side
 from recuse.git.trees import Tree
-from recuse.syntax.lines import tally
+from recuse.syntax.lines import name_of, tally
 
 _NOTE = "The executor declared it, and the judge confirmed it."
 

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from recuse.core.adaptations import name_of
 from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.decisions import Choice, Decision
 from recuse.core.findings import Finding
 from recuse.core.sides import Side
 from recuse.git.trees import Tree
 from recuse.runs.store import Run
+from recuse.syntax.lines import name_of
 from recuse.syntax.tokens import is_wordy
 
 _DISCARDS = {Choice.OURS: {Side.THEIRS}, Choice.THEIRS: {Side.OURS}, Choice.SUGGESTION: set(Side)}
