@@ -6,6 +6,7 @@ import tomllib
 import pytest
 from terminal import at_terminal
 
+from recuse.core.globs import matches
 from recuse.models.settings import settings_file
 
 
@@ -108,3 +109,20 @@ def test_a_merge_does_not_silently_skip_the_gates_just_chosen(project, answer, i
     assert "without the gates" in said
     assert "[[gate]]" in project.read("recuse.toml")
     assert (project.root / ".git" / "MERGE_HEAD").exists() == is_merging
+
+
+def test_the_next_step_names_a_real_branch_or_none(project):
+    project.write({"recuse.toml": "# Ours\n"})
+    assert "recuse merge upstream --dry-run" in project.recuse("init", "--no-browser", stdin="n\n").out
+    project.git("branch", "-m", "upstream", "vendor")
+    assert "recuse merge vendor --dry-run" in project.recuse("init", "vendor", "--no-browser", stdin="n\n").out
+    assert "`recuse init vendor --print`" in project.recuse("init", "vendor").err
+    assert "BRANCH" not in project.recuse("init", "--no-browser", stdin="n\n").out
+
+
+@pytest.mark.parametrize("gone", [[], ["[id] {a,b}.txt"]])
+def test_a_draft_has_no_empty_list_and_its_patterns_match_their_own_paths(fork, gone):
+    fork.diverge(dict.fromkeys([*gone, "i a.txt"], "old\n"), dict.fromkeys(gone), {"b.txt": "b\n"})
+    settings = tomllib.loads(fork.recuse("init", "--print").out)["fork"]
+    assert list(settings) == ["removed"] * len(gone)
+    assert [path for path in (*gone, "i a.txt") if matches(path, settings.get("removed"))] == gone

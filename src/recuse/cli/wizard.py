@@ -38,9 +38,9 @@ def at_terminal(repo: Repository, upstream: str | None) -> Report:
     from recuse.workflows.setup.survey import survey
 
     found = survey(repo, upstream)
-    choices = wizard.Choices()
     if found.has_file:
         _say("recuse.toml exists, and stays as it is.")
+        choices = wizard.Choices(found.upstream)
     else:
         branch = _upstream(repo, found)
         gates = tuple(gate for gate in found.gates if _confirm(f"Check each merge with `{gate.run}`?", True))

@@ -1,6 +1,7 @@
 """Draft standing decisions from what the fork has done so far."""
 
 import json
+import re
 from collections.abc import Collection
 from itertools import islice
 from pathlib import PurePosixPath
@@ -15,15 +16,27 @@ from recuse.git.writer.files import create
 from recuse.resolve.memory import Memory
 from recuse.workflows.merge.bases import footing
 
-UPSTREAMS = ("upstream/HEAD", "upstream/main", "upstream/master", "upstream")
+_UPSTREAMS = ("upstream/HEAD", "upstream/main", "upstream/master", "upstream")
 _TIMES = 2  # syncs in a row at which our version was kept whole
+_HEADING = "# Drafted from history. Upstream's changes to these paths are skipped, and each skip is reported."
+_NOTHING = """\
+# History shows no path that the fork has removed, or keeps whole. To name some:
+# removed = ["/docs/"]
+# owns = ["/README.md"]
+"""
+
+
+def likely_upstream(repo: Repository) -> str:
+    """Empty if no branch stands out."""
+    return next(filter(repo.find, _UPSTREAMS), "")
 
 
 def draft(repo: Repository, upstream: str | None) -> str:
     """The text of a `[fork]` table."""
-    name = upstream or next((name for name in UPSTREAMS if repo.find(name)), None)
-    if name is None:
-        raise BadInput("There is no remote named upstream.", "Name upstream's branch: recuse init BRANCH")
+    if not (name := upstream or likely_upstream(repo)):
+        raise BadInput(
+            "There is no remote named upstream.", "Name upstream's branch, as in: recuse init origin/main"
+        )
     sides = footing(repo, repo.resolve("HEAD"), repo.resolve(name)).sides
     memory = Memory(sides)
     ours = sides.ours
@@ -34,21 +47,17 @@ def draft(repo: Repository, upstream: str | None) -> str:
         for path in sorted(ours.changed & ours.tree.keys() & shared)
         if [each.side for each in islice(memory.of_file(path), _TIMES)] == [Side.OURS] * _TIMES
     ]
+    deleted = "The fork deleted these, and upstream still has them."
     kept_whole = f"The fork's version was kept whole at the last {_TIMES} syncs that changed these."
-    return (
-        "# Drafted from history. Upstream's changes to these paths are skipped, and each skip is reported.\n"
-        "[fork]\n"
-        + _setting(
-            "removed", "The fork deleted these, and upstream still has them.", _folded(removed, ours.tree)
-        )
-        + _setting("owns", kept_whole, owned)
-    )
+    found = _setting("removed", deleted, _folded(removed, ours.tree)) + _setting("owns", kept_whole, owned)
+    return f"{_HEADING}\n[fork]\n{found or _NOTHING}"
 
 
 def init(repo: Repository, upstream: str | None) -> Report:
     text = draft(repo, upstream)
     if not create(Checkout(repo).root / FILE, text.encode()):
-        raise BadInput(f"{FILE} exists already.", "`recuse init --print` shows the draft, to copy from.")
+        command = f"recuse init {upstream} --print" if upstream else "recuse init --print"
+        raise BadInput(f"{FILE} exists already.", f"`{command}` shows the draft, to copy from.")
     return Report(
         title=f"Wrote {FILE}",
         next_steps=[f"Read it, strike out what is wrong, and commit it: git add {FILE}"],
@@ -66,10 +75,9 @@ def _folded(removed: Collection[str], kept: Collection[str]) -> list[str]:
 
 
 def _setting(key: str, comment: str, paths: list[str]) -> str:
+    """Nothing, where there are no paths. Each pattern matches its own path alone."""
     patterns = (
-        "/" + "".join(f"[{sign}]" if sign in "*?[{" else sign for sign in path)
-        for path in paths
-        if path.isprintable() and "\\" not in path
+        "/" + re.sub(r"[*?[{]| $", r"[\g<0>]", path) for path in paths if path.isprintable() and "\\" not in path
     )
     items = "".join(f"    {json.dumps(each, ensure_ascii=False)},\n" for each in patterns)
-    return f"# {comment}\n{key} = [\n{items}]\n"
+    return f"# {comment}\n{key} = [\n{items}]\n" if items else ""

@@ -15,7 +15,7 @@ from recuse.git.repository import Repository
 from recuse.models import settings
 from recuse.models.settings import Settings
 from recuse.models.specs import NONE, parse, vendors_servers
-from recuse.workflows.setup.init import UPSTREAMS
+from recuse.workflows.setup.init import likely_upstream
 
 _APIS = {"anthropic": "claude-sonnet-5-5", "openai": "gpt-6.1-sol", "google": "gemini-3.8-flash"}
 _AGENTS = ("claude", "codex")
@@ -54,7 +54,7 @@ class Survey:
 def survey(repo: Repository, upstream: str | None = None) -> Survey:
     if upstream:
         repo.resolve(upstream)
-    likely = [upstream] if upstream else [name for name in UPSTREAMS if repo.find(name)][:1]
+    likely = upstream or likely_upstream(repo)
     tips = (f"refs/remotes/*/{name}" for name in ("main", "master", "develop", "trunk"))
     others = repo.lines("for-each-ref", "--format=%(refname:short)", *tips)
     offers, present = list(_offers()), own_settings()
@@ -63,15 +63,19 @@ def survey(repo: Repository, upstream: str | None = None) -> Survey:
     picks = [Pick(each.model or chosen[0].model, "".join(each.keys[:1])) for each in chosen]
     executor, judge = picks if has_models else _proposal(offers)
     return Survey(
-        list(dict.fromkeys([*likely, *others])),
-        "".join(likely),
+        list(dict.fromkeys(filter(None, [likely, *others]))),
+        likely,
         usual_tests(repo, "HEAD"),
-        os.path.lexists(Checkout(repo).root / FILE),
+        has_file(repo),
         offers,
         executor,
         judge,
         has_models,
     )
+
+
+def has_file(repo: Repository) -> bool:
+    return os.path.lexists(Checkout(repo).root / FILE)
 
 
 def own_settings() -> Settings:

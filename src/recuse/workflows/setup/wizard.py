@@ -17,7 +17,7 @@ from recuse.models.settings import ROLES, Lineup, Settings
 from recuse.models.specs import NONE, vendors_servers
 from recuse.runs.files import write_whole
 from recuse.workflows.setup import init
-from recuse.workflows.setup.survey import NO_MODEL, Pick, destination, own_settings
+from recuse.workflows.setup.survey import NO_MODEL, Pick, destination, has_file, own_settings
 
 SENT = {
     "executor": "Each conflict that rules leave open, with the code and the commit messages around it. "
@@ -49,7 +49,7 @@ def sent(choices: Choices) -> list[tuple[str, str, str]]:
 
 def project_text(repo: Repository, choices: Choices) -> str:
     """Of `recuse.toml`. Empty if there is nothing to say, or the file exists."""
-    if os.path.lexists(Checkout(repo).root / FILE):
+    if has_file(repo):
         return ""
     tables = [
         {"name": gate.name, "run": gate.run} | ({"reports": list(gate.reports)} if gate.reports else {})
@@ -107,7 +107,10 @@ def save(repo: Repository, choices: Choices) -> Report:
     if project and create(Checkout(repo).root / FILE, project.encode()):
         report.notes.append(f"Wrote {FILE}. It counts once it is committed.")
         report.next_steps.append(f"git add {FILE} && git commit  # first strike out what is wrong in it")
-    report.next_steps.append(f"recuse merge {choices.upstream or 'BRANCH'} --dry-run")
+    if choices.upstream:
+        report.next_steps.append(f"recuse merge {choices.upstream} --dry-run")
+    else:
+        report.next_steps.append("Fetch upstream's branch, and give its name to `recuse merge --dry-run`.")
     return report
 
 
@@ -117,7 +120,7 @@ def claim_first_run(repo: Repository) -> bool:
     is_chosen = file.exists() or any(
         name.startswith(("RECUSE_MODEL", "RECUSE_CONFIG")) for name in os.environ
     )
-    if is_chosen or repo.work_tree is None or (repo.work_tree / FILE).exists():
+    if is_chosen or repo.work_tree is None or has_file(repo):
         return False
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
