@@ -262,3 +262,48 @@ def test_an_editable_install_gives_the_candidate(fork, tmp_path, monkeypatch, pl
     (venv / "bin" / "tool").chmod(0o755)
     monkeypatch.setenv("PATH", f"{venv / 'bin'}{os.pathsep}{os.environ['PATH']}")
     assert run_in_scratch(fork, "import os; os.system('tool')").finished.out == "candidate\n"
+
+
+COMPILER = """\
+lines = enumerate(open("app.py").read().splitlines(), 1)
+bad = [f"app.py:{number}: error: {line.strip()} is wrong" for number, line in lines if "dial(" in line or "?" in line]
+print(*bad * ("port" in open("lib.py").read()), sep="\\n")
+exit("port" in open("lib.py").read() and bool(bad))
+"""
+APP = "from lib import dial\n\ndial(1)\ndial(2)\n"
+
+
+def with_broken_calls(fork, app=APP, conflict=False):
+    base, ours, theirs = ({"c.txt": word if conflict else ""} for word in ("a\n", "b\n", "c\n"))
+    ours |= {"recuse.toml": f"[[gate]]\nname = 'g'\nrun = '{RUN}'\n", "gate.py": COMPILER, "app.py": app}
+    base["lib.py"], theirs["lib.py"] = "def dial(host):\n    pass\n", "def dial(host, port):\n    pass\n"
+    return merge(fork.diverge(base, ours, theirs))
+
+
+def accept(fork, rule):
+    return fork.json("decide", "accept", "--rule", rule, "--why", "Known", "--scripted", TRUST)
+
+
+def test_a_fault_that_a_check_and_a_gate_both_find_is_decided_once(fork):
+    outcome = with_broken_calls(fork, APP + "# ?\n")
+    assert outcome.blocking == [("gate", "app.py"), ("interface", "app.py")]
+    shown = fork.recuse("status").out
+    assert all(f"Gate g: error: dial({n}) is wrong (line {n + 2})" in shown for n in (1, 2))
+    assert [each["line"] for each in accept(fork, "interface").report["blocking"]] == [5]
+    assert accept(fork, "gate").status == 0
+    fork.git("commit", "--no-edit")
+    audit = fork.audit("--gates", TRUST)
+    assert (audit.status, audit.advisory) == (0, outcome.blocking)
+
+
+def test_a_gates_failure_outlasts_the_finding_that_told_of_it(fork):
+    assert with_broken_calls(fork).blocking == [("interface", "app.py")]
+    fork.write({"app.py": APP.replace(")", ", 80)")})
+    assert fork.json("resume", TRUST).blocking == [("gate", "app.py")] * 2
+
+
+def test_accepting_a_finding_clears_no_failure_that_was_not_shown_in_it(fork):
+    with_broken_calls(fork, conflict=True)
+    accept(fork, "interface")
+    outcome = fork.json("decide", "ours", "--rule", "conflict", "--scripted", TRUST)
+    assert outcome.blocking == [("gate", "app.py")] * 2

@@ -94,6 +94,7 @@ class Finding:
     claims: tuple[Claim, ...] = ()  # the first gives the title and the proof
     dimensions: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
+    covers: tuple[str, ...] = ()  # the ids of gates' findings that `proof` tells of; accepting it accepts them
 
     @property
     def blocks(self) -> bool:

@@ -23,6 +23,7 @@ from recuse.workflows.common.spread import each_merge
 from recuse.workflows.merge.adapted import mark_claimed
 from recuse.workflows.merge.assess import assess, examine, open_conflicts
 from recuse.workflows.merge.bases import Footing, footing
+from recuse.workflows.merge.gating import told_once
 from recuse.workflows.merge.recall import sides_of
 from recuse.workflows.merge.session import Session
 
@@ -95,7 +96,7 @@ def audit_commit(repo: Repository, commit: Logged, options: Options = DEFAULTS) 
             "The commit message claims decisions that its author could have written. "
             "They count with --trust-waivers, or under a trusted signature."
         )
-    report.findings = [replace(finding, merge=commit.oid) for finding in report.findings]
+    report.findings = [replace(finding, merge=commit.oid) for finding in told_once(report.findings)]
     report.title = f'Audit of {commit.oid[:7]} "{commit.subject}"'
     return report
 
@@ -135,7 +136,7 @@ def _in_progress(session: Session, staged: bool, options: Options) -> Report:
         sides, _, note = _footing(repo, [repo.resolve("HEAD"), *checkout.merge_heads()], options, [])
         result = checkout.capture_index() if staged else checkout.capture()
         report = examine(scene := Scene(sides, sides.ours.tree.relative(result)), options.permit)
-        report.add(*options.reader(scene))
+        report.findings = told_once([*report.findings, *options.reader(scene)])
         report.notes += filter(None, [note])
         if report.blocking:
             report.next_steps = [

@@ -43,7 +43,7 @@ def decision_on(finding: Finding, answer: Answer, source: Source, who: str, scri
         when=now(),
         why=answer.why.strip(),
         scripted=scripted,
-        waives=(finding.id,) if answer.choice is Choice.ACCEPT else (),
+        waives=(finding.id, *finding.covers) if answer.choice is Choice.ACCEPT else (),
     )
 
 

@@ -22,7 +22,7 @@ from recuse.runs.store import Run
 from recuse.workflows.common import model_results
 from recuse.workflows.merge import plan, standing
 from recuse.workflows.merge.adapted import count_adapted
-from recuse.workflows.merge.gating import run_gates
+from recuse.workflows.merge.gating import run_gates, told_once
 from recuse.workflows.merge.recall import keep
 from recuse.workflows.merge.regenerate import regenerate
 from recuse.workflows.merge.waivers import attach_waivers
@@ -59,7 +59,7 @@ def assess(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> 
     report.add(*model_results.standing_opinions(run.docket, tree))
     decisions = attach_waivers(run, tree, report.findings)
     report.decisions = [*decisions, *report.decisions]
-    report.findings = waive(report.findings, decisions)
+    report.findings = told_once(waive(report.findings, decisions))
     fixes = carried_renames(scene, report.findings) | model_results.fixes(run.docket, report.blocking)
     model_results.enter(run.docket, report)
     report.findings = [

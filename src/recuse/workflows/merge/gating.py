@@ -1,5 +1,6 @@
 """Put the result of a merge through the user's gates."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,7 +11,7 @@ from recuse.core.decisions import Decision
 from recuse.core.findings import Finding
 from recuse.core.report import Failure, Observation, Report, Unchecked
 from recuse.core.sides import Side
-from recuse.gates.judge import Comparison, judge
+from recuse.gates.judge import RULE, Comparison, judge
 from recuse.gates.permit import Permit
 from recuse.gates.runner import Runner
 from recuse.models import settings
@@ -39,6 +40,33 @@ def run_gates(scene: Scene, report: Report, permit: Permit | None, decisions: Se
             found = list(judge(gate, comparison, runner_for(sides, permit)))
             report.add(*(_with_commits(sides, files, item) for item in found))
             report.stats.setdefault("gates", {})[gate.name] = _in_a_word(found)
+
+
+def told_once(findings: list[Finding]) -> list[Finding]:
+    """What a gate says of a line at which a check objects becomes part of that check's finding.
+
+    Call it after all waivers. Only findings of one status join, so a failure that nobody accepted still blocks.
+    """
+    checked, echoes = defaultdict(list), defaultdict(list)
+    for finding in findings:
+        if finding.rule != RULE and finding.severity.is_grave:
+            checked[finding.file, finding.status].append(finding)
+    for echo in (each for each in findings if each.rule == RULE and each.evidence):
+        if host := next((each for each in checked[echo.file, echo.status] if _points_at(each, echo)), None):
+            echoes[host.id].append(echo)
+    covered = {echo.id for own in echoes.values() for echo in own}
+    return [_covering(each, echoes[each.id]) for each in findings if each.id not in covered]
+
+
+def _points_at(finding: Finding, echo: Finding) -> bool:
+    """One finding may quote several lines of its file, such as every call of one function."""
+    return finding.line == echo.line or echo.evidence.strip() in map(str.strip, finding.evidence.split("\n"))
+
+
+def _covering(finding: Finding, echoes: list[Finding]) -> Finding:
+    said = dict.fromkeys(f"{echo.title} (line {echo.line})" for echo in echoes)
+    proof = "\n".join([finding.proof, *said]).lstrip("\n")
+    return replace(finding, proof=proof, covers=tuple(echo.id for echo in echoes)) if echoes else finding
 
 
 def _in_a_word(found: Sequence[Observation]) -> str:
