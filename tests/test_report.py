@@ -82,3 +82,19 @@ def test_status_shows_one_finding_in_full_and_a_files_conflicts_from_the_top(for
 
 def test_a_line_has_the_name_that_old_commit_messages_give_it():
     assert name_of(b"\tlimit = 500\r\n") == "3211328e7aee"
+
+
+def test_the_report_says_what_settled_each_conflict_and_where(fork):
+    def version(names, call, word):
+        middle = "".join(f"x{number} = 0\n" for number in range(9))
+        return {"m.py": f"from m import {names}\n{middle}f({call})\n", "own.txt": word}
+
+    ours = version("b, c", "a=9, b=2, c=3", "b") | {"recuse.toml": "[fork]\nowns = ['own.txt']\n"}
+    fork.diverge(version("b", "a=1, b=2, c=3", "a"), ours, version("a, b", "a=1, b=2, c=7", "c"))
+    rows = "m.py:1  rule both-added  ", "m.py:11  rule tokens  ", "own.txt  recuse.toml  The fork owns"
+    reports = [fork.recuse("merge", "upstream", *more).out for more in (["--dry-run"], [])]
+    reports.append(fork.recuse("status", "--format", "markdown").out)
+    assert fork.read("m.py").splitlines()[10] == "f(a=9, b=2, c=7)"
+    fork.git("commit", "--no-edit")
+    for out in (*reports, fork.recuse("audit").out):
+        assert all(row in out.partition("Settled without asking")[2] for row in rows), out

@@ -11,6 +11,7 @@ from recuse.core.findings import Finding, Status
 
 TRAILER = "Recuse-Decision: "
 UPSTREAM_TRAILER = "Recuse-Upstream: "  # the commit that a merge took in, for when a squash hides that
+STANDING = "recuse.toml"  # the `who` of a decision that was made once and for all
 
 
 class Choice(StrEnum):
@@ -43,10 +44,16 @@ class Decision:
     discarded: str = ""  # the text that the choice left out
     waives: tuple[str, ...] = ()  # the ids of the findings that it answers
     adapted: tuple[Adaptation, ...] = ()
+    line: int = 0  # where a rule or a model put its text, as the file then was; 0 for a whole file
 
     @property
     def by_person(self) -> bool:
         return self.source in (Source.HUMAN, Source.BATCH_HUMAN)
+
+    @property
+    def is_unasked(self) -> bool:
+        """Whether it was made with no question put to a person."""
+        return not self.by_person or self.who == STANDING
 
 
 def now() -> str:

@@ -45,6 +45,10 @@ def render(report: Report, everything: bool = False) -> str:
             blocks.append(f"And {len(findings) - len(blocks):,} more.")
         if blocks:
             parts += [f"### {heading}", *blocks]
+    if settled := summary.settled(report):
+        block = fenced(cut("\n".join(settled if everything else at_most(_ROWS, settled)), _FINDING))
+        if everything or len(block.encode()) <= room:
+            parts += ["### Settled without asking", block]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

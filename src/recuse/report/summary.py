@@ -73,6 +73,15 @@ def facts(report: Report) -> list[tuple[str, str]]:
     return [*own, *_of_any_run(report)]
 
 
+def settled(report: Report) -> list[str]:
+    """A line for each thing that was settled without asking: where, by what, and why. Standing ones come last."""
+    unasked = (each for each in report.decisions if each.is_unasked)
+    return [
+        f"{each.file}{f':{each.line}' if each.line else ''}  {each.who}  {' '.join(each.why.split())}"
+        for each in sorted(unasked, key=lambda each: (each.by_person, each.file, each.line))
+    ]
+
+
 def fact_lines(report: Report) -> list[str]:
     return [f"{label}: {text}" for label, text in facts(report)]
 
@@ -157,7 +166,7 @@ def _of_any_run(report: Report) -> Iterator[tuple[str, str]]:
 def _who_chose(decision: Decision) -> str:
     if decision.by_person:
         return f"{decision.choice} by {decision.who}{' (scripted)' if decision.scripted else ''}"
-    return "settled by models" if decision.source is Source.AUTO_EXECUTOR else "settled by rule"
+    return "settled by models" if decision.source is Source.AUTO_EXECUTOR else f"settled by {decision.who}"
 
 
 def _tally(words: Iterable[str]) -> str:

@@ -55,6 +55,7 @@ def _blocking(report: Report, everything: bool) -> Iterator[str]:
 
 
 def _rest(report: Report, everything: bool) -> Iterator[str]:
+    yield _listing("Settled without asking:", summary.settled(report), everything)
     if everything:
         yield from (coloured(describe(finding)) for finding in report.advisory)
     else:

@@ -1,6 +1,7 @@
 """Carry out resolutions on a tree, and tell which conflicts it still holds."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from recuse.core.conflicts import Conflict, Patch, Resolution
@@ -68,3 +69,13 @@ def still_marked(tree: Tree, conflicts: Iterable[Conflict]) -> dict[str, int]:
     read = cache(lambda path: tree.read(path) or b"")
     offsets = ((each, read(each.path).find(each.marked)) for each in conflicts if each.region)
     return {each.id: read(each.path).count(b"\n", 0, offset) + 1 for each, offset in offsets if offset >= 0}
+
+
+def lines_once_filled(tree: Tree, fillings: Sequence[tuple[Conflict, bytes]]) -> dict[str, int]:
+    """The same, after each of these regions has given way to its text."""
+    lines, grown = still_marked(tree, (conflict for conflict, _ in fillings)), Counter[str]()
+    for conflict, text in sorted(fillings, key=lambda pair: lines.get(pair[0].id, 0)):
+        if conflict.id in lines:
+            lines[conflict.id] += grown[conflict.path]
+            grown[conflict.path] += text.count(b"\n") - conflict.marked.count(b"\n")
+    return lines

@@ -7,7 +7,7 @@ from functools import partial
 
 from recuse.checks.scene import Scene
 from recuse.core.adaptations import claimed_in
-from recuse.core.config import FILE, Config
+from recuse.core.config import Config
 from recuse.core.decisions import from_trailers, waive
 from recuse.core.docket import UNCHANGED, ModelOptions
 from recuse.core.errors import BadInput
@@ -90,7 +90,7 @@ def audit_commit(repo: Repository, commit: Logged, options: Options = DEFAULTS) 
     report.findings = waive(report.findings, report.decisions)
     if claimed:
         report.findings = waive(report.findings, claimed, Status.WAIVED if trusted else Status.CLAIMED)
-        report.decisions += [] if runs else [each for each in claimed if each.who != FILE]
+        report.decisions += [] if runs else [each for each in claimed if not each.is_unasked]
     if any(finding.status is Status.CLAIMED for finding in report.findings):
         report.notes.append(
             "The commit message claims decisions that its author could have written. "

@@ -8,7 +8,7 @@ from recuse.core.conflicts import Conflict, Resolution, paths_of
 from recuse.core.decisions import Choice, Decision, Source, now
 from recuse.core.findings import Finding
 from recuse.git.trees import Tree
-from recuse.resolve.applying import Reviser, Stale
+from recuse.resolve.applying import Reviser, Stale, lines_once_filled
 from recuse.resolve.draft import Draft
 from recuse.workflows.merge import standing
 
@@ -35,7 +35,8 @@ def settle(sides: Sides, draft: Draft) -> tuple[Tree, list[Conflict], list[Decis
             if path in faults
         }
         if not vetoes:
-            return tree, remaining, [_record(*pair) for pair in settled.values()]
+            lines = lines_once_filled(start, [(each, its.text) for each, its in settled.values()])
+            return tree, remaining, [_record(*pair, lines.get(id, 0)) for id, pair in settled.items()]
         conflicts = [_demoted(each, vetoes[each.id]) if each.id in vetoes else each for each in conflicts]
 
 
@@ -61,7 +62,7 @@ def _demoted(conflict: Conflict, fault: Finding) -> Conflict:
     return replace(conflict, suggestion=replace(conflict.suggestion, reason=reason, reliable=False))
 
 
-def _record(conflict: Conflict, resolution: Resolution) -> Decision:
+def _record(conflict: Conflict, resolution: Resolution, line: int) -> Decision:
     return Decision(
         finding=conflict.id,
         file=conflict.path,
@@ -70,4 +71,5 @@ def _record(conflict: Conflict, resolution: Resolution) -> Decision:
         who=f"rule {resolution.rule}",
         when=now(),
         why=resolution.reason,
+        line=line,
     )

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 from difflib import diff_bytes, unified_diff
 
 from recuse.checks.scene import File, Scene
-from recuse.core.config import FILE
-from recuse.core.decisions import Choice, Decision, Source
+from recuse.core.decisions import STANDING, Choice, Decision, Source
 from recuse.core.entries import Entry
 from recuse.core.findings import Finding
 from recuse.core.globs import matches
@@ -75,7 +74,7 @@ def _decision(scene: Scene, file: File, choice: Choice, why: str, findings: list
         file=file.path,
         choice=choice,
         source=Source.HUMAN,
-        who=FILE,
+        who=STANDING,
         when=f"as of {scene.sides.commits.ours[:7]}",
         why=why,
         discarded=skipped.decode(errors="surrogateescape"),

@@ -17,7 +17,7 @@ from recuse.court.merge.planning import plan
 from recuse.court.privacy import is_sensitive_in, without_secrets
 from recuse.court.workload import withheld
 from recuse.git.trees import Tree
-from recuse.resolve.applying import with_suggestions
+from recuse.resolve.applying import lines_once_filled, with_suggestions
 from recuse.runs.store import Run
 from recuse.workflows.common.model_results import RULE, suggestion
 from recuse.workflows.merge.assess import assess, open_conflicts
@@ -91,7 +91,7 @@ def is_heard(docket: Docket, subjects: Iterable[Conflict | Matter]) -> bool:
     return all(hearing and hearing.ending is not Ending.UNFINISHED for hearing in hearings)
 
 
-def decision_of(hearing: Hearing) -> Decision:
+def decision_of(hearing: Hearing, line: int = 0) -> Decision:
     return Decision(
         finding=hearing.id,
         file=hearing.file,
@@ -101,6 +101,7 @@ def decision_of(hearing: Hearing) -> Decision:
         when=now(),
         why=hearing.reason,
         adapted=hearing.adapted,
+        line=line,
     )
 
 
@@ -138,7 +139,8 @@ def _apply(sides: Sides, run: Run, start: Tree, conflicts: list[Conflict]) -> Tr
     """The checks of the whole tree have the last word, and take back the answers in a file they block."""
     while settled := list(_settled(run.docket, conflicts)):
         tree = with_suggestions(start, [(Resolution(RULE, "", each.new or b""), it) for it, each in settled])
-        decisions = [*run.decisions, *(decision_of(hearing) for _, hearing in settled)]
+        lines = lines_once_filled(start, [(it, each.new or b"") for it, each in settled])
+        decisions = [*run.decisions, *(decision_of(each, lines.get(each.id, 0)) for _, each in settled)]
         report = assess(sides, replace(run, decisions=decisions, docket=Docket()), tree).report
         faults = {
             each.file: each for each in report.blocking if each.rule not in ("conflict", _MENDABLE_LATER)

@@ -40,7 +40,7 @@ def repair(bench: Bench, sides: Sides, run: Run, tree: Tree) -> Tree:
                 for finding in matter.findings:
                     take_back(run.docket, finding.id, fault)
             else:
-                run.decisions.append(decision_of(hearing))
+                run.decisions.append(decision_of(hearing, matter.finding.line))
     return checker.tree
 
 
