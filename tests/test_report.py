@@ -98,3 +98,12 @@ def test_the_report_says_what_settled_each_conflict_and_where(fork):
     fork.git("commit", "--no-edit")
     for out in (*reports, fork.recuse("audit").out):
         assert all(row in out.partition("Settled without asking")[2] for row in rows), out
+
+
+def test_advisories_that_say_the_same_share_a_line(fork):
+    fork.diverge({"a": "a\n"}, {"b": "b\n"}, {"c": "c\n"})
+    fork.merge_by_hand({f"new{number}": f"{number}\n" for number in range(20)})
+    out = fork.recuse("audit").out
+    assert out.count("neither side") == 1
+    assert "foreign  new0:1, new1:1, new10:1 and 17 more  This file" in out
+    assert fork.recuse("audit", "--all").out.count("neither side") == 20

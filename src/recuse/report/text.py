@@ -9,7 +9,7 @@ import click
 
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Kind, Report
-from recuse.core.words import at_most
+from recuse.core.words import at_most, some
 from recuse.core.work import APPROVAL, VETO
 from recuse.report import models, summary
 
@@ -60,7 +60,10 @@ def _rest(report: Report, everything: bool) -> Iterator[str]:
         yield from (coloured(describe(finding)) for finding in report.advisory)
     else:
         advisory = [finding for finding in report.advisory if finding.status is not Status.WAIVED]
-        lines = [f"{finding.rule}  {_where(finding)}  {_in_brief(finding)}" for finding in advisory]
+        alike = defaultdict(list)
+        for finding in advisory:
+            alike[finding.rule, _in_brief(finding)].append(_where(finding))
+        lines = [f"{rule}  {some(places)}  {words}" for (rule, words), places in alike.items()]
         yield _listing(f"Advisory ({summary.by_rule(advisory)}):", lines, everything)
     if everything:
         yield from (coloured(models.exchange(hearing)) for hearing in report.hearings if hearing.turns)
