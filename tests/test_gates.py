@@ -299,7 +299,7 @@ def test_a_fault_that_a_check_and_a_gate_both_find_is_decided_once(fork):
 def test_a_gates_failure_outlasts_the_finding_that_told_of_it(fork):
     assert with_broken_calls(fork).blocking == [("interface", "app.py")]
     fork.write({"app.py": APP.replace(")", ", 80)")})
-    assert fork.json("resume", TRUST).blocking == [("gate", "app.py")] * 2
+    assert fork.json("resume", TRUST).blocking == [("gate", "app.py")] * 2 + [("lost", "app.py")]
 
 
 def test_accepting_a_finding_clears_no_failure_that_was_not_shown_in_it(fork):

@@ -105,5 +105,5 @@ def test_advisories_that_say_the_same_share_a_line(fork):
     fork.merge_by_hand({f"new{number}": f"{number}\n" for number in range(20)})
     out = fork.recuse("audit").out
     assert out.count("neither side") == 1
-    assert "foreign  new0:1, new1:1, new10:1 and 17 more  This file" in out
+    assert "foreign  new0:1, new1:1, new10:1 and 17 more at " in out
     assert fork.recuse("audit", "--all").out.count("neither side") == 20

@@ -115,7 +115,9 @@ def test_the_next_step_names_a_real_branch_or_none(project):
     project.write({"recuse.toml": "# Ours\n"})
     assert "recuse merge upstream --dry-run" in project.recuse("init", "--no-browser", stdin="n\n").out
     project.git("branch", "-m", "upstream", "vendor")
-    assert "recuse merge vendor --dry-run" in project.recuse("init", "vendor", "--no-browser", stdin="n\n").out
+    assert (
+        "recuse merge vendor --dry-run" in project.recuse("init", "vendor", "--no-browser", stdin="n\n").out
+    )
     assert "`recuse init vendor --print`" in project.recuse("init", "vendor").err
     assert "BRANCH" not in project.recuse("init", "--no-browser", stdin="n\n").out
 

@@ -94,7 +94,7 @@ class Finding:
     claims: tuple[Claim, ...] = ()  # the first gives the title and the proof
     dimensions: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
-    covers: tuple[str, ...] = ()  # the ids of gates' findings that `proof` tells of; accepting it accepts them
+    covers: tuple[str, ...] = ()  # the ids of the gates' findings that its proof tells of
 
     @property
     def blocks(self) -> bool:

@@ -17,8 +17,6 @@ from recuse.gates.results import Result, result_of
 from recuse.gates.runner import Runner
 from recuse.git.trees import Tree
 
-RULE = "gate"
-
 # Line numbers, addresses and durations, which differ between two runs of one failure.
 _DRIFT = re.compile(r"(?<=\bline )\d+|(?<=\w):\d+(?::\d+)?\b|\b0x[0-9a-fA-F]{6,}|\b\d+\.\d+m?s\b| \[\*\]")
 _NAME = re.compile(r"[\w./-]*\w")
@@ -131,7 +129,7 @@ def _findings(gate: Gate, problems: list[Problem], tree: Tree) -> Iterator[Findi
         seen[key] += 1
         finding = Finding(
             id=fingerprint(key, str(seen[key])),
-            rule=RULE,
+            rule="gate",
             title=f"Gate {gate.name}: {said[:400]}",
             severity=Severity.HIGH,
             file=problem.file,

@@ -62,8 +62,10 @@ def _rest(report: Report, everything: bool) -> Iterator[str]:
         advisory = [finding for finding in report.advisory if finding.status is not Status.WAIVED]
         alike = defaultdict(list)
         for finding in advisory:
-            alike[finding.rule, _in_brief(finding)].append(_where(finding))
-        lines = [f"{rule}  {some(places)}  {words}" for (rule, words), places in alike.items()]
+            alike[finding.rule, _at_merge(finding), _in_brief(finding)].append(
+                f"{finding.file}:{finding.line}"
+            )
+        lines = [f"{rule}  {some(places)}{merge}  {words}" for (rule, merge, words), places in alike.items()]
         yield _listing(f"Advisory ({summary.by_rule(advisory)}):", lines, everything)
     if everything:
         yield from (coloured(models.exchange(hearing)) for hearing in report.hearings if hearing.turns)

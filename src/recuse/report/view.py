@@ -86,7 +86,7 @@ def item(finding: Finding) -> Data:
 
 def decision(made: Decision) -> Data:
     names = ("finding", "file", "choice", "source", "who", "when", "why", "scripted", "waives", "by_person")
-    return {name: getattr(made, name) for name in (*names, "line")}
+    return {name: getattr(made, name) for name in names}
 
 
 def detail(report: Report, finding: Finding, excerpt: CodeInView) -> Data:

@@ -11,10 +11,13 @@ from recuse.core.decisions import Decision
 from recuse.core.findings import Finding
 from recuse.core.report import Failure, Observation, Report, Unchecked
 from recuse.core.sides import Side
-from recuse.gates.judge import RULE, Comparison, judge
+from recuse.gates.judge import Comparison, judge
 from recuse.gates.permit import Permit
 from recuse.gates.runner import Runner
 from recuse.models import settings
+
+_BROKEN_CODE = ("interface", "syntax", "duplicate", "doubled", "markers")
+"""The rules whose faults a compiler finds too. To accept any other, such as a loss, says nothing of the build."""
 
 
 def runner_for(sides: Sides, permit: Permit) -> Runner:
@@ -49,9 +52,9 @@ def told_once(findings: list[Finding]) -> list[Finding]:
     """
     checked, echoes = defaultdict(list), defaultdict(list)
     for finding in findings:
-        if finding.rule != RULE and finding.severity.is_grave:
+        if finding.rule in _BROKEN_CODE and finding.severity.is_grave:
             checked[finding.file, finding.status].append(finding)
-    for echo in (each for each in findings if each.rule == RULE and each.evidence):
+    for echo in (each for each in findings if each.rule == "gate" and each.evidence):
         if host := next((each for each in checked[echo.file, echo.status] if _points_at(each, echo)), None):
             echoes[host.id].append(echo)
     covered = {echo.id for own in echoes.values() for echo in own}
