@@ -18,7 +18,7 @@ _MISTAKES = {
     r"^#": r"It reads as a comment: write \# for a leading #.",
     r"(^!?|/)\.\.?(/|$)": "Write it from the root of the repository, without . or .. for a folder.",
     r"\\\w": "Separate folders with /, also on Windows.",
-    r"\{[^{}]*,[^{}]*\}": "Braces do not expand: write one pattern for each choice.",
+    r"(?<![\[\\])\{[^{}]*,[^{}]*\}": "Braces do not expand: write one pattern for each choice.",
     r"^\s": "Remove the space before it.",
 }
 
