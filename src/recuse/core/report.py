@@ -121,9 +121,10 @@ class Report:
         return list(self.stats.get("pending", ()))
 
     @property
-    def file_ranks(self) -> dict[str, int]:
-        """The place of each file in the plan, which starts with the riskiest."""
-        return {row.file: number for number, row in enumerate(self.plan)}
+    def queue(self) -> list[Finding]:
+        """What blocks, as it is put to a person: by the plan if there is one, and each file from the top."""
+        order = {row.file: number for number, row in enumerate(self.plan)}
+        return sorted(self.blocking, key=lambda f: (order[f.file], f.line) if f.file in order else (0, 0))
 
     @property
     def exit_status(self) -> int:

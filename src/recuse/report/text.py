@@ -41,10 +41,7 @@ def render(report: Report, everything: bool = False) -> str:
 
 
 def _blocking(report: Report, everything: bool) -> Iterator[str]:
-    order = report.file_ranks
-    blocking = report.blocking
-    if order:  # as `decide` asks them
-        blocking.sort(key=lambda finding: (order.get(finding.file, 0), finding.line))
+    blocking = report.queue
     is_final = report.run and not report.pending
     is_short = everything or len(blocking) <= (_CLAIMS_IN_FULL if is_final else _IN_FULL)
     can_decide = any(step.startswith("recuse decide") for step in report.next_steps)

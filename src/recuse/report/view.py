@@ -39,10 +39,6 @@ class CodeInView:
 
 
 def of(report: Report) -> Data:
-    order = report.file_ranks
-    blocking = sorted(
-        report.blocking, key=lambda each: (order[each.file], each.line) if each.file in order else (0, 0)
-    )
     waivers = {id: decision(made) for made in report.decisions if made.by_person for id in made.waives}
     data: Data = plain(
         {
@@ -57,7 +53,7 @@ def of(report: Report) -> Data:
             "decisions": [decision(each) for each in report.decisions],
             "files": _files(report),
             "items": [
-                item(each) | {"decision": waivers.get(each.id)} for each in (*blocking, *report.advisory)
+                item(each) | {"decision": waivers.get(each.id)} for each in (*report.queue, *report.advisory)
             ],
         }
     )

@@ -104,9 +104,7 @@ class Amendment:
 
 def asked_in(run: Run) -> list[Question]:
     conflicts = {conflict.id: conflict for conflict in run.conflicts}
-    order = run.report.file_ranks
-    blocking = sorted(run.report.blocking, key=lambda finding: (order[finding.file], finding.line))
-    return [question_on(finding, conflicts.get(finding.id)) for finding in blocking]
+    return [question_on(finding, conflicts.get(finding.id)) for finding in run.report.queue]
 
 
 def question_on(finding: Finding, conflict: Conflict | None) -> Question:
