@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 import click
 
 from recuse.cli import completion
-from recuse.cli.options import dispute_options, judge_option, tools_only, with_models, with_permit
+from recuse.cli.options import (
+    config_option,
+    dispute_options,
+    judge_option,
+    tools_only,
+    with_models,
+    with_permit,
+)
 from recuse.cli.shell import reporting, run_option
 from recuse.core.docket import ModelOptions
 from recuse.core.report import Report
 
 if TYPE_CHECKING:
+    from recuse.core.config import Config
     from recuse.gates.permit import Permit
     from recuse.git.repository import Repository
 
@@ -72,7 +80,7 @@ def merge(
 @click.option("--trust-waivers", is_flag=True, help="Believe the decisions in commit messages.")
 @click.option("--staged", is_flag=True, help="Of a merge in progress, check the index, not the work tree.")
 @click.option("--if-merging", is_flag=True, help="Do nothing unless a merge is in progress. For hooks.")
-@click.option("--config", type=click.File("rb"), help="Take the settings from this file.")
+@config_option
 @click.option("--gates", is_flag=True, help="Also run the gates.")
 @_base_option
 @_cluster_option
@@ -85,7 +93,7 @@ def audit(
     trust_waivers: bool,
     staged: bool,
     if_merging: bool,
-    config: BinaryIO | None,
+    config: Config | None,
     gates: bool,
     base: str | None,
     address: str | None,
@@ -96,15 +104,13 @@ def audit(
 
     With no argument, that is the merge in progress, or else HEAD. A range checks each merge in it.
     """
-    from recuse.core.config import parse
     from recuse.git.checkout import Checkout
     from recuse.workflows.audit import Options, audit
     from recuse.workflows.common.spread import cluster
 
     if if_merging and not Checkout(repo).merge_heads():
         return None
-    settings = parse(config.read(), config.name) if config else None
-    options = Options(trust_waivers, settings, permit if gates else None, base)
+    options = Options(trust_waivers, config, permit if gates else None, base)
     with cluster(address) as executor:
         return audit(repo, target, options, staged, models, executor)
 

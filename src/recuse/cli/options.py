@@ -1,10 +1,10 @@
-"""The options that commands share: which models to use, and whether the commands of `recuse.toml` may run."""
+"""The options that commands share: which models and settings to use, and whether commands may run."""
 
 import sys
 from collections.abc import Callable
 from dataclasses import fields
 from functools import cache, wraps
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 import click
 
@@ -12,6 +12,9 @@ from recuse.cli.wizard import offer_once
 from recuse.core.docket import ModelOptions
 from recuse.core.errors import BadInput
 from recuse.report.text import printable
+
+if TYPE_CHECKING:
+    from recuse.core.config import Config
 
 T = TypeVar("T")
 
@@ -63,6 +66,17 @@ def _ask(command: str) -> bool:
         "Allow it in this clone, now and later?"
     )
     return click.confirm(question, err=True)
+
+
+def _settings(ctx: click.Context, parameter: click.Parameter, file: BinaryIO | None) -> "Config | None":
+    from recuse.core.config import parse
+
+    return parse(file.read(), file.name) if file and not ctx.resilient_parsing else None
+
+
+config_option = click.option(
+    "--config", type=click.File("rb"), callback=_settings, help="Take the settings from this file."
+)
 
 
 def _refuse_models(ctx: click.Context, parameter: click.Parameter, specs: tuple[str, ...]) -> None:

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from recuse.cli import completion
-from recuse.cli.options import with_models
+from recuse.cli.options import config_option, with_models
 from recuse.cli.shell import reporting
 from recuse.core.changes import Target
 from recuse.core.docket import ModelOptions
 from recuse.core.report import Report
 
 if TYPE_CHECKING:
+    from recuse.core.config import Config
     from recuse.git.repository import Repository
 
 
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 @click.option("--diff", type=click.File("rb"), help="Review a diff, applied or not. - is standard input.")
 @click.option("--pr", "pull", metavar="N | URL", help="Review a GitHub pull request.")
 @click.option("--post", is_flag=True, help="Leave the review on the pull request.")
-@click.option("--config", type=click.File("rb"), help="Take the settings from this file.")
+@config_option
 @reporting
 @with_models()
 def review(
@@ -37,19 +38,18 @@ def review(
     diff: BinaryIO | None,
     pull: str | None,
     post: bool,
-    config: BinaryIO | None,
+    config: Config | None,
     models: ModelOptions,
 ) -> Report:
     """Review a change with tools and several reviewers. It changes no code.
 
     With no argument, that is the uncommitted work, untracked files included.
     """
-    from recuse.core.config import parse
     from recuse.workflows.review import review
 
     here = _from_root(repo, ".")
     target = Target(revisions, staged, diff.read() if diff else None, pull, "" if here == "." else f"{here}/")
-    return review(repo, target, models, parse(config.read(), config.name) if config else None, post)
+    return review(repo, target, models, config, post)
 
 
 @click.command()
