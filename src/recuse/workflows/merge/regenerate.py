@@ -13,7 +13,6 @@ from recuse.runs.store import Run
 from recuse.workflows.merge.gating import runner_for
 
 _SECONDS = 1800
-_SAID = 400  # characters of a failed command's output
 
 
 def regenerate(
@@ -44,11 +43,9 @@ def regenerate(
         except RecuseError as error:
             notes.append(" ".join(str(error).split("\n")))
             continue
-        if ran.finished.crash or ran.finished.status:
-            said = (ran.finished.err or ran.finished.out).strip()[-_SAID:]
-            notes.append(
-                f"`{generated.run}` failed, so its files stay in conflict: {ran.finished.crash or said}"
-            )
+        if (end := ran.finished).crash or end.status:
+            said = end.crash or f"exit status {end.status}"
+            notes.append(f"`{generated.run}` failed, so its files stay in conflict: {said}{end.tail}")
             continue
         made = {
             path: source.entry_for(path, content)
