@@ -107,3 +107,14 @@ def test_advisories_that_say_the_same_share_a_line(fork):
     assert out.count("neither side") == 1
     assert "foreign  new0:1, new1:1, new10:1 and 17 more at " in out
     assert fork.recuse("audit", "--all").out.count("neither side") == 20
+
+
+def test_a_finding_with_a_suggestion_gives_the_command_that_takes_it(fork):
+    def library(name):
+        return {"lib.py": f"def {name}(host):\n    return host\n\n\n{name}(1)\n{name}(2)\n"}
+
+    caller = {"app.py": "import lib\n\nlib.dial_up(3)\n"}
+    out = fork.diverge(library("dial_up"), caller, library("ring_up")).recuse("merge", "upstream").out
+    (words,) = re.findall(r"Take the suggestion: recuse (.*)", out)
+    assert fork.recuse(*words.split(), "--scripted").status == 0
+    assert "lib.ring_up(3)" in fork.read("app.py")

@@ -139,7 +139,8 @@ def _next_command(finding: Finding, report: Report) -> str:
         choices = "suggestion|ours|theirs" if finding.suggestion else "ours|theirs"
         return f"  Edit it and run `recuse resume`, or: {decide} {choices}\n"
     verb = "Restore" if finding.is_loss else "Fix"
-    return f'  {verb} it and run `recuse resume`, or accept: {decide} accept --why "..."\n'
+    take = f"  Take the suggestion: {decide} suggestion\n" if finding.suggestion and not report.run else ""
+    return f'{take}  {verb} it and run `recuse resume`, or accept: {decide} accept --why "..."\n'
 
 
 def _files(report: Report, everything: bool) -> str:
