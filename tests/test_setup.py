@@ -122,6 +122,7 @@ def test_the_next_step_names_a_real_branch_or_none(project):
     assert "BRANCH" not in project.recuse("init", "--no-browser", stdin="n\n").out
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("gone", [[], ["[id] {a,b}.txt"]])
 def test_a_draft_has_no_empty_list_and_its_patterns_match_their_own_paths(fork, gone):
     fork.diverge(dict.fromkeys([*gone, "i a.txt"], "old\n"), dict.fromkeys(gone), {"b.txt": "b\n"})

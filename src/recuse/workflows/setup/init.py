@@ -77,7 +77,7 @@ def _folded(removed: Collection[str], kept: Collection[str]) -> list[str]:
 def _setting(key: str, comment: str, paths: list[str]) -> str:
     """Nothing, where there are no paths. Each pattern matches its own path alone."""
     patterns = (
-        "/" + re.sub(r"[*?[{]| $", r"[\g<0>]", path)
+        "/" + re.sub(r"[*?[{]| $", r"\\\g<0>", path)
         for path in paths
         if path.isprintable() and "\\" not in path
     )
