@@ -129,3 +129,11 @@ def test_a_draft_has_no_empty_list_and_its_patterns_match_their_own_paths(fork, 
     settings = tomllib.loads(fork.recuse("init", "--print").out)["fork"]
     assert list(settings) == ["removed"] * len(gone)
     assert [path for path in (*gone, "i a.txt") if matches(path, settings.get("removed"))] == gone
+
+
+def test_the_users_own_settings_stay_as_private_as_they_were(project, configure):
+    configure("# Mine\n")
+    settings_file().chmod(0o600)
+    mode = settings_file().stat().st_mode
+    project.recuse("init", "--no-browser", stdin="\n\n\n")
+    assert ("none" in settings_file().read_text(), settings_file().stat().st_mode) == (True, mode)

@@ -1,4 +1,4 @@
-"""Write files of the work tree that are no part of a merge, such as settings."""
+"""Write the user's files that are no part of a merge, such as settings."""
 
 import os
 import shutil
@@ -19,7 +19,7 @@ def create(file: Path, content: bytes) -> bool:
 
 
 def put_files(contents: Mapping[Path, bytes | None]) -> None:
-    """Write or remove files of the work tree. On failure everything is put back."""
+    """Write or remove files, each in one step and with the mode that it had. On failure everything is put back."""
     earlier: dict[Path, bytes | None] = {}
     try:
         for file, content in contents.items():

@@ -11,11 +11,10 @@ from recuse.core.config import FILE, Gate
 from recuse.core.report import Report
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
-from recuse.git.writer.files import create
+from recuse.git.writer.files import create, put_files
 from recuse.models import settings
 from recuse.models.settings import ROLES, Lineup, Settings
 from recuse.models.specs import NONE, vendors_servers
-from recuse.runs.files import write_whole
 from recuse.workflows.setup import init
 from recuse.workflows.setup.survey import NO_MODEL, Pick, destination, has_file, own_settings
 
@@ -102,7 +101,7 @@ def trial(choices: Choices) -> Iterator[tuple[str, str, str]]:
 
 def save(repo: Repository, choices: Choices) -> Report:
     project, own, file = project_text(repo, choices), own_text(choices), settings.settings_file()
-    write_whole(file.resolve(), own)
+    put_files({file.resolve(): own.encode()})
     report = Report(title="Recuse is set up", notes=[f"Wrote {file}"])
     if project and create(Checkout(repo).root / FILE, project.encode()):
         report.notes.append(f"Wrote {FILE}. It counts once it is committed.")
