@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -81,8 +82,6 @@ def _upstream(repo: Repository, found: Survey) -> str:
 
 def _with_models(choices: Choices, found: Survey) -> Choices:
     """Enter alone never sends code anywhere new."""
-    from dataclasses import replace
-
     from recuse.workflows.setup import wizard
 
     _say("\nModels are optional. Without them, no code leaves this machine.")

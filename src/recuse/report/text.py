@@ -88,7 +88,7 @@ def describe(finding: Finding, everything: bool = True) -> str:
     if suggestion := finding.suggestion:
         body += f"Suggestion ({suggestion.rule}): {suggestion.reason}\n"
         body += indent(suggestion.text if everything else _clipped(suggestion.text), "  ")
-    place = "" if is_whole else f"  {_where(finding)}{entity}"
+    place = "" if is_whole else f"  {finding.file}:{finding.line}{_at_merge(finding)}{entity}"
     return f"{finding.rule}{place}  [{finding.id[:8]}]{status}\n" + indent(body, "  ")
 
 
@@ -106,10 +106,6 @@ def _coloured_line(line: str) -> str:
 
 def _in_brief(finding: Finding) -> str:
     return finding.title + (f"  ({finding.status})" if finding.status is not Status.OPEN else "")
-
-
-def _where(finding: Finding) -> str:
-    return f"{finding.file}:{finding.line}{_at_merge(finding)}"
 
 
 def _at_merge(finding: Finding) -> str:

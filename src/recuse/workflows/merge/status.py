@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from recuse.core.report import Failure, Report
 from recuse.git.repository import Repository
+from recuse.runs.store import Run
 from recuse.workflows.merge.session import Session, with_next_steps
 
 
@@ -12,7 +13,7 @@ def status(repo: Repository) -> Report:
     run = session.store.current()
     if run is None or not session.is_under_way(run):
         steps = ["recuse audit  # git has a merge in progress"] if session.checkout.merge_heads() else []
-        if not steps and (begun := session.store.begun()) and begun.commits.ours == repo.find("HEAD"):
+        if not steps and (begun := _stopped(session)):
             steps = [f"recuse resume  # the merge of {begun.name} was stopped before it wrote anything"]
         return Report(title="No merge by Recuse is in progress", next_steps=steps)
     if run.undoing:
@@ -32,5 +33,10 @@ def is_unfinished(repo: Repository) -> bool:
     if repo.work_tree is None:
         return False
     session = Session(repo)
-    run, begun = session.store.current(), session.store.begun()
-    return bool((run and session.is_under_way(run)) or (begun and begun.commits.ours == repo.find("HEAD")))
+    run = session.store.current()
+    return bool((run and session.is_under_way(run)) or _stopped(session))
+
+
+def _stopped(session: Session) -> Run | None:
+    begun = session.store.begun()
+    return begun if begun and begun.commits.ours == session.repo.find("HEAD") else None
