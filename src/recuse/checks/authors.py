@@ -53,7 +53,8 @@ class Authors:
 
     def _has_made(self, touch: Touch, earlier: list[Entry | None], line: bytes) -> bool:
         branch, (old, new) = self._branch, self._copies(touch.path, line)
-        if self._count(touch.new, line) != new or any(self._count(it, line) != old for it in earlier):
+        copies = branch.library.copies
+        if copies(touch.new, line) != new or any(copies(it, line) != old for it in earlier):
             return False
         if old != new:
             return True
@@ -64,16 +65,14 @@ class Authors:
         """Whether the line only seems to come or go, because the commit renamed its file."""
         if touch.new is None:
             return self._branch.path_of(touch.path) is not None
-        return touch.old is None and any(self._count(entry, line) for entry in self._deleted(touch.commit))
+        deleted = [] if touch.old else self._deleted(touch.commit)
+        return any(self._branch.library.copies(entry, line) for entry in deleted)
 
     def _copies(self, path: str, line: bytes) -> tuple[int, int]:
         """How often the file has the line in the base, and on the side."""
         branch = self._branch
         old, new = branch.base.get(branch.origin_of(path) or ""), branch.tree.get(branch.path_of(path) or "")
-        return self._count(old, line), self._count(new, line)
-
-    def _count(self, entry: Entry | None, line: bytes) -> int:
-        return self._branch.library.line_counts(entry)[line]
+        return branch.library.line_counts(old)[line], branch.library.line_counts(new)[line]
 
     def _read_deleted(self, commit: str) -> list[Entry | None]:
         return [touch.old for touch in self._branch.history.changes(commit) if touch.new is None]

@@ -12,7 +12,7 @@ from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Versions
 from recuse.syntax import listings
 from recuse.syntax.definitions import Definition, clashes, repeats
-from recuse.syntax.diff import diff
+from recuse.syntax.diff import diff_texts
 from recuse.syntax.document import Document
 
 _SHOWN = 4  # lines of each definition
@@ -27,9 +27,7 @@ class Duplicate(NamedTuple):
 
 def new_duplicates(path: str, versions: Versions[Document | None], result: Document) -> list[Duplicate]:
     """What only the result has twice. The parents are parsed only if it has anything twice."""
-    parents = [parent for parent in (versions.ours, versions.theirs) if parent]
-    groups = _clashes(path, result, _unlike(parents, result)) if parents else []
-    if not groups:
+    if not (groups := _candidates(path, versions, result)):
         return []
     names = {group[0].name for group in groups}
     base, ours, theirs, merged = (_surplus(path, document, names) for document in (*versions, result))
@@ -46,14 +44,18 @@ def new_duplicates(path: str, versions: Versions[Document | None], result: Docum
     ]
 
 
+def _candidates(path: str, versions: Versions[Document | None], result: Document) -> list[list[Definition]]:
+    parents = [parent for parent in (versions.ours, versions.theirs) if parent]
+    return _clashes(path, result, _unlike(parents, result)) if parents else []
+
+
 def _clashes(path: str, document: Document, wanted: Callable[[Node], bool]) -> list[list[Definition]]:
     return [*repeats(document, wanted), *clashes(listings.entries(path, document.text))]
 
 
 def _unlike(parents: list[Document], result: Document) -> Callable[[Node], bool]:
     """A test for the scopes that differ from every parent. No other can hold anything new."""
-    old_lines = [parent.text.split(b"\n") for parent in parents]
-    changes = [[hunk.new for hunk in diff(old, result.text.split(b"\n"))] for old in old_lines]
+    changes = [[hunk.new for hunk in diff_texts(parent.text, result.text)] for parent in parents]
 
     def differs(node: Node) -> bool:
         first, last = node.start_point.row, node.end_point.row
@@ -78,10 +80,11 @@ def _surplus(path: str, document: Document | None, names: set[bytes]) -> Counter
 
 
 def check(scene: Scene, file: File) -> Iterator[Finding]:
-    result = scene.document(scene.result, file.path)
-    if result is None:
+    parts, result = scene.merged_parts(file), scene.document(scene.result, file.path)
+    versions = scene.versions(file)
+    if not (parts and result and _candidates(file.path, versions, parts)):
         return
-    for noun, name, places, certain in new_duplicates(file.path, scene.versions(file), result):
+    for noun, name, places, certain in new_duplicates(file.path, versions, result):
         texts = [result.lines[place.start : place.stop] for place in places]
         lines = [line for text in texts for line in text]
         yield Finding(

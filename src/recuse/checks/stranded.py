@@ -83,13 +83,13 @@ def _in_file(sides: Sides, side: Side, file: File, targets: tuple[Target, ...]) 
     if not (old := library.document(base_path, file.entries.base)):
         return []
     before, after = library.stripped_lines(file.entries.base), library.stripped_lines(file.entries[side])
-    seen = set()
-    for hunk in diff(before, after):
+    seen, hunks = set(), diff(before, after)
+    for hunk in hunks:
         edit = Edit.of(hunk, before, after)
         for path, entry in targets:
             if len(copied[path].intersection(edit.near)) < _LEAST:
                 continue
-            original = _around(base_path, old, hunk)
+            original = _around(base_path, old.near(each.old for each in hunks), hunk)
             if (original.address, path) in seen:
                 continue
             copy = _copy_of(copier, file, original, (path, entry))
@@ -170,15 +170,15 @@ def _copy_of(copier: Branch, file: File, original: Excerpt, target: Target) -> E
     own = library.document(file.paths[copier.side] or "", file.entries[copier.side])
     origin = copier.origin_of(path) or ""
     earlier = library.document(origin, copier.base.get(origin))
-    if not own or place not in own.places:  # a move is for the ledger to follow
-        return None
-    excerpts = [
+    excerpts = (
         _excerpt(path, document, span, other)
         for span, other in _spans(document)
-        if bool(other) == bool(place) and not (earlier and other in earlier.places)
-    ]
-    best = max(excerpts, key=lambda each: (len(wanted & each.lines), -len(each.lines)), default=None)
-    return best if best and len(wanted & best.lines) >= enough else None
+        if bool(other) == bool(place)
+    )
+    alike = (each for each in excerpts if len(wanted & each.lines) >= enough)
+    new = (each for each in alike if not (earlier and each.address.place in earlier.places))
+    best = max(new, key=lambda each: (len(wanted & each.lines), -len(each.lines)), default=None)
+    return best if best and own and place in own.places else None  # a move is for the ledger to follow
 
 
 def _use_of(sides: Sides, side: Side, file: File, original: Address, copy: Address) -> str:

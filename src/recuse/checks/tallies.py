@@ -12,7 +12,7 @@ def tally(library: Library, old: Entry | None, new: Entry | None) -> Tally:
     """Lines of mere punctuation do not count."""
     if old == new:
         return {}
-    before, after = library.line_counts(old), library.line_counts(new)
+    before, after = library.differing_lines(old, new)
     differing = {line for line, _ in before.items() ^ after.items()}
     return {line: after[line] - before[line] for line in sorted(differing) if is_wordy(line)}
 

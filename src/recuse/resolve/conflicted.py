@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
 from recuse.resolve.markers import Part, Region
-from recuse.syntax.document import Document, split_lines
+from recuse.syntax.document import Document, near_all, split_lines
 from recuse.syntax.languages import grammar, language_of
 from recuse.syntax.passage import Passage, Revision
 
@@ -25,15 +25,16 @@ class ConflictedText:
 
     @lazy
     def spots(self) -> list[Spot]:
-        """One for each region."""
-        spots, starts = [], [0, 0, 0]
+        """One for each region. Their documents are parsed only near the regions."""
+        regions, starts = [], [0, 0, 0]
         for part in self.parts:
             texts = (part,) * 3 if isinstance(part, bytes) else part
             stops = [start + len(split_lines(text)) for start, text in zip(starts, texts, strict=True)]
             if not isinstance(part, bytes):
-                spots.append(Spot(self.path, self.documents, Versions(*map(range, starts, stops))))
+                regions.append(Versions(*map(range, starts, stops)))
             starts = stops
-        return spots
+        near = near_all(self.documents, regions)
+        return [Spot(self.path, near, spans) for spans in regions]
 
     def filled(self, texts: list[bytes]) -> tuple[bytes, list[range]]:
         """The whole text with these in its regions, and the lines that each of them takes."""

@@ -59,7 +59,8 @@ class _Drafter:
         changes: dict[str, Entry | None] = {}
         conflicts = []
         paths = sorted({*self.merge.stages, *self.complaints})
-        is_heavy = self.sides.library.are_heavy([self.tree.get(path) for path in paths])
+        if is_heavy := self.sides.library.are_heavy([self.tree.get(path) for path in paths]):
+            self.sides.library.prepare(paths)
         jobs = sorted(paths, key=lambda path: self.sides.library.size(self.tree.get(path)), reverse=True)
         results = parallel.each("Resolving conflicts", self._file, jobs, is_heavy, self.sides.memo)
         answers = dict(zip(jobs, results, strict=True))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from recuse.core.sides import Side, Versions
-from recuse.syntax.diff import Hunk, diff, matches, overlapping
+from recuse.syntax.diff import Hunk, around, diff, matches, overlapping
 from recuse.syntax.tokens import is_wordy
 
 _LEAD = re.compile(rb"""(\s*<\w+ \w+="[^",]*|\s*<\w+>|.*?(?=[=(<>~^]|:(?![:/])|[\s@]v?\d| import |$))""")
@@ -27,8 +27,14 @@ def lead(line: bytes) -> bytes:
 
 def pieces(lines: Versions[list[bytes]]) -> list[Piece]:
     """In order, and together the whole of each version."""
+    base, ours, theirs = ([line.rstrip(b"\n") for line in each] for each in lines)
+    hunks = {Side.OURS: diff(base, ours), Side.THEIRS: diff(base, theirs)}
     edits = sorted(
-        ((hunk, side) for side in Side for hunk in _hunks(lines.base, lines[side])),
+        (
+            (hunk, side)
+            for side in Side
+            for hunk in _fine(lines.base, lines[side], hunks[side], hunks[side.other])
+        ),
         key=lambda edit: (edit[0].old.start, edit[0].old.stop),
     )
     groups: list[_Group] = []
@@ -70,10 +76,10 @@ def _piece(span: range, before: dict[Side, int], after: dict[Side, int], by: tup
     return Piece(Versions(span, *(range(span.start + before[s], span.stop + after[s]) for s in Side)), by)
 
 
-def _hunks(old: list[bytes], new: list[bytes]) -> Iterator[Hunk]:
-    """A diff in which each line that kept its lead is a hunk of its own."""
-    for hunk in diff(*([line.rstrip(b"\n") for line in lines] for lines in (old, new))):
-        if not hunk.old or not hunk.new:
+def _fine(old: list[bytes], new: list[bytes], hunks: list[Hunk], rivals: list[Hunk]) -> Iterator[Hunk]:
+    """Where a hunk touches a rival, each line that kept its lead becomes a hunk of its own."""
+    for hunk in hunks:
+        if not (hunk.old and hunk.new and range(*around(rivals, hunk.old))):
             yield hunk
             continue
         leads = [[lead(lines[n]) for n in span] for lines, span in zip((old, new), hunk, strict=True)]

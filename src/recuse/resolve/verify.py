@@ -17,9 +17,8 @@ from recuse.syntax.flaws import STRICT_PARSERS, refusal
 AS_SPELLED: Mapping[Side, Respell] = dict.fromkeys(Side, lambda text: text)
 
 
-def _only_sound_side(text: ConflictedText) -> Side | None:
+def _only_sound_side(documents: Versions[Document]) -> Side | None:
     """A side's regions may not fit what git merged around them. That error must not excuse a new one."""
-    documents = text.documents
     if documents.ours.language.name not in STRICT_PARSERS:
         return None
     sound = [side for side in Side if not documents[side].has_errors]
@@ -34,20 +33,21 @@ class Trial:
     ) -> None:
         self._text = text
         self._tried = list(suspects or fillings)
-        self._sound = _only_sound_side(text)
+        self._documents = text.spots[0].documents
+        self._sound = _only_sound_side(self._documents)
         content, self.spans = text.filled(
             [fillings.get(n, spot.region[self._sound or Side.OURS]) for n, spot in enumerate(text.spots)]
         )
-        self.result = Document(content, text.documents.ours.language)
+        self.result = Document(content, self._documents.ours.language).near(self.spans)
 
     def account(self, number: int, respell: Mapping[Side, Respell] = AS_SPELLED) -> Account:
         """The ledger's account of one region."""
         window = Chunk(self._text.spots[number].spans, self.spans[number], frozenset(Side), is_plain=False)
-        return account(self._text.documents, self.result, [window], respell)
+        return account(self._documents, self.result, [window], respell)
 
     def broken(self) -> dict[int, str]:
         """The regions to blame for a new syntax error or a duplicate, with the reason."""
-        documents = self._text.documents
+        documents = self._documents
         sound = documents[self._sound] if self._sound else None
         if breakage := new_syntax_error(Versions(None, sound, sound) if sound else documents, self.result):
             return self._blame(

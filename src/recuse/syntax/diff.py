@@ -1,14 +1,17 @@
 """Line up two or more sequences."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import pygit2
 from pygit2.enums import DiffOption
 
 _HEADER = re.compile(rb"\n@@[^\n]*")
+_STEP = 800  # bytes that are compared at once
+_DRIFT = 20_000  # how far ahead they are looked for
 _OPTIONS = DiffOption.FORCE_TEXT | DiffOption.PATIENCE
 
 
@@ -39,8 +42,17 @@ def diff(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
         return []
     if not old or not new:
         return [Hunk(range(len(old)), range(len(new)))]
-    texts = b"\n".join(old) + b"\n", b"\n".join(new) + b"\n"
-    patch = pygit2.Patch.create_from(*texts, flag=_OPTIONS, context_lines=0, interhunk_lines=0)
+    return _hunks(b"\n".join(old) + b"\n", b"\n".join(new) + b"\n")
+
+
+@lru_cache(4)  # several checks of one file ask the same
+def diff_texts(old: bytes, new: bytes) -> Sequence[Hunk]:
+    """Of their lines."""
+    return _hunks(old, new)
+
+
+def _hunks(old: bytes, new: bytes) -> list[Hunk]:
+    patch = pygit2.Patch.create_from(old, new, flag=_OPTIONS, context_lines=0, interhunk_lines=0)
     return [
         Hunk(_span(hunk.old_start, hunk.old_lines), _span(hunk.new_start, hunk.new_lines))
         for hunk in patch.hunks
@@ -53,17 +65,30 @@ def diff_stripped(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
 
 
 def changed_lines(old: bytes, new: bytes) -> bytes:
-    """The lines that differ, as one text to search in. Those that both start or end with are not compared."""
+    """The lines that differ, as one text to search in."""
     if not old or not new:
         return old + new
-    view, sizes = memoryview(old), range(1, min(len(old), len(new)) + 1)
-    alike = bisect_left(sizes, True, key=lambda size: not new.startswith(view[:size]))
-    head = old.rfind(b"\n", 0, alike) + 1
-    alike = bisect_left(sizes[: len(sizes) - head], True, key=lambda size: not new.endswith(view[-size:]))
-    tail = len(old) - (old.find(b"\n", len(old) - alike) + 1 or len(old))
-    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    patch = pygit2.Patch.create_from(old, new, flag=DiffOption.FORCE_TEXT, context_lines=0, interhunk_lines=0)
-    return _HEADER.sub(b"", patch.data[patch.data.find(b"\n@@") :])
+    patches = (
+        pygit2.Patch.create_from(*pair, flag=DiffOption.FORCE_TEXT, context_lines=0, interhunk_lines=0).data
+        for pair in differing_parts(old, new)
+    )
+    return _HEADER.sub(b"", b"".join(patch[patch.find(b"\n@@") :] for patch in patches))
+
+
+def differing_parts(old: bytes, new: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """Pairs of whole lines, between which the texts are the same. It is far quicker than a diff, and coarser."""
+    at = old_start = new_start = 0
+    while stop := old.find(b"\n", at + _STEP) + 1:
+        step, there = old[at:stop], new_start
+        if not new.startswith(step, there):
+            there = new.find(b"\n" + step, there, there + _DRIFT) + 1 or -1
+        if there >= 0:
+            if old_start < at or new_start < there:
+                yield old[old_start:at], new[new_start:there]
+            old_start, new_start = stop, there + len(step)
+        at = stop
+    if old[old_start:] != new[new_start:]:
+        yield old[old_start:], new[new_start:]
 
 
 def _span(start: int, length: int) -> range:
