@@ -17,6 +17,7 @@ from recuse.checks import (
     migrations,
     namesakes,
     protected,
+    restorations,
     reverts,
     shadows,
     stranded,
@@ -44,13 +45,14 @@ What they find is remembered by the file, so they may look at no other part of t
 """
 
 TREE_CHECKS: dict[str, TreeCheck] = {
-    "interface": interfaces.check,  # the slowest goes first
+    "interface": interfaces.check,  # the slowest go first
+    "copies": stranded.check,
+    "earlier losses": restorations.rehearse,
     "keep comments": protected.marked,
     "protected paths": protected.configured,
     "packages": namesakes.check,
     "shadows": shadows.check,
     "migrations": migrations.check,
-    "copies": stranded.check,
     "twins": twins.check,
     "reverts": reverts.check,
     "reverted merges": undone_merges.check,

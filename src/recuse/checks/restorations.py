@@ -1,7 +1,7 @@
 """Rank first the places where an earlier merge dropped something that the fork then had to put back."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -32,9 +32,22 @@ class Restoration(NamedTuple):
 
 def rank_restored(scene: Scene, findings: list[Finding]) -> list[Finding]:
     """The findings, with a higher risk and a longer proof for each loss or conflict in such a place."""
-    paths = {finding.file for finding in findings if _is_at_stake(finding)}
+    found = _in_files(scene, {finding.file for finding in findings if _is_at_stake(finding)})
+    return [
+        _raised(scene, each, found[each.file]) if _is_at_stake(each) and each.file in found else each
+        for each in findings
+    ]
+
+
+def rehearse(scene: Scene) -> list[Finding]:
+    """Search the history of the open files beside the checks. `rank_restored` then finds it in the memo."""
+    _in_files(scene, scene.open)
+    return []
+
+
+def _in_files(scene: Scene, paths: Collection[str]) -> dict[str, list[Restoration]]:
     if not paths:
-        return findings
+        return {}
     names = {file.paths.ours or file.path: file.path for file in scene.files if file.path in paths}
     history = scene.sides.ours.history
     edited = sorted(path for path in names if history.touches(path))
@@ -43,15 +56,11 @@ def rank_restored(scene: Scene, findings: list[Finding]) -> list[Finding]:
     fresh = [path for path in edited if memo.find(("restored", path)) is None]
     for touch in history.merged(history.syncs[:_MERGES], fresh):
         merges[touch.path].append(touch)
-    found = {
+    return {
         names[path]: restorations
         for path in edited
         if (restorations := memo.get(("restored", path), partial(_restorations, scene.sides, merges[path])))
     }
-    return [
-        _raised(scene, each, found[each.file]) if _is_at_stake(each) and each.file in found else each
-        for each in findings
-    ]
 
 
 def _is_at_stake(finding: Finding) -> bool:

@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -28,6 +28,13 @@ def together(first: Callable[[], T], *others: Callable[[], object]) -> T:
     for future in futures:
         future.result()
     return result
+
+
+@contextmanager
+def meanwhile(job: Callable[[], T]) -> Iterator[Future[T]]:
+    """Run it in a thread, which has ended when the block has. Its error counts only if its result is asked for."""
+    with ThreadPoolExecutor(1) as thread:
+        yield thread.submit(job)
 
 
 def each(doing: str, work: Callable[[T], U], items: Sequence[T], is_heavy: bool, memo: Memo) -> Iterator[U]:

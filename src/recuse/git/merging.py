@@ -39,7 +39,7 @@ def merge_bases(repo: Repository, ours: str, theirs: str) -> list[str]:
     """Empty for unrelated histories. Refuses to answer where a shallow clone may hide the true base."""
     bases = repo.lines("merge-base", "--all", ours, theirs, ok=(0, 1))
     shallow = repo.common_dir / "shallow"
-    if shallow.exists():
+    if shallow.exists() and bases != [theirs]:
         since = repo.lines("rev-list", ours, theirs, *(f"^{base}" for base in bases), "--")
         if set(shallow.read_text().split()).intersection(since):
             raise BadInput(

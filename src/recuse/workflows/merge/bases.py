@@ -30,9 +30,15 @@ class Footing(NamedTuple):
 
 
 def footing(
-    repo: Repository, ours: str, theirs: str, config: Config | None = None, base: str | None = None
+    repo: Repository,
+    ours: str,
+    theirs: str,
+    config: Config | None = None,
+    base: str | None = None,
+    bases: list[str] | None = None,
 ) -> Footing:
-    bases = merge_bases(repo, ours, theirs)
+    """`base` is the user's choice, and `bases` are git's, if they are known."""
+    bases = bases or merge_bases(repo, ours, theirs)
     if base:
         commit = repo.resolve(base)
         sides = Sides(repo, Versions(commit, ours, theirs), config)

@@ -1,6 +1,7 @@
 """Merge their branch into ours, and account for every edit."""
 
 from dataclasses import replace
+from functools import partial
 
 from recuse.core import parallel, progress
 from recuse.core.docket import UNCHANGED, Docket, ModelOptions
@@ -9,7 +10,7 @@ from recuse.core.report import Report
 from recuse.core.sides import Versions
 from recuse.core.words import listed
 from recuse.gates.permit import CONFIRMED, Permit
-from recuse.git.merging import merge_message, merge_trees
+from recuse.git.merging import merge_bases, merge_message, merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
 from recuse.resolve.draft import draft
@@ -58,12 +59,14 @@ def merge(
         run.snapshot = session.checkout.capture()
         run.dirty = sorted(difference(repo, run.commits.ours, run.snapshot))
         run.message = merge_message(repo, theirs, run.ref, run.commits.theirs)
-        session.writer.require_room(run.commits.ours, run.tree, run.dirty)
+        earlier = session.store.current()
+        if run.dirty or earlier:  # a refusal must come before anything is stored
+            session.writer.require_room(run.commits.ours, run.tree, run.dirty)
         if run.dirty:
             session.writer.save(
                 f"refs/recuse/snapshots/{run.id}", run.snapshot, "The work tree before a merge"
             )
-        if (earlier := session.store.current()) and earlier.commits.ours == run.commits.ours:
+        if earlier and earlier.commits.ours == run.commits.ours:
             session.store.save(replace(earlier, abandoned=True))
         progress.step("Writing the merge")
         return session.publish(run, run.commits.ours, commit)
@@ -99,20 +102,19 @@ def _work_out(
 ) -> Run | None:
     """The merge, in the object store. None if there is nothing to merge."""
     theirs, ours, lineup = repo.resolve(name), repo.resolve(into), sitting.lineup(models)
-    if repo.is_ancestor(theirs, ours):
+    if (bases := merge_bases(repo, ours, theirs)) == [theirs]:
         return None
-    progress.step("Finding the base")
-    found = footing(repo, ours, theirs, base=base)
-    if found.is_unrelated:
-        raise BadInput(
-            f"{name} and {into} have unrelated histories.",
-            "Check the branch. If the fork began as a copy, name the commit that was copied with --base.",
-        )
     progress.step("Merging trees")
-    sides = found.sides
-    merged = parallel.together(
-        lambda: merge_trees(repo, ours, theirs, sides.commits.base if found.note else None), sides.warm
-    )
+    with parallel.meanwhile(partial(merge_trees, repo, ours, theirs)) as usual:  # the base is seldom another
+        found = footing(repo, ours, theirs, base=base, bases=bases)
+        if found.is_unrelated:
+            raise BadInput(
+                f"{name} and {into} have unrelated histories.",
+                "Check the branch. If the fork began as a copy, name the commit that was copied with --base.",
+            )
+        sides = found.sides
+        sides.warm()
+        merged = merge_trees(repo, ours, theirs, sides.commits.base) if found.note else usual.result()
     labels = Versions(sides.commits.base[:7], into, name)
     drafted = draft(sides, merged, Style(labels, repo.setting("merge.conflictStyle") or "merge"))
     tree, conflicts, decisions = settle(sides, drafted)
