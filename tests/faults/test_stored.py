@@ -40,6 +40,7 @@ def test_the_decisions_in_a_merge_commit_still_answer_its_losses(stored):
 
 def test_a_dismissal_still_holds(stored):
     fork = stored("review")
+    assert "Dimensions" in fork.recuse("status").out
     for outcome in (fork.json("status"), fork.json("review", "HEAD", *MODEL)):
         assert (outcome.status, [each["status"] for each in outcome.report["advisory"]]) == (0, ["waived"])
 

@@ -28,6 +28,9 @@ class Job(Generic[S]):
     code: str = ""  # the commit that its findings point into, if its report names no tree
     is_open: bool = False  # it stays the current run until it ends, whatever is run meanwhile
 
+    def __post_init__(self) -> None:
+        self.report.kind = self.kind  # version 0.1 stored it only here
+
 
 class Jobs:
     def __init__(self, repo: Repository) -> None:
