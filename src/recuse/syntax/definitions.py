@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from itertools import count
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from tree_sitter import Node
 
 from recuse.syntax.definition_forms import FORMS, Form, Forms
 from recuse.syntax.document import Document
+from recuse.syntax.routes import follow
 
 _PARAMETERS = ("parameter", "declarator", "parameter_declaration")  # ends of the types that hold a name
 _QUOTED = re.compile(rb"([\"'`])(.*)\1", re.DOTALL)
@@ -88,14 +88,14 @@ def members(document: Document, scope: Node, outer: tuple[bytes, ...] = ()) -> I
 def _defined(
     document: Document, forms: Forms, form: Form, node: Node, outer: tuple[bytes, ...]
 ) -> Iterator[Definition]:
-    if (form.needs and not _follow(node, form.needs)) or (form.unless and _follow(node, form.unless)):
+    if (form.needs and not follow(node, form.needs)) or (form.unless and follow(node, form.unless)):
         return
     variant = (*outer, *_variant(document, node, form.variant))
     is_sound = not node.has_error or node.child_by_field_name("body") is not None
     origin = b"".join(_variant(document, node, form.origin)) if form.origin else None
-    for name_node in next(filter(None, (_follow(node, path) for path in form.names.split())), []):
+    for name_node in next(filter(None, (follow(node, route) for route in form.names.split())), []):
         part = re.search(form.part or rb"(?s)(.*)", document.source(name_node))
-        if not part or name_node.is_extra:
+        if not part:
             continue
         quoted = _QUOTED.fullmatch(part[1])
         name = quoted[2] if quoted else part[1]
@@ -158,12 +158,12 @@ def _decorators(document: Document, definition: Definition) -> list[bytes]:
     assert document.root
     node = document.root.descendant_for_byte_range(definition.start, definition.end)
     return [
-        document.source(each) for each in (_follow(node.parent, "decorator") if node and node.parent else ())
+        document.source(each) for each in (follow(node.parent, "decorator") if node and node.parent else ())
     ]
 
 
-def _variant(document: Document, node: Node, paths: str) -> list[bytes]:
-    return [b"".join(_shape(document, each)) for path in paths.split() for each in _follow(node, path)]
+def _variant(document: Document, node: Node, routes: str) -> list[bytes]:
+    return [b"".join(_shape(document, each)) for route in routes.split() for each in follow(node, route)]
 
 
 def _shape(document: Document, top: Node) -> Iterator[bytes]:
@@ -178,40 +178,3 @@ def _shape(document: Document, top: Node) -> Iterator[bytes]:
             kind = node.child_by_field_name("type")
             children = [child for child in children if child.type != "identifier" or child == kind]
         pending += [child for child in reversed(children) if not child.is_extra]
-
-
-def _follow(node: Node, path: str) -> list[Node]:
-    nodes = [node]
-    for choices, repeated in _steps(path):
-        pending, nodes = nodes[::-1], []
-        while pending:
-            node = pending.pop()
-            reached = [each for choice in choices for each in _step(node, choice)]
-            if repeated and reached:
-                pending += reversed(reached)
-            else:
-                nodes += [node] if repeated else reached
-    return nodes
-
-
-@cache
-def _steps(path: str) -> list[tuple[list[str], bool]]:
-    return [(step.removesuffix("*").split("|"), step.endswith("*")) for step in path.split("/")]
-
-
-def _step(node: Node, step: str) -> list[Node]:
-    if step.endswith(":"):
-        return node.children_by_field_name(step[:-1])
-    if step == ".":
-        return [node]
-    if step == "^":
-        return node.named_children[:1]
-    if step == "$":
-        return node.named_children[-1:] or [node]
-    if step[0] in "?~" and node.type == step[1:]:
-        return [node]
-    if step[0] == "~":
-        return [each for child in node.named_children for each in _step(child, step)]
-    if step.endswith(">") and node.type == step[:-1]:
-        return node.named_children
-    return [child for child in node.children if child.type == step]

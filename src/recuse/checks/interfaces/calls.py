@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from recuse.checks.interfaces.found import Found
 from recuse.checks.interfaces.resolver import Resolver
+from recuse.syntax.routes import field, parts
 from recuse.syntax.symbols.dialect import Dialect, Kind
 from recuse.syntax.symbols.names import Symbol, Use
 from recuse.syntax.symbols.outline import Outline
-from recuse.syntax.symbols.routes import field, parts
 from recuse.syntax.symbols.signatures import Signature, arguments_of, signature_of
 
 _TRANSPARENT_DECORATORS = (

@@ -9,9 +9,9 @@ from recuse.checks.interfaces.project import Unreadable
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.checks.interfaces.suspects import Suspect
 from recuse.checks.interfaces.views import Fault, View, Views
+from recuse.syntax.routes import field
 from recuse.syntax.symbols.dialect import Kind
 from recuse.syntax.symbols.names import Symbol, name_of
-from recuse.syntax.symbols.routes import field
 from recuse.syntax.symbols.signatures import signature_of
 
 _MARKED = re.compile(rb"\b[oO]verride\b")

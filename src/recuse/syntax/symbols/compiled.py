@@ -1,8 +1,8 @@
 """Go, Rust, Java, C#, C and C++."""
 
+from recuse.syntax.routes import Routes
 from recuse.syntax.symbols import imports
 from recuse.syntax.symbols.dialect import BRACKETS, C_FILLER, INTERFACES, Dialect, Kind
-from recuse.syntax.symbols.routes import Routes
 
 GO = Dialect(
     family="Go",

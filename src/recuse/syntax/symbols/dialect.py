@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from recuse.syntax.routes import Routes
 from recuse.syntax.symbols.imports import Reader
-from recuse.syntax.symbols.routes import Routes
 
 NONE = Routes()
 NEVER = rb"(?!)"

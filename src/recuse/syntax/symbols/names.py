@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from tree_sitter import Node
 
 from recuse.syntax.lines import squeezed
+from recuse.syntax.routes import field, parts
 from recuse.syntax.symbols.dialect import Kind
 from recuse.syntax.symbols.imports import Binding
-from recuse.syntax.symbols.routes import field, parts
 
 if TYPE_CHECKING:
     from recuse.syntax.symbols.outline import Outline

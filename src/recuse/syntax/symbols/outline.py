@@ -12,9 +12,9 @@ from tree_sitter import Node
 
 from recuse.core.lazy import lazy
 from recuse.syntax.document import Document
+from recuse.syntax.routes import field
 from recuse.syntax.symbols.dialect import Dialect, Kind
 from recuse.syntax.symbols.names import Chain, Import, Symbol, Use, is_name, name_of
-from recuse.syntax.symbols.routes import field
 from recuse.syntax.tokens import words
 
 _PROSE_TYPES = re.compile(r"comment|string_(content|fragment)|literal_content|heredoc|^text$")

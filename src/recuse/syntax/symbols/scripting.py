@@ -3,9 +3,9 @@
 import builtins
 from dataclasses import replace
 
+from recuse.syntax.routes import Routes
 from recuse.syntax.symbols import imports
 from recuse.syntax.symbols.dialect import BRACKETS, C_FILLER, INTERFACES, Dialect, Kind
-from recuse.syntax.symbols.routes import Routes
 
 _DEEPER = rb"(?:\n(?:\2[ \t].*+|(?=\n)))*+"  # lines that are indented more than group 2
 

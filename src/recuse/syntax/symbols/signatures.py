@@ -7,9 +7,9 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from recuse.syntax.lines import squeezed
+from recuse.syntax.routes import field, parts
 from recuse.syntax.symbols.dialect import Kind
 from recuse.syntax.symbols.names import Symbol, is_name
-from recuse.syntax.symbols.routes import field, parts
 
 _NOT_PASSED = ("block_parameter", "block_argument", "positional_separator", "attribute_item", "ERROR")
 _SPREAD = re.compile(r"splat|spread|variadic|unpacking|forward|rest_pattern|pack_expansion")
