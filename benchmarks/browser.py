@@ -14,11 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from corpus import objects_of
+from corpus import check_out
 from playwright.sync_api import sync_playwright
-
-from recuse.git.repository import Repository
-from recuse.git.trees import Tree
 
 RECUSE = [sys.executable, "-m", "recuse"]
 COUNT = 50
@@ -32,28 +29,6 @@ TIMED = """([key, until]) => new Promise((done) => {
   document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
   look();
 })"""
-
-
-def check_out(folder, row):
-    """A blob that the clone lacks reads as empty, and one more commit on each side deletes its file."""
-    subprocess.run(["git", "init", "--quiet", folder], check=True)
-    Path(folder, ".git/objects/info/alternates").write_text(f"{objects_of(row)}\n")
-    with Repository(folder) as repo:
-        repo.run("config", "user.name", "A")
-        repo.run("config", "user.email", "a@example.com")
-        empty = repo.text("hash-object", "-w", "--stdin")
-        base = repo.text("merge-base", row["ours"], row["theirs"])
-        trees = {commit: Tree.load(repo, commit) for commit in (base, row["ours"], row["theirs"])}
-        absent = repo.blobs.absent(
-            entry.oid for tree in trees.values() for entry in tree.values() if entry.is_file
-        )
-        for oid in absent:
-            repo.run("update-ref", f"refs/replace/{oid}", empty)
-        for side in ("ours", "theirs"):
-            tree = trees[row[side]]
-            whole = tree.changed({path: None for path, entry in tree.items() if entry.oid in absent})
-            repo.run("branch", side, repo.commit_tree(whole.write(), row[side]))
-        repo.run("checkout", "--quiet", "ours")
 
 
 def seconds(action):

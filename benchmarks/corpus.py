@@ -1,4 +1,4 @@
-"""Measure Recuse on real merges. Usage: CORPUS=DIR corpus.py resolve|ledger|clean|speed [WORD ...]
+"""Measure Recuse on real merges. Usage: CORPUS=DIR corpus.py resolve|ledger|clean|speed|resume [WORD ...]
 
 DIR holds a clone of each repository in manifests/, as DIR/owner+name. Words keep the rows whose repository or
 kind holds one. `resolve` includes Mergiraf if it is on PATH, and with no word it redraws docs/resolve.svg.
@@ -19,6 +19,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from plot import draw
+from speed import RECUSE, edit_by_hand
 
 from recuse.git.merging import merge_trees
 from recuse.git.repository import Repository
@@ -88,18 +89,26 @@ def clean(repo, row):
     return Counter(merges=1, blocked=int(bool(blocked(repo, row["merge"]))))
 
 
-def speed(repo, row):
-    def milliseconds(*command):
-        start = time.perf_counter()
-        if subprocess.run(command, cwd=repo.cwd, capture_output=True).returncode > 1:
-            sys.exit(f"{command} failed")
-        return round(1000 * (time.perf_counter() - start))
+def milliseconds(folder, *command):
+    start = time.perf_counter()
+    if subprocess.run(command, cwd=folder, capture_output=True).returncode > 1:
+        sys.exit(f"{command} failed")
+    return round(1000 * (time.perf_counter() - start))
 
-    git = [milliseconds("git", "merge-tree", "--write-tree", row["ours"], row["theirs"]) for _ in range(3)]
-    ours = milliseconds(
-        sys.executable, "-m", "recuse", "merge", row["theirs"], "--into", row["ours"], "--dry-run"
-    )
+
+def speed(repo, row):
+    sides = row["ours"], row["theirs"]
+    git = [milliseconds(repo.cwd, "git", "merge-tree", "--write-tree", *sides) for _ in range(3)]
+    ours = milliseconds(repo.cwd, *RECUSE, "merge", row["theirs"], "--into", row["ours"], "--dry-run")
     return Counter(merges=1, git_ms=statistics.median(git), recuse_ms=ours)
+
+
+def resume(_, row):
+    with tempfile.TemporaryDirectory() as folder:
+        check_out(Path(folder), row)
+        first = milliseconds(folder, *RECUSE, "merge", "theirs", "--model", "none")
+        edit_by_hand(Path(folder))
+        return Counter(merges=1, first_ms=first, resume_ms=milliseconds(folder, *RECUSE, "resume"))
 
 
 MODES = {
@@ -107,6 +116,7 @@ MODES = {
     "ledger": (ledger, "conflicted"),
     "clean": (clean, "clean"),
     "speed": (speed, "large"),
+    "resume": (resume, "large"),
 }
 
 
@@ -116,6 +126,28 @@ def objects_of(row):
     if not objects:
         sys.exit(f"There is no clone at {clone}")
     return objects[0]
+
+
+def check_out(folder, row):
+    """A blob that the clone lacks reads as empty, and one more commit on each side deletes its file."""
+    subprocess.run(["git", "init", "--quiet", folder], check=True)
+    Path(folder, ".git/objects/info/alternates").write_text(f"{objects_of(row)}\n")
+    with Repository(folder) as repo:
+        repo.run("config", "user.name", "A")
+        repo.run("config", "user.email", "a@example.com")
+        empty = repo.text("hash-object", "-w", "--stdin")
+        base = repo.text("merge-base", row["ours"], row["theirs"])
+        trees = {commit: Tree.load(repo, commit) for commit in (base, row["ours"], row["theirs"])}
+        absent = repo.blobs.absent(
+            entry.oid for tree in trees.values() for entry in tree.values() if entry.is_file
+        )
+        for oid in absent:
+            repo.run("update-ref", f"refs/replace/{oid}", empty)
+        for side in ("ours", "theirs"):
+            tree = trees[row[side]]
+            whole = tree.changed({path: None for path, entry in tree.items() if entry.oid in absent})
+            repo.run("branch", side, repo.commit_tree(whole.write(), row[side]))
+        repo.run("checkout", "--quiet", "ours")
 
 
 def measure(mode, row):
@@ -133,7 +165,7 @@ def main(mode, *words):
     rows = [row for row in rows if not words or any(word in row["repo"] + row["kind"] for word in words)]
     totals = defaultdict(Counter)
     compileall.compile_dir(HERE.parent / "src", quiet=1)  # as an installer does
-    with ProcessPoolExecutor(1 if mode == "speed" else None) as pool:
+    with ProcessPoolExecutor(1 if MODES[mode][1] == "large" else None) as pool:
         for row, counts in zip(rows, pool.map(measure, [mode] * len(rows), rows), strict=True):
             for group in (row["repo"], f"~{row['kind']}", "~~all"):
                 totals[group].update(counts)
@@ -141,6 +173,8 @@ def main(mode, *words):
         print(group.lstrip("~"), *(f"{key}={value}" for key, value in sorted(counts.items())))
     if mode == "speed":
         print(f"{totals['~~all']['recuse_ms'] / totals['~~all']['git_ms']:.1f} x git merge-tree")
+    if mode == "resume":
+        print(f"{totals['~~all']['resume_ms'] / totals['~~all']['first_ms']:.2f} x the first run")
     if mode == "resolve" and not words:
         (HERE.parent / "docs" / "resolve.svg").write_text(draw(totals["~~all"]))
 
