@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from recuse.checks import interfaces
 from recuse.checks.ledger.texts import Texts
 from recuse.core.memo import Memo
 from recuse.workflows.merge import recall
@@ -105,3 +106,36 @@ def test_a_dry_run_stores_nothing(fork):
 def test_empty_ranges_at_two_places_are_two_keys():
     memo = Memo()
     assert [memo.get(range(at, at), lambda at=at: at) for at in (3, 5, 3)] == [3, 5, 3]
+
+
+CALLER = "package a\n\nfunc use() {\n\thelp(1)\n}\n"
+HELPER = "package a\n\nfunc %s(%s) {\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "blocks"),
+    [
+        ({"help.go": HELPER % ("help", "a int")}, False),  # a file that was read
+        ({"other.go": HELPER % ("help", "a int")}, False),  # one that a search passed over
+        ({"other.go": HELPER % ("help", "a, b int")}, True),
+        ({"new.go": HELPER % ("help", "a int")}, False),
+        ({"other.go": HELPER % ("other", "b int")}, True),
+    ],
+)
+def test_a_call_is_judged_again_when_any_file_changes_its_meaning(fork, files, blocks):
+    base = {"help.go": HELPER % ("help", "a int"), "other.go": HELPER % ("other", "")}
+    fork.diverge(base, {"use.go": CALLER}, {"help.go": HELPER % ("aid", "a int")})
+    assert fork.json("merge", "upstream").blocking == [("interface", "use.go")]
+    fork.write(files)
+    fork.git("add", *files)
+    assert (("interface", "use.go") in fork.json("resume").blocking) == blocks
+
+
+def test_a_call_is_not_judged_again_after_an_edit_that_it_cannot_see(fork, monkeypatch):
+    base = {"help.go": HELPER % ("help", "a int"), "other.go": HELPER % ("other", "")}
+    fork.diverge(base, {"use.go": CALLER}, {"help.go": HELPER % ("aid", "a int")})
+    fork.json("merge", "upstream")
+    monkeypatch.setattr(interfaces, "JUDGES", None)
+    fork.write({"other.go": base["other.go"] + "// More.\n"})
+    outcome = fork.json("resume")
+    assert (outcome.blocking, outcome.report["failed"]) == ([("interface", "use.go")], [])

@@ -71,6 +71,7 @@ def _keeps_edit(scene: Scene, side: Side, file: File) -> bool:
     return bool(base and others and file.result and is_edited) and not scene.is_open(file)
 
 
+@remembered
 def _may_be_copied(sides: Sides, copier: Side, file: File) -> bool:
     path = file.paths.base or ""
     return path in sides[copier].changed or sides.switches[copier].may_leave(path)

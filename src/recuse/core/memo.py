@@ -21,17 +21,20 @@ class Memo:
 
     def find(self, key: object) -> Any:
         """None if there is no answer yet."""
-        return self.answers.get(_name(key))
+        return self.answers.get(digest(key))
 
     def get(self, key: object, compute: Callable[[], T]) -> T:
-        if (name := _name(key)) not in self.answers:
-            self.answers[name] = compute()
-            self._fresh.append(name)
+        if (name := digest(key)) not in self.answers:
+            self._store(name, compute())
         answer: T = self.answers[name]
         return answer
 
     def put(self, key: object, answer: object) -> None:
-        self.get(key, lambda: answer)
+        self._store(digest(key), answer)
+
+    def _store(self, name: bytes, answer: object) -> None:
+        self.answers[name] = answer
+        self._fresh.append(name)
 
     def news(self) -> dict[bytes, Any]:
         """What was worked out since the last call."""
@@ -39,7 +42,7 @@ class Memo:
         return {name: self.answers[name] for name in names}
 
 
-def _name(key: object) -> bytes:
+def digest(key: object) -> bytes:
     return blake2b(repr(key).encode(), digest_size=20).digest()
 
 

@@ -8,6 +8,7 @@ from recuse.checks.scene import Scene, Sides
 from recuse.core import parallel
 from recuse.core.conflicts import Resolution
 from recuse.core.findings import Finding
+from recuse.core.memo import remembered
 from recuse.core.sides import Side
 from recuse.resolve.following import patches_for
 from recuse.syntax.document import split_lines
@@ -24,7 +25,9 @@ def carried_renames(scene: Scene, findings: Iterable[Finding]) -> dict[str, Reso
         for finding in findings
         if finding.rule == "interface" and finding.blocks and finding.side
     ]
-    spellings = _spellings(scene.sides, {(side.other, word) for _, side, words in uses for word in words})
+    spellings = _spellings(
+        scene.sides, sorted({(side.other, word) for _, side, words in uses for word in words})
+    )
     for finding, side, words in uses:
         if renamed := {word: new for word in words if (new := spellings[side.other, word]) != word}:
             groups[finding.file, side].append((finding, renamed))
@@ -37,9 +40,9 @@ def carried_renames(scene: Scene, findings: Iterable[Finding]) -> dict[str, Reso
     return fixes
 
 
-def _spellings(sides: Sides, words: set[tuple[Side, bytes]]) -> dict[tuple[Side, bytes], bytes]:
+@remembered
+def _spellings(sides: Sides, asked: list[tuple[Side, bytes]]) -> dict[tuple[Side, bytes], bytes]:
     """What each side calls each word. That takes parsing the files from which the side removed it."""
-    asked = sorted(words)
     is_heavy = sum(len(sides.renames[side].removed_from.get(word, ())) for side, word in asked) >= _MANY
     found = parallel.each(
         "Following renames", lambda it: sides.renames[it[0]].apply(it[1]), asked, is_heavy, sides.memo

@@ -162,7 +162,7 @@ def _unmet_in(view: View, symbol: Symbol, interface: Symbol | None) -> Iterator[
 
 def _same_class(view: View, symbol: Symbol) -> Symbol | None:
     """By its name; or by its first line, if it has none."""
-    if view.path not in view.resolver.project.tree:
+    if view.path not in view.resolver.project.paths:
         return None
     outline = view.outline
     if symbol.name:

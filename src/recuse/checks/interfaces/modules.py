@@ -39,7 +39,7 @@ class Layout(NamedTuple):
 
 
 def _first_file(project: Project, family: str, paths: Iterable[str]) -> Module | None:
-    return next((Module(family, Extent.FILE, p) for p in map(normpath, paths) if p in project.tree), None)
+    return next((Module(family, Extent.FILE, p) for p in map(normpath, paths) if p in project.paths), None)
 
 
 def _roots(project: Project, suffix: str) -> list[str]:
@@ -63,7 +63,7 @@ def _python(project: Project, path: str, name: str) -> Module | None:
     if top in sys.stdlib_module_names:
         return None
     roots = [*around, "src", "lib", *_roots(project, f"{top}/__init__.py")]
-    roots = [root for root in roots if not root or f"{root}/__init__.py" not in project.tree]
+    roots = [root for root in roots if not root or f"{root}/__init__.py" not in project.paths]
     found = [module for root in roots if (module := _python_at(project, join(root, stem)))]
     return min(found, key=lambda module: module.extent is Extent.FOLDER, default=None)
 
@@ -154,7 +154,7 @@ LAYOUTS = {
 
 def locate(project: Project, path: str, name: str) -> Module | None:
     """The module that an import in the file names."""
-    dialect = project.sources.dialect(path)
+    dialect = project.dialect(path)
     return LAYOUTS[dialect.family].imported(project, path, name) if dialect else None
 
 

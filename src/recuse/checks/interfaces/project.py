@@ -53,7 +53,9 @@ class Sources:
         return self._texts.get(entry.oid) if entry else b""
 
     def unchecked(self) -> list[Unchecked]:
-        return [Unchecked(f"names, since {why}", path) for path, why in sorted(self._refused.items())]
+        """Since the last call."""
+        refused, self._refused = self._refused, {}
+        return [Unchecked(f"names, since {why}", path) for path, why in sorted(refused.items())]
 
     def _names(self, entry: Entry, dialect: Dialect) -> set[bytes]:
         return words(names for names, _ in scan(self.text(entry) or b"", dialect))
@@ -71,7 +73,9 @@ class Sources:
 class Project:
     def __init__(self, sources: Sources, tree: Tree, conflicted: Collection[str] = ()) -> None:
         self.sources = sources
+        self.dialect = sources.dialect
         self.tree = tree
+        self.paths = tree.keys()
         self._conflicted = conflicted
         self.declaring = lru_cache(None)(self._declaring)
         self._declarers = lru_cache(None)(self._index_declarers)
@@ -79,6 +83,10 @@ class Project:
         self.files = lru_cache(None)(self._files)
         self.namespaces = lru_cache(None)(self._namespaces)
         self.namespaces_of = lru_cache(None)(self._namespaces_of)
+
+    def version_of(self, path: str) -> tuple[Entry | None, bool]:
+        """All that decides what is known of one file."""
+        return self.tree.get(path), path in self._conflicted
 
     def text(self, path: str) -> bytes:
         return self.sources.text(self.tree.get(path)) or b""
@@ -112,12 +120,12 @@ class Project:
         if folder is None and self.declaring.cache_info().currsize >= _MANY:
             return self._declarers(family).get(name, [])
         paths = [path for path, text in self.files(family, folder).items() if text and name in text]
-        return [it for it in paths if name in self.sources.names(self.tree[it], self.sources.dialect(it))]
+        return [it for it in paths if name in self.sources.names(self.tree[it], self.dialect(it))]
 
     def _index_declarers(self, family: str) -> dict[bytes, list[str]]:
         declarers = defaultdict(list)
         for path in self.files(family, None):
-            for name in self.sources.names(self.tree[path], self.sources.dialect(path)):
+            for name in self.sources.names(self.tree[path], self.dialect(path)):
                 declarers[name].append(path)
         return declarers
 
@@ -147,12 +155,12 @@ class Project:
 
     def _files(self, family: str, folder: str | None) -> dict[str, bytes | None]:
         paths = sorted(self.tree) if folder is None else self.folders.get(folder, [])
-        paths = [path for path in paths if (its := self.sources.dialect(path)) and its.family == family]
+        paths = [path for path in paths if (its := self.dialect(path)) and its.family == family]
         self.sources.load(map(self.tree.get, paths))
         return {path: self.sources.text(self.tree[path]) for path in paths if self.tree[path].is_file}
 
     def _namespaces_of(self, path: str) -> list[str]:
-        dialect = self.sources.dialect(path)
+        dialect = self.dialect(path)
         return dialect.namespaces(self.text(path)) if dialect else []
 
     def _namespaces(self, family: str) -> set[str]:

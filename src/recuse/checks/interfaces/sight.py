@@ -56,7 +56,7 @@ def may_be_declared(views: Views, name: bytes, found: Found) -> bool:
     """By a new line of a header, as a macro can; or by a library, since the side that removed it still uses it."""
     result, user, changer = (view.resolver.project for view in (views.result, views.user, views.changer))
     dialect = views.result.outline.dialect
-    for path in result.tree.differing(user.tree):
+    for path in result.paths:
         is_included = path.endswith((*dialect.included, *_FRAGMENTS))
         if is_included and _code_with(result.text(path), name) - _code_with(user.text(path), name):
             return True

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, product, starmap
 
-from recuse.checks.interfaces import JUDGES, Faults, finding
+from recuse.checks.interfaces import JUDGES, Faults
 from recuse.checks.interfaces.changes import Alteration, changes
 from recuse.checks.interfaces.contracts import demands, implementers, unimplemented
 from recuse.checks.interfaces.project import Project, Sources, Unreadable
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.checks.interfaces.suspects import suspects
 from recuse.checks.interfaces.views import View, Views
+from recuse.checks.interfaces.wording import finding
 from recuse.checks.scene import File, Scene
 from recuse.core.findings import Finding
 from recuse.core.report import Unchecked

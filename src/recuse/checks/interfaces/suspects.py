@@ -32,6 +32,10 @@ class Suspect(NamedTuple):
     places: list[Mention]
     imports: set[Binding]
 
+    @property
+    def key(self) -> object:
+        return sorted(self.names), self.places, sorted(map(repr, self.imports))
+
 
 def places_of(text: bytes, names: set[bytes], lines: set[bytes] | None = None) -> list[Mention]:
     """Where the names are, on these lines or on any."""
