@@ -107,7 +107,8 @@ def _seems_in_code(text: bytes, name: bytes) -> bool:
 
 def _near(document: Document, *names: bytes) -> Document:
     matches = (match for name in names for match in _whole_word(name).finditer(document.text))
-    return document.near(range(line, line + 1) for line in {document.line_at(it.start()) for it in matches})
+    lines = (document.line_at(match.start()) for match in matches)
+    return document.peek(range(line, line + 1) for line in lines)
 
 
 def _in_code(document: Document, name: bytes) -> bool:

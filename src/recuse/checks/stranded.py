@@ -85,12 +85,13 @@ def _in_file(sides: Sides, side: Side, file: File, targets: tuple[Target, ...]) 
         return []
     before, after = library.stripped_lines(file.entries.base), library.stripped_lines(file.entries[side])
     seen, hunks = set(), diff(before, after)
+    old = old.near(hunk.old for hunk in hunks)
     for hunk in hunks:
         edit = Edit.of(hunk, before, after)
         for path, entry in targets:
             if len(copied[path].intersection(edit.near)) < _LEAST:
                 continue
-            original = _around(base_path, old.near(each.old for each in hunks), hunk)
+            original = _around(base_path, old, hunk)
             if (original.address, path) in seen:
                 continue
             copy = _copy_of(copier, file, original, (path, entry))

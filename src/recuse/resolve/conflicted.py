@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
 from recuse.resolve.markers import Part, Region
-from recuse.syntax.document import Document, near_all, split_lines
+from recuse.syntax.document import Document, near_all, shared, split_lines
 from recuse.syntax.languages import grammar, language_of
 from recuse.syntax.passage import Passage, Revision
 
@@ -21,7 +21,7 @@ class ConflictedText:
     def documents(self) -> Versions[Document]:
         """The merged text, with one version's text in every region."""
         columns = zip(*((part,) * 3 if isinstance(part, bytes) else part for part in self.parts), strict=True)
-        return Versions(*(Document(b"".join(column), language_of(self.path)) for column in columns))
+        return Versions(*(shared(b"".join(column), language_of(self.path)) for column in columns))
 
     @lazy
     def spots(self) -> list[Spot]:

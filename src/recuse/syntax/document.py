@@ -18,12 +18,13 @@ from recuse.syntax import limits
 from recuse.syntax.folds import folds
 from recuse.syntax.indentation import Indentation, indent_of
 from recuse.syntax.languages import Language, query
-from recuse.syntax.parsing import parse
+from recuse.syntax.parsing import parse, parse_around
 
 Place = tuple[str, ...]
 """The names of an entity and of those around it, outermost first. Empty at the top of a file."""
 
 _FOLDS = 1000  # the parser goes through all of them, time and again
+_PEEKS = 3  # after so many, one parse of all is cheaper
 _ATTACHED = frozenset(("decorator", "attribute_item"))  # siblings that belong to the entity after them
 _SPAN_KINDS = ("string", "text", "comment", "layout")  # where two claim one node, the later wins
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -71,6 +72,7 @@ class Document:
         self.known_tokens: dict[int, list[Token]] = {}  # by line
         self._folds = folds  # bytes that the parser skips
         self._view: Document | None = None  # the last that `near` made
+        self._peeks = 0
 
     def near(self, spans: Iterable[range]) -> "Document":
         """The same text, parsed in less time: only in these lines is all of its syntax known.
@@ -92,6 +94,11 @@ class Document:
             self._view = view = Document(self.text, self.language, found)
             view.lines, view.starts, view.past_limit = self.lines, self.starts, self.past_limit
         return self._view
+
+    def peek(self, spans: Iterable[range]) -> "Document":
+        """`near`, for a caller that may ask about many places, one at a time."""
+        self._peeks += 1
+        return self.near(spans) if self._peeks <= _PEEKS else self
 
     @lazy
     def lines(self) -> list[bytes]:
@@ -116,8 +123,19 @@ class Document:
     @lazy
     def root(self) -> Node | None:
         """The syntax tree; None in a language that is not parsed, and past a limit."""
-        is_parsed = self.language.grammar and not self.past_limit
-        return parse(self.text, self.language, self._folds) if is_parsed else None
+        if self._folds:
+            return self._folded_root or shared(self.text, self.language).root
+        return parse(self.text, self.language) if self.language.grammar and not self.past_limit else None
+
+    @lazy
+    def _folded_root(self) -> Node | None:
+        return parse_around(self.text, self.language, self._folds) if self._folds else None
+
+    @property
+    def skipped(self) -> tuple[int, ...]:
+        """The number of lines in each body that the syntax tree lacks."""
+        unread = self._folds if self._folded_root else ()
+        return tuple(self.text.count(b"\n", fold.start, fold.stop) for fold in unread)
 
     @property
     def excess(self) -> str:

@@ -19,10 +19,10 @@ class Folding(NamedTuple):
 
 
 def _body(opener: bytes, other_lines: bytes, end: bytes) -> re.Pattern[bytes]:
-    """A run of indented lines matches even without a fitting end, so that its cost can be counted."""
+    """The whole run of indented lines matches, even without a fitting end, so that its cost can be counted."""
     lines = rb"(?:\1.*+\n|\r?\n%b)" % other_lines
     return re.compile(
-        rb"%b\r?\n(?=(?:\r?\n)*+([ \t]++))(?:(?P<body>%b+)(?=%b)|%b*+)" % (opener, lines, end, lines)
+        rb"%b\r?\n(?=(?:\r?\n)*+([ \t]++))(?:(?P<body>%b+)(?=%b))?+%b*+" % (opener, lines, end, lines)
     )
 
 
@@ -31,21 +31,30 @@ BRACES = Folding(
     re.compile(rb"(?!.*(?:\b(?:impl|use|where)\b|//|/\*|\$\{\Z)).*[)=]"),  # its names do not count outside it
 )
 INDENTS = Folding(  # the last statement stays, so that the block still ends where it did
-    _body(b":", b"", rb"\1(?!el(?:se|if)\b|except\b|finally\b)\w"),
+    _body(b":", rb"|[ \t]*+#.*+\n", rb"\1(?!el(?:se|if)\b|except\b|finally\b)\w"),
     re.compile(rb" *(?:(?:async|class|def|el(?:if|se)|for|if|try|while|with)\b|\))"),
 )
 
 
 @lru_cache(64)  # the versions of a file share the text between their edits
 def folds(text: bytes, folding: Folding) -> list[tuple[int, int]]:
-    """The outermost, as the offsets of whole lines."""
+    """The outermost, as the offsets of whole lines.
+
+    Each is in a block that ends within the text. One that goes on may hold an edit, which can repeat its names.
+    """
     found, start, patience = [], 0, _PASSES * len(text)
     while patience > 0 and (match := folding.body.search(text, start)):
-        body, start = match["body"] or b"", match.start() + 1
+        start, (first, stop) = match.start() + 1, match.span("body")
         patience -= match.end() - start
-        if len(body) >= _LEAST and folding.header.match(_header(text, match.start())) and _is_closed(body):
-            found.append(match.span("body"))
-            start = match.end()
+        if (
+            stop - first >= _LEAST
+            and match.end() < len(text)
+            and folding.header.match(_header(text, match.start()))
+            and _is_closed(text[first:stop])
+            and _is_closed(text[stop : match.end()])
+        ):
+            found.append((first, stop))
+            start = stop
         elif match.end() - start < _LEAST:
             start = match.end()
     return found

@@ -16,12 +16,18 @@ _GIVEN_UP: set[int] = set()  # hashes of the texts whose parsing was stopped, so
 _PROSE = re.compile(r"comment|string|heredoc|nowdoc|text")
 
 
-def parse(text: bytes, language: Language, folds: Sequence[range] = ()) -> Node | None:
-    """None if it takes too long. The folds were only guessed, so where the tree belies them, all is parsed."""
-    root = _parse(text, language, _between(text, folds)) if folds else None
-    if root and (language.macros or not root.has_error) and all(_is_in_code(root, fold) for fold in folds):
-        return root
+def parse(text: bytes, language: Language) -> Node | None:
+    """None if it takes too long."""
     return _parse(text, language, [])
+
+
+def parse_around(text: bytes, language: Language, folds: Sequence[range]) -> Node | None:
+    """The folds were only guessed. None where the tree belies them, or has an error.
+
+    How the parser recovers from one depends on all that follows it, skipped or not.
+    """
+    root = _parse(text, language, _between(text, folds))
+    return root if root and not root.has_error and all(_is_in_code(root, fold) for fold in folds) else None
 
 
 def _is_in_code(root: Node, fold: range) -> bool:

@@ -123,11 +123,13 @@ def comments_and_strings(path: str, content: bytes) -> list[Span]:
 
 
 def seems_code(text: bytes, offset: int) -> bool:
-    """Whether nothing before the offset could open a comment or a string around it. That takes no parsing."""
+    """Whether nothing before the offset seems to open a comment or a string around it. That takes no parsing."""
+    apostrophe = max(text.rfind(b"'", 0, offset), 0)
     return not (
         _OPENER.search(text, text.rfind(b"\n", 0, offset) + 1, offset)
         or text.rfind(b"/*", 0, offset) > text.rfind(b"*/", 0, offset)
-        or any(text.count(quote, 0, offset) % 2 for quote in LONG_QUOTES)
+        or any(text.count(quote, 0, offset) % 2 for quote in (b'"', *LONG_QUOTES))
+        or text[:apostrophe].rstrip().endswith((b"=", b"(", b",", b">"))  # there it starts a value
         or _HERE_DOCUMENT.search(text, 0, offset)
     )
 

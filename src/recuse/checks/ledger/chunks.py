@@ -34,7 +34,9 @@ def chunks(versions: Versions[Document], result: Document) -> list[Chunk]:
     above = cache(_Above)
     if all(chunk.is_plain and _is_undisturbed(chunk, versions, result, above) for chunk in found):
         return found
-    versions, result = near(versions, result, found)
+    views, view = near(versions, result, found)
+    if all(each.skipped == view.skipped for each in views):  # else equal lines would get unequal labels
+        versions, result = views, view
     shared = _steady_places(versions, result)
     return _cut(versions, result, [_keyed_lines(document, shared) for document in (*versions, result)])
 

@@ -63,10 +63,10 @@ class Texts:
 
     def account(self, sides: Sides, window: Chunk | None = None) -> Account:
         """Of the whole text, or of one window onto code that was moved."""
-        parts = [window] if window else chunks(self.versions, self.result)
-        return account(
-            *near(self.versions, self.result, parts), parts, respellings(sides), placed=window is None
-        )
+        if window:  # a text may have many, and they share one parse
+            return account(self.versions, self.result, [window], respellings(sides), placed=False)
+        parts = chunks(self.versions, self.result)
+        return account(*near(self.versions, self.result, parts), parts, respellings(sides))
 
 
 @lru_cache(4)  # a file is asked about once for each of its edits

@@ -105,7 +105,8 @@ def _work_out(
     if (bases := merge_bases(repo, ours, theirs)) == [theirs]:
         return None
     progress.step("Merging trees")
-    with parallel.meanwhile(partial(merge_trees, repo, ours, theirs)) as usual:  # the base is seldom another
+    job = partial(merge_trees, repo, ours, theirs, base and repo.resolve(base))
+    with parallel.meanwhile(job) as usual:  # the base is seldom another
         found = footing(repo, ours, theirs, base=base, bases=bases)
         if found.is_unrelated:
             raise BadInput(
@@ -114,7 +115,8 @@ def _work_out(
             )
         sides = found.sides
         sides.warm()
-        merged = merge_trees(repo, ours, theirs, sides.commits.base) if found.note else usual.result()
+        is_another = found.note and not base
+        merged = merge_trees(repo, ours, theirs, sides.commits.base) if is_another else usual.result()
     labels = Versions(sides.commits.base[:7], into, name)
     drafted = draft(sides, merged, Style(labels, repo.setting("merge.conflictStyle") or "merge"))
     tree, conflicts, decisions = settle(sides, drafted)
