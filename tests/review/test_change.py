@@ -189,3 +189,52 @@ def test_a_name_is_resolved_after_a_great_many_others(fork):
     before["Main.java"] = f"class Main {{\n{uses}}}\n"
     found = observe(fork, {"Kind119.java": "class Kind119 {\n  void open(int how) {}\n}\n"}, before)
     assert [(each.file, each.line) for each in found if isinstance(each, Finding)] == [("Main.java", 121)]
+
+
+SIZES = "def rows(query):\n    limit = 5\n    print(query)\n    print(query, 1)\n    return [limit]\n"
+LIMIT = "export const maxRows = 5\nexport const all = [maxRows]\n"
+QUIET_USES = {
+    "local": ({"a.py": SIZES}, {"a.py": SIZES.replace("    limit = 5\n", "")}),
+    "moved out of its scope": (
+        {"a.py": SIZES + "\n\ndef other():\n    print(1)\n    print(2)\n"},
+        {
+            "a.py": "def rows(query):\n    pass\n\n\ndef other():\n    print(1)\n    print(2)\n    return [limit]\n"
+        },
+    ),
+    "wildcard": (
+        {"a.py": "from b import *\nprint(MAX_ROWS)\n", "b.py": "MAX_ROWS = 5\n"},
+        {"b.py": "OTHER = 5\n"},
+    ),
+    "wildcard dropped too": (
+        {"a.py": "from b import *\nprint(MAX_ROWS)\n", "b.py": "MAX_ROWS = 5\n"},
+        {"a.py": "print(MAX_ROWS)\n", "b.py": "OTHER = 5\n"},
+    ),
+    "qualified": (
+        {"a.py": "import b\nprint(b.MAX_ROWS)\n", "b.py": "MAX_ROWS = 5\n"},
+        {"b.py": "OTHER = 5\n"},
+    ),
+    "package": (
+        {"a.go": "package a\nvar a = f(maxRows)\n", "b.go": "package a\nvar maxRows = 5\n"},
+        {"b.go": "package a\n"},
+    ),
+    "commented out": ({"a.ts": LIMIT}, {"a.ts": "/*\n" + LIMIT.replace("5\n", "5\n*/\n")}),
+}
+
+
+@pytest.mark.parametrize(("before", "after"), QUIET_USES.values(), ids=QUIET_USES)
+def test_a_lost_name_that_is_never_called(fork, before, after):
+    found = [it for it in observe(fork, after, before) if isinstance(it, Finding)]
+    assert [(it.rule, it.file) for it in found] == [("interface", next(iter(before)))]
+
+
+def test_workers_find_the_same_in_a_large_change(fork, monkeypatch):
+    callers = {f"app{number:03}.py": APP for number in range(130)}
+    after = {path: f"{APP}KEY = '{TOKEN}{path[3:6]}'\n" for path in callers} | {"net.py": "def dial(): ...\n"}
+    commits = fork.commit({"net.py": NET, **callers}), fork.commit(after)
+    results = []
+    for cores in (1, 2):
+        monkeypatch.setattr("recuse.core.parallel.cores", lambda cores=cores: cores)
+        with Repository(fork.root) as repo:
+            results.append(inspect_change(scene_of(repo, *commits, parse(b"", "settings"))))
+    assert results[0] == results[1]
+    assert blocks(results[0]) == [f"{rule} {path}" for rule in ("interface", "secret") for path in callers]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from recuse.checks import (
@@ -19,6 +20,7 @@ from recuse.checks import (
 )
 from recuse.checks.interfaces import stale
 from recuse.checks.scene import File, Scene, Sides
+from recuse.core import parallel
 from recuse.core.config import Config
 from recuse.core.credentials import masked
 from recuse.core.findings import Finding, Severity
@@ -31,6 +33,9 @@ from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
 from recuse.syntax.paths import is_sample
 from recuse.syntax.sources import is_binary, source_of
+
+MANY_FILES = 100
+"""From so many on, workers save more than is lost with the syntax trees that they keep to themselves."""
 
 # By path: valid code that our parsers refuse. It is looked for in the line at fault, or with (?m) anywhere.
 _DIALECTS = {
@@ -65,10 +70,10 @@ class _OneChange(Scene):
         return super().versions(file) if file.paths.base else Versions(empty, empty, empty)
 
 
-def scene_of(repo: Repository, before: str, after: str, config: Config, partial: Iterable[str] = ()) -> Scene:
-    """Of the files in `partial` only some lines are known, so only what they gain or lose can be judged."""
+def scene_of(repo: Repository, before: str, after: str, config: Config, in_part: Iterable[str] = ()) -> Scene:
+    """Of the files in `in_part` only some lines are known, so only what they gain or lose can be judged."""
     sides = Sides(repo, Versions(before, before, before), config)
-    return _OneChange(sides, sides.base.relative(after), set(partial))
+    return _OneChange(sides, sides.base.relative(after), set(in_part))
 
 
 def inspect_change(scene: Scene) -> list[Observation]:
@@ -77,12 +82,17 @@ def inspect_change(scene: Scene) -> list[Observation]:
     sides.repo.blobs.preload(entry.oid for entry in entries if entry and entry.is_file)
     excess = {file: sides.library.excess(file.path, file.result) for file in scene.files}
     within = [file for file in scene.files if not excess[file]]
+    checked = parallel.each("Checking", partial(_check, scene), within, len(within) >= MANY_FILES, sides.memo)
     found = chain(
         (Unchecked(f"by the tools, since {why}", file.path) for file, why in excess.items() if why),
-        *(guarded(name, check, scene, file) for file in within for name, check in FILE_CHECKS.items()),
+        *checked,
         *(guarded(name, check, scene) for name, check in TREE_CHECKS.items()),
     )
     return [_for_review(item) for item in with_distinct_ids(found)]
+
+
+def _check(scene: Scene, file: File) -> list[Observation]:
+    return [item for name, check in FILE_CHECKS.items() for item in guarded(name, check, scene, file)]
 
 
 def _structure(scene: Scene, file: File) -> Iterator[Observation]:

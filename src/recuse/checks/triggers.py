@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from recuse.checks.subjects import IN_PATHS, SUBJECTS
 from recuse.core.credentials import CREDENTIAL
@@ -78,6 +78,7 @@ def _in_path(path: str) -> Iterator[tuple[str, str]]:
             yield subject, f"`{hit[0]}` in the path"
 
 
+@lru_cache(10_000)
 def _in_words(name: str) -> str:
     """`Db::userID` is `db.user_id`, so that one pattern serves every language's habits."""
     return _HUMP.sub("_", re.sub(r"\?\.|::|->?", ".", name)).lower()

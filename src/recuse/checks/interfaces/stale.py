@@ -4,74 +4,107 @@ It is judged as a merge would be in which one side made the change, and the othe
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, product, starmap
+from typing import TypeVar
 
 from recuse.checks.interfaces import JUDGES, Faults
 from recuse.checks.interfaces.changes import Alteration, changes
 from recuse.checks.interfaces.contracts import demands, implementers, unimplemented
 from recuse.checks.interfaces.project import Project, Sources, Unreadable
 from recuse.checks.interfaces.resolver import Resolver
+from recuse.checks.interfaces.stakes import at_stake
 from recuse.checks.interfaces.suspects import suspects
 from recuse.checks.interfaces.views import View, Views
 from recuse.checks.interfaces.wording import finding
 from recuse.checks.scene import File, Scene
+from recuse.core import parallel
 from recuse.core.findings import Finding
 from recuse.core.report import Unchecked
 from recuse.core.sides import Side, Versions
-from recuse.syntax.diff import diff
 from recuse.syntax.document import Place
-from recuse.syntax.flaws import stumbles
 from recuse.syntax.symbols.dialect import Kind
 from recuse.syntax.symbols.headers import REEXPORT, Header
+from recuse.syntax.symbols.names import Symbol
 from recuse.syntax.symbols.outline import Outline
-from recuse.syntax.tokens import WORD
+
+T = TypeVar("T")
+
+_BATCH = 40  # files
 
 
 def check(scene: Scene) -> Iterator[Finding | Unchecked]:
     """Both sides of the scene are the commit before the change."""
-    sources = Sources(scene.sides.repo.blobs, scene.result.differing(scene.sides.base))
-    result = Project(sources, scene.result, scene.open)
-    resolver, thorough = Resolver(result), Resolver(result, thorough=True)
-    earlier = Resolver(Project(sources, scene.sides.base, scene.open))
-    changed = changes(scene, result, Side.OURS)
-    origins = {file.path: file.paths.base for file in scene.files}
+    case = _Case(scene)
+    breaking = [it for it in case.edited.values() if it.broken]
+    for path, headers in case.each("Comparing declarations", case.intact, breaking):
+        case.edited[path].broken.difference_update(headers)
+    users = [it for it in _users(case.result, case.changed) if case.origins.get(it.path, it.path)]
+    lossy = {it.path for it in case.changed if it.broken and not it.dialect.structural}
+    classes: dict[Alteration, list[Symbol]] = {it: [] for it in users if it.path in lossy}
+    classes |= implementers(case.result, users, case.changed)
+    yield from sorted(case.each("Checking uses", partial(case.judge, classes), users), key=lambda it: it.file)
+    yield from sorted({*case.unchecked, *case.sources.unchecked()}, key=lambda it: it.file)
 
-    def views(path: str) -> Views:
-        before = View(earlier, origins.get(path, path))
-        return Views(View(resolver, path), View(thorough, path), before, before)
 
-    pairs = {it.path: views(it.path) for it in changed if it.old_path and it.file.result}
-    for change in (it for it in changed if it.path in pairs and it.broken):
-        with suppress(Unreadable):
-            change.broken.difference_update(list(_intact(change, pairs[change.path])))
-    users = {user.path: user for user in _users(result, changed) if origins.get(user.path, user.path)}
-    found = Faults()
-    for suspect in suspects(list(users.values()), changed):
-        if suspect.path in pairs and suspect.places:
+class _Case:
+    """The trees before and after the change, to be judged in batches of files."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._memo = scene.sides.memo
+        self.sources = Sources(scene.sides.repo.blobs, scene.result.differing(scene.sides.base))
+        self.result = Project(self.sources, scene.result, scene.open)
+        self.earlier = Project(self.sources, scene.sides.base, scene.open)
+        self.origins = {file.path: file.paths.base for file in scene.files}
+        self.changed = changes(scene, self.result, Side.OURS)
+        self.edited = {it.path: it for it in self.changed if it.old_path and it.file.result}
+        self.unchecked: set[Unchecked] = set()  # by the workers
+
+    def each(
+        self, doing: str, work: Callable[[list[Alteration]], Iterator[T]], files: list[Alteration]
+    ) -> list[T]:
+        def run(batch: list[Alteration]) -> tuple[list[T], list[Unchecked]]:
+            return list(work(batch)), self.sources.unchecked()
+
+        batches, results = [files[at : at + _BATCH] for at in range(0, len(files), _BATCH)], []
+        for found, unchecked in parallel.each(doing, run, batches, len(batches) > 2, self._memo):
+            results += found
+            self.unchecked.update(unchecked)
+        return results
+
+    def intact(self, breaking: list[Alteration]) -> Iterator[tuple[str, list[Header]]]:
+        views = self._viewer()
+        for change in breaking:
+            with suppress(Unreadable):
+                yield change.path, list(_intact(change, views(change.path)))
+
+    def judge(self, classes: dict[Alteration, list[Symbol]], users: list[Alteration]) -> Iterator[Finding]:
+        """`classes` has the users that may lack an implementation, with the interfaces that ask for more."""
+        views, found = self._viewer(), Faults()
+        for suspect in suspects(users, self.changed):
             try:
-                at_stake = suspect.names | _undeclared(pairs[suspect.path])
-                document = result.outline(suspect.path).document
+                suspect.places[:] = at_stake(suspect, views(suspect.path), self.edited.get(suspect.path))
             except Unreadable:
                 continue
-            misread = {flaw.line for flaw in stumbles(document)}
-            suspect.places[:] = (
-                it
-                for it in suspect.places
-                if it.name in at_stake and document.line_at(it.start) not in misread
-            )
-        for judge in JUDGES:
-            found.collect(suspect.path, Side.OURS, judge(views(suspect.path), suspect))
-    classes = implementers(result, list(users.values()), changed)
-    for change in changed:
-        if change.broken and change.path in users and not change.dialect.structural:
-            classes.setdefault(users[change.path], [])  # it may have lost an implementation
-    for user, interfaces in classes.items():
-        found.collect(user.path, Side.OURS, unimplemented(views(user.path), user, interfaces))
-    for (path, _, _), faults in sorted(found.items()):
-        yield finding(result, path, [fault for _, fault in faults], user="the", changer="this")
-    yield from sources.unchecked()
+            for judge in JUDGES:
+                found.collect(suspect.path, Side.OURS, judge(views(suspect.path), suspect))
+        for user in (it for it in users if it in classes):
+            found.collect(user.path, Side.OURS, unimplemented(views(user.path), user, classes[user]))
+        for (path, _, _), faults in sorted(found.items()):
+            yield finding(self.result, path, [fault for _, fault in faults], user="the", changer="this")
+
+    def _viewer(self) -> Callable[[str], Views]:
+        """Each batch has its own resolvers, so that no answer depends on what its worker did before."""
+        resolver, thorough = Resolver(self.result), Resolver(self.result, thorough=True)
+        earlier = Resolver(self.earlier)
+
+        def views(path: str) -> Views:
+            before = View(earlier, self.origins.get(path, path))
+            return Views(View(resolver, path), View(thorough, path), before, before)
+
+        return views
 
 
 def _users(result: Project, changed: list[Alteration]) -> Iterator[Alteration]:
@@ -116,18 +149,3 @@ def _declarations(outline: Outline, name: bytes) -> Counter[tuple[Place, bytes]]
             text = outline.lines_between(start, body.start_byte if body else symbol.node.end_byte)
             found[outline.document.place_at(start), text] += 1
     return found
-
-
-def _undeclared(views: Views) -> set[bytes]:
-    """The names that removed lines declared or imported."""
-    old, names = views.user.outline, set()
-    for hunk in diff(old.text.split(b"\n"), views.result.text.split(b"\n")):
-        starts = [
-            old.document.starts[min(line, len(old.document.lines))]
-            for line in (hunk.old.start, hunk.old.stop)
-        ]
-        for word in (it for it in WORD.finditer(old.text, *starts) if it[0] not in names):
-            nodes = old.occurrences(word[0], *word.span())
-            if old.import_at(word.start()) or any(old.symbol_at(old.chain(node)) for node in nodes):
-                names.add(word[0])
-    return names

@@ -1,13 +1,18 @@
 """Sort the files of a change: what is set aside, what no model can be shown, and who reads the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
 
 from recuse.checks.aside import set_aside
+from recuse.checks.change import MANY_FILES
 from recuse.checks.triggers import triggers_of_change
+from recuse.core import parallel
 from recuse.core.changes import Change
 from recuse.core.entries import REGULAR
 from recuse.core.findings import Finding
+from recuse.core.memo import Memo
 from recuse.core.report import Unchecked
 from recuse.court.review.code import Code
 from recuse.court.review.dimensions import CORRECTNESS, SECURITY, Dimension, dimensions_for, unknown_language
@@ -27,32 +32,50 @@ class Assignment:
     without_checklist: list[Unchecked] = field(default_factory=list)
 
 
-def assign(code: Code, change: Change) -> Assignment:
+class _Brief(NamedTuple):
+    """What there is to say of one file."""
+
+    triggers: list[str]
+    dimensions: Sequence[Dimension] = ()
+    passages: Sequence[Passage] = ()
+    unknown_language: str = ""
+
+
+def assign(code: Code, change: Change, has_readers: bool) -> Assignment:
+    """Without readers there are no passages: only what the report shows is worked out."""
     paths = sorted(code.after.differing(code.before).difference(code.origins.values()))
     work = Assignment(aside=set_aside(code.after.repo, code.after, paths, code.before, code.config))
-    code.require_readable(path for path in paths if path not in work.aside)
-    for path in paths:
-        if path in work.aside:
+    code.require_readable(paths := [path for path in paths if path not in work.aside])
+    prepare = partial(_brief, code, change, has_readers)
+    briefs = parallel.each("Sorting the files", prepare, paths, len(paths) >= MANY_FILES, Memo())
+    for path, brief in zip(paths, briefs, strict=True):
+        if isinstance(brief, Finding):
+            work.withheld.append(brief)
             continue
-        if finding := code.withheld(path):
-            work.withheld.append(finding)
-            continue
-        old, new = (code.document(path, is_old) or _NOTHING for is_old in (True, False))
-        known = [range(*span) for span in change.known[path]] if path in change.known else None
-        passages = of_change(
-            path, old, new, ", ".join(_facts(code, path, old, new, known is not None)), known
-        )
-        dimensions = [CORRECTNESS]
-        if hunks := hunks_between(old, new):
-            dimensions += dimensions_for(path, new.text or old.text, code.config)
-            if language := unknown_language(path, new.text or old.text):
-                work.without_checklist.append(Unchecked(f"against a checklist, as {language} has none", path))
-        if triggers := triggers_of_change(path, old.text, new.text, hunks):
-            work.triggers[path] = triggers
-            dimensions.append(SECURITY)
-        for dimension in dimensions:
-            work.passages.setdefault(dimension, []).extend(passages)
+        if brief.triggers:
+            work.triggers[path] = brief.triggers
+        if language := brief.unknown_language:
+            work.without_checklist.append(Unchecked(f"against a checklist, as {language} has none", path))
+        for dimension in brief.dimensions:
+            work.passages.setdefault(dimension, []).extend(brief.passages)
     return work
+
+
+def _brief(code: Code, change: Change, has_readers: bool, path: str) -> _Brief | Finding:
+    """The finding is for a file that is withheld."""
+    if finding := code.withheld(path):
+        return finding
+    old, new = (code.document(path, is_old) or _NOTHING for is_old in (True, False))
+    hunks, text = hunks_between(old, new), new.text or old.text
+    triggers = triggers_of_change(path, old.text, new.text, hunks)
+    if not has_readers:
+        return _Brief(triggers)
+    known = [range(*span) for span in change.known[path]] if path in change.known else None
+    passages = of_change(path, old, new, ", ".join(_facts(code, path, old, new, known is not None)), known)
+    dimensions = [CORRECTNESS, *(dimensions_for(path, text, code.config) if hunks else ())]
+    if triggers:
+        dimensions.append(SECURITY)
+    return _Brief(triggers, dimensions, passages, unknown_language(path, text) if hunks else "")
 
 
 def _facts(code: Code, path: str, old: Document, new: Document, is_partial: bool) -> Iterator[str]:

@@ -36,7 +36,7 @@ def examine(repo: Repository, change: Change, config: Config, bench: Bench | Non
     code = Code(scene.sides.base, scene.result, config)
     if not scene.files:
         return replace(report, notes=["There is nothing to review."], stats=_stats(report, [], set(), 0))
-    work = assign(code, change)
+    work = assign(code, change, has_readers=bench is not None)
     progress.step("Running the tools")
     report.add(*inspect_change(scene))
     report.findings = [_of_tools(finding, code) for finding in report.findings]
