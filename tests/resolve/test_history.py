@@ -73,6 +73,51 @@ def test_a_rename_is_carried_into_new_code(fork):
     assert fork.read("sso.py") == "from lib import dial\n\n# connect once\ndial('connect')\n"
 
 
+GETTER = "package m\n\ntype C struct{}\n\nfunc (c *C) %s {\n%s}\n"
+BODY = "\tc.lock()\n\tdefer c.unlock()\n\treturn c.state\n"
+
+
+@pytest.mark.parametrize(
+    ("header", "body", "is_rename"),
+    [("Code() *int", "\treturn c.code\n", False), ("Code() Text", BODY, True), ("Code() string", "", True)],
+)
+def test_a_function_with_another_signature_and_body_is_no_rename(fork, header, body, is_rename):
+    caller = "package m\n\nfunc Use(c *C) string {\n\treturn c.State()\n}\n"
+    fork.diverge(
+        {"a.go": GETTER % ("State() string", BODY)}, {"b.go": caller}, {"a.go": GETTER % (header, body)}
+    )
+    (finding,) = fork.plan().report["blocking"]
+    assert (finding["rule"], bool(finding["suggestion"])) == ("interface", is_rename)
+
+
+def test_a_rename_in_one_function_is_not_carried_into_another(fork):
+    base = (
+        "package m\n\nfunc Apply(a int, used *int) int {\n\tx := a\n\treturn x\n}\n\n"
+        "func Make(r int, used int) int {\n\treturn r + used\n}\n"
+    )
+    ours = base.replace(
+        "\tx := a", "\treturn With(a, used)\n}\n\nfunc With(a int, used *int) int {\n\tx := a + 1"
+    )
+    theirs = base.replace("a int, used *int", "a int").replace("used", "total")
+    (finding,) = fork.diverge({"a.go": base}, {"a.go": ours}, {"a.go": theirs}).plan().report["blocking"]
+    assert (finding["rule"], finding["suggestion"]) == ("conflict", None)
+
+
+def test_only_the_broken_name_on_a_line_is_renamed(fork):
+    lib = "def connect(host):\n    return host\n"
+    caller = "import lib\n\n\ndef login(host):\n    return lib.connect(host)\n"
+    ping = "def ping(host):\n    return host\n"
+    theirs = {"lib.py": lib.replace("connect", "dial"), "net.py": ping.replace("host", "peer")}
+    report = fork.diverge({"lib.py": lib, "net.py": ping}, {"sso.py": caller}, theirs).plan().report
+    assert fork.blob(report["suggested_tree"], "sso.py") == caller.replace("connect", "dial")
+
+
+def test_two_first_functions_share_a_keyword_and_no_name(fork):
+    base = "package m\n\ntype Log struct{ A int }\n"
+    added = (base + f"\nfunc {name}() int {{\n\treturn 1\n}}\n" for name in ("Burn", "Filter"))
+    assert fork.diverge({"a.go": base}, *({"a.go": text} for text in added)).plan().status == 0
+
+
 def test_a_deleted_file_is_only_suggested_to_stay_deleted(fork):
     report = fork.diverge({"a.py": PARSE, "k": "k\n"}, {"a.py": None}, {"a.py": RAISED}).plan().report
     assert [finding["suggestion"]["rule"] for finding in report["blocking"]] == ["deleted"]

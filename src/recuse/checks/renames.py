@@ -12,7 +12,7 @@ from recuse.core.lazy import lazy
 from recuse.core.memo import Memo
 from recuse.syntax.document import Document
 from recuse.syntax.sources import seems_code
-from recuse.syntax.tokens import WORD, words
+from recuse.syntax.tokens import WORD, is_wordy, words
 
 _GLANCES = 5
 _DEFINING_FIELDS = ("name", "left", "declarator", "pattern", "alias", "key")
@@ -46,16 +46,21 @@ class Renames:
         before, after = (library.text(entry) or b"" for entry in entries)
         if _seems_in_code(after, name):
             return None
-        if not (spellings := [it for it in _spellings(rewrite, name) if not _seems_in_code(before, it)]):
+        seen = _spellings(rewrite, name)
+        if not (spellings := [it for it in seen if not _seems_in_code(before, it)]):
             return None
         old, new = map(library.document, (rewrite.old_path, rewrite.new_path), entries)
         if not old or not new:
             return None
         old, new = (_near(document, name, *spellings) for document in (old, new))
-        if not _defines(old, name) or _in_code(new, name):
+        if (was := _definition(old, name)) is None or _in_code(new, name):
             return None
         fresh = [
-            spelling for spelling in spellings if not _in_code(old, spelling) and _defines(new, spelling)
+            spelling
+            for spelling in spellings
+            if not _in_code(old, spelling)
+            and (now := _definition(new, spelling)) is not None
+            and (seen[spelling] or _are_alike(_body(old, was), _body(new, now)))
         ]
         return fresh[0] if len(fresh) == 1 else None
 
@@ -79,17 +84,20 @@ class Renames:
         return stems
 
 
-def _spellings(rewrite: Rewrite, name: bytes) -> set[bytes]:
-    """The words that added lines have where removed ones had the name."""
-    spellings, pattern, added = set(), _whole_word(name), sorted(rewrite.added)
+def _spellings(rewrite: Rewrite, name: bytes) -> dict[bytes, bool]:
+    """The words that added lines have where removed ones had the name, and whether a line differs in that alone."""
+    spellings: dict[bytes, bool] = {}
+    pattern, added = _whole_word(name), sorted(rewrite.added)
     for parts in [pattern.split(line) for line in rewrite.removed if name in line]:
         head = parts[0]
         alike = takewhile(methodcaller("startswith", head), added[bisect_left(added, head) :])
         for line in alike if len(parts) > 1 else ():
             if word := WORD.match(line, len(head)):
                 rest = line[word.end() :]
-                if line == word[0].join(parts) or (head and parts[1][:1] == rest[:1] == b"("):
-                    spellings.add(word[0])
+                if line == word[0].join(parts):
+                    spellings[word[0]] = True
+                elif head and parts[1][:1] == rest[:1] == b"(":
+                    spellings.setdefault(word[0], False)
     return spellings
 
 
@@ -116,7 +124,19 @@ def _in_code(document: Document, name: bytes) -> bool:
     return any(not document.spans_in(*match.span()) for match in _whole_word(name).finditer(document.text))
 
 
-def _defines(document: Document, name: bytes) -> bool:
+def _body(document: Document, line: int) -> set[bytes]:
+    """What follows the first line of the entity that is defined there."""
+    lines = document.innermost(range(line, line + 1)) or range(line, line)
+    return {text.strip() for text in document.lines[line + 1 : lines.stop] if is_wordy(text)}
+
+
+def _are_alike(old: set[bytes], new: set[bytes]) -> bool:
+    """Where the signature changed too, only the body shows that it is the same function."""
+    return 2 * len(old & new) > max(len(old), len(new))
+
+
+def _definition(document: Document, name: bytes) -> int | None:
+    """The first line that defines the name."""
     for match in _whole_word(name).finditer(document.text):
         node = document.root and document.root.descendant_for_byte_range(*match.span())
         if not node or not node.is_named or not (parent := node.parent) or _USES.search(parent.type):
@@ -124,5 +144,5 @@ def _defines(document: Document, name: bytes) -> bool:
         defined = map(parent.child_by_field_name, _DEFINING_FIELDS)
         is_declared = _DECLARING.search(parent.type) or node in defined
         if is_declared and not document.spans_in(*match.span()):
-            return True
-    return False
+            return document.line_at(match.start())
+    return None

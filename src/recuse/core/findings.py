@@ -10,6 +10,8 @@ from recuse.core.sides import Side
 QUOTED_LINES = 40
 QUOTED_WIDTH = 240
 
+REPAIR = "repair"  # labels a loss that comes of mending another finding
+
 
 class Severity(StrEnum):
     """CRITICAL and HIGH block; the others advise."""
@@ -112,6 +114,11 @@ class Finding:
         """The numbers of the lines that the suggestion stands for. A merge's may reach beyond them, so it has none."""
         is_edit = self.suggestion and self.claims and not self.is_cleared
         return range(self.line, self.line + len(self.lines) if is_edit else 0)
+
+    @property
+    def names(self) -> list[bytes]:
+        """The code that its title quotes."""
+        return self.title.encode(errors="replace").split(b"`")[1::2]
 
     @property
     def is_loss(self) -> bool:

@@ -12,24 +12,27 @@ from recuse.core.memo import remembered
 from recuse.core.sides import Side
 from recuse.resolve.following import patches_for
 from recuse.syntax.document import split_lines
-from recuse.syntax.tokens import WORD
+from recuse.syntax.tokens import WORD, words
 
 _MANY = 100  # files that are worth workers
 
 
 def carried_renames(scene: Scene, findings: Iterable[Finding]) -> dict[str, Resolution]:
-    """By finding. The uses of old names in one file share one resolution."""
+    """By finding. The uses of old names in one file share one resolution.
+
+    Only a name that is at fault is changed. Another on its line may merely share a renamed one's spelling.
+    """
     groups: dict[tuple[str, Side], list[tuple[Finding, dict[bytes, bytes]]]] = defaultdict(list)
     uses = [
-        (finding, finding.side, WORD.findall(b" ".join(finding.lines)))
+        (finding, finding.side, words(finding.lines) & words(finding.names))
         for finding in findings
         if finding.rule == "interface" and finding.blocks and finding.side
     ]
     spellings = _spellings(
-        scene.sides, sorted({(side.other, word) for _, side, words in uses for word in words})
+        scene.sides, sorted({(side.other, word) for _, side, names in uses for word in names})
     )
-    for finding, side, words in uses:
-        if renamed := {word: new for word in words if (new := spellings[side.other, word]) != word}:
+    for finding, side, names in uses:
+        if renamed := {word: new for word in sorted(names) if (new := spellings[side.other, word]) != word}:
             groups[finding.file, side].append((finding, renamed))
     fixes: dict[str, Resolution] = {}
     for (path, side), group in groups.items():

@@ -10,7 +10,7 @@ from recuse.core.sides import Side
 from recuse.resolve.conflicted import Spot
 from recuse.resolve.rules.versions import version_in
 from recuse.syntax.lines import tally
-from recuse.syntax.tokens import WORD, is_wordy
+from recuse.syntax.tokens import WORD, is_wordy, words
 
 _NAME = re.compile(rb"[A-Za-z_]\w{2,}")
 _NUMBER = re.compile(rb"\b\d\w*")
@@ -27,7 +27,7 @@ def doubted(spot: Spot, answer: Resolution, respell: Mapping[Side, Respell]) -> 
         return answer
     for side in Side:
         if stale := _stale_names(spot, side, answer.text):
-            return _renamed(answer, side, {name: respell[side.other](name) for name in stale})
+            return _renamed(spot, answer, side, {name: respell[side.other](name) for name in stale})
     doubt = _doubt(spot, {side: _new_lines(spot, side, answer.text) for side in Side})
     return answer.in_doubt(doubt) if doubt else answer
 
@@ -35,7 +35,7 @@ def doubted(spot: Spot, answer: Resolution, respell: Mapping[Side, Respell]) -> 
 def _doubt(spot: Spot, new: dict[Side, set[bytes]]) -> str:
     """What is suspect about each side's new lines, once they stand together."""
     common = _names(*new[Side.OURS]) & _names(*new[Side.THEIRS])
-    if any(name not in spot.documents.base.text for name in common):
+    if any(name not in spot.documents.base.text and not spot.is_keyword(name) for name in common):
         return "Both sides brought in the same new name, and may have done one thing twice."
     ours, theirs = ({value for line in new[side] for value in _VALUE.findall(line)} for side in Side)
     if not spot.lines.base and (ours & theirs) - {b"0", b"1"}:
@@ -82,8 +82,10 @@ def _stale_names(spot: Spot, side: Side, text: bytes) -> set[bytes]:
     }
 
 
-def _renamed(answer: Resolution, side: Side, spellings: dict[bytes, bytes]) -> Resolution | None:
-    if any(old == new for old, new in spellings.items()):
+def _renamed(spot: Spot, answer: Resolution, side: Side, spellings: dict[bytes, bytes]) -> Resolution | None:
+    """The new names must be in this very region: what was renamed elsewhere may be another function's variable."""
+    here = words(spot.lines[side.other])
+    if any(old == new or new not in here for old, new in spellings.items()):
         return None
     names = ", ".join(
         f"{old.decode()} to {new.decode(errors='replace')}" for old, new in sorted(spellings.items())
