@@ -128,3 +128,19 @@ def test_names_that_lead_in_a_circle_and_text_that_is_no_code_end_in_a_verdict(f
     ours = {"c.py": "from b import *\nB().go_on()\n", "d.py": b"import a\n\xff\xfe def (: a.A.go_on(\n"}
     outcome = fork.diverge(base, ours, {"a.py": base["a.py"].replace("go_on", "stop")}).plan()
     assert "c.py" in [finding["file"] for finding in found(outcome)]
+
+
+def test_repairs_are_confirmed_apart_from_other_losses(fork):
+    use = "package m\n\nfunc Use() int {\n\treturn Fork(1)\n}\n"
+    base = 'package m\n\nimport (\n\t"fmt"\n\t"os"\n)\n\nfunc Fork(t int) int {\n\tfmt.Print(os.Args)\n\treturn t\n}\n'
+    theirs = base.replace('\t"os"\n', "").replace("os.Args", "v").replace("t int", "t, v int")
+    ours = {"a.go": base + "\nfunc Stop() {\n\tos.Exit(1)\n}\n", "b.go": use, "notes": "ours\n"}
+    fork.diverge({"a.go": base}, ours, {"a.go": theirs})
+    assert fork.json("merge", "upstream").blocking == [("interface", "a.go"), ("interface", "b.go")]
+
+    imported = fork.read("a.go").replace('"fmt"', '"fmt"\n\t"os"')
+    fork.write({"a.go": imported, "b.go": use.replace("(1)", "(1, 0)"), "notes": "gone\n"})
+    assert "If this is how you mended" in fork.recuse("resume").out
+    assert fork.json("resume").blocking == [("lost", "b.go"), ("lost", "notes"), ("resurrected", "a.go")]
+    outcome = fork.json("decide", "accept", "--rule", "repair", "--why", "Mended", "--scripted")
+    assert outcome.blocking == [("lost", "notes")]

@@ -67,7 +67,7 @@ def decisions(repo: Repository, ctx: click.Context, typed: str) -> Offers:
 
 @_completing
 def rules(repo: Repository, ctx: click.Context, typed: str) -> Offers:
-    return {each.rule: "" for each in _status(repo, ctx).blocking}
+    return {name: "" for each in _status(repo, ctx).blocking for name in (each.rule, *each.labels)}
 
 
 def _status(repo: Repository, ctx: click.Context) -> Report:

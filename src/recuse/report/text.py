@@ -7,7 +7,7 @@ from textwrap import indent
 
 import click
 
-from recuse.core.findings import Finding, Status
+from recuse.core.findings import REPAIR, Finding, Status
 from recuse.core.report import Kind, Report
 from recuse.core.words import at_most, some
 from recuse.core.work import APPROVAL, VETO
@@ -134,6 +134,8 @@ def _next_command(finding: Finding, report: Report) -> str:
     if finding.rule == "conflict":
         choices = "suggestion|ours|theirs" if finding.suggestion else "ours|theirs"
         return f"  Edit it and run `recuse resume`, or: {decide} {choices}\n"
+    if REPAIR in finding.labels:
+        return f'  If this is how you mended a broken use, say so: {decide} accept --why "..."\n'
     verb = "Restore" if finding.is_loss else "Fix"
     take = f"  Take the suggestion: {decide} suggestion\n" if finding.suggestion and not report.run else ""
     return f'{take}  {verb} it and run `recuse resume`, or accept: {decide} accept --why "..."\n'

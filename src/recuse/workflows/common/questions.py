@@ -50,10 +50,10 @@ def decision_on(finding: Finding, answer: Answer, source: Source, who: str, scri
 def select(
     asked: Sequence[Question], choice: Choice, rules: Sequence[str], globs: Sequence[str]
 ) -> list[Question]:
-    """The batch that the choice applies to. A rule is that of a finding, or of its suggestion."""
+    """The batch that the choice applies to. A rule is that of a finding or of its suggestion, or a label."""
 
     def is_picked(finding: Finding) -> bool:
-        names = {finding.rule, finding.suggestion and finding.suggestion.rule}
+        names = {finding.rule, finding.suggestion and finding.suggestion.rule, *finding.labels}
         return (not rules or not names.isdisjoint(rules)) and (not globs or matches(finding.file, globs))
 
     batch = [question for question in asked if is_picked(question.finding) and choice in question.choices]

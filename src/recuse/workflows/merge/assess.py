@@ -25,6 +25,7 @@ from recuse.workflows.merge.adapted import count_adapted
 from recuse.workflows.merge.gating import run_gates, told_once
 from recuse.workflows.merge.recall import keep
 from recuse.workflows.merge.regenerate import regenerate
+from recuse.workflows.merge.repairs import mark_repairs
 from recuse.workflows.merge.waivers import attach_waivers
 
 
@@ -57,6 +58,7 @@ def assess(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> 
     scene = Scene(sides, tree, paths_of(conflicts), run.stages)
     report = examine(scene, permit, run.decisions, conflicts, run.regenerated)
     report.add(*model_results.standing_opinions(run.docket, tree))
+    report.findings = mark_repairs(report.findings, run.report.findings)
     decisions = attach_waivers(run, tree, report.findings)
     report.decisions = [*decisions, *report.decisions]
     report.findings = told_once(waive(report.findings, decisions))
