@@ -2,8 +2,11 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -307,3 +310,49 @@ def test_accepting_a_finding_clears_no_failure_that_was_not_shown_in_it(fork):
     accept(fork, "interface")
     outcome = fork.json("decide", "ours", "--rule", "conflict", "--scripted", TRUST)
     assert outcome.blocking == [("gate", "app.py")] * 2
+
+
+def printing(*lines, status=1):
+    """A script that prints these, with `{}` for each text file."""
+    each = f"for line in {lines!r} for path in (sorted(glob.glob('*.txt')) if '{{}}' in line else [''])"
+    return f"import glob, sys\nprint(*(line.format(path) {each}), sep='\\n')\nsys.exit({status})\n"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["{}"],
+        ["Not formatted:", "./{}", "make: *** [Makefile:2: fmt] Error 1"],
+        ["would reformat {}", "Oh no!", "2 files would be reformatted."],
+        ["Checking formatting...", "[warn] {}", "[warn] Code style issues found in 2 files."],
+    ],
+)
+def test_a_failing_command_that_lists_files_blocks_on_the_new_ones(fork, lines):
+    (finding,) = merge(gated(fork, printing(*lines), {"b c.txt": "b\n"})).report["blocking"]
+    assert (finding["rule"], finding["file"], finding["evidence"]) == ("gate", "b c.txt", "")
+    assert fork.recuse("decide", finding["id"], "accept", "--why", "Known", "--scripted").status == 0
+
+
+def test_an_old_list_excuses_no_other_failure(fork):
+    assert 'more than files ("out of memory")' in error(merge(gated(fork, printing("{}", "out of memory"))))
+
+
+def test_a_path_amid_other_output_is_no_failure(fork):
+    assert merge(gated(fork, printing("{}", "  is slow", "a.txt:1: old"), {"b.txt": "b\n"})).status == 0
+
+
+def test_a_list_with_exit_status_0_passes_and_is_pointed_out(fork):
+    outcome = merge(gated(fork, printing("{}", status=0)))
+    assert (outcome.status, "2>&1 | grep ." in unchecked(outcome)) == (0, True)
+
+
+@pytest.mark.skipif(not shutil.which("gofmt") or os.name == "nt", reason="needs gofmt and sh")
+def test_the_recipe_for_gofmt(fork):
+    recipe = re.search(
+        r'\[\[gate]]\nname = "gofmt"\n.*\n', (Path(__file__).parents[1] / "docs/gates.md").read_text()
+    )
+    ugly, broken = "package m\nfunc   F( ) {}\n", "package m\nfunc (\n"
+    theirs = {"new.go": ugly, "broken.go": "package m\nfoo\n", "fine.go": "package m\n"}
+    fork.diverge({"old.go": ugly, "worse.go": broken}, {"recuse.toml": recipe[0]}, theirs)
+    outcome = merge(fork)
+    assert (outcome.status, {file for _, file in outcome.blocking}) == (1, {"new.go", "broken.go"})

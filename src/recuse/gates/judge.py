@@ -12,6 +12,7 @@ from recuse.core.config import FILE, Gate
 from recuse.core.errors import RecuseError
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.report import Failure, Observation, Unchecked
+from recuse.core.words import clipped
 from recuse.gates.problems import Problem
 from recuse.gates.results import Result, result_of
 from recuse.gates.runner import Runner
@@ -50,6 +51,9 @@ def _judge(gate: Gate, comparison: Comparison, runner: Runner) -> Iterator[Obser
     after = result_of(gate, comparison.candidate, runner)
     yield from (Unchecked("content is absent from this clone", path) for path in after.left_out)
     if after.passed:
+        if after.lists_in_vain:
+            cure = f"To block on them, run `! {gate.run} 2>&1 | grep .`"
+            yield Unchecked(f"the files that gate {gate.name} lists, since it exits with 0. {cure}")
         return
     if after.crash:
         yield failure(after, after.crash)
@@ -64,8 +68,13 @@ def _judge(gate: Gate, comparison: Comparison, runner: Runner) -> Iterator[Obser
     findings = list(_findings(gate, new, comparison.candidate))
     yield from findings
     # While the failure at which it stopped blocks, the gate has answered. Accepting that one clears no other.
-    if after.stopped_early and all(finding.id in comparison.accepted for finding in findings):
+    is_clear = all(finding.id in comparison.accepted for finding in findings)
+    if after.stopped_early and is_clear:
         yield failure(after, f'stopped early ("{after.stopped_early}"), so it may hide failures')
+    elif after.unread and is_clear:
+        yield failure(
+            after, f'printed more than files ("{clipped(after.unread, 200)}"), so it may hide failures'
+        )
     elif not new and after.status not in (0, before.status):
         yield failure(after, f"has exit status {after.status}, and on our side {before.status}")
     elif not new:
@@ -134,7 +143,7 @@ def _findings(gate: Gate, problems: list[Problem], tree: Tree) -> Iterator[Findi
             severity=Severity.HIGH,
             file=problem.file,
             line=max(problem.line, 1),
-            evidence=quote([code] if code and (problem.line > 1 or not problem.test) else []),
+            evidence=quote([code] if code and problem.line > (1 if problem.test else 0) else []),
             proof=f"`{gate.run}` does not report this on our side. --rerun-gates tries both again.",
         )
         if problem.file not in tree:  # a finding needs a file that can stay unmerged

@@ -12,7 +12,7 @@ from recuse.core.lazy import lazy
 @dataclass(frozen=True)
 class Problem:
     file: str  # from the root where `Files` finds it, else as the tool wrote it
-    line: int
+    line: int  # 0 for the file as a whole
     message: str
     test: str = ""  # a failing test is known by its name, and anything else by its message
     is_warning: bool = False

@@ -12,6 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
+from recuse.core.words import clipped
+
 OUTPUT_LIMIT = 64 * 2**20
 _GLANCE = 0.2  # seconds between looks at `stop`
 _NOT_STARTED = {126: "could not be started", 127: "was not found", 9009: "was not found"}  # sh and cmd
@@ -27,7 +29,7 @@ class Finished(NamedTuple):
     def tail(self) -> str:
         """The last of what it printed, for a message."""
         lines = [line for text in (self.out, self.err) for line in text.strip().splitlines()[-8:]]
-        return "".join(f"\n    {line[:200]}" for line in lines)
+        return "".join(f"\n    {clipped(line, 200)}" for line in lines)
 
 
 def execute(

@@ -12,12 +12,13 @@ from recuse.core.config import Gate
 from recuse.core.findings import fingerprint
 from recuse.core.globs import matches
 from recuse.gates import output
+from recuse.gates.lists import listed
 from recuse.gates.problems import Files, Problem
 from recuse.gates.reports import BadReport, Relative, is_report, read_report
 from recuse.gates.runner import Ran, Runner
 from recuse.git.trees import Tree
 
-_FORMAT = "1"  # part of the key of a stored result
+_FORMAT = "2"  # part of the key of a stored result
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Result:
     stopped_early: str = ""  # the problems are real, but there may be more
     tail: str = ""
     left_out: tuple[str, ...] = ()
+    unread: str = ""  # a line beside a list of files, which may tell of another failure
+    lists_in_vain: bool = False  # it printed only a list of files, and yet exited with 0
 
 
 def result_of(gate: Gate, tree: Tree, runner: Runner) -> Result:
@@ -42,7 +45,7 @@ def result_of(gate: Gate, tree: Tree, runner: Runner) -> Result:
             return msgspec.json.decode(stored.read_bytes(), type=Result)
     stored.unlink(missing_ok=True)
     result = read(gate, runner.run(gate.run, tree, gate.timeout, gate.reports, fresh=True), Files(tree))
-    if not (result.crash or result.stopped_early):
+    if not (result.crash or result.stopped_early or result.unread):
         stored.parent.mkdir(parents=True, exist_ok=True)
         with suppress(UnicodeEncodeError):  # JSON cannot hold a path that is not UTF-8
             stored.write_bytes(msgspec.json.encode(result))
@@ -81,8 +84,14 @@ def read(gate: Gate, ran: Ran, files: Files) -> Result:
         printed += [located(problem) for text in texts for problem in output.failed_tests(text, files)]
     known = {(problem.file, problem.line) for problem in reported}
     problems = reported + [problem for problem in printed if (problem.file, problem.line) not in known]
+    listing = listed(texts, files, problems)
+    if finished.status:
+        problems += map(located, listing.problems)
     if finished.status and not problems:
         crash = crash or f"failed with exit status {finished.status}, and printed no failure that can be read"
     passed = not (crash or finished.status or reported)
     early = "" if passed else next(filter(None, map(output.stopped_early, texts)), "")
-    return Result(finished.status, passed, problems, crash, early, finished.tail, tuple(ran.left_out))
+    result = Result(finished.status, passed, problems, crash, early, finished.tail, tuple(ran.left_out))
+    if finished.status:
+        return replace(result, unread=listing.unread)
+    return replace(result, lists_in_vain=bool(listing.problems) and not listing.unread)
