@@ -138,3 +138,11 @@ def test_outside_a_repository(tmp_path):
     outcome = Fork(tmp_path / "plain").recuse("status")
     assert outcome.status == 2
     assert "inside a git repository" in outcome.err
+
+
+def test_a_near_name_is_suggested(fork):
+    for name in "up/master", "up/maint":
+        fork.git("update-ref", f"refs/remotes/{name}", "upstream")
+    for typed, meant in ("up/main", "up/master"), ("upstraem", "upstream"), ("maint", "up/maint"):
+        assert f"Did you mean '{meant}'?" in fork.recuse("merge", typed).err
+    assert "Did you mean" not in fork.recuse("merge", "nowhere").err

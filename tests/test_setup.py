@@ -137,3 +137,12 @@ def test_the_users_own_settings_stay_as_private_as_they_were(project, configure)
     mode = settings_file().stat().st_mode
     project.recuse("init", "--no-browser", stdin="\n\n\n")
     assert ("none" in settings_file().read_text(), settings_file().stat().st_mode) == (True, mode)
+
+
+def test_without_a_terminal_the_gate_is_a_comment_and_that_is_said(project):
+    assert "No gate is set" in project.recuse("init").out
+    head, gate = project.read("recuse.toml").split("uncomment:\n")
+    assert "gate" not in tomllib.loads(project.read("recuse.toml"))
+    assert (
+        tomllib.loads(head + "\n" + gate.replace("# ", ""))["gate"][0]["run"] == "cargo test --no-fail-fast"
+    )

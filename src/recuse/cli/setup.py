@@ -32,7 +32,7 @@ def init(repo: Repository, upstream: str | None, only_print: bool, no_browser: b
     from recuse.workflows.setup import init as workflow
 
     if only_print:
-        click.echo(workflow.draft(repo, upstream), nl=False)
+        click.echo(workflow.unasked(repo, upstream), nl=False)
         return None
     if not no_browser:
         return wizard.in_browser(repo, upstream) if wizard.is_attended() else workflow.init(repo, upstream)

@@ -12,6 +12,7 @@ from recuse.core.lazy import lazy
 from recuse.git.blobs import Blobs
 
 OLDEST_GIT = (2, 38)
+_TRUNKS = ("main", "master", "trunk")
 
 # Variables that a hook or a user's shell may have set, and that would change what plumbing does.
 _SCRUBBED = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|DIFF_OPTS|EXTERNAL_DIFF|\w+_PATHSPECS)")
@@ -113,9 +114,26 @@ class Repository:
     def resolve(self, name: str) -> str:
         if commit := self.find(name):
             return commit
+        near = self._nearest(name)
         raise BadInput(
-            f"{name!r} names no commit in this repository.",
+            f"{name!r} names no commit in this repository." + (f" Did you mean {near!r}?" if near else ""),
             "Check the spelling, or fetch it first. `git branch --all` lists the branches.",
+        )
+
+    def _nearest(self, name: str) -> str:
+        """The branch or tag that was most likely meant. Empty if none is near."""
+        from difflib import get_close_matches
+
+        names = self.lines(
+            "for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes", "refs/tags"
+        )
+        remote, slash, branch = name.rpartition("/")
+        usual = [remote + slash + each for each in _TRUNKS if branch in _TRUNKS]
+        likely = [each for each in usual if each in names] + [
+            each for each in names if each.endswith(f"/{name}")
+        ]
+        return next(
+            (each for each in likely + get_close_matches(name, names, cutoff=0.75) if each != name), ""
         )
 
     def tree_of(self, name: str) -> str:

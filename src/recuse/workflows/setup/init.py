@@ -5,11 +5,15 @@ import re
 from collections.abc import Collection
 from itertools import islice
 from pathlib import PurePosixPath
+from textwrap import indent
 
-from recuse.core.config import FILE
+import tomlkit
+
+from recuse.core.config import FILE, Gate
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.core.sides import Side
+from recuse.gates.usual import usual_tests
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
 from recuse.git.writer.files import create
@@ -53,13 +57,31 @@ def draft(repo: Repository, upstream: str | None) -> str:
     return f"{_HEADING}\n[fork]\n{found or _NOTHING}"
 
 
+def gate_tables(gates: Collection[Gate]) -> str:
+    tables = [
+        {"name": gate.name, "run": gate.run} | ({"reports": list(gate.reports)} if gate.reports else {})
+        for gate in gates
+    ]
+    return tomlkit.dumps({"gate": tables})
+
+
+def unasked(repo: Repository, upstream: str | None) -> str:
+    """The whole file. A gate runs upstream's code, so it stays a comment until a person chooses it."""
+    fork = draft(repo, upstream)
+    gates = gate_tables(usual_tests(repo, "HEAD") or [Gate("tests", "YOUR TEST COMMAND")])
+    return f"{fork}\n# To run your tests on each merge, uncomment:\n{indent(gates, '# ')}"
+
+
 def init(repo: Repository, upstream: str | None) -> Report:
-    text = draft(repo, upstream)
+    text = unasked(repo, upstream)
     if not create(Checkout(repo).root / FILE, text.encode()):
         command = f"recuse init {upstream} --print" if upstream else "recuse init --print"
         raise BadInput(f"{FILE} exists already.", f"`{command}` shows the draft, to copy from.")
     return Report(
         title=f"Wrote {FILE}",
+        notes=[
+            "No gate is set, since nobody could be asked. To run your tests, uncomment the one in the file."
+        ],
         next_steps=[f"Read it, strike out what is wrong, and commit it: git add {FILE}"],
     )
 

@@ -50,13 +50,9 @@ def project_text(repo: Repository, choices: Choices) -> str:
     """Of `recuse.toml`. Empty if there is nothing to say, or the file exists."""
     if has_file(repo):
         return ""
-    tables = [
-        {"name": gate.name, "run": gate.run} | ({"reports": list(gate.reports)} if gate.reports else {})
-        for gate in choices.gates
-    ]
     parts = [init.draft(repo, choices.upstream)] if choices.upstream else []
-    if tables:
-        parts.append(tomlkit.dumps({"gate": tables}))
+    if choices.gates:
+        parts.append(init.gate_tables(choices.gates))
     text = "\n".join(parts)
     config.parse(text.encode(), FILE)
     return text
