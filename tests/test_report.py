@@ -3,9 +3,9 @@ import re
 import pytest
 from shop import diverge
 
-from recuse.core.findings import Finding, Severity
-from recuse.core.report import Report
-from recuse.report import markdown
+from recuse.core.findings import CUT, Finding, Severity, Status, quote, with_cuts_marked
+from recuse.core.report import Failure, Report
+from recuse.report import markdown, summary, text
 from recuse.syntax.lines import name_of
 
 HOSTILE = "```\n\x1b[2J<script>\u202e\n"
@@ -118,3 +118,29 @@ def test_a_finding_with_a_suggestion_gives_the_command_that_takes_it(fork):
     (words,) = re.findall(r"Take the suggestion: recuse (.*)", out)
     assert fork.recuse(*words.split(), "--scripted").status == 0
     assert "lib.ring_up(3)" in fork.read("app.py")
+
+
+@pytest.mark.parametrize("prefix", ["", "  ", "+ ", "  12  ", "a/b.py:3  "])
+def test_a_cut_line_is_marked_for_people(prefix):
+    for line in b"x" * 241, b"  " + b"x" * 500, ("x" + "\u20ac" * 99).encode(), b"\xff" * 300:
+        assert with_cuts_marked(quote([line, b"x" * 200], prefix)).endswith(f"{CUT}\n{prefix}{'x' * 200}\n")
+
+
+def losses(count, **more):
+    alike = {"rule": "lost", "title": "Lost.", "severity": Severity.HIGH, "file": "a", "side": "ours"}
+    return [Finding(id=str(number), **alike, **more) for number in range(count)]
+
+
+def test_an_incomplete_report_counts_what_is_open_and_says_how_to_see_it():
+    report = Report(findings=losses(16), failed=[Failure("gate g", "Unconfirmed.")], stats={"edits": {}})
+    assert "... and 14 more findings; --all shows them in full." in text.render(report)
+    assert summary.verdict(report).endswith("did not finish. Still open: 16 findings in 1 file (16 lost).")
+    report.next_steps = ["recuse decide"]
+    assert "14 more findings; `recuse status --all` shows" in text.render(report)
+
+
+def test_losses_that_are_waived_in_part():
+    report = Report(
+        findings=losses(2) + losses(1, status=Status.WAIVED), stats={"edits": {"ours": {"lost": 3}}}
+    )
+    assert summary.fact_lines(report) == ["Our edits: 3 lost (2 findings still open, 1 waived)"]

@@ -53,3 +53,14 @@ def test_a_batch_names_its_findings_before_it_asks(fork):
     fork.diverge({"a.py": "a = 1\n"}, {"a.py": "a = 2\n"}, {"a.py": "a = f()\n"}).recuse("merge", "upstream")
     said = at_terminal(fork, "decide", "ours", "--rule", "conflict", typed="n\n")
     assert said.index("a.py:1  Both sides changed") < said.index("Choose ours")
+
+
+def test_a_side_that_deleted_the_lines_is_shown_as_empty(fork):
+    fork.diverge({"a.py": "a()\nb()\nc()\n"}, {"a.py": "a()\nb(1)\nc()\n"}, {"a.py": "a()\nc()\n"})
+    assert "ours:\n      b(1)\n    theirs:\n      (no lines)\n" in plan(fork)
+    assert fork.plan().report["blocking"][0]["evidence"] == "base:\n  b()\nours:\n  b(1)\n"
+
+
+def test_a_long_line_is_cut_with_a_mark_or_shown_whole(fork):
+    fork.diverge(*({"a": f"{'x' * 400}{end}\n"} for end in ("base", "ours", "theirs")))
+    assert (plan(fork).count("x [...]\n"), "xtheirs\n" in plan(fork, "--all")) == (3, True)

@@ -1,6 +1,7 @@
 """The one finding type."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,7 +9,9 @@ from enum import StrEnum
 from recuse.core.sides import Side
 
 QUOTED_LINES = 40
-QUOTED_WIDTH = 240
+QUOTED_WIDTH = 240  # bytes
+CUT = " [...]"
+_PREFIXES = (rb"", rb"[-+ ] ", rb" *\d+  ", rb".*?:\d+  ")  # those that `quote` is given
 
 REPAIR = "repair"  # labels a loss that comes of mending another finding
 
@@ -139,12 +142,26 @@ def fingerprint(*content: str | bytes) -> str:
     return digest.hexdigest()[:12]
 
 
-def quote(lines: Iterable[bytes], prefix: str = "") -> str:
+def quote(lines: Iterable[bytes], prefix: str = "", width: int = QUOTED_WIDTH, mark: str = "") -> str:
     """Code as evidence: one line of text for each line, cut to a size that a person can read."""
-    lines = list(lines)
+    lines = [line.rstrip(b"\r\n") for line in lines]
     shown = [
-        prefix + line.rstrip(b"\r\n")[:QUOTED_WIDTH].decode(errors="replace") for line in lines[:QUOTED_LINES]
+        prefix + line[:width].decode(errors="replace") + (mark if len(line) > width else "")
+        for line in lines[:QUOTED_LINES]
     ]
     if len(lines) > QUOTED_LINES:
         shown.append(f"{prefix}... {len(lines) - QUOTED_LINES} more lines")
     return "".join(f"{line}\n" for line in shown)
+
+
+def with_cuts_marked(quoted: str) -> str:
+    """For people. Models are shown the same text, so it holds no mark, and a cut is known by the line's length."""
+
+    def is_cut(line: str) -> bool:
+        # A character that was cut in two stands for up to three bytes, and any other bad one for a single byte.
+        data = line.replace("\ufffd", "?").encode(errors="replace")
+        starts = [found.end() for prefix in _PREFIXES if (found := re.match(prefix, data))]
+        slack = 2 if line.endswith("\ufffd") else 0
+        return any(0 <= QUOTED_WIDTH - len(data) + at <= slack for at in starts)
+
+    return "\n".join(line + CUT if is_cut(line) else line for line in quoted.split("\n"))

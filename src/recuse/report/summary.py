@@ -20,10 +20,13 @@ _FILES = (
 
 def verdict(report: Report) -> str:
     blocking = report.blocking
+    files = counted(len({finding.file for finding in blocking}), "file")
+    tally = f"{counted(len(blocking), 'finding')} in {files} ({by_rule(blocking)})."
+    also = f" Still open: {tally}" if blocking else ""
     if pending := report.pending:
-        return f"INCOMPLETE: paused for the answers to {counted(len(pending), 'request')}."
+        return f"INCOMPLETE: paused for the answers to {counted(len(pending), 'request')}.{also}"
     if report.failed:
-        return f"INCOMPLETE: {counted(len(report.failed), 'step')} did not finish."
+        return f"INCOMPLETE: {counted(len(report.failed), 'step')} did not finish.{also}"
     if report.is_dry_run and report.kind is Kind.SWEEP:
         return "DRY RUN: no model has read anything."
     if not blocking:
@@ -32,8 +35,7 @@ def verdict(report: Report) -> str:
         return f"APPROVE: nothing blocks{but}."
     if all(finding.rule == APPROVAL for finding in blocking):
         return "WAITING: a person must approve."
-    files = counted(len({finding.file for finding in blocking}), "file")
-    return f"CHANGES REQUESTED: {counted(len(blocking), 'finding')} in {files} ({by_rule(blocking)})."
+    return f"CHANGES REQUESTED: {tally}"
 
 
 def by_rule(findings: list[Finding]) -> str:
@@ -101,8 +103,8 @@ def _outcome(report: Report, side: str, outcome: str, count: int) -> str:
         return f"more in {counted(count, 'file')} in conflict"
     waived = [each.status is Status.WAIVED for each in report.findings if each.is_loss and each.side == side]
     if outcome == "lost" and any(waived):
-        rest = "" if all(waived) else f" but for {counted(waived.count(False), 'finding')}"
-        return f"{count:,} lost (waived{rest})"
+        split = f"{counted(waived.count(False), 'finding')} still open, {waived.count(True):,} waived"
+        return f"{count:,} lost ({'waived' if all(waived) else split})"
     return f"{count:,} {outcome}"
 
 

@@ -7,9 +7,9 @@ from textwrap import indent
 
 import click
 
-from recuse.core.findings import REPAIR, Finding, Status
+from recuse.core.findings import CUT, REPAIR, Finding, Status, with_cuts_marked
 from recuse.core.report import Kind, Report
-from recuse.core.words import at_most, some
+from recuse.core.words import at_most, clipped, counted, some
 from recuse.core.work import APPROVAL, VETO
 from recuse.report import models, summary
 
@@ -17,6 +17,7 @@ _IN_FULL = 5  # findings shown with their code
 _CLAIMS_IN_FULL = 50  # of a review or a sweep, where the findings are all that there is to see
 _LISTED = 12  # files, or advisory findings, given a line each
 _EVIDENCE = 14  # lines of code in a finding that is one of several
+_WIDTH = 300  # characters of such a line
 _COLOURS = {"    - ": "red", "    + ": "green", "    base": "cyan", "    ours": "cyan", "    theirs": "cyan"}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -45,8 +46,12 @@ def _blocking(report: Report, everything: bool) -> Iterator[str]:
     is_final = report.run and not report.pending
     is_short = everything or len(blocking) <= (_CLAIMS_IN_FULL if is_final else _IN_FULL)
     can_decide = any(step.startswith("recuse decide") for step in report.next_steps)
-    for finding in blocking if is_short else blocking[: _IN_FULL // 2]:
+    shown = blocking if is_short else blocking[: _IN_FULL // 2]
+    for finding in shown:
         yield coloured(describe(finding, everything) + (_next_command(finding, report) if can_decide else ""))
+    if not is_short:
+        how = "`recuse status --all`" if can_decide else "--all"
+        yield f"... and {counted(len(blocking) - len(shown), 'more finding')}; {how} shows them in full.\n"
     if not is_short or (report.is_dry_run and report.plan):
         yield _files(report, everything)
 
@@ -78,16 +83,17 @@ def describe(finding: Finding, everything: bool = True) -> str:
     everything = everything or is_whole  # nobody approves what they are not shown
     status = f"  ({', '.join(tags)})" if (tags := summary.tags(finding)) else ""
     entity = f"  in {finding.entity}" if finding.entity else ""
-    code = finding.contrast or finding.evidence
+    code = finding.contrast or (finding.evidence if is_whole else with_cuts_marked(finding.evidence))
     body = f"{finding.title}\n" + indent(code if everything else _clipped(code), "  ")
-    body += f"{finding.proof}\n" if finding.proof else ""
+    body += f"{with_cuts_marked(finding.proof)}\n" if finding.proof else ""
     body += "".join(f"{line}\n" for line in summary.arguments(finding))
     body += "".join(
         f"{commit.side}: {commit}\n" for commit in finding.commits if str(commit) not in finding.title
     )
     if suggestion := finding.suggestion:
         body += f"Suggestion ({suggestion.rule}): {suggestion.reason}\n"
-        body += indent(suggestion.text if everything else _clipped(suggestion.text), "  ")
+        text = with_cuts_marked(suggestion.text)
+        body += indent(text if everything else _clipped(text), "  ")
     place = "" if is_whole else f"  {finding.file}:{finding.line}{_at_merge(finding)}{entity}"
     return f"{finding.rule}{place}  [{finding.id[:8]}]{status}\n" + indent(body, "  ")
 
@@ -114,6 +120,7 @@ def _at_merge(finding: Finding) -> str:
 
 def _clipped(evidence: str) -> str:
     """Shorten each section of the evidence alike, so that none is hidden."""
+    evidence = "\n".join(clipped(line, _WIDTH, CUT) for line in evidence.split("\n"))
     sections = re.split(r"(?m)^(?=(?:ours|theirs)(?:, against base)?:$)", evidence)
     room = _EVIDENCE // len(sections) + 1
     cut = (

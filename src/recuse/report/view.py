@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from recuse.core.decisions import Decision
-from recuse.core.findings import Finding, Status
+from recuse.core.findings import Finding, Status, with_cuts_marked
 from recuse.core.report import Report
 from recuse.core.sides import Side, Versions
 from recuse.report import panes, summary
@@ -103,13 +103,13 @@ def detail(report: Report, finding: Finding, excerpt: CodeInView) -> Data:
     elif is_whole(finding):
         code["evidence"] = panes.of_patch(finding.evidence)
     elif finding.evidence.split() != (excerpt.place or b"").decode(errors="replace").split():
-        code["evidence"] = panes.of_quote(finding.file, finding.evidence)
+        code["evidence"] = panes.of_quote(finding.file, with_cuts_marked(finding.evidence))
     if excerpt.place is not None:
         code["place"] = panes.of_place(setting, excerpt.place)
         if excerpt.proposal is not None:
             code["suggestion"] = panes.of_fix(setting, excerpt.place, excerpt.proposal)
     if excerpt.elsewhere:
-        code["elsewhere"] = panes.of_quote(finding.file, excerpt.elsewhere)
+        code["elsewhere"] = panes.of_quote(finding.file, with_cuts_marked(excerpt.elsewhere))
     heard = next((each for each in report.hearings if each.id == finding.id), None)
     words = {
         "proof": finding.proof,
@@ -163,7 +163,7 @@ def preview(report: Report) -> Data:
         plain({"title": each.title, "side": each.side, "loss": each.is_loss, "blocks": each.blocks})
         | {
             "lines": [printable(line.strip().decode(errors="surrogateescape")) for line in each.lines],
-            "evidence": panes.of_quote(each.file, each.evidence),
+            "evidence": panes.of_quote(each.file, with_cuts_marked(each.evidence)),
         }
         for each in sorted(report.findings, key=lambda each: not each.blocks)
     ]
