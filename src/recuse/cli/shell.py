@@ -43,17 +43,21 @@ class Boundary(click.Group):
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit):
             raise
-        except (KeyboardInterrupt, click.Abort):
-            click.echo("\nInterrupted.", err=True)
+        except (KeyboardInterrupt, click.Abort) as error:
+            click.echo(f"\nInterrupted.{_advice(error)}", err=True)
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:
             ctx.exit(RecuseError.exit_status)
         except (RecuseError, OSError) as error:
-            click.echo(f"error: {printable(str(error))}", err=True)
+            click.echo(f"error: {printable(str(error))}{_advice(error)}", err=True)
             ctx.exit(getattr(error, "exit_status", RecuseError.exit_status))
         except Exception:
             logging.getLogger("recuse").exception("Recuse crashed. This is a bug.")
             ctx.exit(RecuseError.exit_status)
+
+
+def _advice(error: BaseException) -> str:
+    return "".join(f"\n{note}" for note in getattr(error, "__notes__", ()))
 
 
 def _use_utf8() -> None:

@@ -34,6 +34,14 @@ class Taken:
     shown: tuple[str, ...] | None = None  # as in its answer
 
 
+@dataclass(frozen=True)
+class Kept:
+    """A person's word on a finding, from when it is given until its result is checked and written."""
+
+    finding: str
+    answer: tuple[Decision, Taken] | None = None  # None takes the last decision back
+
+
 @dataclass(kw_only=True)
 class Run:
     """One merge, from its start until it is committed or undone."""
@@ -58,6 +66,7 @@ class Run:
     closed: list[str] = field(default_factory=list)  # conflicts over whole files that have been dealt with
     decisions: list[Decision] = field(default_factory=list)
     taken: dict[str, Taken] = field(default_factory=dict)  # for the latest decision on each finding
+    kept: list[Kept] = field(default_factory=list)  # not yet in `tree` and `decisions`
     notes: list[str] = field(default_factory=list)
     report: Report = field(default_factory=Report)
     regenerated: dict[str, str] = field(default_factory=dict)  # the blob that a command made, by path

@@ -6,17 +6,18 @@ from dataclasses import replace
 from recuse.checks.scene import Sides
 from recuse.core.conflicts import Conflict, Patch, Resolution, with_endings_of
 from recuse.core.decisions import Choice, Source, now
+from recuse.core.errors import if_stopped
 from recuse.core.findings import Finding
 from recuse.core.report import Report
 from recuse.core.sides import Side, Versions
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.resolve.applying import Reviser, Stale
-from recuse.runs.store import Run, Taken
+from recuse.runs.store import Kept, Run, Taken
 from recuse.workflows.common.questions import Answer, Question, decision_on, paired
-from recuse.workflows.merge.assess import advance, open_conflicts
-from recuse.workflows.merge.recall import sides_of
+from recuse.workflows.merge.assess import advance
+from recuse.workflows.merge.keeping import GO_ON, catch_up, stale, with_answers, with_kept
+from recuse.workflows.merge.recall import recalled
 from recuse.workflows.merge.session import Session
 from recuse.workflows.merge.taking_back import without_decision
 
@@ -48,7 +49,7 @@ def decide(
     with Session.locked(repo) as session:
         amendment = Amendment(session)
         amendment.answer(answers, source, now(), scripted)
-        return amendment.publish(permit)
+        return amendment.keep_and_publish(permit)
 
 
 def take_back(repo: Repository, finding: str, permit: Permit = CONFIRMED) -> Report:
@@ -56,47 +57,46 @@ def take_back(repo: Repository, finding: str, permit: Permit = CONFIRMED) -> Rep
     with Session.locked(repo) as session:
         amendment = Amendment(session)
         amendment.take_back(finding)
-        return amendment.publish(permit)
+        return amendment.keep_and_publish(permit)
 
 
 class Amendment:
     """Decisions made and taken back, to be checked and written together. A step that fails changes nothing."""
 
-    def __init__(
-        self, session: Session, sides: Callable[[Repository, Versions[str]], Sides] = sides_of
-    ) -> None:
+    def __init__(self, session: Session, sides: Callable[[Repository, Versions[str]], Sides] = Sides) -> None:
         self._session = session
-        run = session.run()
-        self._asked = asked_in(run)
-        self._sides = sides(session.repo, run.commits)
-        self.run, self._tree = session.take_in(run, self._sides.ours.tree)
-        self._found = self._tree.write()
+        self._stored = session.run()
+        self._asked = asked_in(self._stored)
+        self._sides = sides(session.repo, self._stored.commits)
+        run, found = session.take_in(self._stored, self._sides.ours.tree)
+        self._found = found.write()
+        self.run, self._tree = catch_up(run, found)
+        self._new: list[Kept] = []
 
     def answer(self, answers: Sequence[Answer], source: Source, when: str, scripted: bool = False) -> None:
-        run, tree, who = self.run, self._tree, self._session.repo.user()
-        pairs = paired(answers, self._asked, run.report)
-        concerned = [question.conflict for question, _ in pairs if question.conflict]
-        still_open = {conflict.id for conflict in open_conflicts(replace(run, conflicts=concerned), tree)}
-        reviser, taken, closed, decisions = Reviser(tree), dict(run.taken), list(run.closed), []
-        for question, answer in pairs:
-            finding, conflict = question.finding, question.conflict
-            if conflict and conflict.id not in still_open:
-                raise Stale(f"{finding.file} has changed since it was checked.", "Run `recuse resume` first.")
-            if resolution := resolution_of(run, tree, question, answer):
-                reviser.apply(resolution, conflict)
-            if conflict and not conflict.region:
-                closed.append(conflict.id)
-            taken[finding.id] = Taken(finding, self._found, resolution, answer.shown)
-            decision = decision_on(finding, answer, source, who, scripted)
-            decisions.append(replace(decision, when=when, discarded=_discarded(question, answer.choice)))
-        self._tree = reviser.tree
-        self.run = replace(run, taken=taken, closed=closed, decisions=[*run.decisions, *decisions])
+        who, made = self._session.repo.user(), []
+        for question, answer in paired(answers, self._asked, self.run.report):
+            resolution = resolution_of(self.run, self._tree, question, answer)
+            decision = decision_on(question.finding, answer, source, who, scripted)
+            decision = replace(decision, when=when, discarded=_discarded(question, answer.choice))
+            made.append((decision, Taken(question.finding, self._found, resolution, answer.shown)))
+        self.run, self._tree = with_answers(self.run, self._tree, made)
+        self._new += [Kept(decision.finding, (decision, taken)) for decision, taken in made]
 
     def take_back(self, *findings: str) -> None:
         run, tree = self.run, self._tree
         for finding in findings:
             run, tree = without_decision(run, tree, finding)
         self.run, self._tree = run, tree
+        self._new += map(Kept, findings)
+
+    def keep_and_publish(self, permit: Permit) -> Report:
+        """For answers that are stored nowhere else, as the browser view's are. All that is slow comes after."""
+        self._tree.write()  # with the blobs that they name
+        self._session.store.save(with_kept(self._stored, self._new))
+        with if_stopped(GO_ON, but=()):
+            recalled(self._sides)
+            return self.publish(permit)
 
     def publish(self, permit: Permit) -> Report:
         return self._session.publish(advance(self._sides, self.run, self._tree, permit), self._found)
@@ -128,7 +128,7 @@ def resolution_of(run: Run, tree: Tree, question: Question, answer: Answer) -> R
         patch = Patch(path, answer.over, text if answer.over.endswith(b"\n") else text.rstrip(b"\r\n"))
         return Resolution("edit", answer.why, patches=(patch,))
     if answer.over is not None and tree.read(path):
-        raise Stale(f"{path} has changed since it was checked.", "Run `recuse resume` first.")
+        raise stale(path)
     return Resolution("edit", answer.why, entries={path: tree.entry_for(path, answer.text)})
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from recuse.core import parallel, progress
 from recuse.core.docket import UNCHANGED, Docket, ModelOptions
-from recuse.core.errors import BadInput
+from recuse.core.errors import BadInput, if_stopped
 from recuse.core.report import Report
 from recuse.core.sides import Versions
 from recuse.core.words import listed
@@ -20,6 +20,7 @@ from recuse.runs.store import Run, Store
 from recuse.workflows.common import sitting
 from recuse.workflows.merge.assess import advance
 from recuse.workflows.merge.bases import footing
+from recuse.workflows.merge.keeping import catch_up
 from recuse.workflows.merge.recall import sides_of
 from recuse.workflows.merge.session import Session
 from recuse.workflows.merge.settle import settle
@@ -53,7 +54,8 @@ def merge(
     """Leave what `git merge --no-ff --no-commit` would, with each blocked path unmerged."""
     with Session.locked(repo) as session:
         _require_calm(session, into)
-        run = _work_out(repo, theirs, "HEAD", base, models, permit)
+        with if_stopped("No file was changed. Run the command again."):
+            run = _work_out(repo, theirs, "HEAD", base, models, permit)
         if run is None:
             return _up_to_date(repo, theirs, into)
         run.snapshot = session.checkout.capture()
@@ -83,13 +85,14 @@ def resume(
     if cut_off := consulting.cut_off(repo):
         base = cut_off.commits.base if cut_off.has_given_base else None
         return merge(repo, cut_off.name, "HEAD", commit, permit, base, models.over(cut_off.docket.options))
-    with Session.locked(repo) as session:
+    with Session.locked(repo) as session, if_stopped("Run `recuse resume` again to go on."):
         run = session.run(pin)
         sides = sides_of(repo, run.commits)
-        run, tree = session.take_in(run, sides.ours.tree)
+        run, found = session.take_in(run, sides.ours.tree)
+        run, tree = catch_up(run, found)
         run.docket.options = models.over(run.docket.options)
         result = consulting.consult(sides, run, tree, sitting.lineup(run.docket.options))
-        return session.publish(advance(sides, run, result, permit), tree.write(), commit)
+        return session.publish(advance(sides, run, result, permit), found.write(), commit)
 
 
 def _work_out(

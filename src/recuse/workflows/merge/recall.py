@@ -24,9 +24,12 @@ from recuse.runs.store import Store
 
 def sides_of(repo: Repository, commits: Versions[str], config: Config | None = None) -> Sides:
     """With the answers that `keep` stored. Like a hook, the file is trusted for being in the git directory."""
-    sides = Sides(repo, commits, config)
+    return recalled(Sides(repo, commits, config))
+
+
+def recalled(sides: Sides) -> Sides:
     with suppress(Exception):
-        stored = Store(repo).memo.read_bytes()
+        stored = Store(sides.repo).memo.read_bytes()
         if stored[:32] == _stamp(sides, stored[32:]):
             sides.memo.answers = pickle.loads(stored[32:])
     return sides

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from recuse.core.decisions import Source
 from recuse.core.docket import UNCHANGED, ModelOptions
-from recuse.core.errors import BadInput, RecuseError
+from recuse.core.errors import BadInput, RecuseError, if_stopped
 from recuse.core.report import Failure, Kind, Report
 from recuse.core.work import APPROVAL, Operation, Tier
 from recuse.court.bench import Bench
@@ -24,6 +24,7 @@ from recuse.workflows.work.site import Site
 from recuse.workflows.work.state import Phase, Work
 from recuse.workflows.work.suite import command_for, forget_runs
 
+_GO_ON = "Your answers and each finished step are kept. Go on with `recuse resume`."
 _WITH_MODELS = {
     Phase.INTAKE: planning.intake,
     Phase.RESEARCH: planning.research,
@@ -171,7 +172,8 @@ def _flow(repo: Repository, job: Job[Work], bench: Bench, permit: Permit) -> Fai
         _save(repo, job, Failure(job.state.phase, "It has not ended."))
         site = Site(repo, job.id, deepcopy(job.state), permit.rerun)
         try:
-            _WITH_MODELS[job.state.phase](site, bench)
+            with if_stopped(_GO_ON):
+                _WITH_MODELS[job.state.phase](site, bench)
         except (Unanswered, RecuseError) as error:
             return Failure(job.state.doing, str(error))
         job.state = site.work
@@ -182,7 +184,8 @@ def _commit(repo: Repository, job: Job[Work]) -> None:
     """A commit that is cut off is finished by `resume`. One that fails leaves Gate 2 shut."""
     _save(repo, job, Failure(Phase.COMMIT, "It has not ended."))
     try:
-        finishing.commit(Site(repo, job.id, job.state))
+        with if_stopped(_GO_ON):
+            finishing.commit(Site(repo, job.id, job.state))
     except RecuseError:
         job.state = replace(job.state, phase=Phase.GATE_2, decisions=job.state.decisions[:-1])
         _save(repo, job)
