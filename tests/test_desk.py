@@ -223,3 +223,15 @@ def test_like_cases_share_their_edits(fork, repo):
     assert {id: each.label for id, each in alike.items()} == dict.fromkeys(
         (first, third), "The same edits: ours `A` → `C`; theirs `A` → `E`"
     )
+
+
+def test_a_stroke_outlasts_an_interrupt_while_it_is_checked(fork, repo, monkeypatch):
+    def interrupt(*args):
+        raise KeyboardInterrupt
+
+    first, *_ = three(fork)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("recuse.workflows.merge.assess.run_gates", interrupt)
+        deliver(repo, stroke(Desk(repo), Answer(first, Choice.OURS)))
+    assert deliver(repo) == {}
+    assert Desk(repo).cases[first].decision.choice is Choice.OURS

@@ -92,3 +92,17 @@ def test_a_commit_that_was_made_just_before_a_kill_is_named(ready, monkeypatch, 
     before, outcome = fork.state(), fork.recuse(command)
     assert (outcome.status, f"ommitted as {made[:7]}" in outcome.out + outcome.err) == (status, True)
     assert (fork.json("status").report["stats"]["commit"], fork.state()) == (made, before)
+
+
+def test_an_approval_outlasts_an_interrupt_while_the_tests_run(crew, monkeypatch):
+    def interrupt(*args):
+        raise KeyboardInterrupt
+
+    crew.start()
+    with monkeypatch.context() as patch:
+        patch.setattr("recuse.gates.runner.execute", interrupt)
+        stopped = crew.refused("approve")
+    assert (stopped.status, "Go on with `recuse resume`" in stopped.err) == (130, True)
+    assert crew.run("status").status == 3
+    assert [each["choice"] for each in crew.run("resume").report["decisions"]] == ["approve"]
+    assert crew.decide("approve").status == 0
