@@ -31,7 +31,7 @@ BRACES = Folding(
     re.compile(rb"(?!.*(?:\b(?:impl|use|where)\b|//|/\*|\$\{\Z)).*[)=]"),  # its names do not count outside it
 )
 INDENTS = Folding(  # the last statement stays, so that the block still ends where it did
-    _body(b":", rb"|[ \t]*+#.*+\n", rb"\1(?!el(?:se|if)\b|except\b|finally\b)\w"),
+    _body(b":", rb"|(?!\1)[ \t]*+#.*+\n", rb"\1(?!el(?:se|if)\b|except\b|finally\b)\w"),
     re.compile(rb" *(?:(?:async|class|def|el(?:if|se)|for|if|try|while|with)\b|\))"),
 )
 
