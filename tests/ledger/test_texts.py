@@ -384,3 +384,32 @@ def test_of_much_other_text_the_likeliest_is_shown(fork):
         "step_11()",
         "...",
     ]
+
+
+@pytest.mark.parametrize(
+    ("path", "group", "old", "new", "blocking"),
+    [
+        ("m.go", "const (\n%s)\n", "\tsize = 1\n", "\twasm = 2\n", []),
+        ("m.go", "var (\n%s)\n", "\tsize = 1\n", "\twasm = 2\n", []),
+        ("m.py", "from a import (\n%s)\n", "    size,\n", "    wasm,\n", []),
+        ("m.js", "import {\n%s} from 'a';\n", "  size,\n", "  wasm,\n", []),
+        ("m.js", "if (debug) {\n%s}\n", "  size();\n", "  wasm();\n", ["resurrected"]),
+    ],
+)
+def test_a_deleted_group_stays_around_our_addition(fork, path, group, old, new, blocking):
+    head = "package m\n" if path == "m.go" else "top = 1\n"
+    texts = (head + each for each in (group % old, group % (new + old), "", group % new))
+    assert [rule for rule, _ in audit(fork, path, *texts).blocking] == blocking
+
+
+def test_a_deleted_group_is_back_if_it_holds_nothing_of_ours(fork):
+    texts = ("const (\n\ta = 1\n)\n", "const (\n\tb = 2\n\ta = 1\n)\n", "", "const (\n)\n")
+    outcome = audit(fork, "m.go", *(f"package m\n{each}" for each in texts))
+    assert {each["side"] for each in outcome.report["blocking"]} == {"ours", "theirs"}
+
+
+@pytest.mark.parametrize("stand_in", ["    store(row)\n", ""])
+def test_a_loss_in_a_new_file_is_reported_at_its_line(fork, stand_in):
+    fork.diverge({"a": "x\n"}, {"a": "y\n"}, {"m.py": SAVE})
+    outcome = fork.merge_by_hand({"m.py": edited(SAVE, "    write(row)\n", stand_in)}).audit()
+    assert [each["line"] for each in outcome.report["blocking"]] == [3]

@@ -124,3 +124,29 @@ def test_a_file_nested_too_deeply_is_left_to_a_person(fork, theirs, rule):
 
     fork.diverge({"a.json": text()}, {"a.json": text(0, 1)}, {"a.json": text(theirs, 2)})
     assert fork.plan().blocking == [(rule, "a.json")]
+
+
+def test_stock_lines_in_a_new_file_are_no_move(fork):
+    def function(name, middle, last="return nil, err"):
+        guard = "\tif err != nil {\n\t\t%s\n\t}\n"
+        return f"func {name}() {{\n{guard % last}{middle}{guard % 'return nil, err'}}}\n"
+
+    steps = "".join(f"\tprepare_step({n})\n" for n in range(5))
+    other = function("other", "\tsomething_else()\n")
+    base = function("get", steps, 'return fail("block number")')
+    ours = f"func get() {{\n\tlook_it_up()\n{steps}\tcheck_it()\n}}\n"
+    unrelated = function("encode", "\tencode_header()\n", 'return fail("encoding")')
+    theirs = base.replace("block number", "block")
+    fork.diverge({"a.go": base + other}, {"a.go": ours + other, "b.go": unrelated}, {"a.go": theirs + other})
+    outcome = fork.merge_by_hand({"a.go": ours + other}).audit()
+    assert outcome.outcomes("theirs") == {"lost"}
+    assert "b.go" not in str(outcome.report["blocking"])
+
+
+def test_where_a_part_went_does_not_explain_the_loss_of_the_rest(fork):
+    fork.start({"s.py": SETTINGS})
+    fork.commit({"s.py": SETTINGS.replace("= 3\n", "= 31\n")})
+    fork.commit({"s.py": (final := SETTINGS.replace("= 3\n", "= 32\n").replace("= 4\n", "= 42\n"))})
+    fork.commit({"s.py": SETTINGS.replace("= 3\n", "= 31\n").replace("= 5\n", "= 55\n")}, on="main")
+    (finding,) = fork.merge_by_hand({"s.py": final}).audit().report["blocking"]
+    assert finding["proof"] == "The result has their version here."

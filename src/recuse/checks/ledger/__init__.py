@@ -3,8 +3,8 @@
 A file that only one side changed is accounted for by object id (`entries`). Any other text is cut into
 chunks between the lines that all four versions share (`chunks`). Where a chunk of the result is not simply
 one side's, each side claims the tokens of the lines that it expects (`stretch`, `pool`, `claims`, `fit`). A
-line with no claim is missing, and tokens that nobody claims are either old code or foreign (`books`). What
-still seems lost is looked for in moved code and in history (`elsewhere`).
+line with no claim is missing, and tokens that nobody claims are either old code or foreign (`books`), or
+a second copy (`repeats`). What still seems lost is looked for in moved code and in history (`elsewhere`).
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -68,7 +68,8 @@ def close(files: Iterable[File], entered: Mapping[File, Account], scene: Scene) 
 
 def _conclude(sides: Sides, file: File, account: Account) -> Iterator[Observation]:
     for item in account.items:
-        yield Edit(file.path, item.side, item.outcome, item.chunk.lines[item.side].start + 1, item.remark)
+        note = item.remark if item.outcome is Outcome.LOST else item.note
+        yield Edit(file.path, item.side, item.outcome, item.chunk.lines[item.side].start + 1, note)
     for side in sorted(set(entries.changers(file)) - {item.side for item in account.items}):
         yield Edit(file.path, side, Outcome.KEPT, note="Only its layout, name or mode changed.")
     lost = [item for item in account.items if item.outcome is Outcome.LOST]

@@ -1,6 +1,7 @@
 """What became of the edits to one text, as line numbers."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from recuse.checks.ledger.chunks import Chunk
 from recuse.core.report import Outcome
@@ -17,11 +18,24 @@ class Item:
     back: set[int] = field(default_factory=set)  # lines of the base that the side removed and the result has
     contested: bool = False  # the other side changed lines that this edit changed, or the lines around it
     otherwise: Outcome = Outcome.KEPT  # its outcome if nothing is missing or back
-    remark: str = ""
+    remark: str = ""  # why what is missing or back counts as lost
+    note: str = ""  # where the rest went, which explains no loss
 
     @property
     def outcome(self) -> Outcome:
         return Outcome.LOST if self.missing or self.back else self.otherwise
+
+
+class Repeat(NamedTuple):
+    """Lines of the result, and their copy right after them."""
+
+    first: list[int]
+    second: list[int]
+    is_code: bool  # they are whole statements, which now run twice
+
+    @property
+    def lines(self) -> range:
+        return range(self.first[0], self.second[-1] + 1)
 
 
 @dataclass
@@ -33,6 +47,7 @@ class Surplus:
     foreign: set[int]  # lines of the result
     doubled: list[tuple[int, int]]  # lines of the result that are our and their version of one line
     is_replaced: bool  # there is about as much foreign code as was dropped
+    repeats: list[Repeat]  # what is foreign in these is also in `foreign`
 
 
 @dataclass

@@ -6,8 +6,10 @@ from recuse.checks.ledger.account import Account, Item, Surplus
 from recuse.checks.ledger.chunks import Chunk
 from recuse.checks.ledger.claims import Claims, Respell
 from recuse.checks.ledger.fit import Fit, is_statement
+from recuse.checks.ledger.groups import group_at
 from recuse.checks.ledger.pool import EDGE, Pool
 from recuse.checks.ledger.relocations import Relocations
+from recuse.checks.ledger.repeats import repeats
 from recuse.checks.ledger.stretch import Stretch, shift_measure
 from recuse.core.report import Outcome
 from recuse.core.sides import Side, Versions
@@ -83,6 +85,7 @@ class _Books:
             line for line in work.edited & claims.missing.keys() if not self._was_overtaken(side, line)
         }
         back = {line for line in sorted(work.touched) if self._is_back(side, number, line)}
+        back -= {line for first in back for line in self._needed_brackets(side, stretch, first)}
         remarks = [claims.fit.remarks[line] for line in sorted(missing) if line in claims.fit.remarks]
         if 2 * len(remarks) < len(missing):  # what is true of a few lines does not explain the loss
             remarks = []
@@ -137,6 +140,18 @@ class _Books:
         is_deleted = not any(token in work.forward and is_wordy(stretch.base.texts[token]) for token in span)
         return bool(edited and is_deleted and not self.claims[side].taken[edited.start])
 
+    def _needed_brackets(self, side: Side, stretch: Stretch, line: int) -> tuple[int, ...]:
+        """The ends of a group that the side deleted, if in the result it holds what the other side added."""
+        group, token = group_at(self.versions.base, line), stretch.base.spans[line].start
+        other, found = stretch.work[side.other], self.claims[side.other].found
+        if not group or token in stretch.work[side].forward or token not in other.forward:
+            return ()
+        members = group_at(self.versions[side.other], other.new.line_of[other.forward[token]])[1:-1]
+        added = {self.pool.line_at(found[at].start) for at in members if at in other.edited and at in found}
+        openings = (at for at, key in stretch.result.keys.items() if key == stretch.base.keys[line])
+        is_needed = any(added.intersection(group_at(self.result, at)) for at in openings)
+        return (group[0], group[-1]) if is_needed else ()
+
     def _is_commented_out(self, side: Side, number: int, missing: set[int]) -> bool:
         stretch = self.stretches[number]
         comments = b"".join(text[1:] for text in stretch.result.texts if text.startswith(COMMENT))
@@ -168,14 +183,15 @@ class _Books:
         }
         foreign = lines - second_copies | (shuffled[0] & shuffled[1])
         doubled = self._doubled(stretch)
-        if not (dropped or foreign or doubled):
+        repeated = repeats(stretch, lines)
+        if not (dropped or foreign or doubled or repeated):
             return None
         was_code = any(not stretch.base.keys[line].startswith(COMMENT) for line in dropped)
         written = sum(
             not (was_code and stretch.result.texts[index].startswith(COMMENT)) for index in unclaimed
         )
         is_replaced = 2 * written >= sum(len(stretch.base.spans[line]) for line in dropped)
-        return Surplus(stretch.chunk, dropped, foreign, doubled, is_replaced)
+        return Surplus(stretch.chunk, dropped, foreign, doubled, is_replaced, repeated)
 
     def _doubled(self, stretch: Stretch) -> list[tuple[int, int]]:
         pairs = []
@@ -188,9 +204,16 @@ class _Books:
                 and b
                 and not self.claims[Side.THEIRS].taken[a.start]
                 and not self.claims[Side.OURS].taken[b.start]
+                and not any(self._lacks_a_copy(side, stretch, line) for side in Side)
             ):
                 pairs.append((self.pool.line_at(a.start), self.pool.line_at(b.start)))
         return pairs
+
+    def _lacks_a_copy(self, side: Side, stretch: Stretch, line: int) -> bool:
+        """Whether the side made two of a line, and one is missing. A second version then stands for that one."""
+        work = stretch.work[side]
+        key = work.new.keys[work.successors[line]]
+        return any(work.new.keys[each] == key for each in work.edited & self.claims[side].missing.keys())
 
 
 def _is_written_by(item: Item, plain: list[Item], versions: Versions[Document], result: Document) -> bool:

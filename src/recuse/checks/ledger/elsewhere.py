@@ -6,7 +6,7 @@ from typing import NamedTuple
 from recuse.checks.ledger.account import Account, Item
 from recuse.checks.ledger.chunks import Chunk
 from recuse.checks.ledger.texts import Texts
-from recuse.checks.moves import Move
+from recuse.checks.moves import Move, is_telling
 from recuse.checks.scene import File, Scene, Sides
 from recuse.core.findings import Commit
 from recuse.core.memo import remembered
@@ -56,7 +56,22 @@ def follow_moves(scene: Scene, file: File, item: Item, accounts: Mapping[File, A
 
 @remembered
 def _moves(sides: Sides, mover: Side, base_path: str, lines: range) -> list[Move]:
-    return sides.moves[mover].around(base_path, lines)
+    moves = sides.moves[mover].around(base_path, lines)
+    return [move for move in moves if not _is_coincidence(sides, mover, base_path, move)]
+
+
+def _is_coincidence(sides: Sides, mover: Side, base_path: str, move: Move) -> bool:
+    """Whether the two places share only a few stock lines, of which the old file still has others."""
+    branch, stripped = sides[mover], sides.library.stripped_lines
+    source = stripped(branch.base.get(base_path))[move.source.start : move.source.stop]
+    target = stripped(branch.tree.get(move.path))[move.target.start : move.target.stop]
+    telling = set(filter(is_telling, source))
+    shared = telling.intersection(target)
+    if 2 * len(shared) > len(telling):
+        return False
+    path = branch.path_of(base_path)
+    left = enumerate(stripped(branch.tree.get(path or "")))
+    return shared <= {text for line, text in left if path != move.path or line not in move.target}
 
 
 @remembered
@@ -100,7 +115,7 @@ def _judge_move(
         return False
     item.missing.difference_update(edit.new)
     item.otherwise = Outcome.MOVED
-    item.remark = f"Now at {target.path}:{result_lines.start + 1}."
+    item.note = f"Now at {target.path}:{result_lines.start + 1}."
     if target == file:  # its old line seems back, because it stands edited in the place that it moved to
         item.back.difference_update(edit.old)
     account = accounts.get(target, Account())
@@ -114,7 +129,11 @@ def _judge_move(
             if other.side is not side and touching(other.chunk.lines.base, edit.old):
                 other.back.difference_update(edit.old)
     for surplus in account.surpluses:
-        surplus.foreign -= set(result_lines) - foreign
+        explained = surplus.foreign & set(result_lines) - foreign
+        surplus.foreign -= explained
+        surplus.repeats = [
+            each for each in surplus.repeats if explained.isdisjoint(each.lines) or foreign & set(each.lines)
+        ]
     return True
 
 
@@ -128,7 +147,7 @@ def look_in_history(sides: Sides, file: File, item: Item, account: Account) -> N
             item.missing.difference_update(edit.new)
             item.back.difference_update(edit.old)
             item.otherwise = Outcome.SUPERSEDED
-            item.remark = f"Also made in {commit}, and changed since."
+            item.note = f"Also made in {commit}, and changed since."
 
 
 @remembered

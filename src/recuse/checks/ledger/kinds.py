@@ -1,4 +1,4 @@
-"""Name what a lost edit was, where it is more than an edit: a registration, or a key of configuration."""
+"""Name what some lines are: a registration, a key of configuration, an import, a comment."""
 
 import re
 from collections.abc import Collection
@@ -17,6 +17,26 @@ _REGISTERS = re.compile(rb"(?i)\b\w*(?:register|subscribe|listener)\w*\s*\(")
 _KEYED_FILE = re.compile(r"(?i)\.env\b|\.(?:properties|ini|cfg|conf)$|^dockerfile")
 _KEY = re.compile(rb"\s*(?:export |ENV |ARG )?([\w.-]+)\s*[=:]")
 _SECTION = re.compile(rb"\s*\[(.+)\]")
+_IMPORT = re.compile(
+    rb"\s*(?:import|from \S+ import|use|using|# *include|require(?:_relative|_once)?) +[^ =(]"
+)
+_ENTRY = re.compile(rb"\s*[-*] .*|.*,\s*", re.DOTALL)
+
+
+def is_import(document: Document, line: int) -> bool:
+    """Of those that take one line."""
+    text = document.lines[line].rstrip()
+    return bool(document.language.grammar and _IMPORT.match(text) and not text.endswith((b"(", b"{")))
+
+
+def noun_for(document: Document, lines: Collection[int]) -> str:
+    """For lines that are not statements."""
+    code = [line for line in lines if not _is_comment(document, line)]
+    if not code:
+        return "comment"
+    if all(is_import(document, line) for line in code):
+        return "import"
+    return "list entry" if _ENTRY.fullmatch(document.lines[code[-1]]) else "text"
 
 
 def kind_of(path: str, document: Document, lines: Collection[int]) -> str:

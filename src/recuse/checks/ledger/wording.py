@@ -1,12 +1,14 @@
 """Turn the account of a text into findings."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from recuse.checks.ledger.account import Item, Surplus
-from recuse.checks.ledger.kinds import kind_of
+from recuse.checks.ledger.account import Item, Repeat, Surplus
+from recuse.checks.ledger.kinds import is_import, kind_of, noun_for
 from recuse.checks.ledger.texts import Texts
 from recuse.checks.scene import File, Sides
 from recuse.core.findings import Finding, Severity, fingerprint, quote
+from recuse.syntax.diff import diff_stripped, matches
 from recuse.syntax.document import Document
 from recuse.syntax.tokens import words
 
@@ -36,10 +38,12 @@ def lost(sides: Sides, file: File, texts: Texts, item: Item) -> Finding:
         origin = f" from {commits[0]}" if commits else ""
         rule, title = "lost", f"{side.whose.capitalize()} {kind}{origin} is not in the result."
         entity = own.entity_name(min(item.missing))
+        line = _line(texts.result, item.chunk.result, own, item.chunk.lines[side], min(item.missing))
     else:
         origin = f" in {commits[0]}" if commits else ""
         rule, title = "resurrected", f"Code that {side.whose} side deleted{origin} is back."
         entity = base.entity_name(min(item.back))
+        line = _line(texts.result, item.chunk.result, base, item.chunk.lines.base, min(item.back))
     return Finding(
         id=fingerprint(
             rule, file.path, side, entity, *map(bytes.strip, back), "", *map(bytes.strip, missing)
@@ -48,7 +52,7 @@ def lost(sides: Sides, file: File, texts: Texts, item: Item) -> Finding:
         title=title,
         severity=Severity.HIGH,
         file=file.path,
-        line=_line(texts.result, item.chunk.result),
+        line=line,
         entity=entity,
         evidence=quote(back, "- ") + quote(missing, "+ "),
         proof=item.remark or _what_stands_there(texts, item),
@@ -90,17 +94,46 @@ def _in_its_place(texts: Texts, item: Item) -> list[bytes]:
 
 def surplus_findings(file: File, texts: Texts, surplus: Surplus) -> Iterator[Finding]:
     base, result = texts.versions.base, texts.result
-    dropped, foreign = _pick(base, surplus.dropped), _pick(result, surplus.foreign)
+    repeats = surplus.repeats + _second_imports(result, surplus)
+    yield from (_repeated(file, result, repeat) for repeat in repeats)
+    written = surplus.foreign.difference(*(repeat.first + repeat.second for repeat in repeats))
+    dropped, foreign = _pick(base, surplus.dropped), _pick(result, written)
     lines, evidence = dropped + foreign, quote(dropped, "- ") + quote(foreign, "+ ")
     if dropped and not (foreign and surplus.is_replaced):
         entity = base.entity_name(min(surplus.dropped))
-        yield _surplus("elided", file, _line(result, surplus.chunk.result), entity, evidence, lines)
+        line = _line(result, surplus.chunk.result, base, surplus.chunk.lines.base, min(surplus.dropped))
+        yield _surplus("elided", file, line, entity, evidence, lines)
     elif foreign:
-        first = min(surplus.foreign)
+        first = min(written)
         yield _surplus("foreign", file, first + 1, result.entity_name(first), evidence, lines)
     if numbers := {line for pair in surplus.doubled for line in pair}:
         lines, first = _pick(result, numbers), min(numbers)
         yield _surplus("doubled", file, first + 1, result.entity_name(first), quote(lines), lines)
+
+
+def _second_imports(result: Document, surplus: Surplus) -> list[Repeat]:
+    """An import is a repeat however far it stands from its first copy."""
+    found = []
+    for line in sorted(surplus.foreign.difference(*(repeat.lines for repeat in surplus.repeats))):
+        if is_import(result, line):
+            twins = (at for at, text in enumerate(result.lines) if text == result.lines[line])
+            for twin in twins:
+                if twin not in surplus.foreign and result.place_of(twin) == result.place_of(line):
+                    found.append(Repeat([min(line, twin)], [max(line, twin)], is_code=False))
+                    break
+    return found
+
+
+def _repeated(file: File, result: Document, repeat: Repeat) -> Finding:
+    first, second = repeat.first[0], repeat.second[0]
+    lines = _pick(result, repeat.first + repeat.second)
+    rule = "doubled" if repeat.is_code else "foreign"
+    noun = "code" if repeat.is_code else noun_for(result, repeat.second)
+    return replace(
+        _surplus(rule, file, second + 1, result.entity_name(second), quote(lines), lines),
+        title=f"This {noun} is in the result twice.",
+        proof=f"It repeats line {first + 1}, and neither side has this second copy.",
+    )
 
 
 def _surplus(rule: str, file: File, line: int, entity: str, evidence: str, lines: list[bytes]) -> Finding:
@@ -137,7 +170,10 @@ def _pick(document: Document, lines: Iterable[int]) -> list[bytes]:
     return [document.lines[line] for line in sorted(lines)]
 
 
-def _line(result: Document, lines: range) -> int:
-    """Counted from 1: the first of the lines that is not blank, or where they would be."""
-    first = next((line for line in lines if not result.lines[line].isspace()), lines.start)
+def _line(result: Document, lines: range, source: Document, chunk: range, line: int) -> int:
+    """Counted from 1: where, among these lines of the result, a line of the source's chunk is or would be."""
+    hunks = diff_stripped(_pick(source, chunk), _pick(result, lines))
+    kept = [(chunk[a], lines[b]) for a, b in matches(hunks, len(chunk)) if chunk[a] <= line]
+    start = next((b + (a < line) for a, b in reversed(kept) if not source.lines[a].isspace()), lines.start)
+    first = next((at for at in range(start, lines.stop) if not result.lines[at].isspace()), start)
     return max(min(first + 1, len(result.lines)), 1)
