@@ -15,6 +15,7 @@ from recuse.syntax.tokens import words
 
 _COMMENT_MARKS = (b"//", b"# ", b"/*", b"* ")
 _LONG_CALL = re.compile(rb"\([^()\n]*+(?=\n((?:[^(){}]++|\([^()]*+\))*+)\))")
+_CALLED = re.compile(rb"(?<![\w\x80-\xff])([\w\x80-\xff]++)(?: ?\(|[<\[]|::<)")
 _NAMED_FOR_FOLDER = ("__init__", "index", "mod", "lib")
 
 
@@ -48,6 +49,11 @@ class Alteration:
     @lazy
     def fresh_words(self) -> set[bytes]:
         return words(self.fresh)
+
+    @lazy
+    def fresh_calls(self) -> set[bytes]:
+        """The words that arguments follow, of values or of types."""
+        return set(_CALLED.findall(self.fresh_text))
 
     @lazy
     def fresh_methods(self) -> set[bytes]:

@@ -78,9 +78,11 @@ def _overridden(resolver: Resolver, method: Symbol) -> list[Symbol]:
 
 
 def _same_methods(view: View, method: Symbol) -> list[Symbol]:
-    def key(symbol: Symbol) -> tuple[object, ...]:
-        owner = symbol.scope and field(symbol.scope, "name", "type")
-        return symbol.scope and symbol.scope.type, owner and name_of(owner), signature_of(symbol)
+    def owner(symbol: Symbol) -> tuple[object, ...]:
+        name = symbol.scope and field(symbol.scope, "name", "type")
+        return symbol.scope and symbol.scope.type, name and name_of(name)
 
     symbols = view.outline.symbols(method.name, view.outline.root) if view.path else []
-    return [it for it in symbols if it.kind is not Kind.PARAMETER and key(it) == key(method)]
+    home, signature = owner(method), signature_of(method)
+    alike = (it for it in symbols if it.kind is not Kind.PARAMETER and owner(it) == home)
+    return [it for it in alike if signature_of(it) == signature]

@@ -68,7 +68,7 @@ class Break(NamedTuple):
             if not name[:1].isupper() or not (is_distinctive(name) or origin.module_name + b'"' in user.text):
                 return False
             return b"." + name in user.fresh_text or name + b":" in user.fresh_text
-        is_called = any(name + mark in user.fresh_text for mark in (b"(", b" (", b"<", b"[", b"::<"))
+        is_called = name in user.fresh_calls
         if self.remains and not (is_called or user.dialect.hash_arguments or name[:1].isupper()):
             return False
         if is_distinctive(name) or name[:1].isupper() or origin.shares is Extent.FOLDER:
