@@ -10,6 +10,7 @@ from recuse.syntax.diff import diff_stripped, touching
 from recuse.syntax.document import Document
 from recuse.syntax.flaws import STRICT_PARSERS, Flaw, refusal, stumbles, unclosed
 
+_MACROS = ("C", "C++")  # a parser that expands no macro stumbles over valid code in these
 _BRACKETED = ("bracketed text", "markup")  # not parsed, but their brackets come in pairs
 
 
@@ -43,7 +44,7 @@ def _is_trusted(parents: list[Document], result: Document) -> bool:
     if any(parent.has_errors for parent in parents):
         return False
     known = {line for parent in parents for line in parent.lines}
-    return not result.language.macros or known.issuperset(result.lines)
+    return result.language.name not in _MACROS or known.issuperset(result.lines)
 
 
 def _new_stumble(parents: list[Document], result: Document) -> Flaw | None:
@@ -74,18 +75,9 @@ def _text_of(document: Document, line: int) -> bytes:
     return b"".join(document.lines[line : line + 1]).strip()
 
 
-def _is_suspect(document: Document) -> bool:
-    """Whether any witness may have something to say."""
-    if document.language.name in STRICT_PARSERS:
-        return refusal(document) is not None
-    return document.has_errors or document.language.name in _BRACKETED
-
-
 def check(scene: Scene, file: File) -> Iterator[Finding]:
-    parts, result = scene.merged_parts(file), scene.document(scene.result, file.path)
-    if not (parts and result) or not (parts.excess or _is_suspect(parts)):
-        return
-    if result.excess:
+    result = scene.document(scene.result, file.path)
+    if result and result.excess:
         yield Finding(
             id=fingerprint("unchecked", file.path, result.text),
             rule="unchecked",
@@ -93,7 +85,7 @@ def check(scene: Scene, file: File) -> Iterator[Finding]:
             severity=Severity.HIGH,
             file=file.path,
         )
-    elif error := new_syntax_error(scene.versions(file), result):
+    elif result and (error := new_syntax_error(scene.versions(file), result)):
         around = result.lines[max(error.line - 2, 0) : error.line + 3]
         yield Finding(
             id=fingerprint("syntax", file.path, _text_of(result, error.line)),

@@ -27,7 +27,9 @@ class Duplicate(NamedTuple):
 
 def new_duplicates(path: str, versions: Versions[Document | None], result: Document) -> list[Duplicate]:
     """What only the result has twice. The parents are parsed only if it has anything twice."""
-    if not (groups := _candidates(path, versions, result)):
+    parents = [parent for parent in (versions.ours, versions.theirs) if parent]
+    groups = _clashes(path, result, _unlike(parents, result)) if parents else []
+    if not groups:
         return []
     names = {group[0].name for group in groups}
     base, ours, theirs, merged = (_surplus(path, document, names) for document in (*versions, result))
@@ -42,11 +44,6 @@ def new_duplicates(path: str, versions: Versions[Document | None], result: Docum
         )
         for group in sorted(new, key=lambda group: group[0].start)
     ]
-
-
-def _candidates(path: str, versions: Versions[Document | None], result: Document) -> list[list[Definition]]:
-    parents = [parent for parent in (versions.ours, versions.theirs) if parent]
-    return _clashes(path, result, _unlike(parents, result)) if parents else []
 
 
 def _clashes(path: str, document: Document, wanted: Callable[[Node], bool]) -> list[list[Definition]]:
@@ -80,11 +77,10 @@ def _surplus(path: str, document: Document | None, names: set[bytes]) -> Counter
 
 
 def check(scene: Scene, file: File) -> Iterator[Finding]:
-    parts, result = scene.merged_parts(file), scene.document(scene.result, file.path)
-    versions = scene.versions(file)
-    if not (parts and result and _candidates(file.path, versions, parts)):
+    result = scene.document(scene.result, file.path)
+    if result is None:
         return
-    for noun, name, places, certain in new_duplicates(file.path, versions, result):
+    for noun, name, places, certain in new_duplicates(file.path, scene.versions(file), result):
         texts = [result.lines[place.start : place.stop] for place in places]
         lines = [line for text in texts for line in text]
         yield Finding(

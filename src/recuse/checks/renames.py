@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from itertools import islice, takewhile
+from itertools import takewhile
 from operator import methodcaller
 from posixpath import basename, splitext
 
@@ -11,10 +11,8 @@ from recuse.checks.branch import Branch, Rewrite
 from recuse.core.lazy import lazy
 from recuse.core.memo import Memo
 from recuse.syntax.document import Document
-from recuse.syntax.sources import seems_code
 from recuse.syntax.tokens import WORD, is_wordy, words
 
-_GLANCES = 5
 _DEFINING_FIELDS = ("name", "left", "declarator", "pattern", "alias", "key")
 _USES = re.compile(r"call|invocation|argument|access|binary|selector|scoped|qualified|jsx")
 _DECLARING = re.compile(r"parameters$|expression_list|enum_body")
@@ -39,28 +37,19 @@ class Renames:
         return min(found) if len(found) == 1 else name
 
     def _in_file(self, rewrite: Rewrite, name: bytes) -> bytes | None:
-        branch, library = self._branch, self._branch.library
-        if not rewrite.old_path or not rewrite.new_path:
+        branch, spellings = self._branch, _spellings(rewrite, name)
+        if not spellings or not rewrite.old_path or not rewrite.new_path:
             return None
-        entries = branch.base[rewrite.old_path], branch.tree[rewrite.new_path]
-        before, after = (library.text(entry) or b"" for entry in entries)
-        if _seems_in_code(after, name):
-            return None
-        seen = _spellings(rewrite, name)
-        if not (spellings := [it for it in seen if not _seems_in_code(before, it)]):
-            return None
-        old, new = map(library.document, (rewrite.old_path, rewrite.new_path), entries)
-        if not old or not new:
-            return None
-        old, new = (_near(document, name, *spellings) for document in (old, new))
-        if (was := _definition(old, name)) is None or _in_code(new, name):
+        old = branch.library.document(rewrite.old_path, branch.base[rewrite.old_path])
+        new = branch.library.document(rewrite.new_path, branch.tree[rewrite.new_path])
+        if not old or not new or (was := _definition(old, name)) is None or _in_code(new, name):
             return None
         fresh = [
             spelling
-            for spelling in spellings
+            for spelling, is_exact in spellings.items()
             if not _in_code(old, spelling)
             and (now := _definition(new, spelling)) is not None
-            and (seen[spelling] or _are_alike(_body(old, was), _body(new, now)))
+            and (is_exact or _are_alike(_body(old, was), _body(new, now)))
         ]
         return fresh[0] if len(fresh) == 1 else None
 
@@ -104,19 +93,6 @@ def _spellings(rewrite: Rewrite, name: bytes) -> dict[bytes, bool]:
 def _whole_word(name: bytes) -> re.Pattern[bytes]:
     """The name comes first, since a search can skip to a literal start."""
     return re.compile(rb"%b(?<![\w\x80-\xff]%b)(?![\w\x80-\xff])" % (re.escape(name), re.escape(name)))
-
-
-def _seems_in_code(text: bytes, name: bytes) -> bool:
-    """Most names are still in use, and a glance at the first few places shows that."""
-    return any(
-        seems_code(text, match.start()) for match in islice(_whole_word(name).finditer(text), _GLANCES)
-    )
-
-
-def _near(document: Document, *names: bytes) -> Document:
-    matches = (match for name in names for match in _whole_word(name).finditer(document.text))
-    lines = (document.line_at(match.start()) for match in matches)
-    return document.peek(range(line, line + 1) for line in lines)
 
 
 def _in_code(document: Document, name: bytes) -> bool:

@@ -25,7 +25,6 @@ from recuse.core.sides import Side, Versions
 from recuse.git.history import History
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.syntax.diff import diff_texts
 from recuse.syntax.document import Document
 
 
@@ -120,14 +119,6 @@ class Scene:
     def document(self, tree: Tree, path: str) -> Document | None:
         """None where the tree has no readable text at the path."""
         return self.sides.library.document(path, tree.get(path))
-
-    def merged_parts(self, file: File) -> Document | None:
-        """The file's result, to be parsed only where it differs from a parent. Any new fault shows in there."""
-        result, versions = self.document(self.result, file.path), self.versions(file)
-        parents = [parent for side in Side if (parent := versions[side])]
-        if not (result and result.language.folding and parents):
-            return result
-        return result.near(hunk.new for parent in parents for hunk in diff_texts(parent.text, result.text))
 
     def is_open(self, file: File) -> bool:
         return not file.names.isdisjoint(self.open)

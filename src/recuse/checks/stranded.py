@@ -84,9 +84,8 @@ def _in_file(sides: Sides, side: Side, file: File, targets: tuple[Target, ...]) 
     if not (old := library.document(base_path, file.entries.base)):
         return []
     before, after = library.stripped_lines(file.entries.base), library.stripped_lines(file.entries[side])
-    seen, hunks = set(), diff(before, after)
-    old = old.near(hunk.old for hunk in hunks)
-    for hunk in hunks:
+    seen = set()
+    for hunk in diff(before, after):
         edit = Edit.of(hunk, before, after)
         for path, entry in targets:
             if len(copied[path].intersection(edit.near)) < _LEAST:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
 from recuse.resolve.markers import Part, Region
-from recuse.syntax.document import Document, near_all, shared, split_lines
+from recuse.syntax.document import Document, split_lines
 from recuse.syntax.languages import grammar, language_of
 from recuse.syntax.passage import Passage, Revision
 
@@ -21,20 +21,19 @@ class ConflictedText:
     def documents(self) -> Versions[Document]:
         """The merged text, with one version's text in every region."""
         columns = zip(*((part,) * 3 if isinstance(part, bytes) else part for part in self.parts), strict=True)
-        return Versions(*(shared(b"".join(column), language_of(self.path)) for column in columns))
+        return Versions(*(Document(b"".join(column), language_of(self.path)) for column in columns))
 
     @lazy
     def spots(self) -> list[Spot]:
-        """One for each region. Their documents are parsed only near the regions."""
-        regions, starts = [], [0, 0, 0]
+        """One for each region."""
+        spots, starts = [], [0, 0, 0]
         for part in self.parts:
             texts = (part,) * 3 if isinstance(part, bytes) else part
             stops = [start + len(split_lines(text)) for start, text in zip(starts, texts, strict=True)]
             if not isinstance(part, bytes):
-                regions.append(Versions(*map(range, starts, stops)))
+                spots.append(Spot(self.path, self.documents, Versions(*map(range, starts, stops))))
             starts = stops
-        near = near_all(self.documents, regions)
-        return [Spot(self.path, near, spans) for spans in regions]
+        return spots
 
     def filled(self, texts: list[bytes]) -> tuple[bytes, list[range]]:
         """The whole text with these in its regions, and the lines that each of them takes."""

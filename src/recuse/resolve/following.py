@@ -68,18 +68,19 @@ def destination(sides: Sides, mover: Side, base_path: str, edits: list[Edit], le
     target = sides.library.document(path, sides[mover].tree[path])
     if target is None or sum(line not in left for line in target.lines[lines.start : lines.stop]) < _STRONG:
         return ""
-    entity = target.peek([lines]).entity_name(lines[len(lines) // 2])
+    entity = target.entity_name(lines[len(lines) // 2])
     return f"{f'`{entity}`, at ' if entity else ''}line {lines.start + 1} of {mover.whose} {path}"
 
 
 def _keeps_its_name(sides: Sides, side: Side, base: Document, move: Move, edit: range) -> bool:
     """Whether the entity around the edit was moved whole."""
-    place = base.peek([edit]).place_of(min(edit.start, len(base.lines) - 1))
+    place = base.place_of(min(edit.start, len(base.lines) - 1))
     target = sides.library.document(move.path, sides[side.other].tree[move.path])
     if not place or target is None:
         return False
-    entities = target.peek([move.target]).entities
-    return any(each.place[-1] == place[-1] and target.line_at(each.start) in move.target for each in entities)
+    return any(
+        each.place[-1] == place[-1] and target.line_at(each.start) in move.target for each in target.entities
+    )
 
 
 def _carry(sides: Sides, side: Side, base: Document, move: Move, edits: list[Edit]) -> Resolution | None:

@@ -11,14 +11,15 @@ from recuse.checks.ledger.claims import Respell
 from recuse.core.sides import Side, Versions
 from recuse.resolve.conflicted import ConflictedText
 from recuse.syntax.diff import touching
-from recuse.syntax.document import Document, shared
+from recuse.syntax.document import Document
 from recuse.syntax.flaws import STRICT_PARSERS, refusal
 
 AS_SPELLED: Mapping[Side, Respell] = dict.fromkeys(Side, lambda text: text)
 
 
-def _only_sound_side(documents: Versions[Document]) -> Side | None:
+def _only_sound_side(text: ConflictedText) -> Side | None:
     """A side's regions may not fit what git merged around them. That error must not excuse a new one."""
+    documents = text.documents
     if documents.ours.language.name not in STRICT_PARSERS:
         return None
     sound = [side for side in Side if not documents[side].has_errors]
@@ -33,35 +34,27 @@ class Trial:
     ) -> None:
         self._text = text
         self._tried = list(suspects or fillings)
-        self._documents = text.spots[0].documents
-        self._sound = _only_sound_side(self._documents) and _only_sound_side(text.documents)
+        self._sound = _only_sound_side(text)
         content, self.spans = text.filled(
             [fillings.get(n, spot.region[self._sound or Side.OURS]) for n, spot in enumerate(text.spots)]
         )
-        self._whole = shared(content, self._documents.ours.language)
-        self.result = self._whole.near(self.spans)
+        self.result = Document(content, text.documents.ours.language)
 
     def account(self, number: int, respell: Mapping[Side, Respell] = AS_SPELLED) -> Account:
         """The ledger's account of one region."""
         window = Chunk(self._text.spots[number].spans, self.spans[number], frozenset(Side), is_plain=False)
-        return account(self._documents, self.result, [window], respell)
+        return account(self._text.documents, self.result, [window], respell)
 
     def broken(self) -> dict[int, str]:
-        """The regions to blame for a new syntax error or a duplicate, with the reason.
-
-        Only whole texts can say, since what excuses a fault may be in a body that was skipped.
-        """
-        is_suspect = self._faults(self._documents, self.result)
-        return self._faults(self._text.documents, self._whole) if is_suspect else {}
-
-    def _faults(self, documents: Versions[Document], result: Document) -> dict[int, str]:
+        """The regions to blame for a new syntax error or a duplicate, with the reason."""
+        documents = self._text.documents
         sound = documents[self._sound] if self._sound else None
-        if breakage := new_syntax_error(Versions(None, sound, sound) if sound else documents, result):
+        if breakage := new_syntax_error(Versions(None, sound, sound) if sound else documents, self.result):
             return self._blame(
                 [range(breakage.line, breakage.line + 1)], f"a syntax error: {breakage.message}"
             )
         blamed: dict[int, str] = {}
-        for duplicate in new_duplicates(self._text.path, documents, result):
+        for duplicate in new_duplicates(self._text.path, documents, self.result):
             blamed |= self._blame(duplicate.places, f"the {duplicate.noun} {duplicate.name} twice")
         return blamed
 

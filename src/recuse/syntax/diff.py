@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import pygit2
@@ -42,16 +41,11 @@ def diff(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
         return []
     if not old or not new:
         return [Hunk(range(len(old)), range(len(new)))]
-    return _hunks(b"\n".join(old) + b"\n", b"\n".join(new) + b"\n")
+    return diff_texts(b"\n".join(old) + b"\n", b"\n".join(new) + b"\n")
 
 
-@lru_cache(4)  # several checks of one file ask the same
-def diff_texts(old: bytes, new: bytes) -> Sequence[Hunk]:
+def diff_texts(old: bytes, new: bytes) -> list[Hunk]:
     """Of their lines."""
-    return _hunks(old, new)
-
-
-def _hunks(old: bytes, new: bytes) -> list[Hunk]:
     patch = pygit2.Patch.create_from(old, new, flag=_OPTIONS, context_lines=0, interhunk_lines=0)
     return [
         Hunk(_span(hunk.old_start, hunk.old_lines), _span(hunk.new_start, hunk.new_lines))

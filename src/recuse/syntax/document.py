@@ -1,10 +1,9 @@
 """One version of one text file. Everything about it is worked out on first use."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
-from heapq import nlargest
 from io import BytesIO
 from itertools import accumulate
+from time import thread_time
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -13,18 +12,16 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from recuse.core.lazy import lazy
-from recuse.core.sides import Side, Versions
 from recuse.syntax import limits
-from recuse.syntax.folds import folds
 from recuse.syntax.indentation import Indentation, indent_of
-from recuse.syntax.languages import Language, query
-from recuse.syntax.parsing import parse, parse_around
+from recuse.syntax.languages import Language, grammar, query
 
 Place = tuple[str, ...]
 """The names of an entity and of those around it, outermost first. Empty at the top of a file."""
 
-_FOLDS = 1000  # the parser goes through all of them, time and again
-_PEEKS = 3  # after so many, one parse of all is cheaper
+_QUICK = 20_000  # bytes that parse at once, whatever they hold
+_PIECE = 4096
+_GIVEN_UP: set[int] = set()  # hashes of the texts whose parsing was stopped, so that none is tried twice
 _ATTACHED = frozenset(("decorator", "attribute_item"))  # siblings that belong to the entity after them
 _SPAN_KINDS = ("string", "text", "comment", "layout")  # where two claim one node, the later wins
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -66,39 +63,10 @@ def split_lines(text: bytes) -> list[bytes]:
 class Document:
     """Lines are numbered from 0, and offsets count bytes."""
 
-    def __init__(self, text: bytes, language: Language, folds: Sequence[range] = ()) -> None:
+    def __init__(self, text: bytes, language: Language) -> None:
         self.text = text
         self.language = language
         self.known_tokens: dict[int, list[Token]] = {}  # by line
-        self._folds = folds  # bytes that the parser skips
-        self._view: Document | None = None  # the last that `near` made
-        self._peeks = 0
-
-    def near(self, spans: Iterable[range]) -> "Document":
-        """The same text, parsed in less time: only in these lines is all of its syntax known.
-
-        Elsewhere the bodies of functions may seem empty. Lines and offsets stay as they are.
-        """
-        if not self.language.folding or self.past_limit:
-            return self
-        found: list[range] = []
-        reach, last = 0, len(self.lines)
-        for first, stop in (*sorted((span.start, span.stop) for span in spans), (last, last)):
-            between = self.text[reach : self.starts[min(first, last)]]
-            found += (range(reach + a, reach + b) for a, b in folds(between, self.language.folding))
-            reach = max(reach, self.starts[min(stop, last)])
-        if not found:
-            return self
-        found = sorted(nlargest(_FOLDS, found, key=len), key=lambda fold: fold.start)
-        if not self._view or self._view._folds != found:
-            self._view = view = Document(self.text, self.language, found)
-            view.lines, view.starts, view.past_limit = self.lines, self.starts, self.past_limit
-        return self._view
-
-    def peek(self, spans: Iterable[range]) -> "Document":
-        """`near`, for a caller that may ask about many places, one at a time."""
-        self._peeks += 1
-        return self.near(spans) if self._peeks <= _PEEKS else self
 
     @lazy
     def lines(self) -> list[bytes]:
@@ -123,19 +91,22 @@ class Document:
     @lazy
     def root(self) -> Node | None:
         """The syntax tree; None in a language that is not parsed, and past a limit."""
-        if self._folds:
-            return self._folded_root or shared(self.text, self.language).root
-        return parse(self.text, self.language) if self.language.grammar and not self.past_limit else None
-
-    @lazy
-    def _folded_root(self) -> Node | None:
-        return parse_around(self.text, self.language, self._folds) if self._folds else None
-
-    @property
-    def skipped(self) -> tuple[int, ...]:
-        """The number of lines in each body that the syntax tree lacks."""
-        unread = self._folds if self._folded_root else ()
-        return tuple(self.text.count(b"\n", fold.start, fold.stop) for fold in unread)
+        if not self.language.grammar or self.past_limit:
+            return None
+        parser, text = tree_sitter.Parser(grammar(self.language)), self.text
+        if len(text) <= _QUICK:
+            return parser.parse(text).root_node
+        if hash(text) in _GIVEN_UP:
+            return None
+        deadline = thread_time() + limits.PARSE_SECONDS
+        try:  # only a text that is given in pieces can be stopped
+            return parser.parse(
+                lambda at, _: text[at : at + _PIECE],
+                progress_callback=lambda _, has_error: has_error and thread_time() > deadline,
+            ).root_node
+        except ValueError:
+            _GIVEN_UP.add(hash(text))
+            return None
 
     @property
     def excess(self) -> str:
@@ -261,14 +232,6 @@ class Document:
         """How many indented blocks of the syntax tree are around the offset."""
         starts, ends = self._blocks
         return bisect_right(starts, offset) - bisect_right(ends, offset)
-
-
-def near_all(documents: Versions[Document], places: Sequence[Versions[range]]) -> Versions[Document]:
-    """Each version `near` its own lines of the places."""
-    return Versions(
-        documents.base.near(place.base for place in places),
-        *(documents[side].near(place[side] for place in places) for side in Side),
-    )
 
 
 _IN_USE: WeakValueDictionary[tuple[bytes, Language], Document] = WeakValueDictionary()

@@ -18,8 +18,6 @@ from posixpath import basename, splitext
 
 import tree_sitter
 
-from recuse.syntax.folds import BRACES, INDENTS, Folding
-
 
 @dataclass(frozen=True, eq=False)
 class Language:
@@ -27,13 +25,11 @@ class Language:
     files: str  # suffixes and whole names
     grammar: str = ""  # `module` or `module:function`; empty where the language is not parsed
     query: str = ""
-    folding: Folding | None = None
     indented: bool = False  # indentation has a meaning
     spaced: bool = False  # it counts whether a space parts two tokens
     lined: bool = False  # it counts where a line starts
     either_quote: bool = False  # ' and " delimit the same string
     optional_semicolon: bool = False
-    macros: bool = False  # a parser that expands none stumbles over valid code
     data: bool = False  # entities are keys
 
 
@@ -193,42 +189,29 @@ TEXT = Language("text", "", indented=True, spaced=True, lined=True)
 """Any other file. Nothing is known of it, so only the width of spaces is layout."""
 
 LANGUAGES = (
-    Language("Python", ".py .pyi .pyw", "python", _PYTHON, INDENTS, indented=True, either_quote=True),
+    Language("Python", ".py .pyi .pyw", "python", _PYTHON, indented=True, either_quote=True),
     Language(
-        "JavaScript",
-        ".js .jsx .mjs .cjs",
-        "javascript",
-        _SCRIPT,
-        BRACES,
-        either_quote=True,
-        optional_semicolon=True,
+        "JavaScript", ".js .jsx .mjs .cjs", "javascript", _SCRIPT, either_quote=True, optional_semicolon=True
     ),
     Language(
         "TypeScript",
         ".ts .mts .cts",
         "typescript:language_typescript",
         _TYPESCRIPT,
-        BRACES,
         either_quote=True,
         optional_semicolon=True,
     ),
     Language(
-        "TSX",
-        ".tsx",
-        "typescript:language_tsx",
-        _TYPESCRIPT,
-        BRACES,
-        either_quote=True,
-        optional_semicolon=True,
+        "TSX", ".tsx", "typescript:language_tsx", _TYPESCRIPT, either_quote=True, optional_semicolon=True
     ),
-    Language("Go", ".go", "go", _GO, BRACES),
-    Language("Java", ".java", "java", _JAVA, BRACES),
-    Language("Rust", ".rs", "rust", _RUST, BRACES),
-    Language("C", ".c", "c", _C, BRACES, macros=True),
-    Language("C++", ".h .cc .cpp .cxx .hh .hpp .hxx", "cpp", _CPP, BRACES, macros=True),
-    Language("C#", ".cs", "c_sharp", _C_SHARP, BRACES),
+    Language("Go", ".go", "go", _GO),
+    Language("Java", ".java", "java", _JAVA),
+    Language("Rust", ".rs", "rust", _RUST),
+    Language("C", ".c", "c", _C),
+    Language("C++", ".h .cc .cpp .cxx .hh .hpp .hxx", "cpp", _CPP),
+    Language("C#", ".cs", "c_sharp", _C_SHARP),
     Language("Ruby", ".rb .rake .gemspec .ru Gemfile Rakefile", "ruby", _RUBY, either_quote=True),
-    Language("PHP", ".php", "php:language_php", _PHP, BRACES, either_quote=True),
+    Language("PHP", ".php", "php:language_php", _PHP, either_quote=True),
     Language("JSON", ".json .jsonc composer.lock Pipfile.lock flake.lock", "json", _JSON, data=True),
     Language("YAML", ".yml .yaml", "yaml", _YAML, indented=True, either_quote=True, data=True),
     Language("TOML", ".toml Cargo.lock poetry.lock uv.lock pdm.lock Pipfile", "toml", _TOML, data=True),

@@ -8,8 +8,6 @@ from typing import NamedTuple
 from recuse.syntax.document import Span, is_opaque, shared
 from recuse.syntax.languages import LANGUAGES, TEXT, language_of
 
-LONG_QUOTES = (b'"""', b"'''", b"`")  # those that can span lines
-
 _SLASHES = rb"//.*|/\*(?s:.*?)\*/"
 _HASH = rb"(?<!\S)#.*"
 _DASHES = rb"--\[\[(?s:.*?)\]\]|\{-(?s:.*?)-\}|/\*(?s:.*?)\*/|--.*"
@@ -18,8 +16,6 @@ _TAGS = rb"<!--(?s:.*?)-->|\{#(?s:.*?)#\}|(?<!\S)(?:%b)" % _SLASHES
 _SEMICOLON = rb";.*"
 
 _STRINGS = rb'"""(?s:.*?)"""|"(?:[^"\\\n]|\\.)*+"|(?<!\w)\'(?:[^\'\\\n]|\\.)*+\''
-_OPENER = re.compile(rb"[\"'`#/]")
-_HERE_DOCUMENT = re.compile(rb"<<[-~<]\s?['\"]?[A-Z]")
 _INTERPRETER = re.compile(rb"#![ \t]*\S*/(?:env +(?:-\S+ +)*)?([a-z]+)")
 _NOT_CONTROL = bytes(range(32, 256)) + b"\t\n\f\r"
 
@@ -120,18 +116,6 @@ def comments_and_strings(path: str, content: bytes) -> list[Span]:
     source = source_of(path, content)
     lexer = _lexer(source.comments if source else _TAGS + b"|" + _HASH)
     return [Span(*match.span(), match.lastgroup or "") for match in lexer.finditer(content)]
-
-
-def seems_code(text: bytes, offset: int) -> bool:
-    """Whether nothing before the offset seems to open a comment or a string around it. That takes no parsing."""
-    apostrophe = max(text.rfind(b"'", 0, offset), 0)
-    return not (
-        _OPENER.search(text, text.rfind(b"\n", 0, offset) + 1, offset)
-        or text.rfind(b"/*", 0, offset) > text.rfind(b"*/", 0, offset)
-        or any(text.count(quote, 0, offset) % 2 for quote in (b'"', *LONG_QUOTES))
-        or text[:apostrophe].rstrip().endswith((b"=", b"(", b",", b">"))  # there it starts a value
-        or _HERE_DOCUMENT.search(text, 0, offset)
-    )
 
 
 @cache

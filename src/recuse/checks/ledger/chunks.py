@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from recuse.core.sides import Side, Versions
 from recuse.syntax.diff import Hunk, diff
-from recuse.syntax.document import Document, Place, near_all
+from recuse.syntax.document import Document, Place
 from recuse.syntax.indentation import indent_of
-from recuse.syntax.sources import LONG_QUOTES
 from recuse.syntax.tokens import is_wordy
+
+_QUOTES = (b'"""', b"'''", b"`")  # those that can span lines
 
 
 class Chunk(NamedTuple):
@@ -34,20 +35,8 @@ def chunks(versions: Versions[Document], result: Document) -> list[Chunk]:
     above = cache(_Above)
     if all(chunk.is_plain and _is_undisturbed(chunk, versions, result, above) for chunk in found):
         return found
-    views, view = near(versions, result, found)
-    if all(each.skipped == view.skipped for each in views):  # else equal lines would get unequal labels
-        versions, result = views, view
     shared = _steady_places(versions, result)
-    return _cut(versions, result, [_keyed_lines(document, shared) for document in (*versions, result)])
-
-
-def near(
-    versions: Versions[Document], result: Document, chunks: Sequence[Chunk]
-) -> tuple[Versions[Document], Document]:
-    """The four, to be parsed only around the chunks."""
-    return near_all(versions, [chunk.lines for chunk in chunks]), result.near(
-        chunk.result for chunk in chunks
-    )
+    return _cut(versions, result, [_keyed_lines(document, shared) for document in documents])
 
 
 def _is_undisturbed(
@@ -57,7 +46,7 @@ def _is_undisturbed(
     old = versions.base.lines[chunk.lines.base.start : chunk.lines.base.stop]
     new = result.lines[chunk.result.start : chunk.result.stop]
     before, after = b"".join(old), b"".join(new)
-    if any((before.count(a) + after.count(a)) % 2 for a in LONG_QUOTES):
+    if any((before.count(a) + after.count(a)) % 2 for a in _QUOTES):
         return False
     if before.count(b"/*") - before.count(b"*/") != after.count(b"/*") - after.count(b"*/"):
         return False

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from recuse.checks.ledger.account import Account
 from recuse.checks.ledger.books import account
-from recuse.checks.ledger.chunks import Chunk, chunks, near
+from recuse.checks.ledger.chunks import Chunk, chunks
 from recuse.checks.ledger.claims import Respell
 from recuse.checks.renames import Renames
 from recuse.checks.scene import File, Sides
@@ -63,10 +63,8 @@ class Texts:
 
     def account(self, sides: Sides, window: Chunk | None = None) -> Account:
         """Of the whole text, or of one window onto code that was moved."""
-        if window:  # a text may have many, and they share one parse
-            return account(self.versions, self.result, [window], respellings(sides), placed=False)
-        parts = chunks(self.versions, self.result)
-        return account(*near(self.versions, self.result, parts), parts, respellings(sides))
+        parts = [window] if window else chunks(self.versions, self.result)
+        return account(self.versions, self.result, parts, respellings(sides), placed=window is None)
 
 
 @lru_cache(4)  # a file is asked about once for each of its edits

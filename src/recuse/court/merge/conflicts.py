@@ -125,6 +125,4 @@ class ConflictMatter(Matter):
                 twice = quote((result.lines[line] for line in pair), "  ")
                 yield Objection("doubled", f"Both sides' versions of one statement are kept:\n{twice}")
         yield from hollow(edits, own, old, new)
-        yield from without_effect(
-            [self._file.text.documents[side] for side in Side], result, trial.spans[number]
-        )
+        yield from without_effect([spot.documents[side] for side in Side], result, trial.spans[number])
