@@ -110,6 +110,8 @@ def _work_out(
     progress.step("Merging trees")
     job = partial(merge_trees, repo, ours, theirs, base and repo.resolve(base))
     with parallel.meanwhile(job) as usual:  # the base is seldom another
+        if repo.is_partial:  # the merge fetches blobs, and what is read meanwhile must not depend on timing
+            usual.exception()
         found = footing(repo, ours, theirs, base=base, bases=bases)
         if found.is_unrelated:
             raise BadInput(
