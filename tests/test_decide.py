@@ -76,6 +76,25 @@ def test_one_at_a_time_at_a_terminal(fork):
     assert fork.read("a.conf").startswith("retries = 9\n")
 
 
+def test_answers_outlast_a_kill_during_the_questions(fork):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"o\nOurs is tuned\n")
+    with subprocess.Popen(
+        [*RECUSE, "decide"], cwd=fork.root, stdin=terminal, stderr=subprocess.PIPE
+    ) as process:
+        next(line for line in process.stderr if b"(2 of 3)" in line)
+        process.kill()
+    os.close(keyboard)
+    os.close(terminal)
+    assert fork.json("status").report["decisions"] == []
+
+    assert "Going on after 1 answer" in at_terminal(fork, "t\n\nq\n").stderr
+    first, second = fork.json("status").report["decisions"]
+    assert (first["choice"], first["why"], second["choice"]) == ("ours", "Ours is tuned", "theirs")
+    fork.recuse("decide", "--take-back", first["finding"], "--scripted")
+    assert "Going on" not in at_terminal(fork, "q\n").stderr
+
+
 def test_a_hand_edit_waives_nothing(fork, monkeypatch):
     monkeypatch.setenv("GIT_EDITOR", "sed -i '1!d;s/.*/by nobody/'")
     assert at_terminal(fork, "", ids(fork)[2], "edit").returncode == 1

@@ -21,6 +21,7 @@ from recuse.report.text import coloured, describe, printable
 if TYPE_CHECKING:
     from recuse.gates.permit import Permit
     from recuse.git.repository import Repository
+    from recuse.workflows.common.jottings import Jottings
     from recuse.workflows.common.questions import Answer, Question
 
 _LISTED = 20  # findings of a batch, named before it is confirmed
@@ -95,7 +96,7 @@ def decide(
         answers = _batch(asked, _choice(words[0]), why, rules, globs, scripted)
     elif words:
         answers = [_one(repo, current.status(), asked, words[0], _choice(words[1]), why)]
-    elif not (answers := _interview(repo, asked)):
+    elif not (answers := _interview(repo, asked, current.jottings())):
         return current.status()
     return current.decide(answers, Source.BATCH_HUMAN if file or is_batch else Source.HUMAN, scripted, permit)
 
@@ -155,12 +156,15 @@ def _one(
     return Answer(finding.id, choice, why, text)
 
 
-def _interview(repo: Repository, asked: list[Question]) -> list[Answer]:
+def _interview(repo: Repository, asked: list[Question], jottings: Jottings) -> list[Answer]:
     """No choice is preselected. Stopping, also with Ctrl-C, keeps the answers given so far."""
     from recuse.workflows.common.questions import Answer
 
-    answers: dict[int, Answer] = {}
-    at = 0
+    earlier = {answer.finding: answer for answer in jottings.read(asked)}
+    asked = sorted(asked, key=lambda question: question.finding.id not in earlier)
+    answers = {at: earlier[each.finding.id] for at, each in enumerate(asked) if each.finding.id in earlier}
+    if at := len(answers):
+        click.echo(f"Going on after {counted(at, 'answer')} that you gave before.", err=True)
     while at < len(asked):
         question = asked[at]
         click.echo(f"\n({at + 1} of {len(asked)}) {coloured(describe(question.finding))}", err=True)
@@ -180,6 +184,7 @@ def _interview(repo: Repository, asked: list[Question]) -> list[Answer]:
             answers.pop(at, None)
         else:
             at += 1
+        jottings.write(list(answers.values()))
     return list(answers.values())
 
 

@@ -84,6 +84,7 @@ class Store:
         self._jobs = Jobs(repo)
         self.answers = repo.common_dir / "recuse" / "answers"  # the record of models' calls
         self.memo = self._own / "memo"  # what the checks of the current merge worked out
+        self.jottings = self._own / "jottings.json"
         self.handoff = self._own / "handoff"
 
     @contextmanager

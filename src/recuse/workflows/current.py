@@ -14,7 +14,9 @@ from recuse.core.report import Kind, Report
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.runs.jobs import Job, Jobs
+from recuse.runs.store import Store
 from recuse.workflows.browser.outbox import Outbox
+from recuse.workflows.common.jottings import Jottings
 from recuse.workflows.merge import status as merge_status
 
 if TYPE_CHECKING:
@@ -79,6 +81,10 @@ class Current:
             return questions(self.repo)
         return _workflow(self.job).questions(self.repo, self.job.id)
 
+    def jottings(self) -> Jottings:
+        run = self.job or Store(self.repo).current()
+        return Jottings(self.repo, run.id if run else "")
+
     def decide(
         self, answers: Sequence[Answer], source: Source, scripted: bool = False, permit: Permit = CONFIRMED
     ) -> Report:
@@ -86,6 +92,7 @@ class Current:
             from recuse.workflows.merge.decide import decide
 
             return decide(self.repo, answers, source, scripted, permit)
+        self.jottings().strike({answer.finding for answer in answers})
         return _workflow(self.job).decide(self.repo, self.job.id, answers, source, scripted, permit)
 
     def take_back(self, finding: str, permit: Permit = CONFIRMED) -> Report:

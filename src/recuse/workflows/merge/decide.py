@@ -14,6 +14,7 @@ from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.runs.store import Kept, Run, Taken
+from recuse.workflows.common.jottings import Jottings
 from recuse.workflows.common.questions import Answer, Question, decision_on, paired
 from recuse.workflows.merge.assess import advance
 from recuse.workflows.merge.keeping import GO_ON, catch_up, stale, with_answers, with_kept
@@ -94,6 +95,7 @@ class Amendment:
         """For answers that are stored nowhere else, as the browser view's are. All that is slow comes after."""
         self._tree.write()  # with the blobs that they name
         self._session.store.save(with_kept(self._stored, self._new))
+        Jottings(self._session.repo, self.run.id).strike({each.finding for each in self._new})
         with if_stopped(GO_ON, but=()):
             recalled(self._sides)
             return self.publish(permit)

@@ -1,0 +1,44 @@
+"""The answers of an interview that has not ended, so that a closed terminal loses none."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+
+from recuse.git.repository import Repository
+from recuse.runs.files import FORMAT, load, save
+from recuse.runs.store import Store
+from recuse.workflows.common.questions import Answer, Question
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    run: str
+    answers: list[Answer]
+    format: int = FORMAT
+
+
+class Jottings:
+    """They decide nothing, and count only for the run that they were made for."""
+
+    def __init__(self, repo: Repository, run: str) -> None:
+        self._file, self._run = Store(repo).jottings, run
+
+    def read(self, asked: Sequence[Question]) -> list[Answer]:
+        """Those that are still asked for. Not the text of a whole file, which may have been edited since."""
+        regions = {each.finding.id: each.conflict and each.conflict.region for each in asked}
+        return [
+            it for it in self._all() if it.finding in regions and (it.text is None or regions[it.finding])
+        ]
+
+    def _all(self) -> list[Answer]:
+        sheet = load(self._file, _Sheet) if self._file.exists() else None
+        return sheet.answers if sheet and sheet.run == self._run else []
+
+    def write(self, answers: Sequence[Answer]) -> None:
+        if answers:
+            save(self._file, _Sheet(self._run, list(answers)))
+        else:
+            self._file.unlink(missing_ok=True)
+
+    def strike(self, findings: Container[str]) -> None:
+        if answers := self._all():
+            self.write([answer for answer in answers if answer.finding not in findings])
