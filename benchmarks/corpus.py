@@ -146,7 +146,7 @@ def check_out(folder, row):
         for side in ("ours", "theirs"):
             tree = trees[row[side]]
             whole = tree.changed({path: None for path, entry in tree.items() if entry.oid in absent})
-            repo.run("branch", side, repo.commit_tree(whole.write(), row[side]))
+            repo.run("branch", side, repo.commit_tree(repo.tree_of(whole.write()), row[side]))
         repo.run("checkout", "--quiet", "ours")
 
 

@@ -22,7 +22,7 @@ def finding(result: Project, path: str, faults: list[Fault], user: str, changer:
     lines = tuple(document.lines[number] for number in numbers)
     origin, declaration = _declaration(fault.before)
     new_declaration = _declaration(fault.after)[1] if fault.after else []
-    proof = f"Declared in {origin or 'a namespace'}" + (":\n" if declaration else ".")
+    proof = f"It was declared in {origin or 'a namespace'}" + (":\n" if declaration else ".")
     proof += quote(declaration, "- " if fault.after else "") + quote(new_declaration, "+ ")
     # A library that was deleted from the repository may come from a package manager instead.
     now_installed = origin not in result.paths and origin not in result.folders and is_vendored(origin)
