@@ -150,3 +150,16 @@ def test_where_a_part_went_does_not_explain_the_loss_of_the_rest(fork):
     fork.commit({"s.py": SETTINGS.replace("= 3\n", "= 31\n").replace("= 5\n", "= 55\n")}, on="main")
     (finding,) = fork.merge_by_hand({"s.py": final}).audit().report["blocking"]
     assert finding["proof"] == "The result has their version here."
+
+
+def test_a_side_may_repeat_a_statement_that_the_other_also_wrote(fork):
+    base = "def setup():\n    pass\n"
+    once, twice = (
+        "\n\ndef once(server):\n    server.stop()\n",
+        "\n\ndef twice(server):\n" + "    server.stop()\n" * 2,
+    )
+    fork.diverge({"t.py": base}, {"t.py": base + once}, {"t.py": base + twice})
+    fork.git("merge", "upstream", check=False)
+    fork.write({"t.py": base + once + twice})
+    fork.git("commit", "-am", "Merge")
+    assert fork.audit().blocking == []

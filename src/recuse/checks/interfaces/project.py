@@ -78,6 +78,7 @@ class Project:
         self.paths = tree.keys()
         self._conflicted = conflicted
         self.declaring = lru_cache(None)(self._declaring)
+        self.mentioning = lru_cache(None)(self._mentioning)
         self._declarers = lru_cache(None)(self._index_declarers)
         self._inheritance = lru_cache(None)(self._build_inheritance)
         self.files = lru_cache(None)(self._files)
@@ -129,7 +130,7 @@ class Project:
                 declarers[name].append(path)
         return declarers
 
-    def mentioning(self, name: bytes, family: str, folder: str | None = None) -> list[str]:
+    def _mentioning(self, name: bytes, family: str, folder: str | None = None) -> list[str]:
         """The files that could declare the name in any way."""
         return [
             path

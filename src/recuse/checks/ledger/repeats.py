@@ -33,6 +33,8 @@ def repeats(stretch: Stretch, unclaimed: set[int]) -> list[Repeat]:
     seen: set[int] = set()
     for keys, is_code in ((code, True), (text, False)):
         for first, second in _twice(keys, spare - seen, unclaimed):
+            if unclaimed.isdisjoint(first + second) and _is_meant(stretch, first + second):
+                continue
             if seen.isdisjoint(first + second) and (not is_code or _are_statements(result, first, second)):
                 found.append(Repeat(first, second, is_code))
                 seen.update(range(first[0], second[-1] + 1))
@@ -47,6 +49,12 @@ def _written_by_both_and_kept_twice(stretch: Stretch) -> set[int]:
     most = Counter(ours.new.keys.values()) | Counter(theirs.new.keys.values())
     extra = Counter(stretch.result.keys.values()) - most
     return {line for line, key in stretch.result.keys.items() if key in shared and key in extra}
+
+
+def _is_meant(stretch: Stretch, lines: list[int]) -> bool:
+    """Whether one side wrote these lines in a row itself."""
+    run = b"\n%b\n" % b"\n".join(filter(None, map(stretch.result.keys.get, lines)))
+    return any(run in b"\n%b\n" % b"\n".join(work.new.keys.values()) for work in stretch.work.values())
 
 
 def _code(document: Document, line: int) -> bytes:
