@@ -10,6 +10,8 @@ import statistics
 import sys
 from pathlib import Path
 
+from corpus import objects_of
+
 from recuse.checks.aside import set_aside
 from recuse.checks.change import inspect_change, scene_of
 from recuse.checks.triggers import security_triggers
@@ -48,7 +50,7 @@ def is_triggered(repo, before, after):
 def main(seed="c"):
     times, blocked, triggered = [], 0, 0
     for name, tip in tips():
-        clone = Path(os.environ["CORPUS"], name)
+        clone = objects_of({"repo": name}).parent
         with Repository(clone) as repo:
             commits = repo.lines("rev-list", "--no-merges", "--min-parents=1", "--parents", "-n1000", tip)
         for after, before in map(str.split, random.Random(seed).sample(commits, EACH)):
