@@ -144,9 +144,6 @@ class Repository:
         """Where git keeps something, which a setting or a linked work tree may have moved."""
         return Path(self.text("rev-parse", "--path-format=absolute", "--git-path", name))
 
-    def is_ancestor(self, old: str, new: str) -> bool:
-        return self.call("merge-base", "--is-ancestor", old, new).returncode == 0
-
     def ref_named(self, name: str) -> str:
         """The full name of the ref that a name stands for. Empty for a commit id, and a detached HEAD."""
         ref = self.text(

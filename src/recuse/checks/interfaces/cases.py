@@ -19,20 +19,16 @@ class Case:
     path: str
     paths: Versions[str | None]  # in the base and the parents
     uses: list[tuple[Side, Suspect]] = field(default_factory=list)
-    classes: list[tuple[Side, Alteration, list[Symbol]]] = field(
-        default_factory=list
-    )  # with what they implement
+    classes: list[tuple[Side, Alteration, list[Symbol]]] = field(default_factory=list)  # with their bases
     moved: list[tuple[Side, str, Suspect]] = field(default_factory=list)  # with the file that it came from
 
     def key(self, result: Project) -> object:
         uses = [(side, suspect.key) for side, suspect in self.uses]
         moved = [(side, origin, suspect.key) for side, origin, suspect in self.moved]
         classes = [
-            (
-                side,
-                [(it.outline.path, result.version_of(it.outline.path), it.node.byte_range) for it in asking],
-            )
-            for side, _, asking in self.classes
+            (side, it.outline.path, result.version_of(it.outline.path), it.node.byte_range)
+            for side, _, bases in self.classes
+            for it in bases
         ]
         return self.path, self.paths, result.version_of(self.path), uses, classes, moved
 

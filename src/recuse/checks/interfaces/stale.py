@@ -37,19 +37,21 @@ _BATCH = 40  # files
 
 def check(scene: Scene) -> Iterator[Finding | Unchecked]:
     """Both sides of the scene are the commit before the change."""
-    case = _Case(scene)
-    breaking = [it for it in case.edited.values() if it.broken]
-    for path, headers in case.each("Comparing declarations", case.intact, breaking):
-        case.edited[path].broken.difference_update(headers)
-    users = [it for it in _users(case.result, case.changed) if case.origins.get(it.path, it.path)]
-    lossy = {it.path for it in case.changed if it.broken and not it.dialect.structural}
+    trees = _Comparison(scene)
+    breaking = [it for it in trees.edited.values() if it.broken]
+    for path, headers in trees.each("Comparing declarations", trees.intact, breaking):
+        trees.edited[path].broken.difference_update(headers)
+    users = [it for it in _users(trees.result, trees.changed) if trees.origins.get(it.path, it.path)]
+    lossy = {it.path for it in trees.changed if it.broken and not it.dialect.structural}
     classes: dict[Alteration, list[Symbol]] = {it: [] for it in users if it.path in lossy}
-    classes |= implementers(case.result, users, case.changed)
-    yield from sorted(case.each("Checking uses", partial(case.judge, classes), users), key=lambda it: it.file)
-    yield from sorted({*case.unchecked, *case.sources.unchecked()}, key=lambda it: it.file)
+    classes |= implementers(trees.result, users, trees.changed)
+    yield from sorted(
+        trees.each("Checking uses", partial(trees.judge, classes), users), key=lambda it: it.file
+    )
+    yield from sorted({*trees.unchecked, *trees.sources.unchecked()}, key=lambda it: it.file)
 
 
-class _Case:
+class _Comparison:
     """The trees before and after the change, to be judged in batches of files."""
 
     def __init__(self, scene: Scene) -> None:

@@ -46,7 +46,8 @@ class Judgements:
         known: tuple[list[Question], bytes, T] | None = self._memo.find(key)
         if not known or self._answers(known[0]) != known[1]:
             verdict = judge(witness := Witness(self._project))
-            known = list(witness.asked), self._answers(list(witness.asked)), verdict
+            asked = list(witness.asked)
+            known = asked, self._answers(asked), verdict
             self._memo.put(key, known)
         return known[2]
 

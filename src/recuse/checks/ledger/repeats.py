@@ -37,7 +37,7 @@ def repeats(stretch: Stretch, unclaimed: set[int]) -> list[Repeat]:
                 continue
             if seen.isdisjoint(first + second) and (not is_code or _are_statements(result, first, second)):
                 found.append(Repeat(first, second, is_code))
-                seen.update(range(first[0], second[-1] + 1))
+                seen.update(found[-1].lines)
     return found
 
 

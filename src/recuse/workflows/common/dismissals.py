@@ -40,7 +40,7 @@ def begin(repo: Repository, job: Job[Any]) -> None:
     """Before the first call, so that `resume` finds a run that was cut off."""
     cut_off = Failure(job.kind, "It is still running, or was cut off.")
     title = job.report.title or job.kind.capitalize()
-    report = Report(title=title, run=job.id, kind=job.kind, failed=[cut_off], next_steps=["recuse resume"])
+    report = Report(title=title, run=job.id, failed=[cut_off], next_steps=["recuse resume"])
     Jobs(repo).save(replace(job, report=report))
 
 
