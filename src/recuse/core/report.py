@@ -93,6 +93,7 @@ class Report:
     run: str = ""  # its id, if it is a job
     kind: Kind | None = None
     is_dry_run: bool = False
+    is_checked: bool = False  # set by what ran the checks; no other report approves
     findings: list[Finding] = field(default_factory=list)
     failed: list[Failure] = field(default_factory=list)
     unchecked: list[Unchecked] = field(default_factory=list)
@@ -132,8 +133,11 @@ class Report:
         return 3 if self.failed else int(any(finding.blocks for finding in self.findings))
 
     @property
-    def verdict(self) -> str:
-        return "CHANGES_REQUESTED" if self.exit_status else "APPROVE"
+    def verdict(self) -> str | None:
+        """None where nothing blocks only because nothing was checked."""
+        if self.exit_status:
+            return "CHANGES_REQUESTED"
+        return "APPROVE" if self.is_checked else None
 
     def find(self, prefix: str) -> Finding:
         """The finding whose id starts with the prefix."""

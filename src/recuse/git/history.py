@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from recuse.core.entries import Entry
+from recuse.core.errors import BadInput
 from recuse.core.findings import Commit
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side
@@ -50,6 +51,22 @@ def ends_of(repo: Repository, revisions: str) -> tuple[str, str, str]:
     """The first commit of a range, its two or three dots, and its last commit."""
     start, dots, end = revisions.partition("..." if "..." in revisions else "..")
     return repo.resolve(start or "HEAD"), dots, repo.resolve(end or "HEAD")
+
+
+def require_whole(repo: Repository, which: str, *revisions: str) -> None:
+    """Refuse where a shallow clone hides the parents of a commit that `git rev-list` selects."""
+    shallow = repo.common_dir / "shallow"
+    if shallow.exists():
+        edge = set(shallow.read_text().split()).intersection(repo.lines("rev-list", *revisions, "--"))
+        if any(names_a_parent(repo, commit) for commit in edge):
+            raise BadInput(
+                f"This clone is shallow, and the history {which} is cut off.", "Run `git fetch --unshallow`."
+            )
+
+
+def names_a_parent(repo: Repository, commit: str) -> bool:
+    """Whether the commit itself has a parent. At the edge of a shallow clone, git's log hides that."""
+    return repo.run("cat-file", "commit", commit).split(b"\n")[1].startswith(b"parent")
 
 
 def signed_by_trusted_key(repo: Repository, commit: str) -> bool:

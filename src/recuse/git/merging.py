@@ -3,11 +3,13 @@
 import os
 from dataclasses import dataclass
 from functools import reduce
+from itertools import combinations
 from pathlib import Path
 
 from recuse.core.entries import Entry
 from recuse.core.errors import BadInput
 from recuse.core.sides import Versions
+from recuse.git.history import require_whole
 from recuse.git.repository import Repository
 from recuse.git.trees import RENAME_LIMIT
 
@@ -38,14 +40,10 @@ class GitMerge:
 def merge_bases(repo: Repository, ours: str, theirs: str) -> list[str]:
     """Empty for unrelated histories. Refuses to answer where a shallow clone may hide the true base."""
     bases = repo.lines("merge-base", "--all", ours, theirs, ok=(0, 1))
-    shallow = repo.common_dir / "shallow"
-    if shallow.exists() and bases != [theirs]:
-        since = repo.lines("rev-list", ours, theirs, *(f"^{base}" for base in bases), "--")
-        if set(shallow.read_text().split()).intersection(since):
-            raise BadInput(
-                "This clone is shallow, and the history back to the merge base is cut off.",
-                "Run `git fetch --unshallow`.",
-            )
+    if (repo.common_dir / "shallow").exists() and bases != [theirs]:
+        require_whole(repo, "back to the merge base", ours, theirs, *(f"^{base}" for base in bases))
+        for pair in combinations(bases, 2):  # several bases are merged, from a base of their own
+            merge_bases(repo, *pair)
     return bases
 
 

@@ -18,6 +18,7 @@ _LONG_TEXT = 40_000  # characters of a request or a whole finding in one call
 
 _NEXT = {
     "passed": "Nothing blocks.",
+    "unchecked": "Nothing was checked, so this is no approval.",
     "blocked": "Not approved. Mend what you can, and check again. Show the rest, and any gate, to the person, "
     "who alone can run `recuse decide`.",
     "waiting": "Not finished. Call `requests`, have each answered in a fresh context, and then call `resume` "
@@ -76,6 +77,8 @@ def long_text(text: str, offset: int) -> CallToolResult:
 def _state(report: Report) -> str:
     if report.failed:
         return "waiting" if report.pending else "failed"
+    if report.verdict is None:
+        return "unchecked"
     return "blocked" if report.blocking else "passed"
 
 

@@ -29,6 +29,8 @@ def verdict(report: Report) -> str:
         return f"INCOMPLETE: {counted(len(report.failed), 'step')} did not finish.{also}"
     if report.is_dry_run and report.kind is Kind.SWEEP:
         return "DRY RUN: no model has read anything."
+    if report.verdict is None:
+        return "NO VERDICT: nothing was checked."
     if not blocking:
         waived = sum(finding.status is Status.WAIVED for finding in report.findings)
         but = f", with {waived:,} waived by a person" if waived else ""

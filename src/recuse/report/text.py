@@ -31,7 +31,8 @@ def render(report: Report, everything: bool = False) -> str:
     everything = everything or not report.stats  # a report on one finding has none
     facts = "".join(f"  {label:<12} {text}\n" for label, text in summary.facts(report))
     notes = "".join(f"  {note}\n" for note in report.notes)
-    verdict = click.style(summary.verdict(report), fg="red" if report.exit_status else "green", bold=True)
+    colour = "red" if report.exit_status else "green" if report.verdict else "yellow"
+    verdict = click.style(summary.verdict(report), fg=colour, bold=True)
     verdict = f"{verdict}\n" if report.stats else ""
     opening, closing = (verdict, "") if report.run else ("", verdict)
     head = click.style(printable(report.title), bold=True) + "\n" + opening + printable(facts + notes)

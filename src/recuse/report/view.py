@@ -63,6 +63,8 @@ def of(report: Report) -> Data:
 def verdict(report: Report) -> str:
     if report.failed:
         return "incomplete"
+    if report.verdict is None:
+        return "unchecked"
     return "blocked" if report.blocking else "approved"
 
 

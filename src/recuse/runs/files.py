@@ -24,8 +24,10 @@ def load(file: Path, kind: type[T], cure: str = "Remove that file.") -> T:
         fields = json.loads(file.read_bytes())
         if fields["format"] > FORMAT:
             raise BadInput(f"{file} was written by a later version of Recuse.", "Upgrade Recuse.")
+        if report := fields.get("report"):  # in version 0.1, only its stats show that checks ran
+            report.setdefault("is_checked", bool(report.get("stats")))
         return msgspec.convert(fields, kind)
-    except (OSError, ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, msgspec.ValidationError) as error:
         raise BadInput(f"The record cannot be read: {file}: {error}", cure) from error
 
 

@@ -43,10 +43,15 @@ class Jobs:
         return Job(id=max([timestamp(), *after_newest]), kind=kind, state=state, docket=Docket(models))
 
     def save(self, job: Job[S]) -> None:
-        save(self._folder / f"{job.id}-{job.kind}.json", job)
+        """Also makes it the last run."""
+        self.update(job)
         write_whole(self._last, job.id)
         for file in self._files(kind=Kind.REVIEW)[_KEPT:]:
             file.unlink(missing_ok=True)
+
+    def update(self, job: Job[S]) -> None:
+        """Store a change to a run that checked nothing anew, and so does not become the last."""
+        save(self._folder / f"{job.id}-{job.kind}.json", job)
 
     def get(self, id: str, state: type[S]) -> Job[S]:
         """With `object` for `state`, that is left as plain data."""
@@ -55,7 +60,7 @@ class Jobs:
             raise BadInput(f"No run has the id {id!r}.")
         return load(files[0], Job[state])  # type: ignore[valid-type]
 
-    def newest(self, count: int, kind: Kind | None = None) -> list[Job[Any]]:
+    def newest(self, count: int | None, kind: Kind | None = None) -> list[Job[Any]]:
         return [load(file, Job[Any]) for file in self._files(kind=kind)[:count]]
 
     def open_work(self) -> Job[Any] | None:
@@ -63,7 +68,7 @@ class Jobs:
         return next((job for job in self.newest(1, Kind.WORK) if job.is_open), None)
 
     def last(self) -> Job[Any] | None:
-        """The one that was saved last, unless a merge has been worked on since."""
+        """The one that ran last, unless a merge has been worked on since."""
         files = self._files(self._last.read_text()) if self._last.exists() else []
         return load(files[0], Job[Any]) if files else None
 

@@ -14,7 +14,7 @@ from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Report
 from recuse.gates.permit import Permit
-from recuse.git.history import Logged, ends_of, log, signed_by_trusted_key
+from recuse.git.history import Logged, ends_of, log, require_whole, signed_by_trusted_key
 from recuse.git.merging import combine
 from recuse.git.repository import Repository
 from recuse.runs.store import Run, Store
@@ -103,7 +103,9 @@ def audit_commit(repo: Repository, commit: Logged, options: Options = DEFAULTS) 
 
 def merges_in(repo: Repository, revisions: str) -> list[Logged]:
     """The merge commits of a range, oldest first."""
-    return list(log(repo, "--merges", "--reverse", "".join(ends_of(repo, revisions))).values())
+    commits = "".join(ends_of(repo, revisions))
+    require_whole(repo, f"of {revisions}", commits)
+    return list(log(repo, "--merges", "--reverse", commits).values())
 
 
 def _range(repo: Repository, revisions: str, options: Options, executor: Executor | None) -> Report:
@@ -115,8 +117,11 @@ def _range(repo: Repository, revisions: str, options: Options, executor: Executo
         whole.add(*report.findings, *report.failed, *report.unchecked)
         whole.decisions += report.decisions
         whole.notes += report.notes
+        whole.is_checked |= report.is_checked
         whole.stats["blocked"] += bool(report.blocking)
     summary = f"Merges: {len(merges)}. With a blocking finding: {whole.stats['blocked']}."
+    if not merges:
+        summary = "The range holds no merge commit. A rebase or a squash leaves none."
     whole.notes = [summary, *dict.fromkeys(whole.notes)]
     return whole
 

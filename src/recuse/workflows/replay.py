@@ -8,7 +8,7 @@ from recuse.core.docket import TOOLS_ONLY
 from recuse.core.errors import RecuseError
 from recuse.core.report import Report
 from recuse.core.words import counted
-from recuse.git.history import Logged, log
+from recuse.git.history import Logged, log, require_whole
 from recuse.git.merging import merge_trees
 from recuse.git.repository import Repository
 from recuse.syntax.lines import squeezed
@@ -33,11 +33,14 @@ def replay(repo: Repository, revisions: str | None = None, executor: Executor | 
     if revisions and ".." in revisions:
         merges = merges_in(repo, revisions)
     else:
-        merges = list(log(repo, "--merges", f"-{RECENT}", repo.resolve(revisions or "HEAD")).values())[::-1]
-    whole = Report(title=f"Replay of {counted(len(merges), 'merge')}")
+        tip = repo.resolve(revisions or "HEAD")
+        merges = list(log(repo, "--merges", f"-{RECENT}", tip).values())[::-1]
+        if len(merges) < RECENT:
+            require_whole(repo, f"of {revisions or 'HEAD'}", tip)
+    whole = Report(title=f"Replay of {counted(len(merges), 'merge')}", is_checked=bool(merges))
     counts: Counter[str] = Counter(merges=len(merges))
     for report in each_merge("replay", _replay_one, repo, merges, executor):
-        whole.add(*report.findings, *report.failed)
+        whole.add(*report.findings, *report.failed, *report.unchecked)
         counts.update(report.stats)
     whole.stats = {"replay": dict(counts)}
     counts["open"] = counts["files"] - counts["settled"] - counts["suggested"]
@@ -50,7 +53,9 @@ def _replay_one(repo: Repository, commit: Logged) -> Report:
     counts = Counter(blocked=int(bool(report.blocking)))
     if len(commit.parents) == 2:
         counts += score(repo, commit.oid, *commit.parents)
-    return Report(findings=report.findings, failed=report.failed, stats=dict(counts))
+    return Report(
+        findings=report.findings, failed=report.failed, unchecked=report.unchecked, stats=dict(counts)
+    )
 
 
 def comparable(repo: Repository, merge: str, ours: str, theirs: str) -> tuple[dict[str, bytes | None], int]:

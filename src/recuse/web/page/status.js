@@ -59,6 +59,7 @@ export function finish(view, store) {
   const [title, text] = view.isBusy ? ["At work", "Whatever needs you next will show here."]
     : headline ? [headline, lead]
     : view.verdict === "approved" ? ["Nothing blocks", view.kind === "merge" ? "Every edit is in the result, or you have decided about it." : view.notes.at(-1) ?? "Nothing waits for you."]
+    : view.verdict === "unchecked" ? ["Nothing was checked", view.title]
     : ["Incomplete", view.failed.map((each) => each.error).join("\n")];
   return h(".nothing.done", h("h2", title), h("p", prose(text)), !view.isBusy && h(".actions", actions(view, store)));
 }

@@ -11,7 +11,7 @@ from typing import Any
 from recuse.core.decisions import Choice, Decision, Source, waive
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Status, quote
-from recuse.core.report import Failure, Report
+from recuse.core.report import Failure, Kind, Report
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.runs.files import FORMAT, load, save
@@ -47,7 +47,8 @@ def begin(repo: Repository, job: Job[Any]) -> None:
 def conclude(repo: Repository, job: Job[Any], report: Report) -> Report:
     enter(job.docket, report)
     job.report = replace(report, run=job.id, kind=job.kind)
-    return _store(repo, job)
+    Jobs(repo).save(_with_dismissals(repo, job))
+    return job.report
 
 
 def questions(repo: Repository, id: str) -> list[Question]:
@@ -70,30 +71,35 @@ def decide(
             _file(repo, finding.id),
             Dismissal(decision=decision, was=finding.status, code=_code_around(repo, job.code, finding)),
         )
-    return _store(repo, job)
+    Jobs(repo).update(_with_dismissals(repo, job))
+    return job.report
 
 
 def take_back(repo: Repository, id: str, prefix: str) -> Report:
-    job = Jobs(repo).get(id, object)
-    finding = job.report.find(prefix)
+    """The finding blocks again in every run that has it."""
+    jobs = Jobs(repo)
+    finding = jobs.get(id, object).report.find(prefix)
     file = _file(repo, finding.id)
     if not file.exists():
         raise BadInput(f"Finding {finding.id} has not been dismissed.")
-    restored = replace(finding, status=load(file, Dismissal).was)
-    job.report.findings = [restored if each is finding else each for each in job.report.findings]
+    was = load(file, Dismissal).was
     file.unlink()
-    return _store(repo, job)
+    for job in (*jobs.newest(None, Kind.REVIEW), *jobs.newest(None, Kind.SWEEP)):
+        for number, each in enumerate(job.report.findings):
+            if each.id == finding.id and each.status is Status.WAIVED:
+                job.report.findings[number] = replace(each, status=was)
+                jobs.update(_with_dismissals(repo, job))
+    return jobs.get(id, object).report
 
 
-def _store(repo: Repository, job: Job[Any]) -> Report:
+def _with_dismissals(repo: Repository, job: Job[Any]) -> Job[Any]:
     report = job.report
     files = ((finding, _file(repo, finding.id)) for finding in report.findings)
     stored = ((finding, load(file, Dismissal)) for finding, file in files if file.exists())
     report.decisions = [dismissal.decision for finding, dismissal in stored if dismissal.covers(finding)]
     report.findings = waive(report.findings, report.decisions)
     report.next_steps = list(TO_ANSWER if job.docket.pending else _next_steps(report))
-    Jobs(repo).save(job)
-    return report
+    return job
 
 
 def _next_steps(report: Report) -> Iterator[str]:

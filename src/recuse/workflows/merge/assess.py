@@ -38,7 +38,7 @@ def examine(
     vouched: Sequence[Adaptation] = (),
 ) -> Report:
     """Run the ledger and every check and, with a permit, the gates."""
-    report = Report()
+    report = Report(is_checked=True)
     report.add(*inspect(scene))
     count_adapted(report, scene.result, [*confirmed(decisions), *vouched])
     run_gates(scene, report, permit, decisions)

@@ -39,6 +39,7 @@ def examine(repo: Repository, change: Change, config: Config, bench: Bench | Non
     work = assign(code, change, has_readers=bench is not None)
     progress.step("Running the tools")
     report.add(*inspect_change(scene))
+    report.is_checked = True
     report.findings = [_of_tools(finding, code) for finding in report.findings]
     ran, failed, raw = [TOOLS], {TOOLS} if report.failed else set(), len(report.findings)
     report.add(*(Unchecked(f"set aside, {why}", path) for path, why in work.aside.items()))

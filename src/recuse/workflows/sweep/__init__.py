@@ -95,6 +95,7 @@ def _run(repo: Repository, job: Job[SweepState]) -> Report:
         begin(repo, job)
         found = _search(bench, code, rounds, [sighting for _, sighting in earlier if sighting], carried)
     bugs = [*carried, *results.compared(job.id, code, earlier, found)]
+    report.is_checked = bool(scope.passages or scope.unchanged)
     results.enter(report, job.id, bugs)
     if not report.failed and not rounds.errors:
         casebook.read |= {path: code.after[path].oid for path in scope.due if rounds.has_converged}

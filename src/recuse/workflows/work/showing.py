@@ -42,7 +42,7 @@ def report_of(site: Site, docket: Docket, failure: Failure | None) -> Report:
     if failure:
         report.next_steps = list(TO_ANSWER) if docket.pending else ["recuse resume", _TO_GIVE_UP]
     elif work.phase is Phase.COMMITTED:
-        report.stats["commit"] = work.commit
+        report.stats["commit"], report.is_checked = work.commit, True
     elif work.phase is Phase.GIVEN_UP:
         report.title, report.stats, report.hearings = f"Gave up. {report.title}", {}, []
         if report.tree:
