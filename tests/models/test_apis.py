@@ -223,3 +223,66 @@ def test_without_a_key_nothing_is_sent(server, asker, configure):
     with pytest.raises(Unanswered, match="Set UNSET_KEY"):
         asker("own:tiny")()
     assert server.seen == []
+
+
+CODE = "    total = add(total, row.price * 2)\n"  # eleven or twelve tokens
+
+
+def counted(tokens, cached=0):
+    usage = {"prompt_tokens": tokens, "completion_tokens": 5, "total_tokens": tokens + 5}
+    return (
+        200,
+        {},
+        openai(HELLO, False) | {"usage": usage | {"prompt_tokens_details": {"cached_tokens": cached}}},
+    )
+
+
+@pytest.mark.parametrize(
+    ("lines", "tokens", "cached"), [(2000, 4096, 0), (2000, 5000, 4999), (400, 4096, 0), (400, 4095, 4000)]
+)
+def test_an_answer_to_a_prompt_that_was_cut_fails(server, asker, lines, tokens, cached):
+    server.usual = counted(tokens, cached)
+    with pytest.raises(Unanswered, match="cut the prompt"):
+        asker("openai:qwen3")(CODE * lines)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "tokens", "cached"),
+    [
+        (CODE * 400, 4400, 4300),
+        (CODE * 400, 100, 4300),
+        (CODE * 400, 0, 0),
+        ((" " * 200 + "=" * 80 + "\n") * 400, 1600, 0),
+    ],
+    ids=["cached", "cached-apart", "uncounted", "few-tokens"],
+)
+def test_a_prompt_that_was_read_whole_passes(server, asker, prompt, tokens, cached):
+    server.usual = counted(tokens, cached)
+    assert (asker("openai:qwen3")(prompt).value.word, len(server.seen)) == ("hello", 1)
+
+
+def test_a_whole_prompt_of_exactly_a_contexts_size_passes_when_asked_again(server, asker):
+    server.script = [counted(4096), counted(4150)]
+    assert asker("openai:qwen3")(CODE * 370).value.word == "hello"
+    first, second = (body["messages"][1]["content"] for _, _, body in server.seen)
+    assert len(second.split()) > len(first.split()) + 20
+
+
+def test_a_review_of_a_prompt_that_was_cut_is_incomplete(server, fork):
+    fork.commit({"a.py": "x = 1\n"})
+    fork.commit({"a.py": "def f(total, row):\n" + CODE * 400})
+    approval = openai('{"verdict": "APPROVE", "findings": []}', False)
+    server.usual = 200, {}, approval | {"usage": counted(2050)[2]["usage"]}
+    done = fork.recuse("review", "HEAD~..HEAD", "--model", "openai:qwen3")
+    assert (done.status, "cut the prompt" in done.out) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "field"),
+    [("qwen3", "max_tokens"), ("gpt-oss:20b", "max_tokens"), ("gpt-6.1-sol", "max_completion_tokens")],
+)
+def test_the_limit_of_an_answer_is_in_the_field_that_the_server_reads(server, asker, name, field):
+    asker(f"openai:{name}")()
+    assert {key: value for key, value in server.seen[0][2].items() if key.startswith("max_")} == {
+        field: 16000
+    }

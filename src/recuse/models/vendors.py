@@ -1,12 +1,14 @@
 """Vendors' APIs, and servers that speak like them. This module takes seconds to import."""
 
 import asyncio
+import re
 
 from pydantic_ai import ModelRequest, ModelResponse, SystemPromptPart, UserPromptPart, exceptions
 from pydantic_ai.direct import model_request
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
+from pydantic_ai.usage import RequestUsage
 
 from recuse.models.calls import BadKey, Broken, Busy, Call, Refused, Reply
 from recuse.models.prices import price
@@ -14,6 +16,11 @@ from recuse.models.specs import Server
 
 _GLANCE = 0.2  # seconds between looks at whether the user has interrupted
 _PASSING = (408, 409, 429)  # and all from 500 on
+_TOKEN = re.compile(r"[^\W\d_]+|\d+|[^\w\s]+(?=[\s\d])")  # a tokenizer makes at least one token of each
+_CONTEXT_STEP, _CONTEXT_SLACK = (
+    1024,
+    4,
+)  # tokens; a context is a multiple of the first, give or take the second
 
 
 def send(call: Call) -> Reply:
@@ -38,7 +45,27 @@ def send(call: Call) -> Reply:
             usage.cache_read_tokens,
             usage.cache_write_tokens,
         ),
-        "" if ending in ("stop", None) else f"The answer was cut off ({ending}).",
+        _cut_prompt(call, usage) if ending in ("stop", None) else f"The answer was cut off ({ending}).",
+    )
+
+
+def _cut_prompt(call: Call, usage: RequestUsage) -> str:
+    """An error if the server's count shows that it read only part of the prompt, as Ollama silently does.
+
+    The count is then far too low, or exactly a context's size. A whole prompt may have that size by chance, but
+    not twice: the next attempt is longer by this error.
+    """
+    read, cached = usage.input_tokens, usage.cache_read_tokens
+    if cached > read:  # this server leaves cached tokens out of its count
+        read += cached
+    least = len(_TOKEN.findall(f"{call.system} {call.prompt}"))
+    steps, rest = divmod(read + _CONTEXT_SLACK, _CONTEXT_STEP)
+    is_full = call.model.server and call.model.server.url and steps > 1 and rest <= 2 * _CONTEXT_SLACK
+    if not (is_full or 0 < read < least * 2 / 3):
+        return ""
+    return (
+        f"The server seems to have cut the prompt: it read {read:,} tokens of {len(call.prompt):,} characters. "
+        "Give it a longer context. For Ollama, set OLLAMA_CONTEXT_LENGTH."
     )
 
 
@@ -82,6 +109,10 @@ def _connect(server: Server, name: str, key: str) -> Model:
 
         return GoogleModel(name, provider=GoogleProvider(api_key=key, base_url=url))
     from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
 
-    return OpenAIChatModel(name, provider=OpenAIProvider(api_key=key, base_url=url))
+    # OpenAI's own models refuse `max_tokens`, and other servers may read nothing else.
+    is_openais = not url or server.vendor.lower() == "openai" or re.search(r"gpt-?\d|codex|(^|/)o\d", name)
+    profile = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=bool(is_openais))
+    return OpenAIChatModel(name, provider=OpenAIProvider(api_key=key, base_url=url), profile=profile)
