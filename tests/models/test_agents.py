@@ -3,6 +3,8 @@
 import json
 import os
 import sys
+import tomllib
+from itertools import pairwise
 
 import pytest
 
@@ -24,10 +26,12 @@ def install(tmp_path, monkeypatch):
     """The stand-in is all that PATH holds, so that no real agent can be started."""
     monkeypatch.setenv("PATH", str(tmp_path))
 
-    def write(name, script):
+    def write(name, script, servers="[]"):
         log = tmp_path / "log"
         note = f"json.dump([sys.argv[1:], sys.stdin.read(), os.listdir()], open({str(log)!r}, 'w'))"
-        (tmp_path / name).write_text(f"#!{sys.executable} -IS\nimport json, os, sys\n{note}\n{script}\n")
+        listing = f"if sys.argv[1] == 'mcp': sys.exit(print({servers!r}))"
+        lines = f"#!{sys.executable} -IS", "import json, os, sys", listing, note, script
+        (tmp_path / name).write_text("\n".join(lines))
         (tmp_path / name).chmod(0o755)
         return lambda: json.loads(log.read_text())
 
@@ -88,3 +92,28 @@ def test_codex_that_writes_nothing_fails_and_so_does_one_not_installed(install, 
     install("codex", 'print(\'{"word": "hello"}\')')
     with pytest.raises(Unanswered, match="wrote no answer"):
         asker("codex")()
+
+
+def test_claude_attaches_no_file_and_may_print_all_its_events(install, asker):
+    check = "assert os.environ['CLAUDE_CODE_DISABLE_ATTACHMENTS'] == '1'"
+    seen = install("claude", f"{check}; print({json.dumps([{'type': 'system'}, RESULT])!r})")
+    assert asker("claude")().value.word == "hello"
+    assert json.loads(after("--settings", seen()[0]))["env"]["CLAUDE_CODE_DISABLE_ATTACHMENTS"] == "1"
+
+
+def test_codex_has_no_file_system_and_none_of_the_users_mcp_servers(install, asker):
+    script = """
+assert os.environ["CODEX_EXEC_SERVER_URL"] == "none"
+json.dump({"word": "hello"}, open(sys.argv[sys.argv.index("-o") + 1], "w"))"""
+    seen = install("codex", script, json.dumps([{"name": "recuse"}, {"name": 'a."b'}]))
+    asker("codex")()
+    settings = tomllib.loads("\n".join(value for option, value in pairwise(seen()[0]) if option == "-c"))
+    assert settings["mcp_servers"] == {"recuse": {"enabled": False}, 'a."b': {"enabled": False}}
+    assert (settings["features"]["shell_tool"], settings["web_search"]) == (False, "disabled")
+
+
+def test_codex_that_does_not_list_its_mcp_servers_gets_no_code(install, asker, tmp_path):
+    install("codex", "", servers="Usage: codex")
+    with pytest.raises(Unanswered, match="did not list"):
+        asker("codex")()
+    assert not (tmp_path / "log").exists()
