@@ -31,6 +31,62 @@ def test_what_no_rule_settles_stays_a_conflict(fork, texts):
     assert fork.read("x.py") in ("<<<<<<< ours\nA = 3\n=======\nA = 2\n>>>>>>> theirs\n", "\0c")
 
 
+LINES = "a = {}\n" + "".join(f"x{n} = 0\n" for n in range(8)) + "def f():\n{}return {}\n"
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["merge -X ours other"],
+        ["-c alias.m=merge -C . m -nXtheirs other"],
+        ["merge -Xours --strategy-option=theirs other"],
+        ["merge -X ignore-space-change other"],
+        ["config branch.main.mergeOptions -Xtheirs", "merge other"],
+        ["pull --no-rebase -X theirs . other"],
+        ["pull --rebase -X theirs . other"],
+        ["rebase -s recursive -X ours other"],
+        ["rebase --ignore-whitespace other"],
+        ["rebase -X ours --exec false other", "rebase --continue"],
+        ["cherry-pick -xX theirs other"],
+        ["cherry-pick -X theirs other~ other", "rm gone", "cherry-pick --continue"],
+        ["merge other", "checkout --conflict=diff3 x.txt"],
+    ],
+    ids=lambda commands: commands[0],
+)
+def test_gits_options_work_as_they_do_without_the_driver(fork, commands, monkeypatch):
+    monkeypatch.setenv("GIT_EDITOR", "true")
+    fork.commit({"x.txt": LINES.format(1, "  ", 1), "x.bin": b"\0a", "gone": "1\n"})
+    fork.git("branch", "other")
+    fork.commit({"first": "\n"} | ({"gone": "2\n"} if "rm gone" in commands else {}))
+    start = fork.commit({"x.txt": LINES.format(2, "    ", 1), "x.bin": b"\0b"})
+    fork.commit({"gone": None}, on="other")
+    fork.commit({"x.txt": LINES.format(3, "  ", 2), "x.bin": b"\0c"}, on="other")
+    results = []
+    for driver in ("recuse", "text"):
+        fork.git("checkout", "-fB", "main", start)
+        fork.git("config", "merge.default", driver)
+        for command in commands:
+            fork.git(*command.split(), check=False)
+        lines = [line.split()[0] if line[0] in "<|>" else line for line in fork.read("x.txt").splitlines()]
+        results.append((lines, fork.read("x.bin"), fork.unmerged()))
+        fork.git("rebase", "--quit", check=False)
+    assert results[0] == results[1]
+
+
+@pytest.mark.parametrize("words", [("-X", "patience"), ("-m", "-Xtheirs")])
+def test_the_rules_settle_what_the_options_leave(fork, words):
+    fork.git("merge", *words, "upstream")
+    assert fork.read("it's.py") == "import abc\nimport json\nimport os\n\nLIMIT = 1\n"
+
+
+def test_without_recuse_git_still_shows_both_sides(fork):
+    command = fork.git("config", "merge.recuse.driver")
+    fork.git("config", "merge.recuse.driver", command.replace("-m recuse", "-m uninstalled"))
+    fork.git("merge", "upstream", check=False)
+    assert "<<<<<<< ours\nimport os\n=======\nimport json\n" in fork.read("it's.py")
+    assert fork.unmerged() == ["it's.py"]
+
+
 def test_work_that_takes_too_long_falls_back_to_the_conflict(fork, monkeypatch):
     monkeypatch.setattr("recuse.workflows.driver._SECONDS", 0.01)
     monkeypatch.setattr("recuse.workflows.driver._resolve", lambda *_: __import__("time").sleep(1))

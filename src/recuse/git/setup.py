@@ -10,6 +10,11 @@ from recuse.git.repository import Repository
 
 # -P keeps Python from importing a `recuse` that the code being merged might hold.
 _RECUSE = shlex.join([Path(sys.executable).as_posix(), "-P", "-m", "recuse"])
+_DRIVE = f"{_RECUSE.replace('%', '%%')} driver --marker-size %L -- %O %A %B %P"
+# Should Recuse be gone, our version with no markers in it would look like a settled file.
+_FALL_BACK = (
+    r"! grep -q '^<\{%L\} ours' %A && git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
+)
 _MARK = "# Written by `recuse install git`."
 _AUDIT = f"if git rev-parse -q --verify MERGE_HEAD >/dev/null; then {_RECUSE} audit --staged >&2 || exit; fi"
 
@@ -35,7 +40,7 @@ def install(repo: Repository, with_hook: bool) -> None:
         raise BadInput(f"merge.default already names the driver {default!r}.", "Unset it first.")
     settings = {
         f"merge.{DRIVER}.name": "Recuse",
-        f"merge.{DRIVER}.driver": f"{_RECUSE.replace('%', '%%')} driver --marker-size %L -- %O %A %B %P",
+        f"merge.{DRIVER}.driver": f"{_DRIVE} || ({_FALL_BACK}) || exit 1",
         f"merge.{DRIVER}.recursive": "text",
         "merge.default": DRIVER,
     }

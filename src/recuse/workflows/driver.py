@@ -8,23 +8,32 @@ from threading import Thread
 
 from recuse.core.sides import Versions
 from recuse.git.merging import merge_files
-from recuse.git.repository import Repository
+from recuse.git.repository import GitError, Repository
+from recuse.git.strategy import callers_options, merge_as_git
 
 _SECONDS = 10.0
 
 
 def drive(repo: Repository, files: Versions[Path], path: str, marker_size: int) -> tuple[int, int]:
     """Leave the result in our file, as git expects. Returns how many conflicts were settled, and are open."""
-    labels = Versions("base", "ours", "theirs")
+    labels, options = Versions("base", "ours", "theirs"), callers_options(repo)
+    style = (options and options.style) or repo.setting("merge.conflictStyle") or "merge"
+    strategy = options.strategy if options else []
     plain, count = merge_files(repo, files, labels, marker_size)
+    if options and (count or strategy):
+        with suppress(GitError, OSError):  # to fail here would leave our version, with no markers
+            plain, is_clean = merge_as_git(repo, files.map(Path.read_bytes), strategy, marker_size, style)
+            count = 0 if is_clean else count or 1
     if plain is None:  # binary
         return 0, 1
     outcome = [(plain, 0, count)]
-    if count:
+    if count and not (options and options.style):  # whoever names a style wants to see the conflict
         _within(_SECONDS, lambda: outcome.append(_resolve(repo, files, path, labels, marker_size)))
     text, settled, left = outcome[-1]
-    files.ours.write_bytes(text if settled else plain)
-    return settled, left if settled else count
+    if not settled or (strategy and left):  # the rules' conflicts take no account of the options
+        text, settled, left = outcome[0]
+    files.ours.write_bytes(text)
+    return settled, left
 
 
 def _resolve(
