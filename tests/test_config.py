@@ -37,7 +37,7 @@ def test_a_file_saved_on_windows_reads_the_same():
     ("text", "words"),
     [
         ("[forks]", ["`forks`", "Did you mean `fork`?"]),
-        ("[[gate]]\nname='a'\ncommand='b'", ["`gate[0].command`", "name, run, reports, timeout"]),
+        ("[[gate]]\nname='a'\ncommand='b'", ["`gate[0].command`", "name, run, reports, timeout, finished"]),
         ("[gate]\nname='a'\nrun='b'", ["`gate`", "[[gate]]"]),
         ("[[fork]]\nowns=[]", ["`fork`", "[fork]"]),
         ("[fork]\nowns='a'", ["`fork.owns`", "Write a list"]),

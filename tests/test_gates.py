@@ -2,11 +2,9 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import psutil
 import pytest
@@ -28,14 +26,14 @@ bad = [
     for number, line in enumerate(path.read_text().splitlines(), 1)
     if line.startswith("bad ")
 ]
-print(*bad, sep="\\n")
+print(*bad, "Done.", sep="\\n")
 sys.exit(bool(bad))
 """
 OLD = "one\ntwo\nthree\nbad x old\n"
 
 
 def gated(fork, script, theirs=None, base=None, more=""):
-    settings = f"[[gate]]\nname = 'g'\nrun = '{RUN}'\n{more}"
+    settings = f"[[gate]]\nname = 'g'\nrun = '{RUN}'\nfinished = 'Done.'\n{more}"
     ours = {"recuse.toml": settings, "gate.py": script}
     return fork.diverge({"a.txt": OLD} | (base or {}), ours, theirs or {"new": "new\n"})
 
@@ -84,7 +82,8 @@ def test_one_more_of_an_old_failure_blocks_and_is_the_one_named(fork):
         ("print('oops'); exit(1)", "", "no failure that can be read.\n    oops"),
         ("print('a.txt:1: old', flush=True); import os; os.abort()", "", ""),
         ("print('a.txt:1: old'); 1 / 0", "", "stopped early"),
-        ("import os; print('a.txt:1: old'); exit(1 + os.path.exists('new'))", "", "exit status 2"),
+        ("import os; print('a.txt:1: old\\nDone.'); exit(1 + os.path.exists('new'))", "", "exit status 2"),
+        ("print('a.txt:1: old'); exit(1)", "", "does not show that it ran to its end"),
         ("pass", "reports = ['stale.xml']", "wrote no report stale.xml"),
         ("pass", "reports = ['!old.xml', 'stale.xml']", "wrote no report stale.xml"),
         (
@@ -98,6 +97,7 @@ def test_one_more_of_an_old_failure_blocks_and_is_the_one_named(fork):
         "killed",
         "crashed",
         "otherwise",
+        "no closing words",
         "no report",
         "none after an exception",
         "torn report",
@@ -270,7 +270,7 @@ def test_an_editable_install_gives_the_candidate(fork, tmp_path, monkeypatch, pl
 COMPILER = """\
 lines = enumerate(open("app.py").read().splitlines(), 1)
 bad = [f"app.py:{number}: error: {line.strip()} is wrong" for number, line in lines if "dial(" in line or "?" in line]
-print(*bad * ("port" in open("lib.py").read()), sep="\\n")
+print(*bad * ("port" in open("lib.py").read()), "Done.", sep="\\n")
 exit("port" in open("lib.py").read() and bool(bad))
 """
 APP = "from lib import dial\n\ndial(1)\ndial(2)\n"
@@ -278,7 +278,11 @@ APP = "from lib import dial\n\ndial(1)\ndial(2)\n"
 
 def with_broken_calls(fork, app=APP, conflict=False):
     base, ours, theirs = ({"c.txt": word if conflict else ""} for word in ("a\n", "b\n", "c\n"))
-    ours |= {"recuse.toml": f"[[gate]]\nname = 'g'\nrun = '{RUN}'\n", "gate.py": COMPILER, "app.py": app}
+    ours |= {
+        "recuse.toml": f"[[gate]]\nname = 'g'\nrun = '{RUN}'\nfinished = 'Done.'\n",
+        "gate.py": COMPILER,
+        "app.py": app,
+    }
     base["lib.py"], theirs["lib.py"] = "def dial(host):\n    pass\n", "def dial(host, port):\n    pass\n"
     return merge(fork.diverge(base, ours, theirs))
 
@@ -315,7 +319,7 @@ def test_accepting_a_finding_clears_no_failure_that_was_not_shown_in_it(fork):
 def printing(*lines, status=1):
     """A script that prints these, with `{}` for each text file."""
     each = f"for line in {lines!r} for path in (sorted(glob.glob('*.txt')) if '{{}}' in line else [''])"
-    return f"import glob, sys\nprint(*(line.format(path) {each}), sep='\\n')\nsys.exit({status})\n"
+    return f"import glob, sys\nprint(*(line.format(path) {each}), 'Done.', sep='\\n')\nsys.exit({status})\n"
 
 
 @pytest.mark.parametrize(
@@ -347,12 +351,12 @@ def test_a_list_with_exit_status_0_passes_and_is_pointed_out(fork):
 
 
 @pytest.mark.skipif(not shutil.which("gofmt") or os.name == "nt", reason="needs gofmt and sh")
-def test_the_recipe_for_gofmt(fork):
-    recipe = re.search(
-        r'\[\[gate]]\nname = "gofmt"\n.*\n', (Path(__file__).parents[1] / "docs/gates.md").read_text()
-    )
-    ugly, broken = "package m\nfunc   F( ) {}\n", "package m\nfunc (\n"
-    theirs = {"new.go": ugly, "broken.go": "package m\nfoo\n", "fine.go": "package m\n"}
-    fork.diverge({"old.go": ugly, "worse.go": broken}, {"recuse.toml": recipe[0]}, theirs)
+@pytest.mark.parametrize("command", ["gofmt -l .", "! gofmt -l . 2>&1 | grep ."])
+@pytest.mark.parametrize(
+    "theirs", [{}, {"new.go": "package m\nfunc   G( ) {}\n"}, {"broken.go": "package m\nfoo\n"}]
+)
+def test_gofmt(fork, command, theirs):
+    ours = {"recuse.toml": f"[[gate]]\nname = 'g'\nrun = '{command}'\n"}
+    fork.diverge({"old.go": "package m\nfunc   F( ) {}\n"}, ours, theirs | {"fine.go": "package m\n"})
     outcome = merge(fork)
-    assert (outcome.status, {file for _, file in outcome.blocking}) == (1, {"new.go", "broken.go"})
+    assert (outcome.status, {file for _, file in outcome.blocking}) == (len(theirs), set(theirs))

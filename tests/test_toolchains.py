@@ -34,7 +34,7 @@ def new_failures(fork, command, base, theirs, more=""):
         pytest.skip(f"{tool} is not installed")
     fork.diverge(base, {"recuse.toml": f"[[gate]]\nname = 'g'\nrun = '{command}'\n{more}"}, theirs)
     report = fork.json("merge", "upstream", "--trust-commands").report
-    assert report["failed"] == []
+    assert not report["failed"], report["failed"][0]["error"]
     return [(each["file"], each["line"]) for each in report["blocking"] if each["rule"] == "gate"]
 
 
@@ -85,6 +85,14 @@ def test_typescript_and_eslint(fork, command, suffix):
     }
     theirs = {f"src/a.{suffix}": None, f"src/b.{suffix}": "let unused;\n" + SCRIPT.replace("3", "gone")}
     assert new_failures(fork, command, base, theirs) == [(f"src/b.{suffix}", 5)]
+
+
+def test_a_new_warning_blocks_beside_an_old_error_where_warnings_fail(fork):
+    base = {
+        "eslint.config.mjs": 'export default [{rules: {"no-undef": "error", "no-unused-vars": "warn"}}];',
+        "a.js": SCRIPT,
+    }
+    assert new_failures(fork, "eslint --max-warnings 0 .", base, {"b.js": "let unused;\n"}) == [("b.js", 1)]
 
 
 GO = 'package p\n\nimport "fmt"\n\nfunc Old() { OLD }\n\nfunc Fine() { fmt.Print() }\n'
@@ -155,3 +163,16 @@ def test_other_output(printed, problems):
     ran = Ran(Finished(1, printed, "", ""), {}, Path("/scratch"), [])
     result = read(Gate("g", "g"), ran, Files({"web/src/a.ts", "Makefile", "test/org/ATest.java"}))
     assert [(problem.file, problem.line) for problem in result.problems] == problems
+
+
+@pytest.mark.parametrize(
+    ("command", "base", "theirs"),
+    [
+        ("tsc --noEmit --lib es5 a.ts b.ts", {"a.ts": "let = = ;\n", "b.ts": ""}, {"b.ts": "gone;\n"}),
+        ("gcc -c a.c", {"a.c": '#include "gone.h"\n#include "b.h"\n', "b.h": ""}, {"b.h": "int int;\n"}),
+        ("ruff check && pytest", {"a.py": "import os\n"}, {"test_b.py": "def test_b():\n    assert 0\n"}),
+    ],
+)
+def test_an_old_failure_that_hides_a_new_one_does_not_pass(fork, command, base, theirs):
+    with pytest.raises(AssertionError, match="may hide failures"):
+        new_failures(fork, command, base, theirs)

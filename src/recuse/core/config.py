@@ -100,6 +100,7 @@ class Gate:
     run: str
     reports: tuple[str, ...] = ()  # the JUnit or SARIF files that it writes
     timeout: Seconds = 600
+    finished: str = ""  # text that it prints only when it has run every check
 
     def __post_init__(self) -> None:
         _require_text(name=self.name, run=self.run)

@@ -12,7 +12,7 @@ from recuse.core.config import FILE, Gate
 from recuse.core.errors import RecuseError
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.report import Failure, Observation, Unchecked
-from recuse.core.words import clipped
+from recuse.gates.ending import CURE
 from recuse.gates.problems import Problem
 from recuse.gates.results import Result, result_of
 from recuse.gates.runner import Runner
@@ -63,18 +63,14 @@ def _judge(gate: Gate, comparison: Comparison, runner: Runner) -> Iterator[Obser
     if before.crash:
         yield Unchecked(f"which failures of gate {gate.name} are old: on our side it {before.crash}")
     new = _new([] if before.crash else before.problems, after.problems, comparison)
-    if any(not problem.is_warning for problem in after.problems):
+    if "--max-warnings" not in gate.run and any(not problem.is_warning for problem in after.problems):
         new = [problem for problem in new if not problem.is_warning]
     findings = list(_findings(gate, new, comparison.candidate))
     yield from findings
     # While the failure at which it stopped blocks, the gate has answered. Accepting that one clears no other.
     is_clear = all(finding.id in comparison.accepted for finding in findings)
-    if after.stopped_early and is_clear:
-        yield failure(after, f'stopped early ("{after.stopped_early}"), so it may hide failures')
-    elif after.unread and is_clear:
-        yield failure(
-            after, f'printed more than files ("{clipped(after.unread, 200)}"), so it may hide failures'
-        )
+    if after.doubt and is_clear:
+        yield failure(after, f"{after.doubt}, so it may hide failures. {CURE}")
     elif not new and after.status not in (0, before.status):
         yield failure(after, f"has exit status {after.status}, and on our side {before.status}")
     elif not new:

@@ -19,7 +19,7 @@ class Listing(NamedTuple):
     unread: str  # the first line that is no part of the list, and so may tell of another failure
 
 
-def listed(texts: Sequence[str], files: Files, others: Sequence[Problem]) -> Listing:
+def listed(texts: Sequence[str], files: Files, others: Sequence[Problem], closing: str = "") -> Listing:
     """Amid other failures and other text a bare path is no complaint: pytest and eslint print such lines."""
     named, bare, unread = [], [], []
     placed = {problem.written for problem in others}
@@ -28,6 +28,8 @@ def listed(texts: Sequence[str], files: Files, others: Sequence[Problem]) -> Lis
             named.append(Problem(match[1], 0, "this file would be reformatted"))
         elif files.find(line):
             bare.append(Problem(line, 0, "the command fails, and lists this file"))
+        elif closing and closing in line:
+            continue
         elif not _CHATTER.fullmatch(line) and line.partition(":")[0] not in placed:
             unread.append(line)
     if unread and any(not problem.is_warning for problem in others):

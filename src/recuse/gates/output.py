@@ -19,6 +19,7 @@ _DIAGNOSTICS = (
     re.compile(r"^(?P<file>[^\s:]+\.\w+): (?P<message>error: .*)(?P<line>)", re.M),
     re.compile(r"^(?P<file>)(?P<line>)(?P<message>error TS\d+: .*)", re.M),
 )
+_MAVEN = re.compile(rf"^\[ERROR\] {_FILE}:\[(?P<line>\d+)(?:,\d+)?\] (?P<message>\S.*)", re.M)
 _ESLINT_ROW = re.compile(r" +(\d+):\d+ +((?:error|warning) .*)")
 _HAS_SUFFIX = re.compile(r"\S{1,500}\.[A-Za-z]\w*")
 
@@ -37,25 +38,9 @@ _GO_TEST = re.compile(
 )
 _CARGO_FAILURES = re.compile(r"^failures:\n((?: {4}.+\n)+)\ntest result: FAILED", re.M)
 
-# After one of these, the absence of a failure from the output means nothing.
-_STOPPED_EARLY = re.compile(
-    r"^!+ (?:Interrupted: .*|stopping after .*|KeyboardInterrupt|_pytest.outcomes.Exit.*) !+$|^INTERNALERROR>"
-    r"|errors prevented further checking|: too many errors$|^(?:panic|fatal error): .*"
-    r"|\[setup failed\]$|\.go:[\d:]+ .*(?:missing go.sum entry|no required module|dial tcp|lookup disabled).*"
-    r"|^error: (?:doc)?test failed, to rerun pass.*\s*\Z|process didn't exit successfully: .*\(signal.*"
-    r"|^Traceback \(most recent call last\):\n(?: .*\n)+\S.*\s*\Z",
-    re.M,
-)
-
 
 def plain(text: str) -> str:
     return _COLOUR.sub("", text)
-
-
-def stopped_early(text: str) -> str:
-    """The line in which a tool says so."""
-    found = _STOPPED_EARLY.search(text)
-    return found[0].strip().splitlines()[-1].strip("!: ") if found else ""
 
 
 def diagnostics(text: str, files: Files) -> Iterator[Problem]:
@@ -63,6 +48,7 @@ def diagnostics(text: str, files: Files) -> Iterator[Problem]:
     found = [
         (each["file"], each["line"], each["message"]) for form in _DIAGNOSTICS for each in form.finditer(text)
     ]
+    found += dict.fromkeys(_MAVEN.findall(text))  # it prints each error twice
     for file, line, message in (*found, *_eslint(text, files)):
         is_file = not file or _HAS_SUFFIX.fullmatch(file) or files.find(file)
         if is_file and not message.startswith(("note:", "help:")):

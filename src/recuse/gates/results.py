@@ -11,14 +11,16 @@ import msgspec
 from recuse.core.config import Gate
 from recuse.core.findings import fingerprint
 from recuse.core.globs import matches
-from recuse.gates import output
+from recuse.core.words import clipped
+from recuse.gates import ending, output
 from recuse.gates.lists import listed
 from recuse.gates.problems import Files, Problem
 from recuse.gates.reports import BadReport, Relative, is_report, read_report
 from recuse.gates.runner import Ran, Runner
 from recuse.git.trees import Tree
 
-_FORMAT = "2"  # part of the key of a stored result
+_FORMAT = "3"  # part of the key of a stored result
+_LISTS_WITH_0 = re.compile(r"\b(?:gofmt|gofumpt|goimports)\b[^|&;]* -l\b")  # whatever they find
 
 
 @dataclass(frozen=True)
@@ -32,20 +34,31 @@ class Result:
     left_out: tuple[str, ...] = ()
     unread: str = ""  # a line beside a list of files, which may tell of another failure
     lists_in_vain: bool = False  # it printed only a list of files, and yet exited with 0
+    has_ended: bool = True  # it exited with 0, or gave evidence that it ran to its end
+
+    @property
+    def doubt(self) -> str:
+        """Why it may have more failures than it shows."""
+        if self.stopped_early:
+            return f'stopped early ("{self.stopped_early}")'
+        if self.unread:
+            return f'printed more than files ("{clipped(self.unread, 200)}")'
+        return "" if self.has_ended else "fails, and does not show that it ran to its end"
 
 
 def result_of(gate: Gate, tree: Tree, runner: Runner) -> Result:
     """Only a run that went to its end is stored: the cure for any other may lie outside the tree."""
     repo = tree.repo
     oid = repo.tree_of(tree.write())
-    key = fingerprint(_FORMAT, gate.run, repr(gate.reports), repr(runner.scratch))
+    key = fingerprint(_FORMAT, gate.run, gate.finished, repr(gate.reports), repr(runner.scratch))
     stored = repo.common_dir / "recuse" / "gates" / f"{oid}-{key}.json"
     if not runner.permit.rerun:
         with suppress(FileNotFoundError, msgspec.DecodeError):
             return msgspec.json.decode(stored.read_bytes(), type=Result)
     stored.unlink(missing_ok=True)
-    result = read(gate, runner.run(gate.run, tree, gate.timeout, gate.reports, fresh=True), Files(tree))
-    if not (result.crash or result.stopped_early or result.unread):
+    ran = runner.run(gate.run, tree, gate.timeout, gate.reports, fresh=True)
+    result = read(gate, ran, Files(tree), manifests_of(tree))
+    if not (result.crash or result.doubt):
         stored.parent.mkdir(parents=True, exist_ok=True)
         with suppress(UnicodeEncodeError):  # JSON cannot hold a path that is not UTF-8
             stored.write_bytes(msgspec.json.encode(result))
@@ -57,7 +70,12 @@ def relative_to(folder: Path) -> Relative:
     return partial(re.compile(rf"(?:file:/*)?(?:{places})[/\\]?").sub, "")
 
 
-def read(gate: Gate, ran: Ran, files: Files) -> Result:
+def manifests_of(tree: Tree) -> str:
+    paths = [path for path in tree if path.rpartition("/")[2] == "package.json"]
+    return b"".join(tree.read(path) or b"" for path in paths).decode(errors="replace")
+
+
+def read(gate: Gate, ran: Ran, files: Files, manifests: str = "") -> Result:
     relative = relative_to(ran.folder)
     finished = ran.finished._replace(
         out=relative(output.plain(ran.finished.out)), err=relative(output.plain(ran.finished.err))
@@ -84,14 +102,16 @@ def read(gate: Gate, ran: Ran, files: Files) -> Result:
         printed += [located(problem) for text in texts for problem in output.failed_tests(text, files)]
     known = {(problem.file, problem.line) for problem in reported}
     problems = reported + [problem for problem in printed if (problem.file, problem.line) not in known]
-    listing = listed(texts, files, problems)
-    if finished.status:
+    listing = listed(texts, files, problems, gate.finished)
+    lists_faults = bool(listing.problems and (finished.status or _LISTS_WITH_0.search(gate.run)))
+    if lists_faults:
         problems += map(located, listing.problems)
     if finished.status and not problems:
         crash = crash or f"failed with exit status {finished.status}, and printed no failure that can be read"
-    passed = not (crash or finished.status or reported)
-    early = "" if passed else next(filter(None, map(output.stopped_early, texts)), "")
+    passed = not (crash or finished.status or reported or lists_faults)
+    early = "" if passed else next(filter(None, map(ending.stopped_early, (finished.out, finished.err))), "")
     result = Result(finished.status, passed, problems, crash, early, finished.tail, tuple(ran.left_out))
     if finished.status:
-        return replace(result, unread=listing.unread)
+        has_ended = ending.ran_to_its_end(gate, f"{finished.out}\n{finished.err}", manifests)
+        return replace(result, unread=listing.unread, has_ended=has_ended)
     return replace(result, lists_in_vain=bool(listing.problems) and not listing.unread)

@@ -99,6 +99,8 @@ def broken_promises(
         yield Objection(
             "green", f"As they were before this work, these fail on your code:\n{described(failing)}"
         )
+    elif old.trouble and excused.isdisjoint(_stems(old.failed)):
+        yield _broken(old)
 
 
 def described(failing: dict[str, FailedTest]) -> str:

@@ -10,10 +10,11 @@ from recuse.checks.settings import committed
 from recuse.core import progress
 from recuse.core.config import FILE, Config, Gate
 from recuse.core.findings import fingerprint
+from recuse.gates.ending import CURE
 from recuse.gates.output import plain
 from recuse.gates.problems import Files
 from recuse.gates.reports import CaseState, JUnitCase, cases_in
-from recuse.gates.results import read, relative_to
+from recuse.gates.results import manifests_of, read, relative_to
 from recuse.gates.runner import Ran, Runner
 from recuse.gates.usual import pytest_gate, usual_tests
 from recuse.git.repository import Repository
@@ -51,6 +52,7 @@ class SuiteResult:
     is_listed: bool = False  # a report names every test; without one, only failures are known
     crash: str = ""
     stopped_early: str = ""
+    doubt: str = ""  # why it may have more failures than it shows
     output: str = ""
 
     @property
@@ -58,9 +60,9 @@ class SuiteResult:
         """Why later runs cannot be compared with this one."""
         if self.crash:
             return self.crash
-        if self.stopped_early:
-            return f'stopped early ("{self.stopped_early}")'
-        return "fails, and names no failing test" if UNNAMED in self.failed else ""
+        if UNNAMED in self.failed and not self.stopped_early:
+            return "fails, and names no failing test"
+        return self.doubt and f"{self.doubt}. {CURE}"
 
 
 def test_gate(config: Config) -> Gate | None:
@@ -99,7 +101,7 @@ class Suite:
         if not stored.exists():
             progress.step(f"Running the tests on {what}")
             ran = self._runner.run(gate.run, tree, gate.timeout, (*gate.reports, _REPORT), fresh=True)
-            save(stored, _outcome(gate, ran, Files(tree)))
+            save(stored, _outcome(gate, ran, tree))
         return load(stored, SuiteResult)
 
 
@@ -107,8 +109,9 @@ def _folder(repo: Repository, job: str) -> Path:
     return repo.git_dir / "recuse" / "tests" / job
 
 
-def _outcome(gate: Gate, ran: Ran, files: Files) -> SuiteResult:
-    finished, relative, result = ran.finished, relative_to(ran.folder), read(gate, ran, files)
+def _outcome(gate: Gate, ran: Ran, tree: Tree) -> SuiteResult:
+    finished, relative, files = ran.finished, relative_to(ran.folder), Files(tree)
+    result = read(gate, ran, files, manifests_of(tree))
     output = relative(plain(finished.out + finished.err))[-_OUTPUT:]
     reports = [cases_in(content, files, relative) for content in (*ran.files.values(), finished.out.encode())]
     is_listed = any(report is not None for report in reports)
@@ -134,5 +137,6 @@ def _outcome(gate: Gate, ran: Ran, files: Files) -> SuiteResult:
         is_listed=is_listed,
         crash=finished.crash or ("" if finished.status and not result.problems else result.crash),
         stopped_early=result.stopped_early,
+        doubt="" if is_empty else result.doubt,
         output=output,
     )
