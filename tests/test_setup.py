@@ -8,6 +8,8 @@ from terminal import at_terminal
 
 from recuse.core.globs import matches
 from recuse.models.settings import settings_file
+from recuse.workflows.setup import wizard
+from recuse.workflows.setup.survey import Pick
 
 
 @pytest.fixture
@@ -31,11 +33,11 @@ def test_enter_alone_chooses_no_model(project, monkeypatch, tmp_path):
     assert [gate["run"] for gate in tomllib.loads(project.read("recuse.toml"))["gate"]] == [
         "cargo test --no-fail-fast"
     ]
-    assert tomllib.loads(settings_file().read_text()) == {"default": {"model": "none"}}
+    assert tomllib.loads(settings_file().read_text()) == {}
 
 
 def test_two_vendors_are_proposed_and_only_the_names_of_keys_are_kept(project, configure, monkeypatch):
-    configure("# Mine\n[reviewer]\nmodel = 'codex'\n\n[budget]\ndollars = 5\n")
+    configure("# Mine\n[reviewer]\neasy = 'codex'\n\n[budget]\ndollars = 5\n")
     keys = {
         "ANTHROPIC_API_KEY": "sk-one-secret",
         "ANTHROPIC_KEY_2": "sk-two-secret",
@@ -53,7 +55,7 @@ def test_two_vendors_are_proposed_and_only_the_names_of_keys_are_kept(project, c
         ["TEAM_GEMINI_KEY"],
     )
     assert (own["reviewer"], own["budget"]) == (
-        {"model": "codex"},
+        {"easy": "codex"},
         {"dollars": 5},
     )
     assert (text.startswith("# Mine"), "secret" in text + done.err + done.out) == (True, False)
@@ -92,15 +94,19 @@ def test_with_no_browser_to_open_the_terminal_asks(project):
 def test_init_opens_a_browser_and_ends_when_the_wizard_saves(project, tmp_path):
     browser = tmp_path / "browser.py"
     browser.write_text(
-        "import os, sys, urllib.request\n"
+        "import os, re, sys, urllib.request\n"
+        "file = urllib.request.url2pathname(sys.argv[1].removeprefix('file://'))\n"
+        "assert 'token' not in sys.argv[1] and os.stat(os.path.dirname(file)).st_mode & 0o077 == 0\n"
+        "url = re.search(r'url=(.*)\">', open(file).read())[1]\n"
         "if not os.fork():\n"
-        "    address = sys.argv[1].replace('/?', '/api/save?').removesuffix('#setup')\n"
+        "    address = url.replace('/?', '/api/save?').removesuffix('#setup')\n"
         "    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))\n"
         """    opener.open(address, b'{"choices": {"upstream": "upstream"}}')\n"""
     )
     said = at_terminal(project, "init", BROWSER=f"{sys.executable} {browser} %s")
     assert ("The wizard is open" in said, "Recuse is set up" in said) == (True, True)
     assert "[fork]" in project.read("recuse.toml")
+    assert not list((project.root / ".git").glob("recuse-ui-*"))
 
 
 @pytest.mark.parametrize(("answer", "is_merging"), [("", False), ("y", True)])
@@ -132,10 +138,10 @@ def test_a_draft_has_no_empty_list_and_its_patterns_match_their_own_paths(fork, 
 
 
 def test_the_users_own_settings_stay_as_private_as_they_were(project, configure):
-    configure("# Mine\n")
+    configure("# Mine\n[judge]\nmodel = 'codex'\n")
     settings_file().chmod(0o600)
     mode = settings_file().stat().st_mode
-    project.recuse("init", "--no-browser", stdin="\n\n\n")
+    project.recuse("init", "--no-browser", stdin="\n\nn\n")
     assert ("none" in settings_file().read_text(), settings_file().stat().st_mode) == (True, mode)
 
 
@@ -146,3 +152,80 @@ def test_without_a_terminal_the_gate_is_a_comment_and_that_is_said(project):
     assert (
         tomllib.loads(head + "\n" + gate.replace("# ", ""))["gate"][0]["run"] == "cargo test --no-fail-fast"
     )
+
+
+SHARED = """[default]  # for all
+model = "anthropic:big"
+keys = ["TEAM_1", "TEAM_2"]
+fallback = ["google:spare"]
+easy = "openai:small"
+"""
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        SHARED,
+        "[judge]\r\nmodel = 'codex'  # mine\r\n",
+        "reviewer.model = 'codex'\n",
+        "[default]\nmodel = 'none'\n[executor]\nmodel = 'claude'\n",
+        "[budget]\ndollars = 5\n",
+    ],
+)
+def test_enter_alone_changes_no_byte_of_the_configuration(project, configure, own):
+    configure("")
+    settings_file().write_bytes(own.encode())
+    project.write({"recuse.toml": "# Ours\n"})
+    assert project.recuse("init", "--no-browser", stdin="\n\n\nn\n\n").status == 0
+    assert settings_file().read_bytes() == own.encode()
+
+
+@pytest.mark.parametrize(
+    ("model", "keys"), [("anthropic:bigger", {"keys": ["TEAM_1", "TEAM_2"]}), ("openai:other", {})]
+)
+@pytest.mark.parametrize("table", ["default", "judge"])
+def test_a_new_model_keeps_its_fallbacks_and_only_its_own_vendors_keys(configure, table, model, keys):
+    configure(SHARED.replace("default", table))
+    text = wizard.own_text(wizard.Choices(judge=Pick(model, "TEAM_1")))
+    judge = {"model": model, **keys, "fallback": ["google:spare"], "easy": "openai:small"}
+    assert tomllib.loads(text) == (tomllib.loads(SHARED) if table == "default" else {}) | {"judge": judge}
+    assert "# for all" in text
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        "[judge]\nmodel = 'codex'  # mine\n[finder]\nmodel = 'claude'\n",
+        "judge.model = 'codex'  # mine\nbudget.calls = 5\njudge.easy = 'codex'\n",
+        "judge = { model = 'codex', easy = 'codex' }  # mine\n",
+    ],
+)
+def test_models_are_turned_off_and_on_again_and_comments_stay(configure, own):
+    configure(own)
+    off = wizard.Choices(turns_models_off=True)
+    assert wizard.sent(off) == []
+    configure(wizard.own_text(off))
+    text = wizard.own_text(wizard.Choices(judge=Pick("claude")))
+    assert ("# mine" in text, "none" in text, tomllib.loads(text)["judge"]["model"]) == (
+        True,
+        False,
+        "claude",
+    )
+
+
+def test_every_place_that_code_goes_to_is_named(configure, monkeypatch):
+    configure(SHARED.replace("default", "executor") + "[reviewer]\nmodel = 'command:mine'\n")
+    monkeypatch.setenv("RECUSE_MODEL_FINDER", "codex")
+    places = {role: where for role, where, _ in wizard.sent(wizard.Choices())}
+    assert list(places) == ["executor", "reviewer", "finder"]
+    assert all(f"{vendor}'s API" in places["executor"] for vendor in ("Anthropic", "Google", "OpenAI"))
+    assert [role for role, _, _ in wizard.sent(wizard.Choices(turns_models_off=True))] == ["finder"]
+
+
+def test_at_a_terminal_another_vendor_gets_its_own_key(project, configure, monkeypatch):
+    configure("[judge]\nmodel = 'anthropic:big'\nkeys = ['TEAM_1']\n")
+    monkeypatch.setenv("WORK_OPENAI_KEY", "sk-a-secret")
+    project.write({"recuse.toml": "# Ours\n"})
+    project.recuse("init", "--no-browser", stdin="\n\nopenai:other\nn\n\n")
+    judge = {"model": "openai:other", "keys": ["WORK_OPENAI_KEY"]}
+    assert tomllib.loads(settings_file().read_text()) == {"judge": judge}

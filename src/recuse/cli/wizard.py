@@ -88,14 +88,19 @@ def _with_models(choices: Choices, found: Survey) -> Choices:
     for offer in found.offers:
         _say(f"  {offer.pick.model:<32}{offer.found}")
     if not _confirm("Use models?", found.has_models):
-        return choices
+        without = replace(choices, turns_models_off=True)
+        if rows := wizard.sent(without):
+            _say("Your RECUSE_MODEL variables still choose models.")
+            _say_sent(rows)
+        return without
     while True:
         picked = replace(
-            choices, executor=_pick("Executor", found.executor), judge=_pick("Judge", found.judge)
+            choices,
+            executor=_pick("Executor", found.executor, found),
+            judge=_pick("Judge", found.judge, found),
         )
         try:
-            for role, where, what in wizard.sent(picked):
-                _say(f"\nFor the {role}, code goes to {where}:\n  {what}")
+            _say_sent(wizard.sent(picked))
             _say(f"{wizard.NEVER_SENT}\n")
             is_tried = _confirm("Test them, with one small request each that holds none of your code?", True)
             rows = list(wizard.trial(picked)) if is_tried else []
@@ -106,16 +111,22 @@ def _with_models(choices: Choices, found: Survey) -> Choices:
             _say(f"{state:<5} {subject:<13} {said}")
         if _confirm("Keep these models?", all(state != "FAIL" for state, _, _ in rows)):
             return picked
-        if not _confirm("Choose others? If not, no model is used.", False):
+        if not _confirm("Choose others? If not, your models stay as they were.", False):
             return choices
 
 
-def _pick(role: str, proposed: Pick) -> Pick:
+def _say_sent(rows: list[tuple[str, str, str]]) -> None:
+    for role, where, what in rows:
+        _say(f"\nFor the {role}, code goes to {where}:\n  {what}")
+
+
+def _pick(role: str, proposed: Pick, found: Survey) -> Pick:
+    """The key is one of the chosen model's own server."""
     from recuse.workflows.setup.survey import Pick
 
     model = _ask(f"{role}, or none", proposed.model)
-    is_same_server = model.partition(":")[0] == proposed.model.partition(":")[0]
-    return Pick(model, proposed.key if is_same_server else "")
+    known = proposed, *(offer.pick for offer in found.offers)
+    return Pick(model, next((pick.key for pick in known if pick.server == Pick(model).server), ""))
 
 
 def _say(words: str) -> None:

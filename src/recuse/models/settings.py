@@ -68,6 +68,11 @@ class Settings:
     budget: Budget = Budget()
     limits: Limits = Limits()
 
+    def casting(self, role: str) -> Casting:
+        """The table that counts for a role: the first of `_tables_for` that names a model."""
+        castings: list[Casting] = [getattr(self, name) for name in _tables_for(role)]
+        return next((casting for casting in castings if casting.model), Casting())
+
     @property
     def key_names(self) -> set[str]:
         """Every variable that may hold a key."""
@@ -134,13 +139,11 @@ def lineup(options: ModelOptions, settings: Settings | None = None) -> Lineup:
     layers = [
         _from_flags(options.models),
         {role: Casting(os.environ.get(name, "")) for role, name in variables.items()},
-        {role: getattr(settings, role) for role in variables},
     ]
     seats, declined = {}, set()
     for role in ROLES:
-        names = (role, _FOLLOWS.get(role, role), _EVERY_ROLE)
-        castings = (layer[name] for layer in layers for name in names if name in layer)
-        casting = next((casting for casting in castings if casting.model), Casting())
+        castings = (layer[name] for layer in layers for name in _tables_for(role) if name in layer)
+        casting = next((casting for casting in castings if casting.model), settings.casting(role))
         if casting.model == NONE:
             declined.add(role)
         elif casting.model:
@@ -149,6 +152,10 @@ def lineup(options: ModelOptions, settings: Settings | None = None) -> Lineup:
     _refuse_keys_in([*options.models, *chosen], settings)
     caps = {unit: cap for unit in vars(Budget()) if (cap := getattr(options, f"max_{unit}")) is not None}
     return Lineup(seats, replace(settings, budget=replace(settings.budget, **caps)), frozenset(declined))
+
+
+def _tables_for(role: str) -> tuple[str, ...]:
+    return role, _FOLLOWS.get(role, role), _EVERY_ROLE
 
 
 def _refuse_keys_in(specs: Sequence[str], settings: Settings) -> None:

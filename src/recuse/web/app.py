@@ -1,7 +1,11 @@
 """The server, with all that its page may call."""
 
 import gc
+import html
 import webbrowser
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Thread
 
 from recuse.core.report import Report
@@ -25,19 +29,34 @@ class App:
     ) -> None:
         self.saved: Report | None = None  # what the wizard wrote
         self._ends_with_setup = ends_with_setup
+        self._git_dir, self._cleanup = repo.git_dir, ExitStack()
         self._clerk = Clerk(repo, trust_commands)
         calls = Runs(repo, self._clerk).calls | Wizard(repo, upstream, self._on_save).calls
         self.server = Server(calls, port)
 
     def open(self, fragment: str = "") -> bool:
         """False if no browser could be started. Some launchers return only when the browser ends."""
+        try:
+            address = self._redirect(self.server.url + fragment)
+        except OSError:
+            return False
         outcomes: list[bool] = []
-        thread = Thread(
-            target=lambda: outcomes.append(webbrowser.open(self.server.url + fragment)), daemon=True
-        )
+        thread = Thread(target=lambda: outcomes.append(webbrowser.open(address)), daemon=True)
         thread.start()
         thread.join(_LAUNCH)
+        if outcomes == [False]:
+            self._cleanup.close()
         return outcomes != [False]
+
+    def _redirect(self, url: str) -> str:
+        """The address of a private file that leads to `url`, since other users can read a command line.
+
+        It is in the git directory because a sandboxed browser has a /tmp of its own.
+        """
+        folder = self._cleanup.enter_context(TemporaryDirectory(prefix="recuse-ui-", dir=self._git_dir))
+        file = Path(folder, "open.html").absolute()
+        file.write_text(f'<!doctype html><meta http-equiv="refresh" content="0;url={html.escape(url)}">')
+        return file.as_uri()
 
     def run(self) -> None:
         """It returns once every answer that was given has been recorded or refused."""
@@ -45,6 +64,7 @@ class App:
         try:
             self.server.run()
         finally:
+            self._cleanup.close()
             self._clerk.finish()
 
     def _on_save(self, report: Report) -> None:

@@ -4,7 +4,6 @@ import { button, capital, fill, h, prose } from "../../report/page/dom.js";
 import { call } from "./api.js";
 
 const ROLES = { executor: "Writes resolutions", judge: "Checks them, and should be another vendor's" };
-const NONE = { model: "none", key: "" };
 
 export function createWizard(onsaved) {
   const element = h(".wizard");
@@ -18,17 +17,20 @@ export function createWizard(onsaved) {
     const picks = Object.keys(ROLES).map((role) => createPick(role, found));
     const [sent, tried, project, own, problem] = [h(".sent"), h(".tried"), h("div"), h("div"), h("p.bad", { role: "alert" })];
     const test = button("Test these models", "", trial);
-    const details = h(".details", picks.map((pick) => pick.element), sent, h(".actions", test, h("span.faint", "One small request each, with none of your code.")), tried);
+    const details = h(".details", picks.map((pick) => pick.element), h(".actions", test, h("span.faint", "One small request each, with none of your code.")), tried);
 
     const choices = () => ({
       upstream: upstream.value.trim(),
       gates: [...gates.filter(({ box }) => box.checked).map(({ gate }) => gate), ...(command.value.trim() ? [{ name: "tests", run: command.value.trim() }] : [])],
-      ...Object.fromEntries(picks.map((pick) => [pick.role, using.checked ? pick.value() : NONE])),
+      ...Object.fromEntries(picks.map((pick) => [pick.role, using.checked && (pick.isChanged() || !found.has_models) ? pick.value() : null])),
+      turns_models_off: found.has_models && without.checked,
     });
     const showProject = latest("project", choices, (file) => fill(project, file.error ? failure(file) : file.text && text(file)));
     const showModels = latest("models", choices, (file) => {
       fill(own, !file.error && text(file));
+      sent.hidden = file.sent?.length === 0;
       fill(sent, file.error ? failure(file) : [
+        without.checked && h("p.bad", prose("Your `RECUSE_MODEL` variables still choose models.")),
         file.sent.map(([role, where, what]) => h("p", h("b", `For the ${role}, code goes to `, prose(where), ". "), prose(what))),
         h("p", file.never),
       ]);
@@ -70,6 +72,7 @@ export function createWizard(onsaved) {
         h("label.option", using, h("span", h("b", "An executor and a judge"),
           h("span.faint", prose(found.offers.map((offer) => offer.found).join(" · ") || "No key variable or agent command was found.")))),
         details,
+        sent,
       ]),
       step("Files", "What saving will write.", null, [project, own, problem, h(".actions", button("Save", "", save, { class: "primary" }))])));
     showProject();
@@ -89,13 +92,19 @@ const failure = ({ error }) => h("p.bad", prose(error));
 function createPick(role, found) {
   const model = h("input", { list: `${role}s`, value: found[role].model, "aria-label": capital(role), spellcheck: "false" });
   const key = h("input", { value: found[role].key, placeholder: "Key variable, if not the usual", "aria-label": `${capital(role)}'s key variable`, autocomplete: "off" });
-  const offers = new Map(found.offers.toReversed().map((offer) => [offer.pick.model, offer.pick.key]));
-  model.addEventListener("input", () => offers.has(model.value) && (key.value = offers.get(model.value)));
+  const offers = new Set(found.offers.map((offer) => offer.pick.model));
+  // A key belongs to its server, so the field follows the part of the model before the colon.
+  const serverOf = (spec) => spec.trim().split(":")[0];
+  const keys = new Map([...found.offers.toReversed().map((offer) => offer.pick), found[role]].map((pick) => [serverOf(pick.model), pick.key]));
+  key.addEventListener("input", () => keys.set(serverOf(model.value), key.value));
+  model.addEventListener("input", () => (key.value = keys.get(serverOf(model.value)) ?? ""));
+  const value = () => ({ model: model.value.trim() || "none", key: key.value.trim() });
   return {
     role,
-    value: () => ({ model: model.value.trim() || "none", key: key.value.trim() }),
+    value,
+    isChanged: () => value().model !== found[role].model || value().key !== found[role].key,
     element: h(".pick", h("p", h("b", capital(role)), h("span.faint", ROLES[role])), model, key,
-      h("datalist", { id: `${role}s` }, [...offers.keys(), "none"].map((name) => h("option", name)))),
+      h("datalist", { id: `${role}s` }, [...offers, "none"].map((name) => h("option", name)))),
   };
 }
 

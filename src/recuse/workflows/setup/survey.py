@@ -7,13 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from recuse.core.config import FILE, Gate
-from recuse.core.docket import ModelOptions
-from recuse.core.errors import BadInput
 from recuse.gates.usual import usual_tests
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
 from recuse.models import settings
-from recuse.models.settings import Settings
+from recuse.models.settings import ROLES, Casting, Settings
 from recuse.models.specs import NONE, parse, vendors_servers
 from recuse.workflows.setup.init import likely_upstream
 
@@ -27,6 +25,14 @@ class Pick:
 
     model: str = NONE
     key: str = ""
+
+    @classmethod
+    def of(cls, casting: Casting) -> "Pick":
+        return cls(casting.model or NONE, "".join(casting.keys[:1]))
+
+    @property
+    def server(self) -> str:
+        return self.model.partition(":")[0]
 
 
 NO_MODEL = Pick()
@@ -58,10 +64,8 @@ def survey(repo: Repository, upstream: str | None = None) -> Survey:
     tips = (f"refs/remotes/*/{name}" for name in ("main", "master", "develop", "trunk"))
     others = repo.lines("for-each-ref", "--format=%(refname:short)", *tips)
     offers, present = list(_offers()), own_settings()
-    chosen = [present.executor if present.executor.model else present.default, present.judge]
-    has_models = chosen[0].model not in ("", NONE)
-    picks = [Pick(each.model or chosen[0].model, "".join(each.keys[:1])) for each in chosen]
-    executor, judge = picks if has_models else _proposal(offers)
+    picks = [Pick.of(present.casting(role)) for role in ("executor", "judge")]
+    executor, judge = picks if has_models(present) else _proposal(offers)
     return Survey(
         list(dict.fromkeys(filter(None, [likely, *others]))),
         likely,
@@ -70,7 +74,7 @@ def survey(repo: Repository, upstream: str | None = None) -> Survey:
         offers,
         executor,
         judge,
-        has_models,
+        has_models(present),
     )
 
 
@@ -83,25 +87,8 @@ def own_settings() -> Settings:
     return settings.load() if settings.settings_file().exists() else Settings()
 
 
-def destination(pick: Pick) -> str:
-    """Where code goes when this model is asked."""
-    if pick.model == NONE:
-        return "nowhere"
-    if pick.key and not (re.fullmatch(r"[A-Z_][A-Z0-9_]*", pick.key) and pick.key in os.environ):
-        raise BadInput(  # it may be a key, so it is not repeated
-            "What was given for the key is not the name of a variable that is set.",
-            "Put the key in an environment variable, and give that variable's name, in capitals.",
-        )
-    lineup = settings.lineup(ModelOptions((f"executor={pick.model}",)), own_settings())
-    model = lineup.seats["executor"].models[0]
-    vendor = (model.server.name if model.server else model.vendor).title().replace("Openai", "OpenAI")
-    if model.server:
-        key = pick.key or next((name for name in model.server.keys if os.environ.get(name)), "")
-        place = model.server.url or f"{vendor}'s API"
-        return f"{place}, with the key in ${key}" if key else f"{place}, for which no key is set"
-    if model.backend in _AGENTS:
-        return f"{vendor}, through your `{model.backend}` command and its account"
-    return f"the program {model.command[0]}" if model.command else "files in .git, for your own agent"
+def has_models(own: Settings) -> bool:
+    return any(own.casting(role).model not in ("", NONE) for role in ROLES)
 
 
 def _offers() -> Iterator[Offer]:

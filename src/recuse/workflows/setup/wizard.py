@@ -1,28 +1,37 @@
 """Turn a person's answers to the wizard into `recuse.toml` and their own configuration."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import tomlkit
+from tomlkit import TOMLDocument
 
 from recuse.core import config
 from recuse.core.config import FILE, Gate
+from recuse.core.docket import ModelOptions
+from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
 from recuse.git.writer.files import create, put_files
 from recuse.models import settings
-from recuse.models.settings import ROLES, Lineup, Settings
-from recuse.models.specs import NONE, vendors_servers
+from recuse.models.settings import ROLES, Casting, Lineup, Seat, Settings
+from recuse.models.specs import NONE, Model
 from recuse.workflows.setup import init
-from recuse.workflows.setup.survey import NO_MODEL, Pick, destination, has_file, own_settings
+from recuse.workflows.setup.survey import Pick, has_file, has_models, own_settings
 
 SENT = {
     "executor": "Each conflict that rules leave open, with the code and the commit messages around it. "
     "In `recuse work`, the request and the files that it needs.",
-    "judge": "The same code, with the executor's answer. In `recuse review` and `recuse sweep`, "
-    "the change or the files that you name, with related code.",
+    "judge": "The same code, with the executor's answer. In `recuse review` and `recuse sweep`, unless they "
+    "have models of their own, the change or the files that you name, with related code.",
+    "planner": "The start of each conflict. In `recuse work`, the request and the files that it needs.",
+    "plan_judge": "The plan, with the code that it is about.",
+    "reviewer": "The change under review, with related code.",
+    "verifier": "Each finding, with its code.",
+    "finder": "Each file in the scope of a sweep.",
 }
 NEVER_SENT = "Key files, .env files and any file that holds a known kind of token are never sent."
 
@@ -31,19 +40,45 @@ NEVER_SENT = "Key files, .env files and any file that holds a known kind of toke
 class Choices:
     upstream: str = ""
     gates: tuple[Gate, ...] = ()
-    executor: Pick = NO_MODEL
-    judge: Pick = NO_MODEL
-
-    @property
-    def picks(self) -> dict[str, Pick]:
-        return {"executor": self.executor, "judge": self.judge}
+    executor: Pick | None = None  # None leaves the role as it is
+    judge: Pick | None = None
+    turns_models_off: bool = False  # for every role
 
 
 def sent(choices: Choices) -> list[tuple[str, str, str]]:
-    """Each role that has a model, where its code goes, and what code that is."""
+    """Once the choices were saved: each role that has models, where its code goes, and what code that is.
+
+    A role is left out if it only shares the models of the executor or the judge, whose text covers it.
+    """
+    seats = _lineup(choices).seats
     return [
-        (role, destination(pick), SENT[role]) for role, pick in choices.picks.items() if pick.model != NONE
+        (role.replace("_", " "), _destinations(seat), SENT[role])
+        for role, seat in seats.items()
+        if role in ("executor", "judge") or seat != seats.get("executor" if role == "planner" else "judge")
     ]
+
+
+def _lineup(choices: Choices) -> Lineup:
+    """With the `RECUSE_MODEL` variables, which outrank the file."""
+    text = own_text(choices)
+    return settings.lineup(ModelOptions(), config.parse_as(Settings, text.encode(), "the configuration"))
+
+
+def _destinations(seat: Seat) -> str:
+    first, *fallbacks = map(_destination, seat.models)
+    easy = [f"for small conflicts, to {_destination(seat.easy)}"] if seat.easy else []
+    return "; ".join([first, *easy, *(f"after a failure, to {place}" for place in fallbacks)])
+
+
+def _destination(model: Model) -> str:
+    vendor = (model.server.name if model.server else model.vendor).title().replace("Openai", "OpenAI")
+    if model.server:
+        keys = " or ".join(f"${name}" for name in model.server.keys if os.environ.get(name))
+        place = model.server.url or f"{vendor}'s API"
+        return f"{place}, with the key in {keys}" if keys else f"{place}, for which no key is set"
+    if model.backend in ("claude", "codex"):
+        return f"{vendor}, or the provider that your `{model.backend}` command is set to use"
+    return f"the program {model.command[0]}" if model.command else "files in .git, for your own agent"
 
 
 def project_text(repo: Repository, choices: Choices) -> str:
@@ -59,46 +94,74 @@ def project_text(repo: Repository, choices: Choices) -> str:
 
 
 def own_text(choices: Choices) -> str:
-    """Of the user's configuration, with all else that it holds, comments included."""
-    sent(choices)  # refuses what is no model, or no variable's name
+    """The user's configuration with what they changed. All else stays as it is, comments included."""
     file, present = settings.settings_file(), own_settings()
-    document = tomlkit.parse(file.read_text("utf-8-sig") if file.is_file() else "")
-    has_models = any(pick.model != NONE for pick in choices.picks.values())
-    if not has_models:
+    document = tomlkit.parse(file.read_bytes().decode("utf-8-sig") if file.is_file() else "")
+    if choices.turns_models_off and has_models(present):
         for role in ROLES:
-            document.get(role, {}).pop("model", None)
-        document.setdefault("default", tomlkit.table())["model"] = NONE
-        return tomlkit.dumps(document)
-
-    for role, pick in choices.picks.items():
-        table, before = document.setdefault(role, tomlkit.table()), getattr(present, role)
-        if (before.model, "".join(before.keys[:1])) != (pick.model, pick.key):
-            table["model"] = pick.model
-            table.pop("keys", None)
-            table.update({"keys": [pick.key]} if pick.key else {})
-    if present.default.model == NONE:
-        document.setdefault("default", {}).pop("model")
+            _put(document, role, "model", "")
+        _put(document, "default", "model", NONE)
+    for role, pick in (("executor", choices.executor), ("judge", choices.judge)):
+        if pick and pick != Pick.of(present.casting(role)):
+            _change(document, role, pick, present)
+            if present.default.model == NONE and not has_models(present):  # models are turned on again
+                _put(document, "default", "model", "")
     return tomlkit.dumps(document)
+
+
+def _change(document: TOMLDocument, role: str, pick: Pick, present: Settings) -> None:
+    """Give a role its model. It keeps what it had from `[default]`, and its keys only on the same server."""
+    before: Casting = present.casting(role)
+    own: Casting = getattr(present, role)
+    keys = before.keys
+    if pick.server != Pick.of(before).server:
+        keys = (pick.key,) if pick.key and pick.key not in keys else ()
+    elif pick.key != Pick.of(before).key:
+        keys = (pick.key,) if pick.key else ()
+    if keys != before.keys and not all(
+        re.fullmatch(r"[A-Z_][A-Z0-9_]*", key) and key in os.environ for key in keys
+    ):
+        raise BadInput(  # it may be a key, so it is not repeated
+            "What was given for the key is not the name of a variable that is set.",
+            "Put the key in an environment variable, and give that variable's name, in capitals.",
+        )
+    settings.lineup(ModelOptions((f"{role}={pick.model}",)), present)  # refuses what names no model
+    _put(document, role, "model", pick.model)
+    _put(document, role, "keys", list(keys))
+    if pick.model != NONE and not own.model:
+        _put(document, role, "fallback", list(own.fallback or before.fallback))
+        _put(document, role, "easy", own.easy or before.easy)
+
+
+def _put(document: TOMLDocument, role: str, name: str, value: str | list[str]) -> None:
+    """Set a value, or remove it if it is empty. A line with a comment stays, with the empty value."""
+    table = document.get(role, {})
+    if table.get(name, type(value)()) == value:
+        return
+    if value or table[name].trivia.comment:
+        document.setdefault(role, tomlkit.table())[name] = value
+    else:
+        del table[name]
 
 
 def trial(choices: Choices) -> Iterator[tuple[str, str, str]]:
     """As `recuse doctor` would, once the choices were saved. No code of the user's is sent."""
     from recuse.workflows.setup import doctor  # the court is slow to import
 
-    chosen = config.parse_as(Settings, own_text(choices).encode(), "the configuration")
-    servers = [*chosen.server, *vendors_servers()]
-    roles = [role for role, pick in choices.picks.items() if pick.model != NONE]
-    lineup = Lineup({role: settings.seat(getattr(chosen, role), servers) for role in roles}, chosen)
-    for role in roles:
-        yield doctor.probe(lineup, role, lineup.seats[role].models[0])
-    if "executor" in roles:
+    lineup = _lineup(choices)
+    for role in ("executor", "judge"):
+        if role in lineup.seats:
+            yield doctor.probe(lineup, role, lineup.seats[role].models[0])
+    if "executor" in lineup.seats:
         yield doctor.independence(lineup)
 
 
 def save(repo: Repository, choices: Choices) -> Report:
     project, own, file = project_text(repo, choices), own_text(choices), settings.settings_file()
-    put_files({file.resolve(): own.encode()})
-    report = Report(title="Recuse is set up", notes=[f"Wrote {file}"])
+    report = Report(title="Recuse is set up")
+    if own != own_text(Choices()) or not file.exists():
+        put_files({file.resolve(): own.encode()})
+        report.notes.append(f"Wrote {file}")
     if project and create(Checkout(repo).root / FILE, project.encode()):
         report.notes.append(f"Wrote {FILE}. It counts once it is committed.")
         report.next_steps.append(f"git add {FILE} && git commit  # first strike out what is wrong in it")
