@@ -242,7 +242,7 @@ def test_autocrlf_and_other_awkward_settings(conflicted):
     assert conflicted.blob("", "a") == edit(2, "theirs")
 
 
-def test_a_partial_clone_lists_what_it_cannot_read(clean, tmp_path):
+def test_a_partial_clone_fetches_what_it_lacks(clean, tmp_path):
     clean.git("config", "uploadpack.allowFilter", "true")
     clean.git(
         "clone", "-q", "--filter=blob:none", "-b", "main", clean.root.as_uri(), str(tmp_path / "partial")
@@ -250,7 +250,7 @@ def test_a_partial_clone_lists_what_it_cannot_read(clean, tmp_path):
     partial = Fork(tmp_path / "partial")
     plan = partial.json("merge", "origin/upstream", "--dry-run")
     assert plan.status == 0
-    assert "dir/new" in [item["file"] for item in plan.report["not_checked"]]
+    assert "dir/new" not in [item["file"] for item in plan.report["not_checked"]]
     assert partial.json("merge", "origin/upstream").status == 0
     assert partial.read("dir/new") == "n\n"
 

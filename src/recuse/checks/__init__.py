@@ -27,6 +27,7 @@ from recuse.checks import (
 from recuse.checks.ledger.account import Account
 from recuse.checks.scene import File, Scene
 from recuse.core import parallel
+from recuse.core.errors import cause_of
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.report import Failure, Observation
 
@@ -126,9 +127,7 @@ def guarded(
     try:
         return list(check(scene, *files))
     except Exception as error:
-        failure = Failure(
-            " ".join([name, *(file.path for file in files)]), f"{type(error).__name__}: {error}"
-        )
+        failure = Failure(" ".join([name, *(file.path for file in files)]), cause_of(error))
         return [failure, *(_not_checked(name, file) for file in files)]
 
 

@@ -18,6 +18,7 @@ from recuse.checks import (
     protected,
     with_distinct_ids,
 )
+from recuse.checks.fetching import fetch_for_checks
 from recuse.checks.interfaces import stale
 from recuse.checks.scene import File, Scene, Sides
 from recuse.core import parallel
@@ -73,7 +74,9 @@ class _OneChange(Scene):
 def scene_of(repo: Repository, before: str, after: str, config: Config, in_part: Iterable[str] = ()) -> Scene:
     """Of the files in `in_part` only some lines are known, so only what they gain or lose can be judged."""
     sides = Sides(repo, Versions(before, before, before), config)
-    return _OneChange(sides, sides.base.relative(after), set(in_part))
+    result = sides.base.relative(after)
+    fetch_for_checks(sides.base, [result])
+    return _OneChange(sides, result, set(in_part))
 
 
 def inspect_change(scene: Scene) -> list[Observation]:

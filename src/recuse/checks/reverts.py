@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from recuse.checks.scene import File, Scene, Sides
 from recuse.checks.tallies import Tally, inverse, shared, tally
-from recuse.core.entries import Entry
+from recuse.core.entries import SUBMODULE, Entry
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
 from recuse.git.history import Touch
@@ -40,7 +40,8 @@ class Revert(NamedTuple):
 def check(scene: Scene) -> Iterator[Finding]:
     trails = [trail for side in Side for trail in _trails(scene, side)]
     touches = {touch for trail in trails for touch in (*trail.own, *trail.others)}
-    sizes = scene.sides.repo.blobs.sizes(entry.oid for t in touches for entry in (t.old, t.new) if entry)
+    entries = (entry for touch in touches for entry in (touch.old, touch.new) if entry)
+    sizes = scene.sides.repo.blobs.sizes(entry.oid for entry in entries if entry.mode != SUBMODULE)
 
     def size(entry: Entry | None) -> int:
         return sizes.get(entry.oid, 0) if entry else 0

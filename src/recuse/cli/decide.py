@@ -15,7 +15,7 @@ from recuse.cli.shell import reporting, run_option
 from recuse.core.decisions import Choice, Source
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
-from recuse.core.words import at_most, counted
+from recuse.core.words import at_most, counted, one_line
 from recuse.report.text import coloured, describe, printable
 
 if TYPE_CHECKING:
@@ -134,7 +134,7 @@ def _batch(
     if not scripted:
         places = [f"{each.finding.file}:{each.finding.line}  {each.finding.title}" for each in batch]
         for line in at_most(_LISTED, places):
-            click.echo(f"  {printable(line)}", err=True)
+            click.echo(f"  {printable(one_line(line))}", err=True)
         files = counted(len({question.finding.file for question in batch}), "file")
         click.confirm(
             f"Choose {choice} for {counted(len(batch), 'finding')} in {files}?", abort=True, err=True

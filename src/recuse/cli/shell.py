@@ -6,16 +6,19 @@ import io
 import logging
 import os
 import sys
+import threading
 import time
 from collections.abc import Callable, Sequence
-from functools import wraps
+from functools import partial, wraps
+from traceback import clear_frames
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from recuse.core import progress
-from recuse.core.errors import RecuseError
+from recuse.core.errors import OUT_OF_MEMORY, RecuseError, is_out_of_memory
 from recuse.core.report import Report
+from recuse.core.words import one_line
 from recuse.report import FORMATS, html
 from recuse.report.text import printable
 
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
     from recuse.git.repository import Repository
 
 INTERRUPTED = 130
+_LAST_WORDS = f"error: {OUT_OF_MEMORY}\n".encode()
 _ALLOCATIONS = 200_000  # between searches for cycles, which are few but hold syntax trees
 _QUIET_FOR = 1.0  # seconds before any progress shows
 _BETWEEN = {True: 0.1, False: 5.0}  # seconds between updates, on a terminal and off one
@@ -33,9 +37,14 @@ run_option = click.option("--run", metavar="ID", help="Another run than the curr
 class Boundary(click.Group):
     """Turns every failure into a message and its exit status. A crash must never read as 0 or 1."""
 
+    is_own_process = False
+
     def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
         if args is None:  # the process is ours
             _use_utf8()
+            self.is_own_process = True
+            threading.excepthook = partial(_uncaught, threading.excepthook)
+            sys.unraisablehook = partial(_uncaught, sys.unraisablehook)
         return super().main(args, *more, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -48,16 +57,29 @@ class Boundary(click.Group):
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:
             ctx.exit(RecuseError.exit_status)
-        except (RecuseError, OSError) as error:
-            click.echo(f"error: {printable(str(error))}{_advice(error)}", err=True)
+        except Exception as error:
+            if is_out_of_memory(error):
+                clear_frames(error.__traceback__)  # frees the room to say so
+                click.echo(f"error: {OUT_OF_MEMORY}{_advice(error)}", err=True)
+                if self.is_own_process:  # Python would wait for ever for a pool that only half started
+                    os._exit(RecuseError.exit_status)
+            elif isinstance(error, RecuseError | OSError):
+                click.echo(f"error: {printable(str(error))}{_advice(error)}", err=True)
+            else:
+                logging.getLogger("recuse").exception("Recuse crashed. This is a bug.")
             ctx.exit(getattr(error, "exit_status", RecuseError.exit_status))
-        except Exception:
-            logging.getLogger("recuse").exception("Recuse crashed. This is a bug.")
-            ctx.exit(RecuseError.exit_status)
+
+
+def _uncaught(usual: Callable[[Any], object], failure: Any) -> None:
+    """End the process when a thread dies for lack of memory, since others would wait for it for ever."""
+    if is_out_of_memory(failure.exc_value):
+        os.write(2, _LAST_WORDS)
+        os._exit(RecuseError.exit_status)
+    usual(failure)
 
 
 def _advice(error: BaseException) -> str:
-    return "".join(f"\n{note}" for note in getattr(error, "__notes__", ()))
+    return printable("".join(f"\n{note}" for note in getattr(error, "__notes__", ())))
 
 
 def _use_utf8() -> None:
@@ -85,7 +107,7 @@ class _Progress(logging.Handler):
         is_count = record.getMessage()[-1].isdigit()
         if time.monotonic() >= self.due or (self.shown and self.on_terminal and not is_count):
             self.clear()
-            click.echo(printable(record.getMessage()), err=True, nl=not self.on_terminal)
+            click.echo(printable(one_line(record.getMessage())), err=True, nl=not self.on_terminal)
             self.due, self.shown = time.monotonic() + _BETWEEN[self.on_terminal], True
 
     def clear(self) -> None:

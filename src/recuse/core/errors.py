@@ -1,7 +1,16 @@
 """The failures that a user is told about."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from recuse.core.words import hanging
+
+OUT_OF_MEMORY = (
+    "Recuse ran out of memory, or could not start or keep a thread or a worker. "
+    "Free some memory or raise the limits (`ulimit -a`), and try again."
+)
+_STARVED = ("can't start new thread", "can't allocate", "failed to map segment", "terminated abruptly")
 
 
 class RecuseError(Exception):
@@ -10,7 +19,7 @@ class RecuseError(Exception):
     exit_status = 3
 
     def __init__(self, cause: str, cure: str = "") -> None:
-        super().__init__(f"{cause}\n{cure}".strip())
+        super().__init__(f"{hanging(cause)}\n{cure}".strip())
 
 
 class BadInput(RecuseError):
@@ -21,6 +30,25 @@ class BadInput(RecuseError):
 
 class RolledBack(RecuseError):
     """A write failed, and everything is as it was before."""
+
+
+def is_out_of_memory(error: BaseException | None) -> bool:
+    """Whether the system refused memory, a thread or a process, here or in an error that led here."""
+    if error is None:
+        return False
+    return (
+        isinstance(error, MemoryError)
+        or (isinstance(error, OSError) and error.errno in (errno.ENOMEM, errno.EAGAIN))
+        or (isinstance(error, RuntimeError | ImportError) and any(sign in str(error) for sign in _STARVED))
+        or is_out_of_memory(error.__context__)
+    )
+
+
+def cause_of(error: BaseException) -> str:
+    """What a user is told of any error."""
+    if isinstance(error, RecuseError):
+        return str(error)
+    return OUT_OF_MEMORY if is_out_of_memory(error) else f"{type(error).__name__}: {error}"
 
 
 @contextmanager

@@ -90,7 +90,10 @@ def _adopt(task: Callable[[int], Any] | None) -> None:
     _task = task
     gc.freeze()  # a search for cycles would write to, and so copy, every page that is shared with the parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers it
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    try:
+        threading.Thread(target=_end_with_parent, daemon=True).start()
+    except (RuntimeError, MemoryError):  # the parent reports a dead worker; the pool would print a traceback
+        os._exit(1)
 
 
 def _end_with_parent() -> None:

@@ -16,7 +16,14 @@ if TYPE_CHECKING:
     from recuse.git.repository import Repository
 
 NO_FETCH = {"GIT_NO_LAZY_FETCH": "1"}
-"""In a partial clone, reading must not start one download for each file."""
+"""For a command that would start one download for each file in a partial clone."""
+
+_FETCH = (  # as git asks for one absent object
+    *("-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet", "--filter=blob:none", "--stdin"),
+    *("--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance"),
+)
+_UNFETCHED = "This is a partial clone, and objects that are needed could not be fetched"
+_RECONNECT = "Make its remote reachable and try again, or use a full clone."
 
 _ROOM = 64 * 2**20  # bytes of content held in memory
 
@@ -25,6 +32,10 @@ class _Answer(NamedTuple):
     oid: str | None = None
     size: int | None = None
     content: bytes | None = None
+
+
+def _one_a_line(oids: Iterable[str]) -> bytes:
+    return "".join(f"{oid}\n" for oid in oids).encode()
 
 
 class Blobs:
@@ -42,9 +53,34 @@ class Blobs:
         self._room = _ROOM
 
     def read(self, oid: str) -> bytes | None:
-        """None when the repository lacks the blob."""
+        """None when the repository lacks the blob and has no remote to ask for it."""
         content = self._pending.get(oid, self._held.get(oid))
         return self._ask("contents", oid).content if content is None else content
+
+    def fetch(self, oids: Iterable[str]) -> None:
+        """In a partial clone, download those of the blobs that are absent, all at once."""
+        if self._repo.is_partial and (wanted := set(oids) - self._sizes.keys() - self._pending.keys()):
+            options = ("--objects", "--no-object-names", "--ignore-missing", "--missing=allow-any", "--stdin")
+            present = self._repo.run("rev-list", *options, stdin=_one_a_line(wanted)).decode().split()
+            self._download(wanted.difference(present))
+
+    def fetch_trees(self, base: str, *tips: str) -> None:
+        """In a clone without trees, download those of the base and of each commit since, all at once."""
+        if self._repo.is_partial:
+            command = ("rev-list", "--objects", "--filter=blob:none", "--missing=print")
+            selections = ("--no-walk", base), (*tips, f"^{base}")
+            lines = (line for commits in selections for line in self._repo.lines(*command, *commits, "--"))
+            self._download({line[1:] for line in lines if line.startswith("?")})
+
+    def _download(self, oids: Collection[str]) -> None:
+        said = ""
+        for remote in self._repo.promisors if oids else ():
+            done = self._repo.call(*_FETCH, "--", remote, stdin=_one_a_line(oids))
+            if not done.returncode:
+                return
+            said = done.stderr.decode(errors="replace").strip()
+        if oids:
+            raise RecuseError(f"{_UNFETCHED}: {said}", _RECONNECT)
 
     def preload(self, oids: Iterable[str]) -> None:
         """Get ready to read many blobs, without waiting for git after each one. Small ones are held first."""
@@ -55,7 +91,7 @@ class Blobs:
                 self._room -= sizes[oid]
                 chosen.append(oid)
         if chosen:
-            asked = "".join(f"{oid}\n" for oid in chosen).encode()
+            asked = _one_a_line(chosen)
             stream = io.BytesIO(
                 self._repo.run("cat-file", "--batch=x", "--buffer", stdin=asked, env=NO_FETCH)
             )
@@ -91,7 +127,8 @@ class Blobs:
         """Of stored blobs, with one process for all. Those that are absent are left out."""
         wanted = set(oids)
         if unknown := wanted - self._sizes.keys():
-            asked = "".join(f"{oid}\n" for oid in unknown).encode()
+            self.fetch(unknown)
+            asked = _one_a_line(unknown)
             done = self._repo.call("cat-file", "--batch-check", "--buffer", stdin=asked, env=NO_FETCH)
             if done.returncode:
                 return {oid: size for oid in wanted if (size := self.size(oid)) is not None}
@@ -128,7 +165,7 @@ class Blobs:
             reader = self._reader = self._reader or subprocess.Popen(
                 ["git", "cat-file", "--batch-command"],
                 cwd=self._repo.cwd,
-                env=self._repo.env | NO_FETCH,
+                env=self._repo.env,  # git fetches a blob that no batch foresaw
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -138,8 +175,10 @@ class Blobs:
             reader.stdin.write(os.fsencode(f"{command} {name}\n"))
             reader.stdin.flush()
             header = reader.stdout.readline().split()
-            if not header:  # some versions of git stop at a blob that they may not fetch
+            if not header:
                 self.close()
+                if self._repo.is_partial:
+                    raise RecuseError(f"{_UNFETCHED}: {name}", _RECONNECT)
             if not header or not header[-1].isdigit():
                 return _Answer()
             oid, size = header[0].decode(), int(header[2])

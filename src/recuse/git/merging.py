@@ -9,6 +9,7 @@ from pathlib import Path
 from recuse.core.entries import Entry
 from recuse.core.errors import BadInput
 from recuse.core.sides import Versions
+from recuse.core.words import one_line, visible
 from recuse.git.history import require_whole
 from recuse.git.repository import Repository
 from recuse.git.trees import RENAME_LIMIT
@@ -58,11 +59,12 @@ def combine(repo: Repository, commits: list[str]) -> str:
 
 
 def merge_message(repo: Repository, name: str, ref: str, commit: str) -> str:
-    """The message that `git merge NAME` would prepare."""
+    """The message that `git merge NAME` would prepare, with control characters escaped."""
     kinds = {"heads": "branch", "remotes": "remote-tracking branch", "tags": "tag"}
     kind = kinds.get(ref.removeprefix("refs/").partition("/")[0])
     described = f"{kind} '{ref.split('/', 2)[2]}' of ." if kind else f"commit '{name}'"
-    return os.fsdecode(repo.run("fmt-merge-msg", stdin=os.fsencode(f"{commit}\t\t{described}\n")))
+    head = os.fsencode(f"{commit}\t\t{one_line(described)}\n")
+    return visible(os.fsdecode(repo.run("fmt-merge-msg", stdin=head)))
 
 
 def merge_files(

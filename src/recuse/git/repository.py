@@ -170,9 +170,15 @@ class Repository:
         return self.text(*command, f"{tree}^{{tree}}", env=_OWN_IDENTITY | dated)
 
     @lazy
+    def promisors(self) -> list[str]:
+        """The remotes that a partial clone asks for the objects that it lacks."""
+        flags = self.lines("config", "--type=bool", "--get-regexp", r"^remote\..*\.promisor$", ok=(0, 1))
+        names = [flag.removeprefix("remote.").rpartition(".")[0] for flag in flags if flag.endswith(" true")]
+        return names or self.setting("extensions.partialClone").split()
+
+    @property
     def is_partial(self) -> bool:
-        """Whether git fetches an absent blob when it checks it out."""
-        return bool(self.text("config", "--get-regexp", r"^remote\..*\.promisor$", ok=(0, 1)))
+        return bool(self.promisors)
 
     @lazy
     def empty_tree(self) -> str:

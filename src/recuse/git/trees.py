@@ -12,7 +12,7 @@ from itertools import product
 from pathlib import Path
 from textwrap import dedent
 
-from recuse.core.entries import REGULAR, Changes, Entry
+from recuse.core.entries import REGULAR, SUBMODULE, Changes, Entry
 from recuse.git.blobs import NO_FETCH
 from recuse.git.repository import GitError, Repository
 
@@ -121,11 +121,12 @@ def renames(old: Tree, new: Tree) -> dict[str, str]:
     if not gone or not added:
         return {}
     repo = old.repo
+    entries = {path: old[path] for path in gone} | {path: new[path] for path in added}
+    repo.blobs.fetch(entry.oid for entry in entries.values() if entry.mode != SUBMODULE)
     command = ("diff-tree", "-r", "-z", "-M", f"-l{RENAME_LIMIT}", "--diff-filter=R", "--name-status")
     try:
         fields = repo.fields(*command, old.write(), new.write(), env=NO_FETCH)
     except GitError:  # one absent blob stops the search, so compare only what is there
-        entries = {path: old[path] for path in gone} | {path: new[path] for path in added}
         unmatched = {old[path].oid for path in gone} ^ {new[path].oid for path in added}
         absent = repo.blobs.absent(unmatched)
         without = dict.fromkeys(path for path, entry in entries.items() if entry.oid in absent)

@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from recuse.core import progress
-from recuse.core.errors import RecuseError
+from recuse.core.errors import RecuseError, cause_of, is_out_of_memory
 from recuse.core.report import Report
 
 LENGTH = struct.Struct("!Q")
@@ -51,8 +51,10 @@ def _main() -> None:
     call = pickle.load(sys.stdin.buffer)
     try:
         _send(replace(call(), ledger=[]))
-    except RecuseError as error:
-        _send(RecuseError(str(error)))
+    except Exception as error:
+        if not (isinstance(error, RecuseError) or is_out_of_memory(error)):
+            raise
+        _send(RecuseError(cause_of(error)))
 
 
 if __name__ == "__main__":

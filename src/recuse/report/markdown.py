@@ -4,9 +4,9 @@ import re
 
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Report
-from recuse.core.words import at_most, clipped
+from recuse.core.words import at_most, clipped, one_line
 from recuse.report import summary
-from recuse.report.text import describe, printable
+from recuse.report.text import describe, printable, with_names_on_one_line
 
 _SHOWN = 25  # findings of each kind
 _ROOM = 60_000  # bytes; GitHub takes 65,536 in a description, and the author needs some
@@ -21,6 +21,7 @@ def render(report: Report, everything: bool = False) -> str:
     def cut(text: str, length: int) -> str:
         return text if everything else clipped(text, length, " ...")
 
+    report = with_names_on_one_line(report)
     rows = [f"{'Waiting' if failure.is_waiting else 'Failed'}: {failure}" for failure in report.failed]
     rows += summary.fact_lines(report) + report.notes
     if not everything:
@@ -57,7 +58,7 @@ def _waiver(report: Report, finding: Finding) -> str:
         each for each in report.decisions if finding.status is Status.WAIVED and finding.id in each.waives
     ]
     return "".join(
-        f"  Decided by {each.who}: {each.choice}. {each.why}".rstrip() + "\n" for each in made[-1:]
+        one_line(f"  Decided by {each.who}: {each.choice}. {each.why}".rstrip()) + "\n" for each in made[-1:]
     )
 
 

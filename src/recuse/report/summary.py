@@ -7,7 +7,7 @@ from typing import Any
 from recuse.core.decisions import Decision, Source
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Kind, Report
-from recuse.core.words import counted, some
+from recuse.core.words import counted, one_line, some
 from recuse.core.work import APPROVAL, VETO
 from recuse.report.models import usage
 
@@ -81,7 +81,7 @@ def settled(report: Report) -> list[str]:
     """A line for each thing that was settled without asking: where, by what, and why. Standing ones come last."""
     unasked = (each for each in report.decisions if each.is_unasked)
     return [
-        f"{each.file}{f':{each.line}' if each.line else ''}  {each.who}  {' '.join(each.why.split())}"
+        f"{one_line(each.file)}{f':{each.line}' if each.line else ''}  {each.who}  {' '.join(each.why.split())}"
         for each in sorted(unasked, key=lambda each: (each.by_person, each.file, each.line))
     ]
 

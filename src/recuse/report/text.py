@@ -2,14 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from textwrap import indent
 
 import click
 
 from recuse.core.findings import CUT, REPAIR, Finding, Status, with_cuts_marked
 from recuse.core.report import Kind, Report
-from recuse.core.words import at_most, clipped, counted, some
+from recuse.core.words import at_most, clipped, counted, hanging, one_line, some, visible
 from recuse.core.work import APPROVAL, VETO
 from recuse.report import models, summary
 
@@ -19,24 +21,37 @@ _LISTED = 12  # files, or advisory findings, given a line each
 _EVIDENCE = 14  # lines of code in a finding that is one of several
 _WIDTH = 300  # characters of such a line
 _COLOURS = {"    - ": "red", "    + ": "green", "    base": "cyan", "    ours": "cyan", "    theirs": "cyan"}
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
     """Code and commit messages are data: they may not move the cursor or turn text around."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+    return visible(text).encode(errors="backslashreplace").decode()
+
+
+def with_names_on_one_line(report: Report) -> Report:
+    """Proofs and notes have lines of their own, so a line feed is escaped only within a known path."""
+    rows = (report.findings, report.ledger, report.unchecked)
+    names = sorted({row.file for each in rows for row in each if "\n" in row.file}, key=len, reverse=True)
+    if not names:
+        return report
+    escape = partial(re.compile("|".join(map(re.escape, names))).sub, lambda name: one_line(name[0]))
+    findings = [replace(each, proof=escape(each.proof)) for each in report.findings]
+    return replace(report, findings=findings, notes=list(map(escape, report.notes)))
 
 
 def render(report: Report, everything: bool = False) -> str:
+    report = with_names_on_one_line(report)
     everything = everything or not report.stats  # a report on one finding has none
-    facts = "".join(f"  {label:<12} {text}\n" for label, text in summary.facts(report))
-    notes = "".join(f"  {note}\n" for note in report.notes)
+    facts = "".join(f"  {label:<12} {one_line(text)}\n" for label, text in summary.facts(report))
+    notes = "".join(f"  {hanging(note)}\n" for note in report.notes)
     colour = "red" if report.exit_status else "green" if report.verdict else "yellow"
     verdict = click.style(summary.verdict(report), fg=colour, bold=True)
     verdict = f"{verdict}\n" if report.stats else ""
     opening, closing = (verdict, "") if report.run else ("", verdict)
-    head = click.style(printable(report.title), bold=True) + "\n" + opening + printable(facts + notes)
-    closing += printable("".join(f"  {step}\n" for step in report.next_steps))
+    head = (
+        click.style(printable(one_line(report.title)), bold=True) + "\n" + opening + printable(facts + notes)
+    )
+    closing += printable("".join(f"  {one_line(step)}\n" for step in report.next_steps))
     return "\n".join(
         filter(None, [head, *_blocking(report, everything), *_rest(report, everything), closing])
     )
@@ -72,7 +87,8 @@ def _rest(report: Report, everything: bool) -> Iterator[str]:
         yield _listing(f"Advisory ({summary.by_rule(advisory)}):", lines, everything)
     if everything:
         yield from (coloured(models.exchange(hearing)) for hearing in report.hearings if hearing.turns)
-    yield _listing("Failed:", [str(each) for each in report.failed if not each.is_waiting], everything)
+    failed = [f"{one_line(each.step)}: {each.error}" for each in report.failed if not each.is_waiting]
+    yield _listing("Failed:", failed, everything, lambda text: text.replace("\n", "\n    "))
     yield _listing(
         "Waiting for answers:", [each.step for each in report.failed if each.is_waiting], everything
     )
@@ -85,18 +101,18 @@ def describe(finding: Finding, everything: bool = True) -> str:
     status = f"  ({', '.join(tags)})" if (tags := summary.tags(finding)) else ""
     entity = f"  in {finding.entity}" if finding.entity else ""
     code = finding.contrast or (finding.evidence if is_whole else with_cuts_marked(finding.evidence))
-    body = f"{finding.title}\n" + indent(code if everything else _clipped(code), "  ")
+    body = f"{one_line(finding.title)}\n" + indent(code if everything else _clipped(code), "  ")
     body += f"{with_cuts_marked(finding.proof)}\n" if finding.proof else ""
     body += "".join(f"{line}\n" for line in summary.arguments(finding))
     body += "".join(
         f"{commit.side}: {commit}\n" for commit in finding.commits if str(commit) not in finding.title
     )
     if suggestion := finding.suggestion:
-        body += f"Suggestion ({suggestion.rule}): {suggestion.reason}\n"
+        body += f"Suggestion ({suggestion.rule}): {' '.join(suggestion.reason.split())}\n"
         text = with_cuts_marked(suggestion.text)
         body += indent(text if everything else _clipped(text), "  ")
     place = "" if is_whole else f"  {finding.file}:{finding.line}{_at_merge(finding)}{entity}"
-    return f"{finding.rule}{place}  [{finding.id[:8]}]{status}\n" + indent(body, "  ")
+    return f"{finding.rule}{one_line(place)}  [{finding.id[:8]}]{status}\n" + indent(body, "  ")
 
 
 def coloured(description: str) -> str:
@@ -160,8 +176,8 @@ def _files(report: Report, everything: bool) -> str:
     return _listing("Blocked files, by risk:", lines, everything)
 
 
-def _listing(heading: str, lines: list[str], everything: bool) -> str:
+def _listing(heading: str, lines: list[str], everything: bool, shown: Callable[[str], str] = one_line) -> str:
     """Nothing, where there are no lines."""
     if not everything:
         lines = at_most(_LISTED, lines, "... and {} more; --all shows them")
-    return printable(f"{heading}\n" + "".join(f"  {line}\n" for line in lines)) if lines else ""
+    return printable(f"{heading}\n" + "".join(f"  {shown(line)}\n" for line in lines)) if lines else ""

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from recuse.core import parallel, progress
-from recuse.core.errors import BadInput, RecuseError
+from recuse.core.errors import BadInput, RecuseError, cause_of
 from recuse.core.report import Failure, Report
 from recuse.git.history import Logged
 from recuse.git.repository import Repository
@@ -45,8 +45,7 @@ def each_merge(
             try:
                 report = outcome()
             except Exception as error:
-                cause = str(error) if isinstance(error, RecuseError) else f"{type(error).__name__}: {error}"
-                report = Report(failed=[Failure(f"{step} {commit.oid}", cause)])
+                report = Report(failed=[Failure(f"{step} {commit.oid}", cause_of(error))])
             yield report
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from recuse.checks import inspect, settings
+from recuse.checks.fetching import fetch_for_checks
 from recuse.checks.restorations import rank_restored
 from recuse.checks.scene import Scene, Sides
 from recuse.core.adaptations import Adaptation
@@ -38,6 +39,7 @@ def examine(
     vouched: Sequence[Adaptation] = (),
 ) -> Report:
     """Run the ledger and every check and, with a permit, the gates."""
+    fetch_for_checks(scene.sides.base, [scene.result])
     report = Report(is_checked=True)
     report.add(*inspect(scene))
     count_adapted(report, scene.result, [*confirmed(decisions), *vouched])

@@ -11,7 +11,7 @@ from recuse.core.errors import BadInput
 from recuse.core.report import Unchecked
 from recuse.git import remotes
 from recuse.git.checkout import Checkout
-from recuse.git.history import ends_of, log
+from recuse.git.history import ends_of, log, names_a_parent
 from recuse.git.merging import merge_bases
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
@@ -70,17 +70,12 @@ def _fork_point(repo: Repository, base: str, head: str) -> str:
 def _commit(repo: Repository, name: str) -> Change:
     (commit,) = log(repo, "--no-walk", repo.resolve(name)).values()
     before = commit.parents[0] if commit.parents else repo.stand_in(repo.empty_tree)
-    if not commit.parents and _names_a_parent(repo, commit.oid):
+    if not commit.parents and names_a_parent(repo, commit.oid):
         raise BadInput(
             f"This clone is shallow, and lacks the parent of {name}.", "Run `git fetch --deepen 1`."
         )
     title = f'{commit.oid[:7]} "{commit.subject}"'
     return Change(title=title, before=before, after=commit.oid, settings=before)
-
-
-def _names_a_parent(repo: Repository, commit: str) -> bool:
-    """At the edge of a shallow clone, git's log hides that."""
-    return repo.run("cat-file", "commit", commit).split(b"\n")[1].startswith(b"parent")
 
 
 def _pull(repo: Repository, name: str) -> Change:

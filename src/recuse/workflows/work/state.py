@@ -8,6 +8,7 @@ from recuse.core.decisions import Decision
 from recuse.core.docket import Hearing
 from recuse.core.findings import Finding
 from recuse.core.report import Report
+from recuse.core.words import visible
 from recuse.core.work import Operation, Tier
 from recuse.court.work_answers import Task
 
@@ -147,7 +148,7 @@ class Work:
     def commit_message(self) -> str:
         """The executor's or the person's, and else one made from the request."""
         subject = abridged(self.summary.rstrip("."), 66)
-        return self.message or f"{_TYPES.get(self.operation, 'feat')}: {subject}"
+        return visible(self.message or f"{_TYPES.get(self.operation, 'feat')}: {subject}")
 
     @property
     def doing(self) -> str:

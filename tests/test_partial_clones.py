@@ -1,0 +1,58 @@
+"""A clone without blobs or trees gets the verdict of a full one."""
+
+import pytest
+from forks import Fork
+
+COMMANDS = [
+    "merge origin/upstream --dry-run --into origin/main~1",
+    "audit origin/main",
+    "replay origin/main",
+    "review origin/main --model none",
+]
+
+
+@pytest.fixture
+def broken(fork):
+    """Upstream renames a function that the fork has begun to call."""
+    others = {f"other{number}.py": f"N = {number}\n" for number in range(10)}
+    fork.start({"lib.py": "def connect(): ...\n", "film.bin": b"\0film", **others})
+    for number in range(5):
+        fork.commit({"other0.py": f"N = -{number}\n"})
+    fork.commit({"lib.py": "def dial(): ...\n"})
+    fork.commit({"sso.py": "from lib import connect\n\nconnect()\n"}, on="main")
+    fork.merge_by_hand().git("config", "uploadpack.allowFilter", "true")
+    return fork
+
+
+def clone_of(fork, folder, without):
+    fork.git("clone", "-q", "--no-checkout", f"--filter={without}", fork.root.as_uri(), str(folder))
+    return Fork(folder)
+
+
+@pytest.mark.parametrize("without", ["blob:none", "tree:0"])
+@pytest.mark.parametrize("command", COMMANDS)
+def test_it_fetches_what_the_checks_need(broken, tmp_path, command, without):
+    clone = clone_of(broken, tmp_path / "clone", without)
+    outcome = clone.json(*command.split())
+    assert (outcome.status, outcome.blocking) == (1, [("interface", "sso.py")])
+    film = broken.git("rev-parse", "HEAD:film.bin")
+    assert f"?{film}" in clone.git("rev-list", "--objects", "--missing=print", "--all").split()
+
+
+@pytest.mark.parametrize("without", ["blob:none", "tree:0"])
+@pytest.mark.parametrize("command", COMMANDS)
+def test_it_is_incomplete_where_the_remote_is_gone(broken, tmp_path, command, without):
+    clone = clone_of(broken, tmp_path / "clone", without)
+    clone.git("remote", "set-url", "origin", (tmp_path / "gone").as_uri())
+    outcome = clone.recuse(*command.split())
+    assert outcome.status == 3
+    assert "could not" in outcome.out + outcome.err
+
+
+def test_with_no_remote_an_absent_blob_is_listed(fork):
+    fork.diverge({"a": "a\n"}, {"b": "b\n"}, {"c.py": "C = 1\n"})
+    oid = fork.git("rev-parse", "upstream:c.py")
+    (fork.root / ".git/objects" / oid[:2] / oid[2:]).unlink()
+    assert {"reason": "content is absent from this clone", "file": "c.py"} in fork.plan().report[
+        "not_checked"
+    ]
