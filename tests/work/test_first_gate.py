@@ -97,6 +97,15 @@ def test_a_test_command_is_proposed_and_one_that_cannot_run_leads_back_here(crew
     assert not crew.prompts("executor")
 
 
+def test_an_old_failure_that_keeps_later_tests_from_running_leads_back_here(crew):
+    crew.fork.commit({"tests/test_old.py": "def test_old():\n    assert 1 == 2\n"})
+    crew.start()
+    crew.edit(f"Tests: {PYTEST} tests/test_old.py && {PYTEST} tests/test_cart.py\n")
+    crew.decide("approve")
+    assert crew.stats["phase"] == "gate 1" and "ran to its end" in " ".join(crew.shown.split())
+    assert not crew.prompts("executor")
+
+
 def test_models_see_what_they_ask_for_but_no_secret(crew):
     long = "".join(f"def f{number}():\n    return {number} * 1000\n" for number in range(1000))
     crew.fork.commit(
