@@ -211,3 +211,11 @@ async def test_ending_the_server_ends_the_model(fork, slow_model):
         while process.is_running():
             await anyio.sleep(0.05)
     assert fork.unmerged() == []
+
+
+async def test_an_agent_is_shown_no_code_of_a_secret_file(fork):
+    fork.diverge(*({".env": f"PASS=hunter{n}\n"} for n in range(3)))
+    async with serving(fork) as agent:
+        result = await agent.call("merge", theirs="upstream", dry_run=True)
+        whole = await agent.text("finding", report=result["report"], id=result["blocking"][0]["id"])
+    assert (".env" in whole, "hunter" in whole + json.dumps(result)) == (True, False)

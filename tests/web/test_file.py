@@ -73,3 +73,13 @@ def test_no_more_of_a_secret_file_is_passed_on_than_a_finding_quotes(fork, path,
     base, ours, theirs = ({path: f"{neighbour}\nlimit={value}\n"} for value in ("low", "mine", "high"))
     fork.diverge(base | {"recuse.toml": '[fork]\nsecret = ["vault/"]\n'}, ours, theirs)
     assert ("hunter2" in fork.recuse("merge", "upstream", "--format", "html").out) == is_shown
+
+
+@pytest.mark.parametrize("form", ["html", "markdown", "sarif", "rdjson", "gitlab", "text"])
+def test_only_the_users_own_report_quotes_a_secret_file(fork, form):
+    base, ours, theirs = (
+        {".env": f"PASS=hunter{n}\n", "a.txt": f"AKIA{str(n) * 16} hunter\n"} for n in (2, 3, 4)
+    )
+    fork.diverge(base, ours, theirs)
+    done = fork.recuse("merge", "upstream", "--dry-run", "--format", form)
+    assert (done.status, ".env" in done.out, "hunter" in done.out) == (1, True, form == "text")

@@ -116,11 +116,14 @@ class _Progress(logging.Handler):
 
 
 def _rendered(repo: "Repository", report: Report, form: str, everything: bool) -> str:
-    if form != "html":
+    if form in ("text", "json"):  # the others are made to be passed on
         return FORMATS[form](report, everything)
-    from recuse.workflows.browser.sources import sources
+    from recuse.workflows.browser.sources import sources, without_secret_code
 
-    return html.render(report, everything, sources(repo, report))
+    report = without_secret_code(repo, report)
+    if form == "html":
+        return html.render(report, everything, sources(repo, report))
+    return FORMATS[form](report, everything)
 
 
 def reporting(command: Callable[..., Report | None]) -> Callable[..., None]:

@@ -17,9 +17,11 @@ from recuse import api
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.core.work import Operation, Tier
+from recuse.git.repository import Repository
 from recuse.mcp import results
 from recuse.mcp.calls import in_worker
 from recuse.report.text import printable
+from recuse.workflows.browser.sources import without_secret_code
 
 _KEPT = 16  # reports that can still be paged
 _LISTED = 100  # requests
@@ -137,6 +139,8 @@ class Tools:
             partial(function, *args, repo=self._repo, **options),
             lambda doing: ctx.report_progress(next(steps), message=printable(doing)),
         )
+        with Repository(self._repo) as repo:
+            report = without_secret_code(repo, report)
         number = next(self._numbers)
         self._reports[number] = report
         self._reports.pop(number - _KEPT, None)

@@ -1,10 +1,12 @@
-"""The files that a report's findings point into, for a page that is passed on."""
+"""What a report that is passed on may hold of the files that its findings point into."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, lru_cache
 
 from recuse.checks.library import Library
 from recuse.checks.settings import committed
+from recuse.core.config import Config
 from recuse.core.errors import RecuseError
 from recuse.core.findings import Finding
 from recuse.core.report import Report
@@ -12,6 +14,30 @@ from recuse.court.privacy import is_secret
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.runs.jobs import Jobs
+
+_WITHHELD = "The file is secret, so its code is not shown here. `recuse status` at a terminal shows it."
+
+
+def without_secret_code(repo: Repository, report: Report) -> Report:
+    """For a pull request, an attachment or an agent: a finding in a secret file keeps its title and place."""
+    try:
+        config = committed(repo, repo.find("HEAD") or repo.empty_tree)
+    except RecuseError:  # the usual secret files are still known
+        config = Config()
+
+    def shown(finding: Finding) -> Finding:
+        quoted = (text.encode(errors="replace") for text in (finding.evidence, finding.proof))
+        if finding.rule == "secret" or not is_secret(finding.file, config, [*quoted, *finding.lines]):
+            return finding  # the rule `secret` names only a kind of credential
+        return replace(finding, evidence="", contrast="", lines=(), suggestion=None, proof=_WITHHELD)
+
+    decisions = [
+        replace(each, discarded="")
+        if is_secret(each.file, config, [each.discarded.encode(errors="replace")])
+        else each
+        for each in report.decisions
+    ]
+    return replace(report, findings=list(map(shown, report.findings)), decisions=decisions)
 
 
 def sources(repo: Repository, report: Report) -> Callable[[Finding], bytes | None]:
