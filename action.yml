@@ -27,7 +27,7 @@ inputs:
 
 outputs:
   status:
-    description: 0 approved, 1 blocked, 2 bad input, 3 incomplete.
+    description: 0 approved or nothing to check, 1 blocked, 2 bad input, 3 incomplete.
     value: ${{ steps.recuse.outputs.status }}
 
 # No expression appears in a script: whatever a user or an event says reaches the shell as a variable.

@@ -55,6 +55,18 @@ def test_undo_is_no_approval(apart):
     assert apart.json("undo").report["verdict"] is None
 
 
+@pytest.mark.parametrize("command", ["merge upstream", "review --model none"])
+def test_status_approves_only_the_code_that_was_checked(apart, command):
+    apart.write({"a.py": "A = 2\n"})
+    apart.recuse(*command.split())
+    assert apart.json("status").report["verdict"] == "APPROVE"
+    apart.write({"b.py": "B = 2\n"})
+    outcome = apart.recuse("status")
+    assert (outcome.status, "APPROVE" in outcome.out) == (3, False)
+    apart.write({"b.py": "B = 1\n"})
+    assert apart.json("status").report["verdict"] == "APPROVE"
+
+
 def test_a_run_stored_without_the_mark_keeps_its_verdict(apart):
     apart.recuse("merge", "upstream")
     (file,) = apart.root.glob(".git/recuse/runs/*.json")

@@ -156,6 +156,14 @@ def test_a_defect_is_not_fixed_by_a_finder_that_misses_it(planted, actor):
     assert stats(sweep(planted, Panel(actor, "report()")), "still_open", "fixed") == (5, 0)
 
 
+def test_unchanged_files_that_a_change_can_break_are_read_again(fork, actor):
+    fork.commit({"view.py": "import clean\n", "clean.py": "import db\n", "db.py": "A = 1\n", "far.py": SAFE})
+    assert sweep(fork, panel := Panel(actor)).report["verdict"] == "APPROVE"
+    assert sweep(fork, panel).report["verdict"] == "APPROVE"
+    fork.write({"clean.py": "import db\n\nESCAPE = False\n"})
+    assert stats(sweep(fork, panel, "--dry-run"), "in_scope") == (["clean.py", "db.py", "view.py"],)
+
+
 def test_paths_narrow_the_scope_and_a_dry_run_calls_no_model(planted, actor):
     panel = Panel(actor)
     outcome = sweep(planted, panel, "src/m[12].py", "./safe.py", "--dry-run")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
+from recuse.core.changes import Target
 from recuse.core.decisions import Source
 from recuse.core.docket import UNCHANGED, ModelOptions
 from recuse.core.errors import BadInput
@@ -55,6 +56,13 @@ class Current:
 
     def status(self) -> Report:
         report = self.job.report if self.job else merge_status.status(self.repo)
+        if (
+            self.job
+            and report.verdict == "APPROVE"
+            and not self._is_named
+            and _is_outdated(self.repo, self.job)
+        ):
+            report = merge_status.outdated(report)
         if not (self.job or self._is_named or report.tree or merge_status.is_unfinished(self.repo)):
             report = replace(report, title="No merge, review, sweep or work by Recuse is in progress")
         return replace(report, notes=[*report.notes, *Outbox(self.repo).notes()])
@@ -117,6 +125,22 @@ def _meant(repo: Repository, finding: str) -> Job[Any] | None:
         return last
     other = jobs.open_work() or last
     return other if other and not merge_status.is_unfinished(repo) else None
+
+
+def _is_outdated(repo: Repository, job: Job[Any]) -> bool:
+    """Whether it read the work tree or the index, and that has changed since."""
+    from recuse.workflows.review.inputs import change_of
+
+    target = job.state.get("target") if job.kind is Kind.REVIEW else {}
+    if (
+        job.kind is Kind.WORK
+        or not repo.work_tree
+        or target is None
+        or target.get("revisions")
+        or target.get("pull")
+    ):
+        return False
+    return change_of(repo, Target(staged=target.get("staged", False))).after != job.code
 
 
 def _workflow(job: Job[Any]) -> Workflow:

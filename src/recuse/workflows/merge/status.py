@@ -22,10 +22,24 @@ def status(repo: Repository) -> Report:
     if run.writing_over:
         failure = Failure("writing", "The last command was cut off while it wrote the merge.")
         return replace(run.report, failed=[failure], next_steps=["recuse resume", "recuse undo"])
+    if run.report.verdict == "APPROVE" and _is_edited(session, run):
+        return outdated(run.report)
     report = with_next_steps(run)
     return replace(
         report, notes=[*report.notes, "This is as last checked; `recuse resume` takes in later edits."]
     )
+
+
+def outdated(report: Report) -> Report:
+    """An approval, once the code is no longer what was checked."""
+    failure = Failure("checks", "Files have been edited since the last check.")
+    return replace(report, failed=[failure], next_steps=["recuse resume  # checks them"])
+
+
+def _is_edited(session: Session, run: Run) -> bool:
+    """In the work tree or the index. Changes from before the merge count only once they are staged."""
+    trees = session.checkout.capture(skip=run.dirty), session.checkout.capture_index()
+    return any(tree != run.tree for tree in trees)
 
 
 def is_unfinished(repo: Repository) -> bool:

@@ -1,5 +1,7 @@
 """The files that a sweep covers, and those of them that it has to read."""
 
+import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -12,6 +14,8 @@ from recuse.core.lazy import lazy
 from recuse.core.report import Unchecked
 from recuse.court.review.code import Code
 from recuse.court.review.passages import Passage, of_file
+from recuse.git.trees import Tree
+from recuse.syntax.tokens import words
 
 
 @dataclass
@@ -42,11 +46,13 @@ def scope_of(code: Code, paths: Sequence[str], read: Mapping[str, str]) -> Scope
     aside = set_aside(
         tree.repo, tree, [file for file in files if file not in scope.paths], config=code.config
     )
-    code.require_readable(file for file in files if file not in aside and read.get(file) != tree[file].oid)
+    changed = {file for file in files if file not in aside and read.get(file) != tree[file].oid}
+    code.require_readable(changed)
+    changed |= _linked(tree, changed, [file for file in files if file not in aside and file not in changed])
     for file in files:
         if file in aside:
             scope.left_out.append(Unchecked(f"set aside, {aside[file]}", file))
-        elif read.get(file) == tree[file].oid:
+        elif file not in changed:
             scope.unchanged.add(file)
         elif finding := code.withheld(file):
             scope.left_out.append(finding)
@@ -57,6 +63,24 @@ def scope_of(code: Code, paths: Sequence[str], read: Mapping[str, str]) -> Scope
         withheld = "".join(f"\n  {it.file}: {it.title}" for it in scope.left_out if isinstance(it, Finding))
         raise BadInput(f"The scope holds no file that a model could be shown.{withheld}", "Name other paths.")
     return scope
+
+
+def _linked(tree: Tree, changed: set[str], others: list[str]) -> set[str]:
+    """Those of the others that name a changed file, or that one names. A change can break them from outside."""
+    if not changed or not others:
+        return set()
+    tree.repo.blobs.preload(tree[file].oid for file in (*changed, *others) if tree[file].is_file)
+    names, named = set(map(_module, changed)), words(tree.read(file) or b"" for file in changed)
+    return {file for file in others if _module(file) in named or names & words([tree.read(file) or b""])}
+
+
+def _module(file: str) -> bytes:
+    """The last word of the name by which other code imports the file."""
+    path = PurePosixPath(file)
+    name = (
+        path.parent.name if path.stem in ("__init__", "index", "mod") or path.suffix == ".go" else path.stem
+    )
+    return os.fsencode(re.split(r"\W", name)[-1])
 
 
 def _with_folders(file: str) -> list[str]:
