@@ -208,7 +208,7 @@ class Trial:
             file.chmod(0o755)
         self.fork.write({".git/info/attributes": "[ab] filter=trap\nnew filter=trap\n"})
         self.fork.git("config", "filter.trap.smudge", f'"{step}" "in git: checkout"; cat')
-        locked = f'[ ! -e .git/index.lock ] || "{step}" "in git: index.lock"; cat'
+        locked = f'[ ! -e .git/index.lock ] || grep -q Recuse .git/index.lock || "{step}" "in git: index.lock"; cat'
         self.fork.git("config", "filter.trap.clean", locked)
 
     def _run(self, step: str, mishap: str) -> int:

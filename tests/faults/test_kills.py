@@ -49,7 +49,7 @@ def test_an_edit_made_after_a_kill_is_saved_and_named(tmp_path):
     trial = Trial(SCENARIOS["merge"], tmp_path)
     trial.strike("in git: checkout#2")
     trial.fork.write(BY_HAND)
-    (note,) = trial.fork.json("resume").report["notes"]
+    note = trial.fork.json("resume").report["notes"][0]
     ref, files = note.rpartition(" in ")[2].split(":")
     assert (trial.fork.blob(ref, "b"), files.split()) == (BY_HAND["b"], ["b"])
 

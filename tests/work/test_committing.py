@@ -4,6 +4,7 @@ import pytest
 from crews import CART
 
 from recuse.git.writer.commits import commit_change
+from recuse.workflows.work import finishing
 
 
 @pytest.fixture
@@ -106,3 +107,33 @@ def test_an_approval_outlasts_an_interrupt_while_the_tests_run(crew, monkeypatch
     assert crew.run("status").status == 3
     assert [each["choice"] for each in crew.run("resume").report["decisions"]] == ["approve"]
     assert crew.decide("approve").status == 0
+
+
+def test_unfinished_work_outlasts_an_amended_base_and_a_prune(ready):
+    fork = ready.fork
+    fork.git("commit", "-q", "--amend", "-m", "Reworded")
+    fork.git("reflog", "expire", "--expire=now", "--all")
+    fork.git("gc", "-q", "--prune=now")
+    assert (ready.decide("approve").status, fork.git("for-each-ref", "refs/recuse/work")) == (0, "")
+
+
+@pytest.mark.parametrize("meanwhile", [("switch", "-qc", "other"), ("commit", "--allow-empty", "-m", "Fix")])
+def test_nothing_is_committed_if_head_changes_while_the_tests_run(ready, monkeypatch, meanwhile):
+    def test_and_move(*arguments):
+        fork.git(*meanwhile)
+        states.append(fork.state())
+        return carried_over(*arguments)
+
+    fork, states, carried_over = ready.fork, [], finishing._carried_over
+    fork.commit({"other.txt": "x"})
+    monkeypatch.setattr(finishing, "_carried_over", test_and_move)
+    assert (ready.refused("approve").status, [fork.state()]) == (2, states)
+
+
+def test_an_edit_made_while_a_hook_fails_is_saved(ready):
+    fork = ready.fork
+    hook(fork, "echo dear > cart.py; exit 1")
+    ready.refused("approve")
+    assert (
+        fork.blob(fork.git("for-each-ref", "--format=%(refname)", "refs/recuse/saved"), "cart.py") == "dear\n"
+    )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from recuse.checks.scene import File, Scene
 from recuse.core.findings import Finding, Severity, fingerprint
+from recuse.core.shell import command
 from recuse.core.sides import Side
 from recuse.git.attributes import custom_drivers
 
@@ -27,7 +28,7 @@ def check(scene: Scene) -> Iterator[Finding]:
         file, was_silent = files[path], path not in scene.git_conflicts
         if not commands[name]:
             title = f"The merge driver `{name}` is not installed, so git merged this file as plain text."
-            proof = f"Set `git config merge.{name}.driver` and merge again, or remove the attribute."
+            proof = f"Set `{command('git config', f'merge.{name}.driver')}` and merge again, or remove the attribute."
             yield _finding(scene, file, name, title, proof, Severity.HIGH if was_silent else Severity.MEDIUM)
         elif was_silent and (side := _discarded(file, commands[name])):
             title = f"The merge driver `{name}` discards {side.whose} changes to this file."

@@ -1,15 +1,17 @@
 """Look at the user's work tree and index without changing either."""
 
+import filecmp
 import os
 import shutil
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from recuse.core.entries import SUBMODULE, Entry
+from recuse.core.entries import REGULAR, SUBMODULE, Changes, Entry
 from recuse.core.errors import BadInput
 from recuse.git.repository import Repository
-from recuse.git.trees import scratch_index, update_index
+from recuse.git.trees import Tree, scratch_index, update_index
 
 _OPERATIONS = {
     "MERGE_HEAD": "merge",
@@ -20,6 +22,17 @@ _OPERATIONS = {
     "REVERT_HEAD": "revert",
     "sequencer": "cherry-pick",
 }
+
+
+@dataclass(frozen=True)
+class Position:
+    """What another git command may change while a gate or a model runs."""
+
+    head: str | None
+    branch: str
+    operation: str | None
+    merge_heads: list[str]
+    index: bytes  # its entries
 
 
 class Checkout:
@@ -34,11 +47,36 @@ class Checkout:
 
     def operation(self) -> str | None:
         """The git command that is under way."""
-        return next((name for file, name in _OPERATIONS.items() if (self.repo.git_dir / file).exists()), None)
+        return next((name for marker, name in _OPERATIONS.items() if self._has(marker)), None)
 
     def merge_heads(self) -> list[str]:
+        """The commits being merged. For an annotated tag, the file names the tag."""
         file = self.repo.git_dir / "MERGE_HEAD"
-        return file.read_text().split() if file.exists() else []
+        return [self.repo.find(id) or id for id in file.read_text().split()] if file.exists() else []
+
+    def position(self) -> Position:
+        index = self.repo.run("ls-files", "--stage", "-z")
+        return Position(
+            self.repo.find("HEAD"), self.repo.branch(), self.operation(), self.merge_heads(), index
+        )
+
+    def require_at(self, seen: Position) -> None:
+        """Refuse to write a result that was worked out for another position."""
+        now = self.position()
+        if now.branch != seen.branch:
+            cause = "Another branch was checked out"
+        elif now.head != seen.head:
+            cause = "HEAD moved"
+        elif (now.operation, now.merge_heads) != (seen.operation, seen.merge_heads):
+            cause = f"A git {now.operation} began" if now.operation else f"The {seen.operation} was ended"
+        elif now.index != seen.index:
+            cause = "The index changed"
+        else:
+            return
+        raise BadInput(
+            f"{cause} while Recuse was at work, so nothing was written.",
+            "Look at `git status`, and run the command again if you still want it.",
+        )
 
     def staged(self) -> list[str]:
         options = ("--cached", "--name-only", "-z", "--ignore-submodules=none")
@@ -63,30 +101,61 @@ class Checkout:
         """The files that git neither tracks nor ignores."""
         return self.repo.fields("ls-files", "--others", "--exclude-standard", "-z")
 
-    def untracked_in_way_of(self, paths: Iterable[str]) -> list[str]:
-        """Files, ignored ones too, that git does not track and that writing these paths would destroy."""
-        paths = set(paths)
-        folders = {
-            str(folder)
-            for parent in {path.rpartition("/")[0] for path in paths}
-            for folder in (PurePosixPath(parent), *PurePosixPath(parent).parents)
-        }
-        taken = [path for path in paths if os.path.lexists(self.root / path)]
-        taken += [folder for folder in folders - {"."} if self._is_file(folder)]
-        batches = ([f":(literal){path}" for path in taken[at : at + 100]] for at in range(0, len(taken), 100))
-        return sorted(path for batch in batches for path in self.repo.fields("ls-files", "-oz", "--", *batch))
+    def untracked_in_way_of(self, changes: Changes) -> list[str]:
+        """Files that the index lacks and these changes would destroy, ignored or in a nested repository too."""
+        paths = {path for path, entry in changes.items() if entry}
+        folders = {path for path, entry in changes.items() if entry and entry.mode == SUBMODULE}
+        found = {path for path in paths | _folders_of(paths) if self._is_file(path)}
+        for path in paths - folders - found:
+            if (place := self.root / path).is_dir() and not self._is_behind_link(path):
+                found.update(
+                    filter(
+                        self._is_file, (each.relative_to(self.root).as_posix() for each in place.rglob("*"))
+                    )
+                )
+        if found:
+            records = self.repo.fields("ls-files", "--stage", "-z")
+            found -= {record.split("\t", 1)[1] for record in records if not record.startswith(SUBMODULE)}
+        return sorted(found)
+
+    def repositories_around(self, paths: Iterable[str]) -> list[str]:
+        """The submodules and nested clones that hold any of these files."""
+        return sorted(folder for folder in _folders_of(paths) if (self.root / folder / ".git").exists())
+
+    def verbatim(self, tree: Tree, paths: Iterable[str]) -> Tree:
+        """The tree with the very bytes of each of these files that checking it out would not bring back.
+
+        Staging loses what a clean filter, `ident` or a line-ending rule strips, and skips a file that is
+        marked assume-unchanged or skip-worktree.
+        """
+        files = [path for path in paths if self._is_file(path) and not (self.root / path).is_symlink()]
+        files = [path for path in files if tree.read(path) != (self.root / path).read_bytes()]
+        held = [path for path in files if path in tree and tree[path].is_file]
+        if not files:
+            return tree
+        with scratch_index() as env:
+            copies = Path(env["GIT_INDEX_FILE"]).with_name("files")
+            self.repo.run("read-tree", tree.write(), env=env)
+            command = ("checkout-index", f"--prefix={copies.as_posix()}/", "-z", "--stdin")
+            self.repo.call(*command, stdin=_listing(held), env=env)  # a file that it fails on is not the same
+            same, _, _ = filecmp.cmpfiles(self.root, copies, held, shallow=False)
+        modes = {path: tree[path].mode for path in held}
+        return tree.changed(
+            {
+                path: Entry(modes.get(path, REGULAR), self.repo.blobs.add((self.root / path).read_bytes()))
+                for path in set(files).difference(same)
+            }
+        )
 
     def capture(
         self,
         known: Mapping[str, Entry] | None = None,
-        skip: Collection[str] = (),
         also: Iterable[str] = (),
         submodules: bool = False,
     ) -> str:
         """The tree that staging every tracked file, and those in `also`, would give.
 
-        The paths in `skip`, and unless asked for the submodules, are taken from the index, or from `known` while
-        they are unmerged.
+        Unless they are asked for, submodules are taken from the index, or from `known` while they are unmerged.
         """
         with self.index_copy() as env:
             unmerged = self.unmerged(env)
@@ -97,13 +166,14 @@ class Checkout:
             self.set_entries({path: None if path in gone else entry for path, entry in seeds.items()}, env)
             ignored = f"--ignore-submodules={'dirty' if submodules else 'all'}"
             modified = self.repo.fields("diff-files", "--name-only", "-z", ignored, env=env)
-            paths = {*modified, *filter(self._is_file, also)}.difference(skip)
+            paths = {*modified, *filter(self._is_file, also)}
             there = {
                 p for p in paths if self._is_file(p) or (submodules and (self.root / p / ".git").exists())
             }
             self.set_entries(dict.fromkeys(paths - there), env)
-            listed = b"".join(os.fsencode(path) + b"\0" for path in sorted(there))
-            self.repo.run("update-index", "--add", "--replace", "-z", "--stdin", stdin=listed, env=env)
+            self.repo.run(
+                "update-index", "--add", "--replace", "-z", "--stdin", stdin=_listing(there), env=env
+            )
             return self.repo.text("write-tree", "--missing-ok", env=env)
 
     def capture_staged(self) -> str:
@@ -133,5 +203,22 @@ class Checkout:
     def _is_file(self, path: str) -> bool:
         """Whether a file or a link is at the path, which no link may lead to."""
         place = Path(self.root, path)
-        folders = place.parents[: path.count("/")]
-        return (place.is_symlink() or place.is_file()) and not any(map(Path.is_symlink, folders))
+        return (place.is_symlink() or place.is_file()) and not self._is_behind_link(path)
+
+    def _is_behind_link(self, path: str) -> bool:
+        return any(map(Path.is_symlink, Path(self.root, path).parents[: path.count("/")]))
+
+    def _has(self, marker: str) -> bool:
+        """Under reftable, CHERRY_PICK_HEAD and REVERT_HEAD are refs and no files."""
+        if marker.endswith("_HEAD") and (self.repo.common_dir / "reftable").is_dir():
+            return bool(self.repo.find(marker)) and not self.repo.ref_named(marker)
+        return (self.repo.git_dir / marker).exists()
+
+
+def _folders_of(paths: Iterable[str]) -> set[str]:
+    parents = {PurePosixPath(path.rpartition("/")[0]) for path in paths}
+    return {str(folder) for parent in parents for folder in (parent, *parent.parents)} - {"."}
+
+
+def _listing(paths: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in sorted(paths))

@@ -6,7 +6,8 @@ from recuse.core.errors import BadInput
 from recuse.core.report import Kind, Report
 from recuse.core.words import listed
 from recuse.git.repository import Repository
-from recuse.git.trees import Tree
+from recuse.git.trees import Tree, difference
+from recuse.runs.store import Run
 from recuse.workflows.current import Current
 from recuse.workflows.merge.session import Session
 
@@ -28,20 +29,29 @@ def undo(repo: Repository) -> Report:
         if not session.is_under_way(run):
             session.require_no_operation()
         session.writer.require_free_index()
-        ref, saved = session.save_work(run, "recuse undo")
+        snapshot = Tree.load(repo, run.snapshot)
+        changes = {path: snapshot.get(path) for path in _touched(session, run)}
+        ref, current, saved = session.save_work(changes, "recuse undo")
         notes = [f"What an undo that was cut off replaced is saved as {run.undoing}"] if run.undoing else []
         session.store.save(run := replace(run, undoing=run.undoing or ref))
-        snapshot = Tree.load(repo, run.snapshot)
-        current = snapshot.relative(saved)
         users_own = current.keys() - snapshot.keys() - set(run.created)  # these stay, untracked
-        session.writer.restore(
-            current.changed(dict.fromkeys(users_own)).write(), run.snapshot, run.commits.ours
-        )
+        current = current.changed(dict.fromkeys(users_own))
+        session.writer.restore(current.write(), current.changed(changes).write(), run.commits.ours)
         session.store.save(replace(run, abandoned=True))
-    edited = sorted(current.differing(snapshot.relative(run.tree)) & current.differing(snapshot) - users_own)
+    replaced = changes.keys() - users_own | {
+        path for path in users_own if not (session.checkout.root / path).exists()
+    }
+    edited = sorted(replaced & saved.differing(snapshot.relative(run.tree)) & saved.differing(snapshot))
     later = f", with your later edits to:{listed(edited)}" if edited else ""
     return Report(
         title=f"Undid the merge of {run.name}",
         notes=[*notes, f"What it replaced is saved as {ref}{later}"],
         next_steps=[f"git restore --source={ref} -- FILE  # to get a file back"],
     )
+
+
+def _touched(session: Session, run: Run) -> set[str]:
+    """The paths that are part of the merge. As after `git merge --abort`, edits to any others stay."""
+    trees = run.tree, run.writing_over or run.tree, "HEAD", session.checkout.capture_staged()
+    changed = (difference(session.repo, run.commits.ours, tree) for tree in trees)
+    return set(run.created).union(run.unmerged, *changed)

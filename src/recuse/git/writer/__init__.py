@@ -1,16 +1,18 @@
 """The one package that changes the user's work tree, index and refs. `Writer` does so for a merge.
 
-Each change is worked out on a copy of the index, which replaces the real one in a single step at the end.
+Each change is worked out on a copy of the index, which replaces the real one in a single step at the end. It is
+made under git's lock, and only if HEAD, the branch, the merge and the index are as this command last saw them.
 """
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from recuse.core.entries import SUBMODULE
 from recuse.core.errors import BadInput, RecuseError, RolledBack
 from recuse.core.findings import fingerprint
 from recuse.core.words import listed
-from recuse.git.checkout import Checkout
+from recuse.git.checkout import Checkout, Position
 from recuse.git.merging import Stages
 from recuse.git.repository import GitError
 from recuse.git.trees import difference
@@ -25,6 +27,7 @@ class Writer:
         self.checkout = checkout
         self.repo = checkout.repo
         self._index = Index(checkout)
+        self._seen: Position  # set by `recover`, which comes before any write
 
     def recover(self) -> None:
         """Clear away what a kill left behind. Call it only while no other command of ours can be at work."""
@@ -33,6 +36,10 @@ class Writer:
             # `git commit` moved the branch, and got no further.
             state.put(self.repo, dict.fromkeys(_MERGE_FILES))
         commits.recover(self.checkout)
+        self._seen = self.checkout.position()
+
+    def require_unmoved(self) -> None:
+        self.checkout.require_at(self._seen)
 
     def save(self, ref: str, tree: str, message: str) -> None:
         state.save(self.checkout, ref, tree, message)
@@ -40,13 +47,14 @@ class Writer:
     def require_free_index(self) -> None:
         self._index.require_free()
 
-    def keep(self, base: str, trees: Iterable[str]) -> None:
+    def keep(self, base: str, theirs: str, trees: Iterable[str]) -> None:
         """Shield what the merge in progress needs from `git gc`, in place of what the last one here did."""
         entries = "".join(f"040000 tree {tree}\t{tree}\n" for tree in set(trees))
         bundle = self.repo.run("mktree", "--missing", stdin=entries.encode()).decode()
         place = fingerprint(self.repo.git_dir.name)  # each work tree has its own merge
-        updates = (
-            f"update refs/recuse/kept/{place}/base {base}\nupdate refs/recuse/kept/{place}/trees {bundle}"
+        kept = {"base": base, "theirs": theirs, "trees": bundle}
+        updates = "".join(
+            f"update refs/recuse/kept/{place}/{name} {id.strip()}\n" for name, id in kept.items()
         )
         self.repo.run("update-ref", "--stdin", stdin=updates.encode())
 
@@ -59,7 +67,7 @@ class Writer:
                 "Commit or stash them first.",
             )
         files = {path: entry for path, entry in changes.items() if entry and entry.mode != SUBMODULE}
-        if hit := self.checkout.untracked_in_way_of(files.keys() - self._paths(old)):
+        if hit := self.checkout.untracked_in_way_of(changes):
             raise BadInput(
                 f"The merge would overwrite untracked files:{listed(hit)}", "Move them away first."
             )
@@ -74,9 +82,9 @@ class Writer:
     def write(self, old: str, new: str, unmerged: Mapping[str, Stages], merge: tuple[str, str]) -> None:
         """Go from the tree `old`, which the work tree holds, to a merge in progress with the tree `new`.
 
-        `merge` is the commit being merged and the message. On failure everything is put back.
+        `merge` is the commit or tag being merged, and the message. On failure everything is put back.
         """
-        with self.checkout.index_copy() as env:
+        with self._writing() as env:
             self._index.stage(old, env)
             self._index.require_switch(old, new, env)
             with self.checkout.index_copy() as before:
@@ -101,39 +109,45 @@ class Writer:
         self, old: str, new: str, unmerged: Mapping[str, Stages], merge: tuple[str, str]
     ) -> None:
         """Do a `write` that was cut off at any point, overwriting the files in which the trees differ."""
-        with self.checkout.index_copy() as env:
+        with self._writing() as env:
             self._index.force(old, new, env)
             self._index.unmerge(unmerged, env)
             self._index.install(env)
-        self._describe_merge(*merge)
+            self._describe_merge(*merge)
 
     def restore(self, current: str, snapshot: str, head: str) -> None:
         """End any merge, with `snapshot` in the work tree, and `head` checked out with nothing staged."""
-        with self.checkout.index_copy() as env:
+        with self._writing() as env:
             self._index.force(current, snapshot, env)
             self._index.stage(head, env)
             state.put(self.repo, dict.fromkeys(_MERGE_FILES))
             self._index.install(env)
-        if self.repo.find("HEAD") != head:
-            self.repo.run("update-ref", "-m", "recuse undo", "HEAD", head)
+            if self._seen.head not in (head, None):
+                state.move_head(self.repo, self._seen.head, head, "recuse undo")
 
-    def commit(self, tree: str) -> str:
+    def commit(self, tree: str, options: Sequence[str]) -> str:
         """Commit the merge through the user's hooks, and only if they leave its tree as it was checked."""
-        head, files = self.repo.resolve("HEAD"), {name: state.read(self.repo, name) for name in _MERGE_FILES}
+        head, files = self._seen.head, {name: state.read(self.repo, name) for name in _MERGE_FILES}
         try:
-            self.repo.run("commit", "--quiet", "--no-edit", "--cleanup=whitespace")
+            self.repo.run("hook", "run", "--ignore-missing", "pre-merge-commit")
+            self.require_unmoved()
+            self.repo.run("commit", "--quiet", "--no-edit", "--cleanup=whitespace", *options)
         except GitError as error:
             raise RecuseError(
                 str(error), "The merge is still in progress: `recuse resume --commit`."
             ) from error
-        if self.repo.tree_of("HEAD") != self.repo.tree_of(tree):
-            self.repo.run("update-ref", "-m", "recuse: a hook changed the merge", "HEAD", head)
+        made = state.child_of(self.repo, head)
+        if self.repo.tree_of(made) != self.repo.tree_of(tree):
+            state.move_head(self.repo, made, head, "recuse: a hook changed the merge")
             state.put(self.repo, files)
             raise RecuseError(
                 "A commit hook changed the merge after it was checked, so the commit was taken back.",
                 "Check the hook's changes with `recuse resume --commit`.",
             )
-        return self.repo.resolve("HEAD")
+        self.repo.call(
+            "hook", "run", "--ignore-missing", "post-merge", "--", "0"
+        )  # as in git, it cannot fail a merge
+        return made
 
     def message(self) -> str | None:
         content = state.read(self.repo, "MERGE_MSG")
@@ -146,5 +160,9 @@ class Writer:
             {"MERGE_MSG": os.fsencode(message), "MERGE_MODE": b"no-ff", "MERGE_HEAD": f"{theirs}\n".encode()},
         )
 
-    def _paths(self, tree: str) -> set[str]:
-        return set(self.repo.fields("ls-tree", "-r", "-z", "--name-only", "--full-tree", tree))
+    @contextmanager
+    def _writing(self) -> Iterator[dict[str, str]]:
+        with self._index.locked(), self.checkout.index_copy() as env:
+            self.require_unmoved()
+            yield env
+            self._seen = self.checkout.position()

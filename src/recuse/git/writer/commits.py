@@ -2,7 +2,7 @@
 
 from recuse.core.errors import BadInput, RecuseError, RolledBack
 from recuse.core.words import listed
-from recuse.git.checkout import Checkout
+from recuse.git.checkout import Checkout, Position
 from recuse.git.trees import Tree, difference
 from recuse.git.writer import state
 from recuse.git.writer.index import Index
@@ -10,13 +10,16 @@ from recuse.git.writer.index import Index
 _COMMITTING = "RECUSE_COMMITTING"  # names the old and the new tree while `commit_change` is at work
 
 
-def commit_change(checkout: Checkout, old: Tree, new: Tree, message: str, snapshot: str) -> None:
+def commit_change(
+    checkout: Checkout, old: Tree, new: Tree, message: str, snapshot: str, seen: Position
+) -> None:
     """Commit `new` on HEAD, whose tree is `old`, through the user's hooks. On failure all is put back.
 
     What else is staged or edited stays so, and is first saved as the ref `snapshot`.
     """
     repo, index = checkout.repo, Index(checkout)
-    head, paths = repo.find("HEAD"), old.differing(new)
+    head, paths = seen.head, old.differing(new)
+    checkout.require_at(seen)
     files = old.relative(checkout.capture(also=paths))
     staged = old.relative(checkout.capture_staged())
     _require_room(checkout, old, new, files, staged)
@@ -28,17 +31,24 @@ def commit_change(checkout: Checkout, old: Tree, new: Tree, message: str, snapsh
         index.refresh(env)
         index.require_switch(old.write(), new.write(), env)
         state.put(repo, {_COMMITTING: f"{old.write()} {new.write()}".encode()})
+        is_written = False
         try:
-            index.switch(old.write(), new.write(), env)
-            index.install(env)
+            with index.locked():
+                checkout.require_at(seen)
+                is_written = True
+                index.switch(old.write(), new.write(), env)
+                index.install(env)
             index.stage(new.write(), env)  # so that the commit and its hooks get nothing else
             command = ("commit", "--quiet", "--cleanup=whitespace", "--file=-")
             repo.run(*command, stdin=message.encode(errors="replace"), env=env)
-            if difference(repo, new.write(), "HEAD"):
-                repo.run("update-ref", *(("HEAD", head) if head else ("-d", "HEAD")))
+            if difference(repo, new.write(), made := state.child_of(repo, head)):
+                state.move_head(repo, made, head, "recuse: a hook changed the work")
                 raise RecuseError("A commit hook changed the files after they were approved.")
         except (RecuseError, OSError, KeyboardInterrupt) as error:
-            if repo.find("HEAD") == head:
+            if is_written and (repo.find("HEAD"), repo.branch()) == (head, seen.branch):
+                if head:  # hooks may run for long, and the user may have edited or staged meanwhile
+                    held = checkout.verbatim(old.relative(checkout.capture()), paths).write()
+                    state.save(checkout, f"{snapshot}-failed", held, "The work tree after a commit failed")
                 index.force(new.write(), old.changed({p: files.get(p) for p in paths}).write(), env)
                 index.install(before)
             state.put(repo, {_COMMITTING: None})
@@ -63,7 +73,10 @@ def _require_room(checkout: Checkout, old: Tree, new: Tree, files: Tree, staged:
     """A file that is already as it will be is in nobody's way: a commit that was cut off wrote it."""
     paths = old.differing(new)
     hit = {p for p in paths for held in (files, staged) if held.get(p) not in (old.get(p), new.get(p))}
-    hit.update(set(checkout.untracked_in_way_of(paths - old.keys())) - paths, checkout.unmerged())
+    hit.update(
+        set(checkout.untracked_in_way_of({p: new[p] for p in paths - old.keys()})) - paths,
+        checkout.unmerged(),
+    )
     for added in staged.keys() - old.keys():
         hit.update(added for path in paths if path.startswith(f"{added}/") or added.startswith(f"{path}/"))
     if hit:

@@ -2,14 +2,14 @@
 
 import os
 import shutil
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 
 from recuse.core.errors import BadInput
 from recuse.git.checkout import Checkout
 from recuse.git.merging import Stages
 from recuse.git.repository import GitError
-from recuse.git.trees import raw_entries, update_index
+from recuse.git.trees import difference, raw_entries, update_index
 
 _OUR_LOCK = b"Recuse holds this lock. If no command is running, `recuse resume` or `recuse undo` lifts it.\n"
 
@@ -19,6 +19,7 @@ class Index:
         self.checkout = checkout
         self.repo = checkout.repo
         self._lock = self.repo.index_file.with_suffix(".lock")
+        self._is_held = False
 
     def lift_own_lock(self) -> None:
         with suppress(FileNotFoundError):
@@ -57,6 +58,9 @@ class Index:
     def force(self, old: str, new: str, env: Mapping[str, str]) -> None:
         """Switch, overwriting the files in which the trees differ."""
         self.stage(old, env)
+        # Git does not overwrite a file that is marked assume-unchanged or skip-worktree. A fresh entry has no mark.
+        changed = difference(self.repo, new, old).items()
+        self.checkout.set_entries({p: e for p, e in changed if os.path.lexists(self.checkout.root / p)}, env)
         self.repo.run("read-tree", "--reset", "-u", "--no-recurse-submodules", old, new, env=env)
 
     def unmerge(self, unmerged: Mapping[str, Stages], env: Mapping[str, str]) -> None:
@@ -70,14 +74,29 @@ class Index:
         stages = [(path, entry, n) for path in unmerged for n, entry in enumerate(unmerged[path], 1) if entry]
         update_index(self.repo, [*((path, None, 0) for path in unmerged), *stages], env)
 
-    def install(self, env: Mapping[str, str]) -> None:
-        """Replace the index, under git's own lock. The lock says that it is ours, in case we are killed."""
-        draft = self.repo.index_file.with_suffix(".recuse")
-        shutil.copy2(env["GIT_INDEX_FILE"], draft)
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold git's own lock, so that no git command commits, switches or stages meanwhile.
+
+        The lock says that it is ours, in case we are killed.
+        """
+        if self._is_held:
+            yield
+            return
+        self.require_free()
         lock = self._lock.open("xb", buffering=0)
         try:
+            self._is_held = True
             with lock:
                 lock.write(_OUR_LOCK)
-            draft.replace(self.repo.index_file)
+            yield
         finally:
+            self._is_held = False
             self._lock.unlink()
+
+    def install(self, env: Mapping[str, str]) -> None:
+        """Replace the index with the copy."""
+        draft = self.repo.index_file.with_suffix(".recuse")
+        shutil.copy2(env["GIT_INDEX_FILE"], draft)
+        with self.locked():
+            draft.replace(self.repo.index_file)

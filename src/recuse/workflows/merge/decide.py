@@ -69,7 +69,7 @@ class Amendment:
         self._stored = session.run()
         self._asked = asked_in(self._stored)
         self._sides = sides(session.repo, self._stored.commits)
-        run, found = session.take_in(self._stored, self._sides.ours.tree)
+        run, found = session.take_in(self._stored, self._sides.ours.tree, unrelated=False)
         self._found = found.write()
         self.run, self._tree = catch_up(run, found)
         self._new: list[Kept] = []

@@ -7,9 +7,11 @@ from recuse.core import parallel, progress
 from recuse.core.docket import UNCHANGED, Docket, ModelOptions
 from recuse.core.errors import BadInput, if_stopped
 from recuse.core.report import Report
+from recuse.core.shell import command
 from recuse.core.sides import Versions
 from recuse.core.words import listed
 from recuse.gates.permit import CONFIRMED, Permit
+from recuse.git.merge_options import merge_head, merge_options, require_signature
 from recuse.git.merging import merge_bases, merge_message, merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
@@ -38,7 +40,8 @@ def dry_run(
     run = _work_out(repo, theirs, into, base, models)
     if run is None:
         return _up_to_date(repo, theirs, into)
-    steps = [f"recuse merge {theirs}  # this was a dry run, and changed nothing"]
+    again = command("recuse merge", theirs, *([f"--base={base}"] if base else []))
+    steps = [f"{again}  # this was a dry run, and changed nothing"]
     return replace(run.report, title=f"Plan: {run.report.title}", is_dry_run=True, next_steps=steps)
 
 
@@ -58,9 +61,11 @@ def merge(
             run = _work_out(repo, theirs, "HEAD", base, models, permit)
         if run is None:
             return _up_to_date(repo, theirs, into)
+        session.writer.require_unmoved()
         run.snapshot = session.checkout.capture()
         run.dirty = sorted(difference(repo, run.commits.ours, run.snapshot))
-        run.message = merge_message(repo, theirs, run.ref, run.commits.theirs)
+        merged, options = merge_head(repo, theirs, run.commits.theirs), merge_options(repo, run.branch)
+        run.message = merge_message(repo, theirs, run.ref, merged, *options.for_message)
         earlier = session.store.current()
         if run.dirty or earlier:  # a refusal must come before anything is stored
             session.writer.require_room(run.commits.ours, run.tree, run.dirty)
@@ -82,13 +87,13 @@ def resume(
     models: ModelOptions = UNCHANGED,
 ) -> Report:
     """Take in what the user has edited, let models go on, and check it like any other result."""
-    if cut_off := consulting.cut_off(repo):
+    if (cut_off := consulting.cut_off(repo)) and cut_off.branch == repo.branch():
         base = cut_off.commits.base if cut_off.has_given_base else None
         return merge(repo, cut_off.name, "HEAD", commit, permit, base, models.over(cut_off.docket.options))
     with Session.locked(repo) as session, if_stopped("Run `recuse resume` again to go on."):
         run = session.run(pin)
         sides = sides_of(repo, run.commits)
-        run, found = session.take_in(run, sides.ours.tree)
+        run, found = session.take_in(run, sides.ours.tree, unrelated=False)
         run, tree = catch_up(run, found)
         run.docket.options = models.over(run.docket.options)
         result = consulting.consult(sides, run, tree, sitting.lineup(run.docket.options))
@@ -107,6 +112,10 @@ def _work_out(
     theirs, ours, lineup = repo.resolve(name), repo.resolve(into), sitting.lineup(models)
     if (bases := merge_bases(repo, ours, theirs)) == [theirs]:
         return None
+    branch = repo.ref_named(into)
+    is_hypothetical = into != "HEAD" and not branch  # as in a replay, which today's settings do not bind
+    if not is_hypothetical and merge_options(repo, branch).verifies_signatures:
+        require_signature(repo, name, theirs)
     progress.step("Merging trees")
     job = partial(merge_trees, repo, ours, theirs, base and repo.resolve(base))
     with parallel.meanwhile(job) as usual:  # the base is seldom another
@@ -130,7 +139,7 @@ def _work_out(
         commits=sides.commits,
         name=name,
         ref=repo.ref_named(name),
-        branch=repo.ref_named(into),
+        branch=branch,
         conflicts=conflicts,
         decisions=decisions,
         notes=[found.note] if found.note else [],
@@ -152,7 +161,9 @@ def _work_out(
 def _require_calm(session: Session, into: str) -> None:
     repo = session.repo
     if repo.resolve(into) != repo.resolve("HEAD") or repo.ref_named(into) not in ("", repo.branch()):
-        raise BadInput(f"{into} is not checked out.", f"Run `git switch {into}` first, or add --dry-run.")
+        raise BadInput(
+            f"{into} is not checked out.", f"Run `{command('git switch', into)}` first, or add --dry-run."
+        )
     if (run := session.store.current()) and session.is_under_way(run):
         raise BadInput(
             f"The merge of {run.name} is still in progress.",

@@ -6,11 +6,14 @@ from dataclasses import replace
 
 from recuse.core.adaptations import ADAPTED_TRAILER
 from recuse.core.decisions import TRAILER, UPSTREAM_TRAILER, confirmed, to_trailers
+from recuse.core.entries import Changes
 from recuse.core.errors import BadInput, RolledBack
 from recuse.core.report import Report
-from recuse.core.words import listed
+from recuse.core.shell import command
+from recuse.core.words import listed, some
 from recuse.git.checkout import Checkout
 from recuse.git.history import log
+from recuse.git.merge_options import merge_head, merge_options
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree, difference
 from recuse.git.writer import Writer
@@ -63,7 +66,7 @@ class Session:
             moved = self.repo.find("HEAD") != run.commits.ours
             cause = f"HEAD has moved from {run.commits.ours[:7]}" if moved else "The merge was ended with git"
             raise BadInput(
-                f"{cause} since `recuse merge {run.name}` ran.",
+                f"{cause} since `{command('recuse merge', run.name)}` ran.",
                 "Start again with `recuse merge`, after `git merge --abort` if git still shows a merge.",
             )
         if pin:
@@ -75,11 +78,27 @@ class Session:
             )
         return self._finish_writing(run, run.writing_over) if run.writing_over else run
 
-    def take_in(self, run: Run, ours: Tree) -> tuple[Run, Tree]:
-        """The result as the user has left it, and the run with the conflicts that this closes."""
-        before = ours.relative(run.tree)
-        tree = before.relative(self.checkout.capture(known=before, skip=run.dirty))
-        unmerged = self.checkout.unmerged()
+    def take_in(self, run: Run, ours: Tree, unrelated: bool = True) -> tuple[Run, Tree]:
+        """The result as the user has left it, and the run with the conflicts that this closes.
+
+        Without `unrelated`, an edit that is not staged counts only in a file that the merge changes or a finding
+        names: it will be staged, and `git merge --abort` erases that. A staged version of an untouched file counts.
+        """
+        before, unmerged = ours.relative(run.tree), self.checkout.unmerged()
+        files = before.relative(self.checkout.capture(known=before))
+        staged = before.relative(self.checkout.capture_staged()).changed({p: before.get(p) for p in unmerged})
+        related = {
+            *before.differing(ours),
+            *unmerged,
+            *run.stages,
+            *(each.file for each in run.report.findings),
+        }
+        dirty = [
+            path
+            for path in sorted(files.differing(staged))
+            if path in run.dirty or files.get(path) == before.get(path) or not (unrelated or path in related)
+        ]
+        tree = files.changed({path: staged.get(path) for path in dirty})
         closed = [
             conflict.id
             for conflict in run.conflicts
@@ -87,49 +106,83 @@ class Session:
             and conflict.path in run.unmerged
             and (conflict.path not in unmerged or tree.get(conflict.path) != before.get(conflict.path))
         ]
-        dirty = [path for path in run.dirty if tree.get(path) == before.get(path)]
         return replace(run, closed=sorted({*run.closed, *closed}), dirty=dirty), tree
 
     def publish(self, run: Run, over: str, commit: bool = False) -> Report:
         """Write the run's result over the tree that the work tree holds."""
+        self.writer.require_unmoved()
         self.writer.require_room(over, run.tree, run.dirty)
         if commit:
             self.repo.user()
+        options = merge_options(self.repo, run.branch).for_commit if commit else []
         added = {path for path, entry in difference(self.repo, run.tree, over).items() if entry is None}
         run = replace(run, created=sorted(added.union(run.created)), message=self._message(run))
         previous = self.store.current()
+        previous = previous if previous and previous.id == run.id else None
+        if previous:
+            run = self._save_edits(run, over, previous.tree)
         self.store.save(replace(run, writing_over=over))
         try:
-            self.writer.write(over, run.tree, run.unmerged, (run.commits.theirs, run.message))
+            self.writer.write(over, run.tree, run.unmerged, self._described(run))
         except (BadInput, RolledBack):
-            self.store.save(previous if previous and previous.id == run.id else replace(run, abandoned=True))
+            self.store.save(previous or replace(run, abandoned=True))
             raise
         trees = run.tree, run.report.suggested_tree, *(each.tree for each in run.taken.values())
-        self.writer.keep(run.commits.base, filter(None, trees))
+        self.writer.keep(run.commits.base, run.commits.theirs, filter(None, trees))
         self.store.save(run)
         if commit and run.report.exit_status == 0:
-            made = self.writer.commit(run.tree)
-            return replace(
-                run.report, notes=[*run.report.notes, f"Committed as {made[:7]}. Nothing was pushed."]
-            )
+            made = self.writer.commit(run.tree, options)
+            return replace(run.report, notes=[*_notes(run), f"Committed as {made[:7]}. Nothing was pushed."])
         return with_next_steps(run)
 
-    def save_work(self, run: Run, before: str) -> tuple[str, str]:
-        """Keep the work tree under a new ref. Returns the ref and the tree."""
-        replaced = difference(self.repo, run.tree, run.snapshot)
-        in_the_way = self.checkout.untracked_in_way_of(path for path, entry in replaced.items() if entry)
-        tree = self.checkout.capture(also=[*run.created, *in_the_way])
-        ref = f"refs/recuse/saved/{timestamp()}"
-        self.writer.save(ref, tree, f"The work tree before {before}")
-        return ref, tree
+    def save_work(self, changes: Changes, before: str) -> tuple[str, Tree, Tree]:
+        """Keep the work tree under a new ref, before these changes are forced on it.
+
+        Returns the ref, the files as git would stage them, and the files as they were saved.
+        """
+        in_the_way = self.checkout.untracked_in_way_of(changes)
+        if nested := self.checkout.repositories_around(in_the_way):
+            raise BadInput(
+                f"This would overwrite files in a submodule or a nested clone:{listed(nested)}",
+                f"Move it away first. For a submodule, run `{command('git submodule deinit', nested[0])}`.",
+            )
+        paths = [*changes, *in_the_way]
+        files = Tree.load(self.repo, self.checkout.capture(also=paths))
+        ref, saved = f"refs/recuse/saved/{timestamp()}", self.checkout.verbatim(files, paths)
+        self.writer.save(ref, saved.write(), f"The work tree before {before}")
+        return ref, files, saved
+
+    def _save_edits(self, run: Run, over: str, written: str) -> Run:
+        """Keep what the user has edited or staged since the tree `written`.
+
+        It is about to be staged or overwritten, and `git merge --abort` erases what is staged.
+        """
+        files = Tree.load(self.repo, over)
+        last, staged = files.relative(written), files.relative(self.checkout.capture_staged())
+        replaced = sorted(staged.differing(last) & staged.differing(files) - self.checkout.unmerged().keys())
+        files = self.checkout.verbatim(files, difference(self.repo, over, run.tree))
+        ref = f"refs/recuse/edits/{timestamp()}"
+        if replaced or files != last:
+            self.writer.save(ref, files.write(), "Edits by hand during a merge")
+        if not replaced:
+            return run
+        note = (
+            f"Edited after `git add`: {some(replaced)}. The edit counts; what was staged is saved as {ref}^2"
+        )
+        return replace(run, report=replace(run.report, notes=[*run.report.notes, note]))
+
+    def _described(self, run: Run) -> tuple[str, str]:
+        return merge_head(self.repo, run.name, run.commits.theirs), run.message
 
     def _finish_writing(self, run: Run, over: str) -> Run:
         self.writer.require_free_index()
-        ref, held = self.save_work(run, "an interrupted merge was written again")
-        if foreign := self._foreign(held, over, run.tree):
+        ref, _, held = self.save_work(
+            difference(self.repo, over, run.tree), "an interrupted merge was written again"
+        )
+        if foreign := self._foreign(held.write(), over, run.tree):
             note = f"A write was cut off, and done again. What these files held is in {ref}:{listed(foreign)}"
             self.store.save(run := replace(run, notes=[*run.notes, note]))
-        self.writer.finish_write(over, run.tree, run.unmerged, (run.commits.theirs, run.message))
+        self.writer.finish_write(over, run.tree, run.unmerged, self._described(run))
         run = replace(run, writing_over=None)
         self.store.save(run)
         return run
@@ -152,12 +205,13 @@ class Session:
         return "\n".join(lines).strip() + "\n\n" + "".join(f"{trailer}\n" for trailer in trailers)
 
 
+def _notes(run: Run) -> list[str]:
+    left_out = f"Changes that are no part of the merge until you `git add` them: {some(run.dirty)}"
+    return [*run.report.notes, left_out] if run.dirty else list(run.report.notes)
+
+
 def with_next_steps(run: Run) -> Report:
-    report, notes = run.report, list(run.report.notes)
-    if left_out := sorted(run.unmerged.keys() & set(run.dirty)):
-        notes.append(
-            f"Had changes from before the merge, so edits count only after `git add`: {', '.join(left_out)}"
-        )
+    report = run.report
     if report.pending:
         steps = list(TO_ANSWER)
     elif report.blocking:
@@ -168,4 +222,4 @@ def with_next_steps(run: Run) -> Report:
         ]
     else:
         steps = ["recuse resume"] if report.failed else ["git commit  # or: recuse resume --commit"]
-    return replace(report, notes=notes, next_steps=steps)
+    return replace(report, notes=_notes(run), next_steps=steps)

@@ -12,6 +12,7 @@ import tomlkit
 from recuse.core.config import FILE, Gate
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
+from recuse.core.shell import command
 from recuse.core.sides import Side
 from recuse.gates.usual import usual_tests
 from recuse.git.checkout import Checkout
@@ -75,8 +76,8 @@ def unasked(repo: Repository, upstream: str | None) -> str:
 def init(repo: Repository, upstream: str | None) -> Report:
     text = unasked(repo, upstream)
     if not create(Checkout(repo).root / FILE, text.encode()):
-        command = f"recuse init {upstream} --print" if upstream else "recuse init --print"
-        raise BadInput(f"{FILE} exists already.", f"`{command}` shows the draft, to copy from.")
+        again = command("recuse init", upstream, "--print") if upstream else "recuse init --print"
+        raise BadInput(f"{FILE} exists already.", f"`{again}` shows the draft, to copy from.")
     return Report(
         title=f"Wrote {FILE}",
         notes=[

@@ -13,6 +13,7 @@ from recuse.core.config import FILE, Gate
 from recuse.core.docket import ModelOptions
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
+from recuse.core.shell import command
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
 from recuse.git.writer.files import create, put_files
@@ -166,7 +167,7 @@ def save(repo: Repository, choices: Choices) -> Report:
         report.notes.append(f"Wrote {FILE}. It counts once it is committed.")
         report.next_steps.append(f"git add {FILE} && git commit  # first strike out what is wrong in it")
     if choices.upstream:
-        report.next_steps.append(f"recuse merge {choices.upstream} --dry-run")
+        report.next_steps.append(command("recuse merge", choices.upstream, "--dry-run"))
     else:
         report.next_steps.append("Fetch upstream's branch, and give its name to `recuse merge --dry-run`.")
     return report

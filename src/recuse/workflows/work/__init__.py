@@ -194,7 +194,9 @@ def _commit(repo: Repository, job: Job[Work]) -> None:
 
 def _save(repo: Repository, job: Job[Work], failure: Failure | None = None) -> Report:
     job.is_open = job.state.phase not in (Phase.COMMITTED, Phase.GIVEN_UP)
-    job.report = report_of(Site(repo, job.id, job.state), job.docket, failure)
+    site = Site(repo, job.id, job.state)
+    job.report = report_of(site, job.docket, failure)
+    finishing.keep(site)
     Jobs(repo).save(job)
     if not job.is_open:
         forget_runs(repo, job.id)

@@ -13,6 +13,7 @@ from recuse.git.checkout import Checkout
 from recuse.git.merging import merge_trees
 from recuse.git.trees import Tree
 from recuse.git.writer.commits import commit_change
+from recuse.git.writer.state import keep_work
 from recuse.models.calls import Pending
 from recuse.report.text import describe
 from recuse.runs.files import timestamp
@@ -57,20 +58,32 @@ def review(site: Site, bench: Bench) -> None:
 
 def commit(site: Site) -> None:
     repo, work, checkout = site.repo, site.work, Checkout(site.repo)
-    if running := checkout.operation():
-        raise BadInput(f"A git {running} is under way.", "Finish or abort it, and approve again.")
-    if repo.branch() != work.branch:
+    seen = checkout.position()
+    if seen.operation:
+        raise BadInput(f"A git {seen.operation} is under way.", "Finish or abort it, and approve again.")
+    if seen.branch != work.branch:
         raise BadInput(
             f"This work is for {work.place}, which is not checked out.", "Switch back, and approve again."
         )
-    head = repo.find("HEAD")
+    head = seen.head
     old = site.base.relative(head or repo.empty_tree)
     new = _carried_over(site, old, head) if head and old != site.base else site.tree
     if new != old:  # else HEAD holds the work already
         progress.step("Committing")
         snapshot = f"refs/recuse/saved/{timestamp()}"
-        commit_change(checkout, old, new, work.commit_message, snapshot)
+        commit_change(checkout, old, new, work.commit_message, snapshot, seen)
+    else:
+        checkout.require_at(seen)
     work.commit, work.phase = repo.resolve("HEAD"), Phase.COMMITTED
+
+
+def keep(site: Site) -> None:
+    """Shield the work from `git gc` until it is committed."""
+    repo, work = site.repo, site.work
+    is_over = work.phase is Phase.COMMITTED
+    keep_work(
+        repo, site.id, None if is_over else repo.commit_tree(f"{site.tree.write()}^{{tree}}", work.base)
+    )
 
 
 def notice_commit(site: Site) -> None:
@@ -90,6 +103,7 @@ def _carried_over(site: Site, old: Tree, head: str) -> Tree:
     """The work on top of a HEAD that has moved. That tree is new, so the tests must pass on it too."""
     repo, base = site.repo, site.work.base
     made = repo.commit_tree(site.tree.write(), base)
+    keep_work(repo, site.id, made)
     by_hand = (
         f"Nothing was committed. Take the work with `git cherry-pick -n {made[:12]}`, then run `recuse undo`."
     )
