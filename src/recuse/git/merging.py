@@ -58,22 +58,13 @@ def combine(repo: Repository, commits: list[str]) -> str:
     return reduce(lambda a, b: repo.commit_tree(merge_trees(repo, a, b).tree, a, b), commits)
 
 
-<<<<<<< ours
-def merge_message(repo: Repository, name: str, ref: str, commit: str) -> str:
+def merge_message(repo: Repository, name: str, ref: str, commit: str, *options: str) -> str:
     """The message that `git merge NAME` would prepare, with control characters escaped."""
     kinds = {"heads": "branch", "remotes": "remote-tracking branch", "tags": "tag"}
     kind = kinds.get(ref.removeprefix("refs/").partition("/")[0])
     described = f"{kind} '{ref.split('/', 2)[2]}' of ." if kind else f"commit '{name}'"
     head = os.fsencode(f"{commit}\t\t{one_line(described)}\n")
-    return visible(os.fsdecode(repo.run("fmt-merge-msg", stdin=head)))
-=======
-def merge_message(repo: Repository, name: str, ref: str, commit: str, *options: str) -> str:
-    """The message that `git merge NAME` would prepare."""
-    kinds = {"heads": "branch", "remotes": "remote-tracking branch", "tags": "tag"}
-    kind = kinds.get(ref.removeprefix("refs/").partition("/")[0])
-    described = f"{kind} '{ref.split('/', 2)[2]}' of ." if kind else f"commit '{name}'"
-    return os.fsdecode(repo.run("fmt-merge-msg", *options, stdin=os.fsencode(f"{commit}\t\t{described}\n")))
->>>>>>> theirs
+    return visible(os.fsdecode(repo.run("fmt-merge-msg", *options, stdin=head)))
 
 
 def merge_files(
