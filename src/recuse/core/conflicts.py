@@ -63,6 +63,11 @@ class Conflict:
     def path(self) -> str:
         return self.finding.file
 
+    @property
+    def written(self) -> set[str]:
+        """The paths that taking one side or the other puts or deletes."""
+        return {path for way in self.entries.values() for path in way}
+
     def take(self, side: Side) -> Resolution:
         text = self.region[side] if self.region else b""
         return Resolution(side, f"Take {side.whose} version.", text, self.entries.get(side, {}))

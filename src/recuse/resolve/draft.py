@@ -18,6 +18,7 @@ from recuse.resolve import contrast, markers
 from recuse.resolve.choose import choose
 from recuse.resolve.conflicted import ConflictedText, Spot
 from recuse.resolve.informed import Informed
+from recuse.resolve.joining import joined
 from recuse.resolve.markers import Region, Style
 from recuse.resolve.memory import Memory
 from recuse.resolve.rules import RULES
@@ -70,7 +71,7 @@ class _Drafter:
             changes |= {path: None, self._renamed(path): entry}
             conflicts += found
         stages = {self._renamed(path): stages for path, stages in self.merge.stages.items()}
-        return Draft(self.tree.changed(changes), conflicts, stages)
+        return Draft(self.tree.changed(changes), joined(conflicts), stages)
 
     def _file(self, path: str) -> tuple[bytes | None, list[Conflict]]:
         """The file's text with markers, if it has regions, and its conflicts."""
@@ -185,9 +186,23 @@ class _Drafter:
         if name != path:  # a file and a directory, or a file and a link, wanted one name
             home = path.rpartition("~")[0]
             inside = [other for other in self.tree if other.startswith(f"{home}/")] if home in own else []
-            return {name: None, **dict.fromkeys(inside), **({home: stages[side]} if stages[side] else {})}
+            way = {name: None, **dict.fromkeys(inside), **({home: stages[side]} if stages[side] else {})}
+            gone = {other: other for other in inside} | ({} if stages[side] else {home: path})
+            return way | self._renamed_back(side, gone)
         is_displaced = stages[side] is None and any(each.kind == "distinct modes" for each in complaints)
         return {name: own.get(path) if is_displaced else stages[side]}
+
+    def _renamed_back(self, side: Side, gone: dict[str, str]) -> dict[str, Entry | None]:
+        """Of the files that lose their place, those that the side has under another name go back to that.
+
+        `gone` maps the other side's name for each to where git put it.
+        """
+        back: dict[str, Entry | None] = {}
+        for name, path in gone.items():
+            origin = self.sides[side.other].origins.get(name)
+            if origin and (own := self.sides[side].path_of(origin)) and own not in self.tree:
+                back[own] = self.tree[path]
+        return back
 
     def _renamed(self, path: str) -> str:
         """Git names a displaced file after its branch, and was given commit ids for branch names."""

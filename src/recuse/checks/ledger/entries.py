@@ -33,11 +33,26 @@ def name_and_mode(scene: Scene, file: File) -> Iterator[Observation]:
         if entry and entry.mode != result.mode and (not base or base.mode != entry.mode):
             what, proof = f"change of mode to {entry.mode}", f"The mode is {result.mode}."
             yield from _lost(sides, file, side, what, partial(_sets_mode, entry.mode, not base), proof)
+    if _is_displaced(scene, file):
+        title = f"{file.paths.base}, which both sides have, is gone. Another file has its new name."
+        yield _surplus(file, "elided", Severity.HIGH, title)
     modes = {entry.mode for entry in file.entries if entry}
     if modes and result.mode not in modes:
         yield _surplus(
             file, "foreign", Severity.MEDIUM, f"Neither side gave this file the mode {result.mode}."
         )
+
+
+def _is_displaced(scene: Scene, file: File) -> bool:
+    """Whether a side renamed it to the name of another file, and the result has most of it under no name."""
+    if not all(file.entries) or any(name in scene.result for name in file.names - {file.path}):
+        return False
+    lines = scene.sides.library.stripped_lines
+    for side in Side:
+        if file.paths[side] != file.path and (rival := scene.sides[side].tree.get(file.path)):
+            own = set(lines(file.entries[side.other])).difference(lines(rival))
+            return len(own.difference(lines(file.result))) * 2 > len(own)
+    return False
 
 
 def existence(sides: Sides, file: File) -> list[Observation] | None:
@@ -52,8 +67,9 @@ def existence(sides: Sides, file: File) -> list[Observation] | None:
         for side in deleters:
             found += _lost(sides, file, side, "deletion of this file", _removes, "It is back.", "resurrected")
         return found
-    if result is None and base and all(file.entries) and not changers(file):
-        return [_surplus(file, "elided", Severity.HIGH, "A file that both sides have is gone.")]
+    if result is None and all(file.entries) and (len(file.names) > 1 or not changers(file)):
+        # This names no side, so that no choice between the file's names can waive it.
+        found.append(_surplus(file, "elided", Severity.HIGH, "A file that both sides have is gone."))
     if result is None and (not base or all(file.entries)):
         for side in changers(file):
             what, did = ("edit of this file", _edits) if base else ("new file", _creates)

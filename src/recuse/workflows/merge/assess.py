@@ -80,7 +80,7 @@ def assess(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> 
         *((fix, None) for fix in fixes.values()),
     ]
     report.suggested_tree = with_suggestions(tree, suggestions).write()
-    blocked = {finding.file for finding in report.blocking}
+    blocked = {finding.file for finding in report.blocking} | (paths_of(conflicts) & run.stages.keys())
     if report.failed and not blocked:
         blocked = {FILE}
         report.notes.append("One path is left unmerged only to stop `git commit` until every step has run.")

@@ -104,7 +104,10 @@ class Session:
             for conflict in run.conflicts
             if not conflict.region
             and conflict.path in run.unmerged
-            and (conflict.path not in unmerged or tree.get(conflict.path) != before.get(conflict.path))
+            and (
+                all(path not in unmerged for path in {conflict.path, *conflict.written})
+                or any(tree.get(path) != before.get(path) for path in {conflict.path, *conflict.written})
+            )
         ]
         return replace(run, closed=sorted({*run.closed, *closed}), dirty=dirty), tree
 
