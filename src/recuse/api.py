@@ -200,7 +200,7 @@ def decide(
     from recuse.workflows.common.questions import Answer
     from recuse.workflows.current import Current
 
-    answers = [Answer(finding, _member(Choice, choice), why, _bytes(text))]
+    answers = [Answer(finding, _member(Choice, choice), why, _bytes(text), is_typed=isinstance(text, str))]
     with _opened(repo) as opened:
         current = Current(opened, run, finding)
         return current.decide(answers, Source.HUMAN, scripted=True, permit=Permit(trusted=trust_commands))

@@ -4,13 +4,16 @@ import os
 import tomllib
 from pathlib import Path
 
+import pytest
 import shop
 from crews import FIX, PROJECT, Crew
 from looks import assert_presentable
 from playwright.sync_api import expect
 from sceptics import Panel
 
+from recuse.git.repository import Repository
 from recuse.models.settings import settings_file
+from recuse.runs.store import Store
 
 NASTY = "</script><img src=x onerror=alert(1)>"
 ODD_NAME = "__proto__/<img src=x onerror=alert(1)> \"'`&\n\u202e.txt"
@@ -259,3 +262,75 @@ def test_work_goes_through_both_gates(fork, actor, serve, page):
     record(page, "a")
     expect(page.locator(".stage")).to_contain_text("Committed as")
     assert fork.git("log", "-1", "--format=%s") == "Count the first price"
+
+
+def test_a_draft_does_not_overwrite_a_later_hand_edit(fork, serve, page):
+    caller = "from net import connect\n\nTRIES = 1\n"
+    fork.diverge({"net.py": "def connect(): ...\n"}, {"sso.py": caller}, {"net.py": "X = 1\n"})
+    fork.recuse("merge", "upstream")
+    page.goto(serve(fork).url)
+    page.wait_for_selector(".choices")
+    press(page, "e")
+    page.get_by_label("Your text").fill(caller.replace("connect", "X"))
+    fork.write({"sso.py": (by_hand := caller.replace("1", "5"))})
+    fork.recuse("resume")
+    expect(page.locator(".pane.place")).to_contain_text("TRIES = 5")
+    expect(page.get_by_label("Your text")).to_be_focused()
+    expect(page.get_by_label("Your text")).to_have_value(by_hand)
+    expect(page.get_by_label("Your earlier draft")).to_have_value(caller.replace("connect", "X"))
+    expect(page.get_by_role("button", name="Record")).to_be_disabled()
+    assert_presentable(page)
+    page.get_by_label("Your text").fill(by_hand.replace("connect", "X"))
+    page.get_by_role("button", name="Record").click()
+    recorded(page)
+    assert fork.read("sso.py") == "from net import X\n\nTRIES = 5\n"
+
+
+@pytest.mark.parametrize("is_in_page", [True, False])
+def test_a_preview_follows_the_other_decisions(fork, serve, page, is_in_page):
+    def text(first, second):
+        return f"{first}\n" + "".join(f"import pad{n}\n" for n in range(6)) + f"{second}\n"
+
+    versions = ("import a", "import b"), ("import x", "import q"), ("import p", "import x")
+    fork.diverge(*({"a.py": text(*each)} for each in versions))
+    first, second = sorted(fork.json("merge", "upstream").report["blocking"], key=lambda each: each["line"])
+    page.goto(f"{serve(fork).url}#queue/{second['id']}")
+    ours = page.locator("[data-choice=ours] .gist")
+    expect(ours).to_have_text("drops nothing")
+    if is_in_page:
+        with Store(Repository(fork.root)).lock():  # so the answer waits, and is not yet recorded
+            press(page, "k")
+            expect(page.locator(".sheet")).to_have_attribute("data-id", first["id"])
+            record(page, "t")
+            expect(page.locator(".sheet")).to_have_attribute("data-id", second["id"])
+            expect(ours).to_have_text("drops 1 edit of theirs")
+    else:
+        fork.recuse("decide", first["id"], "theirs", "--scripted")
+        expect(ours).to_have_text("drops 1 edit of theirs")
+
+
+def test_an_edit_keeps_a_latin_1_file_as_it_is(fork, serve, page):
+    fork.diverge(*({"m.txt": b"\xe0\n\n\nname = Jos\xe9 %d\n" % n} for n in range(3)))
+    fork.recuse("merge", "upstream")
+    page.goto(serve(fork).url)
+    page.wait_for_selector(".choices")
+    press(page, "o", "e")
+    page.keyboard.insert_text("€")
+    expect(page.locator(".outcome")).to_contain_text("cannot be written in m.txt: its encoding is Latin-1")
+    expect(page.get_by_role("button", name="Record")).to_be_disabled()
+    press(page, "Backspace")
+    page.keyboard.insert_text("ü")
+    page.get_by_role("button", name="Record").click()
+    expect(page.locator(".rows")).to_contain_text("lost", ignore_case=True)
+    assert (fork.root / "m.txt").read_bytes() == b"\xe0\n\n\n\xfcname = Jos\xe9 1\n"
+
+
+def test_a_file_that_each_side_renamed_is_one_question(fork, serve, page):
+    fork.diverge({"a.py": limits(1)}, *({"a.py": None, name: limits(1)} for name in ("o.py", "t.py")))
+    fork.recuse("merge", "upstream")
+    page.goto(serve(fork).url)
+    expect(page.locator(".rows a")).to_have_count(1)
+    expect(page.locator(".pane.theirs")).to_contain_text("def part0")
+    record(page, "t")
+    expect(page.locator(".stage")).to_contain_text("Nothing blocks")
+    assert (fork.git("ls-files"), fork.read("t.py")) == ("t.py", limits(1))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -98,7 +99,26 @@ def decide(
         answers = [_one(repo, current.status(), asked, words[0], _choice(words[1]), why)]
     elif not (answers := _interview(repo, asked, current.jottings())):
         return current.status()
-    return current.decide(answers, Source.BATCH_HUMAN if file or is_batch else Source.HUMAN, scripted, permit)
+    source = Source.BATCH_HUMAN if file or is_batch else Source.HUMAN
+    try:
+        return current.decide(answers, source, scripted, permit)
+    except BadInput:
+        if not file:
+            _save_texts(repo, answers)
+            current.jottings().strike({answer.finding for answer in answers if answer.text is not None})
+        raise
+
+
+def _save_texts(repo: Repository, answers: Sequence[Answer]) -> None:
+    """Of edits that were refused, since the editor's own file is gone."""
+    from recuse.runs.files import timestamp, write_whole
+
+    for answer in answers:
+        if answer.text is not None:
+            write_whole(
+                path := repo.git_dir / "recuse" / "edits" / f"{timestamp()}-{answer.finding}", answer.text
+            )
+            click.echo(f"What you typed is kept in {printable(str(path))}", err=True)
 
 
 def _require_one_form(words: tuple[str, ...], is_batch: bool, *wordless: bool) -> None:
@@ -151,9 +171,9 @@ def _one(
     question = next((each for each in asked if each.finding.id == finding.id), None)
     if question is None or choice is not Choice.EDIT:
         return Answer(finding.id, choice, why)
-    if (text := _edit(repo, question)) is None:
+    if (answer := _edit(repo, question)) is None:
         raise BadInput("The text was not changed, so nothing was decided.")
-    return Answer(finding.id, choice, why, text)
+    return replace(answer, why=why)
 
 
 def _interview(repo: Repository, asked: list[Question], jottings: Jottings) -> list[Answer]:
@@ -170,11 +190,16 @@ def _interview(repo: Repository, asked: list[Question], jottings: Jottings) -> l
         click.echo(f"\n({at + 1} of {len(asked)}) {coloured(describe(question.finding))}", err=True)
         try:
             word = _pick([*question.choices, "next", *(["back"] if at else []), "quit"])
-            if word in list(Choice):
-                text = _edit(repo, question) if word == Choice.EDIT else None
-                if word == Choice.EDIT and text is None:
+            if word == Choice.EDIT:
+                files = [n for n in answers if answers[n].seen and answers[n].text is not None]
+                same = [n for n in files if asked[n].finding.file == question.finding.file]
+                if (edit := _edit(repo, question, answers[same[-1]] if same else None)) is None:
                     continue
-                answers[at] = Answer(question.finding.id, Choice(word), _reason(Choice(word)), text)
+                for n in [*(same if edit.seen else ()), at]:  # edits of one file build on each other
+                    answers[n] = replace(edit, finding=asked[n].finding.id)
+            elif word in list(Choice):
+                seen = question.seen[1:] if word == Choice.SUGGESTION else None
+                answers[at] = Answer(question.finding.id, Choice(word), _reason(Choice(word)), seen=seen)
         except click.Abort:
             break
         if word == "quit":
@@ -207,12 +232,18 @@ def _reason(choice: Choice) -> str:
             return why
 
 
-def _edit(repo: Repository, question: Question) -> bytes | None:
-    """The text as it comes back from git's editor; None if it is unchanged."""
+def _edit(repo: Repository, question: Question, earlier: Answer | None = None) -> Answer | None:
+    """The text as it comes back from git's editor; None if it is unchanged. It goes on from an `earlier` one."""
+    from recuse.workflows.common.questions import Answer
     from recuse.workflows.merge.decide import editable_text
+    from recuse.workflows.merge.typed import is_utf8
 
-    before = editable_text(repo, question)
+    before, seen = editable_text(repo, question)
+    if earlier and seen:
+        before, seen = earlier.text or b"", earlier.seen
     suffix = PurePosixPath(question.finding.file).suffix
     extension = suffix if suffix[1:].isalnum() else ".txt"  # it becomes part of a shell command
     after = click.edit(before, editor=repo.text("var", "GIT_EDITOR"), extension=extension, require_save=False)
-    return None if after == before else after
+    if after is None or after == before:
+        return None
+    return Answer(question.finding.id, Choice.EDIT, text=after, seen=seen, is_typed=is_utf8(after))

@@ -41,7 +41,7 @@ class Reply:
             )
         except UnicodeEncodeError as error:
             raise BadInput("The text holds half a character.") from error
-        return Answer(self.finding, self.choice, self.why, text, over, self.shown)
+        return Answer(self.finding, self.choice, self.why, text, over, self.shown, is_typed=True)
 
 
 class Runs:
@@ -83,7 +83,8 @@ class Runs:
 
     def preview(self, run: str | None, reply: Reply) -> Data:
         with self._previewing:
-            return view.preview(self._desk(run).preview(reply.answer, self._previewer))
+            waiting = self._outbox.waiting()  # first, as in `state`
+            return view.preview(self._load(run)[1].preview(reply.answer, self._previewer, waiting))
 
     def post(self, run: str, act: Act, when: When, replies: list[Reply], seen: dict[str, str]) -> None:
         answers = tuple(reply.answer for reply in replies)
@@ -144,7 +145,8 @@ def _view(desk: Desk) -> Data:
 
 def _stroke(stroke: Stroke) -> Data:
     replies = [
-        {"finding": each.finding, "choice": each.choice, "why": each.why, "text": _text(each.text)}
+        {"finding": each.finding, "choice": each.choice, "why": each.why}
+        | {"text": _text(each.text), "over": _text(each.over)}
         for each in stroke.answers
     ]
     names = ("id", "run", "act", "when", "seen", "error", "unconfirmed")

@@ -59,6 +59,7 @@ export function createBatch({ store, previews }) {
       count();
     }
 
+    previews.watch(() => element.isConnected && rows.forEach((row) => row.refresh()));
     why.addEventListener("keydown", (event) => event.key === "Enter" && submit());
     keys = {
       ...Object.fromEntries(offered.map((choice) => [keyFor(choice), () => choose(choice)])),
@@ -88,13 +89,18 @@ function createRow(item, previews, onchange) {
   const box = h("input", { type: "checkbox", checked: true, onchange });
   const [said, versions, found] = [h("span"), h(".versions"), h(".outcome")];
   const title = h("label", box, path(item.file), h("span.faint", `:${item.line}`), h("span.entity", item.rule === "conflict" ? item.entity : item.title), said);
-  const row = { item, box, element: h("section.member", title, versions, found), preview: null, choose };
+  const row = { item, box, element: h("section.member", title, versions, found), preview: null, choose, refresh };
   let chosen = null;
 
   function choose(choice) {
     chosen = choice;
     row.preview = choice && !READY.includes(choice) ? { objections: [] } : null;
     draw();
+    refresh();
+  }
+
+  function refresh() {
+    const choice = chosen;
     if (!READY.includes(choice)) return;
     previews.preview(item, choice).then((preview) => {
       if (chosen !== choice) return;

@@ -1,7 +1,7 @@
 // The foot of a finding: choose, see what that drops, and record it.
 
 import { button, capital, fill, h, moment, prose } from "../../report/page/dom.js";
-import { createEditor, drafts } from "./editor.js";
+import { createEditor } from "./editor.js";
 import { READY, gist, objections, otherwise } from "./previews.js";
 
 export const keyFor = (choice) => (choice === "suggestion" ? "p" : choice[0]);
@@ -13,6 +13,8 @@ const HINTS = {
   reject: "Say why; it goes into the record.",
 };
 
+let interrupted = false; // the finding whose editor must open again, or what is typed next would count as keys
+
 /** Show which of the buttons is chosen, and ask for a reason if it needs one. */
 export function press(buttons, why, choice, view) {
   for (const each of buttons) each.setAttribute("aria-pressed", each.dataset.choice === choice);
@@ -22,22 +24,35 @@ export function press(buttons, why, choice, view) {
 }
 
 /** Nothing is chosen at first, and nothing can be recorded before its preview is in view. */
-export function createChoices(item, detail, sheet, { store, previews }) {
+export function createChoices(item, detail, sheet, { store, previews, reopen }) {
   const view = store.view();
   const offered = item.choices.filter((choice) => choice !== "edit" || detail.draft !== null);
   const alike = item.group ? view.items.filter((each) => each.state === "open" && each.group?.id === item.group.id) : [];
   const [outcome, why] = [h(".outcome", { "aria-live": "polite" }), h("input", { "aria-label": "Why" })];
   const record = button("Record", "↵", submit, { class: "primary" });
   const together = () => (location.hash = `batch/${item.group.id}`);
-  let [chosen, editor, seen] = [null, null, null];
+  let [chosen, editor, seen, isSent] = [null, null, null, false];
 
   previews.clear();
   const buttons = offered.map((choice) => {
     const said = h("span.gist", READY.includes(choice) ? "checking…" : choice === "accept" && "the code stays as it is");
-    if (READY.includes(choice)) previews.preview(item, choice).then((preview) => said.replaceWith(gist(preview)));
     return h("button.choice", { type: "button", "data-choice": choice, onclick: () => choose(choice) },
       h("kbd", keyFor(choice)), h("span", h("b", labelFor(choice)), said));
   });
+
+  /** Ask for the previews of the result as it now is. If the code to edit has changed, the whole sheet is out of date. */
+  function refresh() {
+    offered.forEach((choice, n) => READY.includes(choice) && previews.preview(item, choice).then((preview) => {
+      buttons[n].querySelector(".gist").replaceWith(gist(preview));
+      if (chosen === choice && !isSent) show(preview);
+    }));
+    if (chosen === "edit") editor.recheck();
+    previews.detail(item).then((now) => {
+      if (now.draft === detail.draft || !outcome.isConnected) return;
+      interrupted = chosen === "edit" && item.id;
+      reopen(item);
+    }, () => {});
+  }
 
   function choose(choice) {
     const before = chosen;
@@ -53,16 +68,16 @@ export function createChoices(item, detail, sheet, { store, previews }) {
 
   /** An edit starts from what was chosen before it. */
   function edit(before) {
-    const start = detail.texts[before] ?? drafts.get(item.id) ?? detail.draft;
-    const own = createEditor(item, detail.draft, start, {
+    const own = createEditor(item, detail.draft, detail.texts[before], {
+      preview: previews.check,
       onchecked: (preview) => chosen === "edit" && editor === own && show(preview),
       onsubmit: submit,
     });
     editor = own;
     sheet.showResult("Your edit", "Ctrl+Enter records it, and Esc leaves the text", editor.element);
-    editor.element.focus();
-    editor.element.setSelectionRange(0, 0);
-    editor.element.scrollTop = 0;
+    editor.area.focus();
+    editor.area.setSelectionRange(0, 0);
+    editor.area.scrollTop = 0;
     editor.check();
   }
 
@@ -89,14 +104,18 @@ export function createChoices(item, detail, sheet, { store, previews }) {
     if (!seen) return;
     if (view.reasoned.includes(chosen) && !why.value.trim()) return why.focus();
     const { shown } = seen;
-    seen = null;
+    [seen, isSent] = [null, true];
     const reply = chosen === "edit" ? editor.reply() : { finding: item.id, choice: chosen };
-    if (chosen === "edit") drafts.set(item.id, reply.text);
+    if (chosen === "edit") editor.keep();
     store.post("answer", [item], [{ ...reply, why: why.value, shown }]);
   }
 
   why.addEventListener("keydown", (event) => event.key === "Enter" && submit());
   choose(null);
+  if (interrupted === item.id && offered.includes("edit")) queueMicrotask(() => choose("edit"));
+  interrupted = false;
+  refresh();
+  previews.watch(() => outcome.isConnected && !isSent && refresh());
   const keys = {
     ...Object.fromEntries(offered.map((choice) => [keyFor(choice), () => choose(choice)])),
     ...(alike.length > 1 && { b: together }),

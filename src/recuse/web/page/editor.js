@@ -1,36 +1,43 @@
 // A hand edit, checked as it is typed.
 
 import { h } from "../../report/page/dom.js";
-import { call, run } from "./api.js";
 
 const PAUSE = 200; // milliseconds without a key, before a check
 
-/** What was typed for each finding. It outlives a look at another, and a refusal. */
+/** For each finding, the `text` that was typed and the code that it was typed `over`. It outlives a look at another, and a refusal. */
 export const drafts = new Map();
 
-/** `onchecked` gets null when the text changes, and then the preview of that very text. */
-export function createEditor(item, over, start, { onchecked, onsubmit }) {
+/**
+ * `onchecked` gets null when the text changes, and then the preview of that very text.
+ * A draft of code that has changed since would undo that change, so it is only shown, to copy from.
+ */
+export function createEditor(item, over, chosen, { preview: ask, onchecked, onsubmit }) {
+  const draft = drafts.get(item.id);
+  const isCurrent = draft?.over === over;
+  const outdated = isCurrent ? draft.outdated : draft?.text;
   const area = h("textarea", { spellcheck: "false", "aria-label": "Your text", oninput: changed });
   const reply = () => ({ finding: item.id, choice: "edit", text: area.value, over });
-  let [timer, isAsking] = [null, false];
-  area.value = start;
+  const keep = () => drafts.set(item.id, { text: area.value, over, outdated });
+  let [timer, isAsking, round] = [null, false, 0];
+  area.value = chosen ?? (isCurrent ? draft.text : over);
   area.rows = Math.max(area.value.split("\n").length + 1, 6);
 
   function changed(event) {
-    if (event) drafts.set(item.id, area.value);
+    if (event) keep();
     onchecked(null);
     clearTimeout(timer);
     timer = setTimeout(check, event ? PAUSE : 0);
   }
 
   async function check() {
+    const asking = ++round;
     if (isAsking) return;
     const asked = reply();
     if (asked.text === over.replaceAll("\r\n", "\n")) return onchecked({ error: "Nothing is changed yet." });
     isAsking = true;
-    const preview = await call("preview", { run, reply: asked }).catch((error) => ({ error: error.message }));
+    const preview = await ask(asked).catch((error) => ({ error: error.message }));
     isAsking = false;
-    asked.text === area.value ? onchecked(preview) : check();
+    asked.text === area.value && asking === round ? onchecked(preview) : check();
   }
 
   area.addEventListener("keydown", (event) => {
@@ -40,5 +47,9 @@ export function createEditor(item, over, start, { onchecked, onsubmit }) {
     event.preventDefault();
   });
 
-  return { element: area, reply, check: () => changed() };
+  const earlier = outdated != null && [
+    h("p.outdated", "This code has changed since you typed your draft. Above is the code as it is now, and below your draft, to copy from."),
+    h("textarea", { readonly: true, rows: 6, "aria-label": "Your earlier draft" }, outdated),
+  ];
+  return { area, element: h(".editor", area, earlier), reply, keep, check: () => changed(), recheck: check };
 }

@@ -30,6 +30,7 @@ const store = createStore(draw);
 const previews = createPreviews(store);
 const deciding = {
   previews,
+  reopen: (item) => screens.queue.show(item.id),
   store: {
     ...store,
     post(act, items, replies) {
@@ -73,6 +74,7 @@ const frame = createFrame(screens, KEYS);
 
 function draw(view, activity) {
   if (view && view !== shown) {
+    previews.refresh();
     const worded = { ...(shown = view), ...wording(view) };
     for (const each of [screens.overview, screens.queue, frame]) each.update(worded);
   }

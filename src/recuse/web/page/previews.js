@@ -9,13 +9,10 @@ export const READY = ["suggestion", "ours", "theirs"];
 
 export function createPreviews(store) {
   const [details, previews] = [new Map(), new Map()];
-  let [line, isAsking] = [[], false];
-
-  /** A conflict's code stays as it is until it is decided. Any other finding's follows its file. */
-  const keyOf = (item) => `${item.id} ${item.offer} ${item.rule === "conflict" ? "" : store.version()}`;
+  let [line, isAsking, result, watcher] = [[], false, null, null];
 
   function detail(item) {
-    const key = `${keyOf(item)} ${item.line} ${item.pending || item.stamp}`;
+    const key = `${item.id} ${store.version()} ${item.pending || item.stamp}`;
     if (!details.has(key)) {
       if (details.size > 200) details.clear();
       details.set(key, call("detail", { run, finding: item.id }));
@@ -30,13 +27,16 @@ export function createPreviews(store) {
     isAsking = false;
   }
 
+  /** The server must first hear of the answers that were given before this one. */
+  const check = (reply) => store.sent().then(() => call("preview", { run, reply }));
+
   /** `{ objections }`, or `{ error }`, which is asked again the next time. */
   function preview(item, choice, isUrgent) {
-    const key = `${keyOf(item)} ${choice}`;
+    const key = `${item.id} ${choice} ${store.result()}`;
     if (!previews.has(key)) {
       const { promise, resolve } = Promise.withResolvers();
       const failed = (error) => previews.delete(key) && { error: error.message };
-      const ask = () => call("preview", { run, reply: { finding: item.id, choice } }).catch(failed).then(resolve);
+      const ask = () => check({ finding: item.id, choice }).catch(failed).then(resolve);
       previews.set(key, promise);
       line.push({ key, ask });
     }
@@ -48,6 +48,15 @@ export function createPreviews(store) {
   return {
     detail,
     preview,
+    check,
+    /** The screen in view is told when its previews are out of date. */
+    watch: (onchange) => (watcher = onchange),
+    refresh() {
+      if (result === store.result()) return;
+      [result, line] = [store.result(), []];
+      previews.clear();
+      watcher?.();
+    },
     /** Forget what was wanted for findings that are no longer near. */
     clear() {
       for (const { key } of line.splice(0)) previews.delete(key);

@@ -21,7 +21,7 @@ function refusal(stroke, store) {
   const [reply, ids] = [stroke.replies[0], Object.keys(stroke.seen)];
   const item = store.view()?.items.find((each) => each.id === ids[0]);
   const what = reply ? labelFor(reply.choice) : stroke.act;
-  if (reply?.text != null && !drafts.has(reply.finding)) drafts.set(reply.finding, reply.text);
+  if (reply?.text != null && !drafts.has(reply.finding)) drafts.set(reply.finding, { text: reply.text, over: reply.over });
   const isRequest = stroke.unconfirmed.length > 0;
   return h(".notice", { role: "alert" },
     h("p",

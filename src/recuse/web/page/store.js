@@ -8,12 +8,13 @@ const EVERY = 600; // milliseconds between looks at the server
 export function createStore(onchange) {
   let state = { version: "", doing: "", strokes: [] };
   let [recorded, view, mark, trouble] = [null, null, "", ""];
-  let unsent = [];
+  let [unsent, result] = [[], ""];
   let turn = Promise.resolve(); // calls go one by one, so strokes keep their order and no answer is older than the last
 
   function publish() {
     const waiting = [...state.strokes.filter((stroke) => !stroke.error), ...unsent];
-    const next = JSON.stringify([state.version, !state.doing, waiting.map(({ act, when, seen }) => [act, when, seen])]);
+    result = JSON.stringify([state.version, waiting.map(({ act, when, seen }) => [act, when, seen])]);
+    const next = `${result} ${!state.doing}`;
     if (recorded && next !== mark) [view, mark] = [{ ...overlaid(recorded, waiting), isBusy: Boolean(waiting.length || state.doing) }, next];
     const refused = state.strokes.filter((stroke) => stroke.error);
     onchange(view, { doing: state.doing, waiting, refused, unsent: unsent.length, trouble });
@@ -40,6 +41,9 @@ export function createStore(onchange) {
     start: poll,
     view: () => view,
     version: () => state.version,
+    /** It changes whenever the result does, or will once what waits is recorded. */
+    result: () => result,
+    sent: () => turn,
     /** Each item is named with the stamp that it had when it was shown. */
     post(act, items = [], replies = []) {
       const when = `${new Date().toISOString().slice(0, 19)}+00:00`;

@@ -1,7 +1,7 @@
 """One run as it stood at one moment, laid out for a person. Reading it takes no lock and changes nothing."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,19 +17,21 @@ from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.report.panes import Setting
 from recuse.report.view import CodeInView, placed, quoted
+from recuse.resolve.applying import Reviser
 from recuse.runs.jobs import Job, Jobs
 from recuse.runs.store import Run, Store
 from recuse.syntax.document import split_lines
+from recuse.workflows.browser.outbox import Act, Stroke
 from recuse.workflows.common.questions import Answer, Question
 from recuse.workflows.current import MERGE, Current
-from recuse.workflows.merge.decide import asked_in, question_on
+from recuse.workflows.merge.decide import asked_in, question_on, resolution_of
 from recuse.workflows.merge.preview import Previewer
 from recuse.workflows.merge.session import Session
 from recuse.workflows.merge.status import status
-from recuse.workflows.merge.taking_back import latest
+from recuse.workflows.merge.taking_back import latest, without_decision
+from recuse.workflows.merge.typed import mixes_endings
 
 _AROUND = 15  # lines on each side of a finding that a hand edit starts from
-_ENDINGS: tuple[set[bytes], ...] = (set(), {b"\n"}, {b"\r\n"})  # an edit would make any others all alike
 _LISTED = 8  # runs of each sort
 
 
@@ -127,6 +129,8 @@ class Desk:
                 elsewhere=replace(suggested, text=b"").as_suggestion.text if suggested else "",
             )
         if conflict and not conflict.region and self.run and (stages := self.run.stages.get(conflict.path)):
+            named = [stages, *filter(None, map(self.run.stages.get, conflict.related))]
+            stages = Versions(*(next(filter(None, each), None) for each in zip(*named, strict=True)))
             absent = tuple(name for name, entry in zip(("base", *Side), stages, strict=True) if not entry)
             return replace(quoted(finding), versions=stages.map(self._library.text), absent=absent)
         return placed(finding, text)
@@ -137,17 +141,21 @@ class Desk:
         if question.draft is not None:
             return question.draft
         if question.conflict and question.conflict.region:
-            return question.conflict.marked
+            return None if mixes_endings(question.conflict.marked) else question.conflict.marked
         text, at = self._text(id), question.finding.line - 1
         if text is None:
             return None if question.finding.file in self._tree_of(id) else b""
         window = b"".join(split_lines(text)[max(at - _AROUND, 0) : at + _AROUND + 1])
         draft = window if window and text.count(window) == 1 and not question.conflict else text
-        return draft if set(re.findall(rb"\r\n?|\n", draft)) in _ENDINGS else None
+        return None if mixes_endings(draft) else draft
 
     def preview(
-        self, answer: Answer, previewer: Callable[[Repository, Versions[str]], Previewer] = Previewer
+        self,
+        answer: Answer,
+        previewer: Callable[[Repository, Versions[str]], Previewer] = Previewer,
+        waiting: Sequence[Stroke] = (),
     ) -> Report:
+        """Of the result as it will be once the strokes that wait are recorded."""
         case = self.cases.get(answer.finding)
         if case is None or answer.choice not in case.question.choices:
             raise BadInput(f"`{answer.choice}` is no choice for finding {answer.finding}.")
@@ -158,9 +166,27 @@ class Desk:
             run = replace(run, fixes={answer.finding: taken.resolution})
         try:
             tree = self._tree_of(answer.finding)
+            if not case.decision:
+                run, tree = self._after(waiting, run, tree, answer.finding)
             return previewer(self.repo, run.commits).preview(run, tree, case.question, answer)
         finally:
             self.repo.blobs.forget()
+
+    def _after(self, strokes: Sequence[Stroke], run: Run, tree: Tree, but: str) -> tuple[Run, Tree]:
+        """What does not apply is left out, as it will be when it is delivered."""
+        for stroke in (each for each in strokes if each.run == run.id and but not in each.seen):
+            with suppress(BadInput):
+                for id in stroke.seen if stroke.act is Act.TAKE_BACK else ():
+                    run, tree = without_decision(run, tree, id)
+                reviser = Reviser(tree)
+                for answer in stroke.answers:
+                    case = self.cases.get(answer.finding)
+                    if not case or case.decision or answer.choice not in case.question.choices:
+                        continue
+                    if resolution := resolution_of(run, tree, case.question, answer):
+                        reviser.apply(resolution, case.question.conflict)
+                tree = reviser.tree
+        return run, tree
 
     def _conflict(self, id: str) -> Conflict | None:
         return next((each for each in self.run.conflicts if each.id == id), None) if self.run else None

@@ -11,10 +11,11 @@ from recuse.core.errors import BadInput
 from recuse.report.text import describe, printable
 from recuse.workflows.common.questions import Answer, Question
 
-_KEYS = ("id", "file", "choice", "why", "text")
+_KEYS = ("id", "file", "choice", "seen", "why", "text")
 _HEADER = """\
 # Fill in `choice`, and `why` where you can; `accept` needs it. An entry with no choice stays open.
 # With `choice: edit`, add `text: |2` and the new lines below it, indented by six extra spaces.
+# Leave `seen` as it is: it keeps an answer from overwriting what you change in the meantime.
 # Then run: recuse decide --file THIS_FILE
 decisions:
 """
@@ -25,8 +26,9 @@ def template(asked: Sequence[Question]) -> str:
     for question in asked:
         finding = question.finding
         shown = "".join(f"  # {line}".rstrip() + "\n" for line in printable(describe(finding)).splitlines())
+        seen = f'    seen: "{" ".join(question.seen)}"\n' if question.seen else ""
         entries.append(
-            f'{shown}  - id: "{finding.id}"\n    file: {json.dumps(finding.file)}\n'
+            f'{shown}  - id: "{finding.id}"\n    file: {json.dumps(finding.file)}\n{seen}'
             f"    choice:  # {', '.join(question.choices)}\n    why:\n"
         )
     return _HEADER + "\n".join(entries)
@@ -64,7 +66,8 @@ def _answer(entry: yaml.Node, name: str) -> Answer | None:
     if "id" not in values:
         raise BadInput(f"{_at(name, entry)}: this entry has no `id`.")
     text = values["text"].encode() if "text" in values else None
-    return Answer(values["id"].strip(), Choice(choice), values.get("why", ""), text)
+    seen = tuple(values["seen"].split()) if "seen" in values else None
+    return Answer(values["id"].strip(), Choice(choice), values.get("why", ""), text, seen=seen, is_typed=True)
 
 
 def _text(node: yaml.ScalarNode, name: str) -> str:

@@ -23,10 +23,15 @@ class Jottings:
         self._file, self._run = Store(repo).jottings, run
 
     def read(self, asked: Sequence[Question]) -> list[Answer]:
-        """Those that are still asked for. Not the text of a whole file, which may have been edited since."""
-        regions = {each.finding.id: each.conflict and each.conflict.region for each in asked}
+        """Those that are still asked for, and whose file or suggestion is as it was."""
+        seen = {each.finding.id: set(each.seen) for each in asked}
+        regions = {each.finding.id for each in asked if each.conflict and each.conflict.region}
         return [
-            it for it in self._all() if it.finding in regions and (it.text is None or regions[it.finding])
+            it
+            for it in self._all()
+            if it.finding in seen
+            and seen[it.finding].issuperset(it.seen or ())
+            and (it.text is None or it.seen or it.finding in regions)
         ]
 
     def _all(self) -> list[Answer]:

@@ -21,6 +21,8 @@ class Answer:
     text: bytes | None = None  # of an edit: the draft's, the region's, or else the whole file's
     over: bytes | None = None  # with this, `text` replaces only these lines of the file, which must be there
     shown: tuple[str, ...] | None = None  # of a preview, the `name_of` each line dropped; no other is waived
+    seen: tuple[str, ...] | None = None  # as its question had them, when the person answered
+    is_typed: bool = False  # `text` is characters, held as UTF-8, and not yet in the file's encoding
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Question:
     choices: list[Choice]
     conflict: Conflict | None = None
     draft: bytes | None = None  # what an edit starts from, where that is no code
+    seen: tuple[str, ...] = ()  # fingerprints of what can change under one id: the file, and the suggestion
 
 
 def decision_on(finding: Finding, answer: Answer, source: Source, who: str, scripted: bool) -> Decision:

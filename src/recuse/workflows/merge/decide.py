@@ -6,13 +6,16 @@ from dataclasses import replace
 from recuse.checks.scene import Sides
 from recuse.core.conflicts import Conflict, Patch, Resolution, with_endings_of
 from recuse.core.decisions import Choice, Source, now
+from recuse.core.entries import Entry
 from recuse.core.errors import if_stopped
-from recuse.core.findings import Finding
+from recuse.core.findings import Finding, fingerprint
+from recuse.core.lazy import lazy
 from recuse.core.report import Report
 from recuse.core.sides import Side, Versions
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
+from recuse.resolve.applying import Stale
 from recuse.runs.store import Kept, Run, Taken
 from recuse.workflows.common.jottings import Jottings
 from recuse.workflows.common.questions import Answer, Question, decision_on, paired
@@ -21,22 +24,30 @@ from recuse.workflows.merge.keeping import GO_ON, catch_up, stale, with_answers,
 from recuse.workflows.merge.recall import recalled
 from recuse.workflows.merge.session import Session
 from recuse.workflows.merge.taking_back import without_decision
+from recuse.workflows.merge.typed import encoded, mixes_endings
+
+_ANSWER_AGAIN = "Nothing was overwritten. Look at it again, with `recuse decide` or a new `--template`."
 
 
 def questions(repo: Repository) -> list[Question]:
     """What waits for a person: the riskiest file first, and each file from the top."""
     with Session.locked(repo) as session:
-        return asked_in(session.run())
+        asked, tree = asked_in(session.run()), Tree.load(repo, session.checkout.capture())
+    return [replace(each, seen=_seen(each, tree.get(each.finding.file))) for each in asked]
 
 
-def editable_text(repo: Repository, question: Question) -> bytes:
-    """What a hand edit starts from."""
+def _seen(question: Question, entry: Entry | None) -> tuple[str, str]:
+    return fingerprint(entry.oid if entry else ""), fingerprint(repr(question.finding.suggestion))
+
+
+def editable_text(repo: Repository, question: Question) -> tuple[bytes, tuple[str, ...] | None]:
+    """What a hand edit starts from, and the `seen` of its answer if that is a whole file."""
     if question.draft is not None:
-        return question.draft
+        return question.draft, None
     if question.conflict and question.conflict.region:
-        return question.conflict.marked
-    session = Session(repo)
-    return Tree.load(repo, session.checkout.capture()).read(question.finding.file) or b""
+        return question.conflict.marked, None
+    tree, path = Tree.load(repo, Session(repo).checkout.capture()), question.finding.file
+    return tree.read(path) or b"", _seen(question, tree.get(path))[:1]
 
 
 def decide(
@@ -78,11 +89,31 @@ class Amendment:
         who, made = self._session.repo.user(), []
         for question, answer in paired(answers, self._asked, self.run.report):
             resolution = resolution_of(self.run, self._tree, question, answer)
+            self._require_as_seen(question, answer, resolution)
             decision = decision_on(question.finding, answer, source, who, scripted)
             decision = replace(decision, when=when, discarded=_discarded(question, answer.choice))
             made.append((decision, Taken(question.finding, self._found, resolution, answer.shown)))
         self.run, self._tree = with_answers(self.run, self._tree, made)
         self._new += [Kept(decision.finding, (decision, taken)) for decision, taken in made]
+
+    def _require_as_seen(self, question: Question, answer: Answer, resolution: Resolution | None) -> None:
+        """A whole file is replaced only as the person saw it, which by default is as it was last checked."""
+        path, unseen = question.finding.file, set(resolution.entries if resolution else ())
+        if answer.seen is not None:
+            file, suggestion = _seen(question, self._tree.get(path))
+            is_file_edit = answer.choice is Choice.EDIT and path in unseen
+            if is_file_edit and file not in answer.seen:
+                raise Stale(f"{path} has changed since this edit of it was begun.", _ANSWER_AGAIN)
+            if answer.choice is Choice.SUGGESTION and suggestion not in answer.seen:
+                raise Stale(f"Finding {question.finding.id} has another suggestion by now.", _ANSWER_AGAIN)
+            unseen -= {path} if is_file_edit else set()
+        for path in sorted(unseen):
+            if self._tree.get(path) != self._checked.get(path):
+                raise stale(path)
+
+    @lazy
+    def _checked(self) -> Tree:
+        return self._tree.relative(self._stored.tree)
 
     def take_back(self, *findings: str) -> None:
         run, tree = self.run, self._tree
@@ -123,15 +154,21 @@ def resolution_of(run: Run, tree: Tree, question: Question, answer: Answer) -> R
         return conflict.suggestion if conflict else run.fixes[question.finding.id]
     if answer.text is None:
         return conflict.take(Side(answer.choice)) if conflict else None
-    if conflict and conflict.region:
-        return Resolution("edit", answer.why, with_endings_of(conflict.marked, answer.text))
+    marked, content = conflict.marked if conflict else b"", tree.read(path) or b""
+    old = marked or answer.over or content
+    text = encoded(answer.text, old, tree, path) if answer.is_typed else answer.text
+    if marked:
+        return Resolution("edit", answer.why, text if mixes_endings(old) else with_endings_of(old, text))
+    ways = conflict.entries.values() if conflict else ()
+    way = next((way for way in ways if way.get(path)), {})  # the file keeps this name, and loses its others
+    others = {name: entry for name, entry in way.items() if name != path}
     if answer.over:
-        text = with_endings_of(answer.over.splitlines(keepends=True)[0], answer.text)
-        patch = Patch(path, answer.over, text if answer.over.endswith(b"\n") else text.rstrip(b"\r\n"))
-        return Resolution("edit", answer.why, patches=(patch,))
-    if answer.over is not None and tree.read(path):
+        text = with_endings_of(old.splitlines(keepends=True)[0], text)
+        patch = Patch(path, old, text if old.endswith(b"\n") else text.rstrip(b"\r\n"))
+        return Resolution("edit", answer.why, entries=others, patches=(patch,))
+    if answer.over is not None and content:
         raise stale(path)
-    return Resolution("edit", answer.why, entries={path: tree.entry_for(path, answer.text)})
+    return Resolution("edit", answer.why, entries=others | {path: tree.entry_for(path, text)})
 
 
 def _discarded(question: Question, choice: Choice) -> str:

@@ -7,7 +7,9 @@ command carries the answers out again, on the files as it finds them.
 from collections.abc import Sequence
 from dataclasses import replace
 
+from recuse.core.conflicts import Resolution
 from recuse.core.decisions import Decision
+from recuse.core.entries import Entry
 from recuse.core.errors import BadInput
 from recuse.core.report import Failure
 from recuse.git.trees import Tree
@@ -37,6 +39,7 @@ def with_answers(run: Run, tree: Tree, answers: Sequence[tuple[Decision, Taken]]
     taken = {each.finding.id: each for _, each in answers}
     conflicts = {conflict.id: conflict for conflict in run.conflicts if conflict.id in taken}
     still_open = {each.id for each in open_conflicts(replace(run, conflicts=[*conflicts.values()]), tree)}
+    _require_agreement(list(taken.values()))
     reviser = Reviser(tree)
     for id, each in taken.items():
         if id in conflicts and id not in still_open:
@@ -66,6 +69,20 @@ def catch_up(run: Run, found: Tree) -> tuple[Run, Tree]:
 
 def stale(path: str) -> Stale:
     return Stale(f"{path} has changed since it was checked.", "Run `recuse resume` first.")
+
+
+def _require_agreement(answers: list[Taken]) -> None:
+    """A whole file takes the place of all that earlier answers wrote in it."""
+    written: dict[str, Entry | Resolution | None] = {}
+    for each in answers:
+        if resolution := each.resolution:
+            for path, entry in resolution.entries.items():
+                if written.get(path, entry) != entry:
+                    raise BadInput(
+                        f"One answer replaces {path}, which another changes.", "Give them one at a time."
+                    )
+            paths = [each.finding.file] * bool(resolution.text) + [patch.path for patch in resolution.patches]
+            written |= {**dict.fromkeys(paths, resolution), **resolution.entries}
 
 
 def _require_untouched(taken: Taken, found: Tree) -> None:
