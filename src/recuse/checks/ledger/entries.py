@@ -67,7 +67,7 @@ def existence(sides: Sides, file: File) -> list[Observation] | None:
         for side in deleters:
             found += _lost(sides, file, side, "deletion of this file", _removes, "It is back.", "resurrected")
         return found
-    if result is None and all(file.entries) and (len(file.names) > 1 or not changers(file)):
+    if result is None and all(file.entries) and (len(file.names) > 2 or not changers(file)):
         # This names no side, so that no choice between the file's names can waive it.
         found.append(_surplus(file, "elided", Severity.HIGH, "A file that both sides have is gone."))
     if result is None and (not base or all(file.entries)):
