@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from recuse.core.report import Failure, Report
 from recuse.git.repository import Repository
+from recuse.git.trees import difference
 from recuse.runs.store import Run
 from recuse.workflows.merge.session import Session, with_next_steps
 
@@ -37,9 +38,9 @@ def outdated(report: Report) -> Report:
 
 
 def _is_edited(session: Session, run: Run) -> bool:
-    """In the work tree or the index. Changes from before the merge count only once they are staged."""
-    trees = session.checkout.capture(skip=run.dirty), session.checkout.capture_index()
-    return any(tree != run.tree for tree in trees)
+    """In the work tree or the index. Changes that are no part of the merge count only once they are staged."""
+    edited = difference(session.repo, run.tree, session.checkout.capture()).keys() - set(run.dirty)
+    return bool(edited) or session.checkout.capture_index() != run.tree
 
 
 def is_unfinished(repo: Repository) -> bool:
