@@ -103,7 +103,6 @@ def _carried_over(site: Site, old: Tree, head: str) -> Tree:
     """The work on top of a HEAD that has moved. That tree is new, so the tests must pass on it too."""
     repo, base = site.repo, site.work.base
     made = repo.commit_tree(site.tree.write(), base)
-    keep_work(repo, site.id, made)
     by_hand = (
         f"Nothing was committed. Take the work with `git cherry-pick -n {made[:12]}`, then run `recuse undo`."
     )
