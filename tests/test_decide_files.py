@@ -183,3 +183,23 @@ def test_a_whole_file_keeps_its_byte_order_mark_and_line_endings(fork):
     (id,) = merged(fork, {"a": "\ufeffx\r\n"}, {"a": "\ufeffy\r\n"}, {"a": None})
     answer(fork, edits((id, "y\nz\n")))
     assert fork.read("a") == "\ufeffy\r\nz\r\n"
+
+
+def test_changes_from_before_the_merge_are_not_overwritten(fork):
+    fork.diverge(
+        {"net.py": "def connect(): ...\ndef close(): ...\n"}, {"sso.py": CALLER}, {"net.py": "X = 1\n"}
+    )
+    fork.write({"sso.py": CALLER + "MINE = 1\n"})
+    id = fork.json("merge", "upstream").report["blocking"][0]["id"]
+    assert "changes from before the merge" in answer(fork, edits((id, "X = 2\n"))).err
+    assert fork.read("sso.py") == CALLER + "MINE = 1\n"
+
+
+@pytest.mark.parametrize(("side", "name"), [("ours", "d/a"), ("theirs", "e/a")])
+def test_a_choice_of_directory_keeps_what_was_decided_in_the_file(fork, side, name):
+    theirs = {"d/x": None, "e/x": B, "a": module("a", 2) + "more = 1\n"}
+    place, region = merged(fork, {"a": A, "d/x": B}, {"a": None, "d/a": module("a", 1)}, theirs)
+    assert "Decide those first" in fork.recuse("decide", place, "ours", "--scripted").err
+    fork.recuse("decide", region, "theirs", "--scripted")
+    fork.recuse("decide", place, side, "--scripted")
+    assert files(fork) == {"e/x": B, name: theirs["a"]}

@@ -7,7 +7,7 @@ from recuse.checks.scene import Sides
 from recuse.core.conflicts import Conflict, Patch, Resolution, with_endings_of
 from recuse.core.decisions import Choice, Source, now
 from recuse.core.entries import Entry
-from recuse.core.errors import if_stopped
+from recuse.core.errors import BadInput, if_stopped
 from recuse.core.findings import Finding, fingerprint
 from recuse.core.lazy import lazy
 from recuse.core.report import Report
@@ -15,7 +15,7 @@ from recuse.core.sides import Side, Versions
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.resolve.applying import Stale
+from recuse.resolve.applying import Stale, still_marked
 from recuse.runs.store import Kept, Run, Taken
 from recuse.workflows.common.jottings import Jottings
 from recuse.workflows.common.questions import Answer, Question, decision_on, paired
@@ -99,6 +99,10 @@ class Amendment:
     def _require_as_seen(self, question: Question, answer: Answer, resolution: Resolution | None) -> None:
         """A whole file is replaced only as the person saw it, which by default is as it was last checked."""
         path, unseen = question.finding.file, set(resolution.entries if resolution else ())
+        if path in unseen and path in self.run.dirty:
+            raise BadInput(
+                f"{path} has your changes from before the merge.", "Edit it by hand, and `git add` it."
+            )
         if answer.seen is not None:
             file, suggestion = _seen(question, self._tree.get(path))
             is_file_edit = answer.choice is Choice.EDIT and path in unseen
@@ -153,7 +157,7 @@ def resolution_of(run: Run, tree: Tree, question: Question, answer: Answer) -> R
     if answer.choice is Choice.SUGGESTION:
         return conflict.suggestion if conflict else run.fixes[question.finding.id]
     if answer.text is None:
-        return conflict.take(Side(answer.choice)) if conflict else None
+        return _side_of(run, tree, conflict, Side(answer.choice)) if conflict else None
     marked, content = conflict.marked if conflict else b"", tree.read(path) or b""
     old = marked or answer.over or content
     text = encoded(answer.text, old, tree, path) if answer.is_typed else answer.text
@@ -169,6 +173,21 @@ def resolution_of(run: Run, tree: Tree, question: Question, answer: Answer) -> R
     if answer.over is not None and content:
         raise stale(path)
     return Resolution("edit", answer.why, entries=others | {path: tree.entry_for(path, text)})
+
+
+def _side_of(run: Run, tree: Tree, conflict: Conflict, side: Side) -> Resolution:
+    """Where a file also has conflicts in its text, a choice of its name keeps that text as it stands."""
+    taken, path = conflict.take(side), conflict.path
+    regions = [each for each in run.conflicts if each.region and each.path == path]
+    if conflict.region or not regions or path not in tree:
+        return taken
+    if not taken.entries.get(path) and still_marked(tree, regions):
+        raise BadInput(f"{path} has conflicts in its text.", "Decide those first, and then its name.")
+    entries = {
+        name: Entry(entry.mode, tree[path].oid) if entry and entry in run.stages[path] else entry
+        for name, entry in taken.entries.items()
+    }
+    return replace(taken, entries={name: entry for name, entry in entries.items() if entry != tree.get(name)})
 
 
 def _discarded(question: Question, choice: Choice) -> str:
