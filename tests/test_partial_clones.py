@@ -16,7 +16,7 @@ def broken(fork):
     """Upstream renames a function that the fork has begun to call."""
     others = {f"other{number}.py": f"N = {number}\n" for number in range(10)}
     fork.start({"lib.py": "def connect(): ...\n", "film.bin": b"\0film", **others})
-    for number in range(5):
+    for number in range(12):
         fork.commit({"other0.py": f"N = -{number}\n"})
     fork.commit({"lib.py": "def dial(): ...\n"})
     fork.commit({"sso.py": "from lib import connect\n\nconnect()\n"}, on="main")
@@ -29,12 +29,18 @@ def clone_of(fork, folder, without):
     return Fork(folder)
 
 
-@pytest.mark.parametrize("without", ["blob:none", "tree:0"])
+def downloads(clone):
+    return len(list(clone.root.glob(".git/objects/pack/*.promisor")))
+
+
+@pytest.mark.parametrize(("without", "most"), [("blob:none", 4), ("tree:0", 13)])
 @pytest.mark.parametrize("command", COMMANDS)
-def test_it_fetches_what_the_checks_need(broken, tmp_path, command, without):
+def test_it_fetches_what_the_checks_need_in_batches(broken, tmp_path, command, without, most):
     clone = clone_of(broken, tmp_path / "clone", without)
+    before = downloads(clone)
     outcome = clone.json(*command.split())
     assert (outcome.status, outcome.blocking) == (1, [("interface", "sso.py")])
+    assert downloads(clone) - before <= most
     film = broken.git("rev-parse", "HEAD:film.bin")
     assert f"?{film}" in clone.git("rev-list", "--objects", "--missing=print", "--all").split()
 

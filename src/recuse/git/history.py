@@ -96,8 +96,12 @@ class History:
         return log(self._repo, *self._range)
 
     def load(self) -> None:
-        """Read it now."""
-        _ = self._records
+        """Read it now. A partial clone fetches its trees, and then each version of the files that it touched."""
+        self._repo.blobs.fetch_trees(self._range[1].removeprefix("^"), self._range[0])
+        versions = (
+            entry for path in self._records for it in self.touches(path) for entry in (it.old, it.new)
+        )
+        self._repo.blobs.fetch(entry.oid for entry in versions if entry and entry.is_file)
 
     @lazy
     def ages(self) -> dict[str, int]:
