@@ -11,6 +11,7 @@ from recuse.core.findings import Finding, Status
 
 TRAILER = "Recuse-Decision: "
 UPSTREAM_TRAILER = "Recuse-Upstream: "  # the commit that a merge took in, for when a squash hides that
+EDITS_TRAILER = "Recuse-Edits: "  # the fingerprints of the edits by hand on which the decisions rest
 STANDING = "recuse.toml"  # the `who` of a decision that was made once and for all
 
 
@@ -111,6 +112,14 @@ def from_trailers(message: str) -> Iterator[Decision]:
             )
         except (ValueError, KeyError, TypeError, RecursionError):
             continue
+
+
+def edits_in(message: str) -> set[str]:
+    """The fingerprints that a commit message lists."""
+    lines = (
+        line.removeprefix(EDITS_TRAILER) for line in message.splitlines() if line.startswith(EDITS_TRAILER)
+    )
+    return {edit for line in lines for edit in line.split()}
 
 
 _SHARED = ("choice", "file", "why", "who", "when", "source", "scripted")

@@ -70,6 +70,7 @@ class Run:
     notes: list[str] = field(default_factory=list)
     report: Report = field(default_factory=Report)
     regenerated: dict[str, str] = field(default_factory=dict)  # the blob that a command made, by path
+    hand_edits: list[str] | None = None  # the fingerprints of those in `tree`; None if not worked out
     has_given_base: bool = False
     docket: Docket = field(default_factory=Docket)
     abandoned: bool = False

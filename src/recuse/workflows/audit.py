@@ -8,7 +8,7 @@ from functools import partial
 from recuse.checks.scene import Scene
 from recuse.core.adaptations import claimed_in
 from recuse.core.config import Config
-from recuse.core.decisions import from_trailers, waive
+from recuse.core.decisions import edits_in, from_trailers, waive
 from recuse.core.docket import UNCHANGED, ModelOptions
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Status
@@ -24,6 +24,7 @@ from recuse.workflows.merge.adapted import mark_claimed
 from recuse.workflows.merge.assess import assess, examine, open_conflicts
 from recuse.workflows.merge.bases import Footing, footing
 from recuse.workflows.merge.gating import told_once
+from recuse.workflows.merge.hand_edits import hand_edits, is_result_of
 from recuse.workflows.merge.recall import sides_of
 from recuse.workflows.merge.session import Session
 
@@ -77,10 +78,14 @@ def audit(
 def audit_commit(repo: Repository, commit: Logged, options: Options = DEFAULTS) -> Report:
     runs = Store(repo).of_merge(*commit.parents[:2])
     sides, _, note = _footing(repo, commit.parents, options, runs)
+    scene = Scene(sides, sides.ours.tree.relative(commit.oid))
+    earlier, runs = runs, [run for run in runs if is_result_of(run, scene)]
     recorded = [decision for run in runs for decision in run.report.decisions]
     claimed, adapted = list(from_trailers(commit.message)), list(claimed_in(commit.message))
+    unbound = [decision for run in earlier if not runs for decision in run.report.decisions]
+    if (edits := edits_in(commit.message)) and not edits <= hand_edits(scene):
+        unbound, claimed = claimed, []
     trusted = (claimed or adapted) and (options.trust_waivers or signed_by_trusted_key(repo, commit.oid))
-    scene = Scene(sides, sides.ours.tree.relative(commit.oid))
     report = examine(scene, options.permit, recorded + claimed, vouched=adapted if trusted else ())
     if not trusted:
         report.findings = mark_claimed(report.findings, scene.result, adapted)
@@ -91,6 +96,11 @@ def audit_commit(repo: Repository, commit: Logged, options: Options = DEFAULTS) 
     if claimed:
         report.findings = waive(report.findings, claimed, Status.WAIVED if trusted else Status.CLAIMED)
         report.decisions += [] if runs else [each for each in claimed if not each.is_unasked]
+    if report.blocking != [each for each in waive(report.blocking, unbound) if each.blocks]:
+        report.notes.append(
+            "Some of these findings were decided for another result. Those decisions do not count here, "
+            "since this commit lacks an edit by hand that went with them."
+        )
     if any(finding.status is Status.CLAIMED for finding in report.findings):
         report.notes.append(
             "The commit message claims decisions that its author could have written. "

@@ -24,6 +24,7 @@ from recuse.workflows.common import model_results
 from recuse.workflows.merge import plan, standing
 from recuse.workflows.merge.adapted import count_adapted
 from recuse.workflows.merge.gating import run_gates, told_once
+from recuse.workflows.merge.hand_edits import hand_edits
 from recuse.workflows.merge.recall import keep
 from recuse.workflows.merge.regenerate import regenerate
 from recuse.workflows.merge.repairs import mark_repairs
@@ -85,7 +86,9 @@ def assess(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> 
         blocked = {FILE}
         report.notes.append("One path is left unmerged only to stop `git commit` until every step has run.")
     unmerged = _stages(scene, run, blocked)
-    return replace(run, tree=report.tree, report=report, decisions=decisions, fixes=fixes, unmerged=unmerged)
+    edits = sorted(hand_edits(scene)) if any(decision.by_person for decision in decisions) else []
+    run = replace(run, decisions=decisions, hand_edits=edits)
+    return replace(run, tree=report.tree, report=report, fixes=fixes, unmerged=unmerged)
 
 
 def advance(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> Run:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from recuse.core.adaptations import ADAPTED_TRAILER
-from recuse.core.decisions import TRAILER, UPSTREAM_TRAILER, confirmed, to_trailers
+from recuse.core.decisions import EDITS_TRAILER, TRAILER, UPSTREAM_TRAILER, confirmed, to_trailers
 from recuse.core.entries import Changes
 from recuse.core.errors import BadInput, RolledBack
 from recuse.core.report import Report
@@ -201,9 +201,11 @@ class Session:
         lines = [
             line
             for line in message.split("\n")
-            if not line.startswith((TRAILER, UPSTREAM_TRAILER, ADAPTED_TRAILER))
+            if not line.startswith((TRAILER, UPSTREAM_TRAILER, ADAPTED_TRAILER, EDITS_TRAILER))
         ]
         trailers = [UPSTREAM_TRAILER + run.commits.theirs, *to_trailers(run.report.decisions)]
+        if run.hand_edits and any(not decision.is_unasked for decision in run.decisions):
+            trailers.append(EDITS_TRAILER + " ".join(run.hand_edits))
         trailers += [adaptation.trailer for adaptation in confirmed(run.decisions)]
         return "\n".join(lines).strip() + "\n\n" + "".join(f"{trailer}\n" for trailer in trailers)
 

@@ -1,0 +1,64 @@
+"""Tie a person's decisions to the result that they left, so that they clear no other merge of the same parents.
+
+A decision such as "dropped here, since I ported it" rests on an edit by hand, which can be in any file. So each
+such edit gets a fingerprint, and the decisions count only for a result that has them all.
+"""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import groupby, pairwise
+
+from recuse.checks.scene import File, Scene, Sides
+from recuse.core.errors import BadInput
+from recuse.core.findings import fingerprint
+from recuse.runs.store import Run
+
+
+def hand_edits(scene: Scene) -> set[str]:
+    """A fingerprint for each part of the result that no version of its file has."""
+    files = (file for file in scene.files if file.result and file.result not in file.entries)
+    merged = (file for file in files if not scene.is_open(file))
+    return {fingerprint(file.path, *part)[:8] for file in merged for part in _new_parts(scene.sides, file)}
+
+
+def _new_parts(sides: Sides, file: File) -> Iterator[list[bytes]]:
+    """Each run of lines that no version has side by side. That finds additions, removals and new orders."""
+
+    def neighbours(text: bytes | None) -> list[tuple[bytes, bytes]]:
+        return list(pairwise([b"", *filter(None, map(bytes.rstrip, (text or b"").split(b"\n"))), b""]))
+
+    if (text := sides.library.text(file.result)) is None:
+        yield [repr(file.result).encode()]
+        return
+    known = {pair for entry in file.entries for pair in neighbours(sides.library.text(entry))}
+    for is_known, pairs in groupby(neighbours(text), key=known.__contains__):
+        if not is_known:
+            yield [line for pair in pairs for line in pair]
+
+
+def is_result_of(run: Run, scene: Scene) -> bool:
+    """Whether the result has all that was edited by hand in the run, up to the commit that ended it."""
+    edits, trees = set(run.hand_edits or ()), _commits_since(run, scene.sides)[:1]
+    try:
+        for tree in [*trees, run.tree] if run.hand_edits is None else trees:
+            edits |= hand_edits(Scene(scene.sides, scene.result.relative(tree)))
+    except BadInput:  # git has pruned that tree, so it is not this result
+        return False
+    return edits <= hand_edits(scene)
+
+
+def _commits_since(run: Run, sides: Sides) -> list[str]:
+    """The merges of these parents that were committed on the run's branch since it began, oldest first."""
+    began = datetime.strptime(run.id[:15], "%Y%m%dT%H%M%S").replace(tzinfo=UTC).timestamp()
+    options = "--walk-reflogs", "--date=unix", "--format=%H%x00%P%x00%gd%x00%gs", "--no-show-signature"
+    entries = (
+        line.split("\0")
+        for line in sides.repo.lines("log", *options, run.branch or "HEAD", "--", ok=(0, 128))
+    )
+    return [
+        commit
+        for commit, parents, when, action in entries
+        if parents == f"{run.commits.ours} {run.commits.theirs}"
+        and action.startswith("commit (merge)")
+        and int(when.rpartition("{")[2].rstrip("}")) >= began
+    ][::-1]
