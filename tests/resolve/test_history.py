@@ -296,3 +296,18 @@ def test_a_conflict_says_where_in_the_file_the_code_went(fork):
     assert finding["proof"].endswith(
         "Our side seems to have moved this code to `process`, at line 2 of our a.c."
     )
+
+
+def test_a_squash_is_not_trusted_for_a_file_that_it_lacks(fork):
+    fork.diverge(
+        {"s.py": SETTINGS, "b.py": PARSE, "u": "1\n"}, {"f": "1\n"}, {"s.py": option(1, 10), "b.py": RAISED}
+    )
+    for round in range(3):  # the later squashes lack it too
+        synced = fork.git("rev-parse", "upstream")
+        fork.git("checkout", "upstream", "--", "s.py", "u")
+        fork.commit({}, f"Sync\n\nRecuse-Upstream: {synced}")
+        fork.commit({"u": f"{round + 2}\n"}, on="upstream")
+        fork.git("checkout", "-q", "main")
+        report = settled(fork)
+        assert fork.blob(report["tree"], "b.py") == RAISED
+        assert "It lacks their edits to 1 file" in report["notes"][0]

@@ -2,20 +2,27 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
+from itertools import islice
 from typing import NamedTuple
 
-from recuse.checks.scene import Sides
+from recuse.checks import inspect
+from recuse.checks.scene import Scene, Sides
+from recuse.core.adaptations import claimed_in
 from recuse.core.config import Config
-from recuse.core.decisions import UPSTREAM_TRAILER
+from recuse.core.decisions import UPSTREAM_TRAILER, from_trailers, waive
 from recuse.core.entries import Entry
-from recuse.core.sides import Versions
+from recuse.core.findings import Finding, Status
+from recuse.core.sides import Side, Versions
 from recuse.core.words import counted
-from recuse.git.history import History
+from recuse.git.history import History, Logged
 from recuse.git.merging import combine, common_ancestor, merge_bases, merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
+from recuse.workflows.merge.adapted import mark_claimed
 
-_RECORDED = re.compile(rf"^[\s*]*{UPSTREAM_TRAILER}([0-9a-f]{{40,64}})\s*$", re.MULTILINE)
+_QUOTING = re.compile(r"^[ \t*]*", re.MULTILINE)  # what a squash puts before the lines of each message
+_RECORDED = re.compile(rf"{_QUOTING.pattern}{UPSTREAM_TRAILER}([0-9a-f]{{40,64}})\s*$", re.MULTILINE)
 _TRIED = 3  # likely syncs that are put to the test
 
 
@@ -51,18 +58,56 @@ def footing(
 
 
 def _recorded(sides: Sides, bases: list[str]) -> tuple[str, str] | None:
-    """The newest commit of theirs that a message of ours says was taken in."""
-    claims = {
-        oid: commit
-        for commit in sides.ours.history.commits.values()
-        for oid in _RECORDED.findall(commit.message)
+    """The newest commit of theirs that a message of ours says was taken in.
+
+    The latest syncs are checked, and a file whose edits one of them lacks keeps its old base.
+    """
+    repo, history = sides.repo, sides.ours.history
+    claims = {oid: commit for commit in history.commits.values() for oid in _RECORDED.findall(commit.message)}
+    named = (oid for oid in sides.theirs.history.commits if oid in claims)
+    latest = list(islice((oid for oid in named if not _was_reverted(sides, claims[oid].oid)), _TRIED + 1))
+    if not latest:
+        return None
+    base = combine(repo, [*bases, latest.pop()]) if len(latest) > _TRIED else sides.commits.base
+    for synced in reversed(latest):
+        lacking = _not_taken(sides, claims[synced], base, synced)
+        base = _with_old_files(sides, combine(repo, [*bases, synced]), base, lacking)
+    note = f"The base is {synced[:7]}: {history.describe(claims[synced].oid)} records a sync up to there."
+    return base, note + _lacks(lacking)
+
+
+def _not_taken(sides: Sides, sync: Logged, base: str, synced: str) -> set[str]:
+    """The files with an edit of theirs that the sync lacks, though its message records no decision on that."""
+    repo = sides.repo
+    merged = merge_trees(repo, sync.oid, synced, base)
+    if not (doubtful := difference(repo, sync.oid, merged.tree).keys() | merged.stages.keys()):
+        return set()
+    then = Sides(repo, Versions(base, (*sync.parents, base)[0], synced), sides.config)
+    scene = Scene(then, then.ours.tree.relative(sync.oid))
+    findings = [each for each in inspect(scene, doubtful) if isinstance(each, Finding)]
+    message = _QUOTING.sub("", sync.message)
+    findings = mark_claimed(waive(findings, from_trailers(message)), scene.result, claimed_in(message))
+    return {
+        name
+        for each in findings
+        if each.status is Status.OPEN
+        and (each.rule == "unchecked" or (each.is_loss and each.side is Side.THEIRS))
+        for name in then.names_of(each.file)
     }
-    for synced in sides.theirs.history.commits if claims else ():
-        if synced in claims and not _was_reverted(sides, claims[synced].oid):
-            sync = sides.ours.history.describe(claims[synced].oid)
-            note = f"The base is {synced[:7]}: {sync} records a sync up to there."
-            return combine(sides.repo, [*bases, synced]), note
-    return None
+
+
+def _with_old_files(sides: Sides, base: str, older: str, paths: Collection[str]) -> str:
+    """A commit like `base`, with these files as the older one has them."""
+    if not paths:
+        return base
+    old = sides.base.relative(older)
+    tree = sides.base.relative(base).changed({path: old.get(path) for path in paths})
+    return sides.repo.commit_tree(tree.write(), base)
+
+
+def _lacks(paths: Collection[str]) -> str:
+    files = counted(len(paths), "file")
+    return f" It lacks their edits to {files}, which are merged from the old base." if paths else ""
 
 
 def _by_content(sides: Sides, bases: list[str]) -> tuple[str, str] | None:
@@ -84,11 +129,7 @@ def _by_content(sides: Sides, bases: list[str]) -> tuple[str, str] | None:
             continue
         commit = sides.ours.history.describe(sync)
         note = f"The base is {synced[:7]}: {commit} holds their work up to there, without its history."
-        if lacking:
-            tree = sides.base.relative(base).changed({path: sides.base.get(path) for path in lacking})
-            base = repo.commit_tree(tree.write(), base)
-            note += f" It lacks their edits to {counted(len(lacking), 'file')}, which are merged from the old base."
-        return base, note
+        return _with_old_files(sides, base, sides.commits.base, lacking), note + _lacks(lacking)
     return None
 
 
