@@ -1,13 +1,14 @@
 """Find where a side put code that it took away, in the same file or another."""
 
 from collections import Counter, defaultdict
+from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
 from recuse.checks.branch import Branch
 from recuse.core.lazy import lazy
 from recuse.syntax.diff import Hunk, around, diff, matches, touching
 from recuse.syntax.document import Document
-from recuse.syntax.tokens import is_wordy
+from recuse.syntax.tokens import is_wordy, words
 
 _REACH = 12  # lines on each side of an edit that must have moved with it
 _TELLING = 8  # bytes that make a line worth following
@@ -51,6 +52,7 @@ class Moves:
             move
             for path in dict.fromkeys([*paths, *filter(None, [own_path])])
             for move in self._moves_into(path, old, window, lines)
+            if not self._is_look_alike(base_path, old, move)
         ]
         return sorted(moves, key=lambda move: (-move.strength, move.path, move.target.start))
 
@@ -79,6 +81,69 @@ class Moves:
             if touching(source, edit) and not any(touching(move.target, target) for move in moves):
                 moves.append(Move(source, path, target, len(strong)))
         return moves
+
+    def _is_look_alike(self, base_path: str, old: Document, move: Move) -> bool:
+        """Whether the target only resembles the source: the code was rewritten in place, or others had it too."""
+        branch, own_path = self._branch, self._branch.path_of(base_path)
+        new = branch.library.document(move.path, branch.tree[move.path])
+        left = branch.library.document(base_path, branch.tree.get(own_path or "")) or Document(
+            b"", old.language
+        )
+        assert new
+        target = {new.lines[line].strip() for line in move.target}
+        source = {line: text for line in move.source if is_telling(text := old.lines[line].strip())}
+        common = {line: text for line, text in source.items() if text in target}
+        texts = set(common.values())
+        kept = (
+            text for line, text in enumerate(left.lines) if own_path != move.path or line not in move.target
+        )
+        if 2 * len(texts) <= len(set(source.values())) and texts <= set(map(bytes.strip, kept)):
+            return True  # a few stock lines, of which the old file still has others
+        hunks = self._hunks(base_path, own_path)
+        hunks = hunks[slice(*around(hunks, move.source))]
+        stand_ins = [text for hunk in hunks for line in hunk.new if is_wordy(text := left.lines[line])]
+        if old.root and not old.language.data and self._refers_to(move, new, old, left, stand_ins):
+            return False
+        places = {old.place_of(line) for line in common}
+        has_left = not places <= left.places
+        taken = sum(is_wordy(old.lines[line]) for hunk in hunks for line in hunk.old)
+        if not has_left and (2 * len(stand_ins) > taken or (old.language.data and all(places))):
+            return True
+        return self._has_other_source(base_path, old, move, texts)
+
+    def _refers_to(
+        self, move: Move, new: Document, old: Document, left: Document, stand_ins: list[bytes]
+    ) -> bool:
+        """Whether the old file now calls the entity at the target, or has come to name its module or class."""
+        places = {new.place_of(line) for line in move.target} - {()}
+        called = words(
+            place[-1].rpartition(".")[2].encode() for place in places - left.places | places - old.places
+        )
+        owners = words([splitext(basename(move.path))[0].encode(errors="replace")])
+        owners |= words(place[0].encode() for place in places)
+        defined = words(name.encode() for line in move.source for name in old.place_of(line))
+        is_called = any(name + b"(" in text for name in called - defined for text in stand_ins)
+        return is_called or not owners.isdisjoint(words([left.text]) - words([old.text]))
+
+    def _has_other_source(self, base_path: str, old: Document, move: Move, texts: set[bytes]) -> bool:
+        """Whether the base has these lines a second time: in the same file, or in one beside either end."""
+        branch = self._branch
+        if texts <= {text.strip() for line, text in enumerate(old.lines) if line not in move.source}:
+            return True
+        kinds = {(dirname(path), splitext(path)[1]) for path in (base_path, move.path)}
+        others = (
+            path for kind in sorted(kinds) for path in self._siblings.get(kind, ()) if path != base_path
+        )
+        contents = (branch.library.text(branch.base[path]) or b"" for path in others)
+        return any(all(text in content for text in texts) for content in contents)
+
+    @lazy
+    def _siblings(self) -> dict[tuple[str, str], list[str]]:
+        """The base's paths, by folder and suffix."""
+        paths = defaultdict(list)
+        for path in self._branch.base:
+            paths[dirname(path), splitext(path)[1]].append(path)
+        return paths
 
     def _hunks(self, old_path: str | None, new_path: str | None) -> list[Hunk]:
         """The side's diff of one file, blind to indentation."""

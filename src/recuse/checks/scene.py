@@ -64,6 +64,15 @@ class Sides:
         for side in Side:
             _ = self.moves[side].written, self.renames[side].removed_from
 
+    @lazy
+    def ancestor(self) -> Tree:
+        """The last tree that all history shares. It is older than the base only in a criss-cross merge."""
+        bases = self.repo.lines("merge-base", "--all", self.commits.ours, self.commits.theirs, ok=(0, 1))
+        if len(bases) < 2:
+            return self.base
+        older = self.repo.lines("merge-base", "--octopus", *bases, ok=(0, 1))
+        return self.base.relative(older[0] if older else self.repo.empty_tree)
+
     def __getitem__(self, side: Side) -> Branch:
         return self.ours if side is Side.OURS else self.theirs
 

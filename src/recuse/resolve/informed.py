@@ -15,6 +15,7 @@ from recuse.resolve.following import Edit, destination, edits_between, follow
 from recuse.resolve.memory import Memory, Precedent, where
 from recuse.syntax.diff import diff_stripped
 from recuse.syntax.document import Document
+from recuse.syntax.passage import differs_in_layout_only
 
 
 class Informed:
@@ -98,7 +99,7 @@ class Informed:
         """The side edited a file that the other deleted."""
         base, own = self._document(self.entries.base), self._document(self.entries[side])
         if base and own and self.paths.base:
-            if base.text.split() == own.text.split():
+            if differs_in_layout_only(base, own):
                 return Resolution(
                     "layout", f"{side.whose.capitalize()} side changed only the layout.", reliable=True
                 )

@@ -87,3 +87,19 @@ class Revision:
             if is_wordy(self.old.texts[a]):
                 wordy.add(pair)
         return {a: b for a, b in wordy if 2 * shared[a, b] > len(self.old.spans[a])}
+
+
+def differs_in_layout_only(old: Document, new: Document) -> bool:
+    """Whether two texts have the same tokens, nested alike."""
+    a, b = (Passage(document, range(len(document.lines))) for document in (old, new))
+    return a.texts == b.texts and depths(a) == depths(b)
+
+
+def depths(passage: Passage) -> list[int]:
+    """How many blocks are around each token, where indentation has a meaning."""
+    document = passage.document
+    if not document.language.indented:
+        return []
+    if document.root and not document.has_errors:
+        return [document.nesting_at(token.start) for token in passage.tokens]
+    return list(map(document.indentation.depth, passage.line_of))

@@ -82,7 +82,7 @@ def _worded(sides: Sides, file: File, faults: Account) -> list[Finding]:
     texts = Texts.again(sides, file)
     findings = [wording.lost(sides, file, texts, item) for item in faults.items]
     findings += [
-        each for surplus in faults.surpluses for each in wording.surplus_findings(file, texts, surplus)
+        each for surplus in faults.surpluses for each in wording.surplus_findings(sides, file, texts, surplus)
     ]
     return [
         each if file.result else replace(each, proof=f"The file is gone. {each.proof}") for each in findings

@@ -106,13 +106,24 @@ class _Books:
             return False
         number, origin = self.moves[side].sources[line]
         other = self.stretches[number].work[side.other]
-        if origin not in other.touched:
+        if origin not in other.touched or not self._still_passes_code(side, line, number, origin):
             return False
         found = self.claims[side.other].found.get(other.successors.get(origin, -1))
         is_left_behind = (
             found and self.pool.number_at(found.start) == number != self.claims[side].missing[line]
         )
         return not is_left_behind
+
+    def _still_passes_code(self, side: Side, line: int, number: int, origin: int) -> bool:
+        """Whether the side moved the line past one that stays. If not, the other side took away the whole edit."""
+        if number != self.claims[side].missing[line]:
+            return True
+        work, other = (self.stretches[number].work[each] for each in (side, side.other))
+        return any(
+            (old < origin) != (new < line) and old not in other.touched
+            for new in work.new.spans.keys() - work.edited
+            for old in work.origins(new)
+        )
 
     def _is_back(self, side: Side, number: int, line: int) -> bool:
         """Whether the result has a line that the side removed: as it was, or as the other side edited it."""
@@ -239,6 +250,7 @@ def _has(document: Document, lines: range, text: bytes) -> bool:
     return any(document.lines[line].strip() == text for line in lines)
 
 
-def _with_entities(document: Document, lines: range) -> list[tuple[bytes, str]]:
-    """The lines that are not blank, each with the name of its entity."""
-    return [(text, document.entity_name(line)) for line in lines if (text := document.lines[line].strip())]
+def _with_entities(document: Document, lines: range) -> list[tuple[bytes, str | bytes]]:
+    """The lines that are not blank, each with the name of its entity or, if it is not parsed, its heading."""
+    name = document.entity_name if document.root else document.indentation.heading
+    return [(text, name(line)) for line in lines if (text := document.lines[line].strip())]

@@ -72,7 +72,9 @@ class Claims:
         own, filler = stretch.work[self.side].new, stretch.work[self.side.other].vocabulary
         span = own.spans[line]
         whole, cut = [own.texts[span.start : span.stop]], stretch.fragments(self.side, line)
-        if all(text == b"," for fragment in cut for text in fragment):  # the other side removed the rest
+        is_only_indented = not stretch.work[self.side].hunks and line in stretch.work[self.side].nested_anew
+        is_removed = all(text == b"," for fragment in cut for text in fragment)  # by the other side
+        if is_removed and not is_only_indented:
             del self.missing[line]
             return True
         before, after = (

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from recuse.checks.ledger.account import Account, Item
 from recuse.checks.ledger.chunks import Chunk
 from recuse.checks.ledger.texts import Texts
-from recuse.checks.moves import Move, is_telling
+from recuse.checks.moves import Move
 from recuse.checks.scene import File, Scene, Sides
 from recuse.core.findings import Commit
 from recuse.core.memo import remembered
@@ -56,22 +56,7 @@ def follow_moves(scene: Scene, file: File, item: Item, accounts: Mapping[File, A
 
 @remembered
 def _moves(sides: Sides, mover: Side, base_path: str, lines: range) -> list[Move]:
-    moves = sides.moves[mover].around(base_path, lines)
-    return [move for move in moves if not _is_coincidence(sides, mover, base_path, move)]
-
-
-def _is_coincidence(sides: Sides, mover: Side, base_path: str, move: Move) -> bool:
-    """Whether the two places share only a few stock lines, of which the old file still has others."""
-    branch, stripped = sides[mover], sides.library.stripped_lines
-    source = stripped(branch.base.get(base_path))[move.source.start : move.source.stop]
-    target = stripped(branch.tree.get(move.path))[move.target.start : move.target.stop]
-    telling = set(filter(is_telling, source))
-    shared = telling.intersection(target)
-    if 2 * len(shared) > len(telling):
-        return False
-    path = branch.path_of(base_path)
-    left = enumerate(stripped(branch.tree.get(path or "")))
-    return shared <= {text for line, text in left if path != move.path or line not in move.target}
+    return sides.moves[mover].around(base_path, lines)
 
 
 @remembered

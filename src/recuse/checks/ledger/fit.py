@@ -105,7 +105,8 @@ class Fit:
         is_rivals = key in self._rival[there].new_keys and key not in self._own[there].new_keys
         if is_rivals and is_statement(self._document, line, work.old.document):  # written for its own purpose
             return False
-        if self._placed and not self._rival[number].touched and self._is_under_another_heading(line, span):
+        is_unexplained = is_rivals or not self._rival[number].touched
+        if self._placed and is_unexplained and self._is_under_another_heading(line, span):
             self.remarks[line] = "It is in another block, item or section."
             return False
         return True

@@ -92,14 +92,14 @@ def _in_its_place(texts: Texts, item: Item) -> list[bytes]:
     return [b"..."] * more_above + lines[start : start + _SHOWN] + [b"..."] * more_below
 
 
-def surplus_findings(file: File, texts: Texts, surplus: Surplus) -> Iterator[Finding]:
+def surplus_findings(sides: Sides, file: File, texts: Texts, surplus: Surplus) -> Iterator[Finding]:
     base, result = texts.versions.base, texts.result
     repeats = surplus.repeats + _second_imports(result, surplus)
     yield from (_repeated(file, result, repeat) for repeat in repeats)
     written = surplus.foreign.difference(*(repeat.first + repeat.second for repeat in repeats))
     dropped, foreign = _pick(base, surplus.dropped), _pick(result, written)
     lines, evidence = dropped + foreign, quote(dropped, "- ") + quote(foreign, "+ ")
-    if dropped and not (foreign and surplus.is_replaced):
+    if dropped and not (foreign and surplus.is_replaced and _are_old(sides, file, dropped)):
         entity = base.entity_name(min(surplus.dropped))
         line = _line(result, surplus.chunk.result, base, surplus.chunk.lines.base, min(surplus.dropped))
         yield _surplus("elided", file, line, entity, evidence, lines)
@@ -109,6 +109,12 @@ def surplus_findings(file: File, texts: Texts, surplus: Surplus) -> Iterator[Fin
     if numbers := {line for pair in surplus.doubled for line in pair}:
         lines, first = _pick(result, numbers), min(numbers)
         yield _surplus("doubled", file, first + 1, result.entity_name(first), quote(lines), lines)
+
+
+def _are_old(sides: Sides, file: File, lines: list[bytes]) -> bool:
+    """Whether the lines are older than every merge base. If not, they are an edit that both sides have."""
+    old = sides.library.line_counts(sides.ancestor.get(file.paths.base or ""))
+    return sides.ancestor is sides.base or all(line.strip() in old for line in lines)
 
 
 def _second_imports(result: Document, surplus: Surplus) -> list[Repeat]:

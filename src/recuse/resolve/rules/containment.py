@@ -1,29 +1,28 @@
 """One side's version already says all that the other's does."""
 
-import re
 from collections.abc import Iterator
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
 from recuse.resolve.conflicted import Spot
+from recuse.resolve.free_order import is_free
 from recuse.syntax.diff import diff
-from recuse.syntax.indentation import indent_of
-from recuse.syntax.tokens import is_wordy
-
-_GUARD = re.compile(
-    rb"#\s*(?:if|el)|\[.*\]$|(?:return|raise|throw|break|continue|exit|goto|case|else)\b|.*\b(?:then|do)$"
-)
+from recuse.syntax.passage import depths
+from recuse.syntax.paths import is_changelog, is_list
+from recuse.syntax.tokens import COMMENT, is_wordy
 
 
 def unchanged(spot: Spot) -> Iterator[Resolution]:
     """Both made the same edit, or one of them only changed the layout of what the other deleted."""
     base, ours, theirs = (passage.texts for passage in spot.passages)
-    if ours == theirs and (ours != base or not base):
+    nesting = spot.passages.map(depths)
+    if ours == theirs and (ours != base or not base) and nesting.ours == nesting.theirs:
         side = Side.OURS if spot.lines.theirs == spot.lines.base else Side.THEIRS
         yield Resolution("contained", "Both sides made the same edit.", spot.region[side], reliable=True)
         return
     for side in Side:
-        if spot.passages[side].texts == base and (not base or not spot.revisions[side.other].forward):
+        is_same = spot.passages[side].texts == base and nesting[side] == nesting.base
+        if is_same and (not base or not spot.revisions[side.other].forward):
             reason = f"{side.whose.capitalize()} side changed only the layout."
             yield Resolution("layout", reason, spot.region[side.other], reliable=True)
 
@@ -41,25 +40,36 @@ def contained(spot: Spot) -> Iterator[Resolution]:
             or any(hunk.old for hunk in diff(added[side], added[side.other]))
         ):
             continue
-        if _is_guarded(spot, side):
+        if _is_nested_otherwise(spot, side):
             continue
         if any(map(is_wordy, added[side])) or not any(map(is_wordy, added[side.other])):
             reason = f"{side.other.whose.capitalize()} change contains {side.whose} change."
-            yield Resolution("contained", reason, spot.region[side.other], reliable=True)
+            answer = Resolution("contained", reason, spot.region[side.other], reliable=True)
+            doubt = f"It has new code above {side.whose} lines, which may keep them from running."
+            yield answer.in_doubt(doubt) if _is_preceded(spot, side) else answer
 
 
-def _is_guarded(spot: Spot, side: Side) -> bool:
-    """Whether the other side has the side's new lines in another block, or behind a new condition or exit."""
-    base, own, other = (
-        [line.rstrip(b",\r\n") for line in lines if is_wordy(line)]
-        for lines in (spot.lines.base, spot.lines[side], spot.lines[side.other])
-    )
-    known, rival = {*base, *own}, set(other)
-    new = set(own).difference(base)
-    if not new <= rival:
-        return True
-    last = max((at for at, line in enumerate(other) if line in new), default=-1)
-    above = [line for line in other[: last + 1] if line not in known]
-    return any(
-        _GUARD.match(line.strip()) and len(indent_of(line)) <= len(indent_of(other[last])) for line in above
-    )
+def _is_nested_otherwise(spot: Spot, side: Side) -> bool:
+    """Whether the other side has any of the side's new lines at another indentation."""
+    return not _lines(spot.lines[side]) - _lines(spot.lines.base) <= _lines(spot.lines[side.other])
+
+
+def _is_preceded(spot: Spot, side: Side) -> bool:
+    """Whether the other side has statements of its own above the side's new lines. Any could be a guard."""
+    document, keys = spot.documents[side.other], spot.passages[side.other].keys
+    own, base = _lines(spot.lines[side]), _lines(spot.lines.base)
+    texts = {line: document.lines[line].rstrip(b",\r\n") for line in keys}
+    last = max((line for line, text in texts.items() if text in own - base), default=-1)
+    above = [
+        line
+        for line, text in texts.items()
+        if line < last and is_wordy(text) and text not in own | base and not keys[line].startswith(COMMENT)
+    ]
+    if not above or document.language.name == "prose" or is_changelog(spot.path) or is_list(spot.path):
+        return False
+    are_items = all(document.lines[line].rstrip().endswith(b",") for line in above)
+    return not (are_items or is_free(spot.path, document, spot.spans[side.other]))
+
+
+def _lines(lines: list[bytes]) -> set[bytes]:
+    return {line.rstrip(b",\r\n") for line in lines if is_wordy(line)}
