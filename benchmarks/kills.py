@@ -16,7 +16,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from mishaps import KILL, SCENARIOS, Trial
+from support.fault_injection import KILL, SCENARIOS, Trial
 
 _MOST_ROOM = 64 * 2**20
 

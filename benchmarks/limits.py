@@ -18,7 +18,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from forks import RECUSE, Fork
+from support.repositories import RECUSE, Fork
 
 _SECONDS, _MEMORY = 90, 4 * 2**30
 

@@ -22,32 +22,32 @@ from pathlib import Path
 import msgspec
 from answering import borrow, publish
 
-from recuse.checks.scene import Sides
 from recuse.core.conflicts import Conflict
-from recuse.core.docket import Docket, Ending, Hearing, ModelOptions
+from recuse.core.model_log import DisputeRecord, Ending, ModelLog, ModelOptions
 from recuse.core.sides import Versions
 from recuse.court.answers import Proposal, Verdict
-from recuse.court.bench import Bench
 from recuse.court.dispute import TOOLS
 from recuse.court.merge.background import Background
-from recuse.court.merge.conflicts import ConflictMatter, MarkedFile
+from recuse.court.merge.conflicts import ConflictTask, MarkedFile
+from recuse.court.role_client import RoleClient
 from recuse.court.workload import withheld
 from recuse.git.merging import common_ancestor, merge_bases, merge_trees
 from recuse.git.repository import Repository
+from recuse.merge.inputs import MergeInputs
 from recuse.models.budget import by_role
 from recuse.models.client import Client
 from recuse.models.record import Record
-from recuse.models.settings import ROLES, Lineup, Seat, Settings
-from recuse.models.shapes import read
+from recuse.models.schemas import read
+from recuse.models.settings import ROLES, ModelSelection, RoleModels, Settings
 from recuse.models.specs import parse
 from recuse.resolve.draft import draft
 from recuse.resolve.markers import Style
 from recuse.syntax.diff import diff, matches
 from recuse.syntax.document import split_lines
 from recuse.syntax.languages import language_of
-from recuse.syntax.lines import squeezed
+from recuse.syntax.lines import without_whitespace
 from recuse.workflows.merge.settle import settle
-from recuse.workflows.merge.with_models.hearings import hear_all
+from recuse.workflows.merge.with_models.conflicts import hear_all
 from recuse.workflows.replay import agrees
 
 ANCHOR = 3  # lines on each side of a region that the committed file must still have
@@ -99,14 +99,14 @@ def draw_from(repo: Repository, row: dict[str, str], chance: random.Random, seen
     if not paths:
         return None
     base = common_ancestor(repo, merge_bases(repo, row["ours"], row["theirs"]))
-    sides = Sides(repo, Versions(base, row["ours"], row["theirs"]))
+    inputs = MergeInputs(repo, Versions(base, row["ours"], row["theirs"]))
     for path in chance.sample(paths, len(paths)):
         alone = replace(merged, stages={path: merged.stages[path]}, complaints=[])
-        tree, conflicts, _ = settle(sides, draft(sides, alone, Style(Versions("base", "fork", "upstream"))))
+        tree, conflicts, _ = settle(inputs, draft(inputs, alone, Style(Versions("base", "fork", "upstream"))))
         conflicts = [replace(conflict, suggestion=None) for conflict in conflicts if conflict.region]
         for chosen in chance.sample(range(len(conflicts)), len(conflicts)):
-            case = Case(row["repo"], row["merge"], sides.commits, tree.read(path), conflicts, chosen)
-            is_withheld = withheld(sides, path, case.content, case.conflict.region)
+            case = Case(row["repo"], row["merge"], inputs.commits, tree.read(path), conflicts, chosen)
+            is_withheld = withheld(inputs, path, case.content, case.conflict.region)
             if not is_withheld and committed_text(repo, case) is not None:
                 return case
     return None
@@ -138,28 +138,32 @@ def drawn_in(work: Path) -> list[Case]:
     return msgspec.convert(json.loads((work / "sample.json").read_text()), list[Case])
 
 
-def hear_case(bench: Bench, work: Path, case: Case) -> tuple[Hearing, bytes]:
+def hear_case(bench: RoleClient, work: Path, case: Case) -> tuple[DisputeRecord, bytes]:
     """Its hearing, and the committed text."""
     with borrow(work, case.repo) as repo:
-        sides, docket = Sides(repo, case.commits), Docket()
-        matter = ConflictMatter(
-            sides, Background(sides), MarkedFile(case.content, case.conflicts), case.conflict
+        inputs, docket = MergeInputs(repo, case.commits), ModelLog()
+        matter = ConflictTask(
+            inputs, Background(inputs), MarkedFile(case.content, case.conflicts), case.conflict
         )
-        hear_all(bench, sides, docket, [matter])
+        hear_all(bench, inputs, docket, [matter])
         return docket.hearings[case.conflict.id], committed_text(repo, case)
 
 
 def is_right(text: bytes, committed: bytes, case: Case) -> bool:
     """The executor is told to mark differences, so comments that no version has are not compared."""
-    known = {squeezed(line) for version in case.conflict.region for line in version.splitlines()}
+    known = {without_whitespace(line) for version in case.conflict.region for line in version.splitlines()}
     one, other = (
-        b"\n".join(line for line in each.splitlines() if squeezed(line) in known or not COMMENT.match(line))
+        b"\n".join(
+            line for line in each.splitlines() if without_whitespace(line) in known or not COMMENT.match(line)
+        )
         for each in (text, committed)
     )
     return agrees(one, other)
 
 
-def events(case: Case, hearing: Hearing, committed: bytes, record: Record) -> Iterator[tuple[str, bool]]:
+def events(
+    case: Case, hearing: DisputeRecord, committed: bytes, record: Record
+) -> Iterator[tuple[str, bool]]:
     """What happened in one hearing, each with whether the answer concerned agrees with the committed text."""
     right, stoppers = False, set()
     for turn in hearing.turns:
@@ -178,7 +182,7 @@ def events(case: Case, hearing: Hearing, committed: bytes, record: Record) -> It
         yield f"suggested, for {ground}", right
 
 
-def report(cases: list[Case], heard: list[tuple[Hearing, bytes]], client: Client, work: Path) -> None:
+def report(cases: list[Case], heard: list[tuple[DisputeRecord, bytes]], client: Client, work: Path) -> None:
     counts, agreeing = Counter[str](), Counter[str]()
     for case, (hearing, committed) in zip(cases, heard, strict=True):
         for event, right in events(case, hearing, committed, Record(work / "answers")):
@@ -209,9 +213,9 @@ def main() -> int:
         cases = sample(given.manifest, work, given.count, given.seed, earlier)
         drawn.write_text(json.dumps(msgspec.to_builtins(cases or sys.exit("No conflict was found."))))
     cases = drawn_in(work)
-    lineup = Lineup(dict.fromkeys(ROLES, Seat((parse("handoff", ()),))), Settings())
+    lineup = ModelSelection(dict.fromkeys(ROLES, RoleModels((parse("handoff", ()),))), Settings())
     with Client(lineup, work / "answers", work / "handoff") as client:
-        bench = Bench(client, ModelOptions(allow_same_vendor=True))
+        bench = RoleClient(client, ModelOptions(allow_same_vendor=True))
         heard = [hear_case(bench, work, case) for case in cases]
     if publish(work, work / "handoff"):
         return 3

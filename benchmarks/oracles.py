@@ -26,12 +26,13 @@ from typing import NamedTuple
 from pyflakes.checker import Checker
 from pyflakes.messages import UndefinedExport, UndefinedName
 
-from recuse.checks.scene import Scene, Sides
 from recuse.core.findings import Finding
 from recuse.core.sides import Side, Versions
 from recuse.git.merging import common_ancestor, merge_bases
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
+from recuse.merge.inputs import MergeInputs
+from recuse.merge.result import MergeResult
 from recuse.workflows.merge.assess import examine
 
 RULES = ("interface", "duplicate")
@@ -82,7 +83,7 @@ ORACLES = {"Python": undefined_names, "Go": type_errors}
 
 
 @contextmanager
-def merged(row: dict[str, str]) -> Iterator[tuple[Scene, set[str]]]:
+def merged(row: dict[str, str]) -> Iterator[tuple[MergeResult, set[str]]]:
     """Git's merge, and the paths that conflict. Those are taken as committed, so that the tree parses."""
     clone = Path(os.environ["CORPUS"], row["repo"].replace("/", "+")).resolve()
     objects = [*clone.glob("objects"), *clone.glob("*/objects")]
@@ -94,21 +95,23 @@ def merged(row: dict[str, str]) -> Iterator[tuple[Scene, set[str]]]:
         repo, ours, theirs = Repository(Path(folder)), row["ours"], row["theirs"]
         done = repo.call("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
         tree, *conflicted = os.fsdecode(done.stdout).rstrip("\0").split("\0")
-        sides = Sides(repo, Versions(common_ancestor(repo, merge_bases(repo, ours, theirs)), ours, theirs))
-        committed = sides.base.relative(row["merge"])
-        result = sides.base.relative(tree).changed({path: committed.get(path) for path in conflicted})
-        yield Scene(sides, result), set(conflicted)
+        inputs = MergeInputs(
+            repo, Versions(common_ancestor(repo, merge_bases(repo, ours, theirs)), ours, theirs)
+        )
+        committed = inputs.base.relative(row["merge"])
+        result = inputs.base.relative(tree).changed({path: committed.get(path) for path in conflicted})
+        yield MergeResult(inputs, result), set(conflicted)
         repo.blobs.close()
 
 
-def new_errors(scene: Scene, conflicted: set[str], language: str) -> list[Error]:
+def new_errors(merge: MergeResult, conflicted: set[str], language: str) -> list[Error]:
     """The errors outside conflicted files that neither parent has in the same file."""
     oracle = ORACLES[language]
-    files = {file.path: file for file in scene.files if language == "Go" or not file.is_copied}
-    errors = [error for error in oracle(scene.result, set(files)) if error.file not in conflicted]
+    files = {file.path: file for file in merge.files if language == "Go" or not file.is_copied}
+    errors = [error for error in oracle(merge.result, set(files)) if error.file not in conflicted]
     for side in Side:
         there = {e.file: (files[e.file].paths[side] if e.file in files else e.file) or "" for e in errors}
-        old = {(e.file, e.message) for e in oracle(scene.sides[side].tree, set(there.values()))}
+        old = {(e.file, e.message) for e in oracle(merge.inputs[side].tree, set(there.values()))}
         errors = [error for error in errors if (there[error.file], error.message) not in old]
     return errors
 
@@ -132,14 +135,14 @@ def score(row: dict[str, str], store: Path) -> Counter[str]:
     count = Counter(merges=1)
     if saved.exists() and not json.loads(saved.read_text()):
         return count
-    with merged(row) as (scene, conflicted):
+    with merged(row) as (merge, conflicted):
         if not saved.exists():
-            saved.write_text(json.dumps(new_errors(scene, conflicted, row["language"])))
+            saved.write_text(json.dumps(new_errors(merge, conflicted, row["language"])))
         errors = [Error(*error) for error in json.loads(saved.read_text())]
         errors = list({(error.file, error.message): error for error in errors}.values())
-        findings = [f for f in examine(scene).findings if f.rule in RULES] if errors else []
+        findings = [f for f in examine(merge).findings if f.rule in RULES] if errors else []
         for error in errors:
-            source = scene.result.read(error.file).split(b"\n")[error.line - 1]
+            source = merge.result.read(error.file).split(b"\n")[error.line - 1]
             found = [finding for finding in findings if explains(finding, error, source)]
             outcome = "blocked" if any(f.blocks for f in found) else "advised" if found else "missed"
             count.update(["errors", outcome])

@@ -23,20 +23,20 @@ from answering import borrow, head_of, publish
 
 from recuse.core.changes import Change
 from recuse.core.config import Config
-from recuse.core.docket import ModelOptions
+from recuse.core.model_log import ModelOptions
 from recuse.court.answers import Defects
-from recuse.court.bench import Bench
 from recuse.court.review.code import Code
+from recuse.court.review.located_claims import locate
 from recuse.court.review.passages import of_change
-from recuse.court.review.sightings import locate
+from recuse.court.role_client import RoleClient
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.models.budget import by_role
 from recuse.models.calls import Pending
 from recuse.models.client import Client, Request
-from recuse.models.settings import Lineup, Seat, Settings
+from recuse.models.settings import ModelSelection, RoleModels, Settings
 from recuse.models.specs import parse
-from recuse.workflows.review.panel import examine
+from recuse.workflows.review.pipeline import examine
 
 PROJECTS = {
     "black": "psf/black",
@@ -113,8 +113,8 @@ def main() -> int:
     cases = list(
         islice((case for turn in turns for case in turn if case), given.skip, given.skip + 2 * given.count)
     )
-    lineup = Lineup(
-        dict.fromkeys(("reviewer", "verifier", "single"), Seat((parse("handoff", ()),))), Settings()
+    lineup = ModelSelection(
+        dict.fromkeys(("reviewer", "verifier", "single"), RoleModels((parse("handoff", ()),))), Settings()
     )
     with Client(lineup, work / "answers", work / "handoff") as client:
         for number, case in enumerate(cases):
@@ -126,7 +126,7 @@ def main() -> int:
             change = Change(title=case.name, before=before, after=after, settings=before)
             with borrow(work, case.repo) as repo:
                 shutil.rmtree(repo.git_dir / "recuse", ignore_errors=True)  # so that every call is counted
-                report = examine(repo, change, Config(), Bench(client, ModelOptions()))
+                report = examine(repo, change, Config(), RoleClient(client, ModelOptions()))
                 code = Code(Tree.load(repo, before), Tree.load(repo, after), Config())
                 grave = [each for each in report.findings if each.severity.is_grave or each.blocks]
                 blocks = {

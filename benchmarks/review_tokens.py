@@ -20,7 +20,7 @@ from pathlib import Path
 from answering import borrow, head_of
 
 from recuse.core.changes import Target
-from recuse.core.docket import ModelOptions
+from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report
 from recuse.court.review.dimensions import CORRECTNESS
 from recuse.court.roles import REVIEWER, VERIFIER

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from corpus import objects_of
 
-from recuse.checks.aside import set_aside
 from recuse.checks.change import inspect_change, scene_of
-from recuse.checks.triggers import security_triggers
+from recuse.checks.review_skip import set_aside
+from recuse.checks.security_triggers import security_triggers
 from recuse.core.config import Config
 from recuse.core.findings import Finding
 from recuse.core.report import Failure

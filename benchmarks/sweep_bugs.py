@@ -16,7 +16,7 @@ from pathlib import Path
 
 from answering import borrow, head_of, publish
 
-from recuse.core.docket import ModelOptions
+from recuse.core.model_log import ModelOptions
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.runs.jobs import Jobs

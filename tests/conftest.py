@@ -3,8 +3,8 @@ from itertools import count
 from textwrap import dedent
 
 import pytest
-from actors import Actor
-from forks import Fork
+from support.repositories import Fork
+from support.scripted_models import ScriptedModel
 
 
 @pytest.fixture(autouse=True)
@@ -28,10 +28,12 @@ def fork(tmp_path):
 
 
 @pytest.fixture
-def actor(tmp_path):
+def scripted_model(tmp_path):
     """Make a `command:` model from a script."""
     numbers = count()
-    return lambda script, *arguments: Actor(tmp_path, f"actor{next(numbers)}", script, *arguments)
+    return lambda script, *arguments: ScriptedModel(
+        tmp_path, f"scripted_model{next(numbers)}", script, *arguments
+    )
 
 
 @pytest.fixture

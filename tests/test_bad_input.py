@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from filelock import FileLock
-from forks import Fork
+from support.repositories import Fork
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from recuse.checks.broken_syntax import new_syntax_error
+from recuse.checks.syntax_errors import new_syntax_error
 from recuse.core.sides import Versions
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of

@@ -3,7 +3,7 @@ import pty
 import subprocess
 
 import pytest
-from forks import RECUSE, Fork
+from support.repositories import RECUSE, Fork
 
 PAD = "".join(f"pad {n}\n" for n in range(6))
 
@@ -121,8 +121,8 @@ def test_accepting_takes_a_reason_and_binds_to_the_content(fork):
 def test_a_choice_lapses_when_its_text_is_changed(fork):
     assert fork.recuse("decide", "ours", "--rule", "conflict", "--scripted").status == 0
     fork.write({"a.conf": text("1", "fork")})
-    sides = [finding["side"] for finding in fork.json("resume").report["blocking"]]
-    assert sorted(sides) == ["ours", "theirs"]
+    inputs = [finding["side"] for finding in fork.json("resume").report["blocking"]]
+    assert sorted(inputs) == ["ours", "theirs"]
 
 
 def test_a_conflict_that_was_edited_meanwhile_is_not_overwritten(fork):

@@ -9,10 +9,10 @@ import pytest
 from recuse.core.decisions import Choice
 from recuse.git.repository import Repository
 from recuse.report import view
-from recuse.workflows.browser.alike import groups
-from recuse.workflows.browser.delivery import Courier
-from recuse.workflows.browser.desk import Desk
-from recuse.workflows.browser.outbox import Act, Outbox, Stroke
+from recuse.workflows.browser.action_queue import Act, ActionQueue, QueuedAction
+from recuse.workflows.browser.action_runner import ActionRunner
+from recuse.workflows.browser.run_view import RunView
+from recuse.workflows.browser.similar_findings import groups
 from recuse.workflows.common.questions import Answer
 
 _NUMBERS = count(1000)
@@ -52,7 +52,7 @@ def repo(fork):
 def stroke(desk, *answers, act=Act.ANSWER, about=()):
     seen = {id: desk.cases[id].stamp for id in (*about, *(answer.finding for answer in answers))}
     number = next(_NUMBERS)
-    return Stroke(
+    return QueuedAction(
         id=str(number),
         run=desk.id,
         act=act,
@@ -63,10 +63,10 @@ def stroke(desk, *answers, act=Act.ANSWER, about=()):
 
 
 def deliver(repo, *strokes):
-    outbox = Outbox(repo)
+    outbox = ActionQueue(repo)
     for each in strokes:
         outbox.post(each)
-    Courier(repo).deliver()
+    ActionRunner(repo).deliver()
     refused = outbox.strokes()
     for each in refused:
         outbox.remove(each)
@@ -121,11 +121,11 @@ def test_a_preview_names_what_the_ledger_then_finds_and_all_can_be_taken_back(fo
     ours = [chance.choice([f"O{n}", f"O{n}\n    log(O{n})", None]) for n in range(6)]
     versions = [f"B{n}" for n in range(6)], ours, [f"T{n}" for n in range(6)]
     merged(fork, *(module(*values, ending=ending)[: None if seed else -3] for values in versions))
-    before, desk = fork.state(), Desk(repo)
+    before, desk = fork.state(), RunView(repo)
     answers = [Answer(id, chance.choice([Choice.OURS, Choice.THEIRS])) for id in desk.cases]
     foreseen = {each.finding: {found.id for found in desk.preview(each).findings} for each in answers}
     assert deliver(repo, *(stroke(desk, each) for each in answers)) == {}
-    desk = Desk(repo)
+    desk = RunView(repo)
     assert {each.finding: set(each.waives) for each in desk.report.decisions} == foreseen
     assert all(foreseen.values())
     backwards = [
@@ -140,7 +140,7 @@ def test_a_preview_does_not_call_a_superseded_edit_dropped(fork, repo):
     fork.commit({"a.py": module("X", "A2", "Y") + helper(1)}, "Fix again")
     fork.commit({"a.py": helper(2) + module("X", "A1", "Y")}, "Backport", on="main")
     fork.recuse("merge", "upstream")
-    desk = Desk(repo)
+    desk = RunView(repo)
     (id,) = desk.cases
     report = desk.preview(Answer(id, Choice.THEIRS))
     assert (report.findings, [(each.side, each.outcome) for each in report.ledger]) == (
@@ -154,7 +154,7 @@ def test_a_preview_does_not_call_a_superseded_edit_dropped(fork, repo):
 
 def test_a_choice_waives_no_more_than_its_preview_showed(fork, repo):
     first, second, _ = three(fork)
-    desk = Desk(repo)
+    desk = RunView(repo)
     shown = tuple(view.preview(desk.preview(Answer(first, Choice.OURS)))["shown"])
     assert (
         deliver(repo, stroke(desk, *(Answer(id, Choice.OURS, shown=shown) for id in (first, second)))) == {}
@@ -165,7 +165,7 @@ def test_a_choice_waives_no_more_than_its_preview_showed(fork, repo):
 
 def test_a_stale_stroke_is_refused_and_the_others_go_through(fork, repo):
     first, second, third = three(fork)
-    old = Desk(repo)
+    old = RunView(repo)
     decide(fork, first, "ours")
     late, fine, twice = (
         stroke(old, Answer(*each))
@@ -181,9 +181,9 @@ def test_a_stale_stroke_is_refused_and_the_others_go_through(fork, repo):
     ]
     assert fork.read("a.py").startswith(module("A1", "B2") + "def part2():\n<<<<<<<")
 
-    assert (deliver(repo, fine), len(Desk(repo).report.decisions)) == ({}, 2)  # as after a kill
+    assert (deliver(repo, fine), len(RunView(repo).report.decisions)) == ({}, 2)  # as after a kill
 
-    taking_back = stroke(Desk(repo), act=Act.TAKE_BACK, about=[first])
+    taking_back = stroke(RunView(repo), act=Act.TAKE_BACK, about=[first])
     decide(fork, "--take-back", first)
     decide(fork, first, "theirs")
     assert "has chosen `theirs`" in deliver(repo, taking_back)[taking_back.id]
@@ -191,12 +191,12 @@ def test_a_stale_stroke_is_refused_and_the_others_go_through(fork, repo):
 
 def test_status_names_the_answers_that_it_does_not_hold(fork, repo):
     first, second, _ = three(fork)
-    desk, outbox = Desk(repo), Outbox(repo)
+    desk, outbox = RunView(repo), ActionQueue(repo)
     outbox.post(stroke(desk, Answer(first, Choice.OURS)))
     outbox.post(stroke(desk, Answer(second, Choice.OURS)))
     assert "Not yet recorded: 2 answers" in fork.recuse("status").out
     decide(fork, first, "theirs")
-    Courier(repo).deliver()
+    ActionRunner(repo).deliver()
     shown = fork.recuse("status").out
     assert ("Not yet recorded" in shown, "Refused: 1 answer " in shown) == (False, True)
 
@@ -204,7 +204,7 @@ def test_status_names_the_answers_that_it_does_not_hold(fork, repo):
 def test_an_edit_replaces_only_the_lines_that_were_shown(fork, repo):
     caller = "from net import connect\r\n" + "".join(f"N{n} = {n}\r\n" for n in range(40)) + "END = 0"
     (id,) = merged(fork, {"net.py": "def connect(): ...\n"}, {"sso.py": caller}, {"net.py": "X = 1\n"})
-    desk = Desk(repo)
+    desk = RunView(repo)
     over = desk.draft(id)
     edit = Answer(
         id, Choice.EDIT, text=over.replace(b"\r", b"").replace(b"import connect", b"import X"), over=over
@@ -219,7 +219,7 @@ def test_an_edit_replaces_only_the_lines_that_were_shown(fork, repo):
 def test_like_cases_share_their_edits(fork, repo):
     files = ({"a.py": module(f"f({a})", b), "b.py": module(f"g({a})")} for a, b in ("AB", "CD", "EF"))
     first, _, third = merged(fork, *files)
-    alike = groups([case.question for case in Desk(repo).cases.values()])
+    alike = groups([case.question for case in RunView(repo).cases.values()])
     assert {id: each.label for id, each in alike.items()} == dict.fromkeys(
         (first, third), "The same edits: ours `A` → `C`; theirs `A` → `E`"
     )
@@ -232,6 +232,6 @@ def test_a_stroke_outlasts_an_interrupt_while_it_is_checked(fork, repo, monkeypa
     first, *_ = three(fork)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr("recuse.workflows.merge.assess.run_gates", interrupt)
-        deliver(repo, stroke(Desk(repo), Answer(first, Choice.OURS)))
+        deliver(repo, stroke(RunView(repo), Answer(first, Choice.OURS)))
     assert deliver(repo) == {}
-    assert Desk(repo).cases[first].decision.choice is Choice.OURS
+    assert RunView(repo).cases[first].decision.choice is Choice.OURS

@@ -1,7 +1,7 @@
 """Merge attributes, and what the report says that it did not check."""
 
 import pytest
-from forks import Fork
+from support.repositories import Fork
 
 TEXT = "".join(f"key{n}: {n}\n" for n in range(9))
 OURS, THEIRS = TEXT.replace(": 1", ": 100"), TEXT.replace(": 7", ": 700")

@@ -8,7 +8,7 @@ import sys
 
 import psutil
 import pytest
-from forks import Fork
+from support.repositories import Fork
 
 from recuse.core.config import Scratch
 from recuse.gates.permit import Permit

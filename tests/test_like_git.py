@@ -4,7 +4,7 @@ import shutil
 import subprocess
 
 import pytest
-from forks import Fork
+from support.repositories import Fork
 
 OPTIONS = "branch.main.mergeOptions"
 

@@ -6,8 +6,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from forks import Fork
-from terminal import at_terminal
+from support.repositories import Fork
+from support.terminal import at_terminal
 
 from recuse.cli import main
 

@@ -3,7 +3,7 @@ import os
 import subprocess
 
 import pytest
-from forks import RECUSE, Fork
+from support.repositories import RECUSE, Fork
 
 TEXT = "".join(f"line {n}\n" for n in range(30))
 LFS = "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n"

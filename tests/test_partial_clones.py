@@ -1,7 +1,7 @@
 """A clone without blobs or trees gets the verdict of a full one."""
 
 import pytest
-from forks import Fork
+from support.repositories import Fork
 
 COMMANDS = [
     "merge origin/upstream --dry-run --into origin/main~1",

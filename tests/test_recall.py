@@ -5,9 +5,9 @@ import random
 import pytest
 
 from recuse.checks import interfaces
-from recuse.checks.ledger.texts import Texts
 from recuse.core.memo import Memo
-from recuse.workflows.merge import recall
+from recuse.ledger.texts import Texts
+from recuse.workflows.merge import check_cache
 
 NAMES = ["a.py", "b.py", "c.py", "d.py"]
 
@@ -84,7 +84,7 @@ def test_only_the_edited_file_is_accounted_for_again(fork, accounted):
 
 
 def test_another_version_remembers_nothing(fork, accounted, monkeypatch):
-    monkeypatch.setattr(recall, "_version", lambda: "later")
+    monkeypatch.setattr(check_cache, "_version", lambda: "later")
     assert fork.json("resume").status == 0
     assert len(accounted) == len(NAMES)
 

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from shop import diverge
+from support.model_conflicts import diverge
 
 from recuse.core.findings import CUT, Finding, Severity, Status, quote, with_cuts_marked
 from recuse.core.report import Failure, Report
@@ -110,11 +110,11 @@ def test_advisories_that_say_the_same_share_a_line(fork):
 
 
 def test_a_finding_with_a_suggestion_gives_the_command_that_takes_it(fork):
-    def library(name):
+    def documents(name):
         return {"lib.py": f"def {name}(host):\n    return host\n\n\n{name}(1)\n{name}(2)\n"}
 
     caller = {"app.py": "import lib\n\nlib.dial_up(3)\n"}
-    out = fork.diverge(library("dial_up"), caller, library("ring_up")).recuse("merge", "upstream").out
+    out = fork.diverge(documents("dial_up"), caller, documents("ring_up")).recuse("merge", "upstream").out
     (words,) = re.findall(r"Take the suggestion: recuse (.*)", out)
     assert fork.recuse(*words.split(), "--scripted").status == 0
     assert "lib.ring_up(3)" in fork.read("app.py")

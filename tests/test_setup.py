@@ -4,7 +4,7 @@ import sys
 import tomllib
 
 import pytest
-from terminal import at_terminal
+from support.terminal import at_terminal
 
 from recuse.core.globs import matches
 from recuse.models.settings import settings_file
@@ -65,8 +65,8 @@ def test_two_vendors_are_proposed_and_only_the_names_of_keys_are_kept(project, c
     assert "None is chosen" in project.recuse("doctor").out
 
 
-def test_a_model_that_fails_its_test_is_not_kept_by_default(project, actor):
-    broken = actor("sys.exit(1)")
+def test_a_model_that_fails_its_test_is_not_kept_by_default(project, scripted_model):
+    broken = scripted_model("sys.exit(1)")
     done = project.recuse(
         "init", "--no-browser", stdin=f"none\nn\ny\nno-such-thing\nnone\n{broken.spec}\nnone\n\n\n\n"
     )

@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
 import pytest
-from forks import RECUSE
+from support.repositories import RECUSE
 
 import recuse
 from recuse.core import parallel

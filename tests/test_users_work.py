@@ -3,7 +3,7 @@
 import shlex
 
 import pytest
-from forks import Fork
+from support.repositories import Fork
 
 DECIDE = ("decide", "theirs", "--rule", "conflict", "--scripted")
 

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from forks import Fork
+from support.repositories import Fork
 
 import recuse
 from recuse.report import FORMATS

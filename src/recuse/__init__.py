@@ -48,9 +48,9 @@ if TYPE_CHECKING:
         undo,
         work,
     )
-    from recuse.core.docket import ModelOptions
     from recuse.core.errors import BadInput, RecuseError
     from recuse.core.findings import Finding, Severity, Status
+    from recuse.core.model_log import ModelOptions
     from recuse.core.report import Report
 else:
 

@@ -17,9 +17,9 @@ import click
 
 from recuse.core.changes import Target
 from recuse.core.decisions import Choice, Source
-from recuse.core.docket import ModelOptions
 from recuse.core.errors import BadInput, RecuseError
 from recuse.core.findings import Finding, Severity, Status  # noqa: F401 - the package offers them
+from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report
 from recuse.core.work import Operation, Tier
 from recuse.gates.permit import Permit

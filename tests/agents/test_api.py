@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from callers import BUGGY, CONFLICT, GATED, reply
-from forks import Fork
+from support.api_cases import BUGGY, CONFLICT, GATED, reply
+from support.repositories import Fork
 
 import recuse
 from recuse.core import parallel

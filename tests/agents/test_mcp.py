@@ -8,9 +8,9 @@ from contextlib import asynccontextmanager
 import anyio
 import psutil
 import pytest
-from callers import BUGGY, CONFLICT, GATED, reply
-from crews import MEND, PROJECT, REGRESSION
 from mcp import Client, MCPError, StdioServerParameters
+from support.api_cases import BUGGY, CONFLICT, GATED, reply
+from support.work_project import MEND, PROJECT, REGRESSION
 
 import recuse
 from recuse.gates.permit import Permit
@@ -125,9 +125,9 @@ async def test_a_merge_is_paged_mended_committed_and_audited(fork):
         assert "Undid" in (await agent.call("undo"))["title"]
 
 
-async def test_an_agent_can_neither_decide_nor_trust_nor_name_a_program(fork, actor):
+async def test_an_agent_can_neither_decide_nor_trust_nor_name_a_program(fork, scripted_model):
     fork.diverge(*CONFLICT)
-    before, program = fork.state(), actor("resolve('limit = 2')")
+    before, program = fork.state(), scripted_model("resolve('limit = 2')")
     async with serving(fork) as agent:
         tools = {tool.name: tool.input_schema for tool in (await agent.client.list_tools()).tools}
         assert (
@@ -160,10 +160,10 @@ async def test_a_gate_needs_the_person_and_never_touches_the_protocol(fork):
 
 
 @pytest.fixture
-def slow_model(actor, tmp_path, monkeypatch):
+def slow_model(scripted_model, tmp_path, monkeypatch):
     """Make it the user's model. Calling this waits for its next process."""
     started = tmp_path / "started"
-    slow = actor("os.makedirs(f'{sys.argv[1]}/{os.getpid()}'); time.sleep(400)", str(started))
+    slow = scripted_model("os.makedirs(f'{sys.argv[1]}/{os.getpid()}'); time.sleep(400)", str(started))
     monkeypatch.setenv("RECUSE_MODEL", slow.spec)
 
     async def process():

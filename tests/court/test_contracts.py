@@ -10,7 +10,7 @@ from recuse.core.sides import Versions
 from recuse.court.contract import FieldNotInContract, View
 from recuse.court.fence import fenced
 from recuse.court.roles import JUDGE, ROLES
-from recuse.models.shapes import schema_of
+from recuse.models.schemas import schema_of
 
 check_roles = runpy.run_path(str(Path(__file__).parents[2] / ".ci" / "check_roles.py"))["main"]
 
@@ -67,9 +67,9 @@ def test_the_reviewing_roles_pass_the_syntax_tree_check():
     [
         "from recuse.git.writer import Writer",
         "from recuse.models.client import Client",
-        "from recuse.court.bench import Bench",
+        "from recuse.court.role_client import RoleClient",
         "from recuse.court.contract import prompt_file",
-        "from ..bench import Bench",
+        "from ..role_client import RoleClient",
         "import subprocess",
         "def brief(view):\n    import pydantic_ai",
         "def brief(view):\n    view.region.ours = ''",

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from shop import DISCOUNT, KEEP_BOTH, TAX, diverge
+from support.model_conflicts import DISCOUNT, KEEP_BOTH, TAX, diverge
 
 URL = os.environ.get("LOCAL_MODEL_URL")
 pytestmark = pytest.mark.skipif(not URL, reason="LOCAL_MODEL_URL is not set")
@@ -36,7 +36,7 @@ def test_a_real_model_in_both_roles(merge):
     assert merge("--allow-same-vendor")["stats"]["models"]["executor"]["output_tokens"] > 0
 
 
-def test_a_real_judge_of_a_sound_answer(merge, actor):
+def test_a_real_judge_of_a_sound_answer(merge, scripted_model):
     """A small executor seldom gets past the tools, so a script stands in for it."""
-    (hearing,) = merge("--model", f"executor={actor(KEEP_BOTH).spec}")["hearings"]
+    (hearing,) = merge("--model", f"executor={scripted_model(KEEP_BOTH).spec}")["hearings"]
     assert any(turn["speaker"] == "judge" and turn["model"].startswith("local:") for turn in hearing["turns"])

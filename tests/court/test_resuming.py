@@ -8,8 +8,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from forks import RECUSE
-from shop import (
+from support.model_conflicts import (
     BOTH_ADD,
     CONFIRM,
     DISCOUNT,
@@ -22,6 +21,7 @@ from shop import (
     models,
     repairing,
 )
+from support.repositories import RECUSE
 
 PATHS = ("a.py", "b.py")
 posix = pytest.mark.skipif(os.name == "nt", reason="signals")
@@ -41,9 +41,11 @@ def signalling(number, at):
 
 @posix
 @pytest.mark.parametrize("at", [1, 2, 3, 4])
-def test_killed_during_any_call(fork, actor, configure, at):
+def test_killed_during_any_call(fork, scripted_model, configure, at):
     configure("limits.parallel = 1")
-    executor, judge = (actor(f"{signalling(9, at)}    {script}") for script in (KEEP_BOTH, "approve()"))
+    executor, judge = (
+        scripted_model(f"{signalling(9, at)}    {script}") for script in (KEEP_BOTH, "approve()")
+    )
     before = diverge(fork, paths=PATHS).state()
     command = ["merge", "upstream", *models(executor, judge)]
     assert subprocess.run([*RECUSE, *command], cwd=fork.root).returncode == -signal.SIGKILL
@@ -54,8 +56,8 @@ def test_killed_during_any_call(fork, actor, configure, at):
 
 @posix
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_ends_the_model_too(fork, actor, tmp_path, number):
-    executor, judge = actor(KEEP_BOTH), actor(f"{signalling(int(number), 2)}    approve()")
+def test_an_interrupt_ends_the_model_too(fork, scripted_model, tmp_path, number):
+    executor, judge = scripted_model(KEEP_BOTH), scripted_model(f"{signalling(int(number), 2)}    approve()")
     done = subprocess.run(
         [*RECUSE, "merge", "upstream", *models(executor, judge)],
         cwd=diverge(fork).root,
@@ -65,9 +67,9 @@ def test_an_interrupt_ends_the_model_too(fork, actor, tmp_path, number):
     assert (fork.json("resume").status, executor.calls) == (0, 1)
 
 
-def test_the_budget_ends_a_run_as_incomplete_and_resumable(fork, actor, configure):
+def test_the_budget_ends_a_run_as_incomplete_and_resumable(fork, scripted_model, configure):
     configure("limits.parallel = 1")
-    executor, judge = actor(KEEP_BOTH), actor("approve()")
+    executor, judge = scripted_model(KEEP_BOTH), scripted_model("approve()")
     outcome = merge(diverge(fork, paths=PATHS), executor, judge, "--max-calls", "3")
     assert outcome.status == 3 and "budget of 3 calls" in outcome.report["failed"][0]["error"]
     assert fork.unmerged() == ["b.py"]
@@ -76,30 +78,30 @@ def test_the_budget_ends_a_run_as_incomplete_and_resumable(fork, actor, configur
     assert outcome.report["stats"]["models"]["executor"]["calls"] == 2
 
 
-def test_two_conflicts_of_one_file_are_each_paid_for_once(fork, actor, configure):
+def test_two_conflicts_of_one_file_are_each_paid_for_once(fork, scripted_model, configure):
     configure("limits.parallel = 1")
     template = TEMPLATE.replace("    return len", "{1}    return len").replace("{}", "{0}")
     pairs = ("", ""), (TAX, "    order.check()\n"), (DISCOUNT, "    order.load()\n")
     fork.diverge(*({"shop.py": template.format(*pair)} for pair in pairs))
-    executor, judge = actor(KEEP_BOTH), actor("approve()")
+    executor, judge = scripted_model(KEEP_BOTH), scripted_model("approve()")
     assert merge(fork, executor, judge, "--max-calls", "3").status == 3
     assert (fork.json("resume").status, executor.calls, judge.calls) == (0, 2, 2)
 
 
-def test_repairs_wait_until_the_conflicts_are_heard(fork, actor):
+def test_repairs_wait_until_the_conflicts_are_heard(fork, scripted_model):
     broken_call(fork, *({"shop.py": TEMPLATE.format(text)} for text in BOTH_ADD))
-    executor = actor(f"{repairing()} if part('faults') else {KEEP_BOTH}")
-    assert merge(fork, executor, actor("sys.exit(1)")).status == 3 and executor.calls == 1
-    assert fork.json("resume", *models(executor, actor(CONFIRM))).status == 0 and executor.calls == 2
+    executor = scripted_model(f"{repairing()} if part('faults') else {KEEP_BOTH}")
+    assert merge(fork, executor, scripted_model("sys.exit(1)")).status == 3 and executor.calls == 1
+    assert fork.json("resume", *models(executor, scripted_model(CONFIRM))).status == 0 and executor.calls == 2
 
 
-def test_a_person_can_decide_what_a_broken_model_left(fork, actor):
-    assert merge(diverge(fork), actor("sys.exit(1)"), actor("approve()")).status == 3
+def test_a_person_can_decide_what_a_broken_model_left(fork, scripted_model):
+    assert merge(diverge(fork), scripted_model("sys.exit(1)"), scripted_model("approve()")).status == 3
     assert fork.json("decide", "ours", "--rule", "conflict", "--scripted").status == 0
 
 
-def test_a_merge_that_would_be_refused_costs_nothing(fork, actor):
-    executor = actor(KEEP_BOTH)
+def test_a_merge_that_would_be_refused_costs_nothing(fork, scripted_model):
+    executor = scripted_model(KEEP_BOTH)
     diverge(fork).write({"shop.py": "uncommitted\n"})
     assert fork.recuse("merge", "upstream", "--model", executor.spec).status == 2 and executor.calls == 0
 

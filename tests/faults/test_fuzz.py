@@ -18,7 +18,7 @@ from recuse.court import roles
 from recuse.court.contract import Role
 from recuse.gates import output, reports
 from recuse.gates.problems import Files
-from recuse.models import shapes
+from recuse.models import schemas
 from recuse.models.settings import Settings
 from recuse.resolve import markers
 from recuse.workflows.common import decision_file
@@ -164,9 +164,9 @@ PARSERS = {
 }
 for kind in sorted({role.answer for role in vars(roles).values() if isinstance(role, Role)}, key=repr):
     PARSERS[f"answer {kind.__name__}"] = (
-        lambda content, kind=kind: shapes.read(text(content), kind),
-        shapes.Invalid,
-        json.dumps(example(shapes.schema_of(kind))),
+        lambda content, kind=kind: schemas.read(text(content), kind),
+        schemas.Invalid,
+        json.dumps(example(schemas.schema_of(kind))),
     )
 
 

@@ -6,7 +6,7 @@ import sys
 
 import psutil
 import pytest
-from forks import RECUSE
+from support.repositories import RECUSE
 
 TRUST = "--trust-commands"
 THEIRS = ("decide", "theirs", "--rule", "conflict", "--why", "Newer", "--scripted")

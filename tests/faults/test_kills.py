@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from mishaps import BY_HAND, NO_ROOM, SCENARIOS, Trial
+from support.fault_injection import BY_HAND, NO_ROOM, SCENARIOS, Trial
 
 
 @pytest.mark.parametrize("name", ["merge", "decide", "resume", "undo a commit", "work"])

@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from sceptics import Panel
+from support.scripted_reviewers import Panel
 
 from recuse.syntax import limits
 from recuse.syntax.document import Document
@@ -28,7 +28,7 @@ def edited_at_both_ends(fork, name, body):
     ],
     ids=["size", "lines", "line", "brackets", "indentation"],
 )
-def test_no_command_passes_it(fork, actor, monkeypatch, limit, name, body, cause):
+def test_no_command_passes_it(fork, scripted_model, monkeypatch, limit, name, body, cause):
     if limit:
         monkeypatch.setattr(limits, limit, 1000)
     edited_at_both_ends(fork, name, body)
@@ -36,7 +36,7 @@ def test_no_command_passes_it(fork, actor, monkeypatch, limit, name, body, cause
         fork.plan(),
         fork.merge_by_hand().audit(),
         fork.json("review", "upstream", "--model", "none"),
-        fork.json("sweep", "Any fault", *Panel(actor).options),
+        fork.json("sweep", "Any fault", *Panel(scripted_model).options),
     ]
     for outcome in outcomes:
         (finding,) = outcome.report["blocking"]
@@ -104,5 +104,5 @@ def test_too_many_missing_edits_stay_lost(fork, monkeypatch):
     fork.commit({"a": "x = 3\n"}, "Raise it again")
     fork.commit({"a": "x = 2\n"}, "Backport", on="main")
     assert fork.merge_by_hand({"a": "x = 3\n"}).audit().blocking == []
-    monkeypatch.setattr("recuse.checks.ledger._SOUGHT", 0)
+    monkeypatch.setattr("recuse.ledger._SOUGHT", 0)
     assert fork.audit().blocking == [("lost", "a")]

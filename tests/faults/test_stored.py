@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from forks import Fork
+from support.repositories import Fork
 
 STORED = Path(__file__).with_name("stored")
 MODEL = ("--model", "command:model.py")

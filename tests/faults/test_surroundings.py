@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from forks import RECUSE, Fork
+from support.repositories import RECUSE, Fork
 
 NAME = "dépôt/数据.py"
 LIB = "def size():\n    return 'é' * 10\n"

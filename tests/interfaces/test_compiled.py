@@ -2,7 +2,7 @@
 # ruff: noqa: E501  (one case to a line)
 
 import pytest
-from interface_cases import ADVISES, BLOCKS, CALM, Library, table, verdicts
+from support.interface_cases import ADVISES, BLOCKS, CALM, Library, table, verdicts
 
 # fmt: off
 DB = """\

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from recuse.checks.ledger.books import account
-from recuse.checks.ledger.chunks import chunks
 from recuse.core.report import Outcome
 from recuse.core.sides import Side, Versions
+from recuse.ledger.books import account
+from recuse.ledger.chunks import chunks
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
 

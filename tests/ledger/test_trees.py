@@ -104,7 +104,7 @@ def test_a_blend_too_large_to_read_blocks(fork, monkeypatch):
 
 
 def test_a_check_that_crashes_makes_the_run_incomplete(fork, monkeypatch):
-    monkeypatch.setattr("recuse.checks.ledger.texts.chunks", lambda *_: 1 / 0)
+    monkeypatch.setattr("recuse.ledger.texts.chunks", lambda *_: 1 / 0)
     fork.diverge({"a.py": PAD}, {"a.py": "A = 1\n" + PAD}, {"a.py": PAD + "B = 2\n"})
     outcome = fork.json("merge", "upstream", "--commit")
     assert (outcome.status, outcome.report["incomplete"], fork.unmerged()) == (3, True, ["a.py"])

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from recuse.core.docket import ModelOptions
+from recuse.core.model_log import ModelOptions
 from recuse.models.client import Client, Request
 from recuse.models.settings import lineup
 

@@ -11,8 +11,8 @@ HELLO = 'say(word="hello")'
 CRASH = 'sys.exit("out of memory")'
 
 
-def test_a_program_gets_exactly_the_documented_request(actor, asker):
-    model = actor(HELLO)
+def test_a_program_gets_exactly_the_documented_request(scripted_model, asker):
+    model = scripted_model(HELLO)
     assert asker(model.spec)().value.times == 1
     (request,) = model.requests
     assert list(request) == ["role", "system", "prompt", "schema"]
@@ -23,12 +23,12 @@ def test_a_program_gets_exactly_the_documented_request(actor, asker):
     "script",
     ['say(word="hello", times=None, extra=1)', 'print(\'```json\\n{"word": "hello"}\\n```\')'],
 )
-def test_nulls_extra_fields_and_a_markdown_block_are_valid(actor, asker, script):
-    assert asker(actor(script).spec)().value.word == "hello"
+def test_nulls_extra_fields_and_a_markdown_block_are_valid(scripted_model, asker, script):
+    assert asker(scripted_model(script).spec)().value.word == "hello"
 
 
-def test_an_invalid_answer_is_asked_for_again_with_the_error(actor, asker):
-    model = actor('say(word="hello") if calls > 1 else say(times=2)')
+def test_an_invalid_answer_is_asked_for_again_with_the_error(scripted_model, asker):
+    model = scripted_model('say(word="hello") if calls > 1 else say(times=2)')
     assert asker(model.spec)().value.word == "hello"
     assert "missing required field `word`" in model.prompts[1]
 
@@ -45,21 +45,21 @@ def test_an_invalid_answer_is_asked_for_again_with_the_error(actor, asker):
         (CRASH, "out of memory"),
     ],
 )
-def test_after_two_attempts_it_has_failed(actor, asker, script, message):
-    model = actor(script)
+def test_after_two_attempts_it_has_failed(scripted_model, asker, script, message):
+    model = scripted_model(script)
     with pytest.raises(Unanswered, match=message):
         asker(model.spec)()
     assert model.calls == 2
 
 
-def test_a_program_that_hangs_is_stopped(actor, asker, configure):
+def test_a_program_that_hangs_is_stopped(scripted_model, asker, configure):
     configure("limits.timeout = 0.1")
     with pytest.raises(Unanswered, match="time limit"):
-        asker(actor("time.sleep(600)").spec)()
+        asker(scripted_model("time.sleep(600)").spec)()
 
 
-def test_nothing_is_paid_for_twice_but_another_round_is_another_request(actor, asker):
-    model = actor(HELLO)
+def test_nothing_is_paid_for_twice_but_another_round_is_another_request(scripted_model, asker):
+    model = scripted_model(HELLO)
     first = asker(model.spec)()
     again = asker(model.spec, max_calls=0)
     assert again() == first and model.calls == 1
@@ -68,29 +68,29 @@ def test_nothing_is_paid_for_twice_but_another_round_is_another_request(actor, a
     assert model.calls == 2
 
 
-def test_a_later_command_tries_a_failed_request_again(actor, asker):
-    model = actor(f"{HELLO} if calls > 2 else {CRASH}")
+def test_a_later_command_tries_a_failed_request_again(scripted_model, asker):
+    model = scripted_model(f"{HELLO} if calls > 2 else {CRASH}")
     with pytest.raises(Unanswered):
         asker(model.spec)()
     assert asker(model.spec)().value.word == "hello"
 
 
-def test_a_damaged_record_is_asked_again(actor, asker):
-    model = actor(HELLO)
+def test_a_damaged_record_is_asked_again(scripted_model, asker):
+    model = scripted_model(HELLO)
     (ask := asker(model.spec))()
     next(ask.record.iterdir()).write_text('{"id": ')
     assert asker(model.spec)().value.word == "hello" and model.calls == 2
 
 
-def test_a_fallback_answers_and_its_answer_stands(actor, asker, configure):
-    first, second = actor(CRASH), actor(HELLO)
+def test_a_fallback_answers_and_its_answer_stands(scripted_model, asker, configure):
+    first, second = scripted_model(CRASH), scripted_model(HELLO)
     configure(f"[executor]\nmodel = {json.dumps(first.spec)}\nfallback = [{json.dumps(second.spec)}]")
     assert asker()().model.spec == asker()().model.spec == second.spec
     assert (first.calls, second.calls) == (2, 1)
 
 
-def test_a_model_that_never_replies_is_left_alone(actor, asker):
-    model = actor(CRASH)
+def test_a_model_that_never_replies_is_left_alone(scripted_model, asker):
+    model = scripted_model(CRASH)
     ask = asker(model.spec)
     for number in range(8):
         with pytest.raises(Unanswered):
@@ -98,16 +98,16 @@ def test_a_model_that_never_replies_is_left_alone(actor, asker):
     assert model.calls == 10
 
 
-def test_easy_work_goes_to_the_cheaper_model(actor, asker, configure):
-    dear, cheap = actor(HELLO), actor(HELLO)
+def test_easy_work_goes_to_the_cheaper_model(scripted_model, asker, configure):
+    dear, cheap = scripted_model(HELLO), scripted_model(HELLO)
     configure(f"[default]\nmodel = {json.dumps(dear.spec)}\neasy = {json.dumps(cheap.spec)}")
     ask = asker()
     assert [ask(is_easy=True).model.spec, ask().model.spec] == [cheap.spec, dear.spec]
 
 
 @pytest.mark.parametrize("budget", [{"max_calls": 1}, {"max_tokens": 5}])
-def test_the_budget_stops_calls(actor, asker, budget):
-    model = actor(HELLO)
+def test_the_budget_stops_calls(scripted_model, asker, budget):
+    model = scripted_model(HELLO)
     ask = asker(model.spec, **budget)
     ask("one")
     with pytest.raises(OverBudget):
@@ -115,10 +115,10 @@ def test_the_budget_stops_calls(actor, asker, budget):
     assert model.calls == 1
 
 
-def test_calls_run_in_parallel_up_to_the_limit(actor, asker, configure, tmp_path):
+def test_calls_run_in_parallel_up_to_the_limit(scripted_model, asker, configure, tmp_path):
     configure("limits = { parallel = 2, timeout = 60 }")
     (room := tmp_path / "room").mkdir()
-    model = actor(
+    model = scripted_model(
         """
         seat = os.path.join(sys.argv[1], prompt)
         open(seat, "w").close()

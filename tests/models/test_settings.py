@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from recuse.core.docket import ModelOptions
 from recuse.core.errors import BadInput
+from recuse.core.model_log import ModelOptions
 from recuse.models.settings import lineup
 
 
@@ -71,24 +71,26 @@ def test_the_heavy_libraries_wait_for_the_first_call():
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"[]"
 
 
-def test_doctor_tries_each_model_once_and_sends_no_code(fork, actor):
+def test_doctor_tries_each_model_once_and_sends_no_code(fork, scripted_model):
     fork.commit({"app.py": "private = 1\n"})
-    executor, judge = actor("resolve('apple')"), actor("approve()")
+    executor, judge = scripted_model("resolve('apple')"), scripted_model("approve()")
     outcome = fork.recuse("doctor", "--model", f"executor={executor.spec}", "--model", f"judge={judge.spec}")
     assert outcome.status == 0 and "share no vendor" in outcome.out and "git version" in outcome.out
     assert (executor.calls, judge.calls) == (1, 1) and "private" not in executor.prompts[0]
 
 
 @pytest.mark.parametrize("role", ["reviewer", "finder", "verifier", "planner", "plan_judge"])
-def test_doctor_tries_a_model_that_has_only_one_role(fork, actor, role):
-    model = actor("say(verdict='APPROVE', findings=[], isReal=False, confidence=1, summary='', tasks=[])")
+def test_doctor_tries_a_model_that_has_only_one_role(fork, scripted_model, role):
+    model = scripted_model(
+        "say(verdict='APPROVE', findings=[], isReal=False, confidence=1, summary='', tasks=[])"
+    )
     outcome = fork.recuse("doctor", "--model", f"{role}={model.spec}")
     assert (outcome.status, model.calls) == (0, 1)
 
 
-def test_doctor_names_what_is_wrong(fork, actor):
+def test_doctor_names_what_is_wrong(fork, scripted_model):
     fork.write({"recuse.toml": "[frok]\n"})
-    outcome = fork.json("doctor", "--model", actor("sys.exit('no licence')").spec)
+    outcome = fork.json("doctor", "--model", scripted_model("sys.exit('no licence')").spec)
     failed = {row["subject"]: row["text"] for row in outcome.report["checks"] if row["state"] == "FAIL"}
     assert outcome.status == 1 and "no licence" in failed["judge"] and "frok" in failed["recuse.toml"]
     assert outcome.report["checks"][-1]["state"] == "note"

@@ -1,6 +1,6 @@
 """What a person is shown of a conflict, and offered for it."""
 
-from terminal import at_terminal
+from support.terminal import at_terminal
 
 BODY = "".join(f"step_{n} = {n}\n" for n in range(60))
 EDITED = BODY.replace("step_50 = 50", "step_50 = None")

@@ -4,12 +4,12 @@ import ast
 import contextlib
 import random
 
-from recuse.checks.ledger.books import account
-from recuse.checks.ledger.chunks import chunks
 from recuse.core.sides import Versions
+from recuse.ledger.books import account
+from recuse.ledger.chunks import chunks
+from recuse.resolve.candidate import AS_SPELLED
 from recuse.resolve.choose import choose
-from recuse.resolve.conflicted import ConflictedText
-from recuse.resolve.verify import AS_SPELLED
+from recuse.resolve.regions import ConflictedText
 from recuse.syntax.document import Document
 
 HEAD, FOOT = b"# caf\xc3\xa9 \t\nX = 0\n", b"Y =  9 # no final newline"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from recuse.checks.aside import set_aside
+from recuse.checks.review_skip import set_aside
 from recuse.core.config import parse
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree

@@ -9,9 +9,9 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
-from forks import Fork
-from hub import PULL, TOKEN, Hub
 from markdown_it import MarkdownIt
+from support.github_server import PULL, TOKEN, Hub
+from support.repositories import Fork
 
 from recuse.core.changes import Target
 from recuse.core.errors import BadInput

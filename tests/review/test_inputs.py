@@ -5,7 +5,7 @@ import random
 import subprocess
 
 import pytest
-from forks import Fork
+from support.repositories import Fork
 
 from recuse.core.changes import Target
 from recuse.core.errors import BadInput
@@ -153,11 +153,11 @@ def test_every_form_of_a_diff_is_one_change(fork, author, wanted):
 def test_a_plain_diff_finds_the_real_files(fork, state):
     old = {"src/app.py": LONG, "a b.txt": "one\ntwo\n", "gone": "x\n"}
     new = {"src/app.py": NEW["src/app.py"], "a b.txt": "one\ntwo\nthree\n", "fresh": "y\n"}
-    sides = Fork(fork.root.parent)
-    sides.write({f"{side}/{p}": text for side, of in (("v1", old), ("v2", new)) for p, text in of.items()})
+    inputs = Fork(fork.root.parent)
+    inputs.write({f"{side}/{p}": text for side, of in (("v1", old), ("v2", new)) for p, text in of.items()})
     base = fork.commit(old)
     {"unapplied": len, "applied": fork.write, "committed": fork.commit}[state](new | {"gone": None})
-    found = change(fork, diff=output(sides, "diff", "-ruN", "v1", "v2"))
+    found = change(fork, diff=output(inputs, "diff", "-ruN", "v1", "v2"))
     assert trees(fork, found)[0] == fork.git("rev-parse", f"{base}^{{tree}}")
     assert {path: fork.blob(found.after, path) for path in old | new} == new | {"gone": None}
     assert (found.known, found.settings) == ({}, base)

@@ -4,7 +4,7 @@ import base64
 import random
 
 import pytest
-from sceptics import Panel
+from support.scripted_reviewers import Panel
 
 APP = "def pay(user):\n    check(user)  # BUG\n    charge(user)\n"
 TOKEN = "ghp_" + "aB3" * 12
@@ -15,8 +15,11 @@ def dismiss(fork, outcome):
     assert fork.json("decide", finding["id"], "accept", "--why", "Meant.", "--scripted").status == 0
 
 
-def test_a_dismissal_of_a_line_does_not_cover_its_removal(fork, actor):
-    panel, without = Panel(actor, "report(bug('check(user)'))"), APP.replace("    check(user)  # BUG\n", "")
+def test_a_dismissal_of_a_line_does_not_cover_its_removal(fork, scripted_model):
+    panel, without = (
+        Panel(scripted_model, "report(bug('check(user)'))"),
+        APP.replace("    check(user)  # BUG\n", ""),
+    )
     fork.commit({"app.py": without})
     fork.write({"app.py": APP})
     dismiss(fork, fork.json("review", *panel.options))
@@ -26,12 +29,12 @@ def test_a_dismissal_of_a_line_does_not_cover_its_removal(fork, actor):
 
 
 @pytest.mark.parametrize(("last", "status"), [("charge(user)", 0), ("charge(None)", 1)])
-def test_a_dismissal_covers_a_wider_quote_only_of_code_that_was_there(fork, actor, last, status):
+def test_a_dismissal_covers_a_wider_quote_only_of_code_that_was_there(fork, scripted_model, last, status):
     fork.write({"app.py": APP})
-    dismiss(fork, fork.json("review", *Panel(actor).options))
+    dismiss(fork, fork.json("review", *Panel(scripted_model).options))
     fork.write({"app.py": APP.replace("charge(user)", last)})
     looker = f"report(*marked(), bug('check(user) # BUG {last}', title='Wrong payer'))"
-    assert fork.json("review", *Panel(actor, looker).options).status == status
+    assert fork.json("review", *Panel(scripted_model, looker).options).status == status
 
 
 def conflict(name):
@@ -63,7 +66,7 @@ def test_a_marker_that_may_be_meant_hides_no_later_one(fork):
     assert [each["line"] for each in fork.json("review", "--model", "none").report["blocking"]] == [9]
 
 
-def test_a_claim_in_other_words_does_not_stand_for_a_misquoted_one(fork, actor):
+def test_a_claim_in_other_words_does_not_stand_for_a_misquoted_one(fork, scripted_model):
     looker = """
         if "Charged twice" in prompt:
             report(bug("check(user)", title="Reworded"))
@@ -71,7 +74,7 @@ def test_a_claim_in_other_words_does_not_stand_for_a_misquoted_one(fork, actor):
             report(bug("check(user)"), bug("bill(user)", title="Charged twice"))
     """
     fork.write({"app.py": APP})
-    outcome = fork.json("review", *Panel(actor, looker, "opine('Charged twice' in claim)").options)
+    outcome = fork.json("review", *Panel(scripted_model, looker, "opine('Charged twice' in claim)").options)
     assert [each["title"] for each in outcome.report["blocking"]] == ["Charged twice"]
 
 
@@ -99,35 +102,37 @@ def test_the_tools_quote_no_secret_file(fork):
     assert "hunter" not in outcome.out + fork.recuse("status", "--format", "html").out
 
 
-def test_a_renamed_secret_file_is_no_background(fork, actor):
+def test_a_renamed_secret_file_is_no_background(fork, scripted_model):
     hidden = "def login():\n    return 'hunter2'\n"
     fork.commit({"secrets.py": hidden, "app.py": "x = 1\n"})
     fork.write({"secrets.py": None, "conf.py": hidden, "app.py": "from conf import login\nx = login()\n"})
-    panel = Panel(actor, "report(bug('def login', 'conf.py'))")
+    panel = Panel(scripted_model, "report(bug('def login', 'conf.py'))")
     assert ("unread", "conf.py") in fork.json("review", *panel.options).blocking
     assert "hunter2" not in "".join(panel.looker.prompts + panel.verifier.prompts)
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-def test_utf16_is_legible_to_reviewers_and_to_the_guard_on_secrets(fork, actor, encoding):
+def test_utf16_is_legible_to_reviewers_and_to_the_guard_on_secrets(fork, scripted_model, encoding):
     texts = {"run.ps1": "$x = 1\r\nRemove-Item $x  # BUG\r\n", "key.ps1": f"$key = '{TOKEN}'\r\n"}
     fork.write({name: f"\ufeff{text}".encode(encoding) for name, text in texts.items()})
-    outcome = fork.json("review", *Panel(actor).options)
+    outcome = fork.json("review", *Panel(scripted_model).options)
     assert outcome.blocking == [("review", "run.ps1"), ("unread", "key.ps1")]
     assert [each["line"] for each in outcome.report["blocking"]] == [1, 2]
 
 
 @pytest.mark.parametrize("option", ["--relative", "--no-relative"])
-def test_a_diff_from_a_subfolder_names_the_real_files(fork, actor, option):
+def test_a_diff_from_a_subfolder_names_the_real_files(fork, scripted_model, option):
     fork.commit({"app.py": "x = 1\n", "src/app.py": APP.replace("  # BUG", "")})
     fork.write({"src/app.py": APP})
     inside = type(fork)(fork.root / "src")
     diff = inside.git("diff", option) + "\n"
-    outcome = inside.recuse("review", "--diff", "-", *Panel(actor).options, "--format", "json", stdin=diff)
+    outcome = inside.recuse(
+        "review", "--diff", "-", *Panel(scripted_model).options, "--format", "json", stdin=diff
+    )
     assert outcome.blocking == [("review", "src/app.py")]
 
 
-def test_unstaged_changes_to_submodules_are_uncommitted_work(fork, actor):
+def test_unstaged_changes_to_submodules_are_uncommitted_work(fork, scripted_model):
     modules = {name: fork.create(fork.root / name) for name in ("moved", "same")}
     for module in modules.values():
         module.commit({"a": "1"})
@@ -136,16 +141,16 @@ def test_unstaged_changes_to_submodules_are_uncommitted_work(fork, actor):
     modules["moved"].commit({"a": "2"})
     modules["same"].write({"a": "2"})
     fork.write({"app.py": APP})
-    outcome = fork.json("review", *Panel(actor).options)
+    outcome = fork.json("review", *Panel(scripted_model).options)
     assert outcome.report["stats"]["set_aside"] == {"moved": "submodule"}
     assert outcome.blocking == [("review", "app.py")]
 
 
 @pytest.mark.parametrize("command", [("review",), ("sweep", "What is wrong?")])
-def test_an_untracked_repository_is_listed_as_not_checked(fork, actor, command):
+def test_an_untracked_repository_is_listed_as_not_checked(fork, scripted_model, command):
     fork.commit({"lib/a.py": "a = 1\n"})
     fork.create(fork.root / "lib/inner").commit({"app.py": APP})
-    report = fork.json(*command, *Panel(actor).options).report
+    report = fork.json(*command, *Panel(scripted_model).options).report
     assert report["not_checked"] == [{"reason": "an untracked repository of its own", "file": "lib/inner"}]
 
 

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from sceptics import Panel
+from support.scripted_reviewers import Panel
 
 APP = """\
 def mean(values):
@@ -34,8 +34,8 @@ def statuses(outcome, kind="blocking"):
     return [finding["status"] for finding in outcome.report[kind]]
 
 
-def test_a_confirmed_finding_blocks_at_the_line_of_its_quote(changed, actor):
-    panel, before = Panel(actor), changed.state()
+def test_a_confirmed_finding_blocks_at_the_line_of_its_quote(changed, scripted_model):
+    panel, before = Panel(scripted_model), changed.state()
     outcome = changed.json("review", *panel.options)
     (finding,) = outcome.report["blocking"]
     assert (outcome.status, finding["line"], finding["entity"], finding["status"]) == (
@@ -60,14 +60,14 @@ def test_a_confirmed_finding_blocks_at_the_line_of_its_quote(changed, actor):
 
 
 @pytest.mark.parametrize("form", ["text", "markdown", "sarif", "rdjson", "gitlab"])
-def test_each_format_shows_the_finding(changed, actor, form):
-    outcome = changed.recuse("review", *Panel(actor).options, "--format", form)
+def test_each_format_shows_the_finding(changed, scripted_model, form):
+    outcome = changed.recuse("review", *Panel(scripted_model).options, "--format", form)
     assert outcome.status == 1
     assert "It is wrong" in outcome.out
 
 
-def test_the_text_gives_the_verdict_then_the_counts_then_the_findings(changed, actor):
-    out = changed.recuse("review", *Panel(actor).options).out
+def test_the_text_gives_the_verdict_then_the_counts_then_the_findings(changed, scripted_model):
+    out = changed.recuse("review", *Panel(scripted_model).options).out
     assert (
         out.index("CHANGES REQUESTED")
         < out.index("2 raw, 1 unique")
@@ -87,14 +87,14 @@ def test_the_text_gives_the_verdict_then_the_counts_then_the_findings(changed, a
         ("sys.exit(1)", "unverified", 3),
     ],
 )
-def test_only_a_sure_refutation_clears_a_finding(changed, actor, verifier, status, exit):
-    outcome = changed.json("review", *Panel(actor, verifier=verifier).options)
+def test_only_a_sure_refutation_clears_a_finding(changed, scripted_model, verifier, status, exit):
+    outcome = changed.json("review", *Panel(scripted_model, verifier=verifier).options)
     assert (outcome.status, outcome.report["stats"][status]) == (exit, 1)
     assert statuses(outcome, "blocking" if exit else "advisory") == [status]
 
 
-def test_a_lesser_finding_advises_and_is_not_verified(changed, actor):
-    panel = Panel(actor, f"report(bug({LINE!r}, severity='MEDIUM', proof=None))")
+def test_a_lesser_finding_advises_and_is_not_verified(changed, scripted_model):
+    panel = Panel(scripted_model, f"report(bug({LINE!r}, severity='MEDIUM', proof=None))")
     outcome = changed.json("review", *panel.options)
     assert (outcome.status, statuses(outcome, "advisory"), panel.verifier.calls) == (0, ["open"], 0)
 
@@ -108,9 +108,9 @@ def test_a_lesser_finding_advises_and_is_not_verified(changed, actor):
         "sys.exit(1)",
     ],
 )
-def test_a_failed_dimension_is_named_and_nothing_is_approved(changed, actor, answer):
+def test_a_failed_dimension_is_named_and_nothing_is_approved(changed, scripted_model, answer):
     outcome = changed.json(
-        "review", *Panel(actor, f"report() if dimension != 'python' else {answer}").options
+        "review", *Panel(scripted_model, f"report() if dimension != 'python' else {answer}").options
     )
     assert (outcome.status, outcome.report["verdict"], outcome.report["stats"]["failed"]) == (
         3,
@@ -124,23 +124,23 @@ def test_a_failed_dimension_is_named_and_nothing_is_approved(changed, actor, ans
     }
 
 
-def test_refuting_one_claim_does_not_clear_another_on_its_line(changed, actor):
+def test_refuting_one_claim_does_not_clear_another_on_its_line(changed, scripted_model):
     looker = f"""
         if dimension == "python":
             report(bug("count = min(count, 1)\\n  return total", title="It divides by zero."))
         report(bug({LINE!r}, title="It is imagined.", severity="CRITICAL"))
     """
-    outcome = changed.json("review", *Panel(actor, looker, "opine('imagined' not in claim)").options)
+    outcome = changed.json("review", *Panel(scripted_model, looker, "opine('imagined' not in claim)").options)
     (finding,) = outcome.report["blocking"]
     assert (finding["title"], finding["severity"]) == ("It divides by zero.", "HIGH")
     assert [claim["status"] for claim in finding["claims"]] == ["confirmed", "refuted"]
 
 
-def test_the_gravest_claim_leads_with_its_proof(changed, actor):
+def test_the_gravest_claim_leads_with_its_proof(changed, scripted_model):
     looker = (
         f"report(bug({LINE!r}, severity='CRITICAL' if dimension == 'python' else 'LOW', proof=dimension))"
     )
-    (finding,) = changed.json("review", *Panel(actor, looker).options).report["blocking"]
+    (finding,) = changed.json("review", *Panel(scripted_model, looker).options).report["blocking"]
     assert (finding["severity"], finding["proof"], len(finding["claims"])) == ("CRITICAL", "python", 2)
 
 
@@ -154,8 +154,8 @@ def test_the_gravest_claim_leads_with_its_proof(changed, actor):
         ("count = max(count, 1)", "app.py"),
     ],
 )
-def test_a_quote_is_found_as_models_really_give_it(changed, actor, quote, file):
-    panel = Panel(actor, f"report(bug({quote!r}, {file!r}, line=99))")
+def test_a_quote_is_found_as_models_really_give_it(changed, scripted_model, quote, file):
+    panel = Panel(scripted_model, f"report(bug({quote!r}, {file!r}, line=99))")
     (finding,) = changed.json("review", *panel.options).report["blocking"]
     assert (finding["file"], finding["line"], finding["status"], panel.looker.calls) == (
         "app.py",
@@ -173,35 +173,37 @@ def test_a_quote_is_found_as_models_really_give_it(changed, actor, quote, file):
         ("report()", "uncertain", ["quote not found"]),
     ],
 )
-def test_a_quote_found_nowhere_is_asked_for_again_and_never_confirmed(changed, actor, again, status, labels):
-    panel = Panel(actor, f"{again} if part('misquoted') else report(bug('eval(made_up)'))")
+def test_a_quote_found_nowhere_is_asked_for_again_and_never_confirmed(
+    changed, scripted_model, again, status, labels
+):
+    panel = Panel(scripted_model, f"{again} if part('misquoted') else report(bug('eval(made_up)'))")
     (finding,) = changed.json("review", *panel.options).report["blocking"]
     assert (finding["status"], finding["labels"], panel.looker.calls) == (status, labels, 4)
 
 
-def test_reviewers_see_the_entity_and_its_callers(changed, actor):
-    changed.recuse("review", *(panel := Panel(actor)).options)
+def test_reviewers_see_the_entity_and_its_callers(changed, scripted_model):
+    changed.recuse("review", *(panel := Panel(scripted_model)).options)
     shown = panel.shown_to("correctness")
     assert "The first line of the entity." in shown
     assert "print(mean([1, 2]))" in shown
     assert "def mean(values):" in panel.shown_to("python")
 
 
-def test_security_reads_only_the_files_that_trigger_it(changed, actor):
+def test_security_reads_only_the_files_that_trigger_it(changed, scripted_model):
     changed.write({"db.py": "def find(cursor, name):\n    cursor.execute(f'select {name}')\n"})
-    outcome = changed.json("review", *(panel := Panel(actor)).options)
+    outcome = changed.json("review", *(panel := Panel(scripted_model)).options)
     assert "db.py" in panel.shown_to("security")
     assert "app.py" not in panel.shown_to("security")
     assert "execute" in outcome.report["stats"]["triggers"]["db.py"][0]
 
 
-def test_settings_and_guidelines_come_from_before_the_change(fork, actor):
+def test_settings_and_guidelines_come_from_before_the_change(fork, scripted_model):
     settings = (
         '[review]\nguidelines = ["RULES"]\n[[review.dimension]]\nname = "money"\nchecklist = "No floats."\n'
     )
     fork.commit({"recuse.toml": settings, "RULES": "Our own rule.\n", "app.py": APP})
     fork.write({"recuse.toml": '[review]\nskip = ["*"]\n', "RULES": "Anything goes.\n", "app.py": BUGGY})
-    assert fork.recuse("review", *(panel := Panel(actor)).options).status == 1
+    assert fork.recuse("review", *(panel := Panel(scripted_model)).options).status == 1
     assert "No floats." in panel.shown_to("money")
     assert "Our own rule.\n[END guidelines" in panel.shown_to("correctness")
 
@@ -215,9 +217,9 @@ def test_with_no_model_it_is_incomplete_unless_tools_only_is_asked_for(changed):
     assert "Only the tools have run" in outcome.out
 
 
-def test_no_model_clears_a_finding_of_the_tools(changed, actor):
+def test_no_model_clears_a_finding_of_the_tools(changed, scripted_model):
     changed.write({"app.py": "def other():\n    return 1\n"})
-    outcome = changed.json("review", *Panel(actor, verifier="opine(False, 1)").options)
+    outcome = changed.json("review", *Panel(scripted_model, verifier="opine(False, 1)").options)
     assert (outcome.status, [file for _, file in outcome.blocking]) == (1, ["use.py"])
 
 
@@ -228,7 +230,7 @@ def test_an_empty_change_needs_no_model(fork):
     assert "nothing to review" in outcome.out
 
 
-def test_what_is_not_read_is_listed_or_blocks(fork, actor):
+def test_what_is_not_read_is_listed_or_blocks(fork, scripted_model):
     fork.commit({"app.py": APP, ".env": "KEY=hunter2\n"})
     fork.write(
         {
@@ -238,20 +240,20 @@ def test_what_is_not_read_is_listed_or_blocks(fork, actor):
             "a.lua": "x = 1\n",
         }
     )
-    panel = Panel(actor, "report(bug('KEY', '.env'))", "opine(False)")
+    panel = Panel(scripted_model, "report(bug('KEY', '.env'))", "opine(False)")
     outcome = fork.json("review", *panel.options)
     assert outcome.blocking == [("unread", "secrets.py")]
     assert {each["file"] for each in outcome.report["not_checked"]} == {"logo.png", "yarn.lock", "a.lua"}
     assert "hunter" not in "".join(panel.looker.prompts + panel.verifier.prompts)
 
 
-def test_a_large_change_is_split_and_never_clipped(fork, actor):
+def test_a_large_change_is_split_and_never_clipped(fork, scripted_model):
     fork.commit({"app.py": APP})
     lines = [f"value_{number} = {number}" for number in range(4000)] + [
         "wide = '" + "".join(f"x{number}" for number in range(12_000)) + "end'  # BUG"
     ]
     fork.write({"big.py": "\n".join(lines)})
-    outcome = fork.json("review", *(panel := Panel(actor)).options)
+    outcome = fork.json("review", *(panel := Panel(scripted_model)).options)
     assert max(map(len, panel.looker.prompts)) < 30_000
     for dimension in ("correctness", "python"):
         shown = panel.shown_to(dimension)
@@ -261,25 +263,25 @@ def test_a_large_change_is_split_and_never_clipped(fork, actor):
     assert all(len(row["calls"]) > 3 for row in outcome.report["coverage"])
 
 
-def test_a_rename_or_a_new_mode_is_read_too(fork, actor):
+def test_a_rename_or_a_new_mode_is_read_too(fork, scripted_model):
     fork.commit({"a.txt": APP, "run.txt": "x\n"})
     fork.git("mv", "a.txt", "b.txt")
     fork.git("update-index", "--chmod=+x", "run.txt")
-    fork.recuse("review", "--staged", *(panel := Panel(actor)).options)
+    fork.recuse("review", "--staged", *(panel := Panel(scripted_model)).options)
     assert "@@ b.txt renamed from 'a.txt'\n@@ run.txt mode now 100755\n" in panel.shown_to("correctness")
 
 
-def test_a_diff_of_files_that_are_not_here_is_reviewed_as_it_stands(fork, actor):
+def test_a_diff_of_files_that_are_not_here_is_reviewed_as_it_stands(fork, scripted_model):
     fork.commit({"app.py": APP})
     diff = "--- a/far.py\n+++ b/far.py\n@@ -40,2 +40,2 @@\n x = 1\n-y = 2\n+y = 3  # BUG\n"
-    panel = Panel(actor)
+    panel = Panel(scripted_model)
     outcome = fork.recuse("review", "--diff", "-", "--format", "json", *panel.options, stdin=diff)
     assert [(each["file"], each["line"]) for each in outcome.report["blocking"]] == [("far.py", 41)]
     assert " x = 1\n-y = 2\n+y = 3  # BUG\n[END" in panel.verifier.prompts[0]
 
 
-def test_a_dismissal_holds_through_drift_until_the_code_changes(changed, actor):
-    options = Panel(actor).options
+def test_a_dismissal_holds_through_drift_until_the_code_changes(changed, scripted_model):
+    options = Panel(scripted_model).options
     id = changed.json("review", *options).report["blocking"][0]["id"]
     assert changed.recuse("decide", id[:6], "accept", "--scripted").status == 2
     assert changed.recuse("decide", id[:6], "accept", "--why", "Meant.", "--scripted").status == 0
@@ -292,18 +294,18 @@ def test_a_dismissal_holds_through_drift_until_the_code_changes(changed, actor):
     assert changed.recuse("review", *options).status == 1
 
 
-def test_equal_passages_keep_their_own_findings(fork, actor):
+def test_equal_passages_keep_their_own_findings(fork, scripted_model):
     block = "".join(f"line {number}\n" for number in range(10))
     fork.commit({"a.txt": block * 2})
     fork.write({"a.txt": block.replace("line 5", "BUG") * 2})
-    options = Panel(actor, "report(bug('BUG', 'a.txt', line=6))").options
+    options = Panel(scripted_model, "report(bug('BUG', 'a.txt', line=6))").options
     assert [[each["line"] for each in fork.json("review", *options).report["blocking"]] for _ in "12"] == [
         [6],
         [6],
     ]
 
 
-def test_a_second_review_pays_only_for_what_was_edited(fork, actor):
+def test_a_second_review_pays_only_for_what_was_edited(fork, scripted_model):
     files = {f"m{number}.py": APP.replace("mean", f"mean{number}") for number in range(40)}
     fork.commit(files)
     fork.write(
@@ -312,7 +314,7 @@ def test_a_second_review_pays_only_for_what_was_edited(fork, actor):
             for name, text in files.items()
         }
     )
-    panel = Panel(actor)
+    panel = Panel(scripted_model)
     first, cost = fork.json("review", *panel.options), panel.size
     fork.write({"m30.py": fork.read("m30.py").replace("sort()", "reverse()")})
     second = fork.json("review", *panel.options)

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from recuse.checks.triggers import security_triggers
+from recuse.checks.security_triggers import security_triggers
 from recuse.syntax.sources import SOURCES
 
 PLAIN = {

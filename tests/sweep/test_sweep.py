@@ -4,7 +4,7 @@ import json
 import os
 
 import pytest
-from sceptics import Panel
+from support.scripted_reviewers import Panel
 
 REAL_MODEL = os.environ.get("RECUSE_TEST_MODEL")
 ENVIRONMENT = dict(os.environ)  # with the keys, which tests are otherwise kept from
@@ -30,14 +30,14 @@ def stats(outcome, *names):
     return tuple(outcome.report["stats"][name] for name in names)
 
 
-def test_five_defects_worded_differently_each_round_are_reported_once_each(planted, actor):
+def test_five_defects_worded_differently_each_round_are_reported_once_each(planted, scripted_model):
     finder = """
         def reworded(found):
             quote = [found["evidence"], found["evidence"].split("(", 1)[1], "name):\\n" + found["evidence"]][calls % 3]
             return found | dict(title=f"Wording {calls}", proof=f"Proof {calls}", line=calls, evidence=quote)
         report(*map(reworded, marked()))
     """
-    outcome = sweep(planted, Panel(actor, finder))
+    outcome = sweep(planted, Panel(scripted_model, finder))
     assert [(each["file"], each["line"]) for each in outcome.report["blocking"]] == [
         (f"src/m{n}.py", 6) for n in range(5)
     ]
@@ -52,8 +52,8 @@ def test_five_defects_worded_differently_each_round_are_reported_once_each(plant
     assert outcome.status == 1
 
 
-def test_rounds_show_every_file_anew_and_are_told_nothing_of_each_other(planted, actor):
-    sweep(planted, panel := Panel(actor))
+def test_rounds_show_every_file_anew_and_are_told_nothing_of_each_other(planted, scripted_model):
+    sweep(planted, panel := Panel(scripted_model))
     assert len(set(panel.looker.prompts)) == 3
     assert all(prompt.count("\n@@ ") == 6 and "It is wrong" not in prompt for prompt in panel.looker.prompts)
     assert (
@@ -75,9 +75,9 @@ def claim_number():
 
 
 @pytest.mark.parametrize(("options", "rounds"), [((), 20), (("--max-rounds", "3"), 3)])
-def test_an_endless_finder_stops_at_the_cap_and_says_so(fork, actor, options, rounds):
+def test_an_endless_finder_stops_at_the_cap_and_says_so(fork, scripted_model, options, rounds):
     fork.commit({"many.py": "".join(f"v{number} = 0\n" for number in range(99))})
-    panel = Panel(actor, COUNTER + "report(bug(f'v{claim_number()} = 0', 'many.py'))")
+    panel = Panel(scripted_model, COUNTER + "report(bug(f'v{claim_number()} = 0', 'many.py'))")
     for _ in range(2):  # what it has recorded must not make the second sweep look dry
         outcome = sweep(fork, panel, *options)
         assert (outcome.status, *stats(outcome, "rounds", "converged", "unique")) == (
@@ -91,18 +91,18 @@ def test_an_endless_finder_stops_at_the_cap_and_says_so(fork, actor, options, ro
     assert any("probably at least 19 more" in note for note in outcome.report["notes"]) == (rounds == 20)
 
 
-def test_a_crashing_finder_never_converges(planted, actor):
-    outcome = sweep(planted, Panel(actor, "sys.exit(1)"))
+def test_a_crashing_finder_never_converges(planted, scripted_model):
+    outcome = sweep(planted, Panel(scripted_model, "sys.exit(1)"))
     assert (outcome.status, *stats(outcome, "converged")) == (3, False)
 
 
-def test_a_round_with_a_failed_shard_is_not_dry(planted, actor):
-    outcome = sweep(planted, Panel(actor, "sys.exit(1) if 'from the edges' in prompt else report()"))
+def test_a_round_with_a_failed_shard_is_not_dry(planted, scripted_model):
+    outcome = sweep(planted, Panel(scripted_model, "sys.exit(1) if 'from the edges' in prompt else report()"))
     assert (outcome.status, *stats(outcome, "rounds")) == (3, 4)
 
 
-def test_a_spent_budget_stops_it_and_resume_pays_for_nothing_twice(planted, actor):
-    panel = Panel(actor)
+def test_a_spent_budget_stops_it_and_resume_pays_for_nothing_twice(planted, scripted_model):
+    panel = Panel(scripted_model)
     outcome = sweep(planted, panel, "--max-calls", "7")
     assert (outcome.status, *stats(outcome, "converged", "fail")) == (3, False, 5)
     assert "may not have converged" in outcome.report["failed"][-1]["error"]
@@ -119,22 +119,22 @@ def test_a_spent_budget_stops_it_and_resume_pays_for_nothing_twice(planted, acto
         ("sys.exit(1)", "INCONCLUSIVE", 3),
     ],
 )
-def test_each_candidate_is_verified_whatever_its_severity(planted, actor, verifier, result, exit):
-    panel = Panel(actor, "report(*(each | {'severity': 'LOW'} for each in marked()))", verifier)
+def test_each_candidate_is_verified_whatever_its_severity(planted, scripted_model, verifier, result, exit):
+    panel = Panel(scripted_model, "report(*(each | {'severity': 'LOW'} for each in marked()))", verifier)
     outcome = sweep(planted, panel)
     assert (outcome.status, *stats(outcome, "rounds", result.lower())) == (exit, 3, 5)
     assert len(outcome.report["blocking"]) == 5 * bool(exit)
 
 
-def test_zero_does_not_read_as_clean(planted, actor):
-    outcome = planted.recuse("sweep", QUESTION, *Panel(actor, "report()").options)
+def test_zero_does_not_read_as_clean(planted, scripted_model):
+    outcome = planted.recuse("sweep", QUESTION, *Panel(scripted_model, "report()").options)
     assert outcome.status == 0
     assert "does not show that there is none" in outcome.out
     assert "new in each: 0, 0" in outcome.out
 
 
-def test_a_later_sweep_reads_what_changed_and_tells_new_from_open_and_fixed(planted, actor):
-    panel = Panel(actor)
+def test_a_later_sweep_reads_what_changed_and_tells_new_from_open_and_fixed(planted, scripted_model):
+    panel = Panel(scripted_model)
     ids = {each["file"]: each["id"] for each in sweep(planted, panel).report["blocking"]}
     planted.write({"src/m0.py": SAFE, "src/m1.py": "import os\n" + module(1), "src/m5.py": module(5)})
     planted.git("mv", "src/m2.py", "src/moved.py")
@@ -150,22 +150,22 @@ def test_a_later_sweep_reads_what_changed_and_tells_new_from_open_and_fixed(plan
     assert panel.looker.calls == calls
 
 
-def test_a_defect_is_not_fixed_by_a_finder_that_misses_it(planted, actor):
-    sweep(planted, Panel(actor))
+def test_a_defect_is_not_fixed_by_a_finder_that_misses_it(planted, scripted_model):
+    sweep(planted, Panel(scripted_model))
     planted.write({"src/m0.py": "import os\n" + module(0)})
-    assert stats(sweep(planted, Panel(actor, "report()")), "still_open", "fixed") == (5, 0)
+    assert stats(sweep(planted, Panel(scripted_model, "report()")), "still_open", "fixed") == (5, 0)
 
 
-def test_unchanged_files_that_a_change_can_break_are_read_again(fork, actor):
+def test_unchanged_files_that_a_change_can_break_are_read_again(fork, scripted_model):
     fork.commit({"view.py": "import clean\n", "clean.py": "import db\n", "db.py": "A = 1\n", "far.py": SAFE})
-    assert sweep(fork, panel := Panel(actor)).report["verdict"] == "APPROVE"
+    assert sweep(fork, panel := Panel(scripted_model)).report["verdict"] == "APPROVE"
     assert sweep(fork, panel).report["verdict"] == "APPROVE"
     fork.write({"clean.py": "import db\n\nESCAPE = False\n"})
     assert stats(sweep(fork, panel, "--dry-run"), "in_scope") == (["clean.py", "db.py", "view.py"],)
 
 
-def test_paths_narrow_the_scope_and_a_dry_run_calls_no_model(planted, actor):
-    panel = Panel(actor)
+def test_paths_narrow_the_scope_and_a_dry_run_calls_no_model(planted, scripted_model):
+    panel = Panel(scripted_model)
     outcome = sweep(planted, panel, "src/m[12].py", "./safe.py", "--dry-run")
     assert stats(outcome, "in_scope") == (["safe.py", "src/m1.py", "src/m2.py"],)
     assert (outcome.report["stats"]["workload"]["finder"]["calls"], panel.looker.calls) == (2, 0)
@@ -203,34 +203,34 @@ def test_a_real_model_finds_the_five_defects_once_each(fork, monkeypatch):
 
 
 @pytest.mark.parametrize("file", ["safe.py", "nowhere.py"])
-def test_a_claim_whose_quote_was_never_found_is_not_fixed_by_sweeping_again(planted, actor, file):
-    panel = Panel(actor, f"report(bug('db.run(query)', {file!r}))")
+def test_a_claim_whose_quote_was_never_found_is_not_fixed_by_sweeping_again(planted, scripted_model, file):
+    panel = Panel(scripted_model, f"report(bug('db.run(query)', {file!r}))")
     assert sweep(planted, panel).blocking == [("sweep", file)]
     for options in ((), ("--dry-rounds", "3")):
         outcome = sweep(planted, panel, *options)
         assert (outcome.blocking, stats(outcome, "fixed", "still_open")) == ([("sweep", file)], (0, 1))
 
 
-def test_a_known_defect_that_is_quoted_from_another_shard_is_reported_once(planted, actor):
-    panel = Panel(actor, "report(bug('from t0', 'src/m0.py'))")
+def test_a_known_defect_that_is_quoted_from_another_shard_is_reported_once(planted, scripted_model):
+    panel = Panel(scripted_model, "report(bug('from t0', 'src/m0.py'))")
     sweep(planted, panel)
     planted.write({"safe.py": SAFE + "x = 1\n"})
     outcome = sweep(planted, panel)
     assert (outcome.blocking, panel.verifier.calls) == ([("sweep", "src/m0.py")], 1)
 
 
-def test_neither_a_new_name_nor_going_unread_fixes_a_defect(planted, actor):
-    sweep(planted, Panel(actor))
+def test_neither_a_new_name_nor_going_unread_fixes_a_defect(planted, scripted_model):
+    sweep(planted, Panel(scripted_model))
     planted.write(
         {
             "src/m0.py": module(0).replace("def find", "def search"),
             "src/m1.py": module(1) + f"KEY = 'ghp_{'aB3' * 12}'\n",
         }
     )
-    assert stats(sweep(planted, Panel(actor, "report()")), "fixed", "still_open") == (0, 5)
+    assert stats(sweep(planted, Panel(scripted_model, "report()")), "fixed", "still_open") == (0, 5)
 
 
-def test_refuting_one_claim_of_a_round_does_not_clear_another_on_the_same_code(planted, actor):
+def test_refuting_one_claim_of_a_round_does_not_clear_another_on_the_same_code(planted, scripted_model):
     finder = "report(*(bug('from t0', 'src/m0.py', title=title) for title in ('Slow', 'Injected')))"
-    outcome = sweep(planted, Panel(actor, finder, "opine('Injected' in claim)"))
+    outcome = sweep(planted, Panel(scripted_model, finder, "opine('Injected' in claim)"))
     assert [each["title"] for each in outcome.report["blocking"]] == ["Injected"]

@@ -7,7 +7,7 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
-from forks import RECUSE
+from support.repositories import RECUSE
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 

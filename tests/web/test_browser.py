@@ -5,11 +5,11 @@ import tomllib
 from pathlib import Path
 
 import pytest
-import shop
-from crews import FIX, PROJECT, Crew
-from looks import assert_presentable
 from playwright.sync_api import expect
-from sceptics import Panel
+from support import model_conflicts
+from support.page_layout import assert_presentable
+from support.scripted_reviewers import Panel
+from support.work_project import FIX, PROJECT, Crew
 
 from recuse.git.repository import Repository
 from recuse.models.settings import settings_file
@@ -53,14 +53,18 @@ def decisions(fork):
 
 def test_a_merge_from_its_first_conflict_to_its_commit(fork, serve, page):
     base = {
-        "shop.py": shop.TEMPLATE.format(""),
+        "shop.py": model_conflicts.TEMPLATE.format(""),
         ODD_NAME: "one\n",
         "old.txt": "old\n",
         "net.py": "def connect(): ...\n",
     }
-    ours = {"shop.py": shop.TEMPLATE.format(shop.TAX), ODD_NAME: f"{NASTY} ours\n", "old.txt": "mended\n"}
+    ours = {
+        "shop.py": model_conflicts.TEMPLATE.format(model_conflicts.TAX),
+        ODD_NAME: f"{NASTY} ours\n",
+        "old.txt": "mended\n",
+    }
     theirs = {
-        "shop.py": shop.TEMPLATE.format(shop.DISCOUNT),
+        "shop.py": model_conflicts.TEMPLATE.format(model_conflicts.DISCOUNT),
         ODD_NAME: b"theirs \xff\x1b[2J\n",
         "old.txt": None,
     }
@@ -82,13 +86,13 @@ def test_a_merge_from_its_first_conflict_to_its_commit(fork, serve, page):
 
     go_to(page, "shop.py")
     press(page, "o", "e")
-    expect(page.get_by_label("Your text")).to_have_value(shop.TAX)
+    expect(page.get_by_label("Your text")).to_have_value(model_conflicts.TAX)
     page.get_by_label("Your text").fill("    amount *= (order.tax_rate\n")
     expect(page.locator(".outcome")).to_contain_text("syntax error")
     expect(page.locator(".struck").last).to_contain_text("order.discount")
     expect(page.get_by_label("Your text")).to_be_in_viewport()
     assert_presentable(page)
-    page.get_by_label("Your text").fill(shop.DISCOUNT + shop.TAX)
+    page.get_by_label("Your text").fill(model_conflicts.DISCOUNT + model_conflicts.TAX)
     expect(page.locator(".outcome")).to_contain_text("No edit is lost")
     press(page, "Control+Enter")
 
@@ -107,7 +111,9 @@ def test_a_merge_from_its_first_conflict_to_its_commit(fork, serve, page):
     assert_presentable(page)
 
     assert fork.git("log", "-1", "--format=%P").count(" ") == 1
-    assert fork.read("shop.py") == shop.TEMPLATE.format(shop.DISCOUNT + shop.TAX)
+    assert fork.read("shop.py") == model_conflicts.TEMPLATE.format(
+        model_conflicts.DISCOUNT + model_conflicts.TAX
+    )
     assert (fork.root / ODD_NAME).read_bytes() == theirs[ODD_NAME]
     assert (fork.blob("HEAD", "old.txt"), fork.read("sso.py")) == (None, "from net import dial\n\ndial()\n")
     assert (fork.git("status", "--porcelain"), fork.audit().status, page.locator("img").count()) == ("", 0, 0)
@@ -171,10 +177,10 @@ def test_a_gate_runs_only_once_it_is_allowed(fork, serve, page):
     assert fork.json("status").report["stats"]["gates"] == {"smoke": "passed"}
 
 
-def test_the_html_format_is_the_same_view_with_nothing_to_decide(fork, actor, page, tmp_path):
-    shop.diverge(fork, ("", f"    note = {NASTY!r}\n", shop.DISCOUNT))
-    judge = actor(f"reject({NASTY!r})")
-    shop.merge(fork, actor(shop.KEEP_BOTH), judge)
+def test_the_html_format_is_the_same_view_with_nothing_to_decide(fork, scripted_model, page, tmp_path):
+    model_conflicts.diverge(fork, ("", f"    note = {NASTY!r}\n", model_conflicts.DISCOUNT))
+    judge = scripted_model(f"reject({NASTY!r})")
+    model_conflicts.merge(fork, scripted_model(model_conflicts.KEEP_BOTH), judge)
     file = tmp_path / "report.html"
     file.write_text(fork.recuse("status", "--format", "html").out, "utf-8")
     assert NASTY not in file.read_text("utf-8")
@@ -188,7 +194,7 @@ def test_the_html_format_is_the_same_view_with_nothing_to_decide(fork, actor, pa
     expect(page.locator(".card", has_text="Cost by role")).to_contain_text("Executor")
 
 
-def test_the_wizard(fork, actor, serve, page, monkeypatch):
+def test_the_wizard(fork, scripted_model, serve, page, monkeypatch):
     fork.diverge({"go.mod": "module x\n", "gone.txt": "x\n"}, {"gone.txt": None}, {"new.txt": "y\n"})
     monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-first-secret")
     monkeypatch.setenv("WORK_OPENAI_KEY", "sk-second-secret")
@@ -204,7 +210,7 @@ def test_the_wizard(fork, actor, serve, page, monkeypatch):
     expect(page.get_by_role("alert")).to_contain_text("not the name of a variable")
     assert not settings_file().exists()
 
-    executor, judge = actor("resolve('apple')"), actor("approve()")
+    executor, judge = scripted_model("resolve('apple')"), scripted_model("approve()")
     page.get_by_label("Judge's key variable").fill("")
     page.get_by_label("Executor", exact=True).fill(executor.spec)
     page.get_by_label("Judge", exact=True).fill(judge.spec)
@@ -223,9 +229,11 @@ def test_the_wizard(fork, actor, serve, page, monkeypatch):
     assert Path(os.environ["HOME"]) in settings_file().parents
 
 
-def test_a_sweep_shows_its_curve_and_a_finding_is_dismissed_in_its_code(fork, actor, serve, page):
+def test_a_sweep_shows_its_curve_and_a_finding_is_dismissed_in_its_code(fork, scripted_model, serve, page):
     fork.commit({"db.py": "import os\n\n\ndef find(name):\n    return run('select ' + name)  # BUG\n"})
-    panel = Panel(actor, "report(*(each | dict(replacement='    return ask(name)') for each in marked()))")
+    panel = Panel(
+        scripted_model, "report(*(each | dict(replacement='    return ask(name)') for each in marked()))"
+    )
     fork.recuse("sweep", NASTY, *panel.options)
     page.goto(serve(fork).url)
     expect(page.locator(".place .focus")).to_contain_text("select")
@@ -245,9 +253,9 @@ def test_a_sweep_shows_its_curve_and_a_finding_is_dismissed_in_its_code(fork, ac
     expect(page.locator(".curve b")).to_have_text(["1", "0", "0"])
 
 
-def test_work_goes_through_both_gates(fork, actor, serve, page):
+def test_work_goes_through_both_gates(fork, scripted_model, serve, page):
     fork.commit(PROJECT, "Start")
-    Crew(fork, actor).script(**FIX).start()
+    Crew(fork, scripted_model).script(**FIX).start()
     page.goto(serve(fork).url)
     expect(page.locator(".sheet h2")).to_contain_text("Gate 1")
     record(page, "a")

@@ -1,52 +1,52 @@
 """`--format html`, from each workflow."""
 
 import pytest
-import shop
-from crews import FIX, PROJECT, Crew
-from looks import assert_presentable
 from playwright.sync_api import expect
-from sceptics import Panel
+from support import model_conflicts
+from support.page_layout import assert_presentable
+from support.scripted_reviewers import Panel
+from support.work_project import FIX, PROJECT, Crew
 
 NASTY = "</script></pre></noscript></title><!--<img src=x onerror=alert(1)>"
 NAME = "<img src=x onerror=alert(1)>&amp;.py"
 AROUND = "def total(order):"
 
 
-def conflicted(fork, actor):
-    shop.diverge(fork, ("", f"    note = {NASTY!r}\n", shop.DISCOUNT), paths=[NAME])
+def conflicted(fork, scripted_model):
+    model_conflicts.diverge(fork, ("", f"    note = {NASTY!r}\n", model_conflicts.DISCOUNT), paths=[NAME])
     return "merge", "upstream", "--dry-run"
 
 
-def audited(fork, actor):
-    conflicted(fork, actor)
-    fork.merge_by_hand({NAME: shop.TEMPLATE.format(shop.DISCOUNT)})
+def audited(fork, scripted_model):
+    conflicted(fork, scripted_model)
+    fork.merge_by_hand({NAME: model_conflicts.TEMPLATE.format(model_conflicts.DISCOUNT)})
     return ("audit",)
 
 
-def replayed(fork, actor):
-    audited(fork, actor)
+def replayed(fork, scripted_model):
+    audited(fork, scripted_model)
     return ("replay",)
 
 
-def reviewed(fork, actor):
-    fork.commit({NAME: shop.TEMPLATE.format("")})
-    fork.commit({NAME: shop.TEMPLATE.format(f"    note = {NASTY!r}  # BUG\n")}, NASTY)
-    return "review", "HEAD~..HEAD", *Panel(actor).options
+def reviewed(fork, scripted_model):
+    fork.commit({NAME: model_conflicts.TEMPLATE.format("")})
+    fork.commit({NAME: model_conflicts.TEMPLATE.format(f"    note = {NASTY!r}  # BUG\n")}, NASTY)
+    return "review", "HEAD~..HEAD", *Panel(scripted_model).options
 
 
-def swept(fork, actor):
-    return "sweep", NASTY, *reviewed(fork, actor)[2:]
+def swept(fork, scripted_model):
+    return "sweep", NASTY, *reviewed(fork, scripted_model)[2:]
 
 
-def worked(fork, actor):
+def worked(fork, scripted_model):
     fork.commit(PROJECT)
     plan = {"summary": NASTY, "tasks": [{"title": NASTY, "files": ["cart.py"]}]}
-    return "work", "fix", NASTY, "--model", Crew(fork, actor).script(plan=plan, **FIX).model.spec
+    return "work", "fix", NASTY, "--model", Crew(fork, scripted_model).script(plan=plan, **FIX).model.spec
 
 
 @pytest.mark.parametrize("workflow", [conflicted, audited, replayed, reviewed, swept, worked])
-def test_a_finding_is_shown_in_its_code_and_all_stays_text(fork, actor, page, tmp_path, workflow):
-    html = fork.recuse(*workflow(fork, actor), "--format", "html").out
+def test_a_finding_is_shown_in_its_code_and_all_stays_text(fork, scripted_model, page, tmp_path, workflow):
+    html = fork.recuse(*workflow(fork, scripted_model), "--format", "html").out
     assert "<img" not in html
     (file := tmp_path / "report.html").write_text(html, "ascii")
     page.goto(f"{file.as_uri()}#queue")

@@ -5,8 +5,8 @@ import subprocess
 import time
 
 import psutil
-import shop
-from forks import RECUSE
+from support import model_conflicts
+from support.repositories import RECUSE
 
 from recuse.git.repository import Repository
 from recuse.runs.store import Store
@@ -15,7 +15,7 @@ WHEN = "2020-01-01T00:00:00+00:00"
 
 
 def test_nothing_is_served_without_the_token_or_to_another_site(fork, serve):
-    served = serve(shop.diverge(fork))
+    served = serve(model_conflicts.diverge(fork))
     query, port = served.address.query, served.address.port
     assert served.address.hostname == "127.0.0.1"
     page = served.request(f"/?{query}")
@@ -43,7 +43,7 @@ def test_nothing_is_served_without_the_token_or_to_another_site(fork, serve):
 
 
 def test_ctrl_c_leaves_no_process_and_no_traceback_whatever_a_client_does(fork, serve, capfd):
-    served = serve(shop.diverge(fork))  # with no run stored
+    served = serve(model_conflicts.diverge(fork))  # with no run stored
     address = served.address
     half = (
         f"POST /api/state?{address.query} HTTP/1.1\r\nHost: {address.netloc}\r\nContent-Length: 9\r\n\r\n{{"
@@ -60,17 +60,20 @@ def test_ctrl_c_leaves_no_process_and_no_traceback_whatever_a_client_does(fork, 
 
 
 def test_a_command_waits_while_answers_are_being_recorded(fork):
-    shop.diverge(fork).recuse("merge", "upstream")
+    model_conflicts.diverge(fork).recuse("merge", "upstream")
     command = [*RECUSE, "decide", "ours", "--glob", "*", "--scripted"]
     with Repository(fork.root) as repo, Store(repo).turn(), Store(repo).lock():
         process = subprocess.Popen(command, cwd=fork.root, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
         assert process.stderr.readline().startswith(b"Waiting until the answers")
     process.communicate()
-    assert (process.returncode, fork.read("shop.py")) == (0, shop.TEMPLATE.format(shop.TAX))
+    assert (process.returncode, fork.read("shop.py")) == (
+        0,
+        model_conflicts.TEMPLATE.format(model_conflicts.TAX),
+    )
 
 
 def test_an_answer_outlives_a_busy_checkout_and_a_killed_server(fork, serve):
-    shop.diverge(fork).recuse("merge", "upstream")
+    model_conflicts.diverge(fork).recuse("merge", "upstream")
     served = serve(fork)
     view = served.call("state", run=None, since="")[1]["view"]
     (item,) = view["items"]
@@ -88,4 +91,4 @@ def test_an_answer_outlives_a_busy_checkout_and_a_killed_server(fork, serve):
     assert [(each["choice"], each["when"]) for each in fork.json("status").report["decisions"]] == [
         ("ours", WHEN)
     ]
-    assert fork.read("shop.py") == shop.TEMPLATE.format(shop.TAX)
+    assert fork.read("shop.py") == model_conflicts.TEMPLATE.format(model_conflicts.TAX)

@@ -1,8 +1,8 @@
 import pytest
-from crews import FIX, PROJECT, Crew
+from support.work_project import FIX, PROJECT, Crew
 
 
 @pytest.fixture
-def crew(fork, actor):
+def crew(fork, scripted_model):
     fork.commit(PROJECT, "Start")
-    return Crew(fork, actor).script(**FIX)
+    return Crew(fork, scripted_model).script(**FIX)

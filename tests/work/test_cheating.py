@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from crews import MEND, PROJECT, PYTEST, REGRESSION, TESTS, edit, in_tests, new_test
+from support.work_project import MEND, PROJECT, PYTEST, REGRESSION, TESTS, edit, in_tests, new_test
 
 from recuse.core.config import Config, Gate
 from recuse.core.work import Operation
@@ -11,9 +11,9 @@ from recuse.court.work_answers import FileEdit, Submission
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.workflows.work.edits import Unfit, applied
-from recuse.workflows.work.site import Site
 from recuse.workflows.work.state import Done, Move, Step, Work
 from recuse.workflows.work.step_rules import StepRules
+from recuse.workflows.work.workspace import Workspace
 
 COUNT = "def test_count():\n"
 
@@ -31,7 +31,7 @@ def vetoes(fork):
             operation=Operation(operation), request="", base=head, branch="", test=test, test_source=""
         )
         for move, edits in steps:
-            trial = StepRules(Site(repo, "job", work), Move(move))
+            trial = StepRules(Workspace(repo, "job", work), Move(move))
             if found := trial.objections(Submission("", tuple(FileEdit(**each) for each in edits))):
                 assert (move, edits) == steps[-1], found
                 return "\n".join(each.text for each in found)

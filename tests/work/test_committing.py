@@ -1,7 +1,7 @@
 """Gate 2 opens on a checkout in which the user has gone on working."""
 
 import pytest
-from crews import CART
+from support.work_project import CART
 
 from recuse.git.writer.commits import commit_change
 from recuse.workflows.work import finishing

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from crews import PYTEST
+from support.work_project import PYTEST
 
 
 def plan(*files, **more):
@@ -145,8 +145,8 @@ def test_bad_input(crew, args, cause):
     assert outcome.status == 2 and cause in outcome.err
 
 
-def test_a_planner_alone_reaches_the_gate_and_a_broken_one_does_not(crew, actor):
-    broken = crew.run("work", "feature", "x", "--model", actor("sys.exit(1)").spec)
+def test_a_planner_alone_reaches_the_gate_and_a_broken_one_does_not(crew, scripted_model):
+    broken = crew.run("work", "feature", "x", "--model", scripted_model("sys.exit(1)").spec)
     assert (broken.status, broken.report["blocking"]) == (3, [])
     assert crew.run("resume", "--model", f"planner={crew.model.spec}").status == 1
     assert "No plan judge" in crew.shown

@@ -2,7 +2,7 @@
 
 import json
 
-from crews import CART, FIX, MEND, PROJECT, PYTEST, REGRESSION, Crew, edit, in_tests, new_test
+from support.work_project import CART, FIX, MEND, PROJECT, PYTEST, REGRESSION, Crew, edit, in_tests, new_test
 
 FLAW = {"title": "It is slow.", "file": "cart.py", "line": 2, "evidence": "return sum(prices)"}
 
@@ -116,11 +116,11 @@ def test_a_refine_does_not_start_on_a_red_suite(crew):
     assert "needs passing tests" in crew.shown and not crew.prompts("executor")
 
 
-def test_an_mvp_is_built_slice_by_slice_in_an_empty_repository(fork, actor):
+def test_an_mvp_is_built_slice_by_slice_in_an_empty_repository(fork, scripted_model):
     def test(name):
         return [edit(f"test_{name}.py", new=f"import app\n\ndef test_it():\n    assert app.{name}()\n")]
 
-    crew = Crew(fork, actor).script(
+    crew = Crew(fork, scripted_model).script(
         plan={
             "summary": "A list.",
             "tasks": [{"title": name, "files": ["app.py"]} for name in ("Add", "Show")],
@@ -175,8 +175,8 @@ def test_another_gates_failure_is_repaired_and_a_rejection_revises(crew):
     assert "[4, 5]" in crew.shown
 
 
-def test_an_incomplete_review_is_shown_as_such_and_never_approves(crew, actor):
-    crew.start("fix", "--model", f"reviewer={actor('sys.exit(1)').spec}")
+def test_an_incomplete_review_is_shown_as_such_and_never_approves(crew, scripted_model):
+    crew.start("fix", "--model", f"reviewer={scripted_model('sys.exit(1)').spec}")
     assert crew.decide("approve").status == 3
     assert "Review: INCOMPLETE" in crew.shown and crew.refused("approve").status == 2
     assert crew.run("resume", "--model", crew.model.spec).status == 1

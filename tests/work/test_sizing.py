@@ -1,6 +1,6 @@
 """The size of a real diff."""
 
-from crews import CART, PROJECT
+from support.work_project import CART, PROJECT
 
 from recuse.core.config import Config
 from recuse.git.repository import Repository

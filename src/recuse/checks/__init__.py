@@ -7,37 +7,37 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
+from recuse import ledger
 from recuse.checks import (
-    broken_syntax,
-    coverage,
-    drivers,
+    copied_code,
     duplicates,
     interfaces,
-    ledger,
+    merge_drivers,
     migrations,
-    namesakes,
+    not_checked,
+    package_duplicates,
+    past_losses,
+    path_collisions,
     protected,
-    restorations,
+    reverted_merges,
     reverts,
-    shadows,
-    stranded,
-    twins,
-    undone_merges,
+    syntax_errors,
+    wrong_rename_target,
 )
-from recuse.checks.ledger.account import Account
-from recuse.checks.scene import File, Scene
 from recuse.core import parallel
 from recuse.core.errors import cause_of
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.report import Failure, Observation
+from recuse.ledger.account import Account
+from recuse.merge.result import MergedFile, MergeResult
 
 _MANY_CHANGES = 400  # from so many on, the checks of the tree are worth workers
 
-FileCheck = Callable[[Scene, File], Iterable[Observation]]
-TreeCheck = Callable[[Scene], Iterable[Observation]]
+FileCheck = Callable[[MergeResult, MergedFile], Iterable[Observation]]
+TreeCheck = Callable[[MergeResult], Iterable[Observation]]
 
 FILE_CHECKS: dict[str, FileCheck] = {
-    "syntax": broken_syntax.check,
+    "syntax": syntax_errors.check,
     "duplicate": duplicates.check,
 }
 """Run together on each file whose text was merged or edited, while its versions are parsed.
@@ -47,19 +47,19 @@ What they find is remembered by the file, so they may look at no other part of t
 
 TREE_CHECKS: dict[str, TreeCheck] = {
     "interface": interfaces.check,  # the slowest go first
-    "copies": stranded.check,
-    "earlier losses": restorations.rehearse,
+    "copies": copied_code.check,
+    "earlier losses": past_losses.rehearse,
     "keep comments": protected.marked,
     "protected paths": protected.configured,
-    "packages": namesakes.check,
-    "shadows": shadows.check,
+    "packages": package_duplicates.check,
+    "shadows": path_collisions.check,
     "migrations": migrations.check,
-    "twins": twins.check,
+    "twins": wrong_rename_target.check,
     "reverts": reverts.check,
-    "reverted merges": undone_merges.check,
-    "merge drivers": drivers.check,
-    "coverage": coverage.absent_blobs,
-    "languages": coverage.unparsed,
+    "reverted merges": reverted_merges.check,
+    "merge drivers": merge_drivers.check,
+    "coverage": not_checked.absent_blobs,
+    "languages": not_checked.unparsed,
 }
 """Run once on the whole result."""
 
@@ -69,44 +69,46 @@ class Checked(NamedTuple):
     account: Account | None
 
 
-def inspect(scene: Scene, only: Collection[str] | None = None) -> list[Observation]:
+def inspect(merge: MergeResult, only: Collection[str] | None = None) -> list[Observation]:
     """Run every check. One that crashes makes the run incomplete, and the others go on.
 
     With `only`, just the ledger and the checks of single files run, on the files of these names.
     """
-    sides = scene.sides
-    files = [file for file in scene.files if only is None or not file.names.isdisjoint(only)]
-    merged = [file for file in files if not file.is_copied and not scene.is_open(file)]
-    checked: dict[File | str, Checked] = {file: known for file in merged if (known := sides.memo.find(file))}
+    inputs = merge.inputs
+    files = [file for file in merge.files if only is None or not file.names.isdisjoint(only)]
+    merged = [file for file in files if not file.is_copied and not merge.is_open(file)]
+    checked: dict[MergedFile | str, Checked] = {
+        file: known for file in merged if (known := inputs.memo.find(file))
+    }
     fresh = [file for file in merged if file not in checked]
-    fresh.sort(key=lambda file: sides.library.size(file.result), reverse=True)
+    fresh.sort(key=lambda file: inputs.documents.size(file.result), reverse=True)
     names = list(TREE_CHECKS) if only is None else []
-    if is_heavy := sides.library.are_heavy([file.result for file in fresh]):
-        sides.warm()
+    if is_heavy := inputs.documents.are_heavy([file.result for file in fresh]):
+        inputs.warm()
     is_heavy |= only is None and len(files) >= _MANY_CHANGES
-    jobs: list[File | str] = [*names, *fresh]
-    results = parallel.each("Checking", partial(_check, scene), jobs, is_heavy, sides.memo)
+    jobs: list[MergedFile | str] = [*names, *fresh]
+    results = parallel.each("Checking", partial(_check, merge), jobs, is_heavy, inputs.memo)
     checked.update(zip(jobs, results, strict=True))
     accounts = {file: account for file in merged if (account := checked[file].account)}
     found = chain(
         *(checked[file].found for file in merged),
-        guarded("ledger", partial(ledger.close, files, accounts), scene),
+        guarded("ledger", partial(ledger.close, files, accounts), merge),
         *(checked[name].found for name in names),
     )
     return list(with_distinct_ids(found))
 
 
-def _check(scene: Scene, job: File | str) -> Checked:
+def _check(merge: MergeResult, job: MergedFile | str) -> Checked:
     """One check of the tree, by name, or all those of one file."""
     if isinstance(job, str):
-        return Checked(guarded(job, TREE_CHECKS[job], scene), None)
-    accounts: dict[File, Account] = {}
+        return Checked(guarded(job, TREE_CHECKS[job], merge), None)
+    accounts: dict[MergedFile, Account] = {}
     checks: dict[str, FileCheck] = {"ledger": partial(ledger.enter, accounts), **FILE_CHECKS}
-    found = [item for name, check in checks.items() for item in guarded(name, check, scene, job)]
+    found = [item for name, check in checks.items() for item in guarded(name, check, merge, job)]
     checked = Checked(found, accounts.get(job))
     if checked.account and Failure not in map(type, found):  # a crash, or a submodule, is looked at again
-        scene.sides.memo.put(job, checked)
-        guarded("ledger", partial(ledger.rehearse, checked.account), scene, job)
+        merge.inputs.memo.put(job, checked)
+        guarded("ledger", partial(ledger.rehearse, checked.account), merge, job)
     return checked
 
 
@@ -122,16 +124,16 @@ def with_distinct_ids(observations: Iterable[Observation]) -> Iterator[Observati
 
 
 def guarded(
-    name: str, check: Callable[..., Iterable[Observation]], scene: Scene, *files: File
+    name: str, check: Callable[..., Iterable[Observation]], merge: MergeResult, *files: MergedFile
 ) -> list[Observation]:
     try:
-        return list(check(scene, *files))
+        return list(check(merge, *files))
     except Exception as error:
         failure = Failure(" ".join([name, *(file.path for file in files)]), cause_of(error))
         return [failure, *(_not_checked(name, file) for file in files)]
 
 
-def _not_checked(name: str, file: File) -> Finding:
+def _not_checked(name: str, file: MergedFile) -> Finding:
     return Finding(
         id=fingerprint("unchecked", file.path, name, repr(file.result)),
         rule="unchecked",

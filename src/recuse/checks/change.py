@@ -9,18 +9,16 @@ from itertools import chain
 from recuse.checks import (
     FileCheck,
     TreeCheck,
-    added,
-    broken_syntax,
+    added_text,
     duplicates,
     guarded,
     migrations,
-    namesakes,
+    package_duplicates,
     protected,
+    syntax_errors,
     with_distinct_ids,
 )
-from recuse.checks.fetching import fetch_for_checks
-from recuse.checks.interfaces import stale
-from recuse.checks.scene import File, Scene, Sides
+from recuse.checks.interfaces import single_change
 from recuse.core import parallel
 from recuse.core.config import Config
 from recuse.core.credentials import masked
@@ -30,6 +28,9 @@ from recuse.core.report import Observation, Unchecked
 from recuse.core.sides import Versions
 from recuse.git.repository import Repository
 from recuse.git.trees import renames
+from recuse.merge.fetching import fetch_for_checks
+from recuse.merge.inputs import MergeInputs
+from recuse.merge.result import MergedFile, MergeResult
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
 from recuse.syntax.paths import is_sample
@@ -50,14 +51,14 @@ _DIALECTS = {
 }
 
 
-class _OneChange(Scene):
+class _OneChange(MergeResult):
     """A merge of a commit with itself, whose result is the next commit. So all that differs is the change's."""
 
     earlier = "The version before the change does not have"
 
     @lazy
-    def files(self) -> list[File]:
-        before, after = self.sides.base, self.result
+    def files(self) -> list[MergedFile]:
+        before, after = self.inputs.base, self.result
         moved = renames(before, after)
         files = []
         for path in sorted(after.differing(before) - set(moved.values())):
@@ -65,60 +66,64 @@ class _OneChange(Scene):
             files.append(self._file(Versions(old, old, old), new))
         return files
 
-    def versions(self, file: File) -> Versions[Document | None]:
+    def versions(self, file: MergedFile) -> Versions[Document | None]:
         """A new file was empty before."""
         empty = Document(b"", language_of(file.path))
         return super().versions(file) if file.paths.base else Versions(empty, empty, empty)
 
 
-def scene_of(repo: Repository, before: str, after: str, config: Config, in_part: Iterable[str] = ()) -> Scene:
+def scene_of(
+    repo: Repository, before: str, after: str, config: Config, in_part: Iterable[str] = ()
+) -> MergeResult:
     """Of the files in `in_part` only some lines are known, so only what they gain or lose can be judged."""
-    sides = Sides(repo, Versions(before, before, before), config)
-    result = sides.base.relative(after)
-    fetch_for_checks(sides.base, [result])
-    return _OneChange(sides, result, set(in_part))
+    inputs = MergeInputs(repo, Versions(before, before, before), config)
+    result = inputs.base.relative(after)
+    fetch_for_checks(inputs.base, [result])
+    return _OneChange(inputs, result, set(in_part))
 
 
-def inspect_change(scene: Scene) -> list[Observation]:
-    sides = scene.sides
-    entries = (entry for file in scene.files for entry in (file.entries.base, file.result))
-    sides.repo.blobs.preload(entry.oid for entry in entries if entry and entry.is_file)
-    excess = {file: sides.library.excess(file.path, file.result) for file in scene.files}
-    within = [file for file in scene.files if not excess[file]]
-    checked = parallel.each("Checking", partial(_check, scene), within, len(within) >= MANY_FILES, sides.memo)
+def inspect_change(merge: MergeResult) -> list[Observation]:
+    inputs = merge.inputs
+    entries = (entry for file in merge.files for entry in (file.entries.base, file.result))
+    inputs.repo.blobs.preload(entry.oid for entry in entries if entry and entry.is_file)
+    excess = {file: inputs.documents.excess(file.path, file.result) for file in merge.files}
+    within = [file for file in merge.files if not excess[file]]
+    checked = parallel.each(
+        "Checking", partial(_check, merge), within, len(within) >= MANY_FILES, inputs.memo
+    )
     found = chain(
         (Unchecked(f"by the tools, since {why}", file.path) for file, why in excess.items() if why),
         *checked,
-        *(guarded(name, check, scene) for name, check in TREE_CHECKS.items()),
+        *(guarded(name, check, merge) for name, check in TREE_CHECKS.items()),
     )
     return [_for_review(item) for item in with_distinct_ids(found)]
 
 
-def _check(scene: Scene, file: File) -> list[Observation]:
-    return [item for name, check in FILE_CHECKS.items() for item in guarded(name, check, scene, file)]
+def _check(merge: MergeResult, file: MergedFile) -> list[Observation]:
+    return [item for name, check in FILE_CHECKS.items() for item in guarded(name, check, merge, file)]
 
 
-def _structure(scene: Scene, file: File) -> Iterator[Observation]:
+def _structure(merge: MergeResult, file: MergedFile) -> Iterator[Observation]:
     """Markers break any syntax, and show both sides' definitions, so they are the one finding."""
-    content = scene.result.read(file.path)
+    content = merge.result.read(file.path)
     if not file.result or not file.result.is_file or file.result == file.entries.base:
         return
-    yield from (markers := list(added.markers(scene, file)))
+    yield from (markers := list(added_text.markers(merge, file)))
     if content is None:
         yield Unchecked("content is absent from this clone", file.path)
-    elif scene.is_open(file):
+    elif merge.is_open(file):
         yield Unchecked("names and syntax, in files of which the diff shows only a part", file.path)
     elif not any(marker.blocks for marker in markers) and not is_binary(file.path, content):
-        document = scene.document(scene.result, file.path)
+        document = merge.document(merge.result, file.path)
         if source_of(file.path, content) and not (document and document.language.grammar):
             yield Unchecked("names and syntax, in languages with no parser", file.path)
-        for error in broken_syntax.check(scene, file):
+        for error in syntax_errors.check(merge, file):
             yield error if document and _is_trusted(file, document, error) else _in_doubt(error)
-        for repeat in duplicates.check(scene, file):
+        for repeat in duplicates.check(merge, file):
             yield _in_doubt(repeat) if not file.paths.base and is_sample(file.path) else repeat
 
 
-def _is_trusted(file: File, document: Document, error: Finding) -> bool:
+def _is_trusted(file: MergedFile, document: Document, error: Finding) -> bool:
     """Unlike a merge, a change writes new text, which may be of a dialect that the parser does not know."""
     if document.excess:
         return True
@@ -134,9 +139,9 @@ def _in_doubt(error: Finding) -> Finding:
     return replace(error, title=error.title.replace(" has ", " may have ", 1), severity=Severity.MEDIUM)
 
 
-def _protected(scene: Scene) -> Iterator[Observation]:
+def _protected(merge: MergeResult) -> Iterator[Observation]:
     """What a diff shows to be removed is removed, whatever else the file holds."""
-    for item in protected.configured(replace(scene, open=())):
+    for item in protected.configured(replace(merge, open=())):
         if isinstance(item, Finding):
             yield replace(item, title=item.title.replace("Our", "This", 1))
         elif isinstance(item, Unchecked):
@@ -153,13 +158,13 @@ def _for_review(item: Observation) -> Observation:
 
 FILE_CHECKS: dict[str, FileCheck] = {
     "syntax": _structure,
-    "instruction": added.instructions,
-    "secret": added.credentials,
+    "instruction": added_text.instructions,
+    "secret": added_text.credentials,
 }
 
 TREE_CHECKS: dict[str, TreeCheck] = {
-    "interface": stale.check,
-    "packages": namesakes.added,
+    "interface": single_change.check,
+    "packages": package_duplicates.added,
     "protected paths": _protected,
     "migrations": migrations.added,
 }

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from recuse.checks.scene import File, Scene
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Versions
+from recuse.merge.result import MergedFile, MergeResult
 from recuse.syntax import listings
 from recuse.syntax.definitions import Definition, clashes, repeats
 from recuse.syntax.diff import diff_texts
@@ -76,11 +76,11 @@ def _surplus(path: str, document: Document | None, names: set[bytes]) -> Counter
     return Counter(group[0].name for group in groups for _ in group[1:])
 
 
-def check(scene: Scene, file: File) -> Iterator[Finding]:
-    result = scene.document(scene.result, file.path)
+def check(merge: MergeResult, file: MergedFile) -> Iterator[Finding]:
+    result = merge.document(merge.result, file.path)
     if result is None:
         return
-    for noun, name, places, certain in new_duplicates(file.path, scene.versions(file), result):
+    for noun, name, places, certain in new_duplicates(file.path, merge.versions(file), result):
         texts = [result.lines[place.start : place.stop] for place in places]
         lines = [line for text in texts for line in text]
         yield Finding(
@@ -96,6 +96,6 @@ def check(scene: Scene, file: File) -> Iterator[Finding]:
                 for place, text in zip(places, texts, strict=True)
                 for number, line in zip(place, text[:_SHOWN], strict=False)
             ),
-            proof=f"{scene.earlier} this repeat. One of them overrides the other, or the file is refused.",
-            commits=scene.blame(file, lines),
+            proof=f"{merge.earlier} this repeat. One of them overrides the other, or the file is refused.",
+            commits=merge.blame(file, lines),
         )

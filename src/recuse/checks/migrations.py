@@ -7,11 +7,11 @@ from itertools import combinations, pairwise
 from posixpath import basename, dirname
 from typing import NamedTuple
 
-from recuse.checks.scene import Scene
-from recuse.checks.shadows import finding
+from recuse.checks.path_collisions import finding
 from recuse.core.findings import Finding, Severity
 from recuse.core.sides import Side
 from recuse.git.trees import Tree
+from recuse.merge.result import MergeResult
 
 _NUMBERED = re.compile(
     r"(?P<folder>(?:.*/)?)(?P<name>(?:[Vm]|Version)?(?P<number>\d+(?:[._-]\d+)*)(?:[_-][^/.]*)?)"
@@ -34,38 +34,38 @@ class Migration(NamedTuple):
     path: str
 
 
-def check(scene: Scene) -> Iterator[Finding]:
-    ours, theirs = (scene.arrivals[side] for side in Side)
+def check(merge: MergeResult) -> Iterator[Finding]:
+    ours, theirs = (merge.arrivals[side] for side in Side)
     graphs = set()
     for folder in sorted(_graph_folders(ours) & _graph_folders(theirs)):
-        if heads := _heads(scene, scene.result, folder):
+        if heads := _heads(merge, merge.result, folder):
             graphs.add(f"{folder}/")
-            yield from _forked(scene, folder, heads)
+            yield from _forked(merge, folder, heads)
     new_to_us, new_to_them = _numbered(ours), _numbered(theirs)
     for folder in sorted((new_to_us.keys() & new_to_them.keys()) - graphs):
-        yield from _misnumbered(scene, _numbered_in(scene.result, folder))
+        yield from _misnumbered(merge, _numbered_in(merge.result, folder))
 
 
-def added(scene: Scene) -> Iterator[Finding]:
+def added(merge: MergeResult) -> Iterator[Finding]:
     """For one change, in which a new migration can meet any old one."""
-    new = scene.arrivals[Side.OURS]
-    graphs = {folder: _heads(scene, scene.result, folder) for folder in sorted(_graph_folders(new))}
+    new = merge.arrivals[Side.OURS]
+    graphs = {folder: _heads(merge, merge.result, folder) for folder in sorted(_graph_folders(new))}
     for folder, heads in graphs.items():
-        if not any(dirname(path) == folder for path in scene.open):
-            yield from _forked(scene, folder, heads)
+        if not any(dirname(path) == folder for path in merge.open):
+            yield from _forked(merge, folder, heads)
     for folder in sorted(_numbered(new).keys() - {f"{folder}/" for folder in graphs if graphs[folder]}):
-        old, present = (_numbered_in(tree, folder) for tree in (scene.sides.base, scene.result))
+        old, present = (_numbered_in(tree, folder) for tree in (merge.inputs.base, merge.result))
         known = {each.name for each in old}
         if len({each.number for each in old}) == len(old):  # else the numbers are not meant to be distinct
             pairs = (pair for pair in pairwise(present) if not {each.name for each in pair} <= known)
-            yield from (_same_number(scene, *pair) for pair in pairs if pair[0].number == pair[1].number)
+            yield from (_same_number(merge, *pair) for pair in pairs if pair[0].number == pair[1].number)
         kept = [each for each in present if each.name in known]
         taken = {each.number for each in old}
         late = [
             each for each in present if kept and each.number < kept[-1].number and each.number not in taken
         ]
         if late:
-            yield _too_early(scene, kept[-1], late, "")
+            yield _too_early(merge, kept[-1], late, "")
 
 
 def _numbered_in(tree: Tree, folder: str) -> list[Migration]:
@@ -88,30 +88,30 @@ def _is_migration(match: re.Match[str]) -> bool:
     return is_flyway or match["rest"] in (".up.sql", ".down.sql") or bool(_FOLDER.search(match["folder"]))
 
 
-def _misnumbered(scene: Scene, migrations: list[Migration]) -> Iterator[Finding]:
+def _misnumbered(merge: MergeResult, migrations: list[Migration]) -> Iterator[Finding]:
     """Order is judged for our databases, which have run all that our side has."""
-    new = {side: [each for each in migrations if each.path in scene.arrivals[side]] for side in Side}
+    new = {side: [each for each in migrations if each.path in merge.arrivals[side]] for side in Side}
     for first, second in combinations(sorted({*new[Side.OURS], *new[Side.THEIRS]}), 2):
         if first.number == second.number and all(first in new[s] or second in new[s] for s in Side):
-            yield _same_number(scene, first, second)
+            yield _same_number(merge, first, second)
     last = max((each for each in new[Side.THEIRS] if each not in new[Side.OURS]), default=None)
     taken = {each.number for each in new[Side.THEIRS]}
     late = [
         each for each in new[Side.OURS] if last and each.number < last.number and each.number not in taken
     ]
     if last and late:
-        yield _too_early(scene, last, late, "our ")
+        yield _too_early(merge, last, late, "our ")
 
 
-def _same_number(scene: Scene, first: Migration, second: Migration) -> Finding:
+def _same_number(merge: MergeResult, first: Migration, second: Migration) -> Finding:
     title = f"The migrations {first.name} and {second.name} have one number."
-    return finding(scene, (first.path, second.path), title, "Give one of them a later number.")
+    return finding(merge, (first.path, second.path), title, "Give one of them a later number.")
 
 
-def _too_early(scene: Scene, last: Migration, late: list[Migration], whose: str) -> Finding:
+def _too_early(merge: MergeResult, last: Migration, late: list[Migration], whose: str) -> Finding:
     is_strict = basename(last.path).startswith(last.name) and last.path.endswith(".sql")
     return finding(
-        scene,
+        merge,
         (last.path, *(each.path for each in late)),
         f"The migration {late[0].name} arrives after {whose}{last.name}, but is numbered before it.",
         "A database that has run the later one will skip it, refuse it, or run it out of order.",
@@ -123,20 +123,20 @@ def _graph_folders(paths: Iterable[str]) -> set[str]:
     return {dirname(path) for path in paths if _GRAPH_FOLDER.search(path)}
 
 
-def _forked(scene: Scene, folder: str, heads: list[str]) -> Iterator[Finding]:
-    if len(heads) > 1 and all(len(heads) > len(_heads(scene, scene.sides[s].tree, folder)) for s in Side):
+def _forked(merge: MergeResult, folder: str, heads: list[str]) -> Iterator[Finding]:
+    if len(heads) > 1 and all(len(heads) > len(_heads(merge, merge.inputs[s].tree, folder)) for s in Side):
         title = f"The migrations in {folder} now end in {len(heads)} heads."
         proof = "Django and Alembic refuse to choose. Make one depend on the other, or add a merge migration."
-        yield finding(scene, heads, title, proof)
+        yield finding(merge, heads, title, proof)
 
 
-def _heads(scene: Scene, tree: Tree, folder: str) -> list[str]:
+def _heads(merge: MergeResult, tree: Tree, folder: str) -> list[str]:
     """The Django or Alembic migrations of a folder on which no other depends."""
     paths: dict[bytes, str] = {}
     squashes: dict[bytes, list[bytes]] = {}
     earlier: set[bytes] = set()
     for path in sorted(path for path in tree if path.endswith(".py") and path.rpartition("/")[0] == folder):
-        text = scene.sides.library.text(tree[path]) or b""
+        text = merge.inputs.documents.text(tree[path]) or b""
         revision = _REVISION.search(text)
         if revision or b"class Migration" in text:
             name = revision[1] if revision else basename(path)[:-3].encode(errors="surrogateescape")

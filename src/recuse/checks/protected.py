@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from recuse.checks.scene import File, Scene
 from recuse.core.config import FILE, Protect
 from recuse.core.entries import Entry
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.globs import matches
 from recuse.core.report import Observation, Unchecked
 from recuse.core.sides import Side
+from recuse.merge.result import MergedFile, MergeResult
 from recuse.syntax.diff import diff, follow
 from recuse.syntax.keep import MARKER, kept
 
@@ -23,17 +23,17 @@ class Region(NamedTuple):
     lines: Lines
 
 
-def marked(scene: Scene) -> Iterator[Finding]:
+def marked(merge: MergeResult) -> Iterator[Finding]:
     """All of our `recuse: keep` regions, and those that their side added. One may move, comment and all."""
     for side in Side:
-        files = [file for file in scene.files if file.result != file.entries[side]]
-        wanted = [(file, _claimed(scene, file, side)) for file in files if not scene.is_open(file)]
+        files = [file for file in merge.files if file.result != file.entries[side]]
+        wanted = [(file, _claimed(merge, file, side)) for file in files if not merge.is_open(file)]
         if not any(regions for _, regions in wanted):
             continue
         arrived = Counter[Lines]()
-        missing: list[tuple[File, Region]] = []
+        missing: list[tuple[MergedFile, Region]] = []
         for file, regions in wanted:
-            there = Counter(region.lines for region in _regions(scene, file.result_path, file.result))
+            there = Counter(region.lines for region in _regions(merge, file.result_path, file.result))
             for region in regions:
                 there[region.lines] -= 1
                 if there[region.lines] < 0:
@@ -42,40 +42,40 @@ def marked(scene: Scene) -> Iterator[Finding]:
         for file, region in missing:
             arrived[region.lines] -= 1
             if arrived[region.lines] < 0:
-                yield _changed(scene, file, side, region.span, "a `recuse: keep` comment")
+                yield _changed(merge, file, side, region.span, "a `recuse: keep` comment")
 
 
-def configured(scene: Scene) -> Iterator[Observation]:
-    ours = scene.sides.ours.tree
-    for rule in scene.sides.config.protect:
+def configured(merge: MergeResult) -> Iterator[Observation]:
+    ours = merge.inputs.ours.tree
+    for rule in merge.inputs.config.protect:
         paths = (path for path in ours if matches(path, rule.paths))
-        if not any(rule.pattern is None or rule.regex.search(_text(scene, ours[path])) for path in paths):
+        if not any(rule.pattern is None or rule.regex.search(_text(merge, ours[path])) for path in paths):
             globs = ", ".join(rule.paths)
             what = f"{rule.pattern} in {globs}" if rule.pattern else globs
             yield Unchecked(f"[[protect]] {what}, which matches nothing on our side")
-        for file in scene.files:
+        for file in merge.files:
             path = file.paths.ours
-            if path and not scene.is_open(file) and matches(path, rule.paths):
-                yield from (_matches if rule.pattern else _whole)(scene, file, rule)
+            if path and not merge.is_open(file) and matches(path, rule.paths):
+                yield from (_matches if rule.pattern else _whole)(merge, file, rule)
 
 
-def _whole(scene: Scene, file: File, rule: Protect) -> Iterator[Finding]:
+def _whole(merge: MergeResult, file: MergedFile, rule: Protect) -> Iterator[Finding]:
     if (file.result_path, file.result) != (file.paths.ours, file.entries.ours):
-        yield _changed(scene, file, Side.OURS, None, _named(rule))
+        yield _changed(merge, file, Side.OURS, None, _named(rule))
 
 
-def _matches(scene: Scene, file: File, rule: Protect) -> Iterator[Observation]:
+def _matches(merge: MergeResult, file: MergedFile, rule: Protect) -> Iterator[Observation]:
     """Each text that the pattern matches in our file must be in the result at least as often."""
     entry = file.entries.ours
     if file.result == entry:
         return
-    if entry and entry.is_file and scene.sides.library.text(entry) is None:
+    if entry and entry.is_file and merge.inputs.documents.text(entry) is None:
         yield Unchecked("protected patterns, in a file that cannot be read as text", file.path)
-    text = _text(scene, entry)
+    text = _text(merge, entry)
     before, after = (
-        Counter(match[0] for match in rule.regex.finditer(each)) for each in (text, _text(scene, file.result))
+        Counter(match[0] for match in rule.regex.finditer(each)) for each in (text, _text(merge, file.result))
     )
-    hunks = diff(_lines(scene, entry), _lines(scene, file.result)) if before - after else []
+    hunks = diff(_lines(merge, entry), _lines(merge, file.result)) if before - after else []
     for wanted in before - after:
         starts = [
             text.count(b"\n", 0, each.start()) for each in rule.regex.finditer(text) if each[0] == wanted
@@ -85,14 +85,14 @@ def _matches(scene: Scene, file: File, rule: Protect) -> Iterator[Observation]:
         count = (
             f" Matches of {wanted.decode(errors='replace')!r}: {before[wanted]} before, {after[wanted]} now."
         )
-        yield _changed(scene, file, Side.OURS, next(edited, spans[0]), _named(rule), count)
+        yield _changed(merge, file, Side.OURS, next(edited, spans[0]), _named(rule), count)
 
 
 def _changed(
-    scene: Scene, file: File, side: Side, span: range | None, guard: str, count: str = ""
+    merge: MergeResult, file: MergedFile, side: Side, span: range | None, guard: str, count: str = ""
 ) -> Finding:
     """`span` is the protected lines of the side's version, and None stands for the file as a whole."""
-    old, new = _lines(scene, file.entries[side]), _lines(scene, file.result)
+    old, new = _lines(merge, file.entries[side]), _lines(merge, file.result)
     hunks = diff(old, new)
     lines = range(len(old)) if span is None else span
     inside = [hunk for hunk in hunks if hunk.old.start < lines.stop and lines.start < hunk.old.stop]
@@ -104,11 +104,11 @@ def _changed(
         fate = "was deleted"
     elif span is None and file.result_path != file.paths[side]:
         fate = f"was moved from {file.paths[side]}"
-    elif span is not None and scene.sides.library.text(file.result) is None:
+    elif span is not None and merge.inputs.documents.text(file.result) is None:
         fate, removed = "cannot be found: the result is not text, or is absent from this clone", []
     else:
         fate = "was changed"
-    document = scene.document(scene.result, file.path)
+    document = merge.document(merge.result, file.path)
     code = old[lines.start : lines.stop]
     return Finding(
         id=fingerprint(
@@ -122,19 +122,19 @@ def _changed(
         entity=document.entity_name(line) if document else "",
         evidence=quote(removed, "- ") + quote(added, "+ "),
         proof=f"It is protected by {guard}.",
-        commits=scene.sides[side].blame(file.names, code)
-        + scene.sides[side.other].blame(file.names, added or removed),
+        commits=merge.inputs[side].blame(file.names, code)
+        + merge.inputs[side.other].blame(file.names, added or removed),
         side=side,
     )
 
 
-def _claimed(scene: Scene, file: File, side: Side) -> list[Region]:
+def _claimed(merge: MergeResult, file: MergedFile, side: Side) -> list[Region]:
     """Their side cannot object to our editing what was marked already."""
-    regions = _regions(scene, file.paths[side], file.entries[side])
+    regions = _regions(merge, file.paths[side], file.entries[side])
     if side is Side.OURS or not regions:
         return regions
-    earlier = _regions(scene, file.paths.base, file.entries.base)
-    earlier += _regions(scene, file.paths.ours, file.entries.ours)
+    earlier = _regions(merge, file.paths.base, file.entries.base)
+    earlier += _regions(merge, file.paths.ours, file.entries.ours)
     heads = {_head(region.lines) for region in earlier}
     return [region for region in regions if _head(region.lines) not in heads]
 
@@ -143,23 +143,23 @@ def _head(lines: Lines) -> Lines:
     return tuple(line.strip() for line in lines[:2])
 
 
-def _regions(scene: Scene, path: str | None, entry: Entry | None) -> list[Region]:
-    library = scene.sides.library
-    text = library.text(entry) or b""
-    document = library.document(path, entry) if path and b"recuse:" in text.lower() else None
+def _regions(merge: MergeResult, path: str | None, entry: Entry | None) -> list[Region]:
+    documents = merge.inputs.documents
+    text = documents.text(entry) or b""
+    document = documents.document(path, entry) if path and b"recuse:" in text.lower() else None
     if document is None or not MARKER.search(text):
         return []
-    lines = _lines(scene, entry)
+    lines = _lines(merge, entry)
     return [Region(span, tuple(lines[span.start : span.stop])) for span in kept(document)]
 
 
-def _text(scene: Scene, entry: Entry | None) -> bytes:
+def _text(merge: MergeResult, entry: Entry | None) -> bytes:
     """Line endings are no part of what is protected."""
-    return (scene.sides.library.text(entry) or b"").replace(b"\r\n", b"\n").removeprefix(BOM_UTF8)
+    return (merge.inputs.documents.text(entry) or b"").replace(b"\r\n", b"\n").removeprefix(BOM_UTF8)
 
 
-def _lines(scene: Scene, entry: Entry | None) -> Sequence[bytes]:
-    text = _text(scene, entry)
+def _lines(merge: MergeResult, entry: Entry | None) -> Sequence[bytes]:
+    text = _text(merge, entry)
     return text.removesuffix(b"\n").split(b"\n") if text else []
 
 

@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from recuse.checks.scene import File, Scene, Sides
-from recuse.checks.tallies import Tally, inverse, shared, tally
 from recuse.core.entries import SUBMODULE, Entry
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
-from recuse.git.history import Touch
+from recuse.git.history import FileCommit
+from recuse.merge.inputs import MergeInputs
+from recuse.merge.line_delta import Tally, inverse, shared, tally
+from recuse.merge.result import MergedFile, MergeResult
 
 _DEPTH = 200  # commits searched for one file
 _MISSES = 20  # files in a row that clear a commit, after which its others are not read
@@ -25,23 +26,23 @@ class Trail(NamedTuple):
     """What the commits of one side, and those of the other, did to a file. Children first."""
 
     side: Side
-    file: File
-    own: list[Touch]
-    others: list[Touch]
+    file: MergedFile
+    own: list[FileCommit]
+    others: list[FileCommit]
 
 
 class Revert(NamedTuple):
     change: Tally  # the part of it that the result has
-    made: Touch
-    undo: Touch
-    twin: Touch | None  # the other side's commit with just this change to the file
+    made: FileCommit
+    undo: FileCommit
+    twin: FileCommit | None  # the other side's commit with just this change to the file
 
 
-def check(scene: Scene) -> Iterator[Finding]:
-    trails = [trail for side in Side for trail in _trails(scene, side)]
+def check(merge: MergeResult) -> Iterator[Finding]:
+    trails = [trail for side in Side for trail in _trails(merge, side)]
     touches = {touch for trail in trails for touch in (*trail.own, *trail.others)}
     entries = (entry for touch in touches for entry in (touch.old, touch.new) if entry)
-    sizes = scene.sides.repo.blobs.sizes(entry.oid for entry in entries if entry.mode != SUBMODULE)
+    sizes = merge.inputs.repo.blobs.sizes(entry.oid for entry in entries if entry.mode != SUBMODULE)
 
     def size(entry: Entry | None) -> int:
         return sizes.get(entry.oid, 0) if entry else 0
@@ -54,34 +55,34 @@ def check(scene: Scene) -> Iterator[Finding]:
             continue
         misses.update(trail.own[index].commit for index in suspects)
         key = "reverts", trail.side, trail.file, *suspects
-        found = scene.sides.memo.get(key, partial(_judge, scene.sides, trail, suspects, growth))
+        found = merge.inputs.memo.get(key, partial(_judge, merge.inputs, trail, suspects, growth))
         for commit, finding in found:
             misses[commit] = 0
             yield finding
 
 
 def _judge(
-    sides: Sides, trail: Trail, suspects: list[int], growth: dict[Touch, int]
+    inputs: MergeInputs, trail: Trail, suspects: list[int], growth: dict[FileCommit, int]
 ) -> list[tuple[str, Finding]]:
     """Each finding, with the commit that was reverted."""
     return [
-        (revert.made.commit, _finding(sides, trail.side, trail.file, revert, severity))
-        for revert in _reverts(sides, trail, suspects, growth)
-        if (severity := _severity(sides, trail.side, revert))
+        (revert.made.commit, _finding(inputs, trail.side, trail.file, revert, severity))
+        for revert in _reverts(inputs, trail, suspects, growth)
+        if (severity := _severity(inputs, trail.side, revert))
     ]
 
 
-def _trails(scene: Scene, side: Side) -> Iterator[Trail]:
-    branch, other = scene.sides[side], scene.sides[side.other]
+def _trails(merge: MergeResult, side: Side) -> Iterator[Trail]:
+    branch, other = merge.inputs[side], merge.inputs[side.other]
     touched = branch.history.paths & other.changed
-    for file in scene.files:
-        if file.result != file.entries[side] and file.names & touched and not scene.is_open(file):
+    for file in merge.files:
+        if file.result != file.entries[side] and file.names & touched and not merge.is_open(file):
             own, others = (each.history.touches(*file.paths)[:_DEPTH] for each in (branch, other))
             if len(own) > 1:
                 yield Trail(side, file, own, others)
 
 
-def _suspects(trail: Trail, growth: dict[Touch, int]) -> Iterator[int]:
+def _suspects(trail: Trail, growth: dict[FileCommit, int]) -> Iterator[int]:
     """Only a commit that adds as many bytes as one of the other side's, or a later one removes, is read."""
     telling = {growth[touch] for touch in trail.others}
     for index, touch in enumerate(trail.own):
@@ -90,62 +91,66 @@ def _suspects(trail: Trail, growth: dict[Touch, int]) -> Iterator[int]:
         telling.add(-growth[touch])
 
 
-def _reverts(sides: Sides, trail: Trail, suspects: list[int], growth: dict[Touch, int]) -> Iterator[Revert]:
-    library, side, entries = sides.library, trail.side, trail.file.entries
-    brought = tally(library, entries.base, entries[side.other])
-    arriving = shared(brought, tally(library, entries[side], trail.file.result))
+def _reverts(
+    inputs: MergeInputs, trail: Trail, suspects: list[int], growth: dict[FileCommit, int]
+) -> Iterator[Revert]:
+    documents, side, entries = inputs.documents, trail.side, trail.file.entries
+    brought = tally(documents, entries.base, entries[side.other])
+    arriving = shared(brought, tally(documents, entries[side], trail.file.result))
     for index in suspects if arriving else ():
         made = trail.own[index]
-        change = tally(library, made.old, made.new)
+        change = tally(documents, made.old, made.new)
         alive = shared(change, arriving)
-        if not alive or shared(change, tally(library, entries.base, entries[side])):
+        if not alive or shared(change, tally(documents, entries.base, entries[side])):
             continue
         twins = (each for each in trail.others if growth[each] == growth[made])
-        twin = next((each for each in twins if tally(library, each.old, each.new) == change), None)
+        twin = next((each for each in twins if tally(documents, each.old, each.new) == change), None)
         for undo in reversed(trail.own[:index]) if twin or alive == change else ():
-            if shared(alive, tally(library, undo.new, undo.old)) == alive:
+            if shared(alive, tally(documents, undo.new, undo.old)) == alive:
                 arriving = {line: count for line, count in arriving.items() if line not in alive}
                 yield Revert(alive, made, undo, twin)
                 break
 
 
-def _severity(sides: Sides, side: Side, revert: Revert) -> Severity | None:
+def _severity(inputs: MergeInputs, side: Side, revert: Revert) -> Severity | None:
     """Both sides may write one line for reasons of their own, so the commit as a whole must be on both."""
-    library, history = sides.library, sides[side].history
+    documents, history = inputs.documents, inputs[side].history
     change, made, undo, twin = revert
     subject = history.describe(made.commit).subject
-    is_picked = twin and sides[side.other].history.describe(twin.commit).subject == subject
+    is_picked = twin and inputs[side.other].history.describe(twin.commit).subject == subject
     is_named = "revert" in history.describe(undo.commit).subject.lower()
-    if not is_picked and not _is_on_other_side(sides, side, made.commit):
+    if not is_picked and not _is_on_other_side(inputs, side, made.commit):
         return Severity.MEDIUM if is_named else None
     if is_named:
         return Severity.HIGH
     added = [line for line, count in change.items() if count > 0]
-    has_moved = 2 * sum(map(sides.moves[side].has_written, added)) > len(added)
-    is_exact = tally(library, made.old, made.new) == inverse(tally(library, undo.old, undo.new))
+    has_moved = 2 * sum(map(inputs.moves[side].has_written, added)) > len(added)
+    is_exact = tally(documents, made.old, made.new) == inverse(tally(documents, undo.old, undo.new))
     return Severity.HIGH if (is_picked or is_exact) and not has_moved else Severity.MEDIUM
 
 
-def _is_on_other_side(sides: Sides, side: Side, commit: str) -> bool:
+def _is_on_other_side(inputs: MergeInputs, side: Side, commit: str) -> bool:
     """Whether the other side has made most of the commit's change, in most of its files."""
-    library, other = sides.library, sides[side.other]
-    touches = sides[side].history.changes(commit)
+    documents, other = inputs.documents, inputs[side.other]
+    touches = inputs[side].history.changes(commit)
     sample = touches[:: len(touches) // _SAMPLE + 1]
     found = 0
     for touch in sample:
-        change = tally(library, touch.old, touch.new)
-        brought = tally(library, other.base.get(touch.path), other.tree.get(touch.path))
+        change = tally(documents, touch.old, touch.new)
+        brought = tally(documents, other.base.get(touch.path), other.tree.get(touch.path))
         found += 2 * len(shared(change, brought)) >= len(change)
     return 2 * found > len(sample)
 
 
-def _finding(sides: Sides, side: Side, file: File, revert: Revert, severity: Severity) -> Finding:
-    branch, other = sides[side], sides[side.other]
+def _finding(
+    inputs: MergeInputs, side: Side, file: MergedFile, revert: Revert, severity: Severity
+) -> Finding:
+    branch, other = inputs[side], inputs[side.other]
     change, made, undo, twin = revert
     first, second = branch.history.describe(made.commit), branch.history.describe(undo.commit)
     source = (other.history.describe(twin.commit),) if twin else other.blame(file.paths, change)
-    result = sides.library.document(file.path, file.result)
-    before, after = map(sides.library.stripped_lines, (made.old, file.result))
+    result = inputs.documents.document(file.path, file.result)
+    before, after = map(inputs.documents.stripped_lines, (made.old, file.result))
     added = [number for number, line in enumerate(after) if change.get(line, 0) > 0]
     return Finding(
         id=fingerprint("reverted", file.path, *change),

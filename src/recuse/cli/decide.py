@@ -15,14 +15,14 @@ from recuse.cli.options import with_permit
 from recuse.cli.shell import reporting, run_option
 from recuse.core.decisions import Choice, Source
 from recuse.core.errors import BadInput
+from recuse.core.phrases import at_most, counted, one_line
 from recuse.core.report import Report
-from recuse.core.words import at_most, counted, one_line
 from recuse.report.text import coloured, describe, printable
 
 if TYPE_CHECKING:
     from recuse.gates.permit import Permit
     from recuse.git.repository import Repository
-    from recuse.workflows.common.jottings import Jottings
+    from recuse.workflows.common.draft_answers import DraftAnswers
     from recuse.workflows.common.questions import Answer, Question
 
 _LISTED = 20  # findings of a batch, named before it is confirmed
@@ -176,7 +176,7 @@ def _one(
     return replace(answer, why=why)
 
 
-def _interview(repo: Repository, asked: list[Question], jottings: Jottings) -> list[Answer]:
+def _interview(repo: Repository, asked: list[Question], jottings: DraftAnswers) -> list[Answer]:
     """No choice is preselected. Stopping, also with Ctrl-C, keeps the answers given so far."""
     from recuse.workflows.common.questions import Answer
 

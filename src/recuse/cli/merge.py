@@ -16,7 +16,7 @@ from recuse.cli.options import (
     with_permit,
 )
 from recuse.cli.shell import reporting, run_option
-from recuse.core.docket import ModelOptions
+from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ def audit(
     """
     from recuse.git.checkout import Checkout
     from recuse.workflows.audit import Options, audit
-    from recuse.workflows.common.spread import cluster
+    from recuse.workflows.common.parallel_merges import cluster
 
     if if_merging and not Checkout(repo).merge_heads():
         return None
@@ -126,7 +126,7 @@ def replay(repo: Repository, revisions: str | None, address: str | None) -> Repo
     It counts the conflicts that rules would have settled, compares that with what was committed, and audits
     each merge. With no range it takes the last 50 merges. Nothing changes.
     """
-    from recuse.workflows.common.spread import cluster
+    from recuse.workflows.common.parallel_merges import cluster
     from recuse.workflows.replay import replay
 
     with cluster(address) as executor:

@@ -8,8 +8,8 @@ from typing import BinaryIO
 import click
 
 from recuse.cli.options import model_option
-from recuse.core.docket import ModelOptions
-from recuse.core.words import counted
+from recuse.core.model_log import ModelOptions
+from recuse.core.phrases import counted
 from recuse.report.text import printable
 
 _format_option = click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 import click
 
 from recuse.cli.wizard import offer_once
-from recuse.core.docket import ModelOptions
 from recuse.core.errors import BadInput
+from recuse.core.model_log import ModelOptions
 from recuse.report.text import printable
 
 if TYPE_CHECKING:

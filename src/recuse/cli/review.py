@@ -12,7 +12,7 @@ from recuse.cli import completion
 from recuse.cli.options import config_option, with_models
 from recuse.cli.shell import reporting
 from recuse.core.changes import Target
-from recuse.core.docket import ModelOptions
+from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report
 
 if TYPE_CHECKING:

@@ -17,8 +17,8 @@ import click
 
 from recuse.core import progress
 from recuse.core.errors import OUT_OF_MEMORY, RecuseError, is_out_of_memory
+from recuse.core.phrases import one_line
 from recuse.core.report import Report
-from recuse.core.words import one_line
 from recuse.report import FORMATS, html
 from recuse.report.text import printable
 

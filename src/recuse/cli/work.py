@@ -8,7 +8,7 @@ import click
 
 from recuse.cli.options import with_models
 from recuse.cli.shell import reporting
-from recuse.core.docket import ModelOptions
+from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report
 from recuse.core.work import Operation, Tier
 

@@ -94,7 +94,7 @@ def to_trailers(decisions: Iterable[Decision]) -> list[str]:
 
 def from_trailers(message: str) -> Iterator[Decision]:
     """The decisions that a commit message claims. A malformed trailer claims nothing."""
-    for line in message.splitlines():
+    for line in message.split("\n"):
         if not line.startswith(TRAILER):
             continue
         try:
@@ -117,7 +117,7 @@ def from_trailers(message: str) -> Iterator[Decision]:
 def edits_in(message: str) -> set[str]:
     """The fingerprints that a commit message lists."""
     lines = (
-        line.removeprefix(EDITS_TRAILER) for line in message.splitlines() if line.startswith(EDITS_TRAILER)
+        line.removeprefix(EDITS_TRAILER) for line in message.split("\n") if line.startswith(EDITS_TRAILER)
     )
     return {edit for line in lines for edit in line.split()}
 

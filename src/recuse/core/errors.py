@@ -4,7 +4,7 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from recuse.core.words import hanging
+from recuse.core.phrases import hanging
 
 OUT_OF_MEMORY = (
     "Recuse ran out of memory, or could not start or keep a thread or a worker. "

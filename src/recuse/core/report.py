@@ -5,9 +5,9 @@ from enum import StrEnum
 from typing import Any
 
 from recuse.core.decisions import Decision
-from recuse.core.docket import Hearing
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding
+from recuse.core.model_log import DisputeRecord
 from recuse.core.sides import Side
 
 WAITS = "It waits for `recuse answer`."
@@ -100,7 +100,7 @@ class Report:
     ledger: list[Edit] = field(default_factory=list)
     plan: list[Attention] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
-    hearings: list[Hearing] = field(default_factory=list)
+    hearings: list[DisputeRecord] = field(default_factory=list)
     coverage: list[Coverage] = field(default_factory=list)
     stats: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # facts about the run as a whole

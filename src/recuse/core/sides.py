@@ -36,8 +36,8 @@ class Versions(Generic[T]):
         return iter((self.base, self.ours, self.theirs))
 
     @staticmethod
-    def of(base: U, sides: Mapping[Side, U]) -> "Versions[U]":
-        return Versions(base, sides[Side.OURS], sides[Side.THEIRS])
+    def of(base: U, inputs: Mapping[Side, U]) -> "Versions[U]":
+        return Versions(base, inputs[Side.OURS], inputs[Side.THEIRS])
 
     def map(self, function: Callable[[T], U]) -> "Versions[U]":
         return Versions(function(self.base), function(self.ours), function(self.theirs))

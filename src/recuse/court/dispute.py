@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
 from typing import Any, Generic, TypeVar
 
-from recuse.core.docket import Turn
+from recuse.core.model_log import Turn
 from recuse.court.answers import Objection, Verdict
-from recuse.court.bench import Bench
 from recuse.court.contract import Dossier, Role
+from recuse.court.role_client import RoleClient
 from recuse.models.client import Response
 
 P = TypeVar("P")
@@ -36,7 +36,7 @@ class Dispute(Generic[P]):
 
     def __init__(
         self,
-        bench: Bench,
+        bench: RoleClient,
         proposer: Role[P],
         critic: Role[Verdict] | None,
         dossier: Dossier,

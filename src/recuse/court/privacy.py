@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from recuse.checks.scene import Sides
 from recuse.core.config import FILE, Config
 from recuse.core.credentials import CREDENTIAL
 from recuse.core.globs import matches
+from recuse.merge.inputs import MergeInputs
 
 _SECRET_PATHS = (
     *(".env", ".env.*", "*.env", ".envrc", "!.env.example", "!.env.sample", "!.env.template"),
@@ -35,10 +35,10 @@ def is_secret(path: str, config: Config, texts: Iterable[bytes] = ()) -> bool:
     return is_listed or any(map(CREDENTIAL.search, texts))
 
 
-def is_secret_in(sides: Sides, path: str, texts: Iterable[bytes] = ()) -> bool:
+def is_secret_in(inputs: MergeInputs, path: str, texts: Iterable[bytes] = ()) -> bool:
     """Under any of its names: the fork's password is still there when upstream has renamed `.env`."""
-    config = sides.config
-    return is_secret(path, config, texts) or any(is_secret(name, config) for name in sides.names_of(path))
+    config = inputs.config
+    return is_secret(path, config, texts) or any(is_secret(name, config) for name in inputs.names_of(path))
 
 
 def without_secrets(text: str) -> str:
@@ -56,6 +56,6 @@ def is_sensitive(path: str, config: Config) -> bool:
     )
 
 
-def is_sensitive_in(sides: Sides, path: str) -> bool:
+def is_sensitive_in(inputs: MergeInputs, path: str) -> bool:
     """Under any of its names."""
-    return any(is_sensitive(name, sides.config) for name in sides.names_of(path))
+    return any(is_sensitive(name, inputs.config) for name in inputs.names_of(path))

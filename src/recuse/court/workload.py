@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from recuse.checks.scene import Sides
 from recuse.core.conflicts import Conflict
 from recuse.core.globs import matches
 from recuse.court.privacy import is_secret_in
+from recuse.merge.inputs import MergeInputs
 from recuse.models.prices import price
-from recuse.models.settings import Lineup
+from recuse.models.settings import ModelSelection
 from recuse.syntax.paths import is_lock_file
 
 LARGEST = 40_000
@@ -18,10 +18,10 @@ _OVERHEAD = 2500  # tokens of a request besides the region
 _BRIEF_ANSWER = 150
 
 
-def withheld(sides: Sides, path: str, content: bytes, region: Iterable[bytes]) -> str:
+def withheld(inputs: MergeInputs, path: str, content: bytes, region: Iterable[bytes]) -> str:
     """Why no model is shown this region of this file; empty if one may be."""
-    texts, config = list(region), sides.config
-    if is_secret_in(sides, path, [content, *texts]):
+    texts, config = list(region), inputs.config
+    if is_secret_in(inputs, path, [content, *texts]):
         return "The file is secret, or holds a credential, so no model sees it."
     if is_lock_file(path) or any(matches(path, each.paths) for each in config.generated):
         return "A tool writes this file, so no model does."
@@ -32,7 +32,7 @@ def withheld(sides: Sides, path: str, content: bytes, region: Iterable[bytes]) -
     return ""
 
 
-def estimate(conflicts: Sequence[Conflict], lineup: Lineup) -> dict[str, dict[str, Any]]:
+def estimate(conflicts: Sequence[Conflict], lineup: ModelSelection) -> dict[str, dict[str, Any]]:
     """By role, if no conflict is disputed."""
     sizes = [conflict.region.map(len) for conflict in conflicts if conflict.region]
     if not sizes:
@@ -46,7 +46,7 @@ def estimate(conflicts: Sequence[Conflict], lineup: Lineup) -> dict[str, dict[st
     }
 
 
-def cost(lineup: Lineup, role: str, calls: int, tokens_in: int, tokens_out: int) -> dict[str, Any]:
+def cost(lineup: ModelSelection, role: str, calls: int, tokens_in: int, tokens_out: int) -> dict[str, Any]:
     """Priced by the call, since a long prompt costs more for each token."""
     seat = lineup.seats.get(role)
     each = price(seat.models[0], tokens_in // calls, tokens_out // calls) if seat else None

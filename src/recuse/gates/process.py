@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
-from recuse.core.words import clipped
+from recuse.core.phrases import clipped
 
 OUTPUT_LIMIT = 64 * 2**20
 _GLANCE = 0.2  # seconds between looks at `stop`

@@ -11,7 +11,7 @@ import msgspec
 from recuse.core.config import Gate
 from recuse.core.findings import fingerprint
 from recuse.core.globs import matches
-from recuse.core.words import clipped
+from recuse.core.phrases import clipped
 from recuse.gates import ending, output
 from recuse.gates.lists import listed
 from recuse.gates.problems import Files, Problem

@@ -16,7 +16,7 @@ from recuse.git.trees import raw_entries
 _PATHS_AT_ONCE = 150  # Windows limits the length of a command line
 
 
-class Logged(NamedTuple):
+class LoggedCommit(NamedTuple):
     oid: str
     parents: list[str]
     message: str
@@ -26,7 +26,7 @@ class Logged(NamedTuple):
         return self.message.partition("\n")[0]
 
 
-class Touch(NamedTuple):
+class FileCommit(NamedTuple):
     """What one commit did to one file."""
 
     commit: str
@@ -35,7 +35,7 @@ class Touch(NamedTuple):
     new: Entry | None
 
 
-def log(repo: Repository, *revisions: str) -> dict[str, Logged]:
+def log(repo: Repository, *revisions: str) -> dict[str, LoggedCommit]:
     """The commits that `git rev-list` selects, children first."""
     options = ("--topo-order", "--no-commit-header", "--encoding=UTF-8", "--format=%H %P%n%B%x00")
     records = repo.run("rev-list", *options, *revisions, "--").decode(errors="replace")
@@ -43,7 +43,7 @@ def log(repo: Repository, *revisions: str) -> dict[str, Logged]:
     for record in records.split("\0\n")[:-1]:
         header, _, message = record.partition("\n")
         oid, *parents = header.split()
-        commits[oid] = Logged(oid, parents, message)
+        commits[oid] = LoggedCommit(oid, parents, message)
     return commits
 
 
@@ -91,7 +91,7 @@ class History:
         self._range = (tip, f"^{other_tip}")
 
     @lazy
-    def commits(self) -> dict[str, Logged]:
+    def commits(self) -> dict[str, LoggedCommit]:
         """Children first."""
         return log(self._repo, *self._range)
 
@@ -109,7 +109,7 @@ class History:
         return {oid: age for age, oid in enumerate(self.commits)}
 
     @lazy
-    def syncs(self) -> list[Logged]:
+    def syncs(self) -> list[LoggedCommit]:
         """The merges that joined this side's commits with those that both sides have. Children first."""
         merges = (commit for commit in self.commits.values() if len(commit.parents) > 1)
         return [merge for merge in merges if not all(parent in self.commits for parent in merge.parents)]
@@ -138,16 +138,16 @@ class History:
             else:
                 commit = field
 
-    def changes(self, oid: str) -> list[Touch]:
+    def changes(self, oid: str) -> list[FileCommit]:
         """All that a commit, which may be a merge, did to its first parent."""
         request = " ".join([oid, *self.commits[oid].parents[:1]])
-        return [Touch(oid, path, *raw_entries(header)) for _, path, header in self._diffs([request])]
+        return [FileCommit(oid, path, *raw_entries(header)) for _, path, header in self._diffs([request])]
 
-    def merged(self, merges: Sequence[Logged], paths: Sequence[str]) -> list[Touch]:
+    def merged(self, merges: Sequence[LoggedCommit], paths: Sequence[str]) -> list[FileCommit]:
         """What the merges did to these paths, against each of their parents."""
         requests = [f"{merge.oid} {parent}" for merge in merges for parent in merge.parents]
         return [
-            Touch(commit, path, *raw_entries(header))
+            FileCommit(commit, path, *raw_entries(header))
             for start in range(0, len(paths) if merges else 0, _PATHS_AT_ONCE)
             for commit, path, header in self._diffs(requests, paths[start : start + _PATHS_AT_ONCE])
         ]
@@ -157,12 +157,14 @@ class History:
         """Every path that a commit touched, also where a later one undid it."""
         return set(self._records)
 
-    def touches(self, *paths: str | None) -> list[Touch]:
+    def touches(self, *paths: str | None) -> list[FileCommit]:
         """What commits other than merges did to these paths: path by path, children first."""
         return [touch for path in dict.fromkeys(paths) if path for touch in self._touches(path)]
 
-    def _read_touches(self, path: str) -> list[Touch]:
-        return [Touch(commit, path, *raw_entries(header)) for commit, header in self._records.get(path, ())]
+    def _read_touches(self, path: str) -> list[FileCommit]:
+        return [
+            FileCommit(commit, path, *raw_entries(header)) for commit, header in self._records.get(path, ())
+        ]
 
     def describe(self, oid: str) -> Commit:
         return Commit(oid, self.commits[oid].subject, self._side)

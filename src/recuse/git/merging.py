@@ -8,8 +8,8 @@ from pathlib import Path
 
 from recuse.core.entries import Entry
 from recuse.core.errors import BadInput
+from recuse.core.phrases import one_line, visible
 from recuse.core.sides import Versions
-from recuse.core.words import one_line, visible
 from recuse.git.history import require_whole
 from recuse.git.repository import Repository
 from recuse.git.trees import RENAME_LIMIT
@@ -20,7 +20,7 @@ Stages = Versions[Entry | None]
 
 
 @dataclass(frozen=True)
-class Complaint:
+class ConflictMessage:
     """One of git's CONFLICT messages."""
 
     kind: str
@@ -34,7 +34,7 @@ class GitMerge:
 
     tree: str
     stages: dict[str, Stages]
-    complaints: list[Complaint]
+    complaints: list[ConflictMessage]
     labels: tuple[str, str]
 
 
@@ -123,7 +123,9 @@ def merge_trees(
         paths = tuple(next(fields) for _ in range(int(count)))
         kind, message = next(fields), next(fields)
         if kind.startswith("CONFLICT"):
-            complaints.append(Complaint(kind.removeprefix("CONFLICT").strip(" ()"), paths, message.strip()))
+            complaints.append(
+                ConflictMessage(kind.removeprefix("CONFLICT").strip(" ()"), paths, message.strip())
+            )
     return GitMerge(
         tree, {path: Versions(*found) for path, found in stages.items()}, complaints, (ours, theirs)
     )

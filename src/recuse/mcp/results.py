@@ -7,8 +7,8 @@ from mcp.types import CallToolResult, TextContent
 
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding
+from recuse.core.phrases import at_most, clipped
 from recuse.core.report import Report
-from recuse.core.words import at_most, clipped
 from recuse.report import summary
 from recuse.report.text import describe, printable
 

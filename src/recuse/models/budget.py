@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from threading import Lock
 from typing import Any
 
-from recuse.core.docket import Spent
+from recuse.core.model_log import Spent
 from recuse.models.calls import OverBudget
 from recuse.models.settings import Budget
 

@@ -14,15 +14,15 @@ from typing import Generic, Self, TypeVar
 
 from recuse.core import progress
 from recuse.core.decisions import now
-from recuse.core.docket import Spent
+from recuse.core.model_log import Spent
 from recuse.gates.process import interruptible
 from recuse.models import handoff
 from recuse.models.budget import Meter
 from recuse.models.calls import Broken, Call, Pending, Refused, Reply, Unanswered, tokens_in
-from recuse.models.line import Line
+from recuse.models.connection import Connection
 from recuse.models.record import Exchange, Record
-from recuse.models.settings import Lineup
-from recuse.models.shapes import Invalid, read, schema_of
+from recuse.models.schemas import Invalid, read, schema_of
+from recuse.models.settings import ModelSelection
 from recuse.models.specs import Model
 
 A = TypeVar("A")
@@ -53,7 +53,7 @@ class Response(Generic[A]):
 class Client:
     """Serves one command, on any number of threads. Use it in a `with` block."""
 
-    def __init__(self, lineup: Lineup, record: Path, handoff: Path) -> None:
+    def __init__(self, lineup: ModelSelection, record: Path, handoff: Path) -> None:
         self.seats = lineup.seats
         self.limits = lineup.settings.limits
         self.spent: dict[str, Spent] = {}  # each call that the work rests on, whenever it was paid for
@@ -62,7 +62,7 @@ class Client:
         self._handoff = handoff
         self._meter = Meter(lineup.settings.budget)
         models = {model for seat in self.seats.values() for model in seat.every}
-        self._lines = {model: Line(model) for model in models}
+        self._lines = {model: Connection(model) for model in models}
         self._silences: Counter[Model] = Counter()
         self._turns: dict[str, Lock] = {}  # of two equal requests, the second finds the first on record
         self._stop = Event()

@@ -12,7 +12,7 @@ from recuse.runs.files import write_whole
 
 
 @dataclass(frozen=True)
-class Slip:
+class HandoffRequest:
     """The place of one request."""
 
     file: Path
@@ -42,20 +42,20 @@ class Slip:
 
 
 def send(call: Call) -> Reply:
-    slip = Slip(call.handoff / call.role / f"{call.id}.json")
+    slip = HandoffRequest(call.handoff / call.role / f"{call.id}.json")
     if slip.answer.is_file():
         return Reply(slip.answer.read_text("utf-8-sig", "replace"))
     write_whole(slip.file, json.dumps({"id": call.id, **call.document}, indent=1))
     raise Pending(WAITS)
 
 
-def waiting(folder: Path) -> list[Slip]:
-    return [slip for slip in map(Slip, sorted(folder.glob("*/*.json"))) if not slip.answer.exists()]
+def waiting(folder: Path) -> list[HandoffRequest]:
+    return [slip for slip in map(HandoffRequest, sorted(folder.glob("*/*.json"))) if not slip.answer.exists()]
 
 
 def tidy(folder: Path, wanted: Container[str], recorded: Container[str]) -> None:
     """Remove the requests that nothing waits for. An answer stays until it is on record."""
-    for slip in map(Slip, folder.glob("*/*.json")):
+    for slip in map(HandoffRequest, folder.glob("*/*.json")):
         if slip.id in recorded or not (slip.id in wanted or slip.answer.exists()):
             slip.file.unlink(missing_ok=True)
             slip.answer.unlink(missing_ok=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from recuse.core.docket import Spent
+from recuse.core.model_log import Spent
 from recuse.runs.files import FORMAT, write_whole
 
 

@@ -11,8 +11,8 @@ import click
 import msgspec
 
 from recuse.core.config import Seconds, parse_as
-from recuse.core.docket import ModelOptions
 from recuse.core.errors import BadInput
+from recuse.core.model_log import ModelOptions
 from recuse.models.specs import NONE, Model, Server, parse, vendors_servers
 
 ROLES = ("executor", "judge", "planner", "plan_judge", "reviewer", "verifier", "finder")
@@ -27,7 +27,7 @@ Count = Annotated[int, msgspec.Meta(ge=1)]
 
 
 @dataclass(frozen=True)
-class Casting:
+class RoleConfig:
     """One role's table in the file."""
 
     model: str = ""
@@ -56,22 +56,22 @@ class Limits:
 
 @dataclass(frozen=True)
 class Settings:
-    default: Casting = Casting()
-    executor: Casting = Casting()
-    judge: Casting = Casting()
-    planner: Casting = Casting()
-    plan_judge: Casting = Casting()
-    reviewer: Casting = Casting()
-    verifier: Casting = Casting()
-    finder: Casting = Casting()
+    default: RoleConfig = RoleConfig()
+    executor: RoleConfig = RoleConfig()
+    judge: RoleConfig = RoleConfig()
+    planner: RoleConfig = RoleConfig()
+    plan_judge: RoleConfig = RoleConfig()
+    reviewer: RoleConfig = RoleConfig()
+    verifier: RoleConfig = RoleConfig()
+    finder: RoleConfig = RoleConfig()
     server: tuple[Server, ...] = ()
     budget: Budget = Budget()
     limits: Limits = Limits()
 
-    def casting(self, role: str) -> Casting:
+    def casting(self, role: str) -> RoleConfig:
         """The table that counts for a role: the first of `_tables_for` that names a model."""
-        castings: list[Casting] = [getattr(self, name) for name in _tables_for(role)]
-        return next((casting for casting in castings if casting.model), Casting())
+        castings: list[RoleConfig] = [getattr(self, name) for name in _tables_for(role)]
+        return next((casting for casting in castings if casting.model), RoleConfig())
 
     @property
     def key_names(self) -> set[str]:
@@ -87,7 +87,7 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Seat:
+class RoleModels:
     """The models of one role."""
 
     models: tuple[Model, ...]  # the first choice, then its fallbacks
@@ -100,12 +100,12 @@ class Seat:
 
 
 @dataclass(frozen=True)
-class Lineup:
-    seats: dict[str, Seat]  # a role with no model has none
+class ModelSelection:
+    seats: dict[str, RoleModels]  # a role with no model has none
     settings: Settings
     declined: frozenset[str] = frozenset()  # the roles for which the user has said `none`
 
-    def standing_in(self, role: str, *others: str) -> "Lineup":
+    def standing_in(self, role: str, *others: str) -> "ModelSelection":
         """A role for which nothing is said gets the models of the first of the others that has any."""
         seat = next((self.seats[each] for each in (role, *others) if each in self.seats), None)
         return replace(self, seats=self.seats | {role: seat}) if seat and role not in self.declined else self
@@ -130,15 +130,15 @@ def load() -> Settings:
     return settings
 
 
-def lineup(options: ModelOptions, settings: Settings | None = None) -> Lineup:
+def lineup(options: ModelOptions, settings: Settings | None = None) -> ModelSelection:
     """Flags outrank the environment, which outranks the file. Within each, a role outranks the default."""
     if options.models == (NONE,):
-        return Lineup({}, Settings(), frozenset(ROLES))
+        return ModelSelection({}, Settings(), frozenset(ROLES))
     settings = settings or load()
     variables = {_EVERY_ROLE: "RECUSE_MODEL"} | {role: f"RECUSE_MODEL_{role.upper()}" for role in ROLES}
     layers = [
         _from_flags(options.models),
-        {role: Casting(os.environ.get(name, "")) for role, name in variables.items()},
+        {role: RoleConfig(os.environ.get(name, "")) for role, name in variables.items()},
     ]
     seats, declined = {}, set()
     for role in ROLES:
@@ -151,7 +151,9 @@ def lineup(options: ModelOptions, settings: Settings | None = None) -> Lineup:
     chosen = (model.spec for seat in seats.values() for model in seat.every)
     _refuse_keys_in([*options.models, *chosen], settings)
     caps = {unit: cap for unit in vars(Budget()) if (cap := getattr(options, f"max_{unit}")) is not None}
-    return Lineup(seats, replace(settings, budget=replace(settings.budget, **caps)), frozenset(declined))
+    return ModelSelection(
+        seats, replace(settings, budget=replace(settings.budget, **caps)), frozenset(declined)
+    )
 
 
 def _tables_for(role: str) -> tuple[str, ...]:
@@ -168,7 +170,7 @@ def _refuse_keys_in(specs: Sequence[str], settings: Settings) -> None:
             )
 
 
-def _from_flags(flags: Sequence[str]) -> dict[str, Casting]:
+def _from_flags(flags: Sequence[str]) -> dict[str, RoleConfig]:
     """A flag brings none of the file's fallbacks with it: code goes only where the flag says."""
     castings = {}
     for flag in flags:
@@ -178,12 +180,12 @@ def _from_flags(flags: Sequence[str]) -> dict[str, Casting]:
             raise BadInput(f"{role!r} is no role.", f"The roles are: {', '.join(ROLES)}.")
         if not spec:
             raise BadInput(f"--model {flag!r} names no model.", f"For tools only, use --model {NONE}.")
-        castings[role] = Casting(spec)
+        castings[role] = RoleConfig(spec)
     return castings
 
 
-def seat(casting: Casting, servers: list[Server]) -> Seat:
+def seat(casting: RoleConfig, servers: list[Server]) -> RoleModels:
     if casting.keys and (server := parse(casting.model, servers).server):
         servers = [replace(server, keys=casting.keys), *servers]
     models = tuple(parse(spec, servers) for spec in (casting.model, *casting.fallback))
-    return Seat(models, parse(casting.easy, servers) if casting.easy else None)
+    return RoleModels(models, parse(casting.easy, servers) if casting.easy else None)

@@ -44,13 +44,13 @@ def _find(
     hunk: Hunk, lines: list[bytes], first: int, expected: int, backwards: bool
 ) -> tuple[int, int, list[bytes]] | None:
     """Where the hunk goes, how many lines it takes, and those that it gives."""
-    sides = [hunk.without(b"+"), hunk.without(b"-")]
+    inputs = [hunk.without(b"+"), hunk.without(b"-")]
     if backwards:
-        sides.reverse()
-    if not sides[0]:
-        return (expected, 0, sides[1]) if first <= expected <= len(lines) else None
+        inputs.reverse()
+    if not inputs[0]:
+        return (expected, 0, inputs[1]) if first <= expected <= len(lines) else None
     for ending in (None, b"\r\n", b"\n"):  # the diff's endings may have been converted on its way here
-        old, new = ([_ended(line, ending) for line in side] for side in sides)
+        old, new = ([_ended(line, ending) for line in side] for side in inputs)
         near = min(max(expected, first), len(lines))
         for distance in range(len(lines) + 1):
             for at in (near + distance, near - distance):

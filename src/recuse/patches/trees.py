@@ -52,9 +52,9 @@ def patched(patches: Sequence[Patch], trees: Sequence[Tree]) -> Patched:
 
 def fit(patches: Sequence[Patch], trees: Sequence[Tree]) -> tuple[int, int]:
     """How often the trees have the very blobs that the patches name, and how often the files that they edit."""
-    sides = [(p.old, p.old_id) for p in patches] + [(p.new, p.new_id) for p in patches]
+    inputs = [(p.old, p.old_id) for p in patches] + [(p.new, p.new_id) for p in patches]
     exact = sum(
-        tree[path].oid.startswith(id) for tree in trees for path, id in sides if id and path and path in tree
+        tree[path].oid.startswith(id) for tree in trees for path, id in inputs if id and path and path in tree
     )
     return exact, sum(patch.old in tree for tree in trees for patch in patches)
 

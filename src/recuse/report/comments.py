@@ -1,8 +1,8 @@
 """Findings as Markdown in a review on GitHub. Whatever a model or the code says stays text."""
 
 from recuse.core.findings import Claim, Finding, Status
+from recuse.core.phrases import clipped
 from recuse.core.report import Report
-from recuse.core.words import clipped
 from recuse.report import summary
 from recuse.report.markdown import escaped, fenced
 from recuse.report.text import printable

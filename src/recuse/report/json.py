@@ -4,12 +4,12 @@ import json
 from dataclasses import fields
 from typing import Any
 
-from recuse.core.docket import Hearing
 from recuse.core.findings import Finding
+from recuse.core.model_log import DisputeRecord
 from recuse.core.report import Report
 
 VERSION = 1
-_BYTES = {Finding: ("lines",), Hearing: ("old", "new")}  # their code is there as text too
+_BYTES = {Finding: ("lines",), DisputeRecord: ("old", "new")}  # their code is there as text too
 
 
 def render(report: Report, everything: bool = True) -> str:

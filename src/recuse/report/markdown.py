@@ -3,8 +3,8 @@
 import re
 
 from recuse.core.findings import Finding, Status
+from recuse.core.phrases import at_most, clipped, one_line
 from recuse.core.report import Report
-from recuse.core.words import at_most, clipped, one_line
 from recuse.report import summary
 from recuse.report.text import describe, printable, with_names_on_one_line
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from textwrap import indent
 from typing import Any
 
-from recuse.core.docket import Hearing
-from recuse.core.words import counted
+from recuse.core.model_log import DisputeRecord
+from recuse.core.phrases import counted
 
 
 def usage(roles: Mapping[str, Mapping[str, Any]]) -> str:
@@ -17,7 +17,7 @@ def usage(roles: Mapping[str, Mapping[str, Any]]) -> str:
     )
 
 
-def exchange(hearing: Hearing) -> str:
+def exchange(hearing: DisputeRecord) -> str:
     """Every turn of a dispute, and how it ended."""
     text = ""
     for turn in hearing.turns:

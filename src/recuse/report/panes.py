@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import Any
 
+from recuse.core.phrases import counted
 from recuse.core.sides import Side, Versions
-from recuse.core.words import counted
 from recuse.report import colours
 from recuse.syntax.diff import Hunk, diff
 from recuse.syntax.document import split_lines

@@ -6,8 +6,8 @@ from typing import Any
 
 from recuse.core.decisions import Decision, Source
 from recuse.core.findings import Finding, Status
+from recuse.core.phrases import counted, one_line, some
 from recuse.core.report import Kind, Report
-from recuse.core.words import counted, one_line, some
 from recuse.core.work import APPROVAL, VETO
 from recuse.report.models import usage
 

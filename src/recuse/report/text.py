@@ -10,8 +10,8 @@ from textwrap import indent
 import click
 
 from recuse.core.findings import CUT, REPAIR, Finding, Status, with_cuts_marked
+from recuse.core.phrases import at_most, clipped, counted, hanging, one_line, some, visible
 from recuse.core.report import Kind, Report
-from recuse.core.words import at_most, clipped, counted, hanging, one_line, some, visible
 from recuse.core.work import APPROVAL, VETO
 from recuse.report import models, summary
 

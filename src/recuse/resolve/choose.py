@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from recuse.checks.ledger.claims import Respell
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
+from recuse.ledger.claims import Respell
+from recuse.resolve.candidate import AS_SPELLED, Candidate
 from recuse.resolve.compose import BEYOND_THE_REGION, candidates
-from recuse.resolve.conflicted import ConflictedText, Spot
-from recuse.resolve.doubts import doubted
+from recuse.resolve.downgrade import doubted
+from recuse.resolve.regions import ConflictedText, ConflictRegion
 from recuse.resolve.rules import RULES, Rule
-from recuse.resolve.verify import AS_SPELLED, Trial
 
 _ROUNDS = 3  # each parses the text once
 _LINES = 60_000  # in the three versions of a region; a longer one is left to a person
@@ -28,7 +28,9 @@ def choose(
         }
         if not fresh:
             break
-        trial = Trial(text, {n: answer.text for n, answer in (chosen | fresh).items()}, suspects=list(fresh))
+        trial = Candidate(
+            text, {n: answer.text for n, answer in (chosen | fresh).items()}, suspects=list(fresh)
+        )
         broken = trial.broken()
         for n, answer in fresh.items():
             if n in broken:
@@ -40,7 +42,9 @@ def choose(
     return [chosen.get(n) for n in range(len(text.spots))]
 
 
-def _ranked(spot: Spot, rules: Sequence[Rule], respell: Mapping[Side, Respell]) -> Iterator[Resolution]:
+def _ranked(
+    spot: ConflictRegion, rules: Sequence[Rule], respell: Mapping[Side, Respell]
+) -> Iterator[Resolution]:
     """The reliable ones first, and no text twice. A doubtful merge of lines is no surer token by token."""
     suggestions: dict[bytes, Resolution] = {}
     tried = set()

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
-from recuse.resolve.conflicted import Spot
-from recuse.resolve.habits import Habits
-from recuse.resolve.meetings import meeting
+from recuse.resolve.adjacent_edits import meeting
+from recuse.resolve.line_style import LineStyle
 from recuse.resolve.pieces import pieces
+from recuse.resolve.regions import ConflictRegion
 from recuse.resolve.rules import Rule
 from recuse.syntax.document import split_lines
 
@@ -20,9 +20,9 @@ BEYOND_THE_REGION = ("superseded", "moved")
 """The proof of these lies in history or in other code, so the ledger checks them on the whole tree."""
 
 
-def candidates(spot: Spot, rules: Sequence[Rule]) -> Iterator[Resolution]:
+def candidates(spot: ConflictRegion, rules: Sequence[Rule]) -> Iterator[Resolution]:
     """In order of preference."""
-    habits = Habits(spot)
+    habits = LineStyle(spot)
     later = []
     for rule in rules:
         for answer in rule(spot):
@@ -36,7 +36,7 @@ def candidates(spot: Spot, rules: Sequence[Rule]) -> Iterator[Resolution]:
     yield from later
 
 
-def _composed(spot: Spot, habits: Habits, rules: Sequence[Rule]) -> Resolution | None:
+def _composed(spot: ConflictRegion, habits: LineStyle, rules: Sequence[Rule]) -> Resolution | None:
     lines = spot.lines.map(habits.level)
     parts = pieces(lines)
     if len(parts) == 1 and len(parts[0].changed_by) == 2:
@@ -65,7 +65,7 @@ def _composed(spot: Spot, habits: Habits, rules: Sequence[Rule]) -> Resolution |
     )
 
 
-def _best(spot: Spot, rules: Sequence[Rule]) -> Resolution | None:
+def _best(spot: ConflictRegion, rules: Sequence[Rule]) -> Resolution | None:
     first = None
     for rule in rules:
         for answer in rule(spot):

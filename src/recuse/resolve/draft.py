@@ -5,22 +5,22 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from recuse.checks.ledger.texts import respellings
-from recuse.checks.scene import Sides
 from recuse.core import parallel
 from recuse.core.conflicts import Conflict
 from recuse.core.entries import Entry
 from recuse.core.findings import Commit, Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side, Versions
-from recuse.git.merging import Complaint, GitMerge, Stages
+from recuse.git.merging import ConflictMessage, GitMerge, Stages
 from recuse.git.trees import Tree
-from recuse.resolve import contrast, markers
+from recuse.ledger.texts import respellings
+from recuse.merge.inputs import MergeInputs
+from recuse.resolve import conflict_diff, markers
 from recuse.resolve.choose import choose
-from recuse.resolve.conflicted import ConflictedText, Spot
-from recuse.resolve.informed import Informed
+from recuse.resolve.history_rules import HistoryRules
 from recuse.resolve.joining import joined
 from recuse.resolve.markers import Region, Style
-from recuse.resolve.memory import Memory
+from recuse.resolve.past_resolutions import PastResolutions
+from recuse.resolve.regions import ConflictedText, ConflictRegion
 from recuse.resolve.rules import RULES
 from recuse.syntax.document import split_lines
 
@@ -40,18 +40,18 @@ class Draft:
     stages: dict[str, Stages]  # what git would put in the index
 
 
-def draft(sides: Sides, merge: GitMerge, style: Style) -> Draft:
-    return _Drafter(sides, merge, style).draft()
+def draft(inputs: MergeInputs, merge: GitMerge, style: Style) -> Draft:
+    return _Drafter(inputs, merge, style).draft()
 
 
 class _Drafter:
-    def __init__(self, sides: Sides, merge: GitMerge, style: Style) -> None:
-        self.sides = sides
+    def __init__(self, inputs: MergeInputs, merge: GitMerge, style: Style) -> None:
+        self.inputs = inputs
         self.merge = merge
         self.style = style
-        self.memory = Memory(sides)
-        self.tree = sides.ours.tree.relative(merge.tree)
-        self.complaints: dict[str, list[Complaint]] = defaultdict(list)
+        self.memory = PastResolutions(inputs)
+        self.tree = inputs.ours.tree.relative(merge.tree)
+        self.complaints: dict[str, list[ConflictMessage]] = defaultdict(list)
         for complaint in merge.complaints:
             for path in [path for path in complaint.paths if path in merge.stages] or complaint.paths[:1]:
                 self.complaints[path].append(complaint)
@@ -60,10 +60,10 @@ class _Drafter:
         changes: dict[str, Entry | None] = {}
         conflicts = []
         paths = sorted({*self.merge.stages, *self.complaints})
-        if is_heavy := self.sides.library.are_heavy([self.tree.get(path) for path in paths]):
-            self.sides.library.prepare(paths)
-        jobs = sorted(paths, key=lambda path: self.sides.library.size(self.tree.get(path)), reverse=True)
-        results = parallel.each("Resolving conflicts", self._file, jobs, is_heavy, self.sides.memo)
+        if is_heavy := self.inputs.documents.are_heavy([self.tree.get(path) for path in paths]):
+            self.inputs.documents.prepare(paths)
+        jobs = sorted(paths, key=lambda path: self.inputs.documents.size(self.tree.get(path)), reverse=True)
+        results = parallel.each("Resolving conflicts", self._file, jobs, is_heavy, self.inputs.memo)
         answers = dict(zip(jobs, results, strict=True))
         for path in paths:
             shown, found = answers[path]
@@ -77,11 +77,11 @@ class _Drafter:
         """The file's text with markers, if it has regions, and its conflicts."""
         stages = self.merge.stages.get(path, Versions(None, None, None))
         complaints, entry = self.complaints[path], self.tree.get(path)
-        text = self.sides.library.text(entry) if stages.ours and stages.theirs else None
-        sources = stages.map(lambda stage: self.sides.library.text(stage) or b"")
-        excess = self.sides.library.excess(path, *stages, entry) or self._too_many(text or b"")
+        text = self.inputs.documents.text(entry) if stages.ours and stages.theirs else None
+        sources = stages.map(lambda stage: self.inputs.documents.text(stage) or b"")
+        excess = self.inputs.documents.excess(path, *stages, entry) or self._too_many(text or b"")
         parts, size = markers.parse(text if text and not excess else b"", self.merge.labels, sources)
-        informed = Informed(self.sides, self.memory, path)
+        informed = HistoryRules(self.inputs, self.memory, path)
         shown: bytes | None = None
         conflicts: list[Conflict] = []
         if len(parts) > 1:
@@ -99,11 +99,13 @@ class _Drafter:
         count = text.count(b"< " + self.merge.labels[0].encode())
         return f"it has more than {_REGIONS:,} conflicts" if count > _REGIONS else ""
 
-    def _regions(self, text: ConflictedText, informed: Informed, size: int) -> tuple[bytes, list[Conflict]]:
+    def _regions(
+        self, text: ConflictedText, informed: HistoryRules, size: int
+    ) -> tuple[bytes, list[Conflict]]:
         """Equal regions of one file are one conflict."""
         rules = (informed.superseded, informed.moved, informed.remembered, *RULES)
         try:
-            answers = choose(text, rules, respellings(self.sides))
+            answers = choose(text, rules, respellings(self.inputs))
             hints = list(map(informed.whereabouts, text.spots, answers))
         except Exception as error:  # an open conflict is always a safe answer
             LOG.warning("The rules failed on %r, so its conflicts stay open: %r", text.path, error)
@@ -119,12 +121,14 @@ class _Drafter:
                 conflicts[piece] = replace(conflicts[piece], suggestion=None)
         return shown, list(conflicts.values())
 
-    def _region_finding(self, spot: Spot, paths: Versions[str | None], line: int, hint: str) -> Finding:
+    def _region_finding(
+        self, spot: ConflictRegion, paths: Versions[str | None], line: int, hint: str
+    ) -> Finding:
         region, lines = spot.region, spot.lines
         commits: tuple[Commit, ...] = ()
         for side in Side:
             edited = set(lines[side]).difference(lines.base) or lines.base
-            commits += self.sides[side].blame([paths[side], paths.base], sorted(edited))
+            commits += self.inputs[side].blame([paths[side], paths.base], sorted(edited))
         sections = zip(("base", "ours", "theirs"), lines, strict=True)
         return Finding(
             id=fingerprint("conflict", spot.path, *region),
@@ -135,13 +139,15 @@ class _Drafter:
             line=line,
             entity=spot.documents.ours.entity_name(spot.spans.ours.start),
             evidence="".join(f"{name}:\n{quote(part, '  ')}" for name, part in sections if part),
-            contrast=contrast.of_region(lines),
+            contrast=conflict_diff.of_region(lines),
             proof=f"The two edits overlap or touch. {hint}".rstrip(),
             commits=commits,
             risk=len(lines.ours) + len(lines.theirs),
         )
 
-    def _whole_file(self, path: str, stages: Stages, complaints: list[Complaint], excess: str) -> Conflict:
+    def _whole_file(
+        self, path: str, stages: Stages, complaints: list[ConflictMessage], excess: str
+    ) -> Conflict:
         name = self._renamed(path)
         related = {self._renamed(other) for complaint in complaints for other in complaint.paths} - {name}
         names = [name, *sorted(related)]
@@ -160,7 +166,7 @@ class _Drafter:
             ),
             contrast=self._edit_to_deleted(stages),
             proof=f"{said} It is taken as a whole, since {excess}." if excess else said,
-            commits=tuple(commit for side in Side for commit in self.sides[side].blame(names)),
+            commits=tuple(commit for side in Side for commit in self.inputs[side].blame(names)),
             risk=_WHOLE_FILE_RISK,
         )
         entries = {side: self._way_of(side, path, stages, complaints) for side in Side} if any(stages) else {}
@@ -169,16 +175,16 @@ class _Drafter:
     def _edit_to_deleted(self, stages: Stages) -> str:
         for side in Side:
             if stages.base and stages[side] and not stages[side.other]:
-                base, own = map(self.sides.library.text, (stages.base, stages[side]))
+                base, own = map(self.inputs.documents.text, (stages.base, stages[side]))
                 if base is not None and own is not None:
-                    return contrast.of_deleted_file(side, split_lines(base), split_lines(own))
+                    return conflict_diff.of_deleted_file(side, split_lines(base), split_lines(own))
         return ""
 
     def _way_of(
-        self, side: Side, path: str, stages: Stages, complaints: list[Complaint]
+        self, side: Side, path: str, stages: Stages, complaints: list[ConflictMessage]
     ) -> dict[str, Entry | None]:
         """What taking one side does. It is that side's stage, unless git put the file in another place."""
-        name, own = self._renamed(path), self.sides[side].tree
+        name, own = self._renamed(path), self.inputs[side].tree
         for complaint in complaints:
             if complaint.kind == "directory rename suggested":
                 old, entry = complaint.paths[1], stages.ours or stages.theirs
@@ -199,8 +205,8 @@ class _Drafter:
         """
         back: dict[str, Entry | None] = {}
         for name, path in gone.items():
-            origin = self.sides[side.other].origins.get(name)
-            if origin and (own := self.sides[side].path_of(origin)) and own not in self.tree:
+            origin = self.inputs[side.other].origins.get(name)
+            if origin and (own := self.inputs[side].path_of(origin)) and own not in self.tree:
                 back[own] = self.tree[path]
         return back
 
@@ -226,7 +232,7 @@ def _title(region: Region) -> str:
     return "Both sides changed these lines."
 
 
-def _whole_file_title(stages: Stages, complaints: list[Complaint]) -> str:
+def _whole_file_title(stages: Stages, complaints: list[ConflictMessage]) -> str:
     kinds = {complaint.kind for complaint in complaints}
     if kinds == {"modify/delete"}:
         side = Side.THEIRS if stages.ours else Side.OURS

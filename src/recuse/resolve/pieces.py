@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from recuse.core.sides import Side, Versions
 from recuse.syntax.diff import Hunk, around, diff, matches, overlapping
-from recuse.syntax.tokens import is_wordy
+from recuse.syntax.tokens import has_word
 
 _LEAD = re.compile(rb"""(\s*<\w+ \w+="[^",]*|\s*<\w+>|.*?(?=[=(<>~^]|:(?![:/])|[\s@]v?\d| import |$))""")
 
@@ -69,7 +69,7 @@ def _repeats(lines: Versions[list[bytes]], group: _Group, hunk: Hunk, side: Side
     if span.stop != hunk.old.start:
         return False
     written = {lines[by][n].strip() for other, by in edits if by is not side for n in other.new}
-    return any(is_wordy(text := lines[side][n].strip()) and text in written for n in hunk.new)
+    return any(has_word(text := lines[side][n].strip()) and text in written for n in hunk.new)
 
 
 def _piece(span: range, before: dict[Side, int], after: dict[Side, int], by: tuple[Side, ...]) -> Piece:
@@ -85,7 +85,7 @@ def _fine(old: list[bytes], new: list[bytes], hunks: list[Hunk], rivals: list[Hu
         leads = [[lead(lines[n]) for n in span] for lines, span in zip((old, new), hunk, strict=True)]
         a, b = hunk.old.start, hunk.new.start
         for i, j in matches(diff(*leads), len(hunk.old)):
-            if is_wordy(leads[0][i]):
+            if has_word(leads[0][i]):
                 i, j = hunk.old[i], hunk.new[j]
                 if (a, b) != (i, j):
                     yield Hunk(range(a, i), range(b, j))

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from recuse.core.docket import Docket, ModelOptions
 from recuse.core.errors import BadInput
+from recuse.core.model_log import ModelLog, ModelOptions
 from recuse.core.report import Kind, Report
 from recuse.git.repository import Repository
 from recuse.runs.files import FORMAT, load, save, timestamp, write_whole
@@ -23,7 +23,7 @@ class Job(Generic[S]):
     id: str
     kind: Kind
     state: S  # the workflow's own dataclass: all that it needs to go on
-    docket: Docket = field(default_factory=Docket)
+    docket: ModelLog = field(default_factory=ModelLog)
     report: Report = field(default_factory=Report)
     code: str = ""  # the commit that its findings point into, if its report names no tree
     is_open: bool = False  # it stays the current run until it ends, whatever is run meanwhile
@@ -40,7 +40,7 @@ class Jobs:
     def new(self, kind: Kind, state: S, models: ModelOptions) -> Job[S]:
         """Its id sorts after all others, even if the clock has been set back."""
         after_newest = (f"{file.name.partition('-')[0]}0" for file in self._files()[:1])
-        return Job(id=max([timestamp(), *after_newest]), kind=kind, state=state, docket=Docket(models))
+        return Job(id=max([timestamp(), *after_newest]), kind=kind, state=state, docket=ModelLog(models))
 
     def save(self, job: Job[S]) -> None:
         """Also makes it the last run."""

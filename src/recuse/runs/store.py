@@ -8,9 +8,9 @@ from pathlib import Path
 from recuse.core import progress
 from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.decisions import Decision
-from recuse.core.docket import Docket
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, fingerprint
+from recuse.core.model_log import ModelLog
 from recuse.core.report import Report
 from recuse.core.sides import Versions
 from recuse.git.merging import Stages
@@ -72,7 +72,7 @@ class Run:
     regenerated: dict[str, str] = field(default_factory=dict)  # the blob that a command made, by path
     hand_edits: list[str] | None = None  # the fingerprints of those in `tree`; None if not worked out
     has_given_base: bool = False
-    docket: Docket = field(default_factory=Docket)
+    docket: ModelLog = field(default_factory=ModelLog)
     abandoned: bool = False
 
 

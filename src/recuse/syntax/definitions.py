@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from recuse.syntax.definition_forms import FORMS, Form, Forms
 from recuse.syntax.document import Document
-from recuse.syntax.routes import follow
+from recuse.syntax.node_paths import follow
 
 _PARAMETERS = ("parameter", "declarator", "parameter_declaration")  # ends of the types that hold a name
 _QUOTED = re.compile(rb"([\"'`])(.*)\1", re.DOTALL)

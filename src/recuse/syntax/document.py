@@ -16,7 +16,7 @@ from recuse.syntax import limits
 from recuse.syntax.indentation import Indentation, indent_of
 from recuse.syntax.languages import Language, grammar, query
 
-Place = tuple[str, ...]
+QualifiedName = tuple[str, ...]
 """The names of an entity and of those around it, outermost first. Empty at the top of a file."""
 
 _QUICK = 20_000  # bytes that parse at once, whatever they hold
@@ -28,7 +28,7 @@ _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
 class Entity(NamedTuple):
-    place: Place
+    place: QualifiedName
     start: int  # byte offsets, decorators included
     end: int
     node: Node
@@ -161,22 +161,22 @@ class Document:
         return entities
 
     @lazy
-    def places(self) -> set[Place]:
+    def places(self) -> set[QualifiedName]:
         return {(), *(entity.place for entity in self.entities)}
 
     @lazy
-    def borders(self) -> tuple[list[int], list[Place]]:
+    def borders(self) -> tuple[list[int], list[QualifiedName]]:
         """The offsets at which the innermost entity changes, and its place from each one on."""
         events = [(entity.start, 1, len(entity.place), entity.place) for entity in self.entities]
         events += [(entity.end, 0, -len(entity.place), entity.place[:-1]) for entity in self.entities]
         events.sort()
         return [0, *(event[0] for event in events)], [(), *(event[3] for event in events)]
 
-    def place_at(self, offset: int) -> Place:
+    def place_at(self, offset: int) -> QualifiedName:
         offsets, places = self.borders
         return places[bisect_right(offsets, offset) - 1]
 
-    def place_of(self, line: int) -> Place:
+    def place_of(self, line: int) -> QualifiedName:
         """That of its first word. A line outside the text is at the top."""
         return self.place_at(self.first_offset(line)) if 0 <= line < len(self.lines) else ()
 

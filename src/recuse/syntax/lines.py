@@ -5,19 +5,19 @@ from collections.abc import Iterable
 from typing import AnyStr
 
 from recuse.core.findings import fingerprint
-from recuse.syntax.tokens import is_wordy
+from recuse.syntax.tokens import has_word
 
 
-def squeezed(text: AnyStr) -> AnyStr:
+def without_whitespace(text: AnyStr) -> AnyStr:
     return text[:0].join(text.split())
 
 
 def name_of(line: bytes) -> str:
     """It stands for the line in stored runs and in commit messages, so it must never change."""
-    return fingerprint(squeezed(line))
+    return fingerprint(without_whitespace(line))
 
 
 def tally(lines: Iterable[bytes]) -> Counter[bytes]:
     """Lines of mere punctuation count only where there are no others."""
-    kept = list(filter(None, map(squeezed, lines)))
-    return Counter(list(filter(is_wordy, kept)) or kept)
+    kept = list(filter(None, map(without_whitespace, lines)))
+    return Counter(list(filter(has_word, kept)) or kept)

@@ -7,7 +7,7 @@ from posixpath import basename
 from typing import NamedTuple
 
 from recuse.syntax.definitions import Definition
-from recuse.syntax.lines import squeezed
+from recuse.syntax.lines import without_whitespace
 
 
 class Listing(NamedTuple):
@@ -75,5 +75,5 @@ def entries(path: str, text: bytes) -> Iterator[Definition]:
         section = parts.get("section") or section
         if name := parts["name"]:
             same = re.sub(rb"[_.]", b"-", name.lower()) if listing.loose else name
-            key = (section, same, squeezed(parts.get("variant", b"")))
+            key = (section, same, without_whitespace(parts.get("variant", b"")))
             yield Definition(key, name, listing.noun, *match.span())

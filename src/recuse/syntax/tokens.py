@@ -62,7 +62,7 @@ def words(texts: Iterable[bytes]) -> set[bytes]:
     return set(b" ".join(texts).translate(_ONLY_WORDS).split())
 
 
-def is_wordy(text: bytes) -> bool:
+def has_word(text: bytes) -> bool:
     """Whether there is more to the text than punctuation."""
     return WORD.search(text) is not None
 

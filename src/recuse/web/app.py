@@ -10,7 +10,7 @@ from threading import Thread
 
 from recuse.core.report import Report
 from recuse.git.repository import Repository
-from recuse.web.clerk import ALLOCATIONS, Clerk
+from recuse.web.action_worker import ALLOCATIONS, ActionWorker
 from recuse.web.runs import Runs
 from recuse.web.server import Server
 from recuse.web.wizard import Wizard
@@ -30,7 +30,7 @@ class App:
         self.saved: Report | None = None  # what the wizard wrote
         self._ends_with_setup = ends_with_setup
         self._git_dir, self._cleanup = repo.git_dir, ExitStack()
-        self._clerk = Clerk(repo, trust_commands)
+        self._clerk = ActionWorker(repo, trust_commands)
         calls = Runs(repo, self._clerk).calls | Wizard(repo, upstream, self._on_save).calls
         self.server = Server(calls, port)
 

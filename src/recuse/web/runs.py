@@ -12,11 +12,11 @@ from recuse.report import summary, view
 from recuse.report.view import Data, plain
 from recuse.runs.files import timestamp
 from recuse.runs.store import Store
-from recuse.web.clerk import Clerk
+from recuse.web.action_worker import ActionWorker
 from recuse.web.server import Call
-from recuse.workflows.browser.alike import groups
-from recuse.workflows.browser.desk import Desk, recent
-from recuse.workflows.browser.outbox import Act, Outbox, Stroke, When
+from recuse.workflows.browser.action_queue import Act, ActionQueue, QueuedAction, When
+from recuse.workflows.browser.run_view import RunView, recent
+from recuse.workflows.browser.similar_findings import groups
 from recuse.workflows.common.questions import NEED_A_REASON, Answer
 from recuse.workflows.merge.preview import Previewer
 
@@ -47,10 +47,10 @@ class Reply:
 class Runs:
     """`run` is an id, or None for the current run."""
 
-    def __init__(self, repo: Repository, clerk: Clerk) -> None:
+    def __init__(self, repo: Repository, clerk: ActionWorker) -> None:
         self._repo, self._clerk = repo, clerk
-        self._store, self._outbox = Store(repo), Outbox(repo)
-        self._desks: dict[str | None, tuple[str, Desk]] = {}
+        self._store, self._outbox = Store(repo), ActionQueue(repo)
+        self._desks: dict[str | None, tuple[str, RunView]] = {}
         self._previewer = lru_cache(1)(Previewer)
         self._reading, self._previewing = Lock(), Lock()
 
@@ -88,7 +88,9 @@ class Runs:
 
     def post(self, run: str, act: Act, when: When, replies: list[Reply], seen: dict[str, str]) -> None:
         answers = tuple(reply.answer for reply in replies)
-        self._outbox.post(Stroke(id=timestamp(), run=run, act=act, when=when, answers=answers, seen=seen))
+        self._outbox.post(
+            QueuedAction(id=timestamp(), run=run, act=act, when=when, answers=answers, seen=seen)
+        )
         self._clerk.wake()
 
     def dismiss(self, stroke: str, retry: bool) -> None:
@@ -108,22 +110,22 @@ class Runs:
             ]
         )
 
-    def _desk(self, run: str | None) -> Desk:
+    def _desk(self, run: str | None) -> RunView:
         """The one that the page was last told of."""
         return (self._desks.get(run) or self._load(run))[1]
 
-    def _load(self, run: str | None) -> tuple[str, Desk]:
+    def _load(self, run: str | None) -> tuple[str, RunView]:
         """While another command writes the run, the page keeps what it has."""
         with self._reading:
             version, known = self._store.version(), self._desks.get(run)
             if known is None or known[0] != version:
-                desk = Desk(self._repo, run)
+                desk = RunView(self._repo, run)
                 if not (known and desk.is_half_written and self._store.doing()):
                     self._desks[run] = version, desk
             return self._desks[run]
 
 
-def _view(desk: Desk) -> Data:
+def _view(desk: RunView) -> Data:
     data = view.of(desk.report)
     alike = groups([case.question for case in desk.cases.values() if not case.decision])
     answered = {id for case in desk.cases.values() if case.decision for id in case.decision.waives}
@@ -143,7 +145,7 @@ def _view(desk: Desk) -> Data:
     return data | dict(plain(about | {"items": list(items.values())}))
 
 
-def _stroke(stroke: Stroke) -> Data:
+def _stroke(stroke: QueuedAction) -> Data:
     replies = [
         {"finding": each.finding, "choice": each.choice, "why": each.why}
         | {"text": _text(each.text), "over": _text(each.over)}

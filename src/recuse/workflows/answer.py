@@ -7,17 +7,17 @@ from recuse.court.answers import Reflection
 from recuse.court.roles import ROLES
 from recuse.git.repository import Repository
 from recuse.models import handoff
-from recuse.models.handoff import Slip
-from recuse.models.shapes import Invalid, read, schema_of
+from recuse.models.handoff import HandoffRequest
+from recuse.models.schemas import Invalid, read, schema_of
 from recuse.runs.files import write_whole
 from recuse.runs.store import Store
 
 
-def waiting(repo: Repository) -> list[Slip]:
+def waiting(repo: Repository) -> list[HandoffRequest]:
     return handoff.waiting(Store(repo).handoff)
 
 
-def find(repo: Repository, prefix: str) -> Slip:
+def find(repo: Repository, prefix: str) -> HandoffRequest:
     found = [slip for slip in waiting(repo) if prefix and slip.id.startswith(prefix.lower())]
     if len(found) != 1:
         raise BadInput(
@@ -27,7 +27,7 @@ def find(repo: Repository, prefix: str) -> Slip:
     return found[0]
 
 
-def answer(slip: Slip, content: bytes) -> None:
+def answer(slip: HandoffRequest, content: bytes) -> None:
     """An invalid answer is refused at once, and the request goes on waiting."""
     shapes: tuple[type[Any], ...] = (Reflection, *(role.answer for role in ROLES.values()))
     shape = next((shape for shape in shapes if schema_of(shape) == slip.request["schema"]), None)

@@ -5,31 +5,31 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
 
-from recuse.checks.scene import Scene
 from recuse.core.adaptations import claimed_in
 from recuse.core.config import Config
 from recuse.core.decisions import edits_in, from_trailers, waive
-from recuse.core.docket import UNCHANGED, ModelOptions
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Status
+from recuse.core.model_log import UNCHANGED, ModelOptions
 from recuse.core.report import Report
 from recuse.gates.permit import Permit
-from recuse.git.history import Logged, ends_of, log, require_whole, signed_by_trusted_key
+from recuse.git.history import LoggedCommit, ends_of, log, require_whole, signed_by_trusted_key
 from recuse.git.merging import combine
 from recuse.git.repository import Repository
+from recuse.merge.result import MergeResult
 from recuse.runs.store import Run, Store
-from recuse.workflows.common import sitting
-from recuse.workflows.common.spread import each_merge
+from recuse.workflows.common import model_session
+from recuse.workflows.common.parallel_merges import each_merge
 from recuse.workflows.merge.adapted import mark_claimed
 from recuse.workflows.merge.assess import assess, examine, open_conflicts
-from recuse.workflows.merge.bases import Footing, footing
+from recuse.workflows.merge.bases import MergeBase, find_base
+from recuse.workflows.merge.check_cache import sides_of
 from recuse.workflows.merge.gating import told_once
 from recuse.workflows.merge.hand_edits import hand_edits, is_result_of
-from recuse.workflows.merge.recall import sides_of
 from recuse.workflows.merge.session import Session
 
 
-def _unread(scene: Scene) -> list[Finding]:
+def _unread(merge: MergeResult) -> list[Finding]:
     return []
 
 
@@ -39,7 +39,7 @@ class Options:
     config: Config | None = None  # in place of our side's
     permit: Permit | None = None  # with one, gates run
     base: str | None = None
-    reader: Callable[[Scene], list[Finding]] = _unread  # the judge, on request
+    reader: Callable[[MergeResult], list[Finding]] = _unread  # the judge, on request
 
 
 DEFAULTS = Options()
@@ -54,9 +54,9 @@ def audit(
     executor: Executor | None = None,
 ) -> Report:
     """A commit, or each merge of a range `A..B`. With no target, the merge in progress, and else HEAD."""
-    if executor and (options.permit or sitting.wants_judge(models) or ".." not in (target or "")):
+    if executor and (options.permit or model_session.wants_judge(models) or ".." not in (target or "")):
         raise BadInput("A cluster takes a range of merges, and runs neither gates nor a judge.")
-    if sitting.wants_judge(models):
+    if model_session.wants_judge(models):
         from recuse.workflows.merge.with_models.opinions import with_judge
 
         return with_judge(repo, models, lambda it: audit(repo, target, replace(options, reader=it), staged))
@@ -75,21 +75,21 @@ def audit(
     return audit_commit(repo, commit, options)
 
 
-def audit_commit(repo: Repository, commit: Logged, options: Options = DEFAULTS) -> Report:
+def audit_commit(repo: Repository, commit: LoggedCommit, options: Options = DEFAULTS) -> Report:
     runs = Store(repo).of_merge(*commit.parents[:2])
-    sides, _, note = _footing(repo, commit.parents, options, runs)
-    scene = Scene(sides, sides.ours.tree.relative(commit.oid))
-    earlier, runs = runs, [run for run in runs if is_result_of(run, scene)]
+    inputs, _, note = _footing(repo, commit.parents, options, runs)
+    merge = MergeResult(inputs, inputs.ours.tree.relative(commit.oid))
+    earlier, runs = runs, [run for run in runs if is_result_of(run, merge)]
     recorded = [decision for run in runs for decision in run.report.decisions]
     claimed, adapted = list(from_trailers(commit.message)), list(claimed_in(commit.message))
     unbound = [decision for run in earlier if not runs for decision in run.report.decisions]
-    if (edits := edits_in(commit.message)) and not edits <= hand_edits(scene):
+    if (edits := edits_in(commit.message)) and not edits <= hand_edits(merge):
         unbound, claimed = claimed, []
     trusted = (claimed or adapted) and (options.trust_waivers or signed_by_trusted_key(repo, commit.oid))
-    report = examine(scene, options.permit, recorded + claimed, vouched=adapted if trusted else ())
+    report = examine(merge, options.permit, recorded + claimed, vouched=adapted if trusted else ())
     if not trusted:
-        report.findings = mark_claimed(report.findings, scene.result, adapted)
-    report.add(*options.reader(scene))
+        report.findings = mark_claimed(report.findings, merge.result, adapted)
+    report.add(*options.reader(merge))
     report.notes += filter(None, [note])
     report.decisions = list(dict.fromkeys([*recorded, *report.decisions]))
     report.findings = waive(report.findings, report.decisions)
@@ -111,7 +111,7 @@ def audit_commit(repo: Repository, commit: Logged, options: Options = DEFAULTS) 
     return report
 
 
-def merges_in(repo: Repository, revisions: str) -> list[Logged]:
+def merges_in(repo: Repository, revisions: str) -> list[LoggedCommit]:
     """The merge commits of a range, oldest first."""
     commits = "".join(ends_of(repo, revisions))
     require_whole(repo, f"of {revisions}", commits)
@@ -140,18 +140,20 @@ def _in_progress(session: Session, staged: bool, options: Options) -> Report:
     repo, checkout = session.repo, session.checkout
     run = session.store.current()
     if run and session.is_under_way(run) and not run.writing_over:
-        sides = sides_of(repo, run.commits, options.config)
-        run, tree = session.take_in(run, sides.ours.tree)
+        inputs = sides_of(repo, run.commits, options.config)
+        run, tree = session.take_in(run, inputs.ours.tree)
         tree = tree.relative(checkout.capture_index()) if staged else tree
-        report = assess(sides, run, tree, options.permit).report
+        report = assess(inputs, run, tree, options.permit).report
         known = {finding.id for finding in report.findings}
-        read = options.reader(Scene(sides, tree, {conflict.path for conflict in open_conflicts(run, tree)}))
+        read = options.reader(
+            MergeResult(inputs, tree, {conflict.path for conflict in open_conflicts(run, tree)})
+        )
         report.add(*(finding for finding in read if finding.id not in known))
     else:
-        sides, _, note = _footing(repo, [repo.resolve("HEAD"), *checkout.merge_heads()], options, [])
+        inputs, _, note = _footing(repo, [repo.resolve("HEAD"), *checkout.merge_heads()], options, [])
         result = checkout.capture_index() if staged else checkout.capture()
-        report = examine(scene := Scene(sides, sides.ours.tree.relative(result)), options.permit)
-        report.findings = told_once([*report.findings, *options.reader(scene)])
+        report = examine(merge := MergeResult(inputs, inputs.ours.tree.relative(result)), options.permit)
+        report.findings = told_once([*report.findings, *options.reader(merge)])
         report.notes += filter(None, [note])
         if report.blocking:
             report.next_steps = [
@@ -161,7 +163,7 @@ def _in_progress(session: Session, staged: bool, options: Options) -> Report:
     return replace(report, title="Audit of the merge in progress", plan=[])
 
 
-def _footing(repo: Repository, parents: list[str], options: Options, runs: list[Run]) -> Footing:
+def _footing(repo: Repository, parents: list[str], options: Options, runs: list[Run]) -> MergeBase:
     """In an octopus merge, their side is git's merge of all parents but the first."""
     base = options.base or next((run.commits.base for run in runs if run.has_given_base), None)
-    return footing(repo, parents[0], combine(repo, parents[1:]), options.config, base)
+    return find_base(repo, parents[0], combine(repo, parents[1:]), options.config, base)

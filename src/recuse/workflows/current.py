@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from recuse.core.changes import Target
 from recuse.core.decisions import Source
-from recuse.core.docket import UNCHANGED, ModelOptions
 from recuse.core.errors import BadInput
+from recuse.core.model_log import UNCHANGED, ModelOptions
 from recuse.core.report import Kind, Report
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.runs.jobs import Job, Jobs
 from recuse.runs.store import Store
-from recuse.workflows.browser.outbox import Outbox
-from recuse.workflows.common.jottings import Jottings
+from recuse.workflows.browser.action_queue import ActionQueue
+from recuse.workflows.common.draft_answers import DraftAnswers
 from recuse.workflows.merge import status as merge_status
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class Current:
             report = merge_status.outdated(report)
         if not (self.job or self._is_named or report.tree or merge_status.is_unfinished(self.repo)):
             report = replace(report, title="No merge, review, sweep or work by Recuse is in progress")
-        return replace(report, notes=[*report.notes, *Outbox(self.repo).notes()])
+        return replace(report, notes=[*report.notes, *ActionQueue(self.repo).notes()])
 
     def resume(
         self,
@@ -89,9 +89,9 @@ class Current:
             return questions(self.repo)
         return _workflow(self.job).questions(self.repo, self.job.id)
 
-    def jottings(self) -> Jottings:
+    def jottings(self) -> DraftAnswers:
         run = self.job or Store(self.repo).current()
-        return Jottings(self.repo, run.id if run else "")
+        return DraftAnswers(self.repo, run.id if run else "")
 
     def decide(
         self, answers: Sequence[Answer], source: Source, scripted: bool = False, permit: Permit = CONFIRMED

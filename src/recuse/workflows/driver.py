@@ -41,7 +41,7 @@ def _resolve(
 ) -> tuple[bytes, int, int]:
     from recuse.resolve import markers  # most files merge cleanly, and need no parser
     from recuse.resolve.choose import choose
-    from recuse.resolve.conflicted import ConflictedText
+    from recuse.resolve.regions import ConflictedText
     from recuse.syntax.document import is_opaque
     from recuse.syntax.languages import language_of
     from recuse.syntax.limits import excess

@@ -4,16 +4,16 @@ import re
 from collections import Counter
 from concurrent.futures import Executor
 
-from recuse.core.docket import TOOLS_ONLY
 from recuse.core.errors import RecuseError
+from recuse.core.model_log import TOOLS_ONLY
+from recuse.core.phrases import counted
 from recuse.core.report import Report
-from recuse.core.words import counted
-from recuse.git.history import Logged, log, require_whole
+from recuse.git.history import LoggedCommit, log, require_whole
 from recuse.git.merging import merge_trees
 from recuse.git.repository import Repository
-from recuse.syntax.lines import squeezed
+from recuse.syntax.lines import without_whitespace
 from recuse.workflows.audit import audit_commit, merges_in
-from recuse.workflows.common.spread import each_merge
+from recuse.workflows.common.parallel_merges import each_merge
 from recuse.workflows.merge.flow import dry_run
 
 RECENT = 50  # merges replayed when no range is given
@@ -48,7 +48,7 @@ def replay(repo: Repository, revisions: str | None = None, executor: Executor | 
     return whole
 
 
-def _replay_one(repo: Repository, commit: Logged) -> Report:
+def _replay_one(repo: Repository, commit: LoggedCommit) -> Report:
     report = audit_commit(repo, commit)
     counts = Counter(blocked=int(bool(report.blocking)))
     if len(commit.parents) == 2:
@@ -92,13 +92,13 @@ def agrees(one: bytes | None, other: bytes | None) -> bool:
     """Equal but for white space and the order of lines."""
     if one is None or other is None:
         return one is other
-    a, b = ([squeezed(line) for line in text.splitlines() if line.strip()] for text in (one, other))
+    a, b = ([without_whitespace(line) for line in text.splitlines() if line.strip()] for text in (one, other))
     return b"".join(a) == b"".join(b) or sorted(a) == sorted(b)
 
 
 def _holds_in_order(text: bytes, parts: list[bytes]) -> bool:
-    rest = squeezed(text)
-    for part in filter(None, map(squeezed, parts)):
+    rest = without_whitespace(text)
+    for part in filter(None, map(without_whitespace, parts)):
         _, found, rest = rest.partition(part)
         if not found:
             return False

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from recuse.core.errors import BadInput
+from recuse.core.phrases import listed
 from recuse.core.report import Kind, Report
-from recuse.core.words import listed
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree, difference
 from recuse.runs.store import Run

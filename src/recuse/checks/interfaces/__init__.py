@@ -8,20 +8,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
+from recuse.checks.interfaces.abstract_methods import unimplemented
 from recuse.checks.interfaces.cases import Case, cases_in
-from recuse.checks.interfaces.contracts import unimplemented
 from recuse.checks.interfaces.imports import broken_imports
+from recuse.checks.interfaces.messages import blamed, left_behind
 from recuse.checks.interfaces.overrides import stale_overrides
 from recuse.checks.interfaces.project import Project, Sources, Unreadable
+from recuse.checks.interfaces.query_cache import Judgements
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.checks.interfaces.uses import broken_uses
 from recuse.checks.interfaces.views import Fault, View, Views
-from recuse.checks.interfaces.witness import Judgements
-from recuse.checks.interfaces.wording import blamed, left_behind
-from recuse.checks.scene import Scene, Sides
 from recuse.core.findings import Finding
 from recuse.core.report import Unchecked
 from recuse.core.sides import Side
+from recuse.merge.inputs import MergeInputs
+from recuse.merge.result import MergeResult
 
 JUDGES = (broken_imports, broken_uses, stale_overrides)
 
@@ -35,21 +36,21 @@ class Faults(dict[tuple[str, bytes, str], list[tuple[Side, Fault]]]):
                 self.setdefault((path, fault.name, fault.kind), []).append((user, fault))
 
 
-def check(scene: Scene) -> list[Finding | Unchecked]:
-    key = "interfaces", [(file.result_path, file.result) for file in scene.files], sorted(scene.open)
-    return scene.sides.memo.get(key, lambda: _check(scene))
+def check(merge: MergeResult) -> list[Finding | Unchecked]:
+    key = "interfaces", [(file.result_path, file.result) for file in merge.files], sorted(merge.open)
+    return merge.inputs.memo.get(key, lambda: _check(merge))
 
 
-def _check(scene: Scene) -> list[Finding | Unchecked]:
-    sources = Sources(scene.sides.repo.blobs, scene.sides.ours.changed | scene.sides.theirs.changed)
-    result = Project(sources, scene.result, scene.open)
-    parents = {side: Resolver(Project(sources, scene.sides[side].tree)) for side in Side}
-    cases, judgements = cases_in(scene, result), Judgements(result, scene.sides.memo)
+def _check(merge: MergeResult) -> list[Finding | Unchecked]:
+    sources = Sources(merge.inputs.repo.blobs, merge.inputs.ours.changed | merge.inputs.theirs.changed)
+    result = Project(sources, merge.result, merge.open)
+    parents = {side: Resolver(Project(sources, merge.inputs[side].tree)) for side in Side}
+    cases, judgements = cases_in(merge, result), Judgements(result, merge.inputs.memo)
     findings: list[Finding] = []
     unchecked = sources.unchecked()
 
     def judge(case: Case, project: Project) -> tuple[list[Finding], list[Unchecked]]:
-        return list(_judge(scene.sides, project, parents, case)), sources.unchecked()
+        return list(_judge(merge.inputs, project, parents, case)), sources.unchecked()
 
     for case in cases:
         found, refused = judgements.get(case.key(result), partial(judge, case))
@@ -58,7 +59,9 @@ def _check(scene: Scene) -> list[Finding | Unchecked]:
     return [*findings, *sorted(set(unchecked), key=lambda each: each.file)]
 
 
-def _judge(sides: Sides, result: Project, parents: dict[Side, Resolver], case: Case) -> Iterator[Finding]:
+def _judge(
+    inputs: MergeInputs, result: Project, parents: dict[Side, Resolver], case: Case
+) -> Iterator[Finding]:
     """The result's resolvers are new, so that all that they know has been asked of `result`."""
     path, found = case.path, Faults()
     here = View(Resolver(result), path), View(Resolver(result, thorough=True), path)
@@ -72,7 +75,7 @@ def _judge(sides: Sides, result: Project, parents: dict[Side, Resolver], case: C
         found.collect(path, user, unimplemented(views[user], change, interfaces))
     for _, faults in sorted(found.items()):
         user = faults[0][0]
-        yield blamed(sides, result, path, user, case.paths[user], [it for _, it in faults])
+        yield blamed(inputs, result, path, user, case.paths[user], [it for _, it in faults])
     for user, origin, suspect in case.moved:
         moved = Faults()
         moved.collect(
@@ -80,4 +83,4 @@ def _judge(sides: Sides, result: Project, parents: dict[Side, Resolver], case: C
         )
         for key in sorted(moved.keys() - found.keys()):
             found[key] = moved[key]
-            yield left_behind(sides, result, path, user, origin, [it for _, it in moved[key]])
+            yield left_behind(inputs, result, path, user, origin, [it for _, it in moved[key]])

@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
-from recuse.checks.interfaces.found import Found
+from recuse.checks.interfaces.lookup import Found
 from recuse.checks.interfaces.resolver import Resolver
-from recuse.syntax.routes import field, parts
-from recuse.syntax.symbols.dialect import Dialect, Kind
+from recuse.syntax.node_paths import field, parts
 from recuse.syntax.symbols.names import Symbol, Use
 from recuse.syntax.symbols.outline import Outline
+from recuse.syntax.symbols.scope_rules import Kind, ScopeRules
 from recuse.syntax.symbols.signatures import Signature, arguments_of, signature_of
 
 _TRANSPARENT_DECORATORS = (
@@ -81,7 +81,7 @@ class Call:
         shapes = {tuple(parameter.type for parameter in it.parameters) for it in fitting}
         return max(fitting, key=lambda it: [p.name for p in it.parameters]) if len(shapes) == 1 else None
 
-    def _against(self, signature: Signature, dialect: Dialect) -> Misfit | None:
+    def _against(self, signature: Signature, dialect: ScopeRules) -> Misfit | None:
         positional, keywords, spread = self._arguments
         given = len(positional)
         named = {p.name for p in signature.parameters if not (dialect.hash_arguments and p.positional)}
@@ -112,7 +112,7 @@ class Call:
         return None
 
 
-def _assigned(dialect: Dialect, use: Use) -> int | None:
+def _assigned(dialect: ScopeRules, use: Use) -> int | None:
     """How many variables take the results, where the call alone fills them."""
     height = dialect.unpacked.up(use.call)
     left = field(use.call[height], "left") if height else None

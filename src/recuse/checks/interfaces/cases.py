@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from recuse.checks.interfaces.carried import carried
+from recuse.checks.interfaces.abstract_methods import implementers
+from recuse.checks.interfaces.candidates import Suspect, dropped, suspects
 from recuse.checks.interfaces.changes import Alteration, changes
-from recuse.checks.interfaces.contracts import implementers
+from recuse.checks.interfaces.moved_lines import carried
 from recuse.checks.interfaces.project import Project
-from recuse.checks.interfaces.suspects import Suspect, dropped, suspects
-from recuse.checks.scene import Scene
 from recuse.core.sides import Side, Versions
+from recuse.merge.result import MergeResult
 from recuse.syntax.symbols.names import Symbol
 
 
@@ -33,9 +33,9 @@ class Case:
         return self.path, self.paths, result.version_of(self.path), uses, classes, moved
 
 
-def cases_in(scene: Scene, result: Project) -> list[Case]:
-    unseen = {side: changes(scene, result, side) for side in Side}
-    paths = {file.path: file.paths for file in scene.files}
+def cases_in(merge: MergeResult, result: Project) -> list[Case]:
+    unseen = {side: changes(merge, result, side) for side in Side}
+    paths = {file.path: file.paths for file in merge.files}
     cases: dict[str, Case] = {}
 
     def case(path: str) -> Case:
@@ -48,6 +48,6 @@ def cases_in(scene: Scene, result: Project) -> list[Case]:
             case(suspect.path).uses.append((user, suspect))
         for change, interfaces in implementers(result, own, foreign).items():
             case(change.path).classes.append((user, change, interfaces))
-        for origin, suspect in carried(own, scene.sides[user]):
+        for origin, suspect in carried(own, merge.inputs[user]):
             case(suspect.path).moved.append((user, origin, suspect))
     return [cases[path] for path in sorted(cases)]

@@ -6,11 +6,11 @@ from posixpath import basename, dirname, splitext
 
 from recuse.checks.interfaces.modules import LAYOUTS, Extent
 from recuse.checks.interfaces.project import Project
-from recuse.checks.scene import File, Scene
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side
-from recuse.syntax.symbols.dialect import Dialect
+from recuse.merge.result import MergedFile, MergeResult
 from recuse.syntax.symbols.headers import Headers, difference, only_extends
+from recuse.syntax.symbols.scope_rules import ScopeRules
 from recuse.syntax.tokens import words
 
 _COMMENT_MARKS = (b"//", b"# ", b"/*", b"* ")
@@ -22,7 +22,7 @@ _NAMED_FOR_FOLDER = ("__init__", "index", "mod", "lib")
 class Alteration:
     """One file. A text is empty where a version lacks the file."""
 
-    def __init__(self, result: Project, file: File, parent: Side, dialect: Dialect) -> None:
+    def __init__(self, result: Project, file: MergedFile, parent: Side, dialect: ScopeRules) -> None:
         self.file = file
         self.dialect = dialect
         self.shares = LAYOUTS[dialect.family].shares
@@ -107,15 +107,15 @@ class Alteration:
         return fsencode(folder if is_index or self.shares is Extent.FOLDER else stem)
 
 
-def changes(scene: Scene, result: Project, parent: Side) -> list[Alteration]:
+def changes(merge: MergeResult, result: Project, parent: Side) -> list[Alteration]:
     """Of every source file that can be read in both."""
     sources = result.sources
     files = [
         (file, dialect)
-        for file in scene.files
+        for file in merge.files
         if (file.entries[parent], file.paths[parent]) != (file.result, file.result_path)
         and (dialect := sources.dialect(file.path))
-        and not scene.is_open(file)
+        and not merge.is_open(file)
     ]
     sources.load(entry for file, _ in files for entry in (file.entries[parent], file.result))
     return [

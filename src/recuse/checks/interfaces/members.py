@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from recuse.checks.interfaces.found import UNKNOWN, Found, Target, nearest, union
+from recuse.checks.interfaces.lookup import UNKNOWN, Found, Target, nearest, union
 from recuse.checks.interfaces.modules import LAYOUTS, Extent, Module
-from recuse.syntax.symbols.dialect import Kind
 from recuse.syntax.symbols.imports import EVERYTHING
 from recuse.syntax.symbols.names import Import, Symbol
 from recuse.syntax.symbols.outline import Outline
+from recuse.syntax.symbols.scope_rules import Kind
 from recuse.syntax.symbols.signatures import is_function
 
 if TYPE_CHECKING:

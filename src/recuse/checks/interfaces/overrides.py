@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from recuse.checks.interfaces.found import Found, union
+from recuse.checks.interfaces.candidates import Suspect
+from recuse.checks.interfaces.lookup import Found, union
 from recuse.checks.interfaces.project import Unreadable
 from recuse.checks.interfaces.resolver import Resolver
-from recuse.checks.interfaces.suspects import Suspect
 from recuse.checks.interfaces.views import Fault, View, Views
-from recuse.syntax.routes import field
-from recuse.syntax.symbols.dialect import Kind
+from recuse.syntax.node_paths import field
 from recuse.syntax.symbols.names import Symbol, name_of
+from recuse.syntax.symbols.scope_rules import Kind
 from recuse.syntax.symbols.signatures import signature_of
 
 _MARKED = re.compile(rb"\b[oO]verride\b")

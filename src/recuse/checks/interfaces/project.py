@@ -13,11 +13,11 @@ from recuse.git.trees import Tree
 from recuse.syntax import limits
 from recuse.syntax.document import is_opaque, shared
 from recuse.syntax.languages import language_of
-from recuse.syntax.symbols.dialect import Dialect
 from recuse.syntax.symbols.dialects import dialect_of
 from recuse.syntax.symbols.guesses import word
 from recuse.syntax.symbols.headers import class_heads, scan
 from recuse.syntax.symbols.outline import Outline
+from recuse.syntax.symbols.scope_rules import ScopeRules
 from recuse.syntax.tokens import words
 
 _CACHED_OUTLINES = 400
@@ -57,7 +57,7 @@ class Sources:
         refused, self._refused = self._refused, {}
         return [Unchecked(f"names, since {why}", path) for path, why in sorted(refused.items())]
 
-    def _names(self, entry: Entry, dialect: Dialect) -> set[bytes]:
+    def _names(self, entry: Entry, dialect: ScopeRules) -> set[bytes]:
         return words(names for names, _ in scan(self.text(entry) or b"", dialect))
 
     def _outline(self, path: str, entry: Entry) -> Outline:

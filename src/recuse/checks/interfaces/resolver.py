@@ -6,15 +6,15 @@ from functools import cache, partial
 
 from tree_sitter import Node
 
-from recuse.checks.interfaces.found import UNKNOWN, Found, Target, nearest, union
+from recuse.checks.interfaces.lookup import UNKNOWN, Found, Target, nearest, union
 from recuse.checks.interfaces.members import in_class, in_module, in_scope
 from recuse.checks.interfaces.modules import Extent, Module, locate, surroundings
 from recuse.checks.interfaces.project import Project
-from recuse.syntax.routes import parts
-from recuse.syntax.symbols.dialect import Kind
+from recuse.syntax.node_paths import parts
 from recuse.syntax.symbols.headers import is_distinctive
 from recuse.syntax.symbols.names import Chain, Import, Symbol, Use, is_name, name_of
 from recuse.syntax.symbols.outline import Outline
+from recuse.syntax.symbols.scope_rules import Kind
 from recuse.syntax.symbols.signatures import is_function
 
 _MOST_GUESSES = 4  # files

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from recuse.checks.interfaces.calls import Call, Misfit
-from recuse.checks.interfaces.found import Found
-from recuse.checks.interfaces.modules import Module
-from recuse.checks.interfaces.project import Unreadable
-from recuse.checks.interfaces.sight import (
+from recuse.checks.interfaces.c_headers import (
     UNDECLARED,
     is_declared_somehow,
     is_header,
     is_out_of_sight,
     may_be_declared,
 )
-from recuse.checks.interfaces.suspects import Suspect
+from recuse.checks.interfaces.calls import Call, Misfit
+from recuse.checks.interfaces.candidates import Suspect
+from recuse.checks.interfaces.lookup import Found
+from recuse.checks.interfaces.modules import Module
+from recuse.checks.interfaces.project import Unreadable
 from recuse.checks.interfaces.views import GONE, Fault, View, Views
 from recuse.syntax.symbols.names import Use
 from recuse.syntax.symbols.outline import Outline

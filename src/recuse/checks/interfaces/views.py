@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from recuse.checks.interfaces.found import Target
+from recuse.checks.interfaces.lookup import Target
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.syntax.symbols.outline import Outline
 

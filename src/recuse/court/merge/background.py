@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import unified_diff
 from itertools import islice
 
-from recuse.checks.scene import Sides
 from recuse.core.findings import Finding
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
 from recuse.court.privacy import is_secret_in, without_secrets
+from recuse.merge.inputs import MergeInputs
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
 
@@ -60,8 +60,8 @@ def enclosing(document: Document, span: range) -> range:
 
 
 class Background:
-    def __init__(self, sides: Sides) -> None:
-        self._sides = sides
+    def __init__(self, inputs: MergeInputs) -> None:
+        self._inputs = inputs
 
     def of(self, finding: Finding, code: Versions[bytes], shown: str) -> dict[str, str]:
         """For a region with this code. What is `shown` anyway is not told twice."""
@@ -86,7 +86,7 @@ class Background:
         return heading + without_secrets(f"{finding.evidence}{finding.proof}\n")
 
     def _commits(self, finding: Finding, side: Side) -> Iterator[str]:
-        history = self._sides[side].history
+        history = self._inputs[side].history
         blamed = [commit.oid for commit in finding.commits if commit.side is side]
         others = [touch.commit for touch in history.touches(finding.file) if touch.commit not in blamed]
         for oid in (*blamed, *others)[:_COMMITS]:
@@ -118,7 +118,7 @@ class Background:
 
     def _elsewhere(self, path: str, side: Side, code: Versions[bytes], names: set[bytes]) -> str:
         """The side's other changes to the file that share most rare names with the region."""
-        branch = self._sides[side]
+        branch = self._inputs[side]
         old, new = self._document(None, branch.origin_of(path) or path), self._document(side, path)
         if not old or not new:
             return ""
@@ -141,21 +141,21 @@ class Background:
 
     def _document(self, side: Side | None, path: str) -> Document | None:
         """The base's with no side. None for a secret file."""
-        sides = self._sides
-        document = sides.library.document(path, (sides[side].tree if side else sides.base).get(path))
-        return None if not document or is_secret_in(sides, path, [document.text]) else document
+        inputs = self._inputs
+        document = inputs.documents.document(path, (inputs[side].tree if side else inputs.base).get(path))
+        return None if not document or is_secret_in(inputs, path, [document.text]) else document
 
     @lazy
     def _secret_paths(self) -> list[str]:
-        sides = self._sides
-        return [path for path in sides.ours.changed | sides.theirs.changed if is_secret_in(sides, path)]
+        inputs = self._inputs
+        return [path for path in inputs.ours.changed | inputs.theirs.changed if is_secret_in(inputs, path)]
 
     @lazy
     def _written(self) -> dict[Side, dict[bytes, list[str]]]:
         """The files in which each side wrote each name."""
         written: dict[Side, dict[bytes, list[str]]] = {side: defaultdict(list) for side in Side}
         for side in Side:
-            for rewrite in self._sides[side].rewrites:
+            for rewrite in self._inputs[side].rewrites:
                 if rewrite.new_path and language_of(rewrite.new_path).grammar:
                     for name in set(_NAME.findall(b"\n".join(rewrite.added))):
                         written[side][name].append(rewrite.new_path)

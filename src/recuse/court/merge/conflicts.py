@@ -4,8 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from recuse.checks.ledger.texts import Texts, respellings
-from recuse.checks.scene import Sides
 from recuse.core.conflicts import Conflict
 from recuse.core.findings import quote
 from recuse.core.sides import Side
@@ -14,13 +12,15 @@ from recuse.court.contract import Dossier
 from recuse.court.merge.background import Background, before_and_after, enclosing
 from recuse.court.merge.declarations import code_of, hollow, invented, undeclared
 from recuse.court.merge.effects import without_effect
-from recuse.court.merge.matter import Matter
-from recuse.resolve.conflicted import ConflictedText
-from recuse.resolve.doubts import sign_of_choice
+from recuse.court.merge.model_task import ModelTask
+from recuse.ledger.texts import Texts, respellings
+from recuse.merge.inputs import MergeInputs
+from recuse.resolve.candidate import Candidate
+from recuse.resolve.downgrade import sign_of_choice
 from recuse.resolve.markers import Part
-from recuse.resolve.verify import Trial
+from recuse.resolve.regions import ConflictedText
 from recuse.syntax.document import Document, split_lines
-from recuse.syntax.lines import squeezed
+from recuse.syntax.lines import without_whitespace
 
 _EASY = 9  # lines, of the three versions together
 
@@ -41,8 +41,10 @@ class MarkedFile:
         """Equal regions are one conflict."""
         return [number for number, conflict in enumerate(self.conflicts) if conflict.id == id]
 
-    def trial(self, texts: Mapping[str, bytes]) -> Trial:
-        return Trial(self.text, {number: text for id, text in texts.items() for number in self.numbers(id)})
+    def trial(self, texts: Mapping[str, bytes]) -> Candidate:
+        return Candidate(
+            self.text, {number: text for id, text in texts.items() for number in self.numbers(id)}
+        )
 
     def surroundings(self, number: int) -> dict[str, str]:
         """The rest of the region's entity, before and after it. Other conflicts show with their markers."""
@@ -59,12 +61,17 @@ class MarkedFile:
         return before_and_after(pieces[:own], [*pieces[own + 1 :], *ours.lines[at : window.stop]])
 
 
-class ConflictMatter(Matter):
+class ConflictTask(ModelTask):
     def __init__(
-        self, sides: Sides, background: Background, file: MarkedFile, conflict: Conflict, earlier: str = ""
+        self,
+        inputs: MergeInputs,
+        background: Background,
+        file: MarkedFile,
+        conflict: Conflict,
+        earlier: str = "",
     ) -> None:
         assert conflict.region
-        self._sides, self._background, self._file, self._earlier = sides, background, file, earlier
+        self._inputs, self._background, self._file, self._earlier = inputs, background, file, earlier
         self._region, self._numbers = conflict.region, file.numbers(conflict.id)
         self.finding, self.shown = conflict.finding, conflict.marked
         self.is_easy = sum(text.count(b"\n") for text in conflict.region) <= _EASY
@@ -85,8 +92,12 @@ class ConflictMatter(Matter):
     def doubt(self, text: bytes) -> str:
         trial, number = self._file.trial({self.finding.id: text}), self._numbers[0]
         spot, code = self._file.text.spots[number], code_of(trial.result, trial.spans[number])
-        known = {squeezed(line) for lines in spot.lines for line in lines}
-        unmarked = (line for line in split_lines(text) if code[squeezed(line)] or squeezed(line) in known)
+        known = {without_whitespace(line) for lines in spot.lines for line in lines}
+        unmarked = (
+            line
+            for line in split_lines(text)
+            if code[without_whitespace(line)] or without_whitespace(line) in known
+        )
         return sign_of_choice(spot, b"".join(unmarked))
 
     def vetoes(self, text: bytes, edits: Sequence[Declared]) -> list[Objection]:
@@ -101,14 +112,14 @@ class ConflictMatter(Matter):
             found += self._unaccounted(trial, number, edits)
         return list(dict.fromkeys(found))
 
-    def _unaccounted(self, trial: Trial, number: int, edits: Sequence[Declared]) -> Iterator[Objection]:
+    def _unaccounted(self, trial: Candidate, number: int, edits: Sequence[Declared]) -> Iterator[Objection]:
         spot, result = self._file.text.spots[number], trial.result
-        account, base = trial.account(number, respellings(self._sides)), spot.documents.base
+        account, base = trial.account(number, respellings(self._inputs)), spot.documents.base
         own = {side: code_of(spot.documents[side], spot.spans[side]) for side in Side}
         old = {**code_of(base, spot.spans.base), **own[Side.OURS], **own[Side.THEIRS]}
         new = code_of(result, trial.spans[number])
-        unwritten = Counter(squeezed(result.lines[line]) for line in trial.spans[number])
-        unwritten -= Counter(map(squeezed, spot.lines.ours + spot.lines.theirs))
+        unwritten = Counter(without_whitespace(result.lines[line]) for line in trial.spans[number])
+        unwritten -= Counter(map(without_whitespace, spot.lines.ours + spot.lines.theirs))
 
         def gap(side: Side | None, what: str, document: Document, lines: set[int]) -> Iterator[Objection]:
             return undeclared(edits, side, what, [document.lines[line] for line in sorted(lines)])
@@ -120,7 +131,9 @@ class ConflictMatter(Matter):
         for surplus in account.surpluses:
             yield from gap(None, "Code that both sides have is gone", base, surplus.dropped)
             foreign = (result.lines[line] for line in sorted(surplus.foreign))
-            yield from invented(edits, [line for line in foreign if squeezed(line) in unwritten], new)
+            yield from invented(
+                edits, [line for line in foreign if without_whitespace(line) in unwritten], new
+            )
             for pair in surplus.doubled:
                 twice = quote((result.lines[line] for line in pair), "  ")
                 yield Objection("doubled", f"Both sides' versions of one statement are kept:\n{twice}")

@@ -7,8 +7,8 @@ from recuse.core.findings import quote
 from recuse.core.sides import Side
 from recuse.court.answers import Declared, Fate, Objection
 from recuse.syntax.document import Document
-from recuse.syntax.lines import squeezed, tally
-from recuse.syntax.tokens import COMMENT, is_wordy, tokens
+from recuse.syntax.lines import tally, without_whitespace
+from recuse.syntax.tokens import COMMENT, has_word, tokens
 
 Code = Mapping[bytes, bytes]
 """For each line of a passage, without white space, its code without comments."""
@@ -18,7 +18,7 @@ _OR_DROP = "If it is left out, declare it as dropped."
 
 
 def quoted(text: str) -> set[bytes]:
-    return set(filter(None, map(squeezed, text.encode().split(b"\n"))))
+    return set(filter(None, map(without_whitespace, text.encode().split(b"\n"))))
 
 
 def code_of(document: Document, lines: Iterable[int]) -> Code:
@@ -27,7 +27,7 @@ def code_of(document: Document, lines: Iterable[int]) -> Code:
             return b""
         return b"".join(token.text for token in tokens(document, line) if not token.text.startswith(COMMENT))
 
-    return {squeezed(document.lines[line]): code(line) for line in lines}
+    return {without_whitespace(document.lines[line]): code(line) for line in lines}
 
 
 def undeclared(
@@ -36,7 +36,7 @@ def undeclared(
     """Those of a side's lines that no declaration names. With no side, either side's declaration counts."""
     named = {line for edit in edits if side in (None, edit.side) for line in quoted(edit.was)}
     unnamed = tally(lines).keys() - named
-    if left := [line for line in lines if squeezed(line) in unnamed]:
+    if left := [line for line in lines if without_whitespace(line) in unnamed]:
         yield Objection("lost", f"{what}, and no edit declares it:\n{quote(left, '  ')}")
 
 
@@ -56,8 +56,8 @@ def hollow(edits: Sequence[Declared], own: Mapping[Side, Code], old: Code, new: 
 
 def _is_new(was: set[bytes], now: set[bytes], old: Code, new: Code) -> bool:
     """Code cannot live on as a comment, or by being put between quotes."""
-    if any(is_wordy(old.get(line, b"")) for line in was):
-        return any(map(is_wordy, {new[line] for line in now - old.keys()}.difference(old.values())))
+    if any(has_word(old.get(line, b"")) for line in was):
+        return any(map(has_word, {new[line] for line in now - old.keys()}.difference(old.values())))
     return not now <= old.keys()
 
 
@@ -74,7 +74,11 @@ def _words(text: str) -> set[str]:
 def invented(edits: Sequence[Declared], lines: Sequence[bytes], new: Code) -> Iterator[Objection]:
     """Of lines that neither side wrote, only comments need no declaration."""
     named = {line for edit in edits for line in quoted(edit.now)}
-    if code := [line for line in lines if is_wordy(new[squeezed(line)]) and squeezed(line) not in named]:
+    if code := [
+        line
+        for line in lines
+        if has_word(new[without_whitespace(line)]) and without_whitespace(line) not in named
+    ]:
         text = (
             "This code comes from neither side, or repeats a line, and is in the `now` of no declared edit:"
         )

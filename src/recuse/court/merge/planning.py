@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from recuse.core.conflicts import Conflict
-from recuse.core.docket import PLAN, Ending, Hearing
-from recuse.core.words import clipped
+from recuse.core.model_log import PLAN, DisputeRecord, Ending
+from recuse.core.phrases import clipped
 from recuse.court.answers import Objection, Plan
-from recuse.court.bench import Bench
 from recuse.court.dispute import Dispute
 from recuse.court.privacy import without_secrets
+from recuse.court.role_client import RoleClient
 from recuse.court.roles import PLAN_JUDGE, PLANNER
 from recuse.models.calls import Unanswered
 
@@ -18,12 +18,12 @@ _ROOM = 200_000  # characters of code, shared among all conflicts
 
 
 class Planned(NamedTuple):
-    hearing: Hearing
+    hearing: DisputeRecord
     groups: list[list[str]]  # a file that is in none is heard alone
     raised: list[str]  # the files that anyone, in any round, wanted a person for
 
 
-def plan(bench: Bench, files: Mapping[str, Sequence[Conflict]]) -> Planned:
+def plan(bench: RoleClient, files: Mapping[str, Sequence[Conflict]]) -> Planned:
     """A plan that is not agreed is not followed. The risks that were raised in the dispute still stand."""
 
     def veto(proposal: Plan) -> list[Objection]:
@@ -45,7 +45,9 @@ def plan(bench: Bench, files: Mapping[str, Sequence[Conflict]]) -> Planned:
     points = [point for verdict in dispute.verdicts for point in verdict.value.against]
     raised.update(point.file for point in points)
     agreed = dispute.proposals[-1].value.tasks if ending is Ending.SETTLED else ()
-    hearing = Hearing(id=PLAN, file="", ending=ending, why=why, cast=bench.cast, turns=tuple(dispute.turns))
+    hearing = DisputeRecord(
+        id=PLAN, file="", ending=ending, why=why, cast=bench.cast, turns=tuple(dispute.turns)
+    )
     groups = [[path for path in task.files if path in files] for task in agreed]
     return Planned(hearing, groups, sorted(raised & files.keys()))
 

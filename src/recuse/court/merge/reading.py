@@ -4,26 +4,26 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from recuse.checks.ledger.chunks import Chunk, chunks
-from recuse.checks.ledger.texts import Texts
-from recuse.checks.scene import File, Scene
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.sides import Side, Versions
 from recuse.court.answers import Point
-from recuse.court.bench import Bench
 from recuse.court.merge.background import Background, as_text, before_and_after, enclosing
 from recuse.court.privacy import is_sensitive_in
+from recuse.court.role_client import RoleClient
 from recuse.court.roles import JUDGE
+from recuse.ledger.chunks import Chunk, chunks
+from recuse.ledger.texts import Texts
+from recuse.merge.result import MergedFile, MergeResult
 from recuse.syntax.document import Document
 
 RULE = "judge"
 _NEAR = 20  # lines that may part two edits of one place, outside any entity
 
 
-def risky_places(scene: Scene, file: File, texts: Texts) -> Iterator[Chunk]:
+def risky_places(merge: MergeResult, file: MergedFile, texts: Texts) -> Iterator[Chunk]:
     """Where both sides worked, or the result is neither's. In a sensitive file, all that both sides did."""
     result, places = texts.result, list[list[Chunk]]()
-    is_whole = is_sensitive_in(scene.sides, file.path)
+    is_whole = is_sensitive_in(merge.inputs, file.path)
     found = chunks(texts.versions, result)
     for entity, group in groupby(found, lambda chunk: is_whole or result.entity_name(chunk.result.start)):
         for number, chunk in enumerate(group):
@@ -40,7 +40,9 @@ def risky_places(scene: Scene, file: File, texts: Texts) -> Iterator[Chunk]:
             yield Chunk(spans, range(first.result.start, last.result.stop), sides, is_plain)
 
 
-def read(bench: Bench, background: Background, blank: Finding, texts: Texts, place: Chunk) -> list[Finding]:
+def read(
+    bench: RoleClient, background: Background, blank: Finding, texts: Texts, place: Chunk
+) -> list[Finding]:
     """`blank` names the file and the commits. Raises `Unanswered`."""
     result, span = texts.result, place.result
     blank = replace(blank, line=span.start + 1, entity=result.entity_name(span.start))

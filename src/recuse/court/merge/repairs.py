@@ -10,10 +10,10 @@ from recuse.court.contract import Dossier
 from recuse.court.merge.background import Background, as_text, before_and_after, enclosing
 from recuse.court.merge.declarations import code_of, hollow, invented, undeclared
 from recuse.court.merge.effects import without_effect
-from recuse.court.merge.matter import Matter
+from recuse.court.merge.model_task import ModelTask
 from recuse.syntax.diff import touching
 from recuse.syntax.document import Document, split_lines
-from recuse.syntax.lines import squeezed, tally
+from recuse.syntax.lines import tally, without_whitespace
 
 REPAIRABLE = ("interface", "syntax", "duplicate", "doubled")
 """The rules whose findings can be mended where they show."""
@@ -40,9 +40,11 @@ def regions(document: Document, findings: Sequence[Finding]) -> Iterator[tuple[r
 
 def _span(document: Document, finding: Finding) -> range:
     first = last = finding.line - 1
-    for line in map(squeezed, finding.lines[1:]):
+    for line in map(without_whitespace, finding.lines[1:]):
         following = range(last + 1, len(document.lines))
-        last = next((number for number in following if squeezed(document.lines[number]) == line), last)
+        last = next(
+            (number for number in following if without_whitespace(document.lines[number]) == line), last
+        )
     margin = _MARGIN
     while True:
         span = range(max(first - margin, 0), min(last + 1 + margin, len(document.lines)))
@@ -51,7 +53,7 @@ def _span(document: Document, finding: Finding) -> range:
         margin *= 2
 
 
-class RepairMatter(Matter):
+class RepairTask(ModelTask):
     """Its tools are all the checks of the merge, run on the tree as the answer would leave it."""
 
     def __init__(
@@ -87,7 +89,7 @@ class RepairMatter(Matter):
         after = Document(before.text.replace(self.shown, text), before.language)
         written = range(span.start, span.start + len(split_lines(text)))
         old, new = code_of(before, span), code_of(after, written)
-        unwritten = [line for line in split_lines(text) if squeezed(line) not in old]
+        unwritten = [line for line in split_lines(text) if without_whitespace(line) not in old]
         found = [
             *undeclared(edits, None, "Code is gone", self._gone(text, after)),
             *invented(edits, unwritten, new),
@@ -105,7 +107,7 @@ class RepairMatter(Matter):
         """The ledger lets a person replace code that neither side changed. A model has to say so."""
         is_copy = any(finding.rule == "duplicate" for finding in self.findings)
         gone = tally(split_lines(self.shown)) - tally(after.lines if is_copy else split_lines(text))
-        return [line for line in split_lines(self.shown) if squeezed(line) in gone]
+        return [line for line in split_lines(self.shown) if without_whitespace(line) in gone]
 
     def _told(self, fault: Finding) -> str:
         if fault.id in {finding.id for finding in self.findings}:

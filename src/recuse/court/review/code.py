@@ -4,7 +4,6 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from recuse.checks.library import Library
 from recuse.core.config import Config
 from recuse.core.entries import SUBMODULE, Entry
 from recuse.core.errors import BadInput
@@ -14,6 +13,7 @@ from recuse.court.review.passages import hunks_between
 from recuse.court.review.quotes import Haystack
 from recuse.court.review.related import Related
 from recuse.git.trees import Tree, renames
+from recuse.merge.documents import DocumentCache
 from recuse.syntax import limits
 from recuse.syntax.document import Document, shared
 from recuse.syntax.languages import language_of
@@ -28,7 +28,7 @@ class Code:
 
     def __init__(self, before: Tree, after: Tree, config: Config) -> None:
         self.before, self.after, self.config = before, after, config
-        self._library = Library(after.repo)
+        self._documents = DocumentCache(after.repo)
         self.origins = {new: old for old, new in renames(before, after).items()}
         self._obstacle = cache(self._find_obstacle)
         self.document = lru_cache(_PARSED)(self._document)
@@ -63,7 +63,7 @@ class Code:
 
     def is_past_a_limit(self, path: str) -> bool:
         """Then no tool has read it either."""
-        return bool(self._library.excess(path, self.after.get(path)))
+        return bool(self._documents.excess(path, self.after.get(path)))
 
     def is_secret(self, path: str) -> bool:
         """In either version."""
@@ -84,7 +84,7 @@ class Code:
         blobs = self.after.repo.blobs
         if entry is None:
             return ""
-        if reason := self._library.excess(name, entry):
+        if reason := self._documents.excess(name, entry):
             return reason
         if (content := blobs.read(entry.oid)) is None:
             return "this clone lacks its content"

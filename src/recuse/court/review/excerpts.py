@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from textwrap import dedent
 
-from recuse.core.words import clipped
+from recuse.core.phrases import clipped
 from recuse.court.review.passages import Passage
 from recuse.syntax.document import Document
 from recuse.syntax.indentation import indent_of

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 
-from recuse.syntax.lines import squeezed
+from recuse.syntax.lines import without_whitespace
 
 _ELISION = re.compile(r"\.\.\.|…")
 _SCATTERED = 40  # lines over which the parts of one quote may lie
@@ -15,7 +15,7 @@ class Haystack:
     """A text without its white space, which models do not copy faithfully."""
 
     def __init__(self, lines: Sequence[bytes]) -> None:
-        self._bare = bare = [squeezed(line.decode(errors="replace")) for line in lines]
+        self._bare = bare = [without_whitespace(line.decode(errors="replace")) for line in lines]
         self._alike: dict[str, list[int]] = {}
         for number, line in enumerate(bare):
             self._alike.setdefault(line, []).append(number)
@@ -28,9 +28,9 @@ class Haystack:
 
     def find(self, quote: str, rank: Callable[[range], object]) -> range | None:
         """The lines of the occurrence that ranks lowest. Each line of the quote must be in the text."""
-        if whole := list(self._occurrences(squeezed(quote))):
+        if whole := list(self._occurrences(without_whitespace(quote))):
             return min(whole, key=rank)  # type: ignore[arg-type]
-        parts = [squeezed(part) for line in quote.splitlines() for part in _ELISION.split(line)]
+        parts = [without_whitespace(part) for line in quote.splitlines() for part in _ELISION.split(line)]
         found = [list(self._occurrences(part)) for part in parts if re.search(r"\w", part)]
         if not found or not all(found):
             return None

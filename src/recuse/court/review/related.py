@@ -23,10 +23,10 @@ from recuse.syntax.languages import TEXT
 from recuse.syntax.paths import is_sample
 from recuse.syntax.sources import source_of
 from recuse.syntax.symbols import guesses
-from recuse.syntax.symbols.dialect import Kind
 from recuse.syntax.symbols.headers import is_distinctive
 from recuse.syntax.symbols.names import Symbol, Use
 from recuse.syntax.symbols.outline import Outline
+from recuse.syntax.symbols.scope_rules import Kind
 
 _ROOM = 1400  # characters for a span, which are about 400 tokens
 _DEFINITIONS = 4

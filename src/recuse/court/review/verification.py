@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from recuse.core.findings import Claim, Finding, Status, Suggestion, fingerprint, quote
 from recuse.core.report import Failure
 from recuse.court.answers import Opinion
-from recuse.court.bench import Bench
 from recuse.court.review.code import Code
 from recuse.court.review.excerpts import told
+from recuse.court.review.located_claims import LocatedClaim, narrowness
 from recuse.court.review.passages import around
-from recuse.court.review.sightings import Sighting, narrowness
+from recuse.court.role_client import RoleClient
 from recuse.court.roles import VERIFIER
 from recuse.models.calls import Unanswered
 from recuse.syntax.indentation import indent_of
-from recuse.syntax.lines import squeezed
+from recuse.syntax.lines import without_whitespace
 
 SURE = 0.8
 """The least confidence with which a verifier confirms or refutes."""
@@ -22,16 +22,16 @@ SURE = 0.8
 UNLOCATED = "quote not found"
 _STANDING = (Status.CONFIRMED, Status.UNCERTAIN, Status.UNVERIFIED, Status.OPEN, Status.REFUTED)
 
-Place = Sequence[Sighting]
+Place = Sequence[LocatedClaim]
 
 
 @dataclass(frozen=True)
 class Verifier:
-    bench: Bench
+    bench: RoleClient
     code: Code
     rule: str
     question: str = ""  # of a sweep
-    is_wanted: Callable[[Sighting], bool] = lambda sighting: True
+    is_wanted: Callable[[LocatedClaim], bool] = lambda sighting: True
 
     def findings(self, places: Sequence[Place]) -> list[Finding]:
         """One for each place. Where the verifier gave no answer, it is unverified and says why."""
@@ -40,10 +40,10 @@ class Verifier:
 
     def _finding(self, place: Place, background: dict[tuple[str, range | None], str]) -> Finding:
         """Claims are heard, gravest first, until one stands. So a refutation clears no claim but its own."""
-        alike: dict[str, list[Sighting]] = {}
+        alike: dict[str, list[LocatedClaim]] = {}
         for sighting in sorted(place, key=lambda each: each.defect.severity.rank):
             alike.setdefault(_wording(sighting), []).append(sighting)
-        claims: list[tuple[Claim, Sighting]] = []
+        claims: list[tuple[Claim, LocatedClaim]] = []
         for sightings in alike.values():
             first, claim = sightings[0], _claim(sightings)
             if self.is_wanted(first) and all(heard.status is Status.REFUTED for heard, _ in claims):
@@ -52,7 +52,7 @@ class Verifier:
         claims.sort(key=lambda pair: _STANDING.index(pair[0].status))
         return _finding(self.rule, self.question, min(place, key=narrowness), claims)
 
-    def _heard(self, claim: Claim, sighting: Sighting, background: str) -> Claim:
+    def _heard(self, claim: Claim, sighting: LocatedClaim, background: str) -> Claim:
         if not self.bench.has(VERIFIER):
             return replace(claim, status=Status.UNVERIFIED, reasoning="No model is chosen for the verifier.")
         shown = list(sighting.shown)
@@ -72,7 +72,7 @@ class Verifier:
             return replace(claim, status=Status.UNVERIFIED, reasoning=str(error))
         return replace(claim, status=_status(opinion, bool(sighting.span)), reasoning=opinion.reasoning)
 
-    def _background(self, sightings: Sequence[Sighting]) -> dict[tuple[str, range | None], str]:
+    def _background(self, sightings: Sequence[LocatedClaim]) -> dict[tuple[str, range | None], str]:
         """The definitions and callers for each quote, but for those that are shown anyway."""
         placed = {(each.file, each.span): each for each in sightings if each.span}
         lines = [(each.file, _lines(each)) for each in placed.values()]
@@ -87,11 +87,11 @@ def failures(findings: Sequence[Finding]) -> list[Failure]:
     return [Failure(VERIFIER.name, cause) for cause in causes]
 
 
-def _wording(sighting: Sighting) -> str:
-    return squeezed(sighting.defect.title + sighting.defect.proof).lower()
+def _wording(sighting: LocatedClaim) -> str:
+    return without_whitespace(sighting.defect.title + sighting.defect.proof).lower()
 
 
-def _lines(sighting: Sighting) -> range:
+def _lines(sighting: LocatedClaim) -> range:
     return range(sighting.line, sighting.line + (0 if sighting.is_removed else len(sighting.code)))
 
 
@@ -103,7 +103,7 @@ def _status(opinion: Opinion, is_located: bool) -> Status:
     return Status.CONFIRMED if is_located else Status.UNCERTAIN
 
 
-def _claim(sightings: Sequence[Sighting]) -> Claim:
+def _claim(sightings: Sequence[LocatedClaim]) -> Claim:
     defect = sightings[0].defect
     sources = tuple(dict.fromkeys(each.dimension for each in sightings if each.dimension))
     evidence = "" if sightings[0].is_removed else quote(sightings[0].code)
@@ -117,10 +117,14 @@ def _claim(sightings: Sequence[Sighting]) -> Claim:
     )
 
 
-def _finding(rule: str, question: str, place: Sighting, claims: Sequence[tuple[Claim, Sighting]]) -> Finding:
+def _finding(
+    rule: str, question: str, place: LocatedClaim, claims: Sequence[tuple[Claim, LocatedClaim]]
+) -> Finding:
     lead, sighting = claims[0]
     defect = sighting.defect
-    is_whole = squeezed(b"".join(place.code).decode(errors="replace")) == squeezed(defect.evidence)
+    is_whole = without_whitespace(b"".join(place.code).decode(errors="replace")) == without_whitespace(
+        defect.evidence
+    )
     suggestion = None
     if defect.replacement.strip() and is_whole and not place.is_removed:
         suggestion = Suggestion(rule, lead.fix, _indented(defect.replacement, place.code[0]))

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from recuse.core.entries import SUBMODULE
 from recuse.core.errors import BadInput, RecuseError, RolledBack
 from recuse.core.findings import fingerprint
-from recuse.core.words import listed
+from recuse.core.phrases import listed
 from recuse.git.checkout import Checkout, Position
 from recuse.git.merging import Stages
 from recuse.git.repository import GitError

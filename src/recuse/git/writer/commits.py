@@ -1,7 +1,7 @@
 """Commit a change that is no merge, beside whatever else the user has staged or edited."""
 
 from recuse.core.errors import BadInput, RecuseError, RolledBack
-from recuse.core.words import listed
+from recuse.core.phrases import listed
 from recuse.git.checkout import Checkout, Position
 from recuse.git.trees import Tree, difference
 from recuse.git.writer import state

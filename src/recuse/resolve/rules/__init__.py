@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 
 from recuse.core.conflicts import Resolution
-from recuse.resolve.conflicted import Spot
+from recuse.resolve.regions import ConflictRegion
 from recuse.resolve.rules import additions, containment, deletions, names, tokens, versions
 
-Rule = Callable[[Spot], Iterator[Resolution]]
+Rule = Callable[[ConflictRegion], Iterator[Resolution]]
 
 RULES: tuple[Rule, ...] = (
     containment.unchanged,

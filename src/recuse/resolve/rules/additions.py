@@ -5,25 +5,25 @@ from collections.abc import Iterator
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
-from recuse.resolve.conflicted import Spot
 from recuse.resolve.free_order import RELEASE, Addition, additions_in, depth_of
-from recuse.resolve.habits import Habits
+from recuse.resolve.line_style import LineStyle
 from recuse.resolve.pieces import lead
+from recuse.resolve.regions import ConflictRegion
 from recuse.resolve.rules.versions import version_in
 from recuse.syntax import order
 from recuse.syntax.document import Document
 from recuse.syntax.indentation import indent_of
-from recuse.syntax.lines import squeezed
-from recuse.syntax.tokens import is_wordy
+from recuse.syntax.lines import without_whitespace
+from recuse.syntax.tokens import has_word
 
 _SLIDE = 6  # lines by which a diff may have slipped past the start of what was added
 _NEIGHBOURS = 4  # lines looked at to tell whether a list is sorted
 
 
-def both_added(spot: Spot) -> Iterator[Resolution]:
+def both_added(spot: ConflictRegion) -> Iterator[Resolution]:
     if any(map(bytes.strip, spot.lines.base)) or not all(spot.passages[side].texts for side in Side):
         return
-    habits = Habits(spot.whole or spot)
+    habits = LineStyle(spot.whole or spot)
     if answer := _in_free_order(spot, habits):
         yield answer
     elif not _are_rivals(spot):
@@ -36,7 +36,7 @@ def both_added(spot: Spot) -> Iterator[Resolution]:
         yield Resolution("both-added", reason, b"".join(lines))
 
 
-def _in_free_order(spot: Spot, habits: Habits) -> Resolution | None:
+def _in_free_order(spot: ConflictRegion, habits: LineStyle) -> Resolution | None:
     for slide in range(_SLIDE):
         spans = {side: range(spot.spans[side].start - slide, spot.spans[side].stop - slide) for side in Side}
         if slide and not all(_can_slide(spot.documents[side], spans[side]) for side in Side):
@@ -61,9 +61,9 @@ def _can_slide(document: Document, span: range) -> bool:
     return span.start >= 0 and document.lines[span.start] == document.lines[span.stop]
 
 
-def _are_rivals(spot: Spot) -> bool:
+def _are_rivals(spot: ConflictRegion) -> bool:
     """Whether the two additions look like two attempts at one thing."""
-    ours, theirs = ({lead(line).strip() for line in spot.lines[side] if is_wordy(line)} for side in Side)
+    ours, theirs = ({lead(line).strip() for line in spot.lines[side] if has_word(line)} for side in Side)
     return 2 * len(ours & theirs) > min(len(ours), len(theirs))
 
 
@@ -103,7 +103,7 @@ def _sorting(ours: list[Addition], theirs: list[Addition], document: Document, s
         for line in (document.lines[number] for number in lines):
             if line.isspace() or not line.startswith(indent) or len(found) == _NEIGHBOURS:
                 break
-            if indent_of(line) == indent and is_wordy(line):
+            if indent_of(line) == indent and has_word(line):
                 found.append(line.strip())
         return found
 
@@ -124,4 +124,4 @@ def _sort_key(line: bytes) -> list[bytes]:
 
 
 def _text(addition: Addition) -> bytes:
-    return squeezed(b"".join(addition.lines)).rstrip(b",")
+    return without_whitespace(b"".join(addition.lines)).rstrip(b",")

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
-from recuse.resolve.conflicted import Spot
 from recuse.resolve.free_order import is_free
+from recuse.resolve.regions import ConflictRegion
 from recuse.syntax.diff import diff
-from recuse.syntax.passage import depths
 from recuse.syntax.paths import is_changelog, is_list
-from recuse.syntax.tokens import COMMENT, is_wordy
+from recuse.syntax.token_runs import depths
+from recuse.syntax.tokens import COMMENT, has_word
 
 
-def unchanged(spot: Spot) -> Iterator[Resolution]:
+def unchanged(spot: ConflictRegion) -> Iterator[Resolution]:
     """Both made the same edit, or one of them only changed the layout of what the other deleted."""
     base, ours, theirs = (passage.texts for passage in spot.passages)
     nesting = spot.passages.map(depths)
@@ -27,7 +27,7 @@ def unchanged(spot: Spot) -> Iterator[Resolution]:
             yield Resolution("layout", reason, spot.region[side.other], reliable=True)
 
 
-def contained(spot: Spot) -> Iterator[Resolution]:
+def contained(spot: ConflictRegion) -> Iterator[Resolution]:
     """One side removed all the lines that the other removed, and added all that it added, and more."""
     keys = spot.passages.map(lambda passage: [key.removesuffix(b"\0,") for key in passage.keys.values()])
     hunks = {side: diff(keys.base, keys[side]) for side in Side}
@@ -42,19 +42,19 @@ def contained(spot: Spot) -> Iterator[Resolution]:
             continue
         if _is_nested_otherwise(spot, side):
             continue
-        if any(map(is_wordy, added[side])) or not any(map(is_wordy, added[side.other])):
+        if any(map(has_word, added[side])) or not any(map(has_word, added[side.other])):
             reason = f"{side.other.whose.capitalize()} change contains {side.whose} change."
             answer = Resolution("contained", reason, spot.region[side.other], reliable=True)
             doubt = f"It has new code above {side.whose} lines, which may keep them from running."
             yield answer.in_doubt(doubt) if _is_preceded(spot, side) else answer
 
 
-def _is_nested_otherwise(spot: Spot, side: Side) -> bool:
+def _is_nested_otherwise(spot: ConflictRegion, side: Side) -> bool:
     """Whether the other side has any of the side's new lines at another indentation."""
     return not _lines(spot.lines[side]) - _lines(spot.lines.base) <= _lines(spot.lines[side.other])
 
 
-def _is_preceded(spot: Spot, side: Side) -> bool:
+def _is_preceded(spot: ConflictRegion, side: Side) -> bool:
     """Whether the other side has statements of its own above the side's new lines. Any could be a guard."""
     document, keys = spot.documents[side.other], spot.passages[side.other].keys
     own, base = _lines(spot.lines[side]), _lines(spot.lines.base)
@@ -63,7 +63,7 @@ def _is_preceded(spot: Spot, side: Side) -> bool:
     above = [
         line
         for line, text in texts.items()
-        if line < last and is_wordy(text) and text not in own | base and not keys[line].startswith(COMMENT)
+        if line < last and has_word(text) and text not in own | base and not keys[line].startswith(COMMENT)
     ]
     if not above or document.language.name == "prose" or is_changelog(spot.path) or is_list(spot.path):
         return False
@@ -72,4 +72,4 @@ def _is_preceded(spot: Spot, side: Side) -> bool:
 
 
 def _lines(lines: list[bytes]) -> set[bytes]:
-    return {line.rstrip(b",\r\n") for line in lines if is_wordy(line)}
+    return {line.rstrip(b",\r\n") for line in lines if has_word(line)}

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
-from recuse.resolve.conflicted import Spot
+from recuse.resolve.regions import ConflictRegion
 
 
-def stays_deleted(spot: Spot) -> Iterator[Resolution]:
+def stays_deleted(spot: ConflictRegion) -> Iterator[Resolution]:
     """Not where the other side has made much more of the lines: then most of its work would go."""
     for side in Side:
         revision = spot.revisions[side.other] if spot.lines.base and not spot.region[side].strip() else None

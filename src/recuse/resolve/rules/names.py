@@ -8,11 +8,11 @@ from tree_sitter import Node
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side, Versions
-from recuse.resolve.conflicted import Spot
+from recuse.resolve.regions import ConflictRegion
 from recuse.syntax.document import Document
 from recuse.syntax.indentation import indent_of
 from recuse.syntax.order import is_listed_name, may_list_names
-from recuse.syntax.passage import Passage
+from recuse.syntax.token_runs import TokenRun
 from recuse.syntax.tokens import COMMENT
 
 
@@ -24,7 +24,7 @@ class NameList(NamedTuple):
     frame: list[bytes]  # the tokens around the names
 
 
-def name_lists(spot: Spot) -> Iterator[Resolution]:
+def name_lists(spot: ConflictRegion) -> Iterator[Resolution]:
     found = list(filter(None, takewhile(bool, map(_name_list, spot.passages, spot.spans))))
     if len(found) < 3 or not found[0].frame == found[1].frame == found[2].frame:
         return
@@ -60,7 +60,7 @@ def _laid_out(names: list[bytes], model: NameList) -> bytes:
     return model.head + b"".join(name + after for name, after in zip(names, [*gaps, model.tail], strict=True))
 
 
-def _name_list(passage: Passage, span: range) -> NameList | None:
+def _name_list(passage: TokenRun, span: range) -> NameList | None:
     """None unless the lines hold the names of one such list, and no comment."""
     document = passage.document
     if not 0 < len(passage.tokens) <= 2000 or any(text.startswith(COMMENT) for text in passage.texts):

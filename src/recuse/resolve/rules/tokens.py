@@ -5,11 +5,11 @@ from itertools import pairwise
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side, Versions
-from recuse.resolve.conflicted import Spot
+from recuse.resolve.regions import ConflictRegion
 from recuse.resolve.rules.versions import higher_side
 from recuse.syntax.diff import Hunk, overlapping
 from recuse.syntax.indentation import indent_of
-from recuse.syntax.passage import Passage
+from recuse.syntax.token_runs import TokenRun
 from recuse.syntax.tokens import STRING
 
 _LIMIT = 200_000  # tokens
@@ -18,7 +18,7 @@ _PARTING = frozenset((b",", b";", b"{", b"}"))
 Edit = tuple[Hunk, Side]
 
 
-def token_merge(spot: Spot) -> Iterator[Resolution]:
+def token_merge(spot: ConflictRegion) -> Iterator[Resolution]:
     base = spot.passages.base
     if not base.tokens or sum(len(passage.tokens) for passage in spot.passages) > _LIMIT:
         return
@@ -47,7 +47,7 @@ def token_merge(spot: Spot) -> Iterator[Resolution]:
         yield Resolution("tokens", "The sides changed one expression in two ways, and this has both.", text)
 
 
-def _edits(spot: Spot) -> list[Edit] | None:
+def _edits(spot: ConflictRegion) -> list[Edit] | None:
     """Both sides' edits in order, and one of each that both made. None if two of them collide."""
     edits = sorted(
         ((hunk, side) for side in Side for hunk in spot.revisions[side].hunks),
@@ -66,11 +66,11 @@ def _edits(spot: Spot) -> list[Edit] | None:
     return kept
 
 
-def _written(spot: Spot, hunk: Hunk, side: Side) -> list[bytes]:
+def _written(spot: ConflictRegion, hunk: Hunk, side: Side) -> list[bytes]:
     return spot.passages[side].texts[hunk.new.start : hunk.new.stop]
 
 
-def _is_one_word(base: Passage, start: int, stop: int) -> bool:
+def _is_one_word(base: TokenRun, start: int, stop: int) -> bool:
     """Whether two edits are within one version number, name or path. Blending those gives a third."""
     around = base.tokens[max(start - 1, 0) : stop + 1]
     between = base.document.text[around[0].start : around[-1].end]
@@ -81,13 +81,13 @@ def _is_one_word(base: Passage, start: int, stop: int) -> bool:
     )
 
 
-def _are_apart(base: Passage, start: int, stop: int) -> bool:
+def _are_apart(base: TokenRun, start: int, stop: int) -> bool:
     """Whether a line break or the end of an item lies between two edits."""
     before, after = max(start - 1, 0), min(stop, len(base.tokens) - 1)
     return base.line_of[before] != base.line_of[after] or not _PARTING.isdisjoint(base.texts[start:stop])
 
 
-def _is_recognisable(spot: Spot, side: Side) -> bool:
+def _is_recognisable(spot: ConflictRegion, side: Side) -> bool:
     """Whether the side kept most of the base. After a rewrite, tokens line up only by chance."""
     return 3 * len(spot.revisions[side].forward) >= 2 * len(spot.passages.base.tokens)
 
@@ -95,7 +95,7 @@ def _is_recognisable(spot: Spot, side: Side) -> bool:
 class _Weaver:
     """A gap is the bytes before a token, or before the end: spaces, and whatever else is layout."""
 
-    def __init__(self, spot: Spot) -> None:
+    def __init__(self, spot: ConflictRegion) -> None:
         self.spot = spot
         self.base = spot.passages.base
         self.gaps = {side: _gaps(spot.passages[side], spot.spans[side]) for side in Side}
@@ -180,17 +180,17 @@ class _Weaver:
             )
 
 
-def _gaps(passage: Passage, lines: range) -> list[bytes]:
+def _gaps(passage: TokenRun, lines: range) -> list[bytes]:
     document = passage.document
     ends = [document.starts[lines.start], *(token.end for token in passage.tokens)]
     starts = [*(token.start for token in passage.tokens), document.starts[lines.stop]]
     return [document.text[end:start] for end, start in zip(ends, starts, strict=True)]
 
 
-def _spelling(passage: Passage, index: int) -> bytes:
+def _spelling(passage: TokenRun, index: int) -> bytes:
     tokens = passage.tokens[index : index + 1]
     return b"".join(passage.document.text[token.start : token.end] for token in tokens)
 
 
-def _indent(passage: Passage, index: int) -> bytes:
+def _indent(passage: TokenRun, index: int) -> bytes:
     return indent_of(passage.document.lines[passage.line_of[index]])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
-from recuse.resolve.conflicted import Spot
+from recuse.resolve.regions import ConflictRegion
 
 _VERSION = re.compile(
     rb"(?<![\w.]v)(?<![0-9a-uw-z_])"
@@ -33,7 +33,7 @@ def version_in(text: bytes) -> list[Version]:
     ]
 
 
-def higher_side(spot: Spot) -> Side | None:
+def higher_side(spot: ConflictRegion) -> Side | None:
     """The side with the higher versions, if nothing else differs."""
     ours, theirs = (spot.region[side] for side in Side)
     if _without_versions(ours) != _without_versions(theirs):
@@ -42,7 +42,7 @@ def higher_side(spot: Spot) -> Side | None:
     return (Side.OURS if pairs[0][0] > pairs[0][1] else Side.THEIRS) if pairs else None
 
 
-def higher_version(spot: Spot) -> Iterator[Resolution]:
+def higher_version(spot: ConflictRegion) -> Iterator[Resolution]:
     if side := higher_side(spot):
         yield Resolution(
             "version", f"{side.whose.capitalize()} version number is the higher.", spot.region[side]

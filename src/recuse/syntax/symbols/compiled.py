@@ -1,10 +1,10 @@
 """Go, Rust, Java, C#, C and C++."""
 
-from recuse.syntax.routes import Routes
+from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols import imports
-from recuse.syntax.symbols.dialect import BRACKETS, C_FILLER, INTERFACES, Dialect, Kind
+from recuse.syntax.symbols.scope_rules import BRACKETS, C_FILLER, INTERFACES, Kind, ScopeRules
 
-GO = Dialect(
+GO = ScopeRules(
     family="Go",
     imports=imports.go,
     filler=rb"(\nfunc (?:.*+(?<=[,(])\n)*+.*+)(?:\n\t.*+|\n(?=\n))*+|//.*+|/\*(?s:.*?)\*/|`[^`]*+`",
@@ -13,36 +13,36 @@ GO = Dialect(
         rb"\n(?:type |var |const |\t(?!\w+:))(\w++(?:, \w++)*+)(%b[^{\n]*+|)" % BRACKETS,
     ),
     declares={
-        Kind.CLASS: Routes("type_spec,type_alias/name"),
-        Kind.FUNCTION: Routes("function_declaration,method_declaration/name"),
-        Kind.MEMBER: Routes("field_declaration,method_elem/name"),
-        Kind.VARIABLE: Routes("var_spec,const_spec/name short_var_declaration/left/0 range_clause/left/1"),
-        Kind.LOCAL: Routes(
+        Kind.CLASS: NodePaths("type_spec,type_alias/name"),
+        Kind.FUNCTION: NodePaths("function_declaration,method_declaration/name"),
+        Kind.MEMBER: NodePaths("field_declaration,method_elem/name"),
+        Kind.VARIABLE: NodePaths("var_spec,const_spec/name short_var_declaration/left/0 range_clause/left/1"),
+        Kind.LOCAL: NodePaths(
             """short_var_declaration,range_clause,receive_statement/left/* type_switch_statement/alias/*
             type_parameter_declaration/name"""
         ),
-        Kind.PARAMETER: Routes("parameter_declaration,variadic_parameter_declaration/name"),
+        Kind.PARAMETER: NodePaths("parameter_declaration,variadic_parameter_declaration/name"),
     },
     classes={"type_spec", "type_alias"},
     scopes={"function_declaration", "method_declaration", "func_literal", "function_type", "method_elem"}
     | {"block", "if_statement", "for_statement", "expression_switch_statement", "type_switch_statement"}
     | {"expression_case", "type_case", "communication_case", "default_case"},
-    owners=Routes("method_declaration/receiver"),
-    bases=Routes(
+    owners=NodePaths("method_declaration/receiver"),
+    bases=NodePaths(
         r"""type_spec,type_alias/type/^(?!(struct|interface|func|map|chan)\b|\[) type_spec/type/type_elem/0
         type_spec/type/field_declaration_list/field_declaration/!name/type"""
     ),
-    abstract=Routes("method_elem"),
-    members=Routes("selector_expression/field qualified_type/name"),
-    keys=Routes(
+    abstract=NodePaths("method_elem"),
+    members=NodePaths("selector_expression/field qualified_type/name"),
+    keys=NodePaths(
         """composite_literal/body/keyed_element/key/0 composite_literal/body/*/*/keyed_element/key/0
         composite_literal/body/keyed_element/value/*/keyed_element/key/0"""
     ),
-    qualifiers=Routes("selector_expression/operand qualified_type/package composite_literal/type"),
-    labels=Routes("keyed_element/key/0"),
-    callees=Routes("call_expression/function"),
-    unpacked=Routes("short_var_declaration,assignment_statement/right/0"),
-    stands_for=Routes(
+    qualifiers=NodePaths("selector_expression/operand qualified_type/package composite_literal/type"),
+    labels=NodePaths("keyed_element/key/0"),
+    callees=NodePaths("call_expression/function"),
+    unpacked=NodePaths("short_var_declaration,assignment_statement/right/0"),
+    stands_for=NodePaths(
         r"""call_expression/^(new|make)\(/arguments/0 call_expression/function map_type/value
         composite_literal,generic_type,parameter_declaration,type_assertion_expression/type
         pointer_type,parameter_list,expression_list,parenthesized_expression/0
@@ -58,7 +58,7 @@ GO = Dialect(
 
 _RUST_CLASSES = "struct_item,enum_item,union_item,trait_item,mod_item,enum_variant"
 
-RUST = Dialect(
+RUST = ScopeRules(
     family="Rust",
     imports=imports.rust,
     filler=rb"//.*+",
@@ -69,36 +69,36 @@ RUST = Dialect(
         rb"pub\S* use ([^;]*+)()",
     ),
     declares={
-        Kind.CLASS: Routes(rf"{_RUST_CLASSES}/^(?!(pub\S*\s+)?mod\s+\w+;)/name"),
-        Kind.FUNCTION: Routes("function_item,function_signature_item/name"),
-        Kind.MEMBER: Routes("field_declaration,associated_type/name"),
-        Kind.VARIABLE: Routes(
+        Kind.CLASS: NodePaths(rf"{_RUST_CLASSES}/^(?!(pub\S*\s+)?mod\s+\w+;)/name"),
+        Kind.FUNCTION: NodePaths("function_item,function_signature_item/name"),
+        Kind.MEMBER: NodePaths("field_declaration,associated_type/name"),
+        Kind.VARIABLE: NodePaths(
             "let_declaration/pattern const_item,static_item,type_item,macro_definition/name"
         ),
-        Kind.LOCAL: Routes(
+        Kind.LOCAL: NodePaths(
             """for_expression,let_condition/pattern match_pattern/0/^[a-z_]|.*[({] type_parameter/name"""
         ),
-        Kind.PARAMETER: Routes("parameter/pattern closure_parameters/*"),
+        Kind.PARAMETER: NodePaths("parameter/pattern closure_parameters/*"),
     },
-    patterns=Routes(
+    patterns=NodePaths(
         """tuple_pattern,ref_pattern,mut_pattern,reference_pattern,slice_pattern,or_pattern/*
         tuple_struct_pattern/*/^[a-z_]|.*[({] struct_pattern/field_pattern/-1"""
     ),
     classes={*_RUST_CLASSES.split(","), "impl_item"},
     scopes={"function_item", "function_signature_item", "closure_expression", "block", "match_arm"},
     open_scopes={"mod_item"},
-    owners=Routes("impl_item/type"),
-    bases=Routes("impl_item/trait trait_item/bounds/*"),
-    abstract=Routes("function_signature_item associated_type const_item/!value"),
-    members=Routes("field_expression/field scoped_identifier,scoped_type_identifier/name"),
-    keys=Routes("struct_expression/body/field_initializer/field"),
-    qualifiers=Routes(
+    owners=NodePaths("impl_item/type"),
+    bases=NodePaths("impl_item/trait trait_item/bounds/*"),
+    abstract=NodePaths("function_signature_item associated_type const_item/!value"),
+    members=NodePaths("field_expression/field scoped_identifier,scoped_type_identifier/name"),
+    keys=NodePaths("struct_expression/body/field_initializer/field"),
+    qualifiers=NodePaths(
         "field_expression/value scoped_identifier,scoped_type_identifier/path struct_expression/name"
     ),
-    generics=Routes("generic_function/function"),
-    labels=Routes("token_tree,attribute,lifetime/* field_pattern/name"),
-    callees=Routes("call_expression/function"),
-    stands_for=Routes(
+    generics=NodePaths("generic_function/function"),
+    labels=NodePaths("token_tree,attribute,lifetime/* field_pattern/name"),
+    callees=NodePaths("call_expression/function"),
+    stands_for=NodePaths(
         r"""call_expression,generic_function/function struct_expression/name reference_expression/value
         generic_type/^(Box|Rc|Arc)</type_arguments/0 generic_type,reference_type/type
         dynamic_type,abstract_type/trait parenthesized_expression/0"""
@@ -128,44 +128,44 @@ _C_HEADERS = (
 
 _JAVA_CLASSES = "class_declaration,interface_declaration,enum_declaration,record_declaration"
 
-JAVA = Dialect(
+JAVA = ScopeRules(
     family="Java",
     imports=imports.java,
     filler=C_FILLER,
     headers=_C_HEADERS,
     declares={
-        Kind.CLASS: Routes(f"{_JAVA_CLASSES},annotation_type_declaration/name"),
-        Kind.FUNCTION: Routes("method_declaration,constructor_declaration/name"),
-        Kind.ATTRIBUTE: Routes("enum_constant/name record_declaration/parameters/formal_parameter/name"),
-        Kind.VARIABLE: Routes("variable_declarator,resource/name"),
-        Kind.LOCAL: Routes(
+        Kind.CLASS: NodePaths(f"{_JAVA_CLASSES},annotation_type_declaration/name"),
+        Kind.FUNCTION: NodePaths("method_declaration,constructor_declaration/name"),
+        Kind.ATTRIBUTE: NodePaths("enum_constant/name record_declaration/parameters/formal_parameter/name"),
+        Kind.VARIABLE: NodePaths("variable_declarator,resource/name"),
+        Kind.LOCAL: NodePaths(
             """enhanced_for_statement,catch_formal_parameter,instanceof_expression/name type_parameter/0
             type_pattern/identifier lambda_expression/parameters inferred_parameters/*"""
         ),
-        Kind.PARAMETER: Routes("formal_parameter/name"),
+        Kind.PARAMETER: NodePaths("formal_parameter/name"),
     },
     classes={*_JAVA_CLASSES.split(","), "annotation_type_declaration"},
     scopes={"method_declaration", "constructor_declaration", "lambda_expression", "block"}
     | {"object_creation_expression"},
     open_scopes=set(_JAVA_CLASSES.split(",")),
-    bases=Routes(
+    bases=NodePaths(
         f"{_JAVA_CLASSES}/superclass/0 {_JAVA_CLASSES}/interfaces/0/* {_JAVA_CLASSES}/extends_interfaces/0/*"
     ),
-    abstract=Routes(r"method_declaration/!body/^(?![^(]*native\s)"),
-    members=Routes(
+    abstract=NodePaths(r"method_declaration/!body/^(?![^(]*native\s)"),
+    members=NodePaths(
         """method_invocation,scoped_identifier/name field_access/field
         scoped_type_identifier,method_reference/-1"""
     ),
-    qualifiers=Routes(
+    qualifiers=NodePaths(
         """method_invocation,field_access/object scoped_identifier/scope
         scoped_type_identifier,method_reference/0"""
     ),
-    generics=Routes("generic_type/0"),
-    labels=Routes("element_value_pair/key switch_label/*"),
-    callees=Routes(
+    generics=NodePaths("generic_type/0"),
+    labels=NodePaths("element_value_pair/key switch_label/*"),
+    callees=NodePaths(
         "method_invocation/name object_creation_expression/type explicit_constructor_invocation/constructor"
     ),
-    stands_for=Routes(
+    stands_for=NodePaths(
         "object_creation_expression,cast_expression/type generic_type,parenthesized_expression/0"
     ),
     this=b"this",
@@ -183,42 +183,42 @@ JAVA = Dialect(
 
 _SHARP_CLASSES = f"{_JAVA_CLASSES},struct_declaration"
 
-C_SHARP = Dialect(
+C_SHARP = ScopeRules(
     family="C#",
     imports=imports.c_sharp,
     filler=C_FILLER,
     headers=_C_HEADERS,
     declares={
-        Kind.CLASS: Routes(f"{_SHARP_CLASSES}/name"),
-        Kind.FUNCTION: Routes("method_declaration,constructor_declaration,local_function_statement/name"),
-        Kind.ATTRIBUTE: Routes("record_declaration/parameter_list/parameter/name"),
-        Kind.MEMBER: Routes("property_declaration,event_declaration,enum_member_declaration/name"),
-        Kind.VARIABLE: Routes("variable_declarator/name"),
-        Kind.LOCAL: Routes(
+        Kind.CLASS: NodePaths(f"{_SHARP_CLASSES}/name"),
+        Kind.FUNCTION: NodePaths("method_declaration,constructor_declaration,local_function_statement/name"),
+        Kind.ATTRIBUTE: NodePaths("record_declaration/parameter_list/parameter/name"),
+        Kind.MEMBER: NodePaths("property_declaration,event_declaration,enum_member_declaration/name"),
+        Kind.VARIABLE: NodePaths("variable_declarator/name"),
+        Kind.LOCAL: NodePaths(
             """foreach_statement/left tuple_pattern/* lambda_expression/parameters from_clause/name
             declaration_expression,declaration_pattern,catch_declaration,type_parameter/name
             delegate_declaration/name"""
         ),
-        Kind.PARAMETER: Routes("parameter,parameter_list/name"),
+        Kind.PARAMETER: NodePaths("parameter,parameter_list/name"),
     },
     classes=set(_SHARP_CLASSES.split(",")),
     scopes={"method_declaration", "constructor_declaration", "local_function_statement", "lambda_expression"}
     | {"block", "operator_declaration", "indexer_declaration"},
     open_scopes=set(_SHARP_CLASSES.split(",")),
-    bases=Routes(f"{_SHARP_CLASSES}/base_list/*"),
-    abstract=Routes(
+    bases=NodePaths(f"{_SHARP_CLASSES}/base_list/*"),
+    abstract=NodePaths(
         r"""method_declaration/!body/^(?![^(]*(extern|partial)\s)
         property_declaration/^[^{]*abstract\s|(?![^{]*(public|private|protected|internal)\s)[^{]*\{\s*get;"""
     ),
-    members=Routes("member_access_expression,qualified_name/name"),
-    keys=Routes("object_creation_expression/initializer/assignment_expression/left"),
-    qualifiers=Routes(
+    members=NodePaths("member_access_expression,qualified_name/name"),
+    keys=NodePaths("object_creation_expression/initializer/assignment_expression/left"),
+    qualifiers=NodePaths(
         "member_access_expression/expression qualified_name/qualifier object_creation_expression/type"
     ),
-    generics=Routes("generic_name/0"),
-    labels=Routes("argument,attribute_argument,member_binding_expression,attribute/name"),
-    callees=Routes("invocation_expression/function object_creation_expression/type"),
-    stands_for=Routes(
+    generics=NodePaths("generic_name/0"),
+    labels=NodePaths("argument,attribute_argument,member_binding_expression,attribute/name"),
+    callees=NodePaths("invocation_expression/function object_creation_expression/type"),
+    stands_for=NodePaths(
         """invocation_expression/function object_creation_expression,cast_expression,nullable_type/type
         generic_name,parenthesized_expression/0"""
     ),
@@ -236,7 +236,7 @@ C_SHARP = Dialect(
 
 _C_CLASSES = "class_specifier,struct_specifier,union_specifier,enum_specifier"
 
-C = Dialect(
+C = ScopeRules(
     family="C",
     imports=imports.c,
     filler=C_FILLER,
@@ -248,35 +248,37 @@ C = Dialect(
         rb"(?:\} ?\*?|\(\*|using )(\w++)(?:;|\) ?\(| =)()",
     ),
     declares={
-        Kind.CLASS: Routes(rf"{_C_CLASSES}/^[^;]*\{{/name"),
-        Kind.FUNCTION: Routes("function_declarator/declarator preproc_function_def/name"),
-        Kind.ENUMERATOR: Routes("enumerator/name"),
-        Kind.VARIABLE: Routes(
+        Kind.CLASS: NodePaths(rf"{_C_CLASSES}/^[^;]*\{{/name"),
+        Kind.FUNCTION: NodePaths("function_declarator/declarator preproc_function_def/name"),
+        Kind.ENUMERATOR: NodePaths("enumerator/name"),
+        Kind.VARIABLE: NodePaths(
             """declaration,field_declaration,type_definition,for_range_loop/declarator
             preproc_def,alias_declaration/name using_declaration/qualified_identifier/name"""
         ),
-        Kind.LOCAL: Routes("type_parameter_declaration/0"),
-        Kind.PARAMETER: Routes("parameter_declaration,optional_parameter_declaration/declarator"),
+        Kind.LOCAL: NodePaths("type_parameter_declaration/0"),
+        Kind.PARAMETER: NodePaths("parameter_declaration,optional_parameter_declaration/declarator"),
     },
-    patterns=Routes(
+    patterns=NodePaths(
         """pointer_declarator,array_declarator,init_declarator/declarator
         reference_declarator,parenthesized_declarator,structured_binding_declarator/*"""
     ),
     classes=set(_C_CLASSES.split(",")),
     scopes={"function_definition", "lambda_expression"},
     open_scopes={*_C_CLASSES.split(","), "function_definition"},
-    owners=Routes("function_definition/declarator/declarator/scope function_definition/declarator/*/*/scope"),
-    bases=Routes(rf"{_C_CLASSES}/base_class_clause/*/^(?!(public|private|protected|virtual)$)"),
-    abstract=Routes(r"field_declaration,function_definition/^virtual\s[^{]*=\s*0\s*;"),
-    members=Routes("field_expression/field qualified_identifier/name"),
-    qualifiers=Routes("field_expression/argument qualified_identifier/scope"),
-    generics=Routes("template_function,template_method,template_type/name"),
-    labels=Routes(
+    owners=NodePaths(
+        "function_definition/declarator/declarator/scope function_definition/declarator/*/*/scope"
+    ),
+    bases=NodePaths(rf"{_C_CLASSES}/base_class_clause/*/^(?!(public|private|protected|virtual)$)"),
+    abstract=NodePaths(r"field_declaration,function_definition/^virtual\s[^{]*=\s*0\s*;"),
+    members=NodePaths("field_expression/field qualified_identifier/name"),
+    qualifiers=NodePaths("field_expression/argument qualified_identifier/scope"),
+    generics=NodePaths("template_function,template_method,template_type/name"),
+    labels=NodePaths(
         "field_designator,preproc_params,preproc_defined/* preproc_ifdef/name preproc_if/condition"
     ),
-    disabled=Routes(r"preproc_if/condition/^0$"),
-    callees=Routes("call_expression/function new_expression/type"),
-    stands_for=Routes(
+    disabled=NodePaths(r"preproc_if/condition/^0$"),
+    callees=NodePaths("call_expression/function new_expression/type"),
+    stands_for=NodePaths(
         f"""call_expression/function new_expression,cast_expression,type_descriptor/type template_type/name
         pointer_expression,subscript_expression/argument parenthesized_expression/0 {_C_CLASSES}/!body/name"""
     ),

@@ -2,7 +2,7 @@
 
 from recuse.syntax.languages import language_of
 from recuse.syntax.symbols import compiled, scripting
-from recuse.syntax.symbols.dialect import Dialect
+from recuse.syntax.symbols.scope_rules import ScopeRules
 
 DIALECTS = {
     "Python": scripting.PYTHON,
@@ -20,5 +20,5 @@ DIALECTS = {
 }
 
 
-def dialect_of(path: str) -> Dialect | None:
+def dialect_of(path: str) -> ScopeRules | None:
     return DIALECTS.get(language_of(path).name)

@@ -5,9 +5,9 @@ from collections import Counter
 from functools import cache
 from re import Pattern
 
-from recuse.syntax.lines import squeezed
-from recuse.syntax.symbols.dialect import Dialect
+from recuse.syntax.lines import without_whitespace
 from recuse.syntax.symbols.imports import COMMENTS
+from recuse.syntax.symbols.scope_rules import ScopeRules
 from recuse.syntax.tokens import WORD, words
 
 Header = tuple[bytes, bytes]
@@ -27,7 +27,7 @@ _CLASS_HEAD = re.compile(
 _SEVERAL_WORDS = re.compile(rb"[a-z0-9][A-Z]|[^_]_[^_]")
 
 
-def scan(text: bytes, dialect: Dialect) -> list[Header]:
+def scan(text: bytes, dialect: ScopeRules) -> list[Header]:
     text = b"\n" + text.replace(b"\r", b"")
     filler, outer, inner = _patterns(dialect)
     skeleton = filler.sub(lambda match: (match.lastindex and match[1]) or b"", text)
@@ -36,7 +36,7 @@ def scan(text: bytes, dialect: Dialect) -> list[Header]:
 
 
 @cache
-def _patterns(dialect: Dialect) -> tuple[Pattern[bytes], list[Pattern[bytes]], list[Pattern[bytes]]]:
+def _patterns(dialect: ScopeRules) -> tuple[Pattern[bytes], list[Pattern[bytes]], list[Pattern[bytes]]]:
     outer, inner = (list(map(re.compile, it)) for it in (dialect.headers, dialect.inner_headers))
     return re.compile(dialect.filler), outer, inner
 
@@ -51,7 +51,7 @@ def class_heads(text: bytes) -> list[tuple[bytes, set[bytes]]]:
     return [(name, words([rest])) for name, rest in _CLASS_HEAD.findall(text)]
 
 
-def difference(old_text: bytes, new_text: bytes, dialect: Dialect) -> tuple[Headers, Headers]:
+def difference(old_text: bytes, new_text: bytes, dialect: ScopeRules) -> tuple[Headers, Headers]:
     """The headers that only one version has: one name each, and without what no caller sees."""
     seam = dialect.seam
     old_parts, new_parts = (dict.fromkeys(text.split(seam)) for text in (old_text, new_text))
@@ -71,10 +71,10 @@ def only_extends(old: bytes, new: bytes) -> bool:
     return bool(_OPTIONAL.fullmatch(new, len(old) - 1))
 
 
-def _plain(headers: Counter[Header], dialect: Dialect) -> Counter[Header]:
+def _plain(headers: Counter[Header], dialect: ScopeRules) -> Counter[Header]:
     plain: Counter[Header] = Counter()
     for (names, signature), count in headers.items():
-        signature = squeezed(COMMENTS.sub(b"", signature))
+        signature = without_whitespace(COMMENTS.sub(b"", signature))
         if not dialect.exact_types and signature.startswith(b"("):
             while _NESTED.search(signature):
                 signature = _NESTED.sub(b"", signature)

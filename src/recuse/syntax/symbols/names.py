@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
 
-from recuse.syntax.lines import squeezed
-from recuse.syntax.routes import field, parts
-from recuse.syntax.symbols.dialect import Kind
+from recuse.syntax.lines import without_whitespace
+from recuse.syntax.node_paths import field, parts
 from recuse.syntax.symbols.imports import Binding
+from recuse.syntax.symbols.scope_rules import Kind
 
 if TYPE_CHECKING:
     from recuse.syntax.symbols.outline import Outline
@@ -126,7 +126,7 @@ class Use(NamedTuple):
     @property
     def spelling(self) -> bytes:
         """The same for uses that read the same."""
-        return squeezed((self.qualifier and self.qualifier.text) or b"") + b"." + self.name
+        return without_whitespace((self.qualifier and self.qualifier.text) or b"") + b"." + self.name
 
 
 def name_of(node: Node) -> bytes:

@@ -12,9 +12,9 @@ from tree_sitter import Node
 
 from recuse.core.lazy import lazy
 from recuse.syntax.document import Document
-from recuse.syntax.routes import field
-from recuse.syntax.symbols.dialect import Dialect, Kind
+from recuse.syntax.node_paths import field
 from recuse.syntax.symbols.names import Chain, Import, Symbol, Use, is_name, name_of
+from recuse.syntax.symbols.scope_rules import Kind, ScopeRules
 from recuse.syntax.tokens import words
 
 _PROSE_TYPES = re.compile(r"comment|string_(content|fragment)|literal_content|heredoc|^text$")
@@ -25,7 +25,7 @@ _WRAPPERS = ("decorated_definition", "variable_declaration")
 class Outline:
     """Nothing is worked out until a name is asked for."""
 
-    def __init__(self, path: str, document: Document, dialect: Dialect) -> None:
+    def __init__(self, path: str, document: Document, dialect: ScopeRules) -> None:
         assert document.root
         self.path = path
         self.document = document

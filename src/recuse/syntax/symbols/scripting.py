@@ -3,15 +3,15 @@
 import builtins
 from dataclasses import replace
 
-from recuse.syntax.routes import Routes
+from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols import imports
-from recuse.syntax.symbols.dialect import BRACKETS, C_FILLER, INTERFACES, Dialect, Kind
+from recuse.syntax.symbols.scope_rules import BRACKETS, C_FILLER, INTERFACES, Kind, ScopeRules
 
 _DEEPER = rb"(?:\n(?:\2[ \t].*+|(?=\n)))*+"  # lines that are indented more than group 2
 
 _CONSTRUCTOR = rb"class (?:\w++::)*+(\w++)(?:.*+\s++(?!class ))*?(?:public )?%b ?(%b)"  # by its class's name
 
-PYTHON = Dialect(
+PYTHON = ScopeRules(
     family="Python",
     imports=imports.python,
     seam=b"\n\n\n",
@@ -25,35 +25,35 @@ PYTHON = Dialect(
     ),
     inner_headers=(rb"self\.(\w++)(?: ?=(?!=)|: )()",),
     declares={
-        Kind.CLASS: Routes("class_definition/name"),
-        Kind.FUNCTION: Routes("function_definition/name"),
-        Kind.ATTRIBUTE: Routes(
+        Kind.CLASS: NodePaths("class_definition/name"),
+        Kind.FUNCTION: NodePaths("function_definition/name"),
+        Kind.ATTRIBUTE: NodePaths(
             r"assignment/left/^(self|cls)\.\w+$/attribute pattern_list/^self\./*/attribute"
         ),
-        Kind.VARIABLE: Routes("assignment/left named_expression/name type_alias_statement/left/0"),
-        Kind.LOCAL: Routes(
+        Kind.VARIABLE: NodePaths("assignment/left named_expression/name type_alias_statement/left/0"),
+        Kind.LOCAL: NodePaths(
             r"""for_statement,for_in_clause/left as_pattern_target,splat_pattern,type_parameter/identifier
             case_pattern,keyword_pattern/dotted_name/^\w+$/0 case_pattern/as_pattern/identifier"""
         ),
-        Kind.PARAMETER: Routes(
+        Kind.PARAMETER: NodePaths(
             "parameters,lambda_parameters/* typed_parameter/0 default_parameter,typed_default_parameter/name"
         ),
     },
-    patterns=Routes(
+    patterns=NodePaths(
         """pattern_list,tuple_pattern,list_pattern,list_splat_pattern,dictionary_splat_pattern/*
         as_pattern_target/tuple/*"""
     ),
     classes={"class_definition"},
     scopes={"function_definition", "lambda", "generator_expression"}
     | {f"{kind}_comprehension" for kind in ("list", "set", "dictionary")},
-    bases=Routes(r"class_definition/superclasses/*/^(?!\w+=)"),
-    abstract=Routes(r"decorated_definition/decorator/^@(abc\.)?abstract"),
-    members=Routes("attribute/attribute"),
-    keys=Routes("call/arguments/keyword_argument/name"),
-    qualifiers=Routes("attribute/object call/function"),
-    labels=Routes("keyword_pattern/0 dotted_name/*"),
-    callees=Routes("call/function"),
-    stands_for=Routes(
+    bases=NodePaths(r"class_definition/superclasses/*/^(?!\w+=)"),
+    abstract=NodePaths(r"decorated_definition/decorator/^@(abc\.)?abstract"),
+    members=NodePaths("attribute/attribute"),
+    keys=NodePaths("call/arguments/keyword_argument/name"),
+    qualifiers=NodePaths("attribute/object call/function"),
+    labels=NodePaths("keyword_pattern/0 dotted_name/*"),
+    callees=NodePaths("call/function"),
+    stands_for=NodePaths(
         r"""call/function type/string/string_content type,await,parenthesized_expression/0
         subscript/^[A-Z]/value generic_type/^Optional/type_parameter/0 generic_type/^(?!Optional)/0
         binary_operator/^\S+\s\|\sNone$/left"""
@@ -72,7 +72,7 @@ PYTHON = Dialect(
 
 _SCRIPT_CLASSES = "class_declaration,abstract_class_declaration,interface_declaration,enum_declaration"
 
-TYPESCRIPT = Dialect(
+TYPESCRIPT = ScopeRules(
     family="JavaScript",
     imports=imports.script,
     filler=C_FILLER,
@@ -91,32 +91,32 @@ TYPESCRIPT = Dialect(
         for it in (b"exports", b"this")
     ),
     declares={
-        Kind.CLASS: Routes(f"{_SCRIPT_CLASSES},internal_module,class/name"),
-        Kind.FUNCTION: Routes(
+        Kind.CLASS: NodePaths(f"{_SCRIPT_CLASSES},internal_module,class/name"),
+        Kind.FUNCTION: NodePaths(
             """function_declaration,generator_function_declaration,function_signature/name
             function_expression/name"""
         ),
-        Kind.EXPORT: Routes(
+        Kind.EXPORT: NodePaths(
             r"""assignment_expression/left/^(module\.)?exports\.\w+$/property
             assignment_expression/^module\.exports\s*=/right/shorthand_property_identifier
             assignment_expression/^module\.exports\s*=/right/pair/key
             assignment_expression/^module\.exports\s*=/right/method_definition/name"""
         ),
-        Kind.MEMBER: Routes(
+        Kind.MEMBER: NodePaths(
             """class_body,interface_body/*/name class_body/field_definition/property enum_body/name
             enum_assignment/name"""
         ),
-        Kind.ATTRIBUTE: Routes(
+        Kind.ATTRIBUTE: NodePaths(
             r"""assignment_expression/left/^this\.\w+$/property
             required_parameter,optional_parameter/^(public|private|protected|readonly)\s/pattern"""
         ),
-        Kind.VARIABLE: Routes("variable_declarator,type_alias_declaration/name"),
-        Kind.LOCAL: Routes("for_in_statement/left catch_clause/parameter type_parameter/name"),
-        Kind.PARAMETER: Routes(
+        Kind.VARIABLE: NodePaths("variable_declarator,type_alias_declaration/name"),
+        Kind.LOCAL: NodePaths("for_in_statement/left catch_clause/parameter type_parameter/name"),
+        Kind.PARAMETER: NodePaths(
             "formal_parameters/* required_parameter,optional_parameter/pattern arrow_function/parameter"
         ),
     },
-    patterns=Routes(
+    patterns=NodePaths(
         """object_pattern,array_pattern,rest_pattern/* pair_pattern/value
         assignment_pattern,object_assignment_pattern/left"""
     ),
@@ -125,21 +125,21 @@ TYPESCRIPT = Dialect(
     | {"arrow_function", "method_definition", "method_signature", "function_signature", "generator_function"}
     | {"abstract_method_signature"},
     open_scopes={"internal_module", "enum_declaration"},
-    bases=Routes(
+    bases=NodePaths(
         """class,class_declaration,abstract_class_declaration/class_heritage/*/^(?!extends\\s|implements\\s)
         class,class_declaration,abstract_class_declaration/class_heritage/extends_clause/value
         class,class_declaration,abstract_class_declaration/class_heritage/implements_clause/*
         interface_declaration/extends_type_clause/*"""
     ),
-    abstract=Routes(
+    abstract=NodePaths(
         r"""abstract_method_signature method_signature,property_signature/^(readonly\s)?[\w$]+[(<:]
         public_field_definition/^(\w+\s)?abstract\s"""
     ),
-    members=Routes("member_expression/property nested_type_identifier/name"),
-    qualifiers=Routes("member_expression/object nested_type_identifier/module"),
-    labels=Routes("pair,pair_pattern/key jsx_attribute/0 object,object_type/*/name"),
-    callees=Routes("call_expression/function new_expression/constructor"),
-    stands_for=Routes(
+    members=NodePaths("member_expression/property nested_type_identifier/name"),
+    qualifiers=NodePaths("member_expression/object nested_type_identifier/module"),
+    labels=NodePaths("pair,pair_pattern/key jsx_attribute/0 object,object_type/*/name"),
+    callees=NodePaths("call_expression/function new_expression/constructor"),
+    stands_for=NodePaths(
         r"""call_expression/function new_expression/constructor generic_type/name as_expression/1
         type_annotation,await_expression,parenthesized_expression,non_null_expression/0
         union_type/^\S+\s\|\s(undefined|null)$/0"""
@@ -161,7 +161,7 @@ TYPESCRIPT = Dialect(
 
 JAVASCRIPT = replace(TYPESCRIPT, extra_arguments=True, missing_arguments=True)
 
-RUBY = Dialect(
+RUBY = ScopeRules(
     family="Ruby",
     imports=imports.ruby,
     headers=(
@@ -171,29 +171,29 @@ RUBY = Dialect(
         rb"\n[ \t]*+([A-Z]\w*+(?= *=)|(?:attr_|alias|delegate|def_delegator).*)()",
     ),
     declares={
-        Kind.CLASS: Routes("class,module/name class,module/name/name"),
-        Kind.FUNCTION: Routes("method,singleton_method/name"),
-        Kind.ATTRIBUTE: Routes(
+        Kind.CLASS: NodePaths("class,module/name class,module/name/name"),
+        Kind.FUNCTION: NodePaths("method,singleton_method/name"),
+        Kind.ATTRIBUTE: NodePaths(
             r"""setter/name alias/name
             call/^(attr|alias|de[fl]|scope|has_|belongs|\w*_(accessor|reader|attribute))/arguments/simple_symbol"""
         ),
-        Kind.VARIABLE: Routes("assignment,operator_assignment/left"),
-        Kind.LOCAL: Routes("for/pattern exception_variable/0"),
-        Kind.PARAMETER: Routes("method_parameters,block_parameters,lambda_parameters/*"),
+        Kind.VARIABLE: NodePaths("assignment,operator_assignment/left"),
+        Kind.LOCAL: NodePaths("for/pattern exception_variable/0"),
+        Kind.PARAMETER: NodePaths("method_parameters,block_parameters,lambda_parameters/*"),
     },
-    patterns=Routes(
+    patterns=NodePaths(
         """left_assignment_list,rest_assignment,destructured_parameter/*
         optional_parameter,keyword_parameter,splat_parameter,hash_splat_parameter,block_parameter/name"""
     ),
     classes={"class", "module"},
     scopes={"method", "singleton_method", "block", "do_block", "lambda"},
     open_scopes={"class", "module"},
-    bases=Routes(r"class/superclass/0 class,module/body/call/^(include|extend|prepend)\b/arguments/*"),
-    abstract=Routes(r"method/body/^raise\sNotImplementedError"),
-    members=Routes("call/method scope_resolution/name"),
-    qualifiers=Routes("call/receiver scope_resolution/scope"),
-    callees=Routes("call/method"),
-    stands_for=Routes(r"call/^[\w:]+\.new\b(\(.*\))?$/receiver"),
+    bases=NodePaths(r"class/superclass/0 class,module/body/call/^(include|extend|prepend)\b/arguments/*"),
+    abstract=NodePaths(r"method/body/^raise\sNotImplementedError"),
+    members=NodePaths("call/method scope_resolution/name"),
+    qualifiers=NodePaths("call/receiver scope_resolution/scope"),
+    callees=NodePaths("call/method"),
+    stands_for=NodePaths(r"call/^[\w:]+\.new\b(\(.*\))?$/receiver"),
     this=b"self",
     constructor=b"initialize new",
     ambient=b"""Array Data File Hash Set String Time class clone dup eql fail format freeze hash inspect load
@@ -208,7 +208,7 @@ _PHP_CLASSES = "class_declaration,interface_declaration,trait_declaration,enum_d
 _PHP_CALLS = "member_call_expression,nullsafe_member_call_expression"
 _PHP_ACCESSES = f"{_PHP_CALLS},member_access_expression,nullsafe_member_access_expression"
 
-PHP = Dialect(
+PHP = ScopeRules(
     family="PHP",
     imports=imports.php,
     filler=C_FILLER,
@@ -219,38 +219,38 @@ PHP = Dialect(
         rb"(?:public|protected|private) [^$(\n]*+\$(\w++)()",
     ),
     declares={
-        Kind.CLASS: Routes(f"{_PHP_CLASSES}/name"),
-        Kind.FUNCTION: Routes("function_definition,method_declaration/name"),
-        Kind.MEMBER: Routes("property_declaration/property_element/name/0 enum_case/name"),
-        Kind.ATTRIBUTE: Routes(
+        Kind.CLASS: NodePaths(f"{_PHP_CLASSES}/name"),
+        Kind.FUNCTION: NodePaths("function_definition,method_declaration/name"),
+        Kind.MEMBER: NodePaths("property_declaration/property_element/name/0 enum_case/name"),
+        Kind.ATTRIBUTE: NodePaths(
             r"property_promotion_parameter/name/0 assignment_expression/left/^\$this->\w+$/name"
         ),
-        Kind.VARIABLE: Routes("const_element/0 assignment_expression/left/^\\$\\w+$/0"),
-        Kind.LOCAL: Routes("foreach_statement/variable_name/0 catch_clause/name/0"),
-        Kind.PARAMETER: Routes("simple_parameter,variadic_parameter/name/0"),
+        Kind.VARIABLE: NodePaths("const_element/0 assignment_expression/left/^\\$\\w+$/0"),
+        Kind.LOCAL: NodePaths("foreach_statement/variable_name/0 catch_clause/name/0"),
+        Kind.PARAMETER: NodePaths("simple_parameter,variadic_parameter/name/0"),
     },
     classes={*_PHP_CLASSES.split(","), "anonymous_class"},
     scopes={"function_definition", "method_declaration", "anonymous_function", "arrow_function"},
-    bases=Routes(
+    bases=NodePaths(
         f"""{_PHP_CLASSES},anonymous_class/base_clause/*
         {_PHP_CLASSES},anonymous_class/class_interface_clause/*
         {_PHP_CLASSES},anonymous_class/body/use_declaration/*"""
     ),
-    abstract=Routes("method_declaration/!body"),
-    members=Routes(
+    abstract=NodePaths("method_declaration/!body"),
+    members=NodePaths(
         f"""{_PHP_ACCESSES},scoped_call_expression/name scoped_property_access_expression/name/0
         class_constant_access_expression/1 qualified_name/-1"""
     ),
-    qualifiers=Routes(
+    qualifiers=NodePaths(
         f"""{_PHP_ACCESSES}/object scoped_call_expression,scoped_property_access_expression/scope
         class_constant_access_expression/0 qualified_name/namespace_name"""
     ),
-    labels=Routes(r"argument/^\w+:[^:]/name namespace_name/*"),
-    callees=Routes(
+    labels=NodePaths(r"argument/^\w+:[^:]/name namespace_name/*"),
+    callees=NodePaths(
         f"""{_PHP_CALLS},scoped_call_expression/name function_call_expression/function
         object_creation_expression/0"""
     ),
-    stands_for=Routes(
+    stands_for=NodePaths(
         """function_call_expression/function
         object_creation_expression,variable_name,named_type,optional_type,parenthesized_expression/0"""
     ),

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from recuse.syntax.lines import squeezed
-from recuse.syntax.routes import field, parts
-from recuse.syntax.symbols.dialect import Kind
+from recuse.syntax.lines import without_whitespace
+from recuse.syntax.node_paths import field, parts
 from recuse.syntax.symbols.names import Symbol, is_name
+from recuse.syntax.symbols.scope_rules import Kind
 
 _NOT_PASSED = ("block_parameter", "block_argument", "positional_separator", "attribute_item", "ERROR")
 _SPREAD = re.compile(r"splat|spread|variadic|unpacking|forward|rest_pattern|pack_expansion")
@@ -94,7 +94,7 @@ def _parameters(node: Node, positional: bool) -> Iterator[Parameter]:
         "optional" in node.type or bool(field(node, "value")) or any(c.type == "=" for c in node.children)
     )
     declared = field(node, "type")
-    kind = squeezed((declared and declared.text) or b"")
+    kind = without_whitespace((declared and declared.text) or b"")
     for name in node.children_by_field_name("name") or [node]:
         yield Parameter(_name(name), kind, optional, positional)
 

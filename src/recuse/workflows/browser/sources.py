@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, lru_cache
 
-from recuse.checks.library import Library
-from recuse.checks.settings import committed
 from recuse.core.config import Config
 from recuse.core.errors import RecuseError
 from recuse.core.findings import Finding
@@ -13,6 +11,8 @@ from recuse.core.report import Report
 from recuse.court.privacy import is_secret
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
+from recuse.merge.committed_config import committed
+from recuse.merge.documents import DocumentCache
 from recuse.runs.jobs import Jobs
 
 _WITHHELD = "The file is secret, so its code is not shown here. `recuse status` at a terminal shows it."
@@ -42,14 +42,14 @@ def without_secret_code(repo: Repository, report: Report) -> Report:
 
 def sources(repo: Repository, report: Report) -> Callable[[Finding], bytes | None]:
     """None for a file that is secret, and for one that git no longer has."""
-    library = Library(repo)
+    documents = DocumentCache(repo)
     settings = cache(lambda: committed(repo, repo.find("HEAD") or repo.empty_tree))
     snapshot = cache(lambda: report.run and Jobs(repo).get(report.run, object).code)
     tree_of = lru_cache(1)(lambda name: Tree.load(repo, name or snapshot() or repo.empty_tree))
 
     def source(finding: Finding) -> bytes | None:
         try:
-            text = library.text(tree_of(finding.merge or report.tree).get(finding.file))
+            text = documents.text(tree_of(finding.merge or report.tree).get(finding.file))
             return None if text is None or is_secret(finding.file, settings(), [text]) else text
         except RecuseError:  # the report matters more than the lines around its findings
             return None

@@ -16,7 +16,7 @@ from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.runs.files import FORMAT, load, save
 from recuse.runs.jobs import Job, Jobs
-from recuse.syntax.lines import squeezed
+from recuse.syntax.lines import without_whitespace
 from recuse.workflows.common.model_results import TO_ANSWER, enter
 from recuse.workflows.common.questions import Answer, Question, decision_on, paired
 
@@ -117,7 +117,7 @@ def _code_around(repo: Repository, commit: str, finding: Finding) -> tuple[str, 
 
 
 def _lines(quotes: Iterable[str]) -> set[str]:
-    return {squeezed(line) for text in quotes for line in text.split("\n")}
+    return {without_whitespace(line) for text in quotes for line in text.split("\n")}
 
 
 def _file(repo: Repository, finding: str) -> Path:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from recuse.core.conflicts import Patch, Resolution
-from recuse.core.docket import PLAN, Docket, Ending, Hearing
 from recuse.core.findings import Finding
+from recuse.core.model_log import PLAN, DisputeRecord, Ending, ModelLog
+from recuse.core.phrases import some
 from recuse.core.report import Failure, Report, Unchecked
-from recuse.core.words import some
 from recuse.git.trees import Tree
 
 RULE = "executor"  # of a model's suggestion
@@ -16,17 +16,17 @@ TO_ANSWER = ("recuse answer  # lists the requests that wait for you", "recuse re
 """The next steps of any run that has paused."""
 
 
-def standing_opinions(docket: Docket, tree: Tree) -> list[Finding]:
+def standing_opinions(docket: ModelLog, tree: Tree) -> list[Finding]:
     """The judge's findings on code that is still there."""
     return [each for each in docket.opinions if b"".join(each.lines) in (tree.read(each.file) or b"")]
 
 
-def suggestion(hearing: Hearing) -> Resolution | None:
+def suggestion(hearing: DisputeRecord) -> Resolution | None:
     """As the new text of a conflict's region."""
     return None if hearing.new is None else Resolution(RULE, hearing.reason, hearing.new)
 
 
-def fixes(docket: Docket, findings: Iterable[Finding]) -> dict[str, Resolution]:
+def fixes(docket: ModelLog, findings: Iterable[Finding]) -> dict[str, Resolution]:
     """The repairs that are left to a person."""
     hearings = (docket.hearings.get(each.id) for each in findings if each.rule != "conflict")
     return {
@@ -36,7 +36,7 @@ def fixes(docket: Docket, findings: Iterable[Finding]) -> dict[str, Resolution]:
     }
 
 
-def enter(docket: Docket, report: Report) -> None:
+def enter(docket: ModelLog, report: Report) -> None:
     """Say why each finding that was heard is still there, and what did not finish."""
     blocking = {finding.id for finding in report.blocking}
     if any(finding.rule == "conflict" for finding in report.blocking):
@@ -61,7 +61,7 @@ def enter(docket: Docket, report: Report) -> None:
         report.notes.append(f"{docket.hearings[PLAN].why} See `recuse status {PLAN}`.")
 
 
-def enter_calls(docket: Docket, report: Report) -> None:
+def enter_calls(docket: ModelLog, report: Report) -> None:
     """What they cost, and which of them wait."""
     if docket.spent:
         from recuse.models.budget import by_role
@@ -71,7 +71,7 @@ def enter_calls(docket: Docket, report: Report) -> None:
         report.stats["pending"] = docket.pending
 
 
-def _why_open(hearing: Hearing) -> str:
+def _why_open(hearing: DisputeRecord) -> str:
     if hearing.ending is Ending.SETTLED:
         return "Executor and judge agree. Their text goes in when the rest of this file has been heard."
     if hearing.ending is Ending.UNFINISHED:

@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from recuse.checks import inspect, settings
-from recuse.checks.fetching import fetch_for_checks
-from recuse.checks.restorations import rank_restored
-from recuse.checks.scene import Scene, Sides
+from recuse.checks import inspect
+from recuse.checks.past_losses import rank_restored
 from recuse.core.adaptations import Adaptation
 from recuse.core.config import FILE
 from recuse.core.conflicts import Conflict, paths_of
@@ -17,22 +15,26 @@ from recuse.core.sides import Side, Versions
 from recuse.gates.permit import Permit
 from recuse.git.merging import Stages
 from recuse.git.trees import Tree
-from recuse.resolve.applying import still_marked, with_suggestions
-from recuse.resolve.carrying import carried_renames
+from recuse.merge import committed_config
+from recuse.merge.fetching import fetch_for_checks
+from recuse.merge.inputs import MergeInputs
+from recuse.merge.result import MergeResult
+from recuse.resolve.apply_renames import carried_renames
+from recuse.resolve.tree_editor import still_marked, with_suggestions
 from recuse.runs.store import Run
 from recuse.workflows.common import model_results
 from recuse.workflows.merge import plan, standing
 from recuse.workflows.merge.adapted import count_adapted
+from recuse.workflows.merge.check_cache import keep
 from recuse.workflows.merge.gating import run_gates, told_once
 from recuse.workflows.merge.hand_edits import hand_edits
-from recuse.workflows.merge.recall import keep
 from recuse.workflows.merge.regenerate import regenerate
 from recuse.workflows.merge.repairs import mark_repairs
 from recuse.workflows.merge.waivers import attach_waivers
 
 
 def examine(
-    scene: Scene,
+    merge: MergeResult,
     permit: Permit | None = None,
     decisions: Sequence[Decision] = (),
     conflicts: Sequence[Conflict] = (),
@@ -40,32 +42,32 @@ def examine(
     vouched: Sequence[Adaptation] = (),
 ) -> Report:
     """Run the ledger and every check and, with a permit, the gates."""
-    fetch_for_checks(scene.sides.base, [scene.result])
+    fetch_for_checks(merge.inputs.base, [merge.result])
     report = Report(is_checked=True)
-    report.add(*inspect(scene))
-    count_adapted(report, scene.result, [*confirmed(decisions), *vouched])
-    run_gates(scene, report, permit, decisions)
-    report.findings = rank_restored(scene, [*report.findings, *(conflict.finding for conflict in conflicts)])
-    report.decisions = list(standing.decisions(scene, report.findings, regenerated or {}))
+    report.add(*inspect(merge))
+    count_adapted(report, merge.result, [*confirmed(decisions), *vouched])
+    run_gates(merge, report, permit, decisions)
+    report.findings = rank_restored(merge, [*report.findings, *(conflict.finding for conflict in conflicts)])
+    report.decisions = list(standing.decisions(merge, report.findings, regenerated or {}))
     report.findings = waive(report.findings, report.decisions)
-    report.notes += settings.not_in_force(scene.sides.config, scene.sides.repo.work_tree)
+    report.notes += committed_config.not_in_force(merge.inputs.config, merge.inputs.repo.work_tree)
     outcomes = Counter((edit.side, edit.outcome) for edit in report.ledger)
-    report.stats["files"] = plan.count_files(scene)
+    report.stats["files"] = plan.count_files(merge)
     report.stats["edits"] = {side: {outcome: outcomes[side, outcome] for outcome in Outcome} for side in Side}
     return report
 
 
-def assess(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> Run:
+def assess(inputs: MergeInputs, run: Run, tree: Tree, permit: Permit | None = None) -> Run:
     """The run with this tree for its result: what is still open, what the checks find, and what is waived."""
     conflicts = open_conflicts(run, tree)
-    scene = Scene(sides, tree, paths_of(conflicts), run.stages)
-    report = examine(scene, permit, run.decisions, conflicts, run.regenerated)
+    merge = MergeResult(inputs, tree, paths_of(conflicts), run.stages)
+    report = examine(merge, permit, run.decisions, conflicts, run.regenerated)
     report.add(*model_results.standing_opinions(run.docket, tree))
     report.findings = mark_repairs(report.findings, run.report.findings)
     decisions = attach_waivers(run, tree, report.findings)
     report.decisions = [*decisions, *report.decisions]
     report.findings = told_once(waive(report.findings, decisions))
-    fixes = carried_renames(scene, report.findings) | model_results.fixes(run.docket, report.blocking)
+    fixes = carried_renames(merge, report.findings) | model_results.fixes(run.docket, report.blocking)
     model_results.enter(run.docket, report)
     report.findings = [
         replace(each, suggestion=fixes[each.id].as_suggestion) if each.id in fixes else each
@@ -74,7 +76,7 @@ def assess(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> 
     into = run.branch.removeprefix("refs/heads/") or run.commits.ours[:7]
     report.title = f"Merge of {run.name} into {into}"
     report.notes += run.notes
-    report.plan = plan.attention(scene, report)
+    report.plan = plan.attention(merge, report)
     report.tree = tree.write()
     suggestions = [
         *((conflict.suggestion, conflict) for conflict in conflicts if conflict.suggestion),
@@ -85,19 +87,19 @@ def assess(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> 
     if report.failed and not blocked:
         blocked = {FILE}
         report.notes.append("One path is left unmerged only to stop `git commit` until every step has run.")
-    unmerged = _stages(scene, run, blocked)
-    edits = sorted(hand_edits(scene)) if any(decision.by_person for decision in decisions) else []
+    unmerged = _stages(merge, run, blocked)
+    edits = sorted(hand_edits(merge)) if any(decision.by_person for decision in decisions) else []
     run = replace(run, decisions=decisions, hand_edits=edits)
     return replace(run, tree=report.tree, report=report, fixes=fixes, unmerged=unmerged)
 
 
-def advance(sides: Sides, run: Run, tree: Tree, permit: Permit | None = None) -> Run:
+def advance(inputs: MergeInputs, run: Run, tree: Tree, permit: Permit | None = None) -> Run:
     """Make generated files again if their turn has come, and assess the result."""
-    run, tree, notes = regenerate(sides, run, tree, open_conflicts(run, tree), permit)
-    run = assess(sides, run, tree, permit)
+    run, tree, notes = regenerate(inputs, run, tree, open_conflicts(run, tree), permit)
+    run = assess(inputs, run, tree, permit)
     run.report.notes += notes
     if permit:  # a dry run has none, and stores nothing
-        keep(sides)
+        keep(inputs)
     return run
 
 
@@ -118,18 +120,18 @@ def open_conflicts(run: Run, tree: Tree) -> list[Conflict]:
     ]
 
 
-def _stages(scene: Scene, run: Run, blocked: set[str]) -> dict[str, Stages]:
+def _stages(merge: MergeResult, run: Run, blocked: set[str]) -> dict[str, Stages]:
     """The index entries that leave these paths unmerged. Git's own where it has any."""
-    files = {file.path: file.entries for file in scene.files}
+    files = {file.path: file.entries for file in merge.files}
     stages = {}
     for path in sorted(blocked):
         entries = (
             run.stages.get(path)
             or files.get(path)
-            or Versions(*(tree.get(path) for tree in scene.sides.trees))
+            or Versions(*(tree.get(path) for tree in merge.inputs.trees))
         )
-        stages[path] = entries if any(entries) else Versions(None, scene.result.get(path), None)
+        stages[path] = entries if any(entries) else Versions(None, merge.result.get(path), None)
     if blocked and not any(map(any, stages.values())):  # a finding on no file must still stop `git commit`
-        file = next(file for file in scene.files if any(file.entries))
+        file = next(file for file in merge.files if any(file.entries))
         stages[file.path] = file.entries
     return {path: entries for path, entries in stages.items() if any(entries)}

@@ -7,18 +7,19 @@ from itertools import islice
 from typing import NamedTuple
 
 from recuse.checks import inspect
-from recuse.checks.scene import Scene, Sides
 from recuse.core.adaptations import claimed_in
 from recuse.core.config import Config
 from recuse.core.decisions import UPSTREAM_TRAILER, from_trailers, waive
 from recuse.core.entries import Entry
 from recuse.core.findings import Finding, Status
+from recuse.core.phrases import counted
 from recuse.core.sides import Side, Versions
-from recuse.core.words import counted
-from recuse.git.history import History, Logged
+from recuse.git.history import History, LoggedCommit
 from recuse.git.merging import combine, common_ancestor, merge_bases, merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
+from recuse.merge.inputs import MergeInputs
+from recuse.merge.result import MergeResult
 from recuse.workflows.merge.adapted import mark_claimed
 
 _QUOTING = re.compile(r"^[ \t*]*", re.MULTILINE)  # what a squash puts before the lines of each message
@@ -26,8 +27,8 @@ _RECORDED = re.compile(rf"{_QUOTING.pattern}{UPSTREAM_TRAILER}([0-9a-f]{{40,64}}
 _TRIED = 3  # likely syncs that are put to the test
 
 
-class Footing(NamedTuple):
-    sides: Sides
+class MergeBase(NamedTuple):
+    inputs: MergeInputs
     bases: list[str]  # git's own
     note: str  # says where the base is not git's
 
@@ -36,57 +37,57 @@ class Footing(NamedTuple):
         return not self.bases and not self.note
 
 
-def footing(
+def find_base(
     repo: Repository,
     ours: str,
     theirs: str,
     config: Config | None = None,
     base: str | None = None,
     bases: list[str] | None = None,
-) -> Footing:
+) -> MergeBase:
     """`base` is the user's choice, and `bases` are git's, if they are known."""
     bases = bases or merge_bases(repo, ours, theirs)
     if base:
         commit = repo.resolve(base)
-        sides = Sides(repo, Versions(commit, ours, theirs), config)
-        return Footing(sides, bases, f"The base is {commit[:7]}, as given with --base.")
-    sides = Sides(repo, Versions(common_ancestor(repo, bases), ours, theirs), config)
-    if found := _recorded(sides, bases) or _by_content(sides, bases):
+        inputs = MergeInputs(repo, Versions(commit, ours, theirs), config)
+        return MergeBase(inputs, bases, f"The base is {commit[:7]}, as given with --base.")
+    inputs = MergeInputs(repo, Versions(common_ancestor(repo, bases), ours, theirs), config)
+    if found := _recorded(inputs, bases) or _by_content(inputs, bases):
         commit, note = found
-        return Footing(Sides(repo, Versions(commit, ours, theirs), config), bases, note)
-    return Footing(sides, bases, "")
+        return MergeBase(MergeInputs(repo, Versions(commit, ours, theirs), config), bases, note)
+    return MergeBase(inputs, bases, "")
 
 
-def _recorded(sides: Sides, bases: list[str]) -> tuple[str, str] | None:
+def _recorded(inputs: MergeInputs, bases: list[str]) -> tuple[str, str] | None:
     """The newest commit of theirs that a message of ours says was taken in.
 
     The latest syncs are checked, and a file whose edits one of them lacks keeps its old base.
     """
-    repo, history = sides.repo, sides.ours.history
+    repo, history = inputs.repo, inputs.ours.history
     claims = {oid: commit for commit in history.commits.values() for oid in _RECORDED.findall(commit.message)}
-    named = (oid for oid in sides.theirs.history.commits if oid in claims)
-    latest = list(islice((oid for oid in named if not _was_reverted(sides, claims[oid].oid)), _TRIED + 1))
+    named = (oid for oid in inputs.theirs.history.commits if oid in claims)
+    latest = list(islice((oid for oid in named if not _was_reverted(inputs, claims[oid].oid)), _TRIED + 1))
     if not latest:
         return None
-    base = combine(repo, [*bases, latest.pop()]) if len(latest) > _TRIED else sides.commits.base
+    base = combine(repo, [*bases, latest.pop()]) if len(latest) > _TRIED else inputs.commits.base
     for synced in reversed(latest):
-        lacking = _not_taken(sides, claims[synced], base, synced)
-        base = _with_old_files(sides, combine(repo, [*bases, synced]), base, lacking)
+        lacking = _not_taken(inputs, claims[synced], base, synced)
+        base = _with_old_files(inputs, combine(repo, [*bases, synced]), base, lacking)
     note = f"The base is {synced[:7]}: {history.describe(claims[synced].oid)} records a sync up to there."
     return base, note + _lacks(lacking)
 
 
-def _not_taken(sides: Sides, sync: Logged, base: str, synced: str) -> set[str]:
+def _not_taken(inputs: MergeInputs, sync: LoggedCommit, base: str, synced: str) -> set[str]:
     """The files with an edit of theirs that the sync lacks, though its message records no decision on that."""
-    repo = sides.repo
+    repo = inputs.repo
     merged = merge_trees(repo, sync.oid, synced, base)
     if not (doubtful := difference(repo, sync.oid, merged.tree).keys() | merged.stages.keys()):
         return set()
-    then = Sides(repo, Versions(base, (*sync.parents, base)[0], synced), sides.config)
-    scene = Scene(then, then.ours.tree.relative(sync.oid))
-    findings = [each for each in inspect(scene, doubtful) if isinstance(each, Finding)]
+    then = MergeInputs(repo, Versions(base, (*sync.parents, base)[0], synced), inputs.config)
+    merge = MergeResult(then, then.ours.tree.relative(sync.oid))
+    findings = [each for each in inspect(merge, doubtful) if isinstance(each, Finding)]
     message = _QUOTING.sub("", sync.message)
-    findings = mark_claimed(waive(findings, from_trailers(message)), scene.result, claimed_in(message))
+    findings = mark_claimed(waive(findings, from_trailers(message)), merge.result, claimed_in(message))
     return {
         name
         for each in findings
@@ -96,13 +97,13 @@ def _not_taken(sides: Sides, sync: Logged, base: str, synced: str) -> set[str]:
     }
 
 
-def _with_old_files(sides: Sides, base: str, older: str, paths: Collection[str]) -> str:
+def _with_old_files(inputs: MergeInputs, base: str, older: str, paths: Collection[str]) -> str:
     """A commit like `base`, with these files as the older one has them."""
     if not paths:
         return base
-    old = sides.base.relative(older)
-    tree = sides.base.relative(base).changed({path: old.get(path) for path in paths})
-    return sides.repo.commit_tree(tree.write(), base)
+    old = inputs.base.relative(older)
+    tree = inputs.base.relative(base).changed({path: old.get(path) for path in paths})
+    return inputs.repo.commit_tree(tree.write(), base)
 
 
 def _lacks(paths: Collection[str]) -> str:
@@ -110,44 +111,44 @@ def _lacks(paths: Collection[str]) -> str:
     return f" It lacks their edits to {files}, which are merged from the old base." if paths else ""
 
 
-def _by_content(sides: Sides, bases: list[str]) -> tuple[str, str] | None:
+def _by_content(inputs: MergeInputs, bases: list[str]) -> tuple[str, str] | None:
     """A commit of ours into which merging some commit of theirs would change next to nothing.
 
     A file for which that cannot be shown keeps its old base, so a wrong guess hides no edit of theirs.
     """
-    repo = sides.repo
-    for sync, synced in _likely_syncs(sides)[:_TRIED]:
-        if (not bases and synced == sides.commits.theirs) or _was_reverted(sides, sync):
+    repo = inputs.repo
+    for sync, synced in _likely_syncs(inputs)[:_TRIED]:
+        if (not bases and synced == inputs.commits.theirs) or _was_reverted(inputs, sync):
             continue
         base = combine(repo, [*bases, synced])
-        changed = difference(repo, sides.commits.base, base)
-        if len(changed) < 2 or 2 * len(changed.keys() - sides.theirs.changed) > len(changed):
+        changed = difference(repo, inputs.commits.base, base)
+        if len(changed) < 2 or 2 * len(changed.keys() - inputs.theirs.changed) > len(changed):
             continue  # one file, or what they have since undone, is a pick: other rules and checks see to it
         merged = merge_trees(repo, sync, synced)
         lacking = difference(repo, sync, merged.tree).keys() | merged.stages.keys()
         if 2 * len(changed.keys() - lacking) < len(changed):
             continue
-        commit = sides.ours.history.describe(sync)
+        commit = inputs.ours.history.describe(sync)
         note = f"The base is {synced[:7]}: {commit} holds their work up to there, without its history."
-        return _with_old_files(sides, base, sides.commits.base, lacking), note + _lacks(lacking)
+        return _with_old_files(inputs, base, inputs.commits.base, lacking), note + _lacks(lacking)
     return None
 
 
-def _was_reverted(sides: Sides, sync: str) -> bool:
+def _was_reverted(inputs: MergeInputs, sync: str) -> bool:
     """Whether most of the files that the commit changed are as they were before it."""
-    undone = [sides.ours.tree.get(touch.path) == touch.old for touch in sides.ours.history.changes(sync)]
+    undone = [inputs.ours.tree.get(touch.path) == touch.old for touch in inputs.ours.history.changes(sync)]
     return 2 * sum(undone) > len(undone)
 
 
-def _likely_syncs(sides: Sides) -> list[tuple[str, str]]:
+def _likely_syncs(inputs: MergeInputs) -> list[tuple[str, str]]:
     """Pairs of a commit of ours and the first commit of their main line to hold the files that it wrote."""
-    ours, theirs = sides.ours.history, sides.theirs.history
-    line, landing = _main_line(theirs, sides.commits.theirs)
+    ours, theirs = inputs.ours.history, inputs.theirs.history
+    line, landing = _main_line(theirs, inputs.commits.theirs)
     reach: dict[str, int] = defaultdict(int)
     for path in ours.paths & theirs.paths:
         first: dict[Entry | None, int] = {touch.new: landing[touch.commit] for touch in theirs.touches(path)}
         for touch in ours.touches(path):
-            if touch.new and touch.new in first and touch.new != sides.base.get(path):
+            if touch.new and touch.new in first and touch.new != inputs.base.get(path):
                 reach[touch.commit] = max(reach[touch.commit], first[touch.new])
     if not reach:
         return []
@@ -164,7 +165,7 @@ def _likely_syncs(sides: Sides) -> list[tuple[str, str]]:
         alike = [
             pair[1] in written.get(path, ())
             for path, pair in then
-            if pair and pair[1] != sides.base.get(path)
+            if pair and pair[1] != inputs.base.get(path)
         ]
         if 3 * sum(alike) >= len(alike):
             commits = (commit for commit in reach if reach[commit] == position)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from recuse.checks.scene import Sides
 from recuse.core.conflicts import Conflict, Patch, Resolution, with_endings_of
 from recuse.core.decisions import Choice, Source, now
 from recuse.core.entries import Entry
@@ -15,15 +14,16 @@ from recuse.core.sides import Side, Versions
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.resolve.applying import Stale, still_marked
+from recuse.merge.inputs import MergeInputs
+from recuse.resolve.tree_editor import Stale, still_marked
 from recuse.runs.store import Kept, Run, Taken
-from recuse.workflows.common.jottings import Jottings
+from recuse.workflows.common.draft_answers import DraftAnswers
 from recuse.workflows.common.questions import Answer, Question, decision_on, paired
 from recuse.workflows.merge.assess import advance
-from recuse.workflows.merge.keeping import GO_ON, catch_up, stale, with_answers, with_kept
-from recuse.workflows.merge.recall import recalled
+from recuse.workflows.merge.check_cache import recalled
+from recuse.workflows.merge.pending_answers import GO_ON, catch_up, stale, with_answers, with_kept
 from recuse.workflows.merge.session import Session
-from recuse.workflows.merge.taking_back import without_decision
+from recuse.workflows.merge.take_back import without_decision
 from recuse.workflows.merge.typed import encoded, mixes_endings
 
 _ANSWER_AGAIN = "Nothing was overwritten. Look at it again, with `recuse decide` or a new `--template`."
@@ -75,12 +75,14 @@ def take_back(repo: Repository, finding: str, permit: Permit = CONFIRMED) -> Rep
 class Amendment:
     """Decisions made and taken back, to be checked and written together. A step that fails changes nothing."""
 
-    def __init__(self, session: Session, sides: Callable[[Repository, Versions[str]], Sides] = Sides) -> None:
+    def __init__(
+        self, session: Session, inputs: Callable[[Repository, Versions[str]], MergeInputs] = MergeInputs
+    ) -> None:
         self._session = session
         self._stored = session.run()
         self._asked = asked_in(self._stored)
-        self._sides = sides(session.repo, self._stored.commits)
-        run, found = session.take_in(self._stored, self._sides.ours.tree, unrelated=False)
+        self._inputs = inputs(session.repo, self._stored.commits)
+        run, found = session.take_in(self._stored, self._inputs.ours.tree, unrelated=False)
         self._found = found.write()
         self.run, self._tree = catch_up(run, found)
         self._new: list[Kept] = []
@@ -130,13 +132,13 @@ class Amendment:
         """For answers that are stored nowhere else, as the browser view's are. All that is slow comes after."""
         self._tree.write()  # with the blobs that they name
         self._session.store.save(with_kept(self._stored, self._new))
-        Jottings(self._session.repo, self.run.id).strike({each.finding for each in self._new})
+        DraftAnswers(self._session.repo, self.run.id).strike({each.finding for each in self._new})
         with if_stopped(GO_ON, but=()):
-            recalled(self._sides)
+            recalled(self._inputs)
             return self.publish(permit)
 
     def publish(self, permit: Permit) -> Report:
-        return self._session.publish(advance(self._sides, self.run, self._tree, permit), self._found)
+        return self._session.publish(advance(self._inputs, self.run, self._tree, permit), self._found)
 
 
 def asked_in(run: Run) -> list[Question]:

@@ -4,12 +4,12 @@ from dataclasses import replace
 from functools import partial
 
 from recuse.core import parallel, progress
-from recuse.core.docket import UNCHANGED, Docket, ModelOptions
 from recuse.core.errors import BadInput, if_stopped
+from recuse.core.model_log import UNCHANGED, ModelLog, ModelOptions
+from recuse.core.phrases import listed
 from recuse.core.report import Report
 from recuse.core.shell import command
 from recuse.core.sides import Versions
-from recuse.core.words import listed
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.merge_options import merge_head, merge_options, require_signature
 from recuse.git.merging import merge_bases, merge_message, merge_trees
@@ -19,11 +19,11 @@ from recuse.resolve.draft import draft
 from recuse.resolve.markers import Style
 from recuse.runs.files import timestamp
 from recuse.runs.store import Run, Store
-from recuse.workflows.common import sitting
+from recuse.workflows.common import model_session
 from recuse.workflows.merge.assess import advance
-from recuse.workflows.merge.bases import footing
-from recuse.workflows.merge.keeping import catch_up
-from recuse.workflows.merge.recall import sides_of
+from recuse.workflows.merge.bases import find_base
+from recuse.workflows.merge.check_cache import sides_of
+from recuse.workflows.merge.pending_answers import catch_up
 from recuse.workflows.merge.session import Session
 from recuse.workflows.merge.settle import settle
 from recuse.workflows.merge.with_models import consulting
@@ -92,12 +92,12 @@ def resume(
         return merge(repo, cut_off.name, "HEAD", commit, permit, base, models.over(cut_off.docket.options))
     with Session.locked(repo) as session, if_stopped("Run `recuse resume` again to go on."):
         run = session.run(pin)
-        sides = sides_of(repo, run.commits)
-        run, found = session.take_in(run, sides.ours.tree, unrelated=False)
+        inputs = sides_of(repo, run.commits)
+        run, found = session.take_in(run, inputs.ours.tree, unrelated=False)
         run, tree = catch_up(run, found)
         run.docket.options = models.over(run.docket.options)
-        result = consulting.consult(sides, run, tree, sitting.lineup(run.docket.options))
-        return session.publish(advance(sides, run, result, permit), found.write(), commit)
+        result = consulting.consult(inputs, run, tree, model_session.lineup(run.docket.options))
+        return session.publish(advance(inputs, run, result, permit), found.write(), commit)
 
 
 def _work_out(
@@ -109,7 +109,7 @@ def _work_out(
     permit: Permit | None = None,
 ) -> Run | None:
     """The merge, in the object store. None if there is nothing to merge."""
-    theirs, ours, lineup = repo.resolve(name), repo.resolve(into), sitting.lineup(models)
+    theirs, ours, lineup = repo.resolve(name), repo.resolve(into), model_session.lineup(models)
     if (bases := merge_bases(repo, ours, theirs)) == [theirs]:
         return None
     branch = repo.ref_named(into)
@@ -121,22 +121,22 @@ def _work_out(
     with parallel.meanwhile(job) as usual:  # the base is seldom another
         if repo.is_partial:  # the merge fetches blobs, and what is read meanwhile must not depend on timing
             usual.exception()
-        found = footing(repo, ours, theirs, base=base, bases=bases)
+        found = find_base(repo, ours, theirs, base=base, bases=bases)
         if found.is_unrelated:
             raise BadInput(
                 f"{name} and {into} have unrelated histories.",
                 "Check the branch. If the fork began as a copy, name the commit that was copied with --base.",
             )
-        sides = found.sides
-        sides.warm()
+        inputs = found.inputs
+        inputs.warm()
         is_another = found.note and not base
-        merged = merge_trees(repo, ours, theirs, sides.commits.base) if is_another else usual.result()
-    labels = Versions(sides.commits.base[:7], into, name)
-    drafted = draft(sides, merged, Style(labels, repo.setting("merge.conflictStyle") or "merge"))
-    tree, conflicts, decisions = settle(sides, drafted)
+        merged = merge_trees(repo, ours, theirs, inputs.commits.base) if is_another else usual.result()
+    labels = Versions(inputs.commits.base[:7], into, name)
+    drafted = draft(inputs, merged, Style(labels, repo.setting("merge.conflictStyle") or "merge"))
+    tree, conflicts, decisions = settle(inputs, drafted)
     run = Run(
         id=f"{timestamp()}-{ours[:12]}-{theirs[:12]}",
-        commits=sides.commits,
+        commits=inputs.commits,
         name=name,
         ref=repo.ref_named(name),
         branch=branch,
@@ -145,17 +145,19 @@ def _work_out(
         notes=[found.note] if found.note else [],
         has_given_base=base is not None,
         stages=drafted.stages,
-        docket=Docket(models),
+        docket=ModelLog(models),
     )
     if permit is None:
-        return consulting.with_workload(sides, advance(sides, run, tree), lineup)
-    if sides.config.gate or sides.config.generated or lineup.seats:  # a refusal must not come after all that
+        return consulting.with_workload(inputs, advance(inputs, run, tree), lineup)
+    if (
+        inputs.config.gate or inputs.config.generated or lineup.seats
+    ):  # a refusal must not come after all that
         session = Session(repo)
         dirty = difference(repo, ours, session.checkout.capture())
         session.writer.require_room(ours, tree.write(), dirty)
     if lineup.seats:
         Store(repo).begin(run)
-    return advance(sides, run, consulting.consult(sides, run, tree, lineup), permit)
+    return advance(inputs, run, consulting.consult(inputs, run, tree, lineup), permit)
 
 
 def _require_calm(session: Session, into: str) -> None:

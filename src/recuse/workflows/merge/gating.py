@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from recuse.checks.scene import File, Scene, Sides
 from recuse.core.config import FILE
 from recuse.core.decisions import Decision
 from recuse.core.findings import Finding
@@ -14,34 +13,38 @@ from recuse.core.sides import Side
 from recuse.gates.judge import Comparison, judge
 from recuse.gates.permit import Permit
 from recuse.gates.runner import Runner
+from recuse.merge.inputs import MergeInputs
+from recuse.merge.result import MergedFile, MergeResult
 from recuse.models import settings
 
 _BROKEN_CODE = ("interface", "syntax", "duplicate", "doubled", "markers")
 """The rules whose faults a compiler finds too. To accept any other, such as a loss, says nothing of the build."""
 
 
-def runner_for(sides: Sides, permit: Permit) -> Runner:
-    return Runner(permit, sides.config.scratch, sides.commits.ours, frozenset(settings.load().key_names))
+def runner_for(inputs: MergeInputs, permit: Permit) -> Runner:
+    return Runner(permit, inputs.config.scratch, inputs.commits.ours, frozenset(settings.load().key_names))
 
 
-def run_gates(scene: Scene, report: Report, permit: Permit | None, decisions: Sequence[Decision]) -> None:
+def run_gates(
+    merge: MergeResult, report: Report, permit: Permit | None, decisions: Sequence[Decision]
+) -> None:
     """Add what the gates say to the report. Without a permit, that is only that they were not run."""
-    sides = scene.sides
-    names = ", ".join(gate.name for gate in sides.config.gate)
+    inputs = merge.inputs
+    names = ", ".join(gate.name for gate in inputs.config.gate)
     if not names:
         report.add(Unchecked(f"build and tests, as no gate is set in {FILE}"))
     elif permit is None:
         report.add(Unchecked(f"gates ({names}), which run in a real merge, or with `audit --gates`"))
-    elif scene.open:
+    elif merge.open:
         report.add(Unchecked(f"gates ({names}), which wait until no conflict is open"))
     else:
-        files = {file.result_path: file for file in scene.files}
+        files = {file.result_path: file for file in merge.files}
         moved = {old: new for new, file in files.items() if new and (old := file.paths.ours) and old != new}
         accepted = {finding for decision in decisions for finding in decision.waives}
-        comparison = Comparison(sides.ours.tree, scene.result, moved, partial(_respelled, sides), accepted)
-        for gate in sides.config.gate:
-            found = list(judge(gate, comparison, runner_for(sides, permit)))
-            report.add(*(_with_commits(sides, files, item) for item in found))
+        comparison = Comparison(inputs.ours.tree, merge.result, moved, partial(_respelled, inputs), accepted)
+        for gate in inputs.config.gate:
+            found = list(judge(gate, comparison, runner_for(inputs, permit)))
+            report.add(*(_with_commits(inputs, files, item) for item in found))
             report.stats.setdefault("gates", {})[gate.name] = _in_a_word(found)
 
 
@@ -78,12 +81,14 @@ def _in_a_word(found: Sequence[Observation]) -> str:
     return "failed" if any(isinstance(item, Finding) for item in found) else "passed"
 
 
-def _with_commits(sides: Sides, files: Mapping[str | None, File], item: Observation) -> Observation:
+def _with_commits(
+    inputs: MergeInputs, files: Mapping[str | None, MergedFile], item: Observation
+) -> Observation:
     if not isinstance(item, Finding) or item.file not in files or item.file == FILE:
         return item
     paths, code = files[item.file].names, item.evidence.encode().splitlines()
-    return replace(item, commits=tuple(each for side in Side for each in sides[side].blame(paths, code)))
+    return replace(item, commits=tuple(each for side in Side for each in inputs[side].blame(paths, code)))
 
 
-def _respelled(sides: Sides, word: str) -> str:
-    return sides.renames[Side.THEIRS].apply(word.encode()).decode(errors="replace")
+def _respelled(inputs: MergeInputs, word: str) -> str:
+    return inputs.renames[Side.THEIRS].apply(word.encode()).decode(errors="replace")

@@ -8,52 +8,53 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import groupby, pairwise
 
-from recuse.checks.scene import File, Scene, Sides
 from recuse.core.errors import BadInput
 from recuse.core.findings import fingerprint
+from recuse.merge.inputs import MergeInputs
+from recuse.merge.result import MergedFile, MergeResult
 from recuse.runs.store import Run
 
 
-def hand_edits(scene: Scene) -> set[str]:
+def hand_edits(merge: MergeResult) -> set[str]:
     """A fingerprint for each part of the result that no version of its file has."""
-    files = (file for file in scene.files if file.result and file.result not in file.entries)
-    merged = (file for file in files if not scene.is_open(file))
-    return {fingerprint(file.path, *part)[:8] for file in merged for part in _new_parts(scene.sides, file)}
+    files = (file for file in merge.files if file.result and file.result not in file.entries)
+    merged = (file for file in files if not merge.is_open(file))
+    return {fingerprint(file.path, *part)[:8] for file in merged for part in _new_parts(merge.inputs, file)}
 
 
-def _new_parts(sides: Sides, file: File) -> Iterator[list[bytes]]:
+def _new_parts(inputs: MergeInputs, file: MergedFile) -> Iterator[list[bytes]]:
     """Each run of lines that no version has side by side. That finds additions, removals and new orders."""
 
     def neighbours(text: bytes | None) -> list[tuple[bytes, bytes]]:
         return list(pairwise([b"", *filter(None, map(bytes.rstrip, (text or b"").split(b"\n"))), b""]))
 
-    if (text := sides.library.text(file.result)) is None:
+    if (text := inputs.documents.text(file.result)) is None:
         yield [repr(file.result).encode()]
         return
-    known = {pair for entry in file.entries for pair in neighbours(sides.library.text(entry))}
+    known = {pair for entry in file.entries for pair in neighbours(inputs.documents.text(entry))}
     for is_known, pairs in groupby(neighbours(text), key=known.__contains__):
         if not is_known:
             yield [line for pair in pairs for line in pair]
 
 
-def is_result_of(run: Run, scene: Scene) -> bool:
+def is_result_of(run: Run, merge: MergeResult) -> bool:
     """Whether the result has all that was edited by hand in the run, up to the commit that ended it."""
-    edits, trees = set(run.hand_edits or ()), _commits_since(run, scene.sides)[:1]
+    edits, trees = set(run.hand_edits or ()), _commits_since(run, merge.inputs)[:1]
     try:
         for tree in [*trees, run.tree] if run.hand_edits is None else trees:
-            edits |= hand_edits(Scene(scene.sides, scene.result.relative(tree)))
+            edits |= hand_edits(MergeResult(merge.inputs, merge.result.relative(tree)))
     except BadInput:  # git has pruned that tree, so it is not this result
         return False
-    return edits <= hand_edits(scene)
+    return edits <= hand_edits(merge)
 
 
-def _commits_since(run: Run, sides: Sides) -> list[str]:
+def _commits_since(run: Run, inputs: MergeInputs) -> list[str]:
     """The merges of these parents that were committed on the run's branch since it began, oldest first."""
     began = datetime.strptime(run.id[:15], "%Y%m%dT%H%M%S").replace(tzinfo=UTC).timestamp()
     options = "--walk-reflogs", "--date=unix", "--format=%H%x00%P%x00%gd%x00%gs", "--no-show-signature"
     entries = (
         line.split("\0")
-        for line in sides.repo.lines("log", *options, run.branch or "HEAD", "--", ok=(0, 128))
+        for line in inputs.repo.lines("log", *options, run.branch or "HEAD", "--", ok=(0, 128))
     )
     return [
         commit

@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 
-from recuse.checks.ledger.entries import changers
-from recuse.checks.restorations import RESTORED
-from recuse.checks.scene import Scene
+from recuse.checks.past_losses import RESTORED
 from recuse.core.decisions import Source
-from recuse.core.docket import Ending
 from recuse.core.findings import Finding, Severity
+from recuse.core.model_log import Ending
 from recuse.core.report import Attention, Report
 from recuse.core.sides import Side
+from recuse.ledger.entries import changers
+from recuse.merge.result import MergeResult
 
 _KINDS = ("unchanged", "upstream_only", "fork_only", "both", "added", "deleted", "renamed")
 _ONLY = {Side.OURS: "fork_only", Side.THEIRS: "upstream_only"}
@@ -18,10 +18,10 @@ _REPEATED = 10_000  # an earlier merge lost something here
 _LARGE = 200  # one huge conflict must not outrank every other file
 
 
-def count_files(scene: Scene) -> dict[str, int]:
+def count_files(merge: MergeResult) -> dict[str, int]:
     """The first four kinds add up to all files. The other three say how some of those changed."""
-    counts = Counter(unchanged=len(scene.sides.base))
-    for file in scene.files:
+    counts = Counter(unchanged=len(merge.inputs.base))
+    for file in merge.files:
         if sides := changers(file):
             counts["both" if len(sides) == 2 else _ONLY[sides[0]]] += 1
             if file.paths.base is None:
@@ -33,7 +33,7 @@ def count_files(scene: Scene) -> dict[str, int]:
     return {kind: counts[kind] for kind in _KINDS}
 
 
-def attention(scene: Scene, report: Report) -> list[Attention]:
+def attention(merge: MergeResult, report: Report) -> list[Attention]:
     """Riskiest first: what waits for a person, then what rules settled, then what git merged."""
     blocking: dict[str, list[Finding]] = defaultdict(list)
     for finding in report.blocking:
@@ -53,7 +53,7 @@ def attention(scene: Scene, report: Report) -> list[Attention]:
     named = {row.file for row in rows}
     rows += [
         Attention(file.path, 1, "both sides changed it, in different places", "git")
-        for file in scene.files
+        for file in merge.files
         if not file.is_copied and len(changers(file)) == 2 and file.path not in named
     ]
     return sorted(rows, key=lambda row: (-row.risk, row.file))

@@ -3,10 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from recuse.checks import FILE_CHECKS, ledger
-from recuse.checks.ledger.account import Account
-from recuse.checks.ledger.texts import Texts
-from recuse.checks.scene import File, Scene, Sides
+from recuse import ledger
+from recuse.checks import FILE_CHECKS
 from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.decisions import Choice
 from recuse.core.findings import Finding
@@ -14,7 +12,11 @@ from recuse.core.report import Edit, Observation, Outcome, Report
 from recuse.core.sides import Side, Versions
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.resolve.applying import Reviser, with_suggestions
+from recuse.ledger.account import Account
+from recuse.ledger.texts import Texts
+from recuse.merge.inputs import MergeInputs
+from recuse.merge.result import MergedFile, MergeResult
+from recuse.resolve.tree_editor import TreeEditor, with_suggestions
 from recuse.runs.store import Run
 from recuse.syntax.diff import touching
 from recuse.syntax.document import split_lines
@@ -38,9 +40,9 @@ class Previewer:
     """
 
     def __init__(self, repo: Repository, commits: Versions[str]) -> None:
-        self._sides = Sides(repo, commits)
-        self._entered: dict[File, tuple[list[Observation], Account | None]] = {}
-        self._faults: dict[File, list[Finding]] = {}
+        self._inputs = MergeInputs(repo, commits)
+        self._entered: dict[MergedFile, tuple[list[Observation], Account | None]] = {}
+        self._faults: dict[MergedFile, list[Finding]] = {}
 
     def preview(self, run: Run, tree: Tree, question: Question, answer: Answer) -> Report:
         """The findings that the answer would cause, waived or not, and the edits that it keeps in another way."""
@@ -54,17 +56,17 @@ class Previewer:
         ]
 
         def tree_with(resolution: Resolution | None) -> Tree:
-            reviser = Reviser(tree)
+            reviser = TreeEditor(tree)
             if resolution:
                 reviser.apply(resolution, conflict)
             return with_suggestions(reviser.tree, ((_filling(each, answer.choice), each) for each in others))
 
         still_open = {each.file for each in run.report.blocking if each.rule == "conflict"} - paths
-        scene, region = Scene(self._sides, tree_with(resolution), still_open), None
-        files = _files(scene, paths)
-        faults, known = self._faults_in(scene.result, files), set()
+        merge, region = MergeResult(self._inputs, tree_with(resolution), still_open), None
+        files = _files(merge, paths)
+        faults, known = self._faults_in(merge.result, files), set()
         if conflict is None:  # the file may have faults that this answer has no part in
-            old = replace(scene, result=tree_with(None))
+            old = replace(merge, result=tree_with(None))
             found = [*self._account(old, paths), *self._faults_in(old.result, _files(old, paths))]
             known = {each.id for each in found if isinstance(each, Finding)} - {question.finding.id}
         elif conflict.region and conflict.path not in resolution.entries:
@@ -74,33 +76,37 @@ class Previewer:
             for side in Side if faults else ():
                 known &= {each.id for each in self._faults_in(tree_with(conflict.take(side)), files)}
         report = Report()
-        report.add(*self._account(scene, paths, region), *faults)
+        report.add(*self._account(merge, paths, region), *faults)
         report.findings = [each for each in report.findings if each.id not in known]
         report.ledger = [edit for edit in report.ledger if conflict and edit.outcome in _KEPT_OTHERWISE]
         return report
 
-    def _faults_in(self, tree: Tree, files: list[File]) -> list[Finding]:
+    def _faults_in(self, tree: Tree, files: list[MergedFile]) -> list[Finding]:
         files = [file._replace(result=tree.get(file.result_path or "")) for file in files]
         for file in set(files) - self._faults.keys():
-            found = (item for check in FILE_CHECKS.values() for item in check(Scene(self._sides, tree), file))
+            found = (
+                item
+                for check in FILE_CHECKS.values()
+                for item in check(MergeResult(self._inputs, tree), file)
+            )
             self._faults[file] = [item for item in found if isinstance(item, Finding)]
         return [finding for file in files for finding in self._faults[file]]
 
     def _account(
-        self, scene: Scene, paths: Collection[str], region: _Region | None = None
+        self, merge: MergeResult, paths: Collection[str], region: _Region | None = None
     ) -> list[Finding | Edit]:
         found: list[Observation] = []
-        accounts: dict[File, Account] = {}
-        for file in _files(scene, paths):
+        accounts: dict[MergedFile, Account] = {}
+        for file in _files(merge, paths):
             if file not in self._entered:
-                self._entered[file] = list(ledger.enter(accounts, scene, file)), accounts.get(file)
+                self._entered[file] = list(ledger.enter(accounts, merge, file)), accounts.get(file)
             observations, account = self._entered[file]
             found += observations
             if account:
                 accounts[file] = account.copy()
-            if account and region and (texts := Texts.of(self._sides, file)):
+            if account and region and (texts := Texts.of(self._inputs, file)):
                 _narrow(accounts[file], texts, region if file.path == region.path else None)
-        found += ledger.close(scene.files, accounts, scene)
+        found += ledger.close(merge.files, accounts, merge)
         return [item for item in found if isinstance(item, Finding | Edit) and item.file in paths]
 
 
@@ -119,8 +125,8 @@ def _spans(content: bytes, marked: bytes, text: bytes) -> list[range]:
     return spans
 
 
-def _files(scene: Scene, paths: Collection[str]) -> list[File]:
-    return [file for file in scene.files if not file.is_copied and not file.names.isdisjoint(paths)]
+def _files(merge: MergeResult, paths: Collection[str]) -> list[MergedFile]:
+    return [file for file in merge.files if not file.is_copied and not file.names.isdisjoint(paths)]
 
 
 def _narrow(account: Account, texts: Texts, region: _Region | None) -> None:

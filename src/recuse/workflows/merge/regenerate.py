@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from recuse.checks.scene import Sides
 from recuse.core import progress
 from recuse.core.conflicts import Conflict
 from recuse.core.errors import RecuseError
 from recuse.core.globs import matches
 from recuse.gates.permit import Permit
 from recuse.git.trees import Tree
+from recuse.merge.inputs import MergeInputs
 from recuse.runs.store import Run
 from recuse.workflows.merge.gating import runner_for
 
@@ -16,7 +16,7 @@ _SECONDS = 1800
 
 
 def regenerate(
-    sides: Sides, run: Run, tree: Tree, conflicts: list[Conflict], permit: Permit | None
+    inputs: MergeInputs, run: Run, tree: Tree, conflicts: list[Conflict], permit: Permit | None
 ) -> tuple[Run, Tree, list[str]]:
     """Also returns notes. Commands wait until their sources are merged, and start from their side's files.
 
@@ -25,7 +25,7 @@ def regenerate(
     paths = {conflict.path for conflict in conflicts}
     owed = {
         each: own
-        for each in sides.config.generated
+        for each in inputs.config.generated
         if (own := {path for path in paths if matches(path, each.paths)})
     }
     if permit is None or paths != set().union(*owed.values()):
@@ -35,11 +35,11 @@ def regenerate(
         ]
         return run, tree, notes
     notes = []
-    source = tree.changed({path: sides.theirs.tree.get(path) for path in paths})
+    source = tree.changed({path: inputs.theirs.tree.get(path) for path in paths})
     for generated, own in owed.items():
         progress.step(f"Running {generated.run}")
         try:
-            ran = runner_for(sides, permit).run(generated.run, source, _SECONDS, collect=generated.paths)
+            ran = runner_for(inputs, permit).run(generated.run, source, _SECONDS, collect=generated.paths)
         except RecuseError as error:
             notes.append(" ".join(str(error).split("\n")))
             continue

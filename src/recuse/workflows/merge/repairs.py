@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from recuse.core.findings import REPAIR, Finding
-from recuse.syntax.tokens import is_wordy, words
+from recuse.syntax.tokens import has_word, words
 
 
 def mark_repairs(findings: list[Finding], earlier: list[Finding]) -> list[Finding]:
@@ -25,5 +25,5 @@ def _comes_of(loss: Finding, mended: list[Finding]) -> bool:
     here = [each for each in mended if each.file == loss.file]
     broken = {line.strip() for each in here for line in each.lines}
     names = words(name for each in here for name in each.names) if loss.rule == "resurrected" else set()
-    lines = [line.strip() for line in loss.lines if is_wordy(line)]
+    lines = [line.strip() for line in loss.lines if has_word(line)]
     return bool(lines) and all(line in broken or not names.isdisjoint(words([line])) for line in lines)

@@ -8,9 +8,9 @@ from recuse.core.adaptations import ADAPTED_TRAILER
 from recuse.core.decisions import EDITS_TRAILER, TRAILER, UPSTREAM_TRAILER, confirmed, to_trailers
 from recuse.core.entries import Changes
 from recuse.core.errors import BadInput, RolledBack
+from recuse.core.phrases import listed, some
 from recuse.core.report import Report
 from recuse.core.shell import command
-from recuse.core.words import listed, some
 from recuse.git.checkout import Checkout
 from recuse.git.history import log
 from recuse.git.merge_options import merge_head, merge_options

@@ -3,19 +3,20 @@
 from dataclasses import replace
 
 from recuse.checks import inspect
-from recuse.checks.scene import Scene, Sides
 from recuse.core.conflicts import Conflict, Resolution, paths_of
 from recuse.core.decisions import Choice, Decision, Source, now
 from recuse.core.findings import Finding
 from recuse.git.trees import Tree
-from recuse.resolve.applying import Reviser, Stale, lines_once_filled
+from recuse.merge.inputs import MergeInputs
+from recuse.merge.result import MergeResult
 from recuse.resolve.draft import Draft
+from recuse.resolve.tree_editor import Stale, TreeEditor, lines_once_filled
 from recuse.workflows.merge import standing
 
 
-def settle(sides: Sides, draft: Draft) -> tuple[Tree, list[Conflict], list[Decision]]:
+def settle(inputs: MergeInputs, draft: Draft) -> tuple[Tree, list[Conflict], list[Decision]]:
     """The tree, the conflicts that it still holds, and the record of the others."""
-    changes = standing.changes(Scene(sides, draft.tree))
+    changes = standing.changes(MergeResult(inputs, draft.tree))
     start = draft.tree.changed(changes)
     conflicts = [conflict for conflict in draft.conflicts if conflict.path not in changes]
     while True:
@@ -24,9 +25,9 @@ def settle(sides: Sides, draft: Draft) -> tuple[Tree, list[Conflict], list[Decis
         if not settled:
             return tree, remaining, []
         written = {path for conflict, resolution in settled.values() for path in _paths(conflict, resolution)}
-        scene = Scene(sides, tree, paths_of(remaining))
+        merge = MergeResult(inputs, tree, paths_of(remaining))
         faults = {
-            item.file: item for item in inspect(scene, written) if isinstance(item, Finding) and item.blocks
+            item.file: item for item in inspect(merge, written) if isinstance(item, Finding) and item.blocks
         }
         vetoes = {
             conflict.id: faults[path]
@@ -41,7 +42,7 @@ def settle(sides: Sides, draft: Draft) -> tuple[Tree, list[Conflict], list[Decis
 
 
 def _apply(tree: Tree, conflicts: list[Conflict]) -> tuple[Tree, dict[str, tuple[Conflict, Resolution]]]:
-    reviser, settled = Reviser(tree), {}
+    reviser, settled = TreeEditor(tree), {}
     for conflict in conflicts:
         if (resolution := conflict.suggestion) and resolution.reliable:
             try:

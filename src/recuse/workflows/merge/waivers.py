@@ -10,7 +10,7 @@ from recuse.core.sides import Side
 from recuse.git.trees import Tree
 from recuse.runs.store import Run
 from recuse.syntax.lines import name_of
-from recuse.syntax.tokens import is_wordy
+from recuse.syntax.tokens import has_word
 
 _DISCARDS = {Choice.OURS: {Side.THEIRS}, Choice.THEIRS: {Side.OURS}, Choice.SUGGESTION: set(Side)}
 
@@ -66,7 +66,7 @@ def _stands(tree: Tree, conflict: Conflict, taken: Resolution) -> bool:
 def _causes(run: Run, finding: Finding, side: Side, conflicts: list[Conflict]) -> list[Conflict]:
     """The conflicts that between them hold all that the finding misses."""
     lines = set(map(bytes.strip, finding.lines))
-    lines = set(filter(is_wordy, lines)) or lines
+    lines = set(filter(has_word, lines)) or lines
     causes, unexplained = [], set(lines)
     for conflict in conflicts:
         if conflict.region is None:

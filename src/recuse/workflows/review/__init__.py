@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 
-from recuse.checks.settings import committed
 from recuse.core.changes import Change, Target
 from recuse.core.config import Config
-from recuse.core.docket import UNCHANGED, ModelOptions
 from recuse.core.errors import BadInput
+from recuse.core.model_log import UNCHANGED, ModelOptions
 from recuse.core.report import Kind, Report
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
+from recuse.merge.committed_config import committed
 from recuse.runs.jobs import Job, Jobs
 from recuse.workflows.common.dismissals import begin, conclude, decide, questions
-from recuse.workflows.common.sitting import lineup, sitting, withdraw
+from recuse.workflows.common.model_session import lineup, sitting, withdraw
 from recuse.workflows.review.inputs import change_of
-from recuse.workflows.review.panel import examine
+from recuse.workflows.review.pipeline import examine
 
 __all__ = ["decide", "questions", "resume", "review"]
 

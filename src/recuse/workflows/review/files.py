@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from recuse.checks.aside import set_aside
 from recuse.checks.change import MANY_FILES
-from recuse.checks.triggers import triggers_of_change
+from recuse.checks.review_skip import set_aside
+from recuse.checks.security_triggers import triggers_of_change
 from recuse.core import parallel
 from recuse.core.changes import Change
 from recuse.core.entries import REGULAR

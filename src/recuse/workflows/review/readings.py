@@ -8,12 +8,12 @@ from hashlib import sha256
 from pathlib import Path
 
 from recuse.court.answers import Defect
-from recuse.court.bench import Bench
 from recuse.court.review.code import Code
 from recuse.court.review.dimensions import CORRECTNESS, SECURITY, Dimension
 from recuse.court.review.excerpts import told
+from recuse.court.review.located_claims import LocatedClaim, locate, look
 from recuse.court.review.passages import Passage, shards
-from recuse.court.review.sightings import Sighting, locate, look
+from recuse.court.role_client import RoleClient
 from recuse.court.roles import REVIEWER
 from recuse.models.calls import Unanswered
 from recuse.runs.files import FORMAT, load, save
@@ -40,7 +40,7 @@ class Reading:
 
 class Readers:
     def __init__(
-        self, bench: Bench, code: Code, work: Mapping[Dimension, Sequence[Passage]], guidelines: str
+        self, bench: RoleClient, code: Code, work: Mapping[Dimension, Sequence[Passage]], guidelines: str
     ) -> None:
         self._bench, self._code, self._work, self._guidelines = bench, code, work, guidelines
         self.readings: dict[tuple[Dimension, Passage], Reading] = {}
@@ -50,7 +50,7 @@ class Readers:
         self._related = dict(zip(passages, found, strict=True))
         self._files = dict(self._places())
 
-    def read(self) -> list[Sighting]:
+    def read(self) -> list[LocatedClaim]:
         """Shards are cut before anything is recalled, so a run that is resumed asks what it asked before."""
         tasks = [
             (dimension, shard)
@@ -92,7 +92,7 @@ class Readers:
         self.readings[dimension, passage] = reading
         return True
 
-    def _sightings(self, dimension: Dimension) -> Iterator[Sighting]:
+    def _sightings(self, dimension: Dimension) -> Iterator[LocatedClaim]:
         claims: dict[tuple[str, int], tuple[Defect, list[Passage]]] = {}
         for passage in self._work[dimension]:
             if reading := self.readings.get((dimension, passage)):

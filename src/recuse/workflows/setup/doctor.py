@@ -7,17 +7,17 @@ from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple
 
 from recuse.core.config import FILE, parse
-from recuse.core.docket import ModelOptions
 from recuse.core.errors import RecuseError
+from recuse.core.model_log import ModelOptions
 from recuse.core.sides import Versions
 from recuse.court.answers import FileGroup
-from recuse.court.bench import Bench
+from recuse.court.role_client import RoleClient
 from recuse.court.roles import ROLES
 from recuse.git.repository import GitError, Repository
 from recuse.models import settings
 from recuse.models.calls import Unanswered
 from recuse.models.client import Client
-from recuse.models.settings import Lineup, Seat
+from recuse.models.settings import ModelSelection, RoleModels
 from recuse.models.specs import Model
 
 # No code of the user's is sent.
@@ -82,15 +82,15 @@ def _repository() -> Iterator[Diagnosis]:
                 yield Diagnosis("FAIL", FILE, str(error))
 
 
-def probe(lineup: Lineup, role: str, model: Model) -> Diagnosis:
+def probe(lineup: ModelSelection, role: str, model: Model) -> Diagnosis:
     """One small call, which no stored answer and no fallback may serve."""
     if model.backend == "handoff":
         return Diagnosis("ok", role, "handoff: you will answer its requests")
     dossier = _SAMPLE | _JUDGED if ROLES[role].reviews else _SAMPLE
     with TemporaryDirectory(prefix="recuse-") as folder:
-        client = Client(replace(lineup, seats={role: Seat((model,))}), Path(folder), Path(folder))
+        client = Client(replace(lineup, seats={role: RoleModels((model,))}), Path(folder), Path(folder))
         try:
-            Bench(client, ModelOptions()).ask(ROLES[role], dossier)
+            RoleClient(client, ModelOptions()).ask(ROLES[role], dossier)
         except Unanswered as error:
             return Diagnosis("FAIL", role, str(error))
     is_priced = any(call.dollars is not None for call in client.spent.values())
@@ -98,7 +98,7 @@ def probe(lineup: Lineup, role: str, model: Model) -> Diagnosis:
     return Diagnosis("ok", role, f"{model.spec} gives valid answers{'' if is_priced else unpriced}")
 
 
-def independence(lineup: Lineup) -> Diagnosis:
+def independence(lineup: ModelSelection) -> Diagnosis:
     if "judge" not in lineup.seats:
         return Diagnosis(
             "note", "independence", "With no judge, the executor's answers are only suggestions."

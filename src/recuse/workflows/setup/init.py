@@ -18,8 +18,8 @@ from recuse.gates.usual import usual_tests
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
 from recuse.git.writer.files import create
-from recuse.resolve.memory import Memory
-from recuse.workflows.merge.bases import footing
+from recuse.resolve.past_resolutions import PastResolutions
+from recuse.workflows.merge.bases import find_base
 
 _UPSTREAMS = ("upstream/HEAD", "upstream/main", "upstream/master", "upstream")
 _TIMES = 2  # syncs in a row at which our version was kept whole
@@ -42,11 +42,11 @@ def draft(repo: Repository, upstream: str | None) -> str:
         raise BadInput(
             "There is no remote named upstream.", "Name upstream's branch, as in: recuse init origin/main"
         )
-    sides = footing(repo, repo.resolve("HEAD"), repo.resolve(name)).sides
-    memory = Memory(sides)
-    ours = sides.ours
-    shared = sides.base.keys() | sides.theirs.tree.keys()
-    removed = {path for path in sides.base if ours.path_of(path) is None and sides.theirs.path_of(path)}
+    inputs = find_base(repo, repo.resolve("HEAD"), repo.resolve(name)).inputs
+    memory = PastResolutions(inputs)
+    ours = inputs.ours
+    shared = inputs.base.keys() | inputs.theirs.tree.keys()
+    removed = {path for path in inputs.base if ours.path_of(path) is None and inputs.theirs.path_of(path)}
     owned = [
         path
         for path in sorted(ours.changed & ours.tree.keys() & shared)

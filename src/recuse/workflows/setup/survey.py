@@ -11,7 +11,7 @@ from recuse.gates.usual import usual_tests
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
 from recuse.models import settings
-from recuse.models.settings import ROLES, Casting, Settings
+from recuse.models.settings import ROLES, RoleConfig, Settings
 from recuse.models.specs import NONE, parse, vendors_servers
 from recuse.workflows.setup.init import likely_upstream
 
@@ -27,7 +27,7 @@ class Pick:
     key: str = ""
 
     @classmethod
-    def of(cls, casting: Casting) -> "Pick":
+    def of(cls, casting: RoleConfig) -> "Pick":
         return cls(casting.model or NONE, "".join(casting.keys[:1]))
 
     @property

@@ -10,15 +10,15 @@ from tomlkit import TOMLDocument
 
 from recuse.core import config
 from recuse.core.config import FILE, Gate
-from recuse.core.docket import ModelOptions
 from recuse.core.errors import BadInput
+from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report
 from recuse.core.shell import command
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
 from recuse.git.writer.files import create, put_files
 from recuse.models import settings
-from recuse.models.settings import ROLES, Casting, Lineup, Seat, Settings
+from recuse.models.settings import ROLES, ModelSelection, RoleConfig, RoleModels, Settings
 from recuse.models.specs import NONE, Model
 from recuse.workflows.setup import init
 from recuse.workflows.setup.survey import Pick, has_file, has_models, own_settings
@@ -59,13 +59,13 @@ def sent(choices: Choices) -> list[tuple[str, str, str]]:
     ]
 
 
-def _lineup(choices: Choices) -> Lineup:
+def _lineup(choices: Choices) -> ModelSelection:
     """With the `RECUSE_MODEL` variables, which outrank the file."""
     text = own_text(choices)
     return settings.lineup(ModelOptions(), config.parse_as(Settings, text.encode(), "the configuration"))
 
 
-def _destinations(seat: Seat) -> str:
+def _destinations(seat: RoleModels) -> str:
     first, *fallbacks = map(_destination, seat.models)
     easy = [f"for small conflicts, to {_destination(seat.easy)}"] if seat.easy else []
     return "; ".join([first, *easy, *(f"after a failure, to {place}" for place in fallbacks)])
@@ -112,8 +112,8 @@ def own_text(choices: Choices) -> str:
 
 def _change(document: TOMLDocument, role: str, pick: Pick, present: Settings) -> None:
     """Give a role its model. It keeps what it had from `[default]`, and its keys only on the same server."""
-    before: Casting = present.casting(role)
-    own: Casting = getattr(present, role)
+    before: RoleConfig = present.casting(role)
+    own: RoleConfig = getattr(present, role)
     keys = before.keys
     if pick.server != Pick.of(before).server:
         keys = (pick.key,) if pick.key and pick.key not in keys else ()

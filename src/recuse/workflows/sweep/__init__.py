@@ -2,28 +2,28 @@
 
 from dataclasses import dataclass, field, replace
 
-from recuse.checks.settings import committed
-from recuse.core.docket import UNCHANGED, ModelOptions
 from recuse.core.findings import Finding, fingerprint
+from recuse.core.model_log import UNCHANGED, ModelOptions
+from recuse.core.phrases import counted
 from recuse.core.report import Failure, Kind, Report
-from recuse.core.words import counted
-from recuse.court.bench import Bench
 from recuse.court.review.code import Code
-from recuse.court.review.sightings import Sighting, by_place
+from recuse.court.review.located_claims import LocatedClaim, by_place
 from recuse.court.review.verification import Verifier
+from recuse.court.role_client import RoleClient
 from recuse.court.roles import FINDER
 from recuse.court.workload import cost
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
+from recuse.merge.committed_config import committed
 from recuse.models.calls import tokens_in
-from recuse.models.settings import Lineup
+from recuse.models.settings import ModelSelection
 from recuse.runs.jobs import Job, Jobs
 from recuse.workflows.common.dismissals import begin, conclude, decide, questions
-from recuse.workflows.common.sitting import lineup, sitting, withdraw
+from recuse.workflows.common.model_session import lineup, sitting, withdraw
 from recuse.workflows.review.inputs import uncommitted, unentered
 from recuse.workflows.sweep import results
-from recuse.workflows.sweep.records import Bug, Casebook
+from recuse.workflows.sweep.history import Bug, SweepHistory
 from recuse.workflows.sweep.rounds import Rounds, Search, shards_of
 from recuse.workflows.sweep.scope import Scope, scope_of
 
@@ -108,13 +108,13 @@ def _run(repo: Repository, job: Job[SweepState]) -> Report:
 
 
 def _search(
-    bench: Bench, code: Code, rounds: Rounds, earlier: list[Sighting], carried: list[Bug]
-) -> list[tuple[list[Sighting], Finding]]:
+    bench: RoleClient, code: Code, rounds: Rounds, earlier: list[LocatedClaim], carried: list[Bug]
+) -> list[tuple[list[LocatedClaim], Finding]]:
     """Each place with its finding. A finder can quote a file that it was not shown, and so a carried bug."""
     verifier = Verifier(bench, code, RULE, rounds.search.question)
-    heard: dict[tuple[Sighting, ...], Finding] = {}
+    heard: dict[tuple[LocatedClaim, ...], Finding] = {}
 
-    def verified() -> list[tuple[list[Sighting], Finding]]:
+    def verified() -> list[tuple[list[LocatedClaim], Finding]]:
         files = {each.file for each in rounds.sightings}
         known = {spot for bug in carried if bug.finding.file in files for spot in bug.located(code).spots}
         places = by_place([*earlier, *(each for each in rounds.sightings if known.isdisjoint(each.spots))])
@@ -127,16 +127,18 @@ def _search(
     return verified()
 
 
-def _first_told(place: list[Sighting]) -> tuple[Sighting, ...]:
+def _first_told(place: list[LocatedClaim]) -> tuple[LocatedClaim, ...]:
     """What is on record, and all that the first round to quote some code said of it. Later ones only reword that."""
     first = {each.key: each.round for each in reversed(place) if each.round}
     return tuple(each for each in place if each.round in (0, first.get(each.key)))
 
 
-def _prepared(repo: Repository, state: SweepState, chosen: Lineup) -> tuple[Code, Casebook, Scope]:
+def _prepared(
+    repo: Repository, state: SweepState, chosen: ModelSelection
+) -> tuple[Code, SweepHistory, Scope]:
     search, tree, head = state.search, Tree.load(repo, state.snapshot), repo.find("HEAD")
     code = Code(tree, tree, committed(repo, head or repo.empty_tree))
-    casebook = Casebook.of(repo, search.question)
+    casebook = SweepHistory.of(repo, search.question)
     specs = [
         model.spec
         for role in ("finder", "verifier")

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from recuse.core.findings import Finding, Status
+from recuse.core.phrases import counted
 from recuse.core.report import Failure, Report
-from recuse.core.words import counted
 from recuse.court.review.code import Code
-from recuse.court.review.sightings import Sighting
+from recuse.court.review.located_claims import LocatedClaim
 from recuse.court.review.verification import failures
 from recuse.models.calls import Pending
-from recuse.workflows.sweep.records import Bug, blob_of
+from recuse.workflows.sweep.history import Bug, blob_of
 from recuse.workflows.sweep.rounds import Rounds
 
 RESULTS = {
@@ -26,8 +26,8 @@ NEW, STILL_OPEN = "new", "still open"
 def compared(
     run: str,
     code: Code,
-    earlier: Sequence[tuple[Bug, Sighting | None]],
-    found: Sequence[tuple[Sequence[Sighting], Finding]],
+    earlier: Sequence[tuple[Bug, LocatedClaim | None]],
+    found: Sequence[tuple[Sequence[LocatedClaim], Finding]],
 ) -> list[Bug]:
     """The records of the files that were read. An earlier defect is fixed if its code is gone, or now refuted."""
     bugs: list[Bug] = []
@@ -56,7 +56,7 @@ def enter(report: Report, run: str, bugs: Sequence[Bug]) -> None:
     report.stats |= {"unique": len(findings), "fixed": len(fixed)}
 
 
-def enter_rounds(report: Report, rounds: Rounds, defects: Sequence[Sequence[Sighting]]) -> None:
+def enter_rounds(report: Report, rounds: Rounds, defects: Sequence[Sequence[LocatedClaim]]) -> None:
     """A round that waits for its answers has not taken place."""
     waiting = [round for round, error in rounds.errors.items() if isinstance(error, Pending)]
     curve, remaining = rounds.new[: min(waiting, default=len(rounds.new) + 1) - 1], rounds.remaining(defects)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from recuse.core.errors import BadInput
 from recuse.core.findings import fingerprint
-from recuse.court.bench import Bench
 from recuse.court.review.code import Code
+from recuse.court.review.located_claims import LocatedClaim, by_place, look
 from recuse.court.review.passages import ROOM, Passage, shards
-from recuse.court.review.sightings import Sighting, by_place, look
+from recuse.court.role_client import RoleClient
 from recuse.court.roles import FINDER
 from recuse.models.calls import OverBudget, Pending, Unanswered
 
@@ -49,7 +49,7 @@ def shards_of(round: int, passages: Sequence[Passage]) -> list[list[Passage]]:
 class Rounds:
     search: Search
     passages: Sequence[Passage]
-    sightings: list[Sighting] = field(default_factory=list)
+    sightings: list[LocatedClaim] = field(default_factory=list)
     new: list[int] = field(default_factory=list)  # places, for each round
     errors: dict[int, Unanswered] = field(default_factory=dict)  # of each round that was not full
 
@@ -67,14 +67,14 @@ class Rounds:
     def has_converged(self) -> bool:
         return not self.passages or self.dry >= self.search.dry_rounds
 
-    def run(self, bench: Bench, code: Code) -> bool:
+    def run(self, bench: RoleClient, code: Code) -> bool:
         """The next rounds, if there are to be any. They are independent, so all that are sure to come run at once."""
         done = len(self.new)
         rounds = range(done + 1, min(done + self.search.dry_rounds - self.dry, self.search.max_rounds) + 1)
         if self.has_converged or self.is_halted or not rounds:
             return False
 
-        def find(task: tuple[int, list[Passage]]) -> list[Sighting]:
+        def find(task: tuple[int, list[Passage]]) -> list[LocatedClaim]:
             round, shard = task
             dossier = {"question": self.search.question, "angle": ANGLES[(round - 1) % len(ANGLES)]}
             try:
@@ -94,7 +94,7 @@ class Rounds:
             self.new.append(sum(all(each.round == round for each in place) for place in places))
         return True
 
-    def remaining(self, defects: Sequence[Sequence[Sighting]]) -> int | None:
+    def remaining(self, defects: Sequence[Sequence[LocatedClaim]]) -> int | None:
         """The first-order jackknife, from the defects that only one full round saw. None if data are too few."""
         full = set(range(1, len(self.new) + 1)).difference(self.errors)
         counts = [count for place in defects if (count := len(full & {each.round for each in place}))]

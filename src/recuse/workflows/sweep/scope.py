@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from recuse.checks.aside import set_aside
+from recuse.checks.review_skip import set_aside
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding
 from recuse.core.globs import matches

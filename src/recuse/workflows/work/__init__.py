@@ -6,23 +6,23 @@ from copy import deepcopy
 from dataclasses import replace
 
 from recuse.core.decisions import Source
-from recuse.core.docket import UNCHANGED, ModelOptions
 from recuse.core.errors import BadInput, RecuseError, if_stopped
+from recuse.core.model_log import UNCHANGED, ModelOptions
 from recuse.core.report import Failure, Kind, Report
 from recuse.core.work import APPROVAL, Operation, Tier
-from recuse.court.bench import Bench
+from recuse.court.role_client import RoleClient
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.models.calls import Unanswered
 from recuse.runs.jobs import Job, Jobs
+from recuse.workflows.common.model_session import lineup, sitting, withdraw
 from recuse.workflows.common.questions import Answer, Question, decision_on, paired
-from recuse.workflows.common.sitting import lineup, sitting, withdraw
 from recuse.workflows.merge.session import Session
 from recuse.workflows.work import approvals, building, finishing, planning
 from recuse.workflows.work.showing import report_of
-from recuse.workflows.work.site import Site
 from recuse.workflows.work.state import Phase, Work
 from recuse.workflows.work.suite import command_for, forget_runs
+from recuse.workflows.work.workspace import Workspace
 
 _GO_ON = "Your answers and each finished step are kept. Go on with `recuse resume`."
 _WITH_MODELS = {
@@ -105,7 +105,7 @@ def decide(
     """Take the answers, all or none, and go on to the next gate."""
     with _opened(repo, id) as job:
         pairs = paired(answers, approvals.questions(job.state, job.report), job.report)
-        site = Site(repo, job.id, job.state)
+        site = Workspace(repo, job.id, job.state)
         for question, answer in sorted(pairs, key=lambda pair: pair[0].finding.rule == APPROVAL):
             decision = decision_on(question.finding, answer, source, repo.user(), scripted)
             approvals.carry_out(site, decision, answer.text)
@@ -136,7 +136,7 @@ def _opened(repo: Repository, id: str) -> Iterator[Job[Work]]:
         if not job.is_open:
             raise BadInput(f"This work is over: it was {job.state.phase}.", "Start more with `recuse work`.")
         if job.state.phase is Phase.COMMIT:
-            finishing.notice_commit(Site(repo, job.id, job.state))
+            finishing.notice_commit(Workspace(repo, job.id, job.state))
         yield job
 
 
@@ -166,11 +166,11 @@ def _flows(state: Work) -> bool:
     return state.phase in _WITH_MODELS and not state.stuck
 
 
-def _flow(repo: Repository, job: Job[Work], bench: Bench, permit: Permit) -> Failure | None:
+def _flow(repo: Repository, job: Job[Work], bench: RoleClient, permit: Permit) -> Failure | None:
     """A phase works on a copy, which counts only when it ends. So one that is cut off asks the same again."""
     while _flows(job.state):
         _save(repo, job, Failure(job.state.phase, "It has not ended."))
-        site = Site(repo, job.id, deepcopy(job.state), permit.rerun)
+        site = Workspace(repo, job.id, deepcopy(job.state), permit.rerun)
         try:
             with if_stopped(_GO_ON):
                 _WITH_MODELS[job.state.phase](site, bench)
@@ -185,7 +185,7 @@ def _commit(repo: Repository, job: Job[Work]) -> None:
     _save(repo, job, Failure(Phase.COMMIT, "It has not ended."))
     try:
         with if_stopped(_GO_ON):
-            finishing.commit(Site(repo, job.id, job.state))
+            finishing.commit(Workspace(repo, job.id, job.state))
     except RecuseError:
         job.state = replace(job.state, phase=Phase.GATE_2, decisions=job.state.decisions[:-1])
         _save(repo, job)
@@ -194,7 +194,7 @@ def _commit(repo: Repository, job: Job[Work]) -> None:
 
 def _save(repo: Repository, job: Job[Work], failure: Failure | None = None) -> Report:
     job.is_open = job.state.phase not in (Phase.COMMITTED, Phase.GIVEN_UP)
-    site = Site(repo, job.id, job.state)
+    site = Workspace(repo, job.id, job.state)
     job.report = report_of(site, job.docket, failure)
     finishing.keep(site)
     Jobs(repo).save(job)

@@ -10,12 +10,12 @@ from recuse.core.work import APPROVAL, VETO
 from recuse.court.work_answers import Task
 from recuse.workflows.common.questions import Question
 from recuse.workflows.work.building import steps_of
-from recuse.workflows.work.papers import follow_edits
 from recuse.workflows.work.planning import faults
+from recuse.workflows.work.repo_context import follow_edits
 from recuse.workflows.work.showing import reservations
-from recuse.workflows.work.site import Site
 from recuse.workflows.work.sizing import by_files
 from recuse.workflows.work.state import Move, Phase, Step, Work
+from recuse.workflows.work.workspace import Workspace
 
 _FIELD = re.compile(r"(Request|Tests):(.*)")
 _TASK = re.compile(r"(?:[-*] |\d+[.)] )?\s*(.+?)(?:\s+\[(.*)\])?")
@@ -38,7 +38,7 @@ def questions(work: Work, report: Report) -> list[Question]:
     return asked
 
 
-def carry_out(site: Site, decision: Decision, text: bytes | None) -> None:
+def carry_out(site: Workspace, decision: Decision, text: bytes | None) -> None:
     """An edit opens no gate: the gate is shown again, since an approval is of what was shown."""
     work = site.work
     work.decisions.append(decision)
@@ -71,7 +71,7 @@ def _begin(work: Work) -> None:
         work.take_up(work.todo or [Step(Move.REVISE if work.feedback else Move.COMPLETE)])
 
 
-def _try_again(site: Site) -> None:
+def _try_again(site: Workspace) -> None:
     work = site.work
     if work.phase is Phase.GATE_1:
         work.phase = Phase.PLAN if work.size.tier.has_plan else Phase.INTAKE
@@ -91,7 +91,7 @@ def _plan_as_text(work: Work) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _edit_plan(site: Site, text: str) -> None:
+def _edit_plan(site: Workspace, text: str) -> None:
     """A line `Request:` or `Tests:` that is left out stays as it was."""
     work, fields, tasks = site.work, {}, []
     for line in filter(None, map(str.strip, text.splitlines())):
@@ -116,7 +116,7 @@ def _edit_plan(site: Site, text: str) -> None:
         work.test_source, work.trouble = "yours", ""
 
 
-def _edit_message(site: Site, text: str) -> None:
+def _edit_message(site: Workspace, text: str) -> None:
     if not text.strip():
         raise BadInput("The commit message is empty.", "Nothing was changed.")
     site.work.message = text.replace("\r\n", "\n").strip()

@@ -7,19 +7,19 @@ from recuse.core.errors import RecuseError
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.work import Operation
 from recuse.court.answers import Objection, Point
-from recuse.court.bench import Bench
 from recuse.court.dispute import Dispute
+from recuse.court.role_client import RoleClient
 from recuse.court.roles.work import BUILDER, STEP_JUDGE
 from recuse.court.work_answers import Submission
 from recuse.git.trees import Tree
 from recuse.workflows.work import red_green
-from recuse.workflows.work.briefing import Briefing
 from recuse.workflows.work.edits import applied
-from recuse.workflows.work.papers import follow_edits
-from recuse.workflows.work.site import Site
+from recuse.workflows.work.repo_context import follow_edits
 from recuse.workflows.work.state import Done, Move, Phase, Step, Work
 from recuse.workflows.work.step_rules import StepRules
 from recuse.workflows.work.suite import forget_runs
+from recuse.workflows.work.work_client import WorkClient
+from recuse.workflows.work.workspace import Workspace
 
 _CONVENTIONAL = re.compile(r"[a-z]+(\([^()\n]+\))?!?: \S")
 
@@ -33,7 +33,7 @@ def steps_of(work: Work) -> list[Step]:
     return [Step(Move.SCAFFOLD), *cycles] if is_mvp else cycles
 
 
-def take_step(site: Site, bench: Bench) -> None:
+def take_step(site: Workspace, bench: RoleClient) -> None:
     work, step = site.work, site.work.todo[0]
     if not bench.has(BUILDER):
         raise RecuseError("No model is chosen for the executor.", "Give one: recuse resume --model SPEC")
@@ -43,7 +43,7 @@ def take_step(site: Site, bench: Bench) -> None:
         work.trouble, work.phase = trouble, Phase.GATE_1
         return
     progress.step(f"Asking the executor: {step}")
-    briefing = Briefing(bench, site, step.move)
+    briefing = WorkClient(bench, site, step.move)
 
     def veto(submission: Submission) -> list[Objection]:
         objections = [

@@ -4,9 +4,9 @@ from recuse.core import progress
 from recuse.core.changes import Change
 from recuse.core.errors import BadInput, RecuseError
 from recuse.core.findings import Status
+from recuse.core.phrases import listed
 from recuse.core.report import WAITS, Failure, Unchecked
-from recuse.core.words import listed
-from recuse.court.bench import Bench
+from recuse.court.role_client import RoleClient
 from recuse.court.roles import REVIEWER
 from recuse.gates import judge
 from recuse.git.checkout import Checkout
@@ -17,15 +17,15 @@ from recuse.git.writer.state import keep_work
 from recuse.models.calls import Pending
 from recuse.report.text import describe
 from recuse.runs.files import timestamp
-from recuse.workflows.review.panel import examine
+from recuse.workflows.review.pipeline import examine
 from recuse.workflows.work import red_green
-from recuse.workflows.work.site import Site
 from recuse.workflows.work.sizing import measured
 from recuse.workflows.work.state import REPAIRS, Move, Phase, Size, Step
 from recuse.workflows.work.suite import forget_runs
+from recuse.workflows.work.workspace import Workspace
 
 
-def review(site: Site, bench: Bench) -> None:
+def review(site: Workspace, bench: RoleClient) -> None:
     work, tree = site.work, site.tree
     real = measured(site.base, tree, site.config)
     if real.tier.rank > max(size.tier.rank for size in (work.size, work.estimate) if size):
@@ -56,7 +56,7 @@ def review(site: Site, bench: Bench) -> None:
         work.go_on()
 
 
-def commit(site: Site) -> None:
+def commit(site: Workspace) -> None:
     repo, work, checkout = site.repo, site.work, Checkout(site.repo)
     seen = checkout.position()
     if seen.operation:
@@ -77,7 +77,7 @@ def commit(site: Site) -> None:
     work.commit, work.phase = repo.resolve("HEAD"), Phase.COMMITTED
 
 
-def keep(site: Site) -> None:
+def keep(site: Workspace) -> None:
     """Shield the work from `git gc` until it is committed."""
     repo, work = site.repo, site.work
     is_over = work.phase is Phase.COMMITTED
@@ -86,7 +86,7 @@ def keep(site: Site) -> None:
     )
 
 
-def notice_commit(site: Site) -> None:
+def notice_commit(site: Workspace) -> None:
     """After a command was cut off while it committed: the first commit that holds the work is that one."""
     repo, work = site.repo, site.work
     if not (tip := repo.find(work.branch or "HEAD")):
@@ -99,7 +99,7 @@ def notice_commit(site: Site) -> None:
             return
 
 
-def _carried_over(site: Site, old: Tree, head: str) -> Tree:
+def _carried_over(site: Workspace, old: Tree, head: str) -> Tree:
     """The work on top of a HEAD that has moved. That tree is new, so the tests must pass on it too."""
     repo, base = site.repo, site.work.base
     made = repo.commit_tree(site.tree.write(), base)

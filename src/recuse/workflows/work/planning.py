@@ -7,21 +7,21 @@ from recuse.core.errors import RecuseError
 from recuse.core.globs import matches
 from recuse.core.work import Operation, Tier
 from recuse.court.answers import Objection
-from recuse.court.bench import Bench
 from recuse.court.dispute import Dispute
 from recuse.court.fence import numbered
+from recuse.court.role_client import RoleClient
 from recuse.court.roles.work import OUTLINE_JUDGE, OUTLINER
 from recuse.court.work_answers import Task, WorkPlan
-from recuse.workflows.work.briefing import LOOKS, Briefing
 from recuse.workflows.work.paths import MANIFESTS, is_plain
-from recuse.workflows.work.site import Site
 from recuse.workflows.work.sizing import expected
 from recuse.workflows.work.state import SLICES, Phase, Work
+from recuse.workflows.work.work_client import LOOKS, WorkClient
+from recuse.workflows.work.workspace import Workspace
 
 _LIKE_CODE = re.compile(r"`([\w.]{3,})[^`]*`|\b(\w+_\w+|[A-Za-z]*[a-z][A-Z]\w*|\w{3,}(?=\())")
 
 
-def intake(site: Site, bench: Bench) -> None:
+def intake(site: Workspace, bench: RoleClient) -> None:
     """The planner is shown the files that the request names, and where its words occur."""
     request, briefing = site.work.request, _briefing(site, bench, looks=0)
     named = (word.rstrip(".") for word in re.findall(r"[\w./-]+", request))
@@ -30,7 +30,7 @@ def intake(site: Site, bench: Bench) -> None:
     _adopt(site, briefing.ask(OUTLINER, {}).value)
 
 
-def research(site: Site, bench: Bench) -> None:
+def research(site: Workspace, bench: RoleClient) -> None:
     """Light for small work: one more look, and no manifests."""
     is_light = site.work.size.tier is Tier.SMALL
     briefing = _briefing(site, bench, looks=1 if is_light else LOOKS)
@@ -39,7 +39,7 @@ def research(site: Site, bench: Bench) -> None:
     _adopt(site, briefing.ask(OUTLINER, {}).value)
 
 
-def plan(site: Site, bench: Bench) -> None:
+def plan(site: Workspace, bench: RoleClient) -> None:
     """The person has the last word on a plan, so one that is not agreed goes to them with the objections."""
     work, briefing = site.work, _briefing(site, bench, looks=1)
     dispute = Dispute(
@@ -69,14 +69,14 @@ def faults(work: Work, tasks: list[Task]) -> list[Objection]:
     return [Objection("plan", text) for text in found]
 
 
-def _briefing(site: Site, bench: Bench, looks: int) -> Briefing:
+def _briefing(site: Workspace, bench: RoleClient, looks: int) -> WorkClient:
     if not bench.has(OUTLINER):
         raise RecuseError("No model is chosen for the planner.", "Give one: recuse resume --model SPEC")
     progress.step(f"Asking the planner: {site.work.phase}")
-    return Briefing(bench, site, site.work.phase, looks)
+    return WorkClient(bench, site, site.work.phase, looks)
 
 
-def _adopt(site: Site, foreseen: WorkPlan) -> None:
+def _adopt(site: Workspace, foreseen: WorkPlan) -> None:
     """Research may shrink the estimate. Once there is a plan, or a real diff, it only grows."""
     work = site.work
     size = expected(work.operation, work.request, foreseen, site.config)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
-from recuse.core.words import at_most
+from recuse.core.phrases import at_most
 from recuse.core.work import Operation
 from recuse.court.answers import Objection
 from recuse.syntax.languages import TEXT, language_of

@@ -4,21 +4,21 @@ from textwrap import indent
 
 from recuse.core.config import FILE
 from recuse.core.decisions import waive
-from recuse.core.docket import Docket
 from recuse.core.findings import Finding, Severity, fingerprint
+from recuse.core.model_log import ModelLog
+from recuse.core.phrases import counted, some
 from recuse.core.report import Failure, Kind, Report
-from recuse.core.words import counted, some
 from recuse.core.work import APPROVAL, VETO
 from recuse.git.trees import diffstat, patch
 from recuse.workflows.common.model_results import TO_ANSWER, enter_calls
-from recuse.workflows.work.site import Site
 from recuse.workflows.work.state import Phase, abridged
 from recuse.workflows.work.tampering import altered
+from recuse.workflows.work.workspace import Workspace
 
 _TO_GIVE_UP = "recuse undo  # gives this work up"
 
 
-def report_of(site: Site, docket: Docket, failure: Failure | None) -> Report:
+def report_of(site: Workspace, docket: ModelLog, failure: Failure | None) -> Report:
     work = site.work
     report = Report(
         title=f'Work: {work.operation} "{abridged(work.request, 90)}"',
@@ -54,7 +54,7 @@ def report_of(site: Site, docket: Docket, failure: Failure | None) -> Report:
     return report
 
 
-def reservations(site: Site) -> list[Finding]:
+def reservations(site: Workspace) -> list[Finding]:
     """All that is said against the work, with what the person has accepted."""
     work, tree = site.work, site.tree
     found = [*work.review.findings, *(doubt for done in work.done for doubt in done.doubts)]
@@ -77,7 +77,7 @@ def reservations(site: Site) -> list[Finding]:
     return waive(found, work.decisions)
 
 
-def _notes(site: Site) -> list[str]:
+def _notes(site: Workspace) -> list[str]:
     work = site.work
     if work.phase is Phase.GIVEN_UP:
         return ["Your checkout was not touched."]
@@ -94,13 +94,13 @@ def _notes(site: Site) -> list[str]:
     return notes
 
 
-def _question(site: Site) -> Finding:
+def _question(site: Workspace) -> Finding:
     if site.work.stuck:
         return _veto(site)
     return _gate_1(site) if site.work.phase is Phase.GATE_1 else _gate_2(site)
 
 
-def _gate_1(site: Site) -> Finding:
+def _gate_1(site: Workspace) -> Finding:
     work = site.work
     has_plan = work.size.tier.has_plan
     shown = [
@@ -124,7 +124,7 @@ def _gate_1(site: Site) -> Finding:
     return _asking(site, APPROVAL, title, "\n".join(shown), remarks)
 
 
-def _gate_2(site: Site) -> Finding:
+def _gate_2(site: Workspace) -> Finding:
     work, tree = site.work, site.tree
     unplanned = sorted(site.base.differing(tree) - set(work.planned_files)) if work.size.tier.has_plan else []
 
@@ -145,14 +145,14 @@ def _in_a_word(review: Report) -> str:
     return f"{counted(len(review.blocking), 'blocker')} left" if review.blocking else "passed"
 
 
-def _veto(site: Site) -> Finding:
+def _veto(site: Workspace) -> Finding:
     work = site.work
     title = f"The executor did not get the {work.todo[0]} step past the tools."
     remarks = [f"None of that step is kept. `recuse status {work.hearings[-1].id[:8]}` shows each attempt."]
     return _asking(site, VETO, title, work.stuck, remarks)
 
 
-def _asking(site: Site, rule: str, title: str, evidence: str, remarks: list[str]) -> Finding:
+def _asking(site: Workspace, rule: str, title: str, evidence: str, remarks: list[str]) -> Finding:
     evidence, proof = f"{evidence.rstrip()}\n", "\n".join(filter(None, remarks))
     return Finding(
         id=fingerprint(rule, title, evidence, proof, site.work.base),
@@ -170,7 +170,7 @@ def _block(heading: str, text: str) -> str:
     return f"{heading}\n{indent(text.rstrip(), '  ')}" if text.strip() else ""
 
 
-def _file(site: Site) -> str:
+def _file(site: Workspace) -> str:
     """A finding needs one, though these are about the work as a whole."""
     known = [path for path in site.work.planned_files if path in site.base]
     return next(iter([*sorted(site.base.differing(site.tree)), *known]), FILE)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from recuse.checks.triggers import triggers_of_change
+from recuse.checks.security_triggers import triggers_of_change
 from recuse.core.config import Config
 from recuse.core.globs import matches
-from recuse.core.words import counted
+from recuse.core.phrases import counted
 from recuse.core.work import Operation, Tier
 from recuse.court.privacy import is_sensitive
 from recuse.court.work_answers import Reach, WorkPlan

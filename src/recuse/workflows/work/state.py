@@ -5,10 +5,10 @@ from enum import StrEnum
 
 from recuse.core.config import Gate
 from recuse.core.decisions import Decision
-from recuse.core.docket import Hearing
 from recuse.core.findings import Finding
+from recuse.core.model_log import DisputeRecord
+from recuse.core.phrases import visible
 from recuse.core.report import Report
-from recuse.core.words import visible
 from recuse.core.work import Operation, Tier
 from recuse.court.work_answers import Task
 
@@ -113,7 +113,7 @@ class Work:
     repairs: int = 0
     message: str = ""
     commit: str = ""
-    hearings: list[Hearing] = field(default_factory=list)
+    hearings: list[DisputeRecord] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
 
     @property

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from recuse.core.lazy import lazy
-from recuse.core.words import counted
+from recuse.core.phrases import counted
 from recuse.core.work import Operation
 from recuse.court.answers import Objection
 from recuse.court.work_answers import Submission
@@ -11,16 +11,16 @@ from recuse.git.trees import Tree
 from recuse.workflows.work import red_green
 from recuse.workflows.work.edits import Unfit, applied
 from recuse.workflows.work.paths import is_harness, is_test
-from recuse.workflows.work.site import Site
 from recuse.workflows.work.state import Move
 from recuse.workflows.work.suite import MODULE, FailedTest, SuiteResult
 from recuse.workflows.work.tampering import altered, tampering
+from recuse.workflows.work.workspace import Workspace
 
 
 class StepRules:
     """The rules of one step. Each compares with the anchor, the last tree that was green."""
 
-    def __init__(self, site: Site, move: Move) -> None:
+    def __init__(self, site: Workspace, move: Move) -> None:
         self._site, self._move, self._operation = site, move, site.work.operation
         self.current = self.candidate = site.tree
         anchors = {Move.GREEN: site.after(site.work.done[:-1]), Move.REVISE: site.start}

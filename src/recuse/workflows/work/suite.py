@@ -6,7 +6,6 @@ import shutil
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from recuse.checks.settings import committed
 from recuse.core import progress
 from recuse.core.config import FILE, Config, Gate
 from recuse.core.findings import fingerprint
@@ -19,6 +18,7 @@ from recuse.gates.runner import Ran, Runner
 from recuse.gates.usual import pytest_gate, usual_tests
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
+from recuse.merge.committed_config import committed
 from recuse.runs.files import FORMAT, load, save
 
 UNNAMED = "the test command"

@@ -8,7 +8,7 @@ from recuse.court.answers import Objection
 from recuse.git.trees import Tree
 from recuse.syntax.document import Document, Entity
 from recuse.syntax.languages import language_of
-from recuse.syntax.lines import squeezed
+from recuse.syntax.lines import without_whitespace
 from recuse.syntax.sources import comments_and_strings
 from recuse.workflows.work.paths import is_test
 
@@ -142,4 +142,4 @@ def _code(path: str, content: bytes) -> bytes:
 
 def _squeezed(text: bytes) -> bytes:
     """A formatter may change spaces and quotes."""
-    return squeezed(text).replace(b"'", b'"')
+    return without_whitespace(text).replace(b"'", b'"')

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from recuse.checks.scene import Sides
-from recuse.core.docket import Ending
+from recuse.core.model_log import Ending
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.models.settings import Lineup
+from recuse.merge.inputs import MergeInputs
+from recuse.models.settings import ModelSelection
 from recuse.runs.store import Run, Store
-from recuse.workflows.common.sitting import sitting
+from recuse.workflows.common.model_session import sitting
 
 
-def consult(sides: Sides, run: Run, tree: Tree, chosen: Lineup) -> Tree:
+def consult(inputs: MergeInputs, run: Run, tree: Tree, chosen: ModelSelection) -> Tree:
     """Let models settle, repair and read what they can. The run gets their decisions and their hearings."""
     docket = run.docket
     docket.hearings = {
@@ -20,14 +20,14 @@ def consult(sides: Sides, run: Run, tree: Tree, chosen: Lineup) -> Tree:
     docket.unread, docket.unseen, docket.pending = {}, {}, []
     if not chosen.seats:
         return tree
-    from recuse.workflows.merge.with_models import hearings, opinions, repairing
+    from recuse.workflows.merge.with_models import conflicts, opinions, repairing
 
-    with sitting(sides.repo, chosen, docket) as bench:
+    with sitting(inputs.repo, chosen, docket) as bench:
         if "executor" in chosen.seats:
-            tree = hearings.settle_conflicts(bench, sides, run, tree)
-            tree = repairing.repair(bench, sides, run, tree)
+            tree = conflicts.settle_conflicts(bench, inputs, run, tree)
+            tree = repairing.repair(bench, inputs, run, tree)
         if docket.options.judge:
-            opinions.read_run(bench, sides, run, tree)
+            opinions.read_run(bench, inputs, run, tree)
     return tree
 
 
@@ -38,14 +38,14 @@ def cut_off(repo: Repository) -> Run | None:
     return run if is_current else None
 
 
-def with_workload(sides: Sides, run: Run, chosen: Lineup) -> Run:
+def with_workload(inputs: MergeInputs, run: Run, chosen: ModelSelection) -> Run:
     """A dry run, with what the models would be given."""
     if "executor" not in chosen.seats:
         return run
     from recuse.court.workload import estimate
-    from recuse.workflows.merge.with_models.hearings import docketed
+    from recuse.workflows.merge.with_models.conflicts import docketed
 
-    files, _ = docketed(sides, run, sides.ours.tree.relative(run.tree))
+    files, _ = docketed(inputs, run, inputs.ours.tree.relative(run.tree))
     work = estimate([conflict for conflicts in files.values() for conflict in conflicts], chosen)
     plan = [replace(row, handler="models") if row.file in files else row for row in run.report.plan]
     return replace(run, report=replace(run.report, plan=plan, stats=run.report.stats | {"workload": work}))

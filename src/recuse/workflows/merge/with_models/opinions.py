@@ -3,38 +3,39 @@
 from collections.abc import Callable, Container
 from dataclasses import replace
 
-from recuse.checks.ledger.chunks import Chunk
-from recuse.checks.ledger.entries import changers
-from recuse.checks.ledger.texts import Texts
-from recuse.checks.scene import File, Scene, Sides
 from recuse.core.conflicts import paths_of
 from recuse.core.decisions import Source
-from recuse.core.docket import Docket, ModelOptions
 from recuse.core.findings import Finding, Severity
+from recuse.core.model_log import ModelLog, ModelOptions
 from recuse.core.report import Report
 from recuse.core.sides import Side
-from recuse.court.bench import Bench
 from recuse.court.merge import reading
 from recuse.court.merge.background import Background
+from recuse.court.role_client import RoleClient
 from recuse.court.workload import withheld
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
+from recuse.ledger.chunks import Chunk
+from recuse.ledger.entries import changers
+from recuse.ledger.texts import Texts
+from recuse.merge.inputs import MergeInputs
+from recuse.merge.result import MergedFile, MergeResult
 from recuse.models.calls import Unanswered
 from recuse.runs.store import Run
 from recuse.workflows.common.model_results import enter
-from recuse.workflows.common.sitting import lineup, sitting
+from recuse.workflows.common.model_session import lineup, sitting
 from recuse.workflows.merge.assess import open_conflicts
 
-Reader = Callable[[Scene], list[Finding]]
+Reader = Callable[[MergeResult], list[Finding]]
 _UNSEEN = "by the judge, which sees no secret, generated or oversized code"
 
 
-def read_run(bench: Bench, sides: Sides, run: Run, tree: Tree) -> None:
+def read_run(bench: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> None:
     """The judge's earlier findings in a file stand until it has read that file again."""
     docket = run.docket
     left = paths_of(open_conflicts(run, tree))
     left |= {decision.file for decision in run.decisions if decision.source is Source.AUTO_EXECUTOR}
-    found = _read(bench, Scene(sides, tree), docket, left)
+    found = _read(bench, MergeResult(inputs, tree), docket, left)
     docket.opinions = [
         *(each for each in found if each.file not in docket.unread),
         *(each for each in docket.opinions if each.file in docket.unread or each.file in left),
@@ -43,35 +44,35 @@ def read_run(bench: Bench, sides: Sides, run: Run, tree: Tree) -> None:
 
 def with_judge(repo: Repository, options: ModelOptions, audit: Callable[[Reader], Report]) -> Report:
     """All merges of a range share one budget."""
-    docket = Docket(options)
+    docket = ModelLog(options)
     with sitting(repo, lineup(options), docket) as bench:
-        report = audit(lambda scene: _read(bench, scene, docket, scene.open))
+        report = audit(lambda merge: _read(bench, merge, docket, merge.open))
     enter(docket, report)
     if docket.pending:
         report = replace(report, next_steps=["recuse answer  # then run this audit again"])
     return report
 
 
-def _read(bench: Bench, scene: Scene, docket: Docket, left: Container[str]) -> list[Finding]:
+def _read(bench: RoleClient, merge: MergeResult, docket: ModelLog, left: Container[str]) -> list[Finding]:
     """What the judge failed to read, or was not shown, goes to the docket."""
-    background, places = Background(scene.sides), []
-    for file in scene.files:
+    background, places = Background(merge.inputs), []
+    for file in merge.files:
         is_merged = not file.is_copied and file.result and file.path not in left
-        if is_merged and changers(file) and (texts := Texts.of(scene.sides, file)):
+        if is_merged and changers(file) and (texts := Texts.of(merge.inputs, file)):
             documents = [*texts.versions, texts.result]
             whole = b"".join(document.text for document in documents)
-            for place in reading.risky_places(scene, file, texts):
+            for place in reading.risky_places(merge, file, texts):
                 spans = zip(documents, (*place.lines, place.result), strict=True)
                 region = [b"".join(document.lines[span.start : span.stop]) for document, span in spans]
-                if withheld(scene.sides, file.path, whole, region):
+                if withheld(merge.inputs, file.path, whole, region):
                     docket.unseen[file.path] = _UNSEEN
                 else:
                     places.append((file, texts, place))
 
-    def one(item: tuple[File, Texts, Chunk]) -> list[Finding]:
+    def one(item: tuple[MergedFile, Texts, Chunk]) -> list[Finding]:
         file, texts, place = item
         lines = [texts.versions[side].lines[line] for side in Side for line in place.lines[side]]
-        commits = scene.blame(file, lines)
+        commits = merge.blame(file, lines)
         blank = Finding(
             id="", rule=reading.RULE, title="", severity=Severity.HIGH, file=file.path, commits=commits
         )

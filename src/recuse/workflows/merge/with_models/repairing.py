@@ -5,30 +5,30 @@ from collections.abc import Sequence
 from dataclasses import replace
 from threading import Lock
 
-from recuse.checks.scene import Sides
 from recuse.core.adaptations import Adaptation
 from recuse.core.decisions import Decision
-from recuse.core.docket import Docket, Ending, Hearing
 from recuse.core.findings import Finding
+from recuse.core.model_log import DisputeRecord, Ending, ModelLog
 from recuse.core.report import Report
-from recuse.court.bench import Bench
 from recuse.court.merge.background import Background
-from recuse.court.merge.repairs import REPAIRABLE, RepairMatter, regions
+from recuse.court.merge.repairs import REPAIRABLE, RepairTask, regions
+from recuse.court.role_client import RoleClient
 from recuse.court.workload import withheld
 from recuse.git.trees import Tree
+from recuse.merge.inputs import MergeInputs
 from recuse.models.calls import Unanswered
 from recuse.runs.store import Run
 from recuse.workflows.merge.assess import assess, open_conflicts
-from recuse.workflows.merge.with_models.hearings import decision_of, hear_all, is_heard, take_back
+from recuse.workflows.merge.with_models.conflicts import decision_of, hear_all, is_heard, take_back
 
 
-def repair(bench: Bench, sides: Sides, run: Run, tree: Tree) -> Tree:
+def repair(bench: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> Tree:
     """Not before every conflict is heard: an answer to one changes the findings, and so these requests."""
     if any(hearing.ending is Ending.UNFINISHED for hearing in run.docket.hearings.values()):
         return tree
-    checker = _Checker(sides, run, tree)
-    matters = _matters(sides, run, tree, checker)
-    hear_all(bench, sides, run.docket, matters)
+    checker = _Checker(inputs, run, tree)
+    matters = _matters(inputs, run, tree, checker)
+    hear_all(bench, inputs, run.docket, matters)
     hearings = run.docket.hearings
     for matter in matters:
         hearings |= {each.id: replace(hearings[matter.finding.id], id=each.id) for each in matter.findings}
@@ -44,22 +44,22 @@ def repair(bench: Bench, sides: Sides, run: Run, tree: Tree) -> Tree:
     return checker.tree
 
 
-def _matters(sides: Sides, run: Run, tree: Tree, checker: "_Checker") -> list[RepairMatter]:
+def _matters(inputs: MergeInputs, run: Run, tree: Tree, checker: "_Checker") -> list[RepairTask]:
     """None in a file with an open conflict, where the ledger could not check it."""
     docket, by_file = run.docket, defaultdict(list)
     conflicted = {conflict.path for conflict in open_conflicts(run, tree)}
     for finding in checker.blocking:
         if finding.rule in REPAIRABLE and finding.file not in conflicted:
             by_file[finding.file].append(finding)
-    background, matters = Background(sides), []
+    background, matters = Background(inputs), []
     for path, findings in sorted(by_file.items()):
-        document = sides.library.document(path, tree.get(path))
+        document = inputs.documents.document(path, tree.get(path))
         for span, group in regions(document, findings) if document and document.lines else ():
             assert document
-            matter = RepairMatter(background, document, span, group, checker.recheck)
-            if why := withheld(sides, path, document.text, [matter.shown]):
+            matter = RepairTask(background, document, span, group, checker.recheck)
+            if why := withheld(inputs, path, document.text, [matter.shown]):
                 docket.hearings |= {
-                    it.id: Hearing(id=it.id, file=path, ending=Ending.WITHHELD, why=why) for it in group
+                    it.id: DisputeRecord(id=it.id, file=path, ending=Ending.WITHHELD, why=why) for it in group
                 }
             else:
                 matters.append(matter)
@@ -69,8 +69,8 @@ def _matters(sides: Sides, run: Run, tree: Tree, checker: "_Checker") -> list[Re
 class _Checker:
     """Runs all the checks on the tree as a repair would leave it, for one repair at a time."""
 
-    def __init__(self, sides: Sides, run: Run, tree: Tree) -> None:
-        self._sides, self._run, self._lock = sides, run, Lock()
+    def __init__(self, inputs: MergeInputs, run: Run, tree: Tree) -> None:
+        self._inputs, self._run, self._lock = inputs, run, Lock()
         self.tree = tree
         self.blocking = self._check(tree, ()).blocking
 
@@ -78,7 +78,7 @@ class _Checker:
         self, findings: Sequence[Finding], content: bytes, adapted: tuple[Adaptation, ...]
     ) -> list[Finding]:
         first = findings[0]
-        supposed = Hearing(id=first.id, file=first.file, ending=Ending.SETTLED, why="", adapted=adapted)
+        supposed = DisputeRecord(id=first.id, file=first.file, ending=Ending.SETTLED, why="", adapted=adapted)
         with self._lock:
             report = self._check(self._with(first.file, content), [decision_of(supposed)])
         if report.failed:
@@ -86,7 +86,7 @@ class _Checker:
         known = {finding.id for finding in self.blocking} - {finding.id for finding in findings}
         return [finding for finding in report.blocking if finding.id not in known]
 
-    def put_in(self, findings: Sequence[Finding], hearing: Hearing) -> str:
+    def put_in(self, findings: Sequence[Finding], hearing: DisputeRecord) -> str:
         """Make the repair on top of those already made, or say what is wrong with that."""
         content = self.tree.read(hearing.file) or b""
         if content.count(hearing.old) != 1:
@@ -104,5 +104,5 @@ class _Checker:
         return self.tree.changed({path: self.tree.entry_for(path, content)})
 
     def _check(self, tree: Tree, more: Sequence[Decision]) -> Report:
-        run = replace(self._run, decisions=[*self._run.decisions, *more], docket=Docket())
-        return assess(self._sides, run, tree).report
+        run = replace(self._run, decisions=[*self._run.decisions, *more], docket=ModelLog())
+        return assess(self._inputs, run, tree).report

@@ -1,0 +1,75 @@
+"""In C and C++, a name of another source file can be used only where something declares it.
+
+The resolver has one global scope and follows no `#include`, so that it still finds such a name.
+"""
+
+import re
+from os import fsencode
+from posixpath import basename
+
+from recuse.checks.interfaces.lookup import Found
+from recuse.checks.interfaces.views import View, Views
+from recuse.syntax.symbols.guesses import word
+from recuse.syntax.symbols.names import Symbol, Use
+from recuse.syntax.symbols.outline import Outline
+from recuse.syntax.symbols.scope_rules import Kind
+
+UNDECLARED = "No header declares `$name` after $changer change, and $user code still uses it."
+
+_FRAGMENTS = (".def", ".h.in", ".hpp.in", ".inc", ".inl", ".ipp", ".tcc")  # headers that are not parsed
+_PROSE = re.compile(rb'//.*|/\*(?s:.*?)\*/|"(?:[^"\\\n]|\\.)*+"|#\s*include.*')
+
+
+def is_header(outline: Outline) -> bool:
+    return outline.path.endswith(outline.dialect.included)
+
+
+def is_out_of_sight(outline: Outline, use: Use, found: Found) -> bool:
+    """Whether all that a plain name was found to mean is at the top level of other source files."""
+    if not outline.dialect.included or use.qualifier or not found.targets:
+        return False
+    return all(
+        isinstance(it, Symbol)
+        and it.scope == it.outline.root
+        and it.outline.path != outline.path
+        and not is_header(it.outline)
+        for it in found.targets
+    )
+
+
+def is_declared_somehow(view: View, name: bytes, found: Found) -> bool:
+    """By a header in a way that only parsing shows, or by a source file that is itself included."""
+    project, dialect = view.resolver.project, view.outline.dialect
+    headers = (path for path in project.mentioning(name, dialect.family) if path.endswith(dialect.included))
+    is_class = any(it.kind is Kind.CLASS for it in found.symbols)  # to which any mention lets code point
+    for outline in map(project.outline, headers):
+        if is_class and _code_with(outline.text, name):
+            return True
+        if any(it.scope == outline.root for it in outline.symbols(name, outline.root)):
+            return True
+    sources = b"|".join(re.escape(fsencode(basename(it.outline.path))) for it in found.symbols)
+    inclusion = re.compile(rb'include\s*["<](?:.*/)?(?:%b)[">]' % sources)
+    return any(text and inclusion.search(text) for text in project.files(dialect.family, None).values())
+
+
+def may_be_declared(views: Views, name: bytes, found: Found) -> bool:
+    """By a new line of a header, as a macro can; or by a library, since the side that removed it still uses it."""
+    result, user, changer = (view.resolver.project for view in (views.result, views.user, views.changer))
+    dialect = views.result.outline.dialect
+    for path in result.paths:
+        is_included = path.endswith((*dialect.included, *_FRAGMENTS))
+        if is_included and _code_with(result.text(path), name) - _code_with(user.text(path), name):
+            return True
+    if all(map(_is_in_namespace, found.symbols)):  # so it stands in for nothing of a library
+        return False
+    others = set(changer.mentioning(name, dialect.family)).difference(changer.declaring(name, dialect.family))
+    return changer is not user and any(_code_with(changer.text(path), name) for path in others)
+
+
+def _is_in_namespace(symbol: Symbol) -> bool:
+    return any(node.type == "namespace_definition" for node in symbol.outline.chain(symbol.node))
+
+
+def _code_with(text: bytes, name: bytes) -> set[bytes]:
+    lines = _PROSE.sub(b"", text).split(b"\n") if name in text else []
+    return {line.strip() for line in lines if word(name).search(line)}

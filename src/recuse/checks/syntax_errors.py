@@ -1,0 +1,108 @@
+"""Syntax errors that neither parent had."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from recuse.core.findings import Finding, Severity, fingerprint, quote
+from recuse.core.sides import Versions
+from recuse.merge.result import MergedFile, MergeResult
+from recuse.syntax.diff import diff_stripped, touching
+from recuse.syntax.document import Document
+from recuse.syntax.errors import STRICT_PARSERS, Flaw, refusal, stumbles, unclosed
+
+_MACROS = ("C", "C++")  # a parser that expands no macro stumbles over valid code in these
+_BRACKETED = ("bracketed text", "markup")  # not parsed, but their brackets come in pairs
+
+
+class Breakage(NamedTuple):
+    line: int  # of the result, from 0
+    message: str
+    certain: bool
+
+
+def new_syntax_error(versions: Versions[Document | None], result: Document) -> Breakage | None:
+    """The first error that only the result has. The parents are parsed only if it has any."""
+    parents = [parent for parent in (versions.ours, versions.theirs) if parent]
+    if not parents:
+        return None
+    if result.language.name in STRICT_PARSERS:
+        if not (flaw := refusal(result)):
+            return None
+        if not any(map(refusal, parents)):
+            return Breakage(min(flaw.line, max(len(result.lines) - 1, 0)), flaw.message, certain=True)
+    if not result.has_errors and result.language.name not in _BRACKETED:
+        return None
+    flaw = _new_stumble(parents, result)
+    if bracket := _new_imbalance(versions, parents, result):
+        line = flaw.line if flaw else max(len(result.lines) - 1, 0)
+        return Breakage(line, bracket, certain=result.has_errors)
+    return Breakage(*flaw, certain=_is_trusted(parents, result)) if flaw else None
+
+
+def _is_trusted(parents: list[Document], result: Document) -> bool:
+    """Whether the parser is known to understand this code. A line of neither parent may use a new macro."""
+    if any(parent.has_errors for parent in parents):
+        return False
+    known = {line for parent in parents for line in parent.lines}
+    return result.language.name not in _MACROS or known.issuperset(result.lines)
+
+
+def _new_stumble(parents: list[Document], result: Document) -> Flaw | None:
+    """Recovery from an old error can make the parser stumble anywhere after it, so their number must grow."""
+    flaws = list(stumbles(result))
+    if not flaws:
+        return None
+    old = [_text_of(parent, flaw.line) for parent in parents for flaw in stumbles(parent)]
+    known = set(old)
+    new = [flaw for flaw in flaws if _text_of(result, flaw.line) not in known]
+    return new[0] if new and len(flaws) > len(old) / len(parents) else None
+
+
+def _new_imbalance(versions: Versions[Document | None], parents: list[Document], result: Document) -> str:
+    """Branches of `#if` may leave brackets unpaired, but then a parent's do too."""
+    for bracket, count in unclosed(result).items():
+        if not count:
+            continue
+        expected = [unclosed(parent)[bracket] for parent in parents]
+        if versions.base and len(parents) == 2:
+            expected.append(sum(expected) - unclosed(versions.base)[bracket])
+        if count not in expected:
+            return f"a `{bracket}` is {'never closed' if count > expected[-1] else 'closed twice'}"
+    return ""
+
+
+def _text_of(document: Document, line: int) -> bytes:
+    return b"".join(document.lines[line : line + 1]).strip()
+
+
+def check(merge: MergeResult, file: MergedFile) -> Iterator[Finding]:
+    result = merge.document(merge.result, file.path)
+    if result and result.excess:
+        yield Finding(
+            id=fingerprint("unchecked", file.path, result.text),
+            rule="unchecked",
+            title=f"This file cannot be checked: {result.excess}.",
+            severity=Severity.HIGH,
+            file=file.path,
+        )
+    elif result and (error := new_syntax_error(merge.versions(file), result)):
+        around = result.lines[max(error.line - 2, 0) : error.line + 3]
+        yield Finding(
+            id=fingerprint("syntax", file.path, _text_of(result, error.line)),
+            rule="syntax",
+            title=f"The result {'has' if error.certain else 'may have'} a syntax error: {error.message}.",
+            severity=Severity.HIGH if error.certain else Severity.MEDIUM,
+            file=file.path,
+            line=error.line + 1,
+            entity=result.entity_name(error.line),
+            evidence=quote(around),
+            proof=f"{merge.earlier} this error.",
+            commits=merge.blame(file, around + _removed_near(merge.versions(file).base, result, error.line)),
+        )
+
+
+def _removed_near(base: Document | None, result: Document, line: int) -> list[bytes]:
+    """The base's lines that the result lacks around one of its own."""
+    old, near = base.lines if base else [], range(line - 2, line + 3)
+    hunks = diff_stripped(old, result.lines)
+    return [old[at] for hunk in hunks if touching(hunk.new, near) for at in hunk.old]

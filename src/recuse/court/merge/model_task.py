@@ -1,0 +1,112 @@
+"""One region that is put to the executor and the judge, and how its hearing ends."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+
+from recuse.core.adaptations import Adaptation
+from recuse.core.conflicts import with_endings_of
+from recuse.core.findings import Finding, Severity
+from recuse.core.model_log import DisputeRecord, Ending
+from recuse.core.sides import Side
+from recuse.court.answers import Declared, Fate, Objection, Proposal
+from recuse.court.contract import Dossier
+from recuse.court.dispute import Dispute
+from recuse.court.merge.declarations import quoted
+from recuse.court.role_client import RoleClient
+from recuse.court.roles import EXECUTOR, JUDGE
+from recuse.models.calls import Unanswered
+from recuse.syntax.lines import name_of, without_whitespace
+
+
+class ModelTask(ABC):
+    finding: Finding
+    shown: bytes  # the text in the file that an answer replaces
+    is_easy = False
+    is_unended = False  # it is the end of a file that has no last line ending
+
+    @abstractmethod
+    def dossier(self) -> Dossier: ...
+
+    @abstractmethod
+    def vetoes(self, text: bytes, edits: Sequence[Declared]) -> list[Objection]:
+        """What the tools have against this text for the region."""
+
+    @abstractmethod
+    def lines_of(self, side: Side) -> list[bytes]:
+        """The lines that an edit of this side can concern."""
+
+    def doubt(self, text: bytes) -> str:
+        """Why a maintainer may well choose otherwise, though the text keeps every edit."""
+        return ""
+
+    def text_of(self, proposal: Proposal) -> bytes:
+        text = with_endings_of(self.shown, proposal.resolution.encode())
+        return text.rstrip(b"\r\n") if self.is_unended else text
+
+    def adaptations(self, text: bytes, edits: Sequence[Declared]) -> tuple[Adaptation, ...]:
+        """A declaration reaches no further than the region, whatever it quotes."""
+        found = []
+        for side in Side:
+            named = {line for edit in edits if edit.side is side for line in quoted(edit.was)}
+            if lines := tuple(line for line in self.lines_of(side) if without_whitespace(line) in named):
+                found.append(Adaptation.of(self.finding.file, side, map(name_of, lines), text))
+        return tuple(found)
+
+
+def hear(bench: RoleClient, matter: ModelTask, reserved: str = "") -> DisputeRecord:
+    """`reserved` says why only a person may settle it, if that is so."""
+
+    def veto(proposal: Proposal) -> list[Objection]:
+        return matter.vetoes(matter.text_of(proposal), proposal.edits)
+
+    dispute = Dispute(bench, EXECUTOR, JUDGE, matter.dossier(), veto)
+    try:
+        dispute.run(matter.is_easy and not reserved)
+        ending, why = _ending(bench, matter, dispute, reserved)
+    except Unanswered as error:
+        ending, why = Ending.UNFINISHED, str(error)
+    finding, turns = matter.finding, tuple(dispute.turns)
+    hearing = DisputeRecord(
+        id=finding.id, file=finding.file, ending=ending, why=why, cast=bench.cast, turns=turns
+    )
+    if dispute.candidate is None or ending is Ending.UNFINISHED:
+        return hearing
+    proposal = dispute.candidate.value
+    text = matter.text_of(proposal)
+    adapted = matter.adaptations(text, proposal.edits) if ending is Ending.SETTLED else ()
+    return replace(hearing, old=matter.shown, new=text, reason=proposal.reason, adapted=adapted)
+
+
+def _ending(
+    bench: RoleClient, matter: ModelTask, dispute: Dispute[Proposal], reserved: str
+) -> tuple[Ending, str]:
+    """Only the last line settles, and each line before it is a reason not to."""
+    if dispute.candidate is None:
+        return Ending.VETOED, f"The tools vetoed each answer of the executor. {dispute.vetoes[0].text}"
+    proposal = dispute.candidate.value
+    drops = [edit for edit in proposal.edits if edit.fate is Fate.DROPPED]
+    dropping = "".join(f" It drops an edit of {edit.side.whose} side: {edit.why}" for edit in drops)
+    if not dispute.verdicts:
+        return Ending.SUGGESTED, f"No judge is chosen, so none has read the executor's answer.{dropping}"
+    if not dispute.is_agreed:
+        points = [f"Judge: {objection.text}" for objection in dispute.objections]
+        replies = [f"Executor: {reply}" for reply in proposal.rebuttals or [proposal.reason]]
+        return Ending.DISPUTED, "\n".join([f"Executor and judge disagree.{dropping}", *points, *replies])
+    writer, verdict = dispute.candidate.model, dispute.verdicts[-1]
+    unconfirmed = set(range(1, len(proposal.edits) + 1)).difference(verdict.value.confirmed)
+    is_independent = dispute.is_independent or bench.allows_same_vendor
+    choices = [point.title for point in verdict.value.findings if point.severity is Severity.MEDIUM]
+    sign = matter.doubt(matter.text_of(proposal))
+    doubts = (
+        dropping.strip(),
+        unconfirmed and "The judge has not confirmed each edit that is declared as adapted.",
+        proposal.doubt.strip() and f"The executor is in doubt: {proposal.doubt}",
+        choices and f"The judge is in doubt: {' '.join(choices)}",
+        sign and f"The tools are in doubt: {sign}",
+        reserved,
+        not is_independent and "Executor and judge are of one vendor; --allow-same-vendor would settle it.",
+    )
+    if doubt := next(filter(None, doubts), None):
+        return Ending.SUGGESTED, f"The judge has no objection, but it is left to you. {doubt}"
+    return Ending.SETTLED, f"{writer.spec}, judged by {verdict.model.spec}"

@@ -1,0 +1,172 @@
+"""A model's claim, tied to the code that it quotes."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from recuse.core.findings import fingerprint
+from recuse.court.answers import Defect, Defects
+from recuse.court.contract import Dossier, Role
+from recuse.court.review.code import Code
+from recuse.court.review.passages import Passage
+from recuse.court.review.quotes import variants
+from recuse.court.role_client import RoleClient
+from recuse.syntax.diff import follow
+from recuse.syntax.document import Document
+from recuse.syntax.lines import without_whitespace
+
+
+@dataclass(frozen=True, kw_only=True)
+class LocatedClaim:
+    defect: Defect
+    file: str
+    line: int  # in the new version, from 0
+    span: range | None = None  # of the quote; None if it was found nowhere
+    is_removed: bool = False  # the span is in the old version
+    code: tuple[bytes, ...] = ()
+    entity: str = ""
+    key: str  # of the path, the entity and the code: never of the model's wording, or of a line number
+    shown: tuple[Passage, ...] = ()  # what the model was reading
+    dimension: str = ""
+    round: int = 0
+
+    @property
+    def spots(self) -> list[Hashable]:
+        """Two sightings meet if they share one."""
+        return [(self.file, self.is_removed, line) for line in self.span] if self.span else [self.key]
+
+
+def locate(code: Code, defect: Defect, shown: Sequence[Passage]) -> LocatedClaim:
+    """In the file that the claim names, or else in one that the model was shown."""
+    files = list(dict.fromkeys(passage.file for passage in shown))
+    said = defect.file.replace("\\", "/").removeprefix("./")
+    alike = [path for path in files if f"/{said}".endswith(f"/{path}") or path.endswith(f"/{said}")]
+    named = [said] if said in code.after or said in code.before else alike
+    tries = (_in(code, path, is_old, defect, shown) for path in [*named, *files] for is_old in (False, True))
+    path = next(iter(named), said)
+    found = next(filter(None, tries), None) or LocatedClaim(
+        defect=defect,
+        file=path,
+        line=max(defect.line - 1, 0),
+        key=fingerprint(path, without_whitespace(defect.evidence)),
+    )
+    own = [passage for passage in shown if passage.file == found.file]
+    exact = [passage for passage in own if found.span and found.line in passage.span]
+    return replace(found, shown=tuple(exact or own or shown))
+
+
+def _in(code: Code, path: str, is_old: bool, defect: Defect, shown: Sequence[Passage]) -> LocatedClaim | None:
+    document, new = code.document(path, is_old), code.document(path)
+    if document is None:
+        return None
+    hunks = code.hunks(document, new) if is_old and new else []
+    own = [passage for passage in shown if passage.file == path]
+
+    def line_of(span: range) -> int:
+        return follow(hunks, span).start if new else 0
+
+    def rank(span: range) -> tuple[bool, bool, bool, int]:
+        line = line_of(span)
+        is_named = defect.line - 1 in span
+        is_changed = any(line in passage.changed for passage in own)
+        return (
+            not is_named,
+            not is_changed,
+            not any(line in each.span for each in own),
+            abs(line + 1 - defect.line),
+        )
+
+    spans = (
+        code.haystack(document).find(each, rank) for each in variants(defect.evidence, "+" if is_old else "-")
+    )
+    if (span := next(filter(None, spans), None)) is None:
+        return None
+    return LocatedClaim(
+        defect=defect,
+        file=path,
+        line=line_of(span),
+        span=span,
+        is_removed=is_old,
+        code=tuple(document.lines[span.start : span.stop]),
+        entity=document.entity_name(span.start),
+        key=_key(code, path, document, span, is_old),
+    )
+
+
+def _key(code: Code, path: str, document: Document, span: range, is_removed: bool) -> str:
+    """Equal lines in one entity are told apart by how many come before, and their removal from their presence."""
+
+    def at(line: int) -> tuple[str, bytes]:
+        return document.entity_name(line), without_whitespace(
+            b"".join(document.lines[line : line + len(span)])
+        )
+
+    here = at(span.start)
+    earlier = sum(
+        line < span.start and at(line) == here for line in code.haystack(document).twins(span.start)
+    )
+    return fingerprint(path, *here, f"{earlier} removed" if is_removed else str(earlier))
+
+
+def look(
+    bench: RoleClient,
+    role: Role[Defects],
+    dossier: Dossier,
+    shard: Sequence[Passage],
+    code: Code,
+    round: int = 1,
+) -> tuple[list[LocatedClaim], str]:
+    """What a role finds in a shard, and the id of its call. Raises `Unanswered`.
+
+    A quote that is found nowhere is asked for once more. Silence does not withdraw its claim.
+    """
+    dossier = {**dossier, "code": "".join(map(str, shard))}
+    answer = bench.ask(role, dossier, round)
+    found = [locate(code, defect, shard) for defect in dict.fromkeys(answer.value.findings)]
+    if not (lost := [each for each in found if not each.span]):
+        return found, answer.id
+    again = bench.ask(role, {**dossier, "misquoted": [str(each.defect) for each in lost]}, round).value
+    kept = [each for each in found if each.span]
+    told = {(each.key, each.defect.title) for each in kept}
+    retold = (locate(code, defect, shard) for defect in again.findings)
+    mended = [each for each in retold if each.span and (each.key, each.defect.title) not in told]
+    return [*kept, *mended, *_unmended(lost, mended, kept)], answer.id
+
+
+def _unmended(
+    lost: Sequence[LocatedClaim], mended: Sequence[LocatedClaim], kept: Sequence[LocatedClaim]
+) -> Iterable[LocatedClaim]:
+    """Each mended claim stands for one that was lost, of no greater severity: by title, or else by file.
+
+    At the place of a claim that was kept it may be that one in other words, so there only its title counts.
+    """
+    left, taken = list(lost), {spot for each in kept for spot in each.spots}
+    for each in mended:
+        fitting = [
+            old
+            for old in left
+            if old.defect.severity.rank >= each.defect.severity.rank
+            and (old.defect.title == each.defect.title or taken.isdisjoint(each.spots))
+        ]
+        fitting.sort(key=lambda old: (old.defect.title != each.defect.title, old.file != each.file))
+        if fitting:
+            left.remove(fitting[0])
+    return left
+
+
+def narrowness(sighting: LocatedClaim) -> tuple[int, int]:
+    """The narrowest quote at a place gives its line, its code and its id."""
+    return len(sighting.code), sighting.line
+
+
+def by_place(sightings: Sequence[LocatedClaim]) -> list[list[LocatedClaim]]:
+    """A sighting joins a place only by its narrowest quote, so a long quote cannot make one place out of two."""
+    anchors: dict[Hashable, int] = {}
+    for number, sighting in enumerate(sorted(sightings, key=narrowness)):
+        if anchors.keys().isdisjoint(sighting.spots):
+            anchors |= dict.fromkeys(sighting.spots, number)
+    places: dict[tuple[str, int], list[LocatedClaim]] = defaultdict(list)
+    for sighting in sightings:
+        number = min(anchors[spot] for spot in sighting.spots if spot in anchors)
+        places[sighting.file, number].append(sighting)
+    return [places[key] for key in sorted(places)]

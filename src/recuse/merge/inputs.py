@@ -1,0 +1,84 @@
+"""The inputs of a merge: the base, and both sides with their histories."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from recuse.core import parallel
+from recuse.core.config import Config
+from recuse.core.entries import Entry
+from recuse.core.lazy import lazy
+from recuse.core.memo import Memo
+from recuse.core.sides import Side, Versions
+from recuse.git.history import History
+from recuse.git.repository import Repository
+from recuse.git.trees import Tree
+from recuse.merge import committed_config
+from recuse.merge.backports import Backports
+from recuse.merge.documents import DocumentCache
+from recuse.merge.moves import Moves
+from recuse.merge.renames import Renames
+from recuse.merge.side_changes import SideChanges
+from recuse.merge.switches import Switches
+
+
+class MergeInputs:
+    """What is being merged. One of these serves every candidate result."""
+
+    def __init__(self, repo: Repository, commits: Versions[str], config: Config | None = None) -> None:
+        self.repo = repo
+        self.commits = commits
+        self.documents = DocumentCache(repo)
+        self.memo = Memo()  # a key holds all that its answer takes from a result
+        histories = {side: History(repo, side, commits[side], commits[side.other]) for side in Side}
+        self.base, self.ours, self.theirs = parallel.together(
+            lambda: self._load(histories), *(history.load for history in histories.values())
+        )
+        self.config = config or committed_config.committed(repo, commits.ours)
+        self.moves = {side: Moves(self[side]) for side in Side}
+        self.renames = {side: Renames(self[side], self.memo) for side in Side}
+        self.backports = {side: Backports(self[side]) for side in Side}
+        self.switches = {side: Switches(self[side]) for side in Side}
+
+    def _load(self, histories: dict[Side, History]) -> tuple[Tree, SideChanges, SideChanges]:
+        base = Tree.load(self.repo, self.commits.base)
+        ours, theirs = (
+            SideChanges(side, self.commits[side], base, histories[side], self.documents) for side in Side
+        )
+        self.repo.blobs.release()  # those of an earlier merge
+        parallel.together(
+            partial(self.repo.blobs.preload, ours.blobs | theirs.blobs),
+            lambda: ours.renames,
+            lambda: theirs.renames,
+        )
+        return base, ours, theirs
+
+    def warm(self) -> None:
+        """Load what work on any file needs, so that each worker need not."""
+        for side in Side:
+            _ = self.moves[side].written, self.renames[side].removed_from
+
+    @lazy
+    def ancestor(self) -> Tree:
+        """The last tree that all history shares. It is older than the base only in a criss-cross merge."""
+        bases = self.repo.lines("merge-base", "--all", self.commits.ours, self.commits.theirs, ok=(0, 1))
+        if len(bases) < 2:
+            return self.base
+        older = self.repo.lines("merge-base", "--octopus", *bases, ok=(0, 1))
+        return self.base.relative(older[0] if older else self.repo.empty_tree)
+
+    def __getitem__(self, side: Side) -> SideChanges:
+        return self.ours if side is Side.OURS else self.theirs
+
+    def names_of(self, path: str) -> set[str]:
+        """The path, and what the base and the sides call that file."""
+        origins = {self[side].origin_of(path) or path for side in Side}
+        return {path, *origins, *(self[side].path_of(old) or old for side in Side for old in origins)}
+
+    @property
+    def trees(self) -> Versions[Tree]:
+        return Versions(self.base, self.ours.tree, self.theirs.tree)
+
+    def entries(self, paths: Versions[str | None]) -> Versions[Entry | None]:
+        """What each version has at its path."""
+        return Versions(*(tree.get(path or "") for tree, path in zip(self.trees, paths, strict=True)))

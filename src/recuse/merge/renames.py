@@ -1,0 +1,124 @@
+"""The names that a side changed, as far as its own diff proves it."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from itertools import takewhile
+from operator import methodcaller
+from posixpath import basename, splitext
+
+from recuse.core.lazy import lazy
+from recuse.core.memo import Memo
+from recuse.merge.side_changes import LineChanges, SideChanges
+from recuse.syntax.document import Document
+from recuse.syntax.tokens import WORD, has_word, words
+
+_DEFINING_FIELDS = ("name", "left", "declarator", "pattern", "alias", "key")
+_USES = re.compile(r"call|invocation|argument|access|binary|selector|scoped|qualified|jsx")
+_DECLARING = re.compile(r"parameters$|expression_list|enum_body")
+
+
+class Renames:
+    """A name is renamed if it is gone from the file that defined it, and one new name is in its place."""
+
+    def __init__(self, branch: SideChanges, memo: Memo) -> None:
+        self._branch = branch
+        self._memo = memo
+
+    def apply(self, name: bytes) -> bytes:
+        """The name's new spelling, or the name itself."""
+        if name not in self.removed_from and name not in self._modules:
+            return name
+        return self._memo.get(("renamed", self._branch.side, name), lambda: self._find(name))
+
+    def _find(self, name: bytes) -> bytes:
+        found = {new for rewrite in self.removed_from.get(name, ()) if (new := self._in_file(rewrite, name))}
+        found = found or self._modules.get(name, set())
+        return min(found) if len(found) == 1 else name
+
+    def _in_file(self, rewrite: LineChanges, name: bytes) -> bytes | None:
+        branch, spellings = self._branch, _spellings(rewrite, name)
+        if not spellings or not rewrite.old_path or not rewrite.new_path:
+            return None
+        old = branch.documents.document(rewrite.old_path, branch.base[rewrite.old_path])
+        new = branch.documents.document(rewrite.new_path, branch.tree[rewrite.new_path])
+        if not old or not new or (was := _definition(old, name)) is None or _in_code(new, name):
+            return None
+        fresh = [
+            spelling
+            for spelling, is_exact in spellings.items()
+            if not _in_code(old, spelling)
+            and (now := _definition(new, spelling)) is not None
+            and (is_exact or _are_alike(_body(old, was), _body(new, now)))
+        ]
+        return fresh[0] if len(fresh) == 1 else None
+
+    @lazy
+    def removed_from(self) -> dict[bytes, list[LineChanges]]:
+        """The edited files in which each word is on a removed line and on no added one."""
+        files = defaultdict(list)
+        for rewrite in self._branch.rewrites:
+            if rewrite.removed and rewrite.added:
+                for word in words(rewrite.removed) - words(rewrite.added):
+                    files[word].append(rewrite)
+        return files
+
+    @lazy
+    def _modules(self) -> dict[bytes, set[bytes]]:
+        """Renamed files, by the names under which code imports them."""
+        stems = defaultdict(set)
+        for paths in self._branch.renames.items():
+            old, new = (splitext(basename(path))[0].encode(errors="surrogateescape") for path in paths)
+            stems[old].add(new)
+        return stems
+
+
+def _spellings(rewrite: LineChanges, name: bytes) -> dict[bytes, bool]:
+    """The words that added lines have where removed ones had the name, and whether a line differs in that alone."""
+    spellings: dict[bytes, bool] = {}
+    pattern, added = _whole_word(name), sorted(rewrite.added)
+    for parts in [pattern.split(line) for line in rewrite.removed if name in line]:
+        head = parts[0]
+        alike = takewhile(methodcaller("startswith", head), added[bisect_left(added, head) :])
+        for line in alike if len(parts) > 1 else ():
+            if word := WORD.match(line, len(head)):
+                rest = line[word.end() :]
+                if line == word[0].join(parts):
+                    spellings[word[0]] = True
+                elif head and parts[1][:1] == rest[:1] == b"(":
+                    spellings.setdefault(word[0], False)
+    return spellings
+
+
+def _whole_word(name: bytes) -> re.Pattern[bytes]:
+    """The name comes first, since a search can skip to a literal start."""
+    return re.compile(rb"%b(?<![\w\x80-\xff]%b)(?![\w\x80-\xff])" % (re.escape(name), re.escape(name)))
+
+
+def _in_code(document: Document, name: bytes) -> bool:
+    """Whether the name is anywhere outside comments and strings."""
+    return any(not document.spans_in(*match.span()) for match in _whole_word(name).finditer(document.text))
+
+
+def _body(document: Document, line: int) -> set[bytes]:
+    """What follows the first line of the entity that is defined there."""
+    lines = document.innermost(range(line, line + 1)) or range(line, line)
+    return {text.strip() for text in document.lines[line + 1 : lines.stop] if has_word(text)}
+
+
+def _are_alike(old: set[bytes], new: set[bytes]) -> bool:
+    """Where the signature changed too, only the body shows that it is the same function."""
+    return 2 * len(old & new) > max(len(old), len(new))
+
+
+def _definition(document: Document, name: bytes) -> int | None:
+    """The first line that defines the name."""
+    for match in _whole_word(name).finditer(document.text):
+        node = document.root and document.root.descendant_for_byte_range(*match.span())
+        if not node or not node.is_named or not (parent := node.parent) or _USES.search(parent.type):
+            continue
+        defined = map(parent.child_by_field_name, _DEFINING_FIELDS)
+        is_declared = _DECLARING.search(parent.type) or node in defined
+        if is_declared and not document.spans_in(*match.span()):
+            return document.line_at(match.start())
+    return None

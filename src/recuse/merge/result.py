@@ -1,0 +1,145 @@
+"""A result of a merge, with each file followed from the base through both sides."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from posixpath import basename, dirname
+from typing import ClassVar, NamedTuple
+
+from recuse.core.entries import Entry
+from recuse.core.findings import Commit
+from recuse.core.lazy import lazy
+from recuse.core.sides import Side, Versions
+from recuse.git.trees import Tree
+from recuse.merge.inputs import MergeInputs
+from recuse.syntax.document import Document
+
+
+class MergedFile(NamedTuple):
+    """One file, followed through renames. A path and an entry are None where a version lacks the file."""
+
+    paths: Versions[str | None]
+    entries: Versions[Entry | None]
+    result_path: str | None
+    result: Entry | None
+
+    @property
+    def path(self) -> str:
+        """The name that a finding gives it."""
+        return self.result_path or self.paths.ours or self.paths.theirs or self.paths.base or ""
+
+    @property
+    def names(self) -> set[str]:
+        return {path for path in (*self.paths, self.result_path) if path}
+
+    @property
+    def is_copied(self) -> bool:
+        """Whether the result is, by object id, the version of the only side that changed it."""
+        base, ours, theirs = self.entries
+        return (self.result == ours and theirs in (base, ours)) or (self.result == theirs and ours == base)
+
+
+@dataclass(frozen=True)
+class MergeResult:
+    """A result to be judged. Files in `open` still hold a conflict, so nothing can be said of their text."""
+
+    earlier: ClassVar[str] = "Neither side has"  # begins the proof that a fault is new
+
+    inputs: MergeInputs
+    result: Tree
+    open: Collection[str] = field(default_factory=frozenset)
+    git_conflicts: Collection[str] | None = None  # the paths that git stopped at; None if we did not run it
+
+    def document(self, tree: Tree, path: str) -> Document | None:
+        """None where the tree has no readable text at the path."""
+        return self.inputs.documents.document(path, tree.get(path))
+
+    def is_open(self, file: MergedFile) -> bool:
+        return not file.names.isdisjoint(self.open)
+
+    def versions(self, file: MergedFile) -> Versions[Document | None]:
+        """The file as the base and each side have it."""
+        pairs = zip(file.paths, file.entries, strict=True)
+        return Versions(*(self.inputs.documents.document(path or "", entry) for path, entry in pairs))
+
+    def blame(self, file: MergedFile, lines: Collection[bytes] = ()) -> tuple[Commit, ...]:
+        """On each side, the commit that made its share of these lines. With no lines, its last on the file."""
+        paths = {side: (file.paths[side], file.paths.base) for side in Side}
+        return tuple(commit for side in Side for commit in self.inputs[side].blame(paths[side], lines))
+
+    @lazy
+    def files(self) -> list[MergedFile]:
+        """Every file that is not the same in all four trees."""
+        inputs = self.inputs
+        changed = inputs.ours.changed | inputs.theirs.changed | self.result.differing(inputs.base)
+        tracks: list[Versions[str | None]] = [
+            Versions(path, inputs.ours.path_of(path), inputs.theirs.path_of(path))
+            for path in sorted(changed)
+            if path in inputs.base
+        ]
+        new = sorted(changed - inputs.base.keys())
+        for path in new:
+            ours, theirs = (
+                path if path in inputs[s].tree and not inputs[s].origin_of(path) else None for s in Side
+            )
+            if ours or theirs:
+                tracks.append(Versions(None, ours, theirs))
+        strays = {path for path in new if path not in inputs.ours.tree and path not in inputs.theirs.tree}
+        files = [
+            self._file(paths, self._find(paths) or self._follow_directory(paths, strays)) for paths in tracks
+        ]
+        return files + [self._file(Versions(None, None, None), path) for path in sorted(strays)]
+
+    def file_at(self, side: Side, path: str) -> MergedFile:
+        """The file that the side changed and has at this path."""
+        return self._by_path[side, path]
+
+    @lazy
+    def _by_path(self) -> dict[tuple[Side, str | None], MergedFile]:
+        return {(side, file.paths[side]): file for file in self.files for side in Side}
+
+    @lazy
+    def arrivals(self) -> dict[Side, set[str]]:
+        """The result's paths that each side lacks."""
+        return {side: self.result.keys() - self.inputs[side].tree.keys() for side in Side}
+
+    def path_in(self, side: Side, path: str) -> str | None:
+        """Where the side has the result's file."""
+        if path in self.inputs[side].tree:
+            return path
+        return self._by_result[path].paths[side] if path in self._by_result else None
+
+    @lazy
+    def _by_result(self) -> dict[str | None, MergedFile]:
+        return {file.result_path: file for file in reversed(self.files)}
+
+    def _file(self, paths: Versions[str | None], result_path: str | None) -> MergedFile:
+        return MergedFile(paths, self.inputs.entries(paths), result_path, self.result.get(result_path or ""))
+
+    def _find(self, paths: Versions[str | None]) -> str | None:
+        """The file's path in the result. A new name is likelier than the old one."""
+        choices = sorted((paths.ours, paths.theirs, paths.base), key=lambda path: path == paths.base)
+        return next((path for path in choices if path in self.result), None)
+
+    def _follow_directory(self, paths: Versions[str | None], strays: set[str]) -> str | None:
+        """Claim the stray path at which the file is because the other side moved its directory."""
+        for side in Side:
+            if strays and (path := paths[side]) and path != paths.base:
+                for old, new in self._directory_moves[side.other]:
+                    moved = f"{new}/{path[len(old) + 1 :]}".lstrip("/")
+                    if path.startswith(f"{old}/") and moved in strays:
+                        strays.remove(moved)
+                        return moved
+        return None
+
+    @lazy
+    def _directory_moves(self) -> dict[Side, list[tuple[str, str]]]:
+        moves: dict[Side, set[tuple[str, str]]] = {side: set() for side in Side}
+        for side in Side:
+            for old, new in self.inputs[side].renames.items():
+                while (old := dirname(old)) != (new := dirname(new)) and old:
+                    moves[side].add((old, new))
+                    if basename(old) != basename(new):
+                        break
+        return {side: sorted(pairs) for side, pairs in moves.items()}

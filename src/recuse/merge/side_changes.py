@@ -1,0 +1,113 @@
+"""One side of a merge."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from recuse.core.findings import Commit
+from recuse.core.lazy import lazy
+from recuse.core.sides import Side
+from recuse.git.history import FileCommit, History
+from recuse.git.trees import Tree, renames
+from recuse.merge.blame import Blame
+from recuse.merge.documents import DocumentCache
+from recuse.syntax.diff import changed_lines
+
+_DEPTH = 60  # commits searched for the one that wrote a line
+
+
+class LineChanges(NamedTuple):
+    """The lines, without indentation, that only the old and only the new version of a file has."""
+
+    old_path: str | None
+    new_path: str | None
+    removed: set[bytes]
+    added: set[bytes]
+
+
+class SideChanges:
+    """The side's tree and history, and what it did since the base."""
+
+    def __init__(
+        self, side: Side, commit: str, base: Tree, history: History, documents: DocumentCache
+    ) -> None:
+        self.side = side
+        self.commit = commit
+        self.base = base
+        self.tree = base.relative(commit)
+        self.history = history
+        self.documents = documents
+        self.changed = self.tree.differing(base)  # added, deleted and modified paths
+        self._text = lru_cache(2)(
+            lambda entry: documents.text(entry) or b""
+        )  # one's old is the next one's new
+        self._changed_lines = lru_cache(4 * _DEPTH)(self._read_changed_lines)
+        self._authors = Blame(self)
+
+    @lazy
+    def renames(self) -> dict[str, str]:
+        """From the base's path to this side's."""
+        return renames(self.base, self.tree)
+
+    @lazy
+    def origins(self) -> dict[str, str]:
+        return {new: old for old, new in self.renames.items()}
+
+    def path_of(self, base_path: str) -> str | None:
+        """Where this side has a file of the base; None if it deleted it."""
+        return base_path if base_path in self.tree else self.renames.get(base_path)
+
+    def origin_of(self, path: str) -> str | None:
+        """Where the base has a file of this side; None if it is new."""
+        return path if path in self.base else self.origins.get(path)
+
+    @property
+    def blobs(self) -> set[str]:
+        """The ids of the files that it changed, before and after."""
+        entries = (tree.get(path) for tree in (self.base, self.tree) for path in self.changed)
+        return {entry.oid for entry in entries if entry and entry.is_file}
+
+    @lazy
+    def rewrites(self) -> list[LineChanges]:
+        """A cheap view of every text file that this side changed, to choose the few worth parsing."""
+        rewrites = []
+        for path in sorted(self.changed - self.renames.keys()):
+            old_path, new_path = self.origin_of(path), path if path in self.tree else None
+            entries = self.base.get(old_path or ""), self.tree.get(path)
+            if entries[0] != entries[1]:
+                old, new = (set((self.documents.text(entry) or b"").split(b"\n")) for entry in entries)
+                removed, added = set(map(bytes.strip, old - new)), set(map(bytes.strip, new - old))
+                rewrites.append(LineChanges(old_path, new_path, removed - added, added - removed))
+        return rewrites
+
+    def blame(self, paths: Iterable[str | None], lines: Iterable[bytes] = ()) -> tuple[Commit, ...]:
+        """The commit of this side that made the lines, if that is known. With no lines, its last on the paths."""
+        if not (lines := list(lines)):
+            return self.last(paths, lambda _: True)
+        commit = self._authors.of(paths, lines)
+        return (self.history.describe(commit),) if commit else ()
+
+    def sole_author(self, paths: Iterable[str | None]) -> tuple[Commit, ...]:
+        """The commit that made all of this side's changes to the paths, if one did."""
+        touches = self.history.touches(*paths)
+        is_whole = all((it.old, it.new) == (self.base.get(it.path), self.tree.get(it.path)) for it in touches)
+        commits = {touch.commit for touch in touches}
+        return tuple(map(self.history.describe, commits)) if is_whole and len(commits) == 1 else ()
+
+    def last(self, paths: Iterable[str | None], did: Callable[[FileCommit], bool]) -> tuple[Commit, ...]:
+        """The latest commit of this side, other than a merge, that did something to one of the paths."""
+        touches = filter(did, self.history.touches(*paths))
+        return tuple(self.history.describe(touch.commit) for touch in islice(touches, 1))
+
+    def changing(self, touches: list[FileCommit], lines: Iterable[bytes]) -> Iterator[FileCommit]:
+        """Those of a file's recent commits that added or removed the longest of the lines."""
+        needle = max(map(bytes.strip, lines), key=len, default=b"")
+        return (touch for touch in touches[:_DEPTH] if needle and needle in self._changed_lines(touch))
+
+    def lines_changed_by(self, touch: FileCommit) -> set[bytes]:
+        """Without indentation. The file must be there before and after."""
+        return {line[1:].strip() for line in self._changed_lines(touch).split(b"\n")}
+
+    def _read_changed_lines(self, touch: FileCommit) -> bytes:
+        return changed_lines(new=self._text(touch.new), old=self._text(touch.old))

@@ -1,0 +1,63 @@
+"""Let the tools reject a region's new text, before any tree is made of it."""
+
+from collections.abc import Mapping, Sequence
+
+from recuse.checks.duplicates import new_duplicates
+from recuse.checks.syntax_errors import new_syntax_error
+from recuse.core.sides import Side, Versions
+from recuse.ledger.account import Account
+from recuse.ledger.books import account
+from recuse.ledger.chunks import Chunk
+from recuse.ledger.claims import Respell
+from recuse.resolve.regions import ConflictedText
+from recuse.syntax.diff import touching
+from recuse.syntax.document import Document
+from recuse.syntax.errors import STRICT_PARSERS, refusal
+
+AS_SPELLED: Mapping[Side, Respell] = dict.fromkeys(Side, lambda text: text)
+
+
+def _only_sound_side(text: ConflictedText) -> Side | None:
+    """A side's regions may not fit what git merged around them. That error must not excuse a new one."""
+    documents = text.documents
+    if documents.ours.language.name not in STRICT_PARSERS:
+        return None
+    sound = [side for side in Side if not documents[side].has_errors]
+    return sound[0] if len(sound) == 1 and refusal(documents[sound[0].other]) else None
+
+
+class Candidate:
+    """A conflicted text with new texts in some regions, by number, and with one side's in the others."""
+
+    def __init__(
+        self, text: ConflictedText, fillings: Mapping[int, bytes], suspects: Sequence[int] = ()
+    ) -> None:
+        self._text = text
+        self._tried = list(suspects or fillings)
+        self._sound = _only_sound_side(text)
+        content, self.spans = text.filled(
+            [fillings.get(n, spot.region[self._sound or Side.OURS]) for n, spot in enumerate(text.spots)]
+        )
+        self.result = Document(content, text.documents.ours.language)
+
+    def account(self, number: int, respell: Mapping[Side, Respell] = AS_SPELLED) -> Account:
+        """The ledger's account of one region."""
+        window = Chunk(self._text.spots[number].spans, self.spans[number], frozenset(Side), is_plain=False)
+        return account(self._text.documents, self.result, [window], respell)
+
+    def broken(self) -> dict[int, str]:
+        """The regions to blame for a new syntax error or a duplicate, with the reason."""
+        documents = self._text.documents
+        sound = documents[self._sound] if self._sound else None
+        if breakage := new_syntax_error(Versions(None, sound, sound) if sound else documents, self.result):
+            return self._blame(
+                [range(breakage.line, breakage.line + 1)], f"a syntax error: {breakage.message}"
+            )
+        blamed: dict[int, str] = {}
+        for duplicate in new_duplicates(self._text.path, documents, self.result):
+            blamed |= self._blame(duplicate.places, f"the {duplicate.noun} {duplicate.name} twice")
+        return blamed
+
+    def _blame(self, places: list[range], reason: str) -> dict[int, str]:
+        near = [n for n in self._tried if any(touching(self.spans[n], place) for place in places)]
+        return dict.fromkeys(near or self._tried, reason)

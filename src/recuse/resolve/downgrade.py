@@ -1,0 +1,107 @@
+"""Signs that a text which keeps both edits is still not what a person would write."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from recuse.core.conflicts import Resolution
+from recuse.core.sides import Side
+from recuse.ledger.claims import Respell
+from recuse.resolve.regions import ConflictRegion
+from recuse.resolve.rules.versions import version_in
+from recuse.syntax.lines import tally
+from recuse.syntax.tokens import WORD, has_word, words
+
+_NAME = re.compile(rb"[A-Za-z_]\w{2,}")
+_NUMBER = re.compile(rb"\b\d\w*")
+_BLOCK = 3  # lines
+_LARGE = 20  # lines added and removed, by both sides
+_VALUE = re.compile(
+    rb"(?:=|#\s*define \w+)\s*\(?((?:1\w*\s*<<\s*)?(?:0x[\da-fA-F]+|\d+))\s*\)?\s*(?:[,;/#]|$)"
+)
+
+
+def doubted(spot: ConflictRegion, answer: Resolution, respell: Mapping[Side, Respell]) -> Resolution | None:
+    """The answer as it is, or as a mere suggestion, or None if it is more likely wrong than right."""
+    if any(answer.text == spot.region[side] for side in Side):
+        return answer
+    for side in Side:
+        if stale := _stale_names(spot, side, answer.text):
+            return _renamed(spot, answer, side, {name: respell[side.other](name) for name in stale})
+    doubt = _doubt(spot, {side: _new_lines(spot, side, answer.text) for side in Side})
+    return answer.in_doubt(doubt) if doubt else answer
+
+
+def _doubt(spot: ConflictRegion, new: dict[Side, set[bytes]]) -> str:
+    """What is suspect about each side's new lines, once they stand together."""
+    common = _names(*new[Side.OURS]) & _names(*new[Side.THEIRS])
+    if any(name not in spot.documents.base.text and not spot.is_keyword(name) for name in common):
+        return "Both sides brought in the same new name, and may have done one thing twice."
+    ours, theirs = ({value for line in new[side] for value in _VALUE.findall(line)} for side in Side)
+    if not spot.lines.base and (ours & theirs) - {b"0", b"1"}:
+        return "Both sides gave the same value to something new."
+    for side in Side:
+        outdated = set(version_in(spot.region.base)).difference(version_in(spot.region[side.other]))
+        has_grown = len(spot.lines[side]) > len(spot.lines.base)
+        if has_grown and outdated.intersection(version_in(b"\n".join(new[side]))):
+            return f"A new line has a version number that {side.other.whose} side replaced."
+    return ""
+
+
+def sign_of_choice(spot: ConflictRegion, text: bytes) -> str:
+    """For a model's text: why the maintainer may well write another. Empty if there is no sign of that."""
+    if any(text == spot.region[side] for side in Side):
+        return ""
+    lines = spot.lines.map(lambda lines: set(filter(has_word, tally(lines))))
+    for side in Side:
+        if stale := _stale_names(spot, side, text):
+            names = b", ".join(sorted(stale)).decode()
+            return f"New code of {side.whose} side uses {names}, which {side.other.whose} side replaced here."
+        if len(lines.base) >= _BLOCK and not lines[side]:
+            return (
+                f"{side.whose.capitalize()} side removed all the code here, and the rest may belong with it."
+            )
+    is_rewritten = any(lines.base - lines[side] for side in Side)
+    if is_rewritten and sum(len(lines.base ^ lines[side]) for side in Side) >= _LARGE:
+        return "The sides changed much of this code at once."
+    if made_up := set(_NUMBER.findall(text)).difference(*map(_NUMBER.findall, spot.region)):
+        return f"It has a number that neither side chose: {b', '.join(sorted(made_up)).decode()}."
+    return ""
+
+
+def _stale_names(spot: ConflictRegion, side: Side, text: bytes) -> set[bytes]:
+    """Names that the side's new code uses, and that the other side replaced here or has nowhere."""
+    own, other = spot.revisions[side], spot.revisions[side.other]
+    written = _names(*(own.new.texts[at] for hunk in own.hunks for at in hunk.new))
+    gone = (_names(spot.region.base) - _names(spot.region[side.other])) & written & _names(text)
+    replaced = _names(*(other.old.texts[at] for hunk in other.hunks if hunk.new for at in hunk.old))
+    return {
+        name
+        for name in gone
+        if not spot.is_keyword(name) and (name in replaced or name not in other.new.document.text)
+    }
+
+
+def _renamed(
+    spot: ConflictRegion, answer: Resolution, side: Side, spellings: dict[bytes, bytes]
+) -> Resolution | None:
+    """The new names must be in this very region: what was renamed elsewhere may be another function's variable."""
+    here = words(spot.lines[side.other])
+    if any(old == new or new not in here for old, new in spellings.items()):
+        return None
+    names = ", ".join(
+        f"{old.decode()} to {new.decode(errors='replace')}" for old, new in sorted(spellings.items())
+    )
+    text = WORD.sub(lambda match: spellings.get(match[0], match[0]), answer.text)
+    reason = f"{answer.reason} {side.other.whose.capitalize()} side renamed {names}, and {side.whose} new code follows."
+    return replace(answer, text=text, reason=reason)
+
+
+def _new_lines(spot: ConflictRegion, side: Side, text: bytes) -> set[bytes]:
+    """The lines of the text that only this side has."""
+    lines = spot.lines.map(lambda lines: {line.strip().rstrip(b",") for line in lines})
+    return {line for line in lines[side] - lines.base - lines[side.other] if has_word(line) and line in text}
+
+
+def _names(*texts: bytes) -> set[bytes]:
+    return set(_NAME.findall(b" ".join(texts)))

@@ -1,0 +1,88 @@
+"""A text that git could not merge, and the spots in it that rules work on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from recuse.core.lazy import lazy
+from recuse.core.sides import Side, Versions
+from recuse.resolve.markers import Part, Region
+from recuse.syntax.document import Document, split_lines
+from recuse.syntax.languages import grammar, language_of
+from recuse.syntax.token_runs import TokenDiff, TokenRun
+
+
+class ConflictedText:
+    def __init__(self, path: str, parts: list[Part]) -> None:
+        self.path = path
+        self.parts = parts
+
+    @lazy
+    def documents(self) -> Versions[Document]:
+        """The merged text, with one version's text in every region."""
+        columns = zip(*((part,) * 3 if isinstance(part, bytes) else part for part in self.parts), strict=True)
+        return Versions(*(Document(b"".join(column), language_of(self.path)) for column in columns))
+
+    @lazy
+    def spots(self) -> list[ConflictRegion]:
+        """One for each region."""
+        spots, starts = [], [0, 0, 0]
+        for part in self.parts:
+            texts = (part,) * 3 if isinstance(part, bytes) else part
+            stops = [start + len(split_lines(text)) for start, text in zip(starts, texts, strict=True)]
+            if not isinstance(part, bytes):
+                spots.append(ConflictRegion(self.path, self.documents, Versions(*map(range, starts, stops))))
+            starts = stops
+        return spots
+
+    def filled(self, texts: list[bytes]) -> tuple[bytes, list[range]]:
+        """The whole text with these in its regions, and the lines that each of them takes."""
+        pieces, spans, line = [], [], 0
+        fillings = iter(texts)
+        for part in self.parts:
+            pieces.append(part if isinstance(part, bytes) else next(fillings))
+            stop = line + len(split_lines(pieces[-1]))
+            if not isinstance(part, bytes):
+                spans.append(range(line, stop))
+            line = stop
+        return b"".join(pieces), spans
+
+
+@dataclass(eq=False)
+class ConflictRegion:
+    """A region, or a part of one: some lines of each of a text's `documents`.
+
+    It does not refer to the text, so that there is no cycle to keep their syntax trees in memory.
+    """
+
+    path: str
+    documents: Versions[Document]
+    spans: Versions[range]
+    whole: ConflictRegion | None = None  # the region, if this is a part of one
+
+    @lazy
+    def lines(self) -> Versions[list[bytes]]:
+        pairs = zip(self.documents, self.spans, strict=True)
+        return Versions(*(document.lines[span.start : span.stop] for document, span in pairs))
+
+    @property
+    def region(self) -> Region:
+        return self.lines.map(b"".join)
+
+    @lazy
+    def passages(self) -> Versions[TokenRun]:
+        return Versions(*map(TokenRun, self.documents, self.spans))
+
+    @lazy
+    def revisions(self) -> dict[Side, TokenDiff]:
+        return {side: TokenDiff(self.passages.base, self.passages[side]) for side in Side}
+
+    def is_keyword(self, word: bytes) -> bool:
+        language = self.documents.base.language
+        return bool(language.grammar) and grammar(language).id_for_node_kind(word.decode(), False) is not None
+
+    def part(self, spans: Versions[range]) -> ConflictRegion:
+        """The spans count from this spot's first lines."""
+        pairs = zip(self.spans, spans, strict=True)
+        inner = (range(own.start + span.start, own.start + span.stop) for own, span in pairs)
+        return ConflictRegion(self.path, self.documents, Versions(*inner), self.whole or self)

@@ -1,0 +1,137 @@
+"""Ways through a syntax tree, written as text.
+
+A tree-sitter query visits a whole file. A route starts from one node, so a name is looked up at the cost of its
+own occurrences. Its steps are parted by `/`:
+
+    name     the children in the field of that name, or else those of that type
+    0, -1    the named child at that index
+    *        every named child
+    !name    stay, if the node lacks that field
+    ^regex   stay, if the node's text begins so
+
+Those can also be followed upwards. These cannot:
+
+    'word    the keywords or signs that read so        .        stay
+    ~type    the outermost such, from the node down    ?type    stay, if the node is such
+    type>    every named child, if the node is such
+    a|b      either step                               a|b+     the step, for as long as it leads on
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+
+from tree_sitter import Node
+
+Step = Callable[[Node], list[Node]]
+
+
+class NodePaths:
+    """Any number of routes, parted by white space. Each begins with the node types that it starts from: `a,b/c`."""
+
+    def __init__(self, text: str = "") -> None:
+        self._steps: dict[str, list[list[str]]] = defaultdict(list)
+        self._depth = 0
+        for route in text.split():
+            starts, *steps = route.split("/")
+            for start in starts.split(","):
+                self._steps[start].append(steps)
+            self._depth = max(self._depth, _length(steps))
+
+    def down(self, node: Node) -> list[Node]:
+        """Where the routes that start at the node end."""
+        return [end for steps in self._steps.get(node.type, ()) for end in _walk(node, steps)]
+
+    def first(self, node: Node) -> Node | None:
+        return next(iter(self.down(node)), None)
+
+    def up(self, chain: list[Node]) -> int:
+        """In a node and its ancestors, the index at which a route to that node starts; 0 if none does."""
+        for height, start in enumerate(chain[1 : self._depth + 1], 1):
+            for steps in self._steps.get(start.type, ()):
+                if _length(steps) == height and _leads(steps, chain, height):
+                    return height
+        return 0
+
+
+def _length(steps: list[str]) -> int:
+    return sum(step[0] not in "!^" for step in steps)
+
+
+def _leads(steps: list[str], chain: list[Node], height: int) -> bool:
+    for step in steps:
+        node = chain[height]
+        height -= step[0] not in "!^"
+        by_type = step == "*" or (step == chain[height].type and not node.child_by_field_name(step))
+        if not by_type and chain[height] not in _step(step)(node):
+            return False
+    return True
+
+
+def follow(node: Node, route: str) -> list[Node]:
+    """Where the steps lead from the node, whatever its type."""
+    return _walk(node, route.split("/"))
+
+
+def _walk(node: Node, steps: Iterable[str]) -> list[Node]:
+    nodes = [node]
+    for take in map(_step, steps):
+        nodes = [child for parent in nodes for child in take(parent)]
+    return nodes
+
+
+@cache
+def _step(text: str) -> Step:
+    sign, rest = text[0], text[1:]
+    if sign == "^":
+        pattern = re.compile(rest.encode(), re.DOTALL)
+        return lambda node: [node] if pattern.match(node.text or b"") else []
+    if text.endswith("+"):
+        return partial(_repeated, _step(text[:-1]))
+    if "|" in text:
+        choices = list(map(_step, text.split("|")))
+        return lambda node: [end for take in choices for end in take(node)]
+    if text.endswith(">") and sign != "'":
+        return lambda node: parts(node) if node.type == text[:-1] else []
+    if text.lstrip("-").isdigit():
+        return lambda node: parts(node)[int(text) :][:1]
+    signed: dict[str, Step] = {
+        "*": parts,
+        ".": lambda node: [node],
+        "!": lambda node: [] if node.child_by_field_name(rest) else [node],
+        "?": lambda node: [node] if node.type == rest else [],
+        "'": lambda node: [child for child in node.children if child.type == rest],
+        "~": partial(_outermost, rest),
+    }
+    return signed.get(sign) or partial(_named, text)
+
+
+def _named(name: str, node: Node) -> list[Node]:
+    if found := node.children_by_field_name(name):
+        return [child for child in found if child.is_named]
+    return [child for child in parts(node) if child.type == name]
+
+
+def _outermost(kind: str, node: Node) -> list[Node]:
+    return [node] if node.type == kind else [end for child in parts(node) for end in _outermost(kind, child)]
+
+
+def _repeated(take: Step, node: Node) -> list[Node]:
+    ends, pending = [], [node]
+    while pending:
+        if reached := take(node := pending.pop()):
+            pending += reversed(reached)
+        else:
+            ends.append(node)
+    return ends
+
+
+def parts(node: Node) -> list[Node]:
+    """The named children, without comments."""
+    return [child for child in node.named_children if not child.is_extra]
+
+
+def field(node: Node, *names: str) -> Node | None:
+    """The child in the first of these fields that the node has."""
+    return next(filter(None, map(node.child_by_field_name, names)), None)

@@ -1,0 +1,106 @@
+"""What must be said of a language so that its names can be resolved."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.symbols.imports import Reader
+
+NONE = NodePaths()
+NEVER = rb"(?!)"
+
+BRACKETS = rb"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
+"""A parameter list, for a pattern in `ScopeRules.headers`."""
+
+_BLOCK = rb"(?:[^{}]++|\{" * 12 + NEVER + rb")*+\}" * 12  # after its opening brace
+
+C_FILLER = rb"//.*+|/\*(?s:.*?)\*/|(\)(?! *+\w* ?class )[^\n(){};]*+\s*+\{)%b" % _BLOCK
+"""Comments and the bodies of functions, where braces enclose them."""
+
+INTERFACES = rb"abstract [^;{]*+;|interface \w(?s:.*?)(?:\n\}|\Z)"
+
+
+class Kind(Enum):
+    """The ways to declare a name."""
+
+    CLASS = auto()  # anything with members
+    FUNCTION = auto()
+    VARIABLE = auto()  # stands for its type, or else its value
+    LOCAL = auto()  # has no value of its own, like the variable of a loop
+    PARAMETER = auto()
+    MEMBER = auto()  # counts only directly in a class
+    ATTRIBUTE = auto()  # a member, declared inside a method
+    ENUMERATOR = auto()  # a member that is also seen around its class
+    EXPORT = auto()  # seen only by other files
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ScopeRules:
+    """A field of type `NodePaths` leads from a construct to the part that its comment names."""
+
+    family: str  # dialects of one family can use each other's names
+    imports: Reader
+    headers: tuple[bytes, ...]
+    """Patterns that find declarations without parsing. Each has two groups: names, and their signature.
+
+    They choose what is worth parsing, so they may match too much.
+    """
+
+    filler: bytes = NEVER  # what is cut out before `headers` are looked for, but for its first group
+    seam: bytes = b"\n}\n"  # parts a file into pieces that can be scanned alone
+    inner_headers: tuple[bytes, ...] = ()  # are looked for in the whole text
+
+    declares: Mapping[Kind, NodePaths]  # the declared name, or a pattern
+    patterns: NodePaths = NONE  # the names and patterns inside a pattern
+    classes: set[str]  # node types that hold members
+    scopes: set[str]  # other node types that hold names
+    open_scopes: set[str] | frozenset[str] = frozenset()  # those whose members need no qualifier in methods
+    owners: NodePaths = NONE  # the type that gets members from outside its body
+    bases: NodePaths = NONE  # what a class inherits from
+    abstract: NodePaths = NONE  # any end, if subclasses must define the member
+
+    members: NodePaths  # the name after a qualifier
+    keys: NodePaths = NONE  # a field's name in a literal
+    qualifiers: NodePaths  # the qualifier of a member, or the type of a key
+    generics: NodePaths = NONE  # the name before type arguments
+    labels: NodePaths = NONE  # a name that refers to nothing in scope
+    disabled: NodePaths = NONE  # any end, if only its alternative is compiled
+    callees: NodePaths  # what is called
+    unpacked: NodePaths = NONE  # a call whose results are assigned one by one
+    stands_for: NodePaths  # the part of an expression or type that has the same members
+
+    this: bytes = b""  # words for the enclosing class
+    super: bytes = b""  # words for its bases
+    constructor: bytes = b""  # its name, where that is not the name of the class
+    ambient: bytes = b""  # words that the language itself declares
+    plain_bases: bytes = b""  # classes from elsewhere that have no members to speak of
+
+    namespace: bytes = NEVER  # finds the name of the file's namespace
+    private: bytes = NEVER  # begins a statement that other files do not see
+    included: tuple[str, ...] = ()  # suffixes of files in which nothing is private
+    dynamic_class: bytes = NEVER  # in the text of a class that makes members at run time
+    dynamic_module: bytes = NEVER  # the same for a file
+    contract: bytes = NEVER  # finds the text that may declare abstract members
+    extension: bytes = b""  # in the text of a file that may give methods to any class
+
+    class_is_block: bool = False  # the statements directly in a class see its members
+    overloads: bool = False  # a method does not hide those of the bases
+    methods_apart: bool = False  # a field cannot stand in for a method of its name
+    variables_apart: bool = False  # nor can a local variable
+    scattered: bool = False  # other files can add members to a class
+    structural: bool = False  # a type implements an interface without naming it
+    typed: bool = False  # an override must take exactly the same parameters
+    exact_types: bool = False  # an argument is seldom converted to the type of its parameter
+    extra_arguments: bool = False  # are ignored
+    missing_arguments: bool = False  # are undefined, which is no error
+    hash_arguments: bool = False  # keywords that no parameter takes become one argument
+
+    def namespaces(self, text: bytes) -> list[str]:
+        """With dots between their parts. A file that declares none is in the empty one."""
+        names = re.findall(self.namespace, text) if self.namespace is not NEVER else []
+        return [name.decode().replace("\\", ".") for name in names] or [""]
+
+    def says(self, pattern: bytes, text: bytes) -> bool:
+        return pattern is not NEVER and bool(re.search(pattern, text))

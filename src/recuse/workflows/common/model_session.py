@@ -1,0 +1,68 @@
+"""Which models a run gets, and their use under one budget. The court is imported only then."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from recuse.core.errors import BadInput
+from recuse.core.model_log import TOOLS_ONLY, ModelLog, ModelOptions
+from recuse.core.report import Kind
+from recuse.git.repository import Repository
+from recuse.models import settings
+from recuse.models.settings import ModelSelection
+from recuse.runs.store import Store
+
+if TYPE_CHECKING:
+    from recuse.court.role_client import RoleClient
+
+
+_STAND_INS = {
+    Kind.REVIEW: {"reviewer": ["judge"], "verifier": ["reviewer"]},
+    Kind.SWEEP: {"finder": ["reviewer", "judge"], "verifier": ["finder"]},
+    Kind.WORK: {"reviewer": ["judge", "plan_judge"], "verifier": ["judge", "reviewer"]},
+}
+"""Whose models a role gets if it has none. The executor's never stand in for a role that judges."""
+
+
+def lineup(options: ModelOptions, kind: Kind | None = None) -> ModelSelection:
+    """Refuses an option that needs a role with no model, unless the user has asked for tools only."""
+    chosen = settings.lineup(options)
+    for flag, is_given, role in (
+        ("--judge", options.judge, "judge"),
+        ("--review-plan", options.review_plan, "planner"),
+        ("--review-plan", options.review_plan, "plan_judge"),
+    ):
+        if is_given and role not in chosen.seats and options.models != TOOLS_ONLY.models:
+            raise BadInput(f"{flag} needs a model for the {role}.", f"Choose one with --model {role}=SPEC.")
+    for role, others in _STAND_INS[kind].items() if kind else ():
+        chosen = chosen.standing_in(role, *others)
+    return chosen
+
+
+def wants_judge(options: ModelOptions) -> bool:
+    """In an audit. A judge that is merely configured is not enough, since audits run in hooks."""
+    return bool(options.judge or options.models) and "judge" in lineup(options).seats
+
+
+@contextmanager
+def sitting(repo: Repository, chosen: ModelSelection, docket: ModelLog) -> Iterator[RoleClient]:
+    """One command's use of models, under one budget. The docket gets what they cost, and what waits."""
+    from recuse.court.role_client import RoleClient
+    from recuse.models.client import Client
+
+    store = Store(repo)
+    with store.at_work(), Client(chosen, store.answers, store.handoff) as client:
+        yield RoleClient(client, docket.options)
+    docket.spent = dict(sorted((docket.spent | client.spent).items()))
+    docket.pending = sorted(client.pending)
+
+
+def withdraw(repo: Repository, docket: ModelLog) -> None:
+    """Take back the requests that wait, of a run that goes on without models or ends. Other runs keep theirs."""
+    from recuse.models import handoff
+
+    folder = Store(repo).handoff
+    handoff.tidy(folder, {slip.id for slip in handoff.waiting(folder)} - set(docket.pending), ())
+    docket.pending = []

@@ -1,0 +1,62 @@
+"""Carry what the checks worked out from one command of a merge to the next.
+
+The memo's keys hold all that an answer takes from a result, and the stamp of its file holds everything else. So
+an answer is never stale. The file only saves time: if it cannot be read or written, the work is done again.
+"""
+
+import hashlib
+import pickle
+import sys
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import pygit2
+import tree_sitter
+
+from recuse.core.config import Config
+from recuse.core.sides import Side, Versions
+from recuse.git.repository import Repository
+from recuse.merge.inputs import MergeInputs
+from recuse.runs.files import write_whole
+from recuse.runs.store import Store
+
+
+def sides_of(repo: Repository, commits: Versions[str], config: Config | None = None) -> MergeInputs:
+    """With the answers that `keep` stored. Like a hook, the file is trusted for being in the git directory."""
+    return recalled(MergeInputs(repo, commits, config))
+
+
+def recalled(inputs: MergeInputs) -> MergeInputs:
+    with suppress(Exception):
+        stored = Store(inputs.repo).memo.read_bytes()
+        if stored[:32] == _stamp(inputs, stored[32:]):
+            inputs.memo.answers = pickle.loads(stored[32:])
+    return inputs
+
+
+def keep(inputs: MergeInputs) -> None:
+    """Not in a partial clone, where an answer may change whenever git fetches a blob."""
+    if not inputs.repo.is_partial:
+        answers = pickle.dumps(inputs.memo.answers)
+        with suppress(OSError):
+            write_whole(Store(inputs.repo).memo, _stamp(inputs, answers) + answers)
+
+
+def _stamp(inputs: MergeInputs, answers: bytes) -> bytes:
+    """What the commits do not settle counts too: git's idea of renames, the depth of history, and absent blobs."""
+    absent = sorted(inputs.repo.blobs.absent(inputs.ours.blobs | inputs.theirs.blobs))
+    seen = [(inputs[side].renames, list(inputs[side].history.commits)) for side in Side]
+    return hashlib.sha256(
+        repr((_version(), inputs.commits, inputs.config, absent, seen)).encode() + answers
+    ).digest()
+
+
+@cache
+def _version() -> str:
+    """Of this code, also between releases, and of Python and the libraries that it runs on."""
+    digest = hashlib.sha256(sys.version.encode())
+    for file in sorted(Path(__file__).parents[2].rglob("*.py")):
+        digest.update(file.read_bytes())
+    folders = {Path(file).parent.parent for file in (pygit2.__file__, tree_sitter.__file__)}
+    return digest.hexdigest() + repr(sorted(file.name for it in folders for file in it.glob("*.dist-info")))

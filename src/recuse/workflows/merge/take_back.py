@@ -1,0 +1,81 @@
+"""Undo one decision. What was decided or edited since, in its file too, stays."""
+
+from dataclasses import replace
+
+from recuse.core.conflicts import Conflict
+from recuse.core.decisions import Decision
+from recuse.core.entries import Entry
+from recuse.core.errors import BadInput
+from recuse.core.sides import Side, Versions
+from recuse.git.trees import Tree
+from recuse.resolve.pieces import pieces
+from recuse.resolve.tree_editor import TreeEditor, still_marked
+from recuse.runs.store import Run, Taken
+from recuse.syntax.document import is_opaque, split_lines
+
+
+def latest(decisions: list[Decision]) -> dict[str, Decision]:
+    """A person's last word on each finding."""
+    return {decision.finding: decision for decision in decisions if decision.by_person}
+
+
+def without_decision(run: Run, tree: Tree, prefix: str) -> tuple[Run, Tree]:
+    found = [each for id, each in latest(run.decisions).items() if prefix and id.startswith(prefix.lower())]
+    if len(found) != 1:
+        raise BadInput(
+            f"{len(found) or 'No'} decisions of a person have an id that starts with {prefix!r}.",
+            "`recuse status --format json` lists them under `decisions`.",
+        )
+    id = found[0].finding
+    if id not in run.taken:
+        raise BadInput(f"There is no record of the text before decision {id}.", "Edit the file by hand.")
+    conflict = next((conflict for conflict in run.conflicts if conflict.id == id), None)
+    tree = _undone(tree, run.taken[id], conflict)
+    run = replace(
+        run,
+        decisions=[decision for decision in run.decisions if decision is not found[0]],
+        closed=[other for other in run.closed if other != id],
+        taken={other: taken for other, taken in run.taken.items() if other != id},
+    )
+    return run, tree
+
+
+def _undone(tree: Tree, taken: Taken, conflict: Conflict | None) -> Tree:
+    """A three-way merge, whose base is what this decision alone made of the tree that it was taken on."""
+    if taken.resolution is None:
+        return tree
+    before = tree.relative(taken.tree)
+    reviser = TreeEditor(before)
+    reviser.apply(taken.resolution, conflict)
+    after = reviser.tree
+    trees = Versions(after, tree, before)
+    undone = tree.changed({path: _entry(trees, path) for path in sorted(after.differing(before))})
+    if conflict and conflict.region and not still_marked(undone, [conflict]):
+        raise _changed_since(conflict.path)
+    return undone
+
+
+def _entry(trees: Versions[Tree], path: str) -> Entry | None:
+    after, now, before = trees
+    if now.get(path) in (after.get(path), before.get(path)):
+        return before.get(path)
+    texts = trees.map(lambda tree: tree.read(path))
+    if any(text is None or is_opaque(text) for text in texts):
+        raise _changed_since(path)
+    lines = texts.map(lambda text: split_lines(text or b""))
+    parts = []
+    for piece in pieces(lines):
+        _, later, earlier = (
+            b"".join(own[at.start : at.stop]) for own, at in zip(lines, piece.spans, strict=True)
+        )
+        if len(piece.changed_by) == 2 and later != earlier:
+            raise _changed_since(path)
+        parts.append(later if piece.changed_by == (Side.OURS,) else earlier)
+    return now.entry_for(path, b"".join(parts))
+
+
+def _changed_since(path: str) -> BadInput:
+    return BadInput(
+        f"What this decision wrote in {path} has been changed since, and taking it back would lose that.",
+        "Take the later decision back first, or edit the file by hand.",
+    )

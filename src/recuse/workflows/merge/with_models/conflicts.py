@@ -1,0 +1,178 @@
+"""Put the conflicts that rules left open to the executor and the judge."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+from recuse.core.conflicts import Conflict, Resolution
+from recuse.core.decisions import Choice, Decision, Source, from_trailers, now
+from recuse.core.model_log import PLAN, DisputeRecord, Ending, ModelLog
+from recuse.court.merge.background import Background
+from recuse.court.merge.conflicts import ConflictTask, MarkedFile
+from recuse.court.merge.model_task import ModelTask, hear
+from recuse.court.merge.planning import plan
+from recuse.court.privacy import is_sensitive_in, without_secrets
+from recuse.court.role_client import RoleClient
+from recuse.court.workload import withheld
+from recuse.git.trees import Tree
+from recuse.merge.inputs import MergeInputs
+from recuse.resolve.tree_editor import lines_once_filled, with_suggestions
+from recuse.runs.store import Run
+from recuse.workflows.common.model_results import RULE, suggestion
+from recuse.workflows.merge.assess import assess, open_conflicts
+
+_EARLIER = 6000  # characters
+_MENDABLE_LATER = "interface"  # the one rule whose finding in a file is no reason to take its text back
+
+Files = Mapping[str, Sequence[Conflict]]
+
+
+def docketed(inputs: MergeInputs, run: Run, tree: Tree) -> tuple[Files, list[DisputeRecord]]:
+    """The open regions that models may see, by file, and why they may not see the others."""
+    files, kept_back = defaultdict(list), []
+    for conflict in open_conflicts(run, tree):
+        if conflict.region:
+            if why := withheld(inputs, conflict.path, tree.read(conflict.path) or b"", conflict.region):
+                kept_back.append(
+                    DisputeRecord(id=conflict.id, file=conflict.path, ending=Ending.WITHHELD, why=why)
+                )
+            else:
+                files[conflict.path].append(conflict)
+    return dict(files), kept_back
+
+
+def settle_conflicts(bench: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> Tree:
+    """A file changes only once all its conflicts are heard, so a request made again is the same."""
+    docket = run.docket
+    files, kept_back = docketed(inputs, run, tree)
+    docket.hearings |= {hearing.id: hearing for hearing in kept_back}
+    if not files or not _plan(bench, docket, files):
+        return tree
+    marked = {path: MarkedFile(tree.read(path) or b"", conflicts) for path, conflicts in files.items()}
+    groups = [*docket.groups, *([path] for path in files if not any(path in each for each in docket.groups))]
+    background = Background(inputs)
+    for depth, row in enumerate(zip_longest(*groups)):
+        matters = [
+            ConflictTask(
+                inputs, background, marked[path], conflict, _earlier(inputs, run, path, group[:depth])
+            )
+            for path, group in zip(row, groups, strict=True)
+            if path in files and all(is_heard(docket, files.get(before, ())) for before in group[:depth])
+            for conflict in files[path]
+        ]
+        hear_all(bench, inputs, docket, matters)
+    heard = {path: conflicts for path, conflicts in files.items() if is_heard(docket, conflicts)}
+    for path in heard:
+        _try_together(docket, marked[path])
+    tree = _apply(inputs, run, tree, [conflict for conflicts in heard.values() for conflict in conflicts])
+    run.conflicts = [
+        _with_suggestion(conflict, docket.hearings.get(conflict.id)) for conflict in run.conflicts
+    ]
+    return tree
+
+
+def hear_all(bench: RoleClient, inputs: MergeInputs, docket: ModelLog, matters: Sequence[ModelTask]) -> None:
+    """Those that these models have not heard yet."""
+
+    def one(matter: ModelTask) -> DisputeRecord:
+        path = matter.finding.file
+        if is_sensitive_in(inputs, path):
+            return hear(bench, matter, "The file is security-sensitive.")
+        return hear(
+            bench, matter, "The plan reserves this file for a person." if path in docket.raised else ""
+        )
+
+    casts = {id: hearing.cast for id, hearing in docket.hearings.items()}
+    fresh = [matter for matter in matters if casts.get(matter.finding.id) != bench.cast]
+    docket.hearings |= {hearing.id: hearing for hearing in bench.client.each("Hearing", one, fresh)}
+
+
+def is_heard(docket: ModelLog, subjects: Iterable[Conflict | ModelTask]) -> bool:
+    hearings = (docket.hearings.get(subject.finding.id) for subject in subjects)
+    return all(hearing and hearing.ending is not Ending.UNFINISHED for hearing in hearings)
+
+
+def decision_of(hearing: DisputeRecord, line: int = 0) -> Decision:
+    return Decision(
+        finding=hearing.id,
+        file=hearing.file,
+        choice=Choice.EDIT,
+        source=Source.AUTO_EXECUTOR,
+        who=hearing.why,
+        when=now(),
+        why=hearing.reason,
+        adapted=hearing.adapted,
+        line=line,
+    )
+
+
+def take_back(docket: ModelLog, id: str, fault: str) -> None:
+    why = f"The judge has no objection, but with the other answers in place a check has: {fault}"
+    docket.hearings[id] = replace(docket.hearings[id], ending=Ending.SUGGESTED, why=why, adapted=())
+
+
+def _plan(bench: RoleClient, docket: ModelLog, files: Files) -> bool:
+    """Whether the conflicts can be heard now."""
+    if docket.options.review_plan and PLAN not in docket.hearings:
+        docket.hearings[PLAN], docket.groups, raised = plan(bench, files)
+        docket.raised = sorted({*docket.raised, *raised})
+        for conflict in (conflict for path in raised for conflict in files[path]):
+            docket.hearings.pop(conflict.id, None)  # it may have been agreed, and be waiting for its file
+    return PLAN not in docket.hearings or docket.hearings[PLAN].ending is not Ending.UNFINISHED
+
+
+def _settled(docket: ModelLog, conflicts: Iterable[Conflict]) -> Iterator[tuple[Conflict, DisputeRecord]]:
+    pairs = ((conflict, docket.hearings[conflict.id]) for conflict in conflicts)
+    return ((conflict, hearing) for conflict, hearing in pairs if hearing.ending is Ending.SETTLED)
+
+
+def _try_together(docket: ModelLog, file: MarkedFile) -> None:
+    """Answers that are each sound can clash, as when two of them add one definition."""
+    while texts := {hearing.id: hearing.new or b"" for _, hearing in _settled(docket, file.conflicts)}:
+        broken = file.trial(texts).broken()
+        if not broken:
+            return
+        for number, why in broken.items():
+            take_back(docket, file.conflicts[number].id, f"The file has {why}.")
+
+
+def _apply(inputs: MergeInputs, run: Run, start: Tree, conflicts: list[Conflict]) -> Tree:
+    """The checks of the whole tree have the last word, and take back the answers in a file they block."""
+    while settled := list(_settled(run.docket, conflicts)):
+        tree = with_suggestions(start, [(Resolution(RULE, "", each.new or b""), it) for it, each in settled])
+        lines = lines_once_filled(start, [(it, each.new or b"") for it, each in settled])
+        decisions = [*run.decisions, *(decision_of(each, lines.get(each.id, 0)) for _, each in settled)]
+        report = assess(inputs, replace(run, decisions=decisions, docket=ModelLog()), tree).report
+        faults = {
+            each.file: each for each in report.blocking if each.rule not in ("conflict", _MENDABLE_LATER)
+        }
+        if not any(conflict.path in faults for conflict, _ in settled):
+            run.decisions = decisions
+            return tree
+        for conflict, _ in settled:
+            if fault := faults.get(conflict.path):
+                take_back(run.docket, conflict.id, f"{fault.title} ({fault.rule}, line {fault.line})")
+    return start
+
+
+def _with_suggestion(conflict: Conflict, hearing: DisputeRecord | None) -> Conflict:
+    return replace(conflict, suggestion=(hearing and suggestion(hearing)) or conflict.suggestion)
+
+
+def _earlier(inputs: MergeInputs, run: Run, path: str, related: Sequence[str]) -> str:
+    """The answers in the files planned before this one, and what people and rules chose in it."""
+    answers = (each for file in related for each in run.docket.hearings.values() if each.file == file)
+    told = [
+        f"In {each.file} ({each.ending}): {each.reason}\n{each.new.decode()}"
+        for each in sorted(answers, key=lambda each: (each.file, each.id))
+        if each.new is not None
+    ]
+    past = (each for merge in inputs.ours.history.syncs for each in from_trailers(merge.message))
+    for when, decisions in (("this", run.decisions), ("an earlier", past)):
+        told += [
+            f"In {when} merge, {f'a person chose {each.choice}' if each.by_person else each.who}: {each.why}"
+            for each in decisions
+            if each.file == path and each.source is not Source.AUTO_EXECUTOR
+        ]
+    return "\n".join(map(without_secrets, dict.fromkeys(told)))[:_EARLIER]

@@ -1,0 +1,130 @@
+"""Review one change: the tools, then the reviewers in parallel, then the sceptic."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from recuse.checks.change import inspect_change, scene_of
+from recuse.core import progress
+from recuse.core.changes import Change
+from recuse.core.config import FILE, Config
+from recuse.core.errors import BadInput
+from recuse.core.findings import Finding, Status
+from recuse.core.report import Coverage, Failure, Report, Unchecked
+from recuse.court.privacy import is_secret
+from recuse.court.review.code import Code
+from recuse.court.review.located_claims import LocatedClaim, by_place
+from recuse.court.review.verification import Verifier, failures
+from recuse.court.role_client import RoleClient
+from recuse.git.repository import Repository
+from recuse.workflows.review.files import Assignment, assign
+from recuse.workflows.review.inputs import unentered
+from recuse.workflows.review.readings import Readers
+
+RULE = "review"
+TOOLS = "tools"
+_NO_MODEL = (
+    "No model is chosen, so only the tools have run. Choose one with --model SPEC or `recuse init`, "
+    "or ask for tools only with --model none. With --model handoff, your own agent answers."
+)
+
+
+def examine(repo: Repository, change: Change, config: Config, bench: RoleClient | None) -> Report:
+    """With no bench, the user has asked for tools only. A bench with no reviewer makes the review incomplete."""
+    report = Report(title=f"Review of {change.title}", unchecked=unentered(change.nested))
+    merge = scene_of(repo, change.before, change.after, config, change.known)
+    code = Code(merge.inputs.base, merge.result, config)
+    if not merge.files:
+        return replace(report, notes=["There is nothing to review."], stats=_stats(report, [], set(), 0))
+    work = assign(code, change, has_readers=bench is not None)
+    progress.step("Running the tools")
+    report.add(*inspect_change(merge))
+    report.is_checked = True
+    report.findings = [_of_tools(finding, code) for finding in report.findings]
+    ran, failed, raw = [TOOLS], {TOOLS} if report.failed else set(), len(report.findings)
+    report.add(*(Unchecked(f"set aside, {why}", path) for path, why in work.aside.items()))
+    if bench is None:
+        report.add(*(each for each in work.withheld if code.is_past_a_limit(each.file)))
+        report.notes.append(
+            "Only the tools have run, as --model none asks. No reviewer has read this change."
+        )
+    elif work.passages and "reviewer" not in bench.client.seats:
+        report.add(Failure("reviewers", _NO_MODEL))
+        ran += (dimension.name for dimension in work.passages)
+        failed.update(ran[1:])
+    else:
+        report.add(*work.withheld, *work.without_checklist)
+        sightings, errors = _read(bench, code, change, work, report) if work.passages else ([], {})
+        report.add(*(Failure(name, error) for name, error in errors.items()))
+        verifier = Verifier(bench, code, RULE, is_wanted=_is_grave)
+        report.add(*(findings := verifier.findings(by_place(sightings))), *failures(findings))
+        ran += dict.fromkeys(dimension.name for dimension in work.passages)
+        failed, raw = failed | errors.keys(), raw + len(work.withheld) + len(sightings)
+    report.stats = _stats(report, ran, failed, raw) | {"triggers": work.triggers, "set_aside": work.aside}
+    return report
+
+
+def _read(
+    bench: RoleClient, code: Code, change: Change, work: Assignment, report: Report
+) -> tuple[list[LocatedClaim], dict[str, str]]:
+    """The claims, and the error of each dimension that has not read all of its hunks."""
+    readers = Readers(bench, code, work.passages, _guidelines(code, change))
+    sightings = readers.read()
+    report.coverage = list(_coverage(work, readers))
+    return sightings, {each.name: readers.errors[each] for each in work.passages if each in readers.errors}
+
+
+def _coverage(work: Assignment, readers: Readers) -> Iterator[Coverage]:
+    """A long hunk lies in several passages, and is read only if all of them are."""
+    for dimension, passages in work.passages.items():
+        calls: dict[tuple[str, int], list[str]] = {}
+        for passage in passages:
+            reading = readers.readings.get((dimension, passage))
+            for line in passage.hunks:
+                calls.setdefault((passage.file, line), []).append(reading.call if reading else "")
+        for (file, line), ids in calls.items():
+            yield Coverage(file, line + 1, dimension.name, tuple(dict.fromkeys(ids)) if all(ids) else ())
+
+
+def _guidelines(code: Code, change: Change) -> str:
+    """From our side, like the settings that name them."""
+    repo, texts = code.after.repo, []
+    for path in code.config.review.guidelines:
+        if (content := repo.blobs.read_at(change.settings, path)) is None:
+            raise BadInput(
+                f"{FILE}: the guidelines {path} are not in commit {change.settings[:7]}.",
+                "Commit them first.",
+            )
+        if is_secret(path, code.config, [content]):
+            raise BadInput(
+                f"{FILE}: the guidelines {path} are secret or hold a credential.", "Name another file."
+            )
+        texts.append(content.decode("utf-8-sig", "replace"))
+    return "\n".join(texts)
+
+
+def _is_grave(sighting: LocatedClaim) -> bool:
+    return sighting.defect.severity.is_grave
+
+
+def _of_tools(finding: Finding, code: Code) -> Finding:
+    """A report is read by models and strangers, so it quotes no secret file. The rule `secret` shows only a kind."""
+    is_hidden = finding.rule != "secret" and code.is_secret(finding.file)
+    return replace(finding, dimensions=(TOOLS,), evidence="" if is_hidden else finding.evidence)
+
+
+def _stats(report: Report, ran: list[str], failed: set[str], raw: int) -> dict[str, object]:
+    statuses = Counter(finding.status for finding in report.findings)
+    refuted = sum(any(claim.status is Status.REFUTED for claim in each.claims) for each in report.advisory)
+    return {
+        "dimensions": len(ran),
+        "failed": len(failed),
+        "raw": raw,
+        "unique": len(report.findings),
+        **{
+            status.value: statuses[status]
+            for status in (Status.CONFIRMED, Status.UNVERIFIED, Status.UNCERTAIN)
+        },
+        "refuted": refuted,
+        "dimension_names": ran,
+    }

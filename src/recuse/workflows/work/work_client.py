@@ -1,0 +1,93 @@
+"""How models are asked in a piece of work. They have no tools, so they ask to see more, a bounded number of times."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from recuse.core.findings import fingerprint
+from recuse.core.model_log import UNCHANGED, DisputeRecord, Ending
+from recuse.court.answers import Reflection
+from recuse.court.contract import Dossier, Role, prompt_file
+from recuse.court.dispute import Dispute
+from recuse.court.role_client import RoleClient
+from recuse.court.work_answers import Submission, WorkPlan
+from recuse.git.trees import Tree, patch
+from recuse.models.client import Response
+from recuse.workflows.work.repo_context import RepoContext
+from recuse.workflows.work.workspace import Workspace
+
+A = TypeVar("A")
+
+LOOKS = 3  # times that a model may ask for more, before it must answer
+_AT_ONCE = 20  # files, or searches
+
+
+class WorkClient(RoleClient):
+    """A bench that adds the papers of this work to each dossier."""
+
+    def __init__(self, bench: RoleClient, site: Workspace, instruction: str, looks: int = LOOKS) -> None:
+        super().__init__(bench.client, UNCHANGED)
+        self._site, self._work, self._tree, self._looks = site, site.work, site.tree, looks
+        work, self.papers = site.work, RepoContext(site)
+        self._known: dict[str, object] = {
+            "instruction": prompt_file(f"work/{instruction}"),
+            "operation": work.operation,
+            "request": work.request,
+            "restated": work.summary,
+            "plan": work.tasks if work.size.tier.has_plan else [],
+            "reuse": work.reuse,
+            "feedback": work.feedback,
+            "command": work.test.run,
+            "listing": self.papers.listing(),
+            "diff": self.papers.diff(),
+            "draft": work.message,
+        }
+
+    def ask(self, role: Role[A], dossier: Dossier, round: int = 1, is_easy: bool = False) -> Response[A]:
+        """What a model asks for in its last look is still shown to those after it."""
+        while True:
+            answer = super().ask(role, self._with_papers(dossier), round, is_easy)
+            said = answer.value
+            wants_more = isinstance(said, WorkPlan | Submission) and self.fetch(said.read, said.search)
+            if not (wants_more and self._looks) or (isinstance(said, Submission) and said.edits):
+                return answer
+            self._looks -= 1
+
+    def reflect(self, role: Role[Any], dossier: Dossier, exchange: str, round: int) -> Response[Reflection]:
+        return super().reflect(role, self._with_papers(dossier), exchange, round)
+
+    def fetch(self, read: Iterable[str], search: Iterable[str] = ()) -> bool:
+        """Whether any of it is new."""
+        work = self._work
+        parts = [each for each in dict.fromkeys(read) if each not in work.reading][:_AT_ONCE]
+        words = [each for each in dict.fromkeys(search) if each not in work.searches and each.strip()]
+        work.reading += parts
+        work.searches = [*work.searches, *filter(str.isprintable, words)][-_AT_ONCE:]
+        return bool(parts or words)
+
+    def show_result(self, candidate: Tree, seen: str) -> None:
+        """For the judge of a step."""
+        self._known |= {
+            "result": self.papers.discreet(patch(self._tree, candidate)),
+            "seen": self.papers.discreet(seen),
+        }
+
+    def record(self, dispute: Dispute[Any], subject: str) -> None:
+        ending = Ending.DISPUTED if dispute.objections else Ending.SETTLED
+        why = f"{subject}, after {len(dispute.proposals)} of {self.client.limits.rounds} rounds."
+        hearing = DisputeRecord(
+            id=fingerprint(self._site.id, str(len(self._work.hearings))),
+            file=subject,
+            ending=ending if dispute.candidate else Ending.VETOED,
+            why=why,
+            turns=tuple(dispute.turns),
+        )
+        self._work.hearings.append(hearing)
+
+    def _with_papers(self, dossier: Dossier) -> Dossier:
+        return {
+            **self._known,
+            "files": self.papers.files(),
+            "hits": self.papers.hits(),
+            "looks": self._looks,
+            **dossier,
+        }

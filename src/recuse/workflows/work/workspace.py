@@ -1,0 +1,65 @@
+"""A piece of work with the trees that it stands for. They live in the object store alone."""
+
+from collections.abc import Iterable
+
+from recuse.core.config import Config, Gate
+from recuse.core.lazy import lazy
+from recuse.gates.permit import Permit
+from recuse.gates.runner import Runner
+from recuse.git.repository import Repository
+from recuse.git.trees import Tree
+from recuse.merge.committed_config import committed
+from recuse.models import settings
+from recuse.workflows.work.state import Done, Move, Work
+from recuse.workflows.work.suite import Suite, test_gate
+
+
+class Workspace:
+    def __init__(self, repo: Repository, id: str, work: Work, rerun: bool = False) -> None:
+        self.repo = repo
+        self.id = id
+        self.work = work
+        self._rerun = rerun
+        self._trees: dict[frozenset[tuple[str, bytes | None]], Tree] = {}  # so that each is stored once
+
+    @lazy
+    def config(self) -> Config:
+        return committed(self.repo, self.work.base)
+
+    @lazy
+    def base(self) -> Tree:
+        return Tree.load(self.repo, self.work.base)
+
+    @property
+    def tree(self) -> Tree:
+        """The work so far."""
+        return self.after(self.work.done)
+
+    @property
+    def start(self) -> Tree:
+        """What the first red step builds on."""
+        return self.after(each for each in self.work.done if each.step.move is Move.SCAFFOLD)
+
+    def after(self, steps: Iterable[Done]) -> Tree:
+        files = {path: content for done in steps for path, content in done.files.items()}
+        if (key := frozenset(files.items())) not in self._trees:
+            entries = {
+                path: None if text is None else self.base.entry_for(path, text)
+                for path, text in files.items()
+            }
+            self._trees[key] = self.base.changed(entries)
+        return self._trees[key]
+
+    @property
+    def other_gates(self) -> list[Gate]:
+        return [gate for gate in self.config.gate if gate != test_gate(self.config)]
+
+    @lazy
+    def runner(self) -> Runner:
+        """Only phases after Gate 1 run anything, and approving it confirms the commands that it shows."""
+        permit = Permit(trusted=True, rerun=self._rerun)
+        return Runner(permit, self.config.scratch, self.work.base, frozenset(settings.load().key_names))
+
+    @lazy
+    def suite(self) -> Suite:
+        return Suite(self.work.test, self.runner, self.id)

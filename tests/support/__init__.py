@@ -1,0 +1,1 @@
+"""What the tests share: real repositories, scripted models, and local servers."""
