@@ -83,9 +83,9 @@ def audit(
     repo: Folder = None,
 ) -> Report:
     """Check a merge commit, or each in a range. With no target, the merge in progress, and else HEAD."""
-    from recuse.workflows.audit import Options, audit
+    from recuse.workflows.audit import AuditOptions, audit
 
-    options = Options(trust_waivers, permit=Permit(trusted=trust_commands) if gates else None, base=base)
+    options = AuditOptions(trust_waivers, permit=Permit(trusted=trust_commands) if gates else None, base=base)
     with _opened(repo) as opened:
         return audit(opened, target, options, staged, _options(model), executor)
 

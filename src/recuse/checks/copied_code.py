@@ -3,7 +3,6 @@
 It only advises: the original may still have users, in this repository or outside it.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,16 +13,14 @@ from recuse.core.lazy import lazy
 from recuse.core.memo import remembered
 from recuse.core.sides import Side
 from recuse.merge.inputs import MergeInputs
-from recuse.merge.moves import is_distinctive
+from recuse.merge.moves import COPY_LINES, is_distinctive
 from recuse.merge.result import MergedFile, MergeResult
 from recuse.merge.side_changes import SideChanges
-from recuse.merge.switches import Address
+from recuse.merge.use_changes import CodeUnit
 from recuse.syntax.diff import Hunk, diff
 from recuse.syntax.document import Document, QualifiedName
 
-_LEAST = 3  # telling lines that make a copy
-_ALIKE = 0.6  # the share of the original's telling lines that a copy has
-_COMMON = 4  # a line that was added to more files is boilerplate
+_ALIKE = 0.6  # the share of the original's distinctive lines that a copy has
 _NEAR = 4  # lines on each side of an edit
 
 
@@ -32,22 +29,22 @@ Target = tuple[str, Entry | None]
 
 
 @dataclass
-class Excerpt:
-    address: Address
+class _Code:
+    address: CodeUnit
     lines: set[bytes]  # without indentation
 
     @lazy
-    def telling(self) -> set[bytes]:
+    def distinctive(self) -> set[bytes]:
         return set(filter(is_distinctive, self.lines))
 
 
-class Edit(NamedTuple):
+class _HunkText(NamedTuple):
     removed: list[bytes]
     added: list[bytes]
     near: list[bytes]  # the base's lines around it
 
     @classmethod
-    def of(cls, hunk: Hunk, before: list[bytes], after: list[bytes]) -> "Edit":
+    def of(cls, hunk: Hunk, before: list[bytes], after: list[bytes]) -> "_HunkText":
         return cls(
             [before[line] for line in hunk.old if before[line]],
             [after[line] for line in hunk.new if after[line]],
@@ -75,7 +72,7 @@ def _keeps_edit(merge: MergeResult, side: Side, file: MergedFile) -> bool:
 @remembered
 def _may_be_copied(inputs: MergeInputs, copier: Side, file: MergedFile) -> bool:
     path = file.paths.base or ""
-    return path in inputs[copier].changed or inputs.switches[copier].may_leave(path)
+    return path in inputs[copier].changed or inputs.moves[copier].uses.may_leave(path)
 
 
 @remembered
@@ -87,9 +84,9 @@ def _in_file(inputs: MergeInputs, side: Side, file: MergedFile, targets: tuple[T
     before, after = documents.stripped_lines(file.entries.base), documents.stripped_lines(file.entries[side])
     seen = set()
     for hunk in diff(before, after):
-        edit = Edit.of(hunk, before, after)
+        edit = _HunkText.of(hunk, before, after)
         for path, entry in targets:
-            if len(copied[path].intersection(edit.near)) < _LEAST:
+            if len(copied[path].intersection(edit.near)) < COPY_LINES:
                 continue
             original = _around(base_path, old, hunk)
             if (original.address, path) in seen:
@@ -108,9 +105,9 @@ def _finding(
     inputs: MergeInputs,
     side: Side,
     file: MergedFile,
-    edit: Edit,
+    edit: _HunkText,
     place: QualifiedName,
-    copy: Excerpt,
+    copy: _Code,
     proof: str,
 ) -> Finding:
     removed, added, near = edit
@@ -132,17 +129,7 @@ def _finding(
 
 @remembered
 def _copied_lines(inputs: MergeInputs, copier: Side, file: MergedFile) -> dict[str, set[bytes]]:
-    """The lines that the base's file has once and the side wrote again, by the file that they are in."""
-    documents, written = inputs.documents, inputs.moves[copier].written
-    counts, own = documents.line_counts(file.entries.base), documents.line_counts(file.entries[copier])
-    copied = defaultdict(set)
-    for line, count in counts.items():
-        if count == 1 and (line in written or own[line] > 1):
-            paths = [*written.get(line, ()), *[file.path] * (own[line] > 1)]
-            if own[line] and len(paths) <= _COMMON and is_distinctive(line):
-                for path in paths:
-                    copied[path].add(line)
-    return {path: copied[path] for path in sorted(copied) if len(copied[path]) >= _LEAST}
+    return inputs.moves[copier].copies(file.path, file.entries.base, file.entries[copier])
 
 
 def _spans(document: Document) -> Iterator[tuple[range, QualifiedName]]:
@@ -152,25 +139,25 @@ def _spans(document: Document) -> Iterator[tuple[range, QualifiedName]]:
         yield document.lines_of(entity), entity.place
 
 
-def _excerpt(path: str, document: Document, span: range, place: QualifiedName) -> Excerpt:
-    return Excerpt(Address(path, place), set(map(bytes.strip, document.lines[span.start : span.stop])))
+def _code_in(path: str, document: Document, span: range, place: QualifiedName) -> _Code:
+    return _Code(CodeUnit(path, place), set(map(bytes.strip, document.lines[span.start : span.stop])))
 
 
-def _around(path: str, document: Document, hunk: Hunk) -> Excerpt:
+def _around(path: str, document: Document, hunk: Hunk) -> _Code:
     """The innermost excerpt around the hunk that is long enough for a copy of it to be known."""
     for span, place in reversed(list(_spans(document))):
         if not place or (span.start < hunk.old.stop <= span.stop and hunk.old.start >= span.start):
-            excerpt = _excerpt(path, document, span, place)
-            if len(excerpt.telling) > _LEAST:
+            excerpt = _code_in(path, document, span, place)
+            if len(excerpt.distinctive) > COPY_LINES:
                 break
     return excerpt
 
 
-def _copy_of(copier: SideChanges, file: MergedFile, original: Excerpt, target: Target) -> Excerpt | None:
+def _copy_of(copier: SideChanges, file: MergedFile, original: _Code, target: Target) -> _Code | None:
     """The result's excerpt that is most like the original, of those that the side added to this file."""
     documents, (path, entry) = copier.documents, target
-    wanted, place = original.telling, original.address.place
-    enough = max(_LEAST, _ALIKE * len(wanted))
+    wanted, place = original.distinctive, original.address.place
+    enough = max(COPY_LINES, _ALIKE * len(wanted))
     if len(wanted & documents.line_counts(entry).keys()) < enough:
         return None
     if not (document := documents.document(path, entry)):
@@ -179,7 +166,7 @@ def _copy_of(copier: SideChanges, file: MergedFile, original: Excerpt, target: T
     origin = copier.origin_of(path) or ""
     earlier = documents.document(origin, copier.base.get(origin))
     excerpts = (
-        _excerpt(path, document, span, other)
+        _code_in(path, document, span, other)
         for span, other in _spans(document)
         if bool(other) == bool(place)
     )
@@ -189,12 +176,12 @@ def _copy_of(copier: SideChanges, file: MergedFile, original: Excerpt, target: T
     return best if best and own and place in own.places else None  # a move is for the ledger to follow
 
 
-def _use_of(inputs: MergeInputs, side: Side, file: MergedFile, original: Address, copy: Address) -> str:
+def _use_of(inputs: MergeInputs, side: Side, file: MergedFile, original: CodeUnit, copy: CodeUnit) -> str:
     """What shows that the side uses the copy. Empty if nothing does."""
     whose, new_path = side.whose.capitalize(), file.paths[side]
     if new_path != original.path and inputs[side].origin_of(copy.path) is None:
         return f"{whose} side made two files of {original.path}, and git gave the edit only to {new_path}."
-    if switch := inputs.switches[side].between(original, copy):
+    if switch := inputs.moves[side].uses.between(original, copy):
         old, new = (quote([line]).strip() for line in (switch.old, switch.new))
         return f"{whose} side switched to the copy: in {switch.path}, `{old}` became `{new}`."
     return ""

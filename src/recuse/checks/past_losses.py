@@ -13,7 +13,7 @@ from recuse.core.memo import remembered
 from recuse.git.history import FileCommit, History
 from recuse.git.merging import merge_bases
 from recuse.merge.inputs import MergeInputs
-from recuse.merge.line_delta import tally
+from recuse.merge.line_delta import line_delta
 from recuse.merge.moves import is_distinctive
 from recuse.merge.result import MergeResult
 
@@ -55,8 +55,8 @@ def _in_files(merge: MergeResult, paths: Collection[str]) -> dict[str, list[Rest
     memo = merge.inputs.memo
     merges: dict[str, list[FileCommit]] = defaultdict(list)
     fresh = [path for path in edited if memo.find(("restored", path)) is None]
-    for touch in history.merged(history.syncs[:_MERGES], fresh):
-        merges[touch.path].append(touch)
+    for step in history.merged(history.syncs[:_MERGES], fresh):
+        merges[step.path].append(step)
     return {
         names[path]: restorations
         for path in edited
@@ -73,7 +73,9 @@ def _restorations(inputs: MergeInputs, merges: list[FileCommit]) -> list[Restora
     documents, history, found = inputs.documents, inputs.ours.history, []
     for merge in merges:
         for repair in _soon_after(history, merge):
-            added = {line for line, count in tally(documents, repair.old, repair.new).items() if count > 0}
+            added = {
+                line for line, count in line_delta(documents, repair.old, repair.new).items() if count > 0
+            }
             if not any(map(is_distinctive, added)):
                 continue
             dropped = documents.line_counts(merge.old).keys() - documents.line_counts(merge.new).keys()
@@ -105,14 +107,14 @@ def _before(inputs: MergeInputs, merge: str) -> tuple[str, str]:
 
 def _soon_after(history: History, merge: FileCommit) -> Iterator[FileCommit]:
     """The first commits that built on the merge's version of the file, and could be repairs."""
-    after, entry = {touch.old: touch for touch in history.touches(merge.path)}, merge.new
+    after, entry = {step.old: step for step in history.touches(merge.path)}, merge.new
     for _ in range(_SOON):
-        touch = after.get(entry)
-        if not touch or history.ages[touch.commit] > history.ages[merge.commit]:
+        step = after.get(entry)
+        if not step or history.ages[step.commit] > history.ages[merge.commit]:
             return
-        if history.breadths[touch.commit] <= _BROAD:
-            yield touch
-        entry = touch.new
+        if history.breadths[step.commit] <= _BROAD:
+            yield step
+        entry = step.new
 
 
 def _raised(merge: MergeResult, finding: Finding, restorations: list[Restoration]) -> Finding:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.sides import Side
 from recuse.git.history import FileCommit, History, LoggedCommit
-from recuse.merge.line_delta import shared, tally
+from recuse.merge.line_delta import line_delta, shared
 from recuse.merge.result import MergeResult
 
 _NAMED = re.compile(r"reverts (?:merge )?commit ([0-9a-f]{40,})")
@@ -50,10 +50,10 @@ def _opposite(history: History, merge: LoggedCommit) -> str | None:
     """The commit that put most of the merge's files back as they were."""
     changes = history.changes(merge.oid)
     votes = Counter(
-        touch.commit
+        step.commit
         for change in changes
-        for touch in history.touches(change.path)
-        if (touch.old, touch.new) == (change.new, change.old)
+        for step in history.touches(change.path)
+        if (step.old, step.new) == (change.new, change.old)
     )
     for commit, count in votes.most_common(1):
         if 2 * count > len(changes) and history.ages[commit] < history.ages[merge.oid]:
@@ -66,6 +66,6 @@ def _is_still_undone(merge: MergeResult, side: Side, undo: FileCommit) -> bool:
     if undo.path in merge.open:
         return False
     documents = merge.inputs.documents
-    taken = tally(documents, undo.new, undo.old)
-    lacking = tally(documents, merge.result.get(undo.path), merge.inputs[side.other].tree.get(undo.path))
+    taken = line_delta(documents, undo.new, undo.old)
+    lacking = line_delta(documents, merge.result.get(undo.path), merge.inputs[side.other].tree.get(undo.path))
     return 2 * len(shared(taken, lacking)) > len(taken)

@@ -14,7 +14,7 @@ from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
 from recuse.git.history import FileCommit
 from recuse.merge.inputs import MergeInputs
-from recuse.merge.line_delta import Tally, inverse, shared, tally
+from recuse.merge.line_delta import LineDelta, inverse, line_delta, shared
 from recuse.merge.result import MergedFile, MergeResult
 
 _DEPTH = 200  # commits searched for one file
@@ -32,7 +32,7 @@ class Trail(NamedTuple):
 
 
 class Revert(NamedTuple):
-    change: Tally  # the part of it that the result has
+    change: LineDelta  # the part of it that the result has
     made: FileCommit
     undo: FileCommit
     twin: FileCommit | None  # the other side's commit with just this change to the file
@@ -40,14 +40,14 @@ class Revert(NamedTuple):
 
 def check(merge: MergeResult) -> Iterator[Finding]:
     trails = [trail for side in Side for trail in _trails(merge, side)]
-    touches = {touch for trail in trails for touch in (*trail.own, *trail.others)}
-    entries = (entry for touch in touches for entry in (touch.old, touch.new) if entry)
+    steps = {step for trail in trails for step in (*trail.own, *trail.others)}
+    entries = (entry for step in steps for entry in (step.old, step.new) if entry)
     sizes = merge.inputs.repo.blobs.sizes(entry.oid for entry in entries if entry.mode != SUBMODULE)
 
     def size(entry: Entry | None) -> int:
         return sizes.get(entry.oid, 0) if entry else 0
 
-    growth = {touch: size(touch.new) - size(touch.old) for touch in touches}
+    growth = {step: size(step.new) - size(step.old) for step in steps}
     misses: Counter[str] = Counter()
     for trail in trails:
         suspects = [index for index in _suspects(trail, growth) if misses[trail.own[index].commit] < _MISSES]
@@ -73,40 +73,40 @@ def _judge(
 
 
 def _trails(merge: MergeResult, side: Side) -> Iterator[Trail]:
-    branch, other = merge.inputs[side], merge.inputs[side.other]
-    touched = branch.history.paths & other.changed
+    reverter, other = merge.inputs[side], merge.inputs[side.other]
+    touched = reverter.history.paths & other.changed
     for file in merge.files:
         if file.result != file.entries[side] and file.names & touched and not merge.is_open(file):
-            own, others = (each.history.touches(*file.paths)[:_DEPTH] for each in (branch, other))
+            own, others = (each.history.touches(*file.paths)[:_DEPTH] for each in (reverter, other))
             if len(own) > 1:
                 yield Trail(side, file, own, others)
 
 
 def _suspects(trail: Trail, growth: dict[FileCommit, int]) -> Iterator[int]:
     """Only a commit that adds as many bytes as one of the other side's, or a later one removes, is read."""
-    telling = {growth[touch] for touch in trail.others}
-    for index, touch in enumerate(trail.own):
-        if index and growth[touch] in telling:
+    telling = {growth[step] for step in trail.others}
+    for index, step in enumerate(trail.own):
+        if index and growth[step] in telling:
             yield index
-        telling.add(-growth[touch])
+        telling.add(-growth[step])
 
 
 def _reverts(
     inputs: MergeInputs, trail: Trail, suspects: list[int], growth: dict[FileCommit, int]
 ) -> Iterator[Revert]:
     documents, side, entries = inputs.documents, trail.side, trail.file.entries
-    brought = tally(documents, entries.base, entries[side.other])
-    arriving = shared(brought, tally(documents, entries[side], trail.file.result))
+    brought = line_delta(documents, entries.base, entries[side.other])
+    arriving = shared(brought, line_delta(documents, entries[side], trail.file.result))
     for index in suspects if arriving else ():
         made = trail.own[index]
-        change = tally(documents, made.old, made.new)
+        change = line_delta(documents, made.old, made.new)
         alive = shared(change, arriving)
-        if not alive or shared(change, tally(documents, entries.base, entries[side])):
+        if not alive or shared(change, line_delta(documents, entries.base, entries[side])):
             continue
         twins = (each for each in trail.others if growth[each] == growth[made])
-        twin = next((each for each in twins if tally(documents, each.old, each.new) == change), None)
+        twin = next((each for each in twins if line_delta(documents, each.old, each.new) == change), None)
         for undo in reversed(trail.own[:index]) if twin or alive == change else ():
-            if shared(alive, tally(documents, undo.new, undo.old)) == alive:
+            if shared(alive, line_delta(documents, undo.new, undo.old)) == alive:
                 arriving = {line: count for line, count in arriving.items() if line not in alive}
                 yield Revert(alive, made, undo, twin)
                 break
@@ -125,19 +125,19 @@ def _severity(inputs: MergeInputs, side: Side, revert: Revert) -> Severity | Non
         return Severity.HIGH
     added = [line for line, count in change.items() if count > 0]
     has_moved = 2 * sum(map(inputs.moves[side].has_written, added)) > len(added)
-    is_exact = tally(documents, made.old, made.new) == inverse(tally(documents, undo.old, undo.new))
+    is_exact = line_delta(documents, made.old, made.new) == inverse(line_delta(documents, undo.old, undo.new))
     return Severity.HIGH if (is_picked or is_exact) and not has_moved else Severity.MEDIUM
 
 
 def _is_on_other_side(inputs: MergeInputs, side: Side, commit: str) -> bool:
     """Whether the other side has made most of the commit's change, in most of its files."""
     documents, other = inputs.documents, inputs[side.other]
-    touches = inputs[side].history.changes(commit)
-    sample = touches[:: len(touches) // _SAMPLE + 1]
+    steps = inputs[side].history.changes(commit)
+    sample = steps[:: len(steps) // _SAMPLE + 1]
     found = 0
-    for touch in sample:
-        change = tally(documents, touch.old, touch.new)
-        brought = tally(documents, other.base.get(touch.path), other.tree.get(touch.path))
+    for step in sample:
+        change = line_delta(documents, step.old, step.new)
+        brought = line_delta(documents, other.base.get(step.path), other.tree.get(step.path))
         found += 2 * len(shared(change, brought)) >= len(change)
     return 2 * found > len(sample)
 
@@ -145,9 +145,9 @@ def _is_on_other_side(inputs: MergeInputs, side: Side, commit: str) -> bool:
 def _finding(
     inputs: MergeInputs, side: Side, file: MergedFile, revert: Revert, severity: Severity
 ) -> Finding:
-    branch, other = inputs[side], inputs[side.other]
+    reverter, other = inputs[side], inputs[side.other]
     change, made, undo, twin = revert
-    first, second = branch.history.describe(made.commit), branch.history.describe(undo.commit)
+    first, second = reverter.history.describe(made.commit), reverter.history.describe(undo.commit)
     source = (other.history.describe(twin.commit),) if twin else other.blame(file.paths, change)
     result = inputs.documents.document(file.path, file.result)
     before, after = map(inputs.documents.stripped_lines, (made.old, file.result))

@@ -11,7 +11,7 @@ from posixpath import basename, splitext
 
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
-from recuse.merge.line_delta import shared, tally
+from recuse.merge.line_delta import line_delta, shared
 from recuse.merge.result import MergedFile, MergeResult
 from recuse.merge.side_changes import SideChanges
 
@@ -72,14 +72,14 @@ def _lacks_edit(merge: MergeResult, side: Side, file: MergedFile, rival: str) ->
     old = set(documents.stripped_lines(base))
     if 2 * len(old.intersection(documents.stripped_lines(merge.result.get(rival)))) <= len(old):
         return False
-    edit = tally(documents, base, file.entries[side])
-    landed = shared(edit, tally(documents, file.entries[side.other], file.result))
-    return bool(landed) and shared(landed, tally(documents, base, merge.result.get(rival))) != landed
+    edit = line_delta(documents, base, file.entries[side])
+    landed = shared(edit, line_delta(documents, file.entries[side.other], file.result))
+    return bool(landed) and shared(landed, line_delta(documents, base, merge.result.get(rival))) != landed
 
 
 def _finding(merge: MergeResult, side: Side, file: MergedFile, rival: str) -> Finding:
     mover, old = merge.inputs[side.other], file.paths.base or ""
-    edit = tally(merge.inputs.documents, file.entries.base, file.entries[side])
+    edit = line_delta(merge.inputs.documents, file.entries.base, file.entries[side])
     is_certain = basename(old) == basename(rival) or mover.origin_of(rival) is not None
     return Finding(
         id=fingerprint("stranded", file.path, rival, *edit),

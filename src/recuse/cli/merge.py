@@ -105,12 +105,12 @@ def audit(
     With no argument, that is the merge in progress, or else HEAD. A range checks each merge in it.
     """
     from recuse.git.checkout import Checkout
-    from recuse.workflows.audit import Options, audit
+    from recuse.workflows.audit import AuditOptions, audit
     from recuse.workflows.common.parallel_merges import cluster
 
     if if_merging and not Checkout(repo).merge_heads():
         return None
-    options = Options(trust_waivers, config, permit if gates else None, base)
+    options = AuditOptions(trust_waivers, config, permit if gates else None, base)
     with cluster(address) as executor:
         return audit(repo, target, options, staged, models, executor)
 

@@ -15,10 +15,10 @@ from recuse.syntax.tokens import has_word, tokens
 class Backports:
     """Searches one side's history."""
 
-    def __init__(self, branch: SideChanges) -> None:
-        self._branch = branch
-        self._text = lru_cache(16)(lambda entry: branch.documents.text(entry) or b"")
-        self._squeezed = lru_cache(16)(lambda entry: without_whitespace(self._text(entry)))
+    def __init__(self, changes: SideChanges) -> None:
+        self._changes = changes
+        self._text = lru_cache(16)(lambda entry: changes.documents.text(entry) or b"")
+        self._compact = lru_cache(16)(lambda entry: without_whitespace(self._text(entry)))
 
     def holding(
         self, paths: Sequence[str | None], base: Document, side: Document, edit: Hunk
@@ -32,18 +32,20 @@ class Backports:
             side.lines[edit.new.start : edit.new.stop],
             base.lines[edit.old.start : edit.old.stop],
         )
-        needle, history = without_whitespace(b"".join(added)), self._branch.history
-        for touch in self._branch.changing(history.touches(*paths), added if needle else removed):
-            is_rename = touch.old is None and base.text  # which seems to write every line
-            if not is_rename and needle in self._squeezed(touch.new):
-                old, new = (shared(self._text(entry), base.language) for entry in (touch.old, touch.new))
+        needle, history = without_whitespace(b"".join(added)), self._changes.history
+        for step in self._changes.line_history.changing(
+            history.touches(*paths), added if needle else removed
+        ):
+            is_rename = step.old is None and base.text  # which seems to write every line
+            if not is_rename and needle in self._compact(step.new):
+                old, new = (shared(self._text(entry), base.language) for entry in (step.old, step.new))
                 if _has_edit(new, base, side, edit) and not _has_edit(old, base, side, edit):
-                    return history.describe(touch.commit)
+                    return history.describe(step.commit)
         return None
 
     def holding_entry(self, paths: Iterable[str | None], entry: Entry | None) -> Commit | None:
         """The commit that gave the file exactly this content."""
-        history = self._branch.history
+        history = self._changes.history
         return next(
             (history.describe(t.commit) for t in history.touches(*paths) if entry and t.new == entry), None
         )

@@ -17,7 +17,7 @@ _CACHED_DOCUMENTS = 48  # a syntax tree takes some thirty times the room of its 
 
 
 class DocumentCache:
-    """The most recent documents stay parsed."""
+    """Reads and parses files. The most recent ones stay parsed."""
 
     def __init__(self, repo: Repository) -> None:
         self._blobs = repo.blobs
@@ -25,7 +25,7 @@ class DocumentCache:
         self.line_counts = lru_cache(_CACHED_DOCUMENTS)(self._count_lines)
 
     def size(self, entry: Entry | None) -> int:
-        """In bytes; 0 for anything but a file whose blob is there."""
+        """The size in bytes; 0 for anything but a file whose blob is there."""
         return (self._blobs.size(entry.oid) or 0) if entry and entry.is_file else 0
 
     def are_heavy(self, entries: Sequence[Entry | None]) -> bool:
@@ -41,7 +41,7 @@ class DocumentCache:
                 query(language, language.query)
 
     def text(self, entry: Entry | None) -> bytes | None:
-        """None for no entry, and for a link, a submodule, an absent blob, or one past a limit or not text."""
+        """The content. None for no entry, a link, a submodule, an absent blob, or one past a limit or not text."""
         if not entry or not entry.is_file or self.size(entry) > limits.SIZE:
             return None
         content = self._blobs.read(entry.oid)
@@ -64,7 +64,7 @@ class DocumentCache:
         return self._document(entry, language_of(path))
 
     def copies(self, entry: Entry | None, line: bytes) -> int:
-        """As `line_counts` would say, for a file that is asked about only a few lines."""
+        """How often the file has the line. For a few lines, this is quicker than `line_counts`."""
         text = self.text(entry)
         if text is None:
             return self.line_counts(entry)[line]
@@ -83,7 +83,7 @@ class DocumentCache:
         return (_counts(b"".join(pair[n] for pair in pairs)) for n in (0, 1))
 
     def _count_lines(self, entry: Entry | None) -> Counter[bytes]:
-        """Without indentation. A file that is not text is one line: its object id."""
+        """Each line without its indentation, counted. A file that is not text is one line: its object id."""
         text = self.text(entry)
         if text is None:
             return Counter([entry.oid.encode()] if entry else [])

@@ -19,7 +19,6 @@ from recuse.merge.documents import DocumentCache
 from recuse.merge.moves import Moves
 from recuse.merge.renames import Renames
 from recuse.merge.side_changes import SideChanges
-from recuse.merge.switches import Switches
 
 
 class MergeInputs:
@@ -38,7 +37,6 @@ class MergeInputs:
         self.moves = {side: Moves(self[side]) for side in Side}
         self.renames = {side: Renames(self[side], self.memo) for side in Side}
         self.backports = {side: Backports(self[side]) for side in Side}
-        self.switches = {side: Switches(self[side]) for side in Side}
 
     def _load(self, histories: dict[Side, History]) -> tuple[Tree, SideChanges, SideChanges]:
         base = Tree.load(self.repo, self.commits.base)

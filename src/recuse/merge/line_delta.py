@@ -4,12 +4,15 @@ from recuse.core.entries import Entry
 from recuse.merge.documents import DocumentCache
 from recuse.syntax.tokens import has_word
 
-Tally = dict[bytes, int]
+LineDelta = dict[bytes, int]
 """How many more times each line is there, without its indentation. Never 0."""
 
 
-def tally(documents: DocumentCache, old: Entry | None, new: Entry | None) -> Tally:
-    """Lines of mere punctuation do not count."""
+def line_delta(documents: DocumentCache, old: Entry | None, new: Entry | None) -> LineDelta:
+    """The lines that `new` gained and lost, such as `{b"limit = 10": -1, b"limit = 500": 1}`.
+
+    Lines of mere punctuation do not count.
+    """
     if old == new:
         return {}
     before, after = documents.differing_lines(old, new)
@@ -17,10 +20,10 @@ def tally(documents: DocumentCache, old: Entry | None, new: Entry | None) -> Tal
     return {line: after[line] - before[line] for line in sorted(differing) if has_word(line)}
 
 
-def shared(change: Tally, other: Tally) -> Tally:
+def shared(change: LineDelta, other: LineDelta) -> LineDelta:
     """The part of a change that the other makes too."""
     return {line: count for line, count in change.items() if count * other.get(line, 0) > 0}
 
 
-def inverse(change: Tally) -> Tally:
+def inverse(change: LineDelta) -> LineDelta:
     return {line: -count for line, count in change.items()}

@@ -1,52 +1,60 @@
-"""Find where a side put code that it took away, in the same file or another."""
+"""Where a side moved or copied code to, in the same file or another."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
+from recuse.core.entries import Entry
 from recuse.core.lazy import lazy
 from recuse.merge.side_changes import SideChanges
+from recuse.merge.use_changes import UseChanges
 from recuse.syntax.diff import Hunk, around, diff, matches, touching
 from recuse.syntax.document import Document
 from recuse.syntax.tokens import has_word, words
 
 _REACH = 12  # lines on each side of an edit that must have moved with it
-_TELLING = 8  # bytes that make a line worth following
+_DISTINCTIVE = 8  # bytes that make a line worth following
 _CANDIDATES = 4
+_BOILERPLATE = 4  # a line that was added to more files shows no copy
+COPY_LINES = 3  # distinctive lines that make a copy
 
 
 class Move(NamedTuple):
     source: range  # lines of the base's file
     path: str  # the side's file that has them now
     target: range
-    strength: int  # how many telling lines the two have in common
+    strength: int  # how many distinctive lines the two have in common
 
 
 class Moves:
-    """One side's moves."""
+    """One side's index of moves and copies. Every answer starts from `written`."""
 
-    def __init__(self, branch: SideChanges) -> None:
-        self._branch = branch
+    def __init__(self, changes: SideChanges) -> None:
+        self._changes = changes
+        self.uses = UseChanges(changes)
         self._diffs: dict[tuple[str | None, str | None], list[Hunk]] = {}
 
     def around(self, base_path: str, lines: range) -> list[Move]:
         """The places to which the side moved the base's code around these lines, likeliest first."""
-        branch = self._branch
-        old = branch.documents.document(base_path, branch.base.get(base_path))
+        changes = self._changes
+        old = changes.documents.document(base_path, changes.base.get(base_path))
         if old is None:
             return []
-        own_path = branch.path_of(base_path)
+        own_path = changes.path_of(base_path)
         hunks, reach = self._hunks(base_path, own_path), range(lines.start - _REACH, lines.stop + _REACH)
         removed = {
             line
             for hunk in hunks[slice(*around(hunks, reach))]
             for line in range(max(hunk.old.start, reach.start), min(hunk.old.stop, reach.stop))
         }
-        telling = {text for line in removed if is_distinctive(text := old.lines[line].strip())}
-        if not telling or not touching(range(min(removed), max(removed) + 1), lines):
+        distinctive = {text for line in removed if is_distinctive(text := old.lines[line].strip())}
+        if not distinctive or not touching(range(min(removed), max(removed) + 1), lines):
             return []
-        votes = Counter(path for text in sorted(telling) for path in self.written.get(text, ()))
-        paths = [path for path, count in votes.most_common(_CANDIDATES) if 2 * count >= min(len(telling), 6)]
+        votes = Counter(path for text in sorted(distinctive) for path in self.written.get(text, ()))
+        paths = [
+            path for path, count in votes.most_common(_CANDIDATES) if 2 * count >= min(len(distinctive), 6)
+        ]
         window = range(min(removed), max(removed) + 1)
         moves = [
             move
@@ -57,13 +65,13 @@ class Moves:
         return sorted(moves, key=lambda move: (-move.strength, move.path, move.target.start))
 
     def _moves_into(self, path: str, old: Document, window: range, edit: range) -> list[Move]:
-        branch = self._branch
-        new = branch.documents.document(path, branch.tree.get(path))
+        changes = self._changes
+        new = changes.documents.document(path, changes.tree.get(path))
         if new is None:
             return []
         wanted = [old.lines[line].strip() for line in window]
         at = {text: index for index, text in enumerate(wanted) if is_distinctive(text)}
-        added = {line for hunk in self._hunks(branch.origin_of(path), path) for line in hunk.new}
+        added = {line for hunk in self._hunks(changes.origin_of(path), path) for line in hunk.new}
         offsets = Counter(
             line - at[text] for line in sorted(added) if (text := new.lines[line].strip()) in at
         )
@@ -84,9 +92,9 @@ class Moves:
 
     def _is_look_alike(self, base_path: str, old: Document, move: Move) -> bool:
         """Whether the target only resembles the source: the code was rewritten in place, or others had it too."""
-        branch, own_path = self._branch, self._branch.path_of(base_path)
-        new = branch.documents.document(move.path, branch.tree[move.path])
-        left = branch.documents.document(base_path, branch.tree.get(own_path or "")) or Document(
+        changes, own_path = self._changes, self._changes.path_of(base_path)
+        new = changes.documents.document(move.path, changes.tree[move.path])
+        left = changes.documents.document(base_path, changes.tree.get(own_path or "")) or Document(
             b"", old.language
         )
         assert new
@@ -101,18 +109,18 @@ class Moves:
             return True  # a few stock lines, of which the old file still has others
         hunks = self._hunks(base_path, own_path)
         hunks = hunks[slice(*around(hunks, move.source))]
-        stand_ins = [text for hunk in hunks for line in hunk.new if has_word(text := left.lines[line])]
-        if old.root and not old.language.data and self._refers_to(move, new, old, left, stand_ins):
+        replacements = [text for hunk in hunks for line in hunk.new if has_word(text := left.lines[line])]
+        if old.root and not old.language.data and self._refers_to(move, new, old, left, replacements):
             return False
         places = {old.place_of(line) for line in common}
         has_left = not places <= left.places
         taken = sum(has_word(old.lines[line]) for hunk in hunks for line in hunk.old)
-        if not has_left and (2 * len(stand_ins) > taken or (old.language.data and all(places))):
+        if not has_left and (2 * len(replacements) > taken or (old.language.data and all(places))):
             return True
         return self._has_other_source(base_path, old, move, texts)
 
     def _refers_to(
-        self, move: Move, new: Document, old: Document, left: Document, stand_ins: list[bytes]
+        self, move: Move, new: Document, old: Document, left: Document, replacements: list[bytes]
     ) -> bool:
         """Whether the old file now calls the entity at the target, or has come to name its module or class."""
         places = {new.place_of(line) for line in move.target} - {()}
@@ -122,35 +130,35 @@ class Moves:
         owners = words([splitext(basename(move.path))[0].encode(errors="replace")])
         owners |= words(place[0].encode() for place in places)
         defined = words(name.encode() for line in move.source for name in old.place_of(line))
-        is_called = any(name + b"(" in text for name in called - defined for text in stand_ins)
+        is_called = any(name + b"(" in text for name in called - defined for text in replacements)
         return is_called or not owners.isdisjoint(words([left.text]) - words([old.text]))
 
     def _has_other_source(self, base_path: str, old: Document, move: Move, texts: set[bytes]) -> bool:
         """Whether the base has these lines a second time: in the same file, or in one beside either end."""
-        branch = self._branch
+        changes = self._changes
         if texts <= {text.strip() for line, text in enumerate(old.lines) if line not in move.source}:
             return True
         kinds = {(dirname(path), splitext(path)[1]) for path in (base_path, move.path)}
         others = (
             path for kind in sorted(kinds) for path in self._siblings.get(kind, ()) if path != base_path
         )
-        contents = (branch.documents.text(branch.base[path]) or b"" for path in others)
+        contents = (changes.documents.text(changes.base[path]) or b"" for path in others)
         return any(all(text in content for text in texts) for content in contents)
 
     @lazy
     def _siblings(self) -> dict[tuple[str, str], list[str]]:
         """The base's paths, by folder and suffix."""
         paths = defaultdict(list)
-        for path in self._branch.base:
+        for path in self._changes.base:
             paths[dirname(path), splitext(path)[1]].append(path)
         return paths
 
     def _hunks(self, old_path: str | None, new_path: str | None) -> list[Hunk]:
         """The side's diff of one file, blind to indentation."""
         if (old_path, new_path) not in self._diffs:
-            branch = self._branch
-            entries = branch.base.get(old_path or ""), branch.tree.get(new_path or "")
-            old, new = (branch.documents.stripped_lines(entry) for entry in entries)
+            changes = self._changes
+            entries = changes.base.get(old_path or ""), changes.tree.get(new_path or "")
+            old, new = (changes.documents.stripped_lines(entry) for entry in entries)
             self._diffs[old_path, new_path] = diff(old, new)
         return self._diffs[old_path, new_path]
 
@@ -158,11 +166,30 @@ class Moves:
     def written(self) -> dict[bytes, list[str]]:
         """The files to which the side added each line."""
         paths = defaultdict(list)
-        for rewrite in self._branch.rewrites:
-            if rewrite.new_path:
-                for text in rewrite.added:
-                    paths[text].append(rewrite.new_path)
+        for change in self._changes.line_changes:
+            if change.new_path:
+                for text in change.added:
+                    paths[text].append(change.new_path)
         return paths
+
+    def files_with(self, lines: Iterable[bytes]) -> dict[str, set[bytes]]:
+        """The files to which the side added any of these stripped lines, each with its share of them."""
+        found = defaultdict(set)
+        for line in lines:
+            for path in self.written.get(line, ()):
+                found[path].add(line)
+        return dict(sorted(found.items()))
+
+    def copies(self, path: str, old: Entry | None, new: Entry | None) -> dict[str, set[bytes]]:
+        """The lines that a file had once, and that the side kept and wrote again, by the file that has the copy."""
+        before, after = map(self._changes.documents.line_counts, (old, new))
+        found = defaultdict(set)
+        for line, count in before.items():
+            if count == 1 and after[line] and (line in self.written or after[line] > 1):
+                paths = [*self.written.get(line, ()), *[path] * (after[line] > 1)]
+                for target in paths if len(paths) <= _BOILERPLATE and is_distinctive(line) else ():
+                    found[target].add(line)
+        return {target: lines for target, lines in sorted(found.items()) if len(lines) >= COPY_LINES}
 
     def has_written(self, text: bytes) -> bool:
         """Whether the side added this line to a file that did not have it."""
@@ -170,4 +197,4 @@ class Moves:
 
 
 def is_distinctive(text: bytes) -> bool:
-    return len(text) >= _TELLING and has_word(text)
+    return len(text) >= _DISTINCTIVE and has_word(text)

@@ -21,27 +21,27 @@ _DECLARING = re.compile(r"parameters$|expression_list|enum_body")
 class Renames:
     """A name is renamed if it is gone from the file that defined it, and one new name is in its place."""
 
-    def __init__(self, branch: SideChanges, memo: Memo) -> None:
-        self._branch = branch
+    def __init__(self, changes: SideChanges, memo: Memo) -> None:
+        self._changes = changes
         self._memo = memo
 
     def apply(self, name: bytes) -> bytes:
         """The name's new spelling, or the name itself."""
         if name not in self.removed_from and name not in self._modules:
             return name
-        return self._memo.get(("renamed", self._branch.side, name), lambda: self._find(name))
+        return self._memo.get(("renamed", self._changes.side, name), lambda: self._find(name))
 
     def _find(self, name: bytes) -> bytes:
-        found = {new for rewrite in self.removed_from.get(name, ()) if (new := self._in_file(rewrite, name))}
+        found = {new for change in self.removed_from.get(name, ()) if (new := self._in_file(change, name))}
         found = found or self._modules.get(name, set())
         return min(found) if len(found) == 1 else name
 
-    def _in_file(self, rewrite: LineChanges, name: bytes) -> bytes | None:
-        branch, spellings = self._branch, _spellings(rewrite, name)
-        if not spellings or not rewrite.old_path or not rewrite.new_path:
+    def _in_file(self, change: LineChanges, name: bytes) -> bytes | None:
+        changes, spellings = self._changes, _spellings(change, name)
+        if not spellings or not change.old_path or not change.new_path:
             return None
-        old = branch.documents.document(rewrite.old_path, branch.base[rewrite.old_path])
-        new = branch.documents.document(rewrite.new_path, branch.tree[rewrite.new_path])
+        old = changes.documents.document(change.old_path, changes.base[change.old_path])
+        new = changes.documents.document(change.new_path, changes.tree[change.new_path])
         if not old or not new or (was := _definition(old, name)) is None or _in_code(new, name):
             return None
         fresh = [
@@ -57,27 +57,27 @@ class Renames:
     def removed_from(self) -> dict[bytes, list[LineChanges]]:
         """The edited files in which each word is on a removed line and on no added one."""
         files = defaultdict(list)
-        for rewrite in self._branch.rewrites:
-            if rewrite.removed and rewrite.added:
-                for word in words(rewrite.removed) - words(rewrite.added):
-                    files[word].append(rewrite)
+        for change in self._changes.line_changes:
+            if change.removed and change.added:
+                for word in words(change.removed) - words(change.added):
+                    files[word].append(change)
         return files
 
     @lazy
     def _modules(self) -> dict[bytes, set[bytes]]:
         """Renamed files, by the names under which code imports them."""
         stems = defaultdict(set)
-        for paths in self._branch.renames.items():
+        for paths in self._changes.renames.items():
             old, new = (splitext(basename(path))[0].encode(errors="surrogateescape") for path in paths)
             stems[old].add(new)
         return stems
 
 
-def _spellings(rewrite: LineChanges, name: bytes) -> dict[bytes, bool]:
+def _spellings(change: LineChanges, name: bytes) -> dict[bytes, bool]:
     """The words that added lines have where removed ones had the name, and whether a line differs in that alone."""
     spellings: dict[bytes, bool] = {}
-    pattern, added = _whole_word(name), sorted(rewrite.added)
-    for parts in [pattern.split(line) for line in rewrite.removed if name in line]:
+    pattern, added = _whole_word(name), sorted(change.added)
+    for parts in [pattern.split(line) for line in change.removed if name in line]:
         head = parts[0]
         alike = takewhile(methodcaller("startswith", head), added[bisect_left(added, head) :])
         for line in alike if len(parts) > 1 else ():

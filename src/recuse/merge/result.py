@@ -52,7 +52,7 @@ class MergeResult:
     git_conflicts: Collection[str] | None = None  # the paths that git stopped at; None if we did not run it
 
     def document(self, tree: Tree, path: str) -> Document | None:
-        """None where the tree has no readable text at the path."""
+        """The parsed file, or None where the tree has no readable text at the path."""
         return self.inputs.documents.document(path, tree.get(path))
 
     def is_open(self, file: MergedFile) -> bool:
@@ -85,11 +85,12 @@ class MergeResult:
             )
             if ours or theirs:
                 tracks.append(Versions(None, ours, theirs))
-        strays = {path for path in new if path not in inputs.ours.tree and path not in inputs.theirs.tree}
+        unclaimed = {path for path in new if path not in inputs.ours.tree and path not in inputs.theirs.tree}
         files = [
-            self._file(paths, self._find(paths) or self._follow_directory(paths, strays)) for paths in tracks
+            self._file(paths, self._find(paths) or self._follow_directory(paths, unclaimed))
+            for paths in tracks
         ]
-        return files + [self._file(Versions(None, None, None), path) for path in sorted(strays)]
+        return files + [self._file(Versions(None, None, None), path) for path in sorted(unclaimed)]
 
     def file_at(self, side: Side, path: str) -> MergedFile:
         """The file that the side changed and has at this path."""
@@ -122,14 +123,14 @@ class MergeResult:
         choices = sorted((paths.ours, paths.theirs, paths.base), key=lambda path: path == paths.base)
         return next((path for path in choices if path in self.result), None)
 
-    def _follow_directory(self, paths: Versions[str | None], strays: set[str]) -> str | None:
+    def _follow_directory(self, paths: Versions[str | None], unclaimed: set[str]) -> str | None:
         """Claim the stray path at which the file is because the other side moved its directory."""
         for side in Side:
-            if strays and (path := paths[side]) and path != paths.base:
+            if unclaimed and (path := paths[side]) and path != paths.base:
                 for old, new in self._directory_moves[side.other]:
                     moved = f"{new}/{path[len(old) + 1 :]}".lstrip("/")
-                    if path.startswith(f"{old}/") and moved in strays:
-                        strays.remove(moved)
+                    if path.startswith(f"{old}/") and moved in unclaimed:
+                        unclaimed.remove(moved)
                         return moved
         return None
 

@@ -1,10 +1,10 @@
-"""One side of a merge."""
+"""What one side changed since the base, and which of its commits did it."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import NamedTuple
 
+from recuse.core.entries import Entry
 from recuse.core.findings import Commit
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side
@@ -12,9 +12,6 @@ from recuse.git.history import FileCommit, History
 from recuse.git.trees import Tree, renames
 from recuse.merge.blame import Blame
 from recuse.merge.documents import DocumentCache
-from recuse.syntax.diff import changed_lines
-
-_DEPTH = 60  # commits searched for the one that wrote a line
 
 
 class LineChanges(NamedTuple):
@@ -39,11 +36,7 @@ class SideChanges:
         self.history = history
         self.documents = documents
         self.changed = self.tree.differing(base)  # added, deleted and modified paths
-        self._text = lru_cache(2)(
-            lambda entry: documents.text(entry) or b""
-        )  # one's old is the next one's new
-        self._changed_lines = lru_cache(4 * _DEPTH)(self._read_changed_lines)
-        self._authors = Blame(self)
+        self.line_history = Blame(history, documents, self._entries)
 
     @lazy
     def renames(self) -> dict[str, str]:
@@ -62,6 +55,9 @@ class SideChanges:
         """Where the base has a file of this side; None if it is new."""
         return path if path in self.base else self.origins.get(path)
 
+    def _entries(self, path: str) -> tuple[Entry | None, Entry | None]:
+        return self.base.get(self.origin_of(path) or ""), self.tree.get(self.path_of(path) or "")
+
     @property
     def blobs(self) -> set[str]:
         """The ids of the files that it changed, before and after."""
@@ -69,45 +65,33 @@ class SideChanges:
         return {entry.oid for entry in entries if entry and entry.is_file}
 
     @lazy
-    def rewrites(self) -> list[LineChanges]:
-        """A cheap view of every text file that this side changed, to choose the few worth parsing."""
-        rewrites = []
+    def line_changes(self) -> list[LineChanges]:
+        """The removed and added lines of every changed file. They are cheap, and tell which files are worth parsing."""
+        line_changes = []
         for path in sorted(self.changed - self.renames.keys()):
             old_path, new_path = self.origin_of(path), path if path in self.tree else None
             entries = self.base.get(old_path or ""), self.tree.get(path)
             if entries[0] != entries[1]:
                 old, new = (set((self.documents.text(entry) or b"").split(b"\n")) for entry in entries)
                 removed, added = set(map(bytes.strip, old - new)), set(map(bytes.strip, new - old))
-                rewrites.append(LineChanges(old_path, new_path, removed - added, added - removed))
-        return rewrites
+                line_changes.append(LineChanges(old_path, new_path, removed - added, added - removed))
+        return line_changes
 
     def blame(self, paths: Iterable[str | None], lines: Iterable[bytes] = ()) -> tuple[Commit, ...]:
         """The commit of this side that made the lines, if that is known. With no lines, its last on the paths."""
         if not (lines := list(lines)):
             return self.last(paths, lambda _: True)
-        commit = self._authors.of(paths, lines)
+        commit = self.line_history.of(paths, lines)
         return (self.history.describe(commit),) if commit else ()
 
     def sole_author(self, paths: Iterable[str | None]) -> tuple[Commit, ...]:
         """The commit that made all of this side's changes to the paths, if one did."""
-        touches = self.history.touches(*paths)
-        is_whole = all((it.old, it.new) == (self.base.get(it.path), self.tree.get(it.path)) for it in touches)
-        commits = {touch.commit for touch in touches}
+        steps = self.history.touches(*paths)
+        is_whole = all((it.old, it.new) == (self.base.get(it.path), self.tree.get(it.path)) for it in steps)
+        commits = {step.commit for step in steps}
         return tuple(map(self.history.describe, commits)) if is_whole and len(commits) == 1 else ()
 
     def last(self, paths: Iterable[str | None], did: Callable[[FileCommit], bool]) -> tuple[Commit, ...]:
         """The latest commit of this side, other than a merge, that did something to one of the paths."""
-        touches = filter(did, self.history.touches(*paths))
-        return tuple(self.history.describe(touch.commit) for touch in islice(touches, 1))
-
-    def changing(self, touches: list[FileCommit], lines: Iterable[bytes]) -> Iterator[FileCommit]:
-        """Those of a file's recent commits that added or removed the longest of the lines."""
-        needle = max(map(bytes.strip, lines), key=len, default=b"")
-        return (touch for touch in touches[:_DEPTH] if needle and needle in self._changed_lines(touch))
-
-    def lines_changed_by(self, touch: FileCommit) -> set[bytes]:
-        """Without indentation. The file must be there before and after."""
-        return {line[1:].strip() for line in self._changed_lines(touch).split(b"\n")}
-
-    def _read_changed_lines(self, touch: FileCommit) -> bytes:
-        return changed_lines(new=self._text(touch.new), old=self._text(touch.old))
+        steps = filter(did, self.history.touches(*paths))
+        return tuple(self.history.describe(step.commit) for step in islice(steps, 1))

@@ -34,7 +34,7 @@ def _unread(merge: MergeResult) -> list[Finding]:
 
 
 @dataclass(frozen=True)
-class Options:
+class AuditOptions:
     trust_waivers: bool = False
     config: Config | None = None  # in place of our side's
     permit: Permit | None = None  # with one, gates run
@@ -42,13 +42,13 @@ class Options:
     reader: Callable[[MergeResult], list[Finding]] = _unread  # the judge, on request
 
 
-DEFAULTS = Options()
+DEFAULTS = AuditOptions()
 
 
 def audit(
     repo: Repository,
     target: str | None = None,
-    options: Options = DEFAULTS,
+    options: AuditOptions = DEFAULTS,
     staged: bool = False,
     models: ModelOptions = UNCHANGED,
     executor: Executor | None = None,
@@ -75,7 +75,7 @@ def audit(
     return audit_commit(repo, commit, options)
 
 
-def audit_commit(repo: Repository, commit: LoggedCommit, options: Options = DEFAULTS) -> Report:
+def audit_commit(repo: Repository, commit: LoggedCommit, options: AuditOptions = DEFAULTS) -> Report:
     runs = Store(repo).of_merge(*commit.parents[:2])
     inputs, _, note = _footing(repo, commit.parents, options, runs)
     merge = MergeResult(inputs, inputs.ours.tree.relative(commit.oid))
@@ -118,7 +118,7 @@ def merges_in(repo: Repository, revisions: str) -> list[LoggedCommit]:
     return list(log(repo, "--merges", "--reverse", commits).values())
 
 
-def _range(repo: Repository, revisions: str, options: Options, executor: Executor | None) -> Report:
+def _range(repo: Repository, revisions: str, options: AuditOptions, executor: Executor | None) -> Report:
     merges = merges_in(repo, revisions)
     whole = Report(title=f"Audit of {revisions}", stats={"merges": len(merges), "blocked": 0})
     is_portable = not options.permit and options.reader is _unread
@@ -136,7 +136,7 @@ def _range(repo: Repository, revisions: str, options: Options, executor: Executo
     return whole
 
 
-def _in_progress(session: Session, staged: bool, options: Options) -> Report:
+def _in_progress(session: Session, staged: bool, options: AuditOptions) -> Report:
     repo, checkout = session.repo, session.checkout
     run = session.store.current()
     if run and session.is_under_way(run) and not run.writing_over:
@@ -163,7 +163,7 @@ def _in_progress(session: Session, staged: bool, options: Options) -> Report:
     return replace(report, title="Audit of the merge in progress", plan=[])
 
 
-def _footing(repo: Repository, parents: list[str], options: Options, runs: list[Run]) -> MergeBase:
+def _footing(repo: Repository, parents: list[str], options: AuditOptions, runs: list[Run]) -> MergeBase:
     """In an octopus merge, their side is git's merge of all parents but the first."""
     base = options.base or next((run.commits.base for run in runs if run.has_given_base), None)
     return find_base(repo, parents[0], combine(repo, parents[1:]), options.config, base)

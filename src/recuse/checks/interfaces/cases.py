@@ -48,6 +48,6 @@ def cases_in(merge: MergeResult, result: Project) -> list[Case]:
             case(suspect.path).uses.append((user, suspect))
         for change, interfaces in implementers(result, own, foreign).items():
             case(change.path).classes.append((user, change, interfaces))
-        for origin, suspect in carried(own, merge.inputs[user]):
+        for origin, suspect in carried(own, merge.inputs[user], merge.inputs.moves[user]):
             case(suspect.path).moved.append((user, origin, suspect))
     return [cases[path] for path in sorted(cases)]

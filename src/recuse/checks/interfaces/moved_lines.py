@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from recuse.checks.interfaces.candidates import Suspect, places_of
 from recuse.checks.interfaces.changes import Alteration
+from recuse.merge.moves import Moves
 from recuse.merge.side_changes import SideChanges
 from recuse.syntax.tokens import words
 
 LEFT_BEHIND = "`$name` is not declared or imported in this file, to which $user code was moved."
 
 
-def carried(own: list[Alteration], user: SideChanges) -> Iterator[tuple[str, Suspect]]:
+def carried(own: list[Alteration], user: SideChanges, moves: Moves) -> Iterator[tuple[str, Suspect]]:
     """Each with the file in which the side wrote the lines. `own` is what the result has of its work."""
     for change in own:
         file = change.file
@@ -18,9 +19,8 @@ def carried(own: list[Alteration], user: SideChanges) -> Iterator[tuple[str, Sus
             continue
         there = user.documents.line_counts(file.entries[user.side])
         arrived = {line.strip() for line in change.fresh}.difference(there)
-        for rewrite in user.rewrites if arrived else ():
-            origin = rewrite.new_path
-            if not origin or origin == file.paths[user.side] or arrived.isdisjoint(rewrite.added):
+        for origin, written in moves.files_with(arrived).items():
+            if origin == file.paths[user.side]:
                 continue
-            lines = {line for line in change.fresh if line.strip() in arrived & rewrite.added}
+            lines = {line for line in change.fresh if line.strip() in written}
             yield origin, Suspect(change.path, set(), places_of(change.text, words(lines), lines), set())

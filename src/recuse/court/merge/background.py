@@ -155,7 +155,7 @@ class Background:
         """The files in which each side wrote each name."""
         written: dict[Side, dict[bytes, list[str]]] = {side: defaultdict(list) for side in Side}
         for side in Side:
-            for rewrite in self._inputs[side].rewrites:
+            for rewrite in self._inputs[side].line_changes:
                 if rewrite.new_path and language_of(rewrite.new_path).grammar:
                     for name in set(_NAME.findall(b"\n".join(rewrite.added))):
                         written[side][name].append(rewrite.new_path)

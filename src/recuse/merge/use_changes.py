@@ -16,7 +16,7 @@ _EXTRA = 4  # other words that the line may gain, as arguments or directories
 _KNOWN_BY_FOLDER = re.compile(r"(?:/(?:index|__init__|mod)\.\w+|\.go)$")
 
 
-class Address(NamedTuple):
+class CodeUnit(NamedTuple):
     """An entity, or with no place a whole file."""
 
     path: str
@@ -32,48 +32,48 @@ class Address(NamedTuple):
         return _words(name or splitext(basename(self.path))[0])
 
 
-class Switch(NamedTuple):
+class UseChange(NamedTuple):
     path: str
     old: bytes
     new: bytes
 
 
-class Switches:
-    """One side's."""
+class UseChanges:
+    """Searches one side's diff for a line such as `import old_parser` that became `import new_parser`."""
 
-    def __init__(self, branch: SideChanges) -> None:
-        self._branch = branch
+    def __init__(self, changes: SideChanges) -> None:
+        self._changes = changes
 
     @lazy
-    def _rewrites(self) -> list[LineChanges]:
-        return [each for each in self._branch.rewrites if each.removed and each.added]
+    def _edited(self) -> list[LineChanges]:
+        return [each for each in self._changes.line_changes if each.removed and each.added]
 
     @lazy
     def _folders(self) -> set[str]:
-        return {dirname(each.new_path or "") for each in self._rewrites}
+        return {dirname(each.new_path or "") for each in self._edited}
 
     @lazy
     def _new_modules(self) -> set[Words]:
-        return {Address(path).module for path in self._branch.changed - self._branch.base.keys()}
+        return {CodeUnit(path).module for path in self._changes.changed - self._changes.base.keys()}
 
     @lazy
     def _removed(self) -> list[Words]:
-        """The words in the lines that each rewrite took out."""
-        return [_words(b" ".join(rewrite.removed)) for rewrite in self._rewrites]
+        """The words in the lines that each change took out."""
+        return [_words(b" ".join(change.removed)) for change in self._edited]
 
     @lazy
     def _lost(self) -> set[bytes]:
-        """The words that a rewrite took out and did not write again."""
-        pairs = zip(self._removed, self._rewrites, strict=True)
-        return {word for removed, rewrite in pairs for word in removed - _words(b" ".join(rewrite.added))}
+        """The words that a change took out and did not write again."""
+        pairs = zip(self._removed, self._edited, strict=True)
+        return {word for removed, change in pairs for word in removed - _words(b" ".join(change.added))}
 
     def may_leave(self, path: str) -> bool:
-        """Code is used from its own directory with no import, and from any other by its module's name."""
-        module = Address(path).module
+        """Whether the side may have stopped using the file: it edited its directory, or a mention of its module."""
+        module = CodeUnit(path).module
         return dirname(path) in self._folders or module <= self._lost or module in self._new_modules
 
-    def between(self, old: Address, new: Address) -> Switch | None:
-        """By the entity's name. Where that is the same, by the module's, and else by the directory."""
+    def between(self, old: CodeUnit, new: CodeUnit) -> UseChange | None:
+        """A line that used `old` and now uses `new`, going by the name of the entity, module or directory."""
         names = _words(" ".join(old.place)), _words(" ".join(new.place))
         folders = _words(dirname(old.path)), _words(dirname(new.path))
         loose = names[0] | old.module | folders[0]
@@ -82,7 +82,7 @@ class Switches:
                 return self._find(was - now, now - was, frozenset() if was - now else was, loose)
         return self._find(folders[0] - folders[1], folders[1] - folders[0], old.module, loose)
 
-    def _find(self, lost: Words, gained: Words, kept: Words, loose: Words) -> Switch | None:
+    def _find(self, lost: Words, gained: Words, kept: Words, loose: Words) -> UseChange | None:
         """A line that lost, gained and kept such words. Of its others, only the loose ones may be gone."""
 
         def may_switch(was: Words) -> bool:
@@ -94,22 +94,22 @@ class Switches:
             keeps_the_rest = kept | (was - loose) <= now
             return has_left and has_come and keeps_the_rest and len(now - was - gained) <= _EXTRA
 
-        for rewrite, removed in zip(self._rewrites, self._removed, strict=True):
+        for change, removed in zip(self._edited, self._removed, strict=True):
             if not may_switch(removed):
                 continue
-            for old in sorted(rewrite.removed):
+            for old in sorted(change.removed):
                 if may_switch(was := _words(old)):
-                    for new in sorted(rewrite.added):
+                    for new in sorted(change.added):
                         now = _words(new)
-                        if is_switch(was, now) and (was & now or self._replaces(rewrite, old, new)):
-                            return Switch(rewrite.new_path or "", old, new)
+                        if is_switch(was, now) and (was & now or self._replaces(change, old, new)):
+                            return UseChange(change.new_path or "", old, new)
         return None
 
-    def _replaces(self, rewrite: LineChanges, old: bytes, new: bytes) -> bool:
-        """Lines with no word in common are one line's two versions only if they stand in one place."""
-        branch = self._branch
-        before = branch.documents.stripped_lines(branch.base.get(rewrite.old_path or ""))
-        after = branch.documents.stripped_lines(branch.tree.get(rewrite.new_path or ""))
+    def _replaces(self, change: LineChanges, old: bytes, new: bytes) -> bool:
+        """Whether the new line stands where the old one did."""
+        changes = self._changes
+        before = changes.documents.stripped_lines(changes.base.get(change.old_path or ""))
+        after = changes.documents.stripped_lines(changes.tree.get(change.new_path or ""))
         return any(
             old in before[hunk.old.start : hunk.old.stop] and new in after[hunk.new.start : hunk.new.stop]
             for hunk in diff(before, after)
