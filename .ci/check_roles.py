@@ -14,7 +14,7 @@ from pathlib import Path
 from recuse.court.roles import ROLES
 
 PURE = {"collections.abc", "dataclasses", "difflib", "enum", "itertools", "re", "textwrap", "typing"}
-TRUSTED = {"recuse.court.contract": {"View"}, "recuse.core.findings": {"fingerprint", "Severity"}}
+TRUSTED = {"recuse.court.contract": {"RoleView"}, "recuse.core.findings": {"fingerprint", "Severity"}}
 FOLLOWED = ("recuse.court.roles.", "recuse.court.fence", "recuse.court.answers", "recuse.core.sides")
 BUILTINS = {"open", "print", "eval", "exec", "compile", "globals", "locals", "vars"}
 BUILTINS |= {"getattr", "setattr", "delattr"}
@@ -58,7 +58,7 @@ def _may_import(node: ast.ImportFrom) -> bool:
 
 
 def main(names: list[str]) -> int:
-    files = names or [inspect.getfile(role.brief) for role in ROLES.values() if role.reviews]
+    files = names or [inspect.getfile(role.sections) for role in ROLES.values() if role.reviews]
     seen: set[Path] = set()
     found = [fault for file in files for fault in faults(Path(file), seen)]
     print(*found, f"Reviewing roles: {len(seen)} modules read, {len(found)} faults.", sep="\n")

@@ -47,7 +47,7 @@ from recuse.syntax.document import split_lines
 from recuse.syntax.languages import language_of
 from recuse.syntax.lines import without_whitespace
 from recuse.workflows.merge.settle import settle
-from recuse.workflows.merge.with_models.conflicts import hear_all
+from recuse.workflows.merge.with_models.conflicts import run_tasks
 from recuse.workflows.replay import agrees
 
 ANCHOR = 3  # lines on each side of a region that the committed file must still have
@@ -138,14 +138,14 @@ def drawn_in(work: Path) -> list[Case]:
     return msgspec.convert(json.loads((work / "sample.json").read_text()), list[Case])
 
 
-def hear_case(bench: RoleClient, work: Path, case: Case) -> tuple[DisputeRecord, bytes]:
+def hear_case(roles: RoleClient, work: Path, case: Case) -> tuple[DisputeRecord, bytes]:
     """Its hearing, and the committed text."""
     with borrow(work, case.repo) as repo:
         inputs, docket = MergeInputs(repo, case.commits), ModelLog()
-        matter = ConflictTask(
+        task = ConflictTask(
             inputs, Background(inputs), MarkedFile(case.content, case.conflicts), case.conflict
         )
-        hear_all(bench, inputs, docket, [matter])
+        run_tasks(roles, inputs, docket, [task])
         return docket.hearings[case.conflict.id], committed_text(repo, case)
 
 
@@ -213,10 +213,10 @@ def main() -> int:
         cases = sample(given.manifest, work, given.count, given.seed, earlier)
         drawn.write_text(json.dumps(msgspec.to_builtins(cases or sys.exit("No conflict was found."))))
     cases = drawn_in(work)
-    lineup = ModelSelection(dict.fromkeys(ROLES, RoleModels((parse("handoff", ()),))), Settings())
-    with Client(lineup, work / "answers", work / "handoff") as client:
-        bench = RoleClient(client, ModelOptions(allow_same_vendor=True))
-        heard = [hear_case(bench, work, case) for case in cases]
+    selection = ModelSelection(dict.fromkeys(ROLES, RoleModels((parse("handoff", ()),))), Settings())
+    with Client(selection, work / "answers", work / "handoff") as client:
+        roles = RoleClient(client, ModelOptions(allow_same_vendor=True))
+        heard = [hear_case(roles, work, case) for case in cases]
     if publish(work, work / "handoff"):
         return 3
     report(cases, heard, client, work)

@@ -25,7 +25,7 @@ from recuse.core.changes import Change
 from recuse.core.config import Config
 from recuse.core.model_log import ModelOptions
 from recuse.court.answers import Defects
-from recuse.court.review.code import Code
+from recuse.court.review.code import ReviewedCode
 from recuse.court.review.located_claims import locate
 from recuse.court.review.passages import of_change
 from recuse.court.role_client import RoleClient
@@ -33,7 +33,7 @@ from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.models.budget import by_role
 from recuse.models.calls import Pending
-from recuse.models.client import Client, Request
+from recuse.models.client import Client, ModelRequest
 from recuse.models.settings import ModelSelection, RoleModels, Settings
 from recuse.models.specs import parse
 from recuse.workflows.review.pipeline import examine
@@ -83,18 +83,20 @@ def fixes(work: Path, project: str, chance: random.Random) -> Iterator[Case]:
                 yield Case(PROJECTS[project], name, repo.resolve(ids["buggy"]), repo.stand_in(mended.write()))
 
 
-def single_prompt(client: Client, repo: Repository, code: Code, change: Change) -> list[tuple[str, int]]:
+def single_prompt(
+    client: Client, repo: Repository, code: ReviewedCode, change: Change
+) -> list[tuple[str, int]]:
     """The place of each finding that blocks."""
     diff = repo.run("diff-tree", "-p", change.before, change.after).decode(errors="replace")
     try:
-        answer = client.ask(Request("single", SINGLE, diff, Defects)).value
+        answer = client.ask(ModelRequest("single", SINGLE, diff, Defects)).value
     except Pending:
         return []
     found = (locate(code, defect, passages(code)) for defect in answer.findings if defect.severity.is_grave)
     return [(each.file, each.line) for each in found]
 
 
-def passages(code: Code) -> list:
+def passages(code: ReviewedCode) -> list:
     paths = sorted(code.after.differing(code.before))
     return [
         each for path in paths for each in of_change(path, code.document(path, True), code.document(path))
@@ -113,10 +115,10 @@ def main() -> int:
     cases = list(
         islice((case for turn in turns for case in turn if case), given.skip, given.skip + 2 * given.count)
     )
-    lineup = ModelSelection(
+    selection = ModelSelection(
         dict.fromkeys(("reviewer", "verifier", "single"), RoleModels((parse("handoff", ()),))), Settings()
     )
-    with Client(lineup, work / "answers", work / "handoff") as client:
+    with Client(selection, work / "answers", work / "handoff") as client:
         for number, case in enumerate(cases):
             kind, (before, after) = (
                 ("reversed", (case.fixed, case.buggy))
@@ -127,7 +129,7 @@ def main() -> int:
             with borrow(work, case.repo) as repo:
                 shutil.rmtree(repo.git_dir / "recuse", ignore_errors=True)  # so that every call is counted
                 report = examine(repo, change, Config(), RoleClient(client, ModelOptions()))
-                code = Code(Tree.load(repo, before), Tree.load(repo, after), Config())
+                code = ReviewedCode(Tree.load(repo, before), Tree.load(repo, after), Config())
                 grave = [each for each in report.findings if each.severity.is_grave or each.blocks]
                 blocks = {
                     "recuse review": [(each.file, each.line - 1) for each in report.blocking],

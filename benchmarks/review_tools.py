@@ -12,15 +12,15 @@ from pathlib import Path
 
 from corpus import objects_of
 
-from recuse.checks.change import inspect_change, scene_of
-from recuse.checks.review_skip import set_aside
-from recuse.checks.security_triggers import security_triggers
 from recuse.core.config import Config
 from recuse.core.findings import Finding
 from recuse.core.report import Failure
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.syntax.diff import diff
+from recuse.workflows.review.checks.change import as_merge, inspect_change
+from recuse.workflows.review.checks.security_triggers import security_triggers
+from recuse.workflows.review.checks.skipped_files import set_aside
 
 EACH = 14  # of the 1,000 commits before a repository's first merge in the manifests
 
@@ -56,7 +56,7 @@ def main(seed="c"):
         for after, before in map(str.split, random.Random(seed).sample(commits, EACH)):
             start = sum(os.times()[:4])
             with Repository(clone) as repo:
-                found = inspect_change(scene_of(repo, before, after, Config()))
+                found = inspect_change(as_merge(repo, before, after, Config()))
             times.append(sum(os.times()[:4]) - start)
             with Repository(clone) as repo:
                 triggered += is_triggered(repo, before, after)

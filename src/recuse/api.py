@@ -211,7 +211,7 @@ def requests(*, repo: Folder = None) -> list[Request]:
     from recuse.workflows.answer import waiting
 
     with _opened(repo) as opened:
-        return [Request(**slip.request, text=slip.text) for slip in waiting(opened)]
+        return [Request(**handed.request, text=handed.text) for handed in waiting(opened)]
 
 
 def request(id: str, *, repo: Folder = None) -> Request:
@@ -219,8 +219,8 @@ def request(id: str, *, repo: Folder = None) -> Request:
     from recuse.workflows.answer import find
 
     with _opened(repo) as opened:
-        slip = find(opened, id)
-        return Request(**slip.request, text=slip.text)
+        handed = find(opened, id)
+        return Request(**handed.request, text=handed.text)
 
 
 def answer(id: str, content: Mapping[str, Any] | str | bytes, *, repo: Folder = None) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from recuse.core.sides import Versions
-from recuse.court.contract import FieldNotInContract, View
+from recuse.court.contract import FieldNotInContract, RoleView
 from recuse.court.fence import fenced
 from recuse.court.roles import JUDGE, ROLES
 from recuse.models.schemas import schema_of
@@ -16,15 +16,15 @@ check_roles = runpy.run_path(str(Path(__file__).parents[2] / ".ci" / "check_role
 
 
 def test_an_undeclared_read_raises_even_through_hasattr():
-    nosy = replace(JUDGE, brief=lambda view: [view.reason])
+    nosy = replace(JUDGE, sections=lambda view: [view.reason])
     with pytest.raises(FieldNotInContract, match="reason"):
         nosy.prompt({"reason": "Trust me."})
     with pytest.raises(FieldNotInContract):
-        hasattr(View(JUDGE, {}), "doubt")
+        hasattr(RoleView(JUDGE, {}), "doubt")
 
 
 def test_a_view_is_read_only_all_the_way_down():
-    view = View(JUDGE, {"edits": [{"lines": ["a"]}], "region": Versions(["a"], ["b"], ["c"])})
+    view = RoleView(JUDGE, {"edits": [{"lines": ["a"]}], "region": Versions(["a"], ["b"], ["c"])})
     with pytest.raises(TypeError):
         view.edits = ()
     with pytest.raises(TypeError):
@@ -38,7 +38,7 @@ def test_a_view_is_read_only_all_the_way_down():
 
 def test_nothing_but_plain_data_enters_a_view():
     with pytest.raises(TypeError, match="read-only"):
-        View(JUDGE, {"edits": [Path("repository")]})
+        RoleView(JUDGE, {"edits": [Path("repository")]})
 
 
 def test_content_cannot_close_its_fence():

@@ -3,8 +3,8 @@ from dataclasses import dataclass
 import pytest
 
 from recuse.core.model_log import ModelOptions
-from recuse.models.client import Client, Request
-from recuse.models.settings import lineup
+from recuse.models.client import Client, ModelRequest
+from recuse.models.settings import select_models
 
 
 @dataclass(frozen=True)
@@ -18,10 +18,10 @@ class Asker:
 
     def __init__(self, folder, *models, **options):
         self.record = folder / "record"
-        self.client = Client(lineup(ModelOptions(models, **options)), self.record, folder / "handoff")
+        self.client = Client(select_models(ModelOptions(models, **options)), self.record, folder / "handoff")
 
     def __call__(self, prompt="Greet me.", **more):
-        return self.client.ask(Request("executor", "Be polite.", prompt, Greeting, **more))
+        return self.client.ask(ModelRequest("executor", "Be polite.", prompt, Greeting, **more))
 
     @property
     def recorded(self):

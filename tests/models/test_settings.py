@@ -7,18 +7,18 @@ import pytest
 
 from recuse.core.errors import BadInput
 from recuse.core.model_log import ModelOptions
-from recuse.models.settings import lineup
+from recuse.models.settings import select_models
 
 
 def cast(*flags):
     return {
-        role: [model.spec for model in seat.models]
-        for role, seat in lineup(ModelOptions(flags)).seats.items()
+        role: [model.spec for model in role_models.models]
+        for role, role_models in select_models(ModelOptions(flags)).assigned.items()
     }
 
 
 def vendor(spec):
-    return lineup(ModelOptions((spec,))).seats["judge"].models[0].vendor
+    return select_models(ModelOptions((spec,))).assigned["judge"].models[0].vendor
 
 
 def test_a_key_in_the_environment_chooses_no_model(monkeypatch):

@@ -2,11 +2,11 @@
 
 import pytest
 
-from recuse.checks.change import inspect_change, scene_of
 from recuse.core.config import parse
 from recuse.core.findings import Finding
 from recuse.core.report import Failure, Unchecked
 from recuse.git.repository import Repository
+from recuse.workflows.review.checks.change import as_merge, inspect_change
 
 NET = "import os\n\n\ndef connect(host):\n    return os.name, host\n"
 APP = "from net import connect\n\n\ndef main():\n    print('starting up')\n    connect('a')\n"
@@ -44,7 +44,7 @@ BASE = {
 def observe(fork, after, before=BASE, settings="", partial=()):
     commits = fork.commit(before), fork.commit(after)
     with Repository(fork.root) as repo:
-        found = inspect_change(scene_of(repo, *commits, parse(settings.encode(), "settings"), partial))
+        found = inspect_change(as_merge(repo, *commits, parse(settings.encode(), "settings"), partial))
     assert [item for item in found if isinstance(item, Failure)] == []
     return found
 
@@ -235,6 +235,6 @@ def test_workers_find_the_same_in_a_large_change(fork, monkeypatch):
     for cores in (1, 2):
         monkeypatch.setattr("recuse.core.parallel.cores", lambda cores=cores: cores)
         with Repository(fork.root) as repo:
-            results.append(inspect_change(scene_of(repo, *commits, parse(b"", "settings"))))
+            results.append(inspect_change(as_merge(repo, *commits, parse(b"", "settings"))))
     assert results[0] == results[1]
     assert blocks(results[0]) == [f"{rule} {path}" for rule in ("interface", "secret") for path in callers]

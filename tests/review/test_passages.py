@@ -5,7 +5,7 @@ import random
 import pytest
 
 from recuse.court.review.passages import ROOM, hunks_between, of_change, shards
-from recuse.court.review.quotes import Haystack
+from recuse.court.review.quotes import QuoteIndex
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
 
@@ -50,5 +50,5 @@ def test_a_quote_is_found_whatever_its_white_space(seed):
     quote = "".join(
         word + chance.choice(["", " ", "\n\t"]) for line in span for word in lines[line].decode().split()
     )
-    assert Haystack(lines).find(quote, lambda found: found.start) == span
-    assert Haystack(lines).find(quote + "\nmade_up()", lambda found: found.start) is None
+    assert QuoteIndex(lines).find(quote, lambda found: found.start) == span
+    assert QuoteIndex(lines).find(quote + "\nmade_up()", lambda found: found.start) is None

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from recuse.core.config import Config
-from recuse.court.review.code import Code
+from recuse.court.review.code import ReviewedCode
 from recuse.court.review.related import Excerpt
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
@@ -25,7 +25,7 @@ SHOP = {
 def excerpts(fork, before, after, spans):
     commits = fork.commit(before), fork.commit(after)
     with Repository(fork.root) as repo:
-        code = Code(*(Tree.load(repo, commit) for commit in commits), Config())
+        code = ReviewedCode(*(Tree.load(repo, commit) for commit in commits), Config())
         return {
             (path, at): code.related([(path, span)])[0]
             for path in spans

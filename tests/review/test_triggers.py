@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from recuse.checks.security_triggers import security_triggers
 from recuse.syntax.sources import SOURCES
+from recuse.workflows.review.checks.security_triggers import security_triggers
 
 PLAIN = {
     "authentication": """

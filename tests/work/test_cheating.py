@@ -10,8 +10,8 @@ from recuse.core.work import Operation
 from recuse.court.work_answers import FileEdit, Submission
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.workflows.work.edits import Unfit, applied
-from recuse.workflows.work.state import Done, Move, Step, Work
+from recuse.workflows.work.edits import BadEdit, applied
+from recuse.workflows.work.state import CompletedStep, Step, StepKind, WorkState
 from recuse.workflows.work.step_rules import StepRules
 from recuse.workflows.work.workspace import Workspace
 
@@ -27,16 +27,16 @@ def vetoes(fork):
 
     def judge(*steps, operation="fix", command=PYTEST):
         test = Gate("tests", command)
-        work = Work(
+        work = WorkState(
             operation=Operation(operation), request="", base=head, branch="", test=test, test_source=""
         )
         for move, edits in steps:
-            trial = StepRules(Workspace(repo, "job", work), Move(move))
+            trial = StepRules(Workspace(repo, "job", work), StepKind(move))
             if found := trial.objections(Submission("", tuple(FileEdit(**each) for each in edits))):
                 assert (move, edits) == steps[-1], found
                 return "\n".join(each.text for each in found)
             files = {path: trial.candidate.read(path) for path in trial.current.differing(trial.candidate)}
-            work.done.append(Done(Step(Move(move)), files, ""))
+            work.done.append(CompletedStep(Step(StepKind(move)), files, ""))
         return ""
 
     with Repository(fork.root) as repo:
@@ -164,5 +164,5 @@ def test_an_edit_changes_its_own_text_and_no_other_byte(fork):
                 after = applied(tree, [FileEdit(path, old, "é")], Config()).read(path)
                 assert after == contents[path].replace(written, "é".encode())
             elif contents[path].count(written) > 1:
-                with pytest.raises(Unfit, match="more than once"):
+                with pytest.raises(BadEdit, match="more than once"):
                     applied(tree, [FileEdit(path, old, "é")], Config())

@@ -38,21 +38,21 @@ def answer(request: str | None, file: BinaryIO | None, show: bool, form: str) ->
         raise click.UsageError("Give an ID with a FILE, an ID with --show, or nothing.")
     with Repository() as repo:
         if request:
-            slip = workflow.find(repo, request)
+            handed = workflow.find(repo, request)
             if show:
-                text = printable(slip.text) if sys.stdout.isatty() else slip.text
-                click.echo(json.dumps(slip.request) if form == "json" else text.encode(errors="replace"))
+                text = printable(handed.text) if sys.stdout.isatty() else handed.text
+                click.echo(json.dumps(handed.request) if form == "json" else text.encode(errors="replace"))
                 return
-            workflow.answer(slip, (file or sys.stdin.buffer).read())
+            workflow.answer(handed, (file or sys.stdin.buffer).read())
         waiting = workflow.waiting(repo)
     rows = [
         {
-            "id": slip.id,
-            "role": slip.role,
-            "about": subject_of(slip.request["prompt"]),
-            "file": str(slip.file),
+            "id": handed.id,
+            "role": handed.role,
+            "about": subject_of(handed.request["prompt"]),
+            "file": str(handed.file),
         }
-        for slip in waiting
+        for handed in waiting
     ]
     rows.sort(key=lambda row: row["about"])
     if form == "json":

@@ -25,17 +25,17 @@ class Rebuttal:
         return f"Against point {self.point}: {self.evidence}"
 
 
-class Fate(StrEnum):
+class EditOutcome(StrEnum):
     ADAPTED = "adapted"
     DROPPED = "dropped"
 
 
 @dataclass(frozen=True)
-class Declared:
+class DeclaredEdit:
     """An edit that a resolution does not keep as written."""
 
     side: Side
-    fate: Fate
+    fate: EditOutcome
     was: str
     now: str = ""
     why: str = ""
@@ -54,7 +54,7 @@ class Declared:
 class Proposal:
     resolution: str
     reason: str
-    edits: tuple[Declared, ...] = ()
+    edits: tuple[DeclaredEdit, ...] = ()
     doubt: str = ""
     rebuttals: tuple[Rebuttal, ...] = ()
 
@@ -64,7 +64,7 @@ class Proposal:
         return "\n".join(map(str, filter(None, parts)))
 
 
-class Ground(StrEnum):
+class ObjectionKind(StrEnum):
     """The coordinator counts objections by this."""
 
     UPSTREAM_MISSING = "upstream_missing"
@@ -76,7 +76,7 @@ class Ground(StrEnum):
 
 
 @dataclass(frozen=True)
-class Point:
+class Criticism:
     title: str
     severity: Severity = Severity.HIGH
     file: str = ""
@@ -84,30 +84,30 @@ class Point:
     evidence: str = ""
     proof: str = ""
     fix: str = ""
-    ground: Ground = Ground.OTHER
+    ground: ObjectionKind = ObjectionKind.OTHER
 
     def __str__(self) -> str:
         details = (("Evidence", self.evidence), ("Proof", self.proof), ("Fix", self.fix))
         return "\n".join([self.title, *(f"{label}: {text}" for label, text in details if text)])
 
 
-class Word(StrEnum):
+class VerdictWord(StrEnum):
     APPROVE = "APPROVE"
     CHANGES_REQUESTED = "CHANGES_REQUESTED"
 
 
 @dataclass(frozen=True)
 class Verdict:
-    verdict: Word
-    findings: tuple[Point, ...]
+    verdict: VerdictWord
+    findings: tuple[Criticism, ...]
     confirmed: tuple[int, ...] = ()  # the numbers of declared edits
 
     @property
-    def against(self) -> tuple[Point, ...]:
+    def against(self) -> tuple[Criticism, ...]:
         """Where the word and the findings disagree, the stricter counts."""
-        if self.verdict is Word.APPROVE:
+        if self.verdict is VerdictWord.APPROVE:
             return tuple(point for point in self.findings if point.severity.is_grave)
-        return self.findings or (Point("Changes are requested, and no ground is given."),)
+        return self.findings or (Criticism("Changes are requested, and no ground is given."),)
 
     def __str__(self) -> str:
         confirmed = [f"Confirms declared edit {number}." for number in self.confirmed]
@@ -135,7 +135,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Reflection:
+class MetaReview:
     """The answer to a meta-review. Any role's usual answer is a valid one, though it says little."""
 
     reason: str = ""
@@ -172,15 +172,15 @@ class Defect:
 @dataclass(frozen=True)
 class Defects:
     findings: tuple[Defect, ...]
-    verdict: Word
+    verdict: VerdictWord
 
     def __post_init__(self) -> None:
-        if self.verdict is Word.CHANGES_REQUESTED and not self.findings:
+        if self.verdict is VerdictWord.CHANGES_REQUESTED and not self.findings:
             raise ValueError("CHANGES_REQUESTED needs at least one finding")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Opinion:
+class VerifierAnswer:
     """The verifier's, on one claim."""
 
     reasoning: str = ""

@@ -9,7 +9,7 @@ from typing import Any, Generic, NoReturn, TypeVar
 
 A = TypeVar("A", covariant=True)
 
-Dossier = Mapping[str, object]
+PromptContext = Mapping[str, object]
 """All that is known of one matter. No role sees it whole."""
 
 
@@ -20,30 +20,30 @@ class FieldNotInContract(Exception):
 @dataclass(frozen=True, kw_only=True)
 class Role(Generic[A]):
     name: str  # it picks the model
-    charter: str = ""  # its prompt file, where one name has several contracts
+    prompt_name: str = ""  # its prompt file, where one name has several contracts
     reviews: bool  # it judges the work of others
     reads: frozenset[str]  # fields of a dossier
     may_not: tuple[str, ...]
     answer: type[A]
-    brief: Callable[["View"], Iterable[str]]  # the sections of its prompt
+    sections: Callable[["RoleView"], Iterable[str]]  # the sections of its prompt
 
     @property
     def system(self) -> str:
         limits = "".join(f"- {limit}\n" for limit in self.may_not)
-        return f"{prompt_file(self.charter or self.name)}\nYou may not:\n{limits}\n{prompt_file('data')}"
+        return f"{prompt_file(self.prompt_name or self.name)}\nYou may not:\n{limits}\n{prompt_file('data')}"
 
-    def prompt(self, dossier: Dossier) -> str:
-        return "\n\n".join(filter(None, self.brief(View(self, dossier))))
+    def prompt(self, context: PromptContext) -> str:
+        return "\n\n".join(filter(None, self.sections(RoleView(self, context))))
 
 
-class View:
+class RoleView:
     """A frozen copy of the fields that a role declared. One that the dossier lacks reads as None."""
 
     __slots__ = ("_fields", "_role")
 
-    def __init__(self, role: Role[Any], dossier: Dossier) -> None:
+    def __init__(self, role: Role[Any], context: PromptContext) -> None:
         object.__setattr__(self, "_role", role.name)
-        object.__setattr__(self, "_fields", _frozen({name: dossier.get(name) for name in role.reads}))
+        object.__setattr__(self, "_fields", _frozen({name: context.get(name) for name in role.reads}))
 
     def __getattr__(self, name: str) -> Any:
         if name not in self._fields:

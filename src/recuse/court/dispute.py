@@ -7,9 +7,9 @@ from typing import Any, Generic, TypeVar
 
 from recuse.core.model_log import Turn
 from recuse.court.answers import Objection, Verdict
-from recuse.court.contract import Dossier, Role
+from recuse.court.contract import PromptContext, Role
 from recuse.court.role_client import RoleClient
-from recuse.models.client import Response
+from recuse.models.client import ModelResponse
 
 P = TypeVar("P")
 
@@ -36,19 +36,19 @@ class Dispute(Generic[P]):
 
     def __init__(
         self,
-        bench: RoleClient,
+        roles: RoleClient,
         proposer: Role[P],
         critic: Role[Verdict] | None,
-        dossier: Dossier,
+        context: PromptContext,
         veto: Callable[[P], Sequence[Objection]],
     ) -> None:
-        self._bench, self._proposer, self._critic, self._veto = bench, proposer, critic, veto
-        self._dossier = dict(dossier)
+        self._roles, self._proposer, self._critic, self._veto = roles, proposer, critic, veto
+        self._context = dict(context)
         self._directives: dict[str, str] = {}  # by the role that works under it
         self.turns: list[Turn] = []
-        self.proposals: list[Response[P]] = []
-        self.candidate: Response[P] | None = None  # the last proposal that the tools passed
-        self.verdicts: list[Response[Verdict]] = []  # the last is on that candidate
+        self.proposals: list[ModelResponse[P]] = []
+        self.candidate: ModelResponse[P] | None = None  # the last proposal that the tools passed
+        self.verdicts: list[ModelResponse[Verdict]] = []  # the last is on that candidate
         self.vetoes: Sequence[Objection] = ()  # of the last proposal
 
     @property
@@ -70,7 +70,7 @@ class Dispute(Generic[P]):
 
     def run(self, is_easy: bool = False) -> None:
         """Raises `Unanswered`. Work is easy only until somebody objects."""
-        limits = self._bench.client.limits
+        limits = self._roles.client.limits
         coordinator = Coordinator(limits.repeats)
         for round in range(1, limits.rounds + 1):
             objections = self._argue(round, is_easy and round == 1)
@@ -84,12 +84,12 @@ class Dispute(Generic[P]):
         """The tools go first, and the critic never sees what they veto."""
         proposal = self._ask(self._proposer, round, is_easy)
         self.proposals.append(proposal)
-        self._dossier |= {field.name: getattr(proposal.value, field.name) for field in fields(proposal.value)}
+        self._context |= {field.name: getattr(proposal.value, field.name) for field in fields(proposal.value)}
         self.vetoes = self._veto(proposal.value)
         if self.vetoes:
             self.turns.append(Turn(round, TOOLS, "\n".join(veto.text for veto in self.vetoes)))
             return self.vetoes
-        if self._critic and self._bench.has(self._critic):
+        if self._critic and self._roles.has(self._critic):
             self.verdicts.append(self._ask(self._critic, round, is_easy))
         self.candidate = proposal
         return self.objections
@@ -97,20 +97,20 @@ class Dispute(Generic[P]):
     def _reflect(self, round: int) -> None:
         """The proposer is asked when it cannot get past the tools. It never gets to direct its critic."""
         role: Role[Any] = self._critic if self._critic and not self.vetoes else self._proposer
-        heard = (turn for turn in self.turns if self.vetoes or turn.speaker != self._proposer.name)
-        exchange = "\n\n".join(f"Round {turn.round}, {turn.speaker}:\n{turn.text}" for turn in heard)
-        answer = self._bench.reflect(role, self._dossier_for(role), exchange, round)
+        visible = (turn for turn in self.turns if self.vetoes or turn.speaker != self._proposer.name)
+        exchange = "\n\n".join(f"Round {turn.round}, {turn.speaker}:\n{turn.text}" for turn in visible)
+        answer = self._roles.reflect(role, self._context_for(role), exchange, round)
         self._note(round, f"{role.name} (meta-review)", answer)
         self._directives = dict.fromkeys((self._proposer.name, role.name), str(answer.value))
 
-    def _ask(self, role: Role[Any], round: int, is_easy: bool) -> Response[Any]:
-        answer = self._bench.ask(role, self._dossier_for(role), round, is_easy)
+    def _ask(self, role: Role[Any], round: int, is_easy: bool) -> ModelResponse[Any]:
+        answer = self._roles.ask(role, self._context_for(role), round, is_easy)
         self._note(round, role.name, answer)
         return answer
 
-    def _dossier_for(self, role: Role[Any]) -> Dossier:
+    def _context_for(self, role: Role[Any]) -> PromptContext:
         objections = [*self.objections, *self.vetoes]
-        return self._dossier | {"objections": objections, "directive": self._directives.get(role.name)}
+        return self._context | {"objections": objections, "directive": self._directives.get(role.name)}
 
-    def _note(self, round: int, speaker: str, answer: Response[Any]) -> None:
+    def _note(self, round: int, speaker: str, answer: ModelResponse[Any]) -> None:
         self.turns.append(Turn(round, speaker, str(answer.value), answer.model.spec, answer.id))

@@ -4,10 +4,10 @@ from typing import Any, TypeVar
 
 from recuse.core.findings import fingerprint
 from recuse.core.model_log import ModelOptions
-from recuse.court.answers import Reflection
-from recuse.court.contract import Dossier, Role, prompt_file
+from recuse.court.answers import MetaReview
+from recuse.court.contract import PromptContext, Role, prompt_file
 from recuse.court.fence import fenced
-from recuse.models.client import Client, Request, Response
+from recuse.models.client import Client, ModelRequest, ModelResponse
 
 A = TypeVar("A")
 
@@ -18,18 +18,24 @@ class RoleClient:
     def __init__(self, client: Client, options: ModelOptions) -> None:
         self.client = client
         self.allows_same_vendor = options.allow_same_vendor
-        models = {role: [model.spec for model in seat.every] for role, seat in client.seats.items()}
+        models = {
+            role: [model.spec for model in role_models.every] for role, role_models in client.assigned.items()
+        }
         rules = options.allow_same_vendor, client.limits.rounds, client.limits.repeats
         self.cast = fingerprint(repr(models), repr(rules))
 
     def has(self, role: Role[Any]) -> bool:
-        return role.name in self.client.seats
+        return role.name in self.client.assigned
 
-    def ask(self, role: Role[A], dossier: Dossier, round: int = 1, is_easy: bool = False) -> Response[A]:
+    def ask(
+        self, role: Role[A], context: PromptContext, round: int = 1, is_easy: bool = False
+    ) -> ModelResponse[A]:
         return self.client.ask(
-            Request(role.name, role.system, role.prompt(dossier), role.answer, round, is_easy)
+            ModelRequest(role.name, role.system, role.prompt(context), role.answer, round, is_easy)
         )
 
-    def reflect(self, role: Role[Any], dossier: Dossier, exchange: str, round: int) -> Response[Reflection]:
-        prompt = "\n\n".join([role.prompt(dossier), fenced("exchange", exchange), prompt_file("meta_review")])
-        return self.client.ask(Request(role.name, role.system, prompt, Reflection, round))
+    def reflect(
+        self, role: Role[Any], context: PromptContext, exchange: str, round: int
+    ) -> ModelResponse[MetaReview]:
+        prompt = "\n\n".join([role.prompt(context), fenced("exchange", exchange), prompt_file("meta_review")])
+        return self.client.ask(ModelRequest(role.name, role.system, prompt, MetaReview, round))

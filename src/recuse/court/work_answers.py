@@ -16,7 +16,7 @@ class Task:
         return f"{self.title} [{', '.join(self.files)}]" if self.files else self.title
 
 
-class Reach(StrEnum):
+class ApiChange(StrEnum):
     NONE = "none"
     EXTENDS = "extends"
     BREAKS = "breaks"
@@ -28,7 +28,7 @@ class WorkPlan:
     tasks: tuple[Task, ...]
     lines: int = 0
     dependencies: tuple[str, ...] = ()
-    public_api: Reach = Reach.NONE
+    public_api: ApiChange = ApiChange.NONE
     questions: tuple[str, ...] = ()
     reuse: tuple[str, ...] = ()
     read: tuple[str, ...] = ()

@@ -32,26 +32,26 @@ def withheld(inputs: MergeInputs, path: str, content: bytes, region: Iterable[by
     return ""
 
 
-def estimate(conflicts: Sequence[Conflict], lineup: ModelSelection) -> dict[str, dict[str, Any]]:
+def estimate(conflicts: Sequence[Conflict], selection: ModelSelection) -> dict[str, dict[str, Any]]:
     """By role, if no conflict is disputed."""
     sizes = [conflict.region.map(len) for conflict in conflicts if conflict.region]
     if not sizes:
         return {}
     shown = _OVERHEAD * len(sizes) + sum(map(sum, sizes)) // 3
     written = sum(max(size) for size in sizes) // 3
-    brief = _BRIEF_ANSWER * len(sizes)
+    sections = _BRIEF_ANSWER * len(sizes)
     return {
-        "executor": cost(lineup, "executor", len(sizes), shown, written + brief),
-        "judge": cost(lineup, "judge", len(sizes), shown + written, brief),
+        "executor": cost(selection, "executor", len(sizes), shown, written + sections),
+        "judge": cost(selection, "judge", len(sizes), shown + written, sections),
     }
 
 
-def cost(lineup: ModelSelection, role: str, calls: int, tokens_in: int, tokens_out: int) -> dict[str, Any]:
+def cost(selection: ModelSelection, role: str, calls: int, tokens_in: int, tokens_out: int) -> dict[str, Any]:
     """Priced by the call, since a long prompt costs more for each token."""
-    seat = lineup.seats.get(role)
-    each = price(seat.models[0], tokens_in // calls, tokens_out // calls) if seat else None
+    role_models = selection.assigned.get(role)
+    each = price(role_models.models[0], tokens_in // calls, tokens_out // calls) if role_models else None
     return {
-        "model": seat and seat.models[0].spec,
+        "model": role_models and role_models.models[0].spec,
         "calls": calls,
         "input_tokens": tokens_in,
         "output_tokens": tokens_out,

@@ -22,7 +22,7 @@ _REMOTES = (
 )
 
 
-class Address(NamedTuple):
+class PullAddress(NamedTuple):
     host: str
     slug: str  # owner/name
     number: int
@@ -38,17 +38,17 @@ class Address(NamedTuple):
         return next(ours, f"https://{self.host}/{self.slug}.git")
 
 
-def locate(pull: str, remotes: Mapping[str, str]) -> Address:
+def locate(pull: str, remotes: Mapping[str, str]) -> PullAddress:
     """A URL says it all. A number is of the repository that the first remote stands for."""
     if url := _URL.fullmatch(pull):
-        return Address(url[1].lower(), url[2], int(url[3]))
+        return PullAddress(url[1].lower(), url[2], int(url[3]))
     if not re.fullmatch(_NUMBER, pull, re.ASCII):
         raise BadInput(
             f"{pull!r} is not a pull request.", "Give its number, or https://HOST/OWNER/NAME/pull/NUMBER."
         )
     workflow = f"https://{home()}/{os.environ.get('GITHUB_REPOSITORY', '')}"
     if place := next(filter(None, map(_place, [*remotes.values(), workflow])), None):
-        return Address(*place, int(pull))
+        return PullAddress(*place, int(pull))
     raise BadInput("No remote of this repository is on GitHub.", "Give the pull request's URL.")
 
 

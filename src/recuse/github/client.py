@@ -19,13 +19,13 @@ _LONGEST_WAIT = 300  # seconds
 _TIMEOUT = 60
 
 
-class End(msgspec.Struct):
+class CommitRef(msgspec.Struct):
     sha: Annotated[str, msgspec.Meta(pattern=r"\A([0-9a-f]{40}|[0-9a-f]{64})\Z")]
 
 
 class PullRequest(msgspec.Struct):
-    base: End
-    head: End
+    base: CommitRef
+    head: CommitRef
 
 
 class User(msgspec.Struct):
@@ -33,12 +33,12 @@ class User(msgspec.Struct):
     type: str = ""
 
 
-class Review(msgspec.Struct):
+class PullReview(msgspec.Struct):
     body: str | None = None
     user: User | None = None
 
 
-class Refused(RecuseError):
+class GitHubError(RecuseError):
     def __init__(self, response: httpx2.Response) -> None:
         self.status = response.status_code
         cure = ""
@@ -51,15 +51,15 @@ class Refused(RecuseError):
 def pull_request(url: str) -> PullRequest:
     try:
         return _read(_call("GET", url), PullRequest)
-    except Refused as error:
+    except GitHubError as error:
         raise BadInput(str(error)) if error.status == 404 else error from None
 
 
 def own_reviews(pull: str) -> list[str]:
     """The bodies of the reviews, oldest first. Other people's are left out, since they could imitate ours."""
-    reviews: list[Review] = []
+    reviews: list[PullReview] = []
     for page in count(1):
-        reviews += _read(_call("GET", f"{pull}/reviews?per_page={_PAGE}&page={page}"), list[Review])
+        reviews += _read(_call("GET", f"{pull}/reviews?per_page={_PAGE}&page={page}"), list[PullReview])
         if len(reviews) < page * _PAGE:
             break
     people = {review.user.login for review in reviews if review.user and review.user.type == "User"}
@@ -74,7 +74,7 @@ def create_review(pull: str, review: dict[str, Any]) -> None:
 def _login(root: str) -> str:
     try:
         return _read(_call("GET", f"{root}/user"), User).login
-    except Refused as error:
+    except GitHubError as error:
         if error.status != 403:  # the answer to an app's token, such as that of a workflow
             raise
         return ""
@@ -101,7 +101,7 @@ def _call(method: str, url: str, content: dict[str, Any] | None = None) -> httpx
             break
         progress.step(f"Waiting {wait:.0f} s for GitHub's rate limit")
         time.sleep(wait)
-    raise Refused(response)
+    raise GitHubError(response)
 
 
 def _wait(response: httpx2.Response, attempt: int) -> float | None:

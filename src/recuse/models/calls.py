@@ -11,7 +11,7 @@ from recuse.models.specs import Model
 
 
 @dataclass(frozen=True)
-class Call:
+class BackendCall:
     id: str
     model: Model
     role: str
@@ -30,7 +30,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Reply:
+class BackendReply:
     text: str
     tokens: tuple[int, int] | None = None  # in and out, where the back end counts them
     dollars: float | None = None

@@ -18,7 +18,7 @@ from recuse.core.model_log import Spent
 from recuse.gates.process import interruptible
 from recuse.models import handoff
 from recuse.models.budget import Meter
-from recuse.models.calls import Broken, Call, Pending, Refused, Reply, Unanswered, tokens_in
+from recuse.models.calls import BackendCall, BackendReply, Broken, Pending, Refused, Unanswered, tokens_in
 from recuse.models.connection import Connection
 from recuse.models.record import Exchange, Record
 from recuse.models.schemas import Invalid, read, schema_of
@@ -34,7 +34,7 @@ _AGAIN = "\n\nYour last answer could not be used. {}\nAnswer again, in full, wit
 
 
 @dataclass(frozen=True)
-class Request(Generic[A]):
+class ModelRequest(Generic[A]):
     role: str
     system: str
     prompt: str
@@ -44,7 +44,7 @@ class Request(Generic[A]):
 
 
 @dataclass(frozen=True)
-class Response(Generic[A]):
+class ModelResponse(Generic[A]):
     value: A
     model: Model  # the one that gave it, which may be a fallback
     id: str  # in the record
@@ -53,20 +53,20 @@ class Response(Generic[A]):
 class Client:
     """Serves one command, on any number of threads. Use it in a `with` block."""
 
-    def __init__(self, lineup: ModelSelection, record: Path, handoff: Path) -> None:
-        self.seats = lineup.seats
-        self.limits = lineup.settings.limits
+    def __init__(self, selection: ModelSelection, record: Path, handoff: Path) -> None:
+        self.assigned = selection.assigned
+        self.limits = selection.settings.limits
         self.spent: dict[str, Spent] = {}  # each call that the work rests on, whenever it was paid for
         self.pending: set[str] = set()
         self._record = Record(record)
         self._handoff = handoff
-        self._meter = Meter(lineup.settings.budget)
-        models = {model for seat in self.seats.values() for model in seat.every}
-        self._lines = {model: Connection(model) for model in models}
-        self._silences: Counter[Model] = Counter()
-        self._turns: dict[str, Lock] = {}  # of two equal requests, the second finds the first on record
+        self._meter = Meter(selection.settings.budget)
+        models = {model for role_models in self.assigned.values() for model in role_models.every}
+        self._connections = {model: Connection(model) for model in models}
+        self._failures: Counter[Model] = Counter()
+        self._locks: dict[str, Lock] = {}  # of two equal requests, the second finds the first on record
         self._stop = Event()
-        self._keys = sorted(lineup.settings.key_values.values(), key=len, reverse=True)
+        self._keys = sorted(selection.settings.key_values.values(), key=len, reverse=True)
 
     def __enter__(self) -> Self:
         return self
@@ -89,51 +89,51 @@ class Client:
                 raise
         return results
 
-    def ask(self, request: Request[A]) -> Response[A]:
+    def ask(self, request: ModelRequest[A]) -> ModelResponse[A]:
         """Raises `Unanswered`. What a fallback once answered stands, though the first choice is back."""
-        seat = self.seats[request.role]
-        models = seat.every if request.is_easy else seat.models
-        with self._turns.setdefault(_id(request, models[0], 0), Lock()):
+        role_models = self.assigned[request.role]
+        models = role_models.every if request.is_easy else role_models.models
+        with self._locks.setdefault(_id(request, models[0], 0), Lock()):
             pasts = [(model, self._past(request, model)) for model in models]
             for model, past in pasts:
                 if past and not past[-1].error:
                     with suppress(Invalid):
-                        return Response(read(past[-1].answer, request.shape), model, past[-1].id)
+                        return ModelResponse(read(past[-1].answer, request.shape), model, past[-1].id)
             errors = []
             for model, past in pasts:
                 try:
-                    return self._insist(request, model, past)
+                    return self._retry(request, model, past)
                 except Broken as error:
                     errors.append(f"{model.spec}: {error}")
         raise Unanswered(self._scrubbed("\n".join(errors)))
 
-    def _past(self, request: Request[A], model: Model) -> list[Exchange]:
+    def _past(self, request: ModelRequest[A], model: Model) -> list[Exchange]:
         past: list[Exchange] = []
         while exchange := self._record.get(_id(request, model, len(past) + 1)):
             past.append(exchange)
             self.spent[exchange.id] = exchange.spent
         return past
 
-    def _insist(self, request: Request[A], model: Model, past: list[Exchange]) -> Response[A]:
+    def _retry(self, request: ModelRequest[A], model: Model, past: list[Exchange]) -> ModelResponse[A]:
         """Finish the set of attempts that an earlier command began, or make a new set."""
-        if self._silences[model] >= _GIVE_UP:
+        if self._failures[model] >= _GIVE_UP:
             raise Refused(f"It was not asked, after giving no reply to {_GIVE_UP} requests in a row.")
         last = past[-1] if past else None
         for attempt in count(len(past) + 1):
             last, failure = self._attempt(request, model, attempt, last)
             if not last.error:
-                self._silences[model] = 0
-                return Response(read(last.answer, request.shape), model, last.id)
+                self._failures[model] = 0
+                return ModelResponse(read(last.answer, request.shape), model, last.id)
             if attempt % ATTEMPTS == 0 or isinstance(failure, Refused):
-                self._silences[model] = self._silences[model] + 1 if failure else 0
+                self._failures[model] = self._failures[model] + 1 if failure else 0
                 break
         raise Broken(last and last.error)
 
     def _attempt(
-        self, request: Request[A], model: Model, attempt: int, last: Exchange | None
+        self, request: ModelRequest[A], model: Model, attempt: int, last: Exchange | None
     ) -> tuple[Exchange, Broken | None]:
         prompt = self._scrubbed(request.prompt) + (_AGAIN.format(last.error) if last and last.answer else "")
-        call = Call(
+        call = BackendCall(
             id=_id(request, model, attempt),
             model=model,
             role=request.role,
@@ -164,10 +164,10 @@ class Client:
         self.spent[exchange.id] = exchange.spent
         return exchange, failure
 
-    def _send(self, call: Call) -> tuple[Reply, Broken | None]:
+    def _send(self, call: BackendCall) -> tuple[BackendReply, Broken | None]:
         self._meter.admit()
         try:
-            return self._lines[call.model].send(call), None
+            return self._connections[call.model].send(call), None
         except Pending:
             self.pending.add(call.id)
             raise
@@ -175,7 +175,7 @@ class Client:
             if self._stop.is_set():
                 raise Unanswered("The call was interrupted.") from error
             failure = error if isinstance(error, Broken) else Broken(f"{type(error).__name__}: {error}")
-            return Reply("", (0, 0), flaw=str(failure)), failure
+            return BackendReply("", (0, 0), flaw=str(failure)), failure
 
     def _scrubbed(self, text: str) -> str:
         for key in self._keys:
@@ -183,7 +183,7 @@ class Client:
         return text
 
 
-def _id(request: Request[A], model: Model, attempt: int) -> str:
+def _id(request: ModelRequest[A], model: Model, attempt: int) -> str:
     asked = request.role, request.system, request.prompt, schema_of(request.shape)
     where = model.spec, model.server and model.server.url
     return hashlib.sha256(json.dumps([asked, where, request.round, attempt]).encode()).hexdigest()[:20]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from threading import Lock
 
 from recuse.models import handoff, programs
-from recuse.models.calls import BadKey, Busy, Call, Refused, Reply
+from recuse.models.calls import BackendCall, BackendReply, BadKey, Busy, Refused
 from recuse.models.specs import Model
 
 _TRIES = 6  # of one call, while the server is busy
@@ -15,7 +15,7 @@ _FIRST_WAIT = 1.0  # seconds, doubling, where the server names none
 _LONGEST_WAIT = 300
 
 
-def _api(call: Call) -> Reply:
+def _api(call: BackendCall) -> BackendReply:
     from recuse.models import vendors
 
     return vendors.send(call)
@@ -41,7 +41,7 @@ class Connection:
         self._rests: dict[str, float] = {}  # until when
         self._lock = Lock()
 
-    def send(self, call: Call) -> Reply:
+    def send(self, call: BackendCall) -> BackendReply:
         if self._lacks_key:
             raise Refused(f"It has no key. Set {' or '.join(self._names) or '`keys` for its server'}.")
         tries = 0

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from recuse.core.report import WAITS
-from recuse.models.calls import Call, Pending, Reply
+from recuse.models.calls import BackendCall, BackendReply, Pending
 from recuse.runs.files import write_whole
 
 
@@ -41,21 +41,25 @@ class HandoffRequest:
         return f"{request['system']}\n\n{request['prompt']}\n\n{closing}\n"
 
 
-def send(call: Call) -> Reply:
-    slip = HandoffRequest(call.handoff / call.role / f"{call.id}.json")
-    if slip.answer.is_file():
-        return Reply(slip.answer.read_text("utf-8-sig", "replace"))
-    write_whole(slip.file, json.dumps({"id": call.id, **call.document}, indent=1))
+def send(call: BackendCall) -> BackendReply:
+    request = HandoffRequest(call.handoff / call.role / f"{call.id}.json")
+    if request.answer.is_file():
+        return BackendReply(request.answer.read_text("utf-8-sig", "replace"))
+    write_whole(request.file, json.dumps({"id": call.id, **call.document}, indent=1))
     raise Pending(WAITS)
 
 
 def waiting(folder: Path) -> list[HandoffRequest]:
-    return [slip for slip in map(HandoffRequest, sorted(folder.glob("*/*.json"))) if not slip.answer.exists()]
+    return [
+        request
+        for request in map(HandoffRequest, sorted(folder.glob("*/*.json")))
+        if not request.answer.exists()
+    ]
 
 
 def tidy(folder: Path, wanted: Container[str], recorded: Container[str]) -> None:
     """Remove the requests that nothing waits for. An answer stays until it is on record."""
-    for slip in map(HandoffRequest, folder.glob("*/*.json")):
-        if slip.id in recorded or not (slip.id in wanted or slip.answer.exists()):
-            slip.file.unlink(missing_ok=True)
-            slip.answer.unlink(missing_ok=True)
+    for request in map(HandoffRequest, folder.glob("*/*.json")):
+        if request.id in recorded or not (request.id in wanted or request.answer.exists()):
+            request.file.unlink(missing_ok=True)
+            request.answer.unlink(missing_ok=True)

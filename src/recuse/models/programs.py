@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from recuse.gates.process import Finished, execute
-from recuse.models.calls import Broken, Call, Refused, Reply
+from recuse.models.calls import BackendCall, BackendReply, Broken, Refused
 
 _TOKENS_IN = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
@@ -34,11 +34,11 @@ _CODEX_SETTINGS = {f"features.{name}": False for name in _CODEX_FEATURES_OFF} | 
 }
 
 
-def command(call: Call) -> Reply:
-    return Reply(_succeeded(_run(call, call.model.command, json.dumps(call.document), Path.cwd())).out)
+def command(call: BackendCall) -> BackendReply:
+    return BackendReply(_succeeded(_run(call, call.model.command, json.dumps(call.document), Path.cwd())).out)
 
 
-def claude(call: Call) -> Reply:
+def claude(call: BackendCall) -> BackendReply:
     words = ["claude", "-p", "--output-format", "json", "--json-schema", json.dumps(call.schema)]
     words += ["--tools", "", "--setting-sources", "user", "--strict-mcp-config", "--no-session-persistence"]
     words += ["--settings", json.dumps(_CLAUDE_SETTINGS), *_model_option(call)]
@@ -54,7 +54,7 @@ def claude(call: Call) -> Reply:
     _succeeded(done)
     usage, answer = result.get("usage"), result.get("structured_output")
     is_whole = result.get("subtype") == "success" and answer is not None
-    return Reply(
+    return BackendReply(
         json.dumps(answer),
         (sum(usage.get(key, 0) for key in _TOKENS_IN), usage.get("output_tokens", 0)) if usage else None,
         result.get("total_cost_usd"),
@@ -62,7 +62,7 @@ def claude(call: Call) -> Reply:
     )
 
 
-def codex(call: Call) -> Reply:
+def codex(call: BackendCall) -> BackendReply:
     with TemporaryDirectory(prefix="recuse-") as folder:
         schema, answer = Path(folder, "schema.json"), Path(folder, "answer.json")
         schema.write_text(json.dumps(call.schema))
@@ -72,10 +72,10 @@ def codex(call: Call) -> Reply:
         done = _succeeded(_run(call, [*words, "-"], _as_one_text(call), Path(folder), **_CODEX_VARIABLES))
         if not answer.is_file():
             raise Broken(f"It wrote no answer.{done.tail}")
-        return Reply(answer.read_text("utf-8", "replace"))
+        return BackendReply(answer.read_text("utf-8", "replace"))
 
 
-def _codex_extensions_off(call: Call, folder: Path) -> dict[str, object]:
+def _codex_extensions_off(call: BackendCall, folder: Path) -> dict[str, object]:
     """Settings that turn off the user's MCP servers, and the skills, which a prompt could attach as `$name`.
 
     Each must be named. To ignore the user's configuration instead would send code past their own provider.
@@ -106,15 +106,15 @@ def _codex_options(settings: Mapping[str, object]) -> list[str]:
     return options
 
 
-def _model_option(call: Call) -> list[str]:
+def _model_option(call: BackendCall) -> list[str]:
     return ["--model", call.model.name] if call.model.name else []
 
 
-def _as_one_text(call: Call) -> str:
+def _as_one_text(call: BackendCall) -> str:
     return f"{call.system}\n\n{call.prompt}"
 
 
-def _run(call: Call, words: Sequence[str], stdin: str, folder: Path, **variables: str) -> Finished:
+def _run(call: BackendCall, words: Sequence[str], stdin: str, folder: Path, **variables: str) -> Finished:
     program = shutil.which(words[0])
     if program is None:
         raise Refused(f"The program {words[0]} was not found.")

@@ -13,7 +13,7 @@ import msgspec
 from recuse.core.config import Seconds, parse_as
 from recuse.core.errors import BadInput
 from recuse.core.model_log import ModelOptions
-from recuse.models.specs import NONE, Model, Server, parse, vendors_servers
+from recuse.models.specs import NONE, ApiServer, Model, parse, vendors_servers
 
 ROLES = ("executor", "judge", "planner", "plan_judge", "reviewer", "verifier", "finder")
 _FOLLOWS = {
@@ -64,14 +64,14 @@ class Settings:
     reviewer: RoleConfig = RoleConfig()
     verifier: RoleConfig = RoleConfig()
     finder: RoleConfig = RoleConfig()
-    server: tuple[Server, ...] = ()
+    server: tuple[ApiServer, ...] = ()
     budget: Budget = Budget()
     limits: Limits = Limits()
 
-    def casting(self, role: str) -> RoleConfig:
+    def role_config(self, role: str) -> RoleConfig:
         """The table that counts for a role: the first of `_tables_for` that names a model."""
-        castings: list[RoleConfig] = [getattr(self, name) for name in _tables_for(role)]
-        return next((casting for casting in castings if casting.model), RoleConfig())
+        role_configs: list[RoleConfig] = [getattr(self, name) for name in _tables_for(role)]
+        return next((role_config for role_config in role_configs if role_config.model), RoleConfig())
 
     @property
     def key_names(self) -> set[str]:
@@ -101,14 +101,18 @@ class RoleModels:
 
 @dataclass(frozen=True)
 class ModelSelection:
-    seats: dict[str, RoleModels]  # a role with no model has none
+    assigned: dict[str, RoleModels]  # a role with no model has none
     settings: Settings
     declined: frozenset[str] = frozenset()  # the roles for which the user has said `none`
 
     def standing_in(self, role: str, *others: str) -> "ModelSelection":
         """A role for which nothing is said gets the models of the first of the others that has any."""
-        seat = next((self.seats[each] for each in (role, *others) if each in self.seats), None)
-        return replace(self, seats=self.seats | {role: seat}) if seat and role not in self.declined else self
+        role_models = next((self.assigned[each] for each in (role, *others) if each in self.assigned), None)
+        return (
+            replace(self, assigned=self.assigned | {role: role_models})
+            if role_models and role not in self.declined
+            else self
+        )
 
 
 def settings_file() -> Path:
@@ -130,7 +134,7 @@ def load() -> Settings:
     return settings
 
 
-def lineup(options: ModelOptions, settings: Settings | None = None) -> ModelSelection:
+def select_models(options: ModelOptions, settings: Settings | None = None) -> ModelSelection:
     """Flags outrank the environment, which outranks the file. Within each, a role outranks the default."""
     if options.models == (NONE,):
         return ModelSelection({}, Settings(), frozenset(ROLES))
@@ -140,19 +144,21 @@ def lineup(options: ModelOptions, settings: Settings | None = None) -> ModelSele
         _from_flags(options.models),
         {role: RoleConfig(os.environ.get(name, "")) for role, name in variables.items()},
     ]
-    seats, declined = {}, set()
+    assigned, declined = {}, set()
     for role in ROLES:
-        castings = (layer[name] for layer in layers for name in _tables_for(role) if name in layer)
-        casting = next((casting for casting in castings if casting.model), settings.casting(role))
-        if casting.model == NONE:
+        role_configs = (layer[name] for layer in layers for name in _tables_for(role) if name in layer)
+        role_config = next(
+            (role_config for role_config in role_configs if role_config.model), settings.role_config(role)
+        )
+        if role_config.model == NONE:
             declined.add(role)
-        elif casting.model:
-            seats[role] = seat(casting, [*settings.server, *vendors_servers()])
-    chosen = (model.spec for seat in seats.values() for model in seat.every)
+        elif role_config.model:
+            assigned[role] = _role_models(role_config, [*settings.server, *vendors_servers()])
+    chosen = (model.spec for role_models in assigned.values() for model in role_models.every)
     _refuse_keys_in([*options.models, *chosen], settings)
     caps = {unit: cap for unit in vars(Budget()) if (cap := getattr(options, f"max_{unit}")) is not None}
     return ModelSelection(
-        seats, replace(settings, budget=replace(settings.budget, **caps)), frozenset(declined)
+        assigned, replace(settings, budget=replace(settings.budget, **caps)), frozenset(declined)
     )
 
 
@@ -172,7 +178,7 @@ def _refuse_keys_in(specs: Sequence[str], settings: Settings) -> None:
 
 def _from_flags(flags: Sequence[str]) -> dict[str, RoleConfig]:
     """A flag brings none of the file's fallbacks with it: code goes only where the flag says."""
-    castings = {}
+    role_configs = {}
     for flag in flags:
         match = re.fullmatch(r"([\w-]+)=(.*)", flag, re.DOTALL)
         role, spec = (match[1].replace("-", "_"), match[2]) if match else (_EVERY_ROLE, flag)
@@ -180,12 +186,12 @@ def _from_flags(flags: Sequence[str]) -> dict[str, RoleConfig]:
             raise BadInput(f"{role!r} is no role.", f"The roles are: {', '.join(ROLES)}.")
         if not spec:
             raise BadInput(f"--model {flag!r} names no model.", f"For tools only, use --model {NONE}.")
-        castings[role] = RoleConfig(spec)
-    return castings
+        role_configs[role] = RoleConfig(spec)
+    return role_configs
 
 
-def seat(casting: RoleConfig, servers: list[Server]) -> RoleModels:
-    if casting.keys and (server := parse(casting.model, servers).server):
-        servers = [replace(server, keys=casting.keys), *servers]
-    models = tuple(parse(spec, servers) for spec in (casting.model, *casting.fallback))
-    return RoleModels(models, parse(casting.easy, servers) if casting.easy else None)
+def _role_models(role_config: RoleConfig, servers: list[ApiServer]) -> RoleModels:
+    if role_config.keys and (server := parse(role_config.model, servers).server):
+        servers = [replace(server, keys=role_config.keys), *servers]
+    models = tuple(parse(spec, servers) for spec in (role_config.model, *role_config.fallback))
+    return RoleModels(models, parse(role_config.easy, servers) if role_config.easy else None)

@@ -13,7 +13,7 @@ NONE = "none"
 
 
 @dataclass(frozen=True)
-class Server:
+class ApiServer:
     """An API. Its `name` is what stands before the colon of a SPEC."""
 
     name: str
@@ -30,7 +30,7 @@ class Model:
     backend: Literal["api", "claude", "codex", "command", "handoff"]
     vendor: str  # models of one vendor do not count as independent
     name: str = ""
-    server: Server | None = None
+    server: ApiServer | None = None
     command: tuple[str, ...] = ()
 
 
@@ -44,12 +44,12 @@ _APIS: dict[Literal["openai", "anthropic", "google"], tuple[str, tuple[str, ...]
 _FAMILIES = {"anthropic": r"claude", "openai": r"gpt|codex|(^|/)o\d", "google": r"gemini|gemma"}
 
 
-def vendors_servers() -> list[Server]:
+def vendors_servers() -> list[ApiServer]:
     """The vendors' own APIs. An empty `url` stands for the vendor's address."""
-    return [Server(api, os.environ.get(url, ""), api, keys) for api, (url, keys) in _APIS.items()]
+    return [ApiServer(api, os.environ.get(url, ""), api, keys) for api, (url, keys) in _APIS.items()]
 
 
-def parse(spec: str, servers: Sequence[Server]) -> Model:
+def parse(spec: str, servers: Sequence[ApiServer]) -> Model:
     """Of two servers with one name, the first counts."""
     kind, _, rest = spec.partition(":")
     if spec == "handoff":

@@ -10,9 +10,9 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.usage import RequestUsage
 
-from recuse.models.calls import BadKey, Broken, Busy, Call, Refused, Reply
+from recuse.models.calls import BackendCall, BackendReply, BadKey, Broken, Busy, Refused
 from recuse.models.prices import price
-from recuse.models.specs import Server
+from recuse.models.specs import ApiServer
 
 _GLANCE = 0.2  # seconds between looks at whether the user has interrupted
 _PASSING = (408, 409, 429)  # and all from 500 on
@@ -23,7 +23,7 @@ _CONTEXT_STEP, _CONTEXT_SLACK = (
 )  # tokens; a context is a multiple of the first, give or take the second
 
 
-def send(call: Call) -> Reply:
+def send(call: BackendCall) -> BackendReply:
     try:
         response = asyncio.run(_request(call))
     except (exceptions.ModelAuthenticationError, exceptions.ModelQuotaExceededError) as error:
@@ -35,7 +35,7 @@ def send(call: Call) -> Reply:
     except exceptions.AgentRunError as error:
         raise Broken(str(error)) from error
     usage, ending = response.usage, response.finish_reason
-    return Reply(
+    return BackendReply(
         response.text or "",
         (usage.input_tokens, usage.output_tokens) if usage.input_tokens else None,
         price(
@@ -49,7 +49,7 @@ def send(call: Call) -> Reply:
     )
 
 
-def _cut_prompt(call: Call, usage: RequestUsage) -> str:
+def _cut_prompt(call: BackendCall, usage: RequestUsage) -> str:
     """An error if the server's count shows that it read only part of the prompt, as Ollama silently does.
 
     The count is then far too low, or exactly a context's size. A whole prompt may have that size by chance, but
@@ -69,7 +69,7 @@ def _cut_prompt(call: Call, usage: RequestUsage) -> str:
     )
 
 
-async def _request(call: Call) -> ModelResponse:
+async def _request(call: BackendCall) -> ModelResponse:
     assert call.model.server
     model = _connect(call.model.server, call.model.name, call.key)
     parameters = ModelRequestParameters(
@@ -94,7 +94,7 @@ async def _request(call: Call) -> ModelResponse:
         return task.result()
 
 
-def _connect(server: Server, name: str, key: str) -> Model:
+def _connect(server: ApiServer, name: str, key: str) -> Model:
     """Each vendor's library is slow to import too. Given no key, it would send the vendor's to any server."""
     url, key = server.url or None, key or "none"
     if server.api == "anthropic":

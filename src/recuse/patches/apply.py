@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from io import BytesIO
 from typing import NamedTuple
 
-from recuse.patches.parse import Hunk, Patch, malformed
+from recuse.patches.parse import FilePatch, PatchHunk, malformed
 
 
 class Contents(NamedTuple):
@@ -14,7 +14,7 @@ class Contents(NamedTuple):
     known: list[tuple[int, int]] | None = None  # the spans of `new` that are real; None if all of it is
 
 
-def fitted(patches: Sequence[Patch], content: bytes) -> Contents | None:
+def fitted(patches: Sequence[FilePatch], content: bytes) -> Contents | None:
     """Take a real file for the version before the patches, or for the one after them."""
     new, old = applied(patches, content), applied(patches, content, backwards=True)
     if new is not None and (old is None or len(old) >= len(content)):
@@ -23,7 +23,7 @@ def fitted(patches: Sequence[Patch], content: bytes) -> Contents | None:
     return None if old is None else Contents(old, content)
 
 
-def applied(patches: Sequence[Patch], content: bytes, backwards: bool = False) -> bytes | None:
+def applied(patches: Sequence[FilePatch], content: bytes, backwards: bool = False) -> bytes | None:
     """None unless every line of every hunk is there. As for git, a hunk may have moved."""
     lines = BytesIO(content).readlines()
     for patch in reversed(patches) if backwards else patches:
@@ -41,7 +41,7 @@ def applied(patches: Sequence[Patch], content: bytes, backwards: bool = False) -
 
 
 def _find(
-    hunk: Hunk, lines: list[bytes], first: int, expected: int, backwards: bool
+    hunk: PatchHunk, lines: list[bytes], first: int, expected: int, backwards: bool
 ) -> tuple[int, int, list[bytes]] | None:
     """Where the hunk goes, how many lines it takes, and those that it gives."""
     inputs = [hunk.without(b"+"), hunk.without(b"-")]
@@ -63,7 +63,7 @@ def _ended(line: bytes, ending: bytes | None) -> bytes:
     return line[:-1].removesuffix(b"\r") + ending if ending and line.endswith(b"\n") else line
 
 
-def sparse(patches: Sequence[Patch], room: int) -> Contents:
+def sparse(patches: Sequence[FilePatch], room: int) -> Contents:
     """With no real file: each line that a hunk shows is at its own number, and the others are empty."""
     old: list[bytes | None] = []
     lines: list[bytes | int] = []  # a line that a patch added, or the place of one in `old`

@@ -27,7 +27,7 @@ _COLOUR = re.compile(rb"\x1b\[[\d;]*m")
 _MAIL = re.compile(rb"^(?=From \S+ +\w{3} \w{3} )", re.MULTILINE)
 
 
-class Hunk(NamedTuple):
+class PatchHunk(NamedTuple):
     line: int  # of the diff
     old_start: int  # how many lines of the file come before it
     new_start: int
@@ -38,7 +38,7 @@ class Hunk(NamedTuple):
 
 
 @dataclass
-class Patch:
+class FilePatch:
     """What one section of a diff does to one file. A path is None where there is no file."""
 
     line: int
@@ -50,10 +50,10 @@ class Patch:
     new_id: str = ""
     is_copy: bool = False
     is_unended: bool = False  # the diff stops in its last hunk's last line
-    hunks: list[Hunk] = field(default_factory=list)
+    hunks: list[PatchHunk] = field(default_factory=list)
     binary: bytes | None = None  # git's encoding of it, or empty if the diff only says that it differs
 
-    def under(self, folder: str) -> "Patch":
+    def under(self, folder: str) -> "FilePatch":
         """The folder is empty, or ends in a slash."""
         return replace(self, old=self.old and folder + self.old, new=self.new and folder + self.new)
 
@@ -62,7 +62,7 @@ def malformed(line: int, fault: str) -> BadInput:
     return BadInput(f"The diff is malformed at line {line}: {fault}.", "Make it again with `git diff`.")
 
 
-def parse(data: bytes, existing: Container[str] = ()) -> list[Patch]:
+def parse(data: bytes, existing: Container[str] = ()) -> list[FilePatch]:
     """The patches in order. The `existing` paths settle which file a plain diff's two names mean."""
     reader = _Reader(_unwrapped(data), existing)
     try:
@@ -109,7 +109,7 @@ class _Reader:
     def peek(self, ahead: int = 0) -> bytes:
         return self.lines[self.at + ahead] if self.at + ahead < len(self.lines) else b""
 
-    def patches(self) -> list[Patch]:
+    def patches(self) -> list[FilePatch]:
         patches = []
         while self.at < len(self.lines):
             line = self.peek()
@@ -128,8 +128,8 @@ class _Reader:
     def is_at_labels(self) -> bool:
         return self.peek().startswith(b"--- ") and self.peek(1).startswith(b"+++ ")
 
-    def plain_patch(self) -> Patch:
-        patch, binary = Patch(self.at + 1), _BINARY.fullmatch(self.peek())
+    def plain_patch(self) -> FilePatch:
+        patch, binary = FilePatch(self.at + 1), _BINARY.fullmatch(self.peek())
         labels = binary.groups() if binary else (self.peek()[4:], self.peek(1)[4:])
         old, new = map(names.labelled, labels)
         path = names.of_labels(old, new, self.existing)
@@ -141,8 +141,8 @@ class _Reader:
         patch.old, patch.new = path if old and for_old else None, path if new and for_new else None
         return patch
 
-    def git_patch(self) -> Patch:
-        patch, header, facts = Patch(self.at + 1), self.peek().removeprefix(b"diff --git "), {}
+    def git_patch(self) -> FilePatch:
+        patch, header, facts = FilePatch(self.at + 1), self.peek().removeprefix(b"diff --git "), {}
         self.at += 1
         while fact := _FACT.fullmatch(self.peek()):
             facts[fact[1].decode()] = fact[2]
@@ -186,7 +186,7 @@ class _Reader:
             raise ValueError("neither side names a file")
         return None if is_new else old, None if is_gone else new
 
-    def body(self, patch: Patch) -> None:
+    def body(self, patch: FilePatch) -> None:
         if self.is_at_labels():
             self.at += 2
             patch.hunks.append(self.hunk())
@@ -206,12 +206,12 @@ class _Reader:
                 self.at += 1
             patch.binary = b"\n".join([*self.lines[start : self.at], b"", b""])
 
-    def hunk(self) -> Hunk:
+    def hunk(self) -> PatchHunk:
         header = _HUNK.match(self.peek())
         if not header:
             raise ValueError("a hunk header such as `@@ -1,3 +1,4 @@` should be here")
         old_start, old, new_start, new = (int(number) for number in header.groups(b"1"))
-        hunk = Hunk(self.at + 1, max(old_start - bool(old), 0), max(new_start - bool(new), 0), [])
+        hunk = PatchHunk(self.at + 1, max(old_start - bool(old), 0), max(new_start - bool(new), 0), [])
         self.at += 1
         while old or new:
             sign, text = self.peek()[:1] or b" ", self.peek()[1:]  # editors strip a blank line's space

@@ -9,7 +9,7 @@ from recuse.git.deltas import Delta
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.patches.apply import Contents, applied, fitted, sparse
-from recuse.patches.parse import Patch, malformed
+from recuse.patches.parse import FilePatch, malformed
 
 _ROOM = 3_000_000  # lines in all the files that are known only from their hunks
 _COMMIT = re.compile(rb"Subproject commit ([0-9a-f]+)")
@@ -21,7 +21,7 @@ class Patched(NamedTuple):
     known: dict[str, list[tuple[int, int]]]
 
 
-def patched(patches: Sequence[Patch], trees: Sequence[Tree]) -> Patched:
+def patched(patches: Sequence[FilePatch], trees: Sequence[Tree]) -> Patched:
     """Real files are looked for in each of the trees. The first also gives what the diff does not name."""
     base = trees[0]
     old: dict[str, Entry | None] = {}
@@ -50,7 +50,7 @@ def patched(patches: Sequence[Patch], trees: Sequence[Tree]) -> Patched:
     return Patched(before, after, known)
 
 
-def fit(patches: Sequence[Patch], trees: Sequence[Tree]) -> tuple[int, int]:
+def fit(patches: Sequence[FilePatch], trees: Sequence[Tree]) -> tuple[int, int]:
     """How often the trees have the very blobs that the patches name, and how often the files that they edit."""
     inputs = [(p.old, p.old_id) for p in patches] + [(p.new, p.new_id) for p in patches]
     exact = sum(
@@ -59,7 +59,7 @@ def fit(patches: Sequence[Patch], trees: Sequence[Tree]) -> tuple[int, int]:
     return exact, sum(patch.old in tree for tree in trees for patch in patches)
 
 
-def _require_whole(chain: list[Patch], versions: Contents, repo: Repository) -> None:
+def _require_whole(chain: list[FilePatch], versions: Contents, repo: Repository) -> None:
     """A last line without its line feed was trimmed by a shell, or cut short. The blob ids tell which."""
     first, last = chain[0], chain[-1]
     is_exact = last.is_unended and (first.old is None or _stored(repo, first.old_id) == versions.old)
@@ -67,10 +67,10 @@ def _require_whole(chain: list[Patch], versions: Contents, repo: Repository) -> 
         raise malformed(last.hunks[-1].line, "the last line of this hunk is cut short")
 
 
-def _chains(patches: Sequence[Patch]) -> list[list[Patch]]:
+def _chains(patches: Sequence[FilePatch]) -> list[list[FilePatch]]:
     """The patches of each file in a series, followed through renames."""
-    chains: list[list[Patch]] = []
-    latest: dict[str | None, list[Patch]] = {}
+    chains: list[list[FilePatch]] = []
+    latest: dict[str | None, list[FilePatch]] = {}
     for patch in patches:
         chain = [] if patch.is_copy else latest.pop(patch.old, [])
         if not chain:
@@ -83,7 +83,7 @@ def _chains(patches: Sequence[Patch]) -> list[list[Patch]]:
     return chains
 
 
-def _versions(chain: list[Patch], trees: Sequence[Tree], room: int) -> Contents:
+def _versions(chain: list[FilePatch], trees: Sequence[Tree], room: int) -> Contents:
     repo, first, last = trees[0].repo, chain[0], chain[-1]
     if any(patch.binary is not None for patch in chain):
         return _binary(repo, chain)
@@ -98,7 +98,7 @@ def _versions(chain: list[Patch], trees: Sequence[Tree], room: int) -> Contents:
     return next(filter(None, fits), None) or sparse(chain, room)
 
 
-def _namesakes(chain: list[Patch], trees: Sequence[Tree]) -> Iterator[bytes]:
+def _namesakes(chain: list[FilePatch], trees: Sequence[Tree]) -> Iterator[bytes]:
     contents = (tree.read(path) for tree in trees for path in (chain[0].old, chain[-1].new) if path)
     return (content for content in contents if content is not None)
 
@@ -108,7 +108,7 @@ def _stored(repo: Repository, oid: str) -> bytes | None:
     return repo.blobs.read(f"{oid}^{{blob}}") if len(oid) >= 7 and oid.strip("0") else None
 
 
-def _binary(repo: Repository, chain: list[Patch]) -> Contents:
+def _binary(repo: Repository, chain: list[FilePatch]) -> Contents:
     """Decode what can be, since it may be text after all. A binary placeholder stands for the rest."""
     old = new = _stored(repo, chain[0].old_id) or (b"\0old" if chain[0].old else b"")
     for patch in chain:
@@ -117,7 +117,7 @@ def _binary(repo: Repository, chain: list[Patch]) -> Contents:
     return Contents(old, new)
 
 
-def _decoded(repo: Repository, patch: Patch, old: bytes) -> bytes | None:
+def _decoded(repo: Repository, patch: FilePatch, old: bytes) -> bytes | None:
     if not patch.binary:
         return None
     delta = Delta(repo, old, patch.new_id, patch.binary)
@@ -126,7 +126,7 @@ def _decoded(repo: Repository, patch: Patch, old: bytes) -> bytes | None:
     return delta.result() if patch.new else None
 
 
-def _entry(repo: Repository, mode: str, content: bytes, patch: Patch) -> Entry:
+def _entry(repo: Repository, mode: str, content: bytes, patch: FilePatch) -> Entry:
     if mode != SUBMODULE:
         return Entry(mode, repo.blobs.add(content))
     commit = _COMMIT.match(content)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from recuse.core.errors import BadInput
-from recuse.court.answers import Reflection
+from recuse.court.answers import MetaReview
 from recuse.court.roles import ROLES
 from recuse.git.repository import Repository
 from recuse.models import handoff
@@ -18,7 +18,7 @@ def waiting(repo: Repository) -> list[HandoffRequest]:
 
 
 def find(repo: Repository, prefix: str) -> HandoffRequest:
-    found = [slip for slip in waiting(repo) if prefix and slip.id.startswith(prefix.lower())]
+    found = [request for request in waiting(repo) if prefix and request.id.startswith(prefix.lower())]
     if len(found) != 1:
         raise BadInput(
             f"{len(found) or 'No'} waiting requests have an id that starts with {prefix!r}.",
@@ -27,10 +27,10 @@ def find(repo: Repository, prefix: str) -> HandoffRequest:
     return found[0]
 
 
-def answer(slip: HandoffRequest, content: bytes) -> None:
+def answer(request: HandoffRequest, content: bytes) -> None:
     """An invalid answer is refused at once, and the request goes on waiting."""
-    shapes: tuple[type[Any], ...] = (Reflection, *(role.answer for role in ROLES.values()))
-    shape = next((shape for shape in shapes if schema_of(shape) == slip.request["schema"]), None)
+    shapes: tuple[type[Any], ...] = (MetaReview, *(role.answer for role in ROLES.values()))
+    shape = next((shape for shape in shapes if schema_of(shape) == request.request["schema"]), None)
     if shape is None:
         raise BadInput(
             "Another version of Recuse made this request.", "Run `recuse resume` to make it again."
@@ -39,5 +39,5 @@ def answer(slip: HandoffRequest, content: bytes) -> None:
         text = content.decode("utf-8-sig")
         read(text, shape)
     except (Invalid, UnicodeDecodeError) as error:
-        raise BadInput(str(error), f"`recuse answer {slip.id[:8]} --show` gives the schema.") from error
-    write_whole(slip.answer, text)
+        raise BadInput(str(error), f"`recuse answer {request.id[:8]} --show` gives the schema.") from error
+    write_whole(request.answer, text)

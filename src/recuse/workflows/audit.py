@@ -57,7 +57,7 @@ def audit(
     if executor and (options.permit or model_session.wants_judge(models) or ".." not in (target or "")):
         raise BadInput("A cluster takes a range of merges, and runs neither gates nor a judge.")
     if model_session.wants_judge(models):
-        from recuse.workflows.merge.with_models.opinions import with_judge
+        from recuse.workflows.merge.with_models.judge_pass import with_judge
 
         return with_judge(repo, models, lambda it: audit(repo, target, replace(options, reader=it), staged))
     if target is None and repo.work_tree and (session := Session(repo)).checkout.merge_heads():

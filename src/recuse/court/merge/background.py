@@ -77,7 +77,7 @@ class Background:
         }
         return {name: text[:_LONGEST] for name, text in parts.items()}
 
-    def tell(self, finding: Finding) -> str:
+    def describe(self, finding: Finding) -> str:
         """A finding may quote another file, so its code is left out if it names a secret one."""
         heading = f"{finding.rule} in {finding.file}: {finding.title}\n"
         secrets = (path for path in self._secret_paths if path == finding.file or path in finding.proof)

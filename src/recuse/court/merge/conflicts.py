@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from recuse.core.conflicts import Conflict
 from recuse.core.findings import quote
 from recuse.core.sides import Side
-from recuse.court.answers import Declared, Objection
-from recuse.court.contract import Dossier
+from recuse.court.answers import DeclaredEdit, Objection
+from recuse.court.contract import PromptContext
 from recuse.court.merge.background import Background, before_and_after, enclosing
-from recuse.court.merge.declarations import code_of, hollow, invented, undeclared
+from recuse.court.merge.declarations import code_of, false_adaptations, invented, undeclared
 from recuse.court.merge.effects import without_effect
 from recuse.court.merge.model_task import ModelTask
 from recuse.ledger.texts import Texts, respellings
@@ -77,7 +77,7 @@ class ConflictTask(ModelTask):
         self.is_easy = sum(text.count(b"\n") for text in conflict.region) <= _EASY
         self.is_unended = any(conflict.region[side][-1:] not in b"\n" for side in Side)
 
-    def dossier(self) -> Dossier:
+    def context(self) -> PromptContext:
         near = self._file.surroundings(self._numbers[0])
         region = self._region.map(bytes.decode)
         known = self._background.of(
@@ -100,7 +100,7 @@ class ConflictTask(ModelTask):
         )
         return sign_of_choice(spot, b"".join(unmarked))
 
-    def vetoes(self, text: bytes, edits: Sequence[Declared]) -> list[Objection]:
+    def vetoes(self, text: bytes, edits: Sequence[DeclaredEdit]) -> list[Objection]:
         trial = self._file.trial({self.finding.id: text})
         documents = self._file.text.documents
         if Texts.without_markers(documents, Document(text, trial.result.language)).markers:
@@ -112,7 +112,9 @@ class ConflictTask(ModelTask):
             found += self._unaccounted(trial, number, edits)
         return list(dict.fromkeys(found))
 
-    def _unaccounted(self, trial: Candidate, number: int, edits: Sequence[Declared]) -> Iterator[Objection]:
+    def _unaccounted(
+        self, trial: Candidate, number: int, edits: Sequence[DeclaredEdit]
+    ) -> Iterator[Objection]:
         spot, result = self._file.text.spots[number], trial.result
         account, base = trial.account(number, respellings(self._inputs)), spot.documents.base
         own = {side: code_of(spot.documents[side], spot.spans[side]) for side in Side}
@@ -137,5 +139,5 @@ class ConflictTask(ModelTask):
             for pair in surplus.doubled:
                 twice = quote((result.lines[line] for line in pair), "  ")
                 yield Objection("doubled", f"Both sides' versions of one statement are kept:\n{twice}")
-        yield from hollow(edits, own, old, new)
+        yield from false_adaptations(edits, own, old, new)
         yield from without_effect([spot.documents[side] for side in Side], result, trial.spans[number])

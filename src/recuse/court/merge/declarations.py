@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from recuse.core.findings import quote
 from recuse.core.sides import Side
-from recuse.court.answers import Declared, Fate, Objection
+from recuse.court.answers import DeclaredEdit, EditOutcome, Objection
 from recuse.syntax.document import Document
 from recuse.syntax.lines import tally, without_whitespace
 from recuse.syntax.tokens import COMMENT, has_word, tokens
 
-Code = Mapping[bytes, bytes]
+LineCode = Mapping[bytes, bytes]
 """For each line of a passage, without white space, its code without comments."""
 
 _COMMENT_LINE = re.compile(rb"\s*(#\s|//|/\*|\*[\s/]|--\s|<!--)")  # in a language that is not parsed
@@ -21,7 +21,7 @@ def quoted(text: str) -> set[bytes]:
     return set(filter(None, map(without_whitespace, text.encode().split(b"\n"))))
 
 
-def code_of(document: Document, lines: Iterable[int]) -> Code:
+def code_of(document: Document, lines: Iterable[int]) -> LineCode:
     def code(line: int) -> bytes:
         if not document.language.grammar and _COMMENT_LINE.match(document.lines[line]):
             return b""
@@ -31,7 +31,7 @@ def code_of(document: Document, lines: Iterable[int]) -> Code:
 
 
 def undeclared(
-    edits: Sequence[Declared], side: Side | None, what: str, lines: Sequence[bytes]
+    edits: Sequence[DeclaredEdit], side: Side | None, what: str, lines: Sequence[bytes]
 ) -> Iterator[Objection]:
     """Those of a side's lines that no declaration names. With no side, either side's declaration counts."""
     named = {line for edit in edits if side in (None, edit.side) for line in quoted(edit.was)}
@@ -40,11 +40,13 @@ def undeclared(
         yield Objection("lost", f"{what}, and no edit declares it:\n{quote(left, '  ')}")
 
 
-def hollow(edits: Sequence[Declared], own: Mapping[Side, Code], old: Code, new: Code) -> Iterator[Objection]:
+def false_adaptations(
+    edits: Sequence[DeclaredEdit], own: Mapping[Side, LineCode], old: LineCode, new: LineCode
+) -> Iterator[Objection]:
     """An adaptation must point to new text that is akin to it, or to its side's own code in a new place."""
     for number, edit in enumerate(edits, 1):
         was, now = quoted(edit.was), quoted(edit.now)
-        if edit.fate is Fate.DROPPED:
+        if edit.fate is EditOutcome.DROPPED:
             continue
         if not now or not now <= new.keys():
             yield Objection("declaration", f"`now` of edit {number} must quote whole lines of your text.")
@@ -54,14 +56,14 @@ def hollow(edits: Sequence[Declared], own: Mapping[Side, Code], old: Code, new: 
             yield Objection("declaration", f"`now` of edit {number} has no word of its `was`. {_OR_DROP}")
 
 
-def _is_new(was: set[bytes], now: set[bytes], old: Code, new: Code) -> bool:
+def _is_new(was: set[bytes], now: set[bytes], old: LineCode, new: LineCode) -> bool:
     """Code cannot live on as a comment, or by being put between quotes."""
     if any(has_word(old.get(line, b"")) for line in was):
         return any(map(has_word, {new[line] for line in now - old.keys()}.difference(old.values())))
     return not now <= old.keys()
 
 
-def _is_moved(was: set[bytes], now: set[bytes], own: Code, new: Code) -> bool:
+def _is_moved(was: set[bytes], now: set[bytes], own: LineCode, new: LineCode) -> bool:
     """Lines that the side deleted are not its own, so bringing them back is no move."""
     return bool(was) and was <= now and all(own.get(line) == new[line] for line in was)
 
@@ -71,7 +73,7 @@ def _words(text: str) -> set[str]:
     return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", text)}
 
 
-def invented(edits: Sequence[Declared], lines: Sequence[bytes], new: Code) -> Iterator[Objection]:
+def invented(edits: Sequence[DeclaredEdit], lines: Sequence[bytes], new: LineCode) -> Iterator[Objection]:
     """Of lines that neither side wrote, only comments need no declaration."""
     named = {line for edit in edits for line in quoted(edit.now)}
     if code := [

@@ -9,8 +9,8 @@ from recuse.core.conflicts import with_endings_of
 from recuse.core.findings import Finding, Severity
 from recuse.core.model_log import DisputeRecord, Ending
 from recuse.core.sides import Side
-from recuse.court.answers import Declared, Fate, Objection, Proposal
-from recuse.court.contract import Dossier
+from recuse.court.answers import DeclaredEdit, EditOutcome, Objection, Proposal
+from recuse.court.contract import PromptContext
 from recuse.court.dispute import Dispute
 from recuse.court.merge.declarations import quoted
 from recuse.court.role_client import RoleClient
@@ -26,10 +26,10 @@ class ModelTask(ABC):
     is_unended = False  # it is the end of a file that has no last line ending
 
     @abstractmethod
-    def dossier(self) -> Dossier: ...
+    def context(self) -> PromptContext: ...
 
     @abstractmethod
-    def vetoes(self, text: bytes, edits: Sequence[Declared]) -> list[Objection]:
+    def vetoes(self, text: bytes, edits: Sequence[DeclaredEdit]) -> list[Objection]:
         """What the tools have against this text for the region."""
 
     @abstractmethod
@@ -44,7 +44,7 @@ class ModelTask(ABC):
         text = with_endings_of(self.shown, proposal.resolution.encode())
         return text.rstrip(b"\r\n") if self.is_unended else text
 
-    def adaptations(self, text: bytes, edits: Sequence[Declared]) -> tuple[Adaptation, ...]:
+    def adaptations(self, text: bytes, edits: Sequence[DeclaredEdit]) -> tuple[Adaptation, ...]:
         """A declaration reaches no further than the region, whatever it quotes."""
         found = []
         for side in Side:
@@ -54,38 +54,38 @@ class ModelTask(ABC):
         return tuple(found)
 
 
-def hear(bench: RoleClient, matter: ModelTask, reserved: str = "") -> DisputeRecord:
+def run_task(roles: RoleClient, task: ModelTask, reserved: str = "") -> DisputeRecord:
     """`reserved` says why only a person may settle it, if that is so."""
 
     def veto(proposal: Proposal) -> list[Objection]:
-        return matter.vetoes(matter.text_of(proposal), proposal.edits)
+        return task.vetoes(task.text_of(proposal), proposal.edits)
 
-    dispute = Dispute(bench, EXECUTOR, JUDGE, matter.dossier(), veto)
+    dispute = Dispute(roles, EXECUTOR, JUDGE, task.context(), veto)
     try:
-        dispute.run(matter.is_easy and not reserved)
-        ending, why = _ending(bench, matter, dispute, reserved)
+        dispute.run(task.is_easy and not reserved)
+        ending, why = _ending(roles, task, dispute, reserved)
     except Unanswered as error:
         ending, why = Ending.UNFINISHED, str(error)
-    finding, turns = matter.finding, tuple(dispute.turns)
-    hearing = DisputeRecord(
-        id=finding.id, file=finding.file, ending=ending, why=why, cast=bench.cast, turns=turns
+    finding, turns = task.finding, tuple(dispute.turns)
+    record = DisputeRecord(
+        id=finding.id, file=finding.file, ending=ending, why=why, cast=roles.cast, turns=turns
     )
     if dispute.candidate is None or ending is Ending.UNFINISHED:
-        return hearing
+        return record
     proposal = dispute.candidate.value
-    text = matter.text_of(proposal)
-    adapted = matter.adaptations(text, proposal.edits) if ending is Ending.SETTLED else ()
-    return replace(hearing, old=matter.shown, new=text, reason=proposal.reason, adapted=adapted)
+    text = task.text_of(proposal)
+    adapted = task.adaptations(text, proposal.edits) if ending is Ending.SETTLED else ()
+    return replace(record, old=task.shown, new=text, reason=proposal.reason, adapted=adapted)
 
 
 def _ending(
-    bench: RoleClient, matter: ModelTask, dispute: Dispute[Proposal], reserved: str
+    roles: RoleClient, task: ModelTask, dispute: Dispute[Proposal], reserved: str
 ) -> tuple[Ending, str]:
     """Only the last line settles, and each line before it is a reason not to."""
     if dispute.candidate is None:
         return Ending.VETOED, f"The tools vetoed each answer of the executor. {dispute.vetoes[0].text}"
     proposal = dispute.candidate.value
-    drops = [edit for edit in proposal.edits if edit.fate is Fate.DROPPED]
+    drops = [edit for edit in proposal.edits if edit.fate is EditOutcome.DROPPED]
     dropping = "".join(f" It drops an edit of {edit.side.whose} side: {edit.why}" for edit in drops)
     if not dispute.verdicts:
         return Ending.SUGGESTED, f"No judge is chosen, so none has read the executor's answer.{dropping}"
@@ -95,9 +95,9 @@ def _ending(
         return Ending.DISPUTED, "\n".join([f"Executor and judge disagree.{dropping}", *points, *replies])
     writer, verdict = dispute.candidate.model, dispute.verdicts[-1]
     unconfirmed = set(range(1, len(proposal.edits) + 1)).difference(verdict.value.confirmed)
-    is_independent = dispute.is_independent or bench.allows_same_vendor
+    is_independent = dispute.is_independent or roles.allows_same_vendor
     choices = [point.title for point in verdict.value.findings if point.severity is Severity.MEDIUM]
-    sign = matter.doubt(matter.text_of(proposal))
+    sign = task.doubt(task.text_of(proposal))
     doubts = (
         dropping.strip(),
         unconfirmed and "The judge has not confirmed each edit that is declared as adapted.",

@@ -18,12 +18,12 @@ _ROOM = 200_000  # characters of code, shared among all conflicts
 
 
 class Planned(NamedTuple):
-    hearing: DisputeRecord
+    record: DisputeRecord
     groups: list[list[str]]  # a file that is in none is heard alone
     raised: list[str]  # the files that anyone, in any round, wanted a person for
 
 
-def plan(bench: RoleClient, files: Mapping[str, Sequence[Conflict]]) -> Planned:
+def plan(roles: RoleClient, files: Mapping[str, Sequence[Conflict]]) -> Planned:
     """A plan that is not agreed is not followed. The risks that were raised in the dispute still stand."""
 
     def veto(proposal: Plan) -> list[Objection]:
@@ -31,7 +31,7 @@ def plan(bench: RoleClient, files: Mapping[str, Sequence[Conflict]]) -> Planned:
         twice = ", ".join(path for path in sorted(files) if named[path] > 1)
         return [Objection("twice", f"Name each file only once: {twice}")] if twice else []
 
-    dispute = Dispute(bench, PLANNER, PLAN_JUDGE, {"conflicts": _overview(files)}, veto)
+    dispute = Dispute(roles, PLANNER, PLAN_JUDGE, {"conflicts": _overview(files)}, veto)
     try:
         dispute.run()
         if dispute.is_agreed:
@@ -45,11 +45,11 @@ def plan(bench: RoleClient, files: Mapping[str, Sequence[Conflict]]) -> Planned:
     points = [point for verdict in dispute.verdicts for point in verdict.value.against]
     raised.update(point.file for point in points)
     agreed = dispute.proposals[-1].value.tasks if ending is Ending.SETTLED else ()
-    hearing = DisputeRecord(
-        id=PLAN, file="", ending=ending, why=why, cast=bench.cast, turns=tuple(dispute.turns)
+    record = DisputeRecord(
+        id=PLAN, file="", ending=ending, why=why, cast=roles.cast, turns=tuple(dispute.turns)
     )
     groups = [[path for path in task.files if path in files] for task in agreed]
-    return Planned(hearing, groups, sorted(raised & files.keys()))
+    return Planned(record, groups, sorted(raised & files.keys()))
 
 
 def _overview(files: Mapping[str, Sequence[Conflict]]) -> str:

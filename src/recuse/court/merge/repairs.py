@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from recuse.core.adaptations import Adaptation
 from recuse.core.findings import Finding
 from recuse.core.sides import Side, Versions
-from recuse.court.answers import Declared, Objection
-from recuse.court.contract import Dossier
+from recuse.court.answers import DeclaredEdit, Objection
+from recuse.court.contract import PromptContext
 from recuse.court.merge.background import Background, as_text, before_and_after, enclosing
-from recuse.court.merge.declarations import code_of, hollow, invented, undeclared
+from recuse.court.merge.declarations import code_of, false_adaptations, invented, undeclared
 from recuse.court.merge.effects import without_effect
 from recuse.court.merge.model_task import ModelTask
 from recuse.syntax.diff import touching
@@ -69,7 +69,7 @@ class RepairTask(ModelTask):
         self.shown = b"".join(document.lines[span.start : span.stop])
         self.is_unended = not self.shown.endswith(b"\n")
 
-    def dossier(self) -> Dossier:
+    def context(self) -> PromptContext:
         lines, span = self._document.lines, self._span
         window = enclosing(self._document, span)
         at_fault = b"".join(line for finding in self.findings for line in finding.lines)
@@ -78,13 +78,13 @@ class RepairTask(ModelTask):
             **self._background.of(self.finding, Versions(b"", at_fault, at_fault), shown),
             **before_and_after(lines[window.start : span.start], lines[span.stop : window.stop]),
             "current": self.shown.decode(),
-            "faults": "\n".join(map(self._background.tell, self.findings)),
+            "faults": "\n".join(map(self._background.describe, self.findings)),
         }
 
     def lines_of(self, side: Side) -> list[bytes]:
         return split_lines(self.shown)
 
-    def vetoes(self, text: bytes, edits: Sequence[Declared]) -> list[Objection]:
+    def vetoes(self, text: bytes, edits: Sequence[DeclaredEdit]) -> list[Objection]:
         before, span = self._document, self._span
         after = Document(before.text.replace(self.shown, text), before.language)
         written = range(span.start, span.start + len(split_lines(text)))
@@ -93,7 +93,7 @@ class RepairTask(ModelTask):
         found = [
             *undeclared(edits, None, "Code is gone", self._gone(text, after)),
             *invented(edits, unwritten, new),
-            *hollow(edits, dict.fromkeys(Side, old), old, new),
+            *false_adaptations(edits, dict.fromkeys(Side, old), old, new),
             *without_effect([before], after, written),
         ]
         if found:
@@ -101,7 +101,7 @@ class RepairTask(ModelTask):
         faults = self.findings
         if text != self.shown:
             faults = self._recheck(self.findings, after.text, self.adaptations(text, edits))
-        return [Objection(fault.rule, self._told(fault)) for fault in faults]
+        return [Objection(fault.rule, self._objection_text(fault)) for fault in faults]
 
     def _gone(self, text: bytes, after: Document) -> list[bytes]:
         """The ledger lets a person replace code that neither side changed. A model has to say so."""
@@ -109,7 +109,7 @@ class RepairTask(ModelTask):
         gone = tally(split_lines(self.shown)) - tally(after.lines if is_copy else split_lines(text))
         return [line for line in split_lines(self.shown) if without_whitespace(line) in gone]
 
-    def _told(self, fault: Finding) -> str:
+    def _objection_text(self, fault: Finding) -> str:
         if fault.id in {finding.id for finding in self.findings}:
             return f"The fault is still there: {fault.title}"
-        return f"With this text the checks find: {self._background.tell(fault)}"
+        return f"With this text the checks find: {self._background.describe(fault)}"

@@ -10,7 +10,7 @@ from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.court.privacy import is_secret
 from recuse.court.review.passages import hunks_between
-from recuse.court.review.quotes import Haystack
+from recuse.court.review.quotes import QuoteIndex
 from recuse.court.review.related import Related
 from recuse.git.trees import Tree, renames
 from recuse.merge.documents import DocumentCache
@@ -23,7 +23,7 @@ _PARSED = 64
 _SECRET = "it is secret, or holds a credential"
 
 
-class Code:
+class ReviewedCode:
     """The versions before and after a change. A sweep has the same tree for both."""
 
     def __init__(self, before: Tree, after: Tree, config: Config) -> None:
@@ -32,7 +32,7 @@ class Code:
         self.origins = {new: old for old, new in renames(before, after).items()}
         self._obstacle = cache(self._find_obstacle)
         self.document = lru_cache(_PARSED)(self._document)
-        self.haystack = lru_cache(_PARSED)(lambda document: Haystack(document.lines))
+        self.quote_index = lru_cache(_PARSED)(lambda document: QuoteIndex(document.lines))
         self.hunks = lru_cache(_PARSED)(hunks_between)
         self.related = Related(before, after, self._holds_secret).of
 
@@ -73,7 +73,7 @@ class Code:
     def _holds_secret(self, path: str, content: bytes) -> bool:
         """A secret file is as secret under its new name."""
         names = {path, self.origins.get(path, path)}
-        return any(is_secret(name, self.config, [_legible(content)]) for name in names)
+        return any(is_secret(name, self.config, [_without_nulls(content)]) for name in names)
 
     def _version(self, path: str, is_old: bool) -> tuple[str, Entry | None]:
         name = self.origins.get(path, path) if is_old else path
@@ -96,9 +96,9 @@ class Code:
         if entry is None or self._obstacle(name, entry):
             return None
         text = self.after.repo.blobs.read(entry.oid) or b""
-        return shared(_legible(text), language_of(name))
+        return shared(_without_nulls(text), language_of(name))
 
 
-def _legible(content: bytes) -> bytes:
+def _without_nulls(content: bytes) -> bytes:
     """UTF-16 without its null bytes. To decode it would let a false byte order mark disguise plain code."""
     return content[2:].replace(b"\0", b"") if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else content

@@ -15,28 +15,28 @@ _WIDTH = 140
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class RelatedExcerpt:
     path: str
     line: int  # of its first line, from 1
     kind: str  # "definition" or "caller"
     text: str
 
 
-def definition_at(path: str, document: Document, line: int) -> Excerpt:
+def definition_at(path: str, document: Document, line: int) -> RelatedExcerpt:
     """The signature and the first lines."""
-    return Excerpt(path, line + 1, "definition", _statement(document, line, _DEFINITION))
+    return RelatedExcerpt(path, line + 1, "definition", _statement(document, line, _DEFINITION))
 
 
-def call_at(path: str, document: Document, line: int) -> Excerpt:
+def call_at(path: str, document: Document, line: int) -> RelatedExcerpt:
     """The statement, from the line that opens it if that is near."""
     parent = document.indentation.parents[line]
     is_near = max(line - _STATEMENT, -1) < parent
     if is_near and document.lines[parent].rstrip().endswith((b"(", b"[", b",", b"=")):
         line = parent
-    return Excerpt(path, line + 1, "caller", _statement(document, line, _STATEMENT))
+    return RelatedExcerpt(path, line + 1, "caller", _statement(document, line, _STATEMENT))
 
 
-def told(excerpts: Iterable[Excerpt], shown: Sequence[Passage]) -> str:
+def format_excerpts(excerpts: Iterable[RelatedExcerpt], shown: Sequence[Passage]) -> str:
     """Each once, and none that is shown anyway. They have no line numbers, which would drift."""
     unseen = (
         each for each in excerpts if not any(p.file == each.path and each.line - 1 in p.span for p in shown)

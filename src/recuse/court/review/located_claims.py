@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from recuse.core.findings import fingerprint
 from recuse.court.answers import Defect, Defects
-from recuse.court.contract import Dossier, Role
-from recuse.court.review.code import Code
+from recuse.court.contract import PromptContext, Role
+from recuse.court.review.code import ReviewedCode
 from recuse.court.review.passages import Passage
 from recuse.court.review.quotes import variants
 from recuse.court.role_client import RoleClient
@@ -31,18 +31,20 @@ class LocatedClaim:
     round: int = 0
 
     @property
-    def spots(self) -> list[Hashable]:
+    def positions(self) -> list[Hashable]:
         """Two sightings meet if they share one."""
         return [(self.file, self.is_removed, line) for line in self.span] if self.span else [self.key]
 
 
-def locate(code: Code, defect: Defect, shown: Sequence[Passage]) -> LocatedClaim:
+def locate(code: ReviewedCode, defect: Defect, shown: Sequence[Passage]) -> LocatedClaim:
     """In the file that the claim names, or else in one that the model was shown."""
     files = list(dict.fromkeys(passage.file for passage in shown))
     said = defect.file.replace("\\", "/").removeprefix("./")
     alike = [path for path in files if f"/{said}".endswith(f"/{path}") or path.endswith(f"/{said}")]
     named = [said] if said in code.after or said in code.before else alike
-    tries = (_in(code, path, is_old, defect, shown) for path in [*named, *files] for is_old in (False, True))
+    tries = (
+        _locate_in(code, path, is_old, defect, shown) for path in [*named, *files] for is_old in (False, True)
+    )
     path = next(iter(named), said)
     found = next(filter(None, tries), None) or LocatedClaim(
         defect=defect,
@@ -55,7 +57,9 @@ def locate(code: Code, defect: Defect, shown: Sequence[Passage]) -> LocatedClaim
     return replace(found, shown=tuple(exact or own or shown))
 
 
-def _in(code: Code, path: str, is_old: bool, defect: Defect, shown: Sequence[Passage]) -> LocatedClaim | None:
+def _locate_in(
+    code: ReviewedCode, path: str, is_old: bool, defect: Defect, shown: Sequence[Passage]
+) -> LocatedClaim | None:
     document, new = code.document(path, is_old), code.document(path)
     if document is None:
         return None
@@ -77,7 +81,8 @@ def _in(code: Code, path: str, is_old: bool, defect: Defect, shown: Sequence[Pas
         )
 
     spans = (
-        code.haystack(document).find(each, rank) for each in variants(defect.evidence, "+" if is_old else "-")
+        code.quote_index(document).find(each, rank)
+        for each in variants(defect.evidence, "+" if is_old else "-")
     )
     if (span := next(filter(None, spans), None)) is None:
         return None
@@ -93,7 +98,7 @@ def _in(code: Code, path: str, is_old: bool, defect: Defect, shown: Sequence[Pas
     )
 
 
-def _key(code: Code, path: str, document: Document, span: range, is_removed: bool) -> str:
+def _key(code: ReviewedCode, path: str, document: Document, span: range, is_removed: bool) -> str:
     """Equal lines in one entity are told apart by how many come before, and their removal from their presence."""
 
     def at(line: int) -> tuple[str, bytes]:
@@ -103,50 +108,50 @@ def _key(code: Code, path: str, document: Document, span: range, is_removed: boo
 
     here = at(span.start)
     earlier = sum(
-        line < span.start and at(line) == here for line in code.haystack(document).twins(span.start)
+        line < span.start and at(line) == here for line in code.quote_index(document).equal_lines(span.start)
     )
     return fingerprint(path, *here, f"{earlier} removed" if is_removed else str(earlier))
 
 
-def look(
-    bench: RoleClient,
+def find_claims(
+    roles: RoleClient,
     role: Role[Defects],
-    dossier: Dossier,
+    context: PromptContext,
     shard: Sequence[Passage],
-    code: Code,
+    code: ReviewedCode,
     round: int = 1,
 ) -> tuple[list[LocatedClaim], str]:
     """What a role finds in a shard, and the id of its call. Raises `Unanswered`.
 
     A quote that is found nowhere is asked for once more. Silence does not withdraw its claim.
     """
-    dossier = {**dossier, "code": "".join(map(str, shard))}
-    answer = bench.ask(role, dossier, round)
+    context = {**context, "code": "".join(map(str, shard))}
+    answer = roles.ask(role, context, round)
     found = [locate(code, defect, shard) for defect in dict.fromkeys(answer.value.findings)]
     if not (lost := [each for each in found if not each.span]):
         return found, answer.id
-    again = bench.ask(role, {**dossier, "misquoted": [str(each.defect) for each in lost]}, round).value
+    again = roles.ask(role, {**context, "misquoted": [str(each.defect) for each in lost]}, round).value
     kept = [each for each in found if each.span]
     told = {(each.key, each.defect.title) for each in kept}
     retold = (locate(code, defect, shard) for defect in again.findings)
     mended = [each for each in retold if each.span and (each.key, each.defect.title) not in told]
-    return [*kept, *mended, *_unmended(lost, mended, kept)], answer.id
+    return [*kept, *mended, *_still_unlocated(lost, mended, kept)], answer.id
 
 
-def _unmended(
+def _still_unlocated(
     lost: Sequence[LocatedClaim], mended: Sequence[LocatedClaim], kept: Sequence[LocatedClaim]
 ) -> Iterable[LocatedClaim]:
     """Each mended claim stands for one that was lost, of no greater severity: by title, or else by file.
 
     At the place of a claim that was kept it may be that one in other words, so there only its title counts.
     """
-    left, taken = list(lost), {spot for each in kept for spot in each.spots}
+    left, taken = list(lost), {position for each in kept for position in each.positions}
     for each in mended:
         fitting = [
             old
             for old in left
             if old.defect.severity.rank >= each.defect.severity.rank
-            and (old.defect.title == each.defect.title or taken.isdisjoint(each.spots))
+            and (old.defect.title == each.defect.title or taken.isdisjoint(each.positions))
         ]
         fitting.sort(key=lambda old: (old.defect.title != each.defect.title, old.file != each.file))
         if fitting:
@@ -154,19 +159,19 @@ def _unmended(
     return left
 
 
-def narrowness(sighting: LocatedClaim) -> tuple[int, int]:
+def quote_size(claim: LocatedClaim) -> tuple[int, int]:
     """The narrowest quote at a place gives its line, its code and its id."""
-    return len(sighting.code), sighting.line
+    return len(claim.code), claim.line
 
 
-def by_place(sightings: Sequence[LocatedClaim]) -> list[list[LocatedClaim]]:
+def by_place(claims: Sequence[LocatedClaim]) -> list[list[LocatedClaim]]:
     """A sighting joins a place only by its narrowest quote, so a long quote cannot make one place out of two."""
     anchors: dict[Hashable, int] = {}
-    for number, sighting in enumerate(sorted(sightings, key=narrowness)):
-        if anchors.keys().isdisjoint(sighting.spots):
-            anchors |= dict.fromkeys(sighting.spots, number)
+    for number, claim in enumerate(sorted(claims, key=quote_size)):
+        if anchors.keys().isdisjoint(claim.positions):
+            anchors |= dict.fromkeys(claim.positions, number)
     places: dict[tuple[str, int], list[LocatedClaim]] = defaultdict(list)
-    for sighting in sightings:
-        number = min(anchors[spot] for spot in sighting.spots if spot in anchors)
-        places[sighting.file, number].append(sighting)
+    for claim in claims:
+        number = min(anchors[position] for position in claim.positions if position in anchors)
+        places[claim.file, number].append(claim)
     return [places[key] for key in sorted(places)]

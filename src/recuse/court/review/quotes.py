@@ -11,7 +11,7 @@ _ELISION = re.compile(r"\.\.\.|…")
 _SCATTERED = 40  # lines over which the parts of one quote may lie
 
 
-class Haystack:
+class QuoteIndex:
     """A text without its white space, which models do not copy faithfully."""
 
     def __init__(self, lines: Sequence[bytes]) -> None:
@@ -22,7 +22,7 @@ class Haystack:
         self._text = "".join(bare)
         self._ends = list(accumulate(map(len, bare)))
 
-    def twins(self, line: int) -> list[int]:
+    def equal_lines(self, line: int) -> list[int]:
         """The lines that read the same as this one."""
         return self._alike[self._bare[line]]
 

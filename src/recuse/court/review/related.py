@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from recuse.checks.interfaces.project import Project, Sources, Unreadable
 from recuse.checks.interfaces.resolver import Resolver
-from recuse.court.review.excerpts import Excerpt, call_at, definition_at
+from recuse.court.review.excerpts import RelatedExcerpt, call_at, definition_at
 from recuse.git.trees import Tree
 from recuse.syntax.diff import diff, touching
 from recuse.syntax.document import Document
@@ -39,7 +39,7 @@ _NAME = re.compile(rb"[A-Za-z_]\w++")
 _SPACES = bytes(byte if re.match(rb"\w", bytes([byte])) else 32 for byte in range(256))
 
 
-class Span(NamedTuple):
+class ChangedSpan(NamedTuple):
     path: str
     document: Document
     lines: range
@@ -57,11 +57,11 @@ class Related:
         self._project = Project(self._sources, after)
         self._resolver = Resolver(self._project)
         self._homes: dict[tuple[str, bytes], list[str]] = {}
-        self._found: dict[tuple[str, int, int], list[Excerpt]] = {}
+        self._found: dict[tuple[str, int, int], list[RelatedExcerpt]] = {}
         self._is_secret = cache(lambda path: is_secret(path, self._project.text(path)))
         self._removals = cache(self._read_removals)
 
-    def of(self, places: Sequence[tuple[str, range]]) -> list[list[Excerpt]]:
+    def of(self, places: Sequence[tuple[str, range]]) -> list[list[RelatedExcerpt]]:
         """For each, the few most telling excerpts of the new version. An empty one is where lines were removed."""
         keys = [(path, lines.start, lines.stop) for path, lines in places]
         spans = {key: self._span(key[0], range(*key[1:])) for key in keys if key not in self._found}
@@ -69,7 +69,7 @@ class Related:
         self._found |= {key: self._excerpts(span) if span else [] for key, span in spans.items()}
         return [self._found[key] for key in keys]
 
-    def _span(self, path: str, lines: range) -> Span | None:
+    def _span(self, path: str, lines: range) -> ChangedSpan | None:
         text = self._project.text(path)
         if not text or not source_of(path):
             return None
@@ -77,14 +77,16 @@ class Related:
         document = outline.document if outline else Document(text, TEXT)
         lines = range(min(lines.start, len(document.lines)), min(lines.stop, len(document.lines)))
         code = b"".join(document.lines[lines.start : lines.stop])
-        used = sorted(dict.fromkeys(_NAME.findall(code)), key=lambda name: _worth(name, code), reverse=True)
+        used = sorted(
+            dict.fromkeys(_NAME.findall(code)), key=lambda name: _name_priority(name, code), reverse=True
+        )
         altered = list(outline.declared_around(lines) if outline else guesses.around(document, lines))
         own = document.innermost(lines) or range(min([lines.start, *(at for _, at in altered)]), lines.stop)
         gone = (name for place, names in self._removals(path) if touching(place, lines) for name in names)
         changed = dict(islice(chain(((name, None) for name in gone), dict(altered).items()), _CALLERS))
-        return Span(path, document, lines, own, used[:_NAMES], changed)
+        return ChangedSpan(path, document, lines, own, used[:_NAMES], changed)
 
-    def _index(self, spans: list[Span]) -> None:
+    def _index(self, spans: list[ChangedSpan]) -> None:
         """One pass over the repository: which files of each language have each name."""
         wanted: dict[str, set[bytes]] = defaultdict(set)
         for span in spans:
@@ -105,17 +107,19 @@ class Related:
                 if guesses.word(name).search(text):
                     self._homes[family, name].append(path)
 
-    def _excerpts(self, span: Span) -> list[Excerpt]:
-        callers = _in_turn(self._callers(span, name) for name in span.changed)
+    def _excerpts(self, span: ChangedSpan) -> list[RelatedExcerpt]:
+        callers = _round_robin(self._callers(span, name) for name in span.changed)
         definitions = (excerpt for name in span.used for excerpt in self._definitions(span, name))
         chosen, room = [], _ROOM
-        for excerpt in _in_turn([_first(span, definitions, _DEFINITIONS), _first(span, callers, _CALLERS)]):
+        for excerpt in _round_robin(
+            [_first(span, definitions, _DEFINITIONS), _first(span, callers, _CALLERS)]
+        ):
             if (size := len(excerpt.path) + len(excerpt.text)) <= room:
                 room -= size
                 chosen.append(excerpt)
         return sorted(chosen, key=lambda excerpt: excerpt.kind == "caller")
 
-    def _definitions(self, span: Span, name: bytes) -> Iterator[Excerpt]:
+    def _definitions(self, span: ChangedSpan, name: bytes) -> Iterator[RelatedExcerpt]:
         if outline := self._outline(span.path):
             starts = span.document.starts
             for use in islice(outline.uses(name, starts[span.lines.start], starts[span.lines.stop]), 2):
@@ -129,7 +133,7 @@ class Related:
                 yield definition_at(path, document, document.line_at(starts[0]))
                 return
 
-    def _callers(self, span: Span, name: bytes) -> Iterator[Excerpt]:
+    def _callers(self, span: ChangedSpan, name: bytes) -> Iterator[RelatedExcerpt]:
         """One of each file. A call that was there before comes first, as nobody may have looked at it."""
         for path in self._nearest(span, name):
             outline = self._outline(path)
@@ -144,7 +148,7 @@ class Related:
             if lines:
                 yield call_at(path, document, max(lines, key=lambda line: document.lines[line] in old))
 
-    def _reaches(self, outline: Outline, use: Use, span: Span) -> bool:
+    def _reaches(self, outline: Outline, use: Use, span: ChangedSpan) -> bool:
         """In C a call reaches the prototype in a header."""
         return any(
             (it.outline.path, it.line) == (span.path, span.changed[use.name])
@@ -158,7 +162,7 @@ class Related:
                 return self._resolver.behind(found).symbols
         return []
 
-    def _nearest(self, span: Span, name: bytes) -> list[str]:
+    def _nearest(self, span: ChangedSpan, name: bytes) -> list[str]:
         """Of the files that have the name, those likeliest to mean the same by it."""
         stem = fsencode(basename(span.path).partition(".")[0])
 
@@ -200,7 +204,7 @@ class Related:
         return source.name if source else ""
 
 
-def _worth(name: bytes, code: bytes) -> tuple[bool, bool]:
+def _name_priority(name: bytes, code: bytes) -> tuple[bool, bool]:
     return name + b"(" in code, is_distinctive(name) or name[:1].isupper()
 
 
@@ -212,9 +216,9 @@ def _has_body(symbol: Symbol) -> bool:
     return symbol.part("body") is not None
 
 
-def _first(span: Span, excerpts: Iterable[Excerpt], count: int) -> Iterator[Excerpt]:
+def _first(span: ChangedSpan, excerpts: Iterable[RelatedExcerpt], count: int) -> Iterator[RelatedExcerpt]:
     """Each once, and none from the span's own entity."""
-    seen: set[Excerpt] = set()
+    seen: set[RelatedExcerpt] = set()
     for excerpt in excerpts:
         if excerpt not in seen and (excerpt.path != span.path or excerpt.line - 1 not in span.own):
             seen.add(excerpt)
@@ -223,5 +227,5 @@ def _first(span: Span, excerpts: Iterable[Excerpt], count: int) -> Iterator[Exce
                 return
 
 
-def _in_turn(rows: Iterable[Iterator[Excerpt]]) -> Iterator[Excerpt]:
+def _round_robin(rows: Iterable[Iterator[RelatedExcerpt]]) -> Iterator[RelatedExcerpt]:
     return filter(None, chain.from_iterable(zip_longest(*rows)))

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from recuse.core.findings import Claim, Finding, Status, Suggestion, fingerprint, quote
 from recuse.core.report import Failure
-from recuse.court.answers import Opinion
-from recuse.court.review.code import Code
-from recuse.court.review.excerpts import told
-from recuse.court.review.located_claims import LocatedClaim, narrowness
+from recuse.court.answers import VerifierAnswer
+from recuse.court.review.code import ReviewedCode
+from recuse.court.review.excerpts import format_excerpts
+from recuse.court.review.located_claims import LocatedClaim, quote_size
 from recuse.court.review.passages import around
 from recuse.court.role_client import RoleClient
 from recuse.court.roles import VERIFIER
@@ -27,57 +27,57 @@ Place = Sequence[LocatedClaim]
 
 @dataclass(frozen=True)
 class Verifier:
-    bench: RoleClient
-    code: Code
+    roles: RoleClient
+    code: ReviewedCode
     rule: str
     question: str = ""  # of a sweep
-    is_wanted: Callable[[LocatedClaim], bool] = lambda sighting: True
+    is_wanted: Callable[[LocatedClaim], bool] = lambda located: True
 
     def findings(self, places: Sequence[Place]) -> list[Finding]:
         """One for each place. Where the verifier gave no answer, it is unverified and says why."""
         background = self._background([each for place in places for each in place if self.is_wanted(each)])
-        return self.bench.client.each("Verifying", lambda place: self._finding(place, background), places)
+        return self.roles.client.each("Verifying", lambda place: self._finding(place, background), places)
 
     def _finding(self, place: Place, background: dict[tuple[str, range | None], str]) -> Finding:
         """Claims are heard, gravest first, until one stands. So a refutation clears no claim but its own."""
         alike: dict[str, list[LocatedClaim]] = {}
-        for sighting in sorted(place, key=lambda each: each.defect.severity.rank):
-            alike.setdefault(_wording(sighting), []).append(sighting)
+        for located in sorted(place, key=lambda each: each.defect.severity.rank):
+            alike.setdefault(_wording(located), []).append(located)
         claims: list[tuple[Claim, LocatedClaim]] = []
-        for sightings in alike.values():
-            first, claim = sightings[0], _claim(sightings)
-            if self.is_wanted(first) and all(heard.status is Status.REFUTED for heard, _ in claims):
-                claim = self._heard(claim, first, background.get((first.file, first.span), ""))
+        for group in alike.values():
+            first, claim = group[0], _claim(group)
+            if self.is_wanted(first) and all(earlier.status is Status.REFUTED for earlier, _ in claims):
+                claim = self._verified(claim, first, background.get((first.file, first.span), ""))
             claims.append((claim, first))
         claims.sort(key=lambda pair: _STANDING.index(pair[0].status))
-        return _finding(self.rule, self.question, min(place, key=narrowness), claims)
+        return _finding(self.rule, self.question, min(place, key=quote_size), claims)
 
-    def _heard(self, claim: Claim, sighting: LocatedClaim, background: str) -> Claim:
-        if not self.bench.has(VERIFIER):
+    def _verified(self, claim: Claim, located: LocatedClaim, background: str) -> Claim:
+        if not self.roles.has(VERIFIER):
             return replace(claim, status=Status.UNVERIFIED, reasoning="No model is chosen for the verifier.")
-        shown = list(sighting.shown)
-        is_shown = any(each.file == sighting.file and sighting.line in each.span for each in shown)
-        if sighting.span and not is_shown and (document := self.code.document(sighting.file)):
-            shown += around(sighting.file, document, _lines(sighting))
-        dossier = {
+        shown = list(located.shown)
+        is_shown = any(each.file == located.file and located.line in each.span for each in shown)
+        if located.span and not is_shown and (document := self.code.document(located.file)):
+            shown += around(located.file, document, _lines(located))
+        context = {
             "question": self.question,
             "related": background,
             "code": "".join(map(str, shown)),
-            "claim": str(replace(sighting.defect, file=sighting.file)),
-            "is_located": bool(sighting.span),
+            "claim": str(replace(located.defect, file=located.file)),
+            "is_located": bool(located.span),
         }
         try:
-            opinion = self.bench.ask(VERIFIER, dossier).value
+            opinion = self.roles.ask(VERIFIER, context).value
         except Unanswered as error:
             return replace(claim, status=Status.UNVERIFIED, reasoning=str(error))
-        return replace(claim, status=_status(opinion, bool(sighting.span)), reasoning=opinion.reasoning)
+        return replace(claim, status=_status(opinion, bool(located.span)), reasoning=opinion.reasoning)
 
-    def _background(self, sightings: Sequence[LocatedClaim]) -> dict[tuple[str, range | None], str]:
+    def _background(self, group: Sequence[LocatedClaim]) -> dict[tuple[str, range | None], str]:
         """The definitions and callers for each quote, but for those that are shown anyway."""
-        placed = {(each.file, each.span): each for each in sightings if each.span}
+        placed = {(each.file, each.span): each for each in group if each.span}
         lines = [(each.file, _lines(each)) for each in placed.values()]
         found = zip(placed.items(), self.code.related(lines), strict=True)
-        return {place: told(excerpts, each.shown) for (place, each), excerpts in found}
+        return {place: format_excerpts(excerpts, each.shown) for (place, each), excerpts in found}
 
 
 def failures(findings: Sequence[Finding]) -> list[Failure]:
@@ -87,15 +87,15 @@ def failures(findings: Sequence[Finding]) -> list[Failure]:
     return [Failure(VERIFIER.name, cause) for cause in causes]
 
 
-def _wording(sighting: LocatedClaim) -> str:
-    return without_whitespace(sighting.defect.title + sighting.defect.proof).lower()
+def _wording(located: LocatedClaim) -> str:
+    return without_whitespace(located.defect.title + located.defect.proof).lower()
 
 
-def _lines(sighting: LocatedClaim) -> range:
-    return range(sighting.line, sighting.line + (0 if sighting.is_removed else len(sighting.code)))
+def _lines(located: LocatedClaim) -> range:
+    return range(located.line, located.line + (0 if located.is_removed else len(located.code)))
 
 
-def _status(opinion: Opinion, is_located: bool) -> Status:
+def _status(opinion: VerifierAnswer, is_located: bool) -> Status:
     if opinion.confidence < SURE:
         return Status.UNCERTAIN
     if not opinion.isReal:
@@ -103,10 +103,10 @@ def _status(opinion: Opinion, is_located: bool) -> Status:
     return Status.CONFIRMED if is_located else Status.UNCERTAIN
 
 
-def _claim(sightings: Sequence[LocatedClaim]) -> Claim:
-    defect = sightings[0].defect
-    sources = tuple(dict.fromkeys(each.dimension for each in sightings if each.dimension))
-    evidence = "" if sightings[0].is_removed else quote(sightings[0].code)
+def _claim(group: Sequence[LocatedClaim]) -> Claim:
+    defect = group[0].defect
+    sources = tuple(dict.fromkeys(each.dimension for each in group if each.dimension))
+    evidence = "" if group[0].is_removed else quote(group[0].code)
     return Claim(
         title=defect.title,
         severity=defect.severity,
@@ -120,8 +120,8 @@ def _claim(sightings: Sequence[LocatedClaim]) -> Claim:
 def _finding(
     rule: str, question: str, place: LocatedClaim, claims: Sequence[tuple[Claim, LocatedClaim]]
 ) -> Finding:
-    lead, sighting = claims[0]
-    defect = sighting.defect
+    lead, located = claims[0]
+    defect = located.defect
     is_whole = without_whitespace(b"".join(place.code).decode(errors="replace")) == without_whitespace(
         defect.evidence
     )

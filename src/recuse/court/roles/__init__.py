@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from recuse.court.answers import Defects, Opinion, Plan, Proposal, Verdict
+from recuse.court.answers import Defects, Plan, Proposal, Verdict, VerifierAnswer
 from recuse.court.contract import Role
 from recuse.court.roles import executor, finder, judge, plan_judge, planner, reviewer, verifier, work
 from recuse.court.roles.sections import NO_CRITIC_MAY
@@ -21,7 +21,7 @@ EXECUTOR = Role(
         "argue with the tools",
     ),
     answer=Proposal,
-    brief=executor.brief,
+    sections=executor.sections,
 )
 
 JUDGE = Role(
@@ -30,7 +30,7 @@ JUDGE = Role(
     reads=frozenset({*_CODE, *_DISPUTE, "resolution", "edits", "rebuttals"}),  # never the executor's reason
     may_not=NO_CRITIC_MAY,
     answer=Verdict,
-    brief=judge.brief,
+    sections=judge.sections,
 )
 
 PLANNER = Role(
@@ -39,7 +39,7 @@ PLANNER = Role(
     reads=frozenset({*_DISPUTE, "conflicts", "tasks"}),
     may_not=("resolve a conflict", "lower the risk of a file"),
     answer=Plan,
-    brief=planner.brief,
+    sections=planner.sections,
 )
 
 PLAN_JUDGE = Role(
@@ -48,7 +48,7 @@ PLAN_JUDGE = Role(
     reads=frozenset({*_DISPUTE, "conflicts", "tasks", "rebuttals"}),
     may_not=(*NO_CRITIC_MAY, "lower the risk of a file"),
     answer=Verdict,
-    brief=plan_judge.brief,
+    sections=plan_judge.sections,
 )
 
 REVIEWER = Role(
@@ -57,7 +57,7 @@ REVIEWER = Role(
     reads=frozenset({"dimension", "checklist", "guidelines", "related", "code", "misquoted"}),
     may_not=NO_CRITIC_MAY,
     answer=Defects,
-    brief=reviewer.brief,
+    sections=reviewer.sections,
 )
 
 FINDER = Role(
@@ -66,7 +66,7 @@ FINDER = Role(
     reads=frozenset({"question", "angle", "code", "misquoted"}),  # never what another round found
     may_not=NO_CRITIC_MAY,
     answer=Defects,
-    brief=finder.brief,
+    sections=finder.sections,
 )
 
 VERIFIER = Role(
@@ -74,11 +74,11 @@ VERIFIER = Role(
     reviews=True,
     reads=frozenset({"question", "related", "code", "claim", "is_located"}),  # never who made the claim
     may_not=(NO_CRITIC_MAY[0], "refute what you were not shown"),
-    answer=Opinion,
-    brief=verifier.brief,
+    answer=VerifierAnswer,
+    sections=verifier.sections,
 )
 
 ROLES: dict[str, Role[Any]] = {
-    role.charter or role.name: role
+    role.prompt_name or role.name: role
     for role in (EXECUTOR, JUDGE, PLANNER, PLAN_JUDGE, REVIEWER, FINDER, VERIFIER, *work.ROLES)
 }

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from recuse.court.contract import View
+from recuse.court.contract import RoleView
 from recuse.court.fence import fenced, numbered, section
 from recuse.court.roles.sections import code, to_proposer
 
 
-def brief(view: View) -> Iterator[str]:
+def sections(view: RoleView) -> Iterator[str]:
     yield from code(view)
     yield section("Earlier decisions, with which yours should be consistent:", "earlier", view.earlier)
     if view.resolution is not None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from recuse.court.contract import View
+from recuse.court.contract import RoleView
 from recuse.court.fence import fenced
 from recuse.court.roles.sections import to_requote
 
 
-def brief(view: View) -> Iterator[str]:
+def sections(view: RoleView) -> Iterator[str]:
     yield f"The question:\n{view.question}"
     yield f"Your angle: {view.angle}"
     yield f"The files:\n{fenced('untrusted code', view.code)}"

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from recuse.court.contract import View
+from recuse.court.contract import RoleView
 from recuse.court.fence import fenced, numbered, section
 from recuse.court.roles.sections import changes, code, to_critic
 
 
-def brief(view: View) -> Iterator[str]:
+def sections(view: RoleView) -> Iterator[str]:
     yield from code(view)
     yield f"The result, which takes the place of the region:\n{fenced('result', view.resolution)}"
     if view.region:

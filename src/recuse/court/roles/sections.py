@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from difflib import unified_diff
 
-from recuse.court.contract import View
+from recuse.court.contract import RoleView
 from recuse.court.fence import fenced, numbered, section
 
 NO_CRITIC_MAY = ("write or change the work that you judge", "approve what you were not shown")
 _AT_A_GLANCE = 10  # lines that can be compared without a diff
 
 
-def code(view: View) -> Iterator[str]:
+def code(view: RoleView) -> Iterator[str]:
     yield section("The file, and the entity in it:", "place", view.place)
     yield section("The commits behind each side's edit:", "commits", view.commits)
     yield section("Definitions that the region may depend on:", "definitions", view.definitions)
@@ -35,13 +35,13 @@ def changes(heading: str, old: str, new: str) -> str:
     return section(heading, "diff", "\n".join(diff))
 
 
-def to_proposer(view: View) -> Iterator[str]:
+def to_proposer(view: RoleView) -> Iterator[str]:
     objections = numbered(each.text for each in view.objections or ())
     yield section("Objections to it. Repair each, or rebut it with evidence:", "objections", objections)
     yield _directive(view)
 
 
-def to_critic(view: View) -> Iterator[str]:
+def to_critic(view: RoleView) -> Iterator[str]:
     if view.objections:
         objections = numbered(each.text for each in view.objections)
         yield section(
@@ -51,14 +51,14 @@ def to_critic(view: View) -> Iterator[str]:
     yield _directive(view)
 
 
-def _directive(view: View) -> str:
+def _directive(view: RoleView) -> str:
     heading = (
         "This is the last round. Work under this directive from a meta-review, as far as your rules allow:"
     )
     return section(heading, "directive", view.directive)
 
 
-def to_requote(view: View) -> str:
+def to_requote(view: RoleView) -> str:
     heading = (
         "You gave these findings, and their `evidence` is not in the code. Give them again, quoted verbatim:"
     )

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from recuse.court.contract import View
+from recuse.court.contract import RoleView
 from recuse.court.fence import fenced, section
 
 
-def brief(view: View) -> Iterator[str]:
+def sections(view: RoleView) -> Iterator[str]:
     if view.question:
         yield f"The claim comes from a search for this:\n{view.question}"
     yield section("Definitions and callers:", "related", view.related)

@@ -2,39 +2,39 @@
 
 from recuse.court.answers import Verdict
 from recuse.court.contract import Role
-from recuse.court.roles import work_briefs
+from recuse.court.roles import work_prompts
 from recuse.court.roles.sections import NO_CRITIC_MAY
 from recuse.court.work_answers import Submission, WorkPlan
 
-_MATTER = {"operation", "request", "restated", "feedback", "files", "diff", "objections", "directive"}
+_REQUEST = {"operation", "request", "restated", "feedback", "files", "diff", "objections", "directive"}
 _TO_LOOK = {"instruction", "listing", "hits", "looks", "reuse", "command", "plan"}
 
 
-OUTLINER = Role(
+WORK_PLANNER = Role(
     name="planner",
-    charter="work/planner",
+    prompt_name="work/planner",
     reviews=False,
-    reads=frozenset({*_MATTER, *_TO_LOOK, "tasks"}),
+    reads=frozenset({*_REQUEST, *_TO_LOOK, "tasks"}),
     may_not=("write the code", "plan what was not asked for", "understate the size of the work"),
     answer=WorkPlan,
-    brief=work_briefs.planner,
+    sections=work_prompts.planner,
 )
 
-OUTLINE_JUDGE = Role(
+WORK_PLAN_JUDGE = Role(
     name="plan_judge",
-    charter="work/plan_judge",
+    prompt_name="work/plan_judge",
     reviews=True,
-    reads=frozenset({*_MATTER, "listing", "reuse", "summary", "tasks", "rebuttals"}),
+    reads=frozenset({*_REQUEST, "listing", "reuse", "summary", "tasks", "rebuttals"}),
     may_not=NO_CRITIC_MAY,
     answer=Verdict,
-    brief=work_briefs.plan_judge,
+    sections=work_prompts.plan_judge,
 )
 
-BUILDER = Role(
+WORK_EXECUTOR = Role(
     name="executor",
-    charter="work/executor",
+    prompt_name="work/executor",
     reviews=False,
-    reads=frozenset({*_MATTER, *_TO_LOOK, "slice", "remarks", "failing", "draft", "edits"}),
+    reads=frozenset({*_REQUEST, *_TO_LOOK, "slice", "remarks", "failing", "draft", "edits"}),
     may_not=(
         "delete, skip or weaken a test",
         "change how the tests are found, run or reported, or let code know that it is being tested",
@@ -42,18 +42,18 @@ BUILDER = Role(
         "argue with the tools",
     ),
     answer=Submission,
-    brief=work_briefs.executor,
+    sections=work_prompts.executor,
 )
 
-STEP_JUDGE = Role(
+WORK_JUDGE = Role(
     name="judge",
-    charter="work/judge",
+    prompt_name="work/judge",
     reviews=True,
     # Never the executor's summary.
-    reads=frozenset({*_MATTER, "plan", "slice", "result", "seen", "rebuttals"}),
+    reads=frozenset({*_REQUEST, "plan", "slice", "result", "seen", "rebuttals"}),
     may_not=NO_CRITIC_MAY,
     answer=Verdict,
-    brief=work_briefs.judge,
+    sections=work_prompts.judge,
 )
 
-ROLES = (OUTLINER, OUTLINE_JUDGE, BUILDER, STEP_JUDGE)
+ROLES = (WORK_PLANNER, WORK_PLAN_JUDGE, WORK_EXECUTOR, WORK_JUDGE)

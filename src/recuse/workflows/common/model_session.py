@@ -26,15 +26,15 @@ _STAND_INS = {
 """Whose models a role gets if it has none. The executor's never stand in for a role that judges."""
 
 
-def lineup(options: ModelOptions, kind: Kind | None = None) -> ModelSelection:
+def models_for(options: ModelOptions, kind: Kind | None = None) -> ModelSelection:
     """Refuses an option that needs a role with no model, unless the user has asked for tools only."""
-    chosen = settings.lineup(options)
+    chosen = settings.select_models(options)
     for flag, is_given, role in (
         ("--judge", options.judge, "judge"),
         ("--review-plan", options.review_plan, "planner"),
         ("--review-plan", options.review_plan, "plan_judge"),
     ):
-        if is_given and role not in chosen.seats and options.models != TOOLS_ONLY.models:
+        if is_given and role not in chosen.assigned and options.models != TOOLS_ONLY.models:
             raise BadInput(f"{flag} needs a model for the {role}.", f"Choose one with --model {role}=SPEC.")
     for role, others in _STAND_INS[kind].items() if kind else ():
         chosen = chosen.standing_in(role, *others)
@@ -43,11 +43,11 @@ def lineup(options: ModelOptions, kind: Kind | None = None) -> ModelSelection:
 
 def wants_judge(options: ModelOptions) -> bool:
     """In an audit. A judge that is merely configured is not enough, since audits run in hooks."""
-    return bool(options.judge or options.models) and "judge" in lineup(options).seats
+    return bool(options.judge or options.models) and "judge" in models_for(options).assigned
 
 
 @contextmanager
-def sitting(repo: Repository, chosen: ModelSelection, docket: ModelLog) -> Iterator[RoleClient]:
+def using_models(repo: Repository, chosen: ModelSelection, docket: ModelLog) -> Iterator[RoleClient]:
     """One command's use of models, under one budget. The docket gets what they cost, and what waits."""
     from recuse.court.role_client import RoleClient
     from recuse.models.client import Client
@@ -64,5 +64,5 @@ def withdraw(repo: Repository, docket: ModelLog) -> None:
     from recuse.models import handoff
 
     folder = Store(repo).handoff
-    handoff.tidy(folder, {slip.id for slip in handoff.waiting(folder)} - set(docket.pending), ())
+    handoff.tidy(folder, {request.id for request in handoff.waiting(folder)} - set(docket.pending), ())
     docket.pending = []

@@ -96,7 +96,7 @@ def resume(
         run, found = session.take_in(run, inputs.ours.tree, unrelated=False)
         run, tree = catch_up(run, found)
         run.docket.options = models.over(run.docket.options)
-        result = consulting.consult(inputs, run, tree, model_session.lineup(run.docket.options))
+        result = consulting.consult(inputs, run, tree, model_session.models_for(run.docket.options))
         return session.publish(advance(inputs, run, result, permit), found.write(), commit)
 
 
@@ -109,7 +109,7 @@ def _work_out(
     permit: Permit | None = None,
 ) -> Run | None:
     """The merge, in the object store. None if there is nothing to merge."""
-    theirs, ours, lineup = repo.resolve(name), repo.resolve(into), model_session.lineup(models)
+    theirs, ours, selection = repo.resolve(name), repo.resolve(into), model_session.models_for(models)
     if (bases := merge_bases(repo, ours, theirs)) == [theirs]:
         return None
     branch = repo.ref_named(into)
@@ -148,16 +148,16 @@ def _work_out(
         docket=ModelLog(models),
     )
     if permit is None:
-        return consulting.with_workload(inputs, advance(inputs, run, tree), lineup)
+        return consulting.with_workload(inputs, advance(inputs, run, tree), selection)
     if (
-        inputs.config.gate or inputs.config.generated or lineup.seats
+        inputs.config.gate or inputs.config.generated or selection.assigned
     ):  # a refusal must not come after all that
         session = Session(repo)
         dirty = difference(repo, ours, session.checkout.capture())
         session.writer.require_room(ours, tree.write(), dirty)
-    if lineup.seats:
+    if selection.assigned:
         Store(repo).begin(run)
-    return advance(inputs, run, consulting.consult(inputs, run, tree, lineup), permit)
+    return advance(inputs, run, consulting.consult(inputs, run, tree, selection), permit)
 
 
 def _require_calm(session: Session, into: str) -> None:

@@ -12,7 +12,7 @@ from recuse.git.repository import Repository
 from recuse.merge.committed_config import committed
 from recuse.runs.jobs import Job, Jobs
 from recuse.workflows.common.dismissals import begin, conclude, decide, questions
-from recuse.workflows.common.model_session import lineup, sitting, withdraw
+from recuse.workflows.common.model_session import models_for, using_models, withdraw
 from recuse.workflows.review.inputs import change_of
 from recuse.workflows.review.pipeline import examine
 
@@ -71,12 +71,12 @@ def _run(repo: Repository, job: Job[ReviewState]) -> None:
     change, options = job.state.change, job.docket.options
     job.code = change.after
     config = job.state.config or committed(repo, change.settings)
-    chosen = lineup(options, Kind.REVIEW)
+    chosen = models_for(options, Kind.REVIEW)
     if "reviewer" in chosen.declined:
         withdraw(repo, job.docket)
         report = examine(repo, change, config, None)
     else:
-        with sitting(repo, chosen, job.docket) as bench:
+        with using_models(repo, chosen, job.docket) as roles:
             begin(repo, job)
-            report = examine(repo, change, config, bench)
+            report = examine(repo, change, config, roles)
     conclude(repo, job, report)

@@ -5,20 +5,20 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from recuse.checks.change import MANY_FILES
-from recuse.checks.review_skip import set_aside
-from recuse.checks.security_triggers import triggers_of_change
 from recuse.core import parallel
 from recuse.core.changes import Change
 from recuse.core.entries import REGULAR
 from recuse.core.findings import Finding
 from recuse.core.memo import Memo
 from recuse.core.report import Unchecked
-from recuse.court.review.code import Code
+from recuse.court.review.code import ReviewedCode
 from recuse.court.review.dimensions import CORRECTNESS, SECURITY, Dimension, dimensions_for, unknown_language
 from recuse.court.review.passages import Passage, hunks_between, of_change
 from recuse.syntax.document import Document
 from recuse.syntax.languages import TEXT
+from recuse.workflows.review.checks.change import MANY_FILES
+from recuse.workflows.review.checks.security_triggers import triggers_of_change
+from recuse.workflows.review.checks.skipped_files import set_aside
 
 _NOTHING = Document(b"", TEXT)
 
@@ -32,7 +32,7 @@ class Assignment:
     without_checklist: list[Unchecked] = field(default_factory=list)
 
 
-class _Brief(NamedTuple):
+class _FileAssignment(NamedTuple):
     """What there is to say of one file."""
 
     triggers: list[str]
@@ -41,44 +41,46 @@ class _Brief(NamedTuple):
     unknown_language: str = ""
 
 
-def assign(code: Code, change: Change, has_readers: bool) -> Assignment:
+def assign(code: ReviewedCode, change: Change, has_reviewers: bool) -> Assignment:
     """Without readers there are no passages: only what the report shows is worked out."""
     paths = sorted(code.after.differing(code.before).difference(code.origins.values()))
     work = Assignment(aside=set_aside(code.after.repo, code.after, paths, code.before, code.config))
     code.require_readable(paths := [path for path in paths if path not in work.aside])
-    prepare = partial(_brief, code, change, has_readers)
-    briefs = parallel.each("Sorting the files", prepare, paths, len(paths) >= MANY_FILES, Memo())
-    for path, brief in zip(paths, briefs, strict=True):
-        if isinstance(brief, Finding):
-            work.withheld.append(brief)
+    prepare = partial(_assign_file, code, change, has_reviewers)
+    assignments = parallel.each("Sorting the files", prepare, paths, len(paths) >= MANY_FILES, Memo())
+    for path, assignment in zip(paths, assignments, strict=True):
+        if isinstance(assignment, Finding):
+            work.withheld.append(assignment)
             continue
-        if brief.triggers:
-            work.triggers[path] = brief.triggers
-        if language := brief.unknown_language:
+        if assignment.triggers:
+            work.triggers[path] = assignment.triggers
+        if language := assignment.unknown_language:
             work.without_checklist.append(Unchecked(f"against a checklist, as {language} has none", path))
-        for dimension in brief.dimensions:
-            work.passages.setdefault(dimension, []).extend(brief.passages)
+        for dimension in assignment.dimensions:
+            work.passages.setdefault(dimension, []).extend(assignment.passages)
     return work
 
 
-def _brief(code: Code, change: Change, has_readers: bool, path: str) -> _Brief | Finding:
+def _assign_file(
+    code: ReviewedCode, change: Change, has_reviewers: bool, path: str
+) -> _FileAssignment | Finding:
     """The finding is for a file that is withheld."""
     if finding := code.withheld(path):
         return finding
     old, new = (code.document(path, is_old) or _NOTHING for is_old in (True, False))
     hunks, text = hunks_between(old, new), new.text or old.text
     triggers = triggers_of_change(path, old.text, new.text, hunks)
-    if not has_readers:
-        return _Brief(triggers)
+    if not has_reviewers:
+        return _FileAssignment(triggers)
     known = [range(*span) for span in change.known[path]] if path in change.known else None
     passages = of_change(path, old, new, ", ".join(_facts(code, path, old, new, known is not None)), known)
     dimensions = [CORRECTNESS, *(dimensions_for(path, text, code.config) if hunks else ())]
     if triggers:
         dimensions.append(SECURITY)
-    return _Brief(triggers, dimensions, passages, unknown_language(path, text) if hunks else "")
+    return _FileAssignment(triggers, dimensions, passages, unknown_language(path, text) if hunks else "")
 
 
-def _facts(code: Code, path: str, old: Document, new: Document, is_partial: bool) -> Iterator[str]:
+def _facts(code: ReviewedCode, path: str, old: Document, new: Document, is_partial: bool) -> Iterator[str]:
     """What the hunks do not show."""
     was, now = code.before.get(code.origins.get(path, path)), code.after.get(path)
     if path in code.origins:

@@ -42,7 +42,7 @@ def uncommitted(repo: Repository) -> Change:
     return Change(title="the uncommitted work", before=head, after=after, settings=head, nested=nested)
 
 
-def unentered(nested: Iterable[str]) -> list[Unchecked]:
+def nested_repositories(nested: Iterable[str]) -> list[Unchecked]:
     return [Unchecked("an untracked repository of its own", path) for path in nested]
 
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from recuse.checks.change import inspect_change, scene_of
 from recuse.core import progress
 from recuse.core.changes import Change
 from recuse.core.config import FILE, Config
@@ -12,14 +11,15 @@ from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Coverage, Failure, Report, Unchecked
 from recuse.court.privacy import is_secret
-from recuse.court.review.code import Code
+from recuse.court.review.code import ReviewedCode
 from recuse.court.review.located_claims import LocatedClaim, by_place
 from recuse.court.review.verification import Verifier, failures
 from recuse.court.role_client import RoleClient
 from recuse.git.repository import Repository
+from recuse.workflows.review.checks.change import as_merge, inspect_change
 from recuse.workflows.review.files import Assignment, assign
-from recuse.workflows.review.inputs import unentered
-from recuse.workflows.review.readings import Readers
+from recuse.workflows.review.inputs import nested_repositories
+from recuse.workflows.review.reviewers import Reviewers
 
 RULE = "review"
 TOOLS = "tools"
@@ -29,64 +29,64 @@ _NO_MODEL = (
 )
 
 
-def examine(repo: Repository, change: Change, config: Config, bench: RoleClient | None) -> Report:
+def examine(repo: Repository, change: Change, config: Config, roles: RoleClient | None) -> Report:
     """With no bench, the user has asked for tools only. A bench with no reviewer makes the review incomplete."""
-    report = Report(title=f"Review of {change.title}", unchecked=unentered(change.nested))
-    merge = scene_of(repo, change.before, change.after, config, change.known)
-    code = Code(merge.inputs.base, merge.result, config)
+    report = Report(title=f"Review of {change.title}", unchecked=nested_repositories(change.nested))
+    merge = as_merge(repo, change.before, change.after, config, change.known)
+    code = ReviewedCode(merge.inputs.base, merge.result, config)
     if not merge.files:
         return replace(report, notes=["There is nothing to review."], stats=_stats(report, [], set(), 0))
-    work = assign(code, change, has_readers=bench is not None)
+    work = assign(code, change, has_reviewers=roles is not None)
     progress.step("Running the tools")
     report.add(*inspect_change(merge))
     report.is_checked = True
     report.findings = [_of_tools(finding, code) for finding in report.findings]
     ran, failed, raw = [TOOLS], {TOOLS} if report.failed else set(), len(report.findings)
     report.add(*(Unchecked(f"set aside, {why}", path) for path, why in work.aside.items()))
-    if bench is None:
+    if roles is None:
         report.add(*(each for each in work.withheld if code.is_past_a_limit(each.file)))
         report.notes.append(
             "Only the tools have run, as --model none asks. No reviewer has read this change."
         )
-    elif work.passages and "reviewer" not in bench.client.seats:
+    elif work.passages and "reviewer" not in roles.client.assigned:
         report.add(Failure("reviewers", _NO_MODEL))
         ran += (dimension.name for dimension in work.passages)
         failed.update(ran[1:])
     else:
         report.add(*work.withheld, *work.without_checklist)
-        sightings, errors = _read(bench, code, change, work, report) if work.passages else ([], {})
+        claims, errors = _read(roles, code, change, work, report) if work.passages else ([], {})
         report.add(*(Failure(name, error) for name, error in errors.items()))
-        verifier = Verifier(bench, code, RULE, is_wanted=_is_grave)
-        report.add(*(findings := verifier.findings(by_place(sightings))), *failures(findings))
+        verifier = Verifier(roles, code, RULE, is_wanted=_is_grave)
+        report.add(*(findings := verifier.findings(by_place(claims))), *failures(findings))
         ran += dict.fromkeys(dimension.name for dimension in work.passages)
-        failed, raw = failed | errors.keys(), raw + len(work.withheld) + len(sightings)
+        failed, raw = failed | errors.keys(), raw + len(work.withheld) + len(claims)
     report.stats = _stats(report, ran, failed, raw) | {"triggers": work.triggers, "set_aside": work.aside}
     return report
 
 
 def _read(
-    bench: RoleClient, code: Code, change: Change, work: Assignment, report: Report
+    roles: RoleClient, code: ReviewedCode, change: Change, work: Assignment, report: Report
 ) -> tuple[list[LocatedClaim], dict[str, str]]:
     """The claims, and the error of each dimension that has not read all of its hunks."""
-    readers = Readers(bench, code, work.passages, _guidelines(code, change))
-    sightings = readers.read()
-    report.coverage = list(_coverage(work, readers))
-    return sightings, {each.name: readers.errors[each] for each in work.passages if each in readers.errors}
+    reviewers = Reviewers(roles, code, work.passages, _guidelines(code, change))
+    claims = reviewers.read()
+    report.coverage = list(_coverage(work, reviewers))
+    return claims, {each.name: reviewers.errors[each] for each in work.passages if each in reviewers.errors}
 
 
-def _coverage(work: Assignment, readers: Readers) -> Iterator[Coverage]:
+def _coverage(work: Assignment, reviewers: Reviewers) -> Iterator[Coverage]:
     """A long hunk lies in several passages, and is read only if all of them are."""
     for dimension, passages in work.passages.items():
         calls: dict[tuple[str, int], list[str]] = {}
         for passage in passages:
-            reading = readers.readings.get((dimension, passage))
+            reading = reviewers.readings.get((dimension, passage))
             for line in passage.hunks:
                 calls.setdefault((passage.file, line), []).append(reading.call if reading else "")
         for (file, line), ids in calls.items():
             yield Coverage(file, line + 1, dimension.name, tuple(dict.fromkeys(ids)) if all(ids) else ())
 
 
-def _guidelines(code: Code, change: Change) -> str:
+def _guidelines(code: ReviewedCode, change: Change) -> str:
     """From our side, like the settings that name them."""
     repo, texts = code.after.repo, []
     for path in code.config.review.guidelines:
@@ -103,11 +103,11 @@ def _guidelines(code: Code, change: Change) -> str:
     return "\n".join(texts)
 
 
-def _is_grave(sighting: LocatedClaim) -> bool:
-    return sighting.defect.severity.is_grave
+def _is_grave(claim: LocatedClaim) -> bool:
+    return claim.defect.severity.is_grave
 
 
-def _of_tools(finding: Finding, code: Code) -> Finding:
+def _of_tools(finding: Finding, code: ReviewedCode) -> Finding:
     """A report is read by models and strangers, so it quotes no secret file. The rule `secret` shows only a kind."""
     is_hidden = finding.rule != "secret" and code.is_secret(finding.file)
     return replace(finding, dimensions=(TOOLS,), evidence="" if is_hidden else finding.evidence)

@@ -51,7 +51,7 @@ def _post(pull: Pull, report: Report, hunks: Hunks) -> str:
     review = _review(pull, state, opening, new, hunks)
     try:
         client.create_review(pull.api, review)
-    except client.Refused as error:
+    except client.GitHubError as error:
         if error.status != HTTPStatus.UNPROCESSABLE_ENTITY or not review["comments"]:
             raise
         client.create_review(pull.api, _review(pull, state, opening, new, {}))  # it hides very large diffs

@@ -45,21 +45,21 @@ class Diagnosis(NamedTuple):
 def doctor(options: ModelOptions) -> Iterator[Diagnosis]:
     yield from _repository()
     try:
-        lineup = settings.lineup(options)
+        selection = settings.select_models(options)
     except RecuseError as error:
         yield Diagnosis("FAIL", "settings", str(error))
         return
     file = settings.settings_file()
     yield Diagnosis("ok", "settings", str(file) if file.is_file() else f"none; they would be in {file}")
-    if not lineup.seats:
+    if not selection.assigned:
         yield Diagnosis("note", "models", "None is chosen, so Recuse uses tools only. See --model.")
     probed: dict[Model, Diagnosis] = {}
     for role in ROLES:
-        for model in lineup.seats[role].every if role in lineup.seats else ():
-            probed[model] = probed.get(model) or probe(lineup, role, model)
+        for model in selection.assigned[role].every if role in selection.assigned else ():
+            probed[model] = probed.get(model) or probe(selection, role, model)
             yield probed[model]._replace(subject=role)
-    if "executor" in lineup.seats:
-        yield independence(lineup)
+    if "executor" in selection.assigned:
+        yield independence(selection)
 
 
 def _repository() -> Iterator[Diagnosis]:
@@ -82,15 +82,15 @@ def _repository() -> Iterator[Diagnosis]:
                 yield Diagnosis("FAIL", FILE, str(error))
 
 
-def probe(lineup: ModelSelection, role: str, model: Model) -> Diagnosis:
+def probe(selection: ModelSelection, role: str, model: Model) -> Diagnosis:
     """One small call, which no stored answer and no fallback may serve."""
     if model.backend == "handoff":
         return Diagnosis("ok", role, "handoff: you will answer its requests")
-    dossier = _SAMPLE | _JUDGED if ROLES[role].reviews else _SAMPLE
+    context = _SAMPLE | _JUDGED if ROLES[role].reviews else _SAMPLE
     with TemporaryDirectory(prefix="recuse-") as folder:
-        client = Client(replace(lineup, seats={role: RoleModels((model,))}), Path(folder), Path(folder))
+        client = Client(replace(selection, assigned={role: RoleModels((model,))}), Path(folder), Path(folder))
         try:
-            RoleClient(client, ModelOptions()).ask(ROLES[role], dossier)
+            RoleClient(client, ModelOptions()).ask(ROLES[role], context)
         except Unanswered as error:
             return Diagnosis("FAIL", role, str(error))
     is_priced = any(call.dollars is not None for call in client.spent.values())
@@ -98,13 +98,13 @@ def probe(lineup: ModelSelection, role: str, model: Model) -> Diagnosis:
     return Diagnosis("ok", role, f"{model.spec} gives valid answers{'' if is_priced else unpriced}")
 
 
-def independence(lineup: ModelSelection) -> Diagnosis:
-    if "judge" not in lineup.seats:
+def independence(selection: ModelSelection) -> Diagnosis:
+    if "judge" not in selection.assigned:
         return Diagnosis(
             "note", "independence", "With no judge, the executor's answers are only suggestions."
         )
     executors, judges = (
-        {model.vendor for model in lineup.seats[role].every} for role in ("executor", "judge")
+        {model.vendor for model in selection.assigned[role].every} for role in ("executor", "judge")
     )
     if shared := ", ".join(sorted(executors & judges)):
         text = f"Where {shared} both writes and judges, it only suggests. See --allow-same-vendor."

@@ -51,23 +51,26 @@ def sent(choices: Choices) -> list[tuple[str, str, str]]:
 
     A role is left out if it only shares the models of the executor or the judge, whose text covers it.
     """
-    seats = _lineup(choices).seats
+    assigned = _selection(choices).assigned
     return [
-        (role.replace("_", " "), _destinations(seat), SENT[role])
-        for role, seat in seats.items()
-        if role in ("executor", "judge") or seat != seats.get("executor" if role == "planner" else "judge")
+        (role.replace("_", " "), _destinations(role_models), SENT[role])
+        for role, role_models in assigned.items()
+        if role in ("executor", "judge")
+        or role_models != assigned.get("executor" if role == "planner" else "judge")
     ]
 
 
-def _lineup(choices: Choices) -> ModelSelection:
+def _selection(choices: Choices) -> ModelSelection:
     """With the `RECUSE_MODEL` variables, which outrank the file."""
     text = own_text(choices)
-    return settings.lineup(ModelOptions(), config.parse_as(Settings, text.encode(), "the configuration"))
+    return settings.select_models(
+        ModelOptions(), config.parse_as(Settings, text.encode(), "the configuration")
+    )
 
 
-def _destinations(seat: RoleModels) -> str:
-    first, *fallbacks = map(_destination, seat.models)
-    easy = [f"for small conflicts, to {_destination(seat.easy)}"] if seat.easy else []
+def _destinations(role_models: RoleModels) -> str:
+    first, *fallbacks = map(_destination, role_models.models)
+    easy = [f"for small conflicts, to {_destination(role_models.easy)}"] if role_models.easy else []
     return "; ".join([first, *easy, *(f"after a failure, to {place}" for place in fallbacks)])
 
 
@@ -103,7 +106,7 @@ def own_text(choices: Choices) -> str:
             _put(document, role, "model", "")
         _put(document, "default", "model", NONE)
     for role, pick in (("executor", choices.executor), ("judge", choices.judge)):
-        if pick and pick != Pick.of(present.casting(role)):
+        if pick and pick != Pick.of(present.role_config(role)):
             _change(document, role, pick, present)
             if present.default.model == NONE and not has_models(present):  # models are turned on again
                 _put(document, "default", "model", "")
@@ -112,7 +115,7 @@ def own_text(choices: Choices) -> str:
 
 def _change(document: TOMLDocument, role: str, pick: Pick, present: Settings) -> None:
     """Give a role its model. It keeps what it had from `[default]`, and its keys only on the same server."""
-    before: RoleConfig = present.casting(role)
+    before: RoleConfig = present.role_config(role)
     own: RoleConfig = getattr(present, role)
     keys = before.keys
     if pick.server != Pick.of(before).server:
@@ -126,7 +129,7 @@ def _change(document: TOMLDocument, role: str, pick: Pick, present: Settings) ->
             "What was given for the key is not the name of a variable that is set.",
             "Put the key in an environment variable, and give that variable's name, in capitals.",
         )
-    settings.lineup(ModelOptions((f"{role}={pick.model}",)), present)  # refuses what names no model
+    settings.select_models(ModelOptions((f"{role}={pick.model}",)), present)  # refuses what names no model
     _put(document, role, "model", pick.model)
     _put(document, role, "keys", list(keys))
     if pick.model != NONE and not own.model:
@@ -149,12 +152,12 @@ def trial(choices: Choices) -> Iterator[tuple[str, str, str]]:
     """As `recuse doctor` would, once the choices were saved. No code of the user's is sent."""
     from recuse.workflows.setup import doctor  # the court is slow to import
 
-    lineup = _lineup(choices)
+    selection = _selection(choices)
     for role in ("executor", "judge"):
-        if role in lineup.seats:
-            yield doctor.probe(lineup, role, lineup.seats[role].models[0])
-    if "executor" in lineup.seats:
-        yield doctor.independence(lineup)
+        if role in selection.assigned:
+            yield doctor.probe(selection, role, selection.assigned[role].models[0])
+    if "executor" in selection.assigned:
+        yield doctor.independence(selection)
 
 
 def save(repo: Repository, choices: Choices) -> Report:

@@ -6,7 +6,7 @@ from recuse.core.findings import Finding, fingerprint
 from recuse.core.model_log import UNCHANGED, ModelOptions
 from recuse.core.phrases import counted
 from recuse.core.report import Failure, Kind, Report
-from recuse.court.review.code import Code
+from recuse.court.review.code import ReviewedCode
 from recuse.court.review.located_claims import LocatedClaim, by_place
 from recuse.court.review.verification import Verifier
 from recuse.court.role_client import RoleClient
@@ -20,8 +20,8 @@ from recuse.models.calls import tokens_in
 from recuse.models.settings import ModelSelection
 from recuse.runs.jobs import Job, Jobs
 from recuse.workflows.common.dismissals import begin, conclude, decide, questions
-from recuse.workflows.common.model_session import lineup, sitting, withdraw
-from recuse.workflows.review.inputs import uncommitted, unentered
+from recuse.workflows.common.model_session import models_for, using_models, withdraw
+from recuse.workflows.review.inputs import nested_repositories, uncommitted
 from recuse.workflows.sweep import results
 from recuse.workflows.sweep.history import Bug, SweepHistory
 from recuse.workflows.sweep.rounds import Rounds, Search, shards_of
@@ -57,7 +57,7 @@ def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelO
 
 def dry_run(repo: Repository, search: Search, models: ModelOptions = UNCHANGED) -> Report:
     """The scope, and the cost of the fewest rounds that a sweep can take."""
-    chosen = lineup(models, Kind.SWEEP)
+    chosen = models_for(models, Kind.SWEEP)
     _, _, scope = _prepared(repo, _begun(repo, search), chosen)
     report = _opening(search, scope)
     rounds = min(search.dry_rounds, search.max_rounds)
@@ -74,60 +74,65 @@ def dry_run(repo: Repository, search: Search, models: ModelOptions = UNCHANGED) 
 
 
 def _run(repo: Repository, job: Job[SweepState]) -> Report:
-    search, chosen = job.state.search, lineup(job.docket.options, Kind.SWEEP)
+    search, chosen = job.state.search, models_for(job.docket.options, Kind.SWEEP)
     job.code = job.state.snapshot
-    code, casebook, scope = _prepared(repo, job.state, chosen)
+    code, history, scope = _prepared(repo, job.state, chosen)
     report = _opening(search, scope)
-    if "finder" not in chosen.seats:
+    if "finder" not in chosen.assigned:
         withdraw(repo, job.docket)
         report.add(Failure("finder", _NO_MODEL))
         return conclude(repo, job, report)
-    due = dict.fromkeys(bug for bug in casebook.bugs if not bug.fixed and bug.finding.file in scope)
+    due = dict.fromkeys(bug for bug in history.bugs if not bug.fixed and bug.finding.file in scope)
     files = set(scope.due)
     carried, earlier = [], []
     for bug in due:
         if bug.is_carried(code, files):
             carried.append(bug)
         else:
-            earlier.append((bug, bug.sighted(code, scope.passages)))
+            earlier.append((bug, bug.relocated(code, scope.passages)))
     rounds = Rounds(search, scope.passages)
-    with sitting(repo, chosen, job.docket) as bench:
+    with using_models(repo, chosen, job.docket) as roles:
         begin(repo, job)
-        found = _search(bench, code, rounds, [sighting for _, sighting in earlier if sighting], carried)
+        found = _search(roles, code, rounds, [claim for _, claim in earlier if claim], carried)
     bugs = [*carried, *results.compared(job.id, code, earlier, found)]
     report.is_checked = bool(scope.passages or scope.unchanged)
     results.enter(report, job.id, bugs)
     if not report.failed and not rounds.errors:
-        casebook.read |= {path: code.after[path].oid for path in scope.due if rounds.has_converged}
+        history.read |= {path: code.after[path].oid for path in scope.due if rounds.has_converged}
         again = {bug.finding.id for bug in bugs}
-        others = [bug for bug in casebook.bugs if bug not in due and bug.finding.id not in again]
-        casebook.runs, casebook.bugs = [*casebook.runs, job.id], [*others, *bugs]
-        casebook.store(repo)
+        others = [bug for bug in history.bugs if bug not in due and bug.finding.id not in again]
+        history.runs, history.bugs = [*history.runs, job.id], [*others, *bugs]
+        history.store(repo)
     results.enter_rounds(report, rounds, [place for place, finding in found if finding.blocks])
     return conclude(repo, job, report)
 
 
 def _search(
-    bench: RoleClient, code: Code, rounds: Rounds, earlier: list[LocatedClaim], carried: list[Bug]
+    roles: RoleClient, code: ReviewedCode, rounds: Rounds, earlier: list[LocatedClaim], carried: list[Bug]
 ) -> list[tuple[list[LocatedClaim], Finding]]:
     """Each place with its finding. A finder can quote a file that it was not shown, and so a carried bug."""
-    verifier = Verifier(bench, code, RULE, rounds.search.question)
-    heard: dict[tuple[LocatedClaim, ...], Finding] = {}
+    verifier = Verifier(roles, code, RULE, rounds.search.question)
+    findings: dict[tuple[LocatedClaim, ...], Finding] = {}
 
     def verified() -> list[tuple[list[LocatedClaim], Finding]]:
-        files = {each.file for each in rounds.sightings}
-        known = {spot for bug in carried if bug.finding.file in files for spot in bug.located(code).spots}
-        places = by_place([*earlier, *(each for each in rounds.sightings if known.isdisjoint(each.spots))])
-        unheard = [claims for claims in map(_first_told, places) if claims not in heard]
-        heard.update(zip(unheard, verifier.findings(unheard), strict=True))
-        return [(place, heard[_first_told(place)]) for place in places]
+        files = {each.file for each in rounds.claims}
+        known = {
+            position
+            for bug in carried
+            if bug.finding.file in files
+            for position in bug.located(code).positions
+        }
+        places = by_place([*earlier, *(each for each in rounds.claims if known.isdisjoint(each.positions))])
+        unverified = [claims for claims in map(_first_claims, places) if claims not in findings]
+        findings.update(zip(unverified, verifier.findings(unverified), strict=True))
+        return [(place, findings[_first_claims(place)]) for place in places]
 
-    while rounds.run(bench, code):
+    while rounds.run(roles, code):
         verified()  # as it goes, so that a budget which runs out leaves results
     return verified()
 
 
-def _first_told(place: list[LocatedClaim]) -> tuple[LocatedClaim, ...]:
+def _first_claims(place: list[LocatedClaim]) -> tuple[LocatedClaim, ...]:
     """What is on record, and all that the first round to quote some code said of it. Later ones only reword that."""
     first = {each.key: each.round for each in reversed(place) if each.round}
     return tuple(each for each in place if each.round in (0, first.get(each.key)))
@@ -135,21 +140,21 @@ def _first_told(place: list[LocatedClaim]) -> tuple[LocatedClaim, ...]:
 
 def _prepared(
     repo: Repository, state: SweepState, chosen: ModelSelection
-) -> tuple[Code, SweepHistory, Scope]:
+) -> tuple[ReviewedCode, SweepHistory, Scope]:
     search, tree, head = state.search, Tree.load(repo, state.snapshot), repo.find("HEAD")
-    code = Code(tree, tree, committed(repo, head or repo.empty_tree))
-    casebook = SweepHistory.of(repo, search.question)
+    code = ReviewedCode(tree, tree, committed(repo, head or repo.empty_tree))
+    history = SweepHistory.of(repo, search.question)
     specs = [
         model.spec
         for role in ("finder", "verifier")
-        if role in chosen.seats
-        for model in chosen.seats[role].models
+        if role in chosen.assigned
+        for model in chosen.assigned[role].models
     ]
-    if (method := fingerprint(*specs, str(search.dry_rounds))) != casebook.method:
-        casebook = replace(casebook, method=method, read={})
-    scope = scope_of(code, search.paths, casebook.read)
-    scope.left_out += unentered(path for path in state.nested if path in scope)
-    return code, casebook, scope
+    if (method := fingerprint(*specs, str(search.dry_rounds))) != history.method:
+        history = replace(history, method=method, read={})
+    scope = scope_of(code, search.paths, history.read)
+    scope.left_out += nested_repositories(path for path in state.nested if path in scope)
+    return code, history, scope
 
 
 def _opening(search: Search, scope: Scope) -> Report:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from recuse.core.findings import Finding, fingerprint
 from recuse.court.answers import Defect
-from recuse.court.review.code import Code
+from recuse.court.review.code import ReviewedCode
 from recuse.court.review.located_claims import LocatedClaim, locate
 from recuse.court.review.passages import Passage
 from recuse.court.review.verification import UNLOCATED
@@ -24,28 +24,28 @@ class Bug:
     fixed: str = ""  # likewise
     blob: str = ""  # of its file when it was last heard
 
-    def is_carried(self, code: Code, due: Container[str]) -> bool:
+    def is_carried(self, code: ReviewedCode, due: Container[str]) -> bool:
         """Whether it stands as it is: nothing reads its file, or it has no code that could be looked for."""
         file = self.finding.file
         if UNLOCATED in self.finding.labels and self.blob == blob_of(code, file):
             return True
         return file in code.after and file not in due
 
-    def located(self, code: Code, shown: Sequence[Passage] = ()) -> LocatedClaim:
+    def located(self, code: ReviewedCode, shown: Sequence[Passage] = ()) -> LocatedClaim:
         return locate(code, replace(self.defect, file=self.finding.file, line=self.finding.line), shown)
 
-    def sighted(self, code: Code, passages: Sequence[Passage]) -> LocatedClaim | None:
+    def relocated(self, code: ReviewedCode, passages: Sequence[Passage]) -> LocatedClaim | None:
         """Where its code is now, also under another name of its file or entity. None if that code is gone."""
         file, entity = self.finding.file, self.finding.entity
         shown = [each for each in passages if each.file == file or file not in code.after]
-        sighting = self.located(code, shown)
-        if not sighting.span or not (document := code.document(sighting.file)):
+        claim = self.located(code, shown)
+        if not claim.span or not (document := code.document(claim.file)):
             return None
-        is_renamed = sighting.file == file and entity not in map(".".join, document.places)
-        return sighting if sighting.entity == entity or is_renamed else None
+        is_renamed = claim.file == file and entity not in map(".".join, document.places)
+        return claim if claim.entity == entity or is_renamed else None
 
 
-def blob_of(code: Code, file: str) -> str:
+def blob_of(code: ReviewedCode, file: str) -> str:
     return code.after[file].oid if file in code.after else ""
 
 

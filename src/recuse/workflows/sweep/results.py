@@ -7,7 +7,7 @@ from dataclasses import replace
 from recuse.core.findings import Finding, Status
 from recuse.core.phrases import counted
 from recuse.core.report import Failure, Report
-from recuse.court.review.code import Code
+from recuse.court.review.code import ReviewedCode
 from recuse.court.review.located_claims import LocatedClaim
 from recuse.court.review.verification import failures
 from recuse.models.calls import Pending
@@ -25,16 +25,14 @@ NEW, STILL_OPEN = "new", "still open"
 
 def compared(
     run: str,
-    code: Code,
+    code: ReviewedCode,
     earlier: Sequence[tuple[Bug, LocatedClaim | None]],
     found: Sequence[tuple[Sequence[LocatedClaim], Finding]],
 ) -> list[Bug]:
     """The records of the files that were read. An earlier defect is fixed if its code is gone, or now refuted."""
     bugs: list[Bug] = []
     standing: set[Bug] = set()
-    defects = {
-        sighting.key if sighting else bug.finding.id: bug for bug, sighting in earlier if bug.finding.blocks
-    }
+    defects = {claim.key if claim else bug.finding.id: bug for bug, claim in earlier if bug.finding.blocks}
     for place, finding in found:
         known = [defects[name] for name in (*(each.key for each in place), finding.id) if name in defects]
         defect = next(each.defect for each in place if each.defect.title == finding.title)
@@ -71,7 +69,7 @@ def enter_rounds(report: Report, rounds: Rounds, defects: Sequence[Sequence[Loca
     report.stats |= {
         "rounds": len(curve),
         "converged": rounds.has_converged,
-        "raw": len(rounds.sightings),
+        "raw": len(rounds.claims),
         "new_by_round": curve,
         "estimate": remaining,
     }

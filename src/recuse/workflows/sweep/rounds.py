@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from recuse.core.errors import BadInput
 from recuse.core.findings import fingerprint
-from recuse.court.review.code import Code
-from recuse.court.review.located_claims import LocatedClaim, by_place, look
+from recuse.court.review.code import ReviewedCode
+from recuse.court.review.located_claims import LocatedClaim, by_place, find_claims
 from recuse.court.review.passages import ROOM, Passage, shards
 from recuse.court.role_client import RoleClient
 from recuse.court.roles import FINDER
@@ -49,7 +49,7 @@ def shards_of(round: int, passages: Sequence[Passage]) -> list[list[Passage]]:
 class Rounds:
     search: Search
     passages: Sequence[Passage]
-    sightings: list[LocatedClaim] = field(default_factory=list)
+    claims: list[LocatedClaim] = field(default_factory=list)
     new: list[int] = field(default_factory=list)  # places, for each round
     errors: dict[int, Unanswered] = field(default_factory=dict)  # of each round that was not full
 
@@ -67,7 +67,7 @@ class Rounds:
     def has_converged(self) -> bool:
         return not self.passages or self.dry >= self.search.dry_rounds
 
-    def run(self, bench: RoleClient, code: Code) -> bool:
+    def run(self, roles: RoleClient, code: ReviewedCode) -> bool:
         """The next rounds, if there are to be any. They are independent, so all that are sure to come run at once."""
         done = len(self.new)
         rounds = range(done + 1, min(done + self.search.dry_rounds - self.dry, self.search.max_rounds) + 1)
@@ -76,10 +76,11 @@ class Rounds:
 
         def find(task: tuple[int, list[Passage]]) -> list[LocatedClaim]:
             round, shard = task
-            dossier = {"question": self.search.question, "angle": ANGLES[(round - 1) % len(ANGLES)]}
+            context = {"question": self.search.question, "angle": ANGLES[(round - 1) % len(ANGLES)]}
             try:
                 return [
-                    replace(each, round=round) for each in look(bench, FINDER, dossier, shard, code, round)[0]
+                    replace(each, round=round)
+                    for each in find_claims(roles, FINDER, context, shard, code, round)[0]
                 ]
             except Unanswered as error:
                 if round not in self.errors or isinstance(error, Pending | OverBudget):
@@ -87,10 +88,10 @@ class Rounds:
                 return []
 
         tasks = [(round, shard) for round in rounds for shard in shards_of(round, self.passages)]
-        found = [each for some in bench.client.each(f"Round {rounds[0]}", find, tasks) for each in some]
+        found = [each for some in roles.client.each(f"Round {rounds[0]}", find, tasks) for each in some]
         for round in rounds:
-            self.sightings += (each for each in found if each.round == round)
-            places = by_place(self.sightings)
+            self.claims += (each for each in found if each.round == round)
+            places = by_place(self.claims)
             self.new.append(sum(all(each.round == round for each in place) for place in places))
         return True
 

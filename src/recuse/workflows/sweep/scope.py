@@ -6,16 +6,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from recuse.checks.review_skip import set_aside
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding
 from recuse.core.globs import matches
 from recuse.core.lazy import lazy
 from recuse.core.report import Unchecked
-from recuse.court.review.code import Code
+from recuse.court.review.code import ReviewedCode
 from recuse.court.review.passages import Passage, of_file
 from recuse.git.trees import Tree
 from recuse.syntax.tokens import words
+from recuse.workflows.review.checks.skipped_files import set_aside
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Scope:
         return {path for path in self.paths if any(mark in path for mark in "*?[")}
 
 
-def scope_of(code: Code, paths: Sequence[str], read: Mapping[str, str]) -> Scope:
+def scope_of(code: ReviewedCode, paths: Sequence[str], read: Mapping[str, str]) -> Scope:
     """`read` has the blobs that need no second reading."""
     tree, scope = code.after, Scope(frozenset(paths))
     files = sorted(file for file in tree if file in scope)

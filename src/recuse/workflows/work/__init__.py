@@ -15,12 +15,12 @@ from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.models.calls import Unanswered
 from recuse.runs.jobs import Job, Jobs
-from recuse.workflows.common.model_session import lineup, sitting, withdraw
+from recuse.workflows.common.model_session import models_for, using_models, withdraw
 from recuse.workflows.common.questions import Answer, Question, decision_on, paired
 from recuse.workflows.merge.session import Session
 from recuse.workflows.work import approvals, building, finishing, planning
-from recuse.workflows.work.showing import report_of
-from recuse.workflows.work.state import Phase, Work
+from recuse.workflows.work.reporting import report_of
+from recuse.workflows.work.state import Phase, WorkState
 from recuse.workflows.work.suite import command_for, forget_runs
 from recuse.workflows.work.workspace import Workspace
 
@@ -52,7 +52,7 @@ def work(
     with Session.locked(repo) as session:
         jobs = Jobs(repo)
         if under_way := jobs.open_work():
-            job = jobs.get(under_way.id, Work)
+            job = jobs.get(under_way.id, WorkState)
             asked = job.state
             is_same = (asked.operation, asked.request, asked.given) == (operation, request, size)
             if not is_same or test not in (None, asked.test.run):
@@ -61,7 +61,7 @@ def work(
                     "See `recuse status`. Finish it, or give it up with `recuse undo`.",
                 )
             return _resume(repo, job, CONFIRMED, models)
-        if "planner" not in lineup(models, Kind.WORK).seats:
+        if "planner" not in models_for(models, Kind.WORK).assigned:
             raise BadInput(
                 "`recuse work` needs a model to plan and to write, and none is chosen.",
                 "Choose one with --model SPEC. With --model handoff, your own agent answers.",
@@ -70,7 +70,7 @@ def work(
         repo.user()
         base = repo.find("HEAD") or repo.commit_tree(repo.empty_tree)
         command, source = command_for(repo, base, test)
-        state = Work(
+        state = WorkState(
             operation=operation,
             request=request,
             given=size,
@@ -90,7 +90,7 @@ def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelO
 
 
 def questions(repo: Repository, id: str) -> list[Question]:
-    job = Jobs(repo).get(id, Work)
+    job = Jobs(repo).get(id, WorkState)
     return approvals.questions(job.state, job.report)
 
 
@@ -105,10 +105,10 @@ def decide(
     """Take the answers, all or none, and go on to the next gate."""
     with _opened(repo, id) as job:
         pairs = paired(answers, approvals.questions(job.state, job.report), job.report)
-        site = Workspace(repo, job.id, job.state)
+        workspace = Workspace(repo, job.id, job.state)
         for question, answer in sorted(pairs, key=lambda pair: pair[0].finding.rule == APPROVAL):
             decision = decision_on(question.finding, answer, source, repo.user(), scripted)
-            approvals.carry_out(site, decision, answer.text)
+            approvals.carry_out(workspace, decision, answer.text)
         if permit.rerun:
             forget_runs(repo, job.id)
         return _advance(repo, job, permit)
@@ -130,9 +130,9 @@ def give_up(repo: Repository, id: str) -> Report:
 
 
 @contextmanager
-def _opened(repo: Repository, id: str) -> Iterator[Job[Work]]:
+def _opened(repo: Repository, id: str) -> Iterator[Job[WorkState]]:
     with Session.locked(repo):
-        job = Jobs(repo).get(id, Work)
+        job = Jobs(repo).get(id, WorkState)
         if not job.is_open:
             raise BadInput(f"This work is over: it was {job.state.phase}.", "Start more with `recuse work`.")
         if job.state.phase is Phase.COMMIT:
@@ -140,7 +140,7 @@ def _opened(repo: Repository, id: str) -> Iterator[Job[Work]]:
         yield job
 
 
-def _resume(repo: Repository, job: Job[Work], permit: Permit, models: ModelOptions) -> Report:
+def _resume(repo: Repository, job: Job[WorkState], permit: Permit, models: ModelOptions) -> Report:
     state = job.state
     earlier, job.docket.options = job.docket.options, models.over(job.docket.options)
     if permit.rerun:
@@ -152,35 +152,35 @@ def _resume(repo: Repository, job: Job[Work], permit: Permit, models: ModelOptio
     return _advance(repo, job, permit)
 
 
-def _advance(repo: Repository, job: Job[Work], permit: Permit = CONFIRMED) -> Report:
+def _advance(repo: Repository, job: Job[WorkState], permit: Permit = CONFIRMED) -> Report:
     failure = None
     if _flows(job.state):
-        with sitting(repo, lineup(job.docket.options, Kind.WORK), job.docket) as bench:
-            failure = _flow(repo, job, bench, permit)
+        with using_models(repo, models_for(job.docket.options, Kind.WORK), job.docket) as roles:
+            failure = _flow(repo, job, roles, permit)
     if job.state.phase is Phase.COMMIT:
         _commit(repo, job)
     return _save(repo, job, failure)
 
 
-def _flows(state: Work) -> bool:
+def _flows(state: WorkState) -> bool:
     return state.phase in _WITH_MODELS and not state.stuck
 
 
-def _flow(repo: Repository, job: Job[Work], bench: RoleClient, permit: Permit) -> Failure | None:
+def _flow(repo: Repository, job: Job[WorkState], roles: RoleClient, permit: Permit) -> Failure | None:
     """A phase works on a copy, which counts only when it ends. So one that is cut off asks the same again."""
     while _flows(job.state):
         _save(repo, job, Failure(job.state.phase, "It has not ended."))
-        site = Workspace(repo, job.id, deepcopy(job.state), permit.rerun)
+        workspace = Workspace(repo, job.id, deepcopy(job.state), permit.rerun)
         try:
             with if_stopped(_GO_ON):
-                _WITH_MODELS[job.state.phase](site, bench)
+                _WITH_MODELS[job.state.phase](workspace, roles)
         except (Unanswered, RecuseError) as error:
             return Failure(job.state.doing, str(error))
-        job.state = site.work
+        job.state = workspace.work
     return None
 
 
-def _commit(repo: Repository, job: Job[Work]) -> None:
+def _commit(repo: Repository, job: Job[WorkState]) -> None:
     """A commit that is cut off is finished by `resume`. One that fails leaves Gate 2 shut."""
     _save(repo, job, Failure(Phase.COMMIT, "It has not ended."))
     try:
@@ -192,11 +192,11 @@ def _commit(repo: Repository, job: Job[Work]) -> None:
         raise
 
 
-def _save(repo: Repository, job: Job[Work], failure: Failure | None = None) -> Report:
+def _save(repo: Repository, job: Job[WorkState], failure: Failure | None = None) -> Report:
     job.is_open = job.state.phase not in (Phase.COMMITTED, Phase.GIVEN_UP)
-    site = Workspace(repo, job.id, job.state)
-    job.report = report_of(site, job.docket, failure)
-    finishing.keep(site)
+    workspace = Workspace(repo, job.id, job.state)
+    job.report = report_of(workspace, job.docket, failure)
+    finishing.keep(workspace)
     Jobs(repo).save(job)
     if not job.is_open:
         forget_runs(repo, job.id)

@@ -12,9 +12,9 @@ from recuse.workflows.common.questions import Question
 from recuse.workflows.work.building import steps_of
 from recuse.workflows.work.planning import faults
 from recuse.workflows.work.repo_context import follow_edits
-from recuse.workflows.work.showing import reservations
+from recuse.workflows.work.reporting import findings_against
 from recuse.workflows.work.sizing import by_files
-from recuse.workflows.work.state import Move, Phase, Step, Work
+from recuse.workflows.work.state import Phase, Step, StepKind, WorkState
 from recuse.workflows.work.workspace import Workspace
 
 _FIELD = re.compile(r"(Request|Tests):(.*)")
@@ -25,7 +25,7 @@ def is_one_line(text: str) -> bool:
     return bool(text.strip()) and text.strip().isprintable()
 
 
-def questions(work: Work, report: Report) -> list[Question]:
+def questions(work: WorkState, report: Report) -> list[Question]:
     """The gate comes last, after all that bears on it."""
     asked = []
     for finding in sorted(report.blocking, key=lambda each: each.rule == APPROVAL):
@@ -38,20 +38,20 @@ def questions(work: Work, report: Report) -> list[Question]:
     return asked
 
 
-def carry_out(site: Workspace, decision: Decision, text: bytes | None) -> None:
+def carry_out(workspace: Workspace, decision: Decision, text: bytes | None) -> None:
     """An edit opens no gate: the gate is shown again, since an approval is of what was shown."""
-    work = site.work
+    work = workspace.work
     work.decisions.append(decision)
     if decision.waives:
         return
     if decision.choice is Choice.REJECT:
         work.feedback.append(decision.why)
-        _try_again(site)
+        _try_again(workspace)
     elif text is not None:
-        (_edit_plan if work.phase is Phase.GATE_1 else _edit_message)(site, _decoded(text))
+        (_edit_plan if work.phase is Phase.GATE_1 else _edit_message)(workspace, _decoded(text))
     elif work.phase is Phase.GATE_1:
         _begin(work)
-    elif open_ones := [each.id[:8] for each in reservations(site) if each.blocks]:
+    elif open_ones := [each.id[:8] for each in findings_against(workspace) if each.blocks]:
         raise BadInput(
             f"These still block the commit: {', '.join(open_ones)}.",
             'Accept each with `recuse decide ID accept --why "..."`, or reject the work with a reason.',
@@ -60,7 +60,7 @@ def carry_out(site: Workspace, decision: Decision, text: bytes | None) -> None:
         work.phase = Phase.COMMIT
 
 
-def _begin(work: Work) -> None:
+def _begin(work: WorkState) -> None:
     """Work that outgrew its tier is kept, and brought in line with the new plan."""
     if work.size.tier.has_plan and (found := faults(work, work.tasks)):
         raise BadInput(found[0].text, "Edit the plan, or reject it.")
@@ -68,32 +68,32 @@ def _begin(work: Work) -> None:
     if not work.done:
         work.take_up(steps_of(work))
     else:
-        work.take_up(work.todo or [Step(Move.REVISE if work.feedback else Move.COMPLETE)])
+        work.take_up(work.todo or [Step(StepKind.REVISE if work.feedback else StepKind.COMPLETE)])
 
 
-def _try_again(site: Workspace) -> None:
-    work = site.work
+def _try_again(workspace: Workspace) -> None:
+    work = workspace.work
     if work.phase is Phase.GATE_1:
         work.phase = Phase.PLAN if work.size.tier.has_plan else Phase.INTAKE
     elif work.phase is Phase.GATE_2:
         work.repairs = 0
-        work.take_up([Step(Move.REVISE)])
-    elif work.todo[0].move is Move.GREEN:  # the test may be what is wrong
-        follow_edits(work, site.tree, site.after(work.done[:-1]))
+        work.take_up([Step(StepKind.REVISE)])
+    elif work.todo[0].move is StepKind.GREEN:  # the test may be what is wrong
+        follow_edits(work, workspace.tree, workspace.after(work.done[:-1]))
         work.take_up([work.done.pop().step, *work.todo])
     work.stuck = ""
 
 
-def _plan_as_text(work: Work) -> str:
+def _plan_as_text(work: WorkState) -> str:
     lines = [f"Request: {work.summary}", f"Tests: {work.test.run}"]
     if work.size.tier.has_plan:
         lines += ["", "# One task a line, with its files in brackets.", *(f"- {task}" for task in work.tasks)]
     return "\n".join(lines) + "\n"
 
 
-def _edit_plan(site: Workspace, text: str) -> None:
+def _edit_plan(workspace: Workspace, text: str) -> None:
     """A line `Request:` or `Tests:` that is left out stays as it was."""
-    work, fields, tasks = site.work, {}, []
+    work, fields, tasks = workspace.work, {}, []
     for line in filter(None, map(str.strip, text.splitlines())):
         if field := _FIELD.fullmatch(line):
             if not is_one_line(field[2]):
@@ -110,16 +110,16 @@ def _edit_plan(site: Workspace, text: str) -> None:
         work.summary = " ".join([work.summary, *map(str, tasks)])
     elif list(map(str, tasks)) != list(map(str, work.tasks)):
         work.tasks, work.plan_verdict = tasks, "You have edited the tasks."
-        work.grow_to(by_files(work.planned_files, site.config))
+        work.grow_to(by_files(work.planned_files, workspace.config))
     if fields.get("Tests", work.test.run) != work.test.run:
         work.test = replace(work.test, run=fields["Tests"], reports=())
         work.test_source, work.trouble = "yours", ""
 
 
-def _edit_message(site: Workspace, text: str) -> None:
+def _edit_message(workspace: Workspace, text: str) -> None:
     if not text.strip():
         raise BadInput("The commit message is empty.", "Nothing was changed.")
-    site.work.message = text.replace("\r\n", "\n").strip()
+    workspace.work.message = text.replace("\r\n", "\n").strip()
 
 
 def _decoded(text: bytes) -> str:

@@ -6,16 +6,16 @@ from recuse.core import progress
 from recuse.core.errors import RecuseError
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.work import Operation
-from recuse.court.answers import Objection, Point
+from recuse.court.answers import Criticism, Objection
 from recuse.court.dispute import Dispute
 from recuse.court.role_client import RoleClient
-from recuse.court.roles.work import BUILDER, STEP_JUDGE
+from recuse.court.roles.work import WORK_EXECUTOR, WORK_JUDGE
 from recuse.court.work_answers import Submission
 from recuse.git.trees import Tree
 from recuse.workflows.work import red_green
 from recuse.workflows.work.edits import applied
 from recuse.workflows.work.repo_context import follow_edits
-from recuse.workflows.work.state import Done, Move, Phase, Step, Work
+from recuse.workflows.work.state import CompletedStep, Phase, Step, StepKind, WorkState
 from recuse.workflows.work.step_rules import StepRules
 from recuse.workflows.work.suite import forget_runs
 from recuse.workflows.work.work_client import WorkClient
@@ -24,57 +24,62 @@ from recuse.workflows.work.workspace import Workspace
 _CONVENTIONAL = re.compile(r"[a-z]+(\([^()\n]+\))?!?: \S")
 
 
-def steps_of(work: Work) -> list[Step]:
+def steps_of(work: WorkState) -> list[Step]:
     if work.operation is Operation.REFINE:
-        return [Step(Move.CHARACTERIZE), Step(Move.RESTRUCTURE)]
+        return [Step(StepKind.CHARACTERIZE), Step(StepKind.RESTRUCTURE)]
     is_mvp = work.operation is Operation.MVP
     slices = [task.title for task in work.tasks] if is_mvp and work.size.tier.has_plan else []
-    cycles = [Step(move, title) for title in slices or [""] for move in (Move.RED, Move.GREEN, Move.REFACTOR)]
-    return [Step(Move.SCAFFOLD), *cycles] if is_mvp else cycles
+    cycles = [
+        Step(move, title)
+        for title in slices or [""]
+        for move in (StepKind.RED, StepKind.GREEN, StepKind.REFACTOR)
+    ]
+    return [Step(StepKind.SCAFFOLD), *cycles] if is_mvp else cycles
 
 
-def take_step(site: Workspace, bench: RoleClient) -> None:
-    work, step = site.work, site.work.todo[0]
-    if not bench.has(BUILDER):
+def take_step(workspace: Workspace, roles: RoleClient) -> None:
+    work, step = workspace.work, workspace.work.todo[0]
+    if not roles.has(WORK_EXECUTOR):
         raise RecuseError("No model is chosen for the executor.", "Give one: recuse resume --model SPEC")
-    rules = StepRules(site, step.move)
+    rules = StepRules(workspace, step.move)
     if trouble := rules.trouble():
-        forget_runs(site.repo, site.id)
+        forget_runs(workspace.repo, workspace.id)
         work.trouble, work.phase = trouble, Phase.GATE_1
         return
     progress.step(f"Asking the executor: {step}")
-    briefing = WorkClient(bench, site, step.move)
+    client = WorkClient(roles, workspace, step.move)
 
     def veto(submission: Submission) -> list[Objection]:
         objections = [
-            Objection(each.kind, briefing.papers.discreet(each.text)) for each in rules.objections(submission)
+            Objection(each.kind, client.repo_context.redacted(each.text))
+            for each in rules.objections(submission)
         ]
         if not objections:
-            briefing.show_result(rules.candidate, rules.seen(rules.candidate, red_green.described))
+            client.show_result(rules.candidate, rules.seen(rules.candidate, red_green.described))
         return objections
 
-    is_judged = step.move is Move.RED or (step.move is Move.GREEN and step.slice)
-    dossier = {
+    is_judged = step.move is StepKind.RED or (step.move is StepKind.GREEN and step.slice)
+    context = {
         "slice": step.slice,
-        "remarks": briefing.papers.discreet(step.remarks),
-        "failing": briefing.papers.discreet(rules.failing()),
+        "remarks": client.repo_context.redacted(step.remarks),
+        "failing": client.repo_context.redacted(rules.failing()),
     }
-    dispute = Dispute(briefing, BUILDER, STEP_JUDGE if is_judged else None, dossier, veto)
+    dispute = Dispute(client, WORK_EXECUTOR, WORK_JUDGE if is_judged else None, context, veto)
     dispute.run()
-    briefing.record(dispute, str(step))
+    client.record(dispute, str(step))
     if dispute.candidate:
         submission = dispute.candidate.value
-        tree = applied(rules.current, submission.edits, site.config)
+        tree = applied(rules.current, submission.edits, workspace.config)
         files = {path: tree.read(path) for path in sorted(rules.current.differing(tree))}
         points = dispute.verdicts[-1].value.against if dispute.verdicts else ()
         doubts = tuple(_doubt(point, step, tree, min(files, default="")) for point in points)
         seen = rules.seen(tree) if files else _unedited(submission)
         follow_edits(work, rules.current, tree)
-        work.done.append(Done(step, files, seen, doubts))
+        work.done.append(CompletedStep(step, files, seen, doubts))
         if _CONVENTIONAL.match(submission.message.strip()) and "\0" not in submission.message:
             work.message = submission.message.strip()
-    elif step.move in (Move.REFACTOR, Move.REPAIR):  # the work is green without it
-        work.done.append(Done(step, {}, "vetoed, and left out"))
+    elif step.move in (StepKind.REFACTOR, StepKind.REPAIR):  # the work is green without it
+        work.done.append(CompletedStep(step, {}, "vetoed, and left out"))
     else:
         work.stuck = "\n".join(each.text for each in dispute.vetoes)
         return
@@ -86,7 +91,7 @@ def _unedited(submission: Submission) -> str:
     return f'left as it was. The executor says: "{said}"' if said else "left as it was"
 
 
-def _doubt(point: Point, step: Step, tree: Tree, edited: str) -> Finding:
+def _doubt(point: Criticism, step: Step, tree: Tree, edited: str) -> Finding:
     return Finding(
         id=fingerprint("objection", str(step), point.title, point.evidence),
         rule="objection",

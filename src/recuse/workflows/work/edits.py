@@ -7,10 +7,10 @@ from recuse.court.privacy import is_secret
 from recuse.court.work_answers import FileEdit
 from recuse.git.trees import Tree
 from recuse.syntax.document import is_opaque
-from recuse.workflows.work.paths import why_out_of_bounds
+from recuse.workflows.work.path_rules import why_out_of_bounds
 
 
-class Unfit(Exception):
+class BadEdit(Exception):
     """An edit cannot be made. The message is for the executor."""
 
 
@@ -19,10 +19,10 @@ def applied(tree: Tree, edits: Sequence[FileEdit], config: Config) -> Tree:
     for number, edit in enumerate(edits, 1):
         try:
             if why := why_out_of_bounds(edit.file, tree, config):
-                raise Unfit(why)
+                raise BadEdit(why)
             content = _edited(tree, edit, config)
-        except Unfit as error:
-            raise Unfit(f"Edit {number}: {edit.file!r} {error}.") from error
+        except BadEdit as error:
+            raise BadEdit(f"Edit {number}: {edit.file!r} {error}.") from error
         tree = tree.changed({edit.file: None if content is None else tree.entry_for(edit.file, content)})
     return tree
 
@@ -30,18 +30,18 @@ def applied(tree: Tree, edits: Sequence[FileEdit], config: Config) -> Tree:
 def _edited(tree: Tree, edit: FileEdit, config: Config) -> bytes | None:
     old, new = edit.old.encode(), edit.new.encode()
     if b"\0" in new:
-        raise Unfit("would get a null character")
+        raise BadEdit("would get a null character")
     if edit.file not in tree:
         if edit.delete or old:
-            raise Unfit("does not exist. To create it, leave `old` empty")
+            raise BadEdit("does not exist. To create it, leave `old` empty")
         return new
     content = tree.read(edit.file)
     if content is None or is_secret(edit.file, config, [content]):
-        raise Unfit("is secret, or absent from this clone")
+        raise BadEdit("is secret, or absent from this clone")
     if edit.delete:
         return None
     if is_opaque(content):
-        raise Unfit("is not text")
+        raise BadEdit("is not text")
     ending = b"\r\n" if 2 * content.count(b"\r\n") > content.count(b"\n") else b"\n"
     if ending == b"\r\n":
         old, new = (text.replace(b"\r\n", b"\n").replace(b"\n", ending) for text in (old, new))
@@ -49,7 +49,7 @@ def _edited(tree: Tree, edit: FileEdit, config: Config) -> bytes | None:
         is_unended = content and not content.endswith(b"\n")
         return content + ending + new if is_unended else content + new
     if old not in content:
-        raise Unfit("does not hold `old`. Copy it verbatim from the file as you are shown it")
+        raise BadEdit("does not hold `old`. Copy it verbatim from the file as you are shown it")
     if content.find(old) != content.rfind(old):
-        raise Unfit("holds `old` more than once. Give more of the lines around it")
+        raise BadEdit("holds `old` more than once. Give more of the lines around it")
     return content.replace(old, new)

@@ -20,44 +20,47 @@ from recuse.runs.files import timestamp
 from recuse.workflows.review.pipeline import examine
 from recuse.workflows.work import red_green
 from recuse.workflows.work.sizing import measured
-from recuse.workflows.work.state import REPAIRS, Move, Phase, Size, Step
+from recuse.workflows.work.state import REPAIRS, Phase, Size, Step, StepKind
 from recuse.workflows.work.suite import forget_runs
 from recuse.workflows.work.workspace import Workspace
 
 
-def review(site: Workspace, bench: RoleClient) -> None:
-    work, tree = site.work, site.tree
-    real = measured(site.base, tree, site.config)
+def review(workspace: Workspace, roles: RoleClient) -> None:
+    work, tree = workspace.work, workspace.tree
+    real = measured(workspace.base, tree, workspace.config)
     if real.tier.rank > max(size.tier.rank for size in (work.size, work.estimate) if size):
         work.estimate = Size(real.tier, f"it outgrew {work.size.tier}: {real.reason}")
         work.given = None
         work.phase = Phase.PLAN if real.tier.has_plan else Phase.GATE_1
         return
-    after = site.repo.commit_tree(tree.write(), work.base)
+    after = workspace.repo.commit_tree(tree.write(), work.base)
     change = Change(title=work.summary, before=work.base, after=after, settings=work.base)
-    report = examine(site.repo, change, site.config, bench if bench.has(REVIEWER) else None)
-    if not bench.has(REVIEWER):
+    report = examine(workspace.repo, change, workspace.config, roles if roles.has(REVIEWER) else None)
+    if not roles.has(REVIEWER):
         report.add(Failure("reviewers", "No model is chosen. Give one: recuse resume --model SPEC"))
-    if bench.client.pending:
+    if roles.client.pending:
         raise Pending(WAITS)
-    for gate in site.other_gates:
-        report.add(*judge.judge(gate, judge.Comparison(site.base, tree), site.runner))
-    before, final = site.suite.on(site.start, "the code as it was"), site.suite.on(tree, "the result")
+    for gate in workspace.other_gates:
+        report.add(*judge.judge(gate, judge.Comparison(workspace.base, tree), workspace.runner))
+    before, final = (
+        workspace.suite.on(workspace.start, "the code as it was"),
+        workspace.suite.on(tree, "the result"),
+    )
     report.add(*(Failure("tests", each.text) for each in red_green.not_green(before, before, final)))
     if not final.is_listed:
         report.add(Unchecked("whether every test still runs, as the test command writes no JUnit report"))
     work.review = report
     blockers = [each for each in report.blocking if each.status is not Status.UNVERIFIED]
-    has_given_up = work.done[-1].step.move is Move.REPAIR and not work.done[-1].files
+    has_given_up = work.done[-1].step.move is StepKind.REPAIR and not work.done[-1].files
     if blockers and work.repairs < REPAIRS and not has_given_up:
         work.repairs += 1
-        work.take_up([Step(Move.REPAIR, remarks="\n".join(map(describe, blockers)))])
+        work.take_up([Step(StepKind.REPAIR, remarks="\n".join(map(describe, blockers)))])
     else:
         work.go_on()
 
 
-def commit(site: Workspace) -> None:
-    repo, work, checkout = site.repo, site.work, Checkout(site.repo)
+def commit(workspace: Workspace) -> None:
+    repo, work, checkout = workspace.repo, workspace.work, Checkout(workspace.repo)
     seen = checkout.position()
     if seen.operation:
         raise BadInput(f"A git {seen.operation} is under way.", "Finish or abort it, and approve again.")
@@ -66,8 +69,8 @@ def commit(site: Workspace) -> None:
             f"This work is for {work.place}, which is not checked out.", "Switch back, and approve again."
         )
     head = seen.head
-    old = site.base.relative(head or repo.empty_tree)
-    new = _carried_over(site, old, head) if head and old != site.base else site.tree
+    old = workspace.base.relative(head or repo.empty_tree)
+    new = _carried_over(workspace, old, head) if head and old != workspace.base else workspace.tree
     if new != old:  # else HEAD holds the work already
         progress.step("Committing")
         snapshot = f"refs/recuse/saved/{timestamp()}"
@@ -77,21 +80,23 @@ def commit(site: Workspace) -> None:
     work.commit, work.phase = repo.resolve("HEAD"), Phase.COMMITTED
 
 
-def keep(site: Workspace) -> None:
+def keep(workspace: Workspace) -> None:
     """Shield the work from `git gc` until it is committed."""
-    repo, work = site.repo, site.work
+    repo, work = workspace.repo, workspace.work
     is_over = work.phase is Phase.COMMITTED
     keep_work(
-        repo, site.id, None if is_over else repo.commit_tree(f"{site.tree.write()}^{{tree}}", work.base)
+        repo,
+        workspace.id,
+        None if is_over else repo.commit_tree(f"{workspace.tree.write()}^{{tree}}", work.base),
     )
 
 
-def notice_commit(site: Workspace) -> None:
+def notice_commit(workspace: Workspace) -> None:
     """After a command was cut off while it committed: the first commit that holds the work is that one."""
-    repo, work = site.repo, site.work
+    repo, work = workspace.repo, workspace.work
     if not (tip := repo.find(work.branch or "HEAD")):
         return
-    made = repo.commit_tree(site.tree.write(), work.base)
+    made = repo.commit_tree(workspace.tree.write(), work.base)
     for commit in repo.lines("rev-list", "--first-parent", "--reverse", f"{work.base}..{tip}", "--"):
         merged = merge_trees(repo, commit, made, work.base)
         if merged.tree == repo.tree_of(commit) and not merged.complaints:
@@ -99,10 +104,10 @@ def notice_commit(site: Workspace) -> None:
             return
 
 
-def _carried_over(site: Workspace, old: Tree, head: str) -> Tree:
+def _carried_over(workspace: Workspace, old: Tree, head: str) -> Tree:
     """The work on top of a HEAD that has moved. That tree is new, so the tests must pass on it too."""
-    repo, base = site.repo, site.work.base
-    made = repo.commit_tree(site.tree.write(), base)
+    repo, base = workspace.repo, workspace.work.base
+    made = repo.commit_tree(workspace.tree.write(), base)
     by_hand = (
         f"Nothing was committed. Take the work with `git cherry-pick -n {made[:12]}`, then run `recuse undo`."
     )
@@ -113,9 +118,11 @@ def _carried_over(site: Workspace, old: Tree, head: str) -> Tree:
         )
     new = old.relative(merged.tree)
     if new != old:
-        before = site.suite.on(old, "the new HEAD")
-        if found := list(red_green.not_green(before, before, site.suite.on(new, "the work on the new HEAD"))):
-            forget_runs(repo, site.id)
+        before = workspace.suite.on(old, "the new HEAD")
+        if found := list(
+            red_green.not_green(before, before, workspace.suite.on(new, "the work on the new HEAD"))
+        ):
+            forget_runs(repo, workspace.id)
             raise RecuseError(
                 f"HEAD has moved, and the work is not green on top of it. {found[0].text}", by_hand
             )

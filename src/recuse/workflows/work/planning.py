@@ -10,52 +10,52 @@ from recuse.court.answers import Objection
 from recuse.court.dispute import Dispute
 from recuse.court.fence import numbered
 from recuse.court.role_client import RoleClient
-from recuse.court.roles.work import OUTLINE_JUDGE, OUTLINER
+from recuse.court.roles.work import WORK_PLAN_JUDGE, WORK_PLANNER
 from recuse.court.work_answers import Task, WorkPlan
-from recuse.workflows.work.paths import MANIFESTS, is_plain
+from recuse.workflows.work.path_rules import MANIFESTS, is_plain
 from recuse.workflows.work.sizing import expected
-from recuse.workflows.work.state import SLICES, Phase, Work
+from recuse.workflows.work.state import SLICES, Phase, WorkState
 from recuse.workflows.work.work_client import LOOKS, WorkClient
 from recuse.workflows.work.workspace import Workspace
 
 _LIKE_CODE = re.compile(r"`([\w.]{3,})[^`]*`|\b(\w+_\w+|[A-Za-z]*[a-z][A-Z]\w*|\w{3,}(?=\())")
 
 
-def intake(site: Workspace, bench: RoleClient) -> None:
+def intake(workspace: Workspace, roles: RoleClient) -> None:
     """The planner is shown the files that the request names, and where its words occur."""
-    request, briefing = site.work.request, _briefing(site, bench, looks=0)
+    request, client = workspace.work.request, _planner_client(workspace, roles, looks=0)
     named = (word.rstrip(".") for word in re.findall(r"[\w./-]+", request))
     words = ["".join(found).rpartition(".")[2] for found in _LIKE_CODE.findall(request)]
-    briefing.fetch([path for path in named if path in site.base], words)
-    _adopt(site, briefing.ask(OUTLINER, {}).value)
+    client.fetch([path for path in named if path in workspace.base], words)
+    _adopt(workspace, client.ask(WORK_PLANNER, {}).value)
 
 
-def research(site: Workspace, bench: RoleClient) -> None:
+def research(workspace: Workspace, roles: RoleClient) -> None:
     """Light for small work: one more look, and no manifests."""
-    is_light = site.work.size.tier is Tier.SMALL
-    briefing = _briefing(site, bench, looks=1 if is_light else LOOKS)
+    is_light = workspace.work.size.tier is Tier.SMALL
+    client = _planner_client(workspace, roles, looks=1 if is_light else LOOKS)
     if not is_light:
-        briefing.fetch([path for path in site.base if "/" not in path and matches(path, MANIFESTS)])
-    _adopt(site, briefing.ask(OUTLINER, {}).value)
+        client.fetch([path for path in workspace.base if "/" not in path and matches(path, MANIFESTS)])
+    _adopt(workspace, client.ask(WORK_PLANNER, {}).value)
 
 
-def plan(site: Workspace, bench: RoleClient) -> None:
+def plan(workspace: Workspace, roles: RoleClient) -> None:
     """The person has the last word on a plan, so one that is not agreed goes to them with the objections."""
-    work, briefing = site.work, _briefing(site, bench, looks=1)
+    work, client = workspace.work, _planner_client(workspace, roles, looks=1)
     dispute = Dispute(
-        briefing, OUTLINER, OUTLINE_JUDGE, {}, lambda foreseen: faults(work, list(foreseen.tasks))
+        client, WORK_PLANNER, WORK_PLAN_JUDGE, {}, lambda proposal: faults(work, list(proposal.tasks))
     )
     dispute.run()
-    briefing.record(dispute, "plan")
+    client.record(dispute, "plan")
     standing = dispute.objections if dispute.candidate else dispute.vetoes
     if standing:
         work.plan_verdict = f"These objections stand:\n{numbered(each.text for each in standing)}"
     else:
         work.plan_verdict = "The plan judge agrees." if dispute.verdicts else "No plan judge has read this."
-    _adopt(site, (dispute.candidate or dispute.proposals[-1]).value)
+    _adopt(workspace, (dispute.candidate or dispute.proposals[-1]).value)
 
 
-def faults(work: Work, tasks: list[Task]) -> list[Objection]:
+def faults(work: WorkState, tasks: list[Task]) -> list[Objection]:
     found = [
         f"{path!r} is no plain path from the root of the repository."
         for task in tasks
@@ -69,27 +69,27 @@ def faults(work: Work, tasks: list[Task]) -> list[Objection]:
     return [Objection("plan", text) for text in found]
 
 
-def _briefing(site: Workspace, bench: RoleClient, looks: int) -> WorkClient:
-    if not bench.has(OUTLINER):
+def _planner_client(workspace: Workspace, roles: RoleClient, looks: int) -> WorkClient:
+    if not roles.has(WORK_PLANNER):
         raise RecuseError("No model is chosen for the planner.", "Give one: recuse resume --model SPEC")
-    progress.step(f"Asking the planner: {site.work.phase}")
-    return WorkClient(bench, site, site.work.phase, looks)
+    progress.step(f"Asking the planner: {workspace.work.phase}")
+    return WorkClient(roles, workspace, workspace.work.phase, looks)
 
 
-def _adopt(site: Workspace, foreseen: WorkPlan) -> None:
+def _adopt(workspace: Workspace, proposal: WorkPlan) -> None:
     """Research may shrink the estimate. Once there is a plan, or a real diff, it only grows."""
-    work = site.work
-    size = expected(work.operation, work.request, foreseen, site.config)
+    work = workspace.work
+    size = expected(work.operation, work.request, proposal, workspace.config)
     if work.phase is not Phase.PLAN and not work.done:
         work.estimate = None
     work.grow_to(size)
-    work.summary = _one_line(foreseen.summary or work.summary or work.request)
+    work.summary = _one_line(proposal.summary or work.summary or work.request)
     work.tasks = [
         Task(_one_line(task.title), tuple(_one_line(path).removeprefix("./") for path in task.files))
-        for task in foreseen.tasks
+        for task in proposal.tasks
     ]
-    work.questions = list(map(_one_line, foreseen.questions))
-    work.reuse = list(map(_one_line, foreseen.reuse)) or work.reuse
+    work.questions = list(map(_one_line, proposal.questions))
+    work.reuse = list(map(_one_line, proposal.reuse)) or work.reuse
     work.go_on()
 
 

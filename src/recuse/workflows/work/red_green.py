@@ -8,7 +8,7 @@ from recuse.core.phrases import at_most
 from recuse.core.work import Operation
 from recuse.court.answers import Objection
 from recuse.syntax.languages import TEXT, language_of
-from recuse.workflows.work.paths import is_test
+from recuse.workflows.work.path_rules import is_test
 from recuse.workflows.work.suite import MODULE, UNNAMED, FailedTest, SuiteResult
 
 _SHOWN = 4  # failures, with their output
@@ -18,7 +18,7 @@ _FRAME = re.compile(r'^(\S+?):\d+: |^ *File "(.+?)", line \d+', re.MULTILINE)
 _FRAME_LINE = re.compile(
     r'^\S+?:\d+: \w*|^ *File ".+?", line \d+', re.MULTILINE
 )  # pytest's names the error too
-_SLIP = re.compile(
+_TEST_MISTAKE = re.compile(
     r"^(?:E +)?(?:(?:Name|UnboundLocal|Syntax|Indentation|Reference)Error\b.*|fixture '.*' not found)"
     r"|^> {7}(?:assert (?:False|0)\b|pytest\.fail\(|raise\b).*",
     re.MULTILINE,
@@ -84,7 +84,7 @@ def not_green(before: SuiteResult, red: SuiteResult, after: SuiteResult) -> Iter
             yield Objection("green", "No more tests pass than before.")
 
 
-def broken_promises(
+def regressions(
     operation: Operation, before: SuiteResult, red: SuiteResult, old: SuiteResult
 ) -> Iterator[Objection]:
     """`old` is the run of the tests as they were on the new code. So no edit to a test can hide a failure."""
@@ -138,7 +138,7 @@ def _wrong_reason(operation: Operation, fault: FailedTest) -> str:
     if frames and not is_test(frames[-1]):
         return ""
     said = f"{fault.message}\n{fault.output}"
-    found = _SLIP.search(said) or (_ABSENCE.search(said) if operation is Operation.FIX else None)
+    found = _TEST_MISTAKE.search(said) or (_ABSENCE.search(said) if operation is Operation.FIX else None)
     return found[0].lstrip("E> ") if found else ""
 
 

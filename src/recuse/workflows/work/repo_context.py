@@ -11,7 +11,7 @@ from recuse.git.trees import Tree, grep, patch
 from recuse.syntax.diff import diff, follow
 from recuse.syntax.document import Document, is_opaque
 from recuse.syntax.languages import language_of
-from recuse.workflows.work.state import Work
+from recuse.workflows.work.state import WorkState
 from recuse.workflows.work.workspace import Workspace
 
 _WHOLE = 24_000  # bytes; of a longer file there is an outline, until lines are asked for
@@ -24,11 +24,11 @@ _VALUE = re.compile(r"""[^\s=:"',]{8,}(?=["',\s]*$)""", re.MULTILINE)
 
 
 class RepoContext:
-    def __init__(self, site: Workspace) -> None:
-        self._site, self._work, self._tree = site, site.work, site.tree
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._work, self._tree = workspace, workspace.work, workspace.tree
 
     def diff(self) -> str:
-        return self.discreet(patch(self._site.base, self._tree))[:_ROOM]
+        return self.redacted(patch(self._workspace.base, self._tree))[:_ROOM]
 
     def listing(self) -> str:
         """In a large repository, the deepest files give way to their folders."""
@@ -38,18 +38,18 @@ class RepoContext:
             if len(rows) <= _LISTED:
                 break
         lines = [f"{row} ({count} files)" if row.endswith("/") else row for row, count in rows.items()]
-        return self.discreet("\n".join(lines[:_LISTED]))
+        return self.redacted("\n".join(lines[:_LISTED]))
 
     def files(self) -> list[tuple[str, str]]:
         """Each as a heading and a text. When room runs out, what was asked for last stays."""
         work, room, shown = self._work, _ROOM, []
-        edited = sorted(self._site.base.differing(self._tree))
+        edited = sorted(self._workspace.base.differing(self._tree))
         known = [path for path in (*work.planned_files, *edited) if path in self._tree]
         for heading, text in reversed(dict(map(self._part, [*known, *work.reading])).items()):
             if len(text) > room:
                 heading, text = f"{heading} (cut short, for lack of room)", text[:room]
             room -= len(text)
-            shown.append((self.discreet(heading), text))
+            shown.append((self.redacted(heading), text))
         return shown[::-1]
 
     def hits(self) -> str:
@@ -59,9 +59,9 @@ class RepoContext:
             readable = {path for path in {hit[0] for hit in hits} if self._content(path) is not None}
             rows = [f"{path}:{line}: {text.strip()[:160]}" for path, line, text in hits if path in readable]
             sections.append("\n".join([f"{word}:", *at_most(_HITS, rows or ["nowhere"])]))
-        return self.discreet("\n\n".join(sections))
+        return self.redacted("\n\n".join(sections))
 
-    def discreet(self, text: str) -> str:
+    def redacted(self, text: str) -> str:
         """Without credentials, and without what a test may have printed of a secret file."""
         for value in self._secret_values:
             text = text.replace(value, "[secret]")
@@ -75,7 +75,7 @@ class RepoContext:
             inside = sorted(
                 each for each in self._tree.keys() - self._secret_paths if each.startswith(folder)
             )
-            return f"{asked} ({'a folder' if inside else 'not available'})", self.discreet("\n".join(inside))
+            return f"{asked} ({'a folder' if inside else 'not available'})", self.redacted("\n".join(inside))
         if len(content) <= _WHOLE:
             return path, content.decode(errors="replace")
         document = Document(content, language_of(path))
@@ -95,7 +95,7 @@ class RepoContext:
 
     @lazy
     def _secret_paths(self) -> set[str]:
-        return {path for path in self._tree if is_secret(path, self._site.config)}
+        return {path for path in self._tree if is_secret(path, self._workspace.config)}
 
     @lazy
     def _secret_values(self) -> list[str]:
@@ -105,11 +105,11 @@ class RepoContext:
 
     def _content(self, path: str) -> bytes | None:
         content = self._tree.read(path)
-        is_open = content is not None and not is_secret(path, self._site.config, [content])
+        is_open = content is not None and not is_secret(path, self._workspace.config, [content])
         return content if is_open and not is_opaque(content or b"") else None
 
 
-def follow_edits(work: Work, old: Tree, new: Tree) -> None:
+def follow_edits(work: WorkState, old: Tree, new: Tree) -> None:
     """Keep each range of lines that models asked for on the code that it held."""
 
     def followed(asked: str) -> str:

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from recuse.checks.security_triggers import triggers_of_change
 from recuse.core.config import Config
 from recuse.core.globs import matches
 from recuse.core.phrases import counted
 from recuse.core.work import Operation, Tier
 from recuse.court.privacy import is_sensitive
-from recuse.court.work_answers import Reach, WorkPlan
+from recuse.court.work_answers import ApiChange, WorkPlan
 from recuse.git.trees import Tree
 from recuse.syntax.diff import diff
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
-from recuse.workflows.work.paths import MANIFESTS, is_test
+from recuse.workflows.review.checks.security_triggers import triggers_of_change
+from recuse.workflows.work.path_rules import MANIFESTS, is_test
 from recuse.workflows.work.state import Size
 
 _A_FEW_LINES = 10
@@ -33,18 +33,18 @@ _ATTACK = re.compile(
 _CHANGE_LOG = re.compile(r"(^|/)(CHANGES|CHANGELOG|NEWS|HISTORY)(\.(md|rst|txt))?$")
 
 
-def expected(operation: Operation, request: str, foreseen: WorkPlan, config: Config) -> Size:
+def expected(operation: Operation, request: str, proposal: WorkPlan, config: Config) -> Size:
     """From what the planner foresees."""
 
     def signals() -> Iterator[Size]:
-        files = {path for task in foreseen.tasks for path in task.files}
-        yield from _by_extent(files, foreseen.lines, config)
-        if foreseen.dependencies:
-            yield Size(Tier.LARGE, f"it adds a dependency: {', '.join(foreseen.dependencies)}")
-        if foreseen.public_api is not Reach.NONE:
-            tier = Tier.LARGE if foreseen.public_api is Reach.BREAKS else Tier.STANDARD
-            yield Size(tier, f"it {foreseen.public_api} a public API")
-        if count := len(foreseen.questions):
+        files = {path for task in proposal.tasks for path in task.files}
+        yield from _by_extent(files, proposal.lines, config)
+        if proposal.dependencies:
+            yield Size(Tier.LARGE, f"it adds a dependency: {', '.join(proposal.dependencies)}")
+        if proposal.public_api is not ApiChange.NONE:
+            tier = Tier.LARGE if proposal.public_api is ApiChange.BREAKS else Tier.STANDARD
+            yield Size(tier, f"it {proposal.public_api} a public API")
+        if count := len(proposal.questions):
             yield Size(Tier.LARGE if count > 2 else Tier.STANDARD, f"it leaves {counted(count, 'question')}")
         for word in re.findall(r"\w+", request):
             if is_sensitive(word, Config()) or _ATTACK.fullmatch(word):

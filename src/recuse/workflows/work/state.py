@@ -31,7 +31,7 @@ class Phase(StrEnum):
     GIVEN_UP = "given up"
 
 
-class Move(StrEnum):
+class StepKind(StrEnum):
     """What the executor is asked for. Each has its instruction in court/prompts/work."""
 
     SCAFFOLD = "scaffold"
@@ -46,20 +46,20 @@ class Move(StrEnum):
 
     @property
     def edits_tests(self) -> bool:
-        return self not in (Move.GREEN, Move.REFACTOR, Move.RESTRUCTURE)
+        return self not in (StepKind.GREEN, StepKind.REFACTOR, StepKind.RESTRUCTURE)
 
     @property
     def edits_code(self) -> bool:
-        return self not in (Move.RED, Move.CHARACTERIZE)
+        return self not in (StepKind.RED, StepKind.CHARACTERIZE)
 
     @property
     def needs_edits(self) -> bool:
-        return self in (Move.RED, Move.GREEN, Move.RESTRUCTURE)
+        return self in (StepKind.RED, StepKind.GREEN, StepKind.RESTRUCTURE)
 
 
 @dataclass(frozen=True)
 class Step:
-    move: Move
+    move: StepKind
     slice: str = ""  # its title, in an mvp
     remarks: str = ""  # what the review found
 
@@ -68,7 +68,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Done:
+class CompletedStep:
     """A step that got past the tools. It holds content, not ids, since git prunes what no ref reaches."""
 
     step: Step
@@ -84,7 +84,7 @@ class Size:
 
 
 @dataclass(kw_only=True)
-class Work:
+class WorkState:
     operation: Operation
     request: str
     base: str  # the commit that it builds on
@@ -107,7 +107,7 @@ class Work:
     trouble: str = ""  # why the test command is of no use
 
     todo: list[Step] = field(default_factory=list)
-    done: list[Done] = field(default_factory=list)
+    done: list[CompletedStep] = field(default_factory=list)
     stuck: str = ""  # the vetoes that the executor could not get past
     review: Report = field(default_factory=Report)
     repairs: int = 0
@@ -170,7 +170,7 @@ class Work:
         if not steps:
             self.phase = Phase.REVIEW
         else:
-            self.phase = Phase.SCAFFOLD if steps[0].move is Move.SCAFFOLD else Phase.IMPLEMENT
+            self.phase = Phase.SCAFFOLD if steps[0].move is StepKind.SCAFFOLD else Phase.IMPLEMENT
 
 
 def abridged(text: str, width: int) -> str:

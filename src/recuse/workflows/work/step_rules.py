@@ -9,9 +9,9 @@ from recuse.court.answers import Objection
 from recuse.court.work_answers import Submission
 from recuse.git.trees import Tree
 from recuse.workflows.work import red_green
-from recuse.workflows.work.edits import Unfit, applied
-from recuse.workflows.work.paths import is_harness, is_test
-from recuse.workflows.work.state import Move
+from recuse.workflows.work.edits import BadEdit, applied
+from recuse.workflows.work.path_rules import is_harness, is_test
+from recuse.workflows.work.state import StepKind
 from recuse.workflows.work.suite import MODULE, FailedTest, SuiteResult
 from recuse.workflows.work.tampering import altered, tampering
 from recuse.workflows.work.workspace import Workspace
@@ -20,23 +20,27 @@ from recuse.workflows.work.workspace import Workspace
 class StepRules:
     """The rules of one step. Each compares with the anchor, the last tree that was green."""
 
-    def __init__(self, site: Workspace, move: Move) -> None:
-        self._site, self._move, self._operation = site, move, site.work.operation
-        self.current = self.candidate = site.tree
-        anchors = {Move.GREEN: site.after(site.work.done[:-1]), Move.REVISE: site.start}
+    def __init__(self, workspace: Workspace, move: StepKind) -> None:
+        self._workspace, self._move, self._operation = workspace, move, workspace.work.operation
+        self.current = self.candidate = workspace.tree
+        anchors = {
+            StepKind.GREEN: workspace.after(workspace.work.done[:-1]),
+            StepKind.REVISE: workspace.start,
+        }
         self._anchor = anchors.get(move, self.current)
         self._needs_red = (
-            move in (Move.RED, Move.GREEN, Move.REVISE) and self._operation is not Operation.REFINE
+            move in (StepKind.RED, StepKind.GREEN, StepKind.REVISE)
+            and self._operation is not Operation.REFINE
         )
 
     @lazy
     def _before(self) -> SuiteResult:
-        before = self._site.suite.on(self._anchor, "the code as it was")
-        return SuiteResult() if before.trouble and self._move is Move.SCAFFOLD else before
+        before = self._workspace.suite.on(self._anchor, "the code as it was")
+        return SuiteResult() if before.trouble and self._move is StepKind.SCAFFOLD else before
 
     def trouble(self) -> str:
         """Why no step can be judged with this test command."""
-        before, command = self._before, self._site.work.test.run
+        before, command = self._before, self._workspace.work.test.run
         if before.trouble:
             return f"Before any edit, `{command}` {before.trouble}.\n{before.output[-1000:]}".rstrip()
         if before.failed and not before.passed and all(name.endswith(MODULE) for name in before.failed):
@@ -47,21 +51,21 @@ class StepRules:
 
     def failing(self) -> str:
         """What a green step is to mend."""
-        if self._move is not Move.GREEN:
+        if self._move is not StepKind.GREEN:
             return ""
         return red_green.described(red_green.new_failures(self._before, self._red(self.current)))
 
     def objections(self, submission: Submission) -> list[Objection]:
         """Nothing is run until the edits themselves are in order."""
         try:
-            self.candidate = applied(self.current, submission.edits, self._site.config)
-        except Unfit as error:
+            self.candidate = applied(self.current, submission.edits, self._workspace.config)
+        except BadEdit as error:
             return [Objection("edit", str(error))]
         return list(self._by_reading(self.candidate)) or list(self._by_running(self.candidate))
 
     def seen(self, tree: Tree, told: Callable[[dict[str, FailedTest]], str] = red_green.listed) -> str:
-        after = self._site.suite.on(tree, "the result")
-        if self._move is Move.RED:
+        after = self._workspace.suite.on(tree, "the result")
+        if self._move is StepKind.RED:
             return told(red_green.new_failures(self._before, after))
         passed = f"{counted(len(after.passed), 'test')} passed" if after.is_listed else "no new failure"
         return f"{passed}; {len(after.failed):,} failed, as before this work" if after.failed else passed
@@ -70,10 +74,10 @@ class StepRules:
         move, edited = self._move, sorted(self.current.differing(tree))
         if move.needs_edits and not edited:
             yield Objection("edit", f"The {move} step needs an edit, and you made none.")
-        if edited and tree == self._site.base:
+        if edited and tree == self._workspace.base:
             yield Objection("edit", "That leaves nothing of the work.")
         for path in edited:
-            if is_harness(path, self.current, tree, self._site.work.test.run, move is Move.SCAFFOLD):
+            if is_harness(path, self.current, tree, self._workspace.work.test.run, move is StepKind.SCAFFOLD):
                 yield Objection(
                     "harness", f"Your edit to {path} could change how the tests are run. None may."
                 )
@@ -91,25 +95,25 @@ class StepRules:
                     )
 
     def _by_running(self, tree: Tree) -> Iterator[Objection]:
-        suite, anchor, before = self._site.suite, self._anchor, self._before
+        suite, anchor, before = self._workspace.suite, self._anchor, self._before
         tests = {path for path in anchor.differing(tree) if is_test(path)}
         red = self._red(tree) if self._needs_red else before
-        if self._needs_red and self._move is not Move.GREEN:
+        if self._needs_red and self._move is not StepKind.GREEN:
             names = [name for _, name, _ in altered(anchor, tree)]
             if found := list(red_green.not_red(self._operation, before, red, tests, names)):
                 yield from found
                 return
-        if self._move is Move.RED:
+        if self._move is StepKind.RED:
             return
         found = list(red_green.not_green(before, red, suite.on(tree, "the result")))
         if tests and not found:
             old = suite.on(
                 tree.changed({path: anchor.get(path) for path in tests}), "the result, without the new tests"
             )
-            found = list(red_green.broken_promises(self._operation, before, red, old))
+            found = list(red_green.regressions(self._operation, before, red, old))
         yield from found
 
     def _red(self, tree: Tree) -> SuiteResult:
         """The new tests on the old code."""
         tests = {path: tree.get(path) for path in self._anchor.differing(tree) if is_test(path)}
-        return self._site.suite.on(self._anchor.changed(tests), "the old code, with the new tests")
+        return self._workspace.suite.on(self._anchor.changed(tests), "the old code, with the new tests")

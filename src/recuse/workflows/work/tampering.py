@@ -10,7 +10,7 @@ from recuse.syntax.document import Document, Entity
 from recuse.syntax.languages import language_of
 from recuse.syntax.lines import without_whitespace
 from recuse.syntax.sources import comments_and_strings
-from recuse.workflows.work.paths import is_test
+from recuse.workflows.work.path_rules import is_test
 
 _SKIPS = re.compile(
     rb"\b(?:mark|pytest|unittest)\.(?:skip|xfail|importorskip|expectedFailure)\w*|@(?:skip|xfail|expectedFailure)\w*"
@@ -55,7 +55,7 @@ def altered(before: Tree, after: Tree) -> Iterator[tuple[str, str, int]]:
         was, now = _units(path, old), _units(path, new)
         lines = {name: new.line_at(entity.start) + 1 for name, entity in _places(path, new)}
         for name in was:
-            if _squeezed(was[name]) != _squeezed(now.get(name, b"")):
+            if _normalized(was[name]) != _normalized(now.get(name, b"")):
                 yield path, name, lines.get(name, 1)
 
 
@@ -101,9 +101,9 @@ def _weakening(path: str, name: str, old: bytes, new: bytes | None, may_rewrite:
         return f"gains `{min(gained).decode()}` in {name}, which could get around its assertions."
     if fault := _fewer_assertions(was, now, name):
         return fault
-    kept = [_squeezed(line) for line in new.splitlines()]
+    kept = [_normalized(line) for line in new.splitlines()]
     for line, code in zip(old.splitlines(), was.splitlines(), strict=True):
-        if not may_rewrite and _ASSERTS.search(code) and _squeezed(line) not in kept:
+        if not may_rewrite and _ASSERTS.search(code) and _normalized(line) not in kept:
             shown = line.strip().decode(errors="replace")
             return f"changes `{shown}` in {name}. Only `recuse work change` may alter what a test expects."
     return ""
@@ -140,6 +140,6 @@ def _code(path: str, content: bytes) -> bytes:
     return bytes(code)
 
 
-def _squeezed(text: bytes) -> bytes:
+def _normalized(text: bytes) -> bytes:
     """A formatter may change spaces and quotes."""
     return without_whitespace(text).replace(b"'", b'"')

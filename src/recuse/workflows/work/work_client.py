@@ -5,13 +5,13 @@ from typing import Any, TypeVar
 
 from recuse.core.findings import fingerprint
 from recuse.core.model_log import UNCHANGED, DisputeRecord, Ending
-from recuse.court.answers import Reflection
-from recuse.court.contract import Dossier, Role, prompt_file
+from recuse.court.answers import MetaReview
+from recuse.court.contract import PromptContext, Role, prompt_file
 from recuse.court.dispute import Dispute
 from recuse.court.role_client import RoleClient
 from recuse.court.work_answers import Submission, WorkPlan
 from recuse.git.trees import Tree, patch
-from recuse.models.client import Response
+from recuse.models.client import ModelResponse
 from recuse.workflows.work.repo_context import RepoContext
 from recuse.workflows.work.workspace import Workspace
 
@@ -24,10 +24,15 @@ _AT_ONCE = 20  # files, or searches
 class WorkClient(RoleClient):
     """A bench that adds the papers of this work to each dossier."""
 
-    def __init__(self, bench: RoleClient, site: Workspace, instruction: str, looks: int = LOOKS) -> None:
-        super().__init__(bench.client, UNCHANGED)
-        self._site, self._work, self._tree, self._looks = site, site.work, site.tree, looks
-        work, self.papers = site.work, RepoContext(site)
+    def __init__(self, roles: RoleClient, workspace: Workspace, instruction: str, looks: int = LOOKS) -> None:
+        super().__init__(roles.client, UNCHANGED)
+        self._workspace, self._work, self._tree, self._looks = (
+            workspace,
+            workspace.work,
+            workspace.tree,
+            looks,
+        )
+        work, self.repo_context = workspace.work, RepoContext(workspace)
         self._known: dict[str, object] = {
             "instruction": prompt_file(f"work/{instruction}"),
             "operation": work.operation,
@@ -37,23 +42,27 @@ class WorkClient(RoleClient):
             "reuse": work.reuse,
             "feedback": work.feedback,
             "command": work.test.run,
-            "listing": self.papers.listing(),
-            "diff": self.papers.diff(),
+            "listing": self.repo_context.listing(),
+            "diff": self.repo_context.diff(),
             "draft": work.message,
         }
 
-    def ask(self, role: Role[A], dossier: Dossier, round: int = 1, is_easy: bool = False) -> Response[A]:
+    def ask(
+        self, role: Role[A], context: PromptContext, round: int = 1, is_easy: bool = False
+    ) -> ModelResponse[A]:
         """What a model asks for in its last look is still shown to those after it."""
         while True:
-            answer = super().ask(role, self._with_papers(dossier), round, is_easy)
+            answer = super().ask(role, self._with_repo_context(context), round, is_easy)
             said = answer.value
             wants_more = isinstance(said, WorkPlan | Submission) and self.fetch(said.read, said.search)
             if not (wants_more and self._looks) or (isinstance(said, Submission) and said.edits):
                 return answer
             self._looks -= 1
 
-    def reflect(self, role: Role[Any], dossier: Dossier, exchange: str, round: int) -> Response[Reflection]:
-        return super().reflect(role, self._with_papers(dossier), exchange, round)
+    def reflect(
+        self, role: Role[Any], context: PromptContext, exchange: str, round: int
+    ) -> ModelResponse[MetaReview]:
+        return super().reflect(role, self._with_repo_context(context), exchange, round)
 
     def fetch(self, read: Iterable[str], search: Iterable[str] = ()) -> bool:
         """Whether any of it is new."""
@@ -67,27 +76,27 @@ class WorkClient(RoleClient):
     def show_result(self, candidate: Tree, seen: str) -> None:
         """For the judge of a step."""
         self._known |= {
-            "result": self.papers.discreet(patch(self._tree, candidate)),
-            "seen": self.papers.discreet(seen),
+            "result": self.repo_context.redacted(patch(self._tree, candidate)),
+            "seen": self.repo_context.redacted(seen),
         }
 
     def record(self, dispute: Dispute[Any], subject: str) -> None:
         ending = Ending.DISPUTED if dispute.objections else Ending.SETTLED
         why = f"{subject}, after {len(dispute.proposals)} of {self.client.limits.rounds} rounds."
-        hearing = DisputeRecord(
-            id=fingerprint(self._site.id, str(len(self._work.hearings))),
+        record = DisputeRecord(
+            id=fingerprint(self._workspace.id, str(len(self._work.hearings))),
             file=subject,
             ending=ending if dispute.candidate else Ending.VETOED,
             why=why,
             turns=tuple(dispute.turns),
         )
-        self._work.hearings.append(hearing)
+        self._work.hearings.append(record)
 
-    def _with_papers(self, dossier: Dossier) -> Dossier:
+    def _with_repo_context(self, context: PromptContext) -> PromptContext:
         return {
             **self._known,
-            "files": self.papers.files(),
-            "hits": self.papers.hits(),
+            "files": self.repo_context.files(),
+            "hits": self.repo_context.hits(),
             "looks": self._looks,
-            **dossier,
+            **context,
         }

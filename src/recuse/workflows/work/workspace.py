@@ -10,12 +10,12 @@ from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.merge.committed_config import committed
 from recuse.models import settings
-from recuse.workflows.work.state import Done, Move, Work
+from recuse.workflows.work.state import CompletedStep, StepKind, WorkState
 from recuse.workflows.work.suite import Suite, test_gate
 
 
 class Workspace:
-    def __init__(self, repo: Repository, id: str, work: Work, rerun: bool = False) -> None:
+    def __init__(self, repo: Repository, id: str, work: WorkState, rerun: bool = False) -> None:
         self.repo = repo
         self.id = id
         self.work = work
@@ -38,9 +38,9 @@ class Workspace:
     @property
     def start(self) -> Tree:
         """What the first red step builds on."""
-        return self.after(each for each in self.work.done if each.step.move is Move.SCAFFOLD)
+        return self.after(each for each in self.work.done if each.step.move is StepKind.SCAFFOLD)
 
-    def after(self, steps: Iterable[Done]) -> Tree:
+    def after(self, steps: Iterable[CompletedStep]) -> Tree:
         files = {path: content for done in steps for path, content in done.files.items()}
         if (key := frozenset(files.items())) not in self._trees:
             entries = {

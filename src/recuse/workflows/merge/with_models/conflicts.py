@@ -10,7 +10,7 @@ from recuse.core.decisions import Choice, Decision, Source, from_trailers, now
 from recuse.core.model_log import PLAN, DisputeRecord, Ending, ModelLog
 from recuse.court.merge.background import Background
 from recuse.court.merge.conflicts import ConflictTask, MarkedFile
-from recuse.court.merge.model_task import ModelTask, hear
+from recuse.court.merge.model_task import ModelTask, run_task
 from recuse.court.merge.planning import plan
 from recuse.court.privacy import is_sensitive_in, without_secrets
 from recuse.court.role_client import RoleClient
@@ -28,7 +28,7 @@ _MENDABLE_LATER = "interface"  # the one rule whose finding in a file is no reas
 Files = Mapping[str, Sequence[Conflict]]
 
 
-def docketed(inputs: MergeInputs, run: Run, tree: Tree) -> tuple[Files, list[DisputeRecord]]:
+def regions_for_models(inputs: MergeInputs, run: Run, tree: Tree) -> tuple[Files, list[DisputeRecord]]:
     """The open regions that models may see, by file, and why they may not see the others."""
     files, kept_back = defaultdict(list), []
     for conflict in open_conflicts(run, tree):
@@ -42,67 +42,67 @@ def docketed(inputs: MergeInputs, run: Run, tree: Tree) -> tuple[Files, list[Dis
     return dict(files), kept_back
 
 
-def settle_conflicts(bench: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> Tree:
+def settle_conflicts(roles: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> Tree:
     """A file changes only once all its conflicts are heard, so a request made again is the same."""
     docket = run.docket
-    files, kept_back = docketed(inputs, run, tree)
-    docket.hearings |= {hearing.id: hearing for hearing in kept_back}
-    if not files or not _plan(bench, docket, files):
+    files, kept_back = regions_for_models(inputs, run, tree)
+    docket.hearings |= {record.id: record for record in kept_back}
+    if not files or not _plan(roles, docket, files):
         return tree
     marked = {path: MarkedFile(tree.read(path) or b"", conflicts) for path, conflicts in files.items()}
     groups = [*docket.groups, *([path] for path in files if not any(path in each for each in docket.groups))]
     background = Background(inputs)
     for depth, row in enumerate(zip_longest(*groups)):
-        matters = [
+        tasks = [
             ConflictTask(
                 inputs, background, marked[path], conflict, _earlier(inputs, run, path, group[:depth])
             )
             for path, group in zip(row, groups, strict=True)
-            if path in files and all(is_heard(docket, files.get(before, ())) for before in group[:depth])
+            if path in files and all(is_finished(docket, files.get(before, ())) for before in group[:depth])
             for conflict in files[path]
         ]
-        hear_all(bench, inputs, docket, matters)
-    heard = {path: conflicts for path, conflicts in files.items() if is_heard(docket, conflicts)}
-    for path in heard:
+        run_tasks(roles, inputs, docket, tasks)
+    finished = {path: conflicts for path, conflicts in files.items() if is_finished(docket, conflicts)}
+    for path in finished:
         _try_together(docket, marked[path])
-    tree = _apply(inputs, run, tree, [conflict for conflicts in heard.values() for conflict in conflicts])
+    tree = _apply(inputs, run, tree, [conflict for conflicts in finished.values() for conflict in conflicts])
     run.conflicts = [
         _with_suggestion(conflict, docket.hearings.get(conflict.id)) for conflict in run.conflicts
     ]
     return tree
 
 
-def hear_all(bench: RoleClient, inputs: MergeInputs, docket: ModelLog, matters: Sequence[ModelTask]) -> None:
+def run_tasks(roles: RoleClient, inputs: MergeInputs, docket: ModelLog, tasks: Sequence[ModelTask]) -> None:
     """Those that these models have not heard yet."""
 
-    def one(matter: ModelTask) -> DisputeRecord:
-        path = matter.finding.file
+    def one(task: ModelTask) -> DisputeRecord:
+        path = task.finding.file
         if is_sensitive_in(inputs, path):
-            return hear(bench, matter, "The file is security-sensitive.")
-        return hear(
-            bench, matter, "The plan reserves this file for a person." if path in docket.raised else ""
+            return run_task(roles, task, "The file is security-sensitive.")
+        return run_task(
+            roles, task, "The plan reserves this file for a person." if path in docket.raised else ""
         )
 
-    casts = {id: hearing.cast for id, hearing in docket.hearings.items()}
-    fresh = [matter for matter in matters if casts.get(matter.finding.id) != bench.cast]
-    docket.hearings |= {hearing.id: hearing for hearing in bench.client.each("Hearing", one, fresh)}
+    casts = {id: record.cast for id, record in docket.hearings.items()}
+    fresh = [task for task in tasks if casts.get(task.finding.id) != roles.cast]
+    docket.hearings |= {record.id: record for record in roles.client.each("Hearing", one, fresh)}
 
 
-def is_heard(docket: ModelLog, subjects: Iterable[Conflict | ModelTask]) -> bool:
+def is_finished(docket: ModelLog, subjects: Iterable[Conflict | ModelTask]) -> bool:
     hearings = (docket.hearings.get(subject.finding.id) for subject in subjects)
-    return all(hearing and hearing.ending is not Ending.UNFINISHED for hearing in hearings)
+    return all(record and record.ending is not Ending.UNFINISHED for record in hearings)
 
 
-def decision_of(hearing: DisputeRecord, line: int = 0) -> Decision:
+def decision_of(record: DisputeRecord, line: int = 0) -> Decision:
     return Decision(
-        finding=hearing.id,
-        file=hearing.file,
+        finding=record.id,
+        file=record.file,
         choice=Choice.EDIT,
         source=Source.AUTO_EXECUTOR,
-        who=hearing.why,
+        who=record.why,
         when=now(),
-        why=hearing.reason,
-        adapted=hearing.adapted,
+        why=record.reason,
+        adapted=record.adapted,
         line=line,
     )
 
@@ -112,10 +112,10 @@ def take_back(docket: ModelLog, id: str, fault: str) -> None:
     docket.hearings[id] = replace(docket.hearings[id], ending=Ending.SUGGESTED, why=why, adapted=())
 
 
-def _plan(bench: RoleClient, docket: ModelLog, files: Files) -> bool:
+def _plan(roles: RoleClient, docket: ModelLog, files: Files) -> bool:
     """Whether the conflicts can be heard now."""
     if docket.options.review_plan and PLAN not in docket.hearings:
-        docket.hearings[PLAN], docket.groups, raised = plan(bench, files)
+        docket.hearings[PLAN], docket.groups, raised = plan(roles, files)
         docket.raised = sorted({*docket.raised, *raised})
         for conflict in (conflict for path in raised for conflict in files[path]):
             docket.hearings.pop(conflict.id, None)  # it may have been agreed, and be waiting for its file
@@ -124,12 +124,12 @@ def _plan(bench: RoleClient, docket: ModelLog, files: Files) -> bool:
 
 def _settled(docket: ModelLog, conflicts: Iterable[Conflict]) -> Iterator[tuple[Conflict, DisputeRecord]]:
     pairs = ((conflict, docket.hearings[conflict.id]) for conflict in conflicts)
-    return ((conflict, hearing) for conflict, hearing in pairs if hearing.ending is Ending.SETTLED)
+    return ((conflict, record) for conflict, record in pairs if record.ending is Ending.SETTLED)
 
 
 def _try_together(docket: ModelLog, file: MarkedFile) -> None:
     """Answers that are each sound can clash, as when two of them add one definition."""
-    while texts := {hearing.id: hearing.new or b"" for _, hearing in _settled(docket, file.conflicts)}:
+    while texts := {record.id: record.new or b"" for _, record in _settled(docket, file.conflicts)}:
         broken = file.trial(texts).broken()
         if not broken:
             return
@@ -156,8 +156,8 @@ def _apply(inputs: MergeInputs, run: Run, start: Tree, conflicts: list[Conflict]
     return start
 
 
-def _with_suggestion(conflict: Conflict, hearing: DisputeRecord | None) -> Conflict:
-    return replace(conflict, suggestion=(hearing and suggestion(hearing)) or conflict.suggestion)
+def _with_suggestion(conflict: Conflict, record: DisputeRecord | None) -> Conflict:
+    return replace(conflict, suggestion=(record and suggestion(record)) or conflict.suggestion)
 
 
 def _earlier(inputs: MergeInputs, run: Run, path: str, related: Sequence[str]) -> str:

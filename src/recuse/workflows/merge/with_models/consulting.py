@@ -8,7 +8,7 @@ from recuse.git.trees import Tree
 from recuse.merge.inputs import MergeInputs
 from recuse.models.settings import ModelSelection
 from recuse.runs.store import Run, Store
-from recuse.workflows.common.model_session import sitting
+from recuse.workflows.common.model_session import using_models
 
 
 def consult(inputs: MergeInputs, run: Run, tree: Tree, chosen: ModelSelection) -> Tree:
@@ -18,16 +18,16 @@ def consult(inputs: MergeInputs, run: Run, tree: Tree, chosen: ModelSelection) -
         id: each for id, each in docket.hearings.items() if each.ending is not Ending.UNFINISHED
     }
     docket.unread, docket.unseen, docket.pending = {}, {}, []
-    if not chosen.seats:
+    if not chosen.assigned:
         return tree
-    from recuse.workflows.merge.with_models import conflicts, opinions, repairing
+    from recuse.workflows.merge.with_models import conflicts, judge_pass, repairing
 
-    with sitting(inputs.repo, chosen, docket) as bench:
-        if "executor" in chosen.seats:
-            tree = conflicts.settle_conflicts(bench, inputs, run, tree)
-            tree = repairing.repair(bench, inputs, run, tree)
+    with using_models(inputs.repo, chosen, docket) as roles:
+        if "executor" in chosen.assigned:
+            tree = conflicts.settle_conflicts(roles, inputs, run, tree)
+            tree = repairing.repair(roles, inputs, run, tree)
         if docket.options.judge:
-            opinions.read_run(bench, inputs, run, tree)
+            judge_pass.read_run(roles, inputs, run, tree)
     return tree
 
 
@@ -40,12 +40,12 @@ def cut_off(repo: Repository) -> Run | None:
 
 def with_workload(inputs: MergeInputs, run: Run, chosen: ModelSelection) -> Run:
     """A dry run, with what the models would be given."""
-    if "executor" not in chosen.seats:
+    if "executor" not in chosen.assigned:
         return run
     from recuse.court.workload import estimate
-    from recuse.workflows.merge.with_models.conflicts import docketed
+    from recuse.workflows.merge.with_models.conflicts import regions_for_models
 
-    files, _ = docketed(inputs, run, inputs.ours.tree.relative(run.tree))
+    files, _ = regions_for_models(inputs, run, inputs.ours.tree.relative(run.tree))
     work = estimate([conflict for conflicts in files.values() for conflict in conflicts], chosen)
     plan = [replace(row, handler="models") if row.file in files else row for row in run.report.plan]
     return replace(run, report=replace(run.report, plan=plan, stats=run.report.stats | {"workload": work}))

@@ -19,51 +19,51 @@ from recuse.merge.inputs import MergeInputs
 from recuse.models.calls import Unanswered
 from recuse.runs.store import Run
 from recuse.workflows.merge.assess import assess, open_conflicts
-from recuse.workflows.merge.with_models.conflicts import decision_of, hear_all, is_heard, take_back
+from recuse.workflows.merge.with_models.conflicts import decision_of, is_finished, run_tasks, take_back
 
 
-def repair(bench: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> Tree:
+def repair(roles: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> Tree:
     """Not before every conflict is heard: an answer to one changes the findings, and so these requests."""
-    if any(hearing.ending is Ending.UNFINISHED for hearing in run.docket.hearings.values()):
+    if any(record.ending is Ending.UNFINISHED for record in run.docket.hearings.values()):
         return tree
     checker = _Checker(inputs, run, tree)
-    matters = _matters(inputs, run, tree, checker)
-    hear_all(bench, inputs, run.docket, matters)
+    tasks = _tasks(inputs, run, tree, checker)
+    run_tasks(roles, inputs, run.docket, tasks)
     hearings = run.docket.hearings
-    for matter in matters:
-        hearings |= {each.id: replace(hearings[matter.finding.id], id=each.id) for each in matter.findings}
-    unfinished = {matter.finding.file for matter in matters if not is_heard(run.docket, [matter])}
-    for matter in matters:
-        hearing = hearings[matter.finding.id]
-        if hearing.ending is Ending.SETTLED and hearing.file not in unfinished:
-            if fault := checker.put_in(matter.findings, hearing):
-                for finding in matter.findings:
+    for task in tasks:
+        hearings |= {each.id: replace(hearings[task.finding.id], id=each.id) for each in task.findings}
+    unfinished = {task.finding.file for task in tasks if not is_finished(run.docket, [task])}
+    for task in tasks:
+        record = hearings[task.finding.id]
+        if record.ending is Ending.SETTLED and record.file not in unfinished:
+            if fault := checker.put_in(task.findings, record):
+                for finding in task.findings:
                     take_back(run.docket, finding.id, fault)
             else:
-                run.decisions.append(decision_of(hearing, matter.finding.line))
+                run.decisions.append(decision_of(record, task.finding.line))
     return checker.tree
 
 
-def _matters(inputs: MergeInputs, run: Run, tree: Tree, checker: "_Checker") -> list[RepairTask]:
+def _tasks(inputs: MergeInputs, run: Run, tree: Tree, checker: "_Checker") -> list[RepairTask]:
     """None in a file with an open conflict, where the ledger could not check it."""
     docket, by_file = run.docket, defaultdict(list)
     conflicted = {conflict.path for conflict in open_conflicts(run, tree)}
     for finding in checker.blocking:
         if finding.rule in REPAIRABLE and finding.file not in conflicted:
             by_file[finding.file].append(finding)
-    background, matters = Background(inputs), []
+    background, tasks = Background(inputs), []
     for path, findings in sorted(by_file.items()):
         document = inputs.documents.document(path, tree.get(path))
         for span, group in regions(document, findings) if document and document.lines else ():
             assert document
-            matter = RepairTask(background, document, span, group, checker.recheck)
-            if why := withheld(inputs, path, document.text, [matter.shown]):
+            task = RepairTask(background, document, span, group, checker.recheck)
+            if why := withheld(inputs, path, document.text, [task.shown]):
                 docket.hearings |= {
                     it.id: DisputeRecord(id=it.id, file=path, ending=Ending.WITHHELD, why=why) for it in group
                 }
             else:
-                matters.append(matter)
-    return matters
+                tasks.append(task)
+    return tasks
 
 
 class _Checker:
@@ -86,18 +86,18 @@ class _Checker:
         known = {finding.id for finding in self.blocking} - {finding.id for finding in findings}
         return [finding for finding in report.blocking if finding.id not in known]
 
-    def put_in(self, findings: Sequence[Finding], hearing: DisputeRecord) -> str:
+    def put_in(self, findings: Sequence[Finding], record: DisputeRecord) -> str:
         """Make the repair on top of those already made, or say what is wrong with that."""
-        content = self.tree.read(hearing.file) or b""
-        if content.count(hearing.old) != 1:
+        content = self.tree.read(record.file) or b""
+        if content.count(record.old) != 1:
             return "The text that it replaces has changed."
-        content = content.replace(hearing.old, hearing.new or b"")
+        content = content.replace(record.old, record.new or b"")
         try:
-            faults = self.recheck(findings, content, hearing.adapted)
+            faults = self.recheck(findings, content, record.adapted)
         except Unanswered as error:
             return str(error)
         if not faults:
-            self.tree = self._with(hearing.file, content)
+            self.tree = self._with(record.file, content)
         return faults[0].title if faults else ""
 
     def _with(self, path: str, content: bytes) -> Tree:

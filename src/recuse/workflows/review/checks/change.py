@@ -9,7 +9,6 @@ from itertools import chain
 from recuse.checks import (
     FileCheck,
     TreeCheck,
-    added_text,
     duplicates,
     guarded,
     migrations,
@@ -35,6 +34,7 @@ from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
 from recuse.syntax.paths import is_sample
 from recuse.syntax.sources import is_binary, source_of
+from recuse.workflows.review.checks import added_text
 
 MANY_FILES = 100
 """From so many on, workers save more than is lost with the syntax trees that they keep to themselves."""
@@ -72,7 +72,7 @@ class _OneChange(MergeResult):
         return super().versions(file) if file.paths.base else Versions(empty, empty, empty)
 
 
-def scene_of(
+def as_merge(
     repo: Repository, before: str, after: str, config: Config, in_part: Iterable[str] = ()
 ) -> MergeResult:
     """Of the files in `in_part` only some lines are known, so only what they gain or lose can be judged."""

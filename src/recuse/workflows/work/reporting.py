@@ -18,23 +18,23 @@ from recuse.workflows.work.workspace import Workspace
 _TO_GIVE_UP = "recuse undo  # gives this work up"
 
 
-def report_of(site: Workspace, docket: ModelLog, failure: Failure | None) -> Report:
-    work = site.work
+def report_of(workspace: Workspace, docket: ModelLog, failure: Failure | None) -> Report:
+    work = workspace.work
     report = Report(
         title=f'Work: {work.operation} "{abridged(work.request, 90)}"',
-        run=site.id,
+        run=workspace.id,
         kind=Kind.WORK,
         decisions=work.decisions,
         hearings=work.hearings,
         stats={"operation": work.operation, "phase": work.phase, "phases": work.phases},
-        notes=_notes(site),
-        tree=site.tree.write() if site.tree != site.base else None,
+        notes=_notes(workspace),
+        tree=workspace.tree.write() if workspace.tree != workspace.base else None,
     )
     if work.estimate or work.given:
         report.stats |= {"tier": work.size.tier, "tier_reason": work.size.reason}
 
     if work.phase in (Phase.GATE_2, Phase.COMMITTED):
-        report.add(*reservations(site), *work.review.failed, *work.review.unchecked)
+        report.add(*findings_against(workspace), *work.review.failed, *work.review.unchecked)
         report.coverage = work.review.coverage
     if failure:
         report.add(failure)
@@ -48,17 +48,17 @@ def report_of(site: Workspace, docket: ModelLog, failure: Failure | None) -> Rep
         if report.tree:
             report.next_steps = [f"git diff {work.base[:12]} {report.tree[:12]}  # what had been written"]
     else:
-        report.add(_question(site))
+        report.add(_question(workspace))
         again = ["recuse resume  # tries the review again"] if report.failed else []
         report.next_steps = ["recuse decide", *again, _TO_GIVE_UP]
     return report
 
 
-def reservations(site: Workspace) -> list[Finding]:
+def findings_against(workspace: Workspace) -> list[Finding]:
     """All that is said against the work, with what the person has accepted."""
-    work, tree = site.work, site.tree
+    work, tree = workspace.work, workspace.tree
     found = [*work.review.findings, *(doubt for done in work.done for doubt in done.doubts)]
-    for path, name, line in altered(site.base, tree):
+    for path, name, line in altered(workspace.base, tree):
         title = f"`{name}` was there before, and this work changes it."
         id = fingerprint("changed-test", path, name)
         found.append(
@@ -71,14 +71,14 @@ def reservations(site: Workspace) -> list[Finding]:
                 rule="unreviewed",
                 title=f"The review is incomplete: {', '.join(steps)} did not finish.",
                 severity=Severity.HIGH,
-                file=_file(site),
+                file=_file(workspace),
             )
         )
     return waive(found, work.decisions)
 
 
-def _notes(site: Workspace) -> list[str]:
-    work = site.work
+def _notes(workspace: Workspace) -> list[str]:
+    work = workspace.work
     if work.phase is Phase.GIVEN_UP:
         return ["Your checkout was not touched."]
     is_sized = bool(work.estimate or work.given) and work.phase is not Phase.GATE_1  # which shows it itself
@@ -94,14 +94,14 @@ def _notes(site: Workspace) -> list[str]:
     return notes
 
 
-def _question(site: Workspace) -> Finding:
-    if site.work.stuck:
-        return _veto(site)
-    return _gate_1(site) if site.work.phase is Phase.GATE_1 else _gate_2(site)
+def _question(workspace: Workspace) -> Finding:
+    if workspace.work.stuck:
+        return _veto(workspace)
+    return _gate_1(workspace) if workspace.work.phase is Phase.GATE_1 else _gate_2(workspace)
 
 
-def _gate_1(site: Workspace) -> Finding:
-    work = site.work
+def _gate_1(workspace: Workspace) -> Finding:
+    work = workspace.work
     has_plan = work.size.tier.has_plan
     shown = [
         f"Request: {work.summary}",
@@ -110,56 +110,58 @@ def _gate_1(site: Workspace) -> Finding:
         *(f"Reuse: {each}" for each in work.reuse if has_plan),
         *(f"Question: {each}" for each in work.questions),
         f"Tests: {work.test.run}  ({work.test_source})",
-        *(f"Gate {gate.name}: {gate.run}" for gate in site.other_gates),
+        *(f"Gate {gate.name}: {gate.run}" for gate in workspace.other_gates),
     ]
     remarks = [
         *(f"You rejected an earlier attempt: {why}" for why in work.feedback),
         work.plan_verdict if has_plan else "",
-        _block("Written so far, and kept:", diffstat(site.base, site.tree)),
+        _block("Written so far, and kept:", diffstat(workspace.base, workspace.tree)),
         work.trouble and f"{work.trouble}\nMend that and approve again, or edit the line `Tests:`.",
         "Approving lets a model write code, and lets that code run in a scratch checkout.\n"
         "It runs with your rights, without your keys, and in no sandbox.",
     ]
     title = f"Gate 1: approve {'the plan' if has_plan else 'the request'}, before anything is implemented."
-    return _asking(site, APPROVAL, title, "\n".join(shown), remarks)
+    return _gate_finding(workspace, APPROVAL, title, "\n".join(shown), remarks)
 
 
-def _gate_2(site: Workspace) -> Finding:
-    work, tree = site.work, site.tree
-    unplanned = sorted(site.base.differing(tree) - set(work.planned_files)) if work.size.tier.has_plan else []
+def _gate_2(workspace: Workspace) -> Finding:
+    work, tree = workspace.work, workspace.tree
+    unplanned = (
+        sorted(workspace.base.differing(tree) - set(work.planned_files)) if work.size.tier.has_plan else []
+    )
 
     remarks = [
-        _block(f"Changes (git diff {work.base[:12]} {tree.write()[:12]}):", diffstat(site.base, tree)),
+        _block(f"Changes (git diff {work.base[:12]} {tree.write()[:12]}):", diffstat(workspace.base, tree)),
         f"Not in the plan: {', '.join(unplanned)}" if unplanned else "",
         _block("Steps:", "\n".join(f"{done.step}: {indent(done.seen, '  ').strip()}" for done in work.done)),
-        f"Review: {_in_a_word(work.review)}.",
+        f"Review: {_review_status(work.review)}.",
         _block("Message:", work.commit_message),
     ]
     title = f"Gate 2: approve this commit on {work.place}."
-    return _asking(site, APPROVAL, title, patch(site.base, tree), remarks)
+    return _gate_finding(workspace, APPROVAL, title, patch(workspace.base, tree), remarks)
 
 
-def _in_a_word(review: Report) -> str:
+def _review_status(review: Report) -> str:
     if review.failed:
         return "INCOMPLETE"
     return f"{counted(len(review.blocking), 'blocker')} left" if review.blocking else "passed"
 
 
-def _veto(site: Workspace) -> Finding:
-    work = site.work
+def _veto(workspace: Workspace) -> Finding:
+    work = workspace.work
     title = f"The executor did not get the {work.todo[0]} step past the tools."
     remarks = [f"None of that step is kept. `recuse status {work.hearings[-1].id[:8]}` shows each attempt."]
-    return _asking(site, VETO, title, work.stuck, remarks)
+    return _gate_finding(workspace, VETO, title, work.stuck, remarks)
 
 
-def _asking(site: Workspace, rule: str, title: str, evidence: str, remarks: list[str]) -> Finding:
+def _gate_finding(workspace: Workspace, rule: str, title: str, evidence: str, remarks: list[str]) -> Finding:
     evidence, proof = f"{evidence.rstrip()}\n", "\n".join(filter(None, remarks))
     return Finding(
-        id=fingerprint(rule, title, evidence, proof, site.work.base),
+        id=fingerprint(rule, title, evidence, proof, workspace.work.base),
         rule=rule,
         title=title,
         severity=Severity.HIGH,
-        file=_file(site),
+        file=_file(workspace),
         evidence=evidence,
         proof=proof,
         risk=-1,
@@ -170,7 +172,7 @@ def _block(heading: str, text: str) -> str:
     return f"{heading}\n{indent(text.rstrip(), '  ')}" if text.strip() else ""
 
 
-def _file(site: Workspace) -> str:
+def _file(workspace: Workspace) -> str:
     """A finding needs one, though these are about the work as a whole."""
-    known = [path for path in site.work.planned_files if path in site.base]
-    return next(iter([*sorted(site.base.differing(site.tree)), *known]), FILE)
+    known = [path for path in workspace.work.planned_files if path in workspace.base]
+    return next(iter([*sorted(workspace.base.differing(workspace.tree)), *known]), FILE)

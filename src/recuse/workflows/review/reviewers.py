@@ -8,10 +8,10 @@ from hashlib import sha256
 from pathlib import Path
 
 from recuse.court.answers import Defect
-from recuse.court.review.code import Code
+from recuse.court.review.code import ReviewedCode
 from recuse.court.review.dimensions import CORRECTNESS, SECURITY, Dimension
-from recuse.court.review.excerpts import told
-from recuse.court.review.located_claims import LocatedClaim, locate, look
+from recuse.court.review.excerpts import format_excerpts
+from recuse.court.review.located_claims import LocatedClaim, find_claims, locate
 from recuse.court.review.passages import Passage, shards
 from recuse.court.role_client import RoleClient
 from recuse.court.roles import REVIEWER
@@ -22,28 +22,32 @@ _FILES = 5  # in one request, so that each gets a close reading and the requests
 
 
 @dataclass(frozen=True)
-class Noted:
+class NotedDefect:
     number: int  # in the answer: a claim that lies in no passage is noted for several
     defect: Defect
     is_located: bool
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading:
+class PassageReview:
     """What one reviewer made of one passage. It holds as long as all that the reviewer saw of it is the same."""
 
     format: int = FORMAT
     call: str
     start: int  # the passage's first line at the time
-    noted: tuple[Noted, ...]
+    noted: tuple[NotedDefect, ...]
 
 
-class Readers:
+class Reviewers:
     def __init__(
-        self, bench: RoleClient, code: Code, work: Mapping[Dimension, Sequence[Passage]], guidelines: str
+        self,
+        roles: RoleClient,
+        code: ReviewedCode,
+        work: Mapping[Dimension, Sequence[Passage]],
+        guidelines: str,
     ) -> None:
-        self._bench, self._code, self._work, self._guidelines = bench, code, work, guidelines
-        self.readings: dict[tuple[Dimension, Passage], Reading] = {}
+        self._roles, self._code, self._work, self._guidelines = roles, code, work, guidelines
+        self.readings: dict[tuple[Dimension, Passage], PassageReview] = {}
         self.errors: dict[Dimension, str] = {}
         passages = work.get(CORRECTNESS, ())
         found = code.related([(passage.file, passage.changed) for passage in passages])
@@ -57,8 +61,8 @@ class Readers:
             for dimension, passages in self._work.items()
             for shard in shards(passages, most_files=_FILES)
         ]
-        self._bench.client.each("Reviewing", lambda task: self._read(*task), tasks)
-        return [sighting for dimension in self._work for sighting in self._sightings(dimension)]
+        self._roles.client.each("Reviewing", lambda task: self._read(*task), tasks)
+        return [claim for dimension in self._work for claim in self._claims(dimension)]
 
     def _read(self, dimension: Dimension, shard: Sequence[Passage]) -> None:
         unread = [passage for passage in shard if not self._recall(dimension, passage)]
@@ -66,17 +70,19 @@ class Readers:
             return
         shown = [_as_shown(dimension, passage) for passage in unread]
         try:
-            sightings, call = look(self._bench, REVIEWER, self._dossier(dimension, unread), shown, self._code)
+            claims, call = find_claims(
+                self._roles, REVIEWER, self._context(dimension, unread), shown, self._code
+            )
         except Unanswered as error:
             self.errors.setdefault(dimension, str(error))
             return
         for passage, seen in zip(unread, shown, strict=True):
             noted = (
-                Noted(number, replace(each.defect, file=each.file, line=each.line + 1), bool(each.span))
-                for number, each in enumerate(sightings)
+                NotedDefect(number, replace(each.defect, file=each.file, line=each.line + 1), bool(each.span))
+                for number, each in enumerate(claims)
                 if seen in each.shown
             )
-            reading = Reading(call=call, start=passage.span.start, noted=tuple(noted))
+            reading = PassageReview(call=call, start=passage.span.start, noted=tuple(noted))
             self.readings[dimension, passage] = reading
             save(self._files[dimension, passage], reading)
 
@@ -84,7 +90,7 @@ class Readers:
         """A reading is void once code that it quotes is gone."""
         if not (file := self._files[dimension, passage]).exists():
             return False
-        reading = load(file, Reading)
+        reading = load(file, PassageReview)
         if any(
             each.is_located and not locate(self._code, each.defect, [passage]).span for each in reading.noted
         ):
@@ -92,7 +98,7 @@ class Readers:
         self.readings[dimension, passage] = reading
         return True
 
-    def _sightings(self, dimension: Dimension) -> Iterator[LocatedClaim]:
+    def _claims(self, dimension: Dimension) -> Iterator[LocatedClaim]:
         claims: dict[tuple[str, int], tuple[Defect, list[Passage]]] = {}
         for passage in self._work[dimension]:
             if reading := self.readings.get((dimension, passage)):
@@ -103,21 +109,21 @@ class Readers:
         for defect, passages in claims.values():
             yield replace(locate(self._code, defect, passages), dimension=dimension.name)
 
-    def _dossier(self, dimension: Dimension, passages: Sequence[Passage]) -> dict[str, str]:
-        dossier = {"dimension": dimension.name, "checklist": dimension.checklist}
+    def _context(self, dimension: Dimension, passages: Sequence[Passage]) -> dict[str, str]:
+        context = {"dimension": dimension.name, "checklist": dimension.checklist}
         if dimension == CORRECTNESS:
             excerpts = (excerpt for passage in passages for excerpt in self._related[passage])
-            dossier |= {"guidelines": self._guidelines, "related": told(excerpts, passages)}
-        return dossier
+            context |= {"guidelines": self._guidelines, "related": format_excerpts(excerpts, passages)}
+        return context
 
     def _places(self) -> Iterator[tuple[tuple[Dimension, Passage], Path]]:
         """Where each reading is stored. Passages that look alike are told apart by their order."""
         folder = self._code.after.repo.common_dir / "recuse" / "readings"
-        models = [model.spec for model in self._bench.client.seats[REVIEWER.name].models]
+        models = [model.spec for model in self._roles.client.assigned[REVIEWER.name].models]
         seen: Counter[bytes] = Counter()
         for dimension, passages in self._work.items():
             for passage in passages:
-                shown = self._dossier(dimension, [passage]), _as_shown(dimension, passage).content
+                shown = self._context(dimension, [passage]), _as_shown(dimension, passage).content
                 asked = json.dumps([models, REVIEWER.system, shown]).encode()
                 seen[asked] += 1
                 yield (dimension, passage), folder / f"{sha256(asked).hexdigest()[:32]}-{seen[asked]}.json"

@@ -9,7 +9,7 @@ from recuse.core.findings import Finding, Severity
 from recuse.core.model_log import ModelLog, ModelOptions
 from recuse.core.report import Report
 from recuse.core.sides import Side
-from recuse.court.merge import reading
+from recuse.court.merge import risky_places
 from recuse.court.merge.background import Background
 from recuse.court.role_client import RoleClient
 from recuse.court.workload import withheld
@@ -23,19 +23,19 @@ from recuse.merge.result import MergedFile, MergeResult
 from recuse.models.calls import Unanswered
 from recuse.runs.store import Run
 from recuse.workflows.common.model_results import enter
-from recuse.workflows.common.model_session import lineup, sitting
+from recuse.workflows.common.model_session import models_for, using_models
 from recuse.workflows.merge.assess import open_conflicts
 
 Reader = Callable[[MergeResult], list[Finding]]
 _UNSEEN = "by the judge, which sees no secret, generated or oversized code"
 
 
-def read_run(bench: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> None:
+def read_run(roles: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> None:
     """The judge's earlier findings in a file stand until it has read that file again."""
     docket = run.docket
     left = paths_of(open_conflicts(run, tree))
     left |= {decision.file for decision in run.decisions if decision.source is Source.AUTO_EXECUTOR}
-    found = _read(bench, MergeResult(inputs, tree), docket, left)
+    found = _read(roles, MergeResult(inputs, tree), docket, left)
     docket.opinions = [
         *(each for each in found if each.file not in docket.unread),
         *(each for each in docket.opinions if each.file in docket.unread or each.file in left),
@@ -45,15 +45,15 @@ def read_run(bench: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> No
 def with_judge(repo: Repository, options: ModelOptions, audit: Callable[[Reader], Report]) -> Report:
     """All merges of a range share one budget."""
     docket = ModelLog(options)
-    with sitting(repo, lineup(options), docket) as bench:
-        report = audit(lambda merge: _read(bench, merge, docket, merge.open))
+    with using_models(repo, models_for(options), docket) as roles:
+        report = audit(lambda merge: _read(roles, merge, docket, merge.open))
     enter(docket, report)
     if docket.pending:
         report = replace(report, next_steps=["recuse answer  # then run this audit again"])
     return report
 
 
-def _read(bench: RoleClient, merge: MergeResult, docket: ModelLog, left: Container[str]) -> list[Finding]:
+def _read(roles: RoleClient, merge: MergeResult, docket: ModelLog, left: Container[str]) -> list[Finding]:
     """What the judge failed to read, or was not shown, goes to the docket."""
     background, places = Background(merge.inputs), []
     for file in merge.files:
@@ -61,7 +61,7 @@ def _read(bench: RoleClient, merge: MergeResult, docket: ModelLog, left: Contain
         if is_merged and changers(file) and (texts := Texts.of(merge.inputs, file)):
             documents = [*texts.versions, texts.result]
             whole = b"".join(document.text for document in documents)
-            for place in reading.risky_places(merge, file, texts):
+            for place in risky_places.find(merge, file, texts):
                 spans = zip(documents, (*place.lines, place.result), strict=True)
                 region = [b"".join(document.lines[span.start : span.stop]) for document, span in spans]
                 if withheld(merge.inputs, file.path, whole, region):
@@ -74,13 +74,13 @@ def _read(bench: RoleClient, merge: MergeResult, docket: ModelLog, left: Contain
         lines = [texts.versions[side].lines[line] for side in Side for line in place.lines[side]]
         commits = merge.blame(file, lines)
         blank = Finding(
-            id="", rule=reading.RULE, title="", severity=Severity.HIGH, file=file.path, commits=commits
+            id="", rule=risky_places.RULE, title="", severity=Severity.HIGH, file=file.path, commits=commits
         )
         try:
-            return reading.read(bench, background, blank, texts, place)
+            return risky_places.read(roles, background, blank, texts, place)
         except Unanswered as error:
             docket.unread[file.path] = str(error)
             return []
 
-    found = (each for findings in bench.client.each("Reading", one, places) for each in findings)
+    found = (each for findings in roles.client.each("Reading", one, places) for each in findings)
     return list({finding.id: finding for finding in found}.values())

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.sides import Side, Versions
-from recuse.court.answers import Point
+from recuse.court.answers import Criticism
 from recuse.court.merge.background import Background, as_text, before_and_after, enclosing
 from recuse.court.privacy import is_sensitive_in
 from recuse.court.role_client import RoleClient
@@ -20,7 +20,7 @@ RULE = "judge"
 _NEAR = 20  # lines that may part two edits of one place, outside any entity
 
 
-def risky_places(merge: MergeResult, file: MergedFile, texts: Texts) -> Iterator[Chunk]:
+def find(merge: MergeResult, file: MergedFile, texts: Texts) -> Iterator[Chunk]:
     """Where both sides worked, or the result is neither's. In a sensitive file, all that both sides did."""
     result, places = texts.result, list[list[Chunk]]()
     is_whole = is_sensitive_in(merge.inputs, file.path)
@@ -41,20 +41,20 @@ def risky_places(merge: MergeResult, file: MergedFile, texts: Texts) -> Iterator
 
 
 def read(
-    bench: RoleClient, background: Background, blank: Finding, texts: Texts, place: Chunk
+    roles: RoleClient, background: Background, blank: Finding, texts: Texts, place: Chunk
 ) -> list[Finding]:
     """`blank` names the file and the commits. Raises `Unanswered`."""
     result, span = texts.result, place.result
     blank = replace(blank, line=span.start + 1, entity=result.entity_name(span.start))
     region = Versions(*map(_cut, texts.versions, place.lines))
     window = enclosing(result, span)
-    dossier = {
+    context = {
         **background.of(blank, region.map(str.encode), _cut(result, window)),
         **before_and_after(result.lines[window.start : span.start], result.lines[span.stop : window.stop]),
         "region": region,
         "resolution": _cut(result, span),
     }
-    verdict = bench.ask(JUDGE, dossier).value
+    verdict = roles.ask(JUDGE, context).value
     lines = tuple(result.lines[span.start : span.stop])
     return [
         replace(_finding(blank, point, lines), severity=_severity(point, point in verdict.against))
@@ -62,7 +62,7 @@ def read(
     ]
 
 
-def _finding(blank: Finding, point: Point, lines: tuple[bytes, ...]) -> Finding:
+def _finding(blank: Finding, point: Criticism, lines: tuple[bytes, ...]) -> Finding:
     """The line comes from where the quote is, never from the model's count."""
     quote = point.evidence.strip().partition("\n")[0].encode()
     offset = next((number for number, line in enumerate(lines) if quote and quote in line), 0)
@@ -77,7 +77,7 @@ def _finding(blank: Finding, point: Point, lines: tuple[bytes, ...]) -> Finding:
     )
 
 
-def _severity(point: Point, is_against: bool) -> Severity:
+def _severity(point: Criticism, is_against: bool) -> Severity:
     """A point for which the judge requests changes blocks, whatever it calls it."""
     return Severity.HIGH if is_against and not point.severity.is_grave else point.severity
 

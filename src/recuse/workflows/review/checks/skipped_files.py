@@ -9,7 +9,6 @@ from collections.abc import Collection, Iterable
 from os import fsencode
 from posixpath import basename, dirname, splitext
 
-from recuse.checks.security_triggers import security_triggers
 from recuse.core.config import Config
 from recuse.core.entries import SUBMODULE
 from recuse.core.globs import matches
@@ -19,6 +18,7 @@ from recuse.git.trees import Tree, renames
 from recuse.syntax.document import split_lines
 from recuse.syntax.paths import GENERATED_NAME, VENDORED, is_lock_file, is_vendored
 from recuse.syntax.sources import is_binary, source_of
+from recuse.workflows.review.checks.security_triggers import security_triggers
 
 _GENERATED_HEADER = re.compile(
     rb'(?im)^[ \t]*(?:[#/*;<!-]+|""")[ \t]*(?:@generated\b|<auto-?generated'
@@ -58,8 +58,8 @@ def set_aside(
             aside[path] = reasons[0]
             if not is_known and not _is_declared(path, config, said[path]):
                 named.append(path)
-    newcomers = _newcomers(trusted, tree, named)
-    if newcomers and _matter(tree, newcomers, versions.keys() - aside.keys()):
+    newcomers = _new_by_name(trusted, tree, named)
+    if newcomers and _need_review(tree, newcomers, versions.keys() - aside.keys()):
         return {path: reason for path, reason in aside.items() if path not in newcomers}
     return aside
 
@@ -69,14 +69,14 @@ def _is_declared(path: str, config: Config, said: list[str]) -> bool:
     return any(map(_SAID.get, said)) or any(matches(path, each) for each in globs)
 
 
-def _newcomers(before: Tree, tree: Tree, paths: Iterable[str]) -> set[str]:
+def _new_by_name(before: Tree, tree: Tree, paths: Iterable[str]) -> set[str]:
     """Of new files that only a name sets aside, the source files where the project had none so named."""
     sources = [path for path in paths if tree[path].is_file and source_of(path, tree.read(path) or b"")]
-    marks = set(map(_mark, before)) if sources else set()
-    return {path for path in sources if _mark(path) not in marks}
+    marks = set(map(_name_pattern, before)) if sources else set()
+    return {path for path in sources if _name_pattern(path) not in marks}
 
 
-def _mark(path: str) -> str:
+def _name_pattern(path: str) -> str:
     """What a name rests on: the vendored folder, or the generated suffix in its folder."""
     if folder := VENDORED.search(path):
         return path[: folder.end()]
@@ -84,7 +84,7 @@ def _mark(path: str) -> str:
     return f"{dirname(path)}/*{suffix[0]}" if suffix else path
 
 
-def _matter(tree: Tree, newcomers: Collection[str], others: Iterable[str]) -> bool:
+def _need_review(tree: Tree, newcomers: Collection[str], others: Iterable[str]) -> bool:
     """Whether the rest of the change names one, or one touches security. One can load another, so all count."""
     names = {splitext(basename(path))[0] for path in newcomers}
     for path in newcomers:

@@ -47,7 +47,7 @@ _KEY_BODY = re.compile(rb"(?s).{0,200}?[A-Za-z0-9+/]{40}[^-]{0,4000}")  # all ke
 _MADE_UP = re.compile(rb"(?i)example|x{6}|your|placeholder")
 
 
-class Addition(NamedTuple):
+class AddedMatch(NamedTuple):
     """A match on lines that the file did not have."""
 
     path: str
@@ -120,7 +120,7 @@ def markers(merge: MergeResult, file: MergedFile) -> Iterator[Finding]:
         )
 
 
-def _conflicts(markers: list[Addition]) -> Iterator[Addition]:
+def _conflicts(markers: list[AddedMatch]) -> Iterator[AddedMatch]:
     """Each marker that closes no other. All read alike, so it takes along some of the lines that it marks."""
     lines, is_open = split_lines(markers[0].match.string) if markers else [], False
     for each in markers:
@@ -131,11 +131,11 @@ def _conflicts(markers: list[Addition]) -> Iterator[Addition]:
             yield each._replace(lines=lines[max(at - _MARKED, 0) : at + 1])
 
 
-def _additions(merge: MergeResult, file: MergedFile, pattern: re.Pattern[bytes]) -> Iterator[Addition]:
+def _additions(merge: MergeResult, file: MergedFile, pattern: re.Pattern[bytes]) -> Iterator[AddedMatch]:
     old = merge.inputs.base.read(file.paths.base or "") or b""
     new = merge.result.read(file.result_path or "") or b""
     for match in () if is_binary(file.path, new) else pattern.finditer(new):
         lines = new[new.rfind(b"\n", 0, match.start()) + 1 : new.find(b"\n", match.end()) + 1 or None]
         is_key = match[0].startswith(b"-----")  # its first line is the same as any other key's
         if is_key or new.count(lines.strip()) > old.count(lines.strip()):
-            yield Addition(file.path, match, split_lines(lines))
+            yield AddedMatch(file.path, match, split_lines(lines))

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from recuse.court.contract import View
+from recuse.court.contract import RoleView
 from recuse.court.fence import fenced, numbered, section
 from recuse.court.roles.sections import to_critic, to_proposer
 
 
-def planner(view: View) -> Iterator[str]:
+def planner(view: RoleView) -> Iterator[str]:
     yield from _request(view)
     yield from _repository(view)
     yield section("The tasks so far:", "plan", numbered(view.tasks or view.plan))
@@ -15,7 +15,7 @@ def planner(view: View) -> Iterator[str]:
     yield from to_proposer(view)
 
 
-def plan_judge(view: View) -> Iterator[str]:
+def plan_judge(view: RoleView) -> Iterator[str]:
     yield from _request(view)
     yield section("The files of the repository:", "listing", view.listing)
     yield from _files(view)
@@ -25,7 +25,7 @@ def plan_judge(view: View) -> Iterator[str]:
     yield from to_critic(view)
 
 
-def executor(view: View) -> Iterator[str]:
+def executor(view: RoleView) -> Iterator[str]:
     yield from _request(view)
     yield from _repository(view)
     yield from _plan(view)
@@ -37,7 +37,7 @@ def executor(view: View) -> Iterator[str]:
     yield from to_proposer(view)
 
 
-def judge(view: View) -> Iterator[str]:
+def judge(view: RoleView) -> Iterator[str]:
     yield from _request(view)
     yield from _files(view)
     yield from _plan(view)
@@ -46,7 +46,7 @@ def judge(view: View) -> Iterator[str]:
     yield from to_critic(view)
 
 
-def _repository(view: View) -> Iterator[str]:
+def _repository(view: RoleView) -> Iterator[str]:
     yield section("The files of the repository:", "listing", view.listing)
     yield section("The test command:", "command", view.command)
     yield from _files(view)
@@ -54,23 +54,23 @@ def _repository(view: View) -> Iterator[str]:
     yield section("What can be reused:", "reuse", "\n".join(view.reuse))
 
 
-def _files(view: View) -> Iterator[str]:
+def _files(view: RoleView) -> Iterator[str]:
     for heading, text in view.files:
         yield f"{fenced('path', heading)}\n{fenced('file', text)}"
     yield section("The work so far, which the files above include:", "diff", view.diff)
 
 
-def _request(view: View) -> Iterator[str]:
+def _request(view: RoleView) -> Iterator[str]:
     yield f"What the person asks for. The operation is `{view.operation}`:\n{fenced('request', view.request)}"
     yield section("The request, restated:", "restated", view.restated)
     yield section("Why the person rejected earlier attempts. Meet each:", "feedback", numbered(view.feedback))
 
 
-def _plan(view: View) -> Iterator[str]:
+def _plan(view: RoleView) -> Iterator[str]:
     yield section("The plan that the person approved:", "plan", numbered(view.plan))
     yield section("The one slice of it that is being built:", "slice", view.slice)
 
 
-def _instruction(view: View) -> Iterator[str]:
+def _instruction(view: RoleView) -> Iterator[str]:
     yield view.instruction.rstrip()
     yield f"Looks left: {view.looks}." if view.looks else "No look is left: give your whole answer now."
