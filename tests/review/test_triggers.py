@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from recuse.syntax.sources import SOURCES
+from recuse.syntax.languages import LANGUAGES
 from recuse.workflows.review.checks.security_triggers import security_triggers
 
 PLAIN = {
@@ -110,7 +110,7 @@ def test_only_changed_lines_and_the_calls_that_they_are_in_count():
 def test_any_bytes_are_read_and_no_line_is_lost():
     chance = random.Random(1)
     pieces = [b'"', b"'", b"/*", b"*/", b"#", b"\n", b"\r\n", b"\xff", b"\0", b"a b", b"<p>", b"{", b"\\"]
-    for source in SOURCES:
+    for source in (language for language in LANGUAGES if language.program):
         noise = b"".join(chance.choices(pieces, k=60))
         found = security_triggers(f"a{source.files.split()[0]}", noise + b"\n", range(70))
         assert set(found) <= {"processes: a command in backticks"}

@@ -11,7 +11,8 @@ from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Versions
 from recuse.merge.result import MergedFile, MergeResult
 from recuse.syntax import listings
-from recuse.syntax.definitions import Definition, clashes, repeats
+from recuse.syntax.definition_forms import Definition
+from recuse.syntax.definitions import clashes, repeats
 from recuse.syntax.diff import diff_texts
 from recuse.syntax.document import Document
 

@@ -4,44 +4,20 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
-from posixpath import basename, splitext
+from posixpath import splitext
 from typing import NamedTuple
 
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
 from recuse.git.trees import Tree
 from recuse.merge.result import MergeResult
-from recuse.syntax.definitions import Definition, members
+from recuse.syntax.definition_forms import Definition, PackageRules
+from recuse.syntax.definitions import members
 from recuse.syntax.document import Document
-
-
-class Package(NamedTuple):
-    """How the files of one directory share their names."""
-
-    declared: re.Pattern[bytes]  # a quick guess at the names that a file defines: the words in its groups
-    nouns: tuple[str, ...]
-    certain: bool = True
-
-
-_TYPES = re.compile(rb"(?:class|interface|enum|struct|record|trait|\nfunction) (\w+)")
-_GO = re.compile(rb"\n(?:func (?:\(.*?\) )?(\w+)|(?:type|var|const) (?:(\w+(?:, \w+)*)|\(((?:\n(?!\)).*)*)))")
-
-PACKAGES = {
-    ".go": Package(_GO, ("function", "method", "type", "constant", "variable")),
-    ".java": Package(_TYPES, ("type",)),
-    ".cs": Package(_TYPES, ("type",)),
-    ".php": Package(_TYPES, ("type", "function")),
-    ".c": Package(re.compile(rb"\n(?!static)(?=\w)[\w *]*?(\w+)\("), ("function",), certain=False),
-}
+from recuse.syntax.languages import language_of
 
 _NAMESPACE = re.compile(rb"^(?:package|namespace) +([\w.\\]+)", re.MULTILINE)
-_CONSTRAINT = re.compile(rb"^//(?:go:build| \+build) +(.*\S)", re.MULTILINE)
-_PLATFORM = re.compile(
-    r"(?:_(?:aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris|wasip1"
-    r"|windows|zos|386|amd64|arm|arm64|loong64|mips(?:64)?(?:le)?|ppc64(?:le)?|riscv64|s390x|wasm))+"
-    r"(?=(?:_test)?\.go$)"
-)
-_NOT_BUILT = re.compile(r"(?:^|/)(?:testdata/|[_.][^/]*\.go$)")
+_NOT_BUILT = re.compile(r"(?:^|/)testdata/")
 _REPEATABLE = {b"_", b"init"}
 _PRIVATE = re.compile(rb"(?:static|file)\s")
 
@@ -60,14 +36,14 @@ def check(merge: MergeResult) -> Iterator[Finding]:
     ours, theirs = (_differing(merge, side) for side in Side)
     for folder, suffix in sorted(ours.keys() & theirs.keys()):
         paths = {Side.OURS: ours[folder, suffix], Side.THEIRS: theirs[folder, suffix]}
-        if names := _arriving_twice(merge, PACKAGES[suffix], paths):
+        if names := _arriving_twice(merge, _rules(suffix), paths):
             yield from _in_package(merge, folder, suffix, names)
 
 
 def added(merge: MergeResult) -> Iterator[Finding]:
     """For one change, in which a new name can meet any old one."""
     for (folder, suffix), paths in sorted(_differing(merge, Side.OURS).items()):
-        if names := _arriving(merge, PACKAGES[suffix], Side.OURS, paths).keys() - _REPEATABLE:
+        if names := _arriving(merge, _rules(suffix), Side.OURS, paths).keys() - _REPEATABLE:
             yield from _in_package(merge, folder, suffix, names)
 
 
@@ -75,18 +51,27 @@ def _differing(merge: MergeResult, side: Side) -> dict[tuple[str, str], list[str
     """The result's files that are not this side's, by directory and suffix."""
     tree, packages = merge.inputs[side].tree, defaultdict(list)
     for path in (file.result_path for file in merge.files):
-        if path and merge.result[path] != tree.get(path) and path not in merge.open:
-            package = _package_of(path)
-            if package[1] in PACKAGES:
-                packages[package].append(path)
+        if (
+            path
+            and merge.result[path] != tree.get(path)
+            and path not in merge.open
+            and language_of(path).package
+        ):
+            packages[_package_of(path)].append(path)
     return packages
+
+
+def _rules(suffix: str) -> PackageRules:
+    rules = language_of(f"file{suffix}").package
+    assert rules
+    return rules
 
 
 def _package_of(path: str) -> tuple[str, str]:
     return path.rpartition("/")[0], splitext(path)[1]
 
 
-def _arriving_twice(merge: MergeResult, package: Package, paths: dict[Side, list[str]]) -> set[bytes]:
+def _arriving_twice(merge: MergeResult, package: PackageRules, paths: dict[Side, list[str]]) -> set[bytes]:
     """The names that are new to our side in one file, and new to theirs in another."""
     first, second = sorted(Side, key=lambda side: len(paths[side]))
     few = _arriving(merge, package, first, paths[first])
@@ -94,14 +79,16 @@ def _arriving_twice(merge: MergeResult, package: Package, paths: dict[Side, list
     return {name for name in few.keys() & many.keys() if len(few[name] | many[name]) > 1} - _REPEATABLE
 
 
-def _arriving(merge: MergeResult, package: Package, side: Side, paths: list[str]) -> dict[bytes, set[str]]:
+def _arriving(
+    merge: MergeResult, package: PackageRules, side: Side, paths: list[str]
+) -> dict[bytes, set[str]]:
     """The files in which each name is new to the side. Nothing is parsed."""
 
     def declared(tree: Tree, path: str) -> set[tuple[bytes, bytes]]:
         text = b"\n" + (merge.inputs.documents.text(tree.get(path)) or b"")
         return {
             (name, match[0] if match.lastindex == 1 else b"")
-            for match in package.declared.finditer(text)
+            for match in re.finditer(package.declared, text)
             for name in re.findall(rb"(?:^\t?|, )(\w+)", match[match.lastindex or 0], re.MULTILINE)
         }
 
@@ -124,14 +111,14 @@ def _in_package(merge: MergeResult, folder: str, suffix: str, names: set[bytes])
     found = pairs(merge.result)
     old = {key for side in Side if found for key in pairs(merge.inputs[side].tree)}
     for key in sorted(found.keys() - old):
-        yield _finding(merge, found[key], PACKAGES[suffix].certain)
+        yield _finding(merge, found[key], _rules(suffix).certain)
 
 
 def _sites(merge: MergeResult, tree: Tree, path: str, names: set[bytes]) -> Iterator[Site]:
-    document, package = merge.document(tree, path), PACKAGES[splitext(path)[1]]
+    document, package = merge.document(tree, path), _rules(splitext(path)[1])
     if not document or _NOT_BUILT.search(path):
         return
-    declarations = b" ".join(match[0] for match in package.declared.finditer(b"\n" + document.text))
+    declarations = b" ".join(match[0] for match in re.finditer(package.declared, b"\n" + document.text))
     if names.isdisjoint(re.findall(rb"\w+", declarations)) or not document.root:
         return
     blocks = [node for node in document.root.children if node.type == "namespace_definition"]
@@ -149,10 +136,9 @@ def _collide(a: Site, b: Site) -> bool:
     if _NAMESPACE.findall(a.document.text)[:1] != _NAMESPACE.findall(b.document.text)[:1]:
         return False
     first, second = (
-        {*_CONSTRAINT.findall(site.document.text)[:1], *_PLATFORM.findall(basename(site.path))}
-        for site in (a, b)
+        _rules(splitext(it.path)[1]).build_conditions(it.path, it.document.text) for it in (a, b)
     )
-    return b"ignore" not in first | second and (first <= second or second <= first)
+    return first is not None and second is not None and (first <= second or second <= first)
 
 
 def _finding(merge: MergeResult, pair: tuple[Site, Site], certain: bool) -> Finding:

@@ -8,10 +8,8 @@ from recuse.core.sides import Versions
 from recuse.merge.result import MergedFile, MergeResult
 from recuse.syntax.diff import diff_stripped, touching
 from recuse.syntax.document import Document
-from recuse.syntax.errors import STRICT_PARSERS, Flaw, refusal, stumbles, unclosed
-
-_MACROS = ("C", "C++")  # a parser that expands no macro stumbles over valid code in these
-_BRACKETED = ("bracketed text", "markup")  # not parsed, but their brackets come in pairs
+from recuse.syntax.errors import refusal, stumbles, unclosed
+from recuse.syntax.language import ParseError
 
 
 class Breakage(NamedTuple):
@@ -25,12 +23,12 @@ def new_syntax_error(versions: Versions[Document | None], result: Document) -> B
     parents = [parent for parent in (versions.ours, versions.theirs) if parent]
     if not parents:
         return None
-    if result.language.name in STRICT_PARSERS:
+    if result.language.strict_parser:
         if not (flaw := refusal(result)):
             return None
         if not any(map(refusal, parents)):
             return Breakage(min(flaw.line, max(len(result.lines) - 1, 0)), flaw.message, certain=True)
-    if not result.has_errors and result.language.name not in _BRACKETED:
+    if not result.has_errors and not result.language.bracketed:
         return None
     flaw = _new_stumble(parents, result)
     if bracket := _new_imbalance(versions, parents, result):
@@ -44,10 +42,10 @@ def _is_trusted(parents: list[Document], result: Document) -> bool:
     if any(parent.has_errors for parent in parents):
         return False
     known = {line for parent in parents for line in parent.lines}
-    return result.language.name not in _MACROS or known.issuperset(result.lines)
+    return not result.language.macros or known.issuperset(result.lines)
 
 
-def _new_stumble(parents: list[Document], result: Document) -> Flaw | None:
+def _new_stumble(parents: list[Document], result: Document) -> ParseError | None:
     """Recovery from an old error can make the parser stumble anywhere after it, so their number must grow."""
     flaws = list(stumbles(result))
     if not flaws:

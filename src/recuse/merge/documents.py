@@ -9,7 +9,8 @@ from recuse.git.repository import Repository
 from recuse.syntax import limits
 from recuse.syntax.diff import differing_parts
 from recuse.syntax.document import Document, is_opaque, shared, split_lines
-from recuse.syntax.languages import TEXT, Language, language_of, query
+from recuse.syntax.language import Language, query
+from recuse.syntax.languages import TEXT, language_of
 
 _MANY_FILES = 24
 _MANY_BYTES = 150_000

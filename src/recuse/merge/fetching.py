@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from recuse.core.entries import Entry
 from recuse.git.trees import Tree
-from recuse.syntax.symbols.dialects import dialect_of
+from recuse.syntax.languages import scope_rules_of
 
 
 def fetch_for_checks(base: Tree, versions: Sequence[Tree]) -> None:
@@ -15,5 +15,5 @@ def fetch_for_checks(base: Tree, versions: Sequence[Tree]) -> None:
 def _read(base: Tree, versions: Sequence[Tree]) -> Iterator[Entry | None]:
     changed = {path for tree in versions for path in tree.differing(base)}
     yield from (tree.get(path) for tree in (base, *versions) for path in changed)
-    families = {dialect.family for dialect in map(dialect_of, changed) if dialect}
-    yield from (base[path] for path in base if (its := dialect_of(path)) and its.family in families)
+    families = {dialect.family for dialect in map(scope_rules_of, changed) if dialect}
+    yield from (base[path] for path in base if (its := scope_rules_of(path)) and its.family in families)

@@ -12,7 +12,7 @@ from recuse.ledger.claims import Respell
 from recuse.resolve.regions import ConflictedText
 from recuse.syntax.diff import touching
 from recuse.syntax.document import Document
-from recuse.syntax.errors import STRICT_PARSERS, refusal
+from recuse.syntax.errors import refusal
 
 AS_SPELLED: Mapping[Side, Respell] = dict.fromkeys(Side, lambda text: text)
 
@@ -20,7 +20,7 @@ AS_SPELLED: Mapping[Side, Respell] = dict.fromkeys(Side, lambda text: text)
 def _only_sound_side(text: ConflictedText) -> Side | None:
     """A side's regions may not fit what git merged around them. That error must not excuse a new one."""
     documents = text.documents
-    if documents.ours.language.name not in STRICT_PARSERS:
+    if not documents.ours.language.strict_parser:
         return None
     sound = [side for side in Side if not documents[side].has_errors]
     return sound[0] if len(sound) == 1 and refusal(documents[sound[0].other]) else None

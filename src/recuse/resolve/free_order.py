@@ -53,7 +53,7 @@ def additions_in(path: str, document: Document, span: range) -> list[Addition] |
 
 
 def depth_of(document: Document, line: int) -> int:
-    is_key = document.language.name == "TOML" and not document.lines[line].lstrip().startswith(b"[")
+    is_key = document.language.flat_sections and not document.lines[line].lstrip().startswith(b"[")
     return width_of(document.lines[line]) + is_key
 
 
@@ -66,7 +66,7 @@ def _parsed_starts(path: str, document: Document, span: range) -> list[Start] | 
         node = _node_on(document, line, document.starts[span.stop])
         if node is None:
             return None
-        is_package = node.type == "table_array_element" and is_lock_file(path)
+        is_package = node.type == document.language.order.array_item and is_lock_file(path)
         if not (kind := order.MEMBER if is_package else order.freedom(document, node)):
             return None
         if kind == order.COMMENT:
@@ -84,7 +84,7 @@ def _node_on(document: Document, line: int, limit: int) -> Node | None:
     node = document.node_at(offset)
     found = None
     while node and node.start_byte == offset and not document.text[limit : node.end_byte].strip():
-        if order.freedom(document, node) or node.type == "table_array_element":
+        if order.freedom(document, node) or node.type == document.language.order.array_item:
             found = node
         node = node.parent
     return found

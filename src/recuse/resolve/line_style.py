@@ -60,6 +60,6 @@ def _last_items(spot: ConflictRegion) -> tuple[set[bytes], bool]:
         line.rstrip()[:-1] for side in Side for line in spot.lines[side] if line.rstrip().endswith(b",")
     }
     indents = set(map(indent_of, bare))
-    if len(indents) != 1 or (bare.isdisjoint(with_comma) and base.language.name != "JSON"):
+    if len(indents) != 1 or (bare.isdisjoint(with_comma) and not base.language.no_trailing_comma):
         return set(), False
     return bare, len(bare) == len(set(lasts))

@@ -8,7 +8,8 @@ from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
 from recuse.resolve.markers import Part, Region
 from recuse.syntax.document import Document, split_lines
-from recuse.syntax.languages import grammar, language_of
+from recuse.syntax.language import grammar
+from recuse.syntax.languages import language_of
 from recuse.syntax.token_runs import TokenDiff, TokenRun
 
 

@@ -14,7 +14,7 @@ from tree_sitter import Node
 from recuse.core.lazy import lazy
 from recuse.syntax import limits
 from recuse.syntax.indentation import Indentation, indent_of
-from recuse.syntax.languages import Language, grammar, query
+from recuse.syntax.language import Language, grammar, query
 
 QualifiedName = tuple[str, ...]
 """The names of an entity and of those around it, outermost first. Empty at the top of a file."""
@@ -22,7 +22,6 @@ QualifiedName = tuple[str, ...]
 _QUICK = 20_000  # bytes that parse at once, whatever they hold
 _PIECE = 4096
 _GIVEN_UP: set[int] = set()  # hashes of the texts whose parsing was stopped, so that none is tried twice
-_ATTACHED = frozenset(("decorator", "attribute_item"))  # siblings that belong to the entity after them
 _SPAN_KINDS = ("string", "text", "comment", "layout")  # where two claim one node, the later wins
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
@@ -155,7 +154,7 @@ class Document:
             while around and around[-1].end <= node.start_byte:
                 around.pop()
             place = (*(around[-1].place if around else ()), ".".join(names[node]))
-            start = node.start_byte if self.language.data else _start_with_decorators(node)
+            start = _start_with_decorators(node, self.language)
             entities.append(Entity(place, start, node.end_byte, node))
             around.append(entities[-1])
         return entities
@@ -242,7 +241,7 @@ def shared(text: bytes, language: Language) -> Document:
     return _IN_USE.setdefault((text, language), Document(text, language))
 
 
-def _start_with_decorators(node: Node) -> int:
-    while (before := node.prev_named_sibling) and before.type in _ATTACHED:
+def _start_with_decorators(node: Node, language: Language) -> int:
+    while (before := node.prev_named_sibling) and before.type in language.attached:
         node = before
     return node.start_byte

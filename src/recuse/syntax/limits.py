@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from recuse.syntax.languages import Language
+from recuse.syntax.language import Language
 
 SIZE = 16 * 2**20  # bytes of any text
 PARSED_SIZE = 8 * 2**20  # its syntax tree and tokens take up to 200 times as much

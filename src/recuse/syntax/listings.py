@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from posixpath import basename
 from typing import NamedTuple
 
-from recuse.syntax.definitions import Definition
+from recuse.syntax.definition_forms import Definition
 from recuse.syntax.lines import without_whitespace
 
 

@@ -31,6 +31,7 @@ class NodePaths:
     """Any number of routes, parted by white space. Each begins with the node types that it starts from: `a,b/c`."""
 
     def __init__(self, text: str = "") -> None:
+        self.text = text
         self._steps: dict[str, list[list[str]]] = defaultdict(list)
         self._depth = 0
         for route in text.split():
@@ -53,6 +54,9 @@ class NodePaths:
                 if _length(steps) == height and _leads(steps, chain, height):
                     return height
         return 0
+
+
+NONE = NodePaths()
 
 
 def _length(steps: list[str]) -> int:

@@ -3,7 +3,7 @@
 import re
 from posixpath import basename
 
-from recuse.syntax.sources import source_of
+from recuse.syntax.languages import source_of
 
 _LOCK_FILES = (
     *(".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl"),

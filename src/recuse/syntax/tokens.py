@@ -47,7 +47,7 @@ def _read(document: Document, line: int) -> list[Token]:
         document.language.lined
         or (spans and spans[0].kind == "text" and spans[0].start < document.starts[line])
     ):
-        is_recipe = document.language.name == "Make" and document.lines[line].startswith(b"\t")
+        is_recipe = document.language.tabbed and document.lines[line].startswith(b"\t")
         found[0] = Token(FIRST + found[0].text + b"\t" * is_recipe, found[0].start, found[0].end)
     return found
 

@@ -5,11 +5,11 @@ from collections import defaultdict
 
 from recuse.checks.interfaces.candidates import Mention, Suspect
 from recuse.checks.interfaces.changes import Alteration
-from recuse.checks.interfaces.modules import LAYOUTS, Extent
 from recuse.checks.interfaces.views import View, Views
 from recuse.syntax.diff import diff, follow
 from recuse.syntax.errors import stumbles
 from recuse.syntax.symbols.imports import EVERYTHING
+from recuse.syntax.symbols.modules import Extent
 from recuse.syntax.symbols.outline import Outline
 from recuse.syntax.tokens import WORD
 
@@ -45,7 +45,7 @@ def at_stake(suspect: Suspect, views: Views, edit: Alteration | None) -> list[Me
 def _is_closed(view: View) -> bool:
     """Whether the file declares, or imports by name, all that it uses. Imports are judged apart."""
     dialect = view.resolver.project.sources.dialect(view.path or "")
-    if not dialect or LAYOUTS[dialect.family].shares is not Extent.FILE:
+    if not dialect or dialect.shares is not Extent.FILE:
         return False
     return all(binding.name != EVERYTHING for _, binding in dialect.imports(view.text))
 

@@ -16,7 +16,6 @@ from recuse.syntax.symbols.scope_rules import Kind
 
 UNDECLARED = "No header declares `$name` after $changer change, and $user code still uses it."
 
-_FRAGMENTS = (".def", ".h.in", ".hpp.in", ".inc", ".inl", ".ipp", ".tcc")  # headers that are not parsed
 _PROSE = re.compile(rb'//.*|/\*(?s:.*?)\*/|"(?:[^"\\\n]|\\.)*+"|#\s*include.*')
 
 
@@ -57,7 +56,7 @@ def may_be_declared(views: Views, name: bytes, found: Found) -> bool:
     result, user, changer = (view.resolver.project for view in (views.result, views.user, views.changer))
     dialect = views.result.outline.dialect
     for path in result.paths:
-        is_included = path.endswith((*dialect.included, *_FRAGMENTS))
+        is_included = path.endswith((*dialect.included, *dialect.fragments))
         if is_included and _code_with(result.text(path), name) - _code_with(user.text(path), name):
             return True
     if all(map(_is_in_namespace, found.symbols)):  # so it stands in for nothing of a library

@@ -8,10 +8,10 @@ from posixpath import basename, dirname
 from typing import NamedTuple
 
 from recuse.checks.interfaces.changes import Alteration
-from recuse.checks.interfaces.modules import Extent
 from recuse.checks.interfaces.project import Project
 from recuse.syntax.symbols.headers import REEXPORT, Headers, class_heads, is_distinctive
 from recuse.syntax.symbols.imports import Binding
+from recuse.syntax.symbols.modules import Extent
 from recuse.syntax.symbols.scope_rules import ScopeRules
 from recuse.syntax.tokens import WORD
 

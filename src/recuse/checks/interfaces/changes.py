@@ -4,12 +4,12 @@ import re
 from os import fsencode
 from posixpath import basename, dirname, splitext
 
-from recuse.checks.interfaces.modules import LAYOUTS, Extent
 from recuse.checks.interfaces.project import Project
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side
 from recuse.merge.result import MergedFile, MergeResult
 from recuse.syntax.symbols.headers import Headers, difference, only_extends
+from recuse.syntax.symbols.modules import Extent
 from recuse.syntax.symbols.scope_rules import ScopeRules
 from recuse.syntax.tokens import words
 
@@ -25,7 +25,7 @@ class Alteration:
     def __init__(self, result: Project, file: MergedFile, parent: Side, dialect: ScopeRules) -> None:
         self.file = file
         self.dialect = dialect
-        self.shares = LAYOUTS[dialect.family].shares
+        self.shares = dialect.shares
         self.path = file.path
         self.old_path = file.paths[parent]
         self.moved = self.old_path not in (None, file.result_path)  # or deleted
@@ -58,7 +58,7 @@ class Alteration:
     @lazy
     def fresh_methods(self) -> set[bytes]:
         """Those that are declared outside their type, after a receiver in brackets."""
-        return set(re.findall(rb"func \([^)]*+\) (\w++)", self.fresh_text))
+        return set(re.findall(self.dialect.method_names, self.fresh_text))
 
     @property
     def removed_words(self) -> set[bytes]:

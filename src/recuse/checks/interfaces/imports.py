@@ -6,10 +6,10 @@ from os import fsencode
 
 from recuse.checks.interfaces.candidates import Suspect
 from recuse.checks.interfaces.lookup import Found, Target
-from recuse.checks.interfaces.modules import Module
 from recuse.checks.interfaces.project import Unreadable
 from recuse.checks.interfaces.views import GONE, Fault, View, Views
 from recuse.syntax.symbols.imports import Binding
+from recuse.syntax.symbols.modules import Module
 from recuse.syntax.symbols.names import Import
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from recuse.checks.interfaces.modules import Module
+from recuse.syntax.symbols.modules import Module
 from recuse.syntax.symbols.names import Import, Symbol
 
 Target = Symbol | Import | Module

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from recuse.checks.interfaces.lookup import UNKNOWN, Found, Target, nearest, union
-from recuse.checks.interfaces.modules import LAYOUTS, Extent, Module
+from recuse.syntax.languages import FAMILIES
 from recuse.syntax.symbols.imports import EVERYTHING
+from recuse.syntax.symbols.modules import Extent, Module
 from recuse.syntax.symbols.names import Import, Symbol
 from recuse.syntax.symbols.outline import Outline
 from recuse.syntax.symbols.scope_rules import Kind
@@ -35,7 +36,7 @@ def in_scope(resolver: Resolver, outline: Outline, scope: Node, name: bytes) -> 
     found = _through(resolver, outline.imports_of(EVERYTHING, scope, exported=False), name)
     if scope != outline.root or found.targets:
         return found
-    implied = LAYOUTS[family].implied(resolver.project, outline.path, fsdecode(name))
+    implied = outline.dialect.implied_module(resolver.project, outline.path, fsdecode(name))
     return Found((implied,)) if implied else Found(sure=found.sure and not outline.is_dynamic)
 
 
@@ -45,7 +46,7 @@ def _through(resolver: Resolver, wildcards: list[Import], name: bytes) -> Found:
     for item in wildcards:
         holders = resolver.as_holders(resolver.follow(item))
         founds += [resolver.member(holder, name) for holder in holders.targets]
-        if not holders.targets and LAYOUTS[item.outline.dialect.family].shares is not Extent.NAMESPACE:
+        if not holders.targets and item.outline.dialect.shares is not Extent.NAMESPACE:
             founds.append(UNKNOWN)
     found = union(founds)
     return Found(found.targets) if found.targets else found
@@ -55,7 +56,7 @@ def in_module(resolver: Resolver, module: Module, name: bytes) -> Found:
     project, (family, extent, where) = resolver.project, module
     if extent is Extent.FILE:
         return _exported(resolver, project.outline(where), name)
-    if submodule := LAYOUTS[family].implied(project, f"{where}/__init__.py", fsdecode(name)):
+    if submodule := FAMILIES[family].folder_module(project, where, fsdecode(name)):
         return Found((submodule,))
 
     def declared(path: str) -> Iterator[Symbol]:
@@ -112,7 +113,7 @@ def in_class(resolver: Resolver, symbol: Symbol, name: bytes, called: bool) -> F
 def _declared_elsewhere(resolver: Resolver, symbol: Symbol, name: bytes) -> list[Symbol]:
     """Members outside the body of the class, or in another part of it."""
     project, family = resolver.project, symbol.outline.dialect.family
-    shares = LAYOUTS[family].shares
+    shares = symbol.outline.dialect.shares
 
     def identity(owner: Symbol) -> tuple[object, ...]:
         path = owner.outline.path

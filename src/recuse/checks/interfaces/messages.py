@@ -4,7 +4,6 @@ from dataclasses import replace
 from string import Template
 
 from recuse.checks.interfaces.lookup import Target
-from recuse.checks.interfaces.modules import Module
 from recuse.checks.interfaces.moved_lines import LEFT_BEHIND
 from recuse.checks.interfaces.project import Project
 from recuse.checks.interfaces.views import GONE, Fault
@@ -12,6 +11,7 @@ from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
 from recuse.merge.inputs import MergeInputs
 from recuse.syntax.paths import is_vendored
+from recuse.syntax.symbols.modules import Module
 
 
 def finding(result: Project, path: str, faults: list[Fault], user: str, changer: str) -> Finding:

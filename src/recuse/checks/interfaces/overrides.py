@@ -46,7 +46,7 @@ def can_override(method: Symbol, inherited: Symbol) -> bool:
         return len(own.parameters) == len(asked.parameters)
     takes_all = own.more_positional or len(own.positional) >= len(asked.positional)
     needed = sum(not parameter.optional for parameter in own.positional)
-    return needed <= len(asked.positional) and (takes_all or dialect.family == "JavaScript")
+    return needed <= len(asked.positional) and (takes_all or dialect.narrow_overrides)
 
 
 def _judge(views: Views, method: Symbol) -> Iterator[Fault]:

@@ -12,10 +12,10 @@ from recuse.git.blobs import Blobs
 from recuse.git.trees import Tree
 from recuse.syntax import limits
 from recuse.syntax.document import is_opaque, shared
-from recuse.syntax.languages import language_of
-from recuse.syntax.symbols.dialects import dialect_of
+from recuse.syntax.languages import language_of, scope_rules_of
 from recuse.syntax.symbols.guesses import word
 from recuse.syntax.symbols.headers import class_heads, scan
+from recuse.syntax.symbols.modules import Extent, Module, enclosing
 from recuse.syntax.symbols.outline import Outline
 from recuse.syntax.symbols.scope_rules import ScopeRules
 from recuse.syntax.tokens import words
@@ -35,7 +35,7 @@ class Sources:
     def __init__(self, blobs: Blobs, changed: Collection[str] = ()) -> None:
         self._blobs = blobs
         self.changed = changed
-        self.dialect = lru_cache(None)(dialect_of)
+        self.dialect = lru_cache(None)(scope_rules_of)
         self.outline = lru_cache(_CACHED_OUTLINES)(self._outline)
         self.names = lru_cache(None)(self._names)
         self._refused: dict[str, str] = {}  # why a file that had to be parsed was not
@@ -96,6 +96,26 @@ class Project:
         if path in self._conflicted:
             raise Unreadable(path)
         return self.sources.outline(path, self.tree[path])
+
+    def locate(self, path: str, name: str) -> Module | None:
+        """The module that an import in the file names."""
+        dialect = self.dialect(path)
+        return dialect.find_module(self, path, name) if dialect else None
+
+    def surroundings(self, path: str, dialect: ScopeRules) -> list[Module]:
+        """The modules whose names the file sees without an import, nearest first."""
+        match dialect.shares:
+            case Extent.FILE:
+                names = []
+            case Extent.FOLDER:
+                names = [dirname(path)]
+            case Extent.PROGRAM:
+                names = [""]
+            case Extent.NAMESPACE if dialect.nested_namespaces:
+                names = [name for own in self.namespaces_of(path) for name in enclosing(own)]
+            case _:
+                names = [*self.namespaces_of(path), ""]
+        return [Module(dialect.family, dialect.shares, name) for name in dict.fromkeys(names)]
 
     @lazy
     def folders(self) -> dict[str, list[str]]:
@@ -167,9 +187,3 @@ class Project:
     def _namespaces(self, family: str) -> set[str]:
         names = {name for path in self.files(family, None) for name in self.namespaces_of(path)}
         return {outer for name in names for outer in enclosing(name)}
-
-
-def enclosing(name: str, separator: str = ".") -> list[str]:
-    """A namespace or a folder, and those around it up to the empty one."""
-    parts = name.split(separator) if name else []
-    return [separator.join(parts[:length]) for length in range(len(parts), -1, -1)]

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterator
-from functools import cache, partial
+from functools import cache
 
 from tree_sitter import Node
 
 from recuse.checks.interfaces.lookup import UNKNOWN, Found, Target, nearest, union
 from recuse.checks.interfaces.members import in_class, in_module, in_scope
-from recuse.checks.interfaces.modules import Extent, Module, locate, surroundings
 from recuse.checks.interfaces.project import Project
 from recuse.syntax.node_paths import parts
 from recuse.syntax.symbols.headers import is_distinctive
+from recuse.syntax.symbols.modules import Extent, Module
 from recuse.syntax.symbols.names import Chain, Import, Symbol, Use, is_name, name_of
 from recuse.syntax.symbols.outline import Outline
 from recuse.syntax.symbols.scope_rules import Kind
@@ -31,7 +31,7 @@ class Resolver:
         self.thorough = thorough
         self._known: dict[Hashable, Found] = {}
         self._depth = 0
-        self.locate = cache(partial(locate, project))
+        self.locate = cache(project.locate)
 
     def meaning(self, outline: Outline, use: Use) -> Found | None:
         """None for a member of something that is not in the repository, or is missing itself."""
@@ -140,7 +140,7 @@ class Resolver:
     def _outwards(self, outline: Outline, chain: Chain, name: bytes, called: bool) -> Iterator[Found]:
         dialect = outline.dialect
         for depth, scope in enumerate(list(outline.scopes(chain))[:-1]):
-            if name == b"super" and scope.type == "mod_item":
+            if name == b"super" and scope.type == dialect.inline_module:
                 yield Found((Module(dialect.family, Extent.FILE, outline.path),))
             if scope.type not in dialect.classes or (dialect.class_is_block and not depth):
                 found = in_scope(self, outline, scope, name)
@@ -154,7 +154,7 @@ class Resolver:
                     tuple(it for it in found.targets if not self._constructs(it)), found.sure or is_type
                 )
         yield in_scope(self, outline, outline.root, name)
-        for module in surroundings(self.project, outline.path, dialect.family):
+        for module in self.project.surroundings(outline.path, dialect):
             yield self.member(module, name)
 
     def _constructs(self, target: Target) -> bool:

@@ -14,9 +14,9 @@ from recuse.checks.interfaces.c_headers import (
 from recuse.checks.interfaces.calls import Call, Misfit
 from recuse.checks.interfaces.candidates import Suspect
 from recuse.checks.interfaces.lookup import Found
-from recuse.checks.interfaces.modules import Module
 from recuse.checks.interfaces.project import Unreadable
 from recuse.checks.interfaces.views import GONE, Fault, View, Views
+from recuse.syntax.symbols.modules import Module
 from recuse.syntax.symbols.names import Use
 from recuse.syntax.symbols.outline import Outline
 

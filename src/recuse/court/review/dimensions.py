@@ -7,7 +7,7 @@ from functools import cache
 from recuse.core.config import Config
 from recuse.core.globs import matches
 from recuse.court.contract import prompt_file
-from recuse.syntax.sources import source_of
+from recuse.syntax.languages import source_of
 
 
 @dataclass(frozen=True)
@@ -23,17 +23,6 @@ class Framework:
     imports: bytes
     suffixes: tuple[str, ...] = ()
 
-
-LANGUAGES = {
-    **dict.fromkeys(("JavaScript", "TypeScript", "Vue"), "javascript"),
-    **dict.fromkeys(("C", "C++"), "cpp"),
-    "C#": "csharp",
-    "F#": "fsharp",
-    **{
-        name: name.lower()
-        for name in ("Python", "Go", "Rust", "Java", "Kotlin", "Swift", "PHP", "Ruby", "Dart")
-    },
-}
 
 _REQUIRES = rb"(?m)^(?![ \t]*(?://|/?\*)).*?\b(?:from|import|require)[ (]*['\"](?:%b)['\"/]"
 _IMPORTS = rb"(?m)^[ \t]*(?:from|import)[ \t]+(?:%b)\b"
@@ -60,7 +49,7 @@ SECURITY = _built_in("security")
 def dimensions_for(path: str, content: bytes, config: Config) -> list[Dimension]:
     """Its language's, its frameworks' and the project's own. One of these last extends a namesake."""
     source = source_of(path, content)
-    language = LANGUAGES.get(source.name) if source else None
+    language = source.checklist if source else None
     frameworks = (
         each.name
         for each in FRAMEWORKS
@@ -78,4 +67,4 @@ def dimensions_for(path: str, content: bytes, config: Config) -> list[Dimension]
 def unknown_language(path: str, content: bytes) -> str:
     """The name of the file's programming language, if that has no checklist."""
     source = source_of(path, content)
-    return source.name if source and source.name not in LANGUAGES else ""
+    return source.name if source and not source.checklist else ""

@@ -19,9 +19,8 @@ from recuse.court.review.excerpts import RelatedExcerpt, call_at, definition_at
 from recuse.git.trees import Tree
 from recuse.syntax.diff import diff, touching
 from recuse.syntax.document import Document
-from recuse.syntax.languages import TEXT
+from recuse.syntax.languages import TEXT, source_of
 from recuse.syntax.paths import is_sample
-from recuse.syntax.sources import source_of
 from recuse.syntax.symbols import guesses
 from recuse.syntax.symbols.headers import is_distinctive
 from recuse.syntax.symbols.names import Symbol, Use
@@ -197,11 +196,9 @@ class Related:
 
     def _family(self, path: str) -> str:
         dialect, source = self._sources.dialect(path), source_of(path)
-        if path.endswith((".vue", ".svelte")):
-            return "JavaScript"
         if dialect:
             return dialect.family
-        return source.name if source else ""
+        return (source.embeds or source.name) if source else ""
 
 
 def _name_priority(name: bytes, code: bytes) -> tuple[bool, bool]:

@@ -65,7 +65,7 @@ def _is_preceded(spot: ConflictRegion, side: Side) -> bool:
         for line, text in texts.items()
         if line < last and has_word(text) and text not in own | base and not keys[line].startswith(COMMENT)
     ]
-    if not above or document.language.name == "prose" or is_changelog(spot.path) or is_list(spot.path):
+    if not above or document.language.prose or is_changelog(spot.path) or is_list(spot.path):
         return False
     are_items = all(document.lines[line].rstrip().endswith(b",") for line in above)
     return not (are_items or is_free(spot.path, document, spot.spans[side.other]))

@@ -1,14 +1,14 @@
 """What must be said of a language so that its names can be resolved."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from recuse.syntax.node_paths import NodePaths
-from recuse.syntax.symbols.imports import Reader
+from recuse.syntax.node_paths import NONE, NodePaths
+from recuse.syntax.symbols.imports import ImportMatches
+from recuse.syntax.symbols.modules import Extent, Finder, nowhere
 
-NONE = NodePaths()
 NEVER = rb"(?!)"
 
 BRACKETS = rb"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
@@ -20,6 +20,19 @@ C_FILLER = rb"//.*+|/\*(?s:.*?)\*/|(\)(?! *+\w* ?class )[^\n(){};]*+\s*+\{)%b" %
 """Comments and the bodies of functions, where braces enclose them."""
 
 INTERFACES = rb"abstract [^;{]*+;|interface \w(?s:.*?)(?:\n\}|\Z)"
+
+CONSTRUCTOR = rb"class (?:\w++::)*+(\w++)(?:.*+\s++(?!class ))*?(?:public )?%b ?(%b)"  # by its class's name
+
+# A declaration in the manner of C is some words, and then the name.
+_WORDS = rb"[\n{;][ \t]*+(?!return|else|new|throw|case|await|goto)(?:[\w<>\[\],.?:*&@]++[ \t]++(?![(={]))"
+C_HEADERS = (
+    _WORDS + rb"++[*&]*+(?:\w++::)*+(\w++)(?:<.{1,200}?>)? ?(%b|(?=\s*+[=;,\[{]))" % BRACKETS,
+    rb"\n[ \t]*+(?:\w++::)*+(?!(?:if|for|foreach|while|switch|catch|using|lock)\b)(\w++)(%b)\s*+[{:]"
+    % BRACKETS,
+    rb"(?:class|struct|interface|enum|record|union) (\w++)((?: ?:| extends| implements)[^{;]*+|)",
+    rb"abstract [^(;{]*?(\w++)(\()",
+    rb"enum\b[^{;(]*+\{([^};]*+)()",
+)
 
 
 class Kind(Enum):
@@ -40,8 +53,12 @@ class Kind(Enum):
 class ScopeRules:
     """A field of type `NodePaths` leads from a construct to the part that its comment names."""
 
-    family: str  # dialects of one family can use each other's names
-    imports: Reader
+    family: str  # languages of one family can use each other's names
+    imports: Callable[[bytes], ImportMatches]  # each import in a text, with what it binds
+    find_module: Finder  # the one that an import in a file names
+    implied_module: Finder = nowhere  # one that a name in a file means with no import
+    folder_module: Finder = nowhere  # one that is a member of a folder
+    shares: Extent = Extent.FILE  # how far a top-level name is seen with no import
     headers: tuple[bytes, ...]
     """Patterns that find declarations without parsing. Each has two groups: names, and their signature.
 
@@ -57,6 +74,7 @@ class ScopeRules:
     classes: set[str]  # node types that hold members
     scopes: set[str]  # other node types that hold names
     open_scopes: set[str] | frozenset[str] = frozenset()  # those whose members need no qualifier in methods
+    inline_module: str = ""  # the type in which `super` is the file around it
     owners: NodePaths = NONE  # the type that gets members from outside its body
     bases: NodePaths = NONE  # what a class inherits from
     abstract: NodePaths = NONE  # any end, if subclasses must define the member
@@ -80,12 +98,16 @@ class ScopeRules:
     namespace: bytes = NEVER  # finds the name of the file's namespace
     private: bytes = NEVER  # begins a statement that other files do not see
     included: tuple[str, ...] = ()  # suffixes of files in which nothing is private
+    fragments: tuple[str, ...] = ()  # suffixes of such files that are not parsed
     dynamic_class: bytes = NEVER  # in the text of a class that makes members at run time
     dynamic_module: bytes = NEVER  # the same for a file
     contract: bytes = NEVER  # finds the text that may declare abstract members
+    method_names: bytes = NEVER  # finds those of methods that are declared outside their type
     extension: bytes = b""  # in the text of a file that may give methods to any class
 
     class_is_block: bool = False  # the statements directly in a class see its members
+    nested_namespaces: bool = False  # code sees the namespaces around its own
+    narrow_overrides: bool = False  # an override may take fewer parameters
     overloads: bool = False  # a method does not hide those of the bases
     methods_apart: bool = False  # a field cannot stand in for a method of its name
     variables_apart: bool = False  # nor can a local variable

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from recuse.core.phrases import at_most
 from recuse.core.work import Operation
 from recuse.court.answers import Objection
-from recuse.syntax.languages import TEXT, language_of
+from recuse.syntax.languages import language_of
 from recuse.workflows.work.path_rules import is_test
 from recuse.workflows.work.suite import MODULE, UNNAMED, FailedTest, SuiteResult
 
@@ -54,7 +54,7 @@ def not_red(
             "red", "No test fails that did not fail before, so nothing shows the need for a change."
         )
         return
-    has_data = any(language_of(path) is TEXT or language_of(path).data for path in edited)
+    has_data = any(language_of(path).is_plain or language_of(path).data for path in edited)
     if not has_data and not any(
         fault.file in edited or not is_test(fault.file) for fault in failing.values()
     ):

@@ -43,7 +43,11 @@ def tampering(before: Tree, after: Tree, may_rewrite: bool) -> Iterator[Objectio
         faults = [*_added(path, old, new), *_weakened(path, old, new, may_rewrite)]
         if is_test(path) and path not in after:
             faults = ["is deleted, and it is a test."]
-        if new.has_errors and not old.has_errors and (is_test(path) or new.language.name == "Python"):
+        if (
+            new.has_errors
+            and not old.has_errors
+            and (is_test(path) or (new.language.program and new.language.strict_parser))
+        ):
             faults = ["has a syntax error."]
         yield from (Objection("tampering", f"{path} {fault}") for fault in faults)
 

@@ -68,7 +68,7 @@ def _in_code(path: str, text: bytes) -> Iterator[tuple[str, str]]:
             yield subject, "`{}`".format("a credential" if CREDENTIAL.search(name.encode()) else name)
     if _SQL.search(text):
         yield "queries", "SQL text"
-    if language_of(path).name in ("Ruby", "PHP") and _SHELLS_OUT.search(text):
+    if language_of(path).backticks and _SHELLS_OUT.search(text):
         yield "processes", "a command in backticks"
 
 

@@ -1,0 +1,122 @@
+"""C#."""
+
+import re
+
+from recuse.syntax.definition_forms import TYPE, TYPE_NAMES, Form, Forms, PackageRules, each
+from recuse.syntax.language import FreeOrder, Language, captured, named
+from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
+from recuse.syntax.symbols.modules import Extent, on_search_path
+from recuse.syntax.symbols.scope_rules import C_FILLER, C_HEADERS, INTERFACES, Kind, ScopeRules
+
+_QUERY = (
+    captured("block", "block")
+    + named("class_declaration", "struct_declaration", "interface_declaration", "enum_declaration")
+    + named("record_declaration", "method_declaration", "constructor_declaration", "property_declaration")
+    + captured("comment", "comment")
+    + captured("string", "string_literal", "verbatim_string_literal", "raw_string_literal", "string_content")
+    + captured("string", "character_literal")
+)
+
+_FORMS = Forms(
+    {
+        **each("class_declaration struct_declaration interface_declaration enum_declaration", TYPE),
+        **each("record_declaration delegate_declaration", TYPE),
+        "constructor_declaration": Form("constructor", variant="parameters modifier/'static"),
+        "method_declaration": Form(
+            "method",
+            variant="parameters type_parameters explicit_interface_specifier",
+            unless="modifier/'partial",
+        ),
+        **each(
+            "field_declaration event_field_declaration local_declaration_statement",
+            Form("variable", "variable_declaration/variable_declarator/name"),
+        ),
+        "property_declaration": Form("property", variant="explicit_interface_specifier"),
+        "enum_member_declaration": Form("member"),
+    },
+    dict.fromkeys(("namespace_declaration", "file_scoped_namespace_declaration"), "name"),
+)
+
+_ORDER = FreeOrder(
+    imports="using_directive",
+    wrappers="expression_statement",
+    members={"declaration_list": "field_declaration property_declaration"},
+)
+
+
+def _imports(text: bytes) -> ImportMatches:
+    for match in re.finditer(rb"using\s+(?:static\s+|(\w+)\s*=\s*)?([\w.]+)\s*;", text):
+        yield match, Binding(match[1] or EVERYTHING, "", tuple(match[2].split(b".")))
+
+
+_CLASSES = "class_declaration,interface_declaration,enum_declaration,record_declaration,struct_declaration"
+
+_SCOPES = ScopeRules(
+    family="C#",
+    imports=_imports,
+    find_module=on_search_path("C#"),
+    shares=Extent.NAMESPACE,
+    nested_namespaces=True,
+    filler=C_FILLER,
+    headers=C_HEADERS,
+    declares={
+        Kind.CLASS: NodePaths(f"{_CLASSES}/name"),
+        Kind.FUNCTION: NodePaths("method_declaration,constructor_declaration,local_function_statement/name"),
+        Kind.ATTRIBUTE: NodePaths("record_declaration/parameter_list/parameter/name"),
+        Kind.MEMBER: NodePaths("property_declaration,event_declaration,enum_member_declaration/name"),
+        Kind.VARIABLE: NodePaths("variable_declarator/name"),
+        Kind.LOCAL: NodePaths(
+            """foreach_statement/left tuple_pattern/* lambda_expression/parameters from_clause/name
+            declaration_expression,declaration_pattern,catch_declaration,type_parameter/name
+            delegate_declaration/name"""
+        ),
+        Kind.PARAMETER: NodePaths("parameter,parameter_list/name"),
+    },
+    classes=set(_CLASSES.split(",")),
+    scopes={"method_declaration", "constructor_declaration", "local_function_statement", "lambda_expression"}
+    | {"block", "operator_declaration", "indexer_declaration"},
+    open_scopes=set(_CLASSES.split(",")),
+    bases=NodePaths(f"{_CLASSES}/base_list/*"),
+    abstract=NodePaths(
+        r"""method_declaration/!body/^(?![^(]*(extern|partial)\s)
+        property_declaration/^[^{]*abstract\s|(?![^{]*(public|private|protected|internal)\s)[^{]*\{\s*get;"""
+    ),
+    members=NodePaths("member_access_expression,qualified_name/name"),
+    keys=NodePaths("object_creation_expression/initializer/assignment_expression/left"),
+    qualifiers=NodePaths(
+        "member_access_expression/expression qualified_name/qualifier object_creation_expression/type"
+    ),
+    generics=NodePaths("generic_name/0"),
+    labels=NodePaths("argument,attribute_argument,member_binding_expression,attribute/name"),
+    callees=NodePaths("invocation_expression/function object_creation_expression/type"),
+    stands_for=NodePaths(
+        """invocation_expression/function object_creation_expression,cast_expression,nullable_type/type
+        generic_name,parenthesized_expression/0"""
+    ),
+    this=b"this",
+    super=b"base",
+    ambient=b"Equals GetHashCode GetType ToString",
+    plain_bases=b"IDisposable ICloneable IComparable IEquatable",
+    namespace=rb"namespace\s+([\w.]+)\s*(?:[;{]|//)",
+    contract=INTERFACES,
+    extension=b"(this ",
+    overloads=True,
+    scattered=True,
+    typed=True,
+)
+
+LANGUAGES = [
+    Language(
+        "C#",
+        ".cs",
+        grammar="c_sharp",
+        query=_QUERY,
+        forms=_FORMS,
+        order=_ORDER,
+        scopes=_SCOPES,
+        also=".csx",
+        package=PackageRules(TYPE_NAMES, ("type",)),
+        checklist="csharp",
+    )
+]

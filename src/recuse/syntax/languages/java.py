@@ -1,0 +1,115 @@
+"""Java."""
+
+import re
+
+from recuse.syntax.definition_forms import TYPE, TYPE_NAMES, Form, Forms, PackageRules, each
+from recuse.syntax.language import FreeOrder, Language, captured, named
+from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
+from recuse.syntax.symbols.modules import Extent, on_search_path
+from recuse.syntax.symbols.scope_rules import C_FILLER, C_HEADERS, INTERFACES, Kind, ScopeRules
+
+_QUERY = (
+    captured("block", "block")
+    + named("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
+    + named("annotation_type_declaration", "method_declaration", "constructor_declaration")
+    + captured("comment", "line_comment", "block_comment")
+    + captured("string", "string_literal", "character_literal")
+)
+
+_FORMS = Forms(
+    {
+        **each("class_declaration interface_declaration enum_declaration", TYPE),
+        **each("record_declaration annotation_type_declaration", TYPE),
+        **each("method_declaration constructor_declaration", Form("method", variant="parameters")),
+        **each("field_declaration constant_declaration", Form("field", "declarator/name")),
+        "local_variable_declaration": Form("variable", "declarator/name"),
+        "enum_constant": Form("member"),
+        "import_declaration": Form(
+            "import", "scoped_identifier/name", "import", origin=".", unless="'static|asterisk"
+        ),
+        **each("switch_block_statement_group switch_rule", Form("case", "switch_label", "case")),
+    }
+)
+
+_ORDER = FreeOrder(
+    imports="import_declaration",
+    wrappers="expression_statement",
+    members={"interface_body": "constant_declaration", "class_body": "field_declaration"},
+)
+
+
+def _imports(text: bytes) -> ImportMatches:
+    for match in re.finditer(rb"import\s+(?:static\s+)?([\w.$*]+)\s*;", text):
+        path = tuple(match[1].split(b"."))
+        yield match, Binding(path[-1], "", path[:-1] if path[-1] == EVERYTHING else path)
+
+
+_CLASSES = "class_declaration,interface_declaration,enum_declaration,record_declaration"
+
+_SCOPES = ScopeRules(
+    family="Java",
+    imports=_imports,
+    find_module=on_search_path("Java"),
+    shares=Extent.NAMESPACE,
+    filler=C_FILLER,
+    headers=C_HEADERS,
+    declares={
+        Kind.CLASS: NodePaths(f"{_CLASSES},annotation_type_declaration/name"),
+        Kind.FUNCTION: NodePaths("method_declaration,constructor_declaration/name"),
+        Kind.ATTRIBUTE: NodePaths("enum_constant/name record_declaration/parameters/formal_parameter/name"),
+        Kind.VARIABLE: NodePaths("variable_declarator,resource/name"),
+        Kind.LOCAL: NodePaths(
+            """enhanced_for_statement,catch_formal_parameter,instanceof_expression/name type_parameter/0
+            type_pattern/identifier lambda_expression/parameters inferred_parameters/*"""
+        ),
+        Kind.PARAMETER: NodePaths("formal_parameter/name"),
+    },
+    classes={*_CLASSES.split(","), "annotation_type_declaration"},
+    scopes={"method_declaration", "constructor_declaration", "lambda_expression", "block"}
+    | {"object_creation_expression"},
+    open_scopes=set(_CLASSES.split(",")),
+    bases=NodePaths(f"{_CLASSES}/superclass/0 {_CLASSES}/interfaces/0/* {_CLASSES}/extends_interfaces/0/*"),
+    abstract=NodePaths(r"method_declaration/!body/^(?![^(]*native\s)"),
+    members=NodePaths(
+        """method_invocation,scoped_identifier/name field_access/field
+        scoped_type_identifier,method_reference/-1"""
+    ),
+    qualifiers=NodePaths(
+        """method_invocation,field_access/object scoped_identifier/scope
+        scoped_type_identifier,method_reference/0"""
+    ),
+    generics=NodePaths("generic_type/0"),
+    labels=NodePaths("element_value_pair/key switch_label/*"),
+    callees=NodePaths(
+        "method_invocation/name object_creation_expression/type explicit_constructor_invocation/constructor"
+    ),
+    stands_for=NodePaths(
+        "object_creation_expression,cast_expression/type generic_type,parenthesized_expression/0"
+    ),
+    this=b"this",
+    super=b"super",
+    ambient=b"clone equals finalize hashCode name ordinal toString valueOf values Object Record String",
+    plain_bases=b"Object Serializable Cloneable Comparable Closeable AutoCloseable Runnable",
+    namespace=rb"package\s+([\w.]+);",
+    dynamic_class=rb"@(?:Data|Getter|Setter|Builder|Value|\w+ArgsConstructor)\b",
+    contract=INTERFACES,
+    overloads=True,
+    methods_apart=True,
+    variables_apart=True,
+    typed=True,
+)
+
+LANGUAGES = [
+    Language(
+        "Java",
+        ".java",
+        grammar="java",
+        query=_QUERY,
+        forms=_FORMS,
+        order=_ORDER,
+        scopes=_SCOPES,
+        package=PackageRules(TYPE_NAMES, ("type",)),
+        checklist="java",
+    )
+]

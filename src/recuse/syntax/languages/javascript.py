@@ -1,0 +1,249 @@
+"""JavaScript, TypeScript and TSX. They can import each other, and share most of their rules."""
+
+import re
+from dataclasses import replace
+from os import fsdecode
+from posixpath import dirname, join
+
+from recuse.syntax.definition_forms import CASE, KEY, Form, Forms, each, through
+from recuse.syntax.language import FreeOrder, Language, captured, named
+from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches, listed
+from recuse.syntax.symbols.modules import Module, SourceTree, enclosing, first_file
+from recuse.syntax.symbols.scope_rules import BRACKETS, C_FILLER, CONSTRUCTOR, INTERFACES, Kind, ScopeRules
+
+_QUERY = (
+    captured("block", "statement_block")
+    + named(
+        "function_declaration", "generator_function_declaration", "class_declaration", "method_definition"
+    )
+    + captured("comment", "comment")
+    + captured("string", "string_fragment", "regex_pattern")
+    + """
+    (variable_declarator name: (identifier) @name
+      value: [(arrow_function) (function_expression) (class)]) @entity
+    (assignment_expression left: (_) @name right: [(arrow_function) (function_expression)]) @entity
+    (pair key: (_) @name value: [(arrow_function) (function_expression)]) @entity
+    (call_expression
+      arguments: (arguments . (string) @name [(arrow_function) (function_expression)] .)) @entity
+    (return_statement (parenthesized_expression ["(" ")"] @layout))
+    """
+)
+
+_TYPESCRIPT_QUERY = _QUERY + named(
+    "abstract_class_declaration",
+    "interface_declaration",
+    "enum_declaration",
+    "type_alias_declaration",
+    "internal_module",
+)
+
+_BINDING = "object_pattern>|array_pattern>|rest_pattern>|value|left+"
+
+_FORMS = Forms(
+    {
+        **each("function_declaration generator_function_declaration", Form("function")),
+        **each("class_declaration abstract_class_declaration", Form("class")),
+        **each("public_field_definition property_signature", Form("field", variant="'static")),
+        **each("shorthand_property_identifier property_identifier", Form("key", ".")),
+        "lexical_declaration": Form("variable", f"variable_declarator/name/{_BINDING}"),
+        "method_definition": Form("method", variant="'static 'get 'set"),
+        "field_definition": Form("field", "property", variant="'static"),
+        "type_alias_declaration": Form("type", space="type"),
+        "enum_declaration": Form("enum", variant="body/0/name+"),
+        "enum_assignment": Form("member"),
+        "import_clause": Form("import", "identifier|~namespace_import|~import_specifier/-1+"),
+        "export_specifier": Form("export", "alias name", "export"),
+        "default": Form("export", ".", "export"),
+        "jsx_attribute": Form("attribute", "property_identifier", "attribute"),
+        "switch_case": CASE,
+        "pair": KEY,
+    },
+    through("export_statement export_clause import_statement"),
+    repeatable=(),
+    bare_keys=True,
+)
+
+_ORDER = FreeOrder(
+    imports="import_statement",
+    wrappers="export_statement lexical_declaration expression_statement",
+    members={
+        "program": "export_statement lexical_declaration",
+        "object": "pair shorthand_property_identifier",
+        "interface_body": "property_signature method_signature",
+        "object_type": "property_signature method_signature",
+        "class_body": "field_definition public_field_definition",
+    },
+    import_text=rb"(?:const|var|let) .* = require\(",
+    names=NodePaths("named_imports/import_specifier export_clause/export_specifier"),
+)
+
+
+def _imports(text: bytes) -> ImportMatches:
+    pattern = (
+        rb"(import|export)\s++(?!(?:im|ex)port\b)"  # a comment may end in either word
+        rb"(?:type\s+(?!from))?([\w$]+)?[\s,]*(\*(?:\s+as\s+[\w$]+)?|\{[^}]*\})?"
+        rb"\s*(?:from\s*['\"](.+?)['\"])?"
+    )
+    for match in re.finditer(pattern, text):
+        module, exported = fsdecode(match[4]) if match[4] else None, match[1] == b"export"
+        if match[2] == b"default":
+            named = re.compile(rb"(?:(?:async|abstract|function|class)\s+)*([\w$]*)").match(text, match.end())
+            yield match, Binding(b"default", None, (named[1] if named else b"",), exported)
+        elif module or (exported and not match[2]):
+            if match[2]:
+                yield match, Binding(match[2], module, (b"default",))
+            for original, name in listed(match[3] or b""):
+                yield match, Binding(name, module, () if original == EVERYTHING else (original,), exported)
+    if b"require(" in text or re.search(rb"import[ (]['\"]", text):
+        yield from _required(text)
+
+
+def _required(text: bytes) -> ImportMatches:
+    """A call of `require` or `import`. It binds a variable only if that is all of the variable's value."""
+    pattern = (
+        rb"(?:const|let|var|,)\s+([\w$]+|\{[^}=]*\})\s*=\s*require\(['\"]([^'\"\n]+)['\"]\)"
+        rb"(?:\.(\w++))?+(?=\s*+[;,]|[ \t]*+(?://.*)?\r?\n(?!\s*\.))"
+        rb"|(?:require\(|import[ (])['\"]([^'\"\n]+)['\"](?!\s*\+)"
+    )
+    for match in re.finditer(pattern, text):
+        target, module = match[1] or b"", fsdecode(match[2] or match[4])
+        path = (match[3],) if match[3] else ()
+        if target.startswith(b"{"):
+            yield from ((match, Binding(name, module, (*path, old))) for old, name in listed(target, b":"))
+        else:
+            yield match, Binding(target, module, path)
+
+
+def _find_module(project: SourceTree, path: str, name: str) -> Module | None:
+    """A name that is not relative may be one of the usual aliases for a folder around the file."""
+    stems = [join(dirname(path), name)]
+    if not name.startswith("."):
+        rest = re.sub(r"^[@~#]/", "", name)
+        around = enclosing(dirname(path), "/") if "/" in name else []
+        stems = [join(folder, source, rest) for folder in around for source in ("", "src")]
+    stems += [re.sub(r"\.[cm]?jsx?$", "", stem) for stem in stems]
+    endings = ("", ".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".json", ".vue")
+    files = (stem + index + ending for stem in stems for index in ("", "/index") for ending in endings)
+    return first_file(project, "JavaScript", files)
+
+
+_CLASSES = "class_declaration,abstract_class_declaration,interface_declaration,enum_declaration"
+
+_SCOPES = ScopeRules(
+    family="JavaScript",
+    imports=_imports,
+    find_module=_find_module,
+    filler=C_FILLER,
+    headers=(
+        rb"[\n{;][ \t]*+(?:(?:export|default|declare|abstract|async|static|public|private|protected|readonly"
+        rb"|override|function\*?|const|let|var|class|interface|enum|type|namespace|get|set) ++)++([\w$]++)"
+        rb"(?:<.{1,200}?>| = (?:async )?(?:function ?\w*)?)?(%b| (?:extends|implements) .*|)" % BRACKETS,
+        rb"[\n{;](?: {0,4}|\t)(?!constructor)([\w$]++)\??(?:<.{1,200}?>)?(%b(?=\s*[{:])|(?=:.*+(?<!,)| =))"
+        % BRACKETS,
+        CONSTRUCTOR % (b"constructor", BRACKETS),
+        rb"export (default|(?:\w++\*? (?![=({:]|extends|implements))++[\w$]++)()",
+        rb"(?:export(?: type)?|exports =|enum \w++) (\{[^}]*+\}|\* as \w+)()",
+    ),
+    inner_headers=tuple(
+        rb"%b\.([\w$]++) = (?:async )?(?:function ?\w*)?(%b|)" % (it, BRACKETS)
+        for it in (b"exports", b"this")
+    ),
+    declares={
+        Kind.CLASS: NodePaths(f"{_CLASSES},internal_module,class/name"),
+        Kind.FUNCTION: NodePaths(
+            """function_declaration,generator_function_declaration,function_signature/name
+            function_expression/name"""
+        ),
+        Kind.EXPORT: NodePaths(
+            r"""assignment_expression/left/^(module\.)?exports\.\w+$/property
+            assignment_expression/^module\.exports\s*=/right/shorthand_property_identifier
+            assignment_expression/^module\.exports\s*=/right/pair/key
+            assignment_expression/^module\.exports\s*=/right/method_definition/name"""
+        ),
+        Kind.MEMBER: NodePaths(
+            """class_body,interface_body/*/name class_body/field_definition/property enum_body/name
+            enum_assignment/name"""
+        ),
+        Kind.ATTRIBUTE: NodePaths(
+            r"""assignment_expression/left/^this\.\w+$/property
+            required_parameter,optional_parameter/^(public|private|protected|readonly)\s/pattern"""
+        ),
+        Kind.VARIABLE: NodePaths("variable_declarator,type_alias_declaration/name"),
+        Kind.LOCAL: NodePaths("for_in_statement/left catch_clause/parameter type_parameter/name"),
+        Kind.PARAMETER: NodePaths(
+            "formal_parameters/* required_parameter,optional_parameter/pattern arrow_function/parameter"
+        ),
+    },
+    patterns=NodePaths(
+        """object_pattern,array_pattern,rest_pattern/* pair_pattern/value
+        assignment_pattern,object_assignment_pattern/left"""
+    ),
+    classes={*_CLASSES.split(","), "class", "internal_module"},
+    scopes={"function_declaration", "generator_function_declaration", "function_expression", "function_type"}
+    | {"arrow_function", "method_definition", "method_signature", "function_signature", "generator_function"}
+    | {"abstract_method_signature"},
+    open_scopes={"internal_module", "enum_declaration"},
+    bases=NodePaths(
+        """class,class_declaration,abstract_class_declaration/class_heritage/*/^(?!extends\\s|implements\\s)
+        class,class_declaration,abstract_class_declaration/class_heritage/extends_clause/value
+        class,class_declaration,abstract_class_declaration/class_heritage/implements_clause/*
+        interface_declaration/extends_type_clause/*"""
+    ),
+    abstract=NodePaths(
+        r"""abstract_method_signature method_signature,property_signature/^(readonly\s)?[\w$]+[(<:]
+        public_field_definition/^(\w+\s)?abstract\s"""
+    ),
+    members=NodePaths("member_expression/property nested_type_identifier/name"),
+    qualifiers=NodePaths("member_expression/object nested_type_identifier/module"),
+    labels=NodePaths("pair,pair_pattern/key jsx_attribute/0 object,object_type/*/name"),
+    callees=NodePaths("call_expression/function new_expression/constructor"),
+    stands_for=NodePaths(
+        r"""call_expression/function new_expression/constructor generic_type/name as_expression/1
+        type_annotation,await_expression,parenthesized_expression,non_null_expression/0
+        union_type/^\S+\s\|\s(undefined|null)$/0"""
+    ),
+    this=b"this",
+    super=b"super",
+    constructor=b"constructor",
+    ambient=b"""Array Blob Buffer Date Error Event FormData Headers JSON Map Math Object Promise Record
+        Request Response Set Symbol TextDecoder TextEncoder URL URLSearchParams WeakMap WebSocket
+        AbortController atob btoa clearTimeout console constructor crypto document fetch global
+        hasOwnProperty location module navigator performance process require setImmediate setTimeout
+        structuredClone toString valueOf window
+        afterAll afterEach beforeAll beforeEach describe expect it jest test""",
+    private=rb"(?!export\b)",
+    dynamic_class=rb"Object\.assign\(this|\[\w+: string\]",
+    dynamic_module=rb"exports = (?:[^{]|\{[^}]*\.\.\.)|export = |\((?:module\.)?exports,",
+    contract=INTERFACES,
+    narrow_overrides=True,
+)
+
+_TYPESCRIPT = Language(
+    "TypeScript",
+    ".ts .mts .cts",
+    grammar="typescript:language_typescript",
+    query=_TYPESCRIPT_QUERY,
+    forms=_FORMS,
+    order=_ORDER,
+    scopes=_SCOPES,
+    also="!deno !bun",
+    attached=("decorator",),
+    checklist="javascript",
+    either_quote=True,
+    optional_semicolon=True,
+)
+
+LANGUAGES = [
+    replace(
+        _TYPESCRIPT,
+        name="JavaScript",
+        files=".js .jsx .mjs .cjs",
+        also="!node",
+        grammar="javascript",
+        query=_QUERY,
+        scopes=replace(_SCOPES, extra_arguments=True, missing_arguments=True),
+    ),
+    _TYPESCRIPT,
+    replace(_TYPESCRIPT, name="TSX", files=".tsx", also="", grammar="typescript:language_tsx"),
+]

@@ -1,0 +1,110 @@
+"""Ruby."""
+
+import re
+from os import fsdecode
+
+from tree_sitter import Node
+
+from recuse.syntax.definition_forms import KEY, Form, Forms
+from recuse.syntax.language import HASH, FreeOrder, Language, captured, named
+from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.symbols.imports import Binding, ImportMatches
+from recuse.syntax.symbols.modules import Extent, on_search_path
+from recuse.syntax.symbols.scope_rules import BRACKETS, CONSTRUCTOR, Kind, ScopeRules
+
+_QUERY = (
+    named("method", "singleton_method", "class", "module")
+    + "(call arguments: (argument_list . (string) @name) block: (do_block)) @entity\n"
+    + captured("comment", "comment")
+    + captured("string", "string_content", "heredoc_content")
+)
+
+_FORMS = Forms(
+    {
+        "method": Form("method"),
+        "singleton_method": Form("method", variant="object"),
+        "assignment": Form("constant", "left/?constant"),
+        "pair": KEY,
+    },
+    rebinds=True,
+    sequential=("method", "singleton_method", "do_block", "lambda"),
+)
+
+_ORDER = FreeOrder(
+    members={"program": "assignment", "hash": "pair"}, import_text=rb"require(?:_relative)? |autoload |gem "
+)
+
+
+def _is_statement(node: Node) -> bool:
+    blocks = ("program", "body_statement", "block_body", "then", "else", "do", "begin", "ensure")
+    definitions = ("method", "singleton_method", "class", "module")
+    return bool(node.parent and node.parent.type in blocks) and node.type not in definitions
+
+
+def _imports(text: bytes) -> ImportMatches:
+    for match in re.finditer(rb"require(_relative)?[ (]+['\"]([^#\n]+?)['\"]", text):
+        yield match, Binding(b"", f"{'./' if match[1] else ''}{fsdecode(match[2]).removesuffix('.rb')}.rb")
+
+
+_SCOPES = ScopeRules(
+    family="Ruby",
+    imports=_imports,
+    find_module=on_search_path("Ruby"),
+    shares=Extent.PROGRAM,
+    headers=(
+        CONSTRUCTOR % (b"def initialize", BRACKETS),
+        rb"[\n;][ \t]*+(?:\w+ )?(?:def (?:self\.)?|(?:class|module) (?:\w+::)*)"
+        rb"(?!initialize)(\w++)[?!=]?(%b|.*)" % BRACKETS,
+        rb"\n[ \t]*+([A-Z]\w*+(?= *=)|(?:attr_|alias|delegate|def_delegator).*)()",
+    ),
+    declares={
+        Kind.CLASS: NodePaths("class,module/name class,module/name/name"),
+        Kind.FUNCTION: NodePaths("method,singleton_method/name"),
+        Kind.ATTRIBUTE: NodePaths(
+            r"""setter/name alias/name
+            call/^(attr|alias|de[fl]|scope|has_|belongs|\w*_(accessor|reader|attribute))/arguments/simple_symbol"""
+        ),
+        Kind.VARIABLE: NodePaths("assignment,operator_assignment/left"),
+        Kind.LOCAL: NodePaths("for/pattern exception_variable/0"),
+        Kind.PARAMETER: NodePaths("method_parameters,block_parameters,lambda_parameters/*"),
+    },
+    patterns=NodePaths(
+        """left_assignment_list,rest_assignment,destructured_parameter/*
+        optional_parameter,keyword_parameter,splat_parameter,hash_splat_parameter,block_parameter/name"""
+    ),
+    classes={"class", "module"},
+    scopes={"method", "singleton_method", "block", "do_block", "lambda"},
+    open_scopes={"class", "module"},
+    bases=NodePaths(r"class/superclass/0 class,module/body/call/^(include|extend|prepend)\b/arguments/*"),
+    abstract=NodePaths(r"method/body/^raise\sNotImplementedError"),
+    members=NodePaths("call/method scope_resolution/name"),
+    qualifiers=NodePaths("call/receiver scope_resolution/scope"),
+    callees=NodePaths("call/method"),
+    stands_for=NodePaths(r"call/^[\w:]+\.new\b(\(.*\))?$/receiver"),
+    this=b"self",
+    constructor=b"initialize new",
+    ambient=b"""Array Data File Hash Set String Time class clone dup eql fail format freeze hash inspect load
+        loop method name open p print puts raise respond_to select send system tap test to_s warn""",
+    dynamic_class=rb"method_missing|define_method|class_eval",
+    contract=rb"def .*+\s++raise NotImplementedError",
+    scattered=True,
+    hash_arguments=True,
+)
+
+LANGUAGES = [
+    Language(
+        "Ruby",
+        ".rb .rake .gemspec .ru Gemfile Rakefile",
+        grammar="ruby",
+        query=_QUERY,
+        forms=_FORMS,
+        order=_ORDER,
+        scopes=_SCOPES,
+        also="!ruby",
+        comments=HASH,
+        is_statement=_is_statement,
+        checklist="ruby",
+        either_quote=True,
+        backticks=True,
+    )
+]
