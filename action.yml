@@ -45,12 +45,18 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        MODEL: ${{ inputs.model }}
       run: |
+        # The vendors' libraries are large, so they are installed only if an input or a variable names a model.
+        extras=
+        for spec in $MODEL ${!RECUSE_MODEL@} ${!RECUSE_CONFIG@}; do
+          if [[ ${spec#*=} != none ]]; then extras="[models]"; fi
+        done
         # -I keeps Python from importing the code under review, which is in the working directory.
         "$PYTHON" -I -m venv "$RUNNER_TEMP/recuse"
         bin="$RUNNER_TEMP/recuse/bin"
         if [[ $RUNNER_OS == Windows ]]; then bin="$RUNNER_TEMP/recuse/Scripts"; fi
-        "$bin/python" -I -m pip install --quiet -c "$GITHUB_ACTION_PATH/requirements.txt" "$GITHUB_ACTION_PATH"
+        "$bin/python" -I -m pip install --quiet -c "$GITHUB_ACTION_PATH/requirements.txt" "$GITHUB_ACTION_PATH$extras"
         echo "bin=$bin" >> "$GITHUB_OUTPUT"
 
     - name: Run Recuse

@@ -37,6 +37,26 @@ def test_no_expression_reaches_a_script():
     assert [step for step in ACTION["runs"]["steps"] if "${{" in step.get("run", "")] == []
 
 
+@pytest.mark.parametrize(
+    ("given", "installed"),
+    [
+        ({"MODEL": ""}, "action"),
+        ({"MODEL": "none\njudge=none\n"}, "action"),
+        ({"MODEL": "none\njudge=openai:x\n"}, "action[models]"),
+        ({"MODEL": "", "RECUSE_MODEL_JUDGE": "openai:x"}, "action[models]"),
+    ],
+)
+def test_the_action_installs_the_vendors_libraries_only_for_a_model(tmp_path, given, installed):
+    python = tmp_path / "recuse/bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text('#!/bin/sh\necho "$@"\n')
+    python.chmod(0o755)
+    runner = {"RUNNER_TEMP": str(tmp_path), "GITHUB_OUTPUT": os.devnull, "GITHUB_ACTION_PATH": "action"}
+    env = {"PATH": os.environ["PATH"], "PYTHON": "true"} | runner | given
+    command = ["bash", "-eo", "pipefail", "-c", ACTION["runs"]["steps"][1]["run"]]
+    assert subprocess.check_output(command, env=env, text=True).split()[-1] == installed
+
+
 def test_the_action_audits_what_was_pushed(diverged):
     diverged.merge_by_hand({"a.txt": "x\n"})
     done = run_action(diverged, COMMAND="audit", BEFORE="HEAD~", AFTER="HEAD")

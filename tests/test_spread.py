@@ -88,7 +88,7 @@ def test_a_dask_cluster_outlasts_a_killed_worker(synced, tmp_path):
 def test_a_cluster_without_dask_names_the_extra(synced, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     outcome = synced.recuse("replay", "--cluster", "tcp://127.0.0.1:1")
-    assert (outcome.status, "recuse[dask]" in outcome.err) == (2, True)
+    assert (outcome.status, "extra `dask`" in outcome.err) == (2, True)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only there are workers forked")

@@ -10,6 +10,7 @@ import click
 from recuse.cli import completion, wizard
 from recuse.cli.shell import reporting
 from recuse.core.errors import BadInput
+from recuse.core.extras import require_extra
 from recuse.core.report import Report
 from recuse.report.text import printable
 
@@ -86,6 +87,7 @@ def mcp(folder: Path) -> None:
 
     FOLDER is the repository, by default the current one. No tool makes a person's decision.
     """
+    require_extra("mcp", "`recuse mcp`")
     from recuse.mcp.server import serve
 
     serve(folder.resolve())

@@ -12,6 +12,7 @@ import msgspec
 
 from recuse.core.config import Seconds, parse_as
 from recuse.core.errors import BadInput
+from recuse.core.extras import require_extra
 from recuse.core.model_log import ModelOptions
 from recuse.models.specs import NONE, ApiServer, Model, parse, vendors_servers
 
@@ -154,8 +155,10 @@ def select_models(options: ModelOptions, settings: Settings | None = None) -> Mo
             declined.add(role)
         elif role_config.model:
             assigned[role] = _role_models(role_config, [*settings.server, *vendors_servers()])
-    chosen = (model.spec for role_models in assigned.values() for model in role_models.every)
-    _refuse_keys_in([*options.models, *chosen], settings)
+    chosen = [model for role_models in assigned.values() for model in role_models.every]
+    _refuse_keys_in([*options.models, *(model.spec for model in chosen)], settings)
+    if behind_api := next((model for model in chosen if model.server), None):
+        require_extra("models", f"The model {behind_api.spec}")
     caps = {unit: cap for unit in vars(Budget()) if (cap := getattr(options, f"max_{unit}")) is not None}
     return ModelSelection(
         assigned, replace(settings, budget=replace(settings.budget, **caps)), frozenset(declined)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from recuse.core import parallel, progress
 from recuse.core.errors import BadInput, RecuseError, cause_of
+from recuse.core.extras import require_extra
 from recuse.core.report import Failure, Report
 from recuse.git.history import LoggedCommit
 from recuse.git.repository import Repository
@@ -77,10 +78,9 @@ def cluster(address: str | None) -> Iterator[Executor | None]:
     if address is None:
         yield None
         return
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise BadInput("--cluster needs Dask.", "Install Recuse with its extra: `recuse[dask]`.") from error
+    require_extra("dask", "--cluster")
+    from distributed import Client
+
     try:
         client = Client(address, timeout=_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
