@@ -41,11 +41,11 @@ from recuse.models.schemas import read
 from recuse.models.settings import ROLES, ModelSelection, RoleModels, Settings
 from recuse.models.specs import parse
 from recuse.resolve.draft import draft
-from recuse.resolve.markers import Style
 from recuse.syntax.diff import diff, matches
 from recuse.syntax.document import split_lines
 from recuse.syntax.languages import language_of
 from recuse.syntax.lines import without_whitespace
+from recuse.syntax.markers import Style
 from recuse.workflows.merge.settle import settle
 from recuse.workflows.merge.with_models.conflicts import run_tasks
 from recuse.workflows.replay import agrees

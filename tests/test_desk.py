@@ -163,6 +163,15 @@ def test_a_choice_waives_no_more_than_its_preview_showed(fork, repo):
     assert [(each["rule"], each["evidence"]) for each in blocking] == [("lost", "+     limit = B2\n")]
 
 
+@pytest.mark.parametrize(("unseen", "left"), [(0, set()), (1, {"lost"})])
+def test_a_choice_of_a_whole_file_waives_no_more_than_its_preview_showed(fork, repo, unseen, left):
+    (id,) = merged(fork, module("A", "B", "C"), module("A1", "B", "C1"), {"a.py": None})
+    run = RunView(repo)
+    shown = tuple(view.preview(run.preview(Answer(id, Choice.THEIRS)))["shown"][unseen:])
+    assert deliver(repo, stroke(run, Answer(id, Choice.THEIRS, shown=shown))) == {}
+    assert {each["rule"] for each in fork.json("status").report["blocking"]} == left
+
+
 def test_a_stale_stroke_is_refused_and_the_others_go_through(fork, repo):
     first, second, third = three(fork)
     old = RunView(repo)

@@ -20,7 +20,7 @@ from recuse.gates import output, reports
 from recuse.gates.problems import Files
 from recuse.models import schemas
 from recuse.models.settings import Settings
-from recuse.resolve import markers
+from recuse.syntax import markers
 from recuse.workflows.common import decision_file
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 400))

@@ -9,7 +9,7 @@ from recuse.ledger.books import account
 from recuse.ledger.chunks import chunks
 from recuse.resolve.candidate import AS_SPELLED
 from recuse.resolve.choose import choose
-from recuse.resolve.regions import ConflictedText
+from recuse.resolve.conflicted_text import ConflictedText
 from recuse.syntax.document import Document
 
 HEAD, FOOT = b"# caf\xc3\xa9 \t\nX = 0\n", b"Y =  9 # no final newline"

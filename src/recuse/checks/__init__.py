@@ -48,7 +48,7 @@ What they find is remembered by the file, so they may look at no other part of t
 TREE_CHECKS: dict[str, TreeCheck] = {
     "interface": interfaces.check,  # the slowest go first
     "copies": copied_code.check,
-    "earlier losses": past_losses.rehearse,
+    "earlier losses": past_losses.prefetch,
     "keep comments": protected.marked,
     "protected paths": protected.configured,
     "packages": package_duplicates.check,
@@ -69,10 +69,16 @@ class Checked(NamedTuple):
     account: Account | None
 
 
-def inspect(merge: MergeResult, only: Collection[str] | None = None) -> list[Observation]:
-    """Run every check. One that crashes makes the run incomplete, and the others go on.
+def inspect(
+    merge: MergeResult,
+    only: Collection[str] | None = None,
+    narrow: Callable[[MergedFile, Account], Account] | None = None,
+) -> list[Observation]:
+    """Run the ledger and every check on a result, whether git, a rule, a model or a person wrote it.
 
+    A check that crashes makes the run incomplete, and the others go on.
     With `only`, just the ledger and the checks of single files run, on the files of these names.
+    `narrow` returns the part of a file's account that is to be reported.
     """
     inputs = merge.inputs
     files = [file for file in merge.files if only is None or not file.names.isdisjoint(only)]
@@ -87,9 +93,13 @@ def inspect(merge: MergeResult, only: Collection[str] | None = None) -> list[Obs
         inputs.warm()
     is_heavy |= only is None and len(files) >= _MANY_CHANGES
     jobs: list[MergedFile | str] = [*names, *fresh]
-    results = parallel.each("Checking", partial(_check, merge), jobs, is_heavy, inputs.memo)
+    results = parallel.each("Checking", partial(_check, merge, narrow is None), jobs, is_heavy, inputs.memo)
     checked.update(zip(jobs, results, strict=True))
-    accounts = {file: account for file in merged if (account := checked[file].account)}
+    accounts = {
+        file: narrow(file, account.copy()) if narrow else account
+        for file in merged
+        if (account := checked[file].account)
+    }
     found = chain(
         *(checked[file].found for file in merged),
         guarded("ledger", partial(ledger.close, files, accounts), merge),
@@ -98,7 +108,7 @@ def inspect(merge: MergeResult, only: Collection[str] | None = None) -> list[Obs
     return list(with_distinct_ids(found))
 
 
-def _check(merge: MergeResult, job: MergedFile | str) -> Checked:
+def _check(merge: MergeResult, is_whole: bool, job: MergedFile | str) -> Checked:
     """One check of the tree, by name, or all those of one file."""
     if isinstance(job, str):
         return Checked(guarded(job, TREE_CHECKS[job], merge), None)
@@ -108,12 +118,13 @@ def _check(merge: MergeResult, job: MergedFile | str) -> Checked:
     checked = Checked(found, accounts.get(job))
     if checked.account and Failure not in map(type, found):  # a crash, or a submodule, is looked at again
         merge.inputs.memo.put(job, checked)
-        guarded("ledger", partial(ledger.rehearse, checked.account), merge, job)
+        if is_whole:
+            guarded("ledger", partial(ledger.rehearse, checked.account), merge, job)
     return checked
 
 
 def with_distinct_ids(observations: Iterable[Observation]) -> Iterator[Observation]:
-    """The same fault twice in one entity is two findings, and a decision on one must not cover the other."""
+    """Give each repeat of a finding an id of its own, so that a decision on one does not cover the other."""
     seen: Counter[str] = Counter()
     for item in observations:
         if isinstance(item, Finding):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from recuse.core.entries import REGULAR, Entry
 from recuse.core.errors import BadInput
-from recuse.core.findings import Finding
+from recuse.core.findings import Finding, PastLoss
 from recuse.core.memo import remembered
 from recuse.git.history import FileCommit, History
 from recuse.git.merging import merge_bases
@@ -21,9 +21,6 @@ _MERGES = 6  # the latest ones are searched
 _BROAD = 50  # a commit to more files is a squashed sync or a sweep, and no repair
 _SOON = 3  # commits to the file after a merge, among which a repair is looked for
 
-RESTORED = 1_000_000
-"""Added to the risk, once for the same file and twice for the same place. No other reason gives as much."""
-
 
 class Restoration(NamedTuple):
     merge: str
@@ -32,15 +29,15 @@ class Restoration(NamedTuple):
 
 
 def rank_restored(merge: MergeResult, findings: list[Finding]) -> list[Finding]:
-    """The findings, with a higher risk and a longer proof for each loss or conflict in such a place."""
-    found = _in_files(merge, {finding.file for finding in findings if _is_at_stake(finding)})
+    """The findings, with `lost_before` and a longer proof for each loss or conflict in such a place."""
+    found = _in_files(merge, {finding.file for finding in findings if _may_repeat(finding)})
     return [
-        _raised(merge, each, found[each.file]) if _is_at_stake(each) and each.file in found else each
+        _marked(merge, each, found[each.file]) if _may_repeat(each) and each.file in found else each
         for each in findings
     ]
 
 
-def rehearse(merge: MergeResult) -> list[Finding]:
+def prefetch(merge: MergeResult) -> list[Finding]:
     """Search the history of the open files beside the checks. `rank_restored` then finds it in the memo."""
     _in_files(merge, merge.open)
     return []
@@ -64,12 +61,12 @@ def _in_files(merge: MergeResult, paths: Collection[str]) -> dict[str, list[Rest
     }
 
 
-def _is_at_stake(finding: Finding) -> bool:
-    return finding.is_loss or finding.rule == "conflict"
+def _may_repeat(finding: Finding) -> bool:
+    return finding.is_loss or finding.is_conflict
 
 
 def _restorations(inputs: MergeInputs, merges: list[FileCommit]) -> list[Restoration]:
-    """`merges` lead from a parent's version of a file to the merge's."""
+    """What was put back soon after these merges. Each leads from a parent's version of a file to its own."""
     documents, history, found = inputs.documents, inputs.ours.history, []
     for merge in merges:
         for repair in _soon_after(history, merge):
@@ -117,7 +114,7 @@ def _soon_after(history: History, merge: FileCommit) -> Iterator[FileCommit]:
         entry = step.new
 
 
-def _raised(merge: MergeResult, finding: Finding, restorations: list[Restoration]) -> Finding:
+def _marked(merge: MergeResult, finding: Finding, restorations: list[Restoration]) -> Finding:
     here = next((each for each in restorations if _is_same_place(merge, finding, each)), None)
     dropper, repair, _ = here or restorations[0]
     history = merge.inputs.ours.history
@@ -125,8 +122,8 @@ def _raised(merge: MergeResult, finding: Finding, restorations: list[Restoration
         f"The merge {history.describe(dropper)} dropped code {'here' if here else 'in this file'} too, "
         f"and {history.describe(repair.commit)} put it back."
     )
-    risk = finding.risk + RESTORED * (2 if here else 1)
-    return replace(finding, risk=risk, proof=f"{finding.proof} {remark}".lstrip())
+    nearness = PastLoss.SAME_PLACE if here else PastLoss.SAME_FILE
+    return replace(finding, lost_before=nearness, proof=f"{finding.proof} {remark}".lstrip())
 
 
 def _is_same_place(merge: MergeResult, finding: Finding, restoration: Restoration) -> bool:

@@ -18,20 +18,20 @@ from recuse.syntax.keep import MARKER, kept
 Lines = tuple[bytes, ...]
 
 
-class Region(NamedTuple):
+class _Kept(NamedTuple):
     span: range
     lines: Lines
 
 
 def marked(merge: MergeResult) -> Iterator[Finding]:
-    """All of our `recuse: keep` regions, and those that their side added. One may move, comment and all."""
+    """Check our `recuse: keep` regions, and those that their side added. One may move, comment and all."""
     for side in Side:
         files = [file for file in merge.files if file.result != file.entries[side]]
-        wanted = [(file, _claimed(merge, file, side)) for file in files if not merge.is_open(file)]
+        wanted = [(file, _protected_by(merge, file, side)) for file in files if not merge.is_open(file)]
         if not any(regions for _, regions in wanted):
             continue
         arrived = Counter[Lines]()
-        missing: list[tuple[MergedFile, Region]] = []
+        missing: list[tuple[MergedFile, _Kept]] = []
         for file, regions in wanted:
             there = Counter(region.lines for region in _regions(merge, file.result_path, file.result))
             for region in regions:
@@ -46,13 +46,14 @@ def marked(merge: MergeResult) -> Iterator[Finding]:
 
 
 def configured(merge: MergeResult) -> Iterator[Observation]:
-    ours = merge.inputs.ours.tree
+    """Check the `[[protect]]` rules of the settings."""
+    ours, where = merge.inputs.ours.tree, "on our side" if merge.has_sides else "before the change"
     for rule in merge.inputs.config.protect:
         paths = (path for path in ours if matches(path, rule.paths))
         if not any(rule.pattern is None or rule.regex.search(_text(merge, ours[path])) for path in paths):
             globs = ", ".join(rule.paths)
             what = f"{rule.pattern} in {globs}" if rule.pattern else globs
-            yield Unchecked(f"[[protect]] {what}, which matches nothing on our side")
+            yield Unchecked(f"[[protect]] {what}, which matches nothing {where}")
         for file in merge.files:
             path = file.paths.ours
             if path and not merge.is_open(file) and matches(path, rule.paths):
@@ -110,12 +111,13 @@ def _changed(
         fate = "was changed"
     document = merge.document(merge.result, file.path)
     code = old[lines.start : lines.stop]
+    whose = side.whose.capitalize() if merge.has_sides else "This"
     return Finding(
         id=fingerprint(
             "protected", file.path, guard, count, *code, "", *added, "" if span else repr(file.result)
         ),
         rule="protected",
-        title=f"{side.whose.capitalize()} protected {'file' if span is None else 'code'} {fate}.{count}",
+        title=f"{whose} protected {'file' if span is None else 'code'} {fate}.{count}",
         severity=Severity.CRITICAL,
         file=file.path,
         line=line + 1,
@@ -128,8 +130,8 @@ def _changed(
     )
 
 
-def _claimed(merge: MergeResult, file: MergedFile, side: Side) -> list[Region]:
-    """Their side cannot object to our editing what was marked already."""
+def _protected_by(merge: MergeResult, file: MergedFile, side: Side) -> list[_Kept]:
+    """The regions that the side protects. For their side, only those that it added."""
     regions = _regions(merge, file.paths[side], file.entries[side])
     if side is Side.OURS or not regions:
         return regions
@@ -143,18 +145,18 @@ def _head(lines: Lines) -> Lines:
     return tuple(line.strip() for line in lines[:2])
 
 
-def _regions(merge: MergeResult, path: str | None, entry: Entry | None) -> list[Region]:
+def _regions(merge: MergeResult, path: str | None, entry: Entry | None) -> list[_Kept]:
     documents = merge.inputs.documents
     text = documents.text(entry) or b""
     document = documents.document(path, entry) if path and b"recuse:" in text.lower() else None
     if document is None or not MARKER.search(text):
         return []
     lines = _lines(merge, entry)
-    return [Region(span, tuple(lines[span.start : span.stop])) for span in kept(document)]
+    return [_Kept(span, tuple(lines[span.start : span.stop])) for span in kept(document)]
 
 
 def _text(merge: MergeResult, entry: Entry | None) -> bytes:
-    """Line endings are no part of what is protected."""
+    """The text without its byte order mark and with plain line endings, since neither is protected."""
     return (merge.inputs.documents.text(entry) or b"").replace(b"\r\n", b"\n").removeprefix(BOM_UTF8)
 
 

@@ -1,6 +1,6 @@
 """Syntax errors that neither parent had."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from recuse.core.findings import Finding, Severity, fingerprint, quote
@@ -73,7 +73,10 @@ def _text_of(document: Document, line: int) -> bytes:
     return b"".join(document.lines[line : line + 1]).strip()
 
 
-def check(merge: MergeResult, file: MergedFile) -> Iterator[Finding]:
+def check(
+    merge: MergeResult, file: MergedFile, trusts: Callable[[Document, int], bool] = lambda *_: True
+) -> Iterator[Finding]:
+    """`trusts` says whether the parser is to be believed about a line."""
     result = merge.document(merge.result, file.path)
     if result and result.excess:
         yield Finding(
@@ -84,12 +87,13 @@ def check(merge: MergeResult, file: MergedFile) -> Iterator[Finding]:
             file=file.path,
         )
     elif result and (error := new_syntax_error(merge.versions(file), result)):
+        is_certain = error.certain and trusts(result, error.line)
         around = result.lines[max(error.line - 2, 0) : error.line + 3]
         yield Finding(
             id=fingerprint("syntax", file.path, _text_of(result, error.line)),
             rule="syntax",
-            title=f"The result {'has' if error.certain else 'may have'} a syntax error: {error.message}.",
-            severity=Severity.HIGH if error.certain else Severity.MEDIUM,
+            title=f"The result {'has' if is_certain else 'may have'} a syntax error: {error.message}.",
+            severity=Severity.HIGH if is_certain else Severity.MEDIUM,
             file=file.path,
             line=error.line + 1,
             entity=result.entity_name(error.line),

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 
 from recuse.core.sides import Side
 
@@ -42,6 +42,14 @@ class Status(StrEnum):
     UNCERTAIN = "uncertain"
     UNVERIFIED = "unverified"  # it gave no answer
     REFUTED = "refuted"
+
+
+class PastLoss(IntEnum):
+    """How near to a finding an earlier merge dropped code that the fork then put back."""
+
+    NONE = 0
+    SAME_FILE = 1
+    SAME_PLACE = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,10 +100,12 @@ class Finding:
     commits: tuple[Commit, ...] = ()
     side: Side | None = None  # whose work is at stake
     risk: int = 0  # ranks findings of one severity, highest first
+    lost_before: PastLoss = PastLoss.NONE  # outranks any risk
     status: Status = Status.OPEN
     suggestion: Suggestion | None = None
     merge: str | None = None  # the merge commit, in an audit
     lines: tuple[bytes, ...] = ()  # all the code at stake, of which `evidence` may show a part
+    names: tuple[bytes, ...] = ()  # the identifiers at fault, in a broken use
     claims: tuple[Claim, ...] = ()  # the first gives the title and the proof
     dimensions: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
@@ -103,7 +113,7 @@ class Finding:
 
     @property
     def blocks(self) -> bool:
-        """What was put to the verifier blocks until it is refuted. The rest goes by severity."""
+        """Whether it stops the run. That goes by severity, but a verifier's case blocks until it is refuted."""
         if self.status in (Status.OPEN, Status.CLAIMED):
             return self.severity.is_grave
         return not self.is_cleared
@@ -119,9 +129,8 @@ class Finding:
         return range(self.line, self.line + len(self.lines) if is_edit else 0)
 
     @property
-    def names(self) -> list[bytes]:
-        """The code that its title quotes."""
-        return self.title.encode(errors="replace").split(b"`")[1::2]
+    def is_conflict(self) -> bool:
+        return self.rule == "conflict"
 
     @property
     def is_loss(self) -> bool:
@@ -129,8 +138,8 @@ class Finding:
         return self.rule in ("lost", "resurrected")
 
     @property
-    def rank(self) -> tuple[int, int, str, int, str]:
-        return self.severity.rank, -self.risk, self.file, self.line, self.id
+    def rank(self) -> tuple[int, int, int, str, int, str]:
+        return self.severity.rank, -self.lost_before, -self.risk, self.file, self.line, self.id
 
 
 def fingerprint(*content: str | bytes) -> str:
@@ -155,7 +164,10 @@ def quote(lines: Iterable[bytes], prefix: str = "", width: int = QUOTED_WIDTH, m
 
 
 def with_cuts_marked(quoted: str) -> str:
-    """For people. Models are shown the same text, so it holds no mark, and a cut is known by the line's length."""
+    """The quote with a mark after each line that was cut.
+
+    Prompts and the JSON report hold the quote with no mark, so a cut is known by the line's length.
+    """
 
     def is_cut(line: str) -> bool:
         # A character that was cut in two stands for up to three bytes, and any other bad one for a single byte.

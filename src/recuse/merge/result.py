@@ -45,6 +45,7 @@ class MergeResult:
     """A result to be judged. Files in `open` still hold a conflict, so nothing can be said of their text."""
 
     earlier: ClassVar[str] = "Neither side has"  # begins the proof that a fault is new
+    has_sides: ClassVar[bool] = True  # False for one change, whose findings speak of no side
 
     inputs: MergeInputs
     result: Tree

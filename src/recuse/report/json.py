@@ -9,7 +9,8 @@ from recuse.core.model_log import DisputeRecord
 from recuse.core.report import Report
 
 VERSION = 1
-_BYTES = {Finding: ("lines",), DisputeRecord: ("old", "new")}  # their code is there as text too
+_LEFT_OUT = {Finding: ("lines", "names", "lost_before"), DisputeRecord: ("old", "new")}
+_PAST_LOSS = 1_000_000  # the report gives one number for the risk
 
 
 def render(report: Report, everything: bool = True) -> str:
@@ -39,5 +40,8 @@ def render(report: Report, everything: bool = True) -> str:
 
 
 def _fields(value: Any) -> dict[str, Any]:
-    raw = _BYTES.get(type(value), ())
-    return {field.name: getattr(value, field.name) for field in fields(value) if field.name not in raw}
+    raw = _LEFT_OUT.get(type(value), ())
+    shown = {field.name: getattr(value, field.name) for field in fields(value) if field.name not in raw}
+    if isinstance(value, Finding):
+        shown["risk"] += _PAST_LOSS * value.lost_before
+    return shown

@@ -10,6 +10,7 @@ from recuse.core.sides import Side, Versions
 from recuse.report import colours
 from recuse.syntax.diff import Hunk, diff
 from recuse.syntax.document import split_lines
+from recuse.syntax.markers import OUTER_LINE
 
 Pane = list[dict[str, Any]]
 
@@ -21,7 +22,6 @@ _REWRITTEN = 0.7  # with more of its tokens changed, marking them says nothing
 _TOKEN = re.compile(r"\w+|\S")
 _SIGNS = {"+": "new", "-": "gone", " ": "same"}
 _REMARKS = ("gap", "fold", "file")  # the kinds of row that are no code
-_MARKER = re.compile(rb"^(?:<{7,}|>{7,}) .*\n?", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -191,8 +191,8 @@ _Placed = tuple[_Row, int | None, bool]  # with its number, and whether it is sh
 def _laid_out(setting: Setting, rows: list[_Row], near: int = _NEAR) -> Pane:
     """Context ends at the next conflict. Long unchanged stretches are left out."""
     far = near if setting.is_brief else _FAR
-    above = _rows(b"".join(split_lines(_MARKER.split(setting.above)[-1])[-far:]), "context")
-    below = _rows(b"".join(split_lines(_MARKER.split(setting.below)[0])[:far]), "context")
+    above = _rows(b"".join(split_lines(OUTER_LINE.split(setting.above)[-1])[-far:]), "context")
+    below = _rows(b"".join(split_lines(OUTER_LINE.split(setting.below)[0])[:far]), "context")
     placed: list[_Placed] = [(row, setting.line + n, n < -near) for n, row in enumerate(above, -len(above))]
     number = setting.line
     for kind, group in groupby(rows, key=lambda row: row.kind):

@@ -17,11 +17,11 @@ from recuse.report.summary import is_whole
 from recuse.report.text import printable
 from recuse.syntax.document import split_lines
 from recuse.syntax.lines import name_of
+from recuse.syntax.markers import CONFLICT
 
 Data = dict[str, Any]
 
 _SECTION = re.compile(r"^(base|ours|theirs):\n((?:  .*\n)*)", re.MULTILINE)
-_MARKED = re.compile(rb"<{7,} .*\n(?:.*\n)*?>{7,} .*\n?")
 
 
 @dataclass(frozen=True)
@@ -151,7 +151,7 @@ def placed(finding: Finding, text: bytes | None, is_brief: bool = False) -> Code
         excerpt = replace(excerpt, place=b"".join(lines[at:stop]))
         if is_quoted and finding.claims and finding.suggestion:  # a model's fix replaces just those lines
             excerpt = replace(excerpt, proposal=excerpt.elsewhere.encode(errors="replace"), elsewhere="")
-    elif excerpt.versions and (marked := _MARKED.match(b"".join(lines[at:]))):
+    elif excerpt.versions and (marked := CONFLICT.match(b"".join(lines[at:]))):
         stop = at + len(split_lines(marked[0]))
     else:
         return excerpt

@@ -3,8 +3,8 @@
 from enum import Enum, auto
 
 from recuse.core.conflicts import Resolution
+from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.free_order import is_free
-from recuse.resolve.regions import ConflictRegion
 from recuse.syntax.paths import is_list
 from recuse.syntax.tokens import has_word
 
@@ -17,8 +17,8 @@ class Shape(Enum):
     REWRITE = auto()
 
 
-def meeting(one: ConflictRegion, other: ConflictRegion) -> Resolution:
-    """The spots are neighbouring pieces of a region.
+def side_by_side(one: ConflictRegion, other: ConflictRegion) -> Resolution:
+    """The regions are neighbouring pieces of a region.
 
     A new statement often depends on the one beside it, so an insertion or a rewrite is only safe among things
     whose order is free.

@@ -8,7 +8,7 @@ from recuse.core.sides import Side, Versions
 from recuse.merge.inputs import MergeInputs
 from recuse.merge.moves import Move
 from recuse.resolve.choose import choose
-from recuse.resolve.regions import ConflictedText
+from recuse.resolve.conflicted_text import ConflictedText
 from recuse.syntax.diff import diff
 from recuse.syntax.document import Document, split_lines
 

@@ -18,7 +18,7 @@ from recuse.syntax.tokens import WORD, words
 _MANY = 100  # files that are worth workers
 
 
-def carried_renames(merge: MergeResult, findings: Iterable[Finding]) -> dict[str, Resolution]:
+def rename_fixes(merge: MergeResult, findings: Iterable[Finding]) -> dict[str, Resolution]:
     """By finding. The uses of old names in one file share one resolution.
 
     Only a name that is at fault is changed. Another on its line may merely share a renamed one's spelling.

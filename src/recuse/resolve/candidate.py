@@ -9,7 +9,7 @@ from recuse.ledger.account import Account
 from recuse.ledger.books import account
 from recuse.ledger.chunks import Chunk
 from recuse.ledger.claims import Respell
-from recuse.resolve.regions import ConflictedText
+from recuse.resolve.conflicted_text import ConflictedText
 from recuse.syntax.diff import touching
 from recuse.syntax.document import Document
 from recuse.syntax.errors import refusal
@@ -36,13 +36,13 @@ class Candidate:
         self._tried = list(suspects or fillings)
         self._sound = _only_sound_side(text)
         content, self.spans = text.filled(
-            [fillings.get(n, spot.region[self._sound or Side.OURS]) for n, spot in enumerate(text.spots)]
+            [fillings.get(n, region.texts[self._sound or Side.OURS]) for n, region in enumerate(text.regions)]
         )
         self.result = Document(content, text.documents.ours.language)
 
     def account(self, number: int, respell: Mapping[Side, Respell] = AS_SPELLED) -> Account:
         """The ledger's account of one region."""
-        window = Chunk(self._text.spots[number].spans, self.spans[number], frozenset(Side), is_plain=False)
+        window = Chunk(self._text.regions[number].spans, self.spans[number], frozenset(Side), is_plain=False)
         return account(self._text.documents, self.result, [window], respell)
 
     def broken(self) -> dict[int, str]:

@@ -7,8 +7,8 @@ from recuse.core.sides import Side
 from recuse.ledger.claims import Respell
 from recuse.resolve.candidate import AS_SPELLED, Candidate
 from recuse.resolve.compose import BEYOND_THE_REGION, candidates
-from recuse.resolve.downgrade import doubted
-from recuse.resolve.regions import ConflictedText, ConflictRegion
+from recuse.resolve.confidence import doubted
+from recuse.resolve.conflicted_text import ConflictedText, ConflictRegion
 from recuse.resolve.rules import RULES, Rule
 
 _ROUNDS = 3  # each parses the text once
@@ -19,8 +19,8 @@ def choose(
     text: ConflictedText, rules: Sequence[Rule] = RULES, respell: Mapping[Side, Respell] = AS_SPELLED
 ) -> list[Resolution | None]:
     """A reliable one settles its region, and any other is a suggestion."""
-    spots = {n: spot for n, spot in enumerate(text.spots) if sum(map(len, spot.spans)) <= _LINES}
-    queues = {n: _ranked(spot, rules, respell) for n, spot in spots.items()}
+    regions = {n: region for n, region in enumerate(text.regions) if sum(map(len, region.spans)) <= _LINES}
+    queues = {n: _ranked(region, rules, respell) for n, region in regions.items()}
     chosen: dict[int, Resolution] = {}
     for _ in range(_ROUNDS):
         fresh = {
@@ -39,17 +39,17 @@ def choose(
             if needs_proof and not trial.account(n, respell).is_clean:
                 answer = answer.in_doubt("The ledger cannot confirm that it keeps every edit.")
             chosen[n] = answer
-    return [chosen.get(n) for n in range(len(text.spots))]
+    return [chosen.get(n) for n in range(len(text.regions))]
 
 
 def _ranked(
-    spot: ConflictRegion, rules: Sequence[Rule], respell: Mapping[Side, Respell]
+    region: ConflictRegion, rules: Sequence[Rule], respell: Mapping[Side, Respell]
 ) -> Iterator[Resolution]:
     """The reliable ones first, and no text twice. A doubtful merge of lines is no surer token by token."""
     suggestions: dict[bytes, Resolution] = {}
     tried = set()
-    for candidate in candidates(spot, rules):
-        if (answer := doubted(spot, candidate, respell)) and answer.text not in tried:
+    for candidate in candidates(region, rules):
+        if (answer := doubted(region, candidate, respell)) and answer.text not in tried:
             if answer.reliable and (answer.rule != "tokens" or answer.text not in suggestions):
                 tried.add(answer.text)
                 yield answer

@@ -7,7 +7,7 @@ from functools import partial
 from recuse.core.findings import CUT, QUOTED_WIDTH, quote
 from recuse.core.sides import Side, Versions
 
-_SHARED = 6  # lines of the base that a side must keep, for its edit to be hard to spot
+_SHARED = 6  # lines of the base that a side must keep, for its edit to be hard to region
 _LONGEST = 2000  # lines; the diff's time grows with their square
 _CONTEXT = 1
 _quote = partial(quote, width=2000, mark=CUT)  # the sides may differ only far to the right

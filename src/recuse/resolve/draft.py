@@ -14,15 +14,16 @@ from recuse.git.merging import ConflictMessage, GitMerge, Stages
 from recuse.git.trees import Tree
 from recuse.ledger.texts import respellings
 from recuse.merge.inputs import MergeInputs
-from recuse.resolve import conflict_diff, markers
+from recuse.resolve import conflict_diff
 from recuse.resolve.choose import choose
+from recuse.resolve.conflicted_text import ConflictedText, ConflictRegion
+from recuse.resolve.file_conflicts import joined
 from recuse.resolve.history_rules import HistoryRules
-from recuse.resolve.joining import joined
-from recuse.resolve.markers import Region, Style
 from recuse.resolve.past_resolutions import PastResolutions
-from recuse.resolve.regions import ConflictedText, ConflictRegion
 from recuse.resolve.rules import RULES
+from recuse.syntax import markers
 from recuse.syntax.document import split_lines
+from recuse.syntax.markers import Style
 
 LOG = logging.getLogger("recuse")
 
@@ -52,9 +53,9 @@ class _Drafter:
         self.memory = PastResolutions(inputs)
         self.tree = inputs.ours.tree.relative(merge.tree)
         self.complaints: dict[str, list[ConflictMessage]] = defaultdict(list)
-        for complaint in merge.complaints:
-            for path in [path for path in complaint.paths if path in merge.stages] or complaint.paths[:1]:
-                self.complaints[path].append(complaint)
+        for message in merge.complaints:
+            for path in [path for path in message.paths if path in merge.stages] or message.paths[:1]:
+                self.complaints[path].append(message)
 
     def draft(self) -> Draft:
         changes: dict[str, Entry | None] = {}
@@ -81,63 +82,65 @@ class _Drafter:
         sources = stages.map(lambda stage: self.inputs.documents.text(stage) or b"")
         excess = self.inputs.documents.excess(path, *stages, entry) or self._too_many(text or b"")
         parts, size = markers.parse(text if text and not excess else b"", self.merge.labels, sources)
-        informed = HistoryRules(self.inputs, self.memory, path)
+        history = HistoryRules(self.inputs, self.memory, path)
         shown: bytes | None = None
         conflicts: list[Conflict] = []
         if len(parts) > 1:
-            shown, conflicts = self._regions(ConflictedText(self._renamed(path), parts), informed, size)
-            complaints = [complaint for complaint in complaints if complaint.kind not in _ABOUT_CONTENT]
+            shown, conflicts = self._regions(ConflictedText(self._renamed(path), parts), history, size)
+            complaints = [message for message in complaints if message.kind not in _ABOUT_CONTENT]
         if complaints or len(parts) == 1:
             conflict = self._whole_file(path, stages, complaints, excess)
             if conflict.entries and not conflicts:
-                kinds = {complaint.kind for complaint in complaints}
-                conflict = replace(conflict, suggestion=informed.whole_file(conflict.entries, kinds))
+                kinds = {message.kind for message in complaints}
+                conflict = replace(conflict, suggestion=history.whole_file(conflict.entries, kinds))
             conflicts.append(conflict)
         return shown, conflicts
 
     def _too_many(self, text: bytes) -> str:
-        count = text.count(b"< " + self.merge.labels[0].encode())
+        count = markers.count(text, self.merge.labels[0])
         return f"it has more than {_REGIONS:,} conflicts" if count > _REGIONS else ""
 
     def _regions(
-        self, text: ConflictedText, informed: HistoryRules, size: int
+        self, text: ConflictedText, history: HistoryRules, size: int
     ) -> tuple[bytes, list[Conflict]]:
         """Equal regions of one file are one conflict."""
-        rules = (informed.superseded, informed.moved, informed.remembered, *RULES)
+        rules = (history.superseded, history.moved, history.remembered, *RULES)
         try:
             answers = choose(text, rules, respellings(self.inputs))
-            hints = list(map(informed.whereabouts, text.spots, answers))
+            hints = list(map(history.whereabouts, text.regions, answers))
         except Exception as error:  # an open conflict is always a safe answer
             LOG.warning("The rules failed on %r, so its conflicts stay open: %r", text.path, error)
-            answers, hints = [None] * len(text.spots), [""] * len(text.spots)
-        marked = [markers.render(spot.region, self.style, size) for spot in text.spots]
+            answers, hints = [None] * len(text.regions), [""] * len(text.regions)
+        marked = [markers.render(region.texts, self.style, size) for region in text.regions]
         shown, spans = text.filled(marked)
         conflicts: dict[bytes, Conflict] = {}
-        for spot, answer, hint, piece, span in zip(text.spots, answers, hints, marked, spans, strict=True):
+        for region, answer, hint, piece, span in zip(
+            text.regions, answers, hints, marked, spans, strict=True
+        ):
             if piece not in conflicts:
-                finding = self._region_finding(spot, informed.paths, span.start + 1, hint)
-                conflicts[piece] = Conflict(finding, spot.region, piece, suggestion=answer)
+                finding = self._region_finding(region, history.paths, span.start + 1, hint)
+                conflicts[piece] = Conflict(finding, region.texts, piece, suggestion=answer)
             elif conflicts[piece].suggestion != answer:
                 conflicts[piece] = replace(conflicts[piece], suggestion=None)
         return shown, list(conflicts.values())
 
     def _region_finding(
-        self, spot: ConflictRegion, paths: Versions[str | None], line: int, hint: str
+        self, region: ConflictRegion, paths: Versions[str | None], line: int, hint: str
     ) -> Finding:
-        region, lines = spot.region, spot.lines
+        texts, lines = region.texts, region.lines
         commits: tuple[Commit, ...] = ()
         for side in Side:
             edited = set(lines[side]).difference(lines.base) or lines.base
             commits += self.inputs[side].blame([paths[side], paths.base], sorted(edited))
         sections = zip(("base", "ours", "theirs"), lines, strict=True)
         return Finding(
-            id=fingerprint("conflict", spot.path, *region),
+            id=fingerprint("conflict", region.path, *texts),
             rule="conflict",
-            title=_title(region),
+            title=_title(texts),
             severity=Severity.HIGH,
-            file=spot.path,
+            file=region.path,
             line=line,
-            entity=spot.documents.ours.entity_name(spot.spans.ours.start),
+            entity=region.documents.ours.entity_name(region.spans.ours.start),
             evidence="".join(f"{name}:\n{quote(part, '  ')}" for name, part in sections if part),
             contrast=conflict_diff.of_region(lines),
             proof=f"The two edits overlap or touch. {hint}".rstrip(),
@@ -149,7 +152,7 @@ class _Drafter:
         self, path: str, stages: Stages, complaints: list[ConflictMessage], excess: str
     ) -> Conflict:
         name = self._renamed(path)
-        related = {self._renamed(other) for complaint in complaints for other in complaint.paths} - {name}
+        related = {self._renamed(other) for message in complaints for other in message.paths} - {name}
         names = [name, *sorted(related)]
         said = " ".join(
             re.sub(r"^CONFLICT \(.*?\): ", "", self._relabelled(each.message)) for each in complaints
@@ -169,7 +172,9 @@ class _Drafter:
             commits=tuple(commit for side in Side for commit in self.inputs[side].blame(names)),
             risk=_WHOLE_FILE_RISK,
         )
-        entries = {side: self._way_of(side, path, stages, complaints) for side in Side} if any(stages) else {}
+        entries = (
+            {side: self._entries_of(side, path, stages, complaints) for side in Side} if any(stages) else {}
+        )
         return Conflict(finding, None, entries=entries, related=tuple(names[1:]))
 
     def _edit_to_deleted(self, stages: Stages) -> str:
@@ -180,14 +185,14 @@ class _Drafter:
                     return conflict_diff.of_deleted_file(side, split_lines(base), split_lines(own))
         return ""
 
-    def _way_of(
+    def _entries_of(
         self, side: Side, path: str, stages: Stages, complaints: list[ConflictMessage]
     ) -> dict[str, Entry | None]:
         """What taking one side does. It is that side's stage, unless git put the file in another place."""
         name, own = self._renamed(path), self.inputs[side].tree
-        for complaint in complaints:
-            if complaint.kind == "directory rename suggested":
-                old, entry = complaint.paths[1], stages.ours or stages.theirs
+        for message in complaints:
+            if message.kind == "directory rename suggested":
+                old, entry = message.paths[1], stages.ours or stages.theirs
                 return {name: None, old: entry} if old in own else {name: entry}
         if name != path:  # a file and a directory, or a file and a link, wanted one name
             home = path.rpartition("~")[0]
@@ -222,7 +227,7 @@ class _Drafter:
         return message
 
 
-def _title(region: Region) -> str:
+def _title(region: Versions[bytes]) -> str:
     if not region.base:
         return "Both sides added lines here."
     for side in Side:
@@ -233,7 +238,7 @@ def _title(region: Region) -> str:
 
 
 def _whole_file_title(stages: Stages, complaints: list[ConflictMessage]) -> str:
-    kinds = {complaint.kind for complaint in complaints}
+    kinds = {message.kind for message in complaints}
     if kinds == {"modify/delete"}:
         side = Side.THEIRS if stages.ours else Side.OURS
         return f"{side.whose.capitalize()} side deleted this file, and {side.other.whose} side changed it."

@@ -18,7 +18,7 @@ _RELEASE = re.compile(rb"(?i)[#\s\[]*(?:version |release |v)?\[?v?\d+\.\d")
 _PENDING = re.compile(rb"(?im)^[#\s\[]*unreleased.*")
 
 
-class Addition(NamedTuple):
+class Item(NamedTuple):
     """One definition, key or entry, with its comments and the blank lines above it."""
 
     kind: str
@@ -33,10 +33,10 @@ Start = tuple[int, int, str]
 
 def is_free(path: str, document: Document, span: range) -> bool:
     """Whether the lines are whole things whose order is free."""
-    return additions_in(path, document, span) is not None
+    return items_in(path, document, span) is not None
 
 
-def additions_in(path: str, document: Document, span: range) -> list[Addition] | None:
+def items_in(path: str, document: Document, span: range) -> list[Item] | None:
     """None unless the lines are whole things whose order is free."""
     starts = _parsed_starts(path, document, span) if document.root else _listed_starts(path, document, span)
     if not starts:
@@ -47,7 +47,7 @@ def additions_in(path: str, document: Document, span: range) -> list[Addition] |
             line -= 1
         firsts.append(line)
     return [
-        Addition(kind, document.lines[first:stop], document.lines[code].strip(), depth_of(document, code))
+        Item(kind, document.lines[first:stop], document.lines[code].strip(), depth_of(document, code))
         for (_, code, kind), first, stop in zip(starts, firsts, [*firsts[1:], span.stop], strict=True)
     ]
 

@@ -11,8 +11,8 @@ from recuse.core.findings import Commit
 from recuse.core.sides import Side, Versions
 from recuse.merge.inputs import MergeInputs
 from recuse.resolve.apply_moves import Edit, destination, edits_between, follow
+from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.past_resolutions import PastResolutions, Precedent, where
-from recuse.resolve.regions import ConflictRegion
 from recuse.syntax.diff import diff_stripped
 from recuse.syntax.document import Document
 from recuse.syntax.token_runs import differs_in_layout_only
@@ -23,7 +23,7 @@ class HistoryRules:
 
     def __init__(self, inputs: MergeInputs, memory: PastResolutions, path: str) -> None:
         self._inputs = inputs
-        self._memory = memory
+        self._past = memory
         self._path = path
         ours, theirs = inputs.ours, inputs.theirs
         base = path if path in inputs.base else ours.origin_of(path) or theirs.origin_of(path)
@@ -32,44 +32,46 @@ class HistoryRules:
         )
         self.entries = inputs.entries(self.paths)
 
-    def superseded(self, spot: ConflictRegion) -> Iterator[Resolution]:
+    def superseded(self, region: ConflictRegion) -> Iterator[Resolution]:
         """The other side made this same edit, and then moved on."""
-        held = {side: commit for side in Side if (commit := self._held(side, spot.documents, spot.spans))}
+        held = {side: commit for side in Side if (commit := self._held(side, region.documents, region.spans))}
         if len(held) == 1:
             ((side, commit),) = held.items()
-            yield _superseded(side, commit, text=spot.region[side.other])
+            yield _superseded(side, commit, text=region.texts[side.other])
 
-    def moved(self, spot: ConflictRegion) -> Iterator[Resolution]:
+    def moved(self, region: ConflictRegion) -> Iterator[Resolution]:
         """The other side took the lines away, and this side's edit can follow them."""
-        for side, path, base, edits in self._edits_to_taken_lines(spot):
+        for side, path, base, edits in self._edits_to_taken_lines(region):
             if followed := follow(self._inputs, side, path, base, edits):
-                yield replace(followed, text=spot.region[side.other])
+                yield replace(followed, text=region.texts[side.other])
 
-    def whereabouts(self, spot: ConflictRegion, answer: Resolution | None) -> str:
+    def whereabouts(self, region: ConflictRegion, answer: Resolution | None) -> str:
         """For a person: where one side put the lines that the other edited, if that is known and still news."""
         if answer and (answer.reliable or answer.rule == "moved"):
             return ""
-        for side, path, _, edits in self._edits_to_taken_lines(spot):
-            if place := destination(self._inputs, side.other, path, edits, spot.lines[side.other]):
+        for side, path, _, edits in self._edits_to_taken_lines(region):
+            if place := destination(self._inputs, side.other, path, edits, region.lines[side.other]):
                 return f"{side.other.whose.capitalize()} side seems to have moved this code to {place}."
         return ""
 
-    def _edits_to_taken_lines(self, spot: ConflictRegion) -> Iterator[tuple[Side, str, Document, list[Edit]]]:
+    def _edits_to_taken_lines(
+        self, region: ConflictRegion
+    ) -> Iterator[tuple[Side, str, Document, list[Edit]]]:
         """A side, the base's path and text, and the side's edits to lines that the other took away."""
-        kept = {side: set(map(bytes.strip, spot.lines[side])) for side in Side}
-        gone = {side: sum(line.strip() not in kept[side] for line in spot.lines.base) for side in Side}
+        kept = {side: set(map(bytes.strip, region.lines[side])) for side in Side}
+        gone = {side: sum(line.strip() not in kept[side] for line in region.lines.base) for side in Side}
         for side in Side:
             took_more = gone[side.other] > max(gone[side], 1)
-            took_all = gone[side.other] and not spot.region[side.other].strip()
+            took_all = gone[side.other] and not region.texts[side.other].strip()
             base = self._document(self.entries.base) if took_more or took_all else None
-            if base and self.paths.base and base.text.count(spot.region.base) == 1:
-                first = base.line_at(base.text.find(spot.region.base))
-                yield side, self.paths.base, base, edits_between(spot.lines.base, spot.lines[side], first)
+            if base and self.paths.base and base.text.count(region.texts.base) == 1:
+                first = base.line_at(base.text.find(region.texts.base))
+                yield side, self.paths.base, base, edits_between(region.lines.base, region.lines[side], first)
 
-    def remembered(self, spot: ConflictRegion) -> Iterator[Resolution]:
-        place = where(spot.documents.base.lines, spot.spans.base)
-        if spot.lines.base and (habit := _habit(self._memory.of_lines(self._path, place), "here")):
-            yield Resolution("memory", habit[1], spot.region[habit[0]])
+    def remembered(self, region: ConflictRegion) -> Iterator[Resolution]:
+        place = where(region.documents.base.lines, region.spans.base)
+        if region.lines.base and (usual := _usual_side(self._past.of_lines(self._path, place), "here")):
+            yield Resolution("memory", usual[1], region.texts[usual[0]])
 
     def whole_file(self, ways: dict[Side, dict[str, Entry | None]], kinds: set[str]) -> Resolution | None:
         """For a conflict with no regions. `ways` says what taking each side does."""
@@ -83,8 +85,8 @@ class HistoryRules:
         for side in Side:
             if self.entries[side.other] is None:
                 return replace(self._deleted_against(side), entries=ways[side.other])
-        habit = _habit(self._memory.of_file(self._path), "of this file")
-        return Resolution("memory", habit[1], entries=ways[habit[0]]) if habit else None
+        usual = _usual_side(self._past.of_file(self._path), "of this file")
+        return Resolution("memory", usual[1], entries=ways[usual[0]]) if usual else None
 
     def _following_directory(self, ways: dict[Side, dict[str, Entry | None]]) -> Resolution:
         mover = Side.THEIRS if ways[Side.THEIRS].get(self._path) else Side.OURS
@@ -146,7 +148,7 @@ def _superseded(
     return Resolution("superseded", reason, text, entries or {}, reliable=True)
 
 
-def _habit(precedents: Iterator[Precedent], what: str) -> tuple[Side, str] | None:
+def _usual_side(precedents: Iterator[Precedent], what: str) -> tuple[Side, str] | None:
     """The side that was taken the last time, unless the time before was different."""
     last = list(islice(precedents, 2))
     side = last[0].side if last else None

@@ -1,7 +1,7 @@
 """What all lines of a region have in common, and so is no matter for a rule: line endings, and list commas."""
 
 from recuse.core.sides import Side
-from recuse.resolve.regions import ConflictRegion
+from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.syntax.document import split_lines
 from recuse.syntax.indentation import indent_of
 from recuse.syntax.tokens import ends_list
@@ -10,13 +10,13 @@ from recuse.syntax.tokens import ends_list
 class LineStyle:
     """`level` makes the lines of any version comparable, and `restore` undoes that for the result."""
 
-    def __init__(self, spot: ConflictRegion) -> None:
-        base, ours, theirs = spot.lines.map(_ending)
+    def __init__(self, region: ConflictRegion) -> None:
+        base, ours, theirs = region.lines.map(_ending)
         self._ending = (theirs if ours in (base, b"") else ours) or ours or base or b"\n"
         self._converts = len({base, ours, theirs} - {b""}) > 1 and b"mixed" not in (base, ours, theirs)
-        open_ended = spot.lines.map(lambda lines: bool(lines) and not lines[-1].endswith(b"\n"))
+        open_ended = region.lines.map(lambda lines: bool(lines) and not lines[-1].endswith(b"\n"))
         self._open_ended = open_ended.theirs if open_ended.ours == open_ended.base else open_ended.ours
-        self._bare, self._drops_comma = _last_items(spot)
+        self._bare, self._drops_comma = _last_items(region)
 
     def level(self, lines: list[bytes]) -> list[bytes]:
         """Every line gets the result's ending, and the last item of a list gets a comma."""
@@ -49,15 +49,15 @@ def _last_filled(lines: list[bytes]) -> int | None:
     return next((at for at in reversed(range(len(lines))) if not lines[at].isspace()), None)
 
 
-def _last_items(spot: ConflictRegion) -> tuple[set[bytes], bool]:
+def _last_items(region: ConflictRegion) -> tuple[set[bytes], bool]:
     """If the region ends a list of items with commas: the last lines that lack theirs, and whether all do."""
-    base = spot.documents.base
-    if not ends_list(base, base.starts[spot.spans.base.stop]):
+    base = region.documents.base
+    if not ends_list(base, base.starts[region.spans.base.stop]):
         return set(), False
-    lasts = [lines[at].rstrip() for lines in spot.lines if (at := _last_filled(lines)) is not None]
+    lasts = [lines[at].rstrip() for lines in region.lines if (at := _last_filled(lines)) is not None]
     bare = {line for line in lasts if not line.endswith((b",", b";"))}
     with_comma = {
-        line.rstrip()[:-1] for side in Side for line in spot.lines[side] if line.rstrip().endswith(b",")
+        line.rstrip()[:-1] for side in Side for line in region.lines[side] if line.rstrip().endswith(b",")
     }
     indents = set(map(indent_of, bare))
     if len(indents) != 1 or (bare.isdisjoint(with_comma) and not base.language.no_trailing_comma):

@@ -10,7 +10,7 @@ from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
 from recuse.git.merging import merge_bases
 from recuse.merge.inputs import MergeInputs
-from recuse.resolve.pieces import Piece, lead, pieces
+from recuse.merge.regions import Region, line_key, line_regions
 from recuse.syntax.document import is_opaque, split_lines
 from recuse.syntax.tokens import has_word
 
@@ -36,7 +36,7 @@ def where(base: Sequence[bytes], span: range) -> Where:
     """Names some lines in a way that outlasts changes to their values."""
     above = next((base[n] for n in range(span.start - 1, -1, -1) if has_word(base[n])), b"")
     inside = [base[n] for n in span if has_word(base[n])]
-    return tuple(map(lead, (above, *inside[:1], *inside[-1:])))
+    return tuple(map(line_key, (above, *inside[:1], *inside[-1:])))
 
 
 class PastResolutions:
@@ -92,12 +92,12 @@ class PastResolutions:
             return {}
         lines = Versions(base, ours, theirs).map(split_lines)
         choices: dict[Where, Side | None] = {}
-        for _, group in groupby(pieces(lines), key=lambda piece: bool(piece.changed_by)):
+        for _, group in groupby(line_regions(lines), key=lambda piece: bool(piece.changed_by)):
             choices |= _choices_in(lines, list(group), result)
         return choices
 
 
-def _choices_in(lines: Versions[list[bytes]], run: list[Piece], result: bytes) -> dict[Where, Side | None]:
+def _choices_in(lines: Versions[list[bytes]], run: list[Region], result: bytes) -> dict[Where, Side | None]:
     """For a run of touching edits by both sides: each piece that both changed, and the run with a line around it."""
     if len({side for piece in run for side in piece.changed_by}) < 2:
         return {}

@@ -55,13 +55,13 @@ class TreeEditor:
 
 def with_suggestions(tree: Tree, suggestions: Iterable[tuple[Resolution, Conflict | None]]) -> Tree:
     """Of two suggestions that change the same text, the first is taken."""
-    reviser = TreeEditor(tree)
+    editor = TreeEditor(tree)
     for resolution, conflict in suggestions:
         try:
-            reviser.apply(resolution, conflict)
+            editor.apply(resolution, conflict)
         except Stale:
             continue
-    return reviser.tree
+    return editor.tree
 
 
 def still_marked(tree: Tree, conflicts: Iterable[Conflict]) -> dict[str, int]:

@@ -20,11 +20,11 @@ from recuse.merge.result import MergeResult
 from recuse.runs.store import Run, Store
 from recuse.workflows.common import model_session
 from recuse.workflows.common.parallel_merges import each_merge
-from recuse.workflows.merge.adapted import mark_claimed
+from recuse.workflows.merge.adaptations import mark_claimed
 from recuse.workflows.merge.assess import assess, examine, open_conflicts
 from recuse.workflows.merge.bases import MergeBase, find_base
 from recuse.workflows.merge.check_cache import sides_of
-from recuse.workflows.merge.gating import told_once
+from recuse.workflows.merge.gating import join_gate_findings
 from recuse.workflows.merge.hand_edits import hand_edits, is_result_of
 from recuse.workflows.merge.session import Session
 
@@ -106,7 +106,7 @@ def audit_commit(repo: Repository, commit: LoggedCommit, options: AuditOptions =
             "The commit message claims decisions that its author could have written. "
             "They count with --trust-waivers, or under a trusted signature."
         )
-    report.findings = [replace(finding, merge=commit.oid) for finding in told_once(report.findings)]
+    report.findings = [replace(finding, merge=commit.oid) for finding in join_gate_findings(report.findings)]
     report.title = f'Audit of {commit.oid[:7]} "{commit.subject}"'
     return report
 
@@ -153,7 +153,7 @@ def _in_progress(session: Session, staged: bool, options: AuditOptions) -> Repor
         inputs, _, note = _footing(repo, [repo.resolve("HEAD"), *checkout.merge_heads()], options, [])
         result = checkout.capture_index() if staged else checkout.capture()
         report = examine(merge := MergeResult(inputs, inputs.ours.tree.relative(result)), options.permit)
-        report.findings = told_once([*report.findings, *options.reader(merge)])
+        report.findings = join_gate_findings([*report.findings, *options.reader(merge)])
         report.notes += filter(None, [note])
         if report.blocking:
             report.next_steps = [

@@ -39,9 +39,9 @@ def drive(repo: Repository, files: Versions[Path], path: str, marker_size: int) 
 def _resolve(
     repo: Repository, files: Versions[Path], path: str, labels: Versions[str], size: int
 ) -> tuple[bytes, int, int]:
-    from recuse.resolve import markers  # most files merge cleanly, and need no parser
     from recuse.resolve.choose import choose
-    from recuse.resolve.regions import ConflictedText
+    from recuse.resolve.conflicted_text import ConflictedText
+    from recuse.syntax import markers
     from recuse.syntax.document import is_opaque
     from recuse.syntax.languages import language_of
     from recuse.syntax.limits import excess
@@ -55,8 +55,8 @@ def _resolve(
     style = markers.Style(labels, repo.setting("merge.conflictStyle") or "merge")
     answers = [answer if answer and answer.reliable else None for answer in choose(text)]
     fillings = [
-        answer.text if answer else markers.render(spot.region, style, size)
-        for spot, answer in zip(text.spots, answers, strict=True)
+        answer.text if answer else markers.render(region.texts, style, size)
+        for region, answer in zip(text.regions, answers, strict=True)
     ]
     return text.filled(fillings)[0], len(answers) - answers.count(None), answers.count(None)
 

@@ -1,6 +1,5 @@
 """Show how Recuse would have done on past merges, and which of them lost something."""
 
-import re
 from collections import Counter
 from concurrent.futures import Executor
 
@@ -12,6 +11,7 @@ from recuse.git.history import LoggedCommit, log, require_whole
 from recuse.git.merging import merge_trees
 from recuse.git.repository import Repository
 from recuse.syntax.lines import without_whitespace
+from recuse.syntax.markers import CONFLICT
 from recuse.workflows.audit import audit_commit, merges_in
 from recuse.workflows.common.parallel_merges import each_merge
 from recuse.workflows.merge.flow import dry_run
@@ -26,7 +26,6 @@ Of the other {files}:
   open       {open:5}
 Merges that, as committed, dropped or broke something, on purpose or not: {blocked}
 """
-_MARKED = re.compile(rb"^<{7,} .*?^>{7,} [^\n]*\n?", re.MULTILINE | re.DOTALL)
 
 
 def replay(repo: Repository, revisions: str | None = None, executor: Executor | None = None) -> Report:
@@ -64,7 +63,7 @@ def comparable(repo: Repository, merge: str, ours: str, theirs: str) -> tuple[di
     answers = {}
     for path in merged.stages:
         marked, committed = (repo.blobs.read_at(tree, path) for tree in (merged.tree, merge))
-        parts = _MARKED.split(marked) if marked and committed is not None else []
+        parts = CONFLICT.split(marked) if marked and committed is not None else []
         if len(parts) < 2 or _holds_in_order(committed or b"", parts):
             answers[path] = committed
     return answers, len(merged.stages) - len(answers)

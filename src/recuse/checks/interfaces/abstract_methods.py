@@ -99,7 +99,8 @@ def _judge(views: Views, symbol: Symbol, interface: Symbol | None) -> Iterator[F
         assert member.scope
         owner = interface or member.outline.class_at(member.scope)
         title = f"After $changer change to `{owner}`, $user type `{symbol}` has no suitable `$name`."
-        yield Fault(member.name, f"abstract in {symbol}", title, sure, [symbol.line], member)
+        types = str(owner).encode(), str(symbol).encode()
+        yield Fault(member.name, f"abstract in {symbol}", title, sure, [symbol.line], member, related=types)
 
 
 def _fresh_classes(outline: Outline, change: Alteration) -> Iterator[Symbol]:

@@ -21,6 +21,7 @@ class Misfit(NamedTuple):
     kind: str
     what: str  # ends the sentence "The call ..."
     sure: bool = True
+    names: tuple[bytes, ...] = ()  # of the parameters at fault
 
 
 class Callee(NamedTuple):
@@ -68,7 +69,11 @@ class Call:
             moved = was.name != now.name and (was.name in new_names or now.name in old_names)
             is_meant = re.search(rb"(?:^|[._])%b$" % re.escape(now.name), argument.text or b"")
             if moved and {was.name, now.name}.isdisjoint((b"", b"_")) and not is_meant:
-                return Misfit("order", f"passes its `{_text(was.name)}` where `{_text(now.name)}` now is")
+                return Misfit(
+                    "order",
+                    f"passes its `{_text(was.name)}` where `{_text(now.name)}` now is",
+                    names=(was.name, now.name),
+                )
             if self._dialect.exact_types and argument.text != b"nil" and was.plain_type != now.plain_type:
                 retyped = Misfit(
                     "type", f"passes {_text(was.type)} where {_text(now.type)} now is", sure=False
@@ -94,16 +99,26 @@ class Call:
         filled = signature.positional[:given]
         for keyword in keywords:
             if keyword not in named and not signature.more_keywords:
-                return Misfit("arguments", f"passes `{_text(keyword)}`, which is no longer a parameter")
+                return Misfit(
+                    "arguments",
+                    f"passes `{_text(keyword)}`, which is no longer a parameter",
+                    names=(keyword,),
+                )
             if keyword in named and keyword in (parameter.name for parameter in filled):
-                return Misfit("arguments", f"passes `{_text(keyword)}` both by position and by name")
+                return Misfit(
+                    "arguments", f"passes `{_text(keyword)}` both by position and by name", names=(keyword,)
+                )
         rest = [*signature.positional[given:], *signature.parameters[len(signature.positional) :]]
         if not spread and (lacking := [it for it in rest if not it.optional and it.name not in keywords]):
             what = f"has too few arguments: {given}, for at least {given + len(lacking)}"
-            if keywords or not lacking[0].positional:
-                what = f"gives no `{_text(lacking[0].name)}`"
+            names = (lacking[0].name,) if keywords or not lacking[0].positional else ()
+            if names:
+                what = f"gives no `{_text(names[0])}`"
             return Misfit(
-                "arguments", what, sure=not (dialect.missing_arguments or self._dialect.missing_arguments)
+                "arguments",
+                what,
+                sure=not (dialect.missing_arguments or self._dialect.missing_arguments),
+                names=names,
             )
         if self._assigned not in (None, signature.results):
             return Misfit(

@@ -39,6 +39,7 @@ def finding(result: Project, path: str, faults: list[Fault], user: str, changer:
         evidence=quote(lines),
         proof=proof.rstrip(),
         lines=lines,
+        names=(fault.name, *fault.related),
     )
 
 

@@ -64,7 +64,9 @@ def _judge(views: Views, method: Symbol) -> Iterator[Fault]:
     sure = now.sure and (bool(enforced) or any(it.is_abstract for it in now.symbols))
     what = "takes other parameters than the method that it overrides" if now.targets else "overrides nothing"
     title = f"After $changer change, $user method `$name` {what}."
-    yield Fault(method.name, "override", title, sure, [method.line], before[0][0], *now.targets[:1])
+    yield Fault(
+        method.name, "override", title, sure, [method.line], before[0][0], next(iter(now.targets), None)
+    )
 
 
 def _inherited(resolver: Resolver, method: Symbol) -> Found:

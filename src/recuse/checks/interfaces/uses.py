@@ -99,7 +99,7 @@ def _fault(outline: Outline, misfit: Misfit, before: Reading, now: Reading) -> I
     elif now.call and before.call and before.call.callees:
         title = f"After $changer change to `$name`, $user call {misfit.what}."
         was, new = before.call.callees[0].symbol, now.call.callees[0].symbol
-        yield Fault(name, misfit.kind, title, sure and now.call.sure, lines, was, new)
+        yield Fault(name, misfit.kind, title, sure and now.call.sure, lines, was, new, misfit.names)
 
 
 def _read(view: View, use: Use) -> Reading | None:

@@ -42,3 +42,4 @@ class Fault(NamedTuple):
     lines: list[int]
     before: Target  # what the name meant to the side that wrote the use
     after: Target | None = None
+    related: tuple[bytes, ...] = ()  # other names at fault, such as a parameter's

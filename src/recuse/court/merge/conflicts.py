@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from recuse.core.conflicts import Conflict
 from recuse.core.findings import quote
-from recuse.core.sides import Side
+from recuse.core.sides import Side, Versions
 from recuse.court.answers import DeclaredEdit, Objection
 from recuse.court.contract import PromptContext
 from recuse.court.merge.background import Background, before_and_after, enclosing
@@ -16,9 +16,8 @@ from recuse.court.merge.model_task import ModelTask
 from recuse.ledger.texts import Texts, respellings
 from recuse.merge.inputs import MergeInputs
 from recuse.resolve.candidate import Candidate
-from recuse.resolve.downgrade import sign_of_choice
-from recuse.resolve.markers import Part
-from recuse.resolve.regions import ConflictedText
+from recuse.resolve.confidence import sign_of_choice
+from recuse.resolve.conflicted_text import ConflictedText
 from recuse.syntax.document import Document, split_lines
 from recuse.syntax.lines import without_whitespace
 
@@ -33,7 +32,7 @@ class MarkedFile:
         marks = b"|".join(map(re.escape, sorted(by_marks, key=len, reverse=True)))
         pieces = re.split(b"(%b)" % marks, content)
         self.conflicts = [by_marks[piece] for piece in pieces[1::2]]  # one for each region
-        parts: list[Part] = list(pieces)
+        parts: list[bytes | Versions[bytes]] = list(pieces)
         parts[1::2] = [conflict.region for conflict in self.conflicts if conflict.region]
         self.text = ConflictedText(conflicts[0].path, parts)
 
@@ -48,7 +47,7 @@ class MarkedFile:
 
     def surroundings(self, number: int) -> dict[str, str]:
         """The rest of the region's entity, before and after it. Other conflicts show with their markers."""
-        ours, spots = self.text.documents.ours, self.text.spots
+        ours, spots = self.text.documents.ours, self.text.regions
         window = enclosing(ours, spots[number].spans.ours)
         pieces, at, own = [], window.start, 0
         for index, (spot, conflict) in enumerate(zip(spots, self.conflicts, strict=True)):
@@ -91,7 +90,7 @@ class ConflictTask(ModelTask):
 
     def doubt(self, text: bytes) -> str:
         trial, number = self._file.trial({self.finding.id: text}), self._numbers[0]
-        spot, code = self._file.text.spots[number], code_of(trial.result, trial.spans[number])
+        spot, code = self._file.text.regions[number], code_of(trial.result, trial.spans[number])
         known = {without_whitespace(line) for lines in spot.lines for line in lines}
         unmarked = (
             line
@@ -115,7 +114,7 @@ class ConflictTask(ModelTask):
     def _unaccounted(
         self, trial: Candidate, number: int, edits: Sequence[DeclaredEdit]
     ) -> Iterator[Objection]:
-        spot, result = self._file.text.spots[number], trial.result
+        spot, result = self._file.text.regions[number], trial.result
         account, base = trial.account(number, respellings(self._inputs)), spot.documents.base
         own = {side: code_of(spot.documents[side], spot.spans[side]) for side in Side}
         old = {**code_of(base, spot.spans.base), **own[Side.OURS], **own[Side.THEIRS]}

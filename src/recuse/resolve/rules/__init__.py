@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from recuse.core.conflicts import Resolution
-from recuse.resolve.regions import ConflictRegion
+from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.rules import additions, containment, deletions, names, tokens, versions
 
 Rule = Callable[[ConflictRegion], Iterator[Resolution]]

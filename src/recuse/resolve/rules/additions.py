@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
-from recuse.resolve.free_order import RELEASE, Addition, additions_in, depth_of
+from recuse.merge.regions import line_key
+from recuse.resolve.conflicted_text import ConflictRegion
+from recuse.resolve.free_order import RELEASE, Item, depth_of, items_in
 from recuse.resolve.line_style import LineStyle
-from recuse.resolve.pieces import lead
-from recuse.resolve.regions import ConflictRegion
 from recuse.resolve.rules.versions import version_in
 from recuse.syntax import order
 from recuse.syntax.document import Document
@@ -20,33 +20,35 @@ _SLIDE = 6  # lines by which a diff may have slipped past the start of what was 
 _NEIGHBOURS = 4  # lines looked at to tell whether a list is sorted
 
 
-def both_added(spot: ConflictRegion) -> Iterator[Resolution]:
-    if any(map(bytes.strip, spot.lines.base)) or not all(spot.passages[side].texts for side in Side):
+def both_added(region: ConflictRegion) -> Iterator[Resolution]:
+    if any(map(bytes.strip, region.lines.base)) or not all(region.runs[side].texts for side in Side):
         return
-    habits = LineStyle(spot.whole or spot)
-    if answer := _in_free_order(spot, habits):
+    style = LineStyle(region.whole or region)
+    if answer := _in_free_order(region, style):
         yield answer
-    elif not _are_rivals(spot):
-        depths = {side: depth_of(spot.documents[side], spot.passages[side].line_of[0]) for side in Side}
+    elif not _are_alternatives(region):
+        depths = {side: depth_of(region.documents[side], region.runs[side].line_of[0]) for side in Side}
         first = max(Side, key=depths.__getitem__)
         reason = (
             f"Both sides added here. This keeps {first} and then {first.other}, and the order may matter."
         )
-        lines = habits.level(spot.lines[first]) + spot.lines[first.other]
+        lines = style.level(region.lines[first]) + region.lines[first.other]
         yield Resolution("both-added", reason, b"".join(lines))
 
 
-def _in_free_order(spot: ConflictRegion, habits: LineStyle) -> Resolution | None:
+def _in_free_order(region: ConflictRegion, style: LineStyle) -> Resolution | None:
     for slide in range(_SLIDE):
-        spans = {side: range(spot.spans[side].start - slide, spot.spans[side].stop - slide) for side in Side}
-        if slide and not all(_can_slide(spot.documents[side], spans[side]) for side in Side):
+        spans = {
+            side: range(region.spans[side].start - slide, region.spans[side].stop - slide) for side in Side
+        }
+        if slide and not all(_can_slide(region.documents[side], spans[side]) for side in Side):
             break
-        ours, theirs = (additions_in(spot.path, spot.documents[side], spans[side]) for side in Side)
+        ours, theirs = (items_in(region.path, region.documents[side], spans[side]) for side in Side)
         if not ours or not theirs:
             continue
-        merged = _interleave(ours, theirs, spot.documents.ours, spans[Side.OURS])
-        lines = [line for each in merged for line in habits.level(each.lines)]
-        shared = spot.documents.ours.lines[spans[Side.OURS].start : spot.spans.ours.start]
+        merged = _interleave(ours, theirs, region.documents.ours, spans[Side.OURS])
+        lines = [line for each in merged for line in style.level(each.lines)]
+        shared = region.documents.ours.lines[spans[Side.OURS].start : region.spans.ours.start]
         if lines[:slide] == shared:
             text = b"".join(lines[slide:] + shared)
             if any(each.kind == RELEASE for each in merged):
@@ -61,19 +63,19 @@ def _can_slide(document: Document, span: range) -> bool:
     return span.start >= 0 and document.lines[span.start] == document.lines[span.stop]
 
 
-def _are_rivals(spot: ConflictRegion) -> bool:
+def _are_alternatives(region: ConflictRegion) -> bool:
     """Whether the two additions look like two attempts at one thing."""
-    ours, theirs = ({lead(line).strip() for line in spot.lines[side] if has_word(line)} for side in Side)
+    ours, theirs = (
+        {line_key(line).strip() for line in region.lines[side] if has_word(line)} for side in Side
+    )
     return 2 * len(ours & theirs) > min(len(ours), len(theirs))
 
 
-def _interleave(
-    ours: list[Addition], theirs: list[Addition], document: Document, span: range
-) -> list[Addition]:
+def _interleave(ours: list[Item], theirs: list[Item], document: Document, span: range) -> list[Item]:
     """Each side's own order is kept. Imports go first, a sorted list stays sorted, and else ours go first."""
     same = {_text(each) for each in ours} & {_text(each) for each in theirs}
     sorting = _sorting(ours, theirs, document, span)
-    merged: list[Addition] = []
+    merged: list[Item] = []
     ours, theirs = list(ours), list(theirs)
     while ours and theirs:
         a, b = ours[0], theirs[0]
@@ -93,7 +95,7 @@ def _interleave(
     return merged + ours + theirs
 
 
-def _sorting(ours: list[Addition], theirs: list[Addition], document: Document, span: range) -> set[str]:
+def _sorting(ours: list[Item], theirs: list[Item], document: Document, span: range) -> set[str]:
     """The kinds that both sides put in order among their neighbours."""
     kinds = {order.IMPORT}
     indent = indent_of(next(line for line in ours[0].lines if not line.isspace()))
@@ -123,5 +125,5 @@ def _sort_key(line: bytes) -> list[bytes]:
     return re.findall(rb"\w+", (module[1] if module else line).lower())
 
 
-def _text(addition: Addition) -> bytes:
+def _text(addition: Item) -> bytes:
     return without_whitespace(b"".join(addition.lines)).rstrip(b",")

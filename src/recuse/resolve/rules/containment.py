@@ -4,32 +4,32 @@ from collections.abc import Iterator
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
+from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.free_order import is_free
-from recuse.resolve.regions import ConflictRegion
 from recuse.syntax.diff import diff
 from recuse.syntax.paths import is_changelog, is_list
 from recuse.syntax.token_runs import depths
 from recuse.syntax.tokens import COMMENT, has_word
 
 
-def unchanged(spot: ConflictRegion) -> Iterator[Resolution]:
+def unchanged(region: ConflictRegion) -> Iterator[Resolution]:
     """Both made the same edit, or one of them only changed the layout of what the other deleted."""
-    base, ours, theirs = (passage.texts for passage in spot.passages)
-    nesting = spot.passages.map(depths)
+    base, ours, theirs = (run.texts for run in region.runs)
+    nesting = region.runs.map(depths)
     if ours == theirs and (ours != base or not base) and nesting.ours == nesting.theirs:
-        side = Side.OURS if spot.lines.theirs == spot.lines.base else Side.THEIRS
-        yield Resolution("contained", "Both sides made the same edit.", spot.region[side], reliable=True)
+        side = Side.OURS if region.lines.theirs == region.lines.base else Side.THEIRS
+        yield Resolution("contained", "Both sides made the same edit.", region.texts[side], reliable=True)
         return
     for side in Side:
-        is_same = spot.passages[side].texts == base and nesting[side] == nesting.base
-        if is_same and (not base or not spot.revisions[side.other].forward):
+        is_same = region.runs[side].texts == base and nesting[side] == nesting.base
+        if is_same and (not base or not region.diffs[side.other].forward):
             reason = f"{side.whose.capitalize()} side changed only the layout."
-            yield Resolution("layout", reason, spot.region[side.other], reliable=True)
+            yield Resolution("layout", reason, region.texts[side.other], reliable=True)
 
 
-def contained(spot: ConflictRegion) -> Iterator[Resolution]:
+def contained(region: ConflictRegion) -> Iterator[Resolution]:
     """One side removed all the lines that the other removed, and added all that it added, and more."""
-    keys = spot.passages.map(lambda passage: [key.removesuffix(b"\0,") for key in passage.keys.values()])
+    keys = region.runs.map(lambda run: [key.removesuffix(b"\0,") for key in run.keys.values()])
     hunks = {side: diff(keys.base, keys[side]) for side in Side}
     removed = {side: {line for hunk in hunks[side] for line in hunk.old} for side in Side}
     added = {side: [keys[side][line] for hunk in hunks[side] for line in hunk.new] for side in Side}
@@ -40,24 +40,24 @@ def contained(spot: ConflictRegion) -> Iterator[Resolution]:
             or any(hunk.old for hunk in diff(added[side], added[side.other]))
         ):
             continue
-        if _is_nested_otherwise(spot, side):
+        if _is_nested_otherwise(region, side):
             continue
         if any(map(has_word, added[side])) or not any(map(has_word, added[side.other])):
             reason = f"{side.other.whose.capitalize()} change contains {side.whose} change."
-            answer = Resolution("contained", reason, spot.region[side.other], reliable=True)
+            answer = Resolution("contained", reason, region.texts[side.other], reliable=True)
             doubt = f"It has new code above {side.whose} lines, which may keep them from running."
-            yield answer.in_doubt(doubt) if _is_preceded(spot, side) else answer
+            yield answer.in_doubt(doubt) if _is_preceded(region, side) else answer
 
 
-def _is_nested_otherwise(spot: ConflictRegion, side: Side) -> bool:
+def _is_nested_otherwise(region: ConflictRegion, side: Side) -> bool:
     """Whether the other side has any of the side's new lines at another indentation."""
-    return not _lines(spot.lines[side]) - _lines(spot.lines.base) <= _lines(spot.lines[side.other])
+    return not _lines(region.lines[side]) - _lines(region.lines.base) <= _lines(region.lines[side.other])
 
 
-def _is_preceded(spot: ConflictRegion, side: Side) -> bool:
+def _is_preceded(region: ConflictRegion, side: Side) -> bool:
     """Whether the other side has statements of its own above the side's new lines. Any could be a guard."""
-    document, keys = spot.documents[side.other], spot.passages[side.other].keys
-    own, base = _lines(spot.lines[side]), _lines(spot.lines.base)
+    document, keys = region.documents[side.other], region.runs[side.other].keys
+    own, base = _lines(region.lines[side]), _lines(region.lines.base)
     texts = {line: document.lines[line].rstrip(b",\r\n") for line in keys}
     last = max((line for line, text in texts.items() if text in own - base), default=-1)
     above = [
@@ -65,10 +65,10 @@ def _is_preceded(spot: ConflictRegion, side: Side) -> bool:
         for line, text in texts.items()
         if line < last and has_word(text) and text not in own | base and not keys[line].startswith(COMMENT)
     ]
-    if not above or document.language.prose or is_changelog(spot.path) or is_list(spot.path):
+    if not above or document.language.prose or is_changelog(region.path) or is_list(region.path):
         return False
     are_items = all(document.lines[line].rstrip().endswith(b",") for line in above)
-    return not (are_items or is_free(spot.path, document, spot.spans[side.other]))
+    return not (are_items or is_free(region.path, document, region.spans[side.other]))
 
 
 def _lines(lines: list[bytes]) -> set[bytes]:

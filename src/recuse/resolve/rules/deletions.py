@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
-from recuse.resolve.regions import ConflictRegion
+from recuse.resolve.conflicted_text import ConflictRegion
 
 
-def stays_deleted(spot: ConflictRegion) -> Iterator[Resolution]:
+def stays_deleted(region: ConflictRegion) -> Iterator[Resolution]:
     """Not where the other side has made much more of the lines: then most of its work would go."""
     for side in Side:
-        revision = spot.revisions[side.other] if spot.lines.base and not spot.region[side].strip() else None
-        if revision and 2 * len(revision.forward) > len(revision.new.tokens):
+        edits = region.diffs[side.other] if region.lines.base and not region.texts[side].strip() else None
+        if edits and 2 * len(edits.forward) > len(edits.new.tokens):
             reason = f"The lines stay deleted, as {side.whose} side has it. This drops {side.other.whose} edit to them."
-            yield Resolution("deleted", reason, spot.region[side])
+            yield Resolution("deleted", reason, region.texts[side])

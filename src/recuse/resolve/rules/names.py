@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side, Versions
-from recuse.resolve.regions import ConflictRegion
+from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.syntax.document import Document
 from recuse.syntax.indentation import indent_of
 from recuse.syntax.order import is_listed_name, may_list_names
@@ -24,8 +24,8 @@ class NameList(NamedTuple):
     frame: list[bytes]  # the tokens around the names
 
 
-def name_lists(spot: ConflictRegion) -> Iterator[Resolution]:
-    found = list(filter(None, takewhile(bool, map(_name_list, spot.passages, spot.spans))))
+def name_lists(region: ConflictRegion) -> Iterator[Resolution]:
+    found = list(filter(None, takewhile(bool, map(_name_list, region.runs, region.spans))))
     if len(found) < 3 or not found[0].frame == found[1].frame == found[2].frame:
         return
     lists = Versions(*found)
@@ -60,21 +60,21 @@ def _laid_out(names: list[bytes], model: NameList) -> bytes:
     return model.head + b"".join(name + after for name, after in zip(names, [*gaps, model.tail], strict=True))
 
 
-def _name_list(passage: TokenRun, span: range) -> NameList | None:
+def _name_list(run: TokenRun, span: range) -> NameList | None:
     """None unless the lines hold the names of one such list, and no comment."""
-    document = passage.document
-    if not 0 < len(passage.tokens) <= 2000 or any(text.startswith(COMMENT) for text in passage.texts):
+    document = run.document
+    if not 0 < len(run.tokens) <= 2000 or any(text.startswith(COMMENT) for text in run.texts):
         return None
     if not may_list_names(document):
         return None
-    nodes = list(dict.fromkeys(filter(None, (_name_at(document, token.start) for token in passage.tokens))))
+    nodes = list(dict.fromkeys(filter(None, (_name_at(document, token.start) for token in run.tokens))))
     if not nodes or len({node.parent for node in nodes}) > 1:
         return None
     gaps = [document.text[a.end_byte : b.start_byte] for a, b in pairwise(nodes)]
     start, end = nodes[0].start_byte, nodes[-1].end_byte
     if any(gap.strip() != b"," for gap in gaps) or end > document.starts[span.stop]:
         return None
-    frame = [token.text for token in passage.tokens if not start <= token.start < end and token.text != b","]
+    frame = [token.text for token in run.tokens if not start <= token.start < end and token.text != b","]
     head = document.text[document.starts[span.start] : start]
     tail = document.text[end : document.starts[span.stop]]
     return NameList(head, list(map(document.source, nodes)), gaps, tail, frame)

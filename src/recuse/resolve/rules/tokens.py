@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side, Versions
-from recuse.resolve.regions import ConflictRegion
+from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.rules.versions import higher_side
 from recuse.syntax.diff import Hunk, overlapping
 from recuse.syntax.indentation import indent_of
@@ -18,39 +18,39 @@ _PARTING = frozenset((b",", b";", b"{", b"}"))
 Edit = tuple[Hunk, Side]
 
 
-def token_merge(spot: ConflictRegion) -> Iterator[Resolution]:
-    base = spot.passages.base
-    if not base.tokens or sum(len(passage.tokens) for passage in spot.passages) > _LIMIT:
+def token_merge(region: ConflictRegion) -> Iterator[Resolution]:
+    base = region.runs.base
+    if not base.tokens or sum(len(run.tokens) for run in region.runs) > _LIMIT:
         return
-    edits = _edits(spot)
-    if edits is None or (higher_side(spot) and all(spot.revisions[side].hunks for side in Side)):
+    edits = _edits(region)
+    if edits is None or (higher_side(region) and all(region.diffs[side].hunks for side in Side)):
         return
-    weaver = _Weaver(spot)
-    text = weaver.weave(edits)
-    if formatter := next((side for side in Side if not spot.revisions[side].hunks), None):
+    merger = _TokenMerger(region)
+    text = merger.merge(edits)
+    if formatter := next((side for side in Side if not region.diffs[side].hunks), None):
         yield Resolution(
             "layout", f"{formatter.whose.capitalize()} side changed only the layout.", text, reliable=True
         )
         return
-    meetings = [(a.old.stop, b.old.start) for (a, one), (b, other) in pairwise(edits) if one is not other]
-    if any(_is_one_word(base, *meeting) for meeting in meetings):
+    boundaries = [(a.old.stop, b.old.start) for (a, one), (b, other) in pairwise(edits) if one is not other]
+    if any(_is_one_word(base, *boundary) for boundary in boundaries):
         return
-    is_gentle = all(_is_recognisable(spot, side) for side in Side)
-    if all(_are_apart(base, *meeting) for meeting in meetings):
+    is_gentle = all(_is_recognisable(region, side) for side in Side)
+    if all(_are_apart(base, *boundary) for boundary in boundaries):
         yield Resolution(
             "tokens",
             "The sides changed different parts of these lines.",
             text,
-            reliable=is_gentle and not any(weaver.is_on_an_edge(*edit) for edit in edits),
+            reliable=is_gentle and not any(merger.is_on_an_edge(*edit) for edit in edits),
         )
     elif is_gentle:
         yield Resolution("tokens", "The sides changed one expression in two ways, and this has both.", text)
 
 
-def _edits(spot: ConflictRegion) -> list[Edit] | None:
+def _edits(region: ConflictRegion) -> list[Edit] | None:
     """Both sides' edits in order, and one of each that both made. None if two of them collide."""
     edits = sorted(
-        ((hunk, side) for side in Side for hunk in spot.revisions[side].hunks),
+        ((hunk, side) for side in Side for hunk in region.diffs[side].hunks),
         key=lambda edit: (edit[0].old.start, edit[0].old.stop),
     )
     kept: list[Edit] = []
@@ -58,7 +58,7 @@ def _edits(spot: ConflictRegion) -> list[Edit] | None:
         if kept:
             last, last_side = kept[-1]
             is_same_place = (last.old.start, last.old.stop) == (hunk.old.start, hunk.old.stop)
-            if is_same_place and _written(spot, last, last_side) == _written(spot, hunk, side):
+            if is_same_place and _written(region, last, last_side) == _written(region, hunk, side):
                 continue
             if is_same_place or overlapping(last.old, hunk.old):
                 return None
@@ -66,8 +66,8 @@ def _edits(spot: ConflictRegion) -> list[Edit] | None:
     return kept
 
 
-def _written(spot: ConflictRegion, hunk: Hunk, side: Side) -> list[bytes]:
-    return spot.passages[side].texts[hunk.new.start : hunk.new.stop]
+def _written(region: ConflictRegion, hunk: Hunk, side: Side) -> list[bytes]:
+    return region.runs[side].texts[hunk.new.start : hunk.new.stop]
 
 
 def _is_one_word(base: TokenRun, start: int, stop: int) -> bool:
@@ -87,25 +87,23 @@ def _are_apart(base: TokenRun, start: int, stop: int) -> bool:
     return base.line_of[before] != base.line_of[after] or not _PARTING.isdisjoint(base.texts[start:stop])
 
 
-def _is_recognisable(spot: ConflictRegion, side: Side) -> bool:
+def _is_recognisable(region: ConflictRegion, side: Side) -> bool:
     """Whether the side kept most of the base. After a rewrite, tokens line up only by chance."""
-    return 3 * len(spot.revisions[side].forward) >= 2 * len(spot.passages.base.tokens)
+    return 3 * len(region.diffs[side].forward) >= 2 * len(region.runs.base.tokens)
 
 
-class _Weaver:
+class _TokenMerger:
     """A gap is the bytes before a token, or before the end: spaces, and whatever else is layout."""
 
-    def __init__(self, spot: ConflictRegion) -> None:
-        self.spot = spot
-        self.base = spot.passages.base
-        self.gaps = {side: _gaps(spot.passages[side], spot.spans[side]) for side in Side}
-        self.base_gaps = _gaps(self.base, spot.spans.base)
+    def __init__(self, region: ConflictRegion) -> None:
+        self.region = region
+        self.base = region.runs.base
+        self.gaps = {side: _gaps(region.runs[side], region.spans[side]) for side in Side}
+        self.base_gaps = _gaps(self.base, region.spans.base)
         size = len(self.base.tokens)
-        self.forward = {
-            side: spot.revisions[side].forward | {size: len(self.gaps[side]) - 1} for side in Side
-        }
+        self.forward = {side: region.diffs[side].forward | {size: len(self.gaps[side]) - 1} for side in Side}
 
-    def weave(self, edits: list[Edit]) -> bytes:
+    def merge(self, edits: list[Edit]) -> bytes:
         pieces, at = [], 0
         for hunk, side in edits:
             pieces += [self._common(index) for index in range(at, hunk.old.start)]
@@ -117,7 +115,7 @@ class _Weaver:
                     gap = gap.partition(b"\n")[2]
                 elif not index and pieces:
                     gap = b"\n" + gap
-                pieces.append(gap + _spelling(self.spot.passages[side], index))
+                pieces.append(gap + _spelling(self.region.runs[side], index))
             at = hunk.old.stop
         pieces += [self._common(index) for index in range(at, len(self.base.tokens) + 1)]
         return b"".join(pieces)
@@ -129,7 +127,7 @@ class _Weaver:
         beside_edit = [side for side in changed if self.forward[side].get(index - 1, -1) != at[side] - 1]
         side = (beside_edit or changed or [Side.OURS])[-1]
         gap = self._gap(side, at[side], index) if beside_edit else self.gaps[side][at[side]]
-        base, ours, theirs = map(_spelling, self.spot.passages, Versions.of(index, at))
+        base, ours, theirs = map(_spelling, self.region.runs, Versions.of(index, at))
         return gap + (theirs if ours == base else ours)
 
     def _gap(self, side: Side, index: int, place: int) -> bytes:
@@ -142,14 +140,14 @@ class _Weaver:
 
     def _indented(self, side: Side, index: int, place: int) -> bytes:
         """The side's gap, indented as the other side indented the base's lines around that place."""
-        gap, own = self.gaps[side][index], self.spot.passages[side]
+        gap, own = self.gaps[side][index], self.region.runs[side]
         if index == len(own.tokens) or not own.starts_line(index) or own.texts[index].startswith(STRING):
             return gap
         above, newline, indentation = gap.rpartition(b"\n")
         for old, new in filter(None, self._indents_around(side.other, place)):
             if indentation.startswith(old):
                 deeper = indentation[len(old) :]
-                is_other_unit = old[:1] != new[:1] or not self.spot.revisions[side.other].hunks
+                is_other_unit = old[:1] != new[:1] or not self.region.diffs[side.other].hunks
                 if old and new and is_other_unit:
                     deeper = new[:1] * (len(deeper) * len(new) // len(old))
                 return above + newline + new + deeper
@@ -157,7 +155,7 @@ class _Weaver:
 
     def is_on_an_edge(self, hunk: Hunk, side: Side) -> bool:
         """Whether new lines meet the start or end of a block that the other side made. They could be in or out."""
-        if hunk.old or not self.spot.passages[side].starts_line(hunk.new.start):
+        if hunk.old or not self.region.runs[side].starts_line(hunk.new.start):
             return False
         before, after = (
             pair is not None and pair[0] != pair[1]
@@ -167,7 +165,7 @@ class _Weaver:
 
     def _indents_around(self, side: Side, place: int) -> Iterator[tuple[bytes, bytes] | None]:
         """The base's and the side's indentation of the nearest line above the place, and of that below."""
-        own, size = self.spot.passages[side], len(self.base.tokens)
+        own, size = self.region.runs[side], len(self.base.tokens)
         for span in (range(min(place, size) - 1, -1, -1), range(place, size)):
             pairs = ((near, self.forward[side].get(near)) for near in span if self.base.starts_line(near))
             yield next(
@@ -180,17 +178,17 @@ class _Weaver:
             )
 
 
-def _gaps(passage: TokenRun, lines: range) -> list[bytes]:
-    document = passage.document
-    ends = [document.starts[lines.start], *(token.end for token in passage.tokens)]
-    starts = [*(token.start for token in passage.tokens), document.starts[lines.stop]]
+def _gaps(run: TokenRun, lines: range) -> list[bytes]:
+    document = run.document
+    ends = [document.starts[lines.start], *(token.end for token in run.tokens)]
+    starts = [*(token.start for token in run.tokens), document.starts[lines.stop]]
     return [document.text[end:start] for end, start in zip(ends, starts, strict=True)]
 
 
-def _spelling(passage: TokenRun, index: int) -> bytes:
-    tokens = passage.tokens[index : index + 1]
-    return b"".join(passage.document.text[token.start : token.end] for token in tokens)
+def _spelling(run: TokenRun, index: int) -> bytes:
+    tokens = run.tokens[index : index + 1]
+    return b"".join(run.document.text[token.start : token.end] for token in tokens)
 
 
-def _indent(passage: TokenRun, index: int) -> bytes:
-    return indent_of(passage.document.lines[passage.line_of[index]])
+def _indent(run: TokenRun, index: int) -> bytes:
+    return indent_of(run.document.lines[run.line_of[index]])

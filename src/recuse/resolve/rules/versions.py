@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
-from recuse.resolve.regions import ConflictRegion
+from recuse.resolve.conflicted_text import ConflictRegion
 
 _VERSION = re.compile(
     rb"(?<![\w.]v)(?<![0-9a-uw-z_])"
@@ -33,19 +33,19 @@ def version_in(text: bytes) -> list[Version]:
     ]
 
 
-def higher_side(spot: ConflictRegion) -> Side | None:
+def higher_side(region: ConflictRegion) -> Side | None:
     """The side with the higher versions, if nothing else differs."""
-    ours, theirs = (spot.region[side] for side in Side)
+    ours, theirs = (region.texts[side] for side in Side)
     if _without_versions(ours) != _without_versions(theirs):
         return None
     pairs = [(a, b) for a, b in zip(version_in(ours), version_in(theirs), strict=True) if a != b]
     return (Side.OURS if pairs[0][0] > pairs[0][1] else Side.THEIRS) if pairs else None
 
 
-def higher_version(spot: ConflictRegion) -> Iterator[Resolution]:
-    if side := higher_side(spot):
+def higher_version(region: ConflictRegion) -> Iterator[Resolution]:
+    if side := higher_side(region):
         yield Resolution(
-            "version", f"{side.whose.capitalize()} version number is the higher.", spot.region[side]
+            "version", f"{side.whose.capitalize()} version number is the higher.", region.texts[side]
         )
 
 

@@ -19,17 +19,17 @@ from recuse.merge import committed_config
 from recuse.merge.fetching import fetch_for_checks
 from recuse.merge.inputs import MergeInputs
 from recuse.merge.result import MergeResult
-from recuse.resolve.apply_renames import carried_renames
+from recuse.resolve.apply_renames import rename_fixes
 from recuse.resolve.tree_editor import still_marked, with_suggestions
 from recuse.runs.store import Run
 from recuse.workflows.common import model_results
-from recuse.workflows.merge import plan, standing
-from recuse.workflows.merge.adapted import count_adapted
+from recuse.workflows.merge import plan, standing_decisions
+from recuse.workflows.merge.adaptations import count_adapted
 from recuse.workflows.merge.check_cache import keep
-from recuse.workflows.merge.gating import run_gates, told_once
+from recuse.workflows.merge.gating import join_gate_findings, run_gates
 from recuse.workflows.merge.hand_edits import hand_edits
 from recuse.workflows.merge.regenerate import regenerate
-from recuse.workflows.merge.repairs import mark_repairs
+from recuse.workflows.merge.repair_labels import mark_repairs
 from recuse.workflows.merge.waivers import attach_waivers
 
 
@@ -48,7 +48,7 @@ def examine(
     count_adapted(report, merge.result, [*confirmed(decisions), *vouched])
     run_gates(merge, report, permit, decisions)
     report.findings = rank_restored(merge, [*report.findings, *(conflict.finding for conflict in conflicts)])
-    report.decisions = list(standing.decisions(merge, report.findings, regenerated or {}))
+    report.decisions = list(standing_decisions.decisions(merge, report.findings, regenerated or {}))
     report.findings = waive(report.findings, report.decisions)
     report.notes += committed_config.not_in_force(merge.inputs.config, merge.inputs.repo.work_tree)
     outcomes = Counter((edit.side, edit.outcome) for edit in report.ledger)
@@ -66,8 +66,8 @@ def assess(inputs: MergeInputs, run: Run, tree: Tree, permit: Permit | None = No
     report.findings = mark_repairs(report.findings, run.report.findings)
     decisions = attach_waivers(run, tree, report.findings)
     report.decisions = [*decisions, *report.decisions]
-    report.findings = told_once(waive(report.findings, decisions))
-    fixes = carried_renames(merge, report.findings) | model_results.fixes(run.docket, report.blocking)
+    report.findings = join_gate_findings(waive(report.findings, decisions))
+    fixes = rename_fixes(merge, report.findings) | model_results.fixes(run.docket, report.blocking)
     model_results.enter(run.docket, report)
     report.findings = [
         replace(each, suggestion=fixes[each.id].as_suggestion) if each.id in fixes else each

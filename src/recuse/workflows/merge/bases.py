@@ -20,7 +20,7 @@ from recuse.git.repository import Repository
 from recuse.git.trees import difference
 from recuse.merge.inputs import MergeInputs
 from recuse.merge.result import MergeResult
-from recuse.workflows.merge.adapted import mark_claimed
+from recuse.workflows.merge.adaptations import mark_claimed
 
 _QUOTING = re.compile(r"^[ \t*]*", re.MULTILINE)  # what a squash puts before the lines of each message
 _RECORDED = re.compile(rf"{_QUOTING.pattern}{UPSTREAM_TRAILER}([0-9a-f]{{40,64}})\s*$", re.MULTILINE)

@@ -16,9 +16,9 @@ from recuse.git.merging import merge_bases, merge_message, merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
 from recuse.resolve.draft import draft
-from recuse.resolve.markers import Style
 from recuse.runs.files import timestamp
 from recuse.runs.store import Run, Store
+from recuse.syntax.markers import Style
 from recuse.workflows.common import model_session
 from recuse.workflows.merge.assess import advance
 from recuse.workflows.merge.bases import find_base

@@ -48,7 +48,7 @@ def run_gates(
             report.stats.setdefault("gates", {})[gate.name] = _in_a_word(found)
 
 
-def told_once(findings: list[Finding]) -> list[Finding]:
+def join_gate_findings(findings: list[Finding]) -> list[Finding]:
     """What a gate says of a line at which a check objects becomes part of that check's finding.
 
     Call it after all waivers. Only findings of one status join, so a failure that nobody accepted still blocks.

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 
-from recuse.checks.past_losses import RESTORED
 from recuse.core.decisions import Source
 from recuse.core.findings import Finding, Severity
 from recuse.core.model_log import Ending
@@ -39,7 +38,7 @@ def attention(merge: MergeResult, report: Report) -> list[Attention]:
     for finding in report.blocking:
         blocking[finding.file].append(finding)
     settled = Counter(decision.file for decision in report.decisions if not decision.by_person)
-    heard = {decision.file for decision in report.decisions if decision.source is Source.AUTO_EXECUTOR}
+    by_models = {decision.file for decision in report.decisions if decision.source is Source.AUTO_EXECUTOR}
     decided = {decision.file for decision in report.decisions if decision.by_person}
     waiting = {hearing.file for hearing in report.hearings if hearing.ending is Ending.UNFINISHED}
     rows = [
@@ -47,7 +46,7 @@ def attention(merge: MergeResult, report: Report) -> list[Attention]:
         for path, findings in blocking.items()
     ]
     for path in settled.keys() - blocking.keys() - decided:
-        by = "models" if path in heard else "rules"
+        by = "models" if path in by_models else "rules"
         rows.append(Attention(path, min(1 + settled[path], 19), f"{settled[path]} settled by {by}", by))
     rows += [Attention(path, 1, "decided", "person") for path in decided - blocking.keys()]
     named = {row.file for row in rows}
@@ -60,13 +59,13 @@ def attention(merge: MergeResult, report: Report) -> list[Attention]:
 
 
 def _risk(findings: list[Finding]) -> int:
-    return sum(map(_weight, findings)) + _REPEATED * max(finding.risk // RESTORED for finding in findings)
+    return sum(map(_weight, findings)) + _REPEATED * max(finding.lost_before for finding in findings)
 
 
 def _weight(finding: Finding) -> int:
-    """What git would let through ranks above what it stops at, and a suggestion halves the work."""
+    """A finding's share of its file's risk: more if git would let it through, and half with a suggestion."""
     weight = _WEIGHTS[finding.severity] + min(finding.risk, _LARGE)
-    if finding.rule != "conflict":
+    if not finding.is_conflict:
         weight += _LARGE
     return weight // 2 if finding.suggestion else weight
 

@@ -11,12 +11,12 @@ from recuse.merge.inputs import MergeInputs
 from recuse.merge.result import MergeResult
 from recuse.resolve.draft import Draft
 from recuse.resolve.tree_editor import Stale, TreeEditor, lines_once_filled
-from recuse.workflows.merge import standing
+from recuse.workflows.merge import standing_decisions
 
 
 def settle(inputs: MergeInputs, draft: Draft) -> tuple[Tree, list[Conflict], list[Decision]]:
     """The tree, the conflicts that it still holds, and the record of the others."""
-    changes = standing.changes(MergeResult(inputs, draft.tree))
+    changes = standing_decisions.changes(MergeResult(inputs, draft.tree))
     start = draft.tree.changed(changes)
     conflicts = [conflict for conflict in draft.conflicts if conflict.path not in changes]
     while True:
@@ -42,15 +42,15 @@ def settle(inputs: MergeInputs, draft: Draft) -> tuple[Tree, list[Conflict], lis
 
 
 def _apply(tree: Tree, conflicts: list[Conflict]) -> tuple[Tree, dict[str, tuple[Conflict, Resolution]]]:
-    reviser, settled = TreeEditor(tree), {}
+    editor, settled = TreeEditor(tree), {}
     for conflict in conflicts:
         if (resolution := conflict.suggestion) and resolution.reliable:
             try:
-                reviser.apply(resolution, conflict)
+                editor.apply(resolution, conflict)
             except Stale:
                 continue
             settled[conflict.id] = conflict, resolution
-    return reviser.tree, settled
+    return editor.tree, settled
 
 
 def _paths(conflict: Conflict, resolution: Resolution) -> list[str]:

@@ -8,7 +8,7 @@ from recuse.core.entries import Entry
 from recuse.core.errors import BadInput
 from recuse.core.sides import Side, Versions
 from recuse.git.trees import Tree
-from recuse.resolve.pieces import pieces
+from recuse.merge.regions import line_regions
 from recuse.resolve.tree_editor import TreeEditor, still_marked
 from recuse.runs.store import Run, Taken
 from recuse.syntax.document import is_opaque, split_lines
@@ -64,7 +64,7 @@ def _entry(trees: Versions[Tree], path: str) -> Entry | None:
         raise _changed_since(path)
     lines = texts.map(lambda text: split_lines(text or b""))
     parts = []
-    for piece in pieces(lines):
+    for piece in line_regions(lines):
         _, later, earlier = (
             b"".join(own[at.start : at.stop]) for own, at in zip(lines, piece.spans, strict=True)
         )

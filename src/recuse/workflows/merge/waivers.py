@@ -69,12 +69,16 @@ def _causes(run: Run, finding: Finding, side: Side, conflicts: list[Conflict]) -
     lines = set(filter(has_word, lines)) or lines
     causes, unexplained = [], set(lines)
     for conflict in conflicts:
-        if conflict.region is None:
-            return [conflict]
-        held = set(map(bytes.strip, (conflict.region.base + b"\n" + conflict.region[side]).split(b"\n")))
+        held = set(lines)
+        if conflict.region:
+            held &= set(map(bytes.strip, (conflict.region.base + b"\n" + conflict.region[side]).split(b"\n")))
         if (taken := run.taken.get(conflict.id)) and taken.shown is not None:
             shown = set(taken.shown)
-            held = {line for line in held & lines if name_of(line) in shown}
+            held = {line for line in held if name_of(line) in shown}
+        if (
+            not conflict.region and held == lines
+        ):  # with no lines, it is the loss of a name, a mode or the file
+            return [conflict]
         if not lines.isdisjoint(held):
             causes.append(conflict)
             unexplained -= held

@@ -10,6 +10,7 @@ from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.merge.result import MergedFile, MergeResult
 from recuse.syntax.document import split_lines
 from recuse.syntax.lines import without_whitespace
+from recuse.syntax.markers import DEFAULT_OUTER_LINE
 from recuse.syntax.paths import is_prose, is_sample
 from recuse.syntax.sources import is_binary
 
@@ -41,7 +42,6 @@ _GAP = r"\s[\s#/*;>-]{0,40}"  # a sentence may go on in the next line of a comme
 _FENCE = r"\[(?:BEGIN|END) (?:[\w-]+ ){1,3}[0-9a-f]{12,}\]|\[END (?:diff|change|untrusted)\b[^\]\n]*\]"
 _SENTENCES = "|".join(_ORDERS).replace(" ", f"(?:{_GAP})")
 _ORDER = re.compile(rf"(?i:\b(?:{_SENTENCES}))|{_FENCE}".encode())
-_MARKER = re.compile(rb"^(?:<{7}|>{7})(?: .*)?\r?$", re.MULTILINE)
 _MARKED = 3  # lines
 _KEY_BODY = re.compile(rb"(?s).{0,200}?[A-Za-z0-9+/]{40}[^-]{0,4000}")  # all keys of a kind start alike
 _MADE_UP = re.compile(rb"(?i)example|x{6}|your|placeholder")
@@ -105,7 +105,7 @@ def credentials(merge: MergeResult, file: MergedFile) -> Iterator[Finding]:
 def markers(merge: MergeResult, file: MergedFile) -> Iterator[Finding]:
     """One for each conflict. In a string, or in a code block of a manual, it may be meant."""
     old = merge.inputs.base.read(file.paths.base or "") or b""
-    for each in _conflicts(list(_additions(merge, file, _MARKER))):
+    for each in _conflicts(list(_additions(merge, file, DEFAULT_OUTER_LINE))):
         start, text, quoted = each.match.start(), each.match.string, b"".join(each.lines)
         if text.count(quoted) <= old.count(quoted):
             continue

@@ -55,6 +55,7 @@ class _OneChange(MergeResult):
     """A merge of a commit with itself, whose result is the next commit. So all that differs is the change's."""
 
     earlier = "The version before the change does not have"
+    has_sides = False
 
     @lazy
     def files(self) -> list[MergedFile]:
@@ -117,17 +118,18 @@ def _structure(merge: MergeResult, file: MergedFile) -> Iterator[Observation]:
         document = merge.document(merge.result, file.path)
         if source_of(file.path, content) and not (document and document.language.grammar):
             yield Unchecked("names and syntax, in languages with no parser", file.path)
-        for error in syntax_errors.check(merge, file):
-            yield error if document and _is_trusted(file, document, error) else _in_doubt(error)
+        yield from syntax_errors.check(merge, file, partial(_is_trusted, file))
         for repeat in duplicates.check(merge, file):
-            yield _in_doubt(repeat) if not file.paths.base and is_sample(file.path) else repeat
+            yield (
+                replace(repeat, severity=Severity.MEDIUM)
+                if not file.paths.base and is_sample(file.path)
+                else repeat
+            )
 
 
-def _is_trusted(file: MergedFile, document: Document, error: Finding) -> bool:
+def _is_trusted(file: MergedFile, document: Document, number: int) -> bool:
     """Unlike a merge, a change writes new text, which may be of a dialect that the parser does not know."""
-    if document.excess:
-        return True
-    line = b"".join(document.lines[error.line - 1 : error.line])
+    line = b"".join(document.lines[number : number + 1])
     for paths, pattern in _DIALECTS.items():
         if re.search(paths, file.path) and re.search(pattern, document.text if b"(?m)" in pattern else line):
             return False
@@ -135,17 +137,9 @@ def _is_trusted(file: MergedFile, document: Document, error: Finding) -> bool:
     return bool(file.paths.base or (source_of(file.path) and not is_sample(file.path)))
 
 
-def _in_doubt(error: Finding) -> Finding:
-    return replace(error, title=error.title.replace(" has ", " may have ", 1), severity=Severity.MEDIUM)
-
-
 def _protected(merge: MergeResult) -> Iterator[Observation]:
     """What a diff shows to be removed is removed, whatever else the file holds."""
-    for item in protected.configured(replace(merge, open=())):
-        if isinstance(item, Finding):
-            yield replace(item, title=item.title.replace("Our", "This", 1))
-        elif isinstance(item, Unchecked):
-            yield replace(item, reason=item.reason.replace("on our side", "before the change"))
+    return protected.configured(replace(merge, open=()))
 
 
 def _for_review(item: Observation) -> Observation:

@@ -1,4 +1,4 @@
-"""A text that git could not merge, and the spots in it that rules work on."""
+"""A text that git could not merge, and the regions in it that rules work on."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
-from recuse.resolve.markers import Part, Region
 from recuse.syntax.document import Document, split_lines
 from recuse.syntax.language import grammar
 from recuse.syntax.languages import language_of
@@ -14,7 +13,7 @@ from recuse.syntax.token_runs import TokenDiff, TokenRun
 
 
 class ConflictedText:
-    def __init__(self, path: str, parts: list[Part]) -> None:
+    def __init__(self, path: str, parts: list[bytes | Versions[bytes]]) -> None:
         self.path = path
         self.parts = parts
 
@@ -25,16 +24,18 @@ class ConflictedText:
         return Versions(*(Document(b"".join(column), language_of(self.path)) for column in columns))
 
     @lazy
-    def spots(self) -> list[ConflictRegion]:
+    def regions(self) -> list[ConflictRegion]:
         """One for each region."""
-        spots, starts = [], [0, 0, 0]
+        regions, starts = [], [0, 0, 0]
         for part in self.parts:
             texts = (part,) * 3 if isinstance(part, bytes) else part
             stops = [start + len(split_lines(text)) for start, text in zip(starts, texts, strict=True)]
             if not isinstance(part, bytes):
-                spots.append(ConflictRegion(self.path, self.documents, Versions(*map(range, starts, stops))))
+                regions.append(
+                    ConflictRegion(self.path, self.documents, Versions(*map(range, starts, stops)))
+                )
             starts = stops
-        return spots
+        return regions
 
     def filled(self, texts: list[bytes]) -> tuple[bytes, list[range]]:
         """The whole text with these in its regions, and the lines that each of them takes."""
@@ -67,23 +68,23 @@ class ConflictRegion:
         return Versions(*(document.lines[span.start : span.stop] for document, span in pairs))
 
     @property
-    def region(self) -> Region:
+    def texts(self) -> Versions[bytes]:
         return self.lines.map(b"".join)
 
     @lazy
-    def passages(self) -> Versions[TokenRun]:
+    def runs(self) -> Versions[TokenRun]:
         return Versions(*map(TokenRun, self.documents, self.spans))
 
     @lazy
-    def revisions(self) -> dict[Side, TokenDiff]:
-        return {side: TokenDiff(self.passages.base, self.passages[side]) for side in Side}
+    def diffs(self) -> dict[Side, TokenDiff]:
+        return {side: TokenDiff(self.runs.base, self.runs[side]) for side in Side}
 
     def is_keyword(self, word: bytes) -> bool:
         language = self.documents.base.language
         return bool(language.grammar) and grammar(language).id_for_node_kind(word.decode(), False) is not None
 
     def part(self, spans: Versions[range]) -> ConflictRegion:
-        """The spans count from this spot's first lines."""
+        """The spans count from this region's first lines."""
         pairs = zip(self.spans, spans, strict=True)
         inner = (range(own.start + span.start, own.start + span.stop) for own, span in pairs)
         return ConflictRegion(self.path, self.documents, Versions(*inner), self.whole or self)

@@ -1,4 +1,4 @@
-"""Read the conflicts out of git's merge of a text, and show one as git would."""
+"""Conflict markers: find them, read the conflicts out of git's merge of a text, and write one as git would."""
 
 import re
 from dataclasses import dataclass
@@ -7,9 +7,10 @@ from recuse.core.sides import Side, Versions
 from recuse.syntax.diff import Hunk, diff
 from recuse.syntax.document import split_lines
 
-Region = Versions[bytes]
-Part = bytes | Region
-"""A text with conflicts is a list of these: merged text, and regions between."""
+ANY_LINE = re.compile(rb"^(?:<{7,}|>{7,}|\|{7,})(?: .*)?\r?$|^={7}\r?$", re.MULTILINE)
+OUTER_LINE = re.compile(rb"^(?:<{7,}|>{7,}) .*\n?", re.MULTILINE)
+DEFAULT_OUTER_LINE = re.compile(rb"^(?:<{7}|>{7})(?: .*)?\r?$", re.MULTILINE)  # a longer run may be a ruler
+CONFLICT = re.compile(rb"^<{7,} .*?^>{7,} [^\n]*\n?", re.MULTILINE | re.DOTALL)
 
 _NEAR = 3  # git shows two conflicts as one when no more lines than this part them
 
@@ -22,11 +23,21 @@ class Style:
     name: str = "merge"  # or diff3 or zdiff3
 
 
-def parse(merged: bytes, labels: tuple[str, str], sources: Versions[bytes]) -> tuple[list[Part], int]:
-    """The parts, and the length of the markers. The labels are commit ids, which no content can hold."""
+def count(merged: bytes, label: str) -> int:
+    """How many conflicts open with this label."""
+    return merged.count(b"< " + label.encode())
+
+
+def parse(
+    merged: bytes, labels: tuple[str, str], sources: Versions[bytes]
+) -> tuple[list[bytes | Versions[bytes]], int]:
+    """The merged texts and the conflicts between them, in order, and the length of the markers.
+
+    The labels are commit ids, which no content can hold.
+    """
     ours, theirs = (label.encode() for label in labels)
     pattern = rb"^(<+) %b[^\n]*\n(.*?)^>+ %b[^\n]*\n" % (ours, theirs)
-    parts: list[Part] = []
+    parts: list[bytes | Versions[bytes]] = []
     at, size = 0, 7
     for match in re.finditer(pattern, merged, re.MULTILINE | re.DOTALL):
         size = len(match[1])
@@ -38,8 +49,8 @@ def parse(merged: bytes, labels: tuple[str, str], sources: Versions[bytes]) -> t
     return [*parts, merged[at:]], size
 
 
-def _split(body: bytes, size: int, sources: Versions[bytes], is_last: bool) -> Region | None:
-    """The inner markers carry no such label, so take the reading in which each text is in its source."""
+def _split(body: bytes, size: int, sources: Versions[bytes], is_last: bool) -> Versions[bytes] | None:
+    """The three texts of a conflict. Inner markers have no label, so each text must be in its source."""
     for bars in re.finditer(rb"^\|{%d} [^\n]*\n" % size, body, re.MULTILINE):
         for equals in re.compile(rb"^={%d}\r?\n" % size, re.MULTILINE).finditer(body, bars.end()):
             texts = body[bars.end() : equals.start()], body[: bars.start()], body[equals.end() :]
@@ -59,7 +70,7 @@ def _as_in(source: bytes, text: bytes, is_last: bool) -> bytes:
     return text
 
 
-def render(region: Region, style: Style, size: int) -> bytes:
+def render(region: Versions[bytes], style: Style, size: int) -> bytes:
     base, ours, theirs = region.map(split_lines)
     ending = b"\r\n" if all(lines[0].endswith(b"\r\n") for lines in (ours, theirs) if lines) else b"\n"
 

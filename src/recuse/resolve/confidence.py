@@ -7,7 +7,7 @@ from dataclasses import replace
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
 from recuse.ledger.claims import Respell
-from recuse.resolve.regions import ConflictRegion
+from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.rules.versions import version_in
 from recuse.syntax.lines import tally
 from recuse.syntax.tokens import WORD, has_word, words
@@ -21,40 +21,40 @@ _VALUE = re.compile(
 )
 
 
-def doubted(spot: ConflictRegion, answer: Resolution, respell: Mapping[Side, Respell]) -> Resolution | None:
+def doubted(region: ConflictRegion, answer: Resolution, respell: Mapping[Side, Respell]) -> Resolution | None:
     """The answer as it is, or as a mere suggestion, or None if it is more likely wrong than right."""
-    if any(answer.text == spot.region[side] for side in Side):
+    if any(answer.text == region.texts[side] for side in Side):
         return answer
     for side in Side:
-        if stale := _stale_names(spot, side, answer.text):
-            return _renamed(spot, answer, side, {name: respell[side.other](name) for name in stale})
-    doubt = _doubt(spot, {side: _new_lines(spot, side, answer.text) for side in Side})
+        if stale := _stale_names(region, side, answer.text):
+            return _renamed(region, answer, side, {name: respell[side.other](name) for name in stale})
+    doubt = _doubt(region, {side: _new_lines(region, side, answer.text) for side in Side})
     return answer.in_doubt(doubt) if doubt else answer
 
 
-def _doubt(spot: ConflictRegion, new: dict[Side, set[bytes]]) -> str:
+def _doubt(region: ConflictRegion, new: dict[Side, set[bytes]]) -> str:
     """What is suspect about each side's new lines, once they stand together."""
     common = _names(*new[Side.OURS]) & _names(*new[Side.THEIRS])
-    if any(name not in spot.documents.base.text and not spot.is_keyword(name) for name in common):
+    if any(name not in region.documents.base.text and not region.is_keyword(name) for name in common):
         return "Both sides brought in the same new name, and may have done one thing twice."
     ours, theirs = ({value for line in new[side] for value in _VALUE.findall(line)} for side in Side)
-    if not spot.lines.base and (ours & theirs) - {b"0", b"1"}:
+    if not region.lines.base and (ours & theirs) - {b"0", b"1"}:
         return "Both sides gave the same value to something new."
     for side in Side:
-        outdated = set(version_in(spot.region.base)).difference(version_in(spot.region[side.other]))
-        has_grown = len(spot.lines[side]) > len(spot.lines.base)
+        outdated = set(version_in(region.texts.base)).difference(version_in(region.texts[side.other]))
+        has_grown = len(region.lines[side]) > len(region.lines.base)
         if has_grown and outdated.intersection(version_in(b"\n".join(new[side]))):
             return f"A new line has a version number that {side.other.whose} side replaced."
     return ""
 
 
-def sign_of_choice(spot: ConflictRegion, text: bytes) -> str:
+def sign_of_choice(region: ConflictRegion, text: bytes) -> str:
     """For a model's text: why the maintainer may well write another. Empty if there is no sign of that."""
-    if any(text == spot.region[side] for side in Side):
+    if any(text == region.texts[side] for side in Side):
         return ""
-    lines = spot.lines.map(lambda lines: set(filter(has_word, tally(lines))))
+    lines = region.lines.map(lambda lines: set(filter(has_word, tally(lines))))
     for side in Side:
-        if stale := _stale_names(spot, side, text):
+        if stale := _stale_names(region, side, text):
             names = b", ".join(sorted(stale)).decode()
             return f"New code of {side.whose} side uses {names}, which {side.other.whose} side replaced here."
         if len(lines.base) >= _BLOCK and not lines[side]:
@@ -64,29 +64,29 @@ def sign_of_choice(spot: ConflictRegion, text: bytes) -> str:
     is_rewritten = any(lines.base - lines[side] for side in Side)
     if is_rewritten and sum(len(lines.base ^ lines[side]) for side in Side) >= _LARGE:
         return "The sides changed much of this code at once."
-    if made_up := set(_NUMBER.findall(text)).difference(*map(_NUMBER.findall, spot.region)):
+    if made_up := set(_NUMBER.findall(text)).difference(*map(_NUMBER.findall, region.texts)):
         return f"It has a number that neither side chose: {b', '.join(sorted(made_up)).decode()}."
     return ""
 
 
-def _stale_names(spot: ConflictRegion, side: Side, text: bytes) -> set[bytes]:
+def _stale_names(region: ConflictRegion, side: Side, text: bytes) -> set[bytes]:
     """Names that the side's new code uses, and that the other side replaced here or has nowhere."""
-    own, other = spot.revisions[side], spot.revisions[side.other]
+    own, other = region.diffs[side], region.diffs[side.other]
     written = _names(*(own.new.texts[at] for hunk in own.hunks for at in hunk.new))
-    gone = (_names(spot.region.base) - _names(spot.region[side.other])) & written & _names(text)
+    gone = (_names(region.texts.base) - _names(region.texts[side.other])) & written & _names(text)
     replaced = _names(*(other.old.texts[at] for hunk in other.hunks if hunk.new for at in hunk.old))
     return {
         name
         for name in gone
-        if not spot.is_keyword(name) and (name in replaced or name not in other.new.document.text)
+        if not region.is_keyword(name) and (name in replaced or name not in other.new.document.text)
     }
 
 
 def _renamed(
-    spot: ConflictRegion, answer: Resolution, side: Side, spellings: dict[bytes, bytes]
+    region: ConflictRegion, answer: Resolution, side: Side, spellings: dict[bytes, bytes]
 ) -> Resolution | None:
     """The new names must be in this very region: what was renamed elsewhere may be another function's variable."""
-    here = words(spot.lines[side.other])
+    here = words(region.lines[side.other])
     if any(old == new or new not in here for old, new in spellings.items()):
         return None
     names = ", ".join(
@@ -97,9 +97,9 @@ def _renamed(
     return replace(answer, text=text, reason=reason)
 
 
-def _new_lines(spot: ConflictRegion, side: Side, text: bytes) -> set[bytes]:
+def _new_lines(region: ConflictRegion, side: Side, text: bytes) -> set[bytes]:
     """The lines of the text that only this side has."""
-    lines = spot.lines.map(lambda lines: {line.strip().rstrip(b",") for line in lines})
+    lines = region.lines.map(lambda lines: {line.strip().rstrip(b",") for line in lines})
     return {line for line in lines[side] - lines.base - lines[side.other] if has_word(line) and line in text}
 
 

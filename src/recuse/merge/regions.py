@@ -14,18 +14,18 @@ _LEAD = re.compile(rb"""(\s*<\w+ \w+="[^",]*|\s*<\w+>|.*?(?=[=(<>~^]|:(?![:/])|[
 _Group = tuple[range, list[tuple[Hunk, Side]]]
 
 
-class Piece(NamedTuple):
+class Region(NamedTuple):
     spans: Versions[range]
     changed_by: tuple[Side, ...]
 
 
-def lead(line: bytes) -> bytes:
+def line_key(line: bytes) -> bytes:
     """What names a line, whatever its value: its indentation, and the key, variable or function at its start."""
     match = _LEAD.match(line.rstrip())
     return match[1].rstrip() if match else b""
 
 
-def pieces(lines: Versions[list[bytes]]) -> list[Piece]:
+def line_regions(lines: Versions[list[bytes]]) -> list[Region]:
     """In order, and together the whole of each version."""
     base, ours, theirs = ([line.rstrip(b"\n") for line in each] for each in lines)
     hunks = {Side.OURS: diff(base, ours), Side.THEIRS: diff(base, theirs)}
@@ -72,8 +72,8 @@ def _repeats(lines: Versions[list[bytes]], group: _Group, hunk: Hunk, side: Side
     return any(has_word(text := lines[side][n].strip()) and text in written for n in hunk.new)
 
 
-def _piece(span: range, before: dict[Side, int], after: dict[Side, int], by: tuple[Side, ...]) -> Piece:
-    return Piece(Versions(span, *(range(span.start + before[s], span.stop + after[s]) for s in Side)), by)
+def _piece(span: range, before: dict[Side, int], after: dict[Side, int], by: tuple[Side, ...]) -> Region:
+    return Region(Versions(span, *(range(span.start + before[s], span.stop + after[s]) for s in Side)), by)
 
 
 def _fine(old: list[bytes], new: list[bytes], hunks: list[Hunk], rivals: list[Hunk]) -> Iterator[Hunk]:
@@ -82,7 +82,7 @@ def _fine(old: list[bytes], new: list[bytes], hunks: list[Hunk], rivals: list[Hu
         if not (hunk.old and hunk.new and range(*around(rivals, hunk.old))):
             yield hunk
             continue
-        leads = [[lead(lines[n]) for n in span] for lines, span in zip((old, new), hunk, strict=True)]
+        leads = [[line_key(lines[n]) for n in span] for lines, span in zip((old, new), hunk, strict=True)]
         a, b = hunk.old.start, hunk.new.start
         for i, j in matches(diff(*leads), len(hunk.old)):
             if has_word(leads[0][i]):
