@@ -29,8 +29,8 @@ from recuse.court.answers import Proposal, Verdict
 from recuse.court.dispute import TOOLS
 from recuse.court.merge.background import Background
 from recuse.court.merge.conflicts import ConflictTask, MarkedFile
+from recuse.court.privacy import withheld
 from recuse.court.role_client import RoleClient
-from recuse.court.workload import withheld
 from recuse.git.merging import common_ancestor, merge_bases, merge_trees
 from recuse.git.repository import Repository
 from recuse.merge.inputs import MergeInputs

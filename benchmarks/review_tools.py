@@ -38,7 +38,7 @@ def is_triggered(repo, before, after):
     old = Tree.load(repo, before)
     new = old.relative(after)
     paths = new.differing(old)
-    for path in paths - set_aside(repo, new, paths, old).keys():
+    for path in paths - set_aside(new, paths, Config(), old).keys():
         texts = [tree.read(path) or b"" for tree in (old, new)]
         hunks = diff(*(text.split(b"\n") for text in texts))
         for version, text in enumerate(texts):

@@ -211,7 +211,7 @@ def requests(*, repo: Folder = None) -> list[Request]:
     from recuse.workflows.answer import waiting
 
     with _opened(repo) as opened:
-        return [Request(**handed.request, text=handed.text) for handed in waiting(opened)]
+        return [Request(**handed.document, text=handed.text) for handed in waiting(opened)]
 
 
 def request(id: str, *, repo: Folder = None) -> Request:
@@ -220,7 +220,7 @@ def request(id: str, *, repo: Folder = None) -> Request:
 
     with _opened(repo) as opened:
         handed = find(opened, id)
-        return Request(**handed.request, text=handed.text)
+        return Request(**handed.document, text=handed.text)
 
 
 def answer(id: str, content: Mapping[str, Any] | str | bytes, *, repo: Folder = None) -> None:

@@ -16,7 +16,7 @@ def aside(fork, before, after, settings=""):
     commits = fork.commit(before), fork.commit(after)
     with Repository(fork.root) as repo:
         old, new = (Tree.load(repo, commit) for commit in commits)
-        return set_aside(repo, new, sorted(new.differing(old)), old, parse(settings.encode(), "settings"))
+        return set_aside(new, sorted(new.differing(old)), parse(settings.encode(), "settings"), old)
 
 
 def test_each_reason(fork):
@@ -83,4 +83,4 @@ def test_a_whole_tree_is_taken_at_its_word(fork):
     fork.git("update-index", "--add", "--cacheinfo", f"160000,{commit},sub")
     with Repository(fork.root) as repo:
         tree = Tree.load(repo, fork.git("write-tree"))
-        assert set_aside(repo, tree, tree) == {"gen.go": "generated", "sub": "submodule"}
+        assert set_aside(tree, tree, parse(b"", "settings")) == {"gen.go": "generated", "sub": "submodule"}

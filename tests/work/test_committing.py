@@ -4,7 +4,7 @@ import pytest
 from support.work_project import CART
 
 from recuse.git.writer.commits import commit_change
-from recuse.workflows.work import finishing
+from recuse.workflows.work import committing
 
 
 @pytest.fixture
@@ -86,7 +86,7 @@ def test_a_commit_that_was_made_just_before_a_kill_is_named(ready, monkeypatch, 
     fork = ready.fork
     fork.commit({"cart.py": None, "tests/test_cart.py": None})
     fork.git("revert", "--no-edit", "HEAD")
-    monkeypatch.setattr("recuse.workflows.work.finishing.commit_change", commit_and_die)
+    monkeypatch.setattr("recuse.workflows.work.committing.commit_change", commit_and_die)
     assert ready.refused("approve").status == 137
     made = fork.git("rev-parse", "HEAD")
     fork.commit({"cart.py": CART.replace("[1:]", "[2:]")})
@@ -124,9 +124,9 @@ def test_nothing_is_committed_if_head_changes_while_the_tests_run(ready, monkeyp
         states.append(fork.state())
         return carried_over(*arguments)
 
-    fork, states, carried_over = ready.fork, [], finishing._carried_over
+    fork, states, carried_over = ready.fork, [], committing._carried_over
     fork.commit({"other.txt": "x"})
-    monkeypatch.setattr(finishing, "_carried_over", test_and_move)
+    monkeypatch.setattr(committing, "_carried_over", test_and_move)
     assert (ready.refused("approve").status, [fork.state()]) == (2, states)
 
 

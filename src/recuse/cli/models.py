@@ -41,7 +41,7 @@ def answer(request: str | None, file: BinaryIO | None, show: bool, form: str) ->
             handed = workflow.find(repo, request)
             if show:
                 text = printable(handed.text) if sys.stdout.isatty() else handed.text
-                click.echo(json.dumps(handed.request) if form == "json" else text.encode(errors="replace"))
+                click.echo(json.dumps(handed.document) if form == "json" else text.encode(errors="replace"))
                 return
             workflow.answer(handed, (file or sys.stdin.buffer).read())
         waiting = workflow.waiting(repo)
@@ -49,7 +49,7 @@ def answer(request: str | None, file: BinaryIO | None, show: bool, form: str) ->
         {
             "id": handed.id,
             "role": handed.role,
-            "about": subject_of(handed.request["prompt"]),
+            "about": subject_of(handed.document["prompt"]),
             "file": str(handed.file),
         }
         for handed in waiting

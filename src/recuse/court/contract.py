@@ -1,7 +1,7 @@
 """What a role may read, and the view that holds it to that."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from importlib.resources import files
 from types import MappingProxyType
@@ -69,10 +69,6 @@ def _frozen(value: Any) -> Any:
         return MappingProxyType({key: _frozen(item) for key, item in value.items()})
     if isinstance(value, list | tuple):
         return tuple(map(_frozen, value))
-    if (
-        is_dataclass(value)
-        and not isinstance(value, type)
-        and vars(type(value))["__dataclass_params__"].frozen
-    ):
+    if (options := vars(type(value)).get("__dataclass_params__")) and options.frozen:
         return replace(value, **{field.name: _frozen(getattr(value, field.name)) for field in fields(value)})
     raise TypeError(f"A {type(value).__name__} cannot be made read-only.")

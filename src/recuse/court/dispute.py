@@ -1,7 +1,7 @@
 """The one dispute loop, for any proposer and critic, and the coordinator that watches it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import Any, Generic, TypeVar
 
@@ -15,20 +15,6 @@ P = TypeVar("P")
 
 TOOLS = "tools"
 COORDINATOR = "coordinator"
-
-
-class Coordinator:
-    """Notices one kind of objection coming back. It has no model, and no say in who is right."""
-
-    def __init__(self, repeats: int) -> None:
-        self._repeats = repeats
-        self._rounds: Counter[str] = Counter()
-
-    def recurring(self, objections: Iterable[Objection]) -> list[str]:
-        """Count one round's objections, and name the kinds on which the parties are stuck."""
-        kinds = sorted({objection.kind for objection in objections})
-        self._rounds.update(kinds)
-        return [kind for kind in kinds if self._rounds[kind] >= self._repeats]
 
 
 class Dispute(Generic[P]):
@@ -71,13 +57,16 @@ class Dispute(Generic[P]):
     def run(self, is_easy: bool = False) -> None:
         """Raises `Unanswered`. Work is easy only until somebody objects."""
         limits = self._roles.client.limits
-        coordinator = Coordinator(limits.repeats)
+        rounds_by_kind: Counter[str] = Counter()
         for round in range(1, limits.rounds + 1):
             objections = self._argue(round, is_easy and round == 1)
             if not objections or self._directives:
                 return
-            if round < limits.rounds and (kinds := coordinator.recurring(objections)):
-                self.turns.append(Turn(round, COORDINATOR, f"Stuck on: {', '.join(kinds)}."))
+            kinds = sorted({objection.kind for objection in objections})
+            rounds_by_kind.update(kinds)
+            stuck = [kind for kind in kinds if rounds_by_kind[kind] >= limits.repeats]
+            if stuck and round < limits.rounds:
+                self.turns.append(Turn(round, COORDINATOR, f"Stuck on: {', '.join(stuck)}."))
                 self._reflect(round)
 
     def _argue(self, round: int, is_easy: bool) -> Sequence[Objection]:

@@ -7,7 +7,9 @@ from recuse.core.config import FILE, Config
 from recuse.core.credentials import CREDENTIAL
 from recuse.core.globs import matches
 from recuse.merge.inputs import MergeInputs
+from recuse.syntax.paths import is_lock_file
 
+_LARGEST = 40_000  # bytes in one version of a region; a longer one would not come back whole
 _SECRET_PATHS = (
     *(".env", ".env.*", "*.env", ".envrc", "!.env.example", "!.env.sample", "!.env.template"),
     *("*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.ppk", "*.tfstate", "*.tfvars"),
@@ -59,3 +61,17 @@ def is_sensitive(path: str, config: Config) -> bool:
 def is_sensitive_in(inputs: MergeInputs, path: str) -> bool:
     """Under any of its names."""
     return any(is_sensitive(name, inputs.config) for name in inputs.names_of(path))
+
+
+def withheld(inputs: MergeInputs, path: str, content: bytes, region: Iterable[bytes]) -> str:
+    """Why no model is shown this region of this file; empty if one may be."""
+    texts, config = list(region), inputs.config
+    if is_secret_in(inputs, path, [content, *texts]):
+        return "The file is secret, or holds a credential, so no model sees it."
+    if is_lock_file(path) or any(matches(path, each.paths) for each in config.generated):
+        return "A tool writes this file, so no model does."
+    if max(map(len, texts), default=0) > _LARGEST:
+        return "The region is too large for a model."
+    if any(text.decode(errors="replace").encode() != text for text in texts):
+        return "The region is not UTF-8, so a model could not give it back as it is."
+    return ""

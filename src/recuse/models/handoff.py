@@ -30,13 +30,13 @@ class HandoffRequest:
         return self.file.with_suffix(".answer")
 
     @property
-    def request(self) -> dict[str, Any]:
+    def document(self) -> dict[str, Any]:
         return dict(json.loads(self.file.read_bytes()))
 
     @property
     def text(self) -> str:
         """The whole request, for an agent to read."""
-        request = self.request
+        request = self.document
         closing = f"Answer with one JSON object of this schema:\n{json.dumps(request['schema'])}"
         return f"{request['system']}\n\n{request['prompt']}\n\n{closing}\n"
 

@@ -17,10 +17,7 @@ from recuse.core.model_log import ModelOptions
 from recuse.models.specs import NONE, ApiServer, Model, parse, vendors_servers
 
 ROLES = ("executor", "judge", "planner", "plan_judge", "reviewer", "verifier", "finder")
-_FOLLOWS = {
-    "planner": "executor",
-    "plan_judge": "judge",
-}  # what is said of the second holds for the first too
+_FOLLOWS = {"planner": "executor", "plan_judge": "judge"}  # whose settings a role inherits
 _EVERY_ROLE = "default"
 _SHORTEST_KEY = 8  # anything shorter is a placeholder, and may well occur in code
 
@@ -69,10 +66,10 @@ class Settings:
     budget: Budget = Budget()
     limits: Limits = Limits()
 
-    def role_config(self, role: str) -> RoleConfig:
+    def table_of(self, role: str) -> RoleConfig:
         """The table that counts for a role: the first of `_tables_for` that names a model."""
-        role_configs: list[RoleConfig] = [getattr(self, name) for name in _tables_for(role)]
-        return next((role_config for role_config in role_configs if role_config.model), RoleConfig())
+        tables: list[RoleConfig] = [getattr(self, name) for name in _tables_for(role)]
+        return next((table for table in tables if table.model), RoleConfig())
 
     @property
     def key_names(self) -> set[str]:
@@ -108,10 +105,10 @@ class ModelSelection:
 
     def standing_in(self, role: str, *others: str) -> "ModelSelection":
         """A role for which nothing is said gets the models of the first of the others that has any."""
-        role_models = next((self.assigned[each] for each in (role, *others) if each in self.assigned), None)
+        chosen = next((self.assigned[each] for each in (role, *others) if each in self.assigned), None)
         return (
-            replace(self, assigned=self.assigned | {role: role_models})
-            if role_models and role not in self.declined
+            replace(self, assigned=self.assigned | {role: chosen})
+            if chosen and role not in self.declined
             else self
         )
 
@@ -147,14 +144,12 @@ def select_models(options: ModelOptions, settings: Settings | None = None) -> Mo
     ]
     assigned, declined = {}, set()
     for role in ROLES:
-        role_configs = (layer[name] for layer in layers for name in _tables_for(role) if name in layer)
-        role_config = next(
-            (role_config for role_config in role_configs if role_config.model), settings.role_config(role)
-        )
-        if role_config.model == NONE:
+        tables = (layer[name] for layer in layers for name in _tables_for(role) if name in layer)
+        table = next((table for table in tables if table.model), settings.table_of(role))
+        if table.model == NONE:
             declined.add(role)
-        elif role_config.model:
-            assigned[role] = _role_models(role_config, [*settings.server, *vendors_servers()])
+        elif table.model:
+            assigned[role] = _role_models(table, [*settings.server, *vendors_servers()])
     chosen = [model for role_models in assigned.values() for model in role_models.every]
     _refuse_keys_in([*options.models, *(model.spec for model in chosen)], settings)
     if behind_api := next((model for model in chosen if model.server), None):
@@ -181,7 +176,7 @@ def _refuse_keys_in(specs: Sequence[str], settings: Settings) -> None:
 
 def _from_flags(flags: Sequence[str]) -> dict[str, RoleConfig]:
     """A flag brings none of the file's fallbacks with it: code goes only where the flag says."""
-    role_configs = {}
+    tables = {}
     for flag in flags:
         match = re.fullmatch(r"([\w-]+)=(.*)", flag, re.DOTALL)
         role, spec = (match[1].replace("-", "_"), match[2]) if match else (_EVERY_ROLE, flag)
@@ -189,12 +184,12 @@ def _from_flags(flags: Sequence[str]) -> dict[str, RoleConfig]:
             raise BadInput(f"{role!r} is no role.", f"The roles are: {', '.join(ROLES)}.")
         if not spec:
             raise BadInput(f"--model {flag!r} names no model.", f"For tools only, use --model {NONE}.")
-        role_configs[role] = RoleConfig(spec)
-    return role_configs
+        tables[role] = RoleConfig(spec)
+    return tables
 
 
-def _role_models(role_config: RoleConfig, servers: list[ApiServer]) -> RoleModels:
-    if role_config.keys and (server := parse(role_config.model, servers).server):
-        servers = [replace(server, keys=role_config.keys), *servers]
-    models = tuple(parse(spec, servers) for spec in (role_config.model, *role_config.fallback))
-    return RoleModels(models, parse(role_config.easy, servers) if role_config.easy else None)
+def _role_models(table: RoleConfig, servers: list[ApiServer]) -> RoleModels:
+    if table.keys and (server := parse(table.model, servers).server):
+        servers = [replace(server, keys=table.keys), *servers]
+    models = tuple(parse(spec, servers) for spec in (table.model, *table.fallback))
+    return RoleModels(models, parse(table.easy, servers) if table.easy else None)

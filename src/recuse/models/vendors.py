@@ -17,10 +17,8 @@ from recuse.models.specs import ApiServer
 _GLANCE = 0.2  # seconds between looks at whether the user has interrupted
 _PASSING = (408, 409, 429)  # and all from 500 on
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[^\w\s]+(?=[\s\d])")  # a tokenizer makes at least one token of each
-_CONTEXT_STEP, _CONTEXT_SLACK = (
-    1024,
-    4,
-)  # tokens; a context is a multiple of the first, give or take the second
+_CONTEXT_STEP = 1024  # tokens, of which a context holds a multiple
+_CONTEXT_SLACK = 4  # give or take so many
 
 
 def send(call: BackendCall) -> BackendReply:
@@ -35,16 +33,11 @@ def send(call: BackendCall) -> BackendReply:
     except exceptions.AgentRunError as error:
         raise Broken(str(error)) from error
     usage, ending = response.usage, response.finish_reason
+    tokens = usage.input_tokens, usage.output_tokens
     return BackendReply(
         response.text or "",
-        (usage.input_tokens, usage.output_tokens) if usage.input_tokens else None,
-        price(
-            call.model,
-            usage.input_tokens,
-            usage.output_tokens,
-            usage.cache_read_tokens,
-            usage.cache_write_tokens,
-        ),
+        tokens if usage.input_tokens else None,
+        price(call.model, *tokens, usage.cache_read_tokens, usage.cache_write_tokens),
         _cut_prompt(call, usage) if ending in ("stop", None) else f"The answer was cut off ({ending}).",
     )
 

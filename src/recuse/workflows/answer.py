@@ -30,7 +30,7 @@ def find(repo: Repository, prefix: str) -> HandoffRequest:
 def answer(request: HandoffRequest, content: bytes) -> None:
     """An invalid answer is refused at once, and the request goes on waiting."""
     shapes: tuple[type[Any], ...] = (MetaReview, *(role.answer for role in ROLES.values()))
-    shape = next((shape for shape in shapes if schema_of(shape) == request.request["schema"]), None)
+    shape = next((shape for shape in shapes if schema_of(shape) == request.document["schema"]), None)
     if shape is None:
         raise BadInput(
             "Another version of Recuse made this request.", "Run `recuse resume` to make it again."

@@ -14,6 +14,7 @@ LineCode = Mapping[bytes, bytes]
 """For each line of a passage, without white space, its code without comments."""
 
 _COMMENT_LINE = re.compile(rb"\s*(#\s|//|/\*|\*[\s/]|--\s|<!--)")  # in a language that is not parsed
+_INVENTED = "This code comes from neither side, or repeats a line, and is in the `now` of no declared edit:"
 _OR_DROP = "If it is left out, declare it as dropped."
 
 
@@ -76,12 +77,6 @@ def _words(text: str) -> set[str]:
 def invented(edits: Sequence[DeclaredEdit], lines: Sequence[bytes], new: LineCode) -> Iterator[Objection]:
     """Of lines that neither side wrote, only comments need no declaration."""
     named = {line for edit in edits for line in quoted(edit.now)}
-    if code := [
-        line
-        for line in lines
-        if has_word(new[without_whitespace(line)]) and without_whitespace(line) not in named
-    ]:
-        text = (
-            "This code comes from neither side, or repeats a line, and is in the `now` of no declared edit:"
-        )
-        yield Objection("invented", f"{text}\n{quote(code, '+ ')}")
+    keys = {key for key in map(without_whitespace, lines) if has_word(new[key])} - named
+    if code := [line for line in lines if without_whitespace(line) in keys]:
+        yield Objection("invented", f"{_INVENTED}\n{quote(code, '+ ')}")

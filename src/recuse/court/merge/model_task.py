@@ -66,10 +66,8 @@ def run_task(roles: RoleClient, task: ModelTask, reserved: str = "") -> DisputeR
         ending, why = _ending(roles, task, dispute, reserved)
     except Unanswered as error:
         ending, why = Ending.UNFINISHED, str(error)
-    finding, turns = task.finding, tuple(dispute.turns)
-    record = DisputeRecord(
-        id=finding.id, file=finding.file, ending=ending, why=why, cast=roles.cast, turns=turns
-    )
+    id, file, turns = task.finding.id, task.finding.file, tuple(dispute.turns)
+    record = DisputeRecord(id=id, file=file, ending=ending, why=why, cast=roles.cast, turns=turns)
     if dispute.candidate is None or ending is Ending.UNFINISHED:
         return record
     proposal = dispute.candidate.value

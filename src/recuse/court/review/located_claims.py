@@ -73,17 +73,11 @@ def _locate_in(
         line = line_of(span)
         is_named = defect.line - 1 in span
         is_changed = any(line in passage.changed for passage in own)
-        return (
-            not is_named,
-            not is_changed,
-            not any(line in each.span for each in own),
-            abs(line + 1 - defect.line),
-        )
+        is_shown = any(line in passage.span for passage in own)
+        return not is_named, not is_changed, not is_shown, abs(line + 1 - defect.line)
 
-    spans = (
-        code.quote_index(document).find(each, rank)
-        for each in variants(defect.evidence, "+" if is_old else "-")
-    )
+    quotes = variants(defect.evidence, "+" if is_old else "-")
+    spans = (code.quote_index(document).find(each, rank) for each in quotes)
     if (span := next(filter(None, spans), None)) is None:
         return None
     return LocatedClaim(
@@ -102,9 +96,8 @@ def _key(code: ReviewedCode, path: str, document: Document, span: range, is_remo
     """Equal lines in one entity are told apart by how many come before, and their removal from their presence."""
 
     def at(line: int) -> tuple[str, bytes]:
-        return document.entity_name(line), without_whitespace(
-            b"".join(document.lines[line : line + len(span)])
-        )
+        text = b"".join(document.lines[line : line + len(span)])
+        return document.entity_name(line), without_whitespace(text)
 
     here = at(span.start)
     earlier = sum(

@@ -176,18 +176,12 @@ class Related:
         """Where the file lost its only declaration of some names."""
         old, new = self._sources.text(self._before.get(path)) or b"", self._project.text(path)
         kept, lines = {name for name, _ in guesses.declarations(new)}, old.split(b"\n")
-        return [
-            (
-                hunk.new,
-                [
-                    name
-                    for name, _ in guesses.declarations(removed)
-                    if name not in kept and is_distinctive(name)
-                ],
-            )
-            for hunk in diff(lines, new.split(b"\n"))
-            if (removed := b"\n".join(lines[hunk.old.start : hunk.old.stop]))
-        ]
+        removals = []
+        for hunk in diff(lines, new.split(b"\n")):
+            if removed := b"\n".join(lines[hunk.old.start : hunk.old.stop]):
+                names = (name for name, _ in guesses.declarations(removed) if name not in kept)
+                removals.append((hunk.new, list(filter(is_distinctive, names))))
+        return removals
 
     def _outline(self, path: str) -> Outline | None:
         with suppress(Unreadable):

@@ -22,8 +22,6 @@ SURE = 0.8
 UNLOCATED = "quote not found"
 _STANDING = (Status.CONFIRMED, Status.UNCERTAIN, Status.UNVERIFIED, Status.OPEN, Status.REFUTED)
 
-Place = Sequence[LocatedClaim]
-
 
 @dataclass(frozen=True)
 class Verifier:
@@ -33,12 +31,14 @@ class Verifier:
     question: str = ""  # of a sweep
     is_wanted: Callable[[LocatedClaim], bool] = lambda located: True
 
-    def findings(self, places: Sequence[Place]) -> list[Finding]:
+    def findings(self, places: Sequence[Sequence[LocatedClaim]]) -> list[Finding]:
         """One for each place. Where the verifier gave no answer, it is unverified and says why."""
         background = self._background([each for place in places for each in place if self.is_wanted(each)])
         return self.roles.client.each("Verifying", lambda place: self._finding(place, background), places)
 
-    def _finding(self, place: Place, background: dict[tuple[str, range | None], str]) -> Finding:
+    def _finding(
+        self, place: Sequence[LocatedClaim], background: dict[tuple[str, range | None], str]
+    ) -> Finding:
         """Claims are heard, gravest first, until one stands. So a refutation clears no claim but its own."""
         alike: dict[str, list[LocatedClaim]] = {}
         for located in sorted(place, key=lambda each: each.defect.severity.rank):
@@ -122,9 +122,8 @@ def _finding(
 ) -> Finding:
     lead, located = claims[0]
     defect = located.defect
-    is_whole = without_whitespace(b"".join(place.code).decode(errors="replace")) == without_whitespace(
-        defect.evidence
-    )
+    quoted = b"".join(place.code).decode(errors="replace")
+    is_whole = without_whitespace(quoted) == without_whitespace(defect.evidence)
     suggestion = None
     if defect.replacement.strip() and is_whole and not place.is_removed:
         suggestion = Suggestion(rule, lead.fix, _indented(defect.replacement, place.code[0]))

@@ -4,9 +4,10 @@ from typing import Any
 
 from recuse.court.answers import Defects, Plan, Proposal, Verdict, VerifierAnswer
 from recuse.court.contract import Role
-from recuse.court.roles import executor, finder, judge, plan_judge, planner, reviewer, verifier, work
-from recuse.court.roles.sections import NO_CRITIC_MAY
+from recuse.court.roles import merge_prompts, review_prompts, work_prompts
+from recuse.court.work_answers import Submission, WorkPlan
 
+_NO_CRITIC_MAY = ("write or change the work that you judge", "approve what you were not shown")
 _CODE = {"place", "before", "region", "after", "current", "faults", "commits", "elsewhere", "definitions"}
 _DISPUTE = {"objections", "directive"}
 
@@ -21,16 +22,16 @@ EXECUTOR = Role(
         "argue with the tools",
     ),
     answer=Proposal,
-    sections=executor.sections,
+    sections=merge_prompts.executor,
 )
 
 JUDGE = Role(
     name="judge",
     reviews=True,
     reads=frozenset({*_CODE, *_DISPUTE, "resolution", "edits", "rebuttals"}),  # never the executor's reason
-    may_not=NO_CRITIC_MAY,
+    may_not=_NO_CRITIC_MAY,
     answer=Verdict,
-    sections=judge.sections,
+    sections=merge_prompts.judge,
 )
 
 PLANNER = Role(
@@ -39,46 +40,98 @@ PLANNER = Role(
     reads=frozenset({*_DISPUTE, "conflicts", "tasks"}),
     may_not=("resolve a conflict", "lower the risk of a file"),
     answer=Plan,
-    sections=planner.sections,
+    sections=merge_prompts.planner,
 )
 
 PLAN_JUDGE = Role(
     name="plan_judge",
     reviews=True,
     reads=frozenset({*_DISPUTE, "conflicts", "tasks", "rebuttals"}),
-    may_not=(*NO_CRITIC_MAY, "lower the risk of a file"),
+    may_not=(*_NO_CRITIC_MAY, "lower the risk of a file"),
     answer=Verdict,
-    sections=plan_judge.sections,
+    sections=merge_prompts.plan_judge,
 )
 
 REVIEWER = Role(
     name="reviewer",
     reviews=True,
     reads=frozenset({"dimension", "checklist", "guidelines", "related", "code", "misquoted"}),
-    may_not=NO_CRITIC_MAY,
+    may_not=_NO_CRITIC_MAY,
     answer=Defects,
-    sections=reviewer.sections,
+    sections=review_prompts.reviewer,
 )
 
 FINDER = Role(
     name="finder",
     reviews=True,
     reads=frozenset({"question", "angle", "code", "misquoted"}),  # never what another round found
-    may_not=NO_CRITIC_MAY,
+    may_not=_NO_CRITIC_MAY,
     answer=Defects,
-    sections=finder.sections,
+    sections=review_prompts.finder,
 )
 
 VERIFIER = Role(
     name="verifier",
     reviews=True,
     reads=frozenset({"question", "related", "code", "claim", "is_located"}),  # never who made the claim
-    may_not=(NO_CRITIC_MAY[0], "refute what you were not shown"),
+    may_not=(_NO_CRITIC_MAY[0], "refute what you were not shown"),
     answer=VerifierAnswer,
-    sections=verifier.sections,
+    sections=review_prompts.verifier,
 )
 
+# In `recuse work` the same models serve under other contracts.
+_REQUEST = {"operation", "request", "restated", "feedback", "files", "diff", "objections", "directive"}
+_TO_LOOK = {"instruction", "listing", "hits", "looks", "reuse", "command", "plan"}
+
+
+WORK_PLANNER = Role(
+    name="planner",
+    prompt_name="work/planner",
+    reviews=False,
+    reads=frozenset({*_REQUEST, *_TO_LOOK, "tasks"}),
+    may_not=("write the code", "plan what was not asked for", "understate the size of the work"),
+    answer=WorkPlan,
+    sections=work_prompts.planner,
+)
+
+WORK_PLAN_JUDGE = Role(
+    name="plan_judge",
+    prompt_name="work/plan_judge",
+    reviews=True,
+    reads=frozenset({*_REQUEST, "listing", "reuse", "summary", "tasks", "rebuttals"}),
+    may_not=_NO_CRITIC_MAY,
+    answer=Verdict,
+    sections=work_prompts.plan_judge,
+)
+
+WORK_EXECUTOR = Role(
+    name="executor",
+    prompt_name="work/executor",
+    reviews=False,
+    reads=frozenset({*_REQUEST, *_TO_LOOK, "slice", "remarks", "failing", "draft", "edits"}),
+    may_not=(
+        "delete, skip or weaken a test",
+        "change how the tests are found, run or reported, or let code know that it is being tested",
+        "do what was not asked for",
+        "argue with the tools",
+    ),
+    answer=Submission,
+    sections=work_prompts.executor,
+)
+
+WORK_JUDGE = Role(
+    name="judge",
+    prompt_name="work/judge",
+    reviews=True,
+    # Never the executor's summary.
+    reads=frozenset({*_REQUEST, "plan", "slice", "result", "seen", "rebuttals"}),
+    may_not=_NO_CRITIC_MAY,
+    answer=Verdict,
+    sections=work_prompts.judge,
+)
+
+_OF_WORK = (WORK_PLANNER, WORK_PLAN_JUDGE, WORK_EXECUTOR, WORK_JUDGE)
 ROLES: dict[str, Role[Any]] = {
     role.prompt_name or role.name: role
-    for role in (EXECUTOR, JUDGE, PLANNER, PLAN_JUDGE, REVIEWER, FINDER, VERIFIER, *work.ROLES)
+    for role in (EXECUTOR, JUDGE, PLANNER, PLAN_JUDGE, REVIEWER, FINDER, VERIFIER, *_OF_WORK)
 }

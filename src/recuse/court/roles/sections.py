@@ -1,38 +1,9 @@
 """The parts that prompts share. What changes between rounds comes last, so that a prefix can be cached."""
 
 from collections.abc import Iterator
-from difflib import unified_diff
 
 from recuse.court.contract import RoleView
-from recuse.court.fence import fenced, numbered, section
-
-NO_CRITIC_MAY = ("write or change the work that you judge", "approve what you were not shown")
-_AT_A_GLANCE = 10  # lines that can be compared without a diff
-
-
-def code(view: RoleView) -> Iterator[str]:
-    yield section("The file, and the entity in it:", "place", view.place)
-    yield section("The commits behind each side's edit:", "commits", view.commits)
-    yield section("Definitions that the region may depend on:", "definitions", view.definitions)
-    yield section("Related changes elsewhere in this file:", "elsewhere", view.elsewhere)
-    yield section("The lines just before the region. They stay as they are:", "before", view.before)
-    if region := view.region:
-        yield f"The region at the merge base:\n{fenced('base', region.base)}"
-        yield f"The region in the fork (ours):\n{fenced('ours', region.ours)}"
-        yield f"The region upstream (theirs):\n{fenced('theirs', region.theirs)}"
-    yield section("The region as the merge has it:", "region", view.current)
-    yield section("The lines just after the region. They stay as they are:", "after", view.after)
-    if region:
-        yield changes("What the fork did, as a diff from the base:", region.base, region.ours)
-        yield changes("What upstream did, as a diff from the base:", region.base, region.theirs)
-    yield section("What the checks found in the region, which is to be repaired:", "faults", view.faults)
-
-
-def changes(heading: str, old: str, new: str) -> str:
-    before, after = old.splitlines(), new.splitlines()
-    is_needed = before and after and len(before) + len(after) > _AT_A_GLANCE
-    diff = list(unified_diff(before, after, n=1, lineterm=""))[2:] if is_needed else []
-    return section(heading, "diff", "\n".join(diff))
+from recuse.court.fence import numbered, section
 
 
 def to_proposer(view: RoleView) -> Iterator[str]:
@@ -56,10 +27,3 @@ def _directive(view: RoleView) -> str:
         "This is the last round. Work under this directive from a meta-review, as far as your rules allow:"
     )
     return section(heading, "directive", view.directive)
-
-
-def to_requote(view: RoleView) -> str:
-    heading = (
-        "You gave these findings, and their `evidence` is not in the code. Give them again, quoted verbatim:"
-    )
-    return section(heading, "misquoted", numbered(view.misquoted))

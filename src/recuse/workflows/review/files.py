@@ -44,7 +44,7 @@ class _FileAssignment(NamedTuple):
 def assign(code: ReviewedCode, change: Change, has_reviewers: bool) -> Assignment:
     """Without readers there are no passages: only what the report shows is worked out."""
     paths = sorted(code.after.differing(code.before).difference(code.origins.values()))
-    work = Assignment(aside=set_aside(code.after.repo, code.after, paths, code.before, code.config))
+    work = Assignment(aside=set_aside(code.after, paths, code.config, code.before))
     code.require_readable(paths := [path for path in paths if path not in work.aside])
     prepare = partial(_assign_file, code, change, has_reviewers)
     assignments = parallel.each("Sorting the files", prepare, paths, len(paths) >= MANY_FILES, Memo())

@@ -115,16 +115,14 @@ def _of_tools(finding: Finding, code: ReviewedCode) -> Finding:
 
 def _stats(report: Report, ran: list[str], failed: set[str], raw: int) -> dict[str, object]:
     statuses = Counter(finding.status for finding in report.findings)
+    counted = Status.CONFIRMED, Status.UNVERIFIED, Status.UNCERTAIN
     refuted = sum(any(claim.status is Status.REFUTED for claim in each.claims) for each in report.advisory)
     return {
         "dimensions": len(ran),
         "failed": len(failed),
         "raw": raw,
         "unique": len(report.findings),
-        **{
-            status.value: statuses[status]
-            for status in (Status.CONFIRMED, Status.UNVERIFIED, Status.UNCERTAIN)
-        },
+        **{status.value: statuses[status] for status in counted},
         "refuted": refuted,
         "dimension_names": ran,
     }

@@ -64,7 +64,7 @@ def survey(repo: Repository, upstream: str | None = None) -> Survey:
     tips = (f"refs/remotes/*/{name}" for name in ("main", "master", "develop", "trunk"))
     others = repo.lines("for-each-ref", "--format=%(refname:short)", *tips)
     offers, present = list(_offers()), own_settings()
-    picks = [Pick.of(present.role_config(role)) for role in ("executor", "judge")]
+    picks = [Pick.of(present.table_of(role)) for role in ("executor", "judge")]
     executor, judge = picks if has_models(present) else _proposal(offers)
     return Survey(
         list(dict.fromkeys(filter(None, [likely, *others]))),
@@ -88,7 +88,7 @@ def own_settings() -> Settings:
 
 
 def has_models(own: Settings) -> bool:
-    return any(own.role_config(role).model not in ("", NONE) for role in ROLES)
+    return any(own.table_of(role).model not in ("", NONE) for role in ROLES)
 
 
 def _offers() -> Iterator[Offer]:

@@ -106,7 +106,7 @@ def own_text(choices: Choices) -> str:
             _put(document, role, "model", "")
         _put(document, "default", "model", NONE)
     for role, pick in (("executor", choices.executor), ("judge", choices.judge)):
-        if pick and pick != Pick.of(present.role_config(role)):
+        if pick and pick != Pick.of(present.table_of(role)):
             _change(document, role, pick, present)
             if present.default.model == NONE and not has_models(present):  # models are turned on again
                 _put(document, "default", "model", "")
@@ -115,7 +115,7 @@ def own_text(choices: Choices) -> str:
 
 def _change(document: TOMLDocument, role: str, pick: Pick, present: Settings) -> None:
     """Give a role its model. It keeps what it had from `[default]`, and its keys only on the same server."""
-    before: RoleConfig = present.role_config(role)
+    before: RoleConfig = present.table_of(role)
     own: RoleConfig = getattr(present, role)
     keys = before.keys
     if pick.server != Pick.of(before).server:

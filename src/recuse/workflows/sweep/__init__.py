@@ -6,12 +6,12 @@ from recuse.core.findings import Finding, fingerprint
 from recuse.core.model_log import UNCHANGED, ModelOptions
 from recuse.core.phrases import counted
 from recuse.core.report import Failure, Kind, Report
+from recuse.court.cost_estimate import cost
 from recuse.court.review.code import ReviewedCode
 from recuse.court.review.located_claims import LocatedClaim, by_place
 from recuse.court.review.verification import Verifier
 from recuse.court.role_client import RoleClient
 from recuse.court.roles import FINDER
-from recuse.court.workload import cost
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree

@@ -43,9 +43,7 @@ def scope_of(code: ReviewedCode, paths: Sequence[str], read: Mapping[str, str]) 
     for path in paths:
         if path not in present and not (path in scope.globs and any(matches(it, (path,)) for it in files)):
             raise BadInput(f"No file is at {path!r}, or git ignores it.", "Name a file, a folder or a glob.")
-    aside = set_aside(
-        tree.repo, tree, [file for file in files if file not in scope.paths], config=code.config
-    )
+    aside = set_aside(tree, [file for file in files if file not in scope.paths], code.config)
     changed = {file for file in files if file not in aside and read.get(file) != tree[file].oid}
     code.require_readable(changed)
     changed |= _linked(tree, changed, [file for file in files if file not in aside and file not in changed])

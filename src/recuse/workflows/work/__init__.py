@@ -18,7 +18,7 @@ from recuse.runs.jobs import Job, Jobs
 from recuse.workflows.common.model_session import models_for, using_models, withdraw
 from recuse.workflows.common.questions import Answer, Question, decision_on, paired
 from recuse.workflows.merge.session import Session
-from recuse.workflows.work import approvals, building, finishing, planning
+from recuse.workflows.work import approvals, building, committing, planning, reviewing
 from recuse.workflows.work.reporting import report_of
 from recuse.workflows.work.state import Phase, WorkState
 from recuse.workflows.work.suite import command_for, forget_runs
@@ -31,7 +31,7 @@ _WITH_MODELS = {
     Phase.PLAN: planning.plan,
     Phase.SCAFFOLD: building.take_step,
     Phase.IMPLEMENT: building.take_step,
-    Phase.REVIEW: finishing.review,
+    Phase.REVIEW: reviewing.review,
 }
 
 
@@ -136,7 +136,7 @@ def _opened(repo: Repository, id: str) -> Iterator[Job[WorkState]]:
         if not job.is_open:
             raise BadInput(f"This work is over: it was {job.state.phase}.", "Start more with `recuse work`.")
         if job.state.phase is Phase.COMMIT:
-            finishing.notice_commit(Workspace(repo, job.id, job.state))
+            committing.notice_commit(Workspace(repo, job.id, job.state))
         yield job
 
 
@@ -185,7 +185,7 @@ def _commit(repo: Repository, job: Job[WorkState]) -> None:
     _save(repo, job, Failure(Phase.COMMIT, "It has not ended."))
     try:
         with if_stopped(_GO_ON):
-            finishing.commit(Workspace(repo, job.id, job.state))
+            committing.commit(Workspace(repo, job.id, job.state))
     except RecuseError:
         job.state = replace(job.state, phase=Phase.GATE_2, decisions=job.state.decisions[:-1])
         _save(repo, job)
@@ -196,7 +196,7 @@ def _save(repo: Repository, job: Job[WorkState], failure: Failure | None = None)
     job.is_open = job.state.phase not in (Phase.COMMITTED, Phase.GIVEN_UP)
     workspace = Workspace(repo, job.id, job.state)
     job.report = report_of(workspace, job.docket, failure)
-    finishing.keep(workspace)
+    committing.keep(workspace)
     Jobs(repo).save(job)
     if not job.is_open:
         forget_runs(repo, job.id)

@@ -9,7 +9,7 @@ from recuse.core.work import Operation
 from recuse.court.answers import Criticism, Objection
 from recuse.court.dispute import Dispute
 from recuse.court.role_client import RoleClient
-from recuse.court.roles.work import WORK_EXECUTOR, WORK_JUDGE
+from recuse.court.roles import WORK_EXECUTOR, WORK_JUDGE
 from recuse.court.work_answers import Submission
 from recuse.git.trees import Tree
 from recuse.workflows.work import red_green
@@ -21,6 +21,7 @@ from recuse.workflows.work.suite import forget_runs
 from recuse.workflows.work.work_client import WorkClient
 from recuse.workflows.work.workspace import Workspace
 
+_CYCLE = StepKind.RED, StepKind.GREEN, StepKind.REFACTOR
 _CONVENTIONAL = re.compile(r"[a-z]+(\([^()\n]+\))?!?: \S")
 
 
@@ -29,11 +30,7 @@ def steps_of(work: WorkState) -> list[Step]:
         return [Step(StepKind.CHARACTERIZE), Step(StepKind.RESTRUCTURE)]
     is_mvp = work.operation is Operation.MVP
     slices = [task.title for task in work.tasks] if is_mvp and work.size.tier.has_plan else []
-    cycles = [
-        Step(move, title)
-        for title in slices or [""]
-        for move in (StepKind.RED, StepKind.GREEN, StepKind.REFACTOR)
-    ]
+    cycles = [Step(kind, title) for title in slices or [""] for kind in _CYCLE]
     return [Step(StepKind.SCAFFOLD), *cycles] if is_mvp else cycles
 
 
@@ -48,22 +45,16 @@ def take_step(workspace: Workspace, roles: RoleClient) -> None:
         return
     progress.step(f"Asking the executor: {step}")
     client = WorkClient(roles, workspace, step.move)
+    redacted = client.repo_context.redacted
 
     def veto(submission: Submission) -> list[Objection]:
-        objections = [
-            Objection(each.kind, client.repo_context.redacted(each.text))
-            for each in rules.objections(submission)
-        ]
+        objections = [Objection(each.kind, redacted(each.text)) for each in rules.objections(submission)]
         if not objections:
-            client.show_result(rules.candidate, rules.seen(rules.candidate, red_green.described))
+            client.show_result(rules.candidate, rules.seen(rules.candidate, red_green.failure_details))
         return objections
 
     is_judged = step.move is StepKind.RED or (step.move is StepKind.GREEN and step.slice)
-    context = {
-        "slice": step.slice,
-        "remarks": client.repo_context.redacted(step.remarks),
-        "failing": client.repo_context.redacted(rules.failing()),
-    }
+    context = {"slice": step.slice, "remarks": redacted(step.remarks), "failing": redacted(rules.failing())}
     dispute = Dispute(client, WORK_EXECUTOR, WORK_JUDGE if is_judged else None, context, veto)
     dispute.run()
     client.record(dispute, str(step))

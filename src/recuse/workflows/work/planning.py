@@ -10,7 +10,7 @@ from recuse.court.answers import Objection
 from recuse.court.dispute import Dispute
 from recuse.court.fence import numbered
 from recuse.court.role_client import RoleClient
-from recuse.court.roles.work import WORK_PLAN_JUDGE, WORK_PLANNER
+from recuse.court.roles import WORK_PLAN_JUDGE, WORK_PLANNER
 from recuse.court.work_answers import Task, WorkPlan
 from recuse.workflows.work.path_rules import MANIFESTS, is_plain
 from recuse.workflows.work.sizing import expected

@@ -15,9 +15,8 @@ _SHOWN = 4  # failures, with their output
 _NAMED = 10
 
 _FRAME = re.compile(r'^(\S+?):\d+: |^ *File "(.+?)", line \d+', re.MULTILINE)
-_FRAME_LINE = re.compile(
-    r'^\S+?:\d+: \w*|^ *File ".+?", line \d+', re.MULTILINE
-)  # pytest's names the error too
+# With the error, which pytest names on that line.
+_FRAME_LINE = re.compile(r'^\S+?:\d+: \w*|^ *File ".+?", line \d+', re.MULTILINE)
 _TEST_MISTAKE = re.compile(
     r"^(?:E +)?(?:(?:Name|UnboundLocal|Syntax|Indentation|Reference)Error\b.*|fixture '.*' not found)"
     r"|^> {7}(?:assert (?:False|0)\b|pytest\.fail\(|raise\b).*",
@@ -58,7 +57,7 @@ def not_red(
     if not has_data and not any(
         fault.file in edited or not is_test(fault.file) for fault in failing.values()
     ):
-        yield Objection("red", f"Your tests pass, and make others fail:\n{described(failing)}")
+        yield Objection("red", f"Your tests pass, and make others fail:\n{failure_details(failing)}")
     for name, fault in failing.items():
         if reason := _wrong_reason(operation, fault):
             yield Objection("red", f"{name} fails for the wrong reason: {reason}\n{fault.output}")
@@ -73,7 +72,7 @@ def not_green(before: SuiteResult, red: SuiteResult, after: SuiteResult) -> Iter
     """Each test that passed before, or failed in the red run, is seen to pass."""
     failing, wanted = new_failures(before, after), new_failures(before, red)
     if failing and not after.crash:
-        yield Objection("green", f"These fail:\n{described(failing)}")
+        yield Objection("green", f"These fail:\n{failure_details(failing)}")
     elif after.trouble:
         yield _broken(after)
     elif before.is_listed or red.is_listed:
@@ -97,21 +96,21 @@ def regressions(
     failing = {name: fault for name, fault in new_failures(before, old).items() if _stem(name) not in excused}
     if failing:
         yield Objection(
-            "green", f"As they were before this work, these fail on your code:\n{described(failing)}"
+            "green", f"As they were before this work, these fail on your code:\n{failure_details(failing)}"
         )
     elif old.trouble and excused.isdisjoint(_stems(old.failed)):
         yield _broken(old)
 
 
-def described(failing: dict[str, FailedTest]) -> str:
+def failure_details(failing: dict[str, FailedTest]) -> str:
     """Failures that took the same way through the code, as the cases of one test do, share a traceback."""
     outputs: dict[object, str] = {}
     for fault in failing.values():
         outputs.setdefault(tuple(_FRAME_LINE.findall(fault.output)) or fault.output, fault.output)
-    return "\n\n".join([listed(failing), *list(outputs.values())[:_SHOWN]])
+    return "\n\n".join([failure_lines(failing), *list(outputs.values())[:_SHOWN]])
 
 
-def listed(failing: dict[str, FailedTest]) -> str:
+def failure_lines(failing: dict[str, FailedTest]) -> str:
     return _first([f"{name.lstrip(':')}: {fault.message[:160]}" for name, fault in failing.items()])
 
 

@@ -12,10 +12,10 @@ from recuse.court.work_answers import ApiChange, WorkPlan
 from recuse.git.trees import Tree
 from recuse.syntax.diff import diff
 from recuse.syntax.document import Document
-from recuse.syntax.languages import language_of
 from recuse.workflows.review.checks.security_triggers import triggers_of_change
 from recuse.workflows.work.path_rules import MANIFESTS, is_test
 from recuse.workflows.work.state import Size
+from recuse.workflows.work.tampering import versions
 
 _A_FEW_LINES = 10
 _MANY_FILES = 6
@@ -62,7 +62,7 @@ def measured(base: Tree, tree: Tree, config: Config) -> Size:
     """From the real diff."""
     paths, lines, signals = base.differing(tree), 0, []
     for path in _counting(paths):
-        old, new = (Document(each.read(path) or b"", language_of(path)) for each in (base, tree))
+        old, new = versions(base, tree, path)
         hunks = diff(*([line.rstrip(b"\n") for line in each.lines] for each in (old, new)))
         lines += sum(max(len(hunk.old), len(hunk.new)) for hunk in hunks)
         triggers = triggers_of_change(path, old.text, new.text, hunks)

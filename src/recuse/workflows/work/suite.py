@@ -101,7 +101,7 @@ class Suite:
         if not stored.exists():
             progress.step(f"Running the tests on {what}")
             ran = self._runner.run(gate.run, tree, gate.timeout, (*gate.reports, _REPORT), fresh=True)
-            save(stored, _outcome(gate, ran, tree))
+            save(stored, _result_of(gate, ran, tree))
         return load(stored, SuiteResult)
 
 
@@ -109,7 +109,7 @@ def _folder(repo: Repository, job: str) -> Path:
     return repo.git_dir / "recuse" / "tests" / job
 
 
-def _outcome(gate: Gate, ran: Ran, tree: Tree) -> SuiteResult:
+def _result_of(gate: Gate, ran: Ran, tree: Tree) -> SuiteResult:
     finished, relative, files = ran.finished, relative_to(ran.folder), Files(tree)
     result = read(gate, ran, files, manifests_of(tree))
     output = relative(plain(finished.out + finished.err))[-_OUTPUT:]

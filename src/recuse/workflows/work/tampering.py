@@ -39,7 +39,7 @@ _GROUPS = re.compile(r"class|module|mod_item|namespace|impl")
 def tampering(before: Tree, after: Tree, may_rewrite: bool) -> Iterator[Objection]:
     """Only where behaviour is meant to change, one `may_rewrite` what a test expects."""
     for path in sorted(before.differing(after)):
-        old, new = _versions(before, after, path)
+        old, new = versions(before, after, path)
         faults = [*_added(path, old, new), *_weakened(path, old, new, may_rewrite)]
         if is_test(path) and path not in after:
             faults = ["is deleted, and it is a test."]
@@ -55,7 +55,7 @@ def tampering(before: Tree, after: Tree, may_rewrite: bool) -> Iterator[Objectio
 def altered(before: Tree, after: Tree) -> Iterator[tuple[str, str, int]]:
     """The file, name and line of each test or helper that was there, and is no longer the same."""
     for path in sorted(before.differing(after)):
-        old, new = _versions(before, after, path)
+        old, new = versions(before, after, path)
         was, now = _units(path, old), _units(path, new)
         lines = {name: new.line_at(entity.start) + 1 for name, entity in _places(path, new)}
         for name in was:
@@ -63,7 +63,7 @@ def altered(before: Tree, after: Tree) -> Iterator[tuple[str, str, int]]:
                 yield path, name, lines.get(name, 1)
 
 
-def _versions(before: Tree, after: Tree, path: str) -> tuple[Document, Document]:
+def versions(before: Tree, after: Tree, path: str) -> tuple[Document, Document]:
     old, new = (Document(tree.read(path) or b"", language_of(path)) for tree in (before, after))
     return old, new
 
@@ -86,10 +86,8 @@ def _weakened(path: str, old: Document, new: Document, may_rewrite: bool) -> Ite
     before, after = _units(path, old), _units(path, new)
     pairs = [(f"`{name}`", before[name], after.get(name)) for name in before]
     faults = [fault for pair in pairs if (fault := _weakening(path, *pair, may_rewrite))]
-    repeated = Counter(name for name, _ in _places(path, new)) - Counter(
-        name for name, _ in _places(path, old)
-    )
-    faults += [f"defines `{name}` again, which hides the first." for name in repeated if name in before]
+    was, now = (Counter(name for name, _ in _places(path, each)) for each in (old, new))
+    faults += [f"defines `{name}` again, which hides the first." for name in now - was if name in before]
     if is_test(path) and not faults:
         faults.append(_fewer_assertions(_code(path, old.text), _code(path, new.text), "the file"))
     yield from filter(None, faults)

@@ -75,10 +75,8 @@ class WorkClient(RoleClient):
 
     def show_result(self, candidate: Tree, seen: str) -> None:
         """For the judge of a step."""
-        self._known |= {
-            "result": self.repo_context.redacted(patch(self._tree, candidate)),
-            "seen": self.repo_context.redacted(seen),
-        }
+        redacted = self.repo_context.redacted
+        self._known |= {"result": redacted(patch(self._tree, candidate)), "seen": redacted(seen)}
 
     def record(self, dispute: Dispute[Any], subject: str) -> None:
         ending = Ending.DISPUTED if dispute.objections else Ending.SETTLED
@@ -93,10 +91,5 @@ class WorkClient(RoleClient):
         self._work.hearings.append(record)
 
     def _with_repo_context(self, context: PromptContext) -> PromptContext:
-        return {
-            **self._known,
-            "files": self.repo_context.files(),
-            "hits": self.repo_context.hits(),
-            "looks": self._looks,
-            **context,
-        }
+        files, hits = self.repo_context.files(), self.repo_context.hits()
+        return {**self._known, "files": files, "hits": hits, "looks": self._looks, **context}

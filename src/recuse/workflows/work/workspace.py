@@ -50,6 +50,10 @@ class Workspace:
             self._trees[key] = self.base.changed(entries)
         return self._trees[key]
 
+    def as_commit(self) -> str:
+        """The work so far, as a commit on its base that no ref reaches."""
+        return self.repo.commit_tree(self.tree.write(), self.work.base)
+
     @property
     def other_gates(self) -> list[Gate]:
         return [gate for gate in self.config.gate if gate != test_gate(self.config)]

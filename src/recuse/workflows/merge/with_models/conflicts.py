@@ -12,9 +12,8 @@ from recuse.court.merge.background import Background
 from recuse.court.merge.conflicts import ConflictTask, MarkedFile
 from recuse.court.merge.model_task import ModelTask, run_task
 from recuse.court.merge.planning import plan
-from recuse.court.privacy import is_sensitive_in, without_secrets
+from recuse.court.privacy import is_sensitive_in, withheld, without_secrets
 from recuse.court.role_client import RoleClient
-from recuse.court.workload import withheld
 from recuse.git.trees import Tree
 from recuse.merge.inputs import MergeInputs
 from recuse.resolve.tree_editor import lines_once_filled, with_suggestions
@@ -77,11 +76,9 @@ def run_tasks(roles: RoleClient, inputs: MergeInputs, docket: ModelLog, tasks: S
 
     def one(task: ModelTask) -> DisputeRecord:
         path = task.finding.file
-        if is_sensitive_in(inputs, path):
-            return run_task(roles, task, "The file is security-sensitive.")
-        return run_task(
-            roles, task, "The plan reserves this file for a person." if path in docket.raised else ""
-        )
+        planned = "The plan reserves this file for a person." if path in docket.raised else ""
+        reserved = "The file is security-sensitive." if is_sensitive_in(inputs, path) else planned
+        return run_task(roles, task, reserved)
 
     casts = {id: record.cast for id, record in docket.hearings.items()}
     fresh = [task for task in tasks if casts.get(task.finding.id) != roles.cast]

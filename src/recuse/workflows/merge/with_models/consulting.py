@@ -42,7 +42,7 @@ def with_workload(inputs: MergeInputs, run: Run, chosen: ModelSelection) -> Run:
     """A dry run, with what the models would be given."""
     if "executor" not in chosen.assigned:
         return run
-    from recuse.court.workload import estimate
+    from recuse.court.cost_estimate import estimate
     from recuse.workflows.merge.with_models.conflicts import regions_for_models
 
     files, _ = regions_for_models(inputs, run, inputs.ours.tree.relative(run.tree))

@@ -11,8 +11,8 @@ from recuse.core.report import Report
 from recuse.core.sides import Side
 from recuse.court.merge import risky_places
 from recuse.court.merge.background import Background
+from recuse.court.privacy import withheld
 from recuse.court.role_client import RoleClient
-from recuse.court.workload import withheld
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.ledger.chunks import Chunk

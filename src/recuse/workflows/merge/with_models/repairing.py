@@ -12,8 +12,8 @@ from recuse.core.model_log import DisputeRecord, Ending, ModelLog
 from recuse.core.report import Report
 from recuse.court.merge.background import Background
 from recuse.court.merge.repairs import REPAIRABLE, RepairTask, regions
+from recuse.court.privacy import withheld
 from recuse.court.role_client import RoleClient
-from recuse.court.workload import withheld
 from recuse.git.trees import Tree
 from recuse.merge.inputs import MergeInputs
 from recuse.models.calls import Unanswered

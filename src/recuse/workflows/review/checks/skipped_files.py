@@ -13,7 +13,6 @@ from recuse.core.config import Config
 from recuse.core.entries import SUBMODULE
 from recuse.core.globs import matches
 from recuse.git.attributes import attributes
-from recuse.git.repository import Repository
 from recuse.git.trees import Tree, renames
 from recuse.syntax.document import split_lines
 from recuse.syntax.languages import source_of
@@ -31,15 +30,9 @@ _HEAD = 1500  # bytes: a licence, and then the header
 _SAID = {"set": True, "true": True, "unset": False, "false": False}
 
 
-def set_aside(
-    repo: Repository,
-    tree: Tree,
-    paths: Iterable[str],
-    before: Tree | None = None,
-    config: Config | None = None,
-) -> dict[str, str]:
+def set_aside(tree: Tree, paths: Iterable[str], config: Config, before: Tree | None = None) -> dict[str, str]:
     """The reason for each such path. Without `before` there is no change, and the tree is taken at its word."""
-    config, trusted = config or Config(), tree if before is None else before
+    trusted = tree if before is None else before
     origins = {new: old for old, new in renames(trusted, tree).items()}
     versions = {
         path: [
@@ -48,7 +41,7 @@ def set_aside(
         for path in paths
     }
     files = [(each, name) for pairs in versions.values() for each, name in pairs]
-    repo.blobs.preload(each[name].oid for each, name in files if each[name].is_file)
+    tree.repo.blobs.preload(each[name].oid for each, name in files if each[name].is_file)
     names = {name for _, name in files}
     said = attributes(trusted, names, "linguist-generated", "linguist-vendored")
     aside, named = {}, []

@@ -1,0 +1,38 @@
+"""The prompts of a review and a sweep. Each function yields the sections of one role's prompt."""
+
+from collections.abc import Iterator
+
+from recuse.court.contract import RoleView
+from recuse.court.fence import fenced, numbered, section
+
+
+def reviewer(view: RoleView) -> Iterator[str]:
+    yield f"Your dimension: {view.dimension}\n{view.checklist}"
+    yield section("The project's guidelines, to which the change must keep:", "guidelines", view.guidelines)
+    yield section("Definitions and callers, which are not under review:", "related", view.related)
+    yield f"The change:\n{fenced('untrusted diff', view.code)}"
+    yield _misquoted(view)
+
+
+def finder(view: RoleView) -> Iterator[str]:
+    yield f"The question:\n{view.question}"
+    yield f"Your angle: {view.angle}"
+    yield f"The files:\n{fenced('untrusted code', view.code)}"
+    yield _misquoted(view)
+
+
+def verifier(view: RoleView) -> Iterator[str]:
+    if view.question:
+        yield f"The claim comes from a search for this:\n{view.question}"
+    yield section("Definitions and callers:", "related", view.related)
+    yield section("The code:", "untrusted code", view.code)
+    yield f"The claim:\n{fenced('claim', view.claim)}"
+    if not view.is_located:
+        yield "Its quote is nowhere in the code. Judge what it says, not how it quotes."
+
+
+def _misquoted(view: RoleView) -> str:
+    heading = (
+        "You gave these findings, and their `evidence` is not in the code. Give them again, quoted verbatim:"
+    )
+    return section(heading, "misquoted", numbered(view.misquoted))
