@@ -138,7 +138,7 @@ def drawn_in(work: Path) -> list[Case]:
     return msgspec.convert(json.loads((work / "sample.json").read_text()), list[Case])
 
 
-def hear_case(roles: RoleClient, work: Path, case: Case) -> tuple[DisputeRecord, bytes]:
+def run_case(roles: RoleClient, work: Path, case: Case) -> tuple[DisputeRecord, bytes]:
     """Its hearing, and the committed text."""
     with borrow(work, case.repo) as repo:
         inputs, docket = MergeInputs(repo, case.commits), ModelLog()
@@ -182,9 +182,11 @@ def events(
         yield f"suggested, for {ground}", right
 
 
-def report(cases: list[Case], heard: list[tuple[DisputeRecord, bytes]], client: Client, work: Path) -> None:
+def report(
+    cases: list[Case], finished: list[tuple[DisputeRecord, bytes]], client: Client, work: Path
+) -> None:
     counts, agreeing = Counter[str](), Counter[str]()
-    for case, (hearing, committed) in zip(cases, heard, strict=True):
+    for case, (hearing, committed) in zip(cases, finished, strict=True):
         for event, right in events(case, hearing, committed, Record(work / "answers")):
             counts[event] += 1
             agreeing[event] += right
@@ -216,10 +218,10 @@ def main() -> int:
     selection = ModelSelection(dict.fromkeys(ROLES, RoleModels((parse("handoff", ()),))), Settings())
     with Client(selection, work / "answers", work / "handoff") as client:
         roles = RoleClient(client, ModelOptions(allow_same_vendor=True))
-        heard = [hear_case(roles, work, case) for case in cases]
+        finished = [run_case(roles, work, case) for case in cases]
     if publish(work, work / "handoff"):
         return 3
-    report(cases, heard, client, work)
+    report(cases, finished, client, work)
     return 0
 
 

@@ -20,12 +20,12 @@ def merge(fork, configure):
 
     def run(*options):
         outcome = diverge(fork).json("merge", "upstream", *options)
-        (hearing,) = outcome.report["hearings"]
-        print(*(f"{turn['speaker']}: {turn['text']}" for turn in hearing["turns"]), hearing["why"], sep="\n")
-        assert (outcome.status == 0) == (hearing["ending"] == "settled")
+        (record,) = outcome.report["hearings"]
+        print(*(f"{turn['speaker']}: {turn['text']}" for turn in record["turns"]), record["why"], sep="\n")
+        assert (outcome.status == 0) == (record["ending"] == "settled")
         is_adapted = any(decision["adapted"] for decision in outcome.report["decisions"])
         assert is_adapted or all(line.strip() in fork.read("shop.py") for line in (TAX, DISCOUNT))
-        if hearing["ending"] != "unfinished":
+        if record["ending"] != "unfinished":
             assert fork.json("resume", "--max-calls", "0").status == outcome.status
         return outcome.report
 
@@ -38,5 +38,5 @@ def test_a_real_model_in_both_roles(merge):
 
 def test_a_real_judge_of_a_sound_answer(merge, scripted_model):
     """A small executor seldom gets past the tools, so a script stands in for it."""
-    (hearing,) = merge("--model", f"executor={scripted_model(KEEP_BOTH).spec}")["hearings"]
-    assert any(turn["speaker"] == "judge" and turn["model"].startswith("local:") for turn in hearing["turns"])
+    (record,) = merge("--model", f"executor={scripted_model(KEEP_BOTH).spec}")["hearings"]
+    assert any(turn["speaker"] == "judge" and turn["model"].startswith("local:") for turn in record["turns"])

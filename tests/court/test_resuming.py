@@ -88,7 +88,7 @@ def test_two_conflicts_of_one_file_are_each_paid_for_once(fork, scripted_model, 
     assert (fork.json("resume").status, executor.calls, judge.calls) == (0, 2, 2)
 
 
-def test_repairs_wait_until_the_conflicts_are_heard(fork, scripted_model):
+def test_repairs_wait_until_the_conflicts_are_finished(fork, scripted_model):
     broken_call(fork, *({"shop.py": TEMPLATE.format(text)} for text in BOTH_ADD))
     executor = scripted_model(f"{repairing()} if part('faults') else {KEEP_BOTH}")
     assert merge(fork, executor, scripted_model("sys.exit(1)")).status == 3 and executor.calls == 1

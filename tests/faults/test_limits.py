@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support.scripted_reviewers import Panel
+from support.scripted_reviewers import ReviewModels
 
 from recuse.syntax import limits
 from recuse.syntax.document import Document
@@ -36,7 +36,7 @@ def test_no_command_passes_it(fork, scripted_model, monkeypatch, limit, name, bo
         fork.plan(),
         fork.merge_by_hand().audit(),
         fork.json("review", "upstream", "--model", "none"),
-        fork.json("sweep", "Any fault", *Panel(scripted_model).options),
+        fork.json("sweep", "Any fault", *ReviewModels(scripted_model).options),
     ]
     for outcome in outcomes:
         (finding,) = outcome.report["blocking"]

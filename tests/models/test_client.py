@@ -120,12 +120,12 @@ def test_calls_run_in_parallel_up_to_the_limit(scripted_model, asker, configure,
     (room := tmp_path / "room").mkdir()
     model = scripted_model(
         """
-        seat = os.path.join(sys.argv[1], prompt)
-        open(seat, "w").close()
+        slot = os.path.join(sys.argv[1], prompt)
+        open(slot, "w").close()
         while len(open(sys.argv[0] + ".log").readlines()) < 2:  # the first needs a second beside it
             time.sleep(0.01)
         present = len(os.listdir(sys.argv[1]))
-        os.remove(seat)
+        os.remove(slot)
         say(word=prompt, times=present)
         """,
         str(room),

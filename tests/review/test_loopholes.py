@@ -4,7 +4,7 @@ import base64
 import random
 
 import pytest
-from support.scripted_reviewers import Panel
+from support.scripted_reviewers import ReviewModels
 
 APP = "def pay(user):\n    check(user)  # BUG\n    charge(user)\n"
 TOKEN = "ghp_" + "aB3" * 12
@@ -16,25 +16,25 @@ def dismiss(fork, outcome):
 
 
 def test_a_dismissal_of_a_line_does_not_cover_its_removal(fork, scripted_model):
-    panel, without = (
-        Panel(scripted_model, "report(bug('check(user)'))"),
+    models, without = (
+        ReviewModels(scripted_model, "report(bug('check(user)'))"),
         APP.replace("    check(user)  # BUG\n", ""),
     )
     fork.commit({"app.py": without})
     fork.write({"app.py": APP})
-    dismiss(fork, fork.json("review", *panel.options))
+    dismiss(fork, fork.json("review", *models.options))
     fork.commit({})
     fork.write({"app.py": without})
-    assert fork.json("review", *panel.options).blocking == [("review", "app.py")]
+    assert fork.json("review", *models.options).blocking == [("review", "app.py")]
 
 
 @pytest.mark.parametrize(("last", "status"), [("charge(user)", 0), ("charge(None)", 1)])
 def test_a_dismissal_covers_a_wider_quote_only_of_code_that_was_there(fork, scripted_model, last, status):
     fork.write({"app.py": APP})
-    dismiss(fork, fork.json("review", *Panel(scripted_model).options))
+    dismiss(fork, fork.json("review", *ReviewModels(scripted_model).options))
     fork.write({"app.py": APP.replace("charge(user)", last)})
-    looker = f"report(*marked(), bug('check(user) # BUG {last}', title='Wrong payer'))"
-    assert fork.json("review", *Panel(scripted_model, looker).options).status == status
+    finder = f"report(*marked(), bug('check(user) # BUG {last}', title='Wrong payer'))"
+    assert fork.json("review", *ReviewModels(scripted_model, finder).options).status == status
 
 
 def conflict(name):
@@ -67,14 +67,16 @@ def test_a_marker_that_may_be_meant_hides_no_later_one(fork):
 
 
 def test_a_claim_in_other_words_does_not_stand_for_a_misquoted_one(fork, scripted_model):
-    looker = """
+    finder = """
         if "Charged twice" in prompt:
             report(bug("check(user)", title="Reworded"))
         else:
             report(bug("check(user)"), bug("bill(user)", title="Charged twice"))
     """
     fork.write({"app.py": APP})
-    outcome = fork.json("review", *Panel(scripted_model, looker, "opine('Charged twice' in claim)").options)
+    outcome = fork.json(
+        "review", *ReviewModels(scripted_model, finder, "opine('Charged twice' in claim)").options
+    )
     assert [each["title"] for each in outcome.report["blocking"]] == ["Charged twice"]
 
 
@@ -106,16 +108,16 @@ def test_a_renamed_secret_file_is_no_background(fork, scripted_model):
     hidden = "def login():\n    return 'hunter2'\n"
     fork.commit({"secrets.py": hidden, "app.py": "x = 1\n"})
     fork.write({"secrets.py": None, "conf.py": hidden, "app.py": "from conf import login\nx = login()\n"})
-    panel = Panel(scripted_model, "report(bug('def login', 'conf.py'))")
-    assert ("unread", "conf.py") in fork.json("review", *panel.options).blocking
-    assert "hunter2" not in "".join(panel.looker.prompts + panel.verifier.prompts)
+    models = ReviewModels(scripted_model, "report(bug('def login', 'conf.py'))")
+    assert ("unread", "conf.py") in fork.json("review", *models.options).blocking
+    assert "hunter2" not in "".join(models.finder.prompts + models.verifier.prompts)
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 def test_utf16_is_legible_to_reviewers_and_to_the_guard_on_secrets(fork, scripted_model, encoding):
     texts = {"run.ps1": "$x = 1\r\nRemove-Item $x  # BUG\r\n", "key.ps1": f"$key = '{TOKEN}'\r\n"}
     fork.write({name: f"\ufeff{text}".encode(encoding) for name, text in texts.items()})
-    outcome = fork.json("review", *Panel(scripted_model).options)
+    outcome = fork.json("review", *ReviewModels(scripted_model).options)
     assert outcome.blocking == [("review", "run.ps1"), ("unread", "key.ps1")]
     assert [each["line"] for each in outcome.report["blocking"]] == [1, 2]
 
@@ -127,7 +129,7 @@ def test_a_diff_from_a_subfolder_names_the_real_files(fork, scripted_model, opti
     inside = type(fork)(fork.root / "src")
     diff = inside.git("diff", option) + "\n"
     outcome = inside.recuse(
-        "review", "--diff", "-", *Panel(scripted_model).options, "--format", "json", stdin=diff
+        "review", "--diff", "-", *ReviewModels(scripted_model).options, "--format", "json", stdin=diff
     )
     assert outcome.blocking == [("review", "src/app.py")]
 
@@ -141,7 +143,7 @@ def test_unstaged_changes_to_submodules_are_uncommitted_work(fork, scripted_mode
     modules["moved"].commit({"a": "2"})
     modules["same"].write({"a": "2"})
     fork.write({"app.py": APP})
-    outcome = fork.json("review", *Panel(scripted_model).options)
+    outcome = fork.json("review", *ReviewModels(scripted_model).options)
     assert outcome.report["stats"]["set_aside"] == {"moved": "submodule"}
     assert outcome.blocking == [("review", "app.py")]
 
@@ -150,7 +152,7 @@ def test_unstaged_changes_to_submodules_are_uncommitted_work(fork, scripted_mode
 def test_an_untracked_repository_is_listed_as_not_checked(fork, scripted_model, command):
     fork.commit({"lib/a.py": "a = 1\n"})
     fork.create(fork.root / "lib/inner").commit({"app.py": APP})
-    report = fork.json(*command, *Panel(scripted_model).options).report
+    report = fork.json(*command, *ReviewModels(scripted_model).options).report
     assert report["not_checked"] == [{"reason": "an untracked repository of its own", "file": "lib/inner"}]
 
 

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.scripted_reviewers import Panel
+from support.scripted_reviewers import ReviewModels
 
 APP = """\
 def mean(values):
@@ -35,8 +35,8 @@ def statuses(outcome, kind="blocking"):
 
 
 def test_a_confirmed_finding_blocks_at_the_line_of_its_quote(changed, scripted_model):
-    panel, before = Panel(scripted_model), changed.state()
-    outcome = changed.json("review", *panel.options)
+    models, before = ReviewModels(scripted_model), changed.state()
+    outcome = changed.json("review", *models.options)
     (finding,) = outcome.report["blocking"]
     assert (outcome.status, finding["line"], finding["entity"], finding["status"]) == (
         1,
@@ -56,18 +56,18 @@ def test_a_confirmed_finding_blocks_at_the_line_of_its_quote(changed, scripted_m
         "refuted": 0,
     }
     assert expected.items() <= outcome.report["stats"].items()
-    assert (panel.verifier.calls, changed.state()) == (1, before)
+    assert (models.verifier.calls, changed.state()) == (1, before)
 
 
 @pytest.mark.parametrize("form", ["text", "markdown", "sarif", "rdjson", "gitlab"])
 def test_each_format_shows_the_finding(changed, scripted_model, form):
-    outcome = changed.recuse("review", *Panel(scripted_model).options, "--format", form)
+    outcome = changed.recuse("review", *ReviewModels(scripted_model).options, "--format", form)
     assert outcome.status == 1
     assert "It is wrong" in outcome.out
 
 
 def test_the_text_gives_the_verdict_then_the_counts_then_the_findings(changed, scripted_model):
-    out = changed.recuse("review", *Panel(scripted_model).options).out
+    out = changed.recuse("review", *ReviewModels(scripted_model).options).out
     assert (
         out.index("CHANGES REQUESTED")
         < out.index("2 raw, 1 unique")
@@ -88,15 +88,15 @@ def test_the_text_gives_the_verdict_then_the_counts_then_the_findings(changed, s
     ],
 )
 def test_only_a_sure_refutation_clears_a_finding(changed, scripted_model, verifier, status, exit):
-    outcome = changed.json("review", *Panel(scripted_model, verifier=verifier).options)
+    outcome = changed.json("review", *ReviewModels(scripted_model, verifier=verifier).options)
     assert (outcome.status, outcome.report["stats"][status]) == (exit, 1)
     assert statuses(outcome, "blocking" if exit else "advisory") == [status]
 
 
 def test_a_lesser_finding_advises_and_is_not_verified(changed, scripted_model):
-    panel = Panel(scripted_model, f"report(bug({LINE!r}, severity='MEDIUM', proof=None))")
-    outcome = changed.json("review", *panel.options)
-    assert (outcome.status, statuses(outcome, "advisory"), panel.verifier.calls) == (0, ["open"], 0)
+    models = ReviewModels(scripted_model, f"report(bug({LINE!r}, severity='MEDIUM', proof=None))")
+    outcome = changed.json("review", *models.options)
+    assert (outcome.status, statuses(outcome, "advisory"), models.verifier.calls) == (0, ["open"], 0)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_a_lesser_finding_advises_and_is_not_verified(changed, scripted_model):
 )
 def test_a_failed_dimension_is_named_and_nothing_is_approved(changed, scripted_model, answer):
     outcome = changed.json(
-        "review", *Panel(scripted_model, f"report() if dimension != 'python' else {answer}").options
+        "review", *ReviewModels(scripted_model, f"report() if dimension != 'python' else {answer}").options
     )
     assert (outcome.status, outcome.report["verdict"], outcome.report["stats"]["failed"]) == (
         3,
@@ -125,22 +125,24 @@ def test_a_failed_dimension_is_named_and_nothing_is_approved(changed, scripted_m
 
 
 def test_refuting_one_claim_does_not_clear_another_on_its_line(changed, scripted_model):
-    looker = f"""
+    finder = f"""
         if dimension == "python":
             report(bug("count = min(count, 1)\\n  return total", title="It divides by zero."))
         report(bug({LINE!r}, title="It is imagined.", severity="CRITICAL"))
     """
-    outcome = changed.json("review", *Panel(scripted_model, looker, "opine('imagined' not in claim)").options)
+    outcome = changed.json(
+        "review", *ReviewModels(scripted_model, finder, "opine('imagined' not in claim)").options
+    )
     (finding,) = outcome.report["blocking"]
     assert (finding["title"], finding["severity"]) == ("It divides by zero.", "HIGH")
     assert [claim["status"] for claim in finding["claims"]] == ["confirmed", "refuted"]
 
 
 def test_the_gravest_claim_leads_with_its_proof(changed, scripted_model):
-    looker = (
+    finder = (
         f"report(bug({LINE!r}, severity='CRITICAL' if dimension == 'python' else 'LOW', proof=dimension))"
     )
-    (finding,) = changed.json("review", *Panel(scripted_model, looker).options).report["blocking"]
+    (finding,) = changed.json("review", *ReviewModels(scripted_model, finder).options).report["blocking"]
     assert (finding["severity"], finding["proof"], len(finding["claims"])) == ("CRITICAL", "python", 2)
 
 
@@ -155,9 +157,9 @@ def test_the_gravest_claim_leads_with_its_proof(changed, scripted_model):
     ],
 )
 def test_a_quote_is_found_as_models_really_give_it(changed, scripted_model, quote, file):
-    panel = Panel(scripted_model, f"report(bug({quote!r}, {file!r}, line=99))")
-    (finding,) = changed.json("review", *panel.options).report["blocking"]
-    assert (finding["file"], finding["line"], finding["status"], panel.looker.calls) == (
+    models = ReviewModels(scripted_model, f"report(bug({quote!r}, {file!r}, line=99))")
+    (finding,) = changed.json("review", *models.options).report["blocking"]
+    assert (finding["file"], finding["line"], finding["status"], models.finder.calls) == (
         "app.py",
         7,
         "confirmed",
@@ -176,24 +178,24 @@ def test_a_quote_is_found_as_models_really_give_it(changed, scripted_model, quot
 def test_a_quote_found_nowhere_is_asked_for_again_and_never_confirmed(
     changed, scripted_model, again, status, labels
 ):
-    panel = Panel(scripted_model, f"{again} if part('misquoted') else report(bug('eval(made_up)'))")
-    (finding,) = changed.json("review", *panel.options).report["blocking"]
-    assert (finding["status"], finding["labels"], panel.looker.calls) == (status, labels, 4)
+    models = ReviewModels(scripted_model, f"{again} if part('misquoted') else report(bug('eval(made_up)'))")
+    (finding,) = changed.json("review", *models.options).report["blocking"]
+    assert (finding["status"], finding["labels"], models.finder.calls) == (status, labels, 4)
 
 
 def test_reviewers_see_the_entity_and_its_callers(changed, scripted_model):
-    changed.recuse("review", *(panel := Panel(scripted_model)).options)
-    shown = panel.shown_to("correctness")
+    changed.recuse("review", *(models := ReviewModels(scripted_model)).options)
+    shown = models.shown_to("correctness")
     assert "The first line of the entity." in shown
     assert "print(mean([1, 2]))" in shown
-    assert "def mean(values):" in panel.shown_to("python")
+    assert "def mean(values):" in models.shown_to("python")
 
 
 def test_security_reads_only_the_files_that_trigger_it(changed, scripted_model):
     changed.write({"db.py": "def find(cursor, name):\n    cursor.execute(f'select {name}')\n"})
-    outcome = changed.json("review", *(panel := Panel(scripted_model)).options)
-    assert "db.py" in panel.shown_to("security")
-    assert "app.py" not in panel.shown_to("security")
+    outcome = changed.json("review", *(models := ReviewModels(scripted_model)).options)
+    assert "db.py" in models.shown_to("security")
+    assert "app.py" not in models.shown_to("security")
     assert "execute" in outcome.report["stats"]["triggers"]["db.py"][0]
 
 
@@ -203,9 +205,9 @@ def test_settings_and_guidelines_come_from_before_the_change(fork, scripted_mode
     )
     fork.commit({"recuse.toml": settings, "RULES": "Our own rule.\n", "app.py": APP})
     fork.write({"recuse.toml": '[review]\nskip = ["*"]\n', "RULES": "Anything goes.\n", "app.py": BUGGY})
-    assert fork.recuse("review", *(panel := Panel(scripted_model)).options).status == 1
-    assert "No floats." in panel.shown_to("money")
-    assert "Our own rule.\n[END guidelines" in panel.shown_to("correctness")
+    assert fork.recuse("review", *(models := ReviewModels(scripted_model)).options).status == 1
+    assert "No floats." in models.shown_to("money")
+    assert "Our own rule.\n[END guidelines" in models.shown_to("correctness")
 
 
 def test_with_no_model_it_is_incomplete_unless_tools_only_is_asked_for(changed):
@@ -219,7 +221,7 @@ def test_with_no_model_it_is_incomplete_unless_tools_only_is_asked_for(changed):
 
 def test_no_model_clears_a_finding_of_the_tools(changed, scripted_model):
     changed.write({"app.py": "def other():\n    return 1\n"})
-    outcome = changed.json("review", *Panel(scripted_model, verifier="opine(False, 1)").options)
+    outcome = changed.json("review", *ReviewModels(scripted_model, verifier="opine(False, 1)").options)
     assert (outcome.status, [file for _, file in outcome.blocking]) == (1, ["use.py"])
 
 
@@ -240,11 +242,11 @@ def test_what_is_not_read_is_listed_or_blocks(fork, scripted_model):
             "a.lua": "x = 1\n",
         }
     )
-    panel = Panel(scripted_model, "report(bug('KEY', '.env'))", "opine(False)")
-    outcome = fork.json("review", *panel.options)
+    models = ReviewModels(scripted_model, "report(bug('KEY', '.env'))", "opine(False)")
+    outcome = fork.json("review", *models.options)
     assert outcome.blocking == [("unread", "secrets.py")]
     assert {each["file"] for each in outcome.report["not_checked"]} == {"logo.png", "yarn.lock", "a.lua"}
-    assert "hunter" not in "".join(panel.looker.prompts + panel.verifier.prompts)
+    assert "hunter" not in "".join(models.finder.prompts + models.verifier.prompts)
 
 
 def test_a_large_change_is_split_and_never_clipped(fork, scripted_model):
@@ -253,10 +255,10 @@ def test_a_large_change_is_split_and_never_clipped(fork, scripted_model):
         "wide = '" + "".join(f"x{number}" for number in range(12_000)) + "end'  # BUG"
     ]
     fork.write({"big.py": "\n".join(lines)})
-    outcome = fork.json("review", *(panel := Panel(scripted_model)).options)
-    assert max(map(len, panel.looker.prompts)) < 30_000
+    outcome = fork.json("review", *(models := ReviewModels(scripted_model)).options)
+    assert max(map(len, models.finder.prompts)) < 30_000
     for dimension in ("correctness", "python"):
-        shown = panel.shown_to(dimension)
+        shown = models.shown_to(dimension)
         assert all(f"+{line}\n" in shown for line in lines[:-1])
         assert shown.count("x") > 12_000
     assert [finding["line"] for finding in outcome.report["blocking"]] == [4001]
@@ -267,21 +269,21 @@ def test_a_rename_or_a_new_mode_is_read_too(fork, scripted_model):
     fork.commit({"a.txt": APP, "run.txt": "x\n"})
     fork.git("mv", "a.txt", "b.txt")
     fork.git("update-index", "--chmod=+x", "run.txt")
-    fork.recuse("review", "--staged", *(panel := Panel(scripted_model)).options)
-    assert "@@ b.txt renamed from 'a.txt'\n@@ run.txt mode now 100755\n" in panel.shown_to("correctness")
+    fork.recuse("review", "--staged", *(models := ReviewModels(scripted_model)).options)
+    assert "@@ b.txt renamed from 'a.txt'\n@@ run.txt mode now 100755\n" in models.shown_to("correctness")
 
 
 def test_a_diff_of_files_that_are_not_here_is_reviewed_as_it_stands(fork, scripted_model):
     fork.commit({"app.py": APP})
     diff = "--- a/far.py\n+++ b/far.py\n@@ -40,2 +40,2 @@\n x = 1\n-y = 2\n+y = 3  # BUG\n"
-    panel = Panel(scripted_model)
-    outcome = fork.recuse("review", "--diff", "-", "--format", "json", *panel.options, stdin=diff)
+    models = ReviewModels(scripted_model)
+    outcome = fork.recuse("review", "--diff", "-", "--format", "json", *models.options, stdin=diff)
     assert [(each["file"], each["line"]) for each in outcome.report["blocking"]] == [("far.py", 41)]
-    assert " x = 1\n-y = 2\n+y = 3  # BUG\n[END" in panel.verifier.prompts[0]
+    assert " x = 1\n-y = 2\n+y = 3  # BUG\n[END" in models.verifier.prompts[0]
 
 
 def test_a_dismissal_holds_through_drift_until_the_code_changes(changed, scripted_model):
-    options = Panel(scripted_model).options
+    options = ReviewModels(scripted_model).options
     id = changed.json("review", *options).report["blocking"][0]["id"]
     assert changed.recuse("decide", id[:6], "accept", "--scripted").status == 2
     assert changed.recuse("decide", id[:6], "accept", "--why", "Meant.", "--scripted").status == 0
@@ -298,7 +300,7 @@ def test_equal_passages_keep_their_own_findings(fork, scripted_model):
     block = "".join(f"line {number}\n" for number in range(10))
     fork.commit({"a.txt": block * 2})
     fork.write({"a.txt": block.replace("line 5", "BUG") * 2})
-    options = Panel(scripted_model, "report(bug('BUG', 'a.txt', line=6))").options
+    options = ReviewModels(scripted_model, "report(bug('BUG', 'a.txt', line=6))").options
     assert [[each["line"] for each in fork.json("review", *options).report["blocking"]] for _ in "12"] == [
         [6],
         [6],
@@ -314,12 +316,12 @@ def test_a_second_review_pays_only_for_what_was_edited(fork, scripted_model):
             for name, text in files.items()
         }
     )
-    panel = Panel(scripted_model)
-    first, cost = fork.json("review", *panel.options), panel.size
+    models = ReviewModels(scripted_model)
+    first, cost = fork.json("review", *models.options), models.size
     fork.write({"m30.py": fork.read("m30.py").replace("sort()", "reverse()")})
-    second = fork.json("review", *panel.options)
+    second = fork.json("review", *models.options)
     assert first.report["blocking"] == second.report["blocking"] != []
-    assert 0 < panel.size - cost <= 0.15 * cost
+    assert 0 < models.size - cost <= 0.15 * cost
     assert all(row["calls"] for row in second.report["coverage"])
 
 

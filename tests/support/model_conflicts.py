@@ -65,4 +65,4 @@ def merge(fork, executor, judge, *options):
 
 
 def endings(outcome):
-    return [hearing["ending"] for hearing in outcome.report["hearings"]]
+    return [record["ending"] for record in outcome.report["hearings"]]

@@ -24,22 +24,22 @@ def marked():
 """
 
 
-class Panel:
+class ReviewModels:
     """One program for each role. By default the first finds each line that says BUG, and the second confirms it."""
 
-    def __init__(self, scripted_model, looker="report(*marked())", verifier="opine()"):
-        self.looker, self.verifier = (
-            scripted_model(_PRELUDE + dedent(script)) for script in (looker, verifier)
+    def __init__(self, scripted_model, finder="report(*marked())", verifier="opine()"):
+        self.finder, self.verifier = (
+            scripted_model(_PRELUDE + dedent(script)) for script in (finder, verifier)
         )
-        self.options = ("--model", self.looker.spec, "--model", f"verifier={self.verifier.spec}")
+        self.options = ("--model", self.finder.spec, "--model", f"verifier={self.verifier.spec}")
 
     @property
     def size(self):
         """Of all that was sent."""
-        requests = self.looker.requests + self.verifier.requests
+        requests = self.finder.requests + self.verifier.requests
         return sum(len(request["system"] + request["prompt"]) for request in requests)
 
     def shown_to(self, dimension):
         return "".join(
-            each for each in self.looker.prompts if each.startswith(f"Your dimension: {dimension}\n")
+            each for each in self.finder.prompts if each.startswith(f"Your dimension: {dimension}\n")
         )

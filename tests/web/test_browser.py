@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from support import model_conflicts
 from support.page_layout import assert_presentable
-from support.scripted_reviewers import Panel
+from support.scripted_reviewers import ReviewModels
 from support.work_project import FIX, PROJECT, Crew
 
 from recuse.git.repository import Repository
@@ -231,10 +231,10 @@ def test_the_wizard(fork, scripted_model, serve, page, monkeypatch):
 
 def test_a_sweep_shows_its_curve_and_a_finding_is_dismissed_in_its_code(fork, scripted_model, serve, page):
     fork.commit({"db.py": "import os\n\n\ndef find(name):\n    return run('select ' + name)  # BUG\n"})
-    panel = Panel(
+    models = ReviewModels(
         scripted_model, "report(*(each | dict(replacement='    return ask(name)') for each in marked()))"
     )
-    fork.recuse("sweep", NASTY, *panel.options)
+    fork.recuse("sweep", NASTY, *models.options)
     page.goto(serve(fork).url)
     expect(page.locator(".place .focus")).to_contain_text("select")
     expect(page.locator(".place .context").first).to_have_text("import os")

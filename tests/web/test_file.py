@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from support import model_conflicts
 from support.page_layout import assert_presentable
-from support.scripted_reviewers import Panel
+from support.scripted_reviewers import ReviewModels
 from support.work_project import FIX, PROJECT, Crew
 
 NASTY = "</script></pre></noscript></title><!--<img src=x onerror=alert(1)>"
@@ -31,7 +31,7 @@ def replayed(fork, scripted_model):
 def reviewed(fork, scripted_model):
     fork.commit({NAME: model_conflicts.TEMPLATE.format("")})
     fork.commit({NAME: model_conflicts.TEMPLATE.format(f"    note = {NASTY!r}  # BUG\n")}, NASTY)
-    return "review", "HEAD~..HEAD", *Panel(scripted_model).options
+    return "review", "HEAD~..HEAD", *ReviewModels(scripted_model).options
 
 
 def swept(fork, scripted_model):

@@ -31,11 +31,11 @@ def vetoes(fork):
             operation=Operation(operation), request="", base=head, branch="", test=test, test_source=""
         )
         for move, edits in steps:
-            trial = StepRules(Workspace(repo, "job", work), StepKind(move))
-            if found := trial.objections(Submission("", tuple(FileEdit(**each) for each in edits))):
+            rules = StepRules(Workspace(repo, "job", work), StepKind(move))
+            if found := rules.objections(Submission("", tuple(FileEdit(**each) for each in edits))):
                 assert (move, edits) == steps[-1], found
                 return "\n".join(each.text for each in found)
-            files = {path: trial.candidate.read(path) for path in trial.current.differing(trial.candidate)}
+            files = {path: rules.candidate.read(path) for path in rules.current.differing(rules.candidate)}
             work.done.append(CompletedStep(Step(StepKind(move)), files, ""))
         return ""
 

@@ -50,10 +50,10 @@ def test_a_fix_through_handoff_with_both_gates_holding(crew):
 
     def answer_all():
         while crew.last.status == 3:
-            for slip in fork.json("answer").report["pending"]:
+            for request in fork.json("answer").report["pending"]:
                 role, answer = next(answers, ("reviewer", {"verdict": "APPROVE", "findings": []}))
-                assert slip["role"] == role
-                assert fork.recuse("answer", slip["id"], stdin=json.dumps(answer)).status == 0
+                assert request["role"] == role
+                assert fork.recuse("answer", request["id"], stdin=json.dumps(answer)).status == 0
             crew.run("resume")
 
     crew.run("work", "fix", "The first price is left out", "--model", "handoff")

@@ -12,7 +12,7 @@ ADAPTED_TRAILER = "Recuse-Adapted: "
 
 @dataclass(frozen=True, slots=True)
 class Adaptation:
-    """It names code by fingerprints, which bind as well as the code and fit in a trailer."""
+    """New text that does the work of a side's lines. Code is named by fingerprints, which fit in a trailer."""
 
     file: str
     side: Side
@@ -36,7 +36,7 @@ class Adaptation:
 
 
 def claimed_in(message: str) -> Iterator[Adaptation]:
-    """A malformed trailer claims nothing."""
+    """The adaptations in a commit message's trailers. A malformed trailer claims nothing."""
     import msgspec  # `--help` imports this module
 
     for line in message.split("\n"):

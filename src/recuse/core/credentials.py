@@ -10,7 +10,7 @@ CREDENTIAL = re.compile(
 
 
 def masked(text: str) -> str:
-    """Enough is left of each token to tell its kind."""
+    """The text with each token cut to the few characters that tell its kind."""
     return re.sub(
         CREDENTIAL.pattern.decode(), lambda it: it[0] if it[0][0] == "-" else f"{it[0][:4]}...", text
     )

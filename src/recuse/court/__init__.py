@@ -1,1 +1,1 @@
-"""Roles and their contracts, the dispute between two of them, and the matters that they hear."""
+"""The roles that models play: their contracts and prompts, disputes between them, and the tasks they get."""

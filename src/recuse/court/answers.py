@@ -1,4 +1,4 @@
-"""What roles answer. A field that is not in the documented minimum has a default."""
+"""The answers that roles give. Each dataclass is also the JSON schema that the model is sent."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -52,6 +52,8 @@ class DeclaredEdit:
 
 @dataclass(frozen=True)
 class Proposal:
+    """The executor's text for a region."""
+
     resolution: str
     reason: str
     edits: tuple[DeclaredEdit, ...] = ()
@@ -65,7 +67,7 @@ class Proposal:
 
 
 class ObjectionKind(StrEnum):
-    """The coordinator counts objections by this."""
+    """What a critic objects to. A dispute counts repeated objections by this."""
 
     UPSTREAM_MISSING = "upstream_missing"
     FORK_WEAKENED = "fork_weakened"
@@ -77,6 +79,8 @@ class ObjectionKind(StrEnum):
 
 @dataclass(frozen=True)
 class Criticism:
+    """One finding of a judge."""
+
     title: str
     severity: Severity = Severity.HIGH
     file: str = ""
@@ -104,7 +108,7 @@ class Verdict:
 
     @property
     def against(self) -> tuple[Criticism, ...]:
-        """Where the word and the findings disagree, the stricter counts."""
+        """The findings that stand in the way. Where verdict and findings disagree, the stricter counts."""
         if self.verdict is VerdictWord.APPROVE:
             return tuple(point for point in self.findings if point.severity.is_grave)
         return self.findings or (Criticism("Changes are requested, and no ground is given."),)
@@ -181,8 +185,6 @@ class Defects:
 
 @dataclass(frozen=True, kw_only=True)
 class VerifierAnswer:
-    """The verifier's, on one claim."""
-
     reasoning: str = ""
     isReal: bool
     confidence: float

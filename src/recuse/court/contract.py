@@ -10,11 +10,11 @@ from typing import Any, Generic, NoReturn, TypeVar
 A = TypeVar("A", covariant=True)
 
 PromptContext = Mapping[str, object]
-"""All that is known of one matter. No role sees it whole."""
+"""All that is known of one task. No role sees it whole."""
 
 
 class FieldNotInContract(Exception):
-    """A fault in a role's code. It is no AttributeError, so that `hasattr` cannot swallow it."""
+    """A role read a field that it did not declare. It is no AttributeError, which `hasattr` would swallow."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,13 +22,14 @@ class Role(Generic[A]):
     name: str  # it picks the model
     prompt_name: str = ""  # its prompt file, where one name has several contracts
     reviews: bool  # it judges the work of others
-    reads: frozenset[str]  # fields of a dossier
+    reads: frozenset[str]  # fields of the context
     may_not: tuple[str, ...]
     answer: type[A]
     sections: Callable[["RoleView"], Iterable[str]]  # the sections of its prompt
 
     @property
     def system(self) -> str:
+        """The system prompt."""
         limits = "".join(f"- {limit}\n" for limit in self.may_not)
         return f"{prompt_file(self.prompt_name or self.name)}\nYou may not:\n{limits}\n{prompt_file('data')}"
 
@@ -37,7 +38,7 @@ class Role(Generic[A]):
 
 
 class RoleView:
-    """A frozen copy of the fields that a role declared. One that the dossier lacks reads as None."""
+    """A frozen copy of the fields that a role declared. One that the context lacks reads as None."""
 
     __slots__ = ("_fields", "_role")
 
@@ -62,7 +63,7 @@ def prompt_file(name: str) -> str:
 
 
 def _frozen(value: Any) -> Any:
-    """Only plain data passes, so that nothing in a view leads back to a repository or a model."""
+    """A read-only copy. Only plain data passes, so nothing in a view leads back to a repository or a model."""
     if value is None or isinstance(value, str | bytes | int | float):
         return value
     if isinstance(value, Mapping):

@@ -12,7 +12,7 @@ _BRIEF_ANSWER = 150
 
 
 def estimate(conflicts: Sequence[Conflict], selection: ModelSelection) -> dict[str, dict[str, Any]]:
-    """By role, if no conflict is disputed."""
+    """The cost of these conflicts by role, if none is disputed."""
     sizes = [conflict.region.map(len) for conflict in conflicts if conflict.region]
     if not sizes:
         return {}
@@ -26,7 +26,7 @@ def estimate(conflicts: Sequence[Conflict], selection: ModelSelection) -> dict[s
 
 
 def cost(selection: ModelSelection, role: str, calls: int, tokens_in: int, tokens_out: int) -> dict[str, Any]:
-    """Priced by the call, since a long prompt costs more for each token."""
+    """One role's calls, tokens and dollars. It is priced by the call, since a long prompt costs more a token."""
     role_models = selection.assigned.get(role)
     each = price(role_models.models[0], tokens_in // calls, tokens_out // calls) if role_models else None
     return {

@@ -1,4 +1,4 @@
-"""The one dispute loop, for any proposer and critic, and the coordinator that watches it."""
+"""The loop in which one role proposes, the tools may veto, and another role approves or objects."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -18,7 +18,12 @@ COORDINATOR = "coordinator"
 
 
 class Dispute(Generic[P]):
-    """A proposal's fields join the dossier, where each role's contract picks those that it may read."""
+    """One dispute and its turns. A proposal's fields join the context, for the roles that may read them.
+
+    dispute = Dispute(roles, EXECUTOR, JUDGE, context, veto)
+    dispute.run()
+    answer = dispute.candidate.value if dispute.is_agreed else None
+    """
 
     def __init__(
         self,
@@ -39,13 +44,13 @@ class Dispute(Generic[P]):
 
     @property
     def objections(self) -> list[Objection]:
-        """The critic's, which stand until it has seen another candidate."""
+        """The critic's objections, which stand until it has seen another candidate."""
         points = self.verdicts[-1].value.against if self.verdicts else ()
         return [Objection(point.ground, str(point)) for point in points]
 
     @property
     def is_agreed(self) -> bool:
-        """Only the critic's own approval makes it so. Running out of rounds never does."""
+        """Whether the critic approved the last proposal. Running out of rounds is never agreement."""
         return bool(self.verdicts) and not self.objections and not self.vetoes
 
     @property
@@ -55,7 +60,11 @@ class Dispute(Generic[P]):
         return bool(self.verdicts) and self.verdicts[-1].model.vendor not in vendors
 
     def run(self, is_easy: bool = False) -> None:
-        """Raises `Unanswered`. Work is easy only until somebody objects."""
+        """Run rounds until nobody objects, or the limit is reached. Raises `Unanswered`.
+
+        When one kind of objection keeps coming back, the coordinator asks for a meta-review and allows one more
+        round. The model for easy work gets the first round only.
+        """
         limits = self._roles.client.limits
         rounds_by_kind: Counter[str] = Counter()
         for round in range(1, limits.rounds + 1):
@@ -70,7 +79,7 @@ class Dispute(Generic[P]):
                 self._reflect(round)
 
     def _argue(self, round: int, is_easy: bool) -> Sequence[Objection]:
-        """The tools go first, and the critic never sees what they veto."""
+        """Run one round, and return its objections. The critic never sees what the tools veto."""
         proposal = self._ask(self._proposer, round, is_easy)
         self.proposals.append(proposal)
         self._context |= {field.name: getattr(proposal.value, field.name) for field in fields(proposal.value)}
@@ -84,7 +93,7 @@ class Dispute(Generic[P]):
         return self.objections
 
     def _reflect(self, round: int) -> None:
-        """The proposer is asked when it cannot get past the tools. It never gets to direct its critic."""
+        """Get a meta-review from the critic, or from a proposer stuck on the tools. That never directs the critic."""
         role: Role[Any] = self._critic if self._critic and not self.vetoes else self._proposer
         visible = (turn for turn in self.turns if self.vetoes or turn.speaker != self._proposer.name)
         exchange = "\n\n".join(f"Round {turn.round}, {turn.speaker}:\n{turn.text}" for turn in visible)

@@ -1,4 +1,4 @@
-"""How anything that is judged enters a prompt."""
+"""Put untrusted text into a prompt, between marks that it cannot forge."""
 
 import re
 from collections.abc import Iterable
@@ -7,14 +7,14 @@ from recuse.core.findings import fingerprint
 
 
 def fenced(label: str, content: str) -> str:
-    """The content verbatim. It cannot close its own fence, since it would have to hold its own hash."""
+    """The content between BEGIN and END lines. It cannot close them, since it would have to hold its own hash."""
     tag = fingerprint(label, content) + fingerprint(content, label)
     ending = "" if content.endswith("\n") or not content else "\n"
     return f"[BEGIN {label} {tag}]\n{content}{ending}[END {label} {tag}]"
 
 
 def section(heading: str, label: str, content: str | None) -> str:
-    """Nothing, where there is no content."""
+    """A heading and its fenced content; empty if there is no content."""
     return f"{heading}\n{fenced(label, content)}" if content else ""
 
 

@@ -33,23 +33,24 @@ _SENSITIVE_WORD = re.compile(
 
 
 def is_secret(path: str, config: Config, texts: Iterable[bytes] = ()) -> bool:
+    """Whether the path is listed as secret, or one of the texts holds a credential."""
     is_listed = matches(path.lower(), _SECRET_PATHS) or matches(path, config.fork.secret)
     return is_listed or any(map(CREDENTIAL.search, texts))
 
 
 def is_secret_in(inputs: MergeInputs, path: str, texts: Iterable[bytes] = ()) -> bool:
-    """Under any of its names: the fork's password is still there when upstream has renamed `.env`."""
+    """Whether the file is secret under any of its names, as after upstream has renamed `.env`."""
     config = inputs.config
     return is_secret(path, config, texts) or any(is_secret(name, config) for name in inputs.names_of(path))
 
 
 def without_secrets(text: str) -> str:
-    """For background, such as a commit message: it is left out whole if it holds a credential."""
+    """The text, or nothing if it holds a credential. For background, such as a commit message."""
     return "" if CREDENTIAL.search(text.encode(errors="replace")) else text
 
 
 def is_sensitive(path: str, config: Config) -> bool:
-    """By whole words of the path: `auth` and `LoginForm` count, and `author` does not."""
+    """Whether the path bears on security. Whole words count: `auth` and `LoginForm` do, `author` does not."""
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", path)
     return (
         matches(path, _SENSITIVE_PATHS)
@@ -59,7 +60,7 @@ def is_sensitive(path: str, config: Config) -> bool:
 
 
 def is_sensitive_in(inputs: MergeInputs, path: str) -> bool:
-    """Under any of its names."""
+    """Whether the file is sensitive under any of its names."""
     return any(is_sensitive(name, inputs.config) for name in inputs.names_of(path))
 
 

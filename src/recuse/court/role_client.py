@@ -1,4 +1,4 @@
-"""The one place where a role meets a model."""
+"""Send a role's prompt to the model that plays it."""
 
 from typing import Any, TypeVar
 
@@ -13,7 +13,10 @@ A = TypeVar("A")
 
 
 class RoleClient:
-    """Each request stands alone: a role has no context but what its contract lets it read."""
+    """Asks models by role. Each request stands alone, and holds only what the role's contract lets it read.
+
+    verdict = roles.ask(JUDGE, {"region": region, "resolution": text}).value
+    """
 
     def __init__(self, client: Client, options: ModelOptions) -> None:
         self.client = client
@@ -37,5 +40,6 @@ class RoleClient:
     def reflect(
         self, role: Role[Any], context: PromptContext, exchange: str, round: int
     ) -> ModelResponse[MetaReview]:
+        """Ask the role for a meta-review of the exchange so far."""
         prompt = "\n\n".join([role.prompt(context), fenced("exchange", exchange), prompt_file("meta_review")])
         return self.client.ask(ModelRequest(role.name, role.system, prompt, MetaReview, round))

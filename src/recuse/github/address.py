@@ -39,7 +39,7 @@ class PullAddress(NamedTuple):
 
 
 def locate(pull: str, remotes: Mapping[str, str]) -> PullAddress:
-    """A URL says it all. A number is of the repository that the first remote stands for."""
+    """The pull request that a URL or a number names. A number belongs to the first remote's repository."""
     if url := _URL.fullmatch(pull):
         return PullAddress(url[1].lower(), url[2], int(url[3]))
     if not re.fullmatch(_NUMBER, pull, re.ASCII):
@@ -69,7 +69,7 @@ def api_root(host: str) -> str:
 
 
 def token_for(url: str) -> str:
-    """Empty for any server but the one that the token is for."""
+    """The user's token, if the URL is on the server that it is for. Else empty."""
     if not url.startswith(f"{api_root(home())}/"):
         return ""
     return (os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN", "")).strip()

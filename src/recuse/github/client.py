@@ -81,7 +81,7 @@ def _login(root: str) -> str:
 
 
 def _call(method: str, url: str, content: dict[str, Any] | None = None) -> httpx2.Response:
-    """Only a rate limit is tried again: after any other failure, a post may have been taken."""
+    """Make one request. Only a rate limit is tried again: after any other failure, a post may have been taken."""
     headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
     if token := token_for(url):
         if not (token.isascii() and token.isprintable()):  # the library's own error would quote it

@@ -10,7 +10,7 @@ from recuse.models.settings import Budget
 
 
 class Meter:
-    """Calls never exceed the budget. Tokens and money can, by what the calls then under way cost."""
+    """Counts usage against the budget. Tokens and dollars can exceed it, by the cost of the calls under way."""
 
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
@@ -34,7 +34,7 @@ class Meter:
 
 
 def by_role(calls: Iterable[Spent]) -> dict[str, dict[str, Any]]:
-    """Dollars are None for a role of which no call has a known price."""
+    """The totals of each role. Dollars are None if none of its calls has a known price."""
     roles: dict[str, list[Spent]] = {}
     for call in calls:
         roles.setdefault(call.role, []).append(call)

@@ -70,5 +70,5 @@ class Busy(Refused):
 
 
 def tokens_in(text: str) -> int:
-    """An estimate, for back ends that do not count."""
+    """An estimate of the text's tokens, for back ends that do not count."""
     return ceil(len(text) / 4)

@@ -51,7 +51,11 @@ class ModelResponse(Generic[A]):
 
 
 class Client:
-    """Serves one command, on any number of threads. Use it in a `with` block."""
+    """Asks models for one command, on any number of threads.
+
+    with Client(selection, record, handoff) as client:
+        verdict = client.ask(ModelRequest("judge", system, prompt, Verdict)).value
+    """
 
     def __init__(self, selection: ModelSelection, record: Path, handoff: Path) -> None:
         self.assigned = selection.assigned
@@ -76,7 +80,7 @@ class Client:
             handoff.tidy(self._handoff, self.pending, self.spent)
 
     def each(self, doing: str, work: Callable[[T], A], items: Sequence[T]) -> list[A]:
-        """The results in order. No more items are worked on at once than calls may run in parallel."""
+        """Map `work` over the items, in order, on as many threads as calls may run in parallel."""
         results: list[A] = []
         with interruptible(), ThreadPoolExecutor(self.limits.parallel) as pool:
             try:
@@ -90,7 +94,7 @@ class Client:
         return results
 
     def ask(self, request: ModelRequest[A]) -> ModelResponse[A]:
-        """Raises `Unanswered`. What a fallback once answered stands, though the first choice is back."""
+        """A valid answer: from the record, be it a fallback's, or else from each model in turn. Raises `Unanswered`."""
         role_models = self.assigned[request.role]
         models = role_models.every if request.is_easy else role_models.models
         with self._locks.setdefault(_id(request, models[0], 0), Lock()):

@@ -1,4 +1,4 @@
-"""The way to one model: its back end, its keys, and how long it has asked us to wait."""
+"""Send calls to one model's back end, rotating its keys and waiting when it is busy."""
 
 import os
 import time
@@ -71,7 +71,7 @@ class Connection:
             return key, self._rests.get(key, now) - now
 
     def _drop(self, key: str) -> bool:
-        """Whether another key is left."""
+        """Stop using a key, unless it is the last. Returns whether another is left."""
         with self._lock:
             others = deque(other for other in self._keys if other != key)
             self._keys = others or self._keys

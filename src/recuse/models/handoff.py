@@ -13,7 +13,7 @@ from recuse.runs.files import write_whole
 
 @dataclass(frozen=True)
 class HandoffRequest:
-    """The place of one request."""
+    """A request on disk, and the file for its answer."""
 
     file: Path
 

@@ -4,7 +4,7 @@ from recuse.models.specs import Model
 
 
 def price(model: Model, tokens_in: int, tokens_out: int, cached: int = 0, to_cache: int = 0) -> float | None:
-    """In dollars; None where it is not known. `tokens_in` includes those read from and put in a cache."""
+    """The cost in dollars, or None if it is not known. `tokens_in` includes those read from and put in a cache."""
     if model.server is None:
         return None
     if model.server.price:

@@ -30,7 +30,7 @@ class Record:
         self.folder = folder
 
     def get(self, id: str) -> Exchange | None:
-        """A damaged file counts as absent, so its request is made again."""
+        """The stored exchange, or None. A damaged file counts as absent, so its request is made again."""
         try:
             return msgspec.convert(json.loads((self.folder / f"{id}.json").read_bytes()), Exchange)
         except (FileNotFoundError, ValueError, msgspec.ValidationError):

@@ -17,11 +17,11 @@ _hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
 
 class Invalid(ValueError):
-    """The message is for the model, which gets another attempt."""
+    """An answer does not fit its schema. The message is for the model, which gets another attempt."""
 
 
 def schema_of(kind: Any) -> dict[str, Any]:
-    """With every field required, and no reference or range: what all vendors' strict modes accept."""
+    """The type's JSON schema. Every field is required, with no reference or range, as strict modes demand."""
     if is_dataclass(kind):
         fields = {name: schema_of(hint) for name, hint in _hints(kind).items()}
         return {
@@ -38,7 +38,7 @@ def schema_of(kind: Any) -> dict[str, Any]:
 
 
 def read(text: str, kind: type[A]) -> A:
-    """One whole JSON value, bare or in a Markdown block. Nothing is searched for, and nothing mended."""
+    """Decode one whole JSON value, bare or in a Markdown block. Nothing is searched for, and nothing mended."""
     block = re.fullmatch(r"\s*```(?:json)?\s(.*)```\s*", text, re.DOTALL)
     try:
         value = json.loads(block[1] if block else text)
@@ -51,7 +51,7 @@ def read(text: str, kind: type[A]) -> A:
 
 
 def _tidied(value: Any, kind: Any) -> Any:
-    """Null stands for a field's default, and some vendors change the letter case of a choice."""
+    """The value without nulls, which stand for defaults, and with each choice in its proper letter case."""
     if isinstance(value, dict) and is_dataclass(kind):
         hints = _hints(kind)
         return {key: _tidied(value[key], hint) for key, hint in hints.items() if value.get(key) is not None}

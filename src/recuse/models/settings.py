@@ -36,7 +36,7 @@ class RoleConfig:
 
 @dataclass(frozen=True)
 class Budget:
-    """For one command."""
+    """The most that one command may spend."""
 
     calls: Annotated[int, msgspec.Meta(ge=0)] = 4000
     tokens: Annotated[int, msgspec.Meta(ge=0)] = 40_000_000
@@ -133,7 +133,10 @@ def load() -> Settings:
 
 
 def select_models(options: ModelOptions, settings: Settings | None = None) -> ModelSelection:
-    """Flags outrank the environment, which outranks the file. Within each, a role outranks the default."""
+    """The models of each role. Flags outrank the environment, which outranks the file.
+
+    Within each, a role outranks the default: with `--model claude --model judge=codex`, only the judges get Codex.
+    """
     if options.models == (NONE,):
         return ModelSelection({}, Settings(), frozenset(ROLES))
     settings = settings or load()
@@ -165,7 +168,7 @@ def _tables_for(role: str) -> tuple[str, ...]:
 
 
 def _refuse_keys_in(specs: Sequence[str], settings: Settings) -> None:
-    """A SPEC is stored with the run, and named in reports and in the commit."""
+    """Refuse a SPEC that holds a key, since it is stored with the run and named in reports and the commit."""
     for name, key in settings.key_values.items():
         if any(key in spec for spec in specs):
             raise BadInput(
@@ -175,7 +178,7 @@ def _refuse_keys_in(specs: Sequence[str], settings: Settings) -> None:
 
 
 def _from_flags(flags: Sequence[str]) -> dict[str, RoleConfig]:
-    """A flag brings none of the file's fallbacks with it: code goes only where the flag says."""
+    """The tables that `--model` flags stand for. They have no fallbacks: code goes only where the flag says."""
     tables = {}
     for flag in flags:
         match = re.fullmatch(r"([\w-]+)=(.*)", flag, re.DOTALL)

@@ -50,7 +50,7 @@ def vendors_servers() -> list[ApiServer]:
 
 
 def parse(spec: str, servers: Sequence[ApiServer]) -> Model:
-    """Of two servers with one name, the first counts."""
+    """The model that a SPEC such as `openai:gpt-5` names. Of two servers with one name, the first counts."""
     kind, _, rest = spec.partition(":")
     if spec == "handoff":
         return Model(spec, "handoff", "handoff")
@@ -71,7 +71,7 @@ def parse(spec: str, servers: Sequence[ApiServer]) -> Model:
 
 
 def _words(line: str) -> tuple[str, ...]:
-    """Quoted as in a shell, though none is run. On Windows a backslash belongs to a path."""
+    """Split a command as a shell would, though none is run. On Windows a backslash belongs to a path."""
     try:
         return tuple(shlex.split(line.replace("\\", "\\\\") if os.name == "nt" else line))
     except ValueError as error:

@@ -88,7 +88,7 @@ async def _request(call: BackendCall) -> ModelResponse:
 
 
 def _connect(server: ApiServer, name: str, key: str) -> Model:
-    """Each vendor's library is slow to import too. Given no key, it would send the vendor's to any server."""
+    """The library's model, whose import is slow too. It always gets a key, or it would send the vendor's anywhere."""
     url, key = server.url or None, key or "none"
     if server.api == "anthropic":
         from pydantic_ai.models.anthropic import AnthropicModel, AnthropicModelSettings

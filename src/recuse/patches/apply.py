@@ -15,7 +15,7 @@ class Contents(NamedTuple):
 
 
 def fitted(patches: Sequence[FilePatch], content: bytes) -> Contents | None:
-    """Take a real file for the version before the patches, or for the one after them."""
+    """Both versions, if the content is the one before the patches or the one after them."""
     new, old = applied(patches, content), applied(patches, content, backwards=True)
     if new is not None and (old is None or len(old) >= len(content)):
         return Contents(content, new)
@@ -24,7 +24,7 @@ def fitted(patches: Sequence[FilePatch], content: bytes) -> Contents | None:
 
 
 def applied(patches: Sequence[FilePatch], content: bytes, backwards: bool = False) -> bytes | None:
-    """None unless every line of every hunk is there. As for git, a hunk may have moved."""
+    """The patched content, or None unless every line of every hunk is there. As for git, a hunk may have moved."""
     lines = BytesIO(content).readlines()
     for patch in reversed(patches) if backwards else patches:
         result: list[bytes] = []
@@ -64,7 +64,7 @@ def _ended(line: bytes, ending: bytes | None) -> bytes:
 
 
 def sparse(patches: Sequence[FilePatch], room: int) -> Contents:
-    """With no real file: each line that a hunk shows is at its own number, and the others are empty."""
+    """Both versions from the hunks alone. Each line that they show is at its own number, and the others are empty."""
     old: list[bytes | None] = []
     lines: list[bytes | int] = []  # a line that a patch added, or the place of one in `old`
     for patch in patches:

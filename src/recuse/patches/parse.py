@@ -54,7 +54,7 @@ class FilePatch:
     binary: bytes | None = None  # git's encoding of it, or empty if the diff only says that it differs
 
     def under(self, folder: str) -> "FilePatch":
-        """The folder is empty, or ends in a slash."""
+        """The patch with its paths in a folder, which is empty or ends in a slash."""
         return replace(self, old=self.old and folder + self.old, new=self.new and folder + self.new)
 
 
@@ -98,7 +98,7 @@ def _body(text: bytes) -> bytes:
 
 
 class _Reader:
-    """Raises `ValueError` with `at` on the line at fault."""
+    """Reads patches line by line. Raises `ValueError` with `at` on the line at fault."""
 
     def __init__(self, data: bytes, existing: Container[str]) -> None:
         self.lines = data.removesuffix(b"\n").split(b"\n")
@@ -228,7 +228,7 @@ class _Reader:
         return hunk
 
     def require_end(self) -> None:
-        """With counts that are too small, edits would pass for prose and go unread."""
+        """Refuse edits after a hunk's counted lines. They would pass for prose and go unread."""
         while self.peek().startswith(b" "):
             self.at += 1
         if self.peek().startswith((b"+", b"-")) and not _BOUNDARY.fullmatch(self.peek()):

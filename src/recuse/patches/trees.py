@@ -22,7 +22,7 @@ class Patched(NamedTuple):
 
 
 def patched(patches: Sequence[FilePatch], trees: Sequence[Tree]) -> Patched:
-    """Real files are looked for in each of the trees. The first also gives what the diff does not name."""
+    """The trees before and after the patches. Real files come from any of `trees`, and all else from the first."""
     base = trees[0]
     old: dict[str, Entry | None] = {}
     new: dict[str, Entry | None] = {}
@@ -60,7 +60,7 @@ def fit(patches: Sequence[FilePatch], trees: Sequence[Tree]) -> tuple[int, int]:
 
 
 def _require_whole(chain: list[FilePatch], versions: Contents, repo: Repository) -> None:
-    """A last line without its line feed was trimmed by a shell, or cut short. The blob ids tell which."""
+    """Refuse a diff whose last line is cut short. The blob ids show if only its line feed was trimmed."""
     first, last = chain[0], chain[-1]
     is_exact = last.is_unended and (first.old is None or _stored(repo, first.old_id) == versions.old)
     if is_exact and last.new_mode != SUBMODULE and not repo.blobs.add(versions.new).startswith(last.new_id):

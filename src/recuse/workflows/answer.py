@@ -28,7 +28,7 @@ def find(repo: Repository, prefix: str) -> HandoffRequest:
 
 
 def answer(request: HandoffRequest, content: bytes) -> None:
-    """An invalid answer is refused at once, and the request goes on waiting."""
+    """Store an answer. An invalid one is refused at once, and the request goes on waiting."""
     shapes: tuple[type[Any], ...] = (MetaReview, *(role.answer for role in ROLES.values()))
     shape = next((shape for shape in shapes if schema_of(shape) == request.document["schema"]), None)
     if shape is None:

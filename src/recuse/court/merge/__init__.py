@@ -1,1 +1,1 @@
-"""The matters of a merge that are put to models, and the tools that veto their answers."""
+"""The tasks that a merge gives to models, and the tools that veto their answers."""

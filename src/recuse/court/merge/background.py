@@ -64,7 +64,7 @@ class Background:
         self._inputs = inputs
 
     def of(self, finding: Finding, code: Versions[bytes], shown: str) -> dict[str, str]:
-        """For a region with this code. What is `shown` anyway is not told twice."""
+        """The prompt fields for a region with this code. Definitions that are `shown` anyway are left out."""
         words = [set(_NAME.findall(text)) for text in code]
         names = set.union(*words)
         edited = sorted(names - set.intersection(*words)) or sorted(names)
@@ -78,7 +78,7 @@ class Background:
         return {name: text[:_LONGEST] for name, text in parts.items()}
 
     def describe(self, finding: Finding) -> str:
-        """A finding may quote another file, so its code is left out if it names a secret one."""
+        """A finding as text for a prompt. Its code is left out if it names a secret file, which it may quote."""
         heading = f"{finding.rule} in {finding.file}: {finding.title}\n"
         secrets = (path for path in self._secret_paths if path == finding.file or path in finding.proof)
         if any(secrets):
@@ -140,7 +140,7 @@ class Background:
         return "".join(f"@@ {side}, against the base\n{hunk.rstrip()}\n" for _, hunk in sorted(kept))
 
     def _document(self, side: Side | None, path: str) -> Document | None:
-        """The base's with no side. None for a secret file."""
+        """A side's version of the file, or the base's with no side. None for a secret file."""
         inputs = self._inputs
         document = inputs.documents.document(path, (inputs[side].tree if side else inputs.base).get(path))
         return None if not document or is_secret_in(inputs, path, [document.text]) else document

@@ -1,4 +1,4 @@
-"""A conflict that rules left open, as a matter for models."""
+"""A conflict that rules left open, as a task for models."""
 
 import re
 from collections import Counter
@@ -37,10 +37,10 @@ class MarkedFile:
         self.text = ConflictedText(conflicts[0].path, parts)
 
     def numbers(self, id: str) -> list[int]:
-        """Equal regions are one conflict."""
+        """The numbers of a conflict's regions. Equal regions are one conflict."""
         return [number for number, conflict in enumerate(self.conflicts) if conflict.id == id]
 
-    def trial(self, texts: Mapping[str, bytes]) -> Candidate:
+    def candidate(self, texts: Mapping[str, bytes]) -> Candidate:
         return Candidate(
             self.text, {number: text for id, text in texts.items() for number in self.numbers(id)}
         )
@@ -89,8 +89,8 @@ class ConflictTask(ModelTask):
         return list((base | own).elements()) * len(self._numbers)
 
     def doubt(self, text: bytes) -> str:
-        trial, number = self._file.trial({self.finding.id: text}), self._numbers[0]
-        spot, code = self._file.text.regions[number], code_of(trial.result, trial.spans[number])
+        candidate, number = self._file.candidate({self.finding.id: text}), self._numbers[0]
+        spot, code = self._file.text.regions[number], code_of(candidate.result, candidate.spans[number])
         known = {without_whitespace(line) for lines in spot.lines for line in lines}
         unmarked = (
             line
@@ -100,26 +100,26 @@ class ConflictTask(ModelTask):
         return sign_of_choice(spot, b"".join(unmarked))
 
     def vetoes(self, text: bytes, edits: Sequence[DeclaredEdit]) -> list[Objection]:
-        trial = self._file.trial({self.finding.id: text})
+        candidate = self._file.candidate({self.finding.id: text})
         documents = self._file.text.documents
-        if Texts.without_markers(documents, Document(text, trial.result.language)).markers:
+        if Texts.without_markers(documents, Document(text, candidate.result.language)).markers:
             return [Objection("markers", "Conflict markers are in the text.")]
         found = [
-            Objection("broken", f"With this text the file has {why}.") for why in trial.broken().values()
+            Objection("broken", f"With this text the file has {why}.") for why in candidate.broken().values()
         ]
         for number in self._numbers:
-            found += self._unaccounted(trial, number, edits)
+            found += self._unaccounted(candidate, number, edits)
         return list(dict.fromkeys(found))
 
     def _unaccounted(
-        self, trial: Candidate, number: int, edits: Sequence[DeclaredEdit]
+        self, candidate: Candidate, number: int, edits: Sequence[DeclaredEdit]
     ) -> Iterator[Objection]:
-        spot, result = self._file.text.regions[number], trial.result
-        account, base = trial.account(number, respellings(self._inputs)), spot.documents.base
+        spot, result = self._file.text.regions[number], candidate.result
+        account, base = candidate.account(number, respellings(self._inputs)), spot.documents.base
         own = {side: code_of(spot.documents[side], spot.spans[side]) for side in Side}
         old = {**code_of(base, spot.spans.base), **own[Side.OURS], **own[Side.THEIRS]}
-        new = code_of(result, trial.spans[number])
-        unwritten = Counter(without_whitespace(result.lines[line]) for line in trial.spans[number])
+        new = code_of(result, candidate.spans[number])
+        unwritten = Counter(without_whitespace(result.lines[line]) for line in candidate.spans[number])
         unwritten -= Counter(map(without_whitespace, spot.lines.ours + spot.lines.theirs))
 
         def gap(side: Side | None, what: str, document: Document, lines: set[int]) -> Iterator[Objection]:
@@ -139,4 +139,4 @@ class ConflictTask(ModelTask):
                 twice = quote((result.lines[line] for line in pair), "  ")
                 yield Objection("doubled", f"Both sides' versions of one statement are kept:\n{twice}")
         yield from false_adaptations(edits, own, old, new)
-        yield from without_effect([spot.documents[side] for side in Side], result, trial.spans[number])
+        yield from without_effect([spot.documents[side] for side in Side], result, candidate.spans[number])

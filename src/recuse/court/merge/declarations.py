@@ -1,4 +1,4 @@
-"""Hold what the executor declares against what its text does."""
+"""Compare the edits that the executor declares with what its text does."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -34,7 +34,7 @@ def code_of(document: Document, lines: Iterable[int]) -> LineCode:
 def undeclared(
     edits: Sequence[DeclaredEdit], side: Side | None, what: str, lines: Sequence[bytes]
 ) -> Iterator[Objection]:
-    """Those of a side's lines that no declaration names. With no side, either side's declaration counts."""
+    """Object to those lines that no edit of the side declares. With no side, either side's edit counts."""
     named = {line for edit in edits if side in (None, edit.side) for line in quoted(edit.was)}
     unnamed = tally(lines).keys() - named
     if left := [line for line in lines if without_whitespace(line) in unnamed]:
@@ -44,7 +44,7 @@ def undeclared(
 def false_adaptations(
     edits: Sequence[DeclaredEdit], own: Mapping[Side, LineCode], old: LineCode, new: LineCode
 ) -> Iterator[Objection]:
-    """An adaptation must point to new text that is akin to it, or to its side's own code in a new place."""
+    """Object to each adaptation that points neither to similar new code nor to its own code in a new place."""
     for number, edit in enumerate(edits, 1):
         was, now = quoted(edit.was), quoted(edit.now)
         if edit.fate is EditOutcome.DROPPED:
@@ -58,24 +58,24 @@ def false_adaptations(
 
 
 def _is_new(was: set[bytes], now: set[bytes], old: LineCode, new: LineCode) -> bool:
-    """Code cannot live on as a comment, or by being put between quotes."""
+    """Whether `now` holds new text. Code does not live on as a comment, or between quotes."""
     if any(has_word(old.get(line, b"")) for line in was):
         return any(map(has_word, {new[line] for line in now - old.keys()}.difference(old.values())))
     return not now <= old.keys()
 
 
 def _is_moved(was: set[bytes], now: set[bytes], own: LineCode, new: LineCode) -> bool:
-    """Lines that the side deleted are not its own, so bringing them back is no move."""
+    """Whether the side's own lines stand elsewhere unchanged. Bringing back lines that it deleted is no move."""
     return bool(was) and was <= now and all(own.get(line) == new[line] for line in was)
 
 
 def _words(text: str) -> set[str]:
-    """Names are split, since an adaptation may follow a rename."""
+    """The words of the text, with names split, since an adaptation may follow a rename."""
     return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", text)}
 
 
 def invented(edits: Sequence[DeclaredEdit], lines: Sequence[bytes], new: LineCode) -> Iterator[Objection]:
-    """Of lines that neither side wrote, only comments need no declaration."""
+    """Object to those of the new lines that no edit declares. Comments need no declaration."""
     named = {line for edit in edits for line in quoted(edit.now)}
     keys = {key for key in map(without_whitespace, lines) if has_word(new[key])} - named
     if code := [line for line in lines if without_whitespace(line) in keys]:

@@ -1,4 +1,4 @@
-"""One region that is put to the executor and the judge, and how its hearing ends."""
+"""Put one region to the executor and the judge, and decide how their dispute ends."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -20,6 +20,8 @@ from recuse.syntax.lines import name_of, without_whitespace
 
 
 class ModelTask(ABC):
+    """A region of a file for the executor to rewrite."""
+
     finding: Finding
     shown: bytes  # the text in the file that an answer replaces
     is_easy = False
@@ -45,7 +47,7 @@ class ModelTask(ABC):
         return text.rstrip(b"\r\n") if self.is_unended else text
 
     def adaptations(self, text: bytes, edits: Sequence[DeclaredEdit]) -> tuple[Adaptation, ...]:
-        """A declaration reaches no further than the region, whatever it quotes."""
+        """The declared edits, as the ledger takes them. None reaches beyond the region, whatever it quotes."""
         found = []
         for side in Side:
             named = {line for edit in edits if edit.side is side for line in quoted(edit.was)}
@@ -55,7 +57,7 @@ class ModelTask(ABC):
 
 
 def run_task(roles: RoleClient, task: ModelTask, reserved: str = "") -> DisputeRecord:
-    """`reserved` says why only a person may settle it, if that is so."""
+    """Run the task's dispute, and return its record. `reserved` says why only a person may settle it, if so."""
 
     def veto(proposal: Proposal) -> list[Objection]:
         return task.vetoes(task.text_of(proposal), proposal.edits)
@@ -79,7 +81,7 @@ def run_task(roles: RoleClient, task: ModelTask, reserved: str = "") -> DisputeR
 def _ending(
     roles: RoleClient, task: ModelTask, dispute: Dispute[Proposal], reserved: str
 ) -> tuple[Ending, str]:
-    """Only the last line settles, and each line before it is a reason not to."""
+    """How the dispute ended, and why. Only the last line settles; each before it is a reason not to."""
     if dispute.candidate is None:
         return Ending.VETOED, f"The tools vetoed each answer of the executor. {dispute.vetoes[0].text}"
     proposal = dispute.candidate.value

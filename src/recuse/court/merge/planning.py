@@ -19,12 +19,12 @@ _ROOM = 200_000  # characters of code, shared among all conflicts
 
 class Planned(NamedTuple):
     record: DisputeRecord
-    groups: list[list[str]]  # a file that is in none is heard alone
+    groups: list[list[str]]  # a file that is in none is taken alone
     raised: list[str]  # the files that anyone, in any round, wanted a person for
 
 
 def plan(roles: RoleClient, files: Mapping[str, Sequence[Conflict]]) -> Planned:
-    """A plan that is not agreed is not followed. The risks that were raised in the dispute still stand."""
+    """Run the dispute on a plan. One that is not agreed is not followed, but the risks raised in it stand."""
 
     def veto(proposal: Plan) -> list[Objection]:
         named = Counter(path for task in proposal.tasks for path in task.files)

@@ -1,4 +1,4 @@
-"""A fault that the checks found in merged code, as a matter for models."""
+"""A fault that the checks found in merged code, as a task for models."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -54,7 +54,7 @@ def _span(document: Document, finding: Finding) -> range:
 
 
 class RepairTask(ModelTask):
-    """Its tools are all the checks of the merge, run on the tree as the answer would leave it."""
+    """Lines to repair. An answer is vetoed by all the checks of the merge, run on the tree that it would leave."""
 
     def __init__(
         self,
@@ -104,7 +104,7 @@ class RepairTask(ModelTask):
         return [Objection(fault.rule, self._objection_text(fault)) for fault in faults]
 
     def _gone(self, text: bytes, after: Document) -> list[bytes]:
-        """The ledger lets a person replace code that neither side changed. A model has to say so."""
+        """The lines that the text removes. A person may remove unchanged code; a model has to declare it."""
         is_copy = any(finding.rule == "duplicate" for finding in self.findings)
         gone = tally(split_lines(self.shown)) - tally(after.lines if is_copy else split_lines(text))
         return [line for line in split_lines(self.shown) if without_whitespace(line) in gone]

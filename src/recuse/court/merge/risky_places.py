@@ -21,7 +21,7 @@ _NEAR = 20  # lines that may part two edits of one place, outside any entity
 
 
 def find(merge: MergeResult, file: MergedFile, texts: Texts) -> Iterator[Chunk]:
-    """Where both sides worked, or the result is neither's. In a sensitive file, all that both sides did."""
+    """The places where both sides worked, or the result is neither's. A sensitive file counts as one place."""
     result, places = texts.result, list[list[Chunk]]()
     is_whole = is_sensitive_in(merge.inputs, file.path)
     found = chunks(texts.versions, result)
@@ -43,7 +43,7 @@ def find(merge: MergeResult, file: MergedFile, texts: Texts) -> Iterator[Chunk]:
 def read(
     roles: RoleClient, background: Background, blank: Finding, texts: Texts, place: Chunk
 ) -> list[Finding]:
-    """`blank` names the file and the commits. Raises `Unanswered`."""
+    """The judge's findings on one place. `blank` names the file and the commits. Raises `Unanswered`."""
     result, span = texts.result, place.result
     blank = replace(blank, line=span.start + 1, entity=result.entity_name(span.start))
     region = Versions(*map(_cut, texts.versions, place.lines))
@@ -63,7 +63,7 @@ def read(
 
 
 def _finding(blank: Finding, point: Criticism, lines: tuple[bytes, ...]) -> Finding:
-    """The line comes from where the quote is, never from the model's count."""
+    """A criticism as a finding. The line comes from where the quote is, never from the model's count."""
     quote = point.evidence.strip().partition("\n")[0].encode()
     offset = next((number for number, line in enumerate(lines) if quote and quote in line), 0)
     return replace(
@@ -78,7 +78,7 @@ def _finding(blank: Finding, point: Criticism, lines: tuple[bytes, ...]) -> Find
 
 
 def _severity(point: Criticism, is_against: bool) -> Severity:
-    """A point for which the judge requests changes blocks, whatever it calls it."""
+    """The judge's own severity, but at least HIGH where it requests changes."""
     return Severity.HIGH if is_against and not point.severity.is_grave else point.severity
 
 

@@ -37,7 +37,7 @@ class ReviewedCode:
         self.related = Related(before, after, self._holds_secret).of
 
     def withheld(self, path: str) -> Finding | None:
-        """What no model may be shown, a person has to read."""
+        """A finding that asks a person to read the file, if no model may be shown it."""
         versions = [self._version(path, is_old) for is_old in (True, False)]
         if not (why := next(filter(None, (self._obstacle(*version) for version in versions)), "")):
             return None
@@ -62,16 +62,16 @@ class ReviewedCode:
             )
 
     def is_past_a_limit(self, path: str) -> bool:
-        """Then no tool has read it either."""
+        """Whether the file is too large or too deep even for the tools."""
         return bool(self._documents.excess(path, self.after.get(path)))
 
     def is_secret(self, path: str) -> bool:
-        """In either version."""
+        """Whether either version of the file is secret."""
         versions = (self._version(path, is_old) for is_old in (True, False))
         return _SECRET in (self._obstacle(*version) for version in versions)
 
     def _holds_secret(self, path: str, content: bytes) -> bool:
-        """A secret file is as secret under its new name."""
+        """Whether this content is secret, under the file's new name or its old one."""
         names = {path, self.origins.get(path, path)}
         return any(is_secret(name, self.config, [_without_nulls(content)]) for name in names)
 
@@ -91,7 +91,7 @@ class ReviewedCode:
         return _SECRET if self._holds_secret(name, content) else ""
 
     def _document(self, path: str, is_old: bool = False) -> Document | None:
-        """None for a file that is withheld too, so that no claim can bring one into a prompt."""
+        """One version, parsed. None if it is absent or withheld, so that no claim can bring it into a prompt."""
         name, entry = self._version(path, is_old)
         if entry is None or self._obstacle(name, entry):
             return None

@@ -47,7 +47,7 @@ SECURITY = _built_in("security")
 
 
 def dimensions_for(path: str, content: bytes, config: Config) -> list[Dimension]:
-    """Its language's, its frameworks' and the project's own. One of these last extends a namesake."""
+    """The checklists of the file's language, its frameworks and the project. Two of one name are joined."""
     source = source_of(path, content)
     language = source.checklist if source else None
     frameworks = (

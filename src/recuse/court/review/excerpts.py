@@ -1,4 +1,4 @@
-"""Related code, cut to what tells most for its tokens."""
+"""Short excerpts of the definitions and callers that a reviewer is shown."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -23,12 +23,12 @@ class RelatedExcerpt:
 
 
 def definition_at(path: str, document: Document, line: int) -> RelatedExcerpt:
-    """The signature and the first lines."""
+    """The signature and the first lines of the definition at this line."""
     return RelatedExcerpt(path, line + 1, "definition", _statement(document, line, _DEFINITION))
 
 
 def call_at(path: str, document: Document, line: int) -> RelatedExcerpt:
-    """The statement, from the line that opens it if that is near."""
+    """The statement at this line, from the line that opens it if that is near."""
     parent = document.indentation.parents[line]
     is_near = max(line - _STATEMENT, -1) < parent
     if is_near and document.lines[parent].rstrip().endswith((b"(", b"[", b",", b"=")):
@@ -37,7 +37,7 @@ def call_at(path: str, document: Document, line: int) -> RelatedExcerpt:
 
 
 def format_excerpts(excerpts: Iterable[RelatedExcerpt], shown: Sequence[Passage]) -> str:
-    """Each once, and none that is shown anyway. They have no line numbers, which would drift."""
+    """The excerpts as text, each once and none that is `shown` anyway. They get no line numbers, which drift."""
     unseen = (
         each for each in excerpts if not any(p.file == each.path and each.line - 1 in p.span for p in shown)
     )

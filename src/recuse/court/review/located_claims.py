@@ -32,12 +32,12 @@ class LocatedClaim:
 
     @property
     def positions(self) -> list[Hashable]:
-        """Two sightings meet if they share one."""
+        """The lines that it quotes. Two claims overlap if they share one."""
         return [(self.file, self.is_removed, line) for line in self.span] if self.span else [self.key]
 
 
 def locate(code: ReviewedCode, defect: Defect, shown: Sequence[Passage]) -> LocatedClaim:
-    """In the file that the claim names, or else in one that the model was shown."""
+    """Find a defect's quote, in the file that it names or else in one that the model was shown."""
     files = list(dict.fromkeys(passage.file for passage in shown))
     said = defect.file.replace("\\", "/").removeprefix("./")
     alike = [path for path in files if f"/{said}".endswith(f"/{path}") or path.endswith(f"/{said}")]
@@ -93,7 +93,7 @@ def _locate_in(
 
 
 def _key(code: ReviewedCode, path: str, document: Document, span: range, is_removed: bool) -> str:
-    """Equal lines in one entity are told apart by how many come before, and their removal from their presence."""
+    """A fingerprint of the quoted code. It tells equal lines of an entity apart, and removed ones from present."""
 
     def at(line: int) -> tuple[str, bytes]:
         text = b"".join(document.lines[line : line + len(span)])
@@ -134,7 +134,7 @@ def find_claims(
 def _still_unlocated(
     lost: Sequence[LocatedClaim], mended: Sequence[LocatedClaim], kept: Sequence[LocatedClaim]
 ) -> Iterable[LocatedClaim]:
-    """Each mended claim stands for one that was lost, of no greater severity: by title, or else by file.
+    """The lost claims that no mended one replaces. Each replaces one of no greater severity, by title or by file.
 
     At the place of a claim that was kept it may be that one in other words, so there only its title counts.
     """
@@ -153,12 +153,12 @@ def _still_unlocated(
 
 
 def quote_size(claim: LocatedClaim) -> tuple[int, int]:
-    """The narrowest quote at a place gives its line, its code and its id."""
+    """A sort key. The smallest quote at a place gives the finding its line, its code and its id."""
     return len(claim.code), claim.line
 
 
 def by_place(claims: Sequence[LocatedClaim]) -> list[list[LocatedClaim]]:
-    """A sighting joins a place only by its narrowest quote, so a long quote cannot make one place out of two."""
+    """Group the claims that overlap. Only a place's smallest quote counts, so a long one cannot join two places."""
     anchors: dict[Hashable, int] = {}
     for number, claim in enumerate(sorted(claims, key=quote_size)):
         if anchors.keys().isdisjoint(claim.positions):

@@ -62,7 +62,7 @@ class Passage:
         return replace(self, rows=tuple(row for row in self.rows if row.is_near))
 
     def __str__(self) -> str:
-        """Each line of code has a first column, so none can pass for a heading."""
+        """The passage as a diff. Each line of code has a first column, so none can pass for a heading."""
         name = self.file if self.file.isprintable() else json.dumps(self.file)
         text: list[str] = []
         expected = range(0)
@@ -75,14 +75,14 @@ class Passage:
 
 
 def hunks_between(old: Document, new: Document) -> list[Hunk]:
-    """Line endings make no hunk."""
+    """The diff of two versions, ignoring line endings."""
     return diff(*([line.rstrip(b"\r\n") for line in each.lines] for each in (old, new)))
 
 
 def of_change(
     path: str, old: Document, new: Document, note: str = "", known: Sequence[range] | None = None
 ) -> list[Passage]:
-    """Each hunk in its entity. Of a file that is only partly `known`, no other line is shown."""
+    """The passages that show each hunk in its entity. Of a file only partly `known`, no other line is shown."""
     groups: list[tuple[set[int], list[Hunk]]] = []
     near: set[int] = set()
     for hunk in hunks_between(old, new):
@@ -118,7 +118,7 @@ def around(path: str, document: Document, span: range) -> list[Passage]:
 
 
 def shards(passages: Iterable[Passage], room: int = ROOM, most_files: float = inf) -> list[list[Passage]]:
-    """In the given order. The passages of a file stay together if they fit one request."""
+    """Pack passages into requests, in order. Those of a file stay together if they fit one request."""
     packed: list[list[Passage]] = []
     left = files = 0
     for _, group in groupby(passages, lambda passage: passage.file):
@@ -158,7 +158,7 @@ def _split(path: str, rows: Iterable[Row], note: str) -> list[Passage]:
 
 
 def _parts(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    """A part ends early at an unindented line after a blank one, which keeps most entities whole."""
+    """Split rows to fit a request. A part ends early between top-level entities, to keep most of them whole."""
     part: list[Row] = []
     size = 0
     for row in rows:

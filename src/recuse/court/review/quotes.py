@@ -12,7 +12,7 @@ _SCATTERED = 40  # lines over which the parts of one quote may lie
 
 
 class QuoteIndex:
-    """A text without its white space, which models do not copy faithfully."""
+    """A text in which to find quotes. White space is ignored, since models do not copy it faithfully."""
 
     def __init__(self, lines: Sequence[bytes]) -> None:
         self._bare = bare = [without_whitespace(line.decode(errors="replace")) for line in lines]
@@ -48,7 +48,7 @@ class QuoteIndex:
 
 
 def variants(evidence: str, other_side: str) -> list[str]:
-    """As it stands, and then without Markdown, a diff's first column, and the lines with that sign."""
+    """The forms of a quote to look for: as given, without Markdown, and without a diff's signs and other side."""
     bare = re.sub(r"\A\s*(```\w*\n|`)(.*?)`+\s*\Z", r"\2", evidence, flags=re.DOTALL)
     lines = [line for line in bare.splitlines() if not line.startswith((other_side, "@@"))]
     return list(dict.fromkeys([evidence, bare, "\n".join(re.sub(r"^[+-]", "", line) for line in lines)]))

@@ -48,7 +48,7 @@ class ChangedSpan(NamedTuple):
 
 
 class Related:
-    """No name and no place is looked up twice."""
+    """Finds the definitions and callers for changed lines. No name and no place is looked up twice."""
 
     def __init__(self, before: Tree, after: Tree, is_secret: Callable[[str, bytes], bool]) -> None:
         self._before = before
@@ -61,7 +61,7 @@ class Related:
         self._removals = cache(self._read_removals)
 
     def of(self, places: Sequence[tuple[str, range]]) -> list[list[RelatedExcerpt]]:
-        """For each, the few most telling excerpts of the new version. An empty one is where lines were removed."""
+        """The most useful excerpts of the new version, for each place. An empty range is where lines were removed."""
         keys = [(path, lines.start, lines.stop) for path, lines in places]
         spans = {key: self._span(key[0], range(*key[1:])) for key in keys if key not in self._found}
         self._index([span for span in spans.values() if span])
@@ -86,7 +86,7 @@ class Related:
         return ChangedSpan(path, document, lines, own, used[:_NAMES], changed)
 
     def _index(self, spans: list[ChangedSpan]) -> None:
-        """One pass over the repository: which files of each language have each name."""
+        """Find which files of each language have each name, in one pass over the repository."""
         wanted: dict[str, set[bytes]] = defaultdict(set)
         for span in spans:
             family = self._family(span.path)
@@ -133,7 +133,7 @@ class Related:
                 return
 
     def _callers(self, span: ChangedSpan, name: bytes) -> Iterator[RelatedExcerpt]:
-        """One of each file. A call that was there before comes first, as nobody may have looked at it."""
+        """One call from each file. An older call is preferred, since nobody may have looked at it."""
         for path in self._nearest(span, name):
             outline = self._outline(path)
             document = outline.document if outline else Document(self._project.text(path), TEXT)
@@ -148,7 +148,7 @@ class Related:
                 yield call_at(path, document, max(lines, key=lambda line: document.lines[line] in old))
 
     def _reaches(self, outline: Outline, use: Use, span: ChangedSpan) -> bool:
-        """In C a call reaches the prototype in a header."""
+        """Whether the use refers to the changed definition, or to its prototype in a header."""
         return any(
             (it.outline.path, it.line) == (span.path, span.changed[use.name])
             or (it.kind is Kind.FUNCTION and it.outline.path.endswith(it.outline.dialect.included))
@@ -208,7 +208,7 @@ def _has_body(symbol: Symbol) -> bool:
 
 
 def _first(span: ChangedSpan, excerpts: Iterable[RelatedExcerpt], count: int) -> Iterator[RelatedExcerpt]:
-    """Each once, and none from the span's own entity."""
+    """The first distinct excerpts that are not from the span's own entity."""
     seen: set[RelatedExcerpt] = set()
     for excerpt in excerpts:
         if excerpt not in seen and (excerpt.path != span.path or excerpt.line - 1 not in span.own):

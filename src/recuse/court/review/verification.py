@@ -1,4 +1,4 @@
-"""The one verification step: a sceptic tries to refute each claim, and the claims of a place become one finding."""
+"""Have the verifier try to refute each claim, and make one finding of the claims at each place."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -32,14 +32,14 @@ class Verifier:
     is_wanted: Callable[[LocatedClaim], bool] = lambda located: True
 
     def findings(self, places: Sequence[Sequence[LocatedClaim]]) -> list[Finding]:
-        """One for each place. Where the verifier gave no answer, it is unverified and says why."""
+        """One finding for each place. Where the verifier gave no answer, it is unverified and says why."""
         background = self._background([each for place in places for each in place if self.is_wanted(each)])
         return self.roles.client.each("Verifying", lambda place: self._finding(place, background), places)
 
     def _finding(
         self, place: Sequence[LocatedClaim], background: dict[tuple[str, range | None], str]
     ) -> Finding:
-        """Claims are heard, gravest first, until one stands. So a refutation clears no claim but its own."""
+        """Verify the claims, gravest first, until one stands. So a refutation clears no claim but its own."""
         alike: dict[str, list[LocatedClaim]] = {}
         for located in sorted(place, key=lambda each: each.defect.severity.rank):
             alike.setdefault(_wording(located), []).append(located)
@@ -81,7 +81,7 @@ class Verifier:
 
 
 def failures(findings: Sequence[Finding]) -> list[Failure]:
-    """One for each cause. A claim that could not be verified makes a run incomplete."""
+    """A failure for each reason why a claim could not be verified, which makes the run incomplete."""
     claims = (claim for finding in findings for claim in finding.claims)
     causes = dict.fromkeys(claim.reasoning for claim in claims if claim.status is Status.UNVERIFIED)
     return [Failure(VERIFIER.name, cause) for cause in causes]
@@ -147,6 +147,6 @@ def _finding(
 
 
 def _indented(text: str, like: bytes) -> str:
-    """Models often leave out the indentation of a quote's first line, and then of its replacement."""
+    """The replacement, indented like the line it replaces. Models often leave out a first line's indentation."""
     margin = "" if text[:1].isspace() else indent_of(like).decode()
     return margin + text.rstrip("\r\n") + "\n"

@@ -1,4 +1,4 @@
-"""The roles. Each is a contract, a system prompt in prompts/, and a pure function from a view to a prompt."""
+"""The contract of each role: what it reads, what it may not do, what it answers, and how its prompt is made."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The prompts of a piece of work. What stays the same from step to step comes first."""
+"""The prompts of `recuse work`. What stays the same from step to step comes first."""
 
 from collections.abc import Iterator
 

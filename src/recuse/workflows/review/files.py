@@ -42,7 +42,7 @@ class _FileAssignment(NamedTuple):
 
 
 def assign(code: ReviewedCode, change: Change, has_reviewers: bool) -> Assignment:
-    """Without readers there are no passages: only what the report shows is worked out."""
+    """Which reviewer reads which passages. With no reviewers, only what the report shows is worked out."""
     paths = sorted(code.after.differing(code.before).difference(code.origins.values()))
     work = Assignment(aside=set_aside(code.after, paths, code.config, code.before))
     code.require_readable(paths := [path for path in paths if path not in work.aside])
@@ -64,7 +64,7 @@ def assign(code: ReviewedCode, change: Change, has_reviewers: bool) -> Assignmen
 def _assign_file(
     code: ReviewedCode, change: Change, has_reviewers: bool, path: str
 ) -> _FileAssignment | Finding:
-    """The finding is for a file that is withheld."""
+    """The reviewers and passages of one file, or a finding if it is withheld."""
     if finding := code.withheld(path):
         return finding
     old, new = (code.document(path, is_old) or _NOTHING for is_old in (True, False))

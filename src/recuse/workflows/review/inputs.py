@@ -115,7 +115,7 @@ def _diff(repo: Repository, diff: bytes, folder: str) -> Change:
 
 
 def _last_without(diff: Patched, head: str, committed: Tree) -> str:
-    """HEAD, unless the diff is committed there. It is never `before`, which the diff's author can make up."""
+    """The commit whose settings count: HEAD, or the last without the diff. Never `before`, which can be made up."""
     repo, paths = committed.repo, diff.before.differing(diff.after)
     if any(committed.get(path) != diff.after.get(path) for path in paths):
         return head

@@ -1,4 +1,4 @@
-"""Review one change: the tools, then the reviewers in parallel, then the sceptic."""
+"""Review one change: the tools, then the reviewers in parallel, then the verifier."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ _NO_MODEL = (
 
 
 def examine(repo: Repository, change: Change, config: Config, roles: RoleClient | None) -> Report:
-    """With no bench, the user has asked for tools only. A bench with no reviewer makes the review incomplete."""
+    """The report on a change. With `roles` None only the tools run; with no reviewer in it, it is incomplete."""
     report = Report(title=f"Review of {change.title}", unchecked=nested_repositories(change.nested))
     merge = as_merge(repo, change.before, change.after, config, change.known)
     code = ReviewedCode(merge.inputs.base, merge.result, config)
@@ -75,7 +75,7 @@ def _read(
 
 
 def _coverage(work: Assignment, reviewers: Reviewers) -> Iterator[Coverage]:
-    """A long hunk lies in several passages, and is read only if all of them are."""
+    """Which calls read each hunk. A long hunk lies in several passages, and is read only if all of them are."""
     for dimension, passages in work.passages.items():
         calls: dict[tuple[str, int], list[str]] = {}
         for passage in passages:
@@ -87,7 +87,7 @@ def _coverage(work: Assignment, reviewers: Reviewers) -> Iterator[Coverage]:
 
 
 def _guidelines(code: ReviewedCode, change: Change) -> str:
-    """From our side, like the settings that name them."""
+    """The text of the project's guidelines, from the same commit as the settings that name them."""
     repo, texts = code.after.repo, []
     for path in code.config.review.guidelines:
         if (content := repo.blobs.read_at(change.settings, path)) is None:
@@ -108,7 +108,7 @@ def _is_grave(claim: LocatedClaim) -> bool:
 
 
 def _of_tools(finding: Finding, code: ReviewedCode) -> Finding:
-    """A report is read by models and strangers, so it quotes no secret file. The rule `secret` shows only a kind."""
+    """Label a finding as the tools', and drop its quote of a secret file. The rule `secret` shows only a kind."""
     is_hidden = finding.rule != "secret" and code.is_secret(finding.file)
     return replace(finding, dimensions=(TOOLS,), evidence="" if is_hidden else finding.evidence)
 

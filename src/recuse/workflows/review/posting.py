@@ -28,7 +28,7 @@ Hunks = dict[str, list[range]]
 
 
 def post(repo: Repository, change: Change, report: Report) -> None:
-    """Says in the report how it went. A failure makes the run incomplete."""
+    """Post the review, and note in the report how that went. A failure makes the run incomplete."""
     assert change.pull
     progress.step("Posting the review")
     try:
@@ -59,7 +59,7 @@ def _post(pull: Pull, report: Report, hunks: Hunks) -> str:
 
 
 def _key(finding: Finding) -> str:
-    """Advice that comes to block is said again."""
+    """What marks a finding as posted. It changes when advice comes to block, so that is said again."""
     return fingerprint(finding.id, str(finding.blocks))
 
 
@@ -83,7 +83,7 @@ def _review(pull: Pull, state: str, opening: str, findings: list[Finding], hunks
 
 
 def _inline(finding: Finding, hunk: range) -> dict[str, Any]:
-    """A suggestion replaces the lines that its comment is on, which must all be in one hunk."""
+    """An inline comment. A suggestion replaces the lines that it is on, which must all be in one hunk."""
     can_suggest = bool(finding.replaced) and finding.replaced[-1] in hunk
     last = finding.replaced[-1] if can_suggest else finding.line
     start = {"start_line": finding.line, "start_side": "RIGHT"} if last > finding.line else {}

@@ -1,4 +1,4 @@
-"""Have each dimension read its passages, but none that it has read before."""
+"""Have the reviewer of each dimension read its passages, or reuse its stored review of them."""
 
 import json
 from collections import Counter
@@ -55,7 +55,7 @@ class Reviewers:
         self._files = dict(self._places())
 
     def read(self) -> list[LocatedClaim]:
-        """Shards are cut before anything is recalled, so a run that is resumed asks what it asked before."""
+        """All claims. Requests are packed before stored reviews are loaded, so a resumed run asks the same again."""
         tasks = [
             (dimension, shard)
             for dimension, passages in self._work.items()
@@ -87,7 +87,7 @@ class Reviewers:
             save(self._files[dimension, passage], reading)
 
     def _recall(self, dimension: Dimension, passage: Passage) -> bool:
-        """A reading is void once code that it quotes is gone."""
+        """Load the stored review of a passage, and say if there is one. It is void once code that it quotes is gone."""
         if not (file := self._files[dimension, passage]).exists():
             return False
         reading = load(file, PassageReview)
@@ -130,5 +130,5 @@ class Reviewers:
 
 
 def _as_shown(dimension: Dimension, passage: Passage) -> Passage:
-    """A checklist is applied to the hunks. Only those who trace behaviour get whole entities."""
+    """The passage as this reviewer sees it: whole entities for correctness and security, and else only the hunks."""
     return passage if dimension in (CORRECTNESS, SECURITY) else passage.narrowed()

@@ -22,10 +22,10 @@ class Bug:
     defect: Defect
     found: str  # the id of the run
     fixed: str = ""  # likewise
-    blob: str = ""  # of its file when it was last heard
+    blob: str = ""  # of its file when it was last verified
 
     def is_carried(self, code: ReviewedCode, due: Container[str]) -> bool:
-        """Whether it stands as it is: nothing reads its file, or it has no code that could be looked for."""
+        """Whether it is kept unchecked: nothing reads its file, or it has no code that could be looked for."""
         file = self.finding.file
         if UNLOCATED in self.finding.labels and self.blob == blob_of(code, file):
             return True
@@ -55,7 +55,7 @@ class SweepHistory:
     question: str
     runs: list[str] = field(default_factory=list)
     method: str = ""  # a fingerprint of the models and the stopping rule under which files were read
-    read: dict[str, str] = field(default_factory=dict)  # the blob of each file that a sweep ran dry on
+    read: dict[str, str] = field(default_factory=dict)  # the blob of each file that a converged sweep read
     bugs: list[Bug] = field(default_factory=list)
 
     @staticmethod

@@ -55,7 +55,7 @@ def enter(report: Report, run: str, bugs: Sequence[Bug]) -> None:
 
 
 def enter_rounds(report: Report, rounds: Rounds, defects: Sequence[Sequence[LocatedClaim]]) -> None:
-    """A round that waits for its answers has not taken place."""
+    """Add the rounds' figures and failures to the report. A round that waits for answers does not count."""
     waiting = [round for round, error in rounds.errors.items() if isinstance(error, Pending)]
     curve, remaining = rounds.new[: min(waiting, default=len(rounds.new) + 1) - 1], rounds.remaining(defects)
     report.add(*(Failure(f"round {round}", str(rounds.errors[round])) for round in sorted(rounds.errors)))
@@ -83,7 +83,7 @@ def _labelled(bug: Bug, run: str) -> Finding:
 
 
 def _outlook(remaining: int | None, rounds: int, defects: int) -> str:
-    """No wording here may read as an all-clear."""
+    """A sentence on how many defects may remain. None may read as an all-clear."""
     if remaining:
         return f"There are probably at least {remaining:,} more, going by how many only one round saw."
     if remaining == 0:

@@ -1,4 +1,4 @@
-"""Look until it runs dry, and estimate what is left."""
+"""Run the finder in rounds until they find nothing new, and estimate how many defects remain."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -40,7 +40,7 @@ class Search:
 
 
 def shards_of(round: int, passages: Sequence[Passage]) -> list[list[Passage]]:
-    """The first round keeps neighbours together. Each later one deals the files anew."""
+    """One round's requests. The first round keeps neighbours together, and each later one shuffles the files."""
     dealt = sorted(passages, key=lambda each: fingerprint(str(round), each.file)) if round > 1 else passages
     return shards(dealt, _ROOMS[(round - 1) % len(_ROOMS)])
 
@@ -68,7 +68,7 @@ class Rounds:
         return not self.passages or self.dry >= self.search.dry_rounds
 
     def run(self, roles: RoleClient, code: ReviewedCode) -> bool:
-        """The next rounds, if there are to be any. They are independent, so all that are sure to come run at once."""
+        """Run at once all the rounds that are sure to come. Returns False if there are none."""
         done = len(self.new)
         rounds = range(done + 1, min(done + self.search.dry_rounds - self.dry, self.search.max_rounds) + 1)
         if self.has_converged or self.is_halted or not rounds:
@@ -96,7 +96,7 @@ class Rounds:
         return True
 
     def remaining(self, defects: Sequence[Sequence[LocatedClaim]]) -> int | None:
-        """The first-order jackknife, from the defects that only one full round saw. None if data are too few."""
+        """Estimate the unseen defects from those that only one round saw (a jackknife). None if data are too few."""
         full = set(range(1, len(self.new) + 1)).difference(self.errors)
         counts = [count for place in defects if (count := len(full & {each.round for each in place}))]
         if len(full) < _LEAST_ROUNDS or len(counts) < _LEAST_DEFECTS:

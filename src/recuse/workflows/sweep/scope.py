@@ -36,7 +36,7 @@ class Scope:
 
 
 def scope_of(code: ReviewedCode, paths: Sequence[str], read: Mapping[str, str]) -> Scope:
-    """`read` has the blobs that need no second reading."""
+    """Sort the files under `paths`. `read` has the blobs that need no second reading."""
     tree, scope = code.after, Scope(frozenset(paths))
     files = sorted(file for file in tree if file in scope)
     present = {name for file in files for name in _with_folders(file)}

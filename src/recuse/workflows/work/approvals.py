@@ -26,7 +26,7 @@ def is_one_line(text: str) -> bool:
 
 
 def questions(work: WorkState, report: Report) -> list[Question]:
-    """The gate comes last, after all that bears on it."""
+    """The open questions. The gate comes last, after all that bears on it."""
     asked = []
     for finding in sorted(report.blocking, key=lambda each: each.rule == APPROVAL):
         if finding.rule == APPROVAL:
@@ -39,7 +39,7 @@ def questions(work: WorkState, report: Report) -> list[Question]:
 
 
 def carry_out(workspace: Workspace, decision: Decision, text: bytes | None) -> None:
-    """An edit opens no gate: the gate is shown again, since an approval is of what was shown."""
+    """Apply one decision to the work. After an edit the gate is shown again, since an approval is of what was shown."""
     work = workspace.work
     work.decisions.append(decision)
     if decision.waives:
@@ -61,7 +61,7 @@ def carry_out(workspace: Workspace, decision: Decision, text: bytes | None) -> N
 
 
 def _begin(work: WorkState) -> None:
-    """Work that outgrew its tier is kept, and brought in line with the new plan."""
+    """Queue the steps after Gate 1. Work that outgrew its tier is kept, and brought in line with the new plan."""
     if work.size.tier.has_plan and (found := faults(work, work.tasks)):
         raise BadInput(found[0].text, "Edit the plan, or reject it.")
     work.trouble = ""
@@ -92,7 +92,7 @@ def _plan_as_text(work: WorkState) -> str:
 
 
 def _edit_plan(workspace: Workspace, text: str) -> None:
-    """A line `Request:` or `Tests:` that is left out stays as it was."""
+    """Take in a person's edit of the plan. A line `Request:` or `Tests:` that is left out stays as it was."""
     work, fields, tasks = workspace.work, {}, []
     for line in filter(None, map(str.strip, text.splitlines())):
         if field := _FIELD.fullmatch(line):

@@ -35,6 +35,7 @@ def steps_of(work: WorkState) -> list[Step]:
 
 
 def take_step(workspace: Workspace, roles: RoleClient) -> None:
+    """Have the executor do the next step, and add it to the work if the tools pass it."""
     work, step = workspace.work, workspace.work.todo[0]
     if not roles.has(WORK_EXECUTOR):
         raise RecuseError("No model is chosen for the executor.", "Give one: recuse resume --model SPEC")

@@ -48,7 +48,7 @@ def keep(workspace: Workspace) -> None:
 
 
 def notice_commit(workspace: Workspace) -> None:
-    """After a command was cut off while it committed: the first commit that holds the work is that one."""
+    """Mark the work as committed if a command that was cut off had made its commit."""
     repo, work = workspace.repo, workspace.work
     if not (tip := repo.find(work.branch or "HEAD")):
         return

@@ -15,7 +15,7 @@ class BadEdit(Exception):
 
 
 def applied(tree: Tree, edits: Sequence[FileEdit], config: Config) -> Tree:
-    """In order, each on the result of those before it."""
+    """The tree with the edits made, each on the result of those before it. Raises `BadEdit`."""
     for number, edit in enumerate(edits, 1):
         try:
             if why := why_out_of_bounds(edit.file, tree, config):

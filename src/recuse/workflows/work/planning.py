@@ -22,7 +22,7 @@ _LIKE_CODE = re.compile(r"`([\w.]{3,})[^`]*`|\b(\w+_\w+|[A-Za-z]*[a-z][A-Z]\w*|\
 
 
 def intake(workspace: Workspace, roles: RoleClient) -> None:
-    """The planner is shown the files that the request names, and where its words occur."""
+    """Have the planner restate the request. It is shown the files that this names, and where its words occur."""
     request, client = workspace.work.request, _planner_client(workspace, roles, looks=0)
     named = (word.rstrip(".") for word in re.findall(r"[\w./-]+", request))
     words = ["".join(found).rpartition(".")[2] for found in _LIKE_CODE.findall(request)]
@@ -31,7 +31,7 @@ def intake(workspace: Workspace, roles: RoleClient) -> None:
 
 
 def research(workspace: Workspace, roles: RoleClient) -> None:
-    """Light for small work: one more look, and no manifests."""
+    """Have the planner look for code to reuse. Small work gets one look, and no manifests."""
     is_light = workspace.work.size.tier is Tier.SMALL
     client = _planner_client(workspace, roles, looks=1 if is_light else LOOKS)
     if not is_light:
@@ -40,7 +40,7 @@ def research(workspace: Workspace, roles: RoleClient) -> None:
 
 
 def plan(workspace: Workspace, roles: RoleClient) -> None:
-    """The person has the last word on a plan, so one that is not agreed goes to them with the objections."""
+    """Have a task list disputed. One that is not agreed goes to the person with the objections."""
     work, client = workspace.work, _planner_client(workspace, roles, looks=1)
     dispute = Dispute(
         client, WORK_PLANNER, WORK_PLAN_JUDGE, {}, lambda proposal: faults(work, list(proposal.tasks))
@@ -77,7 +77,7 @@ def _planner_client(workspace: Workspace, roles: RoleClient, looks: int) -> Work
 
 
 def _adopt(workspace: Workspace, proposal: WorkPlan) -> None:
-    """Research may shrink the estimate. Once there is a plan, or a real diff, it only grows."""
+    """Take the planner's answer into the work. Once there is a plan or a real diff, the size only grows."""
     work = workspace.work
     size = expected(work.operation, work.request, proposal, workspace.config)
     if work.phase is not Phase.PLAN and not work.done:
@@ -94,5 +94,5 @@ def _adopt(workspace: Workspace, proposal: WorkPlan) -> None:
 
 
 def _one_line(text: str) -> str:
-    """So that a model's text cannot pass for another line of the gate."""
+    """The text on one line, so that it cannot pass for another line of the gate."""
     return " ".join(text.split())

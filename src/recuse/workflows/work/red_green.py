@@ -28,7 +28,7 @@ _ABSENCE = re.compile(
 
 
 def new_failures(before: SuiteResult, after: SuiteResult) -> dict[str, FailedTest]:
-    """What already failed is no red, and is not in the way of a green."""
+    """The tests that fail now and did not before."""
     return {name: fault for name, fault in after.failed.items() if name not in before.failed}
 
 
@@ -39,7 +39,7 @@ def not_red(
     edited: Collection[str],
     altered: Iterable[str],
 ) -> Iterator[Objection]:
-    """`red` is the run with the `edited` test files alone, in which the tests `altered` have changed."""
+    """Why this is no true red. `red` is the run with only the `edited` test files, in which `altered` changed."""
     failing = new_failures(before, red)
     if red.crash or (before.is_listed and UNNAMED in failing):
         yield _broken(red)
@@ -69,7 +69,7 @@ def not_red(
 
 
 def not_green(before: SuiteResult, red: SuiteResult, after: SuiteResult) -> Iterator[Objection]:
-    """Each test that passed before, or failed in the red run, is seen to pass."""
+    """Why this is no true green, in which each test that passed before or failed in the red run passes."""
     failing, wanted = new_failures(before, after), new_failures(before, red)
     if failing and not after.crash:
         yield Objection("green", f"These fail:\n{failure_details(failing)}")
@@ -86,7 +86,7 @@ def not_green(before: SuiteResult, red: SuiteResult, after: SuiteResult) -> Iter
 def regressions(
     operation: Operation, before: SuiteResult, red: SuiteResult, old: SuiteResult
 ) -> Iterator[Objection]:
-    """`old` is the run of the tests as they were on the new code. So no edit to a test can hide a failure."""
+    """The failures in `old`, the run of the earlier tests on the new code. So no edit to a test can hide one."""
     meant = {} if operation is Operation.FIX else new_failures(before, red)
     excused = set(_stems(name for name in meant if not name.endswith(MODULE)))
     if operation is Operation.CHANGE:
@@ -103,7 +103,7 @@ def regressions(
 
 
 def failure_details(failing: dict[str, FailedTest]) -> str:
-    """Failures that took the same way through the code, as the cases of one test do, share a traceback."""
+    """The failures with their output. Those that took the same way through the code share a traceback."""
     outputs: dict[object, str] = {}
     for fault in failing.values():
         outputs.setdefault(tuple(_FRAME_LINE.findall(fault.output)) or fault.output, fault.output)
@@ -132,7 +132,7 @@ def _uncounted(
 
 
 def _wrong_reason(operation: Operation, fault: FailedTest) -> str:
-    """A slip in the test itself. The same error in the code under test may well be the bug."""
+    """The error, if it is a mistake in the test itself. In the code under test, it may well be the bug."""
     frames = ["".join(frame) for frame in _FRAME.findall(fault.output)]
     if frames and not is_test(frames[-1]):
         return ""
@@ -142,7 +142,7 @@ def _wrong_reason(operation: Operation, fault: FailedTest) -> str:
 
 
 def _stem(name: str) -> str:
-    """Without its parameters, which change with what a test expects."""
+    """A test's name without its parameters, which change with what it expects."""
     file, _, test = name.partition("::")
     return f"{file}::{test.partition('[')[0]}"
 

@@ -31,7 +31,7 @@ class RepoContext:
         return self.redacted(patch(self._workspace.base, self._tree))[:_ROOM]
 
     def listing(self) -> str:
-        """In a large repository, the deepest files give way to their folders."""
+        """The paths of the repository. In a large one, the deepest files give way to their folders."""
         paths = [path.split("/") for path in sorted(self._tree.keys() - self._secret_paths)]
         for depth in range(max(map(len, paths), default=1), 0, -1):
             rows = Counter("/".join(parts[:depth]) + ("/" if parts[depth:] else "") for parts in paths)
@@ -41,7 +41,7 @@ class RepoContext:
         return self.redacted("\n".join(lines[:_LISTED]))
 
     def files(self) -> list[tuple[str, str]]:
-        """Each as a heading and a text. When room runs out, what was asked for last stays."""
+        """The heading and text of each file to show. When room runs out, what was asked for last stays."""
         work, room, shown = self._work, _ROOM, []
         edited = sorted(self._workspace.base.differing(self._tree))
         known = [path for path in (*work.planned_files, *edited) if path in self._tree]
@@ -62,7 +62,7 @@ class RepoContext:
         return self.redacted("\n\n".join(sections))
 
     def redacted(self, text: str) -> str:
-        """Without credentials, and without what a test may have printed of a secret file."""
+        """The text without credentials, and without what a test may have printed of a secret file."""
         for value in self._secret_values:
             text = text.replace(value, "[secret]")
         return CREDENTIAL.sub(b"[secret]", text.encode(errors="replace")).decode()

@@ -173,6 +173,6 @@ def _block(heading: str, text: str) -> str:
 
 
 def _file(workspace: Workspace) -> str:
-    """A finding needs one, though these are about the work as a whole."""
+    """The file to name in a finding that is about the work as a whole."""
     known = [path for path in workspace.work.planned_files if path in workspace.base]
     return next(iter([*sorted(workspace.base.differing(workspace.tree)), *known]), FILE)

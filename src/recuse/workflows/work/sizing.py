@@ -34,7 +34,7 @@ _CHANGE_LOG = re.compile(r"(^|/)(CHANGES|CHANGELOG|NEWS|HISTORY)(\.(md|rst|txt))
 
 
 def expected(operation: Operation, request: str, proposal: WorkPlan, config: Config) -> Size:
-    """From what the planner foresees."""
+    """The size of the work that the planner proposes."""
 
     def signals() -> Iterator[Size]:
         files = {path for task in proposal.tasks for path in task.files}
@@ -59,7 +59,7 @@ def by_files(paths: Collection[str], config: Config) -> Size:
 
 
 def measured(base: Tree, tree: Tree, config: Config) -> Size:
-    """From the real diff."""
+    """The size of the real diff."""
     paths, lines, signals = base.differing(tree), 0, []
     for path in _counting(paths):
         old, new = versions(base, tree, path)
@@ -81,7 +81,7 @@ def _highest(signals: Iterable[Size]) -> Size:
 
 
 def _counting(paths: Collection[str]) -> list[str]:
-    """Tests and a change log come with work of any size."""
+    """The paths that count towards the size: all but tests and a change log."""
     return sorted(path for path in paths if not is_test(path) and not _CHANGE_LOG.search(path))
 
 

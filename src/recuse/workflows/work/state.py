@@ -146,7 +146,7 @@ class WorkState:
 
     @property
     def commit_message(self) -> str:
-        """The executor's or the person's, and else one made from the request."""
+        """The executor's or the person's message, or else one made from the request."""
         subject = abridged(self.summary.rstrip("."), 66)
         return visible(self.message or f"{_TYPES.get(self.operation, 'feat')}: {subject}")
 
@@ -155,13 +155,13 @@ class WorkState:
         return f"{self.phase}, {self.todo[0]}" if self.phase is Phase.IMPLEMENT else self.phase
 
     def grow_to(self, size: Size) -> None:
-        """Within one tier the newer reason counts, unless the older was measured on a real diff."""
+        """Raise the estimate. Within one tier the newer reason counts, unless the older is from a real diff."""
         old = self.estimate.tier.rank if self.estimate else -1
         if size.tier.rank > old or (size.tier.rank == old and not self.done):
             self.estimate = size
 
     def go_on(self) -> None:
-        """To the next phase of its tier."""
+        """Move to the next phase of its tier."""
         later = list(Phase)[list(Phase).index(self.phase) + 1 :]
         self.phase = next(phase for phase in later if phase in self.phases)
 

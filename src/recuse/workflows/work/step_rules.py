@@ -1,4 +1,4 @@
-"""What the tools hold against one step of the executor's."""
+"""The tools' objections to one step of the executor's."""
 
 from collections.abc import Callable, Iterator
 
@@ -18,7 +18,7 @@ from recuse.workflows.work.workspace import Workspace
 
 
 class StepRules:
-    """The rules of one step. Each compares with the last_green, the last tree that was green."""
+    """The rules of one step. Each compares with the last tree that was green."""
 
     def __init__(self, workspace: Workspace, kind: StepKind) -> None:
         self._workspace, self._kind, self._operation = workspace, kind, workspace.work.operation
@@ -56,17 +56,19 @@ class StepRules:
         return red_green.failure_details(red_green.new_failures(self._before, self._red(self.current)))
 
     def objections(self, submission: Submission) -> list[Objection]:
-        """Nothing is run until the edits themselves are in order."""
+        """What is wrong with an answer. No test is run until the edits themselves are in order."""
         try:
             self.candidate = applied(self.current, submission.edits, self._workspace.config)
         except BadEdit as error:
             return [Objection("edit", str(error))]
         return list(self._by_reading(self.candidate)) or list(self._by_running(self.candidate))
 
-    def seen(self, tree: Tree, told: Callable[[dict[str, FailedTest]], str] = red_green.failure_lines) -> str:
+    def seen(
+        self, tree: Tree, describe: Callable[[dict[str, FailedTest]], str] = red_green.failure_lines
+    ) -> str:
         after = self._workspace.suite.on(tree, "the result")
         if self._kind is StepKind.RED:
-            return told(red_green.new_failures(self._before, after))
+            return describe(red_green.new_failures(self._before, after))
         passed = f"{counted(len(after.passed), 'test')} passed" if after.is_listed else "no new failure"
         return f"{passed}; {len(after.failed):,} failed, as before this work" if after.failed else passed
 

@@ -43,7 +43,7 @@ class FailedTest:
 
 @dataclass(frozen=True, kw_only=True)
 class SuiteResult:
-    """A test is named FILE::NAME."""
+    """The outcome of each test in one run. A test is named FILE::NAME."""
 
     format: int = FORMAT
     failed: dict[str, FailedTest] = field(default_factory=dict)
@@ -66,7 +66,7 @@ class SuiteResult:
 
 
 def test_gate(config: Config) -> Gate | None:
-    """The first whose name, or else whose command, speaks of tests."""
+    """The first gate whose name, or else whose command, speaks of tests."""
     named = [gate for gate in config.gate if _OF_TESTS.search(gate.name)]
     return next(iter(named + [gate for gate in config.gate if _OF_TESTS.search(gate.run)]), None)
 
@@ -87,7 +87,7 @@ def forget_runs(repo: Repository, job: str) -> None:
 
 
 class Suite:
-    """Each tree is run once. Output enters prompts, and a resumed step must ask the very same again."""
+    """Runs the tests, once on each tree. Output enters prompts, and a resumed step must ask the same again."""
 
     def __init__(self, gate: Gate, runner: Runner, job: str) -> None:
         options = f"{os.environ.get('PYTEST_ADDOPTS', '')} {_PYTEST_OPTIONS}"

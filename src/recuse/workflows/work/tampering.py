@@ -37,7 +37,7 @@ _GROUPS = re.compile(r"class|module|mod_item|namespace|impl")
 
 
 def tampering(before: Tree, after: Tree, may_rewrite: bool) -> Iterator[Objection]:
-    """Only where behaviour is meant to change, one `may_rewrite` what a test expects."""
+    """Object to edits that rig or weaken tests. Only a change of behaviour `may_rewrite` what a test expects."""
     for path in sorted(before.differing(after)):
         old, new = versions(before, after, path)
         faults = [*_added(path, old, new), *_weakened(path, old, new, may_rewrite)]
@@ -69,7 +69,7 @@ def versions(before: Tree, after: Tree, path: str) -> tuple[Document, Document]:
 
 
 def _added(path: str, old: Document, new: Document) -> Iterator[str]:
-    """A project that is itself about testing may go on using the words that a file has already."""
+    """What the file gains that skips, fakes or detects tests. It may go on using such words if it has them."""
     was, now = _code(path, old.text), _code(path, new.text)
     if is_test(path) or _INLINE_TEST.search(was):
         for word in Counter(_SKIPS.findall(now)) - Counter(_SKIPS.findall(was)):
@@ -143,5 +143,5 @@ def _code(path: str, content: bytes) -> bytes:
 
 
 def _normalized(text: bytes) -> bytes:
-    """A formatter may change spaces and quotes."""
+    """The text without the differences that a formatter makes in spaces and quotes."""
     return without_whitespace(text).replace(b"'", b'"')

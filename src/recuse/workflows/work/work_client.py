@@ -22,7 +22,7 @@ _AT_ONCE = 20  # files, or searches
 
 
 class WorkClient(RoleClient):
-    """A bench that adds the papers of this work to each dossier."""
+    """A role client that adds the state of this work, and the files asked for, to each request."""
 
     def __init__(self, roles: RoleClient, workspace: Workspace, instruction: str, looks: int = LOOKS) -> None:
         super().__init__(roles.client, UNCHANGED)
@@ -50,7 +50,7 @@ class WorkClient(RoleClient):
     def ask(
         self, role: Role[A], context: PromptContext, round: int = 1, is_easy: bool = False
     ) -> ModelResponse[A]:
-        """What a model asks for in its last look is still shown to those after it."""
+        """Ask, and again while the model wants to see more. What it asks for last is shown to those after it."""
         while True:
             answer = super().ask(role, self._with_repo_context(context), round, is_easy)
             said = answer.value
@@ -65,7 +65,7 @@ class WorkClient(RoleClient):
         return super().reflect(role, self._with_repo_context(context), exchange, round)
 
     def fetch(self, read: Iterable[str], search: Iterable[str] = ()) -> bool:
-        """Whether any of it is new."""
+        """Add files and searches to what models are shown. Returns whether any is new."""
         work = self._work
         parts = [each for each in dict.fromkeys(read) if each not in work.reading][:_AT_ONCE]
         words = [each for each in dict.fromkeys(search) if each not in work.searches and each.strip()]
@@ -74,7 +74,7 @@ class WorkClient(RoleClient):
         return bool(parts or words)
 
     def show_result(self, candidate: Tree, seen: str) -> None:
-        """For the judge of a step."""
+        """Add a step's diff and test results to what its judge is shown."""
         redacted = self.repo_context.redacted
         self._known |= {"result": redacted(patch(self._tree, candidate)), "seen": redacted(seen)}
 

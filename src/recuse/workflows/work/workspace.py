@@ -60,7 +60,7 @@ class Workspace:
 
     @lazy
     def runner(self) -> Runner:
-        """Only phases after Gate 1 run anything, and approving it confirms the commands that it shows."""
+        """Runs commands as trusted: only phases after Gate 1 run any, and that gate showed them."""
         permit = Permit(trusted=True, rerun=self._rerun)
         return Runner(permit, self.config.scratch, self.work.base, frozenset(settings.load().key_names))
 

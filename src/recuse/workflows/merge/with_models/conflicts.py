@@ -42,7 +42,7 @@ def regions_for_models(inputs: MergeInputs, run: Run, tree: Tree) -> tuple[Files
 
 
 def settle_conflicts(roles: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> Tree:
-    """A file changes only once all its conflicts are heard, so a request made again is the same."""
+    """The tree with the agreed answers. A file changes only when all its disputes end, so requests stay the same."""
     docket = run.docket
     files, kept_back = regions_for_models(inputs, run, tree)
     docket.hearings |= {record.id: record for record in kept_back}
@@ -72,7 +72,7 @@ def settle_conflicts(roles: RoleClient, inputs: MergeInputs, run: Run, tree: Tre
 
 
 def run_tasks(roles: RoleClient, inputs: MergeInputs, docket: ModelLog, tasks: Sequence[ModelTask]) -> None:
-    """Those that these models have not heard yet."""
+    """Run and record the disputes that these models, under these rules, have not had yet."""
 
     def one(task: ModelTask) -> DisputeRecord:
         path = task.finding.file
@@ -105,12 +105,13 @@ def decision_of(record: DisputeRecord, line: int = 0) -> Decision:
 
 
 def take_back(docket: ModelLog, id: str, fault: str) -> None:
+    """Turn an agreed answer into a suggestion, because a check fails with it."""
     why = f"The judge has no objection, but with the other answers in place a check has: {fault}"
     docket.hearings[id] = replace(docket.hearings[id], ending=Ending.SUGGESTED, why=why, adapted=())
 
 
 def _plan(roles: RoleClient, docket: ModelLog, files: Files) -> bool:
-    """Whether the conflicts can be heard now."""
+    """Have a plan made, if one is wanted. Returns whether the conflicts can be put to models now."""
     if docket.options.review_plan and PLAN not in docket.hearings:
         docket.hearings[PLAN], docket.groups, raised = plan(roles, files)
         docket.raised = sorted({*docket.raised, *raised})
@@ -125,9 +126,9 @@ def _settled(docket: ModelLog, conflicts: Iterable[Conflict]) -> Iterator[tuple[
 
 
 def _try_together(docket: ModelLog, file: MarkedFile) -> None:
-    """Answers that are each sound can clash, as when two of them add one definition."""
+    """Take back answers that are each sound but clash, as when two of them add one definition."""
     while texts := {record.id: record.new or b"" for _, record in _settled(docket, file.conflicts)}:
-        broken = file.trial(texts).broken()
+        broken = file.candidate(texts).broken()
         if not broken:
             return
         for number, why in broken.items():
@@ -135,7 +136,7 @@ def _try_together(docket: ModelLog, file: MarkedFile) -> None:
 
 
 def _apply(inputs: MergeInputs, run: Run, start: Tree, conflicts: list[Conflict]) -> Tree:
-    """The checks of the whole tree have the last word, and take back the answers in a file they block."""
+    """The tree with the agreed answers, but for those in a file that the checks of the whole tree then block."""
     while settled := list(_settled(run.docket, conflicts)):
         tree = with_suggestions(start, [(Resolution(RULE, "", each.new or b""), it) for it, each in settled])
         lines = lines_once_filled(start, [(it, each.new or b"") for it, each in settled])

@@ -1,4 +1,4 @@
-"""Where a merge calls on models. With none chosen, the court is not even imported."""
+"""Where a merge calls on models. With none chosen, the code for them is not even imported."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from recuse.workflows.common.model_session import using_models
 
 
 def consult(inputs: MergeInputs, run: Run, tree: Tree, chosen: ModelSelection) -> Tree:
-    """Let models settle, repair and read what they can. The run gets their decisions and their hearings."""
+    """Let models settle, repair and read what they can, and return the new tree. The run records what they did."""
     docket = run.docket
     docket.hearings = {
         id: each for id, each in docket.hearings.items() if each.ending is not Ending.UNFINISHED

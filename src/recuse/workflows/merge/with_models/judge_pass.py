@@ -31,7 +31,7 @@ _UNSEEN = "by the judge, which sees no secret, generated or oversized code"
 
 
 def read_run(roles: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> None:
-    """The judge's earlier findings in a file stand until it has read that file again."""
+    """Record the judge's findings on a merge. Its earlier ones in a file stand until it has read that file again."""
     docket = run.docket
     left = paths_of(open_conflicts(run, tree))
     left |= {decision.file for decision in run.decisions if decision.source is Source.AUTO_EXECUTOR}
@@ -43,7 +43,7 @@ def read_run(roles: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> No
 
 
 def with_judge(repo: Repository, options: ModelOptions, audit: Callable[[Reader], Report]) -> Report:
-    """All merges of a range share one budget."""
+    """Run an audit in which the judge reads each merge. All merges of a range share one budget."""
     docket = ModelLog(options)
     with using_models(repo, models_for(options), docket) as roles:
         report = audit(lambda merge: _read(roles, merge, docket, merge.open))
@@ -54,7 +54,7 @@ def with_judge(repo: Repository, options: ModelOptions, audit: Callable[[Reader]
 
 
 def _read(roles: RoleClient, merge: MergeResult, docket: ModelLog, left: Container[str]) -> list[Finding]:
-    """What the judge failed to read, or was not shown, goes to the docket."""
+    """The judge's findings, except in the files `left`. What it failed to read, or was not shown, is logged."""
     background, places = Background(merge.inputs), []
     for file in merge.files:
         is_merged = not file.is_copied and file.result and file.path not in left

@@ -23,7 +23,7 @@ from recuse.workflows.merge.with_models.conflicts import decision_of, is_finishe
 
 
 def repair(roles: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> Tree:
-    """Not before every conflict is heard: an answer to one changes the findings, and so these requests."""
+    """The tree with the agreed repairs. They wait for the conflicts, whose answers change the findings."""
     if any(record.ending is Ending.UNFINISHED for record in run.docket.hearings.values()):
         return tree
     checker = _Checker(inputs, run, tree)
@@ -45,7 +45,7 @@ def repair(roles: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> Tree
 
 
 def _tasks(inputs: MergeInputs, run: Run, tree: Tree, checker: "_Checker") -> list[RepairTask]:
-    """None in a file with an open conflict, where the ledger could not check it."""
+    """The repairs to ask for. None is in a file with an open conflict, where the ledger could not check it."""
     docket, by_file = run.docket, defaultdict(list)
     conflicted = {conflict.path for conflict in open_conflicts(run, tree)}
     for finding in checker.blocking:

@@ -85,7 +85,7 @@ def instructions(merge: MergeResult, file: MergedFile) -> Iterator[Finding]:
 
 
 def credentials(merge: MergeResult, file: MergedFile) -> Iterator[Finding]:
-    """One that only moved is not new. No more is shown than its kind, as the line may hold a second half."""
+    """A finding for each new credential, but not one that only moved. It shows no more than the kind."""
     for each in _additions(merge, file, CREDENTIAL):
         token, is_key = each.match[0], each.match[0].startswith(b"-")
         body = _KEY_BODY.match(each.match.string, each.match.end()) if is_key else each.match
@@ -103,7 +103,7 @@ def credentials(merge: MergeResult, file: MergedFile) -> Iterator[Finding]:
 
 
 def markers(merge: MergeResult, file: MergedFile) -> Iterator[Finding]:
-    """One for each conflict. In a string, or in a code block of a manual, it may be meant."""
+    """A finding for each conflict's markers. In a test's string or a manual's code block, it is only advice."""
     old = merge.inputs.base.read(file.paths.base or "") or b""
     for each in _conflicts(list(_additions(merge, file, DEFAULT_OUTER_LINE))):
         start, text, quoted = each.match.start(), each.match.string, b"".join(each.lines)
@@ -121,7 +121,7 @@ def markers(merge: MergeResult, file: MergedFile) -> Iterator[Finding]:
 
 
 def _conflicts(markers: list[AddedMatch]) -> Iterator[AddedMatch]:
-    """Each marker that closes no other. All read alike, so it takes along some of the lines that it marks."""
+    """Each marker that closes no other, with some of the lines that it marks, since all markers read alike."""
     lines, is_open = split_lines(markers[0].match.string) if markers else [], False
     for each in markers:
         was_open, is_open, at = is_open, each.match[0].startswith(b"<"), each.line

@@ -68,7 +68,7 @@ class _OneChange(MergeResult):
         return files
 
     def versions(self, file: MergedFile) -> Versions[Document | None]:
-        """A new file was empty before."""
+        """The file's versions. A new file counts as empty before."""
         empty = Document(b"", language_of(file.path))
         return super().versions(file) if file.paths.base else Versions(empty, empty, empty)
 
@@ -76,7 +76,7 @@ class _OneChange(MergeResult):
 def as_merge(
     repo: Repository, before: str, after: str, config: Config, in_part: Iterable[str] = ()
 ) -> MergeResult:
-    """Of the files in `in_part` only some lines are known, so only what they gain or lose can be judged."""
+    """A change in the form that the checks of a merge take. Of files `in_part`, only some lines are known."""
     inputs = MergeInputs(repo, Versions(before, before, before), config)
     result = inputs.base.relative(after)
     fetch_for_checks(inputs.base, [result])
@@ -105,7 +105,7 @@ def _check(merge: MergeResult, file: MergedFile) -> list[Observation]:
 
 
 def _structure(merge: MergeResult, file: MergedFile) -> Iterator[Observation]:
-    """Markers break any syntax, and show both sides' definitions, so they are the one finding."""
+    """Check markers, syntax and duplicates. Markers cause the other two, so they are then the one finding."""
     content = merge.result.read(file.path)
     if not file.result or not file.result.is_file or file.result == file.entries.base:
         return
@@ -128,7 +128,7 @@ def _structure(merge: MergeResult, file: MergedFile) -> Iterator[Observation]:
 
 
 def _is_trusted(file: MergedFile, document: Document, number: int) -> bool:
-    """Unlike a merge, a change writes new text, which may be of a dialect that the parser does not know."""
+    """Whether a syntax error is certain. New text may be of a dialect that the parser does not know."""
     line = b"".join(document.lines[number : number + 1])
     for paths, pattern in _DIALECTS.items():
         if re.search(paths, file.path) and re.search(pattern, document.text if b"(?m)" in pattern else line):
@@ -143,7 +143,7 @@ def _protected(merge: MergeResult) -> Iterator[Observation]:
 
 
 def _for_review(item: Observation) -> Observation:
-    """A change has no sides, and no finding shows a credential."""
+    """The finding without a side, which a change lacks, and with any credential masked."""
     if not isinstance(item, Finding):
         return item
     title, evidence, proof = map(masked, (item.title, item.evidence, item.proof))

@@ -48,7 +48,7 @@ def security_triggers(path: str, content: bytes, lines: Iterable[int]) -> list[s
 
 
 def triggers_of_change(path: str, old: bytes, new: bytes, hunks: Sequence[Hunk]) -> list[str]:
-    """Those of the lines that were added, and of those that were removed."""
+    """The security triggers of the added lines and of the removed ones."""
     added = security_triggers(path, new, (line for hunk in hunks for line in hunk.new))
     removed = security_triggers(path, old, (line for hunk in hunks for line in hunk.old))
     return list(dict.fromkeys([*added, *removed]))
@@ -80,7 +80,7 @@ def _in_path(path: str) -> Iterator[tuple[str, str]]:
 
 @lru_cache(10_000)
 def _in_words(name: str) -> str:
-    """`Db::userID` is `db.user_id`, so that one pattern serves every language's habits."""
+    """A name in one spelling for all languages: `Db::userID` is `db.user_id`."""
     return _HUMP.sub("_", re.sub(r"\?\.|::|->?", ".", name)).lower()
 
 
@@ -110,13 +110,13 @@ def _code(path: str, content: bytes) -> bytes:
 
 
 def _is_code(content: bytes, start: int, string: bytes) -> bool:
-    """A string of several words is prose, unless it is a query or the command of a pipeline."""
+    """Whether a string of several words is a query or a pipeline's command, and so no prose."""
     is_command = content[max(start - 10, 0) : start].rstrip().endswith((b"run:", b"script:", b"command:"))
     return is_command or bool(_SQL.search(b" ".join(string[:2000].split())))
 
 
 def _with_openers(code: Document, lines: list[int]) -> list[int]:
-    """An argument on a line of its own belongs to the call that a line above opens."""
+    """The lines, with those above that open the calls whose arguments they are."""
     wanted = set(lines)
     for line in lines:
         while (line := code.indentation.parents[line]) >= 0 and code.lines[line].rstrip().endswith(

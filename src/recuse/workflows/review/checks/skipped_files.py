@@ -31,7 +31,7 @@ _SAID = {"set": True, "true": True, "unset": False, "false": False}
 
 
 def set_aside(tree: Tree, paths: Iterable[str], config: Config, before: Tree | None = None) -> dict[str, str]:
-    """The reason for each such path. Without `before` there is no change, and the tree is taken at its word."""
+    """Why each skipped path is skipped. Without `before` there is no change, and the tree is taken at its word."""
     trusted = tree if before is None else before
     origins = {new: old for old, new in renames(trusted, tree).items()}
     versions = {
@@ -92,7 +92,7 @@ def _need_review(tree: Tree, newcomers: Collection[str], others: Iterable[str]) 
 
 
 def _reason(tree: Tree, path: str, config: Config, said: list[str], is_known: bool) -> str:
-    """For one version. Only a file that `is_known` from before the change is believed about itself."""
+    """Why one version may be skipped. Only a file that `is_known` from before is believed about itself."""
     generated, vendored = map(_SAID.get, said)
     if tree[path].mode == SUBMODULE:
         return "submodule"

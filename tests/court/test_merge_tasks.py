@@ -200,7 +200,7 @@ def test_sensitive_files_go_to_a_person_and_secret_ones_to_no_model(fork, script
     paths = ("auth/check.py", "billing.py", "authors.py", "vault/keys.py", "secrets.py", "yarn.lock")
     executor = scripted_model(KEEP_BOTH)
     outcome = merge(diverge(fork, paths=paths), executor, scripted_model("approve()"))
-    found = {hearing["file"]: hearing["ending"] for hearing in outcome.report["hearings"]}
+    found = {record["file"]: record["ending"] for record in outcome.report["hearings"]}
     assert [found[path] for path in paths] == ["suggested"] * 2 + ["settled"] + ["withheld"] * 3
     assert executor.calls == 3 and not any(path in "".join(executor.prompts) for path in paths[3:])
 
