@@ -30,7 +30,7 @@ from recuse.models.calls import tokens_in
 from recuse.models.record import Record
 from recuse.syntax.diff import diff
 from recuse.syntax.document import split_lines
-from recuse.syntax.sources import source_of
+from recuse.syntax.languages import source_of
 from recuse.workflows.review import review
 
 MODEL = """

@@ -22,7 +22,7 @@ _REPEATABLE = {b"_", b"init"}
 _PRIVATE = re.compile(rb"(?:static|file)\s")
 
 
-class Site(NamedTuple):
+class FileDefinition(NamedTuple):
     path: str
     document: Document
     definition: Definition
@@ -41,7 +41,7 @@ def check(merge: MergeResult) -> Iterator[Finding]:
 
 
 def added(merge: MergeResult) -> Iterator[Finding]:
-    """For one change, in which a new name can meet any old one."""
+    """The same check for one change, in which a new name can meet any old one."""
     for (folder, suffix), paths in sorted(_differing(merge, Side.OURS).items()):
         if names := _arriving(merge, _rules(suffix), Side.OURS, paths).keys() - _REPEATABLE:
             yield from _in_package(merge, folder, suffix, names)
@@ -100,7 +100,7 @@ def _arriving(
 
 
 def _in_package(merge: MergeResult, folder: str, suffix: str, names: set[bytes]) -> Iterator[Finding]:
-    def pairs(tree: Tree) -> dict[tuple[bytes, ...], tuple[Site, Site]]:
+    def pairs(tree: Tree) -> dict[tuple[bytes, ...], tuple[FileDefinition, FileDefinition]]:
         paths = sorted(
             path for path in tree if path.startswith(folder) and _package_of(path) == (folder, suffix)
         )
@@ -114,7 +114,7 @@ def _in_package(merge: MergeResult, folder: str, suffix: str, names: set[bytes])
         yield _finding(merge, found[key], _rules(suffix).certain)
 
 
-def _sites(merge: MergeResult, tree: Tree, path: str, names: set[bytes]) -> Iterator[Site]:
+def _sites(merge: MergeResult, tree: Tree, path: str, names: set[bytes]) -> Iterator[FileDefinition]:
     document, package = merge.document(tree, path), _rules(splitext(path)[1])
     if not document or _NOT_BUILT.search(path):
         return
@@ -126,11 +126,11 @@ def _sites(merge: MergeResult, tree: Tree, path: str, names: set[bytes]) -> Iter
         for each in members(document, scope):
             is_shared = each.noun in package.nouns and not _PRIVATE.match(document.text, each.start)
             if each.name in names and is_shared and (package.certain or each.name != b"main"):
-                yield Site(path, document, each)
+                yield FileDefinition(path, document, each)
 
 
-def _collide(a: Site, b: Site) -> bool:
-    """Files under different build constraints are taken never to be built together."""
+def _collide(a: FileDefinition, b: FileDefinition) -> bool:
+    """Whether two files define one name in one namespace, under conditions that let both be built."""
     if a.path == b.path or a.definition.key != b.definition.key:
         return False
     if _NAMESPACE.findall(a.document.text)[:1] != _NAMESPACE.findall(b.document.text)[:1]:
@@ -141,7 +141,7 @@ def _collide(a: Site, b: Site) -> bool:
     return first is not None and second is not None and (first <= second or second <= first)
 
 
-def _finding(merge: MergeResult, pair: tuple[Site, Site], certain: bool) -> Finding:
+def _finding(merge: MergeResult, pair: tuple[FileDefinition, FileDefinition], certain: bool) -> Finding:
     lines = [site.document.lines[site.line] for site in pair]
     shown = min(pair, key=lambda site: merge.result[site.path] == merge.inputs.ours.tree.get(site.path))
     name = shown.definition.name.decode(errors="replace")

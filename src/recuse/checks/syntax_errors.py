@@ -8,33 +8,33 @@ from recuse.core.sides import Versions
 from recuse.merge.result import MergedFile, MergeResult
 from recuse.syntax.diff import diff_stripped, touching
 from recuse.syntax.document import Document
-from recuse.syntax.errors import refusal, stumbles, unclosed
+from recuse.syntax.errors import strict_error, tree_errors, unclosed
 from recuse.syntax.language import ParseError
 
 
-class Breakage(NamedTuple):
+class NewSyntaxError(NamedTuple):
     line: int  # of the result, from 0
     message: str
     certain: bool
 
 
-def new_syntax_error(versions: Versions[Document | None], result: Document) -> Breakage | None:
+def new_syntax_error(versions: Versions[Document | None], result: Document) -> NewSyntaxError | None:
     """The first error that only the result has. The parents are parsed only if it has any."""
     parents = [parent for parent in (versions.ours, versions.theirs) if parent]
     if not parents:
         return None
     if result.language.strict_parser:
-        if not (flaw := refusal(result)):
+        if not (error := strict_error(result)):
             return None
-        if not any(map(refusal, parents)):
-            return Breakage(min(flaw.line, max(len(result.lines) - 1, 0)), flaw.message, certain=True)
+        if not any(map(strict_error, parents)):
+            return NewSyntaxError(min(error.line, max(len(result.lines) - 1, 0)), error.message, certain=True)
     if not result.has_errors and not result.language.bracketed:
         return None
-    flaw = _new_stumble(parents, result)
+    error = _new_tree_error(parents, result)
     if bracket := _new_imbalance(versions, parents, result):
-        line = flaw.line if flaw else max(len(result.lines) - 1, 0)
-        return Breakage(line, bracket, certain=result.has_errors)
-    return Breakage(*flaw, certain=_is_trusted(parents, result)) if flaw else None
+        line = error.line if error else max(len(result.lines) - 1, 0)
+        return NewSyntaxError(line, bracket, certain=result.has_errors)
+    return NewSyntaxError(*error, certain=_is_trusted(parents, result)) if error else None
 
 
 def _is_trusted(parents: list[Document], result: Document) -> bool:
@@ -45,19 +45,22 @@ def _is_trusted(parents: list[Document], result: Document) -> bool:
     return not result.language.macros or known.issuperset(result.lines)
 
 
-def _new_stumble(parents: list[Document], result: Document) -> ParseError | None:
-    """Recovery from an old error can make the parser stumble anywhere after it, so their number must grow."""
-    flaws = list(stumbles(result))
-    if not flaws:
+def _new_tree_error(parents: list[Document], result: Document) -> ParseError | None:
+    """The first error of the tree that no parent has.
+
+    Recovery from an old error can cause others anywhere after it, so their number must also grow.
+    """
+    errors = list(tree_errors(result))
+    if not errors:
         return None
-    old = [_text_of(parent, flaw.line) for parent in parents for flaw in stumbles(parent)]
+    old = [_text_of(parent, error.line) for parent in parents for error in tree_errors(parent)]
     known = set(old)
-    new = [flaw for flaw in flaws if _text_of(result, flaw.line) not in known]
-    return new[0] if new and len(flaws) > len(old) / len(parents) else None
+    new = [error for error in errors if _text_of(result, error.line) not in known]
+    return new[0] if new and len(errors) > len(old) / len(parents) else None
 
 
 def _new_imbalance(versions: Versions[Document | None], parents: list[Document], result: Document) -> str:
-    """Branches of `#if` may leave brackets unpaired, but then a parent's do too."""
+    """Words for a bracket that is newly unpaired. Branches of `#if` may leave some so in a parent too."""
     for bracket, count in unclosed(result).items():
         if not count:
             continue

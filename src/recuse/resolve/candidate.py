@@ -12,7 +12,7 @@ from recuse.ledger.claims import Respell
 from recuse.resolve.conflicted_text import ConflictedText
 from recuse.syntax.diff import touching
 from recuse.syntax.document import Document
-from recuse.syntax.errors import refusal
+from recuse.syntax.errors import strict_error
 
 AS_SPELLED: Mapping[Side, Respell] = dict.fromkeys(Side, lambda text: text)
 
@@ -23,7 +23,7 @@ def _only_sound_side(text: ConflictedText) -> Side | None:
     if not documents.ours.language.strict_parser:
         return None
     sound = [side for side in Side if not documents[side].has_errors]
-    return sound[0] if len(sound) == 1 and refusal(documents[sound[0].other]) else None
+    return sound[0] if len(sound) == 1 and strict_error(documents[sound[0].other]) else None
 
 
 class Candidate:

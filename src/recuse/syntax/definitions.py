@@ -29,7 +29,7 @@ def clashes(definitions: Iterable[Definition]) -> list[list[Definition]]:
 
 
 def repeats(document: Document, wanted: Callable[[Node], bool]) -> Iterator[list[Definition]]:
-    """The clashes in each wanted scope. One that is not wanted is not entered either."""
+    """Each group of definitions that clash in a wanted scope. One that is not wanted is not entered."""
     forms = document.language.forms
     pending = [document.root] if forms and document.root else []
     while forms and pending:
@@ -78,7 +78,7 @@ def _defined(
     variant = (*outer, *_variant(document, node, form.variant))
     is_sound = not node.has_error or node.child_by_field_name("body") is not None
     origin = b"".join(_variant(document, node, form.origin)) if form.origin else None
-    for name_node in next(filter(None, (follow(node, route) for route in form.names.split())), []):
+    for name_node in next(filter(None, (follow(node, path) for path in form.names.split())), []):
         part = re.search(form.part or rb"(?s)(.*)", document.source(name_node))
         if not part:
             continue
@@ -133,8 +133,8 @@ def _builds_on_earlier(document: Document, forms: Forms, definition: Definition)
     return any(re.match(pattern, source) for source in definition.decorators)
 
 
-def _variant(document: Document, node: Node, routes: str) -> list[bytes]:
-    return [b"".join(_shape(document, each)) for route in routes.split() for each in follow(node, route)]
+def _variant(document: Document, node: Node, paths: str) -> list[bytes]:
+    return [b"".join(_shape(document, each)) for path in paths.split() for each in follow(node, path)]
 
 
 def _shape(document: Document, top: Node) -> Iterator[bytes]:

@@ -36,7 +36,10 @@ class Hunk(NamedTuple):
 
 
 def diff(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
-    """The hunks, in order. No item may hold a line feed."""
+    """The hunks, in order. No item may hold a line feed.
+
+    `diff([b"a", b"b"], [b"a", b"x", b"y"])` is `[Hunk(range(1, 2), range(1, 3))]`.
+    """
     if old == new:
         return []
     if not old or not new:
@@ -45,7 +48,7 @@ def diff(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
 
 
 def diff_texts(old: bytes, new: bytes) -> list[Hunk]:
-    """Of their lines."""
+    """The hunks between the lines of two texts."""
     patch = pygit2.Patch.create_from(old, new, flag=_OPTIONS, context_lines=0, interhunk_lines=0)
     return [
         Hunk(_span(hunk.old_start, hunk.old_lines), _span(hunk.new_start, hunk.new_lines))
@@ -54,7 +57,7 @@ def diff_texts(old: bytes, new: bytes) -> list[Hunk]:
 
 
 def diff_stripped(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
-    """Of lines, blind to their indentation and endings."""
+    """The hunks between two lists of lines, whatever their indentation and endings."""
     return diff([line.strip() for line in old], [line.strip() for line in new])
 
 

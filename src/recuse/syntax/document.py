@@ -34,7 +34,7 @@ class Entity(NamedTuple):
 
 
 class Token(Struct, frozen=True, gc=False):
-    """A struct, since millions are made, and that takes a fifth of the time of a named tuple."""
+    """A word or a sign. Millions are made, and a struct takes a fifth of the time of a named tuple."""
 
     text: bytes
     start: int
@@ -60,7 +60,7 @@ def split_lines(text: bytes) -> list[bytes]:
 
 
 class Document:
-    """Lines are numbered from 0, and offsets count bytes."""
+    """A text with its lines, syntax tree and entities. Lines are numbered from 0, and offsets count bytes."""
 
     def __init__(self, text: bytes, language: Language) -> None:
         self.text = text
@@ -122,7 +122,7 @@ class Document:
         return self.text[node.start_byte : node.end_byte]
 
     def node_at(self, offset: int) -> Node | None:
-        """The smallest that holds this byte."""
+        """The smallest node that holds this byte."""
         return self.root.descendant_for_byte_range(offset, offset + 1) if self.root else None
 
     def captures(self, source: str) -> dict[str, list[Node]]:
@@ -140,7 +140,7 @@ class Document:
 
     @lazy
     def entities(self) -> list[Entity]:
-        """In order of their starts, each before those inside it."""
+        """The functions, classes and keys, in order of their starts, each before those inside it."""
         names: dict[Node, list[str]] = {}
         for name in sorted(set(self.marked.get("name", ())), key=lambda node: node.start_byte):
             owner = name.parent
@@ -176,7 +176,7 @@ class Document:
         return places[bisect_right(offsets, offset) - 1]
 
     def place_of(self, line: int) -> QualifiedName:
-        """That of its first word. A line outside the text is at the top."""
+        """The entity around the line's first word. A line outside the text is at the top."""
         return self.place_at(self.first_offset(line)) if 0 <= line < len(self.lines) else ()
 
     def entity_name(self, line: int) -> str:

@@ -9,7 +9,7 @@ from recuse.syntax.language import ParseError
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|endif)", re.MULTILINE)
 
 
-def refusal(document: Document) -> ParseError | None:
+def strict_error(document: Document) -> ParseError | None:
     """Why the language's own parser refuses the document. None if it accepts it, or there is none."""
     parser = document.language.strict_parser
     try:
@@ -18,7 +18,7 @@ def refusal(document: Document) -> ParseError | None:
         return ParseError(0, f"it cannot be read ({type(error).__name__})")
 
 
-def stumbles(document: Document) -> Iterator[ParseError]:
+def tree_errors(document: Document) -> Iterator[ParseError]:
     """The innermost errors of the syntax tree, in order. Valid code can have some, above all with macros."""
     pending = [document.root] if document.root and document.has_errors else []
     while pending:

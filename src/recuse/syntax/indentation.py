@@ -10,7 +10,7 @@ def indent_of(line: bytes) -> bytes:
 
 
 def width_of(line: bytes) -> int:
-    """Of its indentation, in columns."""
+    """The width of its indentation, in columns."""
     return len(indent_of(line).expandtabs())
 
 

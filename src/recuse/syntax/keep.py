@@ -62,7 +62,7 @@ def _opening(document: Document, line: int) -> int:
 
 
 def _end_of_statement(document: Document, first: int) -> int:
-    """By brackets and indentation, which serve in any language, and by the syntax tree for an entity."""
+    """The line after a statement: by brackets and indentation, and for an entity by the syntax tree."""
     last, head, depth, width = first, first, _depth(document, first), width_of(document.lines[first])
     for line in range(first + 1, len(document.lines)):
         if not _is_code(document, line):

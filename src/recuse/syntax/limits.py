@@ -21,7 +21,7 @@ _OPENER = re.compile(rb"[-?:][ \t]+")  # in YAML, each opens a level in mid-line
 
 
 def too_large(size: int) -> str:
-    """For a text that need not be read to be refused."""
+    """The limit that a text of this size is past, in words; empty if there is none."""
     return f"it is larger than {SIZE >> 20} MiB" if size > SIZE else ""
 
 

@@ -13,11 +13,11 @@ def without_whitespace(text: AnyStr) -> AnyStr:
 
 
 def name_of(line: bytes) -> str:
-    """It stands for the line in stored runs and in commit messages, so it must never change."""
+    """The line's id in stored runs and in commit messages. How it is made must never change."""
     return fingerprint(without_whitespace(line))
 
 
 def tally(lines: Iterable[bytes]) -> Counter[bytes]:
-    """Lines of mere punctuation count only where there are no others."""
+    """Count lines without their white space. Those of mere punctuation count only if there are no others."""
     kept = list(filter(None, map(without_whitespace, lines)))
     return Counter(list(filter(has_word, kept)) or kept)

@@ -10,8 +10,8 @@ from recuse.syntax.definition_forms import Definition
 from recuse.syntax.lines import without_whitespace
 
 
-class Listing(NamedTuple):
-    """In the pattern, `name` and `variant` identify an entry, and `section` opens a new scope."""
+class EntryFormat(NamedTuple):
+    """A kind of flat file. In the pattern, `name` and `variant` identify an entry, and `section` opens a scope."""
 
     files: str  # globs, for the file's name or for its folder and name
     noun: str
@@ -22,42 +22,44 @@ class Listing(NamedTuple):
 _INI = rb"^(?:\[(?P<section>[^\]\n]+)\]|(?P<name>[^\s#;=:\[][^=:\[\n]*?)[ \t]*[=:].*)"
 
 LISTINGS = (
-    Listing(
+    EntryFormat(
         "Cargo.lock poetry.lock uv.lock pdm.lock",
         "package",
         rb'^\[\[package\]\]\s+name = "(?P<name>.+)"\s+(?P<variant>version = .*(?:\s+source = .*)?)',
     ),
-    Listing("Gemfile gems.rb", "gem", rb"^gem [\"'](?P<name>[^\"']+)(?!.* (?:if|unless) |.*platform).*"),
-    Listing("composer.lock", "package", rb'^ {8}\{\s+"name": "(?P<name>[^"]+)"'),
-    Listing("yarn.lock", "package", rb'(?:^|(?<=, ))"?(?P<name>@?[\w./-]+@[^",\n]+?)"?(?=, .*:\r?$|:\r?$)'),
-    Listing(
+    EntryFormat("Gemfile gems.rb", "gem", rb"^gem [\"'](?P<name>[^\"']+)(?!.* (?:if|unless) |.*platform).*"),
+    EntryFormat("composer.lock", "package", rb'^ {8}\{\s+"name": "(?P<name>[^"]+)"'),
+    EntryFormat(
+        "yarn.lock", "package", rb'(?:^|(?<=, ))"?(?P<name>@?[\w./-]+@[^",\n]+?)"?(?=, .*:\r?$|:\r?$)'
+    ),
+    EntryFormat(
         "go.mod",
         "module",
         rb"^(?:(?:exclude|replace|retract|tool) \((?s:.*?)^\)"
         rb"|(?:require)?[ \t]+(?P<name>[\w.~/-]+) v[^\s]+[ \t]*(?://.*)?\r?$)",
     ),
-    Listing(
+    EntryFormat(
         "Gemfile.lock gems.locked",
         "gem",
         rb"^(?:(?P<section>[A-Z ]+)\r?$"
         rb"|(?:  |    )(?P<name>[\w.-]+)(?: \([^-)\n]*(?P<variant>-[^)\n]*)?\).*|!?\r?$))",
     ),
-    Listing(
+    EntryFormat(
         "*requirements*.txt *requirements*.in constraints*.txt requirements/*.txt requirements/*.in",
         "requirement",
         rb"^(?P<name>[A-Za-z0-9][\w.-]*(?:\[.*\])?)(?=[ \t]*(?:[<>=!~;@#\\]|\r?$))"
         rb"[^;#\n]*(?P<variant>;[^#\\\n]*)?",
         loose=True,
     ),
-    Listing(
+    EntryFormat(
         ".env .env.* *.env", "variable", rb"^(?:export )?(?P<name>[A-Za-z_]\w*)=(?!.*\$\{?(?P=name)\b).*"
     ),
-    Listing("*.properties", "key", rb"^[ \t]*(?P<name>[^\s#!=:]+)[ \t]*[=:](?:.*\\\r?\n)*.*"),
-    Listing("*.ini setup.cfg .editorconfig .flake8 .coveragerc .pylintrc .gitmodules", "key", _INI),
+    EntryFormat("*.properties", "key", rb"^[ \t]*(?P<name>[^\s#!=:]+)[ \t]*[=:](?:.*\\\r?\n)*.*"),
+    EntryFormat("*.ini setup.cfg .editorconfig .flake8 .coveragerc .pylintrc .gitmodules", "key", _INI),
 )
 
 
-def listing_of(path: str) -> Listing | None:
+def listing_of(path: str) -> EntryFormat | None:
     name, with_folder = basename(path), "/".join(path.split("/")[-2:])
     for listing in LISTINGS:
         if any(fnmatchcase(with_folder if "/" in glob else name, glob) for glob in listing.files.split()):
@@ -66,7 +68,7 @@ def listing_of(path: str) -> Listing | None:
 
 
 def entries(path: str, text: bytes) -> Iterator[Definition]:
-    """Nothing, for a file of any other kind."""
+    """The file's entries; none if it is not of a known kind."""
     if not (listing := listing_of(path)):
         return
     section = b""

@@ -1,6 +1,6 @@
 """Ways through a syntax tree, written as text.
 
-A tree-sitter query visits a whole file. A route starts from one node, so a name is looked up at the cost of its
+A tree-sitter query visits a whole file. A path starts from one node, so a name is looked up at the cost of its
 own occurrences. Its steps are parted by `/`:
 
     name     the children in the field of that name, or else those of that type
@@ -28,27 +28,27 @@ Step = Callable[[Node], list[Node]]
 
 
 class NodePaths:
-    """Any number of routes, parted by white space. Each begins with the node types that it starts from: `a,b/c`."""
+    """Any number of paths, parted by white space. Each begins with the node types that it starts from: `a,b/c`."""
 
     def __init__(self, text: str = "") -> None:
         self.text = text
         self._steps: dict[str, list[list[str]]] = defaultdict(list)
         self._depth = 0
-        for route in text.split():
-            starts, *steps = route.split("/")
+        for path in text.split():
+            starts, *steps = path.split("/")
             for start in starts.split(","):
                 self._steps[start].append(steps)
             self._depth = max(self._depth, _length(steps))
 
     def down(self, node: Node) -> list[Node]:
-        """Where the routes that start at the node end."""
+        """Where the paths that start at the node end."""
         return [end for steps in self._steps.get(node.type, ()) for end in _walk(node, steps)]
 
     def first(self, node: Node) -> Node | None:
         return next(iter(self.down(node)), None)
 
     def up(self, chain: list[Node]) -> int:
-        """In a node and its ancestors, the index at which a route to that node starts; 0 if none does."""
+        """In a node and its ancestors, the index at which a path to that node starts; 0 if none does."""
         for height, start in enumerate(chain[1 : self._depth + 1], 1):
             for steps in self._steps.get(start.type, ()):
                 if _length(steps) == height and _leads(steps, chain, height):
@@ -73,9 +73,9 @@ def _leads(steps: list[str], chain: list[Node], height: int) -> bool:
     return True
 
 
-def follow(node: Node, route: str) -> list[Node]:
+def follow(node: Node, path: str) -> list[Node]:
     """Where the steps lead from the node, whatever its type."""
-    return _walk(node, route.split("/"))
+    return _walk(node, path.split("/"))
 
 
 def _walk(node: Node, steps: Iterable[str]) -> list[Node]:

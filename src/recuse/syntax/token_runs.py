@@ -10,7 +10,7 @@ from recuse.syntax.tokens import has_word, tokens
 
 
 class TokenRun:
-    """Lines keep their numbers in the document. Those without a token are left out."""
+    """The tokens of some lines. Lines keep their numbers, and those without a token are left out."""
 
     def __init__(self, document: Document, lines: range) -> None:
         self.document = document
@@ -40,7 +40,7 @@ class TokenRun:
 
 
 class TokenDiff:
-    """How one passage became another, token by token."""
+    """How one run of tokens became another."""
 
     def __init__(self, old: TokenRun, new: TokenRun) -> None:
         self.old = old

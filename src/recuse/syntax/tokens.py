@@ -26,6 +26,7 @@ _LONG_STRING = 1000  # bytes on one line; more is data, and is one token
 
 
 def tokens(document: Document, line: int) -> list[Token]:
+    """The line's tokens. In Python, `f( a, )` and `f(a)` both have `f`, `(`, `a` and `)`."""
     if line not in document.known_tokens:
         document.known_tokens[line] = _read(document, line)
     return document.known_tokens[line]

@@ -9,12 +9,12 @@ from contextlib import suppress
 from functools import partial
 
 from recuse.checks.interfaces.abstract_methods import unimplemented
-from recuse.checks.interfaces.cases import Case, cases_in
+from recuse.checks.interfaces.file_candidates import FileCandidates, candidates_by_file
 from recuse.checks.interfaces.imports import broken_imports
-from recuse.checks.interfaces.messages import blamed, left_behind
+from recuse.checks.interfaces.messages import merge_finding, moved_code_finding
 from recuse.checks.interfaces.overrides import stale_overrides
-from recuse.checks.interfaces.project import Project, Sources, Unreadable
-from recuse.checks.interfaces.query_cache import Judgements
+from recuse.checks.interfaces.project import Project, SourceCache, Unreadable
+from recuse.checks.interfaces.query_cache import QueryCache
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.checks.interfaces.uses import broken_uses
 from recuse.checks.interfaces.views import Fault, View, Views
@@ -24,11 +24,11 @@ from recuse.core.sides import Side
 from recuse.merge.inputs import MergeInputs
 from recuse.merge.result import MergeResult
 
-JUDGES = (broken_imports, broken_uses, stale_overrides)
+USE_CHECKS = (broken_imports, broken_uses, stale_overrides)
 
 
 class Faults(dict[tuple[str, bytes, str], list[tuple[Side, Fault]]]):
-    """By path, name and kind, each with the side that wrote the use."""
+    """The faults by path, name and kind, each with the side that wrote the use."""
 
     def collect(self, path: str, user: Side, faults: Iterator[Fault]) -> None:
         with suppress(Unreadable):
@@ -42,45 +42,45 @@ def check(merge: MergeResult) -> list[Finding | Unchecked]:
 
 
 def _check(merge: MergeResult) -> list[Finding | Unchecked]:
-    sources = Sources(merge.inputs.repo.blobs, merge.inputs.ours.changed | merge.inputs.theirs.changed)
+    sources = SourceCache(merge.inputs.repo.blobs, merge.inputs.ours.changed | merge.inputs.theirs.changed)
     result = Project(sources, merge.result, merge.open)
     parents = {side: Resolver(Project(sources, merge.inputs[side].tree)) for side in Side}
-    cases, judgements = cases_in(merge, result), Judgements(result, merge.inputs.memo)
+    cases, cache = candidates_by_file(merge, result), QueryCache(result, merge.inputs.memo)
     findings: list[Finding] = []
     unchecked = sources.unchecked()
 
-    def judge(case: Case, project: Project) -> tuple[list[Finding], list[Unchecked]]:
-        return list(_judge(merge.inputs, project, parents, case)), sources.unchecked()
+    def run_check(case: FileCandidates, project: Project) -> tuple[list[Finding], list[Unchecked]]:
+        return list(_check_one(merge.inputs, project, parents, case)), sources.unchecked()
 
     for case in cases:
-        found, refused = judgements.get(case.key(result), partial(judge, case))
+        found, refused = cache.get(case.key(result), partial(run_check, case))
         findings += found
         unchecked += refused
     return [*findings, *sorted(set(unchecked), key=lambda each: each.file)]
 
 
-def _judge(
-    inputs: MergeInputs, result: Project, parents: dict[Side, Resolver], case: Case
+def _check_one(
+    inputs: MergeInputs, result: Project, parents: dict[Side, Resolver], case: FileCandidates
 ) -> Iterator[Finding]:
-    """The result's resolvers are new, so that all that they know has been asked of `result`."""
+    """The findings in one file. The result's resolvers are new, so that all they know was asked of `result`."""
     path, found = case.path, Faults()
     here = View(Resolver(result), path), View(Resolver(result, thorough=True), path)
     views = {
         user: Views(*here, *(View(parents[s], case.paths[s]) for s in (user, user.other))) for user in Side
     }
-    for user, suspect in case.uses:
-        for judge in JUDGES:
-            found.collect(path, user, judge(views[user], suspect))
+    for user, candidates in case.uses:
+        for run_check in USE_CHECKS:
+            found.collect(path, user, run_check(views[user], candidates))
     for user, change, interfaces in case.classes:
         found.collect(path, user, unimplemented(views[user], change, interfaces))
     for _, faults in sorted(found.items()):
         user = faults[0][0]
-        yield blamed(inputs, result, path, user, case.paths[user], [it for _, it in faults])
-    for user, origin, suspect in case.moved:
+        yield merge_finding(inputs, result, path, user, case.paths[user], [it for _, it in faults])
+    for user, origin, candidates in case.moved:
         moved = Faults()
         moved.collect(
-            path, user, broken_uses(views[user]._replace(user=View(parents[user], origin)), suspect)
+            path, user, broken_uses(views[user]._replace(user=View(parents[user], origin)), candidates)
         )
         for key in sorted(moved.keys() - found.keys()):
             found[key] = moved[key]
-            yield left_behind(inputs, result, path, user, origin, [it for _, it in moved[key]])
+            yield moved_code_finding(inputs, result, path, user, origin, [it for _, it in moved[key]])

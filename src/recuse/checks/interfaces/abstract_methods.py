@@ -7,33 +7,32 @@ from contextlib import suppress
 from os import fsencode
 from posixpath import basename, dirname
 
-from recuse.checks.interfaces.changes import Alteration
 from recuse.checks.interfaces.lookup import Found
 from recuse.checks.interfaces.overrides import can_override
 from recuse.checks.interfaces.project import Project, Unreadable
 from recuse.checks.interfaces.resolver import Resolver
+from recuse.checks.interfaces.source_diffs import SourceDiff
 from recuse.checks.interfaces.views import Fault, View, Views
-from recuse.syntax.symbols.names import Symbol
-from recuse.syntax.symbols.outline import Outline
-from recuse.syntax.symbols.scope_rules import Kind
+from recuse.syntax.symbols.outline import Outline, Symbol
+from recuse.syntax.symbols.scope_rules import SymbolKind
 from recuse.syntax.tokens import words
 
 _CLASS_KEYWORD = re.compile(rb"\b(?:class|struct|enum|record|impl)\b")
 _ABSTRACT_CLASS = re.compile(rb"\b(?:abstract|interface|trait|module)\b")
-_TELLING = 3  # methods
+_LARGE_INTERFACE = 3  # methods
 
 
 def implementers(
-    result: Project, own: list[Alteration], foreign: list[Alteration]
-) -> dict[Alteration, list[Symbol]]:
+    result: Project, own: list[SourceDiff], foreign: list[SourceDiff]
+) -> dict[SourceDiff, list[Symbol]]:
     """The files whose fresh lines may implement a class that asks for more, each with such classes."""
-    asking: dict[Alteration, list[Symbol]] = defaultdict(list)
+    asking: dict[SourceDiff, list[Symbol]] = defaultdict(list)
     by_family = defaultdict(list)
     for change in own:
-        by_family[change.dialect.family].append(change)
+        by_family[change.rules.family].append(change)
     for origin in foreign:
-        users = by_family[origin.dialect.family]
-        names = demands(origin) if users else []
+        users = by_family[origin.rules.family]
+        names = new_abstract_names(origin) if users else []
         if not names or not _candidates(result, origin.class_names, _asked(origin), users):
             continue
         try:
@@ -47,35 +46,35 @@ def implementers(
     return asking
 
 
-def demands(origin: Alteration) -> list[bytes]:
+def new_abstract_names(origin: SourceDiff) -> list[bytes]:
     """The names that may be abstract members, and are declared in a new way."""
     asked = _asked(origin) if origin.old_path else set()
     return sorted(asked.intersection(name for name, _ in origin.added)) if asked else []
 
 
-def _asked(origin: Alteration) -> set[bytes]:
-    return words(re.findall(origin.dialect.contract, origin.text))
+def _asked(origin: SourceDiff) -> set[bytes]:
+    return words(re.findall(origin.rules.contract, origin.text))
 
 
 def _candidates(
-    result: Project, classes: list[bytes], methods: set[bytes], users: list[Alteration]
-) -> list[Alteration]:
+    result: Project, classes: list[bytes], methods: set[bytes], users: list[SourceDiff]
+) -> list[SourceDiff]:
     """Those that add one of the methods, or a class that may inherit from one of the classes."""
-    dialect = users[0].dialect
-    if dialect.structural:
+    rules = users[0].rules
+    if rules.structural:
         return [it for it in users if not methods.isdisjoint(it.fresh_methods)]
     users = [it for it in users if _CLASS_KEYWORD.search(it.fresh_text)]
-    heirs = result.heirs(classes, dialect.family) if users else set()
-    return [it for it in users if not heirs.isdisjoint(it.fresh_words)]
+    subclasses = result.subclasses(classes, rules.family) if users else set()
+    return [it for it in users if not subclasses.isdisjoint(it.fresh_words)]
 
 
 def _method_names(interface: Symbol) -> set[bytes]:
     return set(re.findall(rb"[\n{;]\s*(\w+)\(", interface.node.text or b""))
 
 
-def unimplemented(views: Views, change: Alteration, interfaces: list[Symbol]) -> Iterator[Fault]:
+def unimplemented(views: Views, change: SourceDiff, interfaces: list[Symbol]) -> Iterator[Fault]:
     pairs: Iterable[tuple[Symbol, Symbol | None]]
-    if change.dialect.structural:
+    if change.rules.structural:
         pairs = [
             (it, interface) for interface in interfaces for it in _alike(views.result, change, interface)
         ]
@@ -83,17 +82,17 @@ def unimplemented(views: Views, change: Alteration, interfaces: list[Symbol]) ->
         pairs = [(it, None) for it in _fresh_classes(views.result.outline, change)]
     for symbol, interface in dict.fromkeys(pairs):
         with suppress(Unreadable):
-            yield from _judge(views, symbol, interface)
+            yield from _check_one(views, symbol, interface)
 
 
-def _judge(views: Views, symbol: Symbol, interface: Symbol | None) -> Iterator[Fault]:
+def _check_one(views: Views, symbol: Symbol, interface: Symbol | None) -> Iterator[Fault]:
     if not any(_unmet(views.result.resolver, symbol, interface)):
         return
     before = _unmet_in(views.user, symbol, interface)
     if before is None or any(before):
         return
     known = {it.name for it in _unmet_in(views.changer, symbol, interface) or ()}
-    sure = views.checked.resolver.lineage(symbol).sure
+    sure = views.checked.resolver.ancestry(symbol).sure
     sure &= not interface or _is_meant_for(views.result, symbol, interface)
     for member in (it for it in _unmet(views.checked.resolver, symbol, interface) if it.name not in known):
         assert member.scope
@@ -103,15 +102,15 @@ def _judge(views: Views, symbol: Symbol, interface: Symbol | None) -> Iterator[F
         yield Fault(member.name, f"abstract in {symbol}", title, sure, [symbol.line], member, related=types)
 
 
-def _fresh_classes(outline: Outline, change: Alteration) -> Iterator[Symbol]:
+def _fresh_classes(outline: Outline, change: SourceDiff) -> Iterator[Symbol]:
     for match in _CLASS_KEYWORD.finditer(outline.text):
         if outline.lines_between(*match.span()) in change.fresh:
             keyword = outline.root.descendant_for_byte_range(*match.span())
-            if keyword and keyword.parent and keyword.parent.type in outline.dialect.classes:
+            if keyword and keyword.parent and keyword.parent.type in outline.rules.classes:
                 yield outline.class_at(keyword.parent)
 
 
-def _alike(view: View, change: Alteration, interface: Symbol) -> Iterator[Symbol]:
+def _alike(view: View, change: SourceDiff, interface: Symbol) -> Iterator[Symbol]:
     """The file's types with a fresh method of a name that the interface has."""
     outline = view.outline
     for name in sorted(_method_names(interface) & change.fresh_methods):
@@ -128,9 +127,9 @@ def _is_meant_for(view: View, symbol: Symbol, interface: Symbol) -> bool:
         interface.name if package == home else fsencode(basename(package)) + b"." + interface.name
     )
     pattern = rb"\b_\s+%b\s*=.*\b%b\b" % (name, re.escape(symbol.name))
-    if len(_abstract_members(view.resolver.lineage(interface))) > _TELLING:
+    if len(_abstract_members(view.resolver.ancestry(interface))) > _LARGE_INTERFACE:
         pattern = rb"\n(?:(?!//).)*?\b(?<!type )%b\b" % name
-    texts = project.files(symbol.outline.dialect.family, home).values()
+    texts = project.files(symbol.outline.rules.family, home).values()
     return any(interface.name in text and re.search(pattern, text) for text in texts if text)
 
 
@@ -140,34 +139,36 @@ def _abstract_members(classes: Found) -> list[Symbol]:
 
 def _unmet(resolver: Resolver, symbol: Symbol, interface: Symbol | None) -> Iterator[Symbol]:
     """The abstract members that a concrete class lacks. The interface is one that it does not name."""
-    lineage = resolver.lineage(symbol)
-    asked = _abstract_members(resolver.lineage(interface) if interface else lineage)
+    ancestry = resolver.ancestry(symbol)
+    asked = _abstract_members(resolver.ancestry(interface) if interface else ancestry)
     if _ABSTRACT_CLASS.search(symbol.head) or any(it.scope == symbol.body for it in asked):
         return
     for member in asked:
-        offered = (it for holder in lineage.targets for it in resolver.member(holder, member.name).symbols)
+        offered = (it for holder in ancestry.targets for it in resolver.member(holder, member.name).symbols)
         if not any(can_override(it, member) if interface else not it.is_abstract for it in offered):
             yield member
 
 
 def _unmet_in(view: View, symbol: Symbol, interface: Symbol | None) -> Iterator[Symbol] | None:
-    """None where the parent lacks the class or the interface."""
+    """What the class lacks in a parent; None if that lacks the class or the interface."""
     if not interface:
         old = _same_class(view, symbol)
         return _unmet(view.resolver, old, None) if old else None
     old, old_interface = (_same_class(View(view.resolver, it.outline.path), it) for it in (symbol, interface))
-    if old and old_interface and _abstract_members(view.resolver.lineage(old_interface)):
+    if old and old_interface and _abstract_members(view.resolver.ancestry(old_interface)):
         return _unmet(view.resolver, old, old_interface)
     return None
 
 
 def _same_class(view: View, symbol: Symbol) -> Symbol | None:
-    """By its name; or by its first line, if it has none."""
+    """The class in a parent: found by its name or, if it has none, by its first line."""
     if view.path not in view.resolver.project.paths:
         return None
     outline = view.outline
     if symbol.name:
-        return next((it for it in outline.symbols(symbol.name, outline.root) if it.kind is Kind.CLASS), None)
+        return next(
+            (it for it in outline.symbols(symbol.name, outline.root) if it.kind is SymbolKind.CLASS), None
+        )
     start = outline.text.find((symbol.node.text or b"").partition(b"\n")[0])
     keyword = outline.root.descendant_for_byte_range(start, start + 1) if start >= 0 else None
     bodies = [node for node in outline.chain(keyword) if node.type == symbol.node.type] if keyword else []

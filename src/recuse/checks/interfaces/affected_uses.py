@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 
-from recuse.checks.interfaces.candidates import Mention, Suspect
-from recuse.checks.interfaces.changes import Alteration
+from recuse.checks.interfaces.candidates import CandidateUses, Mention
+from recuse.checks.interfaces.source_diffs import SourceDiff
 from recuse.checks.interfaces.views import View, Views
 from recuse.syntax.diff import diff, follow
-from recuse.syntax.errors import stumbles
+from recuse.syntax.errors import tree_errors
 from recuse.syntax.symbols.imports import EVERYTHING
 from recuse.syntax.symbols.modules import Extent
 from recuse.syntax.symbols.outline import Outline
@@ -18,24 +18,24 @@ _QUALIFIERS = (b".", b":", b"#", b"new")
 _BEFORE = 200  # bytes in which to look for one
 
 
-def at_stake(suspect: Suspect, views: Views, edit: Alteration | None) -> list[Mention]:
-    """Those that a change to another file can reach, and those that lost a declaration in this one."""
-    if not suspect.places:
+def affected_uses(candidates: CandidateUses, views: Views, edit: SourceDiff | None) -> list[Mention]:
+    """The mentions that a change to another file can reach, or that lost a declaration in this one."""
+    if not candidates.places:
         return []
-    text, reached = views.result.text, suspect.names  # even where they are bare
+    text, reached = views.result.text, candidates.names  # even where they are bare
     if _is_closed(views.result) and (not edit or _is_closed(views.user)):
         reached = reached.intersection(name for name, _ in edit.broken) if edit else set()
-    places = (it for it in suspect.places if it.name in suspect.names)
+    places = (it for it in candidates.places if it.name in candidates.names)
     exposed = {it for it in places if it.name in reached or not _is_bare(text, it)}
     if not edit:
-        return [it for it in suspect.places if it in exposed]
+        return [it for it in candidates.places if it in exposed]
     document = views.result.outline.document
-    others = {it.name for it in suspect.places if it not in exposed}
+    others = {it.name for it in candidates.places if it not in exposed}
     undeclared = _undeclared(views.user.outline, text, others) if others else {}
-    misread = {flaw.line for flaw in stumbles(document)}
+    misread = {error.line for error in tree_errors(document)}
     return [
         it
-        for it in suspect.places
+        for it in candidates.places
         if (it in exposed or it.name in undeclared)
         and (line := document.line_at(it.start)) not in misread
         and (it in exposed or any(line in lines for lines in undeclared[it.name]))
@@ -43,11 +43,11 @@ def at_stake(suspect: Suspect, views: Views, edit: Alteration | None) -> list[Me
 
 
 def _is_closed(view: View) -> bool:
-    """Whether the file declares, or imports by name, all that it uses. Imports are judged apart."""
-    dialect = view.resolver.project.sources.dialect(view.path or "")
-    if not dialect or dialect.shares is not Extent.FILE:
+    """Whether the file declares, or imports by name, all that it uses. Imports are checked apart."""
+    rules = view.resolver.project.sources.rules(view.path or "")
+    if not rules or rules.shares is not Extent.FILE:
         return False
-    return all(binding.name != EVERYTHING for _, binding in dialect.imports(view.text))
+    return all(binding.name != EVERYTHING for _, binding in rules.imports(view.text))
 
 
 def _is_bare(text: bytes, mention: Mention) -> bool:
@@ -74,7 +74,7 @@ def _undeclared(old: Outline, text: bytes, among: set[bytes]) -> dict[bytes, set
             for node in old.occurrences(word[0], *word.span()):
                 if symbol := old.symbol_at(old.chain(node)):
                     scope = symbol.scope
-                    if scope and scope != old.root and scope.type not in old.dialect.classes:
+                    if scope and scope != old.root and scope.type not in old.rules.classes:
                         lines = range(scope.start_point.row, scope.end_point.row + 1)
                         reach[word[0]].add(follow(hunks, lines))
                     else:

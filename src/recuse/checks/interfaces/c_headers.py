@@ -10,9 +10,8 @@ from posixpath import basename
 from recuse.checks.interfaces.lookup import Found
 from recuse.checks.interfaces.views import View, Views
 from recuse.syntax.symbols.guesses import word
-from recuse.syntax.symbols.names import Symbol, Use
-from recuse.syntax.symbols.outline import Outline
-from recuse.syntax.symbols.scope_rules import Kind
+from recuse.syntax.symbols.outline import Outline, Symbol, Use
+from recuse.syntax.symbols.scope_rules import SymbolKind
 
 UNDECLARED = "No header declares `$name` after $changer change, and $user code still uses it."
 
@@ -20,12 +19,12 @@ _PROSE = re.compile(rb'//.*|/\*(?s:.*?)\*/|"(?:[^"\\\n]|\\.)*+"|#\s*include.*')
 
 
 def is_header(outline: Outline) -> bool:
-    return outline.path.endswith(outline.dialect.included)
+    return outline.path.endswith(outline.rules.included)
 
 
-def is_out_of_sight(outline: Outline, use: Use, found: Found) -> bool:
+def is_only_in_other_sources(outline: Outline, use: Use, found: Found) -> bool:
     """Whether all that a plain name was found to mean is at the top level of other source files."""
-    if not outline.dialect.included or use.qualifier or not found.targets:
+    if not outline.rules.included or use.qualifier or not found.targets:
         return False
     return all(
         isinstance(it, Symbol)
@@ -37,10 +36,12 @@ def is_out_of_sight(outline: Outline, use: Use, found: Found) -> bool:
 
 
 def is_declared_somehow(view: View, name: bytes, found: Found) -> bool:
-    """By a header in a way that only parsing shows, or by a source file that is itself included."""
-    project, dialect = view.resolver.project, view.outline.dialect
-    headers = (path for path in project.mentioning(name, dialect.family) if path.endswith(dialect.included))
-    is_class = any(it.kind is Kind.CLASS for it in found.symbols)  # to which any mention lets code point
+    """Whether a header declares it in a way that only parsing shows, or its source file is included."""
+    project, rules = view.resolver.project, view.outline.rules
+    headers = (path for path in project.mentioning(name, rules.family) if path.endswith(rules.included))
+    is_class = any(
+        it.kind is SymbolKind.CLASS for it in found.symbols
+    )  # to which any mention lets code point
     for outline in map(project.outline, headers):
         if is_class and _code_with(outline.text, name):
             return True
@@ -48,20 +49,20 @@ def is_declared_somehow(view: View, name: bytes, found: Found) -> bool:
             return True
     sources = b"|".join(re.escape(fsencode(basename(it.outline.path))) for it in found.symbols)
     inclusion = re.compile(rb'include\s*["<](?:.*/)?(?:%b)[">]' % sources)
-    return any(text and inclusion.search(text) for text in project.files(dialect.family, None).values())
+    return any(text and inclusion.search(text) for text in project.files(rules.family, None).values())
 
 
 def may_be_declared(views: Views, name: bytes, found: Found) -> bool:
-    """By a new line of a header, as a macro can; or by a library, since the side that removed it still uses it."""
+    """Whether a macro in a header's new line may declare it, or a library, since its remover still uses it."""
     result, user, changer = (view.resolver.project for view in (views.result, views.user, views.changer))
-    dialect = views.result.outline.dialect
+    rules = views.result.outline.rules
     for path in result.paths:
-        is_included = path.endswith((*dialect.included, *dialect.fragments))
+        is_included = path.endswith((*rules.included, *rules.fragments))
         if is_included and _code_with(result.text(path), name) - _code_with(user.text(path), name):
             return True
     if all(map(_is_in_namespace, found.symbols)):  # so it stands in for nothing of a library
         return False
-    others = set(changer.mentioning(name, dialect.family)).difference(changer.declaring(name, dialect.family))
+    others = set(changer.mentioning(name, rules.family)).difference(changer.declaring(name, rules.family))
     return changer is not user and any(_code_with(changer.text(path), name) for path in others)
 
 

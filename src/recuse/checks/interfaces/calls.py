@@ -6,18 +6,12 @@ from typing import NamedTuple
 from recuse.checks.interfaces.lookup import Found
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.syntax.node_paths import field, parts
-from recuse.syntax.symbols.names import Symbol, Use
-from recuse.syntax.symbols.outline import Outline
-from recuse.syntax.symbols.scope_rules import Kind, ScopeRules
+from recuse.syntax.symbols.outline import Outline, Symbol, Use
+from recuse.syntax.symbols.scope_rules import ScopeRules, SymbolKind
 from recuse.syntax.symbols.signatures import Signature, arguments_of, signature_of
 
-_TRANSPARENT_DECORATORS = (
-    *(b"staticmethod", b"classmethod", b"abstractmethod", b"overload", b"override", b"final"),
-    *(b"cache", b"lru_cache", b"contextmanager", b"asynccontextmanager"),
-)
 
-
-class Misfit(NamedTuple):
+class Mismatch(NamedTuple):
     kind: str
     what: str  # ends the sentence "The call ..."
     sure: bool = True
@@ -33,16 +27,16 @@ class Call:
     """A call, and the functions that it may reach in one tree."""
 
     def __init__(self, resolver: Resolver, outline: Outline, use: Use, found: Found) -> None:
-        self._dialect = outline.dialect
+        self._dialect = outline.rules
         self._arguments = arguments_of(use.call[0])
-        self._assigned = _assigned(outline.dialect, use)
+        self._assigned = _assigned(outline.rules, use)
         found = resolver.behind(found)
         through = resolver.definitions(outline, use.qualifier).symbols if use.qualifier else []
-        on_class = any(it.kind is Kind.CLASS for it in through)
+        on_class = any(it.kind is SymbolKind.CLASS for it in through)
         self.sure = found.sure
         self.callees: list[Callee] = []
         for symbol in found.symbols:
-            is_class = symbol.kind is Kind.CLASS
+            is_class = symbol.kind is SymbolKind.CLASS
             for function in resolver.constructors(symbol).symbols if is_class else [symbol]:
                 signature = signature_of(function, bound=is_class or not on_class)
                 if not signature:  # a variable can hold any function
@@ -51,13 +45,13 @@ class Call:
                 self.callees.append(Callee(function, signature))
                 self.sure &= not _may_be_wrapped(function)
 
-    def misfit(self) -> Misfit | None:
-        """None if any overload takes the call."""
-        misfits = [self._against(signature, symbol.outline.dialect) for symbol, signature in self.callees]
-        return misfits[0] if misfits and all(misfits) else None
+    def mismatch(self) -> Mismatch | None:
+        """Why the call fails; None if any overload takes it."""
+        mismatches = [self._against(signature, symbol.outline.rules) for symbol, signature in self.callees]
+        return mismatches[0] if mismatches and all(mismatches) else None
 
-    def shift(self, before: "Call") -> Misfit | None:
-        """The call fits then and now, but an argument no longer goes where it did."""
+    def shift(self, before: "Call") -> Mismatch | None:
+        """Why a call that fits then and now has changed: an argument no longer goes where it did."""
         old, new = (call._only_signature() for call in (before, self))
         if not old or not new:
             return None
@@ -69,43 +63,43 @@ class Call:
             moved = was.name != now.name and (was.name in new_names or now.name in old_names)
             is_meant = re.search(rb"(?:^|[._])%b$" % re.escape(now.name), argument.text or b"")
             if moved and {was.name, now.name}.isdisjoint((b"", b"_")) and not is_meant:
-                return Misfit(
+                return Mismatch(
                     "order",
                     f"passes its `{_text(was.name)}` where `{_text(now.name)}` now is",
                     names=(was.name, now.name),
                 )
             if self._dialect.exact_types and argument.text != b"nil" and was.plain_type != now.plain_type:
-                retyped = Misfit(
+                retyped = Mismatch(
                     "type", f"passes {_text(was.type)} where {_text(now.type)} now is", sure=False
                 )
         return retyped
 
     def _only_signature(self) -> Signature | None:
         """The last of those that take the call, if they differ as a prototype does from its definition."""
-        fitting = [it for symbol, it in self.callees if not self._against(it, symbol.outline.dialect)]
+        fitting = [it for symbol, it in self.callees if not self._against(it, symbol.outline.rules)]
         shapes = {tuple(parameter.type for parameter in it.parameters) for it in fitting}
         return max(fitting, key=lambda it: [p.name for p in it.parameters]) if len(shapes) == 1 else None
 
-    def _against(self, signature: Signature, dialect: ScopeRules) -> Misfit | None:
+    def _against(self, signature: Signature, rules: ScopeRules) -> Mismatch | None:
         positional, keywords, spread = self._arguments
         given = len(positional)
-        named = {p.name for p in signature.parameters if not (dialect.hash_arguments and p.positional)}
-        if dialect.hash_arguments and keywords and not named and not signature.more_keywords:
+        named = {p.name for p in signature.parameters if not (rules.hash_arguments and p.positional)}
+        if rules.hash_arguments and keywords and not named and not signature.more_keywords:
             given, keywords = given + 1, []
         if given > len(signature.positional) and not signature.more_positional:
-            ignored = dialect.extra_arguments or self._dialect.extra_arguments
+            ignored = rules.extra_arguments or self._dialect.extra_arguments
             what = f"has too many arguments: {given}, for at most {len(signature.positional)}"
-            return Misfit("arguments", what, sure=not ignored)
+            return Mismatch("arguments", what, sure=not ignored)
         filled = signature.positional[:given]
         for keyword in keywords:
             if keyword not in named and not signature.more_keywords:
-                return Misfit(
+                return Mismatch(
                     "arguments",
                     f"passes `{_text(keyword)}`, which is no longer a parameter",
                     names=(keyword,),
                 )
             if keyword in named and keyword in (parameter.name for parameter in filled):
-                return Misfit(
+                return Mismatch(
                     "arguments", f"passes `{_text(keyword)}` both by position and by name", names=(keyword,)
                 )
         rest = [*signature.positional[given:], *signature.parameters[len(signature.positional) :]]
@@ -114,31 +108,31 @@ class Call:
             names = (lacking[0].name,) if keywords or not lacking[0].positional else ()
             if names:
                 what = f"gives no `{_text(names[0])}`"
-            return Misfit(
+            return Mismatch(
                 "arguments",
                 what,
-                sure=not (dialect.missing_arguments or self._dialect.missing_arguments),
+                sure=not (rules.missing_arguments or self._dialect.missing_arguments),
                 names=names,
             )
         if self._assigned not in (None, signature.results):
-            return Misfit(
+            return Mismatch(
                 "results", f"assigns the wrong number of results: {self._assigned}, for {signature.results}"
             )
         return None
 
 
-def _assigned(dialect: ScopeRules, use: Use) -> int | None:
+def _assigned(rules: ScopeRules, use: Use) -> int | None:
     """How many variables take the results, where the call alone fills them."""
-    height = dialect.unpacked.up(use.call)
+    height = rules.unpacked.up(use.call)
     left = field(use.call[height], "left") if height else None
     return len(parts(left)) if left and len(parts(use.call[1])) == 1 else None
 
 
 def _may_be_wrapped(function: Symbol) -> bool:
-    """A decorator can give a function other parameters."""
+    """Whether a decorator may give the function other parameters."""
     decorators = [node.text or b"" for node in parts(function.node) if node.type == "decorator"]
     names = (text.partition(b"(")[0].lstrip(b"@").rpartition(b".")[2] for text in decorators)
-    return any(name not in _TRANSPARENT_DECORATORS for name in names)
+    return any(name not in function.outline.rules.plain_decorators.split() for name in names)
 
 
 def _text(name: bytes) -> str:

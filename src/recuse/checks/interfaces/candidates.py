@@ -7,14 +7,17 @@ from os import fsencode
 from posixpath import basename, dirname
 from typing import NamedTuple
 
-from recuse.checks.interfaces.changes import Alteration
 from recuse.checks.interfaces.project import Project
+from recuse.checks.interfaces.source_diffs import SourceDiff
+from recuse.merge.moves import Moves
+from recuse.merge.side_changes import SideChanges
 from recuse.syntax.symbols.headers import REEXPORT, Headers, class_heads, is_distinctive
 from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.symbols.modules import Extent
 from recuse.syntax.symbols.scope_rules import ScopeRules
-from recuse.syntax.tokens import WORD
+from recuse.syntax.tokens import WORD, words
 
+LEFT_BEHIND = "`$name` is not declared or imported in this file, to which $user code was moved."
 _MINIFIED = 1000  # bytes in a line
 
 
@@ -24,7 +27,7 @@ class Mention(NamedTuple):
     end: int
 
 
-class Suspect(NamedTuple):
+class CandidateUses(NamedTuple):
     """Code that one parent never saw, with names whose meaning the other parent may not know."""
 
     path: str
@@ -37,7 +40,7 @@ class Suspect(NamedTuple):
         return sorted(self.names), self.places, sorted(map(repr, self.imports))
 
 
-def places_of(text: bytes, names: set[bytes], lines: set[bytes] | None = None) -> list[Mention]:
+def mentions_of(text: bytes, names: set[bytes], lines: set[bytes] | None = None) -> list[Mention]:
     """Where the names are, on these lines or on any."""
     places, start = [], 0
     for line in text.split(b"\n") if names else ():
@@ -52,15 +55,15 @@ def places_of(text: bytes, names: set[bytes], lines: set[bytes] | None = None) -
     return places
 
 
-class Break(NamedTuple):
+class ChangedDeclaration(NamedTuple):
     """A declaration that is not what it was."""
 
-    origin: Alteration
+    origin: SourceDiff
     signature: bytes
-    remains: bool  # the file declares the name in a new way, which only a call or an heir can notice
+    remains: bool  # the file declares the name in a new way, which only a call or a subclass can notice
 
-    def can_reach(self, name: bytes, user: Alteration) -> bool:
-        """A plain word such as `get` counts only where something hints at the file that declared it."""
+    def can_reach(self, name: bytes, user: SourceDiff) -> bool:
+        """Whether the file may use it. A plain word such as `get` needs some hint at the declaring file."""
         origin, folder = self.origin, dirname(self.origin.old_path or "")
         if self.signature == REEXPORT:
             return origin.module_name in user.text
@@ -69,7 +72,7 @@ class Break(NamedTuple):
                 return False
             return b"." + name in user.fresh_text or name + b":" in user.fresh_text
         is_called = name in user.fresh_calls
-        if self.remains and not (is_called or user.dialect.hash_arguments or name[:1].isupper()):
+        if self.remains and not (is_called or user.rules.hash_arguments or name[:1].isupper()):
             return False
         if is_distinctive(name) or name[:1].isupper() or origin.shares is Extent.FOLDER:
             return True
@@ -79,44 +82,50 @@ class Break(NamedTuple):
         return folder == dirname(user.path) or any(hint and hint in user.text for hint in hints)
 
 
-def suspects(own: list[Alteration], foreign: list[Alteration]) -> Iterator[Suspect]:
-    """`own` is what the result has of one side's work, and `foreign` what it has that this side lacks."""
+def candidate_uses(own: list[SourceDiff], foreign: list[SourceDiff]) -> Iterator[CandidateUses]:
+    """The uses in one side's new lines of what the other changed.
+
+    `own` is what the result has of that side's work, and `foreign` what it has that this side lacks.
+    """
     merged = {change.path: change for change in foreign}
-    for family in sorted({change.dialect.family for change in own} & {it.dialect.family for it in foreign}):
-        users = [it for it in own if it.dialect.family == family and it.file.result]
-        origins = [it for it in foreign if it.dialect.family == family]
+    for family in sorted({change.rules.family for change in own} & {it.rules.family for it in foreign}):
+        users = [it for it in own if it.rules.family == family and it.file.result]
+        origins = [it for it in foreign if it.rules.family == family]
         breaks = _breaks(origins)
         modules = {origin.module_name for origin in origins if origin.moved}
         for user in (it for it in users if breaks or modules or it.path in merged):
-            suspect = _suspect(user, merged.get(user.path), breaks, modules)
-            if suspect.places or suspect.imports:
-                yield suspect
+            candidates = _suspect(user, merged.get(user.path), breaks, modules)
+            if candidates.places or candidates.imports:
+                yield candidates
 
 
 def _suspect(
-    user: Alteration, same_file: Alteration | None, breaks: dict[bytes, list[Break]], modules: set[bytes]
-) -> Suspect:
+    user: SourceDiff,
+    same_file: SourceDiff | None,
+    breaks: dict[bytes, list[ChangedDeclaration]],
+    modules: set[bytes],
+) -> CandidateUses:
     used = user.fresh_words | _implied(user)
     names = {name for name in used & breaks.keys() if any(it.can_reach(name, user) for it in breaks[name])}
     if names:
-        names |= used.intersection(user.dialect.constructor.split())
-    local = (used & same_file.removed_words).difference(user.dialect.this.split()) if same_file else set()
-    places = places_of(user.text, names | local, user.fresh)
+        names |= used.intersection(user.rules.constructor.split())
+    local = (used & same_file.removed_words).difference(user.rules.this.split()) if same_file else set()
+    places = mentions_of(user.text, names | local, user.fresh)
     wanted = names | {module for module in modules if module and module in user.fresh_text}
-    imports = _imports(user.text, user.dialect, None if same_file and same_file.moved else wanted)
-    return Suspect(user.path, wanted, places, imports)
+    imports = _imports(user.text, user.rules, None if same_file and same_file.moved else wanted)
+    return CandidateUses(user.path, wanted, places, imports)
 
 
-def _implied(user: Alteration) -> set[bytes]:
+def _implied(user: SourceDiff) -> set[bytes]:
     """What fresh lines use without saying it: a default export, or a base whose constructor they call."""
     names = {b"default"} if b"import" in user.fresh_words else set()
-    if not user.fresh_words.isdisjoint(user.dialect.super.split()):
+    if not user.fresh_words.isdisjoint(user.rules.super.split()):
         names = names.union(*(bases for _, bases in class_heads(user.text)))
     return names
 
 
-def _breaks(origins: list[Alteration]) -> dict[bytes, list[Break]]:
-    """A declaration that moved to another file of its package is no break."""
+def _breaks(origins: list[SourceDiff]) -> dict[bytes, list[ChangedDeclaration]]:
+    """The changed declarations by name, without those that only moved within their package."""
     arrived: dict[str, Headers] = defaultdict(set)
     folders = {dirname(it.old_path or "") for it in origins if it.shares is Extent.FOLDER and it.broken}
     for origin in origins:
@@ -128,32 +137,59 @@ def _breaks(origins: list[Alteration]) -> dict[bytes, list[Break]]:
         for name, signature in origin.broken:
             if name.isdigit() or (signature and (name, signature) in arrived[dirname(origin.old_path or "")]):
                 continue
-            if signature == REEXPORT or name not in origin.dialect.ambient.split() or name in remaining:
-                breaks[name].append(Break(origin, signature, name in remaining and bool(signature)))
+            if signature == REEXPORT or name not in origin.rules.ambient.split() or name in remaining:
+                breaks[name].append(
+                    ChangedDeclaration(origin, signature, name in remaining and bool(signature))
+                )
     return breaks
 
 
-def _imports(text: bytes, dialect: ScopeRules, wanted: set[bytes] | None) -> set[Binding]:
-    """Those that take one of the names, or take from a module that is called so; or else all."""
+def _imports(text: bytes, rules: ScopeRules, wanted: set[bytes] | None) -> set[Binding]:
+    """The imports that take a wanted name, or take from a module so called; all, if `wanted` is None."""
     return {
         binding
-        for _, binding in (dialect.imports(text) if wanted != set() else ())
+        for _, binding in (rules.imports(text) if wanted != set() else ())
         if not wanted
         or wanted.intersection((*binding.path, *re.split(rb"[./]", fsencode(binding.module or ""))))
     }
 
 
-def dropped(result: Project, ours: list[Alteration], theirs: list[Alteration]) -> Iterator[Suspect]:
-    """Both parents had a declaration that the result lacks, so any line may still need it."""
+def uses_of_dropped(
+    result: Project, ours: list[SourceDiff], theirs: list[SourceDiff]
+) -> Iterator[CandidateUses]:
+    """The uses, on any line, of declarations that both parents had and the result lacks."""
     others = {change.path: change for change in theirs}
     for change in ours:
         if (other := others.get(change.path)) and change.old_path and other.old_path:
             gone = change.broken & other.broken
             names = {name for name, signature in gone if signature != REEXPORT}
             wanted = names | ({change.module_name} if change.moved and other.moved else set())
-            paths = {path for name in wanted for path in result.mentioning(name, change.dialect.family)}
+            paths = {path for name in wanted for path in result.mentioning(name, change.rules.family)}
             for path in sorted(paths):
                 text = result.text(path)
-                yield Suspect(path, names, places_of(text, names), _imports(text, change.dialect, wanted))
+                yield CandidateUses(
+                    path, names, mentions_of(text, names), _imports(text, change.rules, wanted)
+                )
             if imported := {name for name, _ in gone} - names:
-                yield Suspect(change.path, set(), places_of(change.text, imported), set())
+                yield CandidateUses(change.path, set(), mentions_of(change.text, imported), set())
+
+
+def moved_uses(own: list[SourceDiff], user: SideChanges, moves: Moves) -> Iterator[tuple[str, CandidateUses]]:
+    """The uses on lines that the result has in another file, each with the file that the side wrote them in.
+
+    `own` is what the result has of that side's work.
+    """
+    for change in own:
+        file = change.file
+        if not file.result or file.result == file.entries[user.side]:
+            continue
+        there = user.documents.line_counts(file.entries[user.side])
+        arrived = {line.strip() for line in change.fresh}.difference(there)
+        for origin, written in moves.files_with(arrived).items():
+            if origin == file.paths[user.side]:
+                continue
+            lines = {line for line in change.fresh if line.strip() in written}
+            yield (
+                origin,
+                CandidateUses(change.path, set(), mentions_of(change.text, words(lines), lines), set()),
+            )

@@ -4,25 +4,25 @@ from collections.abc import Iterator
 from contextlib import suppress
 from os import fsencode
 
-from recuse.checks.interfaces.candidates import Suspect
+from recuse.checks.interfaces.candidates import CandidateUses
 from recuse.checks.interfaces.lookup import Found, Target
 from recuse.checks.interfaces.project import Unreadable
 from recuse.checks.interfaces.views import GONE, Fault, View, Views
 from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.symbols.modules import Module
-from recuse.syntax.symbols.names import Import
+from recuse.syntax.symbols.outline import ImportedName
 
 
-def broken_imports(views: Views, suspect: Suspect) -> Iterator[Fault]:
-    bindings = {it for it in suspect.imports if not _is_plainly_sound(views, it, suspect.names)}
+def broken_imports(views: Views, candidates: CandidateUses) -> Iterator[Fault]:
+    bindings = {it for it in candidates.imports if not _is_plainly_sound(views, it, candidates.names)}
     for item in views.result.outline.imports if bindings else ():
         with suppress(Unreadable):
             if item.binding in bindings and not views.result.resolver.follow(item).targets:
-                yield from _judge(views, item)
+                yield from _check_one(views, item)
 
 
 def _is_plainly_sound(views: Views, binding: Binding, changed: set[bytes]) -> bool:
-    """Without parsing: it takes no changed name, and its module is where the parent has it."""
+    """Whether it takes no changed name, and its module is where the parent has it. Nothing is parsed."""
     if not binding.module or not changed.isdisjoint(binding.path):
         return False
     now, before = (_module(view, binding) for view in (views.result, views.user))
@@ -33,7 +33,7 @@ def _module(view: View, binding: Binding) -> Module | None:
     return view.resolver.locate(view.path, binding.module) if view.path and binding.module else None
 
 
-def _judge(views: Views, item: Import) -> Iterator[Fault]:
+def _check_one(views: Views, item: ImportedName) -> Iterator[Fault]:
     before, there = (_followed(view, item) for view in (views.user, views.changer))
     if not before or not before.targets or (there and not there.targets):
         return
@@ -49,14 +49,14 @@ def _judge(views: Views, item: Import) -> Iterator[Fault]:
     yield Fault(name, "missing", GONE, now.sure and not is_shared, _lines(item, name), target)
 
 
-def _followed(view: View, item: Import) -> Found | None:
+def _followed(view: View, item: ImportedName) -> Found | None:
     """What the same import binds in a parent; None if that has no such import."""
     imports = view.outline.imports if view.path else []
     same = (it for it in imports if it.binding[1:] == item.binding[1:])
     return next(map(view.resolver.follow, same), None)
 
 
-def _lines(item: Import, name: bytes) -> list[int]:
+def _lines(item: ImportedName, name: bytes) -> list[int]:
     """Where the import says the name, and where the file then uses it."""
     outline = item.outline
     offsets = [max(outline.text.rfind(name, item.start, item.end), item.start)]

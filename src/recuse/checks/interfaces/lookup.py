@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from recuse.syntax.symbols.modules import Module
-from recuse.syntax.symbols.names import Import, Symbol
+from recuse.syntax.symbols.outline import ImportedName, Symbol
 
-Target = Symbol | Import | Module
+Target = Symbol | ImportedName | Module
 
 
 class Found(NamedTuple):
-    """With no targets, `sure` tells a name that is not in the repository from one that we cannot follow."""
+    """What a name means. With no targets, `sure` tells one that is absent from one that we cannot follow."""
 
     targets: tuple[Target, ...] = ()
     sure: bool = True

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from string import Template
 
+from recuse.checks.interfaces.candidates import LEFT_BEHIND
 from recuse.checks.interfaces.lookup import Target
-from recuse.checks.interfaces.moved_lines import LEFT_BEHIND
 from recuse.checks.interfaces.project import Project
 from recuse.checks.interfaces.views import GONE, Fault
 from recuse.core.findings import Finding, Severity, fingerprint, quote
@@ -15,7 +15,7 @@ from recuse.syntax.symbols.modules import Module
 
 
 def finding(result: Project, path: str, faults: list[Fault], user: str, changer: str) -> Finding:
-    """`user` and `changer` are the words that go before "code" and "change" in its title."""
+    """One finding for the faults. `user` and `changer` go before "code" and "change" in its title."""
     fault = max(faults, key=lambda it: it.sure)
     document = result.outline(path).document
     numbers = sorted({line for it in faults for line in it.lines})
@@ -43,7 +43,7 @@ def finding(result: Project, path: str, faults: list[Fault], user: str, changer:
     )
 
 
-def blamed(
+def merge_finding(
     inputs: MergeInputs, result: Project, path: str, user: Side, user_path: str | None, faults: list[Fault]
 ) -> Finding:
     found = finding(result, path, faults, user.whose, user.other.whose)
@@ -57,7 +57,7 @@ def blamed(
     return replace(found, commits=commits, side=user)
 
 
-def left_behind(
+def moved_code_finding(
     inputs: MergeInputs, result: Project, path: str, user: Side, origin: str, faults: list[Fault]
 ) -> Finding:
     faults = [it._replace(title=LEFT_BEHIND) if it.title == GONE else it for it in faults]

@@ -4,52 +4,52 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from recuse.checks.interfaces.candidates import Suspect
+from recuse.checks.interfaces.candidates import CandidateUses
 from recuse.checks.interfaces.lookup import Found, union
 from recuse.checks.interfaces.project import Unreadable
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.checks.interfaces.views import Fault, View, Views
 from recuse.syntax.node_paths import field
-from recuse.syntax.symbols.names import Symbol, name_of
-from recuse.syntax.symbols.scope_rules import Kind
+from recuse.syntax.symbols.outline import Symbol, name_of
+from recuse.syntax.symbols.scope_rules import SymbolKind
 from recuse.syntax.symbols.signatures import signature_of
 
 _MARKED = re.compile(rb"\b[oO]verride\b")
 
 
-def stale_overrides(views: Views, suspect: Suspect) -> Iterator[Fault]:
-    for name, start, end in (place for place in suspect.places if place.name in suspect.names):
+def stale_overrides(views: Views, candidates: CandidateUses) -> Iterator[Fault]:
+    for name, start, end in (place for place in candidates.places if place.name in candidates.names):
         outline = views.result.outline
-        if outline.dialect.structural or name in outline.dialect.constructor.split():
+        if outline.rules.structural or name in outline.rules.constructor.split():
             continue
         for node in outline.occurrences(name, start, end):
             method = outline.symbol_at(outline.chain(node))
             if (
                 method
                 and method.scope
-                and method.scope.type in outline.dialect.classes
+                and method.scope.type in outline.rules.classes
                 and signature_of(method)
             ):
                 with suppress(Unreadable):
-                    yield from _judge(views, method)
+                    yield from _check_one(views, method)
 
 
 def can_override(method: Symbol, inherited: Symbol) -> bool:
     """Whether the method takes every call that the inherited one does."""
-    own, asked, dialect = signature_of(method), signature_of(inherited), method.outline.dialect
+    own, asked, rules = signature_of(method), signature_of(inherited), method.outline.rules
     if not own or not asked:
         return True
-    if dialect.structural:
+    if rules.structural:
         own_types, asked_types = ([it.plain_type for it in one.parameters] for one in (own, asked))
         return (own_types, own.results) == (asked_types, asked.results)
-    if dialect.typed:
+    if rules.typed:
         return len(own.parameters) == len(asked.parameters)
     takes_all = own.more_positional or len(own.positional) >= len(asked.positional)
     needed = sum(not parameter.optional for parameter in own.positional)
-    return needed <= len(asked.positional) and (takes_all or dialect.narrow_overrides)
+    return needed <= len(asked.positional) and (takes_all or rules.narrow_overrides)
 
 
-def _judge(views: Views, method: Symbol) -> Iterator[Fault]:
+def _check_one(views: Views, method: Symbol) -> Iterator[Fault]:
     if _overridden(views.result.resolver, method):
         return
     before, there = (
@@ -71,8 +71,8 @@ def _judge(views: Views, method: Symbol) -> Iterator[Fault]:
 
 def _inherited(resolver: Resolver, method: Symbol) -> Found:
     assert method.scope
-    lineage = resolver.lineage(method.outline.class_at(method.scope))
-    return union((resolver.member(base, method.name) for base in lineage.targets[1:]), lineage.sure)
+    ancestry = resolver.ancestry(method.outline.class_at(method.scope))
+    return union((resolver.member(base, method.name) for base in ancestry.targets[1:]), ancestry.sure)
 
 
 def _overridden(resolver: Resolver, method: Symbol) -> list[Symbol]:
@@ -86,5 +86,5 @@ def _same_methods(view: View, method: Symbol) -> list[Symbol]:
 
     symbols = view.outline.symbols(method.name, view.outline.root) if view.path else []
     home, signature = owner(method), signature_of(method)
-    alike = (it for it in symbols if it.kind is not Kind.PARAMETER and owner(it) == home)
+    alike = (it for it in symbols if it.kind is not SymbolKind.PARAMETER and owner(it) == home)
     return [it for it in alike if signature_of(it) == signature]

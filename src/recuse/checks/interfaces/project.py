@@ -29,13 +29,13 @@ class Unreadable(Exception):
     """The answer depends on a file that is absent or past a limit, or that holds a conflict."""
 
 
-class Sources:
+class SourceCache:
     """What is known of each blob. The result and both parents share most of theirs."""
 
     def __init__(self, blobs: Blobs, changed: Collection[str] = ()) -> None:
         self._blobs = blobs
         self.changed = changed
-        self.dialect = lru_cache(None)(scope_rules_of)
+        self.rules = lru_cache(None)(scope_rules_of)
         self.outline = lru_cache(_CACHED_OUTLINES)(self._outline)
         self.names = lru_cache(None)(self._names)
         self._refused: dict[str, str] = {}  # why a file that had to be parsed was not
@@ -53,27 +53,29 @@ class Sources:
         return self._texts.get(entry.oid) if entry else b""
 
     def unchecked(self) -> list[Unchecked]:
-        """Since the last call."""
+        """The files that were past a limit, since the last call."""
         refused, self._refused = self._refused, {}
         return [Unchecked(f"names, since {why}", path) for path, why in sorted(refused.items())]
 
-    def _names(self, entry: Entry, dialect: ScopeRules) -> set[bytes]:
-        return words(names for names, _ in scan(self.text(entry) or b"", dialect))
+    def _names(self, entry: Entry, rules: ScopeRules) -> set[bytes]:
+        return words(names for names, _ in scan(self.text(entry) or b"", rules))
 
     def _outline(self, path: str, entry: Entry) -> Outline:
-        text, dialect = self.text(entry), self.dialect(path)
-        if text is None or not dialect:
+        text, rules = self.text(entry), self.rules(path)
+        if text is None or not rules:
             raise Unreadable(path)
         if reason := (document := shared(text, language_of(path))).excess:
             self._refused[path] = reason
             raise Unreadable(path)
-        return Outline(path, document, dialect)
+        return Outline(path, document, rules)
 
 
 class Project:
-    def __init__(self, sources: Sources, tree: Tree, conflicted: Collection[str] = ()) -> None:
+    """The files of one tree, with indexes that are built on first use."""
+
+    def __init__(self, sources: SourceCache, tree: Tree, conflicted: Collection[str] = ()) -> None:
         self.sources = sources
-        self.dialect = sources.dialect
+        self.rules = sources.rules
         self.tree = tree
         self.paths = tree.keys()
         self._conflicted = conflicted
@@ -99,23 +101,23 @@ class Project:
 
     def locate(self, path: str, name: str) -> Module | None:
         """The module that an import in the file names."""
-        dialect = self.dialect(path)
-        return dialect.find_module(self, path, name) if dialect else None
+        rules = self.rules(path)
+        return rules.find_module(self, path, name) if rules else None
 
-    def surroundings(self, path: str, dialect: ScopeRules) -> list[Module]:
+    def surroundings(self, path: str, rules: ScopeRules) -> list[Module]:
         """The modules whose names the file sees without an import, nearest first."""
-        match dialect.shares:
+        match rules.shares:
             case Extent.FILE:
                 names = []
             case Extent.FOLDER:
                 names = [dirname(path)]
             case Extent.PROGRAM:
                 names = [""]
-            case Extent.NAMESPACE if dialect.nested_namespaces:
+            case Extent.NAMESPACE if rules.nested_namespaces:
                 names = [name for own in self.namespaces_of(path) for name in enclosing(own)]
             case _:
                 names = [*self.namespaces_of(path), ""]
-        return [Module(dialect.family, dialect.shares, name) for name in dict.fromkeys(names)]
+        return [Module(rules.family, rules.shares, name) for name in dict.fromkeys(names)]
 
     @lazy
     def folders(self) -> dict[str, list[str]]:
@@ -141,12 +143,12 @@ class Project:
         if folder is None and self.declaring.cache_info().currsize >= _MANY:
             return self._declarers(family).get(name, [])
         paths = [path for path, text in self.files(family, folder).items() if text and name in text]
-        return [it for it in paths if name in self.sources.names(self.tree[it], self.dialect(it))]
+        return [it for it in paths if name in self.sources.names(self.tree[it], self.rules(it))]
 
     def _index_declarers(self, family: str) -> dict[bytes, list[str]]:
         declarers = defaultdict(list)
         for path in self.files(family, None):
-            for name in self.sources.names(self.tree[path], self.dialect(path)):
+            for name in self.sources.names(self.tree[path], self.rules(path)):
                 declarers[name].append(path)
         return declarers
 
@@ -158,7 +160,7 @@ class Project:
             if (path in self.sources.changed if text is None else name in text and word(name).search(text))
         ]
 
-    def heirs(self, names: Collection[bytes], family: str) -> set[bytes]:
+    def subclasses(self, names: Collection[bytes], family: str) -> set[bytes]:
         """The names, and those of all classes that may inherit from a class so called."""
         found, queue = set(names), list(names)
         for base in queue:
@@ -167,22 +169,22 @@ class Project:
         return found
 
     def _build_inheritance(self, family: str) -> dict[bytes, set[bytes]]:
-        heirs = defaultdict(set)
+        subclasses = defaultdict(set)
         for path in self.files(family, None):
             for name, bases in class_heads(self.text(path)):
                 for base in bases:
-                    heirs[base].add(name)
-        return heirs
+                    subclasses[base].add(name)
+        return subclasses
 
     def _files(self, family: str, folder: str | None) -> dict[str, bytes | None]:
         paths = sorted(self.tree) if folder is None else self.folders.get(folder, [])
-        paths = [path for path in paths if (its := self.dialect(path)) and its.family == family]
+        paths = [path for path in paths if (its := self.rules(path)) and its.family == family]
         self.sources.load(map(self.tree.get, paths))
         return {path: self.sources.text(self.tree[path]) for path in paths if self.tree[path].is_file}
 
     def _namespaces_of(self, path: str) -> list[str]:
-        dialect = self.dialect(path)
-        return dialect.namespaces(self.text(path)) if dialect else []
+        rules = self.rules(path)
+        return rules.namespaces(self.text(path)) if rules else []
 
     def _namespaces(self, family: str) -> set[str]:
         names = {name for path in self.files(family, None) for name in self.namespaces_of(path)}

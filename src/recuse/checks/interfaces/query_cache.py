@@ -1,6 +1,6 @@
-"""Remember a judgement for as long as the result gives the same answers to all that it asked.
+"""Remember what a check found for as long as the result gives the same answers to all that it asked.
 
-Any file can break any other, so no key made in advance could say when a judgement is out of date.
+Any file can break any other, so no key made in advance could say when that is out of date.
 """
 
 from collections.abc import Callable
@@ -17,13 +17,13 @@ _OF_ONE_FILE = ("text", "outline", "namespaces_of")
 _OF_MANY_FILES = ("declaring", "mentioning", "files", "namespaces")
 
 
-class Witness(Project):
+class RecordingProject(Project):
     """Passes questions on to a project, and notes them. It has no `tree`, so no content is seen in another way."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
         self.asked: dict[Question, None] = {}
-        self.dialect, self.paths = project.dialect, project.paths
+        self.rules, self.paths = project.rules, project.paths
         self.folders, self.by_name = project.folders, project.by_name
         for method in (*_OF_ONE_FILE, *_OF_MANY_FILES):
             setattr(self, method, partial(self._ask, method))
@@ -33,21 +33,24 @@ class Witness(Project):
         return getattr(self._project, method)(*arguments)
 
 
-class Judgements:
+class QueryCache:
     def __init__(self, project: Project, memo: Memo) -> None:
         self._project = project
         self._memo = memo
         self._paths = digest(sorted(project.paths))
         self._answer = cache(self._read_answer)
 
-    def get(self, key: object, judge: Callable[[Project], T]) -> T:
-        """The key holds all that `judge` takes from the result, other than through the project that it is given."""
+    def get(self, key: object, run_check: Callable[[Project], T]) -> T:
+        """The check's answer, from the memo if it still holds.
+
+        The key holds all that the check takes from the result, other than through the project that it is given.
+        """
         key = "judgement", self._paths, key
         known: tuple[list[Question], bytes, T] | None = self._memo.find(key)
         if not known or self._answers(known[0]) != known[1]:
-            verdict = judge(witness := Witness(self._project))
-            asked = list(witness.asked)
-            known = asked, self._answers(asked), verdict
+            answer = run_check(recorder := RecordingProject(self._project))
+            asked = list(recorder.asked)
+            known = asked, self._answers(asked), answer
             self._memo.put(key, known)
         return known[2]
 

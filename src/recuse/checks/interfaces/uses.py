@@ -8,23 +8,22 @@ from recuse.checks.interfaces.c_headers import (
     UNDECLARED,
     is_declared_somehow,
     is_header,
-    is_out_of_sight,
+    is_only_in_other_sources,
     may_be_declared,
 )
-from recuse.checks.interfaces.calls import Call, Misfit
-from recuse.checks.interfaces.candidates import Suspect
+from recuse.checks.interfaces.calls import Call, Mismatch
+from recuse.checks.interfaces.candidates import CandidateUses
 from recuse.checks.interfaces.lookup import Found
 from recuse.checks.interfaces.project import Unreadable
 from recuse.checks.interfaces.views import GONE, Fault, View, Views
 from recuse.syntax.symbols.modules import Module
-from recuse.syntax.symbols.names import Use
-from recuse.syntax.symbols.outline import Outline
+from recuse.syntax.symbols.outline import Outline, Use
 
 _CONTEXTS = (600, 150, 0)  # bytes before a use, and back to the start of that line
-_MISSING = Misfit("missing", "")
+_MISSING = Mismatch("missing", "")
 
 
-class Reading(NamedTuple):
+class ResolvedUse(NamedTuple):
     """A use, as one tree understands it."""
 
     use: Use
@@ -32,82 +31,88 @@ class Reading(NamedTuple):
     call: Call | None
 
     @property
-    def misfit(self) -> Misfit | None:
+    def mismatch(self) -> Mismatch | None:
         if not self.found.targets:
             return _MISSING
-        return self.call.misfit() if self.call else None
+        return self.call.mismatch() if self.call else None
 
 
-def broken_uses(views: Views, suspect: Suspect) -> Iterator[Fault]:
-    for name, start, end in suspect.places:
+def broken_uses(views: Views, candidates: CandidateUses) -> Iterator[Fault]:
+    for name, start, end in candidates.places:
         outline, resolver = views.result.outline, views.result.resolver
         for use in outline.uses(name, start, end):
             with suppress(Unreadable):
-                if name in suspect.names or not (
+                if name in candidates.names or not (
                     use.qualifier or resolver.lookup(outline, use.chain, name, bool(use.call)).targets
                 ):
-                    yield from _judge(views, use)
+                    yield from _check_one(views, use)
 
 
-def _judge(views: Views, use: Use) -> Iterator[Fault]:
+def _check_one(views: Views, use: Use) -> Iterator[Fault]:
     outline = views.result.outline
     now = _read(views.result, use)
-    if now and is_out_of_sight(outline, use, now.found) and (fault := _undeclared(views, use, now.found)):
+    if (
+        now
+        and is_only_in_other_sources(outline, use, now.found)
+        and (fault := _undeclared(views, use, now.found))
+    ):
         yield fault
         return
-    if not now or not (now.misfit or _may_have_shifted(views.user, now)):
+    if not now or not (now.mismatch or _may_have_shifted(views.user, now)):
         return
-    if now.misfit is _MISSING and use.name in outline.dialect.ambient.split():
+    if now.mismatch is _MISSING and use.name in outline.rules.ambient.split():
         return
     before = next(_counterparts(views.user, outline, use), None)
-    if not before or before.misfit:
+    if not before or before.mismatch:
         return
-    if now.misfit:
+    if now.mismatch:
         now = _read(views.checked, use)
-        misfit = now.misfit if now else None
-        if any(it.misfit == misfit for it in _counterparts(views.changer, outline, use)):
+        mismatch = now.mismatch if now else None
+        if any(it.mismatch == mismatch for it in _counterparts(views.changer, outline, use)):
             return
     elif now.call and before.call and before.use.call[0].text == use.call[0].text:
-        misfit = now.call.shift(before.call)
+        mismatch = now.call.shift(before.call)
     else:
         return
-    if now and misfit:
-        yield from _fault(outline, misfit, before, now)
+    if now and mismatch:
+        yield from _fault(outline, mismatch, before, now)
 
 
 def _undeclared(views: Views, use: Use, found: Found) -> Fault | None:
-    """A name is still defined in some source file, but the header that declared it no longer does."""
+    """The fault, if a source file still defines the name but the header that declared it no longer does."""
     outline = views.result.outline
     before = next(_counterparts(views.user, outline, use), None)
     declarations = [it for it in before.found.symbols if is_header(it.outline)] if before else []
     if not (before and declarations) or is_declared_somehow(views.result, use.name, found):
         return None
     theirs = _counterparts(views.changer, outline, use)
-    if any(is_out_of_sight(views.changer.outline, it.use, it.found) for it in theirs):
+    if any(is_only_in_other_sources(views.changer.outline, it.use, it.found) for it in theirs):
         return None
     sure = before.found.sure and not may_be_declared(views, use.name, found)
     line = outline.document.line_at(use.chain[0].start_byte)
     return Fault(use.name, _MISSING.kind, UNDECLARED, sure, [line], declarations[0])
 
 
-def _fault(outline: Outline, misfit: Misfit, before: Reading, now: Reading) -> Iterator[Fault]:
+def _fault(outline: Outline, mismatch: Mismatch, before: ResolvedUse, now: ResolvedUse) -> Iterator[Fault]:
     name, lines = now.use.name, [outline.document.line_at(now.use.chain[0].start_byte)]
-    sure, meant = misfit.sure and before.found.sure and now.found.sure, before.found.targets[0]
-    if misfit is _MISSING:
+    sure, meant = mismatch.sure and before.found.sure and now.found.sure, before.found.targets[0]
+    if mismatch is _MISSING:
         if not (isinstance(meant, Module) and meant.may_be_shared):
-            yield Fault(name, misfit.kind, GONE, sure, lines, meant)
+            yield Fault(name, mismatch.kind, GONE, sure, lines, meant)
     elif now.call and before.call and before.call.callees:
-        title = f"After $changer change to `$name`, $user call {misfit.what}."
+        title = f"After $changer change to `$name`, $user call {mismatch.what}."
         was, new = before.call.callees[0].symbol, now.call.callees[0].symbol
-        yield Fault(name, misfit.kind, title, sure and now.call.sure, lines, was, new, misfit.names)
+        yield Fault(name, mismatch.kind, title, sure and now.call.sure, lines, was, new, mismatch.names)
 
 
-def _read(view: View, use: Use) -> Reading | None:
+def _read(view: View, use: Use) -> ResolvedUse | None:
     found = view.resolver.meaning(view.outline, use)
-    return found and Reading(use, found, Call(view.resolver, view.outline, use, found) if use.call else None)
+    return found and ResolvedUse(
+        use, found, Call(view.resolver, view.outline, use, found) if use.call else None
+    )
 
 
-def _may_have_shifted(parent: View, now: Reading) -> bool:
+def _may_have_shifted(parent: View, now: ResolvedUse) -> bool:
     """Whether the parent has this very call, but not a declaration that it now reaches."""
     if not now.call or (now.use.call[0].text or b"") not in parent.text:
         return False
@@ -115,7 +120,7 @@ def _may_have_shifted(parent: View, now: Reading) -> bool:
     return any(symbol.declaration not in project.text(symbol.outline.path) for symbol, _ in now.call.callees)
 
 
-def _counterparts(view: View, result: Outline, use: Use) -> Iterator[Reading]:
+def _counterparts(view: View, result: Outline, use: Use) -> Iterator[ResolvedUse]:
     """The uses in a parent's version of the file that read the same, the likeliest first."""
     if use.name not in view.text:
         return

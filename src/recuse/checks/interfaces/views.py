@@ -26,6 +26,8 @@ class View(NamedTuple):
 
 
 class Views(NamedTuple):
+    """One file in the result and in both parents."""
+
     result: View
     checked: View  # the result again, with a thorough resolver that confirms a fault
     user: View  # the parent that wrote the use
@@ -33,7 +35,7 @@ class Views(NamedTuple):
 
 
 class Fault(NamedTuple):
-    """Faults of one name and kind in one file make one finding."""
+    """A broken use. Those of one name and kind in one file make one finding."""
 
     name: bytes
     kind: str

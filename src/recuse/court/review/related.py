@@ -1,6 +1,6 @@
 """The code that changed lines depend on, and the code that depends on them.
 
-Names are resolved where the language has a dialect. In any other, a name is taken to mean its namesakes.
+Names are resolved where the language has scope rules. In any other, a name is taken to mean its namesakes.
 """
 
 import re
@@ -13,7 +13,7 @@ from os import fsencode
 from posixpath import basename, commonpath
 from typing import NamedTuple
 
-from recuse.checks.interfaces.project import Project, Sources, Unreadable
+from recuse.checks.interfaces.project import Project, SourceCache, Unreadable
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.court.review.excerpts import RelatedExcerpt, call_at, definition_at
 from recuse.git.trees import Tree
@@ -23,9 +23,8 @@ from recuse.syntax.languages import TEXT, source_of
 from recuse.syntax.paths import is_sample
 from recuse.syntax.symbols import guesses
 from recuse.syntax.symbols.headers import is_distinctive
-from recuse.syntax.symbols.names import Symbol, Use
-from recuse.syntax.symbols.outline import Outline
-from recuse.syntax.symbols.scope_rules import Kind
+from recuse.syntax.symbols.outline import Outline, Symbol, Use
+from recuse.syntax.symbols.scope_rules import SymbolKind
 
 _ROOM = 1400  # characters for a span, which are about 400 tokens
 _DEFINITIONS = 4
@@ -52,7 +51,7 @@ class Related:
 
     def __init__(self, before: Tree, after: Tree, is_secret: Callable[[str, bytes], bool]) -> None:
         self._before = before
-        self._sources = Sources(after.repo.blobs)
+        self._sources = SourceCache(after.repo.blobs)
         self._project = Project(self._sources, after)
         self._resolver = Resolver(self._project)
         self._homes: dict[tuple[str, bytes], list[str]] = {}
@@ -151,7 +150,7 @@ class Related:
         """Whether the use refers to the changed definition, or to its prototype in a header."""
         return any(
             (it.outline.path, it.line) == (span.path, span.changed[use.name])
-            or (it.kind is Kind.FUNCTION and it.outline.path.endswith(it.outline.dialect.included))
+            or (it.kind is SymbolKind.FUNCTION and it.outline.path.endswith(it.outline.rules.included))
             for it in self._meaning(outline, use)
         )
 
@@ -189,9 +188,9 @@ class Related:
         return None
 
     def _family(self, path: str) -> str:
-        dialect, source = self._sources.dialect(path), source_of(path)
-        if dialect:
-            return dialect.family
+        rules, source = self._sources.rules(path), source_of(path)
+        if rules:
+            return rules.family
         return (source.embeds or source.name) if source else ""
 
 
@@ -200,7 +199,7 @@ def _name_priority(name: bytes, code: bytes) -> tuple[bool, bool]:
 
 
 def _is_shared(symbol: Symbol) -> bool:
-    return symbol.kind not in (Kind.LOCAL, Kind.PARAMETER)
+    return symbol.kind not in (SymbolKind.LOCAL, SymbolKind.PARAMETER)
 
 
 def _has_body(symbol: Symbol) -> bool:

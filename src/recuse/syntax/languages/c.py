@@ -9,7 +9,7 @@ from recuse.syntax.language import FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
-from recuse.syntax.symbols.scope_rules import BRACKETS, C_FILLER, C_HEADERS, Kind, ScopeRules
+from recuse.syntax.symbols.scope_rules import BRACKETS, C_FILLER, C_HEADERS, ScopeRules, SymbolKind
 
 _QUERY = (
     captured("block", "compound_statement")
@@ -94,15 +94,15 @@ _SCOPES = ScopeRules(
         rb"(?:\} ?\*?|\(\*|using )(\w++)(?:;|\) ?\(| =)()",
     ),
     declares={
-        Kind.CLASS: NodePaths(rf"{_CLASSES}/^[^;]*\{{/name"),
-        Kind.FUNCTION: NodePaths("function_declarator/declarator preproc_function_def/name"),
-        Kind.ENUMERATOR: NodePaths("enumerator/name"),
-        Kind.VARIABLE: NodePaths(
+        SymbolKind.CLASS: NodePaths(rf"{_CLASSES}/^[^;]*\{{/name"),
+        SymbolKind.FUNCTION: NodePaths("function_declarator/declarator preproc_function_def/name"),
+        SymbolKind.ENUMERATOR: NodePaths("enumerator/name"),
+        SymbolKind.VARIABLE: NodePaths(
             """declaration,field_declaration,type_definition,for_range_loop/declarator
             preproc_def,alias_declaration/name using_declaration/qualified_identifier/name"""
         ),
-        Kind.LOCAL: NodePaths("type_parameter_declaration/0"),
-        Kind.PARAMETER: NodePaths("parameter_declaration,optional_parameter_declaration/declarator"),
+        SymbolKind.LOCAL: NodePaths("type_parameter_declaration/0"),
+        SymbolKind.PARAMETER: NodePaths("parameter_declaration,optional_parameter_declaration/declarator"),
     },
     patterns=NodePaths(
         """pointer_declarator,array_declarator,init_declarator/declarator

@@ -7,7 +7,7 @@ from recuse.syntax.language import FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
-from recuse.syntax.symbols.scope_rules import C_FILLER, C_HEADERS, INTERFACES, Kind, ScopeRules
+from recuse.syntax.symbols.scope_rules import C_FILLER, C_HEADERS, INTERFACES, ScopeRules, SymbolKind
 
 _QUERY = (
     captured("block", "block")
@@ -61,17 +61,19 @@ _SCOPES = ScopeRules(
     filler=C_FILLER,
     headers=C_HEADERS,
     declares={
-        Kind.CLASS: NodePaths(f"{_CLASSES}/name"),
-        Kind.FUNCTION: NodePaths("method_declaration,constructor_declaration,local_function_statement/name"),
-        Kind.ATTRIBUTE: NodePaths("record_declaration/parameter_list/parameter/name"),
-        Kind.MEMBER: NodePaths("property_declaration,event_declaration,enum_member_declaration/name"),
-        Kind.VARIABLE: NodePaths("variable_declarator/name"),
-        Kind.LOCAL: NodePaths(
+        SymbolKind.CLASS: NodePaths(f"{_CLASSES}/name"),
+        SymbolKind.FUNCTION: NodePaths(
+            "method_declaration,constructor_declaration,local_function_statement/name"
+        ),
+        SymbolKind.ATTRIBUTE: NodePaths("record_declaration/parameter_list/parameter/name"),
+        SymbolKind.MEMBER: NodePaths("property_declaration,event_declaration,enum_member_declaration/name"),
+        SymbolKind.VARIABLE: NodePaths("variable_declarator/name"),
+        SymbolKind.LOCAL: NodePaths(
             """foreach_statement/left tuple_pattern/* lambda_expression/parameters from_clause/name
             declaration_expression,declaration_pattern,catch_declaration,type_parameter/name
             delegate_declaration/name"""
         ),
-        Kind.PARAMETER: NodePaths("parameter,parameter_list/name"),
+        SymbolKind.PARAMETER: NodePaths("parameter,parameter_list/name"),
     },
     classes=set(_CLASSES.split(",")),
     scopes={"method_declaration", "constructor_declaration", "local_function_statement", "lambda_expression"}
@@ -94,6 +96,7 @@ _SCOPES = ScopeRules(
         """invocation_expression/function object_creation_expression,cast_expression,nullable_type/type
         generic_name,parenthesized_expression/0"""
     ),
+    wrappers=("variable_declaration",),
     this=b"this",
     super=b"base",
     ambient=b"Equals GetHashCode GetType ToString",

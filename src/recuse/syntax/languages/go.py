@@ -9,7 +9,7 @@ from recuse.syntax.language import FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, Module, SourceTree
-from recuse.syntax.symbols.scope_rules import BRACKETS, Kind, ScopeRules
+from recuse.syntax.symbols.scope_rules import BRACKETS, ScopeRules, SymbolKind
 
 _QUERY = (
     captured("block", "block")
@@ -104,15 +104,17 @@ _SCOPES = ScopeRules(
         rb"\n(?:type |var |const |\t(?!\w+:))(\w++(?:, \w++)*+)(%b[^{\n]*+|)" % BRACKETS,
     ),
     declares={
-        Kind.CLASS: NodePaths("type_spec,type_alias/name"),
-        Kind.FUNCTION: NodePaths("function_declaration,method_declaration/name"),
-        Kind.MEMBER: NodePaths("field_declaration,method_elem/name"),
-        Kind.VARIABLE: NodePaths("var_spec,const_spec/name short_var_declaration/left/0 range_clause/left/1"),
-        Kind.LOCAL: NodePaths(
+        SymbolKind.CLASS: NodePaths("type_spec,type_alias/name"),
+        SymbolKind.FUNCTION: NodePaths("function_declaration,method_declaration/name"),
+        SymbolKind.MEMBER: NodePaths("field_declaration,method_elem/name"),
+        SymbolKind.VARIABLE: NodePaths(
+            "var_spec,const_spec/name short_var_declaration/left/0 range_clause/left/1"
+        ),
+        SymbolKind.LOCAL: NodePaths(
             """short_var_declaration,range_clause,receive_statement/left/* type_switch_statement/alias/*
             type_parameter_declaration/name"""
         ),
-        Kind.PARAMETER: NodePaths("parameter_declaration,variadic_parameter_declaration/name"),
+        SymbolKind.PARAMETER: NodePaths("parameter_declaration,variadic_parameter_declaration/name"),
     },
     classes={"type_spec", "type_alias"},
     scopes={"function_declaration", "method_declaration", "func_literal", "function_type", "method_elem"}

@@ -7,7 +7,7 @@ from recuse.syntax.language import FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
-from recuse.syntax.symbols.scope_rules import C_FILLER, C_HEADERS, INTERFACES, Kind, ScopeRules
+from recuse.syntax.symbols.scope_rules import C_FILLER, C_HEADERS, INTERFACES, ScopeRules, SymbolKind
 
 _QUERY = (
     captured("block", "block")
@@ -55,15 +55,17 @@ _SCOPES = ScopeRules(
     filler=C_FILLER,
     headers=C_HEADERS,
     declares={
-        Kind.CLASS: NodePaths(f"{_CLASSES},annotation_type_declaration/name"),
-        Kind.FUNCTION: NodePaths("method_declaration,constructor_declaration/name"),
-        Kind.ATTRIBUTE: NodePaths("enum_constant/name record_declaration/parameters/formal_parameter/name"),
-        Kind.VARIABLE: NodePaths("variable_declarator,resource/name"),
-        Kind.LOCAL: NodePaths(
+        SymbolKind.CLASS: NodePaths(f"{_CLASSES},annotation_type_declaration/name"),
+        SymbolKind.FUNCTION: NodePaths("method_declaration,constructor_declaration/name"),
+        SymbolKind.ATTRIBUTE: NodePaths(
+            "enum_constant/name record_declaration/parameters/formal_parameter/name"
+        ),
+        SymbolKind.VARIABLE: NodePaths("variable_declarator,resource/name"),
+        SymbolKind.LOCAL: NodePaths(
             """enhanced_for_statement,catch_formal_parameter,instanceof_expression/name type_parameter/0
             type_pattern/identifier lambda_expression/parameters inferred_parameters/*"""
         ),
-        Kind.PARAMETER: NodePaths("formal_parameter/name"),
+        SymbolKind.PARAMETER: NodePaths("formal_parameter/name"),
     },
     classes={*_CLASSES.split(","), "annotation_type_declaration"},
     scopes={"method_declaration", "constructor_declaration", "lambda_expression", "block"}

@@ -10,7 +10,14 @@ from recuse.syntax.language import FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches, listed
 from recuse.syntax.symbols.modules import Module, SourceTree, enclosing, first_file
-from recuse.syntax.symbols.scope_rules import BRACKETS, C_FILLER, CONSTRUCTOR, INTERFACES, Kind, ScopeRules
+from recuse.syntax.symbols.scope_rules import (
+    BRACKETS,
+    C_FILLER,
+    CONSTRUCTOR,
+    INTERFACES,
+    ScopeRules,
+    SymbolKind,
+)
 
 _QUERY = (
     captured("block", "statement_block")
@@ -116,7 +123,7 @@ def _required(text: bytes) -> ImportMatches:
 
 
 def _find_module(project: SourceTree, path: str, name: str) -> Module | None:
-    """A name that is not relative may be one of the usual aliases for a folder around the file."""
+    """Find a file. A name that is not relative may be a usual alias for a folder around the importer."""
     stems = [join(dirname(path), name)]
     if not name.startswith("."):
         rest = re.sub(r"^[@~#]/", "", name)
@@ -150,28 +157,28 @@ _SCOPES = ScopeRules(
         for it in (b"exports", b"this")
     ),
     declares={
-        Kind.CLASS: NodePaths(f"{_CLASSES},internal_module,class/name"),
-        Kind.FUNCTION: NodePaths(
+        SymbolKind.CLASS: NodePaths(f"{_CLASSES},internal_module,class/name"),
+        SymbolKind.FUNCTION: NodePaths(
             """function_declaration,generator_function_declaration,function_signature/name
             function_expression/name"""
         ),
-        Kind.EXPORT: NodePaths(
+        SymbolKind.EXPORT: NodePaths(
             r"""assignment_expression/left/^(module\.)?exports\.\w+$/property
             assignment_expression/^module\.exports\s*=/right/shorthand_property_identifier
             assignment_expression/^module\.exports\s*=/right/pair/key
             assignment_expression/^module\.exports\s*=/right/method_definition/name"""
         ),
-        Kind.MEMBER: NodePaths(
+        SymbolKind.MEMBER: NodePaths(
             """class_body,interface_body/*/name class_body/field_definition/property enum_body/name
             enum_assignment/name"""
         ),
-        Kind.ATTRIBUTE: NodePaths(
+        SymbolKind.ATTRIBUTE: NodePaths(
             r"""assignment_expression/left/^this\.\w+$/property
             required_parameter,optional_parameter/^(public|private|protected|readonly)\s/pattern"""
         ),
-        Kind.VARIABLE: NodePaths("variable_declarator,type_alias_declaration/name"),
-        Kind.LOCAL: NodePaths("for_in_statement/left catch_clause/parameter type_parameter/name"),
-        Kind.PARAMETER: NodePaths(
+        SymbolKind.VARIABLE: NodePaths("variable_declarator,type_alias_declaration/name"),
+        SymbolKind.LOCAL: NodePaths("for_in_statement/left catch_clause/parameter type_parameter/name"),
+        SymbolKind.PARAMETER: NodePaths(
             "formal_parameters/* required_parameter,optional_parameter/pattern arrow_function/parameter"
         ),
     },
@@ -203,6 +210,8 @@ _SCOPES = ScopeRules(
         type_annotation,await_expression,parenthesized_expression,non_null_expression/0
         union_type/^\S+\s\|\s(undefined|null)$/0"""
     ),
+    wrappers=("variable_declaration",),
+    plain_decorators=b"cache final overload override",
     this=b"this",
     super=b"super",
     constructor=b"constructor",

@@ -8,7 +8,14 @@ from recuse.syntax.language import FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import Binding, ImportMatches, listed
 from recuse.syntax.symbols.modules import Extent, on_search_path
-from recuse.syntax.symbols.scope_rules import BRACKETS, C_FILLER, CONSTRUCTOR, INTERFACES, Kind, ScopeRules
+from recuse.syntax.symbols.scope_rules import (
+    BRACKETS,
+    C_FILLER,
+    CONSTRUCTOR,
+    INTERFACES,
+    ScopeRules,
+    SymbolKind,
+)
 
 _QUERY = (
     captured("block", "compound_statement")
@@ -69,15 +76,15 @@ _SCOPES = ScopeRules(
         rb"(?:public|protected|private) [^$(\n]*+\$(\w++)()",
     ),
     declares={
-        Kind.CLASS: NodePaths(f"{_CLASSES}/name"),
-        Kind.FUNCTION: NodePaths("function_definition,method_declaration/name"),
-        Kind.MEMBER: NodePaths("property_declaration/property_element/name/0 enum_case/name"),
-        Kind.ATTRIBUTE: NodePaths(
+        SymbolKind.CLASS: NodePaths(f"{_CLASSES}/name"),
+        SymbolKind.FUNCTION: NodePaths("function_definition,method_declaration/name"),
+        SymbolKind.MEMBER: NodePaths("property_declaration/property_element/name/0 enum_case/name"),
+        SymbolKind.ATTRIBUTE: NodePaths(
             r"property_promotion_parameter/name/0 assignment_expression/left/^\$this->\w+$/name"
         ),
-        Kind.VARIABLE: NodePaths("const_element/0 assignment_expression/left/^\\$\\w+$/0"),
-        Kind.LOCAL: NodePaths("foreach_statement/variable_name/0 catch_clause/name/0"),
-        Kind.PARAMETER: NodePaths("simple_parameter,variadic_parameter/name/0"),
+        SymbolKind.VARIABLE: NodePaths("const_element/0 assignment_expression/left/^\\$\\w+$/0"),
+        SymbolKind.LOCAL: NodePaths("foreach_statement/variable_name/0 catch_clause/name/0"),
+        SymbolKind.PARAMETER: NodePaths("simple_parameter,variadic_parameter/name/0"),
     },
     classes={*_CLASSES.split(","), "anonymous_class"},
     scopes={"function_definition", "method_declaration", "anonymous_function", "arrow_function"},

@@ -12,7 +12,7 @@ from recuse.syntax.language import HASH, FreeOrder, Language, ParseError, captur
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches, listed
 from recuse.syntax.symbols.modules import Extent, Module, SourceTree, enclosing, first_file, roots_of
-from recuse.syntax.symbols.scope_rules import BRACKETS, Kind, ScopeRules
+from recuse.syntax.symbols.scope_rules import BRACKETS, ScopeRules, SymbolKind
 
 _FILE_NAME = "<merged>"
 
@@ -99,7 +99,7 @@ def _module_at(project: SourceTree, stem: str) -> Module | None:
 
 
 def _find_module(project: SourceTree, path: str, name: str) -> Module | None:
-    """An absolute name starts in a folder around the file, or beside a package anywhere."""
+    """Find a module. An absolute name starts in a folder around the file, or beside a package anywhere."""
     stem, around = name.lstrip(".").replace(".", "/"), enclosing(dirname(path), "/")
     if dots := len(name) - len(name.lstrip(".")):
         return _module_at(project, join(around[dots - 1], stem).rstrip("/")) if dots <= len(around) else None
@@ -139,17 +139,17 @@ _SCOPES = ScopeRules(
     ),
     inner_headers=(rb"self\.(\w++)(?: ?=(?!=)|: )()",),
     declares={
-        Kind.CLASS: NodePaths("class_definition/name"),
-        Kind.FUNCTION: NodePaths("function_definition/name"),
-        Kind.ATTRIBUTE: NodePaths(
+        SymbolKind.CLASS: NodePaths("class_definition/name"),
+        SymbolKind.FUNCTION: NodePaths("function_definition/name"),
+        SymbolKind.ATTRIBUTE: NodePaths(
             r"assignment/left/^(self|cls)\.\w+$/attribute pattern_list/^self\./*/attribute"
         ),
-        Kind.VARIABLE: NodePaths("assignment/left named_expression/name type_alias_statement/left/0"),
-        Kind.LOCAL: NodePaths(
+        SymbolKind.VARIABLE: NodePaths("assignment/left named_expression/name type_alias_statement/left/0"),
+        SymbolKind.LOCAL: NodePaths(
             r"""for_statement,for_in_clause/left as_pattern_target,splat_pattern,type_parameter/identifier
             case_pattern,keyword_pattern/dotted_name/^\w+$/0 case_pattern/as_pattern/identifier"""
         ),
-        Kind.PARAMETER: NodePaths(
+        SymbolKind.PARAMETER: NodePaths(
             "parameters,lambda_parameters/* typed_parameter/0 default_parameter,typed_default_parameter/name"
         ),
     },
@@ -172,6 +172,9 @@ _SCOPES = ScopeRules(
         subscript/^[A-Z]/value generic_type/^Optional/type_parameter/0 generic_type/^(?!Optional)/0
         binary_operator/^\S+\s\|\sNone$/left"""
     ),
+    wrappers=("decorated_definition",),
+    plain_decorators=b"""staticmethod classmethod abstractmethod overload override final cache lru_cache
+        contextmanager asynccontextmanager""",
     class_is_block=True,
     this=b"self cls",
     super=b"super",

@@ -10,7 +10,7 @@ from recuse.syntax.language import HASH, FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
-from recuse.syntax.symbols.scope_rules import BRACKETS, CONSTRUCTOR, Kind, ScopeRules
+from recuse.syntax.symbols.scope_rules import BRACKETS, CONSTRUCTOR, ScopeRules, SymbolKind
 
 _QUERY = (
     named("method", "singleton_method", "class", "module")
@@ -58,15 +58,15 @@ _SCOPES = ScopeRules(
         rb"\n[ \t]*+([A-Z]\w*+(?= *=)|(?:attr_|alias|delegate|def_delegator).*)()",
     ),
     declares={
-        Kind.CLASS: NodePaths("class,module/name class,module/name/name"),
-        Kind.FUNCTION: NodePaths("method,singleton_method/name"),
-        Kind.ATTRIBUTE: NodePaths(
+        SymbolKind.CLASS: NodePaths("class,module/name class,module/name/name"),
+        SymbolKind.FUNCTION: NodePaths("method,singleton_method/name"),
+        SymbolKind.ATTRIBUTE: NodePaths(
             r"""setter/name alias/name
             call/^(attr|alias|de[fl]|scope|has_|belongs|\w*_(accessor|reader|attribute))/arguments/simple_symbol"""
         ),
-        Kind.VARIABLE: NodePaths("assignment,operator_assignment/left"),
-        Kind.LOCAL: NodePaths("for/pattern exception_variable/0"),
-        Kind.PARAMETER: NodePaths("method_parameters,block_parameters,lambda_parameters/*"),
+        SymbolKind.VARIABLE: NodePaths("assignment,operator_assignment/left"),
+        SymbolKind.LOCAL: NodePaths("for/pattern exception_variable/0"),
+        SymbolKind.PARAMETER: NodePaths("method_parameters,block_parameters,lambda_parameters/*"),
     },
     patterns=NodePaths(
         """left_assignment_list,rest_assignment,destructured_parameter/*

@@ -9,7 +9,7 @@ from recuse.syntax.language import FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import COMMENTS, EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Module, SourceTree, enclosing, first_file
-from recuse.syntax.symbols.scope_rules import BRACKETS, Kind, ScopeRules
+from recuse.syntax.symbols.scope_rules import BRACKETS, ScopeRules, SymbolKind
 
 _QUERY = (
     captured("block", "block")
@@ -97,7 +97,7 @@ def _folder_of(path: str) -> str:
 
 
 def _find_module(project: SourceTree, path: str, name: str) -> Module | None:
-    """The root of a test or an example has its modules beside it."""
+    """Find the file of `mod name;`. The root of a test or an example has its modules beside it."""
     folders = (_folder_of(path), dirname(path))
     return first_file(project, "Rust", (join(at, name + end) for at in folders for end in (".rs", "/mod.rs")))
 
@@ -136,16 +136,16 @@ _SCOPES = ScopeRules(
         rb"pub\S* use ([^;]*+)()",
     ),
     declares={
-        Kind.CLASS: NodePaths(rf"{_CLASSES}/^(?!(pub\S*\s+)?mod\s+\w+;)/name"),
-        Kind.FUNCTION: NodePaths("function_item,function_signature_item/name"),
-        Kind.MEMBER: NodePaths("field_declaration,associated_type/name"),
-        Kind.VARIABLE: NodePaths(
+        SymbolKind.CLASS: NodePaths(rf"{_CLASSES}/^(?!(pub\S*\s+)?mod\s+\w+;)/name"),
+        SymbolKind.FUNCTION: NodePaths("function_item,function_signature_item/name"),
+        SymbolKind.MEMBER: NodePaths("field_declaration,associated_type/name"),
+        SymbolKind.VARIABLE: NodePaths(
             "let_declaration/pattern const_item,static_item,type_item,macro_definition/name"
         ),
-        Kind.LOCAL: NodePaths(
+        SymbolKind.LOCAL: NodePaths(
             """for_expression,let_condition/pattern match_pattern/0/^[a-z_]|.*[({] type_parameter/name"""
         ),
-        Kind.PARAMETER: NodePaths("parameter/pattern closure_parameters/*"),
+        SymbolKind.PARAMETER: NodePaths("parameter/pattern closure_parameters/*"),
     },
     patterns=NodePaths(
         """tuple_pattern,ref_pattern,mut_pattern,reference_pattern,slice_pattern,or_pattern/*

@@ -1,1 +1,1 @@
-"""What one file declares, imports and uses. To add a language, add a row to `dialects.DIALECTS`."""
+"""What one file declares, imports and uses, by the `ScopeRules` of its language."""

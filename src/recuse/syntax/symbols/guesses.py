@@ -1,4 +1,4 @@
-"""Declarations and calls in a language that has no dialect, by the habits that most languages share."""
+"""Declarations and calls in a language that has no scope rules, by the habits that most languages share."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _NO_CALL = re.compile(rb"\s*(?://|#|/?\*|--|import\b|from\b|use\b|open\b)")
 
 @lru_cache(4096)
 def word(name: bytes) -> re.Pattern[bytes]:
-    """The name comes first in the pattern, which makes the search many times quicker."""
+    """A pattern for the name as a whole word. It starts with the name, which is many times quicker."""
     return re.compile(rb"%b\b(?<!\w%b)" % (re.escape(name), re.escape(name)))
 
 

@@ -27,18 +27,19 @@ _CLASS_HEAD = re.compile(
 _SEVERAL_WORDS = re.compile(rb"[a-z0-9][A-Z]|[^_]_[^_]")
 
 
-def scan(text: bytes, dialect: ScopeRules) -> list[Header]:
+def scan(text: bytes, rules: ScopeRules) -> list[Header]:
+    """The names that the text seems to declare, each with its signature: `(b"f", b"(a, b)")`."""
     text = b"\n" + text.replace(b"\r", b"")
-    filler, outer, inner = _patterns(dialect)
+    filler, outer, inner = _patterns(rules)
     skeleton = filler.sub(lambda match: (match.lastindex and match[1]) or b"", text)
     found = [header for pattern in outer for header in pattern.findall(skeleton)]
     return found + [header for pattern in inner for header in pattern.findall(text)]
 
 
 @cache
-def _patterns(dialect: ScopeRules) -> tuple[Pattern[bytes], list[Pattern[bytes]], list[Pattern[bytes]]]:
-    outer, inner = (list(map(re.compile, it)) for it in (dialect.headers, dialect.inner_headers))
-    return re.compile(dialect.filler), outer, inner
+def _patterns(rules: ScopeRules) -> tuple[Pattern[bytes], list[Pattern[bytes]], list[Pattern[bytes]]]:
+    outer, inner = (list(map(re.compile, it)) for it in (rules.headers, rules.inner_headers))
+    return re.compile(rules.filler), outer, inner
 
 
 def is_distinctive(name: bytes) -> bool:
@@ -51,16 +52,16 @@ def class_heads(text: bytes) -> list[tuple[bytes, set[bytes]]]:
     return [(name, words([rest])) for name, rest in _CLASS_HEAD.findall(text)]
 
 
-def difference(old_text: bytes, new_text: bytes, dialect: ScopeRules) -> tuple[Headers, Headers]:
+def difference(old_text: bytes, new_text: bytes, rules: ScopeRules) -> tuple[Headers, Headers]:
     """The headers that only one version has: one name each, and without what no caller sees."""
-    seam = dialect.seam
+    seam = rules.seam
     old_parts, new_parts = (dict.fromkeys(text.split(seam)) for text in (old_text, new_text))
-    old = scan(seam.join([part for part in old_parts if part not in new_parts]), dialect)
-    new = scan(seam.join([part for part in new_parts if part not in old_parts]), dialect)
+    old = scan(seam.join([part for part in old_parts if part not in new_parts]), rules)
+    new = scan(seam.join([part for part in new_parts if part not in old_parts]), rules)
     if old == new:
         return set(), set()
     before, after = Counter(old), Counter(new)  # two classes can have members that read the same
-    before, after = _plain(before - after, dialect), _plain(after - before, dialect)
+    before, after = _plain(before - after, rules), _plain(after - before, rules)
     return set(before - after), set(after - before)
 
 
@@ -71,11 +72,11 @@ def only_extends(old: bytes, new: bytes) -> bool:
     return bool(_OPTIONAL.fullmatch(new, len(old) - 1))
 
 
-def _plain(headers: Counter[Header], dialect: ScopeRules) -> Counter[Header]:
+def _plain(headers: Counter[Header], rules: ScopeRules) -> Counter[Header]:
     plain: Counter[Header] = Counter()
     for (names, signature), count in headers.items():
         signature = without_whitespace(COMMENTS.sub(b"", signature))
-        if not dialect.exact_types and signature.startswith(b"("):
+        if not rules.exact_types and signature.startswith(b"("):
             while _NESTED.search(signature):
                 signature = _NESTED.sub(b"", signature)
             signature = re.sub(rb"(?<!:):(?!:)[^,=)]++", b"", signature).replace(b"?", b"=")

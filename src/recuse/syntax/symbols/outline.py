@@ -6,30 +6,155 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from recuse.core.lazy import lazy
 from recuse.syntax.document import Document
-from recuse.syntax.node_paths import field
-from recuse.syntax.symbols.names import Chain, Import, Symbol, Use, is_name, name_of
-from recuse.syntax.symbols.scope_rules import Kind, ScopeRules
+from recuse.syntax.lines import without_whitespace
+from recuse.syntax.node_paths import field, parts
+from recuse.syntax.symbols.imports import Binding
+from recuse.syntax.symbols.scope_rules import ScopeRules, SymbolKind
 from recuse.syntax.tokens import words
 
+Chain = list[Node]
+"""A node, and then its ancestors up to the root."""
+
+_NAME_TYPES = re.compile(
+    r"identifier|^(name|constant|simple_symbol|implicit_parameter|this|super|self|crate)$"
+)
 _PROSE_TYPES = re.compile(r"comment|string_(content|fragment)|literal_content|heredoc|^text$")
 _ASSIGNED = re.compile(rb"\s*+(?:\w++ )*?(\w++) ?[:=]")
-_WRAPPERS = ("decorated_definition", "variable_declaration")
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """One declaration of a name."""
+
+    outline: Outline
+    name: bytes
+    kind: SymbolKind
+    nodes: tuple[Node, ...]  # from the name up to the whole declaration
+    scope: Node | None  # None where only a qualifier reaches it
+
+    def __str__(self) -> str:
+        """Its name, for a message. A class without one is called by its first line."""
+        return (self.name or (self.node.text or b"").partition(b"{")[0].strip()).decode(errors="replace")
+
+    @property
+    def node(self) -> Node:
+        return self.nodes[-1]
+
+    def part(self, *fields: str) -> Node | None:
+        return next(filter(None, (field(node, *fields) for node in self.nodes[1:])), None)
+
+    @property
+    def body(self) -> Node:
+        """The node that holds the members of a class."""
+        return next((node for node in self.nodes if node.type in self.outline.rules.classes), self.node)
+
+    @property
+    def type(self) -> Node | None:
+        """The declared type; of a function, that of its result."""
+        return self.part("type", "return_type", "result", "returns")
+
+    @property
+    def value(self) -> Node | None:
+        if self.kind in (SymbolKind.LOCAL, SymbolKind.PARAMETER) or self.outline.rules.patterns.up(
+            list(self.nodes)
+        ):
+            return None
+        if self.nodes[0].type == "shorthand_property_identifier":
+            return self.nodes[0]
+        declarator = [node for node in self.nodes if node.type == "variable_declarator"]
+        unnamed = parts(declarator[0])[1:] if declarator else []  # C# has no field for it
+        return self.part("value", "right") or (unnamed[-1] if unnamed else None)
+
+    @property
+    def alias_of(self) -> Node | None:
+        """Its value, where that is just another name."""
+        rules = self.outline.rules
+        value = (
+            self.value if self.kind in (SymbolKind.VARIABLE, SymbolKind.EXPORT) and not self.type else None
+        )
+        is_access = value and rules.members.first(value) and not rules.callees.first(value)
+        return value if value and (is_name(value) or is_access) else None
+
+    @property
+    def is_abstract(self) -> bool:
+        return any(map(self.outline.rules.abstract.down, self.nodes[1:]))
+
+    @property
+    def is_private(self) -> bool:
+        return self.outline.is_private(self.nodes[0].start_byte)
+
+    @property
+    def head(self) -> bytes:
+        """The text before the name: decorators, modifiers and keywords."""
+        return self.outline.text[self.node.start_byte : self.nodes[0].start_byte]
+
+    @property
+    def line(self) -> int:
+        return self.outline.document.line_at(self.nodes[0].start_byte)
+
+    @property
+    def declaration(self) -> bytes:
+        """The whole lines of its name and parameters."""
+        return self.outline.lines_between(
+            self.nodes[0].start_byte, (self.part("parameters") or self.nodes[0]).end_byte
+        )
+
+
+class ImportedName(NamedTuple):
+    outline: Outline
+    binding: Binding
+    start: int
+    end: int
+    scope: Node
+
+    @property
+    def is_private(self) -> bool:
+        return self.outline.is_private(self.start)
+
+    @property
+    def declaration(self) -> bytes:
+        return self.outline.lines_between(self.start, self.end)
+
+
+class Use(NamedTuple):
+    """One occurrence of a name that refers to something."""
+
+    name: bytes
+    chain: Chain
+    qualifier: Node | None
+    is_key: bool
+    call: Chain  # empty where it is not called
+
+    @property
+    def spelling(self) -> bytes:
+        """Its qualifier and name, without white space."""
+        return without_whitespace((self.qualifier and self.qualifier.text) or b"") + b"." + self.name
+
+
+def name_of(node: Node) -> bytes:
+    return (node.text or b"").strip(b":?!")
+
+
+def is_name(node: Node) -> bool:
+    return not node.named_child_count and bool(_NAME_TYPES.search(node.type))
 
 
 class Outline:
-    """Nothing is worked out until a name is asked for."""
+    """The declarations, imports and uses of one file. Nothing is worked out until a name is asked for."""
 
-    def __init__(self, path: str, document: Document, dialect: ScopeRules) -> None:
+    def __init__(self, path: str, document: Document, rules: ScopeRules) -> None:
         assert document.root
         self.path = path
         self.document = document
-        self.dialect = dialect
+        self.rules = rules
         self.text = document.text
         self.root = document.root
         self._symbols: dict[tuple[bytes, int], list[Symbol]] = {}
@@ -46,12 +171,12 @@ class Outline:
         return chain[::-1]
 
     def scopes(self, chain: Chain) -> Iterator[Node]:
-        """From the innermost to the root. Of a class, only the body is inside."""
+        """The scopes around a node, from the innermost to the root. Of a class, only the body is inside."""
         for child, node in pairwise(chain):
-            if node.type in self.dialect.classes:
+            if node.type in self.rules.classes:
                 if child == field(node, "body") or (not field(node, "body") and child == field(node, "type")):
                     yield node
-            elif node.type in self.dialect.scopes:
+            elif node.type in self.rules.scopes:
                 yield node
         yield self.root
 
@@ -76,44 +201,44 @@ class Outline:
     def symbol_at(self, chain: Chain) -> Symbol | None:
         top = 0
         while True:
-            for kind, routes in self.dialect.declares.items():
-                if height := routes.up(chain[top:]):
+            for kind, paths in self.rules.declares.items():
+                if height := paths.up(chain[top:]):
                     return self._symbol(kind, chain, top + height)
-            if not (height := self.dialect.patterns.up(chain[top:])):
+            if not (height := self.rules.patterns.up(chain[top:])):
                 return None
             top += height
 
-    def _symbol(self, kind: Kind, chain: Chain, top: int) -> Symbol | None:
-        classes, start = self.dialect.classes, chain[0].start_byte
+    def _symbol(self, kind: SymbolKind, chain: Chain, top: int) -> Symbol | None:
+        classes, start = self.rules.classes, chain[0].start_byte
         if self.import_at(start):
             return None
         if chain[top].type.endswith("_body"):
             top -= 1
         while chain[top].type.endswith("declarator") or (
-            chain[top + 1 :][:1] and chain[top + 1].type in _WRAPPERS
+            chain[top + 1 :][:1] and chain[top + 1].type in self.rules.wrappers
         ):
             top += 1
         nodes = tuple(chain[: top + 1])
-        outside = kind in (Kind.CLASS, Kind.FUNCTION, Kind.MEMBER)
+        outside = kind in (SymbolKind.CLASS, SymbolKind.FUNCTION, SymbolKind.MEMBER)
         scopes = [scope for scope in self.scopes(chain) if not (outside and scope in nodes)] or [self.root]
         scope: Node | None = scopes[0]
-        if kind is Kind.ATTRIBUTE:
+        if kind is SymbolKind.ATTRIBUTE:
             scope = next((node for node in chain if node.type in classes), None)
-        elif kind is Kind.EXPORT or any(map(self.dialect.owners.first, nodes if outside else ())):
+        elif kind is SymbolKind.EXPORT or any(map(self.rules.owners.first, nodes if outside else ())):
             scope = None
-        elif kind is Kind.ENUMERATOR:
+        elif kind is SymbolKind.ENUMERATOR:
             scope = scopes[1]
-        elif kind is Kind.MEMBER and scopes[0].type not in classes:
+        elif kind is SymbolKind.MEMBER and scopes[0].type not in classes:
             scope = None
-        elif kind is Kind.PARAMETER and (scopes[0] == self.root or scopes[0].type in classes):
+        elif kind is SymbolKind.PARAMETER and (scopes[0] == self.root or scopes[0].type in classes):
             scope = None  # of a prototype
-        elif kind is Kind.PARAMETER and (body := field(scopes[0], "body")) and body.start_byte < start:
+        elif kind is SymbolKind.PARAMETER and (body := field(scopes[0], "body")) and body.start_byte < start:
             scope = None
         return Symbol(self, name_of(chain[0]), kind, nodes, scope)
 
     def declared_around(self, lines: range) -> Iterator[tuple[bytes, int]]:
         """Name and line of the innermost entity at each line, or else of its constant. A constructor is its class."""
-        starts, constructors = self.document.starts, self.dialect.constructor.decode().split()
+        starts, constructors = self.document.starts, self.rules.constructor.decode().split()
         entities = [it for it in self.document.entities if it.place[-1] not in constructors]
         entities = [it for it in entities if it.start < starts[lines.stop] and starts[lines.start] < it.end]
         places = {}
@@ -131,32 +256,32 @@ class Outline:
     def is_private(self, offset: int) -> bool:
         """Whether other files cannot see what the top-level statement at the offset declares."""
         statement = self.root.first_child_for_byte(offset)
-        hidden = statement and re.compile(self.dialect.private).match(self.text, statement.start_byte)
-        return bool(hidden) and not self.path.endswith(self.dialect.included)
+        hidden = statement and re.compile(self.rules.private).match(self.text, statement.start_byte)
+        return bool(hidden) and not self.path.endswith(self.rules.included)
 
     def class_at(self, node: Node) -> Symbol:
         """The class whose members the node holds."""
         name = field(node, "name")
         name = name and (field(name, "name") or name)
         found = name and self.symbol_at(self.chain(name))
-        return found or Symbol(self, b"", Kind.CLASS, (node,), None)
+        return found or Symbol(self, b"", SymbolKind.CLASS, (node,), None)
 
     def abstract_members(self, body: Node) -> list[Symbol]:
         if body not in self._abstract:
             start = self.text.rfind(b"\n", 0, body.start_byte) + 1
-            names = sorted(words(re.findall(self.dialect.contract, self.text[start : body.end_byte])))
+            names = sorted(words(re.findall(self.rules.contract, self.text[start : body.end_byte])))
             symbols = (symbol for name in names for symbol in self.symbols(name, body))
             self._abstract[body] = [it for it in symbols if it.scope == body and it.is_abstract]
         return self._abstract[body]
 
     def use_at(self, chain: Chain) -> Use:
-        dialect, name = self.dialect, name_of(chain[0])
-        top = dialect.generics.up(chain)
-        key = dialect.keys.up(chain)
-        access = dialect.members.up(chain[top:])
-        qualifier = dialect.qualifiers.first(chain[key or top + access]) if key or access else None
-        while not (call := dialect.callees.up(chain[top:])) and (
-            step := dialect.members.up(chain[top:]) or dialect.generics.up(chain[top:])
+        rules, name = self.rules, name_of(chain[0])
+        top = rules.generics.up(chain)
+        key = rules.keys.up(chain)
+        access = rules.members.up(chain[top:])
+        qualifier = rules.qualifiers.first(chain[key or top + access]) if key or access else None
+        while not (call := rules.callees.up(chain[top:])) and (
+            step := rules.members.up(chain[top:]) or rules.generics.up(chain[top:])
         ):
             top += step
         return Use(name, chain, qualifier, bool(key), chain[top + call :] if call else [])
@@ -167,31 +292,33 @@ class Outline:
             if self.import_at(node.start_byte) or self.symbol_at(chain) or self._is_disabled(chain):
                 continue
             use = self.use_at(chain)
-            if use.is_key or not self.dialect.labels.up(chain):
+            if use.is_key or not self.rules.labels.up(chain):
                 yield use
 
     def _is_disabled(self, chain: Chain) -> bool:
-        disabled = self.dialect.disabled
+        disabled = self.rules.disabled
         return any(
             disabled.first(node) and child != field(node, "alternative") for child, node in pairwise(chain)
         )
 
     @lazy
-    def imports(self) -> list[Import]:
+    def imports(self) -> list[ImportedName]:
         found = []
-        for match, binding in self.dialect.imports(self.text):
+        for match, binding in self.rules.imports(self.text):
             node = self.root.descendant_for_byte_range(match.start(), match.start() + 1)
             if node and node.start_byte == match.start() and not _PROSE_TYPES.search(node.type):
                 end = match.end() if binding.name != b"default" else match.start()
-                found.append(Import(self, binding, match.start(), end, next(self.scopes(self.chain(node)))))
+                found.append(
+                    ImportedName(self, binding, match.start(), end, next(self.scopes(self.chain(node))))
+                )
         return found
 
-    def imports_of(self, name: bytes, scope: Node, exported: bool) -> list[Import]:
+    def imports_of(self, name: bytes, scope: Node, exported: bool) -> list[ImportedName]:
         same = self._imports_by_name.get(name, ())
         return [item for item in same if item.scope == scope and item.binding.exported == exported]
 
     @lazy
-    def _imports_by_name(self) -> dict[bytes, list[Import]]:
+    def _imports_by_name(self) -> dict[bytes, list[ImportedName]]:
         by_name = defaultdict(list)
         for item in self.imports:
             by_name[item.binding.name].append(item)
@@ -200,7 +327,7 @@ class Outline:
     @lazy
     def is_dynamic(self) -> bool:
         """Whether the file may have names that it does not show."""
-        return self.dialect.says(self.dialect.dynamic_module, self.text)
+        return self.rules.says(self.rules.dynamic_module, self.text)
 
     def import_at(self, offset: int) -> bool:
         before = bisect_right(self._import_spans, (offset, len(self.text)))

@@ -35,7 +35,7 @@ C_HEADERS = (
 )
 
 
-class Kind(Enum):
+class SymbolKind(Enum):
     """The ways to declare a name."""
 
     CLASS = auto()  # anything with members
@@ -51,7 +51,10 @@ class Kind(Enum):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ScopeRules:
-    """A field of type `NodePaths` leads from a construct to the part that its comment names."""
+    """How a language declares, imports and uses names.
+
+    A field of type `NodePaths` leads from a construct to the part that its comment names.
+    """
 
     family: str  # languages of one family can use each other's names
     imports: Callable[[bytes], ImportMatches]  # each import in a text, with what it binds
@@ -69,12 +72,13 @@ class ScopeRules:
     seam: bytes = b"\n}\n"  # parts a file into pieces that can be scanned alone
     inner_headers: tuple[bytes, ...] = ()  # are looked for in the whole text
 
-    declares: Mapping[Kind, NodePaths]  # the declared name, or a pattern
+    declares: Mapping[SymbolKind, NodePaths]  # the declared name, or a pattern
     patterns: NodePaths = NONE  # the names and patterns inside a pattern
     classes: set[str]  # node types that hold members
     scopes: set[str]  # other node types that hold names
     open_scopes: set[str] | frozenset[str] = frozenset()  # those whose members need no qualifier in methods
     inline_module: str = ""  # the type in which `super` is the file around it
+    wrappers: tuple[str, ...] = ()  # types that are part of the declaration inside them
     owners: NodePaths = NONE  # the type that gets members from outside its body
     bases: NodePaths = NONE  # what a class inherits from
     abstract: NodePaths = NONE  # any end, if subclasses must define the member
@@ -93,6 +97,7 @@ class ScopeRules:
     super: bytes = b""  # words for its bases
     constructor: bytes = b""  # its name, where that is not the name of the class
     ambient: bytes = b""  # words that the language itself declares
+    plain_decorators: bytes = b""  # those that leave a function's parameters as they are
     plain_bases: bytes = b""  # classes from elsewhere that have no members to speak of
 
     namespace: bytes = NEVER  # finds the name of the file's namespace
@@ -120,7 +125,7 @@ class ScopeRules:
     hash_arguments: bool = False  # keywords that no parameter takes become one argument
 
     def namespaces(self, text: bytes) -> list[str]:
-        """With dots between their parts. A file that declares none is in the empty one."""
+        """Those that the text declares, with dots between their parts; or else the empty one."""
         names = re.findall(self.namespace, text) if self.namespace is not NEVER else []
         return [name.decode().replace("\\", ".") for name in names] or [""]
 

@@ -8,8 +8,8 @@ from tree_sitter import Node
 
 from recuse.syntax.lines import without_whitespace
 from recuse.syntax.node_paths import field, parts
-from recuse.syntax.symbols.names import Symbol, is_name
-from recuse.syntax.symbols.scope_rules import Kind
+from recuse.syntax.symbols.outline import Symbol, is_name
+from recuse.syntax.symbols.scope_rules import SymbolKind
 
 _NOT_PASSED = ("block_parameter", "block_argument", "positional_separator", "attribute_item", "ERROR")
 _SPREAD = re.compile(r"splat|spread|variadic|unpacking|forward|rest_pattern|pack_expansion")
@@ -24,7 +24,7 @@ class Parameter(NamedTuple):
 
     @property
     def plain_type(self) -> bytes:
-        """As far as another package would spell it the same."""
+        """Its type, as far as another package would spell it the same."""
         return re.sub(rb"\w+(?:\.|::)|\(.*", b"", self.type.replace(b"interface{}", b"any"))
 
 
@@ -46,7 +46,9 @@ class Arguments(NamedTuple):
 
 
 def is_function(symbol: Symbol) -> bool:
-    return symbol.kind is Kind.FUNCTION or (symbol.kind is not Kind.CLASS and _function(symbol) is not None)
+    return symbol.kind is SymbolKind.FUNCTION or (
+        symbol.kind is not SymbolKind.CLASS and _function(symbol) is not None
+    )
 
 
 def _function(symbol: Symbol) -> Node | None:
@@ -56,7 +58,7 @@ def _function(symbol: Symbol) -> Node | None:
 
 
 def signature_of(symbol: Symbol, bound: bool = True) -> Signature | None:
-    """None for what is not a function. A bound method gets its receiver without an argument."""
+    """The symbol's parameters; None if it is no function. A bound method's receiver is left out."""
     if not is_function(symbol):
         return None
     function = _function(symbol)
@@ -89,7 +91,7 @@ def _results(function: Node) -> int:
 
 
 def _parameters(node: Node, positional: bool) -> Iterator[Parameter]:
-    """Go declares several in one node."""
+    """The parameters that one node declares, which may be several."""
     optional = (
         "optional" in node.type or bool(field(node, "value")) or any(c.type == "=" for c in node.children)
     )
@@ -100,7 +102,7 @@ def _parameters(node: Node, positional: bool) -> Iterator[Parameter]:
 
 
 def _name(node: Node) -> bytes:
-    """Empty for a parameter that has none, or takes its argument apart."""
+    """A parameter's name; empty if it has none, or takes its argument apart."""
     while not is_name(node):
         inner = field(node, "pattern", "declarator", "left")
         wrapper = node.type in ("typed_parameter", "variable_name", "reference_declarator")

@@ -30,10 +30,10 @@ from recuse.git.trees import renames
 from recuse.merge.fetching import fetch_for_checks
 from recuse.merge.inputs import MergeInputs
 from recuse.merge.result import MergedFile, MergeResult
+from recuse.syntax.content import is_binary
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of, source_of
 from recuse.syntax.paths import is_sample
-from recuse.syntax.sources import is_binary
 from recuse.workflows.review.checks import added_text
 
 MANY_FILES = 100

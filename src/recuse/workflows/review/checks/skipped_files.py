@@ -14,10 +14,10 @@ from recuse.core.entries import SUBMODULE
 from recuse.core.globs import matches
 from recuse.git.attributes import attributes
 from recuse.git.trees import Tree, renames
+from recuse.syntax.content import is_binary
 from recuse.syntax.document import split_lines
 from recuse.syntax.languages import source_of
 from recuse.syntax.paths import GENERATED_NAME, VENDORED, is_lock_file, is_vendored
-from recuse.syntax.sources import is_binary
 from recuse.workflows.review.checks.security_triggers import security_triggers
 
 _GENERATED_HEADER = re.compile(

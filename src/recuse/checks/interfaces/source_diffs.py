@@ -19,13 +19,13 @@ _CALLED = re.compile(rb"(?<![\w\x80-\xff])([\w\x80-\xff]++)(?: ?\(|[<\[]|::<)")
 _NAMED_FOR_FOLDER = ("__init__", "index", "mod", "lib")
 
 
-class Alteration:
-    """One file. A text is empty where a version lacks the file."""
+class SourceDiff:
+    """One file in a parent and in the result. A text is empty where a version lacks the file."""
 
-    def __init__(self, result: Project, file: MergedFile, parent: Side, dialect: ScopeRules) -> None:
+    def __init__(self, result: Project, file: MergedFile, parent: Side, rules: ScopeRules) -> None:
         self.file = file
-        self.dialect = dialect
-        self.shares = dialect.shares
+        self.rules = rules
+        self.shares = rules.shares
         self.path = file.path
         self.old_path = file.paths[parent]
         self.moved = self.old_path not in (None, file.result_path)  # or deleted
@@ -57,8 +57,8 @@ class Alteration:
 
     @lazy
     def fresh_methods(self) -> set[bytes]:
-        """Those that are declared outside their type, after a receiver in brackets."""
-        return set(re.findall(self.dialect.method_names, self.fresh_text))
+        """The methods that new lines declare outside their type."""
+        return set(re.findall(self.rules.method_names, self.fresh_text))
 
     @property
     def removed_words(self) -> set[bytes]:
@@ -69,11 +69,11 @@ class Alteration:
         if self.shares is Extent.FOLDER:
             elsewhere = dirname(self.old_path or self.path) != dirname(self.path)
         else:
-            elsewhere = self.dialect.namespaces(self.old_text) != self.dialect.namespaces(self.text)
+            elsewhere = self.rules.namespaces(self.old_text) != self.rules.namespaces(self.text)
         if not elsewhere:
-            return difference(self.old_text, self.text, self.dialect)
-        gone, _ = difference(self.old_text, b"", self.dialect)
-        _, added = difference(b"", self.text, self.dialect)
+            return difference(self.old_text, self.text, self.rules)
+        gone, _ = difference(self.old_text, b"", self.rules)
+        _, added = difference(b"", self.text, self.rules)
         return gone, added
 
     @property
@@ -86,7 +86,7 @@ class Alteration:
         if not self.old_path or (not self.file.result and self.shares is Extent.FILE):  # then imports fail
             return set()
         gone, added = self._difference
-        if not gone or self.dialect.typed or self.dialect.says(self.dialect.contract, self.text):
+        if not gone or self.rules.typed or self.rules.says(self.rules.contract, self.text):
             return gone
         extended = {
             (name, old) for name, old in gone for it, new in added if it == name and only_extends(old, new)
@@ -107,19 +107,19 @@ class Alteration:
         return fsencode(folder if is_index or self.shares is Extent.FOLDER else stem)
 
 
-def changes(merge: MergeResult, result: Project, parent: Side) -> list[Alteration]:
-    """Of every source file that can be read in both."""
+def source_diffs(merge: MergeResult, result: Project, parent: Side) -> list[SourceDiff]:
+    """How each source file that can be read in both differs between the parent and the result."""
     sources = result.sources
     files = [
-        (file, dialect)
+        (file, rules)
         for file in merge.files
         if (file.entries[parent], file.paths[parent]) != (file.result, file.result_path)
-        and (dialect := sources.dialect(file.path))
+        and (rules := sources.rules(file.path))
         and not merge.is_open(file)
     ]
     sources.load(entry for file, _ in files for entry in (file.entries[parent], file.result))
     return [
-        Alteration(result, file, parent, dialect)
-        for file, dialect in files
+        SourceDiff(result, file, parent, rules)
+        for file, rules in files
         if None not in map(sources.text, (file.entries[parent], file.result))
     ]
