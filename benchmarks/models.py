@@ -141,12 +141,12 @@ def drawn_in(work: Path) -> list[Case]:
 def run_case(roles: RoleClient, work: Path, case: Case) -> tuple[DisputeRecord, bytes]:
     """Its hearing, and the committed text."""
     with borrow(work, case.repo) as repo:
-        inputs, docket = MergeInputs(repo, case.commits), ModelLog()
+        inputs, model_log = MergeInputs(repo, case.commits), ModelLog()
         task = ConflictTask(
             inputs, Background(inputs), MarkedFile(case.content, case.conflicts), case.conflict
         )
-        run_tasks(roles, inputs, docket, [task])
-        return docket.hearings[case.conflict.id], committed_text(repo, case)
+        run_tasks(roles, inputs, model_log, [task])
+        return model_log.hearings[case.conflict.id], committed_text(repo, case)
 
 
 def is_right(text: bytes, committed: bytes, case: Case) -> bool:

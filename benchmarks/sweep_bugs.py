@@ -19,7 +19,6 @@ from answering import borrow, head_of, publish
 from recuse.core.model_log import ModelOptions
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.runs.jobs import Jobs
 from recuse.runs.store import Store
 from recuse.workflows import sweep
 
@@ -60,13 +59,13 @@ def main() -> int:
         for name, text in files.items():
             (root / name).write_text(text, "utf-8")
     with Repository(root) as repo:
-        if (job := Jobs(repo).last()) is None:
+        if (job := Store(repo).last()) is None:
             report = sweep.sweep(repo, sweep.Search(QUESTION), ModelOptions(("handoff",)))
         else:
             report = sweep.resume(repo, job.id) if job.report.failed else job.report
-        if publish(given.work, Store(repo).handoff):
+        if publish(given.work, Store(repo).paths.handoff):
             return 3
-        calls = [json.loads(file.read_bytes()) for file in Store(repo).answers.glob("*.json")]
+        calls = [json.loads(file.read_bytes()) for file in Store(repo).paths.model_answers.glob("*.json")]
     first = [call for call in calls if (call["spent"]["role"], call["round"]) == ("finder", 1)]
     score(
         "one pass (round 1)",

@@ -129,7 +129,7 @@ def test_resume_after_our_branch_moved(fork):
 def test_a_run_from_a_later_version(fork):
     fork.recuse("merge", "upstream")
     (record,) = (fork.root / ".git/recuse/runs").iterdir()
-    record.write_text(record.read_text().replace('"format": 1', '"format": 99'))
+    record.write_text(record.read_text().replace('"format": 2', '"format": 99'))
     refused(fork, "later version", "status")
 
 

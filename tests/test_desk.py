@@ -1,4 +1,4 @@
-"""Previews, like cases, the outbox, and taking a decision back."""
+"""Previews, like cases, the journal, and taking a decision back."""
 
 import random
 from dataclasses import replace
@@ -7,13 +7,13 @@ from itertools import count
 import pytest
 
 from recuse.core.decisions import Choice
+from recuse.core.questions import Answer
 from recuse.git.repository import Repository
 from recuse.report import view
-from recuse.workflows.browser.action_queue import Act, ActionQueue, QueuedAction
+from recuse.runs.journal import Act, Journal, JournalEntry
 from recuse.workflows.browser.action_runner import ActionRunner
 from recuse.workflows.browser.run_view import RunView
 from recuse.workflows.browser.similar_findings import groups
-from recuse.workflows.common.questions import Answer
 
 _NUMBERS = count(1000)
 
@@ -52,7 +52,7 @@ def repo(fork):
 def stroke(desk, *answers, act=Act.ANSWER, about=()):
     seen = {id: desk.cases[id].stamp for id in (*about, *(answer.finding for answer in answers))}
     number = next(_NUMBERS)
-    return QueuedAction(
+    return JournalEntry(
         id=str(number),
         run=desk.id,
         act=act,
@@ -63,13 +63,13 @@ def stroke(desk, *answers, act=Act.ANSWER, about=()):
 
 
 def deliver(repo, *strokes):
-    outbox = ActionQueue(repo)
+    journal = Journal(repo)
     for each in strokes:
-        outbox.post(each)
+        journal.add(each)
     ActionRunner(repo).deliver()
-    refused = outbox.strokes()
+    refused = journal.entries()
     for each in refused:
-        outbox.remove(each)
+        journal.remove(each.id)
     return {each.id: each.error for each in refused}
 
 
@@ -200,9 +200,9 @@ def test_a_stale_stroke_is_refused_and_the_others_go_through(fork, repo):
 
 def test_status_names_the_answers_that_it_does_not_hold(fork, repo):
     first, second, _ = three(fork)
-    desk, outbox = RunView(repo), ActionQueue(repo)
-    outbox.post(stroke(desk, Answer(first, Choice.OURS)))
-    outbox.post(stroke(desk, Answer(second, Choice.OURS)))
+    desk, journal = RunView(repo), Journal(repo)
+    journal.add(stroke(desk, Answer(first, Choice.OURS)))
+    journal.add(stroke(desk, Answer(second, Choice.OURS)))
     assert "Not yet recorded: 2 answers" in fork.recuse("status").out
     decide(fork, first, "theirs")
     ActionRunner(repo).deliver()

@@ -1,7 +1,5 @@
 """A report approves only what was checked."""
 
-import json
-
 import pytest
 from support.repositories import Fork
 
@@ -64,15 +62,6 @@ def test_status_approves_only_the_code_that_was_checked(apart, command):
     outcome = apart.recuse("status")
     assert (outcome.status, "APPROVE" in outcome.out) == (3, False)
     apart.write({"b.py": "B = 1\n"})
-    assert apart.json("status").report["verdict"] == "APPROVE"
-
-
-def test_a_run_stored_without_the_mark_keeps_its_verdict(apart):
-    apart.recuse("merge", "upstream")
-    (file,) = apart.root.glob(".git/recuse/runs/*.json")
-    stored = json.loads(file.read_text())
-    del stored["report"]["is_checked"]
-    file.write_text(json.dumps(stored))
     assert apart.json("status").report["verdict"] == "APPROVE"
 
 

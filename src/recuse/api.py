@@ -197,7 +197,7 @@ def decide(
     repo: Folder = None,
 ) -> Report:
     """Pass on a person's decision, which is recorded as scripted. The choice `edit` takes `text`."""
-    from recuse.workflows.common.questions import Answer
+    from recuse.core.questions import Answer
     from recuse.workflows.current import Current
 
     answers = [Answer(finding, _member(Choice, choice), why, _bytes(text), is_typed=isinstance(text, str))]

@@ -1,11 +1,17 @@
-"""Repositories as Recuse 0.1 left them. Every later version must open them, so never make them again."""
+"""Repositories as Recuse 0.1.0 left them. Every later version must open them, so never make them again."""
 
+import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 from support.repositories import Fork
+from support.terminal import at_terminal
+
+from recuse.git.repository import Repository
+from recuse.workflows.browser.action_runner import ActionRunner
 
 STORED = Path(__file__).with_name("stored")
 MODEL = ("--model", "command:model.py")
@@ -34,6 +40,7 @@ def test_a_merge_in_progress_goes_on_and_keeps_its_decision(stored):
 
 def test_the_decisions_in_a_merge_commit_still_answer_its_losses(stored):
     fork = stored("merge-commit")
+    shutil.rmtree(fork.root / ".git/recuse")  # as in another clone
     assert fork.audit().blocking == [("lost", "a"), ("lost", "b"), ("lost", "gone")]
     assert fork.audit("--trust-waivers").blocking == []
 
@@ -52,8 +59,68 @@ def test_a_sweep_knows_what_an_earlier_one_found(stored):
     assert (new["id"], "new" in old["labels"], "new" in new["labels"]) == (old["id"], True, False)
 
 
-def test_work_at_its_second_gate_is_committed(stored):
-    fork = stored("work")
-    (gate,) = fork.json("status").report["blocking"]
-    assert fork.recuse("decide", gate["id"], "approve", "--scripted").status == 0
+@pytest.mark.parametrize(("name", "gates"), [("work-gate-1", 2), ("work-gate-2", 1)])
+def test_work_at_a_gate_goes_on_to_its_commit(stored, name, gates):
+    fork = stored(name)
+    for _ in range(gates):
+        (gate,) = fork.json("status").report["blocking"]
+        outcome = fork.recuse("decide", gate["id"], "approve", "--scripted")
+    assert outcome.status == 0
     assert (fork.blob("HEAD", "greeting"), fork.git("status", "--porcelain")) == ("hello\n", "")
+
+
+def committed(fork):
+    """Commit the merge, and return the reason given for each file."""
+    outcome = fork.json("resume", "--commit")
+    assert (outcome.status, fork.git("log", "-1", "--format=%P").count(" ")) == (0, 1)
+    assert list(fork.root.glob(".git/recuse/outbox/*")) == []
+    return {each["file"]: each["why"] for each in outcome.report["decisions"]}
+
+
+def test_a_stored_decision_can_be_taken_back(stored):
+    fork = stored("merge-run")
+    (decision,) = fork.json("status").report["decisions"]
+    assert ("conflict", "a") in fork.json("decide", "--take-back", decision["finding"], "--scripted").blocking
+
+
+def test_an_audit_finds_the_decisions_in_the_stored_run(stored):
+    assert stored("merge-commit").audit().blocking == []
+
+
+def test_answers_from_the_browser_are_recorded(stored):
+    fork = stored("browser")
+    assert "Not yet recorded: 2 answers" in fork.recuse("status").out
+    with Repository(fork.root) as repo:
+        ActionRunner(repo).deliver()
+    assert committed(fork) == {"a": "We retry more", "b": "", "gone": "From the page"}
+    assert (fork.blob("HEAD", "b"), fork.blob("HEAD", "gone")) == ("limit = 9\nlimit = 2\n", None)
+
+
+def test_an_interview_that_was_cut_off_goes_on(stored):
+    fork = stored("interview")
+    assert "after 1 answer that you gave" in at_terminal(fork, "decide", typed="o\nTyped later\n")
+    assert committed(fork) == {"a": "We retry more", "b": "Typed later", "gone": "Typed before the cut"}
+
+
+def test_answers_whose_gate_was_killed_are_applied(stored):
+    fork = stored("unchecked-answers")
+    before = fork.json("status")
+    assert (before.status, before.blocking, len(before.report["decisions"])) == (3, [], 3)
+    assert fork.recuse("resume", "--trust-commands").status == 0
+    assert committed(fork) == dict.fromkeys(["a", "b", "gone"], "Upstream knows best")
+    assert fork.blob("HEAD", "a") == "retries = 2\n"
+
+
+def test_a_merge_that_waits_on_handoff_takes_its_answers(stored):
+    fork, text = stored("handoff"), "retries = 1  # at most per host\n"
+    answers = {
+        "executor": {"resolution": text, "reason": "Both remarks hold."},
+        "judge": {"verdict": "APPROVE", "findings": []},
+    }
+    assert fork.json("status").status == 3
+    for role, answer in answers.items():
+        (request,) = fork.root.glob(f".git/recuse/handoff/{role}/*.json")
+        assert fork.recuse("answer", request.stem, "-", stdin=json.dumps(answer)).status == 0
+        fork.recuse("resume")
+    assert list(committed(fork)) == ["a"]
+    assert fork.blob("HEAD", "a") == text

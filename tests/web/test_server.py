@@ -62,7 +62,7 @@ def test_ctrl_c_leaves_no_process_and_no_traceback_whatever_a_client_does(fork, 
 def test_a_command_waits_while_answers_are_being_recorded(fork):
     model_conflicts.diverge(fork).recuse("merge", "upstream")
     command = [*RECUSE, "decide", "ours", "--glob", "*", "--scripted"]
-    with Repository(fork.root) as repo, Store(repo).turn(), Store(repo).lock():
+    with Repository(fork.root) as repo, Store(repo).journal_lock(), Store(repo).lock():
         process = subprocess.Popen(command, cwd=fork.root, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
         assert process.stderr.readline().startswith(b"Waiting until the answers")
     process.communicate()

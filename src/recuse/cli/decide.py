@@ -20,10 +20,9 @@ from recuse.core.report import Report
 from recuse.report.text import coloured, describe, printable
 
 if TYPE_CHECKING:
+    from recuse.core.questions import Answer, Question
     from recuse.gates.permit import Permit
     from recuse.git.repository import Repository
-    from recuse.workflows.common.draft_answers import DraftAnswers
-    from recuse.workflows.common.questions import Answer, Question
 
 _LISTED = 20  # findings of a batch, named before it is confirmed
 
@@ -97,7 +96,7 @@ def decide(
         answers = _batch(asked, _choice(words[0]), why, rules, globs, scripted)
     elif words:
         answers = [_one(repo, current.status(), asked, words[0], _choice(words[1]), why)]
-    elif not (answers := _interview(repo, asked, current.jottings())):
+    elif not (answers := _interview(repo, asked, current.run_id())):
         return current.status()
     source = Source.BATCH_HUMAN if file or is_batch else Source.HUMAN
     try:
@@ -105,19 +104,18 @@ def decide(
     except BadInput:
         if not file:
             _save_texts(repo, answers)
-            current.jottings().strike({answer.finding for answer in answers if answer.text is not None})
+            current.drop_drafts([answer for answer in answers if answer.text is not None])
         raise
 
 
 def _save_texts(repo: Repository, answers: Sequence[Answer]) -> None:
     """Of edits that were refused, since the editor's own file is gone."""
     from recuse.runs.files import timestamp, write_whole
+    from recuse.runs.paths import Paths
 
     for answer in answers:
         if answer.text is not None:
-            write_whole(
-                path := repo.git_dir / "recuse" / "edits" / f"{timestamp()}-{answer.finding}", answer.text
-            )
+            write_whole(path := Paths(repo).refused_edits / f"{timestamp()}-{answer.finding}", answer.text)
             click.echo(f"What you typed is kept in {printable(str(path))}", err=True)
 
 
@@ -148,7 +146,7 @@ def _batch(
     globs: Sequence[str],
     scripted: bool,
 ) -> list[Answer]:
-    from recuse.workflows.common.questions import Answer, select
+    from recuse.core.questions import Answer, select
 
     batch = select(asked, choice, rules, globs)
     if not scripted:
@@ -165,7 +163,7 @@ def _batch(
 def _one(
     repo: Repository, report: Report, asked: list[Question], id: str, choice: Choice, why: str
 ) -> Answer:
-    from recuse.workflows.common.questions import Answer
+    from recuse.core.questions import Answer
 
     finding = report.find(id)
     question = next((each for each in asked if each.finding.id == finding.id), None)
@@ -176,11 +174,13 @@ def _one(
     return replace(answer, why=why)
 
 
-def _interview(repo: Repository, asked: list[Question], jottings: DraftAnswers) -> list[Answer]:
+def _interview(repo: Repository, asked: list[Question], run: str) -> list[Answer]:
     """No choice is preselected. Stopping, also with Ctrl-C, keeps the answers given so far."""
-    from recuse.workflows.common.questions import Answer
+    from recuse.core.questions import Answer, still_valid
+    from recuse.runs.journal import Journal
 
-    earlier = {answer.finding: answer for answer in jottings.read(asked)}
+    journal = Journal(repo)
+    earlier = {answer.finding: answer for answer in still_valid(journal.drafts(run), asked)}
     asked = sorted(asked, key=lambda question: question.finding.id not in earlier)
     answers = {at: earlier[each.finding.id] for at, each in enumerate(asked) if each.finding.id in earlier}
     if at := len(answers):
@@ -209,7 +209,7 @@ def _interview(repo: Repository, asked: list[Question], jottings: DraftAnswers) 
             answers.pop(at, None)
         else:
             at += 1
-        jottings.write(list(answers.values()))
+        journal.set_drafts(run, list(answers.values()))
     return list(answers.values())
 
 
@@ -222,7 +222,7 @@ def _pick(words: list[str]) -> str:
 
 
 def _reason(choice: Choice) -> str:
-    from recuse.workflows.common.questions import NEED_A_REASON
+    from recuse.core.questions import NEED_A_REASON
 
     if choice not in (Choice.OURS, Choice.THEIRS, *NEED_A_REASON):
         return ""
@@ -234,9 +234,9 @@ def _reason(choice: Choice) -> str:
 
 def _edit(repo: Repository, question: Question, earlier: Answer | None = None) -> Answer | None:
     """The text as it comes back from git's editor; None if it is unchanged. It goes on from an `earlier` one."""
-    from recuse.workflows.common.questions import Answer
+    from recuse.core.questions import Answer
     from recuse.workflows.merge.decide import editable_text
-    from recuse.workflows.merge.typed import is_utf8
+    from recuse.workflows.merge.typed_text import is_utf8
 
     before, seen = editable_text(repo, question)
     if earlier and seen:

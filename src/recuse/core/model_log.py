@@ -51,7 +51,7 @@ class Turn:
 
 
 PLAN = "plan"
-"""The id of the hearing on the plan."""
+"""The id of the dispute over the plan."""
 
 
 class Ending(StrEnum):
@@ -71,7 +71,7 @@ class DisputeRecord:
     file: str
     ending: Ending
     why: str  # for a person
-    cast: str = ""  # a fingerprint of the models and rules; with others it is heard again
+    cast: str = ""  # a fingerprint of the models and rules; with others it is put to them again
     turns: tuple[Turn, ...] = ()
     old: bytes = b""  # the text in the file
     new: bytes | None = None  # the last candidate that the tools passed
@@ -82,9 +82,9 @@ class DisputeRecord:
 @dataclass
 class ModelLog:
     options: ModelOptions = UNCHANGED
-    hearings: dict[str, DisputeRecord] = field(default_factory=dict)
-    groups: list[list[str]] = field(default_factory=list)  # the plan: related files, in the order of hearing
-    raised: list[str] = field(default_factory=list)  # files that the plan reserves for a person
+    disputes: dict[str, DisputeRecord] = field(default_factory=dict)
+    groups: list[list[str]] = field(default_factory=list)  # the plan: related files, in the order of work
+    escalated: list[str] = field(default_factory=list)  # files that the plan reserves for a person
     opinions: list[Finding] = field(default_factory=list)  # the judge's, on code that no model wrote
     unread: dict[str, str] = field(default_factory=dict)  # the error, for each file that it failed to read
     unseen: dict[str, str] = field(default_factory=dict)  # the reason, for each that it was not shown

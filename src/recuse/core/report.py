@@ -15,8 +15,9 @@ WAITS = "It waits for `recuse answer`."
 
 
 class Kind(StrEnum):
-    """Of a run that is no merge. Each is the name of a package in `workflows`."""
+    """Of a run. Each is the name of a package in `workflows`."""
 
+    MERGE = "merge"
     REVIEW = "review"
     SWEEP = "sweep"
     WORK = "work"
@@ -91,7 +92,7 @@ class Coverage:
 class Report:
     title: str = ""
     run: str = ""  # its id, if it is a job
-    kind: Kind | None = None
+    kind: Kind | None = None  # None for a merge or an audit
     is_dry_run: bool = False
     is_checked: bool = False  # set by what ran the checks; no other report approves
     findings: list[Finding] = field(default_factory=list)

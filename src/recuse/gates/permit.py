@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from recuse.core.errors import RecuseError
 from recuse.git.repository import Repository
+from recuse.runs.paths import Paths
 
 
 class Unconfirmed(RecuseError):
@@ -21,7 +22,7 @@ class Permit:
     rerun: bool = False  # stored results are not used
 
     def require(self, command: str, repo: Repository) -> None:
-        record = repo.common_dir / "recuse" / "confirmed" / hashlib.sha256(command.encode()).hexdigest()
+        record = Paths(repo).confirmed_commands / hashlib.sha256(command.encode()).hexdigest()
         if self.trusted or record.exists():
             return
         if not (self.ask and self.ask(command)):

@@ -18,6 +18,7 @@ from recuse.gates.problems import Files, Problem
 from recuse.gates.reports import BadReport, Relative, is_report, read_report
 from recuse.gates.runner import Ran, Runner
 from recuse.git.trees import Tree
+from recuse.runs.paths import Paths
 
 _FORMAT = "3"  # part of the key of a stored result
 _LISTS_WITH_0 = re.compile(r"\b(?:gofmt|gofumpt|goimports)\b[^|&;]* -l\b")  # whatever they find
@@ -51,7 +52,7 @@ def result_of(gate: Gate, tree: Tree, runner: Runner) -> Result:
     repo = tree.repo
     oid = repo.tree_of(tree.write())
     key = fingerprint(_FORMAT, gate.run, gate.finished, repr(gate.reports), repr(runner.scratch))
-    stored = repo.common_dir / "recuse" / "gates" / f"{oid}-{key}.json"
+    stored = Paths(repo).gate_results / f"{oid}-{key}.json"
     if not runner.permit.rerun:
         with suppress(FileNotFoundError, msgspec.DecodeError):
             return msgspec.json.decode(stored.read_bytes(), type=Result)

@@ -1,1 +1,1 @@
-"""What a merge keeps under the git directory between commands."""
+"""All that Recuse stores under the git directory between commands."""

@@ -10,11 +10,10 @@ from pathlib import Path
 from recuse.core import progress
 from recuse.runs.files import write_whole
 
-_NAME = "doing"
 _BETWEEN = 0.25  # seconds
 
 
-class _Noting(logging.Handler):
+class _StepFile(logging.Handler):
     def __init__(self, file: Path) -> None:
         super().__init__()
         self._file, self._owner, self._due = file, os.getpid(), 0.0
@@ -31,11 +30,12 @@ class _Noting(logging.Handler):
 
 
 @contextmanager
-def noted(folder: Path) -> Iterator[None]:
-    if any(isinstance(each, _Noting) for each in progress.LOG.handlers):
+def published(file: Path) -> Iterator[None]:
+    """Keep the latest step of progress in the file meanwhile."""
+    if any(isinstance(each, _StepFile) for each in progress.LOG.handlers):
         yield
         return
-    handler = _Noting(folder / _NAME)
+    handler = _StepFile(file)
     handler.note("Working")
     progress.LOG.addHandler(handler)
     try:
@@ -43,15 +43,15 @@ def noted(folder: Path) -> Iterator[None]:
     finally:
         progress.LOG.removeHandler(handler)
         with suppress(OSError):
-            (folder / _NAME).unlink()
+            file.unlink()
 
 
-def read(folder: Path) -> str:
-    """A command that was killed leaves its note behind."""
+def read(file: Path) -> str:
+    """The step in the file, unless the command that wrote it was killed."""
     import psutil
 
     try:
-        owner, _, doing = (folder / _NAME).read_text("utf-8").partition(" ")
+        owner, _, doing = file.read_text("utf-8").partition(" ")
     except OSError:
         return ""
     return doing if psutil.pid_exists(int(owner)) else ""

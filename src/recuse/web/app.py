@@ -5,11 +5,11 @@ import html
 import webbrowser
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Thread
 
 from recuse.core.report import Report
 from recuse.git.repository import Repository
+from recuse.runs.paths import Paths
 from recuse.web.action_worker import ALLOCATIONS, ActionWorker
 from recuse.web.runs import Runs
 from recuse.web.server import Server
@@ -29,7 +29,7 @@ class App:
     ) -> None:
         self.saved: Report | None = None  # what the wizard wrote
         self._ends_with_setup = ends_with_setup
-        self._git_dir, self._cleanup = repo.git_dir, ExitStack()
+        self._paths, self._cleanup = Paths(repo), ExitStack()
         self._clerk = ActionWorker(repo, trust_commands)
         calls = Runs(repo, self._clerk).calls | Wizard(repo, upstream, self._on_save).calls
         self.server = Server(calls, port)
@@ -49,11 +49,8 @@ class App:
         return outcomes != [False]
 
     def _redirect(self, url: str) -> str:
-        """The address of a private file that leads to `url`, since other users can read a command line.
-
-        It is in the git directory because a sandboxed browser has a /tmp of its own.
-        """
-        folder = self._cleanup.enter_context(TemporaryDirectory(prefix="recuse-ui-", dir=self._git_dir))
+        """The address of a private file that leads to `url`, since other users can read a command line."""
+        folder = self._cleanup.enter_context(self._paths.private_folder())
         file = Path(folder, "open.html").absolute()
         file.write_text(f'<!doctype html><meta http-equiv="refresh" content="0;url={html.escape(url)}">')
         return file.as_uri()

@@ -6,18 +6,18 @@ from threading import Lock
 
 from recuse.core.decisions import Choice
 from recuse.core.errors import BadInput
+from recuse.core.questions import NEED_A_REASON, Answer
 from recuse.core.sides import Side
 from recuse.git.repository import Repository
 from recuse.report import summary, view
 from recuse.report.view import Data, plain
 from recuse.runs.files import timestamp
+from recuse.runs.journal import Act, Journal, JournalEntry, When
 from recuse.runs.store import Store
 from recuse.web.action_worker import ActionWorker
 from recuse.web.server import Call
-from recuse.workflows.browser.action_queue import Act, ActionQueue, QueuedAction, When
 from recuse.workflows.browser.run_view import RunView, recent
 from recuse.workflows.browser.similar_findings import groups
-from recuse.workflows.common.questions import NEED_A_REASON, Answer
 from recuse.workflows.merge.preview import Previewer
 
 
@@ -49,7 +49,7 @@ class Runs:
 
     def __init__(self, repo: Repository, clerk: ActionWorker) -> None:
         self._repo, self._clerk = repo, clerk
-        self._store, self._outbox = Store(repo), ActionQueue(repo)
+        self._store, self._journal = Store(repo), Journal(repo)
         self._desks: dict[str | None, tuple[str, RunView]] = {}
         self._previewer = lru_cache(1)(Previewer)
         self._reading, self._previewing = Lock(), Lock()
@@ -61,7 +61,7 @@ class Runs:
 
     def state(self, run: str | None, since: str) -> Data:
         """The outbox is read first. A stroke leaves it after the run is saved, so none is missed by both."""
-        strokes = self._outbox.strokes()
+        strokes = self._journal.entries()
         if any(not stroke.error for stroke in strokes):
             self._clerk.wake()
         version, desk = self._load(run)
@@ -83,23 +83,23 @@ class Runs:
 
     def preview(self, run: str | None, reply: Reply) -> Data:
         with self._previewing:
-            waiting = self._outbox.waiting()  # first, as in `state`
+            waiting = self._journal.waiting()  # first, as in `state`
             return view.preview(self._load(run)[1].preview(reply.answer, self._previewer, waiting))
 
     def post(self, run: str, act: Act, when: When, replies: list[Reply], seen: dict[str, str]) -> None:
         answers = tuple(reply.answer for reply in replies)
-        self._outbox.post(
-            QueuedAction(id=timestamp(), run=run, act=act, when=when, answers=answers, seen=seen)
+        self._journal.add(
+            JournalEntry(id=timestamp(), run=run, act=act, when=when, answers=answers, seen=seen)
         )
         self._clerk.wake()
 
     def dismiss(self, stroke: str, retry: bool) -> None:
         """Of a stroke that was refused."""
-        for each in self._outbox.strokes():
+        for each in self._journal.entries():
             if each.id == stroke and each.error and retry:
-                self._outbox.post(replace(each, error="", allow=each.unconfirmed, unconfirmed=()))
+                self._journal.add(replace(each, error="", allow=each.unconfirmed, unconfirmed=()))
             elif each.id == stroke and each.error:
-                self._outbox.remove(each)
+                self._journal.remove(each.id)
 
     def recent(self) -> object:
         return plain(
@@ -145,7 +145,7 @@ def _view(desk: RunView) -> Data:
     return data | dict(plain(about | {"items": list(items.values())}))
 
 
-def _stroke(stroke: QueuedAction) -> Data:
+def _stroke(stroke: JournalEntry) -> Data:
     replies = [
         {"finding": each.finding, "choice": each.choice, "why": each.why}
         | {"text": _text(each.text), "over": _text(each.over)}

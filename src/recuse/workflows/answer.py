@@ -10,11 +10,11 @@ from recuse.models import handoff
 from recuse.models.handoff import HandoffRequest
 from recuse.models.schemas import Invalid, read, schema_of
 from recuse.runs.files import write_whole
-from recuse.runs.store import Store
+from recuse.runs.paths import Paths
 
 
 def waiting(repo: Repository) -> list[HandoffRequest]:
-    return handoff.waiting(Store(repo).handoff)
+    return handoff.waiting(Paths(repo).handoff)
 
 
 def find(repo: Repository, prefix: str) -> HandoffRequest:

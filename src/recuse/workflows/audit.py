@@ -17,13 +17,14 @@ from recuse.git.history import LoggedCommit, ends_of, log, require_whole, signed
 from recuse.git.merging import combine
 from recuse.git.repository import Repository
 from recuse.merge.result import MergeResult
-from recuse.runs.store import Run, Store
+from recuse.runs.run import MergeRun
+from recuse.runs.store import Store
 from recuse.workflows.common import model_session
 from recuse.workflows.common.parallel_merges import each_merge
 from recuse.workflows.merge.adaptations import mark_claimed
 from recuse.workflows.merge.assess import assess, examine, open_conflicts
 from recuse.workflows.merge.bases import MergeBase, find_base
-from recuse.workflows.merge.check_cache import sides_of
+from recuse.workflows.merge.check_cache import cached_inputs
 from recuse.workflows.merge.gating import join_gate_findings
 from recuse.workflows.merge.hand_edits import hand_edits, is_result_of
 from recuse.workflows.merge.session import Session
@@ -139,8 +140,8 @@ def _range(repo: Repository, revisions: str, options: AuditOptions, executor: Ex
 def _in_progress(session: Session, staged: bool, options: AuditOptions) -> Report:
     repo, checkout = session.repo, session.checkout
     run = session.store.current()
-    if run and session.is_under_way(run) and not run.writing_over:
-        inputs = sides_of(repo, run.commits, options.config)
+    if run and session.is_under_way(run) and not run.state.writing_over:
+        inputs = cached_inputs(repo, run.state.commits, options.config)
         run, tree = session.take_in(run, inputs.ours.tree)
         tree = tree.relative(checkout.capture_index()) if staged else tree
         report = assess(inputs, run, tree, options.permit).report
@@ -163,7 +164,7 @@ def _in_progress(session: Session, staged: bool, options: AuditOptions) -> Repor
     return replace(report, title="Audit of the merge in progress", plan=[])
 
 
-def _footing(repo: Repository, parents: list[str], options: AuditOptions, runs: list[Run]) -> MergeBase:
+def _footing(repo: Repository, parents: list[str], options: AuditOptions, runs: list[MergeRun]) -> MergeBase:
     """In an octopus merge, their side is git's merge of all parents but the first."""
-    base = options.base or next((run.commits.base for run in runs if run.has_given_base), None)
+    base = options.base or next((run.state.commits.base for run in runs if run.state.has_given_base), None)
     return find_base(repo, parents[0], combine(repo, parents[1:]), options.config, base)

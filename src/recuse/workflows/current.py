@@ -14,21 +14,20 @@ from recuse.core.model_log import UNCHANGED, ModelOptions
 from recuse.core.report import Kind, Report
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
-from recuse.runs.jobs import Job, Jobs
+from recuse.runs.journal import Journal
+from recuse.runs.run import Run
 from recuse.runs.store import Store
-from recuse.workflows.browser.action_queue import ActionQueue
-from recuse.workflows.common.draft_answers import DraftAnswers
 from recuse.workflows.merge import status as merge_status
 
 if TYPE_CHECKING:
-    from recuse.workflows.common.questions import Answer, Question
+    from recuse.core.questions import Answer, Question
 
-MERGE = "merge"
+MERGE = Kind.MERGE.value
 """The id of the merge in progress."""
 
 
 class Workflow(Protocol):
-    """What the package of each `Kind` offers."""
+    """What the package of a review, a sweep or work offers."""
 
     def resume(self, repo: Repository, id: str, permit: Permit, models: ModelOptions) -> Report: ...
 
@@ -50,9 +49,9 @@ class Current:
 
     def __init__(self, repo: Repository, id: str | None = None, finding: str = "") -> None:
         self.repo, self._is_named = repo, bool(id)
-        self.job: Job[Any] | None = None  # None stands for the merge
+        self.job: Run[Any] | None = None  # None stands for the merge
         if id != MERGE:
-            self.job = Jobs(repo).get(id, object) if id else _meant(repo, finding.lower())
+            self.job = Store(repo).get(id, object) if id else _meant(repo, finding.lower())
 
     def status(self) -> Report:
         report = self.job.report if self.job else merge_status.status(self.repo)
@@ -65,7 +64,7 @@ class Current:
             report = merge_status.outdated(report)
         if not (self.job or self._is_named or report.tree or merge_status.is_unfinished(self.repo)):
             report = replace(report, title="No merge, review, sweep or work by Recuse is in progress")
-        return replace(report, notes=[*report.notes, *ActionQueue(self.repo).notes()])
+        return replace(report, notes=[*report.notes, *Journal(self.repo).notes()])
 
     def resume(
         self,
@@ -89,9 +88,12 @@ class Current:
             return questions(self.repo)
         return _workflow(self.job).questions(self.repo, self.job.id)
 
-    def jottings(self) -> DraftAnswers:
+    def run_id(self) -> str:
         run = self.job or Store(self.repo).current()
-        return DraftAnswers(self.repo, run.id if run else "")
+        return run.id if run else ""
+
+    def drop_drafts(self, answers: Sequence[Answer]) -> None:
+        Journal(self.repo).drop_drafts(self.run_id(), {answer.finding for answer in answers})
 
     def decide(
         self, answers: Sequence[Answer], source: Source, scripted: bool = False, permit: Permit = CONFIRMED
@@ -100,7 +102,7 @@ class Current:
             from recuse.workflows.merge.decide import decide
 
             return decide(self.repo, answers, source, scripted, permit)
-        self.jottings().strike({answer.finding for answer in answers})
+        self.drop_drafts(answers)
         return _workflow(self.job).decide(self.repo, self.job.id, answers, source, scripted, permit)
 
     def take_back(self, finding: str, permit: Permit = CONFIRMED) -> Report:
@@ -116,18 +118,18 @@ class Current:
         return dismissals.take_back(self.repo, self.job.id, finding)
 
 
-def _meant(repo: Repository, finding: str) -> Job[Any] | None:
-    jobs = Jobs(repo)
-    last = jobs.last()
+def _meant(repo: Repository, finding: str) -> Run[Any] | None:
+    store = Store(repo)
+    last = store.last()
     if last and finding and any(each.id.startswith(finding) for each in last.report.findings):
         return last
-    if last and not finding and (last.is_open or last.docket.pending):
+    if last and not finding and (last.is_open or last.model_log.pending):
         return last
-    other = jobs.open_work() or last
+    other = store.open_work() or last
     return other if other and not merge_status.is_unfinished(repo) else None
 
 
-def _is_outdated(repo: Repository, job: Job[Any]) -> bool:
+def _is_outdated(repo: Repository, job: Run[Any]) -> bool:
     """Whether it read the work tree or the index, and that has changed since."""
     from recuse.workflows.review.inputs import change_of
 
@@ -143,5 +145,5 @@ def _is_outdated(repo: Repository, job: Job[Any]) -> bool:
     return change_of(repo, Target(staged=target.get("staged", False))).after != job.code
 
 
-def _workflow(job: Job[Any]) -> Workflow:
+def _workflow(job: Run[Any]) -> Workflow:
     return cast(Workflow, import_module(f"recuse.workflows.{job.kind}"))

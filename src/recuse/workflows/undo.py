@@ -1,13 +1,11 @@
 """Put the checkout back as it was before the merge, or give up a piece of work."""
 
-from dataclasses import replace
-
 from recuse.core.errors import BadInput
 from recuse.core.phrases import listed
 from recuse.core.report import Kind, Report
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree, difference
-from recuse.runs.store import Run
+from recuse.runs.run import MergeRun
 from recuse.workflows.current import Current
 from recuse.workflows.merge.session import Session
 
@@ -29,29 +27,38 @@ def undo(repo: Repository) -> Report:
         if not session.is_under_way(run):
             session.require_no_operation()
         session.writer.require_free_index()
-        snapshot = Tree.load(repo, run.snapshot)
+        snapshot = Tree.load(repo, run.state.snapshot)
         changes = {path: snapshot.get(path) for path in _touched(session, run)}
         ref, current, saved = session.save_work(changes, "recuse undo")
-        notes = [f"What an undo that was cut off replaced is saved as {run.undoing}"] if run.undoing else []
-        session.store.save(run := replace(run, undoing=run.undoing or ref))
-        users_own = current.keys() - snapshot.keys() - set(run.created)  # these stay, untracked
+        notes = (
+            [f"What an undo that was cut off replaced is saved as {run.state.undoing}"]
+            if run.state.undoing
+            else []
+        )
+        session.store.save(run := run.with_state(undoing=run.state.undoing or ref))
+        users_own = current.keys() - snapshot.keys() - set(run.state.created)  # these stay, untracked
         current = current.changed(dict.fromkeys(users_own))
-        session.writer.restore(current.write(), current.changed(changes).write(), run.commits.ours)
-        session.store.save(replace(run, abandoned=True))
+        session.writer.restore(current.write(), current.changed(changes).write(), run.state.commits.ours)
+        session.store.save(run.with_state(abandoned=True))
     replaced = changes.keys() - users_own | {
         path for path in users_own if not (session.checkout.root / path).exists()
     }
-    edited = sorted(replaced & saved.differing(snapshot.relative(run.tree)) & saved.differing(snapshot))
+    edited = sorted(replaced & saved.differing(snapshot.relative(run.state.tree)) & saved.differing(snapshot))
     later = f", with your later edits to:{listed(edited)}" if edited else ""
     return Report(
-        title=f"Undid the merge of {run.name}",
+        title=f"Undid the merge of {run.state.name}",
         notes=[*notes, f"What it replaced is saved as {ref}{later}"],
         next_steps=[f"git restore --source={ref} -- FILE  # to get a file back"],
     )
 
 
-def _touched(session: Session, run: Run) -> set[str]:
+def _touched(session: Session, run: MergeRun) -> set[str]:
     """The paths that are part of the merge. As after `git merge --abort`, edits to any others stay."""
-    trees = run.tree, run.writing_over or run.tree, "HEAD", session.checkout.capture_staged()
-    changed = (difference(session.repo, run.commits.ours, tree) for tree in trees)
-    return set(run.created).union(run.unmerged, *changed)
+    trees = (
+        run.state.tree,
+        run.state.writing_over or run.state.tree,
+        "HEAD",
+        session.checkout.capture_staged(),
+    )
+    changed = (difference(session.repo, run.state.commits.ours, tree) for tree in trees)
+    return set(run.state.created).union(run.state.unmerged, *changed)

@@ -10,6 +10,7 @@ from recuse.core.decisions import Choice, Decision
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, fingerprint
 from recuse.core.lazy import lazy
+from recuse.core.questions import Answer, Question
 from recuse.core.report import Kind, Report
 from recuse.core.sides import Side, Versions
 from recuse.git.repository import Repository
@@ -18,25 +19,24 @@ from recuse.merge.documents import DocumentCache
 from recuse.report.panes import Setting
 from recuse.report.view import CodeInView, placed, quoted
 from recuse.resolve.tree_editor import TreeEditor
-from recuse.runs.jobs import Job, Jobs
-from recuse.runs.store import Run, Store
+from recuse.runs.journal import Act, JournalEntry
+from recuse.runs.run import MergeRun, Run
+from recuse.runs.store import Store
 from recuse.syntax.document import split_lines
-from recuse.workflows.browser.action_queue import Act, QueuedAction
-from recuse.workflows.common.questions import Answer, Question
 from recuse.workflows.current import MERGE, Current
 from recuse.workflows.merge.decide import asked_in, question_on, resolution_of
 from recuse.workflows.merge.preview import Previewer
 from recuse.workflows.merge.session import Session
 from recuse.workflows.merge.status import status
 from recuse.workflows.merge.take_back import latest, without_decision
-from recuse.workflows.merge.typed import mixes_endings
+from recuse.workflows.merge.typed_text import mixes_endings
 
 _AROUND = 15  # lines on each side of a finding that a hand edit starts from
 _LISTED = 8  # runs of each sort
 
 
 @dataclass(frozen=True)
-class Case:
+class QuestionState:
     """A finding that waits for a person, or that a person has decided."""
 
     question: Question
@@ -52,34 +52,36 @@ class Case:
         return f"{self.decision.choice} {self.decision.when}" if self.decision else self.offer
 
 
-def cases_in(run: Run) -> dict[str, Case]:
-    cases = {question.finding.id: Case(question) for question in asked_in(run)}
-    conflicts = {conflict.id: conflict for conflict in run.conflicts}
-    for id, decision in latest(run.decisions).items():
-        if id not in cases and id in run.taken:
-            cases[id] = Case(question_on(run.taken[id].finding, conflicts.get(id)), decision)
+def questions_in(run: MergeRun) -> dict[str, QuestionState]:
+    cases = {question.finding.id: QuestionState(question) for question in asked_in(run)}
+    conflicts = {conflict.id: conflict for conflict in run.state.conflicts}
+    for id, decision in latest(run.state.decisions).items():
+        if id not in cases and id in run.state.applied:
+            cases[id] = QuestionState(question_on(run.state.applied[id].finding, conflicts.get(id)), decision)
     return cases
 
 
-def _dismissed(job: Job[Any]) -> dict[str, Case]:
+def _dismissed(job: Run[Any]) -> dict[str, QuestionState]:
     made = {} if job.kind is Kind.WORK else latest(job.report.decisions)
     found = (each for each in job.report.findings if each.id in made)
-    return {each.id: Case(Question(each, [Choice.ACCEPT]), made[each.id]) for each in found}
+    return {each.id: QuestionState(Question(each, [Choice.ACCEPT]), made[each.id]) for each in found}
 
 
 class RunView:
     def __init__(self, repo: Repository, id: str | None = None) -> None:
         self.repo = repo
-        self.run: Run | None = Store(repo).get(id) if id else None
-        self.job: Job[Any] | None = None
-        self.cases: dict[str, Case] = {}
+        self.run: MergeRun | None = Store(repo).merge(id) if id else None
+        self.job: Run[Any] | None = None
+        self.cases: dict[str, QuestionState] = {}
         self.stage = "over"  # or open, or committed
         if self.run is None:
             current = Current(repo, id)
             self.job, self.run = current.job, None if current.job else Store(repo).current()
         if self.job:
             self.report, self.stage = self.job.report, "open"
-            self.cases = _dismissed(self.job) | {each.finding.id: Case(each) for each in current.questions()}
+            self.cases = _dismissed(self.job) | {
+                each.finding.id: QuestionState(each) for each in current.questions()
+            }
         else:
             self.report = self._merge_report()
 
@@ -88,11 +90,11 @@ class RunView:
         if run is None or self.repo.work_tree is None:
             return run.report if run else status(self.repo)
         session = Session(self.repo)
-        if run.abandoned or not session.is_under_way(run):
-            self.stage = "committed" if not run.abandoned and session.is_committed(run) else "over"
+        if run.state.abandoned or not session.is_under_way(run):
+            self.stage = "committed" if not run.state.abandoned and session.is_committed(run) else "over"
             return run.report
-        self.stage, self.cases = "open", cases_in(run)
-        return status(self.repo) if run.writing_over else run.report
+        self.stage, self.cases = "open", questions_in(run)
+        return status(self.repo) if run.state.writing_over else run.report
 
     @property
     def id(self) -> str:
@@ -105,7 +107,7 @@ class RunView:
 
     @property
     def is_half_written(self) -> bool:
-        return bool(self.run and self.run.writing_over)
+        return bool(self.run and self.run.state.writing_over)
 
     def finding(self, id: str) -> Finding:
         if id in self.cases:
@@ -119,7 +121,7 @@ class RunView:
         text = self._text(id)
         if conflict and conflict.region and text and conflict.marked in text:
             above, _, below = text.partition(conflict.marked)
-            suggested, taken = conflict.suggestion, self.run and self.run.taken.get(id)
+            suggested, taken = conflict.suggestion, self.run and self.run.state.applied.get(id)
             return CodeInView(
                 Setting(finding.file, above.count(b"\n") + 1, above, below),
                 versions=conflict.region,
@@ -128,8 +130,13 @@ class RunView:
                 taken=taken.resolution.text if taken and taken.resolution else None,
                 elsewhere=replace(suggested, text=b"").as_suggestion.text if suggested else "",
             )
-        if conflict and not conflict.region and self.run and (stages := self.run.stages.get(conflict.path)):
-            named = [stages, *filter(None, map(self.run.stages.get, conflict.related))]
+        if (
+            conflict
+            and not conflict.region
+            and self.run
+            and (stages := self.run.state.stages.get(conflict.path))
+        ):
+            named = [stages, *filter(None, map(self.run.state.stages.get, conflict.related))]
             stages = Versions(*(next(filter(None, each), None) for each in zip(*named, strict=True)))
             absent = tuple(name for name, entry in zip(("base", *Side), stages, strict=True) if not entry)
             return replace(quoted(finding), versions=stages.map(self._documents.text), absent=absent)
@@ -153,33 +160,35 @@ class RunView:
         self,
         answer: Answer,
         previewer: Callable[[Repository, Versions[str]], Previewer] = Previewer,
-        waiting: Sequence[QueuedAction] = (),
+        waiting: Sequence[JournalEntry] = (),
     ) -> Report:
-        """Of the result as it will be once the strokes that wait are recorded."""
+        """Of the result as it will be once the entries that wait are recorded."""
         case = self.cases.get(answer.finding)
         if case is None or answer.choice not in case.question.choices:
             raise BadInput(f"`{answer.choice}` is no choice for finding {answer.finding}.")
         if self.run is None:
             return Report()
-        run, taken = self.run, self.run.taken.get(answer.finding)
+        run, taken = self.run, self.run.state.applied.get(answer.finding)
         if case.decision and taken and taken.resolution:
-            run = replace(run, fixes={answer.finding: taken.resolution})
+            run = run.with_state(fixes={answer.finding: taken.resolution})
         try:
             tree = self._tree_of(answer.finding)
             if not case.decision:
                 run, tree = self._after(waiting, run, tree, answer.finding)
-            return previewer(self.repo, run.commits).preview(run, tree, case.question, answer)
+            return previewer(self.repo, run.state.commits).preview(run, tree, case.question, answer)
         finally:
             self.repo.blobs.forget()
 
-    def _after(self, strokes: Sequence[QueuedAction], run: Run, tree: Tree, but: str) -> tuple[Run, Tree]:
+    def _after(
+        self, entries: Sequence[JournalEntry], run: MergeRun, tree: Tree, but: str
+    ) -> tuple[MergeRun, Tree]:
         """What does not apply is left out, as it will be when it is delivered."""
-        for stroke in (each for each in strokes if each.run == run.id and but not in each.seen):
+        for entry in (each for each in entries if each.run == run.id and but not in each.seen):
             with suppress(BadInput):
-                for id in stroke.seen if stroke.act is Act.TAKE_BACK else ():
+                for id in entry.seen if entry.act is Act.TAKE_BACK else ():
                     run, tree = without_decision(run, tree, id)
                 reviser = TreeEditor(tree)
-                for answer in stroke.answers:
+                for answer in entry.answers:
                     case = self.cases.get(answer.finding)
                     if not case or case.decision or answer.choice not in case.question.choices:
                         continue
@@ -189,7 +198,7 @@ class RunView:
         return run, tree
 
     def _conflict(self, id: str) -> Conflict | None:
-        return next((each for each in self.run.conflicts if each.id == id), None) if self.run else None
+        return next((each for each in self.run.state.conflicts if each.id == id), None) if self.run else None
 
     def _text(self, id: str) -> bytes | None:
         return self._documents.text(self._tree_of(id).get(self.finding(id).file))
@@ -197,7 +206,7 @@ class RunView:
     def _tree_of(self, id: str) -> Tree:
         """A decided case is shown in the tree that it was decided on."""
         is_decided = id in self.cases and self.cases[id].decision
-        return self._tree.relative(self.run.taken[id].tree) if self.run and is_decided else self._tree
+        return self._tree.relative(self.run.state.applied[id].tree) if self.run and is_decided else self._tree
 
     @lazy
     def _tree(self) -> Tree:
@@ -213,7 +222,11 @@ class RunView:
 def recent(repo: Repository) -> dict[str, tuple[str, Report]]:
     """The kind and the report of the latest runs, by id and newest first."""
     store = Store(repo)
-    merges = filter(None, map(store.get, store.ids()[:_LISTED]))
-    found = {run.id: ("undone" if run.abandoned else MERGE, run.report) for run in merges}
-    found |= {job.id: (job.kind, job.report) for job in Jobs(repo).newest(_LISTED)}
+    found = {
+        run.id: ("undone" if run.state.abandoned else MERGE, run.report)
+        for run in store.newest(_LISTED, Kind.MERGE)
+    }
+    found |= {
+        run.id: (run.kind, run.report) for run in store.newest(_LISTED, Kind.REVIEW, Kind.SWEEP, Kind.WORK)
+    }
     return dict(sorted(found.items(), reverse=True))

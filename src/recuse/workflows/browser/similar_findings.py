@@ -7,22 +7,22 @@ from typing import NamedTuple
 
 from recuse.core.findings import fingerprint
 from recuse.core.phrases import clipped
+from recuse.core.questions import Question
 from recuse.core.sides import Side
 from recuse.syntax.diff import diff
-from recuse.workflows.common.questions import Question
 
 _TOKEN = re.compile(rb"\w+|\S")
 _SHOWN = 32  # characters of an edit
 
 
-class Likeness(NamedTuple):
+class Similarity(NamedTuple):
     id: str
     label: str
 
 
-def groups(asked: Sequence[Question]) -> dict[str, Likeness]:
+def groups(asked: Sequence[Question]) -> dict[str, Similarity]:
     """By finding. Each goes with its closest likeness that another shares, and may have none."""
-    found: dict[str, Likeness] = {}
+    found: dict[str, Similarity] = {}
     for likeness in (_same_edits, _same_kind):
         members = defaultdict(list)
         for question in asked:
@@ -32,7 +32,7 @@ def groups(asked: Sequence[Question]) -> dict[str, Likeness]:
     return found
 
 
-def _same_edits(question: Question) -> Likeness | None:
+def _same_edits(question: Question) -> Similarity | None:
     """Each side took out and put in the same tokens, as when one rename meets another."""
     if not (question.conflict and question.conflict.region):
         return None
@@ -45,7 +45,7 @@ def _same_edits(question: Question) -> Likeness | None:
         for side in Side
     }
     said = "; ".join(f"{side} {_said(edits[side])}" for side in Side)
-    return Likeness(fingerprint(repr(edits), _suggested(question)), f"The same edits: {said}")
+    return Similarity(fingerprint(repr(edits), _suggested(question)), f"The same edits: {said}")
 
 
 def _joined(tokens: list[bytes], span: range) -> str:
@@ -64,7 +64,7 @@ def _said(edits: list[tuple[str, str]]) -> str:
     return f"adds {new}{more}" if new else f"removes {gone}{more}"
 
 
-def _same_kind(question: Question) -> Likeness | None:
+def _same_kind(question: Question) -> Similarity | None:
     finding, conflict = question.finding, question.conflict
     if conflict and conflict.region:
         label = _suggested(question) and f"Conflicts with a suggestion by the rule `{_suggested(question)}`"
@@ -76,7 +76,7 @@ def _same_kind(question: Question) -> Likeness | None:
         label = f"Findings of the rule `{finding.rule}`" + (
             f", of {finding.side.whose} edits" if finding.side else ""
         )
-    return Likeness(fingerprint(label, *question.choices), label) if label else None
+    return Similarity(fingerprint(label, *question.choices), label) if label else None
 
 
 def _suggested(question: Question) -> str:

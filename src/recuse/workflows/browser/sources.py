@@ -13,7 +13,7 @@ from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.merge.committed_config import committed
 from recuse.merge.documents import DocumentCache
-from recuse.runs.jobs import Jobs
+from recuse.runs.store import Store
 
 _WITHHELD = "The file is secret, so its code is not shown here. `recuse status` at a terminal shows it."
 
@@ -44,7 +44,7 @@ def sources(repo: Repository, report: Report) -> Callable[[Finding], bytes | Non
     """None for a file that is secret, and for one that git no longer has."""
     documents = DocumentCache(repo)
     settings = cache(lambda: committed(repo, repo.find("HEAD") or repo.empty_tree))
-    snapshot = cache(lambda: report.run and Jobs(repo).get(report.run, object).code)
+    snapshot = cache(lambda: report.run and Store(repo).get(report.run, object).code)
     tree_of = lru_cache(1)(lambda name: Tree.load(repo, name or snapshot() or repo.empty_tree))
 
     def source(finding: Finding) -> bytes | None:

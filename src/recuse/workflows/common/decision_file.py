@@ -8,8 +8,8 @@ import yaml
 
 from recuse.core.decisions import Choice
 from recuse.core.errors import BadInput
+from recuse.core.questions import Answer, Question
 from recuse.report.text import describe, printable
-from recuse.workflows.common.questions import Answer, Question
 
 _KEYS = ("id", "file", "choice", "seen", "why", "text")
 _HEADER = """\

@@ -16,9 +16,9 @@ TO_ANSWER = ("recuse answer  # lists the requests that wait for you", "recuse re
 """The next steps of any run that has paused."""
 
 
-def standing_opinions(docket: ModelLog, tree: Tree) -> list[Finding]:
+def standing_opinions(model_log: ModelLog, tree: Tree) -> list[Finding]:
     """The judge's findings on code that is still there."""
-    return [each for each in docket.opinions if b"".join(each.lines) in (tree.read(each.file) or b"")]
+    return [each for each in model_log.opinions if b"".join(each.lines) in (tree.read(each.file) or b"")]
 
 
 def suggestion(hearing: DisputeRecord) -> Resolution | None:
@@ -26,9 +26,9 @@ def suggestion(hearing: DisputeRecord) -> Resolution | None:
     return None if hearing.new is None else Resolution(RULE, hearing.reason, hearing.new)
 
 
-def fixes(docket: ModelLog, findings: Iterable[Finding]) -> dict[str, Resolution]:
+def fixes(model_log: ModelLog, findings: Iterable[Finding]) -> dict[str, Resolution]:
     """The repairs that are left to a person."""
-    hearings = (docket.hearings.get(each.id) for each in findings if each.rule != "conflict")
+    hearings = (model_log.disputes.get(each.id) for each in findings if each.rule != "conflict")
     return {
         each.id: Resolution(RULE, each.reason, patches=(Patch(each.file, each.old, each.new),))
         for each in hearings
@@ -36,12 +36,12 @@ def fixes(docket: ModelLog, findings: Iterable[Finding]) -> dict[str, Resolution
     }
 
 
-def enter(docket: ModelLog, report: Report) -> None:
+def add_to_report(model_log: ModelLog, report: Report) -> None:
     """Say why each finding that was heard is still there, and what did not finish."""
     blocking = {finding.id for finding in report.blocking}
     if any(finding.rule == "conflict" for finding in report.blocking):
         blocking.add(PLAN)
-    waiting = {id: hearing for id, hearing in docket.hearings.items() if id in blocking}
+    waiting = {id: hearing for id, hearing in model_log.disputes.items() if id in blocking}
     report.findings = [
         replace(each, proof=f"{each.proof}\n{_why_open(waiting[each.id])}".strip())
         if each.id in waiting
@@ -51,24 +51,24 @@ def enter(docket: ModelLog, report: Report) -> None:
     unfinished = [
         (each.file or PLAN, each.why) for each in waiting.values() if each.ending is Ending.UNFINISHED
     ]
-    report.add(*_failures([*unfinished, *docket.unread.items()]))
-    report.add(*(Unchecked(reason, path) for path, reason in docket.unseen.items()))
-    report.hearings = list(docket.hearings.values())
-    if docket.hearings:
+    report.add(*_failures([*unfinished, *model_log.unread.items()]))
+    report.add(*(Unchecked(reason, path) for path, reason in model_log.unseen.items()))
+    report.hearings = list(model_log.disputes.values())
+    if model_log.disputes:
         report.stats["hearings"] = dict(Counter(each.ending for each in report.hearings if each.id != PLAN))
-    enter_calls(docket, report)
-    if PLAN in docket.hearings and docket.hearings[PLAN].ending is not Ending.UNFINISHED:
-        report.notes.append(f"{docket.hearings[PLAN].why} See `recuse status {PLAN}`.")
+    add_calls(model_log, report)
+    if PLAN in model_log.disputes and model_log.disputes[PLAN].ending is not Ending.UNFINISHED:
+        report.notes.append(f"{model_log.disputes[PLAN].why} See `recuse status {PLAN}`.")
 
 
-def enter_calls(docket: ModelLog, report: Report) -> None:
+def add_calls(model_log: ModelLog, report: Report) -> None:
     """What they cost, and which of them wait."""
-    if docket.spent:
+    if model_log.spent:
         from recuse.models.budget import by_role
 
-        report.stats["models"] = by_role(docket.spent.values())
-    if docket.pending and report.failed:
-        report.stats["pending"] = docket.pending
+        report.stats["models"] = by_role(model_log.spent.values())
+    if model_log.pending and report.failed:
+        report.stats["pending"] = model_log.pending
 
 
 def _why_open(hearing: DisputeRecord) -> str:

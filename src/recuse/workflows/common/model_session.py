@@ -12,7 +12,8 @@ from recuse.core.report import Kind
 from recuse.git.repository import Repository
 from recuse.models import settings
 from recuse.models.settings import ModelSelection
-from recuse.runs.store import Store
+from recuse.runs import activity
+from recuse.runs.paths import Paths
 
 if TYPE_CHECKING:
     from recuse.court.role_client import RoleClient
@@ -47,22 +48,22 @@ def wants_judge(options: ModelOptions) -> bool:
 
 
 @contextmanager
-def using_models(repo: Repository, chosen: ModelSelection, docket: ModelLog) -> Iterator[RoleClient]:
+def using_models(repo: Repository, chosen: ModelSelection, model_log: ModelLog) -> Iterator[RoleClient]:
     """One command's use of models, under one budget. The docket gets what they cost, and what waits."""
     from recuse.court.role_client import RoleClient
     from recuse.models.client import Client
 
-    store = Store(repo)
-    with store.at_work(), Client(chosen, store.answers, store.handoff) as client:
-        yield RoleClient(client, docket.options)
-    docket.spent = dict(sorted((docket.spent | client.spent).items()))
-    docket.pending = sorted(client.pending)
+    paths = Paths(repo)
+    with activity.published(paths.activity), Client(chosen, paths.model_answers, paths.handoff) as client:
+        yield RoleClient(client, model_log.options)
+    model_log.spent = dict(sorted((model_log.spent | client.spent).items()))
+    model_log.pending = sorted(client.pending)
 
 
-def withdraw(repo: Repository, docket: ModelLog) -> None:
+def withdraw_requests(repo: Repository, model_log: ModelLog) -> None:
     """Take back the requests that wait, of a run that goes on without models or ends. Other runs keep theirs."""
     from recuse.models import handoff
 
-    folder = Store(repo).handoff
-    handoff.tidy(folder, {request.id for request in handoff.waiting(folder)} - set(docket.pending), ())
-    docket.pending = []
+    folder = Paths(repo).handoff
+    handoff.tidy(folder, {request.id for request in handoff.waiting(folder)} - set(model_log.pending), ())
+    model_log.pending = []

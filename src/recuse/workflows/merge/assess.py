@@ -21,11 +21,11 @@ from recuse.merge.inputs import MergeInputs
 from recuse.merge.result import MergeResult
 from recuse.resolve.apply_renames import rename_fixes
 from recuse.resolve.tree_editor import still_marked, with_suggestions
-from recuse.runs.store import Run
+from recuse.runs.run import MergeRun
 from recuse.workflows.common import model_results
 from recuse.workflows.merge import plan, standing_decisions
 from recuse.workflows.merge.adaptations import count_adapted
-from recuse.workflows.merge.check_cache import keep
+from recuse.workflows.merge.check_cache import save_cache
 from recuse.workflows.merge.gating import join_gate_findings, run_gates
 from recuse.workflows.merge.hand_edits import hand_edits
 from recuse.workflows.merge.regenerate import regenerate
@@ -57,25 +57,25 @@ def examine(
     return report
 
 
-def assess(inputs: MergeInputs, run: Run, tree: Tree, permit: Permit | None = None) -> Run:
+def assess(inputs: MergeInputs, run: MergeRun, tree: Tree, permit: Permit | None = None) -> MergeRun:
     """The run with this tree for its result: what is still open, what the checks find, and what is waived."""
     conflicts = open_conflicts(run, tree)
-    merge = MergeResult(inputs, tree, paths_of(conflicts), run.stages)
-    report = examine(merge, permit, run.decisions, conflicts, run.regenerated)
-    report.add(*model_results.standing_opinions(run.docket, tree))
+    merge = MergeResult(inputs, tree, paths_of(conflicts), run.state.stages)
+    report = examine(merge, permit, run.state.decisions, conflicts, run.state.regenerated)
+    report.add(*model_results.standing_opinions(run.model_log, tree))
     report.findings = mark_repairs(report.findings, run.report.findings)
     decisions = attach_waivers(run, tree, report.findings)
     report.decisions = [*decisions, *report.decisions]
     report.findings = join_gate_findings(waive(report.findings, decisions))
-    fixes = rename_fixes(merge, report.findings) | model_results.fixes(run.docket, report.blocking)
-    model_results.enter(run.docket, report)
+    fixes = rename_fixes(merge, report.findings) | model_results.fixes(run.model_log, report.blocking)
+    model_results.add_to_report(run.model_log, report)
     report.findings = [
         replace(each, suggestion=fixes[each.id].as_suggestion) if each.id in fixes else each
         for each in report.findings
     ]
-    into = run.branch.removeprefix("refs/heads/") or run.commits.ours[:7]
-    report.title = f"Merge of {run.name} into {into}"
-    report.notes += run.notes
+    into = run.state.branch.removeprefix("refs/heads/") or run.state.commits.ours[:7]
+    report.title = f"Merge of {run.state.name} into {into}"
+    report.notes += run.state.notes
     report.plan = plan.attention(merge, report)
     report.tree = tree.write()
     suggestions = [
@@ -83,29 +83,31 @@ def assess(inputs: MergeInputs, run: Run, tree: Tree, permit: Permit | None = No
         *((fix, None) for fix in fixes.values()),
     ]
     report.suggested_tree = with_suggestions(tree, suggestions).write()
-    blocked = {finding.file for finding in report.blocking} | (paths_of(conflicts) & run.stages.keys())
+    blocked = {finding.file for finding in report.blocking} | (paths_of(conflicts) & run.state.stages.keys())
     if report.failed and not blocked:
         blocked = {FILE}
         report.notes.append("One path is left unmerged only to stop `git commit` until every step has run.")
     unmerged = _stages(merge, run, blocked)
     edits = sorted(hand_edits(merge)) if any(decision.by_person for decision in decisions) else []
-    run = replace(run, decisions=decisions, hand_edits=edits)
-    return replace(run, tree=report.tree, report=report, fixes=fixes, unmerged=unmerged)
+    run = run.with_state(
+        decisions=decisions, hand_edits=edits, tree=report.tree, fixes=fixes, unmerged=unmerged
+    )
+    return replace(run, report=report)
 
 
-def advance(inputs: MergeInputs, run: Run, tree: Tree, permit: Permit | None = None) -> Run:
+def advance(inputs: MergeInputs, run: MergeRun, tree: Tree, permit: Permit | None = None) -> MergeRun:
     """Make generated files again if their turn has come, and assess the result."""
     run, tree, notes = regenerate(inputs, run, tree, open_conflicts(run, tree), permit)
     run = assess(inputs, run, tree, permit)
     run.report.notes += notes
     if permit:  # a dry run has none, and stores nothing
-        keep(inputs)
+        save_cache(inputs)
     return run
 
 
-def open_conflicts(run: Run, tree: Tree) -> list[Conflict]:
+def open_conflicts(run: MergeRun, tree: Tree) -> list[Conflict]:
     """With their findings brought up to date."""
-    lines = still_marked(tree, run.conflicts)
+    lines = still_marked(tree, run.state.conflicts)
     return [
         replace(
             conflict,
@@ -115,18 +117,18 @@ def open_conflicts(run: Run, tree: Tree) -> list[Conflict]:
                 suggestion=conflict.suggestion.as_suggestion if conflict.suggestion else None,
             ),
         )
-        for conflict in run.conflicts
-        if (conflict.id in lines if conflict.region else conflict.id not in run.closed)
+        for conflict in run.state.conflicts
+        if (conflict.id in lines if conflict.region else conflict.id not in run.state.closed)
     ]
 
 
-def _stages(merge: MergeResult, run: Run, blocked: set[str]) -> dict[str, Stages]:
+def _stages(merge: MergeResult, run: MergeRun, blocked: set[str]) -> dict[str, Stages]:
     """The index entries that leave these paths unmerged. Git's own where it has any."""
     files = {file.path: file.entries for file in merge.files}
     stages = {}
     for path in sorted(blocked):
         entries = (
-            run.stages.get(path)
+            run.state.stages.get(path)
             or files.get(path)
             or Versions(*(tree.get(path) for tree in merge.inputs.trees))
         )

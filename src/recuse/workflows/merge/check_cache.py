@@ -19,28 +19,28 @@ from recuse.core.sides import Side, Versions
 from recuse.git.repository import Repository
 from recuse.merge.inputs import MergeInputs
 from recuse.runs.files import write_whole
-from recuse.runs.store import Store
+from recuse.runs.paths import Paths
 
 
-def sides_of(repo: Repository, commits: Versions[str], config: Config | None = None) -> MergeInputs:
-    """With the answers that `keep` stored. Like a hook, the file is trusted for being in the git directory."""
-    return recalled(MergeInputs(repo, commits, config))
+def cached_inputs(repo: Repository, commits: Versions[str], config: Config | None = None) -> MergeInputs:
+    """With the answers that `save_cache` stored. Like a hook, the file is trusted for being in the git directory."""
+    return load_cache(MergeInputs(repo, commits, config))
 
 
-def recalled(inputs: MergeInputs) -> MergeInputs:
+def load_cache(inputs: MergeInputs) -> MergeInputs:
     with suppress(Exception):
-        stored = Store(inputs.repo).memo.read_bytes()
+        stored = Paths(inputs.repo).check_cache.read_bytes()
         if stored[:32] == _stamp(inputs, stored[32:]):
             inputs.memo.answers = pickle.loads(stored[32:])
     return inputs
 
 
-def keep(inputs: MergeInputs) -> None:
+def save_cache(inputs: MergeInputs) -> None:
     """Not in a partial clone, where an answer may change whenever git fetches a blob."""
     if not inputs.repo.is_partial:
         answers = pickle.dumps(inputs.memo.answers)
         with suppress(OSError):
-            write_whole(Store(inputs.repo).memo, _stamp(inputs, answers) + answers)
+            write_whole(Paths(inputs.repo).check_cache, _stamp(inputs, answers) + answers)
 
 
 def _stamp(inputs: MergeInputs, answers: bytes) -> bytes:

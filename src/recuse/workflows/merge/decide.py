@@ -9,6 +9,7 @@ from recuse.core.entries import Entry
 from recuse.core.errors import BadInput, if_stopped
 from recuse.core.findings import Finding, fingerprint
 from recuse.core.lazy import lazy
+from recuse.core.questions import Answer, Question, decision_on, paired
 from recuse.core.report import Report
 from recuse.core.sides import Side, Versions
 from recuse.gates.permit import CONFIRMED, Permit
@@ -16,15 +17,14 @@ from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.merge.inputs import MergeInputs
 from recuse.resolve.tree_editor import Stale, still_marked
-from recuse.runs.store import Kept, Run, Taken
-from recuse.workflows.common.draft_answers import DraftAnswers
-from recuse.workflows.common.questions import Answer, Question, decision_on, paired
+from recuse.runs.journal import GO_ON, AcceptedAnswer
+from recuse.runs.run import AppliedAnswer, MergeRun
 from recuse.workflows.merge.assess import advance
-from recuse.workflows.merge.check_cache import recalled
-from recuse.workflows.merge.pending_answers import GO_ON, catch_up, stale, with_answers, with_kept
+from recuse.workflows.merge.check_cache import load_cache
+from recuse.workflows.merge.pending_answers import catch_up, stale, with_answers
 from recuse.workflows.merge.session import Session
 from recuse.workflows.merge.take_back import without_decision
-from recuse.workflows.merge.typed import encoded, mixes_endings
+from recuse.workflows.merge.typed_text import encoded, mixes_endings
 
 _ANSWER_AGAIN = "Nothing was overwritten. Look at it again, with `recuse decide` or a new `--template`."
 
@@ -81,11 +81,11 @@ class Amendment:
         self._session = session
         self._stored = session.run()
         self._asked = asked_in(self._stored)
-        self._inputs = inputs(session.repo, self._stored.commits)
+        self._inputs = inputs(session.repo, self._stored.state.commits)
         run, found = session.take_in(self._stored, self._inputs.ours.tree, unrelated=False)
         self._found = found.write()
-        self.run, self._tree = catch_up(run, found)
-        self._new: list[Kept] = []
+        self.run, self._tree = catch_up(run, found, session.store.journal)
+        self._new: list[AcceptedAnswer] = []
 
     def answer(self, answers: Sequence[Answer], source: Source, when: str, scripted: bool = False) -> None:
         who, made = self._session.repo.user(), []
@@ -94,14 +94,14 @@ class Amendment:
             self._require_as_seen(question, answer, resolution)
             decision = decision_on(question.finding, answer, source, who, scripted)
             decision = replace(decision, when=when, discarded=_discarded(question, answer.choice))
-            made.append((decision, Taken(question.finding, self._found, resolution, answer.shown)))
+            made.append((decision, AppliedAnswer(question.finding, self._found, resolution, answer.shown)))
         self.run, self._tree = with_answers(self.run, self._tree, made)
-        self._new += [Kept(decision.finding, (decision, taken)) for decision, taken in made]
+        self._new += [AcceptedAnswer(decision.finding, (decision, taken)) for decision, taken in made]
 
     def _require_as_seen(self, question: Question, answer: Answer, resolution: Resolution | None) -> None:
         """A whole file is replaced only as the person saw it, which by default is as it was last checked."""
         path, unseen = question.finding.file, set(resolution.entries if resolution else ())
-        if path in unseen and path in self.run.dirty:
+        if path in unseen and path in self.run.state.dirty:
             raise BadInput(
                 f"{path} has your changes from before the merge.", "Edit it by hand, and `git add` it."
             )
@@ -119,30 +119,33 @@ class Amendment:
 
     @lazy
     def _checked(self) -> Tree:
-        return self._tree.relative(self._stored.tree)
+        return self._tree.relative(self._stored.state.tree)
 
     def take_back(self, *findings: str) -> None:
         run, tree = self.run, self._tree
         for finding in findings:
             run, tree = without_decision(run, tree, finding)
         self.run, self._tree = run, tree
-        self._new += map(Kept, findings)
+        self._new += map(AcceptedAnswer, findings)
 
     def keep_and_publish(self, permit: Permit) -> Report:
-        """For answers that are stored nowhere else, as the browser view's are. All that is slow comes after."""
+        """Enter the answers in the journal before anything slow begins, and then publish."""
         self._tree.write()  # with the blobs that they name
-        self._session.store.save(with_kept(self._stored, self._new))
-        DraftAnswers(self._session.repo, self.run.id).strike({each.finding for each in self._new})
+        store, id = self._session.store, self.run.id
+        entry = store.journal.accept(id, self._new)
+        store.make_current(self.run)
+        store.journal.drop_drafts(id, {each.finding for each in self._new})
+        self.run = self.run.with_state(applied_entries=[*self.run.state.applied_entries, entry])
         with if_stopped(GO_ON, but=()):
-            recalled(self._inputs)
+            load_cache(self._inputs)
             return self.publish(permit)
 
     def publish(self, permit: Permit) -> Report:
         return self._session.publish(advance(self._inputs, self.run, self._tree, permit), self._found)
 
 
-def asked_in(run: Run) -> list[Question]:
-    conflicts = {conflict.id: conflict for conflict in run.conflicts}
+def asked_in(run: MergeRun) -> list[Question]:
+    conflicts = {conflict.id: conflict for conflict in run.state.conflicts}
     return [question_on(finding, conflicts.get(finding.id)) for finding in run.report.queue]
 
 
@@ -152,12 +155,12 @@ def question_on(finding: Finding, conflict: Conflict | None) -> Question:
     return Question(finding, [Choice.SUGGESTION, *choices] if finding.suggestion else choices, conflict)
 
 
-def resolution_of(run: Run, tree: Tree, question: Question, answer: Answer) -> Resolution | None:
+def resolution_of(run: MergeRun, tree: Tree, question: Question, answer: Answer) -> Resolution | None:
     conflict, path = question.conflict, question.finding.file
     if answer.choice is Choice.ACCEPT:
         return None
     if answer.choice is Choice.SUGGESTION:
-        return conflict.suggestion if conflict else run.fixes[question.finding.id]
+        return conflict.suggestion if conflict else run.state.fixes[question.finding.id]
     if answer.text is None:
         return _side_of(run, tree, conflict, Side(answer.choice)) if conflict else None
     marked, content = conflict.marked if conflict else b"", tree.read(path) or b""
@@ -177,16 +180,16 @@ def resolution_of(run: Run, tree: Tree, question: Question, answer: Answer) -> R
     return Resolution("edit", answer.why, entries=others | {path: tree.entry_for(path, text)})
 
 
-def _side_of(run: Run, tree: Tree, conflict: Conflict, side: Side) -> Resolution:
+def _side_of(run: MergeRun, tree: Tree, conflict: Conflict, side: Side) -> Resolution:
     """Where a file also has conflicts in its text, a choice of its name keeps that text as it stands."""
     taken, path = conflict.take(side), conflict.path
-    regions = [each for each in run.conflicts if each.region and each.path == path]
+    regions = [each for each in run.state.conflicts if each.region and each.path == path]
     if conflict.region or not regions or path not in tree:
         return taken
     if not taken.entries.get(path) and still_marked(tree, regions):
         raise BadInput(f"{path} has conflicts in its text.", "Decide those first, and then its name.")
     entries = {
-        name: Entry(entry.mode, tree[path].oid) if entry and entry in run.stages[path] else entry
+        name: Entry(entry.mode, tree[path].oid) if entry and entry in run.state.stages[path] else entry
         for name, entry in taken.entries.items()
     }
     return replace(taken, entries={name: entry for name, entry in entries.items() if entry != tree.get(name)})

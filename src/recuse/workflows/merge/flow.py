@@ -7,7 +7,7 @@ from recuse.core import parallel, progress
 from recuse.core.errors import BadInput, if_stopped
 from recuse.core.model_log import UNCHANGED, ModelLog, ModelOptions
 from recuse.core.phrases import listed
-from recuse.core.report import Report
+from recuse.core.report import Kind, Report
 from recuse.core.shell import command
 from recuse.core.sides import Versions
 from recuse.gates.permit import CONFIRMED, Permit
@@ -17,12 +17,13 @@ from recuse.git.repository import Repository
 from recuse.git.trees import difference
 from recuse.resolve.draft import draft
 from recuse.runs.files import timestamp
-from recuse.runs.store import Run, Store
+from recuse.runs.run import MergeRun, MergeState, Run
+from recuse.runs.store import Store
 from recuse.syntax.markers import Style
 from recuse.workflows.common import model_session
 from recuse.workflows.merge.assess import advance
 from recuse.workflows.merge.bases import find_base
-from recuse.workflows.merge.check_cache import sides_of
+from recuse.workflows.merge.check_cache import cached_inputs
 from recuse.workflows.merge.pending_answers import catch_up
 from recuse.workflows.merge.session import Session
 from recuse.workflows.merge.settle import settle
@@ -62,21 +63,24 @@ def merge(
         if run is None:
             return _up_to_date(repo, theirs, into)
         session.writer.require_unmoved()
-        run.snapshot = session.checkout.capture()
-        run.dirty = sorted(difference(repo, run.commits.ours, run.snapshot))
-        merged, options = merge_head(repo, theirs, run.commits.theirs), merge_options(repo, run.branch)
-        run.message = merge_message(repo, theirs, run.ref, merged, *options.for_message)
+        run.state.snapshot = session.checkout.capture()
+        run.state.dirty = sorted(difference(repo, run.state.commits.ours, run.state.snapshot))
+        merged, options = (
+            merge_head(repo, theirs, run.state.commits.theirs),
+            merge_options(repo, run.state.branch),
+        )
+        run.state.message = merge_message(repo, theirs, run.state.ref, merged, *options.for_message)
         earlier = session.store.current()
-        if run.dirty or earlier:  # a refusal must come before anything is stored
-            session.writer.require_room(run.commits.ours, run.tree, run.dirty)
-        if run.dirty:
+        if run.state.dirty or earlier:  # a refusal must come before anything is stored
+            session.writer.require_room(run.state.commits.ours, run.state.tree, run.state.dirty)
+        if run.state.dirty:
             session.writer.save(
-                f"refs/recuse/snapshots/{run.id}", run.snapshot, "The work tree before a merge"
+                f"refs/recuse/snapshots/{run.id}", run.state.snapshot, "The work tree before a merge"
             )
-        if earlier and earlier.commits.ours == run.commits.ours:
-            session.store.save(replace(earlier, abandoned=True))
+        if earlier and earlier.state.commits.ours == run.state.commits.ours:
+            session.store.save(earlier.with_state(abandoned=True))
         progress.step("Writing the merge")
-        return session.publish(run, run.commits.ours, commit)
+        return session.publish(run, run.state.commits.ours, commit)
 
 
 def resume(
@@ -87,16 +91,18 @@ def resume(
     models: ModelOptions = UNCHANGED,
 ) -> Report:
     """Take in what the user has edited, let models go on, and check it like any other result."""
-    if (cut_off := consulting.cut_off(repo)) and cut_off.branch == repo.branch():
-        base = cut_off.commits.base if cut_off.has_given_base else None
-        return merge(repo, cut_off.name, "HEAD", commit, permit, base, models.over(cut_off.docket.options))
+    if (cut_off := consulting.cut_off(repo)) and cut_off.state.branch == repo.branch():
+        base = cut_off.state.commits.base if cut_off.state.has_given_base else None
+        return merge(
+            repo, cut_off.state.name, "HEAD", commit, permit, base, models.over(cut_off.model_log.options)
+        )
     with Session.locked(repo) as session, if_stopped("Run `recuse resume` again to go on."):
         run = session.run(pin)
-        inputs = sides_of(repo, run.commits)
+        inputs = cached_inputs(repo, run.state.commits)
         run, found = session.take_in(run, inputs.ours.tree, unrelated=False)
-        run, tree = catch_up(run, found)
-        run.docket.options = models.over(run.docket.options)
-        result = consulting.consult(inputs, run, tree, model_session.models_for(run.docket.options))
+        run, tree = catch_up(run, found, session.store.journal)
+        run.model_log.options = models.over(run.model_log.options)
+        result = consulting.consult(inputs, run, tree, model_session.models_for(run.model_log.options))
         return session.publish(advance(inputs, run, result, permit), found.write(), commit)
 
 
@@ -107,7 +113,7 @@ def _work_out(
     base: str | None,
     models: ModelOptions,
     permit: Permit | None = None,
-) -> Run | None:
+) -> MergeRun | None:
     """The merge, in the object store. None if there is nothing to merge."""
     theirs, ours, selection = repo.resolve(name), repo.resolve(into), model_session.models_for(models)
     if (bases := merge_bases(repo, ours, theirs)) == [theirs]:
@@ -134,8 +140,7 @@ def _work_out(
     labels = Versions(inputs.commits.base[:7], into, name)
     drafted = draft(inputs, merged, Style(labels, repo.setting("merge.conflictStyle") or "merge"))
     tree, conflicts, decisions = settle(inputs, drafted)
-    run = Run(
-        id=f"{timestamp()}-{ours[:12]}-{theirs[:12]}",
+    state = MergeState(
         commits=inputs.commits,
         name=name,
         ref=repo.ref_named(name),
@@ -145,8 +150,9 @@ def _work_out(
         notes=[found.note] if found.note else [],
         has_given_base=base is not None,
         stages=drafted.stages,
-        docket=ModelLog(models),
     )
+    id = f"{timestamp()}-{ours[:12]}-{theirs[:12]}"
+    run = Run(id=id, kind=Kind.MERGE, state=state, model_log=ModelLog(models))
     if permit is None:
         return consulting.with_workload(inputs, advance(inputs, run, tree), selection)
     if (
@@ -168,7 +174,7 @@ def _require_calm(session: Session, into: str) -> None:
         )
     if (run := session.store.current()) and session.is_under_way(run):
         raise BadInput(
-            f"The merge of {run.name} is still in progress.",
+            f"The merge of {run.state.name} is still in progress.",
             "Go on with `recuse status`, or give it up with `recuse undo`.",
         )
     session.require_no_operation()

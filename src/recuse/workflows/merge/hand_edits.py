@@ -12,7 +12,7 @@ from recuse.core.errors import BadInput
 from recuse.core.findings import fingerprint
 from recuse.merge.inputs import MergeInputs
 from recuse.merge.result import MergedFile, MergeResult
-from recuse.runs.store import Run
+from recuse.runs.run import MergeRun
 
 
 def hand_edits(merge: MergeResult) -> set[str]:
@@ -37,29 +37,29 @@ def _new_parts(inputs: MergeInputs, file: MergedFile) -> Iterator[list[bytes]]:
             yield [line for pair in pairs for line in pair]
 
 
-def is_result_of(run: Run, merge: MergeResult) -> bool:
+def is_result_of(run: MergeRun, merge: MergeResult) -> bool:
     """Whether the result has all that was edited by hand in the run, up to the commit that ended it."""
-    edits, trees = set(run.hand_edits or ()), _commits_since(run, merge.inputs)[:1]
+    edits, trees = set(run.state.hand_edits or ()), _commits_since(run, merge.inputs)[:1]
     try:
-        for tree in [*trees, run.tree] if run.hand_edits is None else trees:
+        for tree in [*trees, run.state.tree] if run.state.hand_edits is None else trees:
             edits |= hand_edits(MergeResult(merge.inputs, merge.result.relative(tree)))
     except BadInput:  # git has pruned that tree, so it is not this result
         return False
     return edits <= hand_edits(merge)
 
 
-def _commits_since(run: Run, inputs: MergeInputs) -> list[str]:
+def _commits_since(run: MergeRun, inputs: MergeInputs) -> list[str]:
     """The merges of these parents that were committed on the run's branch since it began, oldest first."""
     began = datetime.strptime(run.id[:15], "%Y%m%dT%H%M%S").replace(tzinfo=UTC).timestamp()
     options = "--walk-reflogs", "--date=unix", "--format=%H%x00%P%x00%gd%x00%gs", "--no-show-signature"
     entries = (
         line.split("\0")
-        for line in inputs.repo.lines("log", *options, run.branch or "HEAD", "--", ok=(0, 128))
+        for line in inputs.repo.lines("log", *options, run.state.branch or "HEAD", "--", ok=(0, 128))
     )
     return [
         commit
         for commit, parents, when, action in entries
-        if parents == f"{run.commits.ours} {run.commits.theirs}"
+        if parents == f"{run.state.commits.ours} {run.state.commits.theirs}"
         and action.startswith("commit (merge)")
         and int(when.rpartition("{")[2].rstrip("}")) >= began
     ][::-1]

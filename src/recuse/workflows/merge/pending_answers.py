@@ -5,40 +5,27 @@ command carries the answers out again, on the files as it finds them.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from recuse.core.conflicts import Resolution
 from recuse.core.decisions import Decision
 from recuse.core.entries import Entry
 from recuse.core.errors import BadInput
-from recuse.core.report import Failure
 from recuse.git.trees import Tree
 from recuse.resolve.tree_editor import Stale, TreeEditor
-from recuse.runs.store import Kept, Run, Taken
+from recuse.runs.journal import EntryStage, Journal, unapplied
+from recuse.runs.run import AppliedAnswer, MergeRun
 from recuse.workflows.merge.assess import open_conflicts
 from recuse.workflows.merge.take_back import without_decision
 
-GO_ON = "Your answers are kept. `recuse resume` applies them, and runs the checks and gates."
-_UNCHECKED = Failure("checking the last answers", f"It has not ended. {GO_ON}")
 
-
-def with_kept(run: Run, kept: Sequence[Kept]) -> Run:
-    """The run to store meanwhile. It asks nothing twice, and does not approve."""
-    made = {each.finding: each.answer[0] for each in kept if each.answer}
-    report = replace(
-        run.report,
-        findings=[each for each in run.report.findings if each.id not in made],
-        decisions=[*run.report.decisions, *made.values()],
-        failed=[_UNCHECKED],
-    )
-    return replace(run, report=report, kept=[*run.kept, *kept])
-
-
-def with_answers(run: Run, tree: Tree, answers: Sequence[tuple[Decision, Taken]]) -> tuple[Run, Tree]:
-    """All or none."""
+def with_answers(
+    run: MergeRun, tree: Tree, answers: Sequence[tuple[Decision, AppliedAnswer]]
+) -> tuple[MergeRun, Tree]:
+    """Apply the answers to the tree and record them, all or none."""
     taken = {each.finding.id: each for _, each in answers}
-    conflicts = {conflict.id: conflict for conflict in run.conflicts if conflict.id in taken}
-    still_open = {each.id for each in open_conflicts(replace(run, conflicts=[*conflicts.values()]), tree)}
+    conflicts = {conflict.id: conflict for conflict in run.state.conflicts if conflict.id in taken}
+    answered = run.with_state(conflicts=[*conflicts.values()])
+    still_open = {each.id for each in open_conflicts(answered, tree)}
     _require_agreement(list(taken.values()))
     reviser = TreeEditor(tree)
     for id, each in taken.items():
@@ -46,15 +33,17 @@ def with_answers(run: Run, tree: Tree, answers: Sequence[tuple[Decision, Taken]]
             raise stale(each.finding.file)
         if each.resolution:
             reviser.apply(each.resolution, conflicts.get(id))
-    closed = [*run.closed, *(id for id, conflict in conflicts.items() if not conflict.region)]
-    decisions = [*run.decisions, *(decision for decision, _ in answers)]
-    return replace(run, taken=run.taken | taken, closed=closed, decisions=decisions), reviser.tree
+    closed = [*run.state.closed, *(id for id, conflict in conflicts.items() if not conflict.region)]
+    decisions = [*run.state.decisions, *(decision for decision, _ in answers)]
+    run = run.with_state(applied=run.state.applied | taken, closed=closed, decisions=decisions)
+    return run, reviser.tree
 
 
-def catch_up(run: Run, found: Tree) -> tuple[Run, Tree]:
-    """Carry out what was kept. An edit by hand is the later word, so an answer that meets one yields to it."""
-    tree, notes = found, list(run.notes)
-    for each in run.kept:
+def catch_up(run: MergeRun, found: Tree, journal: Journal) -> tuple[MergeRun, Tree]:
+    """Carry out the journal's accepted answers. One that meets a later edit by hand yields to it."""
+    tree, notes = found, list(run.state.notes)
+    entries = journal.entries(EntryStage.ACCEPTED)
+    for each in unapplied(run, entries):
         try:
             if each.answer:
                 _require_untouched(each.answer[1], found)
@@ -64,14 +53,14 @@ def catch_up(run: Run, found: Tree) -> tuple[Run, Tree]:
         except BadInput as error:
             cause = str(error).partition("\n")[0]
             notes.append(f"Your answer on {each.finding[:8]} was left out. {cause}")
-    return replace(run, kept=[], notes=notes), tree
+    return run.with_state(applied_entries=[entry.id for entry in entries], notes=notes), tree
 
 
 def stale(path: str) -> Stale:
     return Stale(f"{path} has changed since it was checked.", "Run `recuse resume` first.")
 
 
-def _require_agreement(answers: list[Taken]) -> None:
+def _require_agreement(answers: list[AppliedAnswer]) -> None:
     """A whole file takes the place of all that earlier answers wrote in it."""
     written: dict[str, Entry | Resolution | None] = {}
     for each in answers:
@@ -85,7 +74,7 @@ def _require_agreement(answers: list[Taken]) -> None:
             written |= {**dict.fromkeys(paths, resolution), **resolution.entries}
 
 
-def _require_untouched(taken: Taken, found: Tree) -> None:
+def _require_untouched(taken: AppliedAnswer, found: Tree) -> None:
     for path in taken.resolution.entries if taken.resolution else ():
         if found.get(path) != found.relative(taken.tree).get(path):
             raise stale(path)

@@ -8,6 +8,7 @@ from recuse.checks import inspect
 from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.decisions import Choice
 from recuse.core.findings import Finding
+from recuse.core.questions import Answer, Question
 from recuse.core.report import Edit, Outcome, Report
 from recuse.core.sides import Side, Versions
 from recuse.git.repository import Repository
@@ -17,10 +18,9 @@ from recuse.ledger.texts import Texts
 from recuse.merge.inputs import MergeInputs
 from recuse.merge.result import MergedFile, MergeResult
 from recuse.resolve.tree_editor import TreeEditor, with_suggestions
-from recuse.runs.store import Run
+from recuse.runs.run import MergeRun
 from recuse.syntax.diff import touching
 from recuse.syntax.document import split_lines
-from recuse.workflows.common.questions import Answer, Question
 from recuse.workflows.merge.decide import resolution_of
 
 _KEPT_OTHERWISE = (Outcome.MOVED, Outcome.SUPERSEDED, Outcome.ADAPTED)
@@ -36,7 +36,7 @@ class Previewer:
     def __init__(self, repo: Repository, commits: Versions[str]) -> None:
         self._inputs = MergeInputs(repo, commits)
 
-    def preview(self, run: Run, tree: Tree, question: Question, answer: Answer) -> Report:
+    def preview(self, run: MergeRun, tree: Tree, question: Question, answer: Answer) -> Report:
         """The findings that the answer would cause, waived or not, and the edits that it keeps in another way."""
         resolution, conflict = resolution_of(run, tree, question, answer), question.conflict
         if resolution is None:
@@ -44,7 +44,9 @@ class Previewer:
         paths = {question.finding.file, *resolution.entries, *(patch.path for patch in resolution.patches)}
         paths.update(conflict.related if conflict else ())
         others = [
-            each for each in run.conflicts if each.path in paths and each.region and each is not conflict
+            each
+            for each in run.state.conflicts
+            if each.path in paths and each.region and each is not conflict
         ]
 
         def tree_with(resolution: Resolution | None) -> Tree:

@@ -1,7 +1,5 @@
 """End the conflicts in generated files by running the command that writes them."""
 
-from dataclasses import replace
-
 from recuse.core import progress
 from recuse.core.conflicts import Conflict
 from recuse.core.errors import RecuseError
@@ -9,15 +7,15 @@ from recuse.core.globs import matches
 from recuse.gates.permit import Permit
 from recuse.git.trees import Tree
 from recuse.merge.inputs import MergeInputs
-from recuse.runs.store import Run
+from recuse.runs.run import MergeRun
 from recuse.workflows.merge.gating import runner_for
 
 _SECONDS = 1800
 
 
 def regenerate(
-    inputs: MergeInputs, run: Run, tree: Tree, conflicts: list[Conflict], permit: Permit | None
-) -> tuple[Run, Tree, list[str]]:
+    inputs: MergeInputs, run: MergeRun, tree: Tree, conflicts: list[Conflict], permit: Permit | None
+) -> tuple[MergeRun, Tree, list[str]]:
     """Also returns notes. Commands wait until their sources are merged, and start from their side's files.
 
     Where one fails or may not run, its conflicts stay open for a person.
@@ -57,5 +55,5 @@ def regenerate(
         tree, source = tree.changed(changes), source.changed(changes)
         closed = [conflict.id for conflict in conflicts if conflict.path in own and not conflict.region]
         oids = {path: entry.oid for path, entry in made.items()}
-        run = replace(run, closed=[*run.closed, *closed], regenerated=run.regenerated | oids)
+        run = run.with_state(closed=[*run.state.closed, *closed], regenerated=run.state.regenerated | oids)
     return run, tree, notes

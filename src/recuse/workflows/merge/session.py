@@ -18,7 +18,8 @@ from recuse.git.repository import Repository
 from recuse.git.trees import Tree, difference
 from recuse.git.writer import Writer
 from recuse.runs.files import timestamp
-from recuse.runs.store import Run, Store
+from recuse.runs.run import MergeRun
+from recuse.runs.store import Store
 from recuse.workflows.common.model_results import TO_ANSWER
 
 
@@ -37,17 +38,18 @@ class Session:
             session.writer.recover()
             yield session
 
-    def is_under_way(self, run: Run) -> bool:
+    def is_under_way(self, run: MergeRun) -> bool:
         """A run that was cut off while it wrote, or while it was undone, is under way whatever git shows."""
-        if run.undoing and self.is_committed(run):
+        if run.state.undoing and self.is_committed(run):
             return True
-        merging = bool(run.writing_over or run.undoing) or self.checkout.merge_heads() == [run.commits.theirs]
-        return merging and self.repo.find("HEAD") == run.commits.ours
+        is_cut_off = bool(run.state.writing_over or run.state.undoing)
+        merging = is_cut_off or self.checkout.merge_heads() == [run.state.commits.theirs]
+        return merging and self.repo.find("HEAD") == run.state.commits.ours
 
-    def is_committed(self, run: Run) -> bool:
+    def is_committed(self, run: MergeRun) -> bool:
         """Whether the commit that is checked out is this merge."""
         parents = [commit.parents for commit in log(self.repo, "--no-walk", "HEAD").values()]
-        return parents == [[run.commits.ours, run.commits.theirs]] and self.repo.branch() == run.branch
+        return parents == [list(run.state.parents)] and self.repo.branch() == run.state.branch
 
     def require_no_operation(self) -> None:
         if operation := self.checkout.operation():
@@ -55,86 +57,92 @@ class Session:
                 f"A git {operation} is under way.", f"Finish it, or run `git {operation} --abort`."
             )
 
-    def run(self, pin: bool = False) -> Run:
+    def run(self, pin: bool = False) -> MergeRun:
         """The merge in progress. With `pin`, it no longer matters where their branch has got to."""
         run = self.store.current()
-        if run and run.undoing and self.is_under_way(run):
+        if run and run.state.undoing and self.is_under_way(run):
             raise BadInput("An undo of this merge was cut off.", "Finish it with `recuse undo`.")
         if run is None or self.is_committed(run):
             raise BadInput("No merge by Recuse is in progress.", "Start one with `recuse merge BRANCH`.")
         if not self.is_under_way(run):
-            moved = self.repo.find("HEAD") != run.commits.ours
-            cause = f"HEAD has moved from {run.commits.ours[:7]}" if moved else "The merge was ended with git"
+            moved = self.repo.find("HEAD") != run.state.commits.ours
+            cause = (
+                f"HEAD has moved from {run.state.commits.ours[:7]}"
+                if moved
+                else "The merge was ended with git"
+            )
             raise BadInput(
-                f"{cause} since `{command('recuse merge', run.name)}` ran.",
+                f"{cause} since `{command('recuse merge', run.state.name)}` ran.",
                 "Start again with `recuse merge`, after `git merge --abort` if git still shows a merge.",
             )
         if pin:
-            run = replace(run, ref="")
-        elif run.ref and self.repo.find(run.ref) != run.commits.theirs:
+            run = run.with_state(ref="")
+        elif run.state.ref and self.repo.find(run.state.ref) != run.state.commits.theirs:
             raise BadInput(
-                f"{run.name} has moved from {run.commits.theirs[:7]} since the merge began.",
+                f"{run.state.name} has moved from {run.state.commits.theirs[:7]} since the merge began.",
                 "Finish merging that commit with `recuse resume --pin`, or start again after `recuse undo`.",
             )
-        return self._finish_writing(run, run.writing_over) if run.writing_over else run
+        return self._finish_writing(run, run.state.writing_over) if run.state.writing_over else run
 
-    def take_in(self, run: Run, ours: Tree, unrelated: bool = True) -> tuple[Run, Tree]:
+    def take_in(self, run: MergeRun, ours: Tree, unrelated: bool = True) -> tuple[MergeRun, Tree]:
         """The result as the user has left it, and the run with the conflicts that this closes.
 
         Without `unrelated`, an edit that is not staged counts only in a file that the merge changes or a finding
         names: it will be staged, and `git merge --abort` erases that. A staged version of an untouched file counts.
         """
-        before, unmerged = ours.relative(run.tree), self.checkout.unmerged()
+        before, unmerged = ours.relative(run.state.tree), self.checkout.unmerged()
         files = before.relative(self.checkout.capture(known=before))
         staged = before.relative(self.checkout.capture_staged()).changed({p: before.get(p) for p in unmerged})
         related = {
             *before.differing(ours),
             *unmerged,
-            *run.stages,
+            *run.state.stages,
             *(each.file for each in run.report.findings),
         }
         dirty = [
             path
             for path in sorted(files.differing(staged))
-            if path in run.dirty or files.get(path) == before.get(path) or not (unrelated or path in related)
+            if path in run.state.dirty
+            or files.get(path) == before.get(path)
+            or not (unrelated or path in related)
         ]
         tree = files.changed({path: staged.get(path) for path in dirty})
         closed = [
             conflict.id
-            for conflict in run.conflicts
+            for conflict in run.state.conflicts
             if not conflict.region
-            and conflict.path in run.unmerged
+            and conflict.path in run.state.unmerged
             and (
                 all(path not in unmerged for path in {conflict.path, *conflict.written})
                 or any(tree.get(path) != before.get(path) for path in {conflict.path, *conflict.written})
             )
         ]
-        return replace(run, closed=sorted({*run.closed, *closed}), dirty=dirty), tree
+        return run.with_state(closed=sorted({*run.state.closed, *closed}), dirty=dirty), tree
 
-    def publish(self, run: Run, over: str, commit: bool = False) -> Report:
+    def publish(self, run: MergeRun, over: str, commit: bool = False) -> Report:
         """Write the run's result over the tree that the work tree holds."""
         self.writer.require_unmoved()
-        self.writer.require_room(over, run.tree, run.dirty)
+        self.writer.require_room(over, run.state.tree, run.state.dirty)
         if commit:
             self.repo.user()
-        options = merge_options(self.repo, run.branch).for_commit if commit else []
-        added = {path for path, entry in difference(self.repo, run.tree, over).items() if entry is None}
-        run = replace(run, created=sorted(added.union(run.created)), message=self._message(run))
+        options = merge_options(self.repo, run.state.branch).for_commit if commit else []
+        added = {path for path, entry in difference(self.repo, run.state.tree, over).items() if entry is None}
+        run = run.with_state(created=sorted(added.union(run.state.created)), message=self._message(run))
         previous = self.store.current()
         previous = previous if previous and previous.id == run.id else None
         if previous:
-            run = self._save_edits(run, over, previous.tree)
-        self.store.save(replace(run, writing_over=over))
+            run = self._save_edits(run, over, previous.state.tree)
+        self.store.save(run.with_state(writing_over=over))
         try:
-            self.writer.write(over, run.tree, run.unmerged, self._described(run))
+            self.writer.write(over, run.state.tree, run.state.unmerged, self._described(run))
         except (BadInput, RolledBack):
-            self.store.save(previous or replace(run, abandoned=True))
+            self.store.save(previous or run.with_state(abandoned=True))
             raise
-        trees = run.tree, run.report.suggested_tree, *(each.tree for each in run.taken.values())
-        self.writer.keep(run.commits.base, run.commits.theirs, filter(None, trees))
+        trees = run.state.tree, run.report.suggested_tree, *(each.tree for each in run.state.applied.values())
+        self.writer.keep(run.state.commits.base, run.state.commits.theirs, filter(None, trees))
         self.store.save(run)
         if commit and run.report.exit_status == 0:
-            made = self.writer.commit(run.tree, options)
+            made = self.writer.commit(run.state.tree, options)
             return replace(run.report, notes=[*_notes(run), f"Committed as {made[:7]}. Nothing was pushed."])
         return with_next_steps(run)
 
@@ -155,7 +163,7 @@ class Session:
         self.writer.save(ref, saved.write(), f"The work tree before {before}")
         return ref, files, saved
 
-    def _save_edits(self, run: Run, over: str, written: str) -> Run:
+    def _save_edits(self, run: MergeRun, over: str, written: str) -> MergeRun:
         """Keep what the user has edited or staged since the tree `written`.
 
         It is about to be staged or overwritten, and `git merge --abort` erases what is staged.
@@ -163,7 +171,7 @@ class Session:
         files = Tree.load(self.repo, over)
         last, staged = files.relative(written), files.relative(self.checkout.capture_staged())
         replaced = sorted(staged.differing(last) & staged.differing(files) - self.checkout.unmerged().keys())
-        files = self.checkout.verbatim(files, difference(self.repo, over, run.tree))
+        files = self.checkout.verbatim(files, difference(self.repo, over, run.state.tree))
         ref = f"refs/recuse/edits/{timestamp()}"
         if replaced or files != last:
             self.writer.save(ref, files.write(), "Edits by hand during a merge")
@@ -174,19 +182,19 @@ class Session:
         )
         return replace(run, report=replace(run.report, notes=[*run.report.notes, note]))
 
-    def _described(self, run: Run) -> tuple[str, str]:
-        return merge_head(self.repo, run.name, run.commits.theirs), run.message
+    def _described(self, run: MergeRun) -> tuple[str, str]:
+        return merge_head(self.repo, run.state.name, run.state.commits.theirs), run.state.message
 
-    def _finish_writing(self, run: Run, over: str) -> Run:
+    def _finish_writing(self, run: MergeRun, over: str) -> MergeRun:
         self.writer.require_free_index()
         ref, _, held = self.save_work(
-            difference(self.repo, over, run.tree), "an interrupted merge was written again"
+            difference(self.repo, over, run.state.tree), "an interrupted merge was written again"
         )
-        if foreign := self._foreign(held.write(), over, run.tree):
+        if foreign := self._foreign(held.write(), over, run.state.tree):
             note = f"A write was cut off, and done again. What these files held is in {ref}:{listed(foreign)}"
-            self.store.save(run := replace(run, notes=[*run.notes, note]))
-        self.writer.finish_write(over, run.tree, run.unmerged, self._described(run))
-        run = replace(run, writing_over=None)
+            self.store.save(run := run.with_state(notes=[*run.state.notes, note]))
+        self.writer.finish_write(over, run.state.tree, run.state.unmerged, self._described(run))
+        run = run.with_state(writing_over=None)
         self.store.save(run)
         return run
 
@@ -195,27 +203,27 @@ class Session:
         edited = {path for path, entry in difference(self.repo, old, held).items() if entry}
         return sorted(edited.intersection(*(difference(self.repo, tree, new) for tree in (old, held))))
 
-    def _message(self, run: Run) -> str:
+    def _message(self, run: MergeRun) -> str:
         """The message as the user may have edited it, with today's decisions for its trailers."""
-        message = (self.checkout.merge_heads() and self.writer.message()) or run.message
+        message = (self.checkout.merge_heads() and self.writer.message()) or run.state.message
         lines = [
             line
             for line in message.split("\n")
             if not line.startswith((TRAILER, UPSTREAM_TRAILER, ADAPTED_TRAILER, EDITS_TRAILER))
         ]
-        trailers = [UPSTREAM_TRAILER + run.commits.theirs, *to_trailers(run.report.decisions)]
-        if run.hand_edits and any(not decision.is_unasked for decision in run.decisions):
-            trailers.append(EDITS_TRAILER + " ".join(run.hand_edits))
-        trailers += [adaptation.trailer for adaptation in confirmed(run.decisions)]
+        trailers = [UPSTREAM_TRAILER + run.state.commits.theirs, *to_trailers(run.report.decisions)]
+        if run.state.hand_edits and any(not decision.is_unasked for decision in run.state.decisions):
+            trailers.append(EDITS_TRAILER + " ".join(run.state.hand_edits))
+        trailers += [adaptation.trailer for adaptation in confirmed(run.state.decisions)]
         return "\n".join(lines).strip() + "\n\n" + "".join(f"{trailer}\n" for trailer in trailers)
 
 
-def _notes(run: Run) -> list[str]:
-    left_out = f"Changes that are no part of the merge until you `git add` them: {some(run.dirty)}"
-    return [*run.report.notes, left_out] if run.dirty else list(run.report.notes)
+def _notes(run: MergeRun) -> list[str]:
+    left_out = f"Changes that are no part of the merge until you `git add` them: {some(run.state.dirty)}"
+    return [*run.report.notes, left_out] if run.state.dirty else list(run.report.notes)
 
 
-def with_next_steps(run: Run) -> Report:
+def with_next_steps(run: MergeRun) -> Report:
     report = run.report
     if report.pending:
         steps = list(TO_ANSWER)

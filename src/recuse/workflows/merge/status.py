@@ -5,7 +5,7 @@ from dataclasses import replace
 from recuse.core.report import Failure, Report
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
-from recuse.runs.store import Run
+from recuse.runs.run import MergeRun
 from recuse.workflows.merge.session import Session, with_next_steps
 
 
@@ -15,12 +15,12 @@ def status(repo: Repository) -> Report:
     if run is None or not session.is_under_way(run):
         steps = ["recuse audit  # git has a merge in progress"] if session.checkout.merge_heads() else []
         if not steps and (begun := _stopped(session)):
-            steps = [f"recuse resume  # the merge of {begun.name} was stopped before it wrote anything"]
+            steps = [f"recuse resume  # the merge of {begun.state.name} was stopped before it wrote anything"]
         return Report(title="No merge by Recuse is in progress", next_steps=steps)
-    if run.undoing:
+    if run.state.undoing:
         failure = Failure("undo", "The last command was cut off while it undid the merge.")
         return Report(title=run.report.title, failed=[failure], next_steps=["recuse undo"])
-    if run.writing_over:
+    if run.state.writing_over:
         failure = Failure("writing", "The last command was cut off while it wrote the merge.")
         return replace(run.report, failed=[failure], next_steps=["recuse resume", "recuse undo"])
     if run.report.verdict == "APPROVE" and _is_edited(session, run):
@@ -37,10 +37,12 @@ def outdated(report: Report) -> Report:
     return replace(report, failed=[failure], next_steps=["recuse resume  # checks them"])
 
 
-def _is_edited(session: Session, run: Run) -> bool:
+def _is_edited(session: Session, run: MergeRun) -> bool:
     """In the work tree or the index. Changes that are no part of the merge count only once they are staged."""
-    edited = difference(session.repo, run.tree, session.checkout.capture()).keys() - set(run.dirty)
-    return bool(edited) or session.checkout.capture_index() != run.tree
+    edited = difference(session.repo, run.state.tree, session.checkout.capture()).keys() - set(
+        run.state.dirty
+    )
+    return bool(edited) or session.checkout.capture_index() != run.state.tree
 
 
 def is_unfinished(repo: Repository) -> bool:
@@ -52,6 +54,6 @@ def is_unfinished(repo: Repository) -> bool:
     return bool((run and session.is_under_way(run)) or _stopped(session))
 
 
-def _stopped(session: Session) -> Run | None:
+def _stopped(session: Session) -> MergeRun | None:
     begun = session.store.begun()
-    return begun if begun and begun.commits.ours == session.repo.find("HEAD") else None
+    return begun if begun and begun.state.commits.ours == session.repo.find("HEAD") else None

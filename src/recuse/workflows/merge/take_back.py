@@ -1,7 +1,5 @@
 """Undo one decision. What was decided or edited since, in its file too, stays."""
 
-from dataclasses import replace
-
 from recuse.core.conflicts import Conflict
 from recuse.core.decisions import Decision
 from recuse.core.entries import Entry
@@ -10,7 +8,7 @@ from recuse.core.sides import Side, Versions
 from recuse.git.trees import Tree
 from recuse.merge.regions import line_regions
 from recuse.resolve.tree_editor import TreeEditor, still_marked
-from recuse.runs.store import Run, Taken
+from recuse.runs.run import AppliedAnswer, MergeRun
 from recuse.syntax.document import is_opaque, split_lines
 
 
@@ -19,28 +17,29 @@ def latest(decisions: list[Decision]) -> dict[str, Decision]:
     return {decision.finding: decision for decision in decisions if decision.by_person}
 
 
-def without_decision(run: Run, tree: Tree, prefix: str) -> tuple[Run, Tree]:
-    found = [each for id, each in latest(run.decisions).items() if prefix and id.startswith(prefix.lower())]
+def without_decision(run: MergeRun, tree: Tree, prefix: str) -> tuple[MergeRun, Tree]:
+    found = [
+        each for id, each in latest(run.state.decisions).items() if prefix and id.startswith(prefix.lower())
+    ]
     if len(found) != 1:
         raise BadInput(
             f"{len(found) or 'No'} decisions of a person have an id that starts with {prefix!r}.",
             "`recuse status --format json` lists them under `decisions`.",
         )
     id = found[0].finding
-    if id not in run.taken:
+    if id not in run.state.applied:
         raise BadInput(f"There is no record of the text before decision {id}.", "Edit the file by hand.")
-    conflict = next((conflict for conflict in run.conflicts if conflict.id == id), None)
-    tree = _undone(tree, run.taken[id], conflict)
-    run = replace(
-        run,
-        decisions=[decision for decision in run.decisions if decision is not found[0]],
-        closed=[other for other in run.closed if other != id],
-        taken={other: taken for other, taken in run.taken.items() if other != id},
+    conflict = next((conflict for conflict in run.state.conflicts if conflict.id == id), None)
+    tree = _undone(tree, run.state.applied[id], conflict)
+    run = run.with_state(
+        decisions=[decision for decision in run.state.decisions if decision is not found[0]],
+        closed=[other for other in run.state.closed if other != id],
+        applied={other: taken for other, taken in run.state.applied.items() if other != id},
     )
     return run, tree
 
 
-def _undone(tree: Tree, taken: Taken, conflict: Conflict | None) -> Tree:
+def _undone(tree: Tree, taken: AppliedAnswer, conflict: Conflict | None) -> Tree:
     """A three-way merge, whose base is what this decision alone made of the tree that it was taken on."""
     if taken.resolution is None:
         return tree

@@ -8,22 +8,22 @@ from recuse.core.decisions import Choice, Decision
 from recuse.core.findings import Finding
 from recuse.core.sides import Side
 from recuse.git.trees import Tree
-from recuse.runs.store import Run
+from recuse.runs.run import MergeRun
 from recuse.syntax.lines import name_of
 from recuse.syntax.tokens import has_word
 
 _DISCARDS = {Choice.OURS: {Side.THEIRS}, Choice.THEIRS: {Side.OURS}, Choice.SUGGESTION: set(Side)}
 
 
-def attach_waivers(run: Run, tree: Tree, findings: list[Finding]) -> list[Decision]:
+def attach_waivers(run: MergeRun, tree: Tree, findings: list[Finding]) -> list[Decision]:
     """The run's decisions, each choice in a conflict naming the losses that it caused.
 
     A choice answers for the text that it discarded and no more, and only while the text that it took is
     still in the result. One that was made on a preview answers only for the lines that this showed, since other
     choices in the file can make it lose more.
     """
-    conflicts = {conflict.id: conflict for conflict in run.conflicts}
-    latest = {decision.finding: decision for decision in run.decisions}
+    conflicts = {conflict.id: conflict for conflict in run.state.conflicts}
+    latest = {decision.finding: decision for decision in run.state.decisions}
     standing: dict[tuple[str, Side], list[Conflict]] = defaultdict(list)
     for decision in latest.values():
         conflict = conflicts.get(decision.finding)
@@ -47,7 +47,7 @@ def attach_waivers(run: Run, tree: Tree, findings: list[Finding]) -> list[Decisi
         )
         if decision.choice in _DISCARDS
         else decision
-        for decision in run.decisions
+        for decision in run.state.decisions
     ]
 
 
@@ -63,7 +63,7 @@ def _stands(tree: Tree, conflict: Conflict, taken: Resolution) -> bool:
     return all(tree.get(path) == entry for path, entry in taken.entries.items())
 
 
-def _causes(run: Run, finding: Finding, side: Side, conflicts: list[Conflict]) -> list[Conflict]:
+def _causes(run: MergeRun, finding: Finding, side: Side, conflicts: list[Conflict]) -> list[Conflict]:
     """The conflicts that between them hold all that the finding misses."""
     lines = set(map(bytes.strip, finding.lines))
     lines = set(filter(has_word, lines)) or lines
@@ -72,7 +72,7 @@ def _causes(run: Run, finding: Finding, side: Side, conflicts: list[Conflict]) -
         held = set(lines)
         if conflict.region:
             held &= set(map(bytes.strip, (conflict.region.base + b"\n" + conflict.region[side]).split(b"\n")))
-        if (taken := run.taken.get(conflict.id)) and taken.shown is not None:
+        if (taken := run.state.applied.get(conflict.id)) and taken.shown is not None:
             shown = set(taken.shown)
             held = {line for line in held if name_of(line) in shown}
         if (

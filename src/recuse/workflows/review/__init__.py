@@ -10,9 +10,10 @@ from recuse.core.report import Kind, Report
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.merge.committed_config import committed
-from recuse.runs.jobs import Job, Jobs
+from recuse.runs.run import Run
+from recuse.runs.store import Store
 from recuse.workflows.common.dismissals import begin, conclude, decide, questions
-from recuse.workflows.common.model_session import models_for, using_models, withdraw
+from recuse.workflows.common.model_session import models_for, using_models, withdraw_requests
 from recuse.workflows.review.inputs import change_of
 from recuse.workflows.review.pipeline import examine
 
@@ -39,17 +40,17 @@ def review(
     if post and target.pull is None:
         raise BadInput("--post needs a pull request.", "Name one with --pr.")
     state = ReviewState(target if target.diff is None else None, change_of(repo, target), config, post)
-    _run(repo, job := Jobs(repo).new(Kind.REVIEW, state, models))
+    _run(repo, job := Store(repo).new(Kind.REVIEW, state, models))
     return _posted(repo, job)
 
 
 def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelOptions = UNCHANGED) -> Report:
     """Take in the answers to what was asked, and then whatever has been edited since."""
-    job = Jobs(repo).get(id, ReviewState)
-    job.docket.options = models.over(job.docket.options)
-    if has_waited := bool(job.docket.pending):
+    job = Store(repo).get(id, ReviewState)
+    job.model_log.options = models.over(job.model_log.options)
+    if has_waited := bool(job.model_log.pending):
         _run(repo, job)
-    if not job.docket.pending:
+    if not job.model_log.pending:
         change = change_of(repo, job.state.target) if job.state.target else job.state.change
         if not has_waited or change != job.state.change:
             job.state.change = change
@@ -57,26 +58,26 @@ def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelO
     return _posted(repo, job)
 
 
-def _posted(repo: Repository, job: Job[ReviewState]) -> Report:
+def _posted(repo: Repository, job: Run[ReviewState]) -> Report:
     """A run that waits for answers is posted when `resume` ends it."""
-    if job.state.post and not job.docket.pending:
+    if job.state.post and not job.model_log.pending:
         from recuse.workflows.review.posting import post
 
         post(repo, job.state.change, job.report)
-        Jobs(repo).save(job)
+        Store(repo).save(job)
     return job.report
 
 
-def _run(repo: Repository, job: Job[ReviewState]) -> None:
-    change, options = job.state.change, job.docket.options
+def _run(repo: Repository, job: Run[ReviewState]) -> None:
+    change, options = job.state.change, job.model_log.options
     job.code = change.after
     config = job.state.config or committed(repo, change.settings)
     chosen = models_for(options, Kind.REVIEW)
     if "reviewer" in chosen.declined:
-        withdraw(repo, job.docket)
+        withdraw_requests(repo, job.model_log)
         report = examine(repo, change, config, None)
     else:
-        with using_models(repo, chosen, job.docket) as roles:
+        with using_models(repo, chosen, job.model_log) as roles:
             begin(repo, job)
             report = examine(repo, change, config, roles)
     conclude(repo, job, report)

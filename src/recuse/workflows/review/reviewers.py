@@ -17,6 +17,7 @@ from recuse.court.role_client import RoleClient
 from recuse.court.roles import REVIEWER
 from recuse.models.calls import Unanswered
 from recuse.runs.files import FORMAT, load, save
+from recuse.runs.paths import Paths
 
 _FILES = 5  # in one request, so that each gets a close reading and the requests run in parallel
 
@@ -118,7 +119,7 @@ class Reviewers:
 
     def _places(self) -> Iterator[tuple[tuple[Dimension, Passage], Path]]:
         """Where each reading is stored. Passages that look alike are told apart by their order."""
-        folder = self._code.after.repo.common_dir / "recuse" / "readings"
+        folder = Paths(self._code.after.repo).readings
         models = [model.spec for model in self._roles.client.assigned[REVIEWER.name].models]
         seen: Counter[bytes] = Counter()
         for dimension, passages in self._work.items():

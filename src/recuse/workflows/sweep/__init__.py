@@ -18,9 +18,10 @@ from recuse.git.trees import Tree
 from recuse.merge.committed_config import committed
 from recuse.models.calls import tokens_in
 from recuse.models.settings import ModelSelection
-from recuse.runs.jobs import Job, Jobs
+from recuse.runs.run import Run
+from recuse.runs.store import Store
 from recuse.workflows.common.dismissals import begin, conclude, decide, questions
-from recuse.workflows.common.model_session import models_for, using_models, withdraw
+from recuse.workflows.common.model_session import models_for, using_models, withdraw_requests
 from recuse.workflows.review.inputs import nested_repositories, uncommitted
 from recuse.workflows.sweep import results
 from recuse.workflows.sweep.history import Bug, SweepHistory
@@ -45,14 +46,14 @@ class SweepState:
 
 
 def sweep(repo: Repository, search: Search, models: ModelOptions = UNCHANGED) -> Report:
-    return _run(repo, Jobs(repo).new(Kind.SWEEP, _begun(repo, search), models))
+    return _run(repo, Store(repo).new(Kind.SWEEP, _begun(repo, search), models))
 
 
 def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelOptions = UNCHANGED) -> Report:
     """An unfinished sweep goes on with its snapshot. A finished one is followed by a new one."""
-    job = Jobs(repo).get(id, SweepState)
-    job.docket.options = models.over(job.docket.options)
-    return _run(repo, job) if job.report.failed else sweep(repo, job.state.search, job.docket.options)
+    job = Store(repo).get(id, SweepState)
+    job.model_log.options = models.over(job.model_log.options)
+    return _run(repo, job) if job.report.failed else sweep(repo, job.state.search, job.model_log.options)
 
 
 def dry_run(repo: Repository, search: Search, models: ModelOptions = UNCHANGED) -> Report:
@@ -73,13 +74,13 @@ def dry_run(repo: Repository, search: Search, models: ModelOptions = UNCHANGED) 
     return report
 
 
-def _run(repo: Repository, job: Job[SweepState]) -> Report:
-    search, chosen = job.state.search, models_for(job.docket.options, Kind.SWEEP)
+def _run(repo: Repository, job: Run[SweepState]) -> Report:
+    search, chosen = job.state.search, models_for(job.model_log.options, Kind.SWEEP)
     job.code = job.state.snapshot
     code, history, scope = _prepared(repo, job.state, chosen)
     report = _opening(search, scope)
     if "finder" not in chosen.assigned:
-        withdraw(repo, job.docket)
+        withdraw_requests(repo, job.model_log)
         report.add(Failure("finder", _NO_MODEL))
         return conclude(repo, job, report)
     due = dict.fromkeys(bug for bug in history.bugs if not bug.fixed and bug.finding.file in scope)
@@ -91,7 +92,7 @@ def _run(repo: Repository, job: Job[SweepState]) -> Report:
         else:
             earlier.append((bug, bug.relocated(code, scope.passages)))
     rounds = Rounds(search, scope.passages)
-    with using_models(repo, chosen, job.docket) as roles:
+    with using_models(repo, chosen, job.model_log) as roles:
         begin(repo, job)
         found = _search(roles, code, rounds, [claim for _, claim in earlier if claim], carried)
     bugs = [*carried, *results.compared(job.id, code, earlier, found)]

@@ -12,6 +12,7 @@ from recuse.court.review.passages import Passage
 from recuse.court.review.verification import UNLOCATED
 from recuse.git.repository import Repository
 from recuse.runs.files import FORMAT, load, save
+from recuse.runs.paths import Paths
 
 
 @dataclass(frozen=True)
@@ -68,4 +69,4 @@ class SweepHistory:
 
 
 def _file(repo: Repository, question: str) -> Path:
-    return repo.common_dir / "recuse" / "sweeps" / f"{fingerprint(*question.split())}.json"
+    return Paths(repo).sweep_history / f"{fingerprint(*question.split())}.json"

@@ -8,15 +8,16 @@ from dataclasses import replace
 from recuse.core.decisions import Source
 from recuse.core.errors import BadInput, RecuseError, if_stopped
 from recuse.core.model_log import UNCHANGED, ModelOptions
+from recuse.core.questions import Answer, Question, decision_on, paired
 from recuse.core.report import Failure, Kind, Report
 from recuse.core.work import APPROVAL, Operation, Tier
 from recuse.court.role_client import RoleClient
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.models.calls import Unanswered
-from recuse.runs.jobs import Job, Jobs
-from recuse.workflows.common.model_session import models_for, using_models, withdraw
-from recuse.workflows.common.questions import Answer, Question, decision_on, paired
+from recuse.runs.run import Run
+from recuse.runs.store import Store
+from recuse.workflows.common.model_session import models_for, using_models, withdraw_requests
 from recuse.workflows.merge.session import Session
 from recuse.workflows.work import approvals, building, committing, planning, reviewing
 from recuse.workflows.work.reporting import report_of
@@ -50,7 +51,7 @@ def work(
     if test is not None and not approvals.is_one_line(test):
         raise BadInput("--test takes one line that is not empty.")
     with Session.locked(repo) as session:
-        jobs = Jobs(repo)
+        jobs = Store(repo)
         if under_way := jobs.open_work():
             job = jobs.get(under_way.id, WorkState)
             asked = job.state
@@ -90,7 +91,7 @@ def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelO
 
 
 def questions(repo: Repository, id: str) -> list[Question]:
-    job = Jobs(repo).get(id, WorkState)
+    job = Store(repo).get(id, WorkState)
     return approvals.questions(job.state, job.report)
 
 
@@ -124,15 +125,15 @@ def give_up(repo: Repository, id: str) -> Report:
                 f"This work cannot be given up: it was committed as {commit} on {job.state.place}.",
                 f"Take that back with `git revert {commit}`.",
             )
-        withdraw(repo, job.docket)
+        withdraw_requests(repo, job.model_log)
         job.state.phase = Phase.GIVEN_UP
         return _save(repo, job)
 
 
 @contextmanager
-def _opened(repo: Repository, id: str) -> Iterator[Job[WorkState]]:
+def _opened(repo: Repository, id: str) -> Iterator[Run[WorkState]]:
     with Session.locked(repo):
-        job = Jobs(repo).get(id, WorkState)
+        job = Store(repo).get(id, WorkState)
         if not job.is_open:
             raise BadInput(f"This work is over: it was {job.state.phase}.", "Start more with `recuse work`.")
         if job.state.phase is Phase.COMMIT:
@@ -140,22 +141,22 @@ def _opened(repo: Repository, id: str) -> Iterator[Job[WorkState]]:
         yield job
 
 
-def _resume(repo: Repository, job: Job[WorkState], permit: Permit, models: ModelOptions) -> Report:
+def _resume(repo: Repository, job: Run[WorkState], permit: Permit, models: ModelOptions) -> Report:
     state = job.state
-    earlier, job.docket.options = job.docket.options, models.over(job.docket.options)
+    earlier, job.model_log.options = job.model_log.options, models.over(job.model_log.options)
     if permit.rerun:
         forget_runs(repo, job.id)
-    if permit.rerun or job.docket.options.models != earlier.models:
+    if permit.rerun or job.model_log.options.models != earlier.models:
         state.stuck = ""
     if state.phase is Phase.GATE_2 and (state.review.failed or permit.rerun):
         state.phase = Phase.REVIEW
     return _advance(repo, job, permit)
 
 
-def _advance(repo: Repository, job: Job[WorkState], permit: Permit = CONFIRMED) -> Report:
+def _advance(repo: Repository, job: Run[WorkState], permit: Permit = CONFIRMED) -> Report:
     failure = None
     if _flows(job.state):
-        with using_models(repo, models_for(job.docket.options, Kind.WORK), job.docket) as roles:
+        with using_models(repo, models_for(job.model_log.options, Kind.WORK), job.model_log) as roles:
             failure = _flow(repo, job, roles, permit)
     if job.state.phase is Phase.COMMIT:
         _commit(repo, job)
@@ -166,7 +167,7 @@ def _flows(state: WorkState) -> bool:
     return state.phase in _WITH_MODELS and not state.stuck
 
 
-def _flow(repo: Repository, job: Job[WorkState], roles: RoleClient, permit: Permit) -> Failure | None:
+def _flow(repo: Repository, job: Run[WorkState], roles: RoleClient, permit: Permit) -> Failure | None:
     """A phase works on a copy, which counts only when it ends. So one that is cut off asks the same again."""
     while _flows(job.state):
         _save(repo, job, Failure(job.state.phase, "It has not ended."))
@@ -180,7 +181,7 @@ def _flow(repo: Repository, job: Job[WorkState], roles: RoleClient, permit: Perm
     return None
 
 
-def _commit(repo: Repository, job: Job[WorkState]) -> None:
+def _commit(repo: Repository, job: Run[WorkState]) -> None:
     """A commit that is cut off is finished by `resume`. One that fails leaves Gate 2 shut."""
     _save(repo, job, Failure(Phase.COMMIT, "It has not ended."))
     try:
@@ -192,12 +193,12 @@ def _commit(repo: Repository, job: Job[WorkState]) -> None:
         raise
 
 
-def _save(repo: Repository, job: Job[WorkState], failure: Failure | None = None) -> Report:
+def _save(repo: Repository, job: Run[WorkState], failure: Failure | None = None) -> Report:
     job.is_open = job.state.phase not in (Phase.COMMITTED, Phase.GIVEN_UP)
     workspace = Workspace(repo, job.id, job.state)
-    job.report = report_of(workspace, job.docket, failure)
+    job.report = report_of(workspace, job.model_log, failure)
     committing.keep(workspace)
-    Jobs(repo).save(job)
+    Store(repo).save(job)
     if not job.is_open:
         forget_runs(repo, job.id)
     return job.report

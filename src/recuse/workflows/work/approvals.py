@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from recuse.core.decisions import Choice, Decision
 from recuse.core.errors import BadInput
+from recuse.core.questions import Question
 from recuse.core.report import Report
 from recuse.core.work import APPROVAL, VETO
 from recuse.court.work_answers import Task
-from recuse.workflows.common.questions import Question
 from recuse.workflows.work.building import steps_of
 from recuse.workflows.work.planning import faults
 from recuse.workflows.work.repo_context import follow_edits

@@ -10,7 +10,7 @@ from recuse.core.phrases import counted, some
 from recuse.core.report import Failure, Kind, Report
 from recuse.core.work import APPROVAL, VETO
 from recuse.git.trees import diffstat, patch
-from recuse.workflows.common.model_results import TO_ANSWER, enter_calls
+from recuse.workflows.common.model_results import TO_ANSWER, add_calls
 from recuse.workflows.work.state import Phase, abridged
 from recuse.workflows.work.tampering import altered
 from recuse.workflows.work.workspace import Workspace
@@ -18,14 +18,14 @@ from recuse.workflows.work.workspace import Workspace
 _TO_GIVE_UP = "recuse undo  # gives this work up"
 
 
-def report_of(workspace: Workspace, docket: ModelLog, failure: Failure | None) -> Report:
+def report_of(workspace: Workspace, model_log: ModelLog, failure: Failure | None) -> Report:
     work = workspace.work
     report = Report(
         title=f'Work: {work.operation} "{abridged(work.request, 90)}"',
         run=workspace.id,
         kind=Kind.WORK,
         decisions=work.decisions,
-        hearings=work.hearings,
+        hearings=work.disputes,
         stats={"operation": work.operation, "phase": work.phase, "phases": work.phases},
         notes=_notes(workspace),
         tree=workspace.tree.write() if workspace.tree != workspace.base else None,
@@ -38,9 +38,9 @@ def report_of(workspace: Workspace, docket: ModelLog, failure: Failure | None) -
         report.coverage = work.review.coverage
     if failure:
         report.add(failure)
-    enter_calls(docket, report)
+    add_calls(model_log, report)
     if failure:
-        report.next_steps = list(TO_ANSWER) if docket.pending else ["recuse resume", _TO_GIVE_UP]
+        report.next_steps = list(TO_ANSWER) if model_log.pending else ["recuse resume", _TO_GIVE_UP]
     elif work.phase is Phase.COMMITTED:
         report.stats["commit"], report.is_checked = work.commit, True
     elif work.phase is Phase.GIVEN_UP:
@@ -150,7 +150,7 @@ def _review_status(review: Report) -> str:
 def _veto(workspace: Workspace) -> Finding:
     work = workspace.work
     title = f"The executor did not get the {work.todo[0]} step past the tools."
-    remarks = [f"None of that step is kept. `recuse status {work.hearings[-1].id[:8]}` shows each attempt."]
+    remarks = [f"None of that step is kept. `recuse status {work.disputes[-1].id[:8]}` shows each attempt."]
     return _gate_finding(workspace, VETO, title, work.stuck, remarks)
 
 

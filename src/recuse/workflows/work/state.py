@@ -113,7 +113,7 @@ class WorkState:
     repairs: int = 0
     message: str = ""
     commit: str = ""
-    hearings: list[DisputeRecord] = field(default_factory=list)
+    disputes: list[DisputeRecord] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
 
     @property

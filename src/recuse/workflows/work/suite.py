@@ -20,6 +20,7 @@ from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.merge.committed_config import committed
 from recuse.runs.files import FORMAT, load, save
+from recuse.runs.paths import Paths
 
 UNNAMED = "the test command"
 """Stands for a failure that the output does not name."""
@@ -106,7 +107,7 @@ class Suite:
 
 
 def _folder(repo: Repository, job: str) -> Path:
-    return repo.git_dir / "recuse" / "tests" / job
+    return Paths(repo).test_results / job
 
 
 def _result_of(gate: Gate, ran: Ran, tree: Tree) -> SuiteResult:

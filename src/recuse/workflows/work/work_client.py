@@ -82,13 +82,13 @@ class WorkClient(RoleClient):
         ending = Ending.DISPUTED if dispute.objections else Ending.SETTLED
         why = f"{subject}, after {len(dispute.proposals)} of {self.client.limits.rounds} rounds."
         record = DisputeRecord(
-            id=fingerprint(self._workspace.id, str(len(self._work.hearings))),
+            id=fingerprint(self._workspace.id, str(len(self._work.disputes))),
             file=subject,
             ending=ending if dispute.candidate else Ending.VETOED,
             why=why,
             turns=tuple(dispute.turns),
         )
-        self._work.hearings.append(record)
+        self._work.disputes.append(record)
 
     def _with_repo_context(self, context: PromptContext) -> PromptContext:
         files, hits = self.repo_context.files(), self.repo_context.hits()

@@ -17,7 +17,7 @@ from recuse.court.role_client import RoleClient
 from recuse.git.trees import Tree
 from recuse.merge.inputs import MergeInputs
 from recuse.resolve.tree_editor import lines_once_filled, with_suggestions
-from recuse.runs.store import Run
+from recuse.runs.run import MergeRun
 from recuse.workflows.common.model_results import RULE, suggestion
 from recuse.workflows.merge.assess import assess, open_conflicts
 
@@ -27,7 +27,7 @@ _MENDABLE_LATER = "interface"  # the one rule whose finding in a file is no reas
 Files = Mapping[str, Sequence[Conflict]]
 
 
-def regions_for_models(inputs: MergeInputs, run: Run, tree: Tree) -> tuple[Files, list[DisputeRecord]]:
+def regions_for_models(inputs: MergeInputs, run: MergeRun, tree: Tree) -> tuple[Files, list[DisputeRecord]]:
     """The open regions that models may see, by file, and why they may not see the others."""
     files, kept_back = defaultdict(list), []
     for conflict in open_conflicts(run, tree):
@@ -41,15 +41,18 @@ def regions_for_models(inputs: MergeInputs, run: Run, tree: Tree) -> tuple[Files
     return dict(files), kept_back
 
 
-def settle_conflicts(roles: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> Tree:
+def settle_conflicts(roles: RoleClient, inputs: MergeInputs, run: MergeRun, tree: Tree) -> Tree:
     """The tree with the agreed answers. A file changes only when all its disputes end, so requests stay the same."""
-    docket = run.docket
+    model_log = run.model_log
     files, kept_back = regions_for_models(inputs, run, tree)
-    docket.hearings |= {record.id: record for record in kept_back}
-    if not files or not _plan(roles, docket, files):
+    model_log.disputes |= {record.id: record for record in kept_back}
+    if not files or not _plan(roles, model_log, files):
         return tree
     marked = {path: MarkedFile(tree.read(path) or b"", conflicts) for path, conflicts in files.items()}
-    groups = [*docket.groups, *([path] for path in files if not any(path in each for each in docket.groups))]
+    groups = [
+        *model_log.groups,
+        *([path] for path in files if not any(path in each for each in model_log.groups)),
+    ]
     background = Background(inputs)
     for depth, row in enumerate(zip_longest(*groups)):
         tasks = [
@@ -57,36 +60,39 @@ def settle_conflicts(roles: RoleClient, inputs: MergeInputs, run: Run, tree: Tre
                 inputs, background, marked[path], conflict, _earlier(inputs, run, path, group[:depth])
             )
             for path, group in zip(row, groups, strict=True)
-            if path in files and all(is_finished(docket, files.get(before, ())) for before in group[:depth])
+            if path in files
+            and all(is_finished(model_log, files.get(before, ())) for before in group[:depth])
             for conflict in files[path]
         ]
-        run_tasks(roles, inputs, docket, tasks)
-    finished = {path: conflicts for path, conflicts in files.items() if is_finished(docket, conflicts)}
+        run_tasks(roles, inputs, model_log, tasks)
+    finished = {path: conflicts for path, conflicts in files.items() if is_finished(model_log, conflicts)}
     for path in finished:
-        _try_together(docket, marked[path])
+        _try_together(model_log, marked[path])
     tree = _apply(inputs, run, tree, [conflict for conflicts in finished.values() for conflict in conflicts])
-    run.conflicts = [
-        _with_suggestion(conflict, docket.hearings.get(conflict.id)) for conflict in run.conflicts
+    run.state.conflicts = [
+        _with_suggestion(conflict, model_log.disputes.get(conflict.id)) for conflict in run.state.conflicts
     ]
     return tree
 
 
-def run_tasks(roles: RoleClient, inputs: MergeInputs, docket: ModelLog, tasks: Sequence[ModelTask]) -> None:
+def run_tasks(
+    roles: RoleClient, inputs: MergeInputs, model_log: ModelLog, tasks: Sequence[ModelTask]
+) -> None:
     """Run and record the disputes that these models, under these rules, have not had yet."""
 
     def one(task: ModelTask) -> DisputeRecord:
         path = task.finding.file
-        planned = "The plan reserves this file for a person." if path in docket.raised else ""
+        planned = "The plan reserves this file for a person." if path in model_log.escalated else ""
         reserved = "The file is security-sensitive." if is_sensitive_in(inputs, path) else planned
         return run_task(roles, task, reserved)
 
-    casts = {id: record.cast for id, record in docket.hearings.items()}
+    casts = {id: record.cast for id, record in model_log.disputes.items()}
     fresh = [task for task in tasks if casts.get(task.finding.id) != roles.cast]
-    docket.hearings |= {record.id: record for record in roles.client.each("Hearing", one, fresh)}
+    model_log.disputes |= {record.id: record for record in roles.client.each("Hearing", one, fresh)}
 
 
-def is_finished(docket: ModelLog, subjects: Iterable[Conflict | ModelTask]) -> bool:
-    hearings = (docket.hearings.get(subject.finding.id) for subject in subjects)
+def is_finished(model_log: ModelLog, subjects: Iterable[Conflict | ModelTask]) -> bool:
+    hearings = (model_log.disputes.get(subject.finding.id) for subject in subjects)
     return all(record and record.ending is not Ending.UNFINISHED for record in hearings)
 
 
@@ -104,53 +110,55 @@ def decision_of(record: DisputeRecord, line: int = 0) -> Decision:
     )
 
 
-def take_back(docket: ModelLog, id: str, fault: str) -> None:
+def take_back(model_log: ModelLog, id: str, fault: str) -> None:
     """Turn an agreed answer into a suggestion, because a check fails with it."""
     why = f"The judge has no objection, but with the other answers in place a check has: {fault}"
-    docket.hearings[id] = replace(docket.hearings[id], ending=Ending.SUGGESTED, why=why, adapted=())
+    model_log.disputes[id] = replace(model_log.disputes[id], ending=Ending.SUGGESTED, why=why, adapted=())
 
 
-def _plan(roles: RoleClient, docket: ModelLog, files: Files) -> bool:
+def _plan(roles: RoleClient, model_log: ModelLog, files: Files) -> bool:
     """Have a plan made, if one is wanted. Returns whether the conflicts can be put to models now."""
-    if docket.options.review_plan and PLAN not in docket.hearings:
-        docket.hearings[PLAN], docket.groups, raised = plan(roles, files)
-        docket.raised = sorted({*docket.raised, *raised})
+    if model_log.options.review_plan and PLAN not in model_log.disputes:
+        model_log.disputes[PLAN], model_log.groups, raised = plan(roles, files)
+        model_log.escalated = sorted({*model_log.escalated, *raised})
         for conflict in (conflict for path in raised for conflict in files[path]):
-            docket.hearings.pop(conflict.id, None)  # it may have been agreed, and be waiting for its file
-    return PLAN not in docket.hearings or docket.hearings[PLAN].ending is not Ending.UNFINISHED
+            model_log.disputes.pop(conflict.id, None)  # it may have been agreed, and be waiting for its file
+    return PLAN not in model_log.disputes or model_log.disputes[PLAN].ending is not Ending.UNFINISHED
 
 
-def _settled(docket: ModelLog, conflicts: Iterable[Conflict]) -> Iterator[tuple[Conflict, DisputeRecord]]:
-    pairs = ((conflict, docket.hearings[conflict.id]) for conflict in conflicts)
+def _settled(model_log: ModelLog, conflicts: Iterable[Conflict]) -> Iterator[tuple[Conflict, DisputeRecord]]:
+    pairs = ((conflict, model_log.disputes[conflict.id]) for conflict in conflicts)
     return ((conflict, record) for conflict, record in pairs if record.ending is Ending.SETTLED)
 
 
-def _try_together(docket: ModelLog, file: MarkedFile) -> None:
+def _try_together(model_log: ModelLog, file: MarkedFile) -> None:
     """Take back answers that are each sound but clash, as when two of them add one definition."""
-    while texts := {record.id: record.new or b"" for _, record in _settled(docket, file.conflicts)}:
+    while texts := {record.id: record.new or b"" for _, record in _settled(model_log, file.conflicts)}:
         broken = file.candidate(texts).broken()
         if not broken:
             return
         for number, why in broken.items():
-            take_back(docket, file.conflicts[number].id, f"The file has {why}.")
+            take_back(model_log, file.conflicts[number].id, f"The file has {why}.")
 
 
-def _apply(inputs: MergeInputs, run: Run, start: Tree, conflicts: list[Conflict]) -> Tree:
+def _apply(inputs: MergeInputs, run: MergeRun, start: Tree, conflicts: list[Conflict]) -> Tree:
     """The tree with the agreed answers, but for those in a file that the checks of the whole tree then block."""
-    while settled := list(_settled(run.docket, conflicts)):
+    while settled := list(_settled(run.model_log, conflicts)):
         tree = with_suggestions(start, [(Resolution(RULE, "", each.new or b""), it) for it, each in settled])
         lines = lines_once_filled(start, [(it, each.new or b"") for it, each in settled])
-        decisions = [*run.decisions, *(decision_of(each, lines.get(each.id, 0)) for _, each in settled)]
-        report = assess(inputs, replace(run, decisions=decisions, docket=ModelLog()), tree).report
+        decisions = [*run.state.decisions, *(decision_of(each, lines.get(each.id, 0)) for _, each in settled)]
+        report = assess(
+            inputs, replace(run.with_state(decisions=decisions), model_log=ModelLog()), tree
+        ).report
         faults = {
             each.file: each for each in report.blocking if each.rule not in ("conflict", _MENDABLE_LATER)
         }
         if not any(conflict.path in faults for conflict, _ in settled):
-            run.decisions = decisions
+            run.state.decisions = decisions
             return tree
         for conflict, _ in settled:
             if fault := faults.get(conflict.path):
-                take_back(run.docket, conflict.id, f"{fault.title} ({fault.rule}, line {fault.line})")
+                take_back(run.model_log, conflict.id, f"{fault.title} ({fault.rule}, line {fault.line})")
     return start
 
 
@@ -158,16 +166,16 @@ def _with_suggestion(conflict: Conflict, record: DisputeRecord | None) -> Confli
     return replace(conflict, suggestion=(record and suggestion(record)) or conflict.suggestion)
 
 
-def _earlier(inputs: MergeInputs, run: Run, path: str, related: Sequence[str]) -> str:
+def _earlier(inputs: MergeInputs, run: MergeRun, path: str, related: Sequence[str]) -> str:
     """The answers in the files planned before this one, and what people and rules chose in it."""
-    answers = (each for file in related for each in run.docket.hearings.values() if each.file == file)
+    answers = (each for file in related for each in run.model_log.disputes.values() if each.file == file)
     told = [
         f"In {each.file} ({each.ending}): {each.reason}\n{each.new.decode()}"
         for each in sorted(answers, key=lambda each: (each.file, each.id))
         if each.new is not None
     ]
     past = (each for merge in inputs.ours.history.syncs for each in from_trailers(merge.message))
-    for when, decisions in (("this", run.decisions), ("an earlier", past)):
+    for when, decisions in (("this", run.state.decisions), ("an earlier", past)):
         told += [
             f"In {when} merge, {f'a person chose {each.choice}' if each.by_person else each.who}: {each.why}"
             for each in decisions

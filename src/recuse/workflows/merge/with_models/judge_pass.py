@@ -21,8 +21,8 @@ from recuse.ledger.texts import Texts
 from recuse.merge.inputs import MergeInputs
 from recuse.merge.result import MergedFile, MergeResult
 from recuse.models.calls import Unanswered
-from recuse.runs.store import Run
-from recuse.workflows.common.model_results import enter
+from recuse.runs.run import MergeRun
+from recuse.workflows.common.model_results import add_to_report
 from recuse.workflows.common.model_session import models_for, using_models
 from recuse.workflows.merge.assess import open_conflicts
 
@@ -30,30 +30,30 @@ Reader = Callable[[MergeResult], list[Finding]]
 _UNSEEN = "by the judge, which sees no secret, generated or oversized code"
 
 
-def read_run(roles: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> None:
+def read_run(roles: RoleClient, inputs: MergeInputs, run: MergeRun, tree: Tree) -> None:
     """Record the judge's findings on a merge. Its earlier ones in a file stand until it has read that file again."""
-    docket = run.docket
+    model_log = run.model_log
     left = paths_of(open_conflicts(run, tree))
-    left |= {decision.file for decision in run.decisions if decision.source is Source.AUTO_EXECUTOR}
-    found = _read(roles, MergeResult(inputs, tree), docket, left)
-    docket.opinions = [
-        *(each for each in found if each.file not in docket.unread),
-        *(each for each in docket.opinions if each.file in docket.unread or each.file in left),
+    left |= {decision.file for decision in run.state.decisions if decision.source is Source.AUTO_EXECUTOR}
+    found = _read(roles, MergeResult(inputs, tree), model_log, left)
+    model_log.opinions = [
+        *(each for each in found if each.file not in model_log.unread),
+        *(each for each in model_log.opinions if each.file in model_log.unread or each.file in left),
     ]
 
 
 def with_judge(repo: Repository, options: ModelOptions, audit: Callable[[Reader], Report]) -> Report:
     """Run an audit in which the judge reads each merge. All merges of a range share one budget."""
-    docket = ModelLog(options)
-    with using_models(repo, models_for(options), docket) as roles:
-        report = audit(lambda merge: _read(roles, merge, docket, merge.open))
-    enter(docket, report)
-    if docket.pending:
+    model_log = ModelLog(options)
+    with using_models(repo, models_for(options), model_log) as roles:
+        report = audit(lambda merge: _read(roles, merge, model_log, merge.open))
+    add_to_report(model_log, report)
+    if model_log.pending:
         report = replace(report, next_steps=["recuse answer  # then run this audit again"])
     return report
 
 
-def _read(roles: RoleClient, merge: MergeResult, docket: ModelLog, left: Container[str]) -> list[Finding]:
+def _read(roles: RoleClient, merge: MergeResult, model_log: ModelLog, left: Container[str]) -> list[Finding]:
     """The judge's findings, except in the files `left`. What it failed to read, or was not shown, is logged."""
     background, places = Background(merge.inputs), []
     for file in merge.files:
@@ -65,7 +65,7 @@ def _read(roles: RoleClient, merge: MergeResult, docket: ModelLog, left: Contain
                 spans = zip(documents, (*place.lines, place.result), strict=True)
                 region = [b"".join(document.lines[span.start : span.stop]) for document, span in spans]
                 if withheld(merge.inputs, file.path, whole, region):
-                    docket.unseen[file.path] = _UNSEEN
+                    model_log.unseen[file.path] = _UNSEEN
                 else:
                     places.append((file, texts, place))
 
@@ -79,7 +79,7 @@ def _read(roles: RoleClient, merge: MergeResult, docket: ModelLog, left: Contain
         try:
             return risky_places.read(roles, background, blank, texts, place)
         except Unanswered as error:
-            docket.unread[file.path] = str(error)
+            model_log.unread[file.path] = str(error)
             return []
 
     found = (each for findings in roles.client.each("Reading", one, places) for each in findings)

@@ -17,36 +17,36 @@ from recuse.court.role_client import RoleClient
 from recuse.git.trees import Tree
 from recuse.merge.inputs import MergeInputs
 from recuse.models.calls import Unanswered
-from recuse.runs.store import Run
+from recuse.runs.run import MergeRun
 from recuse.workflows.merge.assess import assess, open_conflicts
 from recuse.workflows.merge.with_models.conflicts import decision_of, is_finished, run_tasks, take_back
 
 
-def repair(roles: RoleClient, inputs: MergeInputs, run: Run, tree: Tree) -> Tree:
+def repair(roles: RoleClient, inputs: MergeInputs, run: MergeRun, tree: Tree) -> Tree:
     """The tree with the agreed repairs. They wait for the conflicts, whose answers change the findings."""
-    if any(record.ending is Ending.UNFINISHED for record in run.docket.hearings.values()):
+    if any(record.ending is Ending.UNFINISHED for record in run.model_log.disputes.values()):
         return tree
     checker = _Checker(inputs, run, tree)
     tasks = _tasks(inputs, run, tree, checker)
-    run_tasks(roles, inputs, run.docket, tasks)
-    hearings = run.docket.hearings
+    run_tasks(roles, inputs, run.model_log, tasks)
+    hearings = run.model_log.disputes
     for task in tasks:
         hearings |= {each.id: replace(hearings[task.finding.id], id=each.id) for each in task.findings}
-    unfinished = {task.finding.file for task in tasks if not is_finished(run.docket, [task])}
+    unfinished = {task.finding.file for task in tasks if not is_finished(run.model_log, [task])}
     for task in tasks:
         record = hearings[task.finding.id]
         if record.ending is Ending.SETTLED and record.file not in unfinished:
             if fault := checker.put_in(task.findings, record):
                 for finding in task.findings:
-                    take_back(run.docket, finding.id, fault)
+                    take_back(run.model_log, finding.id, fault)
             else:
-                run.decisions.append(decision_of(record, task.finding.line))
+                run.state.decisions.append(decision_of(record, task.finding.line))
     return checker.tree
 
 
-def _tasks(inputs: MergeInputs, run: Run, tree: Tree, checker: "_Checker") -> list[RepairTask]:
+def _tasks(inputs: MergeInputs, run: MergeRun, tree: Tree, checker: "_Checker") -> list[RepairTask]:
     """The repairs to ask for. None is in a file with an open conflict, where the ledger could not check it."""
-    docket, by_file = run.docket, defaultdict(list)
+    model_log, by_file = run.model_log, defaultdict(list)
     conflicted = {conflict.path for conflict in open_conflicts(run, tree)}
     for finding in checker.blocking:
         if finding.rule in REPAIRABLE and finding.file not in conflicted:
@@ -58,7 +58,7 @@ def _tasks(inputs: MergeInputs, run: Run, tree: Tree, checker: "_Checker") -> li
             assert document
             task = RepairTask(background, document, span, group, checker.recheck)
             if why := withheld(inputs, path, document.text, [task.shown]):
-                docket.hearings |= {
+                model_log.disputes |= {
                     it.id: DisputeRecord(id=it.id, file=path, ending=Ending.WITHHELD, why=why) for it in group
                 }
             else:
@@ -69,7 +69,7 @@ def _tasks(inputs: MergeInputs, run: Run, tree: Tree, checker: "_Checker") -> li
 class _Checker:
     """Runs all the checks on the tree as a repair would leave it, for one repair at a time."""
 
-    def __init__(self, inputs: MergeInputs, run: Run, tree: Tree) -> None:
+    def __init__(self, inputs: MergeInputs, run: MergeRun, tree: Tree) -> None:
         self._inputs, self._run, self._lock = inputs, run, Lock()
         self.tree = tree
         self.blocking = self._check(tree, ()).blocking
@@ -104,5 +104,7 @@ class _Checker:
         return self.tree.changed({path: self.tree.entry_for(path, content)})
 
     def _check(self, tree: Tree, more: Sequence[Decision]) -> Report:
-        run = replace(self._run, decisions=[*self._run.decisions, *more], docket=ModelLog())
+        run = replace(
+            self._run.with_state(decisions=[*self._run.state.decisions, *more]), model_log=ModelLog()
+        )
         return assess(self._inputs, run, tree).report

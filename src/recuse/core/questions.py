@@ -67,6 +67,19 @@ def select(
     return batch
 
 
+def still_valid(drafts: Sequence[Answer], asked: Sequence[Question]) -> list[Answer]:
+    """The drafts that are still asked for, and whose file or suggestion is as it was."""
+    seen = {each.finding.id: set(each.seen) for each in asked}
+    regions = {each.finding.id for each in asked if each.conflict and each.conflict.region}
+    return [
+        it
+        for it in drafts
+        if it.finding in seen
+        and seen[it.finding].issuperset(it.seen or ())
+        and (it.text is None or it.seen or it.finding in regions)
+    ]
+
+
 def paired(
     answers: Sequence[Answer], asked: Sequence[Question], report: Report
 ) -> list[tuple[Question, Answer]]:

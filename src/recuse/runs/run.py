@@ -1,0 +1,79 @@
+"""The record of a merge, a review, a sweep or a piece of work."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Self, TypeVar
+
+from recuse.core.conflicts import Conflict, Resolution
+from recuse.core.decisions import Decision
+from recuse.core.findings import Finding
+from recuse.core.model_log import ModelLog
+from recuse.core.report import Kind, Report
+from recuse.core.sides import Versions
+from recuse.git.merging import Stages
+from recuse.runs.files import FORMAT
+
+S = TypeVar("S")
+
+
+@dataclass(kw_only=True)
+class Run(Generic[S]):
+    format: int = FORMAT
+    id: str  # TIME, or for a merge TIME-OURS-THEIRS
+    kind: Kind
+    state: S  # the workflow's own dataclass: all that it needs to go on
+    model_log: ModelLog = field(default_factory=ModelLog)
+    report: Report = field(default_factory=Report)
+    code: str = ""  # the commit that its findings point into, if its report names no tree
+    is_open: bool = False  # of work, which stays the current run until it ends, whatever is run meanwhile
+
+    def with_state(self, **changes: Any) -> Self:
+        """A copy, with these fields of its state replaced."""
+        state: Any = self.state
+        return replace(self, state=replace(state, **changes))
+
+
+@dataclass(frozen=True)
+class AppliedAnswer:
+    """What a decision was made on, and what it did."""
+
+    finding: Finding
+    tree: str  # the result that it was made on
+    resolution: Resolution | None
+    shown: tuple[str, ...] | None = None  # as in its answer
+
+
+@dataclass(kw_only=True)
+class MergeState:
+    """One merge, from its start until it is committed or undone."""
+
+    commits: Versions[str]
+    name: str  # what the user called their side
+    ref: str = ""  # the ref behind that name, while the merge follows it
+    branch: str = ""  # the ref that was checked out
+    message: str = ""
+    snapshot: str = ""  # the tracked files before the merge, as a tree
+    dirty: list[str] = field(default_factory=list)  # had uncommitted changes, which are no part of the merge
+    created: list[str] = field(default_factory=list)  # the files that Recuse added to the work tree
+    tree: str = ""  # the result so far
+    writing_over: str | None = None  # the tree that the work tree held, until `tree` is written out whole
+    undoing: str = ""  # from the start of an undo, the ref that holds what it replaces
+    conflicts: list[Conflict] = field(default_factory=list)
+    stages: dict[str, Stages] = field(default_factory=dict)  # git's own, for each conflicted path
+    unmerged: dict[str, Stages] = field(default_factory=dict)  # what the index is to hold
+    fixes: dict[str, Resolution] = field(default_factory=dict)  # suggested, for findings that are no conflict
+    closed: list[str] = field(default_factory=list)  # conflicts over whole files that have been dealt with
+    decisions: list[Decision] = field(default_factory=list)
+    applied: dict[str, AppliedAnswer] = field(default_factory=dict)  # for the latest decision on each finding
+    applied_entries: list[str] = field(default_factory=list)  # of the journal, those that are in `tree`
+    notes: list[str] = field(default_factory=list)
+    regenerated: dict[str, str] = field(default_factory=dict)  # the blob that a command made, by path
+    hand_edits: list[str] | None = None  # the fingerprints of those in `tree`; format 1 has none
+    has_given_base: bool = False
+    abandoned: bool = False
+
+    @property
+    def parents(self) -> tuple[str, str]:
+        return self.commits.ours, self.commits.theirs
+
+
+MergeRun = Run[MergeState]
