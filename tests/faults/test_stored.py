@@ -92,7 +92,11 @@ def test_answers_from_the_browser_are_recorded(stored):
     assert "Not yet recorded: 2 answers" in fork.recuse("status").out
     with Repository(fork.root) as repo:
         ActionRunner(repo).deliver()
-    assert committed(fork) == {"a": "We retry more", "b": "", "gone": "From the page"}
+    recorded = fork.json("status")
+    assert [each["why"] for each in recorded.report["decisions"]] == ["We retry more", "", "From the page"]
+    assert recorded.blocking == [("doubled", "b"), ("lost", "gone")]  # no preview had shown these
+    fork.recuse("decide", "accept", "--glob", "*", "--why", "As meant", "--scripted")
+    assert committed(fork) == {"a": "We retry more", "b": "As meant", "gone": "As meant"}
     assert (fork.blob("HEAD", "b"), fork.blob("HEAD", "gone")) == ("limit = 9\nlimit = 2\n", None)
 
 
@@ -112,7 +116,7 @@ def test_answers_whose_gate_was_killed_are_applied(stored):
 
 
 def test_a_merge_that_waits_on_handoff_takes_its_answers(stored):
-    fork, text = stored("handoff"), "retries = 1  # at most per host\n"
+    fork, text = stored("handoff"), "retries = 1  # at most  # per host\n"
     answers = {
         "executor": {"resolution": text, "reason": "Both remarks hold."},
         "judge": {"verdict": "APPROVE", "findings": []},

@@ -11,7 +11,7 @@ Fields = dict[str, Any]
 def upgrade_run(old: Fields, paths: Paths | None = None) -> Fields:
     """The fields of a run in today's format. With `paths`, the answers that a merge held go to the journal."""
     log = _renamed(old.pop("docket"), hearings="disputes", raised="escalated")
-    del old["format"]
+    old["format"] = 2
     old["report"].setdefault("is_checked", bool(old["report"]["stats"]))  # only checks leave stats
     if "kind" in old:
         return old | {"model_log": log, "state": _renamed(old["state"], hearings="disputes")}
@@ -19,7 +19,7 @@ def upgrade_run(old: Fields, paths: Paths | None = None) -> Fields:
     if accepted and paths:
         _add_entry(paths, id=f"0-{id}", run=id, stage="accepted", accepted=accepted)
     state = _renamed(old, taken="applied")
-    return {"id": id, "kind": "merge", "state": state, "model_log": log, "report": report}
+    return {"format": old["format"], "id": id, "kind": "merge", "state": state, "model_log": log, "report": report}
 
 
 def move_drafts(paths: Paths) -> None:
