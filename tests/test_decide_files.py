@@ -147,7 +147,11 @@ def in_encoding(fork, head, attributes=""):
     [
         ("é\n", "", "ü", "utf-8"),
         ("é\n", "", "ü", "latin-1"),
-        ("# coding: cp1252\n", "", "€", "cp1252"),
+        ("#!/usr/bin/python\n# coding: cp1252\n", "", "€", "cp1252"),
+        ("; -*- mode: lisp; coding: cp1252 -*-\n", "", "€", "cp1252"),
+        ('<?xml version="1.0" encoding="cp1252"?>\n', "", "€", "cp1252"),
+        ("# URL encoding: percent\n", "", "ü", "utf-8"),
+        ("Title\n# Old encoding: latin-1\n", "", "ü", "utf-8"),
         ("да\n", "*.txt encoding=cp1251", "нет", "cp1251"),
         ("日本語\n", "", "ascii", "shift_jis"),
     ],
@@ -163,7 +167,7 @@ def test_typed_text_is_written_in_the_files_encoding(fork, head, attributes, typ
         (b"\xe9\n", "€", "'€' cannot be written in m.txt: its encoding is Latin-1"),
         (b"\xe9\n", "\ufffd", "its encoding is Latin-1"),
         ("привет\n".encode("cp1251"), "ü", "its encoding is not known"),
-        (b"# coding: klingon\n", "ü", "unknown encoding 'klingon'"),
+        (b"# -*- coding: klingon -*-\n", "ü", "unknown encoding 'klingon'"),
     ],
 )
 def test_text_that_the_file_cannot_hold_is_refused(fork, head, typed, cause):

@@ -154,7 +154,7 @@ def test_only_a_confirmed_command_runs(fork, counter):
     gated(fork, script)
     assert "gates (g)" in unchecked(fork.plan(TRUST))
     assert TRUST in error(fork.json("merge", "upstream"))
-    assert (fork.unmerged(), runs()) == (["recuse.toml"], 0)
+    assert (fork.unmerged(), runs()) == (["recuse-has-not-approved"], 0)
     assert (fork.recuse("resume", TRUST, "--commit").status, runs()) == (0, 1)
     assert ("gates (g)" in unchecked(fork.audit(TRUST, "--rerun-gates")), runs()) == (True, 1)
     assert "confirmed" in error(fork.json("audit", "--gates", "--rerun-gates"))

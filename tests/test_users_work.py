@@ -5,6 +5,8 @@ import shlex
 import pytest
 from support.repositories import Fork
 
+from recuse.workflows.merge.session import PLACEHOLDER
+
 DECIDE = ("decide", "theirs", "--rule", "conflict", "--scripted")
 
 
@@ -52,6 +54,38 @@ def test_what_the_user_does_while_a_gate_runs_stands(fork, tmp_path, step, meanw
     assert fork.git(*look) == seen.read_text().rstrip("\n")
 
 
+@pytest.mark.parametrize("slow", ["gate", "model"])
+@pytest.mark.parametrize("meanwhile", ["git switch -qc other", "echo fix > notes; git add notes"])
+def test_what_the_user_does_during_a_decision_or_a_models_call_stands(fork, tmp_path, slow, meanwhile):
+    script, seen = tmp_path / "meanwhile", tmp_path / "seen"
+    gate = f'[[gate]]\nname = "tests"\nrun = "sh {script}"\n' * (slow == "gate")
+    fork.diverge({"recuse.toml": gate, "a": "1\n", "notes": "n\n"}, {"a": "2\n"}, {"a": "3\n"})
+    if slow == "gate":
+        script.touch()
+        fork.recuse("merge", "upstream", "--trust-commands")
+        meanwhile = "git merge --abort; " + meanwhile if "switch" in meanwhile else meanwhile
+    look = "status --porcelain=2 --branch"
+    script.write_text(f"[ -e {seen} ] && exit; cd {fork.root}; {meanwhile}; git {look} > {seen}")
+    step = DECIDE if slow == "gate" else ("merge", "upstream", "--model", f"command:sh {script}")
+    outcome = fork.recuse(*step, "--trust-commands")
+    assert (outcome.status, "while Recuse was at work" in outcome.err) == (2, True), outcome.err
+    assert fork.git(*look.split()) == seen.read_text().rstrip("\n")
+
+
+def test_an_edit_while_the_gate_runs_is_checked_before_the_commit(fork, tmp_path):
+    script = tmp_path / "meanwhile"
+    script.touch()
+    gate = f'[[gate]]\nname = "tests"\nrun = "sh {script}"\n'
+    fork.diverge({"recuse.toml": gate, "b": "1\n"}, {"a": "1\n"}, {"b": "2\n"})
+    fork.recuse("merge", "upstream", "--trust-commands")
+    fork.write({"b": "2\nearly\n"})
+    script.write_text(f"grep -q late {fork.root}/b || echo late >> {fork.root}/b")
+    outcome = fork.recuse(*(resume := ("resume", "--commit", "--trust-commands")))
+    assert (outcome.status, "Edited while they ran: b" in outcome.out) == (3, True)
+    assert fork.unmerged() == [PLACEHOLDER]
+    assert (fork.recuse(*resume).status, fork.blob("HEAD", "b")) == (0, "2\nearly\nlate\n")
+
+
 def test_no_git_command_gets_between_the_check_and_the_write(conflicted):
     fork, head = conflicted, conflicted.git("rev-parse", "HEAD")
     fork.write({".git/info/attributes": "b filter=slow\n"})
@@ -61,21 +95,69 @@ def test_no_git_command_gets_between_the_check_and_the_write(conflicted):
     assert (fork.recuse("merge", "upstream").status, fork.git("rev-parse", "HEAD")) == (1, head)
 
 
-@pytest.mark.parametrize(
-    ("step", "ending"),
-    [
-        (("resume",), ("git", "merge", "--abort")),
-        (DECIDE, ("git", "merge", "--abort")),
-        (("resume",), ("recuse", "undo")),
-    ],
-)
-def test_an_unrelated_edit_is_not_staged_and_outlasts_the_merge(conflicted, step, ending):
+@pytest.mark.parametrize("ending", [("git", "merge", "--abort"), ("recuse", "undo")])
+def test_an_edit_to_another_file_is_checked_and_outlasts_a_blocked_merge(conflicted, ending):
     fork = conflicted
     fork.recuse("merge", "upstream")
     fork.write({"notes": "mine\n"})
-    assert "until you `git add` them: notes" in fork.recuse(*step).out
+    for _ in range(2):
+        assert fork.blob(fork.json("resume").report["tree"], "notes") == "mine\n"
     getattr(fork, ending[0])(*ending[1:])
     assert (fork.read("notes"), fork.git("status", "--porcelain")) == ("mine\n", " M notes")
+
+
+def test_an_edit_to_another_file_is_staged_and_saved_with_the_approval(conflicted):
+    fork = conflicted
+    fork.recuse("merge", "upstream")
+    fork.write({"notes": "a port\n"})
+    fork.recuse("resume")
+    assert "Your edits to notes are staged" in fork.recuse(*DECIDE).out
+    fork.git("commit", "--no-edit")
+    assert (fork.blob("HEAD", "notes"), "a port\n" in saved(fork, "notes")) == ("a port\n", True)
+
+
+USE = "from lib import split\nsplit(1)\n"
+
+
+@pytest.fixture
+def broken_use(fork):
+    """A merge with one finding, in a file that it does not change."""
+    lib = "def split(x):\n    return x\n"
+    return fork.diverge({"lib.py": lib}, {"use.py": USE}, {"lib.py": lib.replace("split", "cut")})
+
+
+@pytest.mark.parametrize("is_during", [False, True])
+def test_a_finding_does_not_expose_an_edit_to_an_abort(broken_use, is_during):
+    fork = broken_use
+    if is_during:
+        fork.recuse("merge", "upstream")
+    fork.write({"use.py": USE + "# dear\n"})
+    outcome = fork.json("resume") if is_during else fork.json("merge", "upstream")
+    assert ([file for _, file in outcome.blocking], fork.unmerged()) == (["use.py"], [PLACEHOLDER])
+    fork.git("merge", "--abort")
+    assert (fork.read("use.py"), fork.git("status", "--porcelain")) == (USE + "# dear\n", " M use.py")
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_a_finding_leaves_a_marked_file_private(broken_use, flag):
+    fork = broken_use
+    fork.git("update-index", flag, "use.py")
+    fork.write({"use.py": USE + "# private\n"})
+    marks = fork.git("ls-files", "-v")
+    assert (fork.recuse("merge", "upstream").status, fork.unmerged()) == (1, [PLACEHOLDER])
+    fork.recuse("decide", "accept", "--glob", "use.py", "--why", "Later", "--scripted")
+    assert (fork.recuse("resume", "--commit").status, fork.blob("HEAD", "use.py")) == (0, USE)
+    fork.recuse("undo")
+    assert (fork.read("use.py"), fork.git("ls-files", "-v")) == (USE + "# private\n", marks)
+
+
+@pytest.mark.parametrize("flag", ["--no-assume-unchanged", "--assume-unchanged", "--skip-worktree"])
+def test_an_edit_is_in_the_way_of_a_conflict_that_leaves_our_version(fork, flag):
+    fork.diverge({"a": "1\n"}, {"a": "2\n"}, {"a": None})
+    fork.git("update-index", flag, "a")
+    fork.write({"a": "dear\n"})
+    before = fork.state()
+    assert (fork.recuse("merge", "upstream").status, fork.state()) == (2, before)
 
 
 def test_an_edit_that_resume_stages_is_saved(conflicted):

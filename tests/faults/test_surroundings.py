@@ -46,6 +46,7 @@ AWKWARD = {
     "log.showRoot": "false",
     "log.date": "relative",
     "merge.ff": "only",
+    "branch.main.mergeOptions": "--no-ff",  # without which the line above forbids a merge commit
     "merge.autoStash": "true",
     "merge.verbosity": "0",
     "rerere.enabled": "true",

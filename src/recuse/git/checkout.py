@@ -97,6 +97,12 @@ class Checkout:
                 entries[path] = Entry(mode, oid)
         return entries
 
+    def marked(self, paths: Iterable[str]) -> set[str]:
+        """Of these files, those whose edits git overlooks: they are marked assume-unchanged or skip-worktree."""
+        files = set(filter(self._is_file, paths))
+        records = self.repo.fields("ls-files", "-vz") if files else []
+        return files & {record[2:] for record in records if record[0] in "hsS"}
+
     def new_files(self) -> list[str]:
         """The files that git neither tracks nor ignores."""
         return self.repo.fields("ls-files", "--others", "--exclude-standard", "-z")

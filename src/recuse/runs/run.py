@@ -53,6 +53,7 @@ class MergeState:
     message: str = ""
     snapshot: str = ""  # the tracked files before the merge, as a tree
     dirty: list[str] = field(default_factory=list)  # had uncommitted changes, which are no part of the merge
+    unstaged: list[str] = field(default_factory=list)  # edits in `tree` that are staged only on approval
     created: list[str] = field(default_factory=list)  # the files that Recuse added to the work tree
     tree: str = ""  # the result so far
     writing_over: str | None = None  # the tree that the work tree held, until `tree` is written out whole

@@ -54,11 +54,11 @@ def undo(repo: Repository) -> Report:
 
 def _touched(session: Session, run: MergeRun) -> set[str]:
     """The paths that are part of the merge. As after `git merge --abort`, edits to any others stay."""
-    trees = (
-        run.state.tree,
-        run.state.writing_over or run.state.tree,
-        "HEAD",
-        session.checkout.capture_staged(),
+
+    def changed(*trees: str) -> set[str]:
+        return {path for tree in trees for path in difference(session.repo, run.state.commits.ours, tree)}
+
+    written = changed(run.state.tree, run.state.writing_over or run.state.tree) - set(run.state.unstaged)
+    return written.union(
+        run.state.created, run.state.unmerged, changed("HEAD", session.checkout.capture_staged())
     )
-    changed = (difference(session.repo, run.state.commits.ours, tree) for tree in trees)
-    return set(run.state.created).union(run.state.unmerged, *changed)

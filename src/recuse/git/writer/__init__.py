@@ -7,8 +7,9 @@ made under git's lock, and only if HEAD, the branch, the merge and the index are
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 
-from recuse.core.entries import SUBMODULE
+from recuse.core.entries import SUBMODULE, Changes
 from recuse.core.errors import BadInput, RecuseError, RolledBack
 from recuse.core.findings import fingerprint
 from recuse.core.phrases import listed
@@ -20,6 +21,24 @@ from recuse.git.writer import commits, state
 from recuse.git.writer.index import Index
 
 _MERGE_FILES = ("MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "AUTO_MERGE")
+
+
+@dataclass(frozen=True)
+class PendingMerge:
+    """A merge in progress, as git is to show it."""
+
+    tree: str  # for the work tree, and for the index but for the next two
+    unmerged: Mapping[str, Stages]
+    unstaged: Changes  # the entries that the index holds in place of the tree's
+    theirs: str  # the commit or tag being merged
+    message: str
+
+
+def require_clean(paths: Iterable[str], dirty: Iterable[str]) -> None:
+    if hit := sorted(set(paths).intersection(dirty)):
+        raise BadInput(
+            f"The merge would overwrite uncommitted changes in:{listed(hit)}", "Commit or stash them first."
+        )
 
 
 class Writer:
@@ -61,11 +80,7 @@ class Writer:
     def require_room(self, old: str, new: str, dirty: Iterable[str]) -> None:
         """Refuse to go from one tree to another if that would destroy work, or could not be finished."""
         changes = difference(self.repo, old, new)
-        if hit := sorted(changes.keys() & set(dirty)):
-            raise BadInput(
-                f"The merge would overwrite uncommitted changes in:{listed(hit)}",
-                "Commit or stash them first.",
-            )
+        require_clean(changes, dirty)
         files = {path: entry for path, entry in changes.items() if entry and entry.mode != SUBMODULE}
         if hit := self.checkout.untracked_in_way_of(changes):
             raise BadInput(
@@ -79,11 +94,9 @@ class Writer:
                 )
         self.require_free_index()
 
-    def write(self, old: str, new: str, unmerged: Mapping[str, Stages], merge: tuple[str, str]) -> None:
-        """Go from the tree `old`, which the work tree holds, to a merge in progress with the tree `new`.
-
-        `merge` is the commit or tag being merged, and the message. On failure everything is put back.
-        """
+    def write(self, old: str, merge: PendingMerge) -> None:
+        """Go from the tree `old`, which the work tree holds, to the merge. On failure everything is put back."""
+        new = merge.tree
         with self._writing() as env:
             self._index.stage(old, env)
             self._index.require_switch(old, new, env)
@@ -92,10 +105,11 @@ class Writer:
                 installed = False
                 try:
                     self._index.switch(old, new, env)
-                    self._index.unmerge(unmerged, env)
+                    self.checkout.set_entries(merge.unstaged, env)
+                    self._index.unmerge(merge.unmerged, env)
                     self._index.install(env)
                     installed = True
-                    self._describe_merge(*merge)
+                    self._describe_merge(merge.theirs, merge.message)
                 except (RecuseError, OSError, KeyboardInterrupt) as error:
                     self._index.force(new, old, env)
                     if installed:
@@ -105,15 +119,14 @@ class Writer:
                         raise
                     raise RolledBack(f"Writing the merge failed: {error}", "Nothing was changed.") from error
 
-    def finish_write(
-        self, old: str, new: str, unmerged: Mapping[str, Stages], merge: tuple[str, str]
-    ) -> None:
+    def finish_write(self, old: str, merge: PendingMerge) -> None:
         """Do a `write` that was cut off at any point, overwriting the files in which the trees differ."""
         with self._writing() as env:
-            self._index.force(old, new, env)
-            self._index.unmerge(unmerged, env)
+            self._index.force(old, merge.tree, env)
+            self.checkout.set_entries(merge.unstaged, env)
+            self._index.unmerge(merge.unmerged, env)
             self._index.install(env)
-            self._describe_merge(*merge)
+            self._describe_merge(merge.theirs, merge.message)
 
     def restore(self, current: str, snapshot: str, head: str) -> None:
         """End any merge, with `snapshot` in the work tree, and `head` checked out with nothing staged."""

@@ -7,7 +7,6 @@ from dataclasses import replace
 from recuse.checks import inspect
 from recuse.checks.past_losses import rank_restored
 from recuse.core.adaptations import Adaptation
-from recuse.core.config import FILE
 from recuse.core.conflicts import Conflict, paths_of
 from recuse.core.decisions import Decision, confirmed, waive
 from recuse.core.report import Outcome, Report
@@ -84,9 +83,6 @@ def assess(inputs: MergeInputs, run: MergeRun, tree: Tree, permit: Permit | None
     ]
     report.suggested_tree = with_suggestions(tree, suggestions).write()
     blocked = {finding.file for finding in report.blocking} | (paths_of(conflicts) & run.state.stages.keys())
-    if report.failed and not blocked:
-        blocked = {FILE}
-        report.notes.append("One path is left unmerged only to stop `git commit` until every step has run.")
     unmerged = _stages(merge, run, blocked)
     edits = sorted(hand_edits(merge)) if any(decision.by_person for decision in decisions) else []
     run = run.with_state(
@@ -133,7 +129,4 @@ def _stages(merge: MergeResult, run: MergeRun, blocked: set[str]) -> dict[str, S
             or Versions(*(tree.get(path) for tree in merge.inputs.trees))
         )
         stages[path] = entries if any(entries) else Versions(None, merge.result.get(path), None)
-    if blocked and not any(map(any, stages.values())):  # a finding on no file must still stop `git commit`
-        file = next(file for file in merge.files if any(file.entries))
-        stages[file.path] = file.entries
     return {path: entries for path, entries in stages.items() if any(entries)}

@@ -82,7 +82,7 @@ class Amendment:
         self._stored = session.run()
         self._asked = asked_in(self._stored)
         self._inputs = inputs(session.repo, self._stored.state.commits)
-        run, found = session.take_in(self._stored, self._inputs.ours.tree, unrelated=False)
+        run, found = session.take_in(self._stored, self._inputs.ours.tree)
         self._found = found.write()
         self.run, self._tree = catch_up(run, found, session.store.journal)
         self._new: list[AcceptedAnswer] = []

@@ -99,7 +99,7 @@ def resume(
     with Session.locked(repo) as session, if_stopped("Run `recuse resume` again to go on."):
         run = session.run(pin)
         inputs = cached_inputs(repo, run.state.commits)
-        run, found = session.take_in(run, inputs.ours.tree, unrelated=False)
+        run, found = session.take_in(run, inputs.ours.tree)
         run, tree = catch_up(run, found, session.store.journal)
         run.model_log.options = models.over(run.model_log.options)
         result = consulting.consult(inputs, run, tree, model_session.models_for(run.model_log.options))

@@ -5,22 +5,26 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from recuse.core.adaptations import ADAPTED_TRAILER
+from recuse.core.conflicts import paths_of
 from recuse.core.decisions import EDITS_TRAILER, TRAILER, UPSTREAM_TRAILER, confirmed, to_trailers
-from recuse.core.entries import Changes
+from recuse.core.entries import REGULAR, Changes, Entry
 from recuse.core.errors import BadInput, RolledBack
 from recuse.core.phrases import listed, some
-from recuse.core.report import Report
+from recuse.core.report import Failure, Report
 from recuse.core.shell import command
+from recuse.core.sides import Versions
 from recuse.git.checkout import Checkout
 from recuse.git.history import log
 from recuse.git.merge_options import merge_head, merge_options
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree, difference
-from recuse.git.writer import Writer
+from recuse.git.writer import PendingMerge, Writer, require_clean
 from recuse.runs.files import timestamp
 from recuse.runs.run import MergeRun
 from recuse.runs.store import Store
 from recuse.workflows.common.model_results import TO_ANSWER
+
+PLACEHOLDER = "recuse-has-not-approved"  # an unmerged path that is no file
 
 
 class Session:
@@ -84,27 +88,18 @@ class Session:
             )
         return self._finish_writing(run, run.state.writing_over) if run.state.writing_over else run
 
-    def take_in(self, run: MergeRun, ours: Tree, unrelated: bool = True) -> tuple[MergeRun, Tree]:
+    def take_in(self, run: MergeRun, ours: Tree) -> tuple[MergeRun, Tree]:
         """The result as the user has left it, and the run with the conflicts that this closes.
 
-        Without `unrelated`, an edit that is not staged counts only in a file that the merge changes or a finding
-        names: it will be staged, and `git merge --abort` erases that. A staged version of an untouched file counts.
+        Every edit to a tracked file counts. The index has the last word on a file that was dirty before the
+        merge, and on one that has not been edited since the last check.
         """
         before, unmerged = ours.relative(run.state.tree), self.checkout.unmerged()
-        files = before.relative(self.checkout.capture(known=before))
-        staged = before.relative(self.checkout.capture_staged()).changed({p: before.get(p) for p in unmerged})
-        related = {
-            *before.differing(ours),
-            *unmerged,
-            *run.state.stages,
-            *(each.file for each in run.report.findings),
-        }
+        files, staged = before.relative(self.checkout.capture(known=before)), self._staged(run, before)
         dirty = [
             path
             for path in sorted(files.differing(staged))
-            if path in run.state.dirty
-            or files.get(path) == before.get(path)
-            or not (unrelated or path in related)
+            if path in run.state.dirty or files.get(path) == before.get(path)
         ]
         tree = files.changed({path: staged.get(path) for path in dirty})
         closed = [
@@ -130,11 +125,13 @@ class Session:
         run = run.with_state(created=sorted(added.union(run.state.created)), message=self._message(run))
         previous = self.store.current()
         previous = previous if previous and previous.id == run.id else None
+        files = Tree.load(self.repo, over)
         if previous:
-            run = self._save_edits(run, over, previous.state.tree)
+            run = self._with_edits(run, previous, files)
+        run = self._with_unmerged(run, files, is_first=not previous)
         self.store.save(run.with_state(writing_over=over))
         try:
-            self.writer.write(over, run.state.tree, run.state.unmerged, self._described(run))
+            self.writer.write(over, self._pending(run))
         except (BadInput, RolledBack):
             self.store.save(previous or run.with_state(abandoned=True))
             raise
@@ -163,27 +160,80 @@ class Session:
         self.writer.save(ref, saved.write(), f"The work tree before {before}")
         return ref, files, saved
 
-    def _save_edits(self, run: MergeRun, over: str, written: str) -> MergeRun:
-        """Keep what the user has edited or staged since the tree `written`.
-
-        It is about to be staged or overwritten, and `git merge --abort` erases what is staged.
-        """
-        files = Tree.load(self.repo, over)
-        last, staged = files.relative(written), files.relative(self.checkout.capture_staged())
-        replaced = sorted(staged.differing(last) & staged.differing(files) - self.checkout.unmerged().keys())
-        files = self.checkout.verbatim(files, difference(self.repo, over, run.state.tree))
-        ref = f"refs/recuse/edits/{timestamp()}"
-        if replaced or files != last:
-            self.writer.save(ref, files.write(), "Edits by hand during a merge")
-        if not replaced:
-            return run
-        note = (
-            f"Edited after `git add`: {some(replaced)}. The edit counts; what was staged is saved as {ref}^2"
+    def _staged(self, run: MergeRun, result: Tree) -> Tree:
+        """The run's result with what the user has staged since it was written."""
+        staged, ours = (
+            result.relative(self.checkout.capture_staged()),
+            result.relative(run.state.commits.ours),
         )
-        return replace(run, report=replace(run.report, notes=[*run.report.notes, note]))
+        waiting = [path for path in run.state.unstaged if staged.get(path) == ours.get(path)]
+        return staged.changed({path: result.get(path) for path in (*waiting, *self.checkout.unmerged())})
 
-    def _described(self, run: MergeRun) -> tuple[str, str]:
-        return merge_head(self.repo, run.state.name, run.state.commits.theirs), run.state.message
+    def _with_edits(self, run: MergeRun, previous: MergeRun, files: Tree) -> MergeRun:
+        """Save the user's edits since the previous write under a ref, and choose those that stay unstaged.
+
+        `git merge --abort` erases what is staged. So an edit to a file that the merge does not change is checked
+        with the rest, but staged only with an approval.
+        """
+        ours, last, result = map(
+            files.relative, (run.state.commits.ours, previous.state.tree, run.state.tree)
+        )
+        staged, report = self._staged(previous, last), run.report
+        late = files.differing(files.relative(self.checkout.capture(known=files))) - set(run.state.dirty)
+        if late and report.exit_status == 0:
+            report = replace(
+                report, failed=[Failure("checks", f"Edited while they ran: {some(sorted(late))}")]
+            )
+        merged = (last.differing(ours) - set(previous.state.unstaged)) | staged.differing(last)
+        own = (files.differing(ours) & ours.keys()) - merged - paths_of(run.state.conflicts)
+        unstaged = own - files.differing(result) if report.exit_status else set()
+        replaced = staged.differing(last) & staged.differing(files)
+        saved, ref = (
+            self.checkout.verbatim(files, files.differing(result)),
+            f"refs/recuse/edits/{timestamp()}",
+        )
+        if replaced or own - unstaged or saved != last:
+            self.writer.save(ref, saved.write(), "Edits by hand during a merge")
+        notes = list(report.notes)
+        if taken := sorted(own - unstaged):
+            notes.append(f"Your edits to {some(taken)} are staged as part of the merge. A copy is in {ref}")
+        if replaced:
+            paths = some(sorted(replaced))
+            notes.append(
+                f"Edited after `git add`: {paths}. The edit counts; what was staged is saved as {ref}^2"
+            )
+        spared = late - paths_of(run.state.conflicts)
+        unmerged = {path: stages for path, stages in run.state.unmerged.items() if path not in spared}
+        return replace(run, report=replace(report, notes=notes)).with_state(
+            unstaged=sorted(unstaged), unmerged=unmerged
+        )
+
+    def _with_unmerged(self, run: MergeRun, files: Tree, is_first: bool) -> MergeRun:
+        """Choose the unmerged paths that stop `git commit`, sparing those that hold the user's own work.
+
+        `git merge --abort` overwrites an unmerged path, which also loses its assume-unchanged or skip-worktree mark.
+        """
+        conflicted = paths_of(run.state.conflicts) & run.state.unmerged.keys()
+        marked = self.checkout.marked(run.state.unmerged)
+        if is_first:  # as git refuses, also where the conflict leaves our version in place
+            hidden = self.checkout.verbatim(files, marked & conflicted).differing(files)
+            require_clean(conflicted, [*run.state.dirty, *hidden])
+        spared = {*run.state.dirty, *run.state.unstaged, *marked - conflicted}
+        unmerged = {path: stages for path, stages in run.state.unmerged.items() if path not in spared}
+        if run.report.exit_status and not unmerged:
+            unmerged = {PLACEHOLDER: Versions(Entry(REGULAR, self.repo.blobs.add(b"")), None, None)}
+        return run.with_state(unmerged=unmerged)
+
+    def _pending(self, run: MergeRun) -> PendingMerge:
+        ours = difference(self.repo, run.state.tree, run.state.commits.ours) if run.state.unstaged else {}
+        theirs = merge_head(self.repo, run.state.name, run.state.commits.theirs)
+        return PendingMerge(
+            run.state.tree,
+            run.state.unmerged,
+            {path: ours[path] for path in run.state.unstaged},
+            theirs,
+            run.state.message,
+        )
 
     def _finish_writing(self, run: MergeRun, over: str) -> MergeRun:
         self.writer.require_free_index()
@@ -193,7 +243,7 @@ class Session:
         if foreign := self._foreign(held.write(), over, run.state.tree):
             note = f"A write was cut off, and done again. What these files held is in {ref}:{listed(foreign)}"
             self.store.save(run := run.with_state(notes=[*run.state.notes, note]))
-        self.writer.finish_write(over, run.state.tree, run.state.unmerged, self._described(run))
+        self.writer.finish_write(over, self._pending(run))
         run = run.with_state(writing_over=None)
         self.store.save(run)
         return run
@@ -219,8 +269,18 @@ class Session:
 
 
 def _notes(run: MergeRun) -> list[str]:
-    left_out = f"Changes that are no part of the merge until you `git add` them: {some(run.state.dirty)}"
-    return [*run.report.notes, left_out] if run.state.dirty else list(run.report.notes)
+    notes = list(run.report.notes)
+    if run.state.dirty:
+        notes.append(
+            f"Changes that are no part of the merge until you `git add` them: {some(run.state.dirty)}"
+        )
+    if run.state.unstaged:
+        notes.append(
+            f"Your edits to {some(run.state.unstaged)} were checked, and will be staged with the approval."
+        )
+    if PLACEHOLDER in run.state.unmerged:
+        notes.append(f"Git lists {PLACEHOLDER} as unmerged. It is no file, and only stops `git commit`.")
+    return notes
 
 
 def with_next_steps(run: MergeRun) -> Report:

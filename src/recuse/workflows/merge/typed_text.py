@@ -6,8 +6,12 @@ from codecs import BOM_UTF8
 from recuse.core.errors import BadInput
 from recuse.git.attributes import attributes
 from recuse.git.trees import Tree
+from recuse.syntax.languages import language_of
 
-_DECLARATION = re.compile(rb"\A(?:.*\n)?[ \t]*(?:#|<\?xml).*?coding[:=][ \t\"']*([-\w.]+)")
+# These two mean nothing else, in any kind of file. A plain comment is a declaration only where the language says so.
+_XML_OR_EMACS = re.compile(rb"(?:<\?xml\s[^>]*?en|(?:#!.*\n)?.*-\*-.*?\b)coding[:=][ \t\"']*([-\w.]+)")
+_MAGIC_COMMENT = re.compile(rb"(?:[ \t]*(?:#.*)?\r?\n)??[ \t]*#.*?coding[:=][ \t]*([-\w.]+)")
+_SHEBANG = re.compile(rb"#!.*\b(?:python|ruby)")
 _NOT_LATIN = re.compile(
     rb"[\x80-\x9f]|[\xc2-\xdf][\xa0-\xbf]|[\xa0-\xff]{3}"
 )  # controls, UTF-8, other scripts
@@ -33,7 +37,7 @@ def encoded(text: bytes, old: bytes, tree: Tree, path: str) -> bytes:
     if converted not in _UNSAID:  # git keeps such a file as UTF-8, and must be able to write it out
         _in(converted, text.decode(errors="surrogateescape"), path)
         return text
-    encoding = _encoding_of(content) if declared in _UNSAID else declared
+    encoding = _encoding_of(path, content) if declared in _UNSAID else declared
     kept = set(old.decode(errors="surrogateescape"))
     return b"".join(
         each.encode(errors="surrogateescape") if each.isascii() or each in kept else _in(encoding, each, path)
@@ -41,8 +45,9 @@ def encoded(text: bytes, old: bytes, tree: Tree, path: str) -> bytes:
     )
 
 
-def _encoding_of(content: bytes) -> str:
-    if declaration := _DECLARATION.match(content):
+def _encoding_of(path: str, content: bytes) -> str:
+    is_script = language_of(path).name.lower() in ("python", "ruby") or _SHEBANG.match(content)
+    if declaration := (_MAGIC_COMMENT if is_script else _XML_OR_EMACS).match(content):
         return declaration[1].decode()
     if is_utf8(content):
         return "UTF-8"
