@@ -26,7 +26,7 @@ _OPERATIONS = {
 
 @dataclass(frozen=True)
 class Position:
-    """What another git command may change while a gate or a model runs."""
+    """Where the checkout stands: all that another git command may change while a gate or a model runs."""
 
     head: str | None
     branch: str
@@ -103,7 +103,7 @@ class Checkout:
         records = self.repo.fields("ls-files", "-vz") if files else []
         return files & {record[2:] for record in records if record[0] in "hsS"}
 
-    def new_files(self) -> list[str]:
+    def untracked(self) -> list[str]:
         """The files that git neither tracks nor ignores."""
         return self.repo.fields("ls-files", "--others", "--exclude-standard", "-z")
 
@@ -114,11 +114,8 @@ class Checkout:
         found = {path for path in paths | _folders_of(paths) if self._is_file(path)}
         for path in paths - folders - found:
             if (place := self.root / path).is_dir() and not self._is_behind_link(path):
-                found.update(
-                    filter(
-                        self._is_file, (each.relative_to(self.root).as_posix() for each in place.rglob("*"))
-                    )
-                )
+                inside = (each.relative_to(self.root).as_posix() for each in place.rglob("*"))
+                found.update(filter(self._is_file, inside))
         if found:
             records = self.repo.fields("ls-files", "--stage", "-z")
             found -= {record.split("\t", 1)[1] for record in records if not record.startswith(SUBMODULE)}
@@ -196,6 +193,7 @@ class Checkout:
 
     @contextmanager
     def index_copy(self) -> Iterator[dict[str, str]]:
+        """Yield the environment in which git works on a temporary copy of the index."""
         with scratch_index() as env:
             if self.repo.index_file.exists():
                 shutil.copy2(self.repo.index_file, env["GIT_INDEX_FILE"])  # git compares times with its own
@@ -215,7 +213,7 @@ class Checkout:
         return any(map(Path.is_symlink, Path(self.root, path).parents[: path.count("/")]))
 
     def _has(self, marker: str) -> bool:
-        """Under reftable, CHERRY_PICK_HEAD and REVERT_HEAD are refs and no files."""
+        """Whether the marker exists. Under reftable, CHERRY_PICK_HEAD and REVERT_HEAD are refs and no files."""
         if marker.endswith("_HEAD") and (self.repo.common_dir / "reftable").is_dir():
             return bool(self.repo.find(marker)) and not self.repo.ref_named(marker)
         return (self.repo.git_dir / marker).exists()

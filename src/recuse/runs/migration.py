@@ -19,7 +19,14 @@ def upgrade_run(old: Fields, paths: Paths | None = None) -> Fields:
     if accepted and paths:
         _add_entry(paths, id=f"0-{id}", run=id, stage="accepted", accepted=accepted)
     state = _renamed(old, taken="applied")
-    return {"format": old["format"], "id": id, "kind": "merge", "state": state, "model_log": log, "report": report}
+    return {
+        "format": old["format"],
+        "id": id,
+        "kind": "merge",
+        "state": state,
+        "model_log": log,
+        "report": report,
+    }
 
 
 def move_drafts(paths: Paths) -> None:

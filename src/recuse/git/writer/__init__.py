@@ -17,7 +17,7 @@ from recuse.git.checkout import Checkout, Position
 from recuse.git.merging import Stages
 from recuse.git.repository import GitError
 from recuse.git.trees import difference
-from recuse.git.writer import commits, state
+from recuse.git.writer import commits, git_dir
 from recuse.git.writer.index import Index
 
 _MERGE_FILES = ("MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "AUTO_MERGE")
@@ -49,11 +49,11 @@ class Writer:
         self._seen: Position  # set by `recover`, which comes before any write
 
     def recover(self) -> None:
-        """Clear away what a kill left behind. Call it only while no other command of ours can be at work."""
-        self._index.lift_own_lock()
+        """Clean up after a command that was killed. Call it only under the lock of the run store."""
+        self._index.remove_stale_lock()
         if (merging := self.checkout.merge_heads()) and merging == [self.repo.find("HEAD^2")]:
             # `git commit` moved the branch, and got no further.
-            state.put(self.repo, dict.fromkeys(_MERGE_FILES))
+            git_dir.write(self.repo, dict.fromkeys(_MERGE_FILES))
         commits.recover(self.checkout)
         self._seen = self.checkout.position()
 
@@ -61,13 +61,13 @@ class Writer:
         self.checkout.require_at(self._seen)
 
     def save(self, ref: str, tree: str, message: str) -> None:
-        state.save(self.checkout, ref, tree, message)
+        git_dir.save_snapshot(self.checkout, ref, tree, message)
 
     def require_free_index(self) -> None:
         self._index.require_free()
 
-    def keep(self, base: str, theirs: str, trees: Iterable[str]) -> None:
-        """Shield what the merge in progress needs from `git gc`, in place of what the last one here did."""
+    def protect_from_gc(self, base: str, theirs: str, trees: Iterable[str]) -> None:
+        """Point refs at what the merge in progress needs, in place of those of this work tree's last merge."""
         entries = "".join(f"040000 tree {tree}\t{tree}\n" for tree in set(trees))
         bundle = self.repo.run("mktree", "--missing", stdin=entries.encode()).decode()
         place = fingerprint(self.repo.git_dir.name)  # each work tree has its own merge
@@ -101,20 +101,18 @@ class Writer:
             self._index.stage(old, env)
             self._index.require_switch(old, new, env)
             with self.checkout.index_copy() as before:
-                files = {name: state.read(self.repo, name) for name in (*_MERGE_FILES, "ORIG_HEAD")}
+                files = {name: git_dir.read(self.repo, name) for name in (*_MERGE_FILES, "ORIG_HEAD")}
                 installed = False
                 try:
                     self._index.switch(old, new, env)
-                    self.checkout.set_entries(merge.unstaged, env)
-                    self._index.unmerge(merge.unmerged, env)
-                    self._index.install(env)
+                    self._install(merge, env)
                     installed = True
-                    self._describe_merge(merge.theirs, merge.message)
+                    self._write_merge_files(merge)
                 except (RecuseError, OSError, KeyboardInterrupt) as error:
                     self._index.force(new, old, env)
                     if installed:
                         self._index.install(before)
-                    state.put(self.repo, files)
+                    git_dir.write(self.repo, files)
                     if isinstance(error, KeyboardInterrupt):
                         raise
                     raise RolledBack(f"Writing the merge failed: {error}", "Nothing was changed.") from error
@@ -123,24 +121,22 @@ class Writer:
         """Do a `write` that was cut off at any point, overwriting the files in which the trees differ."""
         with self._writing() as env:
             self._index.force(old, merge.tree, env)
-            self.checkout.set_entries(merge.unstaged, env)
-            self._index.unmerge(merge.unmerged, env)
-            self._index.install(env)
-            self._describe_merge(merge.theirs, merge.message)
+            self._install(merge, env)
+            self._write_merge_files(merge)
 
     def restore(self, current: str, snapshot: str, head: str) -> None:
         """End any merge, with `snapshot` in the work tree, and `head` checked out with nothing staged."""
         with self._writing() as env:
             self._index.force(current, snapshot, env)
             self._index.stage(head, env)
-            state.put(self.repo, dict.fromkeys(_MERGE_FILES))
+            git_dir.write(self.repo, dict.fromkeys(_MERGE_FILES))
             self._index.install(env)
             if self._seen.head not in (head, None):
-                state.move_head(self.repo, self._seen.head, head, "recuse undo")
+                git_dir.move_head(self.repo, self._seen.head, head, "recuse undo")
 
     def commit(self, tree: str, options: Sequence[str]) -> str:
         """Commit the merge through the user's hooks, and only if they leave its tree as it was checked."""
-        head, files = self._seen.head, {name: state.read(self.repo, name) for name in _MERGE_FILES}
+        head, files = self._seen.head, {name: git_dir.read(self.repo, name) for name in _MERGE_FILES}
         try:
             self.repo.run("hook", "run", "--ignore-missing", "pre-merge-commit")
             self.require_unmoved()
@@ -149,32 +145,35 @@ class Writer:
             raise RecuseError(
                 str(error), "The merge is still in progress: `recuse resume --commit`."
             ) from error
-        made = state.child_of(self.repo, head)
+        made = git_dir.child_of(self.repo, head)
         if self.repo.tree_of(made) != self.repo.tree_of(tree):
-            state.move_head(self.repo, made, head, "recuse: a hook changed the merge")
-            state.put(self.repo, files)
+            git_dir.move_head(self.repo, made, head, "recuse: a hook changed the merge")
+            git_dir.write(self.repo, files)
             raise RecuseError(
                 "A commit hook changed the merge after it was checked, so the commit was taken back.",
                 "Check the hook's changes with `recuse resume --commit`.",
             )
-        self.repo.call(
-            "hook", "run", "--ignore-missing", "post-merge", "--", "0"
-        )  # as in git, it cannot fail a merge
+        # As in git, this hook cannot fail a merge.
+        self.repo.call("hook", "run", "--ignore-missing", "post-merge", "--", "0")
         return made
 
     def message(self) -> str | None:
-        content = state.read(self.repo, "MERGE_MSG")
+        content = git_dir.read(self.repo, "MERGE_MSG")
         return None if content is None else os.fsdecode(content)
 
-    def _describe_merge(self, theirs: str, message: str) -> None:
+    def _install(self, merge: PendingMerge, env: Mapping[str, str]) -> None:
+        self.checkout.set_entries(merge.unstaged, env)
+        self._index.unmerge(merge.unmerged, env)
+        self._index.install(env)
+
+    def _write_merge_files(self, merge: PendingMerge) -> None:
         self.repo.run("update-ref", "ORIG_HEAD", "HEAD")
-        state.put(
-            self.repo,
-            {"MERGE_MSG": os.fsencode(message), "MERGE_MODE": b"no-ff", "MERGE_HEAD": f"{theirs}\n".encode()},
-        )
+        message, head = os.fsencode(merge.message), f"{merge.theirs}\n".encode()
+        git_dir.write(self.repo, {"MERGE_MSG": message, "MERGE_MODE": b"no-ff", "MERGE_HEAD": head})
 
     @contextmanager
     def _writing(self) -> Iterator[dict[str, str]]:
+        """Lock the index, check that the checkout has not moved, and yield a copy of the index to work on."""
         with self._index.locked(), self.checkout.index_copy() as env:
             self.require_unmoved()
             yield env

@@ -4,7 +4,7 @@ from recuse.core.errors import BadInput, RecuseError, RolledBack
 from recuse.core.phrases import listed
 from recuse.git.checkout import Checkout, Position
 from recuse.git.trees import Tree, difference
-from recuse.git.writer import state
+from recuse.git.writer import git_dir
 from recuse.git.writer.index import Index
 
 _COMMITTING = "RECUSE_COMMITTING"  # names the old and the new tree while `commit_change` is at work
@@ -25,12 +25,14 @@ def commit_change(
     _require_room(checkout, old, new, files, staged)
     index.require_free()
     if head and (files != old or staged != old):
-        state.save(checkout, snapshot, files.write(), "The work tree before `recuse work` committed")
+        git_dir.save_snapshot(
+            checkout, snapshot, files.write(), "The work tree before `recuse work` committed"
+        )
     with checkout.index_copy() as before, checkout.index_copy() as env:
         checkout.set_entries({p: files.get(p) for p in paths if files.get(p) != staged.get(p)}, env)
         index.refresh(env)
         index.require_switch(old.write(), new.write(), env)
-        state.put(repo, {_COMMITTING: f"{old.write()} {new.write()}".encode()})
+        git_dir.write(repo, {_COMMITTING: f"{old.write()} {new.write()}".encode()})
         is_written = False
         try:
             with index.locked():
@@ -41,36 +43,38 @@ def commit_change(
             index.stage(new.write(), env)  # so that the commit and its hooks get nothing else
             command = ("commit", "--quiet", "--cleanup=whitespace", "--file=-")
             repo.run(*command, stdin=message.encode(errors="replace"), env=env)
-            if difference(repo, new.write(), made := state.child_of(repo, head)):
-                state.move_head(repo, made, head, "recuse: a hook changed the work")
+            if difference(repo, new.write(), made := git_dir.child_of(repo, head)):
+                git_dir.move_head(repo, made, head, "recuse: a hook changed the work")
                 raise RecuseError("A commit hook changed the files after they were approved.")
         except (RecuseError, OSError, KeyboardInterrupt) as error:
             if is_written and (repo.find("HEAD"), repo.branch()) == (head, seen.branch):
                 if head:  # hooks may run for long, and the user may have edited or staged meanwhile
                     held = checkout.verbatim(old.relative(checkout.capture()), paths).write()
-                    state.save(checkout, f"{snapshot}-failed", held, "The work tree after a commit failed")
+                    git_dir.save_snapshot(
+                        checkout, f"{snapshot}-failed", held, "The work tree after a commit failed"
+                    )
                 index.force(new.write(), old.changed({p: files.get(p) for p in paths}).write(), env)
                 index.install(before)
-            state.put(repo, {_COMMITTING: None})
+            git_dir.write(repo, {_COMMITTING: None})
             if isinstance(error, KeyboardInterrupt):
                 raise
             cure = "Nothing was committed. Mend that and approve again, or reject the work with the reason."
             raise RolledBack(str(error), cure) from error
-    state.put(repo, {_COMMITTING: None})
+    git_dir.write(repo, {_COMMITTING: None})
 
 
 def recover(checkout: Checkout) -> None:
-    """Take back a `commit_change` that was killed before it made its commit."""
+    """Roll back a `commit_change` that was killed before it made its commit."""
     repo = checkout.repo
-    if trees := state.read(repo, _COMMITTING):
+    if trees := git_dir.read(repo, _COMMITTING):
         old, new = (Tree.load(repo, tree) for tree in trees.decode().split())
         if not difference(repo, old.write(), repo.find("HEAD") or repo.empty_tree):
-            _take_back(checkout, old, new)
-        state.put(repo, {_COMMITTING: None})
+            _roll_back(checkout, old, new)
+        git_dir.write(repo, {_COMMITTING: None})
 
 
 def _require_room(checkout: Checkout, old: Tree, new: Tree, files: Tree, staged: Tree) -> None:
-    """A file that is already as it will be is in nobody's way: a commit that was cut off wrote it."""
+    """Refuse to overwrite the user's changes. A file that is already as in `new` is not in the way."""
     paths = old.differing(new)
     hit = {p for p in paths for held in (files, staged) if held.get(p) not in (old.get(p), new.get(p))}
     hit.update(
@@ -86,7 +90,7 @@ def _require_room(checkout: Checkout, old: Tree, new: Tree, files: Tree, staged:
         )
 
 
-def _take_back(checkout: Checkout, old: Tree, new: Tree) -> None:
+def _roll_back(checkout: Checkout, old: Tree, new: Tree) -> None:
     """Undo the part of a change that was written. A file that has been edited since stays as it is."""
     index = Index(checkout)
     index.require_free()

@@ -21,7 +21,7 @@ class Index:
         self._lock = self.repo.index_file.with_suffix(".lock")
         self._is_held = False
 
-    def lift_own_lock(self) -> None:
+    def remove_stale_lock(self) -> None:
         with suppress(FileNotFoundError):
             if self._lock.read_bytes() == _OUR_LOCK:
                 self._lock.unlink()
@@ -40,7 +40,7 @@ class Index:
             raise BadInput(str(error), "Commit or stash your changes first.") from error
 
     def switch(self, old: str, new: str, env: Mapping[str, str]) -> None:
-        """Git refuses if that would overwrite an edit."""
+        """Go from one tree to the other. Git refuses if that would overwrite an edit."""
         self.repo.run("read-tree", "-m", "-u", "--no-recurse-submodules", old, new, env=env)
 
     def stage(self, tree: str, env: Mapping[str, str]) -> None:
@@ -64,6 +64,7 @@ class Index:
         self.repo.run("read-tree", "--reset", "-u", "--no-recurse-submodules", old, new, env=env)
 
     def unmerge(self, unmerged: Mapping[str, Stages], env: Mapping[str, str]) -> None:
+        """Give the paths these stages, and check out those that a sparse checkout hides."""
         if not unmerged:
             return
         hidden = {record[2:] for record in self.repo.fields("ls-files", "-tz", env=env) if record[0] == "S"}

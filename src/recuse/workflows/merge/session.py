@@ -136,7 +136,7 @@ class Session:
             self.store.save(previous or run.with_state(abandoned=True))
             raise
         trees = run.state.tree, run.report.suggested_tree, *(each.tree for each in run.state.applied.values())
-        self.writer.keep(run.state.commits.base, run.state.commits.theirs, filter(None, trees))
+        self.writer.protect_from_gc(run.state.commits.base, run.state.commits.theirs, filter(None, trees))
         self.store.save(run)
         if commit and run.report.exit_status == 0:
             made = self.writer.commit(run.state.tree, options)

@@ -36,7 +36,7 @@ def change_of(repo: Repository, target: Target) -> Change:
 
 def uncommitted(repo: Repository) -> Change:
     checkout, head = Checkout(repo), _head(repo)
-    new = checkout.new_files()
+    new = checkout.untracked()
     after = repo.stand_in(checkout.capture(also=new, submodules=True))
     nested = [path.removesuffix("/") for path in new if path.endswith("/")]
     return Change(title="the uncommitted work", before=head, after=after, settings=head, nested=nested)
@@ -103,7 +103,7 @@ def _diff(repo: Repository, diff: bytes, folder: str) -> Change:
     named = {path for patch in (*patches, *below) for path in (patch.old, patch.new) if path}
     if repo.work_tree:
         checkout = Checkout(repo)  # an ignored file may hold secrets, so naming one does not get it read
-        trees.insert(0, committed.relative(checkout.capture(also=named.intersection(checkout.new_files()))))
+        trees.insert(0, committed.relative(checkout.capture(also=named.intersection(checkout.untracked()))))
     result = patched(max(patches, below, key=lambda each: fit(each, trees)), trees)
     return Change(
         title="the diff",

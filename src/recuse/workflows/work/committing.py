@@ -7,7 +7,7 @@ from recuse.git.checkout import Checkout
 from recuse.git.merging import merge_trees
 from recuse.git.trees import Tree
 from recuse.git.writer.commits import commit_change
-from recuse.git.writer.state import keep_work
+from recuse.git.writer.git_dir import protect_work_from_gc
 from recuse.runs.files import timestamp
 from recuse.workflows.work import red_green
 from recuse.workflows.work.state import Phase
@@ -40,7 +40,7 @@ def keep(workspace: Workspace) -> None:
     """Shield the work from `git gc` until it is committed."""
     repo, work = workspace.repo, workspace.work
     is_over = work.phase is Phase.COMMITTED
-    keep_work(
+    protect_work_from_gc(
         repo,
         workspace.id,
         None if is_over else repo.commit_tree(f"{workspace.tree.write()}^{{tree}}", work.base),

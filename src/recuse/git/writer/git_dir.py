@@ -1,4 +1,4 @@
-"""What is kept in the git directory: the files that say what is under way, and snapshots."""
+"""Change the git directory: HEAD, our refs, and files such as MERGE_HEAD that say what is under way."""
 
 from collections.abc import Mapping
 
@@ -11,8 +11,8 @@ def read(repo: Repository, name: str) -> bytes | None:
     return file.read_bytes() if file.is_file() else None
 
 
-def put(repo: Repository, files: Mapping[str, bytes | None]) -> None:
-    """Each file changes in one step. None removes it."""
+def write(repo: Repository, files: Mapping[str, bytes | None]) -> None:
+    """Replace each file atomically. None removes it."""
     for name, content in files.items():
         if content is not None:
             draft = repo.git_dir / f"{name}.recuse"
@@ -33,13 +33,13 @@ def child_of(repo: Repository, head: str | None) -> str:
     return commits[-1] if commits else repo.resolve("HEAD")
 
 
-def keep_work(repo: Repository, id: str, commit: str | None) -> None:
-    """Shield a piece of work, and the commit that it builds on, from `git gc`. None ends that."""
+def protect_work_from_gc(repo: Repository, id: str, commit: str | None) -> None:
+    """Point a ref at the commit that holds a piece of work. None removes the ref."""
     ref = f"refs/recuse/work/{id}"
     repo.run("update-ref", *((ref, commit) if commit else ("-d", ref)))
 
 
-def save(checkout: Checkout, ref: str, tree: str, message: str) -> None:
+def save_snapshot(checkout: Checkout, ref: str, tree: str, message: str) -> None:
     """Keep a tree for good, as a commit on top of HEAD. As in a stash, its second parent holds the index."""
     repo = checkout.repo
     index = repo.commit_tree(checkout.capture_staged(), "HEAD", message="The index")
