@@ -291,7 +291,7 @@ def test_a_suggestion_that_drops_an_edit_takes_a_person(fork):
 
 
 def test_a_rule_that_crashes_leaves_the_conflict_open(fork, monkeypatch):
-    monkeypatch.setattr("recuse.resolve.compose.pieces", lambda _: 1 / 0)
+    monkeypatch.setattr("recuse.resolve.compose.line_regions", lambda _: 1 / 0)
     path, *texts, _ = SETTLED["neighbours"]
     assert fork.diverge(*({path: text} for text in texts)).plan().blocking == [("conflict", path)]
 

@@ -12,7 +12,7 @@ _IDLE = ("true", ":", "exit 0", "/bin/true", "/usr/bin/true")  # commands that l
 
 
 def check(merge: MergeResult) -> Iterator[Finding]:
-    """Git calls a driver only for a file that both sides changed, each in its own way."""
+    """Check the drivers of the files that both sides changed, each in its own way. Git calls no others."""
     if merge.git_conflicts is None:
         return
     files = {
@@ -37,7 +37,7 @@ def check(merge: MergeResult) -> Iterator[Finding]:
 
 
 def _discarded(file: MergedFile, command: str) -> Side | None:
-    """An idle driver counts whatever the result is: in a bare repository git may not have run it."""
+    """The side that the driver discards. An idle one always counts: in a bare repository git may not run it."""
     if command.strip() in _IDLE:
         return Side.THEIRS
     return next((side.other for side in Side if file.result == file.entries[side]), None)

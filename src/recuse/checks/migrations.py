@@ -47,7 +47,7 @@ def check(merge: MergeResult) -> Iterator[Finding]:
 
 
 def added(merge: MergeResult) -> Iterator[Finding]:
-    """For one change, in which a new migration can meet any old one."""
+    """Check one change, in which a new migration can meet any old one."""
     new = merge.arrivals[Side.OURS]
     graphs = {folder: _heads(merge, merge.result, folder) for folder in sorted(_graph_folders(new))}
     for folder, heads in graphs.items():
@@ -73,7 +73,7 @@ def _numbered_in(tree: Tree, folder: str) -> list[Migration]:
 
 
 def _numbered(paths: Iterable[str]) -> dict[str, list[Migration]]:
-    """By folder, in the order in which they run."""
+    """The migrations by folder, in the order in which they run."""
     folders: dict[str, dict[str, Migration]] = defaultdict(dict)
     for path in sorted(paths):
         if _CODE.search(path) and (match := _NUMBERED.fullmatch(path)) and _is_migration(match):
@@ -89,7 +89,7 @@ def _is_migration(match: re.Match[str]) -> bool:
 
 
 def _misnumbered(merge: MergeResult, migrations: list[Migration]) -> Iterator[Finding]:
-    """Order is judged for our databases, which have run all that our side has."""
+    """Numbers that are used twice, or that come too early for a database that has run all of ours."""
     new = {side: [each for each in migrations if each.path in merge.arrivals[side]] for side in Side}
     for first, second in combinations(sorted({*new[Side.OURS], *new[Side.THEIRS]}), 2):
         if first.number == second.number and all(first in new[s] or second in new[s] for s in Side):

@@ -95,7 +95,7 @@ def _with_folders(paths: Iterable[str]) -> dict[str, str]:
 def finding(
     merge: MergeResult, paths: Iterable[str], title: str, proof: str, severity: Severity = Severity.HIGH
 ) -> Finding:
-    """It is shown on a path that is new to our side."""
+    """A finding about paths that clash, shown on one that is new to our side."""
     paths = sorted(paths)
     return Finding(
         id=fingerprint("shadow", *paths),

@@ -22,7 +22,7 @@ _MISSES = 20  # files in a row that clear a commit, after which its others are n
 _SAMPLE = 8  # files of a commit that are looked for on the other side
 
 
-class Trail(NamedTuple):
+class FileHistory(NamedTuple):
     """What the commits of one side, and those of the other, did to a file. Children first."""
 
     side: Side
@@ -35,12 +35,12 @@ class Revert(NamedTuple):
     change: LineDelta  # the part of it that the result has
     made: FileCommit
     undo: FileCommit
-    twin: FileCommit | None  # the other side's commit with just this change to the file
+    pick: FileCommit | None  # the other side's commit with just this change to the file
 
 
 def check(merge: MergeResult) -> Iterator[Finding]:
-    trails = [trail for side in Side for trail in _trails(merge, side)]
-    steps = {step for trail in trails for step in (*trail.own, *trail.others)}
+    logs = [log for side in Side for log in _histories(merge, side)]
+    steps = {step for log in logs for step in (*log.own, *log.others)}
     entries = (entry for step in steps for entry in (step.old, step.new) if entry)
     sizes = merge.inputs.repo.blobs.sizes(entry.oid for entry in entries if entry.mode != SUBMODULE)
 
@@ -49,75 +49,75 @@ def check(merge: MergeResult) -> Iterator[Finding]:
 
     growth = {step: size(step.new) - size(step.old) for step in steps}
     misses: Counter[str] = Counter()
-    for trail in trails:
-        suspects = [index for index in _suspects(trail, growth) if misses[trail.own[index].commit] < _MISSES]
-        if not suspects:
+    for log in logs:
+        candidates = [index for index in _candidates(log, growth) if misses[log.own[index].commit] < _MISSES]
+        if not candidates:
             continue
-        misses.update(trail.own[index].commit for index in suspects)
-        key = "reverts", trail.side, trail.file, *suspects
-        found = merge.inputs.memo.get(key, partial(_judge, merge.inputs, trail, suspects, growth))
+        misses.update(log.own[index].commit for index in candidates)
+        key = "reverts", log.side, log.file, *candidates
+        found = merge.inputs.memo.get(key, partial(_findings, merge.inputs, log, candidates, growth))
         for commit, finding in found:
             misses[commit] = 0
             yield finding
 
 
-def _judge(
-    inputs: MergeInputs, trail: Trail, suspects: list[int], growth: dict[FileCommit, int]
+def _findings(
+    inputs: MergeInputs, log: FileHistory, candidates: list[int], growth: dict[FileCommit, int]
 ) -> list[tuple[str, Finding]]:
     """Each finding, with the commit that was reverted."""
     return [
-        (revert.made.commit, _finding(inputs, trail.side, trail.file, revert, severity))
-        for revert in _reverts(inputs, trail, suspects, growth)
-        if (severity := _severity(inputs, trail.side, revert))
+        (revert.made.commit, _finding(inputs, log.side, log.file, revert, severity))
+        for revert in _reverts(inputs, log, candidates, growth)
+        if (severity := _severity(inputs, log.side, revert))
     ]
 
 
-def _trails(merge: MergeResult, side: Side) -> Iterator[Trail]:
+def _histories(merge: MergeResult, side: Side) -> Iterator[FileHistory]:
     reverter, other = merge.inputs[side], merge.inputs[side.other]
     touched = reverter.history.paths & other.changed
     for file in merge.files:
         if file.result != file.entries[side] and file.names & touched and not merge.is_open(file):
             own, others = (each.history.touches(*file.paths)[:_DEPTH] for each in (reverter, other))
             if len(own) > 1:
-                yield Trail(side, file, own, others)
+                yield FileHistory(side, file, own, others)
 
 
-def _suspects(trail: Trail, growth: dict[FileCommit, int]) -> Iterator[int]:
-    """Only a commit that adds as many bytes as one of the other side's, or a later one removes, is read."""
-    telling = {growth[step] for step in trail.others}
-    for index, step in enumerate(trail.own):
-        if index and growth[step] in telling:
+def _candidates(log: FileHistory, growth: dict[FileCommit, int]) -> Iterator[int]:
+    """The commits worth reading: they add as many bytes as one of the other side's, or as a later one removes."""
+    growths = {growth[step] for step in log.others}
+    for index, step in enumerate(log.own):
+        if index and growth[step] in growths:
             yield index
-        telling.add(-growth[step])
+        growths.add(-growth[step])
 
 
 def _reverts(
-    inputs: MergeInputs, trail: Trail, suspects: list[int], growth: dict[FileCommit, int]
+    inputs: MergeInputs, log: FileHistory, candidates: list[int], growth: dict[FileCommit, int]
 ) -> Iterator[Revert]:
-    documents, side, entries = inputs.documents, trail.side, trail.file.entries
+    documents, side, entries = inputs.documents, log.side, log.file.entries
     brought = line_delta(documents, entries.base, entries[side.other])
-    arriving = shared(brought, line_delta(documents, entries[side], trail.file.result))
-    for index in suspects if arriving else ():
-        made = trail.own[index]
+    arriving = shared(brought, line_delta(documents, entries[side], log.file.result))
+    for index in candidates if arriving else ():
+        made = log.own[index]
         change = line_delta(documents, made.old, made.new)
         alive = shared(change, arriving)
         if not alive or shared(change, line_delta(documents, entries.base, entries[side])):
             continue
-        twins = (each for each in trail.others if growth[each] == growth[made])
-        twin = next((each for each in twins if line_delta(documents, each.old, each.new) == change), None)
-        for undo in reversed(trail.own[:index]) if twin or alive == change else ():
+        picks = (each for each in log.others if growth[each] == growth[made])
+        pick = next((each for each in picks if line_delta(documents, each.old, each.new) == change), None)
+        for undo in reversed(log.own[:index]) if pick or alive == change else ():
             if shared(alive, line_delta(documents, undo.new, undo.old)) == alive:
                 arriving = {line: count for line, count in arriving.items() if line not in alive}
-                yield Revert(alive, made, undo, twin)
+                yield Revert(alive, made, undo, pick)
                 break
 
 
 def _severity(inputs: MergeInputs, side: Side, revert: Revert) -> Severity | None:
-    """Both sides may write one line for reasons of their own, so the commit as a whole must be on both."""
+    """How sure the revert is, or None. Both sides may write one line by chance, so the whole commit counts."""
     documents, history = inputs.documents, inputs[side].history
-    change, made, undo, twin = revert
+    change, made, undo, pick = revert
     subject = history.describe(made.commit).subject
-    is_picked = twin and inputs[side.other].history.describe(twin.commit).subject == subject
+    is_picked = pick and inputs[side.other].history.describe(pick.commit).subject == subject
     is_named = "revert" in history.describe(undo.commit).subject.lower()
     if not is_picked and not _is_on_other_side(inputs, side, made.commit):
         return Severity.MEDIUM if is_named else None
@@ -146,9 +146,9 @@ def _finding(
     inputs: MergeInputs, side: Side, file: MergedFile, revert: Revert, severity: Severity
 ) -> Finding:
     reverter, other = inputs[side], inputs[side.other]
-    change, made, undo, twin = revert
+    change, made, undo, pick = revert
     first, second = reverter.history.describe(made.commit), reverter.history.describe(undo.commit)
-    source = (other.history.describe(twin.commit),) if twin else other.blame(file.paths, change)
+    source = (other.history.describe(pick.commit),) if pick else other.blame(file.paths, change)
     result = inputs.documents.document(file.path, file.result)
     before, after = map(inputs.documents.stripped_lines, (made.old, file.result))
     added = [number for number, line in enumerate(after) if change.get(line, 0) > 0]

@@ -33,10 +33,10 @@ def check(merge: MergeResult) -> Iterator[Finding]:
         for file in carried:
             old = file.paths.base or ""
             alike = min((by_word[word] for word in sorted(_name_words(old))), key=len, default=[])
-            rivals = [path for path in alike if _is_likelier(mover, old, path) and path not in merge.open]
-            rivals.sort(key=lambda path: _likeness(old, path), reverse=True)
-            if rival := next((path for path in rivals if _lacks_edit(merge, side, file, path)), None):
-                yield _finding(merge, side, file, rival)
+            candidates = [path for path in alike if _is_likelier(mover, old, path) and path not in merge.open]
+            candidates.sort(key=lambda path: _likeness(old, path), reverse=True)
+            if candidate := next((path for path in candidates if _lacks_edit(merge, side, file, path)), None):
+                yield _finding(merge, side, file, candidate)
 
 
 def _words(text: str) -> set[str]:
@@ -56,40 +56,40 @@ def _likeness(old: str, new: str) -> tuple[bool, bool, int]:
     )
 
 
-def _is_likelier(mover: SideChanges, old: str, rival: str) -> bool:
-    """Whether, by names, the rival is the old file sooner than git's choice is, or any other old file."""
-    likeness, origin = _likeness(old, rival), mover.origin_of(rival)
+def _is_likelier(mover: SideChanges, old: str, candidate: str) -> bool:
+    """Whether, by names, the candidate is the old file sooner than git's choice is, or any other old file."""
+    likeness, origin = _likeness(old, candidate), mover.origin_of(candidate)
     return (
         likeness[1]
         and likeness > _likeness(old, mover.renames[old])
-        and (origin is None or likeness > _likeness(origin, rival))
+        and (origin is None or likeness > _likeness(origin, candidate))
     )
 
 
-def _lacks_edit(merge: MergeResult, side: Side, file: MergedFile, rival: str) -> bool:
-    """Whether the rival has most of the old file, and the edit went only to git's choice."""
+def _lacks_edit(merge: MergeResult, side: Side, file: MergedFile, candidate: str) -> bool:
+    """Whether the candidate has most of the old file, and the edit went only to git's choice."""
     documents, base = merge.inputs.documents, file.entries.base
     old = set(documents.stripped_lines(base))
-    if 2 * len(old.intersection(documents.stripped_lines(merge.result.get(rival)))) <= len(old):
+    if 2 * len(old.intersection(documents.stripped_lines(merge.result.get(candidate)))) <= len(old):
         return False
     edit = line_delta(documents, base, file.entries[side])
     landed = shared(edit, line_delta(documents, file.entries[side.other], file.result))
-    return bool(landed) and shared(landed, line_delta(documents, base, merge.result.get(rival))) != landed
+    return bool(landed) and shared(landed, line_delta(documents, base, merge.result.get(candidate))) != landed
 
 
-def _finding(merge: MergeResult, side: Side, file: MergedFile, rival: str) -> Finding:
+def _finding(merge: MergeResult, side: Side, file: MergedFile, candidate: str) -> Finding:
     mover, old = merge.inputs[side.other], file.paths.base or ""
     edit = line_delta(merge.inputs.documents, file.entries.base, file.entries[side])
-    is_certain = basename(old) == basename(rival) or mover.origin_of(rival) is not None
+    is_certain = basename(old) == basename(candidate) or mover.origin_of(candidate) is not None
     return Finding(
-        id=fingerprint("stranded", file.path, rival, *edit),
+        id=fingerprint("stranded", file.path, candidate, *edit),
         rule="stranded",
-        title=f"{side.whose.capitalize()} edit to {old} landed here, and not in {rival}.",
+        title=f"{side.whose.capitalize()} edit to {old} landed here, and not in {candidate}.",
         severity=Severity.HIGH if is_certain else Severity.MEDIUM,
         file=file.path,
         evidence=quote((line for line in edit if edit[line] < 0), "- ")
         + quote((line for line in edit if edit[line] > 0), "+ "),
-        proof=f"Both files are like {old}. Git chose by content, but the names point to {rival}.",
-        commits=(*merge.inputs[side].blame([old], edit), *mover.blame([rival])),
+        proof=f"Both files are like {old}. Git chose by content, but the names point to {candidate}.",
+        commits=(*merge.inputs[side].blame([old], edit), *mover.blame([candidate])),
         side=side,
     )

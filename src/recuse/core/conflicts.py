@@ -28,6 +28,11 @@ class Resolution:
     reliable: bool = False  # it keeps every edit, and its rule may settle a conflict unasked
 
     @property
+    def paths(self) -> list[str]:
+        """The files that it writes, besides that of its region."""
+        return [*self.entries, *(patch.path for patch in self.patches)]
+
+    @property
     def as_suggestion(self) -> Suggestion:
         shown = quote(self.text.splitlines())
         shown += "".join(f"{'keep' if entry else 'delete'} {path}\n" for path, entry in self.entries.items())
@@ -79,7 +84,7 @@ def paths_of(conflicts: Iterable[Conflict]) -> set[str]:
 
 
 def with_endings_of(marked: bytes, text: bytes) -> bytes:
-    """A region is whole lines that end as the file's do, however its new text was typed."""
+    """The text as whole lines that end as the region's do, however it was typed."""
     ending = b"\r\n" if marked.endswith(b"\r\n") else b"\n"
     lines = text.replace(b"\r\n", b"\n").removesuffix(b"\n").split(b"\n") if text else []
     return b"".join(line + ending for line in lines)

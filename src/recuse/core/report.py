@@ -130,12 +130,12 @@ class Report:
 
     @property
     def exit_status(self) -> int:
-        """An incomplete run never approves, and outranks a blocked one."""
+        """3 if a step did not finish, else 1 if anything blocks, else 0."""
         return 3 if self.failed else int(any(finding.blocks for finding in self.findings))
 
     @property
     def verdict(self) -> str | None:
-        """None where nothing blocks only because nothing was checked."""
+        """`APPROVE`, `CHANGES_REQUESTED`, or None where nothing blocks only because nothing was checked."""
         if self.exit_status:
             return "CHANGES_REQUESTED"
         return "APPROVE" if self.is_checked else None

@@ -1,4 +1,4 @@
-"""Cut a region into the smallest pieces in which the sides disagree. Git also stops where edits only touch."""
+"""Align three versions by lines, into the smallest regions that nobody, one side or both changed."""
 
 import re
 from collections.abc import Iterator
@@ -8,25 +8,30 @@ from recuse.core.sides import Side, Versions
 from recuse.syntax.diff import Hunk, around, diff, matches, overlapping
 from recuse.syntax.tokens import has_word
 
-_LEAD = re.compile(rb"""(\s*<\w+ \w+="[^",]*|\s*<\w+>|.*?(?=[=(<>~^]|:(?![:/])|[\s@]v?\d| import |$))""")
+_KEY = re.compile(rb"""(\s*<\w+ \w+="[^",]*|\s*<\w+>|.*?(?=[=(<>~^]|:(?![:/])|[\s@]v?\d| import |$))""")
 
 
 _Group = tuple[range, list[tuple[Hunk, Side]]]
 
 
 class Region(NamedTuple):
+    """Corresponding lines of the base and both sides."""
+
     spans: Versions[range]
     changed_by: tuple[Side, ...]
 
 
 def line_key(line: bytes) -> bytes:
     """What names a line, whatever its value: its indentation, and the key, variable or function at its start."""
-    match = _LEAD.match(line.rstrip())
+    match = _KEY.match(line.rstrip())
     return match[1].rstrip() if match else b""
 
 
 def line_regions(lines: Versions[list[bytes]]) -> list[Region]:
-    """In order, and together the whole of each version."""
+    """The regions in order. Together they are the whole of each version.
+
+    Unlike git, it keeps apart edits that only touch: if ours changed line 1 and theirs line 2, each has its region.
+    """
     base, ours, theirs = ([line.rstrip(b"\n") for line in each] for each in lines)
     hunks = {Side.OURS: diff(base, ours), Side.THEIRS: diff(base, theirs)}
     edits = sorted(
@@ -47,13 +52,13 @@ def line_regions(lines: Versions[list[bytes]]) -> list[Region]:
     found, at, shifts = [], 0, dict.fromkeys(Side, 0)
     for span, group in [*groups, (range(len(lines.base), len(lines.base)), [])]:
         if at < span.start:
-            found.append(_piece(range(at, span.start), shifts, shifts, ()))
+            found.append(_region(range(at, span.start), shifts, shifts, ()))
         before = dict(shifts)
         for hunk, side in group:
             shifts[side] += len(hunk.new) - len(hunk.old)
         if group:
             found.append(
-                _piece(span, before, shifts, tuple(s for s in Side if any(s is by for _, by in group)))
+                _region(span, before, shifts, tuple(s for s in Side if any(s is by for _, by in group)))
             )
         at = span.stop
     return found
@@ -72,20 +77,20 @@ def _repeats(lines: Versions[list[bytes]], group: _Group, hunk: Hunk, side: Side
     return any(has_word(text := lines[side][n].strip()) and text in written for n in hunk.new)
 
 
-def _piece(span: range, before: dict[Side, int], after: dict[Side, int], by: tuple[Side, ...]) -> Region:
+def _region(span: range, before: dict[Side, int], after: dict[Side, int], by: tuple[Side, ...]) -> Region:
     return Region(Versions(span, *(range(span.start + before[s], span.stop + after[s]) for s in Side)), by)
 
 
-def _fine(old: list[bytes], new: list[bytes], hunks: list[Hunk], rivals: list[Hunk]) -> Iterator[Hunk]:
-    """Where a hunk touches a rival, each line that kept its lead becomes a hunk of its own."""
+def _fine(old: list[bytes], new: list[bytes], hunks: list[Hunk], others: list[Hunk]) -> Iterator[Hunk]:
+    """The hunks. Where one touches the other side's, each line that kept its key becomes a hunk of its own."""
     for hunk in hunks:
-        if not (hunk.old and hunk.new and range(*around(rivals, hunk.old))):
+        if not (hunk.old and hunk.new and range(*around(others, hunk.old))):
             yield hunk
             continue
-        leads = [[line_key(lines[n]) for n in span] for lines, span in zip((old, new), hunk, strict=True)]
+        keys = [[line_key(lines[n]) for n in span] for lines, span in zip((old, new), hunk, strict=True)]
         a, b = hunk.old.start, hunk.new.start
-        for i, j in matches(diff(*leads), len(hunk.old)):
-            if has_word(leads[0][i]):
+        for i, j in matches(diff(*keys), len(hunk.old)):
+            if has_word(keys[0][i]):
                 i, j = hunk.old[i], hunk.new[j]
                 if (a, b) != (i, j):
                     yield Hunk(range(a, i), range(b, j))

@@ -18,7 +18,7 @@ class Shape(Enum):
 
 
 def side_by_side(one: ConflictRegion, other: ConflictRegion) -> Resolution:
-    """The regions are neighbouring pieces of a region.
+    """Whether the edits in two neighbouring parts can both be kept, as an answer with no text.
 
     A new statement often depends on the one beside it, so an insertion or a rewrite is only safe among things
     whose order is free.

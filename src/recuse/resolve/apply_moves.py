@@ -13,13 +13,13 @@ from recuse.syntax.diff import diff
 from recuse.syntax.document import Document, split_lines
 
 _STRONG = 5  # lines in common that prove a move of code that has no name
-_EDITS = 30  # more than this is a rewrite, which cannot be carried anywhere
+_EDITS = 30  # more than this is a rewrite, which cannot be merged anywhere
 
-Edit = tuple[range, tuple[bytes, ...]]
+LineEdit = tuple[range, tuple[bytes, ...]]
 """Lines of the base, and what the side has in their place."""
 
 
-def edits_between(old: Sequence[bytes], new: Sequence[bytes], first: int = 0) -> list[Edit]:
+def edits_between(old: Sequence[bytes], new: Sequence[bytes], first: int = 0) -> list[LineEdit]:
     """`first` is the line of the base at which `old` starts."""
     return [
         (hunk.shifted(first, 0).old, tuple(new[hunk.new.start : hunk.new.stop]))
@@ -29,7 +29,7 @@ def edits_between(old: Sequence[bytes], new: Sequence[bytes], first: int = 0) ->
 
 
 def follow(
-    inputs: MergeInputs, side: Side, base_path: str, base: Document, edits: list[Edit]
+    inputs: MergeInputs, side: Side, base_path: str, base: Document, edits: list[LineEdit]
 ) -> Resolution | None:
     """The patches that put all of the side's edits where their code now is. None unless all can go."""
     if not 0 < len(edits) <= _EDITS:
@@ -48,13 +48,15 @@ def follow(
         )
         if is_within_file and not is_sure:  # more often lines that look alike than a move
             return None
-        key = "carried", side, base_path, move, *edits[:count]  # a region and its pieces ask the same
-        carried = count and inputs.memo.get(key, partial(_carry, inputs, side, base, move, edits[:count]))
-        if not carried:
+        key = "edits at target", side, base_path, move, *edits[:count]  # a region and its pieces ask the same
+        merged = count and inputs.memo.get(
+            key, partial(_merge_at_target, inputs, side, base, move, edits[:count])
+        )
+        if not merged:
             return None
-        patches += carried.patches
+        patches += merged.patches
         is_only_place = len(moves) == 1 or moves[1].strength < move.strength
-        is_reliable &= carried.reliable and is_only_place and is_sure
+        is_reliable &= merged.reliable and is_only_place and is_sure
         targets.append(f"{move.path}:{move.target.start + 1}")
         edits = edits[count:]
     reason = f"{side.other.whose.capitalize()} side moved this code to {targets[0]}, and {side.whose} edit follows it."
@@ -62,7 +64,7 @@ def follow(
 
 
 def destination(
-    inputs: MergeInputs, mover: Side, base_path: str, edits: list[Edit], left: list[bytes]
+    inputs: MergeInputs, mover: Side, base_path: str, edits: list[LineEdit], left: list[bytes]
 ) -> str:
     """In words, the one place to which the code around the first edit went. `left` is what stayed behind."""
     moves = inputs.moves[mover].around(base_path, edits[0][0]) if 0 < len(edits) <= _EDITS else []
@@ -87,8 +89,8 @@ def _keeps_its_name(inputs: MergeInputs, side: Side, base: Document, move: Move,
     )
 
 
-def _carry(
-    inputs: MergeInputs, side: Side, base: Document, move: Move, edits: list[Edit]
+def _merge_at_target(
+    inputs: MergeInputs, side: Side, base: Document, move: Move, edits: list[LineEdit]
 ) -> Resolution | None:
     """Merge the moved lines as a conflict of their own, in the file that has them now."""
     target = inputs.documents.document(move.path, inputs[side.other].tree[move.path])

@@ -1,4 +1,4 @@
-"""Carry one side's rename into the other side's new code."""
+"""Apply one side's rename to the other side's new code."""
 
 import re
 from collections import defaultdict
@@ -19,7 +19,7 @@ _MANY = 100  # files that are worth workers
 
 
 def rename_fixes(merge: MergeResult, findings: Iterable[Finding]) -> dict[str, Resolution]:
-    """By finding. The uses of old names in one file share one resolution.
+    """A fix for each broken use of a renamed name, by the finding's id. The uses in one file share one.
 
     Only a name that is at fault is changed. Another on its line may merely share a renamed one's spelling.
     """
@@ -29,15 +29,15 @@ def rename_fixes(merge: MergeResult, findings: Iterable[Finding]) -> dict[str, R
         for finding in findings
         if finding.rule == "interface" and finding.blocks and finding.side
     ]
-    spellings = _spellings(
+    new_names = _new_names(
         merge.inputs, sorted({(side.other, word) for _, side, names in uses for word in names})
     )
     for finding, side, names in uses:
-        if renamed := {word: new for word in sorted(names) if (new := spellings[side.other, word]) != word}:
+        if renamed := {word: new for word in sorted(names) if (new := new_names[side.other, word]) != word}:
             groups[finding.file, side].append((finding, renamed))
     fixes: dict[str, Resolution] = {}
     for (path, side), group in groups.items():
-        if fix := _respelled(
+        if fix := _renamed_in(
             merge, path, side, {old: new for _, renamed in group for old, new in renamed.items()}
         ):
             fixes |= {finding.id: fix for finding, _ in group}
@@ -45,7 +45,7 @@ def rename_fixes(merge: MergeResult, findings: Iterable[Finding]) -> dict[str, R
 
 
 @remembered
-def _spellings(inputs: MergeInputs, asked: list[tuple[Side, bytes]]) -> dict[tuple[Side, bytes], bytes]:
+def _new_names(inputs: MergeInputs, asked: list[tuple[Side, bytes]]) -> dict[tuple[Side, bytes], bytes]:
     """What each side calls each word. That takes parsing the files from which the side removed it."""
     is_heavy = sum(len(inputs.renames[side].removed_from.get(word, ())) for side, word in asked) >= _MANY
     found = parallel.each(
@@ -54,14 +54,14 @@ def _spellings(inputs: MergeInputs, asked: list[tuple[Side, bytes]]) -> dict[tup
     return dict(zip(asked, found, strict=True))
 
 
-def _respelled(merge: MergeResult, path: str, side: Side, renamed: dict[bytes, bytes]) -> Resolution | None:
-    """Only code changes, and only on lines that the renaming side does not have."""
+def _renamed_in(merge: MergeResult, path: str, side: Side, renamed: dict[bytes, bytes]) -> Resolution | None:
+    """The fix for one file. Only code changes, and only on lines that the renaming side does not have."""
     document = merge.document(merge.result, path)
     if document is None:
         return None
     approved = set(merge.inputs.documents.stripped_lines(merge.inputs[side.other].tree.get(path)))
 
-    def respell(match: re.Match[bytes]) -> bytes:
+    def rename(match: re.Match[bytes]) -> bytes:
         if match[0] not in renamed or document.lines[document.line_at(match.start())].strip() in approved:
             return match[0]
         is_import = re.search(
@@ -69,7 +69,7 @@ def _respelled(merge: MergeResult, path: str, side: Side, renamed: dict[bytes, b
         )
         return renamed[match[0]] if is_import or not document.spans_in(*match.span()) else match[0]
 
-    lines = split_lines(WORD.sub(respell, document.text))
+    lines = split_lines(WORD.sub(rename, document.text))
     names = ", ".join(
         f"{old.decode(errors='replace')} to {new.decode(errors='replace')}" for old, new in renamed.items()
     )

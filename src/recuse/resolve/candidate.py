@@ -18,7 +18,7 @@ AS_SPELLED: Mapping[Side, Respell] = dict.fromkeys(Side, lambda text: text)
 
 
 def _only_sound_side(text: ConflictedText) -> Side | None:
-    """A side's regions may not fit what git merged around them. That error must not excuse a new one."""
+    """The side whose text parses, if the other's does not. That one's error must not excuse a new one."""
     documents = text.documents
     if not documents.ours.language.strict_parser:
         return None
@@ -27,13 +27,14 @@ def _only_sound_side(text: ConflictedText) -> Side | None:
 
 
 class Candidate:
-    """A conflicted text with new texts in some regions, by number, and with one side's in the others."""
+    """A conflicted text with answers in some regions, by number, and with one side's text in the others.
 
-    def __init__(
-        self, text: ConflictedText, fillings: Mapping[int, bytes], suspects: Sequence[int] = ()
-    ) -> None:
+    Faults are blamed on the `new` answers, which by default are all.
+    """
+
+    def __init__(self, text: ConflictedText, fillings: Mapping[int, bytes], new: Sequence[int] = ()) -> None:
         self._text = text
-        self._tried = list(suspects or fillings)
+        self._tried = list(new or fillings)
         self._sound = _only_sound_side(text)
         content, self.spans = text.filled(
             [fillings.get(n, region.texts[self._sound or Side.OURS]) for n, region in enumerate(text.regions)]

@@ -1,6 +1,6 @@
-"""Resolve a region piece by piece."""
+"""Gather the rules' answers for a region, as a whole and part by part."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
@@ -10,54 +10,46 @@ from recuse.merge.regions import line_regions
 from recuse.resolve.adjacent_edits import side_by_side
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.line_style import LineStyle
-from recuse.resolve.rules import Rule
+from recuse.resolve.rules import RULES, Proposer, propose
 from recuse.syntax.document import split_lines
 
-TAKING_ONE_SIDE = ("superseded", "moved", "contained", "memory")
-"""What these rules say of a whole region goes before anything made of its pieces."""
 
-BEYOND_THE_REGION = ("superseded", "moved")
-"""The proof of these lies in history or in other code, so the ledger checks them on the whole tree."""
-
-
-def candidates(region: ConflictRegion, rules: Sequence[Rule]) -> Iterator[Resolution]:
-    """In order of preference."""
-    style = LineStyle(region)
-    later = []
-    for rule in rules:
-        for answer in rule(region):
-            answer = replace(answer, text=style.restore(b"".join(style.level(split_lines(answer.text)))))
-            if answer.rule in TAKING_ONE_SIDE:
-                yield answer
-            else:
-                later.append(answer)
-    if composed := _composed(region, style, rules):
+def candidates(region: ConflictRegion, history: Mapping[str, Proposer]) -> Iterator[Resolution]:
+    """All answers for a region: those that take one side, then one made of its parts, then the rest."""
+    style, later = LineStyle(region), []
+    for answer in propose(region, history):
+        answer = replace(answer, text=style.restore(b"".join(style.level(split_lines(answer.text)))))
+        if RULES[answer.rule].takes_one_side:
+            yield answer
+        else:
+            later.append(answer)
+    if composed := _composed(region, style, history):
         yield composed
     yield from later
 
 
-def _composed(region: ConflictRegion, style: LineStyle, rules: Sequence[Rule]) -> Resolution | None:
+def _composed(region: ConflictRegion, style: LineStyle, history: Mapping[str, Proposer]) -> Resolution | None:
     lines = region.lines.map(style.level)
     parts = line_regions(lines)
     if len(parts) == 1 and len(parts[0].changed_by) == 2:
         return None
     texts, used = [], []
-    for piece in parts:
-        if len(piece.changed_by) < 2:
-            side = (*piece.changed_by, Side.OURS)[0]
-            texts += lines[side][piece.spans[side].start : piece.spans[side].stop]
-        elif answer := _best(region.part(piece.spans), rules):
+    for part in parts:
+        if len(part.changed_by) < 2:
+            side = (*part.changed_by, Side.OURS)[0]
+            texts += lines[side][part.spans[side].start : part.spans[side].stop]
+        elif answer := _best(propose(region.part(part), history)):
             texts += style.level(split_lines(answer.text))
             used.append(answer)
         else:
             return None
     used += [
-        side_by_side(region.part(one.spans), region.part(other.spans))
+        side_by_side(region.part(one), region.part(other))
         for one, other in pairwise(parts)
         if one.changed_by and other.changed_by and one.changed_by != other.changed_by
     ]
     used = used or [Resolution("neighbours", "The edits are on different lines.", reliable=True)]
-    first = min(used, key=lambda each: (each.reliable, each.rule not in BEYOND_THE_REGION))
+    first = min(used, key=lambda each: (each.reliable, not RULES[each.rule].is_proved_elsewhere))
     reason = " ".join(dict.fromkeys(each.reason for each in used if each.reliable == first.reliable))
     patches = tuple(patch for each in used for patch in each.patches)
     return Resolution(
@@ -65,11 +57,11 @@ def _composed(region: ConflictRegion, style: LineStyle, rules: Sequence[Rule]) -
     )
 
 
-def _best(region: ConflictRegion, rules: Sequence[Rule]) -> Resolution | None:
+def _best(answers: Iterator[Resolution]) -> Resolution | None:
+    """The first reliable answer, or else the first."""
     first = None
-    for rule in rules:
-        for answer in rule(region):
-            if answer.reliable:
-                return answer
-            first = first or answer
+    for answer in answers:
+        if answer.reliable:
+            return answer
+        first = first or answer
     return first

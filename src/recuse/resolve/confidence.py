@@ -1,13 +1,19 @@
-"""Signs that a text which keeps both edits is still not what a person would write."""
+"""Decide whether an answer settles its region, is only suggested, or is dropped.
+
+A rule says whether it holds its answer to be reliable. That stands if the table lets the rule settle, nothing
+suggests that a person would write another text, and the ledger finds every edit in it.
+"""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
+from recuse.ledger.account import Account
 from recuse.ledger.claims import Respell
 from recuse.resolve.conflicted_text import ConflictRegion
+from recuse.resolve.rules import RULES
 from recuse.resolve.rules.versions import version_in
 from recuse.syntax.lines import tally
 from recuse.syntax.tokens import WORD, has_word, words
@@ -21,8 +27,32 @@ _VALUE = re.compile(
 )
 
 
-def doubted(region: ConflictRegion, answer: Resolution, respell: Mapping[Side, Respell]) -> Resolution | None:
+def ranked(
+    region: ConflictRegion, answers: Iterable[Resolution], respell: Mapping[Side, Respell]
+) -> Iterator[Resolution]:
+    """The answers that are worth checking: the reliable ones first, and no text twice."""
+    suggestions: dict[bytes, Resolution] = {}
+    tried = set()
+    for proposed in answers:
+        if (answer := _rated(region, proposed, respell)) and answer.text not in tried:
+            if answer.reliable and not (RULES[answer.rule].is_last_resort and answer.text in suggestions):
+                tried.add(answer.text)
+                yield answer
+            else:
+                suggestions.setdefault(answer.text, answer)
+    yield from suggestions.values()
+
+
+def confirmed(answer: Resolution, account: Callable[[], Account]) -> Resolution:
+    """The answer, as a mere suggestion if the ledger's account of its region is not clean."""
+    if answer.reliable and not RULES[answer.rule].is_proved_elsewhere and not account().is_clean:
+        return answer.in_doubt("The ledger cannot confirm that it keeps every edit.")
+    return answer
+
+
+def _rated(region: ConflictRegion, answer: Resolution, respell: Mapping[Side, Respell]) -> Resolution | None:
     """The answer as it is, or as a mere suggestion, or None if it is more likely wrong than right."""
+    answer = replace(answer, reliable=answer.reliable and RULES[answer.rule].settles)
     if any(answer.text == region.texts[side] for side in Side):
         return answer
     for side in Side:
@@ -85,7 +115,10 @@ def _stale_names(region: ConflictRegion, side: Side, text: bytes) -> set[bytes]:
 def _renamed(
     region: ConflictRegion, answer: Resolution, side: Side, spellings: dict[bytes, bytes]
 ) -> Resolution | None:
-    """The new names must be in this very region: what was renamed elsewhere may be another function's variable."""
+    """The answer with the other side's new names, or None unless that side has them in this very region.
+
+    What was renamed elsewhere may be another function's variable.
+    """
     here = words(region.lines[side.other])
     if any(old == new or new not in here for old, new in spellings.items()):
         return None

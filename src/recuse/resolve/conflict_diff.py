@@ -14,7 +14,7 @@ _quote = partial(quote, width=2000, mark=CUT)  # the sides may differ only far t
 
 
 def of_region(lines: Versions[list[bytes]]) -> str:
-    """Empty where the three texts are clear as they are."""
+    """The base, and each side as a diff from it. Empty where the three texts are clear as they are."""
     diffs = {side: _against(side, lines.base, lines[side]) for side in Side if _is_mostly_base(lines, side)}
     is_wide = any(len(line) >= QUOTED_WIDTH for text in lines for line in text)
     if not (any(diffs.values()) or is_wide) and lines.ours and lines.theirs:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
+from recuse.merge.regions import Region
 from recuse.syntax.document import Document, split_lines
 from recuse.syntax.language import grammar
 from recuse.syntax.languages import language_of
@@ -13,6 +14,8 @@ from recuse.syntax.token_runs import TokenDiff, TokenRun
 
 
 class ConflictedText:
+    """Merged texts and conflicts in turn, such as `[b"def f():\\n", Versions(base, ours, theirs), b""]`."""
+
     def __init__(self, path: str, parts: list[bytes | Versions[bytes]]) -> None:
         self.path = path
         self.parts = parts
@@ -25,7 +28,6 @@ class ConflictedText:
 
     @lazy
     def regions(self) -> list[ConflictRegion]:
-        """One for each region."""
         regions, starts = [], [0, 0, 0]
         for part in self.parts:
             texts = (part,) * 3 if isinstance(part, bytes) else part
@@ -83,8 +85,8 @@ class ConflictRegion:
         language = self.documents.base.language
         return bool(language.grammar) and grammar(language).id_for_node_kind(word.decode(), False) is not None
 
-    def part(self, spans: Versions[range]) -> ConflictRegion:
-        """The spans count from this region's first lines."""
-        pairs = zip(self.spans, spans, strict=True)
+    def part(self, part: Region) -> ConflictRegion:
+        """One of the `line_regions` of this region's lines."""
+        pairs = zip(self.spans, part.spans, strict=True)
         inner = (range(own.start + span.start, own.start + span.stop) for own, span in pairs)
         return ConflictRegion(self.path, self.documents, Versions(*inner), self.whole or self)

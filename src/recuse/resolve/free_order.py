@@ -10,7 +10,7 @@ from recuse.syntax.document import Document
 from recuse.syntax.indentation import indent_of, width_of
 from recuse.syntax.paths import is_changelog, is_list, is_lock_file
 
-RELEASE = "release"  # a kind of addition, beside those of `order`
+RELEASE = "release"  # a kind of item, beside those of `order`
 
 _ELEMENT = re.compile(rb"\s*<[\w:]+ [^<>]*/>\s*|\s*<(\w+)[^<>]*>[^<>]*</\1>\s*")
 _BULLET = re.compile(rb"\s{0,3}[-*+] ")
@@ -28,7 +28,7 @@ class Item(NamedTuple):
 
 
 Start = tuple[int, int, str]
-"""An addition's first line, its first line of code, and its kind."""
+"""An item's first line, its first line of code, and its kind."""
 
 
 def is_free(path: str, document: Document, span: range) -> bool:
@@ -37,7 +37,7 @@ def is_free(path: str, document: Document, span: range) -> bool:
 
 
 def items_in(path: str, document: Document, span: range) -> list[Item] | None:
-    """None unless the lines are whole things whose order is free."""
+    """The items in the lines, or None unless they are whole things whose order is free."""
     starts = _parsed_starts(path, document, span) if document.root else _listed_starts(path, document, span)
     if not starts:
         return None

@@ -10,20 +10,21 @@ from recuse.core.entries import Entry
 from recuse.core.findings import Commit
 from recuse.core.sides import Side, Versions
 from recuse.merge.inputs import MergeInputs
-from recuse.resolve.apply_moves import Edit, destination, edits_between, follow
+from recuse.resolve.apply_moves import LineEdit, destination, edits_between, follow
 from recuse.resolve.conflicted_text import ConflictRegion
-from recuse.resolve.past_resolutions import PastResolutions, Precedent, where
+from recuse.resolve.past_resolutions import PastResolutions, Precedent, place_key
+from recuse.resolve.rules import Proposer
 from recuse.syntax.diff import diff_stripped
 from recuse.syntax.document import Document
 from recuse.syntax.token_runs import differs_in_layout_only
 
 
 class HistoryRules:
-    """About one conflicted file."""
+    """The rules for one conflicted file."""
 
-    def __init__(self, inputs: MergeInputs, memory: PastResolutions, path: str) -> None:
+    def __init__(self, inputs: MergeInputs, past: PastResolutions, path: str) -> None:
         self._inputs = inputs
-        self._past = memory
+        self._past = past
         self._path = path
         ours, theirs = inputs.ours, inputs.theirs
         base = path if path in inputs.base else ours.origin_of(path) or theirs.origin_of(path)
@@ -31,6 +32,10 @@ class HistoryRules:
             Versions(base, ours.path_of(base), theirs.path_of(base)) if base else Versions(None, path, path)
         )
         self.entries = inputs.entries(self.paths)
+
+    @property
+    def proposers(self) -> dict[str, Proposer]:
+        return {"superseded": self.superseded, "moved": self.moved, "memory": self.remembered}
 
     def superseded(self, region: ConflictRegion) -> Iterator[Resolution]:
         """The other side made this same edit, and then moved on."""
@@ -45,7 +50,7 @@ class HistoryRules:
             if followed := follow(self._inputs, side, path, base, edits):
                 yield replace(followed, text=region.texts[side.other])
 
-    def whereabouts(self, region: ConflictRegion, answer: Resolution | None) -> str:
+    def move_hint(self, region: ConflictRegion, answer: Resolution | None) -> str:
         """For a person: where one side put the lines that the other edited, if that is known and still news."""
         if answer and (answer.reliable or answer.rule == "moved"):
             return ""
@@ -56,7 +61,7 @@ class HistoryRules:
 
     def _edits_to_taken_lines(
         self, region: ConflictRegion
-    ) -> Iterator[tuple[Side, str, Document, list[Edit]]]:
+    ) -> Iterator[tuple[Side, str, Document, list[LineEdit]]]:
         """A side, the base's path and text, and the side's edits to lines that the other took away."""
         kept = {side: set(map(bytes.strip, region.lines[side])) for side in Side}
         gone = {side: sum(line.strip() not in kept[side] for line in region.lines.base) for side in Side}
@@ -69,12 +74,13 @@ class HistoryRules:
                 yield side, self.paths.base, base, edits_between(region.lines.base, region.lines[side], first)
 
     def remembered(self, region: ConflictRegion) -> Iterator[Resolution]:
-        place = where(region.documents.base.lines, region.spans.base)
+        """People took the same side when this place last conflicted."""
+        place = place_key(region.documents.base.lines, region.spans.base)
         if region.lines.base and (usual := _usual_side(self._past.of_lines(self._path, place), "here")):
             yield Resolution("memory", usual[1], region.texts[usual[0]])
 
     def whole_file(self, ways: dict[Side, dict[str, Entry | None]], kinds: set[str]) -> Resolution | None:
-        """For a conflict with no regions. `ways` says what taking each side does."""
+        """The answer for a conflict with no regions. `ways` says what taking each side does."""
         if kinds == {"directory rename suggested"}:
             return self._following_directory(ways)
         if not kinds <= {"modify/delete", "contents", "binary"}:
@@ -98,7 +104,7 @@ class HistoryRules:
         return Resolution("moved", reason, entries=ways[mover], reliable=not is_named)
 
     def _deleted_against(self, side: Side) -> Resolution:
-        """The side edited a file that the other deleted."""
+        """The answer where the side edited a file that the other deleted."""
         base, own = self._document(self.entries.base), self._document(self.entries[side])
         if base and own and self.paths.base:
             if differs_in_layout_only(base, own):

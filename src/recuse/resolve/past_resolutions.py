@@ -17,7 +17,7 @@ from recuse.syntax.tokens import has_word
 _SYNCS = 15  # how far back it looks
 _CONTESTED = 3  # of those, how many are read for one file
 
-Where = tuple[bytes, ...]
+PlaceKey = tuple[bytes, ...]
 
 
 class Sync(NamedTuple):
@@ -32,8 +32,8 @@ class Precedent(NamedTuple):
     side: Side | None  # None where the result was neither side's
 
 
-def where(base: Sequence[bytes], span: range) -> Where:
-    """Names some lines in a way that outlasts changes to their values."""
+def place_key(base: Sequence[bytes], span: range) -> PlaceKey:
+    """A key for some lines that outlasts changes to their values."""
     above = next((base[n] for n in range(span.start - 1, -1, -1) if has_word(base[n])), b"")
     inside = [base[n] for n in span if has_word(base[n])]
     return tuple(map(line_key, (above, *inside[:1], *inside[-1:])))
@@ -48,7 +48,7 @@ class PastResolutions:
 
     @lazy
     def syncs(self) -> list[Sync]:
-        """Newest first. Each one's base is what the sync before it merged."""
+        """The earlier syncs, newest first. Each one's base is what the sync before it merged."""
         history = self._inputs.ours.history
         merges = [
             (commit, sorted(commit.parents, key=lambda parent: parent not in history.commits))
@@ -66,13 +66,13 @@ class PastResolutions:
         ]
 
     def of_file(self, path: str) -> Iterator[Precedent]:
-        """One for each sync at which both sides had changed the file."""
+        """What was chosen at each sync at which both sides had changed the file."""
         for sync, oids in self._contested(path):
             result = self._blobs.find(sync.commit.oid, path)
             yield Precedent(sync.commit, next((side for side in Side if oids[side] == result), None))
 
-    def of_lines(self, path: str, place: Where) -> Iterator[Precedent]:
-        """One for each sync that had a conflict at this place."""
+    def of_lines(self, path: str, place: PlaceKey) -> Iterator[Precedent]:
+        """What was chosen at each sync that had a conflict at this place."""
         for sync, oids in self._contested(path):
             choices = self._choices(oids, self._blobs.find(sync.commit.oid, path))
             if place in choices:
@@ -86,18 +86,22 @@ class PastResolutions:
             if base != theirs and (ours := self._blobs.find(sync.commits.ours, path)) not in (base, theirs):
                 yield sync, Versions(base, ours, theirs)
 
-    def _read_choices(self, oids: Versions[str | None], result_oid: str | None) -> dict[Where, Side | None]:
+    def _read_choices(
+        self, oids: Versions[str | None], result_oid: str | None
+    ) -> dict[PlaceKey, Side | None]:
         base, ours, theirs, result = ((oid and self._blobs.read(oid)) or b"" for oid in (*oids, result_oid))
         if any(map(is_opaque, (base, ours, theirs, result))):
             return {}
         lines = Versions(base, ours, theirs).map(split_lines)
-        choices: dict[Where, Side | None] = {}
+        choices: dict[PlaceKey, Side | None] = {}
         for _, group in groupby(line_regions(lines), key=lambda piece: bool(piece.changed_by)):
             choices |= _choices_in(lines, list(group), result)
         return choices
 
 
-def _choices_in(lines: Versions[list[bytes]], run: list[Region], result: bytes) -> dict[Where, Side | None]:
+def _choices_in(
+    lines: Versions[list[bytes]], run: list[Region], result: bytes
+) -> dict[PlaceKey, Side | None]:
     """For a run of touching edits by both sides: each piece that both changed, and the run with a line around it."""
     if len({side for piece in run for side in piece.changed_by}) < 2:
         return {}
@@ -110,5 +114,5 @@ def _choices_in(lines: Versions[list[bytes]], run: list[Region], result: bytes) 
         }
         if texts[Side.OURS] != texts[Side.THEIRS]:
             taken = [side for side in Side if texts[side] in result]
-            choices[where(lines.base, spans.base)] = taken[0] if len(taken) == 1 else None
+            choices[place_key(lines.base, spans.base)] = taken[0] if len(taken) == 1 else None
     return choices

@@ -54,7 +54,7 @@ class TreeEditor:
 
 
 def with_suggestions(tree: Tree, suggestions: Iterable[tuple[Resolution, Conflict | None]]) -> Tree:
-    """Of two suggestions that change the same text, the first is taken."""
+    """The tree with the suggestions applied. Of two that change the same text, the first is taken."""
     editor = TreeEditor(tree)
     for resolution, conflict in suggestions:
         try:
@@ -72,7 +72,7 @@ def still_marked(tree: Tree, conflicts: Iterable[Conflict]) -> dict[str, int]:
 
 
 def lines_once_filled(tree: Tree, fillings: Sequence[tuple[Conflict, bytes]]) -> dict[str, int]:
-    """The same, after each of these regions has given way to its text."""
+    """The line at which each region starts, after each has given way to its text."""
     lines, grown = still_marked(tree, (conflict for conflict, _ in fillings)), Counter[str]()
     for conflict, text in sorted(fillings, key=lambda pair: lines.get(pair[0].id, 0)):
         if conflict.id in lines:

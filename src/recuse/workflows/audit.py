@@ -54,7 +54,7 @@ def audit(
     models: ModelOptions = UNCHANGED,
     executor: Executor | None = None,
 ) -> Report:
-    """A commit, or each merge of a range `A..B`. With no target, the merge in progress, and else HEAD."""
+    """Audit a commit, or each merge of a range `A..B`. With no target, the merge in progress, and else HEAD."""
     if executor and (options.permit or model_session.wants_judge(models) or ".." not in (target or "")):
         raise BadInput("A cluster takes a range of merges, and runs neither gates nor a judge.")
     if model_session.wants_judge(models):
@@ -78,7 +78,7 @@ def audit(
 
 def audit_commit(repo: Repository, commit: LoggedCommit, options: AuditOptions = DEFAULTS) -> Report:
     runs = Store(repo).of_merge(*commit.parents[:2])
-    inputs, _, note = _footing(repo, commit.parents, options, runs)
+    inputs, _, note = _base_of(repo, commit.parents, options, runs)
     merge = MergeResult(inputs, inputs.ours.tree.relative(commit.oid))
     earlier, runs = runs, [run for run in runs if is_result_of(run, merge)]
     recorded = [decision for run in runs for decision in run.report.decisions]
@@ -151,7 +151,7 @@ def _in_progress(session: Session, staged: bool, options: AuditOptions) -> Repor
         )
         report.add(*(finding for finding in read if finding.id not in known))
     else:
-        inputs, _, note = _footing(repo, [repo.resolve("HEAD"), *checkout.merge_heads()], options, [])
+        inputs, _, note = _base_of(repo, [repo.resolve("HEAD"), *checkout.merge_heads()], options, [])
         result = checkout.capture_index() if staged else checkout.capture()
         report = examine(merge := MergeResult(inputs, inputs.ours.tree.relative(result)), options.permit)
         report.findings = join_gate_findings([*report.findings, *options.reader(merge)])
@@ -164,7 +164,7 @@ def _in_progress(session: Session, staged: bool, options: AuditOptions) -> Repor
     return replace(report, title="Audit of the merge in progress", plan=[])
 
 
-def _footing(repo: Repository, parents: list[str], options: AuditOptions, runs: list[MergeRun]) -> MergeBase:
-    """In an octopus merge, their side is git's merge of all parents but the first."""
+def _base_of(repo: Repository, parents: list[str], options: AuditOptions, runs: list[MergeRun]) -> MergeBase:
+    """The base of a merge of these parents. In an octopus, their side is git's merge of all but the first."""
     base = options.base or next((run.state.commits.base for run in runs if run.state.has_given_base), None)
     return find_base(repo, parents[0], combine(repo, parents[1:]), options.config, base)

@@ -72,7 +72,7 @@ def _are_alternatives(region: ConflictRegion) -> bool:
 
 
 def _interleave(ours: list[Item], theirs: list[Item], document: Document, span: range) -> list[Item]:
-    """Each side's own order is kept. Imports go first, a sorted list stays sorted, and else ours go first."""
+    """Both sides' items, each in its own order. Imports go first, a sorted list stays so, and else ours lead."""
     same = {_text(each) for each in ours} & {_text(each) for each in theirs}
     sorting = _sorting(ours, theirs, document, span)
     merged: list[Item] = []

@@ -8,7 +8,7 @@ from recuse.resolve.conflicted_text import ConflictRegion
 
 
 def stays_deleted(region: ConflictRegion) -> Iterator[Resolution]:
-    """Not where the other side has made much more of the lines: then most of its work would go."""
+    """The lines stay deleted, unless the other side has made much more of them."""
     for side in Side:
         edits = region.diffs[side.other] if region.lines.base and not region.texts[side].strip() else None
         if edits and 2 * len(edits.forward) > len(edits.new.tokens):

@@ -36,7 +36,7 @@ def name_lists(region: ConflictRegion) -> Iterator[Resolution]:
 
 
 def _merged(lists: Versions[list[bytes]]) -> list[bytes]:
-    """A name of theirs goes after the one that it follows there, unless all three lists are sorted."""
+    """The merged list. Unless all three are sorted, a name of theirs goes after the one that it follows there."""
     removed = {name for side in Side for name in lists.base if name not in lists[side]}
     names = [name for name in lists.ours if name not in removed]
     for before, name in pairwise([b"", *lists.theirs]):
@@ -61,7 +61,7 @@ def _laid_out(names: list[bytes], model: NameList) -> bytes:
 
 
 def _name_list(run: TokenRun, span: range) -> NameList | None:
-    """None unless the lines hold the names of one such list, and no comment."""
+    """The list in these lines, or None unless they hold the names of just one, and no comment."""
     document = run.document
     if not 0 < len(run.tokens) <= 2000 or any(text.startswith(COMMENT) for text in run.texts):
         return None

@@ -15,7 +15,7 @@ from recuse.syntax.tokens import STRING
 _LIMIT = 200_000  # tokens
 _PARTING = frozenset((b",", b";", b"{", b"}"))
 
-Edit = tuple[Hunk, Side]
+SideHunk = tuple[Hunk, Side]
 
 
 def token_merge(region: ConflictRegion) -> Iterator[Resolution]:
@@ -47,13 +47,13 @@ def token_merge(region: ConflictRegion) -> Iterator[Resolution]:
         yield Resolution("tokens", "The sides changed one expression in two ways, and this has both.", text)
 
 
-def _edits(region: ConflictRegion) -> list[Edit] | None:
+def _edits(region: ConflictRegion) -> list[SideHunk] | None:
     """Both sides' edits in order, and one of each that both made. None if two of them collide."""
     edits = sorted(
         ((hunk, side) for side in Side for hunk in region.diffs[side].hunks),
         key=lambda edit: (edit[0].old.start, edit[0].old.stop),
     )
-    kept: list[Edit] = []
+    kept: list[SideHunk] = []
     for hunk, side in edits:
         if kept:
             last, last_side = kept[-1]
@@ -103,7 +103,7 @@ class _TokenMerger:
         size = len(self.base.tokens)
         self.forward = {side: region.diffs[side].forward | {size: len(self.gaps[side]) - 1} for side in Side}
 
-    def merge(self, edits: list[Edit]) -> bytes:
+    def merge(self, edits: list[SideHunk]) -> bytes:
         pieces, at = [], 0
         for hunk, side in edits:
             pieces += [self._common(index) for index in range(at, hunk.old.start)]
@@ -132,10 +132,10 @@ class _TokenMerger:
 
     def _gap(self, side: Side, index: int, place: int) -> bytes:
         """The side's gap at a place of the base, or the other side's if only that one changed it."""
-        rival = self.forward[side.other].get(place)
-        is_next_to_base = rival is not None and self.forward[side.other].get(place - 1, -1) == rival - 1
-        if rival is not None and is_next_to_base and self.gaps[side][index] == self.base_gaps[place]:
-            return self.gaps[side.other][rival]
+        other_at = self.forward[side.other].get(place)
+        is_next_to_base = other_at is not None and self.forward[side.other].get(place - 1, -1) == other_at - 1
+        if other_at is not None and is_next_to_base and self.gaps[side][index] == self.base_gaps[place]:
+            return self.gaps[side.other][other_at]
         return self._indented(side, index, place)
 
     def _indented(self, side: Side, index: int, place: int) -> bytes:

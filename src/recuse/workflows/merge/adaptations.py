@@ -15,7 +15,10 @@ _NOTE = "The executor declared it, and the judge confirmed it."
 
 
 def count_adapted(report: Report, tree: Tree, adaptations: Iterable[Adaptation]) -> None:
-    """A file's lost rows in the ledger are in the order of their findings."""
+    """Drop the losses that are confirmed adaptations, and mark their rows in the ledger.
+
+    A file's lost rows are in the order of their findings.
+    """
     covered = _covered(report.findings, tree, adaptations)
     rows: dict[tuple[str, Side | None], list[int]] = defaultdict(list)
     for number, edit in enumerate(report.ledger if covered else ()):
@@ -30,13 +33,13 @@ def count_adapted(report: Report, tree: Tree, adaptations: Iterable[Adaptation])
 
 
 def mark_claimed(findings: list[Finding], tree: Tree, claims: Iterable[Adaptation]) -> list[Finding]:
-    """For claims that nothing vouches for. The findings still block."""
+    """Mark the losses that a commit message calls adaptations. Nothing vouches for it, so they still block."""
     covered = _covered([finding for finding in findings if finding.blocks], tree, claims)
     return [replace(each, status=Status.CLAIMED) if each.id in covered else each for each in findings]
 
 
 def _covered(findings: Iterable[Finding], tree: Tree, adaptations: Iterable[Adaptation]) -> set[str]:
-    """Each confirmed line answers for one lost line, so the same loss elsewhere in the file still blocks."""
+    """The ids of the losses that are adaptations. Each confirmed line answers for only one lost line."""
     credit: dict[tuple[str, Side | None], Counter[str]] = defaultdict(Counter)
     for adaptation in dict.fromkeys(adaptations):
         if adaptation.stands_in(tree.read(adaptation.file) or b""):

@@ -102,7 +102,7 @@ def advance(inputs: MergeInputs, run: MergeRun, tree: Tree, permit: Permit | Non
 
 
 def open_conflicts(run: MergeRun, tree: Tree) -> list[Conflict]:
-    """With their findings brought up to date."""
+    """The conflicts that the tree still holds, with their findings brought up to date."""
     lines = still_marked(tree, run.state.conflicts)
     return [
         replace(

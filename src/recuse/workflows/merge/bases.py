@@ -45,7 +45,7 @@ def find_base(
     base: str | None = None,
     bases: list[str] | None = None,
 ) -> MergeBase:
-    """`base` is the user's choice, and `bases` are git's, if they are known."""
+    """Load both sides against their true base. `base` is the user's choice, and `bases` are git's, if known."""
     bases = bases or merge_bases(repo, ours, theirs)
     if base:
         commit = repo.resolve(base)

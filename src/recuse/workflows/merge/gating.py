@@ -41,11 +41,11 @@ def run_gates(
         files = {file.result_path: file for file in merge.files}
         moved = {old: new for new, file in files.items() if new and (old := file.paths.ours) and old != new}
         accepted = {finding for decision in decisions for finding in decision.waives}
-        comparison = Comparison(inputs.ours.tree, merge.result, moved, partial(_respelled, inputs), accepted)
+        comparison = Comparison(inputs.ours.tree, merge.result, moved, partial(_renamed, inputs), accepted)
         for gate in inputs.config.gate:
             found = list(judge(gate, comparison, runner_for(inputs, permit)))
             report.add(*(_with_commits(inputs, files, item) for item in found))
-            report.stats.setdefault("gates", {})[gate.name] = _in_a_word(found)
+            report.stats.setdefault("gates", {})[gate.name] = _outcome(found)
 
 
 def join_gate_findings(findings: list[Finding]) -> list[Finding]:
@@ -53,29 +53,37 @@ def join_gate_findings(findings: list[Finding]) -> list[Finding]:
 
     Call it after all waivers. Only findings of one status join, so a failure that nobody accepted still blocks.
     """
-    checked, echoes = defaultdict(list), defaultdict(list)
+    checked, failures = defaultdict(list), defaultdict(list)
     for finding in findings:
         if finding.rule in _BROKEN_CODE and finding.severity.is_grave:
             checked[finding.file, finding.status].append(finding)
-    for echo in (each for each in findings if each.rule == "gate" and each.evidence):
-        if host := next((each for each in checked[echo.file, echo.status] if _points_at(each, echo)), None):
-            echoes[host.id].append(echo)
-    covered = {echo.id for own in echoes.values() for echo in own}
-    return [_covering(each, echoes[each.id]) for each in findings if each.id not in covered]
+    for failure in (each for each in findings if each.rule == "gate" and each.evidence):
+        if host := next(
+            (each for each in checked[failure.file, failure.status] if _points_at(each, failure)), None
+        ):
+            failures[host.id].append(failure)
+    covered = {failure.id for own in failures.values() for failure in own}
+    return [_covering(each, failures[each.id]) for each in findings if each.id not in covered]
 
 
-def _points_at(finding: Finding, echo: Finding) -> bool:
-    """One finding may quote several lines of its file, such as every call of one function."""
-    return finding.line == echo.line or echo.evidence.strip() in map(str.strip, finding.evidence.split("\n"))
+def _points_at(finding: Finding, failure: Finding) -> bool:
+    """Whether the gate's failure is at the finding's line, or at another that it quotes."""
+    return finding.line == failure.line or failure.evidence.strip() in map(
+        str.strip, finding.evidence.split("\n")
+    )
 
 
-def _covering(finding: Finding, echoes: list[Finding]) -> Finding:
-    said = dict.fromkeys(f"{echo.title} (line {echo.line})" for echo in echoes)
+def _covering(finding: Finding, failures: list[Finding]) -> Finding:
+    said = dict.fromkeys(f"{failure.title} (line {failure.line})" for failure in failures)
     proof = "\n".join([finding.proof, *said]).lstrip("\n")
-    return replace(finding, proof=proof, covers=tuple(echo.id for echo in echoes)) if echoes else finding
+    return (
+        replace(finding, proof=proof, covers=tuple(failure.id for failure in failures))
+        if failures
+        else finding
+    )
 
 
-def _in_a_word(found: Sequence[Observation]) -> str:
+def _outcome(found: Sequence[Observation]) -> str:
     if any(isinstance(item, Failure) for item in found):
         return "incomplete"
     return "failed" if any(isinstance(item, Finding) for item in found) else "passed"
@@ -90,5 +98,5 @@ def _with_commits(
     return replace(item, commits=tuple(each for side in Side for each in inputs[side].blame(paths, code)))
 
 
-def _respelled(inputs: MergeInputs, word: str) -> str:
+def _renamed(inputs: MergeInputs, word: str) -> str:
     return inputs.renames[Side.THEIRS].apply(word.encode()).decode(errors="replace")

@@ -18,7 +18,7 @@ _LARGE = 200  # one huge conflict must not outrank every other file
 
 
 def count_files(merge: MergeResult) -> dict[str, int]:
-    """The first four kinds add up to all files. The other three say how some of those changed."""
+    """The number of files of each kind. The first four add up to all, and the rest say how some changed."""
     counts = Counter(unchanged=len(merge.inputs.base))
     for file in merge.files:
         if sides := changers(file):
@@ -33,7 +33,7 @@ def count_files(merge: MergeResult) -> dict[str, int]:
 
 
 def attention(merge: MergeResult, report: Report) -> list[Attention]:
-    """Riskiest first: what waits for a person, then what rules settled, then what git merged."""
+    """The plan, riskiest first: what waits for a person, then what rules settled, then what git merged."""
     blocking: dict[str, list[Finding]] = defaultdict(list)
     for finding in report.blocking:
         blocking[finding.file].append(finding)

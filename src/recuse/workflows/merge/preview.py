@@ -41,8 +41,7 @@ class Previewer:
         resolution, conflict = resolution_of(run, tree, question, answer), question.conflict
         if resolution is None:
             return Report()
-        paths = {question.finding.file, *resolution.entries, *(patch.path for patch in resolution.patches)}
-        paths.update(conflict.related if conflict else ())
+        paths = {question.finding.file, *resolution.paths, *(conflict.related if conflict else ())}
         others = [
             each
             for each in run.state.conflicts

@@ -16,8 +16,9 @@ _SECONDS = 1800
 def regenerate(
     inputs: MergeInputs, run: MergeRun, tree: Tree, conflicts: list[Conflict], permit: Permit | None
 ) -> tuple[MergeRun, Tree, list[str]]:
-    """Also returns notes. Commands wait until their sources are merged, and start from their side's files.
+    """The run and the tree with the generated files made again, and notes on that.
 
+    Commands wait until their sources are merged, and start from their side's files.
     Where one fails or may not run, its conflicts stay open for a person.
     """
     paths = {conflict.path for conflict in conflicts}

@@ -7,7 +7,7 @@ from recuse.syntax.tokens import has_word, words
 
 
 def mark_repairs(findings: list[Finding], earlier: list[Finding]) -> list[Finding]:
-    """`earlier` are those of the result before the latest change."""
+    """The findings, with such losses labelled. `earlier` are those from before the latest change."""
     standing = {finding.id for finding in findings}
     mended = [each for each in earlier if each.rule == "interface" and each.id not in standing]
     labelled = {each.id for each in earlier if REPAIR in each.labels}

@@ -24,17 +24,11 @@ def settle(inputs: MergeInputs, draft: Draft) -> tuple[Tree, list[Conflict], lis
         remaining = [conflict for conflict in conflicts if conflict.id not in settled]
         if not settled:
             return tree, remaining, []
-        written = {path for conflict, resolution in settled.values() for path in _paths(conflict, resolution)}
+        written = [(id, path) for id, (each, its) in settled.items() for path in (each.path, *its.paths)]
         merge = MergeResult(inputs, tree, paths_of(remaining))
-        faults = {
-            item.file: item for item in inspect(merge, written) if isinstance(item, Finding) and item.blocks
-        }
-        vetoes = {
-            conflict.id: faults[path]
-            for conflict, resolution in settled.values()
-            for path in _paths(conflict, resolution)
-            if path in faults
-        }
+        found = inspect(merge, {path for _, path in written})
+        faults = {item.file: item for item in found if isinstance(item, Finding) and item.blocks}
+        vetoes = {id: faults[path] for id, path in written if path in faults}
         if not vetoes:
             lines = lines_once_filled(start, [(each, its.text) for each, its in settled.values()])
             return tree, remaining, [_record(*pair, lines.get(id, 0)) for id, pair in settled.items()]
@@ -53,14 +47,10 @@ def _apply(tree: Tree, conflicts: list[Conflict]) -> tuple[Tree, dict[str, tuple
     return editor.tree, settled
 
 
-def _paths(conflict: Conflict, resolution: Resolution) -> list[str]:
-    return [conflict.path, *resolution.entries, *(patch.path for patch in resolution.patches)]
-
-
 def _demoted(conflict: Conflict, fault: Finding) -> Conflict:
     assert conflict.suggestion
-    reason = f"{conflict.suggestion.reason} A check objects, at {fault.file}:{fault.line}: {fault.title}"
-    return replace(conflict, suggestion=replace(conflict.suggestion, reason=reason, reliable=False))
+    why = f"A check objects, at {fault.file}:{fault.line}: {fault.title}"
+    return replace(conflict, suggestion=conflict.suggestion.in_doubt(why))
 
 
 def _record(conflict: Conflict, resolution: Resolution, line: int) -> Decision:

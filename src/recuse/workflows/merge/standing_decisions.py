@@ -25,7 +25,7 @@ def changes(merge: MergeResult) -> dict[str, Entry | None]:
 def decisions(
     merge: MergeResult, findings: list[Finding], regenerated: Mapping[str, str]
 ) -> Iterator[Decision]:
-    """One for each use, with the diff that it skipped. `regenerated` holds the blobs that a command made."""
+    """A decision for each use, with the diff that it skipped. `regenerated` holds the blobs that commands made."""
     by_file = defaultdict(list)
     for finding in findings:
         by_file[finding.file].append(finding)
