@@ -170,6 +170,7 @@ C_SHARP_CASES = [
     ("method", "Add => Put", "class Tax\n{\n    void F(Cart c) { c.Add(1, 2); }\n}", BLOCKS),
     ("property", "Count => Size", SHARP_TAX, BLOCKS),
     ("enum value", "Slow => Safe", SHARP_TAX, BLOCKS),
+    ("deconstructed local", "Count => Size", "class V : Cart\n{\n    int F() { var (Count, b) = G(); return Count; }\n}", CALM),
     ("namesake", "Add => Put", "class Tax\n{\n    void F(Old.Cart c) { c.Add(1); }\n}", CALM),
     ("in another part", "public int Count { get; set; } => } partial class Cart { public int Count;", SHARP_TAX, CALM),
     ("parameter added", "int amount => int amount, int price", SHARP_TAX, BLOCKS),

@@ -1,18 +1,18 @@
 """Say what could not be looked at."""
 
 from collections.abc import Iterator
-from posixpath import basename
 
 from recuse.core.report import Unchecked
 from recuse.merge.result import MergeResult
 from recuse.syntax import limits
-from recuse.syntax.languages import language_of
+from recuse.syntax.language import Language
+from recuse.syntax.languages import language_of, source_of
 from recuse.syntax.listings import listing_of
 from recuse.syntax.paths import is_prose
 
 
 def absent_blobs(merge: MergeResult) -> Iterator[Unchecked]:
-    """The ledger knows these files by object id, but no other check can read them."""
+    """The copied files that cannot be read. The ledger knows them by object id, but no other check can."""
     copied = {
         file.path: file.result.oid
         for file in merge.files
@@ -28,10 +28,26 @@ def absent_blobs(merge: MergeResult) -> Iterator[Unchecked]:
 
 
 def unparsed(merge: MergeResult) -> Iterator[Unchecked]:
-    """The ledger reads any text, but names, calls and keys are checked only where there is a parser."""
+    """The changed files whose language does not provide for every check. The ledger reads any text.
+
+    Source that only one side changed counts too, since the other side's code may use its names.
+    """
     for file in merge.files:
-        name = basename(file.path)
-        if file.is_copied or language_of(name).grammar or listing_of(file.path):
+        reason = left_out_for(language_of(file.path))
+        if not reason or not file.result or not file.result.is_file or listing_of(file.path):
             continue
-        if not is_prose(name) and merge.inputs.documents.text(file.result) is not None:
-            yield Unchecked("names and syntax, in languages with no parser", file.path)
+        if file.is_copied:
+            is_code = source_of(file.path) is not None
+        else:
+            is_code = not is_prose(file.path) and merge.inputs.documents.text(file.result) is not None
+        if is_code:
+            yield Unchecked(reason, file.path)
+
+
+def left_out_for(language: Language) -> str:
+    """What cannot be checked in the language, in words; empty if its file provides for everything."""
+    if not language.grammar:
+        return "names and syntax, in languages with no parser"
+    gaps = {"names": language.program and not language.scopes, "duplicates": not language.forms}
+    lacking = " and ".join(check for check, is_gap in gaps.items() if is_gap)
+    return f"{lacking}, in languages with no rules for them" if lacking else ""

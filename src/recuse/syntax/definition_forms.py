@@ -72,4 +72,4 @@ def through(kinds: str) -> dict[str, str]:
 
 KEY = Form("key", "key")
 CASE = Form("case", "value", "case")
-TYPE = Form("type", space="type", variant="type_parameter_list", unless="modifier/'partial")
+TYPE = Form("type", space="type")

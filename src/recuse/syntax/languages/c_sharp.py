@@ -2,7 +2,7 @@
 
 import re
 
-from recuse.syntax.definition_forms import TYPE, TYPE_NAMES, Form, Forms, PackageRules, each
+from recuse.syntax.definition_forms import TYPE_NAMES, Form, Forms, PackageRules, each
 from recuse.syntax.language import FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
@@ -18,10 +18,12 @@ _QUERY = (
     + captured("string", "character_literal")
 )
 
+_TYPE = Form("type", space="type", variant="type_parameter_list", unless="modifier/'partial")
+
 _FORMS = Forms(
     {
-        **each("class_declaration struct_declaration interface_declaration enum_declaration", TYPE),
-        **each("record_declaration delegate_declaration", TYPE),
+        **each("class_declaration struct_declaration interface_declaration enum_declaration", _TYPE),
+        **each("record_declaration delegate_declaration", _TYPE),
         "constructor_declaration": Form("constructor", variant="parameters modifier/'static"),
         "method_declaration": Form(
             "method",
@@ -69,9 +71,9 @@ _SCOPES = ScopeRules(
         SymbolKind.MEMBER: NodePaths("property_declaration,event_declaration,enum_member_declaration/name"),
         SymbolKind.VARIABLE: NodePaths("variable_declarator/name"),
         SymbolKind.LOCAL: NodePaths(
-            """foreach_statement/left tuple_pattern/* lambda_expression/parameters from_clause/name
+            """foreach_statement/left lambda_expression/parameters from_clause/name
             declaration_expression,declaration_pattern,catch_declaration,type_parameter/name
-            delegate_declaration/name"""
+            delegate_declaration,parenthesized_variable_designation/name"""
         ),
         SymbolKind.PARAMETER: NodePaths("parameter,parameter_list/name"),
     },

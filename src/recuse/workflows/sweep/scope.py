@@ -14,6 +14,8 @@ from recuse.core.report import Unchecked
 from recuse.court.review.code import ReviewedCode
 from recuse.court.review.passages import Passage, of_file
 from recuse.git.trees import Tree
+from recuse.syntax.languages import scope_rules_of
+from recuse.syntax.symbols.modules import Extent
 from recuse.syntax.tokens import words
 from recuse.workflows.review.checks.skipped_files import set_aside
 
@@ -75,9 +77,8 @@ def _linked(tree: Tree, changed: set[str], others: list[str]) -> set[str]:
 def _module(file: str) -> bytes:
     """The last word of the name by which other code imports the file."""
     path = PurePosixPath(file)
-    name = (
-        path.parent.name if path.stem in ("__init__", "index", "mod") or path.suffix == ".go" else path.stem
-    )
+    is_package = (rules := scope_rules_of(file)) and rules.shares is Extent.FOLDER
+    name = path.parent.name if is_package or path.stem in ("__init__", "index", "mod") else path.stem
     return os.fsencode(re.split(r"\W", name)[-1])
 
 

@@ -18,6 +18,7 @@ from recuse.checks import (
     with_distinct_ids,
 )
 from recuse.checks.interfaces import single_change
+from recuse.checks.not_checked import left_out_for
 from recuse.core import parallel
 from recuse.core.config import Config
 from recuse.core.credentials import masked
@@ -32,7 +33,7 @@ from recuse.merge.inputs import MergeInputs
 from recuse.merge.result import MergedFile, MergeResult
 from recuse.syntax.content import is_binary
 from recuse.syntax.document import Document
-from recuse.syntax.languages import language_of, source_of
+from recuse.syntax.languages import TEXT, language_of, source_of
 from recuse.syntax.paths import is_sample
 from recuse.workflows.review.checks import added_text
 
@@ -116,8 +117,10 @@ def _structure(merge: MergeResult, file: MergedFile) -> Iterator[Observation]:
         yield Unchecked("names and syntax, in files of which the diff shows only a part", file.path)
     elif not any(marker.blocks for marker in markers) and not is_binary(file.path, content):
         document = merge.document(merge.result, file.path)
-        if source_of(file.path, content) and not (document and document.language.grammar):
-            yield Unchecked("names and syntax, in languages with no parser", file.path)
+        if source_of(file.path, content) and (
+            reason := left_out_for(document.language if document else TEXT)
+        ):
+            yield Unchecked(reason, file.path)
         yield from syntax_errors.check(merge, file, partial(_is_trusted, file))
         for repeat in duplicates.check(merge, file):
             yield (

@@ -1,0 +1,139 @@
+"""Each language's file names only what its grammar has, and one new file adds a language."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import fields, replace
+from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
+
+import pytest
+
+import recuse
+from recuse.checks.not_checked import left_out_for
+from recuse.syntax import languages
+from recuse.syntax.language import grammar, query
+from recuse.syntax.node_paths import NodePaths
+
+SOURCE = Path(recuse.__file__).parent
+FILES = {
+    it.name: import_module(f"{languages.__name__}.{it.name}").LANGUAGES
+    for it in iter_modules(languages.__path__)
+}
+
+
+def in_steps(path):
+    """Each name in a path, with what it may be: a node type, a field, or a keyword."""
+    signs = {"!": "field", "?": "type", "~": "type", "'": "keyword"}
+    for step in path.split("/"):
+        for choice in () if step.startswith("^") else step.removesuffix("+").split("|"):
+            if choice[0] in signs:
+                yield choice[1:], signs[choice[0]]
+            elif choice.endswith(">"):
+                yield choice[:-1], "type"
+            elif not re.fullmatch(r"-?\d+|[*.]", choice):
+                yield choice, "type or field"
+
+
+def names_in(language):
+    order, forms, scopes = language.order, language.forms, language.scopes
+    types = [*language.attached, order.imports, order.wrappers, order.array_item]
+    types += [*order.members, *order.members.values()]
+    paths, rooted = [], [order.names]
+    if forms:
+        types += [*forms.wrappers, *forms.sequential, forms.divider]
+        yield from ((name, "keyword") for name in forms.members)  # or a type
+        paths += forms.wrappers.values()
+        for form in forms.members.values():
+            paths += [form.names, form.variant, form.origin, form.needs, form.unless]
+    if scopes:
+        types += [
+            *scopes.classes,
+            *scopes.scopes,
+            *scopes.open_scopes,
+            *scopes.wrappers,
+            scopes.inline_module,
+        ]
+        values = [*(getattr(scopes, it.name) for it in fields(scopes)), *scopes.declares.values()]
+        rooted += [it for it in values if isinstance(it, NodePaths)]
+    for path in " ".join(it.text for it in rooted).split():
+        starts, _, steps = path.partition("/")
+        types += starts.split(",")
+        paths.append(steps)
+    yield from ((name, "type") for name in " ".join(types).split())
+    yield from (name for path in " ".join(paths).split() for name in in_steps(path))
+
+
+def has(language, name, role):
+    its = grammar(language)
+    return bool(
+        ("type" in role and its.id_for_node_kind(name, True))
+        or ("field" in role and its.field_id_for_name(name))
+        or (role == "keyword" and (its.id_for_node_kind(name, False) or its.id_for_node_kind(name, True)))
+    )
+
+
+def unknown_names(group):
+    """The languages of one file share rules, so a name need only be in one of their grammars."""
+    parsed = [it for it in group if it.grammar]
+    names = {name for it in group for name in names_in(it)}
+    return sorted(name for name, role in names if not any(has(it, name, role) for it in parsed))
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_each_node_type_and_field_is_in_the_grammar(name):
+    assert unknown_names(FILES[name]) == []
+    assert all(query(it, it.query).pattern_count for it in FILES[name] if it.grammar)
+
+
+def test_a_misspelt_node_type_or_field_is_noticed():
+    (go,) = FILES["go"]
+    scopes = replace(go.scopes, callees=NodePaths("call_expresion/function call_expression/!funktion"))
+    assert unknown_names([replace(go, scopes=scopes)]) == ["call_expresion", "funktion"]
+
+
+def test_no_two_language_files_claim_one_suffix():
+    own = (it for name, group in FILES.items() if name != "unparsed" for it in group)
+    claims = Counter(file for it in own for file in it.files.split())
+    assert [file for file, count in claims.items() if count > 1] == []
+
+
+def test_each_checklist_is_there():
+    folder = SOURCE / "court/prompts/dimensions"
+    assert {it.checklist for it in languages.LANGUAGES} - {""} <= {it.stem for it in folder.glob("*.md")}
+
+
+def test_what_is_not_checked_follows_from_what_a_language_provides():
+    (go,), (data,) = FILES["go"], FILES["json"]
+    assert left_out_for(go) == left_out_for(data) == ""
+    assert left_out_for(replace(go, scopes=None)).startswith("names, ")
+    assert left_out_for(replace(data, forms=None)).startswith("duplicates, ")
+    assert left_out_for(replace(go, scopes=None, forms=None)).startswith("names and duplicates, ")
+    assert left_out_for(replace(go, grammar="")).startswith("names and syntax, ")
+
+
+def test_the_example_of_the_manual_adds_a_language_with_one_file(fork, tmp_path):
+    page = (Path(__file__).parents[1] / "docs/adding-a-language.md").read_text("utf-8")
+    copy = shutil.copytree(SOURCE, tmp_path / "copy/recuse")
+    (copy / "syntax/languages/starlark.py").write_text(re.search(r"(?s)```python\n(.*?)```", page)[1])
+    base, build = (
+        "".join(f"def rule_{n}():\n    pass\n\n" for n in range(4)),
+        "def build():\n    return {}\n\n",
+    )
+    theirs = {"rules.bzl": base + build.format(2), "new.bzl": base}
+    fork.diverge({"rules.bzl": base}, {"rules.bzl": build.format(1) + base}, theirs)
+    done = subprocess.run(
+        [sys.executable, "-m", "recuse", "merge", "upstream", "--dry-run", "--format", "json"],
+        cwd=fork.root,
+        env={**os.environ, "PYTHONPATH": str(copy.parent)},
+        capture_output=True,
+    )
+    report = json.loads(done.stdout)
+    assert [(it["rule"], it["file"]) for it in report["blocking"]] == [("duplicate", "rules.bzl")]
+    reasons = {it["file"]: it["reason"] for it in report["not_checked"] if it["file"]}
+    assert reasons == dict.fromkeys(theirs, "names, in languages with no rules for them")
