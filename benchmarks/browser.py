@@ -21,7 +21,7 @@ RECUSE = [sys.executable, "-m", "recuse"]
 COUNT = 50
 READING = 1000  # milliseconds
 TIMED = """([key, until]) => new Promise((done) => {
-  const shown = () => document.querySelector(".sheet")?.dataset.id;
+  const shown = () => document.querySelector(".finding")?.dataset.id;
   const [before, start] = [shown(), performance.now()];
   const isThere = () => (until ? document.querySelector(until) : shown() !== before);
   const stop = () => done(performance.now() - start);

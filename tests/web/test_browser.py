@@ -38,7 +38,7 @@ def go_to(page, words):
     press(page, "/")
     page.get_by_label("Filter").fill(words)
     press(page, "Enter")
-    expect(page.locator(".sheet h2")).to_contain_text(words)
+    expect(page.locator(".finding h2")).to_contain_text(words)
 
 
 def recorded(page):
@@ -75,7 +75,7 @@ def test_a_merge_from_its_first_conflict_to_its_commit(fork, serve, page):
     expect(page.locator(".choice[aria-pressed=true]")).to_have_count(0)
 
     go_to(page, "<img")
-    expect(page.locator(".sheet h2")).to_contain_text("alert(1)> \"'`&\\n\\u202e.txt")
+    expect(page.locator(".finding h2")).to_contain_text("alert(1)> \"'`&\\n\\u202e.txt")
     expect(page.locator(".pane.ours .row")).to_have_text(f"{NASTY} ours")
     expect(page.locator(".pane.theirs")).to_contain_text(f"{NASTY}theirs \\udcff\\x1b[2J")
     press(page, "Enter", "t")  # with nothing chosen, Enter does nothing
@@ -105,7 +105,7 @@ def test_a_merge_from_its_first_conflict_to_its_commit(fork, serve, page):
     record(page, "p")
     page.get_by_label("Filter").fill("")
     page.get_by_role("button", name="Commit the merge").click()
-    expect(page.locator(".stage")).to_contain_text("The merge is committed")
+    expect(page.locator(".viewer")).to_contain_text("The merge is committed")
     press(page, "1")
     expect(page.locator(".map .squares > *")).to_have_count(5)
     assert_presentable(page)
@@ -134,7 +134,7 @@ def test_like_cases_are_decided_together_and_taken_back(fork, serve, page):
     expect(page.locator(".made")).to_have_text("drops 3 edits of theirs")
     assert_presentable(page)
     press(page, "Enter")
-    expect(page.locator(".sheet h2")).to_contain_text("c.py")
+    expect(page.locator(".finding h2")).to_contain_text("c.py")
     recorded(page)
     assert decisions(fork) == [("a.py", "ours", "BATCH_HUMAN"), ("b.py", "ours", "BATCH_HUMAN")]
     assert (fork.read("a.py"), fork.unmerged()) == (limits("OURS"), ["c.py"])
@@ -148,7 +148,7 @@ def test_the_command_line_and_the_page_see_each_other_and_the_older_loses(fork, 
     fork.diverge(*({"a.py": limits(n, 1), "b.py": limits(n, 1)} for n in ("LOW", "OURS", "HIGH")))
     fork.recuse("merge", "upstream")
     page.goto(serve(fork).url)
-    expect(page.locator(".sheet h2")).to_contain_text("a.py")
+    expect(page.locator(".finding h2")).to_contain_text("a.py")
     page.route("**/api/state*", lambda route: route.abort())
     expect(page.get_by_role("alert")).to_contain_text("Recuse has stopped")
     fork.recuse("decide", "ours", "--glob", "a.py", "--scripted")
@@ -160,7 +160,7 @@ def test_the_command_line_and_the_page_see_each_other_and_the_older_loses(fork, 
     page.get_by_role("button", name="Dismiss").click()
     expect(page.get_by_role("alert")).to_have_count(0)
     fork.recuse("decide", "theirs", "--glob", "b.py", "--scripted")
-    expect(page.locator(".stage")).to_contain_text("Nothing blocks")
+    expect(page.locator(".viewer")).to_contain_text("Nothing blocks")
 
 
 def test_a_gate_runs_only_once_it_is_allowed(fork, serve, page):
@@ -173,7 +173,7 @@ def test_a_gate_runs_only_once_it_is_allowed(fork, serve, page):
     expect(page.get_by_role("alert")).to_contain_text("git --version")
     assert fork.json("status").status == 3
     page.get_by_role("button", name="Allow in this clone").click()
-    expect(page.locator(".stage")).to_contain_text("Nothing blocks")
+    expect(page.locator(".viewer")).to_contain_text("Nothing blocks")
     assert fork.json("status").report["stats"]["gates"] == {"smoke": "passed"}
 
 
@@ -243,10 +243,10 @@ def test_a_sweep_shows_its_curve_and_a_finding_is_dismissed_in_its_code(fork, sc
     assert_presentable(page)
     press(page, "a", "Enter")  # a reason is needed
     page.keyboard.type("It is a constant\n")
-    expect(page.locator(".stage")).to_contain_text("Nothing blocks")
+    expect(page.locator(".viewer")).to_contain_text("Nothing blocks")
     assert fork.json("status").report["decisions"][0]["why"] == "It is a constant"
     press(page, "u")
-    expect(page.locator(".sheet .tags")).to_contain_text("confirmed")
+    expect(page.locator(".finding .tags")).to_contain_text("confirmed")
     recorded(page)
     assert fork.json("status").report["blocking"][0]["status"] == "confirmed"
     press(page, "1")
@@ -257,9 +257,9 @@ def test_work_goes_through_both_gates(fork, scripted_model, serve, page):
     fork.commit(PROJECT, "Start")
     Crew(fork, scripted_model).script(**FIX).start()
     page.goto(serve(fork).url)
-    expect(page.locator(".sheet h2")).to_contain_text("Gate 1")
+    expect(page.locator(".finding h2")).to_contain_text("Gate 1")
     record(page, "a")
-    expect(page.locator(".sheet h2")).to_contain_text("Gate 2")
+    expect(page.locator(".finding h2")).to_contain_text("Gate 2")
     expect(page.locator(".evidence .row.gone")).to_have_text("return sum(prices[1:])")
     assert_presentable(page)
     press(page, "e")
@@ -268,7 +268,7 @@ def test_work_goes_through_both_gates(fork, scripted_model, serve, page):
     press(page, "Control+Enter")
     expect(page.locator(".about")).to_contain_text("Count the first price")
     record(page, "a")
-    expect(page.locator(".stage")).to_contain_text("Committed as")
+    expect(page.locator(".viewer")).to_contain_text("Committed as")
     assert fork.git("log", "-1", "--format=%s") == "Count the first price"
 
 
@@ -303,14 +303,14 @@ def test_a_preview_follows_the_other_decisions(fork, serve, page, is_in_page):
     fork.diverge(*({"a.py": text(*each)} for each in versions))
     first, second = sorted(fork.json("merge", "upstream").report["blocking"], key=lambda each: each["line"])
     page.goto(f"{serve(fork).url}#queue/{second['id']}")
-    ours = page.locator("[data-choice=ours] .gist")
+    ours = page.locator("[data-choice=ours] .summary")
     expect(ours).to_have_text("drops nothing")
     if is_in_page:
         with Store(Repository(fork.root)).lock():  # so the answer waits, and is not yet recorded
             press(page, "k")
-            expect(page.locator(".sheet")).to_have_attribute("data-id", first["id"])
+            expect(page.locator(".finding")).to_have_attribute("data-id", first["id"])
             record(page, "t")
-            expect(page.locator(".sheet")).to_have_attribute("data-id", second["id"])
+            expect(page.locator(".finding")).to_have_attribute("data-id", second["id"])
             expect(ours).to_have_text("drops 1 edit of theirs")
     else:
         fork.recuse("decide", first["id"], "theirs", "--scripted")
@@ -340,5 +340,5 @@ def test_a_file_that_each_side_renamed_is_one_question(fork, serve, page):
     expect(page.locator(".rows a")).to_have_count(1)
     expect(page.locator(".pane.theirs")).to_contain_text("def part0")
     record(page, "t")
-    expect(page.locator(".stage")).to_contain_text("Nothing blocks")
+    expect(page.locator(".viewer")).to_contain_text("Nothing blocks")
     assert (fork.git("ls-files"), fork.read("t.py")) == ("t.py", limits(1))

@@ -50,9 +50,9 @@ def test_a_finding_is_shown_in_its_code_and_all_stays_text(fork, scripted_model,
     assert "<img" not in html
     (file := tmp_path / "report.html").write_text(html, "ascii")
     page.goto(f"{file.as_uri()}#queue")
-    expect(page.locator(".sheet")).to_contain_text(NASTY)
+    expect(page.locator(".finding")).to_contain_text(NASTY)
     if workflow is not worked:
-        expect(page.locator(".sheet h2")).to_contain_text(NAME)
+        expect(page.locator(".finding h2")).to_contain_text(NAME)
         expect(page.locator(".context", has_text=AROUND).first).to_be_visible()
     page.keyboard.press("1")
     expect(page.locator(".verdict")).to_be_visible()
@@ -73,6 +73,21 @@ def test_no_more_of_a_secret_file_is_passed_on_than_a_finding_quotes(fork, path,
     base, ours, theirs = ({path: f"{neighbour}\nlimit={value}\n"} for value in ("low", "mine", "high"))
     fork.diverge(base | {"recuse.toml": '[fork]\nsecret = ["vault/"]\n'}, ours, theirs)
     assert ("hunter2" in fork.recuse("merge", "upstream", "--format", "html").out) == is_shown
+
+
+def test_the_policy_lets_no_other_script_run(browser, fork, tmp_path):
+    fork.diverge({"a": "x\n"}, {"a": "y\n"}, {"a": "z\n"})
+    added = (
+        '<script>ran = 1</script><script type="module" src="data:text/javascript,window.ran = 2"></script>'
+    )
+    file = tmp_path / "report.html"
+    file.write_text(
+        fork.recuse("merge", "upstream", "--format", "html").out.replace("<body>", f"<body>{added}")
+    )
+    with browser.new_page() as page:
+        page.goto(file.as_uri())
+        page.locator(".finding").wait_for()
+        assert page.evaluate("window.ran") is None
 
 
 @pytest.mark.parametrize("form", ["html", "markdown", "sarif", "rdjson", "gitlab", "text"])

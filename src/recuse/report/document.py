@@ -1,22 +1,22 @@
-"""One HTML document that holds its own script and style, and may load or run nothing else."""
+"""Build one HTML document that holds its own scripts and styles, and may load or run nothing else.
+
+The scripts are ES modules. An import map gives each a `data:` URL, under the name by which the others
+import it: `report/page/dom.js` is "report/dom.js".
+"""
 
 import json
-import re
+import secrets
 from base64 import b64encode
-from collections.abc import Sequence
-from hashlib import sha256
 from html import escape
 from pathlib import Path
 from typing import NamedTuple
 
 PAGE = Path(__file__).with_name("page")
 
-_IMPORT = re.compile(r'^import (\{[^}]*\}) from "([^"]+)";$', re.MULTILINE)
-_EXPORT = re.compile(r"^export ((?:async )?(?:function|const|class) (\w+))", re.MULTILINE)
-_WIDE = re.compile(r"[^\0-\x7f]")  # the document is ASCII, so that no pipe's encoding can spoil a hash
+# A module passes its nonce on to those that it imports, so the policy need not allow `data:` scripts.
 _POLICY = (
-    "default-src 'none'; script-src '{}'; style-src '{}'; connect-src '{}'; img-src data:; "
-    "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+    "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'; connect-src '{server}'; "
+    "img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
 )
 _HTML = """\
 <!doctype html>
@@ -27,61 +27,50 @@ _HTML = """\
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
 <title>{title}</title>
-<style>{style}</style>
+<style nonce="{nonce}">{style}</style>
+<script type="importmap" nonce="{nonce}">{modules}</script>
 </head>
 <body>
 <noscript><pre>{text}</pre></noscript>
 <script type="application/json" id="data">{data}</script>
-<script type="module">{script}</script>
+<script type="module" nonce="{nonce}">import "{entry}";</script>
 </body>
 </html>
 """
 
 
 class Page(NamedTuple):
-    html: str
-    policy: str
+    html: str  # ASCII, so that no pipe's encoding can spoil it
+    policy: str  # the content security policy
 
 
 def document(entry: Path, title: str, text: str, data: object = None) -> Page:
-    """`entry` is the module to run, and `text` stands in where scripts are off. Without data it may call home."""
-    script = _WIDE.sub(lambda match: json.dumps(match[0])[1:-1], _joined(entry))
-    style = "".join(_read(file) for folder in dict.fromkeys((PAGE, entry.parent)) for file in _styles(folder))
-    style = _WIDE.sub(lambda match: f"\\{ord(match[0]):06x}", style)
-    policy = _POLICY.format(_hash(script), _hash(style), "none" if data else "self")
-    inert = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    """The page that runs the module `entry`, or shows `text` where scripts are off.
+
+    It has the modules and styles of `PAGE` and of the entry's folder. Only without `data` may it call its server.
+    """
+    files = [file for folder in dict.fromkeys((PAGE, entry.parent)) for file in sorted(folder.iterdir())]
+    modules = {_module_name(file): _data_url(file) for file in files if file.suffix == ".js"}
+    nonce = secrets.token_hex(16)
+    policy = _POLICY.format(nonce=nonce, server="none" if data else "self")
     html = _HTML.format(
-        policy=policy, title=escape(title), style=style, text=escape(text), data=inert, script=script
+        policy=policy,
+        nonce=nonce,
+        title=escape(title),
+        style="".join(file.read_text("ascii") for file in files if file.suffix == ".css"),
+        modules=json.dumps({"imports": modules}),
+        text=escape(text),
+        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+        entry=_module_name(entry),
     )
     return Page(html.encode("ascii", "xmlcharrefreplace").decode(), policy)
 
 
-def _joined(entry: Path) -> str:
-    """The modules as one script: each is a function that runs after those it imports, and returns its exports."""
-    modules: dict[Path, str] = {}
-
-    def name_of(file: Path) -> str:
-        if file not in modules:
-            source = _IMPORT.sub(
-                lambda m: f"const {m[1]} = {name_of((file.parent / m[2]).resolve())};", _read(file)
-            )
-            exports = ", ".join(name for _, name in _EXPORT.findall(source))
-            modules[file] = _EXPORT.sub(r"\1", source) + f"return {{ {exports} }};"
-        return f"module{list(modules).index(file)}"
-
-    name_of(entry.resolve())
-    return "".join(
-        f"const module{n} = (() => {{\n{body}\n}})();\n" for n, body in enumerate(modules.values())
-    )
+def _module_name(file: Path) -> str:
+    return f"{file.parents[1].name}/{file.name}"
 
 
-def _styles(folder: Path) -> Sequence[Path]:
-    return sorted(folder.glob("*.css"))
-
-
-def _read(file: Path) -> str:
-    return file.read_text("utf-8")
-
-
-def _hash(text: str) -> str:
-    return f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}"
+def _data_url(file: Path) -> str:
+    """The module as a URL. Its last line gives it its name in a stack trace."""
+    source = file.read_bytes() + f"//# sourceURL={_module_name(file)}".encode()
+    return f"data:text/javascript;base64,{b64encode(source).decode()}"

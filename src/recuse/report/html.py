@@ -24,4 +24,4 @@ def render(
     }
     data = {"view": view.of(report), "details": details}
     plain = click.unstyle(text.render(report, everything))
-    return document(PAGE / "file.js", text.printable(report.title), plain, data).html
+    return document(PAGE / "static_report.js", text.printable(report.title), plain, data).html

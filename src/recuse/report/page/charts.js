@@ -1,6 +1,6 @@
 // Small pictures of a report's figures.
 
-import { capital, counted, h, number } from "./dom.js";
+import { capitalize, counted, h, number } from "report/dom.js";
 
 const OUTCOMES = ["kept", "moved", "superseded", "adapted", "lost"];
 
@@ -19,7 +19,7 @@ export function ledger(edits) {
 /** Where a piece of work stands. Past its last phase, all are done. */
 export function phases({ phases, phase }) {
   const at = phases.includes(phase) ? phases.indexOf(phase) : phases.length;
-  return h("ol.phases", phases.map((name, n) => h("li", { class: n < at && "past", "aria-current": n === at && "step" }, capital(name))));
+  return h("ol.phases", phases.map((name, n) => h("li", { class: n < at && "past", "aria-current": n === at && "step" }, capitalize(name))));
 }
 
 /** A sweep's new findings by round. It is done when they run dry. */

@@ -1,6 +1,6 @@
-// Rows of code, as `report/panes.py` makes them.
+// Show rows of code, as `report/panes.py` makes them.
 
-import { h } from "./dom.js";
+import { h } from "report/dom.js";
 
 const UNCHANGED = ["context", "same", "fold"];
 
@@ -9,7 +9,7 @@ export function code(rows) {
   return h(".code", { class: rows.some((row) => row.number) ? "" : "unnumbered", tabindex: 0 }, lines);
 }
 
-/** A line that wraps goes on under its own indentation. */
+/** One line of code. If it wraps, it goes on under its own indentation. */
 function text(spans) {
   const [[first, classes], ...rest] = spans.length ? spans : [["", ""]];
   const lead = first.match(/^[ \t]*/)[0];
@@ -19,12 +19,19 @@ function text(spans) {
     runs.map(([part, name]) => (name ? h("span", { class: name }, part) : part)));
 }
 
-/** `body` is rows of code, a node, or a remark in place of code. */
+/** A titled box. `body` is rows of code, a node, or a remark in place of code. */
 export function pane(name, title, caption, body) {
   const content = Array.isArray(body) ? code(body) : typeof body === "string" ? h(".nothing", body) : body;
   return h(`section.pane.${name}`, { "aria-label": title },
     h("header", h("h3", title), h(".caption", caption)),
     content);
+}
+
+/** The rows of one version of a finding's code, or a remark where it has none. */
+export function rowsOrRemark(detail, name, rows = detail.code[name]) {
+  if (rows?.length) return rows;
+  if (detail.absent.includes(name)) return "No such file";
+  return rows ? "Nothing" : "Not text";
 }
 
 /** Bring the first change of each pane into view. */

@@ -14,7 +14,7 @@ export function h(name, ...rest) {
   return fill(element, rest);
 }
 
-/** Children may be nested in lists. False, null and empty text stand for nothing. */
+/** Replace the element's children, which may be nested in lists. False, null and empty text stand for nothing. */
 export function fill(element, ...children) {
   element.replaceChildren();
   for (const child of children.flat(Infinity)) if (child || child === 0) element.append(child);
@@ -25,12 +25,21 @@ export const number = (count) => count.toLocaleString("en");
 
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
-export const moment = (time) =>
+export const dateTime = (time) =>
   new Date(time).toLocaleString([], { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const capitalize = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** A sentence whose `quoted` parts are code. */
+/** "Ann <ann@example.com>" gives "Ann". */
+export const withoutEmail = (who) => who.replace(/ <.*/, "");
+
+/** Call the function that `keys` has for the key's name. Returns whether there is one. */
+export function pressKey(keys, name, event) {
+  keys[name]?.(event);
+  return name in keys;
+}
+
+/** The nodes of a sentence whose `quoted` parts are code. */
 export const prose = (text) => text.split(/`([^`\n]+)`/).map((part, n) => (n % 2 ? h("code", part) : part));
 
 export function path(file) {
@@ -45,7 +54,7 @@ export function button(label, key, onclick, attributes = {}) {
 
 export const card = (title, ...body) => h("section.card", h("h2", title), body);
 
-/** A long list shows its first rows, and the rest on request. */
+/** A table that shows its first rows, and the rest on request. */
 export function table(heads, rows, shown = 10) {
   const row = (cells) => h("tr", cells.map((cell) => h("td", cell)));
   const body = h("tbody", rows.slice(0, shown).map(row));

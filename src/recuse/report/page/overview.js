@@ -1,12 +1,12 @@
-// A run at a glance.
+// The overview of a run: its verdict, figures, files and decisions.
 
-import { curve, ledger, phases } from "./charts.js";
-import { capital, card, fill, h, number, path, prose, table } from "./dom.js";
-import { treeMap } from "./map.js";
+import { curve, ledger, phases } from "report/charts.js";
+import { capitalize, card, fill, h, number, path, prose, table, withoutEmail } from "report/dom.js";
+import { fileMap } from "report/file_map.js";
 
 const DRAWN = ["Our edits", "Their edits", "Models", "Not checked"]; // facts that have a card of their own
 
-/** `extras(view)` gives a live page's `actions`, and its `cards`. */
+/** The overview screen. `extras(view)` gives a live page's `actions`, and its `cards`. */
 export function createOverview(extras = () => ({})) {
   const element = h(".overview");
   let [view, drawn] = [null, null];
@@ -21,11 +21,11 @@ export function createOverview(extras = () => ({})) {
     const notes = view.notes.filter((note) => !note.startsWith("Phases: "));
     fill(element, h(".page",
       h(`header.verdict.${view.verdict}`,
-        h("div", h("p.narrow", view.title), h("h2", view.headline ?? capital(word.toLowerCase())), h("p", prose(view.lead ?? capital(rest.join(": "))))),
+        h("div", h("p.narrow", view.title), h("h2", view.headline ?? capitalize(word.toLowerCase())), h("p", prose(view.lead ?? capitalize(rest.join(": "))))),
         h(".actions", actions)),
       stats.phases && card("Phases", phases(stats)),
       view.failed.length > 0 && card("Did not finish", pairs(view.failed.map(({ step, error }) => [step, error]))),
-      Object.keys(view.files).length > 0 && card("Where the two sides meet", treeMap(view)),
+      Object.keys(view.files).length > 0 && card("Where the two sides meet", fileMap(view)),
       h(".columns",
         h("div",
           stats.new_by_round?.length > 0 && card("New findings by round", curve(stats.new_by_round)),
@@ -33,7 +33,7 @@ export function createOverview(extras = () => ({})) {
           view.decisions.length > 0 && card("Decisions", decisions(view))),
         h("div",
           stats.edits && card("Every edit, accounted for", ledger(stats.edits)),
-          unchecked.length > 0 && card("Not checked", h("ul", unchecked.map(([, text]) => h("li", prose(capital(text)))))),
+          unchecked.length > 0 && card("Not checked", h("ul", unchecked.map(([, text]) => h("li", prose(capitalize(text)))))),
           stats.models && card("Cost by role", cost(stats.models)),
           facts.length + notes.length > 0 && card("This run", pairs(facts), h("ul", notes.map((note) => h("li", prose(note))))),
           cards))));
@@ -65,20 +65,20 @@ function findings(view) {
   return table(["File", "What", "Status"], view.items.map(row), 12);
 }
 
-/** A person's come first, and the latest first. */
+/** The table of decisions: a person's first, and the latest first. */
 function decisions(view) {
   const items = new Map(view.items.map((item) => [item.id, item]));
   const row = (made) => [
     link(items.get(made.finding), made.file),
-    [made.by_person && h("b", `${capital(made.choice)}. `), prose(made.why)],
-    h("span.tag", { title: `${made.who}, ${made.when}` }, made.who.replace(/ <.*/, ""), made.scripted && ", scripted"),
+    [made.by_person && h("b", `${capitalize(made.choice)}. `), prose(made.why)],
+    h("span.tag", { title: `${made.who}, ${made.when}` }, withoutEmail(made.who), made.scripted && ", scripted"),
   ];
   return table(["File", "Why", "By"], view.decisions.toReversed().sort((a, b) => b.by_person - a.by_person).map(row), 6);
 }
 
 function cost(roles) {
   const row = ([role, used]) => [
-    capital(role.replace("_", " ")),
+    capitalize(role.replace("_", " ")),
     number(used.calls),
     number(used.input_tokens + used.output_tokens),
     used.dollars === null ? "unknown" : `$${used.dollars.toFixed(2)}`,

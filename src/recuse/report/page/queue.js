@@ -1,8 +1,8 @@
 // The findings, one at a time.
 
-import { fill, h } from "./dom.js";
-import { createList } from "./list.js";
-import { createSheet } from "./sheet.js";
+import { fill, h, pressKey } from "report/dom.js";
+import { createFindingView } from "report/finding.js";
+import { createFindingList } from "report/finding_list.js";
 
 export const QUEUE_KEYS = [
   ["j k", "Next, previous"],
@@ -14,38 +14,38 @@ export const QUEUE_KEYS = [
 ];
 
 /**
- * `source.detail(item)` gives a finding's code. A page that can decide also has `footer(item, detail, sheet)`,
+ * The queue screen. `source.detail(item)` gives a finding's code. A page that can decide also has `footer(item, detail, findingView)`,
  * which returns `{ element, key }`, `empty()`, `key(name)`, and `expect(items)` for those that come next.
  */
 export function createQueue(source) {
-  const list = createList(() => open(list.shown().find((item) => item.id === current?.id) ?? list.shown()[0]));
-  const stage = h(".stage");
-  const element = h(".queue", list.element, stage);
-  let [items, current, sheet, footer] = [[], null, null, null];
+  const list = createFindingList(() => open(list.shown().find((item) => item.id === current?.id) ?? list.shown()[0]));
+  const viewer = h(".viewer");
+  const element = h(".queue", list.element, viewer);
+  let [items, current, findingView, footer] = [[], null, null, null];
 
   const place = () => list.shown().findIndex((item) => item.id === current?.id);
   const lookAhead = () => source.expect?.(list.shown().slice(place() + 1, place() + 4));
-  const look = (item) => item && [item.id, item.state, item.stamp, item.pending].join();
+  const signature = (item) => item && [item.id, item.state, item.stamp, item.pending].join();
 
   async function open(item, isAfresh) {
-    const isSame = !isAfresh && item && look(item) === look(current);
+    const isSame = !isAfresh && item && signature(item) === signature(current);
     current = item;
     if (!element.isConnected) return;
     list.select(item);
     history.replaceState(null, "", item ? `#queue/${item.id}` : "#queue");
     if (isSame) return lookAhead();
-    [sheet, footer] = [null, null]; // no key may act on a finding that is not yet in view
-    if (!item) return fill(stage, (list.state() === "open" && !list.filter.value && source.empty?.()) || h(".nothing", "Nothing here"));
+    [findingView, footer] = [null, null]; // no key may act on a finding that is not yet in view
+    if (!item) return fill(viewer, (list.state() === "open" && !list.filter.value && source.empty?.()) || h(".nothing", "Nothing here"));
     try {
       const detail = await source.detail(item);
-      if (look(item) !== look(current)) return;
-      sheet = createSheet(item, detail);
-      footer = source.footer?.(item, detail, sheet);
-      fill(stage, sheet.element, footer?.element);
-      sheet.settle();
+      if (signature(item) !== signature(current)) return;
+      findingView = createFindingView(item, detail);
+      footer = source.footer?.(item, detail, findingView);
+      fill(viewer, findingView.element, footer?.element);
+      findingView.scrollToChanges();
       lookAhead();
     } catch (error) {
-      if (look(item) === look(current)) fill(stage, h(".nothing", error.message));
+      if (signature(item) === signature(current)) fill(viewer, h(".nothing", error.message));
     }
   }
 
@@ -61,8 +61,8 @@ export function createQueue(source) {
     ArrowUp: () => step(-1),
     J: () => step(1, (item) => item.file !== current.file),
     K: () => step(-1, (item) => item.file !== current.file),
-    " ": (event) => sheet?.scroll(event.shiftKey ? -1 : 1),
-    x: () => stage.classList.toggle("expanded"),
+    " ": (event) => findingView?.scroll(event.shiftKey ? -1 : 1),
+    x: () => viewer.classList.toggle("expanded"),
     g: list.regroup,
     v: list.nextState,
     "/": () => list.filter.focus(),
@@ -84,9 +84,7 @@ export function createQueue(source) {
       open(next);
     },
     key(name, event) {
-      if (footer?.key(name, event) || source.key?.(name)) return true;
-      keys[name]?.(event);
-      return name in keys;
+      return footer?.key(name, event) || source.key?.(name) || pressKey(keys, name, event);
     },
   };
 }

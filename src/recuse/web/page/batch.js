@@ -1,9 +1,10 @@
-// One decision for like cases, with what it drops in each.
+// One decision for a group of similar findings, with what it drops in each.
 
-import { code, strike } from "../../report/page/code.js";
-import { button, counted, fill, h, path, prose } from "../../report/page/dom.js";
-import { keyFor, labelFor, press } from "./choices.js";
-import { READY, gist, objections, otherwise } from "./previews.js";
+import { code, rowsOrRemark, strike } from "report/code.js";
+import { button, counted, fill, h, path, pressKey, prose } from "report/dom.js";
+import { keyFor, labelFor, markChosen } from "web/choices.js";
+import { previewSummary, objections, otherwise } from "web/preview_text.js";
+import { TEXT_CHOICES } from "web/previews.js";
 
 export function createBatch({ store, previews }) {
   const element = h(".batch");
@@ -25,7 +26,7 @@ export function createBatch({ store, previews }) {
     function choose(choice) {
       chosen = choice;
       previews.clear();
-      press(buttons, why, choice, view);
+      markChosen(buttons, why, choice, view);
       for (const row of rows) row.choose(choice);
       count();
     }
@@ -36,7 +37,7 @@ export function createBatch({ store, previews }) {
       const failed = ticked().find((row) => row.preview?.error)?.preview;
       record.disabled = !chosen || left > 0 || !ticked().length;
       fill(record, `Record ${ticked().length}`, h("kbd", "↵"));
-      fill(tally, READY.includes(chosen) && (left ? h("span.faint", `Checking, ${left} to go`) : gist(failed ?? { objections: found })));
+      fill(tally, TEXT_CHOICES.includes(chosen) && (left ? h("span.faint", `Checking, ${left} to go`) : previewSummary(failed ?? { objections: found })));
     }
 
     function submit() {
@@ -75,16 +76,16 @@ export function createBatch({ store, previews }) {
       h(".scroll", h(".page",
         h("header.verdict",
           h("div", h("h2", `Decide ${counted(members.length, "like case")} together`), h("p", prose(members[0].group.label))),
-          h(".actions", offered.some((choice) => READY.includes(choice)) && button("Leave out those that drop edits", "d", untickDrops), button("Back", "Esc", leave))),
+          h(".actions", offered.some((choice) => TEXT_CHOICES.includes(choice)) && button("Leave out those that drop edits", "d", untickDrops), button("Back", "Esc", leave))),
         rows.map((row) => row.element))),
       h("footer.choices", h(".line", h(".options", buttons), tally, h(".finish", why, record))));
     choose(null);
   }
 
-  return { element, show, key: (name) => (keys[name]?.(), name in keys) };
+  return { element, show, key: (name) => pressKey(keys, name) };
 }
 
-/** Its code is fetched when it comes near the screen. */
+/** One finding of the group. Its code is fetched when it comes near the screen. */
 function createRow(item, previews, onchange) {
   const box = h("input", { type: "checkbox", checked: true, onchange });
   const [said, versions, found] = [h("span"), h(".versions"), h(".outcome")];
@@ -94,14 +95,14 @@ function createRow(item, previews, onchange) {
 
   function choose(choice) {
     chosen = choice;
-    row.preview = choice && !READY.includes(choice) ? { objections: [] } : null;
+    row.preview = choice && !TEXT_CHOICES.includes(choice) ? { objections: [] } : null;
     draw();
     refresh();
   }
 
   function refresh() {
     const choice = chosen;
-    if (!READY.includes(choice)) return;
+    if (!TEXT_CHOICES.includes(choice)) return;
     previews.preview(item, choice).then((preview) => {
       if (chosen !== choice) return;
       row.preview = preview;
@@ -112,7 +113,7 @@ function createRow(item, previews, onchange) {
 
   function draw() {
     const all = row.preview?.objections ?? [];
-    fill(said, row.preview && READY.includes(chosen) && gist(row.preview));
+    fill(said, row.preview && TEXT_CHOICES.includes(chosen) && previewSummary(row.preview));
     fill(found, objections(all, strike(versions, all)), otherwise(row.preview ?? {}));
   }
 
@@ -122,9 +123,8 @@ function createRow(item, previews, onchange) {
     const detail = await previews.detail(item);
     const names = ["ours", "theirs", "evidence", "suggestion"].filter((name) => name in detail.code);
     fill(versions, names.map((name) => {
-      const rows = detail.code[name]?.filter((each) => each.kind !== "context");
-      const none = detail.absent.includes(name) ? "No such file" : rows ? "Nothing" : "Not text";
-      return h(`.pane.${name}`, h("h3", labelFor(name)), rows?.length ? code(rows) : h(".nothing", none));
+      const rows = rowsOrRemark(detail, name, detail.code[name]?.filter((each) => each.kind !== "context"));
+      return h(`.pane.${name}`, h("h3", labelFor(name)), Array.isArray(rows) ? code(rows) : h(".nothing", rows));
     }));
     draw();
   }, { scrollMargin: "600px" });

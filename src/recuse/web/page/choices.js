@@ -1,11 +1,12 @@
-// The foot of a finding: choose, see what that drops, and record it.
+// The footer of a finding: choose, see what that drops, and record it.
 
-import { button, capital, fill, h, moment, prose } from "../../report/page/dom.js";
-import { createEditor } from "./editor.js";
-import { READY, gist, objections, otherwise } from "./previews.js";
+import { button, capitalize, fill, h, dateTime, pressKey, prose, withoutEmail } from "report/dom.js";
+import { createEditor } from "web/editor.js";
+import { previewSummary, objections, otherwise } from "web/preview_text.js";
+import { TEXT_CHOICES } from "web/previews.js";
 
 export const keyFor = (choice) => (choice === "suggestion" ? "p" : choice[0]);
-export const labelFor = (choice) => (choice === "suggestion" ? "Proposed" : capital(choice));
+export const labelFor = (choice) => (choice === "suggestion" ? "Proposed" : capitalize(choice));
 
 const HINTS = {
   accept: "Nothing is changed, and the finding no longer blocks. Your reason goes into the record.",
@@ -16,15 +17,15 @@ const HINTS = {
 let interrupted = false; // the finding whose editor must open again, or what is typed next would count as keys
 
 /** Show which of the buttons is chosen, and ask for a reason if it needs one. */
-export function press(buttons, why, choice, view) {
+export function markChosen(buttons, why, choice, view) {
   for (const each of buttons) each.setAttribute("aria-pressed", each.dataset.choice === choice);
   const isNeeded = view.reasoned.includes(choice);
   why.placeholder = isNeeded ? "Why? A reason is needed" : choice ? "Why (optional)" : "Why";
   if (isNeeded) why.focus();
 }
 
-/** Nothing is chosen at first, and nothing can be recorded before its preview is in view. */
-export function createChoices(item, detail, sheet, { store, previews, reopen }) {
+/** The footer of an open finding. Nothing is chosen at first, or can be recorded before its preview is in view. */
+export function createChoices(item, detail, findingView, { store, previews, reopen }) {
   const view = store.view();
   const offered = item.choices.filter((choice) => choice !== "edit" || detail.draft !== null);
   const alike = item.group ? view.items.filter((each) => each.state === "open" && each.group?.id === item.group.id) : [];
@@ -35,15 +36,15 @@ export function createChoices(item, detail, sheet, { store, previews, reopen }) 
 
   previews.clear();
   const buttons = offered.map((choice) => {
-    const said = h("span.gist", READY.includes(choice) ? "checking…" : choice === "accept" && "the code stays as it is");
+    const said = h("span.summary", TEXT_CHOICES.includes(choice) ? "checking…" : choice === "accept" && "the code stays as it is");
     return h("button.choice", { type: "button", "data-choice": choice, onclick: () => choose(choice) },
       h("kbd", keyFor(choice)), h("span", h("b", labelFor(choice)), said));
   });
 
-  /** Ask for the previews of the result as it now is. If the code to edit has changed, the whole sheet is out of date. */
+  /** Ask for the previews of the result as it now is. If the code to edit has changed, the whole finding is out of date. */
   function refresh() {
-    offered.forEach((choice, n) => READY.includes(choice) && previews.preview(item, choice).then((preview) => {
-      buttons[n].querySelector(".gist").replaceWith(gist(preview));
+    offered.forEach((choice, n) => TEXT_CHOICES.includes(choice) && previews.preview(item, choice).then((preview) => {
+      buttons[n].querySelector(".summary").replaceWith(previewSummary(preview));
       if (chosen === choice && !isSent) show(preview);
     }));
     if (chosen === "edit") editor.recheck();
@@ -57,16 +58,16 @@ export function createChoices(item, detail, sheet, { store, previews, reopen }) 
   function choose(choice) {
     const before = chosen;
     chosen = choice;
-    press(buttons, why, choice, view);
+    markChosen(buttons, why, choice, view);
     if (choice === "edit") return edit(before);
-    if (choice === "suggestion") sheet.showResult("Result", null, detail.code.suggestion ?? detail.code.elsewhere ?? "Nothing");
-    else if (READY.includes(choice)) sheet.showResult("Result", `${choice}, as it stands`, sheet.version(choice));
-    else sheet.showResult();
-    show(READY.includes(choice) || !choice ? null : { objections: [] });
-    if (READY.includes(choice)) previews.preview(item, choice, true).then((preview) => chosen === choice && show(preview));
+    if (choice === "suggestion") findingView.showResult("Result", null, detail.code.suggestion ?? detail.code.elsewhere ?? "Nothing");
+    else if (TEXT_CHOICES.includes(choice)) findingView.showResult("Result", `${choice}, as it stands`, findingView.version(choice));
+    else findingView.showResult();
+    show(TEXT_CHOICES.includes(choice) || !choice ? null : { objections: [] });
+    if (TEXT_CHOICES.includes(choice)) previews.preview(item, choice, true).then((preview) => chosen === choice && show(preview));
   }
 
-  /** An edit starts from what was chosen before it. */
+  /** Open the editor, which starts from what was chosen before it. */
   function edit(before) {
     const own = createEditor(item, detail.draft, detail.texts[before], {
       preview: previews.check,
@@ -74,7 +75,7 @@ export function createChoices(item, detail, sheet, { store, previews, reopen }) 
       onsubmit: submit,
     });
     editor = own;
-    sheet.showResult("Your edit", "Ctrl+Enter records it, and Esc leaves the text", editor.element);
+    findingView.showResult("Your edit", "Ctrl+Enter records it, and Esc leaves the text", editor.element);
     editor.area.focus();
     editor.area.setSelectionRange(0, 0);
     editor.area.scrollTop = 0;
@@ -83,7 +84,7 @@ export function createChoices(item, detail, sheet, { store, previews, reopen }) 
 
   function show(preview) {
     const found = preview?.objections ?? [];
-    const unseen = sheet.strike(found);
+    const unseen = findingView.strike(found);
     seen = preview?.error && chosen === "edit" ? null : preview;
     record.disabled = !seen;
     if (!chosen) fill(outcome);
@@ -97,7 +98,7 @@ export function createChoices(item, detail, sheet, { store, previews, reopen }) 
     if (view.kind !== "merge") return "The gate is shown again, with your edit.";
     if (!found.some((each) => each.blocks)) return [h("b.good", "No edit is lost."), " The checks of the whole tree run once it is recorded."];
     const isWaived = chosen !== "edit" && item.rule === "conflict" && found.every((each) => each.loss || !each.blocks);
-    return [gist({ objections: found }), isWaived ? ". That is recorded as your decision." : ". What blocks comes back to the queue."];
+    return [previewSummary({ objections: found }), isWaived ? ". That is recorded as your decision." : ". What blocks comes back to the queue."];
   }
 
   function submit() {
@@ -128,16 +129,16 @@ export function createChoices(item, detail, sheet, { store, previews, reopen }) 
       h(".line", h(".options", buttons),
         alike.length > 1 && button(`${alike.length} alike`, "b", together, { class: "quiet", title: item.group.label }),
         h(".finish", why, record))),
-    key: (name) => (keys[name]?.(), name in keys),
+    key: (name) => pressKey(keys, name),
   };
 }
 
-/** The foot of a finding that has been decided. */
-export function createRecord(item, { code }, sheet, takeBack) {
+/** The footer of a finding that has been decided. */
+export function createDecided(item, { code }, findingView, takeBack) {
   const { choice, who, when, why } = item.decision;
   const rows = item.pending ? code[choice] : code.taken;
-  if (rows) sheet.showResult("Result", "as decided", rows.length ? rows : "Nothing");
-  const state = item.pending ? "Not yet recorded" : `Recorded for ${who.replace(/ <.*/, "")}, ${moment(when)}`;
+  if (rows) findingView.showResult("Result", "as decided", rows.length ? rows : "Nothing");
+  const state = item.pending ? "Not yet recorded" : `Recorded for ${withoutEmail(who)}, ${dateTime(when)}`;
   return {
     element: h("footer.choices", h(".line",
       h("p.made", h("b", labelFor(choice)), why && h("span", why), h("span.faint", state)),

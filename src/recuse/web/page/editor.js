@@ -1,6 +1,6 @@
 // A hand edit, checked as it is typed.
 
-import { h } from "../../report/page/dom.js";
+import { h } from "report/dom.js";
 
 const PAUSE = 200; // milliseconds without a key, before a check
 
@@ -8,7 +8,7 @@ const PAUSE = 200; // milliseconds without a key, before a check
 export const drafts = new Map();
 
 /**
- * `onchecked` gets null when the text changes, and then the preview of that very text.
+ * The editor of a finding's code. `onchecked` gets null when the text changes, and then the preview of that very text.
  * A draft of code that has changed since would undo that change, so it is only shown, to copy from.
  */
 export function createEditor(item, over, chosen, { preview: ask, onchecked, onsubmit }) {

@@ -1,15 +1,16 @@
 // The page of `recuse ui`: the report's own screens, with decisions and the wizard added.
 
-import { fill } from "../../report/page/dom.js";
-import { createFrame } from "../../report/page/frame.js";
-import { createOverview } from "../../report/page/overview.js";
-import { QUEUE_KEYS, createQueue } from "../../report/page/queue.js";
-import { createBatch } from "./batch.js";
-import { createChoices, createRecord } from "./choices.js";
-import { createPreviews } from "./previews.js";
-import { actions, finish, notices, runs, statusLine, wording } from "./status.js";
-import { createStore } from "./store.js";
-import { createWizard } from "./wizard.js";
+import { fill } from "report/dom.js";
+import { createLayout } from "report/layout.js";
+import { createOverview } from "report/overview.js";
+import { QUEUE_KEYS, createQueue } from "report/queue.js";
+import { createBatch } from "web/batch.js";
+import { createChoices, createDecided } from "web/choices.js";
+import { createPreviews } from "web/previews.js";
+import { emptyQueue, recentRuns, runButtons, wording } from "web/run_summary.js";
+import { notices, statusLine } from "web/status.js";
+import { createStore } from "web/store.js";
+import { createWizard } from "web/wizard.js";
 
 const KEYS = [
   ...QUEUE_KEYS,
@@ -23,7 +24,7 @@ const KEYS = [
   ["b", "Decide like cases together"],
 ];
 
-const made = []; // the findings of each answer given in this page, for `u`
+const answered = []; // the findings of each answer given in this page, for `u`
 let [shown, noticed, isSetUp] = [null, "", false];
 
 const store = createStore(draw);
@@ -34,13 +35,13 @@ const deciding = {
   store: {
     ...store,
     post(act, items, replies) {
-      made.push(items.map((item) => item.id));
+      answered.push(items.map((item) => item.id));
       store.post(act, items, replies);
     },
   },
 };
 
-/** Only in a merge is a decision's stamp known before it is recorded. */
+/** Whether the decision can be taken back yet. Only in a merge is a decision's stamp known before it is recorded. */
 const canTakeBack = (item) => item.choices && (store.view().kind === "merge" || !item.pending);
 
 function takeBack(items) {
@@ -49,39 +50,39 @@ function takeBack(items) {
 }
 
 function takeBackLast() {
-  const ids = made.pop() ?? [];
+  const ids = answered.pop() ?? [];
   const items = store.view().items.filter((item) => item.decision && canTakeBack(item) && ids.includes(item.id));
   if (items.length) takeBack(items);
 }
 
 const screens = {
-  overview: createOverview((view) => ({ actions: actions(view, store), cards: runs(view) })),
+  overview: createOverview((view) => ({ actions: runButtons(view, store), cards: recentRuns(view) })),
   queue: createQueue({
     detail: previews.detail,
     expect: previews.expect,
-    empty: () => finish(store.view(), store),
+    empty: () => emptyQueue(store.view(), store),
     key: (name) => name === "u" && (takeBackLast(), true),
-    footer(item, detail, sheet) {
+    footer(item, detail, findingView) {
       if (!item.choices) return null;
-      if (item.decision) return createRecord(item, detail, sheet, canTakeBack(item) && (() => takeBack([item])));
-      return createChoices(item, detail, sheet, deciding);
+      if (item.decision) return createDecided(item, detail, findingView, canTakeBack(item) && (() => takeBack([item])));
+      return createChoices(item, detail, findingView, deciding);
     },
   }),
   batch: createBatch(deciding),
   setup: createWizard(() => (isSetUp = true)),
 };
-const frame = createFrame(screens, KEYS);
+const layout = createLayout(screens, KEYS);
 
 function draw(view, activity) {
   if (view && view !== shown) {
     previews.refresh();
     const worded = { ...(shown = view), ...wording(view) };
-    for (const each of [screens.overview, screens.queue, frame]) each.update(worded);
+    for (const each of [screens.overview, screens.queue, layout]) each.update(worded);
   }
-  if (isSetUp && location.hash === "#setup") activity = { ...activity, trouble: "" }; // `recuse init` ends there
-  fill(frame.status, view?.run || activity.doing ? statusLine(activity) : "");
-  const notice = JSON.stringify([activity.trouble, activity.trouble && activity.unsent, activity.refused]);
-  if (notice !== noticed) fill(frame.notices, notices(activity, store));
+  if (isSetUp && location.hash === "#setup") activity = { ...activity, connectionError: "" }; // `recuse init` ends there
+  fill(layout.status, view?.run || activity.doing ? statusLine(activity) : "");
+  const notice = JSON.stringify([activity.connectionError, activity.connectionError && activity.unsent, activity.refused]);
+  if (notice !== noticed) fill(layout.notices, notices(activity, store));
   noticed = notice;
 }
 

@@ -1,23 +1,23 @@
 // The run as the server last gave it, with the strokes that are on their way laid over it.
 
-import { call, run } from "./api.js";
+import { call, run } from "web/api.js";
 
 const EVERY = 600; // milliseconds between looks at the server
 
-/** `onchange(view, activity)` gets a new `view` only when something in it has changed. */
+/** Keep the run up to date, and send the person's actions. `onchange(view, activity)` gets a new `view` only when something in it has changed. */
 export function createStore(onchange) {
   let state = { version: "", doing: "", strokes: [] };
-  let [recorded, view, mark, trouble] = [null, null, "", ""];
+  let [recorded, view, viewKey, connectionError] = [null, null, "", ""];
   let [unsent, result] = [[], ""];
-  let turn = Promise.resolve(); // calls go one by one, so strokes keep their order and no answer is older than the last
+  let lastCall = Promise.resolve(); // calls go one by one, so strokes keep their order and no answer is older than the last
 
   function publish() {
     const waiting = [...state.strokes.filter((stroke) => !stroke.error), ...unsent];
     result = JSON.stringify([state.version, waiting.map(({ act, when, seen }) => [act, when, seen])]);
     const next = `${result} ${!state.doing}`;
-    if (recorded && next !== mark) [view, mark] = [{ ...overlaid(recorded, waiting), isBusy: Boolean(waiting.length || state.doing) }, next];
+    if (recorded && next !== viewKey) [view, viewKey] = [{ ...overlaid(recorded, waiting), isBusy: Boolean(waiting.length || state.doing) }, next];
     const refused = state.strokes.filter((stroke) => stroke.error);
-    onchange(view, { doing: state.doing, waiting, refused, unsent: unsent.length, trouble });
+    onchange(view, { doing: state.doing, waiting, refused, unsent: unsent.length, connectionError });
   }
 
   async function exchange() {
@@ -26,14 +26,14 @@ export function createStore(onchange) {
       for (const stroke of sent.filter((each) => !each.isSent)) stroke.isSent = (await call("post", stroke), true);
       state = await call("state", { run, since: state.version });
       recorded = state.view ?? recorded;
-      [unsent, trouble] = [unsent.filter((stroke) => !sent.includes(stroke)), ""];
+      [unsent, connectionError] = [unsent.filter((stroke) => !sent.includes(stroke)), ""];
     } catch (error) {
-      trouble = error.message;
+      connectionError = error.message;
     }
     publish();
   }
 
-  const refresh = () => (turn = turn.then(exchange).catch(reportError));
+  const refresh = () => (lastCall = lastCall.then(exchange).catch(reportError));
   const poll = () => refresh().then(() => setTimeout(poll, EVERY));
   addEventListener("beforeunload", (event) => unsent.some((stroke) => !stroke.isSent) && event.preventDefault());
 
@@ -41,10 +41,10 @@ export function createStore(onchange) {
     start: poll,
     view: () => view,
     version: () => state.version,
-    /** It changes whenever the result does, or will once what waits is recorded. */
+    /** A key that changes whenever the result does, or will once what waits is recorded. */
     result: () => result,
-    sent: () => turn,
-    /** Each item is named with the stamp that it had when it was shown. */
+    sent: () => lastCall,
+    /** Send an action. Each item is named with the stamp that it had when it was shown. */
     post(act, items = [], replies = []) {
       const when = `${new Date().toISOString().slice(0, 19)}+00:00`;
       const seen = Object.fromEntries(items.map((item) => [item.id, item.stamp]));
@@ -56,7 +56,7 @@ export function createStore(onchange) {
   };
 }
 
-/** What a stroke will make of an item is `pending` until the server's own record says so. */
+/** The view as it will be after the strokes. What they change is `pending` until the server has recorded it. */
 function overlaid(view, strokes) {
   const changes = new Map();
   for (const { act, when, seen, replies } of strokes.filter((stroke) => stroke.run === view.run)) {

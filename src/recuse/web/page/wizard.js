@@ -1,7 +1,7 @@
 // The set-up wizard. Nothing is written, and no model is called, before a button says so.
 
-import { button, capital, fill, h, prose } from "../../report/page/dom.js";
-import { call } from "./api.js";
+import { button, capitalize, fill, h, prose } from "report/dom.js";
+import { call } from "web/api.js";
 
 const ROLES = { executor: "Writes resolutions", judge: "Checks them, and should be another vendor's" };
 
@@ -14,7 +14,7 @@ export function createWizard(onsaved) {
     const gates = found.gates.map((gate) => ({ gate, box: h("input", { type: "checkbox", checked: true }) }));
     const command = h("input", { placeholder: gates.length ? "Another command" : "A command, such as make test", "aria-label": "Test command" });
     const [without, using] = [!found.has_models, found.has_models].map((checked) => h("input", { type: "radio", name: "models", checked }));
-    const picks = Object.keys(ROLES).map((role) => createPick(role, found));
+    const picks = Object.keys(ROLES).map((role) => createModelPicker(role, found));
     const [sent, tried, project, own, problem] = [h(".sent"), h(".tried"), h("div"), h("div"), h("p.bad", { role: "alert" })];
     const test = button("Test these models", "", trial);
     const details = h(".details", picks.map((pick) => pick.element), h(".actions", test, h("span.faint", "One small request each, with none of your code.")), tried);
@@ -45,7 +45,7 @@ export function createWizard(onsaved) {
     async function trial() {
       test.disabled = true;
       fill(tried, h("p.faint", "Asking…"));
-      const row = ([state, subject, said]) => h("p", h("span.tag", { class: { ok: "good", FAIL: "bad" }[state] }, state.toLowerCase()), h("b", capital(subject)), h("span", prose(said)));
+      const row = ([state, subject, said]) => h("p", h("span.tag", { class: { ok: "good", FAIL: "bad" }[state] }, state.toLowerCase()), h("b", capitalize(subject)), h("span", prose(said)));
       fill(tried, await call("trial", { choices: choices() }).then((rows) => rows.map(row), (error) => failure({ error: error.message })));
       test.disabled = false;
     }
@@ -89,9 +89,9 @@ const text = (file) => h("section.pane", h("header", h("code", file.file)), h("p
 
 const failure = ({ error }) => h("p.bad", prose(error));
 
-function createPick(role, found) {
-  const model = h("input", { list: `${role}s`, value: found[role].model, "aria-label": capital(role), spellcheck: "false" });
-  const key = h("input", { value: found[role].key, placeholder: "Key variable, if not the usual", "aria-label": `${capital(role)}'s key variable`, autocomplete: "off" });
+function createModelPicker(role, found) {
+  const model = h("input", { list: `${role}s`, value: found[role].model, "aria-label": capitalize(role), spellcheck: "false" });
+  const key = h("input", { value: found[role].key, placeholder: "Key variable, if not the usual", "aria-label": `${capitalize(role)}'s key variable`, autocomplete: "off" });
   const offers = new Set(found.offers.map((offer) => offer.pick.model));
   // A key belongs to its server, so the field follows the part of the model before the colon.
   const serverOf = (spec) => spec.trim().split(":")[0];
@@ -103,7 +103,7 @@ function createPick(role, found) {
     role,
     value,
     isChanged: () => value().model !== found[role].model || value().key !== found[role].key,
-    element: h(".pick", h("p", h("b", capital(role)), h("span.faint", ROLES[role])), model, key,
+    element: h(".pick", h("p", h("b", capitalize(role)), h("span.faint", ROLES[role])), model, key,
       h("datalist", { id: `${role}s` }, [...offers, "none"].map((name) => h("option", name)))),
   };
 }

@@ -1,17 +1,17 @@
-// The queue's side: findings by state, under their file or their likeness.
+// The list beside the queue: the findings of one state, grouped by file or by similarity.
 
-import { button, fill, h, number, path, prose } from "./dom.js";
+import { button, fill, h, number, path, prose } from "report/dom.js";
 
 const STATES = { open: "Open", decided: "Decided", advisory: "Advisory" };
 
-export function createList(onchange) {
+export function createFindingList(onchange) {
   const filter = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter", oninput: changed });
   const [tabs, rows] = [h(".segments"), h(".rows")];
   const grouping = button("Like cases", "g", regroup, { class: "quiet" });
   const ranks = new Map(); // a file keeps its place, though its risk falls with each decision
   const links = new Map();
   let sections = new Map();
-  let [items, shown, state, wantsLikeness, byLikeness, selected] = [[], [], "open", false, false, null];
+  let [items, shown, state, wantsSimilarity, bySimilarity, selected] = [[], [], "open", false, false, null];
 
   filter.addEventListener("keydown", (event) => event.key === "Enter" && filter.blur());
 
@@ -21,7 +21,7 @@ export function createList(onchange) {
   }
 
   function regroup() {
-    wantsLikeness = !wantsLikeness;
+    wantsSimilarity = !wantsSimilarity;
     changed();
   }
 
@@ -32,9 +32,9 @@ export function createList(onchange) {
       return item.state === state && words.every((word) => text.includes(word));
     };
     const byFile = items.filter(fits).sort((a, b) => a.whole - b.whole || ranks.get(a.file) - ranks.get(b.file) || a.line - b.line);
-    byLikeness = wantsLikeness && state === "open";
-    const groups = [...Map.groupBy(byFile, (item) => (byLikeness ? item.group?.id : !item.whole && item.file)).values()];
-    if (byLikeness) groups.sort((a, b) => !a[0].group - !b[0].group || b.length - a.length);
+    bySimilarity = wantsSimilarity && state === "open";
+    const groups = [...Map.groupBy(byFile, (item) => (bySimilarity ? item.group?.id : !item.whole && item.file)).values()];
+    if (bySimilarity) groups.sort((a, b) => !a[0].group - !b[0].group || b.length - a.length);
     shown = groups.flat();
     drawRows(groups);
     fill(tabs, Object.entries(STATES).map(([name, label]) =>
@@ -42,31 +42,31 @@ export function createList(onchange) {
         state = name;
         changed();
       }, { "aria-pressed": String(name === state) })));
-    grouping.hidden = !byLikeness && !shown.some((item) => item.group);
-    grouping.setAttribute("aria-pressed", byLikeness);
+    grouping.hidden = !bySimilarity && !shown.some((item) => item.group);
+    grouping.setAttribute("aria-pressed", bySimilarity);
     links.get(selected)?.setAttribute("aria-current", "true");
   }
 
-  /** One decision changes one section of hundreds, so the others stay in the page as they are. */
+  /** Draw the sections that changed. One decision changes one of hundreds, so the others stay in the page. */
   function drawRows(groups) {
     const before = sections;
     sections = new Map(groups.map((group) => {
-      const look = byLikeness + group.map((item) => [item.id, item.line, item.state, item.stamp, item.pending, item.group?.id]).join();
-      return [look, before.get(look) ?? h("section", heading(group), group.map(link))];
+      const signature = bySimilarity + group.map((item) => [item.id, item.line, item.state, item.stamp, item.pending, item.group?.id]).join();
+      return [signature, before.get(signature) ?? h("section", heading(group), group.map(link))];
     }));
-    for (const [look, section] of before) if (!sections.has(look)) section.remove();
+    for (const [signature, section] of before) if (!sections.has(signature)) section.remove();
     [...sections.values()].forEach((section, n) => rows.children[n] === section || rows.insertBefore(section, rows.children[n] ?? null));
   }
 
   function heading([first, ...others]) {
     const byPlace = first.whole ? h("span", "The work as a whole") : path(first.file);
-    const label = byLikeness ? h("span", prose(first.group?.label ?? "Unlike any other")) : byPlace;
+    const label = bySimilarity ? h("span", prose(first.group?.label ?? "Unlike any other")) : byPlace;
     return h("h3", label, h("span.count", others.length + 1));
   }
 
   function link(item) {
     const remark = item.decision?.choice ?? (item.rule === "conflict" ? item.suggested : item.claimed ? item.status : item.rule);
-    const what = byLikeness ? path(item.file) : item.glimpse ? h("code", item.entity || item.glimpse) : h("span", prose(item.title));
+    const what = bySimilarity ? path(item.file) : item.glimpse ? h("code", item.entity || item.glimpse) : h("span", prose(item.title));
     const element = h("a", { href: `#queue/${item.id}`, tabindex: -1, class: item.pending && "pending" },
       h("span.n", !item.whole && item.line), what, remark && h("span.remark", remark));
     links.set(item.id, element);

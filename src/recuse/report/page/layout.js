@@ -1,14 +1,14 @@
 // What is around every screen: the tabs, the route in the address, and the keyboard.
 
-import { button, fill, h } from "./dom.js";
+import { button, fill, h } from "report/dom.js";
 
 const TYPING = "input:not([type=checkbox], [type=radio]), textarea, select";
 
 /**
- * A screen is `{ element, label?, show?(argument), key?(name, event) }`, and one with a label gets a tab.
+ * Put the screens in the page. A screen is `{ element, label?, show?(argument), key?(name, event) }`, and one with a label gets a tab.
  * `keys` is the help: pairs of a key and what it does.
  */
-export function createFrame(screens, keys) {
+export function createLayout(screens, keys) {
   const tabbed = Object.keys(screens).filter((name) => screens[name].label);
   const [title, tabs, status, notices, main] = [h("h1"), h("nav"), h(".status"), h(".notices"), h("main")];
   const listed = [[`1–${tabbed.length}`, "Go to a tab"], ...keys];

@@ -1,16 +1,15 @@
 // One finding: its code first, then the commits and the arguments.
 
-import { pane, showChanges, strike } from "./code.js";
-import { capital, h, path, prose } from "./dom.js";
+import { pane, rowsOrRemark, showChanges, strike } from "report/code.js";
+import { capitalize, h, path, prose } from "report/dom.js";
 
 const SIDES = ["ours", "theirs"];
 const EVIDENCE = { approval: "For approval", lost: "The edit that is lost" };
 
-export function createSheet(item, detail) {
+export function createFindingView(item, detail) {
   const { code } = detail;
   const isConflict = "base" in code;
-  const version = (name) =>
-    code[name]?.length ? code[name] : detail.absent.includes(name) ? "No such file" : code[name] ? "Nothing" : "Not text";
+  const version = (name) => rowsOrRemark(detail, name);
   const commitsOf = (side) => detail.commits.filter((each) => each.side === side).map(commit);
   const reason = item.suggested && h("span", item.claimed ? "by the model that found it" : item.suggested === "executor" ? "by the executor" : ["by the rule ", h("code", item.suggested)]);
   const proposed = () =>
@@ -19,7 +18,7 @@ export function createSheet(item, detail) {
   let result = (isConflict || item.suggested) && proposed();
   const grid = h(".panes",
     isConflict && [
-      SIDES.map((side) => pane(side, capital(side), commitsOf(side), version(side))),
+      SIDES.map((side) => pane(side, capitalize(side), commitsOf(side), version(side))),
       pane("base", "Base", "what both sides started from", version("base")),
     ],
     code.place && pane("place", "In its file", item.entity, code.place),
@@ -29,11 +28,11 @@ export function createSheet(item, detail) {
     code.suggestion && code.elsewhere && pane("elsewhere", "The proposal also changes", "", code.elsewhere));
 
   const body = h(".body", grid, notes(item, detail, isConflict));
-  const element = h("article.sheet", { "data-id": item.id, class: item.whole && "gate" }, heading(item, detail), body);
+  const element = h("article.finding", { "data-id": item.id, class: item.whole && "gate" }, heading(item, detail), body);
   return {
     element,
     version,
-    settle: () => showChanges(grid),
+    scrollToChanges: () => showChanges(grid),
     /** Put code, or an editor, in the place of the proposal. With no title, the proposal comes back. */
     showResult(title, caption, content) {
       const next = title ? pane("result.chosen", title, caption ?? reason, content) : (isConflict || item.suggested) && proposed();
@@ -73,7 +72,7 @@ function notes(item, detail, isConflict) {
   const note = (title, ...content) => h("section", h("h3", title), content);
   return h(".notes",
     detail.reason && detail.reason !== detail.claims[0]?.fix && note("Why this is proposed", h("p", prose(detail.reason))),
-    item.decision && !item.choices && note("Decided", h("p", h("b", `${capital(item.decision.choice)}, by ${item.decision.who}. `), item.decision.why)),
+    item.decision && !item.choices && note("Decided", h("p", h("b", `${capitalize(item.decision.choice)}, by ${item.decision.who}. `), item.decision.why)),
     detail.proof && !detail.claims.length && !item.whole && note(!isConflict ? "Why" : item.decision ? "Why it was open" : "Why it is open", h("p", prose(detail.proof))),
     !isConflict && detail.commits.length > 0 &&
       note("Commits", detail.commits.map((each) => h("p", h(`span.tag.${each.side}`, each.side), commit(each)))),
@@ -81,7 +80,7 @@ function notes(item, detail, isConflict) {
     detail.turns.length > 0 && h("section.whole", h("h3", "What the models said"), h(".turns", detail.turns.map(turn))));
 }
 
-/** The first has given the finding its title. */
+/** A model's claim. The first has no heading, since it gave the finding its title. */
 const claim = (each, number) =>
   h("section.whole.claim",
     number > 0 && [h("h3", ["Also", each.severity, ...each.dimensions, each.status].join(" · ")), h("p", h("b", prose(each.title)))],
@@ -90,5 +89,5 @@ const claim = (each, number) =>
 
 const turn = (each) =>
   h(".turn",
-    h(".who", h("b", capital(each.speaker)), h("span", `round ${each.round}`), h("span", { title: each.model }, each.model)),
+    h(".who", h("b", capitalize(each.speaker)), h("span", `round ${each.round}`), h("span", { title: each.model }, each.model)),
     h("p", each.text.trim().split(/^([|+-] .*)$/m).map((part, n) => (n % 2 ? h("code", part.replace(/^\| /, "")) : prose(part)))));

@@ -1,6 +1,6 @@
 // The tree in one picture: a square for each changed file, by folder, with the collisions first.
 
-import { counted, h, number } from "./dom.js";
+import { counted, h, number } from "report/dom.js";
 
 const STATES = {
   open: "for a person",
@@ -13,7 +13,7 @@ const SQUARES = 2500; // beyond that, one square stands for several files that o
 const FOLDERS = 36;
 const SMALL = 8; // files
 
-export function treeMap(view) {
+export function fileMap(view) {
   const files = Object.entries(view.files).map(([file, state]) => ({ file, state }));
   const scale = Math.ceil(files.length / SQUARES);
   const first = new Map(view.items.toReversed().filter((item) => item.state === "open").map((item) => [item.file, item.id]));
@@ -40,7 +40,7 @@ export function treeMap(view) {
 
 const isState = (state) => (each) => each.state === state;
 
-/** A folder with more than its share is shown by its parts, of which the small ones stay together. */
+/** Pairs of a folder and its files. A folder with more than its share is shown by its parts, of which the small ones stay together. */
 function* folders(files, depth, share) {
   const folderOf = ({ file }, length) => `${file.split("/").slice(0, -1).slice(0, length).join("/")}/`;
   const left = [];
