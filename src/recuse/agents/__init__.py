@@ -62,7 +62,7 @@ def _common(skills: str, facts: Facts) -> dict[str, Part]:
 
 
 def _validator() -> str:
-    """It is bound by all that binds any of the roles that review."""
+    """The validator subagent's instructions, with the limits of every role that reviews."""
     roles = [role for role in ROLES.values() if role.reviews]
     return _text(
         "validator.md",

@@ -9,8 +9,8 @@ from typing import Protocol
 
 from recuse.core.findings import fingerprint
 
-_SEAL = "Written by `recuse install` ({}), which leaves it alone once it is edited."
-_SEALED = re.compile(re.escape(_SEAL).replace(r"\{\}", r"(\w+)"))
+_CHECKSUM_LINE = "Written by `recuse install` ({}), which leaves it alone once it is edited."
+_CHECKSUM = re.compile(re.escape(_CHECKSUM_LINE).replace(r"\{\}", r"(\w+)"))
 _BEGIN, _END = "<!-- recuse:begin -->", "<!-- recuse:end -->"
 
 
@@ -23,7 +23,7 @@ class Uneditable(Exception):
 
 
 class Part(Protocol):
-    """None stands for an absent file."""
+    """What Recuse adds to one file. Each method returns the file's new text; None stands for an absent file."""
 
     def put_in(self, old: str | None) -> str: ...
 
@@ -40,7 +40,7 @@ class Whole:
     def put_in(self, old: str | None) -> str:
         if old is not None:
             _require_ours(old)
-        return _sealed(self.text, self.comment).replace("\n", newline_of(old or ""))
+        return _with_checksum(self.text, self.comment).replace("\n", newline_of(old or ""))
 
     def take_out(self, old: str) -> None:
         _require_ours(old)
@@ -54,7 +54,7 @@ class Section:
 
     def put_in(self, old: str | None) -> str:
         newline = newline_of(old or "")
-        passage = f"{_BEGIN}\n{_sealed(self.text, Whole.comment)}{_END}".replace("\n", newline)
+        passage = f"{_BEGIN}\n{_with_checksum(self.text, Whole.comment)}{_END}".replace("\n", newline)
         if old is None:
             return passage + newline
         if found := _around_section(old):
@@ -92,6 +92,7 @@ def newline_of(text: str) -> str:
 
 
 def _around_section(text: str) -> tuple[str, str] | None:
+    """The text before and after Recuse's section, if the file has one."""
     marks = list(re.finditer(rf"(?m)(?:^|(?<=^\ufeff))({_BEGIN}|{_END})(?=\r?$)", text))
     if not marks:
         return None
@@ -101,16 +102,16 @@ def _around_section(text: str) -> tuple[str, str] | None:
     return text[: marks[0].start()], text[marks[1].end() :]
 
 
-def _sealed(text: str, comment: str) -> str:
-    return f"{text}\n{comment.format(_SEAL.format(_digest(text)))}\n"
+def _with_checksum(text: str, comment: str) -> str:
+    return f"{text}\n{comment.format(_CHECKSUM_LINE.format(_digest(text)))}\n"
 
 
 def _require_ours(text: str) -> None:
     body, _, last = text.rstrip().rpartition("\n")
-    if not (seal := _SEALED.search(last)) or seal[1] != _digest(body):
+    if not (checksum := _CHECKSUM.search(last)) or checksum[1] != _digest(body):
         raise Foreign
 
 
 def _digest(text: str) -> str:
-    """Blind to white space, which git and formatters change."""
+    """A checksum that ignores white space, which git and formatters change."""
     return fingerprint(*text.split())

@@ -2,11 +2,11 @@
 
 import click
 
-from recuse.cli import decide, merge, models, review, setup, wizard, work
-from recuse.cli.shell import Boundary
+from recuse.cli import decide, merge, models, review, setup, work
+from recuse.cli.errors import ErrorBoundary
 
 
-@click.group(cls=Boundary, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=ErrorBoundary, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="recuse")
 def main() -> None:
     """Merge upstream into a long-lived fork, and show that no edit was lost.
@@ -23,6 +23,6 @@ def main() -> None:
 for command in (
     *(merge.merge, merge.audit, merge.replay, merge.status, merge.resume, merge.undo, decide.decide),
     *(review.review, review.sweep, work.work),
-    *(setup.init, setup.install, setup.mcp, setup.driver, models.answer, models.doctor, wizard.ui),
+    *(setup.init, setup.install, setup.mcp, setup.driver, models.answer, models.doctor, decide.ui),
 ):
     main.add_command(command)

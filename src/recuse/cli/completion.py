@@ -1,10 +1,7 @@
-"""What a shell offers for an argument. It only reads, and outside a repository it offers nothing."""
-
-from __future__ import annotations
+"""What a shell completions for an argument. It only reads, and outside a repository it completions nothing."""
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import click
 from click.shell_completion import CompletionItem
@@ -13,29 +10,26 @@ from recuse.core.decisions import Choice
 from recuse.core.errors import RecuseError
 from recuse.core.findings import Finding
 from recuse.core.report import Report
+from recuse.git.repository import Repository
 from recuse.report.text import printable
 
-if TYPE_CHECKING:
-    from recuse.git.repository import Repository
-
-Offers = dict[str, str]
+Completions = dict[str, str]
 """Each word, with its description."""
 
 
 def _completing(
-    offer: Callable[[Repository, click.Context, str], Offers],
+    offer: Callable[[Repository, click.Context, str], Completions],
 ) -> Callable[[click.Context, click.Parameter, str], list[CompletionItem]]:
     def complete(ctx: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
-        from recuse.git.repository import Repository
 
         try:
             with Repository() as repo:
-                offers = offer(repo, ctx, typed)
+                completions = offer(repo, ctx, typed)
         except (RecuseError, OSError):
             return []
         return [
             CompletionItem(word, help=" ".join(printable(about).split()))
-            for word, about in offers.items()
+            for word, about in completions.items()
             if word.startswith(typed)
         ]
 
@@ -43,21 +37,21 @@ def _completing(
 
 
 @_completing
-def revisions(repo: Repository, ctx: click.Context, typed: str) -> Offers:
-    """Also the second end of a range."""
+def revisions(repo: Repository, ctx: click.Context, typed: str) -> Completions:
+    """HEAD, branches and tags, also as the second end of a range."""
     start = re.match(r".*\.\.", typed)
     names = repo.lines("rev-parse", "--symbolic", "--branches", "--remotes", "--tags")
     return {f"{start[0] if start else ''}{name}": "" for name in ["HEAD", *names]}
 
 
 @_completing
-def findings(repo: Repository, ctx: click.Context, typed: str) -> Offers:
+def findings(repo: Repository, ctx: click.Context, typed: str) -> Completions:
     report = _status(repo, ctx)
     return _described([*report.blocking, *report.advisory])
 
 
 @_completing
-def decisions(repo: Repository, ctx: click.Context, typed: str) -> Offers:
+def decisions(repo: Repository, ctx: click.Context, typed: str) -> Completions:
     """A finding that waits, and then a choice. A batch takes only the choice."""
     given = len(ctx.params.get("words") or ()) + bool(ctx.params.get("rules") or ctx.params.get("globs"))
     if given:
@@ -66,7 +60,7 @@ def decisions(repo: Repository, ctx: click.Context, typed: str) -> Offers:
 
 
 @_completing
-def rules(repo: Repository, ctx: click.Context, typed: str) -> Offers:
+def rules(repo: Repository, ctx: click.Context, typed: str) -> Completions:
     return {name: "" for each in _status(repo, ctx).blocking for name in (each.rule, *each.labels)}
 
 
@@ -76,5 +70,5 @@ def _status(repo: Repository, ctx: click.Context) -> Report:
     return Current(repo, ctx.params.get("run")).status()
 
 
-def _described(found: list[Finding]) -> Offers:
+def _described(found: list[Finding]) -> Completions:
     return {each.id: f"{each.rule} in {each.file}" for each in found}

@@ -1,4 +1,4 @@
-"""The command through which a person has the last word."""
+"""The commands through which a person decides: `decide` at a terminal, and `ui` in a browser."""
 
 from __future__ import annotations
 
@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from recuse.cli import completion
-from recuse.cli.options import with_permit
-from recuse.cli.shell import reporting, run_option
+from recuse.cli.options import run_option, with_permit
+from recuse.cli.shell import reporting
 from recuse.core.decisions import Choice, Source
 from recuse.core.errors import BadInput
 from recuse.core.phrases import at_most, counted, one_line
 from recuse.core.report import Report
+from recuse.gates.permit import Permit
+from recuse.git.repository import Repository
 from recuse.report.text import coloured, describe, printable
 
 if TYPE_CHECKING:
     from recuse.core.questions import Answer, Question
-    from recuse.gates.permit import Permit
-    from recuse.git.repository import Repository
 
 _LISTED = 20  # findings of a batch, named before it is confirmed
 
@@ -96,7 +96,7 @@ def decide(
         answers = _batch(asked, _choice(words[0]), why, rules, globs, scripted)
     elif words:
         answers = [_one(repo, current.status(), asked, words[0], _choice(words[1]), why)]
-    elif not (answers := _interview(repo, asked, current.run_id())):
+    elif not (answers := _ask_each(repo, asked, current.run_id())):
         return current.status()
     source = Source.BATCH_HUMAN if file or is_batch else Source.HUMAN
     try:
@@ -109,7 +109,7 @@ def decide(
 
 
 def _save_texts(repo: Repository, answers: Sequence[Answer]) -> None:
-    """Of edits that were refused, since the editor's own file is gone."""
+    """Save the text of each refused edit, since the editor's own file is gone."""
     from recuse.runs.files import timestamp, write_whole
     from recuse.runs.paths import Paths
 
@@ -174,8 +174,11 @@ def _one(
     return replace(answer, why=why)
 
 
-def _interview(repo: Repository, asked: list[Question], run: str) -> list[Answer]:
-    """No choice is preselected. Stopping, also with Ctrl-C, keeps the answers given so far."""
+def _ask_each(repo: Repository, asked: list[Question], run: str) -> list[Answer]:
+    """Ask each question in turn, and return the answers.
+
+    No choice is preselected. Stopping, also with Ctrl-C, keeps the answers given so far.
+    """
     from recuse.core.questions import Answer, still_valid
     from recuse.runs.journal import Journal
 
@@ -214,7 +217,7 @@ def _interview(repo: Repository, asked: list[Question], run: str) -> list[Answer
 
 
 def _pick(words: list[str]) -> str:
-    """By its first letter, or in full."""
+    """Ask for one of the words, which may be typed in full or by its first letter."""
     keys = {word[0]: word for word in words}
     menu = " ".join(f"[{word[0]}]{word[1:]}" for word in words)
     typed = click.prompt(menu, type=click.Choice([*keys, *words], False), show_choices=False, err=True)
@@ -233,7 +236,7 @@ def _reason(choice: Choice) -> str:
 
 
 def _edit(repo: Repository, question: Question, earlier: Answer | None = None) -> Answer | None:
-    """The text as it comes back from git's editor; None if it is unchanged. It goes on from an `earlier` one."""
+    """Open the finding's code, or an `earlier` edit of it, in git's editor. None if it comes back unchanged."""
     from recuse.core.questions import Answer
     from recuse.workflows.merge.decide import editable_text
     from recuse.workflows.merge.typed_text import is_utf8
@@ -247,3 +250,23 @@ def _edit(repo: Repository, question: Question, earlier: Answer | None = None) -
     if after is None or after == before:
         return None
     return Answer(question.finding.id, Choice.EDIT, text=after, seen=seen, is_typed=is_utf8(after))
+
+
+@click.command()
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="By default, a free one.")
+@click.option("--trust-commands", is_flag=True, help="Run the commands of recuse.toml unconfirmed.")
+def ui(no_browser: bool, port: int, trust_commands: bool) -> None:
+    """See runs, and decide what waits, in a browser.
+
+    The first line printed is the address. It holds a token, without which nothing is served.
+    """
+    from recuse.web.app import App
+
+    with Repository() as repo:
+        app = App(repo, port, trust_commands)
+        click.echo(app.server.url)
+        if not no_browser:
+            app.open()
+        click.echo("Ctrl-C stops it, as soon as every answer is recorded.", err=True)
+        app.run()

@@ -11,18 +11,19 @@ from recuse.cli.options import (
     config_option,
     dispute_options,
     judge_option,
+    run_option,
     tools_only,
     with_models,
     with_permit,
 )
-from recuse.cli.shell import reporting, run_option
+from recuse.cli.shell import reporting
 from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report
+from recuse.gates.permit import Permit
+from recuse.git.repository import Repository
 
 if TYPE_CHECKING:
     from recuse.core.config import Config
-    from recuse.gates.permit import Permit
-    from recuse.git.repository import Repository
 
 _commit_option = click.option("--commit", is_flag=True, help="Commit the merge if nothing blocks.")
 _cluster_option = click.option(

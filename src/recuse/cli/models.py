@@ -10,6 +10,7 @@ import click
 from recuse.cli.options import model_option
 from recuse.core.model_log import ModelOptions
 from recuse.core.phrases import counted
+from recuse.git.repository import Repository
 from recuse.report.text import printable
 
 _format_option = click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
@@ -31,7 +32,6 @@ def answer(request: str | None, file: BinaryIO | None, show: bool, form: str) ->
       recuse answer 7c1e answer.json   answer it; with no FILE, from standard input
     """
     from recuse.court.fence import subject_of
-    from recuse.git.repository import Repository
     from recuse.workflows import answer as workflow
 
     if (show and (file or not request)) or (request and not (show or file) and sys.stdin.isatty()):

@@ -11,6 +11,7 @@ import click
 from recuse.cli.wizard import offer_once
 from recuse.core.errors import BadInput
 from recuse.core.model_log import ModelOptions
+from recuse.gates.permit import Permit
 from recuse.report.text import printable
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ model_option = click.option(
     multiple=True,
     help="anthropic:NAME, openai:NAME, google:NAME, claude, codex, command:PROGRAM, handoff, or none.",
 )
+run_option = click.option("--run", metavar="ID", help="Another run than the current one: its id, or `merge`.")
 judge_option = click.option(
     "--judge", is_flag=True, help="Have the judge read risky places that no model wrote."
 )
@@ -42,7 +44,7 @@ _OPTIONS = (
 
 
 def with_permit(command: Callable[..., T]) -> Callable[..., T]:
-    """Give a command a `permit`."""
+    """Add the options on running gates to a command, which gets them as one argument, `permit`."""
 
     @click.option(
         "--trust-commands", is_flag=True, help="Run the commands of recuse.toml unconfirmed, for CI."
@@ -50,8 +52,6 @@ def with_permit(command: Callable[..., T]) -> Callable[..., T]:
     @click.option("--rerun-gates", is_flag=True, help="Do not use the stored results of gates.")
     @wraps(command)
     def run(*args: Any, trust_commands: bool, rerun_gates: bool, **options: Any) -> T:
-        from recuse.gates.permit import Permit
-
         permit = Permit(cache(_ask) if sys.stdin.isatty() else None, trust_commands, rerun_gates)
         return command(*args, permit=permit, **options)
 
@@ -90,7 +90,7 @@ tools_only = click.option(
 
 
 def with_models(*more: Callable[..., Any]) -> Callable[[Callable[..., T]], Callable[..., T]]:
-    """Give a command `models`."""
+    """Add the options on models, and any `more`, to a command, which gets them as one argument, `models`."""
 
     def decorate(command: Callable[..., T]) -> Callable[..., T]:
         @wraps(command)

@@ -14,10 +14,10 @@ from recuse.cli.shell import reporting
 from recuse.core.changes import Target
 from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report
+from recuse.git.repository import Repository
 
 if TYPE_CHECKING:
     from recuse.core.config import Config
-    from recuse.git.repository import Repository
 
 
 @click.command()

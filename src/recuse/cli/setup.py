@@ -1,9 +1,6 @@
 """The commands that fit Recuse to a repository, and the one that git itself calls."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,10 +9,8 @@ from recuse.cli.shell import reporting
 from recuse.core.errors import BadInput
 from recuse.core.extras import require_extra
 from recuse.core.report import Report
+from recuse.git.repository import Repository
 from recuse.report.text import printable
-
-if TYPE_CHECKING:
-    from recuse.git.repository import Repository
 
 _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 
@@ -108,7 +103,6 @@ def driver(
     PATH is the file's name in the repository, which gives its language.
     """
     from recuse.core.sides import Versions
-    from recuse.git.repository import Repository
     from recuse.workflows.driver import drive
 
     with Repository() as repo:

@@ -1,4 +1,4 @@
-"""The browser view, and the set-up wizard in a browser or at a terminal."""
+"""Put the set-up wizard's questions, in a browser or at a terminal."""
 
 from __future__ import annotations
 
@@ -11,17 +11,17 @@ import click
 
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
+from recuse.git.repository import Repository
 from recuse.report import text
 from recuse.report.text import printable
 
 if TYPE_CHECKING:
-    from recuse.git.repository import Repository
     from recuse.workflows.setup.survey import Pick, Survey
     from recuse.workflows.setup.wizard import Choices
 
 
 def in_browser(repo: Repository, upstream: str | None) -> Report:
-    """Where there is no browser, the terminal asks."""
+    """Run the wizard in a browser, or in the terminal where there is none."""
     from recuse.web.app import App
 
     app = App(repo, upstream=upstream, ends_with_setup=True)
@@ -50,9 +50,9 @@ def at_terminal(repo: Repository, upstream: str | None) -> Report:
 
 
 def offer_once() -> None:
+    """Offer the wizard to a person at a terminal, the first time that they run Recuse."""
     if is_attended():
         from recuse.core.config import FILE
-        from recuse.git.repository import Repository
         from recuse.workflows.setup.wizard import claim_first_run
 
         with Repository() as repo:
@@ -81,7 +81,7 @@ def _upstream(repo: Repository, found: Survey) -> str:
 
 
 def _with_models(choices: Choices, found: Survey) -> Choices:
-    """Enter alone never sends code anywhere new."""
+    """Ask which models to use. Enter alone never sends code anywhere new."""
     from recuse.workflows.setup import wizard
 
     _say("\nModels are optional. Without them, no code leaves this machine.")
@@ -121,7 +121,7 @@ def _say_sent(rows: list[tuple[str, str, str]]) -> None:
 
 
 def _pick(role: str, proposed: Pick, found: Survey) -> Pick:
-    """The key is one of the chosen model's own server."""
+    """Ask for a role's model, and pair it with a key variable of that model's own server."""
     from recuse.workflows.setup.survey import Pick
 
     model = _ask(f"{role}, or none", proposed.model)
@@ -139,24 +139,3 @@ def _ask(question: str, default: str) -> str:
 
 def _confirm(question: str, default: bool) -> bool:
     return click.confirm(printable(question), default=default, err=True)
-
-
-@click.command()
-@click.option("--no-browser", is_flag=True, help="Only print the address.")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="By default, a free one.")
-@click.option("--trust-commands", is_flag=True, help="Run the commands of recuse.toml unconfirmed.")
-def ui(no_browser: bool, port: int, trust_commands: bool) -> None:
-    """See runs, and decide what waits, in a browser.
-
-    The first line printed is the address. It holds a token, without which nothing is served.
-    """
-    from recuse.git.repository import Repository
-    from recuse.web.app import App
-
-    with Repository() as repo:
-        app = App(repo, port, trust_commands)
-        click.echo(app.server.url)
-        if not no_browser:
-            app.open()
-        _say("Ctrl-C stops it, as soon as every answer is recorded.")
-        app.run()

@@ -1,9 +1,5 @@
 """The command that carries a request to a commit."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import click
 
 from recuse.cli.options import with_models
@@ -11,9 +7,7 @@ from recuse.cli.shell import reporting
 from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report
 from recuse.core.work import Operation, Tier
-
-if TYPE_CHECKING:
-    from recuse.git.repository import Repository
+from recuse.git.repository import Repository
 
 
 @click.command()

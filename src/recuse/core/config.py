@@ -209,7 +209,7 @@ def _cure(fault: str, key: str) -> str:
 
 
 def _unknown_keys(value: Any, kind: Any, place: str = "") -> Iterator[tuple[str, list[str]]]:
-    """Each with the keys that its table may have. Msgspec lets them pass in a dataclass."""
+    """Each key that is no setting, with those that its table may have. Msgspec lets them pass."""
     if isinstance(value, list) and get_args(kind):
         for number, item in enumerate(value):
             yield from _unknown_keys(item, get_args(kind)[0], f"{place}[{number}]")

@@ -53,7 +53,7 @@ def cause_of(error: BaseException) -> str:
 
 @contextmanager
 def if_stopped(advice: str, but: tuple[type[BaseException], ...] = (RecuseError,)) -> Iterator[None]:
-    """Tell the user how to go on, should this not end. Our own errors mostly say that themselves."""
+    """Add advice on how to go on to any error that ends the block, `but` those that give their own."""
     try:
         yield
     except BaseException as error:

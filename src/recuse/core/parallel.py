@@ -38,10 +38,10 @@ def meanwhile(job: Callable[[], T]) -> Iterator[Future[T]]:
 
 
 def each(doing: str, work: Callable[[T], U], items: Sequence[T], is_heavy: bool, memo: Memo) -> Iterator[U]:
-    """The results in order. Heavy work goes to forked copies of this process, where there can be any.
+    """Yield `work(item)` for each item in order, and report progress. Heavy work goes to forked processes.
 
-    A copy starts with all that is loaded here. Only what `work` returns or puts in the memo comes back. Give
-    the longest items first, so that no core is left alone with one at the end.
+    A fork starts with all that is loaded here. Only what `work` returns or puts in the memo comes back. Give the
+    longest items first, so that no core is left alone with one at the end.
     """
     results = _forked(work, items, memo) if is_heavy and _can_fork() else map(work, items)
     for done, result in enumerate(results, 1):
@@ -57,7 +57,7 @@ def _can_fork() -> bool:
 
 
 def cores() -> int:
-    """Those that this process may use."""
+    """How many cores this process may use."""
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -97,7 +97,7 @@ def _adopt(task: Callable[[int], Any] | None) -> None:
 
 
 def _end_with_parent() -> None:
-    """A worker that outlived a killed run would go on holding that run's lock."""
+    """Exit when the parent does, or a killed run's worker would go on holding that run's lock."""
     from multiprocessing import parent_process
 
     if parent := parent_process():

@@ -9,17 +9,17 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u20
 
 
 def visible(text: str) -> str:
-    """With escapes for the characters that move the cursor or turn text around. Tabs and line feeds stay."""
+    """The text with escapes for characters that move the cursor or turn text around. Tabs and line feeds stay."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def one_line(text: str) -> str:
-    """With an escape for each line feed, which a file's name may hold."""
+    """The text with an escape for each line feed, which a file's name may hold."""
     return text.replace("\n", "\\n")
 
 
 def hanging(text: str) -> str:
-    """With every line but the first indented, so that none passes for an item of its own."""
+    """The text with every line but the first indented, so that none passes for an item of its own."""
     return re.sub(r"\n(?=[^ \n])", "\n  ", text)
 
 
@@ -35,13 +35,13 @@ def at_most(limit: int, lines: Sequence[str], rest: str = "and {} more") -> list
 
 
 def some(names: Sequence[str]) -> str:
-    """As in "a, b, c and 4 more"."""
+    """The first few names, as in "a, b, c and 4 more"."""
     shown = list(map(one_line, at_most(_IN_A_SENTENCE, names)))
     return " ".join([", ".join(shown[:_IN_A_SENTENCE]), *shown[_IN_A_SENTENCE:]])
 
 
 def listed(names: Sequence[str]) -> str:
-    """The same, each on a line of its own."""
+    """The first few names, each on a line of its own."""
     return "".join(f"\n  {one_line(name)}" for name in at_most(_IN_A_LIST, names))
 
 

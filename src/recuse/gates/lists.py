@@ -8,7 +8,7 @@ from recuse.gates.problems import Files, Problem
 
 _NAMED = re.compile(r"(?:[Ww]ould reformat:?|\[warn\]) (.+)")  # black, ruff, prettier
 # Headings, the formatters' summaries, and what make and package managers say around any command.
-_CHATTER = re.compile(
+_OTHER_LINES = re.compile(
     r".*:|Oh no!.*|\d+ files? (?:would be|already) .*|Checking formatting\.\.\.|\[warn\] Code style issues .*"
     r"|[>$] .*|make(?:\[\d+\])?: (?:\*\*\* .* Error \d+|(?:Entering|Leaving) directory .*)|exit status \d+"
 )
@@ -20,7 +20,10 @@ class Listing(NamedTuple):
 
 
 def listed(texts: Sequence[str], files: Files, others: Sequence[Problem], closing: str = "") -> Listing:
-    """Amid other failures and other text a bare path is no complaint: pytest and eslint print such lines."""
+    """The files that the output lists, as problems.
+
+    Amid other failures and other text a bare path is no complaint: pytest and eslint print such lines.
+    """
     named, bare, unread = [], [], []
     placed = {problem.written for problem in others}
     for line in filter(None, (line.strip() for text in texts for line in text.split("\n"))):
@@ -30,7 +33,7 @@ def listed(texts: Sequence[str], files: Files, others: Sequence[Problem], closin
             bare.append(Problem(line, 0, "the command fails, and lists this file"))
         elif closing and closing in line:
             continue
-        elif not _CHATTER.fullmatch(line) and line.partition(":")[0] not in placed:
+        elif not _OTHER_LINES.fullmatch(line) and line.partition(":")[0] not in placed:
             unread.append(line)
     if unread and any(not problem.is_warning for problem in others):
         return Listing(named, "")

@@ -20,7 +20,7 @@ class Problem:
 
 
 def line_number(written: object) -> int:
-    """The first line, for anything that cannot be one."""
+    """The number that a tool wrote, or 1 if it is none."""
     return int(str(written)) if re.fullmatch(r"[0-9]{1,9}", str(written)) else 1
 
 
@@ -31,9 +31,10 @@ class Files:
         self._paths = paths
 
     def find(self, name: str, package: str = "") -> str | None:
-        """A tool may run in any folder, so the end of a path will do if one file has it.
+        """The path that a tool means by this name, or None.
 
-        Go gives a bare name, and the import path of its `package`.
+        A tool may run in any folder, so the end of a path will do if one file has it: `find("a.py")` may give
+        `src/a.py`. Go gives a bare name, and the import path of its `package`.
         """
         name = normpath(name.replace("\\", "/"))
         if name in self._paths and not package:
@@ -65,8 +66,8 @@ class Files:
     @lazy
     def _by_stem(self) -> dict[str, list[str]]:
         paths: dict[str, list[str]] = defaultdict(list)
-        for name, namesakes in self._by_name.items():
-            paths[splitext(name)[0]] += namesakes
+        for name, same_name in self._by_name.items():
+            paths[splitext(name)[0]] += same_name
         return paths
 
 

@@ -15,7 +15,7 @@ from typing import IO, NamedTuple
 from recuse.core.phrases import clipped
 
 OUTPUT_LIMIT = 64 * 2**20
-_GLANCE = 0.2  # seconds between looks at `stop`
+_POLL = 0.2  # seconds between looks at `stop`
 _NOT_STARTED = {126: "could not be started", 127: "was not found", 9009: "was not found"}  # sh and cmd
 
 
@@ -40,7 +40,8 @@ def execute(
     stdin: bytes = b"",
     stop: threading.Event | None = None,
 ) -> Finished:
-    """A list is run with no shell. `stop` ends the command from another thread.
+    """Run the command, and kill all that it started. A list is run with no shell. `stop` ends the command from
+    another thread.
 
     Output goes to files, since a pipe would stay open for as long as any child lives.
     """
@@ -73,7 +74,7 @@ def _wait(shell: subprocess.Popen[bytes], seconds: float, stop: threading.Event 
         if stop and stop.is_set():
             return "was interrupted"
         with suppress(subprocess.TimeoutExpired):
-            return _crash(shell.wait(min(left, _GLANCE)))
+            return _crash(shell.wait(min(left, _POLL)))
     return f"was stopped at its time limit of {seconds:g} s"
 
 
@@ -84,7 +85,7 @@ def _crash(status: int) -> str:
 
 
 def _end(shell: subprocess.Popen[bytes]) -> None:
-    """Descendants are found even if they left the process group, and its members even if orphaned."""
+    """Kill the command with its descendants, even those that left its process group, and that group's orphans."""
     import psutil
 
     family = []
@@ -103,7 +104,7 @@ def _end(shell: subprocess.Popen[bytes]) -> None:
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """In a session of its own the command hears no signal meant for us, so we must live to end it."""
+    """Treat SIGTERM and SIGHUP as Ctrl-C, so that we live to end a command, which hears neither itself."""
     is_main = threading.current_thread() is threading.main_thread()
     fatal = [each for each in signal.Signals if is_main and each.name in ("SIGTERM", "SIGHUP")]
     fatal = [each for each in fatal if signal.getsignal(each) == signal.SIG_DFL]

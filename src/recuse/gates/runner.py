@@ -34,7 +34,10 @@ class Runner:
     def run(
         self, command: str, tree: Tree, seconds: float, collect: Sequence[str] = (), fresh: bool = False
     ) -> Ran:
-        """Files that match `collect` come back. With `fresh`, those that the tree holds are deleted first."""
+        """Run the command on the tree, and return its output and the files that match `collect`.
+
+        With `fresh`, such files that the tree holds are deleted first.
+        """
         repo = tree.repo
         self.permit.require(command, repo)
         with tempfile.TemporaryDirectory(prefix="recuse-", ignore_cleanup_errors=True) as temporary:
@@ -52,7 +55,7 @@ class Runner:
         return Ran(finished, files, folder, left_out)
 
     def _files(self, folder: Path, globs: Sequence[str]) -> Iterator[str]:
-        """Plain files only, since a link could lead anywhere. Dependencies are not searched."""
+        """The plain files that match, outside dependencies. A link could lead anywhere."""
         skipped = (".git", *Scratch().copy)
         for parent, folders, names in os.walk(folder) if globs else ():
             folders[:] = [name for name in folders if name not in skipped]

@@ -30,7 +30,10 @@ _SELF_REFERENCES = (
 
 
 def copy_dependencies(work_tree: Path, untracked: Sequence[str], globs: Sequence[str], folder: Path) -> None:
-    """Copy, since through a link `npm ci` would empty the user's folder, and a workspace lead back out."""
+    """Copy the work tree's untracked files that match into the folder.
+
+    Through a link, `npm ci` would empty the user's folder, and a workspace would lead back out.
+    """
     named = [glob.strip("/") for glob in globs]  # git does not list what is inside an untracked folder
     for path in sorted({*named, *(path.rstrip("/") for path in untracked if matches(path, globs))}):
         source, target = work_tree / path, folder / path
@@ -45,6 +48,7 @@ def copy_dependencies(work_tree: Path, untracked: Sequence[str], globs: Sequence
 
 
 def environment(work_tree: Path | None, folder: Path, keys: Container[str] = ()) -> dict[str, str]:
+    """The variables for a command: without secrets, and with search paths that lead into the folder."""
     env = {name: value for name, value in os.environ.items() if not (_WITHHELD.search(name) or name in keys)}
     for name in _SEARCH_PATHS:
         if work_tree and env.get(name):

@@ -18,7 +18,7 @@ _OTHERS = {
 
 
 def usual_tests(repo: Repository, commit: str) -> list[Gate]:
-    """The likeliest first. `make test` most often runs one of the others, so it counts only without them."""
+    """The project's likely test commands, likeliest first. `make test` counts only without any other."""
     found = [gate for name, gate in _OTHERS.items() if repo.blobs.find(commit, name)]
     if any(repo.blobs.find(commit, name) for name in _PYTHON_FILES):
         found.insert(0, pytest_gate(repo))

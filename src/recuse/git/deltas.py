@@ -6,7 +6,7 @@ from recuse.git.trees import Tree, scratch_index
 
 
 class Delta:
-    """`encoded` is the part of a diff from `GIT binary patch` on. It is applied to a file named `f`."""
+    """A binary patch of one content. `encoded` is the part of a diff from `GIT binary patch` on."""
 
     def __init__(self, repo: Repository, old: bytes, new_id: str, encoded: bytes) -> None:
         self._repo = repo
@@ -17,7 +17,7 @@ class Delta:
         return self._repo.call("apply", "--numstat", stdin=self._patch).returncode != 0
 
     def result(self) -> bytes | None:
-        """None if the patch was made for another content."""
+        """The new content, or None if the patch was made for another old one."""
         repo = self._repo
         with scratch_index() as env:
             repo.run("read-tree", Tree(repo, repo.empty_tree, {}, {"f": self._old}).write(), env=env)

@@ -74,7 +74,7 @@ def signed_by_trusted_key(repo: Repository, commit: str) -> bool:
 
 
 def is_ancestor_in_submodule(repo: Repository, path: str, old: str, new: str) -> bool:
-    """False also where the submodule is not checked out."""
+    """Whether `old` is an ancestor of `new` in the submodule. False if that is not checked out."""
     if not repo.work_tree:
         return False
     place = {"GIT_DIR": str(repo.work_tree / path / ".git"), "GIT_WORK_TREE": str(repo.work_tree / path)}
@@ -82,7 +82,7 @@ def is_ancestor_in_submodule(repo: Repository, path: str, old: str, new: str) ->
 
 
 class History:
-    """Read on first use, with two git commands for all files."""
+    """The commits that one tip has and the other lacks. They are read on first use, with two git commands."""
 
     def __init__(self, repo: Repository, side: Side, tip: str, other_tip: str) -> None:
         self._repo = repo
@@ -92,11 +92,14 @@ class History:
 
     @lazy
     def commits(self) -> dict[str, LoggedCommit]:
-        """Children first."""
+        """Each commit by its id, children first."""
         return log(self._repo, *self._range)
 
     def load(self) -> None:
-        """Read it now. A partial clone fetches its trees, and then each version of the files that it touched."""
+        """Read the history now.
+
+        A partial clone fetches its trees, and then each version of the files that it touched.
+        """
         self._repo.blobs.fetch_trees(self._range[1].removeprefix("^"), self._range[0])
         versions = (
             entry for path in self._records for it in self.touches(path) for entry in (it.old, it.new)

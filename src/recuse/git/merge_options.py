@@ -59,7 +59,7 @@ def merge_options(repo: Repository, branch: str) -> MergeOptions:
 
 
 def require_signature(repo: Repository, name: str, commit: str) -> None:
-    """Like `git merge`, ask for marginal trust unless `gpg.minTrustLevel` is set."""
+    """Refuse a commit with no good signature. As in git, trust must be marginal, or `gpg.minTrustLevel`."""
     trust = repo.setting("gpg.minTrustLevel") or "marginal"
     done = repo.call("-c", f"gpg.minTrustLevel={trust}", "verify-commit", commit)
     if done.returncode:

@@ -30,7 +30,7 @@ class ConflictMessage:
 
 @dataclass(frozen=True)
 class GitMerge:
-    """Conflicted files hold diff3 markers, labelled with the ids in `labels`."""
+    """What `git merge-tree` gives. Conflicted files hold diff3 markers, labelled with the ids in `labels`."""
 
     tree: str
     stages: dict[str, Stages]
@@ -39,7 +39,7 @@ class GitMerge:
 
 
 def merge_bases(repo: Repository, ours: str, theirs: str) -> list[str]:
-    """Empty for unrelated histories. Refuses to answer where a shallow clone may hide the true base."""
+    """The merge bases: none for unrelated histories. Refuses where a shallow clone may hide the true one."""
     bases = repo.lines("merge-base", "--all", ours, theirs, ok=(0, 1))
     if (repo.common_dir / "shallow").exists() and bases != [theirs]:
         require_whole(repo, "back to the merge base", ours, theirs, *(f"^{base}" for base in bases))

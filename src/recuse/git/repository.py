@@ -1,15 +1,15 @@
-"""Find a repository and run git in it."""
+"""Find a repository, and look up names and settings in it."""
 
 import os
 import re
-import subprocess
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
-from recuse.core.errors import BadInput, RecuseError
+from recuse.core.errors import BadInput
 from recuse.core.lazy import lazy
 from recuse.git.blobs import Blobs
+from recuse.git.command import Git, GitError
 
 OLDEST_GIT = (2, 38)
 _TRUNKS = ("main", "master", "trunk")
@@ -29,16 +29,11 @@ def _scrubbed(env: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in env.items() if not _SCRUBBED.fullmatch(name)}
 
 
-class GitError(RecuseError):
-    """A git command failed."""
-
-
-class Repository:
+class Repository(Git):
     """A repository, with or without a work tree. Use it in a `with` block."""
 
     def __init__(self, start: Path | None = None, env: Mapping[str, str] = os.environ) -> None:
-        self.cwd = start or Path.cwd()
-        self.env = dict(env)
+        super().__init__(start or Path.cwd(), env)
         self._require_recent_git()
         try:
             facts = self.lines(
@@ -73,36 +68,6 @@ class Repository:
 
     def __exit__(self, *_: object) -> None:
         self.blobs.close()
-
-    def call(
-        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
-    ) -> subprocess.CompletedProcess[bytes]:
-        """Run git, whatever its exit status."""
-        if any("\0" in arg for arg in args):
-            raise BadInput("A name or a message holds a NUL character, which git cannot take.")
-        return subprocess.run(
-            ["git", *args], cwd=self.cwd, env={**self.env, **(env or {})}, input=stdin, capture_output=True
-        )
-
-    def run(
-        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, ok: Container[int] = (0,)
-    ) -> bytes:
-        done = self.call(*args, stdin=stdin, env=env)
-        if done.returncode not in ok:
-            said = (done.stderr or done.stdout).decode(errors="replace").strip()
-            command = next(arg for arg in args if arg != "-c" and "=" not in arg)
-            raise GitError(f"git {command} failed: {said}")
-        return done.stdout
-
-    def text(self, *args: str, env: Mapping[str, str] | None = None, ok: Container[int] = (0,)) -> str:
-        return os.fsdecode(self.run(*args, env=env, ok=ok)).removesuffix("\n")
-
-    def lines(self, *args: str, ok: Container[int] = (0,)) -> list[str]:
-        return os.fsdecode(self.run(*args, ok=ok)).split("\n")[:-1]
-
-    def fields(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> list[str]:
-        """The output of a command that was given `-z`."""
-        return os.fsdecode(self.run(*args, stdin=stdin, env=env)).split("\0")[:-1]
 
     def find(self, name: str) -> str | None:
         """The commit that a name stands for."""
@@ -152,11 +117,8 @@ class Repository:
         return ref if ref.startswith("refs/") else ""
 
     def branch(self) -> str:
-        """Also one that has no commit yet. Empty for a detached HEAD."""
+        """The full name of the current branch, even one with no commit yet. Empty for a detached HEAD."""
         return self.text("symbolic-ref", "-q", "HEAD", ok=(0, 1))
-
-    def setting(self, key: str) -> str:
-        return self.text("config", "--get", key, ok=(0, 1))
 
     def commit_tree(self, tree: str, *parents: str, message: str = "Recuse") -> str:
         """A commit for Recuse's own use. No ref moves."""
@@ -168,17 +130,6 @@ class Repository:
         dated = {f"GIT_{role}_DATE": "@0 +0000" for role in ("AUTHOR", "COMMITTER")}
         command = ("-c", "i18n.commitEncoding=UTF-8", "commit-tree", "--no-gpg-sign", "-m", "Recuse")
         return self.text(*command, f"{tree}^{{tree}}", env=_OWN_IDENTITY | dated)
-
-    @lazy
-    def promisors(self) -> list[str]:
-        """The remotes that a partial clone asks for the objects that it lacks."""
-        flags = self.lines("config", "--type=bool", "--get-regexp", r"^remote\..*\.promisor$", ok=(0, 1))
-        names = [flag.removeprefix("remote.").rpartition(".")[0] for flag in flags if flag.endswith(" true")]
-        return names or self.setting("extensions.partialClone").split()
-
-    @property
-    def is_partial(self) -> bool:
-        return bool(self.promisors)
 
     @lazy
     def empty_tree(self) -> str:

@@ -20,12 +20,12 @@ _AUDIT = f"if git rev-parse -q --verify MERGE_HEAD >/dev/null; then {_RECUSE} au
 
 
 def hook_file(repo: Repository) -> Path:
-    """Of the hooks that can stop a commit, only this runs for every merge with MERGE_HEAD in place."""
+    """The path of `commit-msg`: no other hook that can stop a commit runs for every merge with MERGE_HEAD set."""
     return repo.git_path("hooks/commit-msg")
 
 
 def install(repo: Repository, with_hook: bool) -> None:
-    """As the default driver, it leaves alone each file for which the project names another."""
+    """Make Recuse the default merge driver, and write the hook. A file that names another driver keeps it."""
     hook = hook_file(repo)
     if with_hook and hook.exists() and not _is_ours(hook):
         raise BadInput(

@@ -9,11 +9,11 @@ import shlex
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from copy import copy
 from pathlib import Path
 from typing import NamedTuple
 
 from recuse.core.sides import Versions
+from recuse.git.command import Git
 from recuse.git.repository import Repository
 
 _GIT = re.compile(r"git(?:-([a-z-]+))?(?:\.exe)?", re.IGNORECASE)
@@ -27,7 +27,7 @@ class Options(NamedTuple):
 
 
 def callers_options(repo: Repository) -> Options | None:
-    """None if no git command started this process."""
+    """The options of the git command that started this process, or None if none did."""
     match _calling_command():
         case []:
             return None
@@ -94,8 +94,7 @@ def merge_as_git(
         folder = Path(temporary)
         env = {name: value for name, value in repo.env.items() if not name.startswith("GIT_")}
         env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-        own = copy(repo)
-        own.cwd, own.env = folder, env
+        own = Git(folder, env)
         own.run("init", "-q", "--template=")
         (folder / ".git/info").mkdir()
         attributes = f"* merge -text -ident !working-tree-encoding conflict-marker-size={marker_size}\n"

@@ -14,10 +14,11 @@ from textwrap import dedent
 
 from recuse.core.entries import REGULAR, SUBMODULE, Changes, Entry
 from recuse.git.blobs import NO_FETCH
-from recuse.git.repository import GitError, Repository
+from recuse.git.command import GitError
+from recuse.git.repository import Repository
 
 RENAME_LIMIT = 7000  # git's own limit in a merge
-_TWINS = 50  # more copies of one file are empty files or boilerplate
+_MOST_COPIES = 50  # more copies of one file are empty files or boilerplate
 
 
 class Tree(dict[str, Entry]):
@@ -45,6 +46,7 @@ class Tree(dict[str, Entry]):
         return tree
 
     def changed(self, changes: Changes) -> Tree:
+        """A copy with these entries set or removed: `tree.changed({"old.py": None, "new.py": entry})`."""
         tree = Tree(self.repo, self._stored, self, {**self._edits, **changes})
         for path, entry in changes.items():
             if entry:
@@ -59,7 +61,7 @@ class Tree(dict[str, Entry]):
         return changed | (other.keys() - self.keys())
 
     def read(self, path: str) -> bytes | None:
-        """None where there is no such file, or its blob is absent."""
+        """The file's content. None where there is no such file, or its blob is absent."""
         entry = self.get(path)
         return self.repo.blobs.read(entry.oid) if entry and entry.is_file else None
 
@@ -90,7 +92,7 @@ def difference(repo: Repository, old: str, new: str) -> dict[str, Entry | None]:
 
 
 def patch(old: Tree, new: Tree) -> str:
-    """For reading. No attribute can hide a file's text, or run a program on it."""
+    """The diff of two trees, for reading. No attribute can hide a file's text, or run a program on it."""
     return _compared(old, new, "-p", "--text", "--no-ext-diff", "--no-textconv")
 
 
@@ -133,16 +135,16 @@ def renames(old: Tree, new: Tree) -> dict[str, str]:
         fields = repo.fields(
             *command, old.changed(without).write(), new.changed(without).write(), env=NO_FETCH
         )
-    return _pair_twins(old, dict(zip(fields[1::3], fields[2::3], strict=True)))
+    return _pair_copies(old, dict(zip(fields[1::3], fields[2::3], strict=True)))
 
 
-def _pair_twins(old: Tree, renamed: dict[str, str]) -> dict[str, str]:
-    """Git pairs identical files in any order. Pair them by the parts that their paths share."""
-    twins: dict[Entry, list[str]] = defaultdict(list)
+def _pair_copies(old: Tree, renamed: dict[str, str]) -> dict[str, str]:
+    """Pair identical files by the parts that their paths share. Git pairs them in any order."""
+    copies: dict[Entry, list[str]] = defaultdict(list)
     for path in renamed:
-        twins[old[path]].append(path)
-    for sources in twins.values():
-        if 1 < len(sources) <= _TWINS:
+        copies[old[path]].append(path)
+    for sources in copies.values():
+        if 1 < len(sources) <= _MOST_COPIES:
             pairs = product(sources, [renamed.pop(source) for source in sources])
             taken = set()
             for source, target in sorted(pairs, key=_shared_parts, reverse=True):

@@ -47,7 +47,7 @@ def of_report(number: int, report: Report) -> CallToolResult:
 
 
 def page(report: Report, offset: int) -> dict[str, Any]:
-    """What blocks comes first."""
+    """One page of the report's findings, with those that block first."""
     findings = [*report.blocking, *report.advisory]
     shown = findings[offset : offset + PAGE]
     return {
@@ -64,7 +64,7 @@ def result(content: dict[str, Any], is_error: bool = False) -> CallToolResult:
 
 
 def long_text(text: str, offset: int) -> CallToolResult:
-    """Verbatim, since a model must quote it."""
+    """One page of a text, verbatim, since a model must quote it."""
     if offset >= len(text):
         raise BadInput(f"The text has only {len(text)} characters.")
     end = offset + _LONG_TEXT

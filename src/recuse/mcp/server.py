@@ -1,4 +1,4 @@
-"""The server. Its library keeps the protocol's input and output from handlers and their children."""
+"""Serve the tools over standard input and output, which the library keeps from handlers and their children."""
 
 import os
 from contextlib import suppress
@@ -33,7 +33,7 @@ def serve(repo: Path) -> None:
 
 
 def _leave(number: int, frame: object) -> None:
-    """An orderly exit would wait for the thread that reads standard input."""
+    """Stop the workers and exit at once. An orderly exit would wait for the thread that reads standard input."""
     for worker in psutil.Process().children():
         with suppress(psutil.Error):
             worker.terminate()
@@ -52,7 +52,7 @@ class Server(MCPServer):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        """An unknown argument is refused: ignored, a misspelt `dry_run` would make a real merge."""
+        """Call a tool, unless an argument is unknown: ignored, a misspelt `dry_run` would make a real merge."""
         for tool in await self.list_tools():
             known = tool.input_schema["properties"]
             if tool.name == name and (unknown := sorted(arguments.keys() - known)):

@@ -22,7 +22,7 @@ LENGTH = struct.Struct("!Q")
 Message = str | Report | RecuseError
 
 
-class _Progress(logging.Handler):
+class _ProgressSender(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         _send(record.getMessage())
 
@@ -47,7 +47,7 @@ def _send(message: Message) -> None:
 def _main() -> None:
     on_stop(_interrupt)
     progress.LOG.setLevel(logging.INFO)
-    progress.LOG.addHandler(_Progress())
+    progress.LOG.addHandler(_ProgressSender())
     call = pickle.load(sys.stdin.buffer)
     try:
         _send(replace(call(), ledger=[]))

@@ -33,7 +33,7 @@ _LEXED = 100_000  # characters; a lexer's time can grow faster than its input
 
 
 def spans(path: str, lines: Sequence[str], marks: Sequence[Marks]) -> list[Spans]:
-    """The runs of a line always join to that line, whatever the lexer makes of it."""
+    """Each line as pairs of text and CSS classes. They join to that line, whatever the lexer makes of it."""
     classes = _classes(path, "".join(f"{line}\n" for line in lines))
     rows, at = [], 0
     for line, marked in zip(lines, marks, strict=True):
@@ -53,7 +53,7 @@ def spans(path: str, lines: Sequence[str], marks: Sequence[Marks]) -> list[Spans
 
 
 def _classes(path: str, text: str) -> list[str]:
-    """One for each character."""
+    """The CSS class of each character."""
     lexer = _lexer(basename(path)) if len(text) <= _LEXED else None
     classes: list[str] = []
     for _, kind, piece in lexer.get_tokens_unprocessed(text) if lexer else ():

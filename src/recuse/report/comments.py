@@ -14,7 +14,10 @@ _ITEMS = 5
 
 
 def opening(report: Report) -> str:
-    """The verdict and its limits. Errors may quote the machine's own affairs, so only their steps are named."""
+    """The review's first lines: the verdict and its limits.
+
+    A failed step is only named, since its error may quote this machine's paths and settings.
+    """
     rows = report.notes + summary.fact_lines(report)
     if report.failed:
         rows.insert(0, f"Did not finish: {', '.join(failure.step for failure in report.failed)}")

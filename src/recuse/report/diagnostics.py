@@ -15,7 +15,10 @@ ROOT = "."
 
 
 def listed(report: Report) -> Iterator[Finding]:
-    """Gravest first. Each has a place and an id of its own, since viewers hide those that do not."""
+    """The failed steps and the findings, gravest first.
+
+    Each has a place and its own id, or viewers would hide it.
+    """
     failures = [
         Finding(
             id=fingerprint("incomplete", failure.step),
@@ -35,7 +38,6 @@ def listed(report: Report) -> Iterator[Finding]:
 
 
 def level(finding: Finding) -> Literal["error", "warning", "note"]:
-    """Only what blocks is an error."""
     if finding.blocks:
         return "error"
     return "warning" if finding.severity is Severity.MEDIUM and not finding.is_cleared else "note"

@@ -12,7 +12,7 @@ from recuse.report import text
 def render(
     report: Report, everything: bool = True, source: Callable[[Finding], bytes | None] = lambda finding: None
 ) -> str:
-    """`source` gives the text of a finding's file, of which only the nearest lines are kept."""
+    """The page. `source` gives the text of a finding's file, of which only the nearest lines are kept."""
     from recuse.report import view  # the lexers and the diff are slow to import
     from recuse.report.document import PAGE, document
 

@@ -16,7 +16,7 @@ _FINDING = 6_000
 
 
 def render(report: Report, everything: bool = False) -> str:
-    """Unless everything is asked for, it fits a description. What blocks has the first claim on the room."""
+    """The report, cut to fit a pull request's description unless `everything`. What blocks is cut last."""
 
     def cut(text: str, length: int) -> str:
         return text if everything else clipped(text, length, " ...")
@@ -69,6 +69,9 @@ def fenced(code: str, language: str = "text") -> str:
 
 
 def escaped(text: str) -> str:
-    """Forges find mentions, references, links and emoji after rendering. A word joiner stops that."""
+    """The text as one line of Markdown with no markup.
+
+    Forges find mentions, references, links and emoji after rendering. A word joiner stops that.
+    """
     plain = re.sub(r"[\\`*_\[\]<>&|~#@!$]", r"\\\g<0>", " ".join(printable(text).split()))
     return re.sub(r"(?i)[@#](?=\w)|:(?=//|[\w+-]+:)|\bwww(?=\.)|\bGH(?=-\d)", "\\g<0>\u2060", plain)

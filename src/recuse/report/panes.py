@@ -40,6 +40,8 @@ class _Row:
     text: str
     kind: str = "same"  # or context, focus, gone, new, a side, both, or one of _REMARKS
     marks: dict[range, str] = field(default_factory=dict)
+    number: int | None = None  # of its line in the file
+    is_far: bool = False  # it is shown only on request
 
 
 def of_base(setting: Setting, versions: Versions[bytes | None]) -> Pane:
@@ -55,7 +57,10 @@ def of_side(setting: Setting, versions: Versions[bytes | None], side: Side) -> P
 
 
 def of_result(setting: Setting, versions: Versions[bytes | None], text: bytes) -> Pane:
-    """Each new line, and each new token of a blended line, has the colour of the side that wrote it."""
+    """The rows of a resolution.
+
+    Each new line, and each new token of a blended line, has the colour of the side that wrote it.
+    """
     rows = _changes(versions.base, text, "new")
     written = {
         side: [row for row in _changes(versions.base, versions[side], side) if row.kind == side]
@@ -100,26 +105,26 @@ def of_quote(path: str, text: str) -> Pane:
         elif row.text[:2] in ("+ ", "- ", "  "):
             row.kind, row.text = _SIGNS[row.text[0]], row.text[2:]
     _mark_replacements(rows)
-    return _coloured(path, [(row, None, False) for row in rows])
+    return _coloured(path, rows)
 
 
 def of_patch(text: str) -> Pane:
-    """All of it, since it is shown for approval. What is no patch is shown as it is."""
+    """The rows of a whole patch, uncut, since it is shown for approval. What is no patch is shown as it is."""
     start, *files = re.split(r"(?m)^diff --git .* \"?b/(.*?)\"?\n", text)
-    pane = _coloured("", [(_Row(line), None, False) for line in start.split("\n")[:-1]])
+    pane = _coloured("", [_Row(line) for line in start.split("\n")[:-1]])
     for path, body in zip(files[::2], files[1::2], strict=True):
-        placed: list[_Placed] = [(_Row(path, "file"), None, False)]
+        rows = [_Row(path, "file")]
         number = None
         for line in body.split("\n")[:-1]:
             if hunk := re.match(r"@@ -\S+ \+(\d+)", line):
                 number = int(hunk[1])
             if number is not None and line[:1] in _SIGNS:
-                placed.append((_Row(line[1:], _SIGNS[line[0]]), None if line[0] == "-" else number, False))
+                rows.append(_Row(line[1:], _SIGNS[line[0]], number=None if line[0] == "-" else number))
                 number += line[0] != "-"
             elif number is not None or not line.startswith(("index ", "--- ", "+++ ")):
-                placed.append((_Row(line, "fold"), None, False))
-        _mark_replacements([row for row, _, _ in placed])
-        pane += _coloured(path, placed)
+                rows.append(_Row(line, "fold"))
+        _mark_replacements(rows)
+        pane += _coloured(path, rows)
     return pane
 
 
@@ -185,27 +190,25 @@ def _origin(text: str, written: dict[Side, set[str]]) -> str:
     return "both" if len(sides) == 2 else sides[0]
 
 
-_Placed = tuple[_Row, int | None, bool]  # with its number, and whether it is shown only on request
-
-
 def _laid_out(setting: Setting, rows: list[_Row], near: int = _NEAR) -> Pane:
-    """Context ends at the next conflict. Long unchanged stretches are left out."""
+    """Number the rows, fold long unchanged stretches, and add context up to the next conflict."""
     far = near if setting.is_brief else _FAR
     above = _rows(b"".join(split_lines(OUTER_LINE.split(setting.above)[-1])[-far:]), "context")
     below = _rows(b"".join(split_lines(OUTER_LINE.split(setting.below)[0])[:far]), "context")
-    placed: list[_Placed] = [(row, setting.line + n, n < -near) for n, row in enumerate(above, -len(above))]
-    number = setting.line
-    for kind, group in groupby(rows, key=lambda row: row.kind):
-        run: list[_Placed] = [
-            (row, None if kind == "gap" else n, False) for n, row in enumerate(group, number)
-        ]
-        if kind != "gap":
-            number += len(run)
+    for row in above[:-near] + below[near:]:
+        row.is_far = True
+    numbered = (row for row in (*above, *rows, *below) if row.kind != "gap")
+    for number, row in enumerate(numbered, setting.line - len(above)):
+        row.number = number
+    shown = []
+    for kind, group in groupby((*above, *rows, *below), key=lambda row: row.kind):
+        run = list(group)
         if kind == "same" and len(run) > _FAR:
-            run[_NEAR:-_NEAR] = [(_Row(f"{len(run) - 2 * _NEAR:,} unchanged lines", "fold"), None, False)]
-        placed += run
-    placed += [(row, number + n, n >= near) for n, row in enumerate(below)]
-    return _coloured(setting.path, _capped(placed), _opener(setting.above, len(above)))
+            run[_NEAR:-_NEAR] = [_Row(f"{len(run) - 2 * _NEAR:,} unchanged lines", "fold")]
+        shown += run
+    if len(shown) > _ROWS:
+        shown[_ROWS:] = [_Row(f"{len(shown) - _ROWS:,} more lines", "fold")]
+    return _coloured(setting.path, shown, _opener(setting.above, len(above)))
 
 
 def _opener(above: bytes, shown: int) -> str:
@@ -216,20 +219,15 @@ def _opener(above: bytes, shown: int) -> str:
     return "/*" if re.search(rb"(?m)^\s*/\*", hidden.rpartition(b"*/")[2]) else ""
 
 
-def _capped(placed: list[_Placed]) -> list[_Placed]:
-    more = [(_Row(f"{len(placed) - _ROWS:,} more lines", "fold"), None, False)]
-    return placed if len(placed) <= _ROWS else [*placed[:_ROWS], *more]
-
-
-def _coloured(path: str, placed: list[_Placed], opener: str = "") -> Pane:
-    code = [_Row(opener), *(row for row, _, _ in placed if row.kind not in _REMARKS)]
+def _coloured(path: str, rows: list[_Row], opener: str = "") -> Pane:
+    code = [_Row(opener), *(row for row in rows if row.kind not in _REMARKS)]
     spans = iter(colours.spans(path, [row.text for row in code], [row.marks for row in code])[1:])
     return [
         {
             "kind": row.kind,
-            "number": number,
-            "far": is_far,
+            "number": row.number,
+            "far": row.is_far,
             "spans": colours.spans("", [row.text], [{}])[0] if row.kind in _REMARKS else next(spans),
         }
-        for row, number, is_far in placed
+        for row in rows
     ]

@@ -62,5 +62,5 @@ def _result(finding: Finding) -> dict[str, Any]:
 
 
 def _text(text: str) -> dict[str, str]:
-    """In SARIF, braces mark a placeholder, and `[text](target)` a link."""
+    """A SARIF message, with escapes for braces, which mark a placeholder, and for `[text](target)`, a link."""
     return {"text": printable(text).replace("{", "{{").replace("}", "}}").replace("](", "] (")}

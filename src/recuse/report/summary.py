@@ -1,7 +1,7 @@
 """The sentences that every format for people opens with."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from recuse.core.decisions import Decision, Source
@@ -9,7 +9,6 @@ from recuse.core.findings import Finding, Status
 from recuse.core.phrases import counted, one_line, some
 from recuse.core.report import Kind, Report
 from recuse.core.work import APPROVAL, VETO
-from recuse.report.models import usage
 
 _CAUSES = 3  # for which one file got a security review
 _FILES = (
@@ -153,9 +152,9 @@ _OF_KIND: dict[Kind | None, Callable[[Report], Iterable[tuple[str, str]]]] = {
 
 def _of_any_run(report: Report) -> Iterator[tuple[str, str]]:
     if used := report.stats.get("models"):
-        yield "Models", usage(used)
+        yield "Models", _usage(used)
     if work := report.stats.get("workload"):
-        yield "Workload", f"{usage(work)}; estimated"
+        yield "Workload", f"{_usage(work)}; estimated"
     if report.decisions:
         yield "Decisions", _tally(map(_who_chose, report.decisions))
     if suggested := _tally(finding.suggestion.rule for finding in report.blocking if finding.suggestion):
@@ -165,6 +164,15 @@ def _of_any_run(report: Report) -> Iterator[tuple[str, str]]:
         reasons[item.reason] += [item.file] if item.file else []
     for reason, paths in reasons.items():
         yield "Not checked", f"{reason}: {some(paths)}" if paths else reason
+
+
+def _usage(roles: Mapping[str, Mapping[str, Any]]) -> str:
+    return "; ".join(
+        f"{role} {counted(used['calls'], 'call')}, "
+        f"{used['input_tokens'] + used['output_tokens']:,} tokens, "
+        + ("price unknown" if used["dollars"] is None else f"${used['dollars']:,.2f}")
+        for role, used in roles.items()
+    )
 
 
 def _who_chose(decision: Decision) -> str:

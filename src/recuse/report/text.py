@@ -10,10 +10,11 @@ from textwrap import indent
 import click
 
 from recuse.core.findings import CUT, REPAIR, Finding, Status, with_cuts_marked
+from recuse.core.model_log import DisputeRecord
 from recuse.core.phrases import at_most, clipped, counted, hanging, one_line, some, visible
 from recuse.core.report import Kind, Report
 from recuse.core.work import APPROVAL, VETO
-from recuse.report import models, summary
+from recuse.report import summary
 
 _IN_FULL = 5  # findings shown with their code
 _CLAIMS_IN_FULL = 50  # of a review or a sweep, where the findings are all that there is to see
@@ -24,12 +25,12 @@ _COLOURS = {"    - ": "red", "    + ": "green", "    base": "cyan", "    ours": 
 
 
 def printable(text: str) -> str:
-    """Code and commit messages are data: they may not move the cursor or turn text around."""
+    """The text made safe to print: it can neither move the cursor, nor turn text around, nor fail to encode."""
     return visible(text).encode(errors="backslashreplace").decode()
 
 
 def with_names_on_one_line(report: Report) -> Report:
-    """Proofs and notes have lines of their own, so a line feed is escaped only within a known path."""
+    """The report with line feeds escaped in the paths that its proofs and notes name."""
     rows = (report.findings, report.ledger, report.unchecked)
     names = sorted({row.file for each in rows for row in each if "\n" in row.file}, key=len, reverse=True)
     if not names:
@@ -86,7 +87,7 @@ def _rest(report: Report, everything: bool) -> Iterator[str]:
         lines = [f"{rule}  {some(places)}{merge}  {words}" for (rule, merge, words), places in alike.items()]
         yield _listing(f"Advisory ({summary.by_rule(advisory)}):", lines, everything)
     if everything:
-        yield from (coloured(models.exchange(hearing)) for hearing in report.hearings if hearing.turns)
+        yield from (coloured(_dispute(hearing)) for hearing in report.hearings if hearing.turns)
     failed = [f"{one_line(each.step)}: {each.error}" for each in report.failed if not each.is_waiting]
     yield _listing("Failed:", failed, everything, lambda text: text.replace("\n", "\n    "))
     yield _listing(
@@ -177,7 +178,17 @@ def _files(report: Report, everything: bool) -> str:
 
 
 def _listing(heading: str, lines: list[str], everything: bool, shown: Callable[[str], str] = one_line) -> str:
-    """Nothing, where there are no lines."""
+    """The lines under a heading, or "" if there are none."""
     if not everything:
         lines = at_most(_LISTED, lines, "... and {} more; --all shows them")
     return printable(f"{heading}\n" + "".join(f"  {shown(line)}\n" for line in lines)) if lines else ""
+
+
+def _dispute(hearing: DisputeRecord) -> str:
+    """Every turn of a dispute, and how it ended."""
+    text = ""
+    for turn in hearing.turns:
+        source = f"  {turn.model}  [{turn.call}]" if turn.call else ""
+        text += f"Round {turn.round}, {turn.speaker}{source}\n{indent(turn.text.rstrip(), '  ')}\n"
+    text += f"{hearing.ending.capitalize()}: {hearing.why.rstrip()}\n"
+    return f"hearing  {hearing.file}  [{hearing.id[:8]}]\n{indent(text, '  ')}"

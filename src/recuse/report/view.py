@@ -77,7 +77,7 @@ def item(finding: Finding) -> Data:
         "tags": summary.tags(finding) if finding.claims else [finding.severity, *summary.tags(finding)],
         "whole": is_whole(finding),
         "claimed": bool(finding.claims),
-        "glimpse": _glimpse(finding),
+        "glimpse": _first_new_line(finding),
         "suggested": finding.suggestion and finding.suggestion.rule,
     }
 
@@ -174,7 +174,7 @@ def preview(report: Report) -> Data:
 
 
 def plain(value: object) -> Any:
-    """As JSON's own types, with nothing in a text that could hide or reorder it."""
+    """The value as JSON's own types, with nothing in a text that could hide or reorder it."""
     match value:
         case str():
             return printable(value)
@@ -193,7 +193,7 @@ def _state(finding: Finding) -> str:
     return "decided" if finding.status is Status.WAIVED else "advisory"
 
 
-def _glimpse(finding: Finding) -> str:
+def _first_new_line(finding: Finding) -> str:
     """The first line of a conflict that a side wrote."""
     versions = quoted(finding).versions
     base, *sides = ((text or b"").decode(errors="replace").split("\n") for text in versions or [b""])

@@ -57,9 +57,9 @@ def _work() -> None:
     gc.set_threshold(ALLOCATIONS)
     progress.LOG.setLevel(logging.INFO)
     with Repository() as repo:
-        courier = ActionRunner(repo, _TRUST in sys.argv)
+        runner = ActionRunner(repo, _TRUST in sys.argv)
         while os.read(sys.stdin.fileno(), 2**16):
-            courier.deliver()
+            runner.deliver()
 
 
 if __name__ == "__main__":

@@ -30,12 +30,12 @@ class App:
         self.saved: Report | None = None  # what the wizard wrote
         self._ends_with_setup = ends_with_setup
         self._paths, self._cleanup = Paths(repo), ExitStack()
-        self._clerk = ActionWorker(repo, trust_commands)
-        calls = Runs(repo, self._clerk).calls | Wizard(repo, upstream, self._on_save).calls
+        self._worker = ActionWorker(repo, trust_commands)
+        calls = Runs(repo, self._worker).calls | Wizard(repo, upstream, self._on_save).calls
         self.server = Server(calls, port)
 
     def open(self, fragment: str = "") -> bool:
-        """False if no browser could be started. Some launchers return only when the browser ends."""
+        """Open the page in a browser. False if none could be started."""
         try:
             address = self._redirect(self.server.url + fragment)
         except OSError:
@@ -56,13 +56,13 @@ class App:
         return file.as_uri()
 
     def run(self) -> None:
-        """It returns once every answer that was given has been recorded or refused."""
+        """Serve until stopped, and then wait until every answer has been recorded or refused."""
         gc.set_threshold(ALLOCATIONS)
         try:
             self.server.run()
         finally:
             self._cleanup.close()
-            self._clerk.finish()
+            self._worker.finish()
 
     def _on_save(self, report: Report) -> None:
         self.saved = report

@@ -57,7 +57,7 @@ class Server:
         self._server = uvicorn.Server(uvicorn.Config(app, **_OPTIONS))
 
     def run(self) -> None:
-        """Until `stop`, or an interrupt."""
+        """Serve until `stop`, or an interrupt."""
         with self._socket:
             self._server.run([self._socket])
 
@@ -65,7 +65,10 @@ class Server:
         self._server.should_exit = True
 
     async def _guard(self, request: Request, call_next: RequestResponseEndpoint) -> Response:
-        """Host stops a name that was rebound to this address, and Origin stops another site's page."""
+        """Refuse a request that is not from our own page.
+
+        Host stops a name that was rebound to this address, and Origin stops another site's page.
+        """
         host, token = request.headers.get("host"), request.query_params.get("token", "")
         if host not in self._hosts or request.headers.get("origin", f"http://{host}") != f"http://{host}":
             response: Response = PlainTextResponse("Only Recuse's own page may call this address.", 403)
@@ -85,6 +88,7 @@ class Server:
 
 
 def _endpoint(call: Call) -> Callable[[Request], Awaitable[Response]]:
+    """An HTTP handler that calls the function with the request's JSON, and answers with its result."""
     parameters = signature(call).parameters.values()
     form = msgspec.defstruct("Arguments", [(each.name, each.annotation) for each in parameters])
 

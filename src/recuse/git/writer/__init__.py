@@ -14,8 +14,8 @@ from recuse.core.errors import BadInput, RecuseError, RolledBack
 from recuse.core.findings import fingerprint
 from recuse.core.phrases import listed
 from recuse.git.checkout import Checkout, Position
+from recuse.git.command import GitError
 from recuse.git.merging import Stages
-from recuse.git.repository import GitError
 from recuse.git.trees import difference
 from recuse.git.writer import commits, git_dir
 from recuse.git.writer.index import Index

@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 
 from recuse.core.errors import BadInput
 from recuse.git.checkout import Checkout
+from recuse.git.command import GitError
 from recuse.git.merging import Stages
-from recuse.git.repository import GitError
 from recuse.git.trees import difference, raw_entries, update_index
 
 _OUR_LOCK = b"Recuse holds this lock. If no command is running, `recuse resume` or `recuse undo` lifts it.\n"

@@ -13,7 +13,8 @@ from recuse.core.sides import Versions
 from recuse.court.answers import FileGroup
 from recuse.court.role_client import RoleClient
 from recuse.court.roles import ROLES
-from recuse.git.repository import GitError, Repository
+from recuse.git.command import GitError
+from recuse.git.repository import Repository
 from recuse.models import settings
 from recuse.models.calls import Unanswered
 from recuse.models.client import Client
@@ -66,8 +67,7 @@ def _repository() -> Iterator[Diagnosis]:
     try:
         repo = Repository()
     except RecuseError as error:
-        is_outside = isinstance(error.__cause__, GitError)
-        if is_outside:
+        if isinstance(error.__cause__, GitError):
             yield Diagnosis("note", "git", "This is no repository.")
         else:
             yield Diagnosis("FAIL", "git", str(error))
@@ -83,7 +83,7 @@ def _repository() -> Iterator[Diagnosis]:
 
 
 def probe(selection: ModelSelection, role: str, model: Model) -> Diagnosis:
-    """One small call, which no stored answer and no fallback may serve."""
+    """Test a model with one small call, which no stored answer and no fallback may serve."""
     if model.backend == "handoff":
         return Diagnosis("ok", role, "handoff: you will answer its requests")
     context = _SAMPLE | _JUDGED if ROLES[role].reviews else _SAMPLE

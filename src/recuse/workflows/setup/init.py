@@ -32,7 +32,7 @@ _NOTHING = """\
 
 
 def likely_upstream(repo: Repository) -> str:
-    """Empty if no branch stands out."""
+    """The usual name of upstream's branch that exists here, or else ""."""
     return next(filter(repo.find, _UPSTREAMS), "")
 
 
@@ -43,14 +43,14 @@ def draft(repo: Repository, upstream: str | None) -> str:
             "There is no remote named upstream.", "Name upstream's branch, as in: recuse init origin/main"
         )
     inputs = find_base(repo, repo.resolve("HEAD"), repo.resolve(name)).inputs
-    memory = PastResolutions(inputs)
+    past = PastResolutions(inputs)
     ours = inputs.ours
     shared = inputs.base.keys() | inputs.theirs.tree.keys()
     removed = {path for path in inputs.base if ours.path_of(path) is None and inputs.theirs.path_of(path)}
     owned = [
         path
         for path in sorted(ours.changed & ours.tree.keys() & shared)
-        if [each.side for each in islice(memory.of_file(path), _TIMES)] == [Side.OURS] * _TIMES
+        if [each.side for each in islice(past.of_file(path), _TIMES)] == [Side.OURS] * _TIMES
     ]
     deleted = "The fork deleted these, and upstream still has them."
     kept_whole = f"The fork's version was kept whole at the last {_TIMES} syncs that changed these."
@@ -67,7 +67,7 @@ def gate_tables(gates: Collection[Gate]) -> str:
 
 
 def unasked(repo: Repository, upstream: str | None) -> str:
-    """The whole file. A gate runs upstream's code, so it stays a comment until a person chooses it."""
+    """Draft all of `recuse.toml`. A gate runs upstream's code, so it stays a comment until a person chooses it."""
     fork = draft(repo, upstream)
     gates = gate_tables(usual_tests(repo, "HEAD") or [Gate("tests", "YOUR TEST COMMAND")])
     return f"{fork}\n# To run your tests on each merge, uncomment:\n{indent(gates, '# ')}"
@@ -88,7 +88,7 @@ def init(repo: Repository, upstream: str | None) -> Report:
 
 
 def _folded(removed: Collection[str], kept: Collection[str]) -> list[str]:
-    """A folder of which nothing is left stands for its files."""
+    """The removed paths, with a folder of which nothing is left in the place of its files."""
     in_use = {".", *(str(folder) for path in kept for folder in PurePosixPath(path).parents)}
     folded = set()
     for path in removed:
@@ -98,7 +98,7 @@ def _folded(removed: Collection[str], kept: Collection[str]) -> list[str]:
 
 
 def _setting(key: str, comment: str, paths: list[str]) -> str:
-    """Nothing, where there are no paths. Each pattern matches its own path alone."""
+    """A TOML list of patterns that each match one of the paths alone, or "" if there are none."""
     patterns = (
         "/" + re.sub(r"[*?[{]| $", r"\\\g<0>", path)
         for path in paths

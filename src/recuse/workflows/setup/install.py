@@ -19,14 +19,14 @@ _UNCHANGED = "Nothing was changed."
 
 
 def install(repo: Repository, agent: str) -> Report:
-    checkout = Checkout(repo)
-    parts = _parts(checkout.root, agent)
+    root = Checkout(repo).root
+    parts = _parts(root, agent)
     for file, (name, part) in list(parts.items()):
-        if isinstance(part, Import) and not _any_exists(checkout.root, name, *part.hidden_by):
+        if isinstance(part, Import) and not any((root / each).exists() for each in (name, *part.hidden_by)):
             del parts[file]
-        elif not _is_inside(checkout.root, file):
+        elif not _is_inside(root, file):
             raise BadInput(f"{name} leads through a link to {file}, outside the work tree.", _UNCHANGED)
-    changed, notes = _apply(checkout, parts, remove=False)
+    changed, notes = _apply(parts, remove=False)
     return Report(
         title=f"Set up {agent} to use Recuse" if changed else f"Already set up for {agent}",
         notes=notes,
@@ -35,33 +35,30 @@ def install(repo: Repository, agent: str) -> Report:
 
 
 def remove(repo: Repository, agent: str) -> Report:
-    """What the agent shares with another stays for as long as that other is installed."""
-    checkout = Checkout(repo)
+    """Take Recuse out of an agent's files, except those that another installed agent shares."""
+    root = Checkout(repo).root
     layouts = {
-        each: {
-            file: it for file, it in _parts(checkout.root, each).items() if _is_inside(checkout.root, file)
-        }
+        each: {file: it for file, it in _parts(root, each).items() if _is_inside(root, file)}
         for each in AGENTS
     }
     parts = layouts.pop(agent)
     for other in layouts.values():
         if any(_is_installed(file, *other[file]) for file in other.keys() - parts.keys()):
             parts = {file: it for file, it in parts.items() if file not in other}
-    changed, notes = _apply(checkout, parts, remove=True)
+    changed, notes = _apply(parts, remove=True)
     return Report(title=f"Took Recuse out of {agent}" if changed else f"Not set up for {agent}", notes=notes)
 
 
 def _parts(root: Path, agent: str) -> dict[Path, tuple[str, Part]]:
-    """By the file that each name leads to. Of two names for one file, the first counts."""
+    """Each part with its name, by the file that the name leads to. Of two names for one file, the first counts."""
     parts: dict[Path, tuple[str, Part]] = {}
     for name, part in AGENTS[agent](_DEFAULTS).items():
         parts.setdefault(Path(os.path.realpath(root / name)), (name, part))
     return parts
 
 
-def _apply(
-    checkout: Checkout, parts: Mapping[Path, tuple[str, Part]], remove: bool
-) -> tuple[bool, list[str]]:
+def _apply(parts: Mapping[Path, tuple[str, Part]], remove: bool) -> tuple[bool, list[str]]:
+    """Put the parts in, or take them out. Returns whether a file changed, and a note on each."""
     contents, notes = {}, []
     for file, (name, part) in parts.items():
         try:
@@ -103,10 +100,6 @@ def _is_installed(file: Path, name: str, part: Part) -> bool:
         old, new = _edited(file, name, part, remove=True)
         return old != new
     return False
-
-
-def _any_exists(root: Path, *names: str) -> bool:
-    return any((root / name).exists() for name in names)
 
 
 def _is_inside(root: Path, file: Path) -> bool:

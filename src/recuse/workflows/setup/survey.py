@@ -83,7 +83,7 @@ def has_file(repo: Repository) -> bool:
 
 
 def own_settings() -> Settings:
-    """`RECUSE_CONFIG` may name a file that the wizard is about to write."""
+    """The user's settings, or the defaults where the wizard has yet to write their file."""
     return settings.load() if settings.settings_file().exists() else Settings()
 
 
@@ -92,7 +92,7 @@ def has_models(own: Settings) -> bool:
 
 
 def _offers() -> Iterator[Offer]:
-    """Of a variable, only its name is read, and whether it is empty."""
+    """The models that a key variable or a command on PATH puts within reach. No key is read."""
     for server in vendors_servers():
         vendors = "|".join({name.split("_")[0] for name in server.keys})
         names = [
@@ -108,6 +108,6 @@ def _offers() -> Iterator[Offer]:
 
 
 def _proposal(offers: list[Offer]) -> tuple[Pick, Pick]:
-    """A judge of the executor's vendor would settle nothing, so none is proposed."""
+    """The executor and the judge to propose. A judge of the executor's vendor would settle nothing."""
     judges = (offer.pick for offer in offers if offer.vendor != offers[0].vendor)
     return offers[0].pick if offers else NO_MODEL, next(judges, NO_MODEL)

@@ -86,7 +86,7 @@ def _destination(model: Model) -> str:
 
 
 def project_text(repo: Repository, choices: Choices) -> str:
-    """Of `recuse.toml`. Empty if there is nothing to say, or the file exists."""
+    """The text for `recuse.toml`. Empty if there is nothing to say, or the file exists."""
     if has_file(repo):
         return ""
     parts = [init.draft(repo, choices.upstream)] if choices.upstream else []
@@ -149,7 +149,7 @@ def _put(document: TOMLDocument, role: str, name: str, value: str | list[str]) -
 
 
 def trial(choices: Choices) -> Iterator[tuple[str, str, str]]:
-    """As `recuse doctor` would, once the choices were saved. No code of the user's is sent."""
+    """Test the chosen models as `recuse doctor` would. No code of the user's is sent."""
     from recuse.workflows.setup import doctor  # the court is slow to import
 
     selection = _selection(choices)
@@ -177,7 +177,7 @@ def save(repo: Repository, choices: Choices) -> Report:
 
 
 def claim_first_run(repo: Repository) -> bool:
-    """True once for each user, and only where nothing has been set up."""
+    """Whether to offer the wizard: once for each user, and only where nothing has been set up."""
     file = settings.settings_file()
     is_chosen = file.exists() or any(
         name.startswith(("RECUSE_MODEL", "RECUSE_CONFIG")) for name in os.environ
