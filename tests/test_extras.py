@@ -53,4 +53,4 @@ def test_the_command_suits_the_installer(fork, metadata, monkeypatch):
     assert advised(fork.recuse("mcp")) == ["uv", "pip", "install", "--python", sys.executable, *EXTRAS["mcp"]]
     (metadata.parent / "pipx_metadata.json").touch()
     monkeypatch.setattr(sys, "prefix", str(metadata.parent))
-    assert advised(fork.recuse("mcp")) == ["pipx", "inject", "site", *EXTRAS["mcp"]]
+    assert advised(fork.recuse("mcp")) == ["pipx", "inject", "--force", "site", *EXTRAS["mcp"]]

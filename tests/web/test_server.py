@@ -77,11 +77,11 @@ def test_an_answer_outlives_a_busy_checkout_and_a_killed_server(fork, serve):
     served = serve(fork)
     view = served.call("state", run=None, since="")[1]["view"]
     (item,) = view["items"]
-    stroke = {"run": view["run"], "act": "answer", "when": WHEN, "seen": {item["id"]: item["stamp"]}}
+    action = {"run": view["run"], "act": "answer", "when": WHEN, "seen": {item["id"]: item["stamp"]}}
     with Repository(fork.root) as repo, Store(repo).lock():
-        assert served.call("post", replies=[{"finding": item["id"], "choice": "ours"}], **stroke)[0] == 200
+        assert served.call("post", replies=[{"finding": item["id"], "choice": "ours"}], **action)[0] == 200
         state = served.call("state", run=None, since="")[1]
-        assert (state["doing"], len(state["strokes"]), state["view"]["decisions"]) == ("Working", 1, [])
+        assert (state["doing"], len(state["actions"]), state["view"]["decisions"]) == ("Working", 1, [])
         served.process.kill()
         served.process.communicate()
     for _ in range(1200):

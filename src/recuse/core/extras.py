@@ -33,8 +33,8 @@ def _install_command(extra: str) -> list[str]:
     recuse = distribution("recuse")
     requirements = (line.partition(";") for line in recuse.requires or ())
     libraries = [library.strip() for library, _, marker in requirements if extra in marker]
-    if Path(sys.prefix, "pipx_metadata.json").exists():
-        return ["pipx", "inject", Path(sys.prefix).name, *libraries]
+    if Path(sys.prefix, "pipx_metadata.json").exists():  # without --force, it refuses a library that is there
+        return ["pipx", "inject", "--force", Path(sys.prefix).name, *libraries]
     if (recuse.read_text("INSTALLER") or "").strip() == "uv":  # its environments have no pip
         return ["uv", "pip", "install", "--python", sys.executable, *libraries]
     return [sys.executable, "-P", "-m", "pip", "install", *libraries]  # -P: no `pip` from the repository

@@ -1,6 +1,6 @@
-"""A process that delivers the outbox, so that checking a merge never holds up the page.
+"""A process that records the journal's actions, so that checking a merge never holds up the page.
 
-Each line on its standard input wakes it. When that input closes it delivers what is left and ends, so it
+Each line on its standard input wakes it. When that input closes it records what is left and ends, so it
 finishes even if the server is killed.
 """
 

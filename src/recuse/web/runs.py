@@ -45,12 +45,12 @@ class Reply:
 
 
 class Runs:
-    """`run` is an id, or None for the current run."""
+    """The page's calls. In each, `run` is an id, or None for the current run."""
 
-    def __init__(self, repo: Repository, clerk: ActionWorker) -> None:
-        self._repo, self._clerk = repo, clerk
+    def __init__(self, repo: Repository, worker: ActionWorker) -> None:
+        self._repo, self._worker = repo, worker
         self._store, self._journal = Store(repo), Journal(repo)
-        self._desks: dict[str | None, tuple[str, RunView]] = {}
+        self._views: dict[str | None, tuple[str, RunView]] = {}
         self._previewer = lru_cache(1)(Previewer)
         self._reading, self._previewing = Lock(), Lock()
 
@@ -60,26 +60,32 @@ class Runs:
         return {call.__name__: call for call in calls}
 
     def state(self, run: str | None, since: str) -> Data:
-        """The outbox is read first. A stroke leaves it after the run is saved, so none is missed by both."""
-        strokes = self._journal.entries()
-        if any(not stroke.error for stroke in strokes):
-            self._clerk.wake()
-        version, desk = self._load(run)
+        """The actions that wait, and the run's view unless its version is still `since`.
+
+        The journal is read first. An action leaves it after the run is saved, so none is missed by both.
+        """
+        actions = self._journal.entries()
+        if any(not action.error for action in actions):
+            self._worker.wake()
+        version, run_view = self._load(run)
         return {
             "version": version,
             "doing": self._store.doing(),
-            "strokes": list(map(_stroke, strokes)),
-            "view": None if version == since else _view(desk),
+            "actions": list(map(_action, actions)),
+            "view": None if version == since else _view(run_view),
         }
 
     def detail(self, run: str | None, finding: str) -> Data:
-        desk = self._desk(run)
-        excerpt, draft = desk.excerpt(finding), desk.draft(finding) if finding in desk.cases else None
+        run_view = self._last_view(run)
+        excerpt, draft = (
+            run_view.excerpt(finding),
+            run_view.draft(finding) if finding in run_view.cases else None,
+        )
         texts = {"suggestion": excerpt.proposal} | {
             side: excerpt.versions[side] if excerpt.versions else None for side in Side
         }
         editable = {"draft": _text(draft), "texts": {choice: _text(text) for choice, text in texts.items()}}
-        return view.detail(desk.report, desk.finding(finding), excerpt) | editable
+        return view.detail(run_view.report, run_view.finding(finding), excerpt) | editable
 
     def preview(self, run: str | None, reply: Reply) -> Data:
         with self._previewing:
@@ -91,14 +97,14 @@ class Runs:
         self._journal.add(
             JournalEntry(id=timestamp(), run=run, act=act, when=when, answers=answers, seen=seen)
         )
-        self._clerk.wake()
+        self._worker.wake()
 
-    def dismiss(self, stroke: str, retry: bool) -> None:
-        """Of a stroke that was refused."""
+    def dismiss(self, action: str, retry: bool) -> None:
+        """Drop an action that was refused, or try it again."""
         for each in self._journal.entries():
-            if each.id == stroke and each.error and retry:
+            if each.id == action and each.error and retry:
                 self._journal.add(replace(each, error="", allow=each.unconfirmed, unconfirmed=()))
-            elif each.id == stroke and each.error:
+            elif each.id == action and each.error:
                 self._journal.remove(each.id)
 
     def recent(self) -> object:
@@ -110,29 +116,31 @@ class Runs:
             ]
         )
 
-    def _desk(self, run: str | None) -> RunView:
-        """The one that the page was last told of."""
-        return (self._desks.get(run) or self._load(run))[1]
+    def _last_view(self, run: str | None) -> RunView:
+        """The view of the run that the page was last sent."""
+        return (self._views.get(run) or self._load(run))[1]
 
     def _load(self, run: str | None) -> tuple[str, RunView]:
-        """While another command writes the run, the page keeps what it has."""
+        """The store's version and the run's view. While another command writes the run, these stay as they were."""
         with self._reading:
-            version, known = self._store.version(), self._desks.get(run)
+            version, known = self._store.version(), self._views.get(run)
             if known is None or known[0] != version:
-                desk = RunView(self._repo, run)
-                if not (known and desk.is_half_written and self._store.doing()):
-                    self._desks[run] = version, desk
-            return self._desks[run]
+                run_view = RunView(self._repo, run)
+                if not (known and run_view.is_half_written and self._store.doing()):
+                    self._views[run] = version, run_view
+            return self._views[run]
 
 
-def _view(desk: RunView) -> Data:
-    data = view.of(desk.report)
-    alike = groups([case.question for case in desk.cases.values() if not case.decision])
-    answered = {id for case in desk.cases.values() if case.decision for id in case.decision.waives}
+def _view(run_view: RunView) -> Data:
+    data = view.of(run_view.report)
+    alike = groups([case.question for case in run_view.cases.values() if not case.decision])
+    answered = {id for case in run_view.cases.values() if case.decision for id in case.decision.waives}
     items = {
-        item["id"]: item for item in data["items"] if item["id"] in desk.cases or item["id"] not in answered
+        item["id"]: item
+        for item in data["items"]
+        if item["id"] in run_view.cases or item["id"] not in answered
     }
-    for id, case in desk.cases.items():
+    for id, case in run_view.cases.items():
         items[id] = view.item(case.question.finding) | {
             "state": "decided" if case.decision else "open",
             "decision": case.decision and view.decision(case.decision),
@@ -141,18 +149,18 @@ def _view(desk: RunView) -> Data:
             "stamp": case.stamp,
             "group": alike[id]._asdict() if id in alike else None,
         }
-    about = {"run": desk.id, "kind": desk.kind, "stage": desk.stage, "reasoned": NEED_A_REASON}
+    about = {"run": run_view.id, "kind": run_view.kind, "stage": run_view.stage, "reasoned": NEED_A_REASON}
     return data | dict(plain(about | {"items": list(items.values())}))
 
 
-def _stroke(stroke: JournalEntry) -> Data:
+def _action(action: JournalEntry) -> Data:
     replies = [
         {"finding": each.finding, "choice": each.choice, "why": each.why}
         | {"text": _text(each.text), "over": _text(each.over)}
-        for each in stroke.answers
+        for each in action.answers
     ]
     names = ("id", "run", "act", "when", "seen", "error", "unconfirmed")
-    return dict(plain({name: getattr(stroke, name) for name in names})) | {"replies": replies}
+    return dict(plain({name: getattr(action, name) for name in names})) | {"replies": replies}
 
 
 def _text(content: bytes | None) -> str | None:

@@ -5,7 +5,7 @@ import { labelFor } from "web/choices.js";
 import { drafts } from "web/editor.js";
 
 export function statusLine({ doing, waiting, connectionError }) {
-  const answers = waiting.reduce((sum, stroke) => sum + Object.keys(stroke.seen).length, 0);
+  const answers = waiting.reduce((sum, action) => sum + Object.keys(action.seen).length, 0);
   const parts = [answers > 0 && `${counted(answers, "answer")} not yet recorded`, !connectionError && (doing || (waiting.length > 0 && "Working"))];
   if (parts.some(Boolean)) return [h("i.pulse"), h("span", { role: "status" }, parts.filter(Boolean).join(" · "))];
   return h("span", { role: "status" }, connectionError ? "Not connected" : "All recorded");
@@ -13,20 +13,20 @@ export function statusLine({ doing, waiting, connectionError }) {
 
 export function notices({ refused, connectionError, unsent }, store) {
   const unsaved = unsent > 0 && ` What you decided since has not been saved.`;
-  return [connectionError && h(".notice", { role: "alert" }, h("p", prose(connectionError), unsaved)), refused.map((stroke) => refusal(stroke, store))];
+  return [connectionError && h(".notice", { role: "alert" }, h("p", prose(connectionError), unsaved)), refused.map((action) => refusal(action, store))];
 }
 
-function refusal(stroke, store) {
-  const [reply, ids] = [stroke.replies[0], Object.keys(stroke.seen)];
+function refusal(action, store) {
+  const [reply, ids] = [action.replies[0], Object.keys(action.seen)];
   const item = store.view()?.items.find((each) => each.id === ids[0]);
-  const what = reply ? labelFor(reply.choice) : stroke.act;
+  const what = reply ? labelFor(reply.choice) : action.act;
   if (reply?.text != null && !drafts.has(reply.finding)) drafts.set(reply.finding, { text: reply.text, over: reply.over });
-  const isRequest = stroke.unconfirmed.length > 0;
+  const isRequest = action.unconfirmed.length > 0;
   return h(".notice", { role: "alert" },
     h("p",
       !isRequest && h("b", `Not recorded: ${what}`, ids.length > 1 ? ` for ${ids.length} findings` : item && [" in ", path(item.file)], ". "),
-      prose(stroke.error),
-      stroke.unconfirmed.map((command) => h("pre", command))),
-    button(isRequest ? "Allow in this clone" : "Try again", "", () => store.dismiss(stroke, true)),
-    button("Dismiss", "", () => store.dismiss(stroke, false), { class: "quiet" }));
+      prose(action.error),
+      action.unconfirmed.map((command) => h("pre", command))),
+    button(isRequest ? "Allow in this clone" : "Try again", "", () => store.dismiss(action, true)),
+    button("Dismiss", "", () => store.dismiss(action, false), { class: "quiet" }));
 }

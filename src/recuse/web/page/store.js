@@ -1,4 +1,4 @@
-// The run as the server last gave it, with the strokes that are on their way laid over it.
+// The run as the server last gave it, with the actions that are on their way laid over it.
 
 import { call, run } from "web/api.js";
 
@@ -6,27 +6,27 @@ const EVERY = 600; // milliseconds between looks at the server
 
 /** Keep the run up to date, and send the person's actions. `onchange(view, activity)` gets a new `view` only when something in it has changed. */
 export function createStore(onchange) {
-  let state = { version: "", doing: "", strokes: [] };
+  let state = { version: "", doing: "", actions: [] };
   let [recorded, view, viewKey, connectionError] = [null, null, "", ""];
   let [unsent, result] = [[], ""];
-  let lastCall = Promise.resolve(); // calls go one by one, so strokes keep their order and no answer is older than the last
+  let lastCall = Promise.resolve(); // calls go one by one, so actions keep their order and no answer is older than the last
 
   function publish() {
-    const waiting = [...state.strokes.filter((stroke) => !stroke.error), ...unsent];
+    const waiting = [...state.actions.filter((action) => !action.error), ...unsent];
     result = JSON.stringify([state.version, waiting.map(({ act, when, seen }) => [act, when, seen])]);
     const next = `${result} ${!state.doing}`;
     if (recorded && next !== viewKey) [view, viewKey] = [{ ...overlaid(recorded, waiting), isBusy: Boolean(waiting.length || state.doing) }, next];
-    const refused = state.strokes.filter((stroke) => stroke.error);
+    const refused = state.actions.filter((action) => action.error);
     onchange(view, { doing: state.doing, waiting, refused, unsent: unsent.length, connectionError });
   }
 
   async function exchange() {
     try {
       const sent = [...unsent];
-      for (const stroke of sent.filter((each) => !each.isSent)) stroke.isSent = (await call("post", stroke), true);
+      for (const action of sent.filter((each) => !each.isSent)) action.isSent = (await call("post", action), true);
       state = await call("state", { run, since: state.version });
       recorded = state.view ?? recorded;
-      [unsent, connectionError] = [unsent.filter((stroke) => !sent.includes(stroke)), ""];
+      [unsent, connectionError] = [unsent.filter((action) => !sent.includes(action)), ""];
     } catch (error) {
       connectionError = error.message;
     }
@@ -35,7 +35,7 @@ export function createStore(onchange) {
 
   const refresh = () => (lastCall = lastCall.then(exchange).catch(reportError));
   const poll = () => refresh().then(() => setTimeout(poll, EVERY));
-  addEventListener("beforeunload", (event) => unsent.some((stroke) => !stroke.isSent) && event.preventDefault());
+  addEventListener("beforeunload", (event) => unsent.some((action) => !action.isSent) && event.preventDefault());
 
   return {
     start: poll,
@@ -52,14 +52,14 @@ export function createStore(onchange) {
       publish();
       refresh();
     },
-    dismiss: (stroke, retry) => call("dismiss", { stroke: stroke.id, retry }).finally(refresh),
+    dismiss: (action, retry) => call("dismiss", { action: action.id, retry }).finally(refresh),
   };
 }
 
-/** The view as it will be after the strokes. What they change is `pending` until the server has recorded it. */
-function overlaid(view, strokes) {
+/** The view as it will be after the actions. What they change is `pending` until the server has recorded it. */
+function overlaid(view, actions) {
   const changes = new Map();
-  for (const { act, when, seen, replies } of strokes.filter((stroke) => stroke.run === view.run)) {
+  for (const { act, when, seen, replies } of actions.filter((action) => action.run === view.run)) {
     if (act === "take back") for (const id of Object.keys(seen)) changes.set(id, null);
     for (const { finding, choice, why } of replies) changes.set(finding, { choice, why, when });
   }
