@@ -80,7 +80,9 @@ def fixes(work: Path, project: str, chance: random.Random) -> Iterator[Case]:
             if all(buggy.read(path) and fixed.read(path) and buggy[path] != fixed[path] for path in paths):
                 mended = buggy.changed({path: fixed[path] for path in paths})
                 name = f"{project} {folder.split('/')[-2]}"
-                yield Case(PROJECTS[project], name, repo.resolve(ids["buggy"]), repo.stand_in(mended.write()))
+                yield Case(
+                    PROJECTS[project], name, repo.resolve(ids["buggy"]), repo.synthetic_commit(mended.write())
+                )
 
 
 def single_prompt(

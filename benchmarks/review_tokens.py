@@ -83,7 +83,7 @@ def measure(
     first = review(repo, Target(commit), models)
     lines = split_lines(after.read(edited))
     lines[added[edited][0]] = lines[added[edited][0]].rstrip() + b"  # edited\n"
-    again = repo.stand_in(after.changed({edited: after.entry_for(edited, b"".join(lines))}).write())
+    again = repo.synthetic_commit(after.changed({edited: after.entry_for(edited, b"".join(lines))}).write())
     paid = {file.name for file in (repo.git_dir / "recuse/answers").iterdir()}
     review(repo, Target(f"{commit}^..{again}"), models)
     record = Record(repo.git_dir / "recuse/answers")

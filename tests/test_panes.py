@@ -6,7 +6,7 @@ import pytest
 
 from recuse.core.sides import Side, Versions
 from recuse.report import panes
-from recuse.report.panes import Setting
+from recuse.report.panes import CodeContext
 from recuse.report.text import printable
 
 PIECES = [
@@ -40,21 +40,21 @@ def test_colouring_never_changes_the_text(path):
     chance = random.Random(path)
     for _ in range(60):
         versions = Versions(*(b"".join(chance.choices(PIECES, k=chance.randrange(30))) for _ in range(3)))
-        setting = Setting(path, 5, versions.base + b"\n", versions.theirs)
+        context = CodeContext(path, 5, versions.base + b"\n", versions.theirs)
         lines = versions.ours.removesuffix(b"\n").split(b"\n") if versions.ours else []
         expected = [printable(line.rstrip(b"\r").decode(errors="surrogateescape")) for line in lines]
-        assert shown(panes.of_side(setting, versions, Side.OURS), "same", "ours") == expected
-        assert shown(panes.of_result(setting, versions, versions.ours), "same", "ours", "both") == expected
+        assert shown(panes.of_side(context, versions, Side.OURS), "same", "ours") == expected
+        assert shown(panes.of_result(context, versions, versions.ours), "same", "ours", "both") == expected
 
 
 def test_each_token_of_a_blended_line_has_the_colour_of_its_writer():
     versions = Versions(
         *(b"total = price(%b, %b)\n" % each for each in ((b"a", b"b"), (b"mine", b"b"), (b"a", b"yours")))
     )
-    result = panes.of_result(Setting("a.py"), versions, b"total = price(mine, yours)\n")
+    result = panes.of_result(CodeContext("a.py"), versions, b"total = price(mine, yours)\n")
     assert marked(result) == [("mine", "ours"), ("yours", "theirs")]
-    assert [text for text, _ in marked(panes.of_base(Setting("a.py"), versions))] == ["a", "b"]
-    adjacent = panes.of_result(Setting("a.py"), versions, b"total = price(mine + yours, b)\n")
+    assert [text for text, _ in marked(panes.of_base(CodeContext("a.py"), versions))] == ["a", "b"]
+    adjacent = panes.of_result(CodeContext("a.py"), versions, b"total = price(mine + yours, b)\n")
     assert marked(adjacent) == [("mine", "ours"), ("+", "new"), ("yours", "theirs")]
 
 

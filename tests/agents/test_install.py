@@ -11,8 +11,8 @@ import pytest
 import yaml
 
 from recuse.agents import AGENTS
-from recuse.agents.denial import Denial
-from recuse.agents.parts import Section
+from recuse.agents.deny_rules import DenyRules
+from recuse.agents.file_parts import Section
 from recuse.cli import main
 from recuse.court.roles import ROLES
 
@@ -164,7 +164,7 @@ def test_any_text_survives_a_section():
 
 
 def test_any_settings_survive_the_rules():
-    chance, denial = random.Random(2), Denial(("A(*)", "B(*)"))
+    chance, denial = random.Random(2), DenyRules(("A(*)", "B(*)"))
     others = [("allow", ["deny", "]"]), ("env", {"permissions": {"deny": []}}), ("é", None)]
 
     def table(*members):

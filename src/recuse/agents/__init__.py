@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from importlib.resources import files
 from string import Template
 
-from recuse.agents.denial import Denial
-from recuse.agents.parts import Import, Part, Section, Whole
+from recuse.agents.deny_rules import DenyRules
+from recuse.agents.file_parts import FilePart, ImportSection, Section, WholeFile
 from recuse.court.roles import ROLES
 
 Facts = Mapping[str, object]
@@ -22,41 +22,41 @@ _VALIDATORS_SKILLS = ["unknown-scope-defect-sweep", "qa-task-validation"]
 _SPELLINGS = ("recuse", "git recuse", "git-recuse", "python -m recuse", "python3 -m recuse")
 
 
-def _claude(facts: Facts) -> dict[str, Part]:
+def _claude(facts: Facts) -> dict[str, FilePart]:
     front = {**_VALIDATOR, "tools": "Read, Grep, Glob, Bash"}
     lines = [*(f"{key}: {value}" for key, value in front.items()), "skills:"]
     lines += (f"  - {skill}" for skill in _VALIDATORS_SKILLS)
     return {
         **_common(".claude/skills", facts),
-        "CLAUDE.md": Import("AGENTS.md", hidden_by=(".claude/CLAUDE.md", "CLAUDE.local.md")),
-        ".claude/agents/validator.md": Whole("\n".join(["---", *lines, "---", "", _validator()])),
-        ".claude/settings.json": Denial(tuple(f"Bash({each} decide *)" for each in _SPELLINGS)),
+        "CLAUDE.md": ImportSection("AGENTS.md", hidden_by=(".claude/CLAUDE.md", "CLAUDE.local.md")),
+        ".claude/agents/validator.md": WholeFile("\n".join(["---", *lines, "---", "", _validator()])),
+        ".claude/settings.json": DenyRules(tuple(f"Bash({each} decide *)" for each in _SPELLINGS)),
     }
 
 
-def _codex(facts: Facts) -> dict[str, Part]:
+def _codex(facts: Facts) -> dict[str, FilePart]:
     settings = {**_VALIDATOR, "sandbox_mode": "read-only"}
     subagent = "".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items())
     subagent += f"developer_instructions = '''\n{_validator()}'''\n"
     rules = (_text("rule.txt", pattern=json.dumps([*each.split(), "decide"])) for each in _SPELLINGS)
     return {
         **_common(".agents/skills", facts),
-        ".codex/agents/validator.toml": Whole(subagent, comment="# {}"),
-        ".codex/rules/recuse.rules": Whole("\n".join(rules), comment="# {}"),
+        ".codex/agents/validator.toml": WholeFile(subagent, comment="# {}"),
+        ".codex/rules/recuse.rules": WholeFile("\n".join(rules), comment="# {}"),
     }
 
 
-AGENTS: dict[str, Callable[[Facts], dict[str, Part]]] = {"claude": _claude, "codex": _codex}
+AGENTS: dict[str, Callable[[Facts], dict[str, FilePart]]] = {"claude": _claude, "codex": _codex}
 """For each agent, the part that Recuse has in each file, by path from the root."""
 
 
-def _common(skills: str, facts: Facts) -> dict[str, Part]:
+def _common(skills: str, facts: Facts) -> dict[str, FilePart]:
     values = dict(facts)
     for name in _SHARED:
         values[name] = _text(f"{name}.md", **values).rstrip()
     names = sorted(file.name.removesuffix(".md") for file in (_TEXTS / "skills").iterdir())
     return {
-        **{f"{skills}/{name}/SKILL.md": Whole(_text(f"skills/{name}.md", **values)) for name in names},
+        **{f"{skills}/{name}/SKILL.md": WholeFile(_text(f"skills/{name}.md", **values)) for name in names},
         "AGENTS.md": Section(_text("section.md", **values)),
     }
 

@@ -16,7 +16,7 @@ from recuse.cli.options import (
     with_models,
     with_permit,
 )
-from recuse.cli.shell import reporting
+from recuse.cli.reporting import reporting
 from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report
 from recuse.gates.permit import Permit

@@ -10,7 +10,7 @@ import click
 
 from recuse.cli import completion
 from recuse.cli.options import config_option, with_models
-from recuse.cli.shell import reporting
+from recuse.cli.reporting import reporting
 from recuse.core.changes import Target
 from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report

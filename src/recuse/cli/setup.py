@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from recuse.cli import completion, wizard
-from recuse.cli.shell import reporting
+from recuse.cli.reporting import reporting
 from recuse.core.errors import BadInput
 from recuse.core.extras import require_extra
 from recuse.core.report import Report
@@ -57,7 +57,7 @@ def install(repo: Repository, target: str, no_hook: bool, remove: bool) -> Repor
     An agent gets skills, a read-only validator subagent, a section of AGENTS.md, and a rule that denies it
     `recuse decide`.
     """
-    from recuse.git import setup
+    from recuse.git import driver_setup
 
     if target != "git":
         from recuse.workflows.setup import install as workflow
@@ -66,12 +66,12 @@ def install(repo: Repository, target: str, no_hook: bool, remove: bool) -> Repor
             raise click.UsageError("--no-hook is for `recuse install git`.")
         return (workflow.remove if remove else workflow.install)(repo, target)
     if remove:
-        setup.remove(repo)
+        driver_setup.remove(repo)
         return Report(title="Git no longer calls Recuse in this clone")
-    setup.install(repo, with_hook=not no_hook)
+    driver_setup.install(repo, with_hook=not no_hook)
     notes = []
     if not no_hook:
-        notes.append(f"{setup.hook_file(repo)} audits each merge; `git commit --no-verify` skips it.")
+        notes.append(f"{driver_setup.hook_file(repo)} audits each merge; `git commit --no-verify` skips it.")
     return Report(title="Recuse is this clone's merge driver", notes=notes)
 
 

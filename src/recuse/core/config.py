@@ -134,7 +134,7 @@ class OwnDimension:
 
 
 @dataclass(frozen=True)
-class Review:
+class ReviewConfig:
     guidelines: tuple[str, ...] = ()  # files of the repository that reviewers are shown
     skip: tuple[str, ...] = ()
     dimension: tuple[OwnDimension, ...] = ()
@@ -151,7 +151,7 @@ class Config:
     protect: tuple[Protect, ...] = ()
     gate: tuple[Gate, ...] = ()
     scratch: Scratch = Scratch()
-    review: Review = Review()
+    review: ReviewConfig = ReviewConfig()
 
     def __post_init__(self) -> None:
         _require_distinct("gates", [gate.name for gate in self.gate])

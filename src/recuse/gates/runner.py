@@ -8,9 +8,9 @@ from pathlib import Path
 
 from recuse.core.config import Scratch
 from recuse.core.globs import matches
+from recuse.gates.environment import copy_dependencies, environment
 from recuse.gates.permit import Permit
 from recuse.gates.process import Finished, execute
-from recuse.gates.surroundings import copy_dependencies, environment
 from recuse.git.scratch import check_out, untracked
 from recuse.git.trees import Tree
 

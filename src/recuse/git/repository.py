@@ -125,7 +125,7 @@ class Repository(Git):
         options = [option for parent in parents for option in ("-p", parent)]
         return self.text("commit-tree", "--no-gpg-sign", *options, "-m", message, tree, env=_OWN_IDENTITY)
 
-    def stand_in(self, tree: str) -> str:
+    def synthetic_commit(self, tree: str) -> str:
         """A commit whose id depends on the tree alone."""
         dated = {f"GIT_{role}_DATE": "@0 +0000" for role in ("AUTHOR", "COMMITTER")}
         command = ("-c", "i18n.commitEncoding=UTF-8", "commit-tree", "--no-gpg-sign", "-m", "Recuse")

@@ -29,7 +29,7 @@ _READING = ("status", "findings", "finding", "requests", "request")
 
 def serve(repo: Path) -> None:
     on_stop(_leave)
-    Server(repo).run()
+    ToolServer(repo).run()
 
 
 def _leave(number: int, frame: object) -> None:
@@ -40,7 +40,7 @@ def _leave(number: int, frame: object) -> None:
     os._exit(128 + number)
 
 
-class Server(MCPServer):
+class ToolServer(MCPServer):
     def __init__(self, repo: Path) -> None:
         super().__init__("recuse", instructions=_INSTRUCTIONS, version=version("recuse"), log_level="WARNING")
         tools = Tools(repo)

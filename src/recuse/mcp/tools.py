@@ -19,7 +19,7 @@ from recuse.core.report import Report
 from recuse.core.work import Operation, Tier
 from recuse.git.repository import Repository
 from recuse.mcp import results
-from recuse.mcp.calls import in_worker
+from recuse.mcp.worker_client import in_worker
 from recuse.report.text import printable
 from recuse.workflows.browser.sources import without_secret_code
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from recuse.core.entries import REGULAR, SUBMODULE, Entry
-from recuse.git.deltas import Delta
+from recuse.git.binary_patch import BinaryPatch
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.patches.apply import Contents, applied, fitted, sparse
@@ -120,7 +120,7 @@ def _binary(repo: Repository, chain: list[FilePatch]) -> Contents:
 def _decoded(repo: Repository, patch: FilePatch, old: bytes) -> bytes | None:
     if not patch.binary:
         return None
-    delta = Delta(repo, old, patch.new_id, patch.binary)
+    delta = BinaryPatch(repo, old, patch.new_id, patch.binary)
     if delta.is_damaged():
         raise malformed(patch.line, "this binary patch is damaged")
     return delta.result() if patch.new else None

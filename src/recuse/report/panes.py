@@ -7,7 +7,7 @@ from typing import Any
 
 from recuse.core.phrases import counted
 from recuse.core.sides import Side, Versions
-from recuse.report import colours
+from recuse.report import highlight
 from recuse.syntax.diff import Hunk, diff
 from recuse.syntax.document import split_lines
 from recuse.syntax.markers import OUTER_LINE
@@ -25,7 +25,7 @@ _REMARKS = ("gap", "fold", "file")  # the kinds of row that are no code
 
 
 @dataclass(frozen=True)
-class Setting:
+class CodeContext:
     """The file around some lines."""
 
     path: str
@@ -44,19 +44,19 @@ class _Row:
     is_far: bool = False  # it is shown only on request
 
 
-def of_base(setting: Setting, versions: Versions[bytes | None]) -> Pane:
+def of_base(context: CodeContext, versions: Versions[bytes | None]) -> Pane:
     rows = _rows(versions.base or b"")
     for text in (versions.ours, versions.theirs):
         if text is not None:
             _compare(rows, _rows(text))
-    return _laid_out(setting, rows)
+    return _laid_out(context, rows)
 
 
-def of_side(setting: Setting, versions: Versions[bytes | None], side: Side) -> Pane:
-    return _laid_out(setting, _changes(versions.base, versions[side], side))
+def of_side(context: CodeContext, versions: Versions[bytes | None], side: Side) -> Pane:
+    return _laid_out(context, _changes(versions.base, versions[side], side))
 
 
-def of_result(setting: Setting, versions: Versions[bytes | None], text: bytes) -> Pane:
+def of_result(context: CodeContext, versions: Versions[bytes | None], text: bytes) -> Pane:
     """The rows of a resolution.
 
     Each new line, and each new token of a blended line, has the colour of the side that wrote it.
@@ -72,7 +72,7 @@ def of_result(setting: Setting, versions: Versions[bytes | None], text: bytes) -
         if row.kind == "new":
             row.kind = _origin(row.text.strip(), lines)
             row.marks = _by_writer(row, words) if row.kind == "new" else row.marks
-    return _laid_out(setting, rows)
+    return _laid_out(context, rows)
 
 
 def _by_writer(row: _Row, words: dict[Side, set[str]]) -> dict[range, str]:
@@ -86,14 +86,14 @@ def _by_writer(row: _Row, words: dict[Side, set[str]]) -> dict[range, str]:
     return marks
 
 
-def of_place(setting: Setting, text: bytes) -> Pane:
+def of_place(context: CodeContext, text: bytes) -> Pane:
     """The lines at which a finding points."""
-    return _laid_out(setting, _rows(text, "focus"), near=_FAR // 2)
+    return _laid_out(context, _rows(text, "focus"), near=_FAR // 2)
 
 
-def of_fix(setting: Setting, old: bytes, new: bytes) -> Pane:
+def of_fix(context: CodeContext, old: bytes, new: bytes) -> Pane:
     """The same place, with a fix in it."""
-    return _laid_out(setting, _changes(old, new, "new"), near=_FAR // 2)
+    return _laid_out(context, _changes(old, new, "new"), near=_FAR // 2)
 
 
 def of_quote(path: str, text: str) -> Pane:
@@ -190,15 +190,15 @@ def _origin(text: str, written: dict[Side, set[str]]) -> str:
     return "both" if len(sides) == 2 else sides[0]
 
 
-def _laid_out(setting: Setting, rows: list[_Row], near: int = _NEAR) -> Pane:
+def _laid_out(context: CodeContext, rows: list[_Row], near: int = _NEAR) -> Pane:
     """Number the rows, fold long unchanged stretches, and add context up to the next conflict."""
-    far = near if setting.is_brief else _FAR
-    above = _rows(b"".join(split_lines(OUTER_LINE.split(setting.above)[-1])[-far:]), "context")
-    below = _rows(b"".join(split_lines(OUTER_LINE.split(setting.below)[0])[:far]), "context")
+    far = near if context.is_brief else _FAR
+    above = _rows(b"".join(split_lines(OUTER_LINE.split(context.above)[-1])[-far:]), "context")
+    below = _rows(b"".join(split_lines(OUTER_LINE.split(context.below)[0])[:far]), "context")
     for row in above[:-near] + below[near:]:
         row.is_far = True
     numbered = (row for row in (*above, *rows, *below) if row.kind != "gap")
-    for number, row in enumerate(numbered, setting.line - len(above)):
+    for number, row in enumerate(numbered, context.line - len(above)):
         row.number = number
     shown = []
     for kind, group in groupby((*above, *rows, *below), key=lambda row: row.kind):
@@ -208,7 +208,7 @@ def _laid_out(setting: Setting, rows: list[_Row], near: int = _NEAR) -> Pane:
         shown += run
     if len(shown) > _ROWS:
         shown[_ROWS:] = [_Row(f"{len(shown) - _ROWS:,} more lines", "fold")]
-    return _coloured(setting.path, shown, _opener(setting.above, len(above)))
+    return _coloured(context.path, shown, _opener(context.above, len(above)))
 
 
 def _opener(above: bytes, shown: int) -> str:
@@ -221,13 +221,13 @@ def _opener(above: bytes, shown: int) -> str:
 
 def _coloured(path: str, rows: list[_Row], opener: str = "") -> Pane:
     code = [_Row(opener), *(row for row in rows if row.kind not in _REMARKS)]
-    spans = iter(colours.spans(path, [row.text for row in code], [row.marks for row in code])[1:])
+    spans = iter(highlight.spans(path, [row.text for row in code], [row.marks for row in code])[1:])
     return [
         {
             "kind": row.kind,
             "number": row.number,
             "far": row.is_far,
-            "spans": colours.spans("", [row.text], [{}])[0] if row.kind in _REMARKS else next(spans),
+            "spans": highlight.spans("", [row.text], [{}])[0] if row.kind in _REMARKS else next(spans),
         }
         for row in rows
     ]

@@ -12,7 +12,7 @@ from recuse.core.findings import Finding, Status, with_cuts_marked
 from recuse.core.report import Report
 from recuse.core.sides import Side, Versions
 from recuse.report import panes, summary
-from recuse.report.panes import Setting
+from recuse.report.panes import CodeContext
 from recuse.report.summary import is_whole
 from recuse.report.text import printable
 from recuse.syntax.document import split_lines
@@ -28,7 +28,7 @@ _SECTION = re.compile(r"^(base|ours|theirs):\n((?:  .*\n)*)", re.MULTILINE)
 class CodeInView:
     """As much of a finding's code as is known."""
 
-    setting: Setting
+    setting: CodeContext
     place: bytes | None = None  # the lines at which it points
     versions: Versions[bytes | None] | None = None  # of a conflict; None for a version that is no text
     times: int = 1  # that the file holds this conflict
@@ -127,7 +127,7 @@ def detail(report: Report, finding: Finding, excerpt: CodeInView) -> Data:
 
 def quoted(finding: Finding) -> CodeInView:
     """What a report alone tells: the code that the finding quotes."""
-    setting = Setting(finding.file, finding.line)
+    setting = CodeContext(finding.file, finding.line)
     suggested = finding.suggestion.text if finding.suggestion else None
     sections = dict(_SECTION.findall(finding.evidence)) if finding.rule == "conflict" else {}
     if not sections:
@@ -156,7 +156,7 @@ def placed(finding: Finding, text: bytes | None, is_brief: bool = False) -> Code
     else:
         return excerpt
     above, below = b"".join(lines[:at]), b"".join(lines[stop:])
-    return replace(excerpt, setting=Setting(finding.file, at + 1, above, below, is_brief))
+    return replace(excerpt, setting=CodeContext(finding.file, at + 1, above, below, is_brief))
 
 
 def preview(report: Report) -> Data:

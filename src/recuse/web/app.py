@@ -12,7 +12,7 @@ from recuse.git.repository import Repository
 from recuse.runs.paths import Paths
 from recuse.web.action_worker import ALLOCATIONS, ActionWorker
 from recuse.web.runs import Runs
-from recuse.web.server import Server
+from recuse.web.server import PageServer
 from recuse.web.wizard import Wizard
 
 _LAUNCH = 3  # seconds; a launcher that takes longer is the browser itself
@@ -32,7 +32,7 @@ class App:
         self._paths, self._cleanup = Paths(repo), ExitStack()
         self._worker = ActionWorker(repo, trust_commands)
         calls = Runs(repo, self._worker).calls | Wizard(repo, upstream, self._on_save).calls
-        self.server = Server(calls, port)
+        self.server = PageServer(calls, port)
 
     def open(self, fragment: str = "") -> bool:
         """Open the page in a browser. False if none could be started."""

@@ -22,7 +22,7 @@ from recuse.workflows.merge.preview import Previewer
 
 
 @dataclass(frozen=True)
-class Reply:
+class PostedAnswer:
     """An answer as JSON carries it. Bytes that are not UTF-8 travel as lone surrogates."""
 
     finding: str
@@ -87,12 +87,12 @@ class Runs:
         editable = {"draft": _text(draft), "texts": {choice: _text(text) for choice, text in texts.items()}}
         return view.detail(run_view.report, run_view.finding(finding), excerpt) | editable
 
-    def preview(self, run: str | None, reply: Reply) -> Data:
+    def preview(self, run: str | None, reply: PostedAnswer) -> Data:
         with self._previewing:
             waiting = self._journal.waiting()  # first, as in `state`
             return view.preview(self._load(run)[1].preview(reply.answer, self._previewer, waiting))
 
-    def post(self, run: str, act: Act, when: When, replies: list[Reply], seen: dict[str, str]) -> None:
+    def post(self, run: str, act: Act, when: When, replies: list[PostedAnswer], seen: dict[str, str]) -> None:
         answers = tuple(reply.answer for reply in replies)
         self._journal.add(
             JournalEntry(id=timestamp(), run=run, act=act, when=when, answers=answers, seen=seen)

@@ -38,7 +38,7 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-class Server:
+class PageServer:
     def __init__(self, calls: Mapping[str, Call], port: int = 0) -> None:
         try:
             self._socket = socket.create_server((_HOST, port))

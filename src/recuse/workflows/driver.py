@@ -8,9 +8,9 @@ from threading import Thread
 
 from recuse.core.sides import Versions
 from recuse.git.command import GitError
+from recuse.git.driver_options import callers_options, merge_as_git
 from recuse.git.merging import merge_files
 from recuse.git.repository import Repository
-from recuse.git.strategy import callers_options, merge_as_git
 
 _SECONDS = 10.0
 

@@ -16,7 +16,7 @@ from recuse.core.sides import Side, Versions
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.merge.documents import DocumentCache
-from recuse.report.panes import Setting
+from recuse.report.panes import CodeContext
 from recuse.report.view import CodeInView, placed, quoted
 from recuse.resolve.tree_editor import TreeEditor
 from recuse.runs.journal import Act, JournalEntry
@@ -123,7 +123,7 @@ class RunView:
             above, _, below = text.partition(conflict.marked)
             suggested, taken = conflict.suggestion, self.run and self.run.state.applied.get(id)
             return CodeInView(
-                Setting(finding.file, above.count(b"\n") + 1, above, below),
+                CodeContext(finding.file, above.count(b"\n") + 1, above, below),
                 versions=conflict.region,
                 times=text.count(conflict.marked),
                 proposal=suggested.text if suggested else None,

@@ -37,7 +37,7 @@ def change_of(repo: Repository, target: Target) -> Change:
 def uncommitted(repo: Repository) -> Change:
     checkout, head = Checkout(repo), _head(repo)
     new = checkout.untracked()
-    after = repo.stand_in(checkout.capture(also=new, submodules=True))
+    after = repo.synthetic_commit(checkout.capture(also=new, submodules=True))
     nested = [path.removesuffix("/") for path in new if path.endswith("/")]
     return Change(title="the uncommitted work", before=head, after=after, settings=head, nested=nested)
 
@@ -47,12 +47,12 @@ def nested_repositories(nested: Iterable[str]) -> list[Unchecked]:
 
 
 def _staged(repo: Repository) -> Change:
-    head, after = _head(repo), repo.stand_in(Checkout(repo).capture_index())
+    head, after = _head(repo), repo.synthetic_commit(Checkout(repo).capture_index())
     return Change(title="the staged changes", before=head, after=after, settings=head)
 
 
 def _head(repo: Repository) -> str:
-    return repo.find("HEAD") or repo.stand_in(repo.empty_tree)
+    return repo.find("HEAD") or repo.synthetic_commit(repo.empty_tree)
 
 
 def _range(repo: Repository, revisions: str) -> Change:
@@ -69,7 +69,7 @@ def _fork_point(repo: Repository, base: str, head: str) -> str:
 
 def _commit(repo: Repository, name: str) -> Change:
     (commit,) = log(repo, "--no-walk", repo.resolve(name)).values()
-    before = commit.parents[0] if commit.parents else repo.stand_in(repo.empty_tree)
+    before = commit.parents[0] if commit.parents else repo.synthetic_commit(repo.empty_tree)
     if not commit.parents and names_a_parent(repo, commit.oid):
         raise BadInput(
             f"This clone is shallow, and lacks the parent of {name}.", "Run `git fetch --deepen 1`."
@@ -107,8 +107,8 @@ def _diff(repo: Repository, diff: bytes, folder: str) -> Change:
     result = patched(max(patches, below, key=lambda each: fit(each, trees)), trees)
     return Change(
         title="the diff",
-        before=repo.stand_in(result.before.write()),
-        after=repo.stand_in(result.after.write()),
+        before=repo.synthetic_commit(result.before.write()),
+        after=repo.synthetic_commit(result.after.write()),
         settings=_last_without(result, head, committed),
         known=result.known,
     )

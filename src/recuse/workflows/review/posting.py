@@ -17,7 +17,7 @@ from recuse.core.report import Failure, Report
 from recuse.git.repository import Repository
 from recuse.github import client
 from recuse.patches.parse import parse
-from recuse.report import comments
+from recuse.report import review_comments
 from recuse.report.text import printable
 
 _INLINE = 30  # GitHub takes many more for spam
@@ -45,7 +45,7 @@ def _post(pull: Pull, report: Report, hunks: Hunks) -> str:
         return "The pull request already has this review."
     said = {key for record in records for key in record}
     new = [finding for finding in findings if _key(finding) not in said]
-    opening = comments.opening(report)
+    opening = review_comments.opening(report)
     if len(new) < len(findings):
         opening += f"\n\nStill open from earlier reviews: {counted(len(findings) - len(new), 'finding')}."
     review = _review(pull, state, opening, new, hunks)
@@ -70,7 +70,9 @@ def _review(pull: Pull, state: str, opening: str, findings: list[Finding], hunks
         hunk = next((lines for lines in hunks.get(finding.file, ()) if finding.line in lines), None)
         if hunk and len(inline) < _INLINE:
             inline.append(_inline(finding, hunk))
-        elif (size := len(text := comments.comment(finding, is_inline=False)) + 2 * len(state)) <= room:
+        elif (
+            size := len(text := review_comments.comment(finding, is_inline=False)) + 2 * len(state)
+        ) <= room:
             parts.append(text)
             room -= size
         else:
@@ -87,7 +89,7 @@ def _inline(finding: Finding, hunk: range) -> dict[str, Any]:
     can_suggest = bool(finding.replaced) and finding.replaced[-1] in hunk
     last = finding.replaced[-1] if can_suggest else finding.line
     start = {"start_line": finding.line, "start_side": "RIGHT"} if last > finding.line else {}
-    body = comments.comment(finding, is_inline=True, can_suggest=can_suggest)
+    body = review_comments.comment(finding, is_inline=True, can_suggest=can_suggest)
     return {"path": finding.file, "line": last, "side": "RIGHT", "body": body, **start}
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from recuse.agents import AGENTS
-from recuse.agents.parts import Foreign, Import, Part, Uneditable
+from recuse.agents.file_parts import EditedByUser, FilePart, ImportSection, Uneditable
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.git.checkout import Checkout
@@ -22,7 +22,9 @@ def install(repo: Repository, agent: str) -> Report:
     root = Checkout(repo).root
     parts = _parts(root, agent)
     for file, (name, part) in list(parts.items()):
-        if isinstance(part, Import) and not any((root / each).exists() for each in (name, *part.hidden_by)):
+        if isinstance(part, ImportSection) and not any(
+            (root / each).exists() for each in (name, *part.hidden_by)
+        ):
             del parts[file]
         elif not _is_inside(root, file):
             raise BadInput(f"{name} leads through a link to {file}, outside the work tree.", _UNCHANGED)
@@ -49,21 +51,21 @@ def remove(repo: Repository, agent: str) -> Report:
     return Report(title=f"Took Recuse out of {agent}" if changed else f"Not set up for {agent}", notes=notes)
 
 
-def _parts(root: Path, agent: str) -> dict[Path, tuple[str, Part]]:
+def _parts(root: Path, agent: str) -> dict[Path, tuple[str, FilePart]]:
     """Each part with its name, by the file that the name leads to. Of two names for one file, the first counts."""
-    parts: dict[Path, tuple[str, Part]] = {}
+    parts: dict[Path, tuple[str, FilePart]] = {}
     for name, part in AGENTS[agent](_DEFAULTS).items():
         parts.setdefault(Path(os.path.realpath(root / name)), (name, part))
     return parts
 
 
-def _apply(parts: Mapping[Path, tuple[str, Part]], remove: bool) -> tuple[bool, list[str]]:
+def _apply(parts: Mapping[Path, tuple[str, FilePart]], remove: bool) -> tuple[bool, list[str]]:
     """Put the parts in, or take them out. Returns whether a file changed, and a note on each."""
     contents, notes = {}, []
     for file, (name, part) in parts.items():
         try:
             old, new = _edited(file, name, part, remove)
-        except Foreign:
+        except EditedByUser:
             notes.append(f"kept     {name}, where you wrote or edited the text")
             continue
         if new != old:
@@ -79,7 +81,7 @@ def _verb(old: str | None, new: str | None) -> str:
     return "removed" if new is None else "changed"
 
 
-def _edited(file: Path, name: str, part: Part, remove: bool) -> tuple[str | None, str | None]:
+def _edited(file: Path, name: str, part: FilePart, remove: bool) -> tuple[str | None, str | None]:
     """The file's text, before and after."""
     try:
         old = None
@@ -95,8 +97,8 @@ def _edited(file: Path, name: str, part: Part, remove: bool) -> tuple[str | None
         ) from error
 
 
-def _is_installed(file: Path, name: str, part: Part) -> bool:
-    with suppress(Foreign, BadInput):
+def _is_installed(file: Path, name: str, part: FilePart) -> bool:
+    with suppress(EditedByUser, BadInput):
         old, new = _edited(file, name, part, remove=True)
         return old != new
     return False

@@ -21,12 +21,12 @@ _TAKE_A_VALUE = ("-c", "-C", "--git-dir", "--work-tree", "--namespace", "--confi
 _OF_CONTENT = re.compile(r"ours|theirs|patience|histogram|diff-algorithm=\w+|ignore-[a-z-]+")
 
 
-class Options(NamedTuple):
+class DriverOptions(NamedTuple):
     strategy: list[str]  # each `-X` that bears on a file's content
     style: str = ""  # `git checkout --conflict=STYLE`
 
 
-def callers_options(repo: Repository) -> Options | None:
+def callers_options(repo: Repository) -> DriverOptions | None:
     """The options of the git command that started this process, or None if none did."""
     match _calling_command():
         case []:
@@ -47,12 +47,12 @@ def callers_options(repo: Repository) -> Options | None:
             found = list(_given(words))
         case ["checkout" | "restore" | "switch", *words]:
             styles = re.findall(r"(?:^| )--conflict[= ](\w+)", " ".join(words))
-            return Options([], styles[-1] if styles else "")
+            return DriverOptions([], styles[-1] if styles else "")
         case [command, *words] if command.startswith("merge-"):  # a strategy, run as a program
             found = [word[2:] for word in words if word.startswith("--")]
         case _:
             found = []
-    return Options(list(filter(_OF_CONTENT.fullmatch, found)))
+    return DriverOptions(list(filter(_OF_CONTENT.fullmatch, found)))
 
 
 def _calling_command() -> list[str]:

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from recuse.agents.parts import Uneditable, newline_of
+from recuse.agents.file_parts import Uneditable, newline_of
 
 _PATH = ("permissions", "deny")
 _SPACE = re.compile(r"[ \t\r\n]*")
@@ -14,7 +14,7 @@ _DECODER = json.JSONDecoder()
 
 
 @dataclass(frozen=True)
-class Denial:
+class DenyRules:
     rules: tuple[str, ...]
 
     def put_in(self, old: str | None) -> str:

@@ -14,7 +14,7 @@ _CHECKSUM = re.compile(re.escape(_CHECKSUM_LINE).replace(r"\{\}", r"(\w+)"))
 _BEGIN, _END = "<!-- recuse:begin -->", "<!-- recuse:end -->"
 
 
-class Foreign(Exception):
+class EditedByUser(Exception):
     """The user wrote or edited what stands in the part's place."""
 
 
@@ -22,7 +22,7 @@ class Uneditable(Exception):
     """The file cannot be edited safely. The message says why."""
 
 
-class Part(Protocol):
+class FilePart(Protocol):
     """What Recuse adds to one file. Each method returns the file's new text; None stands for an absent file."""
 
     def put_in(self, old: str | None) -> str: ...
@@ -31,7 +31,7 @@ class Part(Protocol):
 
 
 @dataclass(frozen=True)
-class Whole:
+class WholeFile:
     """A file of Recuse's own."""
 
     text: str
@@ -54,7 +54,7 @@ class Section:
 
     def put_in(self, old: str | None) -> str:
         newline = newline_of(old or "")
-        passage = f"{_BEGIN}\n{_with_checksum(self.text, Whole.comment)}{_END}".replace("\n", newline)
+        passage = f"{_BEGIN}\n{_with_checksum(self.text, WholeFile.comment)}{_END}".replace("\n", newline)
         if old is None:
             return passage + newline
         if found := _around_section(old):
@@ -72,7 +72,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Import:
+class ImportSection:
     """A section that has Claude Code read another file. It is needed only where that file would go unread."""
 
     file: str
@@ -109,7 +109,7 @@ def _with_checksum(text: str, comment: str) -> str:
 def _require_ours(text: str) -> None:
     body, _, last = text.rstrip().rpartition("\n")
     if not (checksum := _CHECKSUM.search(last)) or checksum[1] != _digest(body):
-        raise Foreign
+        raise EditedByUser
 
 
 def _digest(text: str) -> str:

@@ -5,7 +5,7 @@ from recuse.git.repository import Repository
 from recuse.git.trees import Tree, scratch_index
 
 
-class Delta:
+class BinaryPatch:
     """A binary patch of one content. `encoded` is the part of a diff from `GIT binary patch` on."""
 
     def __init__(self, repo: Repository, old: bytes, new_id: str, encoded: bytes) -> None:

@@ -14,12 +14,12 @@ _OTHER_LINES = re.compile(
 )
 
 
-class Listing(NamedTuple):
+class FileList(NamedTuple):
     problems: list[Problem]
     unread: str  # the first line that is no part of the list, and so may tell of another failure
 
 
-def listed(texts: Sequence[str], files: Files, others: Sequence[Problem], closing: str = "") -> Listing:
+def listed(texts: Sequence[str], files: Files, others: Sequence[Problem], closing: str = "") -> FileList:
     """The files that the output lists, as problems.
 
     Amid other failures and other text a bare path is no complaint: pytest and eslint print such lines.
@@ -36,6 +36,6 @@ def listed(texts: Sequence[str], files: Files, others: Sequence[Problem], closin
         elif not _OTHER_LINES.fullmatch(line) and line.partition(":")[0] not in placed:
             unread.append(line)
     if unread and any(not problem.is_warning for problem in others):
-        return Listing(named, "")
+        return FileList(named, "")
     problems = list(dict.fromkeys(named + bare))
-    return Listing(problems, unread[0] if problems and unread else "")
+    return FileList(problems, unread[0] if problems and unread else "")
