@@ -31,7 +31,7 @@ from recuse.models.record import Record
 from recuse.syntax.diff import diff
 from recuse.syntax.document import split_lines
 from recuse.syntax.languages import source_of
-from recuse.workflows.review import review
+from recuse.workflows.review.flow import review
 
 MODEL = """
 import json, sys

@@ -20,7 +20,7 @@ from recuse.core.model_log import ModelOptions
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.runs.store import Store
-from recuse.workflows import sweep
+from recuse.workflows.sweep import flow as sweep
 
 QUESTION = "Find all the places where a function does not do what its description says."
 

@@ -108,7 +108,7 @@ def review(
     repo: Folder = None,
 ) -> Report:
     """Review a commit, a range, the index, the text of a diff or a pull request; else the uncommitted work."""
-    from recuse.workflows.review import review
+    from recuse.workflows.review.flow import review
 
     target = Target(revisions, staged, _bytes(diff), None if pr is None else str(pr))
     with _opened(repo) as opened:
@@ -125,7 +125,7 @@ def sweep(
     repo: Folder = None,
 ) -> Report:
     """Find all the places that answer the question. Paths are from the repository's root."""
-    from recuse.workflows import sweep as workflow
+    from recuse.workflows.sweep import flow as workflow
 
     with _opened(repo) as opened:
         search = workflow.Search(
@@ -147,7 +147,7 @@ def work(
     repo: Folder = None,
 ) -> Report:
     """Carry a request as far as Gate 1. The operation is feature, change, fix, refine or mvp."""
-    from recuse.workflows.work import work
+    from recuse.workflows.work.flow import work
 
     tier = None if size is None else _member(Tier, size)
     with _opened(repo) as opened:

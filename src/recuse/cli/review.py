@@ -45,7 +45,7 @@ def review(
 
     With no argument, that is the uncommitted work, untracked files included.
     """
-    from recuse.workflows.review import review
+    from recuse.workflows.review.flow import review
 
     here = _from_root(repo, ".")
     target = Target(revisions, staged, diff.read() if diff else None, pull, "" if here == "." else f"{here}/")
@@ -80,7 +80,7 @@ def sweep(
     \b
       recuse sweep "SQL that is built from user input" src/
     """
-    from recuse.workflows import sweep as workflow
+    from recuse.workflows.sweep import flow as workflow
 
     paths = tuple(_from_root(repo, path) for path in paths if path)
     search = workflow.Search(question, paths, dry_rounds, max_rounds)

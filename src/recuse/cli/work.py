@@ -31,6 +31,6 @@ def work(
       refine   restructure: the tests pass before and after
       mvp      build from a specification, one slice at a time
     """
-    from recuse.workflows.work import work
+    from recuse.workflows.work.flow import work
 
     return work(repo, Operation(operation), request, models, Tier(size) if size else None, test)

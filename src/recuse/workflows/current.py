@@ -146,4 +146,4 @@ def _is_outdated(repo: Repository, job: Run[Any]) -> bool:
 
 
 def _workflow(job: Run[Any]) -> Workflow:
-    return cast(Workflow, import_module(f"recuse.workflows.{job.kind}"))
+    return cast(Workflow, import_module(f"recuse.workflows.{job.kind}.flow"))

@@ -14,7 +14,7 @@ def undo(repo: Repository) -> Report:
     """Also undoes the merge commit, if nothing has been committed on top of it."""
     job = Current(repo).job
     if job and job.kind is Kind.WORK and job.is_open:
-        from recuse.workflows.work import give_up
+        from recuse.workflows.work.flow import give_up
 
         return give_up(repo, job.id)
     with Session.locked(repo) as session:

@@ -12,7 +12,7 @@ from recuse.core.report import Report
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
 from recuse.git.writer.files import put_files
-from recuse.workflows.sweep import Search
+from recuse.workflows.sweep.rounds import Search
 
 _DEFAULTS = {"dry_rounds": Search.dry_rounds, "max_rounds": Search.max_rounds}
 _UNCHANGED = "Nothing was changed."

@@ -83,22 +83,22 @@ def command_for(repo: Repository, base: str, given: str | None) -> tuple[Gate, s
     return Gate("tests", usual.run), f"proposed, as {FILE} names none"
 
 
-def forget_runs(repo: Repository, job: str) -> None:
-    shutil.rmtree(_folder(repo, job), ignore_errors=True)
+def forget_runs(repo: Repository, run_id: str) -> None:
+    shutil.rmtree(_folder(repo, run_id), ignore_errors=True)
 
 
 class Suite:
     """Runs the tests, once on each tree. Output enters prompts, and a resumed step must ask the same again."""
 
-    def __init__(self, gate: Gate, runner: Runner, job: str) -> None:
+    def __init__(self, gate: Gate, runner: Runner, run_id: str) -> None:
         options = f"{os.environ.get('PYTEST_ADDOPTS', '')} {_PYTEST_OPTIONS}"
         self._runner = replace(runner, variables={"PYTEST_ADDOPTS": options})
         self._gate = gate
-        self._job = job
+        self._run_id = run_id
 
     def on(self, tree: Tree, what: str) -> SuiteResult:
         gate, oid = self._gate, tree.repo.tree_of(tree.write())
-        stored = _folder(tree.repo, self._job) / f"{fingerprint(oid, gate.run)}.json"
+        stored = _folder(tree.repo, self._run_id) / f"{fingerprint(oid, gate.run)}.json"
         if not stored.exists():
             progress.step(f"Running the tests on {what}")
             ran = self._runner.run(gate.run, tree, gate.timeout, (*gate.reports, _REPORT), fresh=True)
@@ -106,8 +106,8 @@ class Suite:
         return load(stored, SuiteResult)
 
 
-def _folder(repo: Repository, job: str) -> Path:
-    return Paths(repo).test_results / job
+def _folder(repo: Repository, run_id: str) -> Path:
+    return Paths(repo).test_results / run_id
 
 
 def _result_of(gate: Gate, ran: Ran, tree: Tree) -> SuiteResult:
