@@ -1,5 +1,6 @@
 """Nothing that a person has made is destroyed, whenever they made it and wherever it is."""
 
+import os
 import shlex
 
 import pytest
@@ -114,6 +115,15 @@ def test_an_edit_to_another_file_is_staged_and_saved_with_the_approval(conflicte
     assert "Your edits to notes are staged" in fork.recuse(*DECIDE).out
     fork.git("commit", "--no-edit")
     assert (fork.blob("HEAD", "notes"), "a port\n" in saved(fork, "notes")) == ("a port\n", True)
+
+
+def test_a_file_made_during_the_merge_is_not_left_out_in_silence(conflicted):
+    fork = conflicted
+    fork.write({"old": "scrap\n"})
+    os.utime(fork.root / "old", (0, 0))
+    fork.recuse("merge", "upstream")
+    fork.write({"port": "new\n"})
+    assert "until you `git add` them: port\n" in fork.recuse(*DECIDE).out
 
 
 USE = "from lib import split\nsplit(1)\n"

@@ -4,7 +4,7 @@ import filecmp
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -106,6 +106,13 @@ class Checkout:
     def untracked(self) -> list[str]:
         """The files that git neither tracks nor ignores."""
         return self.repo.fields("ls-files", "--others", "--exclude-standard", "-z")
+
+    def untracked_since(self, time: float) -> Iterator[str]:
+        """The untracked files that were written after this Unix time."""
+        for path in self.untracked():
+            with suppress(FileNotFoundError):
+                if (self.root / path).lstat().st_mtime > time:
+                    yield path
 
     def untracked_in_way_of(self, changes: Changes) -> list[str]:
         """Files that the index lacks and these changes would destroy, ignored or in a nested repository too."""

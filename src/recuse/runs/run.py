@@ -1,6 +1,7 @@
 """The record of a merge, a review, a sweep or a piece of work."""
 
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from typing import Any, Generic, Self, TypeVar
 
 from recuse.core.conflicts import Conflict, Resolution
@@ -25,6 +26,11 @@ class Run(Generic[S]):
     report: Report = field(default_factory=Report)
     code: str = ""  # the commit that its findings point into, if its report names no tree
     is_open: bool = False  # of work, which stays the current run until it ends, whatever is run meanwhile
+
+    @property
+    def began(self) -> float:
+        """The Unix time of its start, in whole seconds."""
+        return datetime.strptime(self.id[:15], "%Y%m%dT%H%M%S").replace(tzinfo=UTC).timestamp()
 
     def with_state(self, **changes: Any) -> Self:
         """A copy, with these fields of its state replaced."""

@@ -202,6 +202,8 @@ class Session:
             notes.append(
                 f"Edited after `git add`: {paths}. The edit counts; what was staged is saved as {ref}^2"
             )
+        if new := list(self.checkout.untracked_since(run.began)):
+            notes.append(f"New files that are no part of the merge until you `git add` them: {some(new)}")
         spared = late - paths_of(run.state.conflicts)
         unmerged = {path: stages for path, stages in run.state.unmerged.items() if path not in spared}
         return replace(run, report=replace(report, notes=notes)).with_state(
