@@ -1,13 +1,13 @@
 """Find an edit in the other side's history: a backport, a cherry-pick, or the same fix made twice."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from recuse.core.entries import Entry
 from recuse.core.findings import Commit
 from recuse.merge.side_changes import SideChanges
-from recuse.syntax.diff import Hunk, diff_stripped, follow
-from recuse.syntax.document import Document, QualifiedName, shared
+from recuse.syntax.diff import Hunk, diff, diff_stripped, matches, overlapping, touching
+from recuse.syntax.document import Document, shared
 from recuse.syntax.lines import without_whitespace
 from recuse.syntax.tokens import has_word, tokens
 
@@ -25,94 +25,134 @@ class Backports:
     ) -> Commit | None:
         """The commit that made the other side's edit too, at the same place and whatever the layout.
 
-        It must be a commit that made the change: an old one may merely start from text that upstream has
-        since gone back to.
+        `paths` are the file's names on this side and in the base. An edit that was backed out, or that only a
+        discarded branch has, does not count.
         """
-        added, removed = (
-            side.lines[edit.new.start : edit.new.stop],
-            base.lines[edit.old.start : edit.old.stop],
-        )
+        added, removed = _part(side.lines, edit.new), _part(base.lines, edit.old)
         needle, history = without_whitespace(b"".join(added)), self._changes.history
+        later = [self._changes.tree.get(paths[0] or "")]
         for step in self._changes.line_history.changing(
             history.touches(*paths), added if needle else removed
         ):
             is_rename = step.old is None and base.text  # which seems to write every line
             if not is_rename and needle in self._compact(step.new):
-                old, new = (shared(self._text(entry), base.language) for entry in (step.old, step.new))
-                if _has_edit(new, base, side, edit) and not _has_edit(old, base, side, edit):
-                    return history.describe(step.commit)
+                old, new = (self._document(entry, base) for entry in (step.old, step.new))
+                is_made = any(_has_edit(new, base, side, edit, start) for start in (base, old))
+                if is_made and not _has_edit(old, base, side, edit, base):
+                    is_undone = any(_is_as_base(self._document(it, base), base, side, [edit]) for it in later)
+                    return None if is_undone else history.describe(step.commit)
+            later.append(step.new)
         return None
 
-    def holding_entry(self, paths: Iterable[str | None], entry: Entry | None) -> Commit | None:
-        """The commit that gave the file exactly this content."""
-        history = self._changes.history
-        return next(
-            (history.describe(t.commit) for t in history.touches(*paths) if entry and t.new == entry), None
-        )
+    def holding_entry(self, paths: Sequence[str | None], entry: Entry | None) -> Commit | None:
+        """The commit that gave the file exactly this content, if this side went on from there."""
+        changes = self._changes
+        steps = changes.history.touches(*paths)
+        made = next((step for step in steps if entry and step.new == entry), None)
+        original, tip = changes.base.get(paths[-1] or ""), changes.tree.get(paths[0] or "")
+        if made is None or any(step.new == original for step in steps[: steps.index(made)]):
+            return None
+        base, side = (changes.documents.document(made.path, it) for it in (original, entry))
+        if base and side:
+            edits = [
+                it for it in diff_stripped(base.lines, side.lines) if not it.is_blank(base.lines, side.lines)
+            ]
+            is_taken = not _is_as_base(self._document(tip, base), base, side, edits)
+        else:
+            is_taken = bool(side) or entry in (tip, *(step.old for step in steps))
+        return changes.history.describe(made.commit) if is_taken else None
+
+    def _document(self, entry: Entry | None, like: Document) -> Document:
+        return shared(self._text(entry), like.language)
 
 
-def _has_edit(version: Document, base: Document, side: Document, edit: Hunk) -> bool:
-    """Whether a version of the file has the side's edit where the base has the lines that it replaces."""
-    added = _filled(side, edit.new)
-    places = {*map(side.place_of, added), *map(base.place_of, _filled(base, edit.old))}
-    window = _window(base, edit.old, version, places.pop() if len(places) == 1 else ())
-    there = _filled(version, window)
-    removed = {_key(base, line) for line in _filled(base, edit.old)} - {_key(side, line) for line in added}
-    if any(has_word(key := _key(version, line)) and key in removed for line in there):
+def _has_edit(version: Document, base: Document, side: Document, edit: Hunk, start: Document) -> bool:
+    """Whether `version` is `start` with the side's edit applied, as far as the edit and its neighbours go.
+
+    `start` is the base, or a later version in which the edit's lines of the base are found by alignment.
+    """
+    within = _scopes(base, edit.old, start, version)
+    old, before, after = map(_bare, (base, start, version), within)
+    at = _locate(old, before, edit.shifted(-within[0].start, 0).old)
+    if at is None:
         return False
-    before, after = (
-        _context(side, range(edit.new.start - 1, -1, -1)),
-        _context(side, _from(side, edit.new.stop)),
-    )
-
-    def follows(line: int) -> bool:
-        return _context(version, range(line - 1, -1, -1)) == before
-
-    def precedes(line: int) -> bool:
-        return _context(version, _from(version, line)) == after
-
-    if not added:
-        return any(follows(line) and precedes(line) for line in range(window.start, window.stop + 1))
-    wanted, keys = [_key(side, line) for line in added], [_key(version, line) for line in there]
-    runs = (there[at : at + len(added)] for at in range(len(there)) if keys[at : at + len(added)] == wanted)
-    return any(
-        (follows(run[0]) or (precedes(run[-1] + 1) and _is_below_old_code(version, run[0], base)))
-        and all(_is_same_place(side, own, version, line) for own, line in zip(added, run, strict=True))
-        for run in runs
+    added = _bare(side, edit.new)
+    expected = [*before[:at], *added, *before[at + len(edit.old) :]]
+    hunks, there = diff(expected, after), range(at, at + len(added))
+    near = (hunk for hunk in hunks if touching(hunk.old, there) and not hunk.is_blank(expected, after))
+    if not all(_is_separate(hunk, there, len(edit.old)) for hunk in near):
+        return False
+    return all(
+        _is_same_line(side, edit.new[line - at], version, within[2][found])
+        for line, found in matches(hunks, len(expected))
+        if line in there and expected[line]
     )
 
 
-def _window(base: Document, lines: range, version: Document, place: QualifiedName) -> range:
-    """Where some lines of the base are in another version. Their entity is followed to wherever it has moved."""
-    old, new = (list(_extents(document, place)) for document in (base, version))
-    if len(old) != 1 or len(new) != 1 or not old[0].start <= lines.start <= lines.stop <= old[0].stop:
-        old, new = [range(len(base.lines))], [range(len(version.lines))]
-    hunks = diff_stripped(base.lines[old[0].start : old[0].stop], version.lines[new[0].start : new[0].stop])
-    start, stop = lines.start - old[0].start, lines.stop - old[0].start
-    while start > 0 and not has_word(base.lines[old[0].start + start - 1]):  # a diff can slide over these
-        start -= 1
-    while stop < len(old[0]) and not has_word(base.lines[old[0].start + stop]):
-        stop += 1
-    found = follow(hunks, range(start, stop))
-    return range(new[0].start + found.start, new[0].start + found.stop)
+def _is_separate(hunk: Hunk, edited: range, removed: int) -> bool:
+    """Whether a change that touches the edited lines leaves the edit what it is.
+
+    A new line beside a removal could be the removed one, reworded. One above an insertion could be a guard, or
+    begin another item of a list.
+    """
+    if overlapping(hunk.old, edited) or len(edited) < removed:
+        return False
+    if removed:
+        return len(hunk.new) <= len(hunk.old)
+    return hunk.old.start >= edited.stop and len(hunk.old) in (0, len(hunk.new))
 
 
-def _extents(document: Document, place: QualifiedName) -> Iterator[range]:
-    return (document.lines_of(entity) for entity in document.entities if entity.place == place)
+def _is_as_base(version: Document, base: Document, side: Document, edits: list[Hunk]) -> bool:
+    """Whether, for any of the edits, the version has a line that it removes, or nothing where it adds some."""
+    whole = diff(*(_bare(it, range(len(it.lines))) for it in (base, version)))
+    for edit in edits:
+        within = _scopes(base, edit.old, version)
+        is_whole = len(within[0]) == len(base.lines) and len(within[1]) == len(version.lines)
+        hunks = whole if is_whole else diff(*map(_bare, (base, version), within))
+        lines, added = edit.shifted(-within[0].start, 0).old, set(_bare(side, edit.new))
+        near = [hunk for hunk in hunks if touching(hunk.old, lines)]
+        old = zip(lines, _bare(base, edit.old), strict=True)
+        if removed := [line for line, text in old if has_word(text) and text not in added]:
+            is_as_base = any(all(line not in hunk.old for hunk in near) for line in removed)
+        else:
+            is_as_base = all(len(it.old) == len(it.new) and not overlapping(it.old, lines) for it in near)
+        if is_as_base and not _has_edit(version, base, side, edit, base):  # the diff is blind to indentation
+            return True
+    return False
 
 
-def _is_same_place(side: Document, own: int, version: Document, line: int) -> bool:
-    """Whether two lines are in one entity, which may have been renamed, and equally deep in it."""
-    home, place = side.place_of(own), version.place_of(line)
-    is_renamed = home not in version.places and place not in side.places
-    is_deep_alike = side.indentation.depth(own) == version.indentation.depth(line)
-    return (home == place or is_renamed) and (is_deep_alike or not has_word(side.lines[own]))
+def _scopes(base: Document, lines: range, *versions: Document) -> list[range]:
+    """The lines to align in the base and in each version: the entity around `lines`, which may have moved, or all."""
+    place, documents = base.place_of(lines.start), (base, *versions)
+    found = [[it.lines_of(entity) for entity in it.entities if entity.place == place] for it in documents]
+    if (
+        all(len(each) == 1 for each in found)
+        and found[0][0].start < lines.start <= lines.stop <= found[0][0].stop
+    ):
+        return [each[0] for each in found]
+    return [range(len(it.lines)) for it in documents]
 
 
-def _is_below_old_code(version: Document, line: int, base: Document) -> bool:
-    """Whether no new statement stands right above the line. One could be a guard, which changes the edit."""
-    above = next((at for at in range(line - 1, -1, -1) if has_word(version.lines[at])), None)
-    return above is None or version.language.data or version.lines[above].strip() in base.text
+def _locate(old: list[bytes], new: list[bytes], lines: range) -> int | None:
+    """Where some lines of `old` start in `new`, if they are unchanged. An empty range needs both its neighbours."""
+    found = {-1: -1, **dict(matches(diff(old, new), len(old))), len(old): len(new)}
+    if not lines:
+        return found[lines.start - 1] + 1 if {lines.start - 1, lines.start} <= found.keys() else None
+    shifts = {found[line] - line if line in found else None for line in lines}
+    return found.get(lines.start) if len(shifts) == 1 else None
+
+
+def _is_same_line(side: Document, own: int, version: Document, line: int) -> bool:
+    """Whether two lines have the same tokens, in one entity or item of a list, and equally deep in it."""
+    ours, theirs = side.indentation, version.indentation
+    return _key(side, own) == _key(version, line) and (
+        not has_word(side.lines[own])
+        or (
+            side.place_of(own) == version.place_of(line)
+            and ours.depth(own) == theirs.depth(line)
+            and (not side.language.data or ours.heading(own) == theirs.heading(line))
+        )
+    )
 
 
 def _key(document: Document, line: int) -> bytes:
@@ -120,19 +160,9 @@ def _key(document: Document, line: int) -> bytes:
     return b"\0".join(token.text for token in tokens(document, line))
 
 
-def _filled(document: Document, lines: range) -> list[int]:
-    return [line for line in lines if line < len(document.lines) and not document.lines[line].isspace()]
+def _bare(document: Document, lines: range) -> list[bytes]:
+    return list(map(without_whitespace, _part(document.lines, lines)))
 
 
-def _from(document: Document, line: int) -> range:
-    return range(line, len(document.lines))
-
-
-def _context(document: Document, lines: range) -> list[bytes]:
-    """The lines up to the first that is more than punctuation."""
-    found: list[bytes] = []
-    for line in lines:
-        found += filter(None, [without_whitespace(document.lines[line])])
-        if has_word(document.lines[line]):
-            break
-    return found
+def _part(lines: list[bytes], span: range) -> list[bytes]:
+    return lines[span.start : span.stop]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 
 from recuse.core.conflicts import Resolution
@@ -15,6 +16,7 @@ from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.past_resolutions import PastResolutions, Precedent, place_key
 from recuse.resolve.rules import Proposer
 from recuse.syntax.diff import diff_stripped
+from recuse.syntax.diff import follow as follow_span
 from recuse.syntax.document import Document
 from recuse.syntax.token_runs import differs_in_layout_only
 
@@ -32,6 +34,7 @@ class HistoryRules:
             Versions(base, ours.path_of(base), theirs.path_of(base)) if base else Versions(None, path, path)
         )
         self.entries = inputs.entries(self.paths)
+        self._diff = lru_cache(3)(lambda old, new: diff_stripped(old.lines, new.lines))
 
     @property
     def proposers(self) -> dict[str, Proposer]:
@@ -39,10 +42,20 @@ class HistoryRules:
 
     def superseded(self, region: ConflictRegion) -> Iterator[Resolution]:
         """The other side made this same edit, and then moved on."""
-        held = {side: commit for side in Side if (commit := self._held(side, region.documents, region.spans))}
+        documents, spans = self._as_committed(region)
+        held = {side: commit for side in Side if (commit := self._held(side, documents, spans))}
         if len(held) == 1:
             ((side, commit),) = held.items()
             yield _superseded(side, commit, text=region.texts[side.other])
+
+    def _as_committed(self, region: ConflictRegion) -> tuple[Versions[Document], Versions[range]]:
+        """Each version of the file, and the region in it. The region's own texts have git's merge around it."""
+        pairs = [
+            (it, self._document(entry) or it)
+            for it, entry in zip(region.documents, self.entries, strict=True)
+        ]
+        spans = (follow_span(self._diff(*pair), span) for pair, span in zip(pairs, region.spans, strict=True))
+        return Versions(*(committed for _, committed in pairs)), Versions(*spans)
 
     def moved(self, region: ConflictRegion) -> Iterator[Resolution]:
         """The other side took the lines away, and this side's edit can follow them."""
@@ -106,7 +119,8 @@ class HistoryRules:
     def _deleted_against(self, side: Side) -> Resolution:
         """The answer where the side edited a file that the other deleted."""
         base, own = self._document(self.entries.base), self._document(self.entries[side])
-        if base and own and self.paths.base:
+        modes = {entry.mode for entry in self.entries if entry}
+        if base and own and self.paths.base and len(modes) == 1:
             if differs_in_layout_only(base, own):
                 return Resolution(
                     "layout", f"{side.whose.capitalize()} side changed only the layout.", reliable=True

@@ -1,12 +1,16 @@
 """One side's version already says all that the other's does."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
+from recuse.merge.regions import line_key
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.free_order import is_free
 from recuse.syntax.diff import diff
+from recuse.syntax.indentation import width_of
 from recuse.syntax.paths import is_changelog, is_list
 from recuse.syntax.token_runs import depths
 from recuse.syntax.tokens import COMMENT, has_word
@@ -46,7 +50,42 @@ def contained(region: ConflictRegion) -> Iterator[Resolution]:
             reason = f"{side.other.whose.capitalize()} change contains {side.whose} change."
             answer = Resolution("contained", reason, region.texts[side.other], reliable=True)
             doubt = f"It has new code above {side.whose} lines, which may keep them from running."
-            yield answer.in_doubt(doubt) if _is_preceded(region, side) else answer
+            if _is_preceded(region, side):
+                answer = answer.in_doubt(doubt)
+            elif _rewords_a_removed_line(region, side):
+                answer = answer.in_doubt(f"It may only have reworded a line that {side.whose} side removed.")
+            elif _splits_the_block(region, side):
+                answer = answer.in_doubt(f"It may have {side.whose} lines in another block or item.")
+            yield answer
+
+
+def _rewords_a_removed_line(region: ConflictRegion, side: Side) -> bool:
+    """Whether the other side still has a key, variable or call that the side removed, if with other values."""
+    leads = region.lines.map(
+        lambda lines: Counter(filter(has_word, (line_key(line).strip() for line in lines)))
+    )
+    return bool((leads.base - leads[side]) & (leads[side.other] - leads[side]))
+
+
+def _splits_the_block(region: ConflictRegion, side: Side) -> bool:
+    """Whether the other side begins a new block between the side's new lines and the rest of their block."""
+    new = _lines(region.lines[side]) - _lines(region.lines.base)
+    own, other = region.documents[side].lines, region.documents[side.other].lines
+    last, there = (
+        max((at for at in span if _lines([lines[at]]) & new), default=None)
+        for lines, span in ((own, region.spans[side]), (other, region.spans[side.other]))
+    )
+    if last is None or there is None:
+        return False
+
+    def rest_of_block(lines: list[bytes], at: int) -> list[bytes]:
+        return list(
+            takewhile(lambda it: it.isspace() or width_of(it) >= width_of(lines[at]), lines[at + 1 :])
+        )
+
+    rest, kept = rest_of_block(own, last), rest_of_block(other, there)
+    beyond = other[there + 1 + len(kept) : region.spans[side.other].stop]
+    return bool(_lines(beyond) - _lines(region.lines[side]) and _lines(rest) - _lines(kept))
 
 
 def _is_nested_otherwise(region: ConflictRegion, side: Side) -> bool:
