@@ -3,24 +3,24 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import islice
 from typing import NamedTuple
 
 from recuse.checks import inspect
 from recuse.core.adaptations import claimed_in
 from recuse.core.config import Config
-from recuse.core.decisions import UPSTREAM_TRAILER, from_trailers, waive
+from recuse.core.decisions import UPSTREAM_TRAILER, edits_in, from_trailers, waive
 from recuse.core.entries import Entry
 from recuse.core.findings import Finding, Status
 from recuse.core.phrases import counted
 from recuse.core.sides import Side, Versions
-from recuse.git.history import History, LoggedCommit
+from recuse.git.history import FileCommit, History, LoggedCommit
 from recuse.git.merging import combine, common_ancestor, merge_bases, merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
 from recuse.merge.inputs import MergeInputs
 from recuse.merge.result import MergeResult
 from recuse.workflows.merge.adaptations import mark_claimed
+from recuse.workflows.merge.hand_edits import hand_edits
 
 _QUOTING = re.compile(r"^[ \t*]*", re.MULTILINE)  # what a squash puts before the lines of each message
 _RECORDED = re.compile(rf"{_QUOTING.pattern}{UPSTREAM_TRAILER}([0-9a-f]{{40,64}})\s*$", re.MULTILINE)
@@ -61,16 +61,16 @@ def find_base(
 def _recorded(inputs: MergeInputs, bases: list[str]) -> tuple[str, str] | None:
     """The newest commit of theirs that a message of ours says was taken in.
 
-    The latest syncs are checked, and a file whose edits one of them lacks keeps its old base.
+    Every sync is checked, oldest first, and a file whose edits one of them lacks keeps its old base.
     """
     repo, history = inputs.repo, inputs.ours.history
     claims = {oid: commit for commit in history.commits.values() for oid in _RECORDED.findall(commit.message)}
     named = (oid for oid in inputs.theirs.history.commits if oid in claims)
-    latest = list(islice((oid for oid in named if not _was_reverted(inputs, claims[oid].oid)), _TRIED + 1))
-    if not latest:
+    syncs = [oid for oid in named if not _was_reverted(inputs, claims[oid].oid)]
+    if not syncs:
         return None
-    base = combine(repo, [*bases, latest.pop()]) if len(latest) > _TRIED else inputs.commits.base
-    for synced in reversed(latest):
+    base = inputs.commits.base
+    for synced in reversed(syncs):
         lacking = _not_taken(inputs, claims[synced], base, synced)
         base = _with_old_files(inputs, combine(repo, [*bases, synced]), base, lacking)
     note = f"The base is {synced[:7]}: {history.describe(claims[synced].oid)} records a sync up to there."
@@ -87,7 +87,9 @@ def _not_taken(inputs: MergeInputs, sync: LoggedCommit, base: str, synced: str) 
     merge = MergeResult(then, then.ours.tree.relative(sync.oid))
     findings = [each for each in inspect(merge, doubtful) if isinstance(each, Finding)]
     message = _QUOTING.sub("", sync.message)
-    findings = mark_claimed(waive(findings, from_trailers(message)), merge.result, claimed_in(message))
+    if not (edits := edits_in(message)) or edits <= hand_edits(merge):
+        findings = waive(findings, from_trailers(message))
+    findings = mark_claimed(findings, merge.result, claimed_in(message))
     return {
         name
         for each in findings
@@ -135,9 +137,27 @@ def _by_content(inputs: MergeInputs, bases: list[str]) -> tuple[str, str] | None
 
 
 def _was_reverted(inputs: MergeInputs, sync: str) -> bool:
-    """Whether most of the files that the commit changed are as they were before it."""
-    undone = [inputs.ours.tree.get(touch.path) == touch.old for touch in inputs.ours.history.changes(sync)]
-    return 2 * sum(undone) > len(undone)
+    """Whether our side has undone the commit in most of its files, whatever else it did to them since."""
+    repo, ours, history = inputs.repo, inputs.commits.ours, inputs.ours.history
+    changes, parents = history.changes(sync), history.commits[sync].parents
+    if not parents:
+        return False
+    reverted = merge_trees(repo, ours, parents[0], sync)
+    in_effect = difference(repo, ours, reverted.tree).keys() | reverted.stages.keys()
+    reverts = {
+        oid for oid, commit in history.commits.items() if f"This reverts commit {sync}" in commit.message
+    }
+
+    def is_undone(change: FileCommit) -> bool:
+        if inputs.ours.tree.get(change.path) == change.new:
+            return False
+        if inputs.ours.tree.get(change.path) == change.old:
+            return True
+        later = (it for it in history.touches(change.path) if history.ages[it.commit] < history.ages[sync])
+        is_without = change.path in inputs.ours.tree and change.path not in in_effect
+        return is_without or any(it.new == change.old or it.commit in reverts for it in later)
+
+    return 2 * sum(map(is_undone, changes)) > len(changes)
 
 
 def _likely_syncs(inputs: MergeInputs) -> list[tuple[str, str]]:
