@@ -6,13 +6,13 @@ from functools import reduce
 from itertools import combinations
 from pathlib import Path
 
-from recuse.core.entries import Entry
+from recuse.core.entries import REGULAR, Entry
 from recuse.core.errors import BadInput
 from recuse.core.phrases import one_line, visible
 from recuse.core.sides import Versions
 from recuse.git.history import require_whole
 from recuse.git.repository import Repository
-from recuse.git.trees import RENAME_LIMIT
+from recuse.git.trees import RENAME_LIMIT, Tree
 
 DRIVER = "recuse"  # our name in git's configuration
 
@@ -54,8 +54,31 @@ def common_ancestor(repo: Repository, bases: list[str]) -> str:
 
 
 def combine(repo: Repository, commits: list[str]) -> str:
-    """A commit that merges these, with any conflict left in it."""
-    return reduce(lambda a, b: repo.commit_tree(merge_trees(repo, a, b).tree, a, b), commits)
+    """A commit that merges these as git merges several bases, so that it takes no side in a conflict."""
+    return reduce(lambda a, b: repo.commit_tree(_virtual_merge(repo, a, b), a, b), commits)
+
+
+def conflicts_among(repo: Repository, commits: list[str]) -> set[str]:
+    """The paths that `combine` cannot merge."""
+    return {
+        path
+        for at in range(1, len(commits))
+        for path in merge_trees(repo, combine(repo, commits[:at]), commits[at], is_virtual=True).stages
+    }
+
+
+def _virtual_merge(repo: Repository, ours: str, theirs: str) -> str:
+    """The merged tree. A conflict that has no markers, as over a deletion or a binary, keeps the original."""
+    merged = merge_trees(repo, ours, theirs, is_virtual=True)
+    if not merged.stages:
+        return merged.tree
+    tree, originals = Tree.load(repo, merged.tree), {}
+    for path, stages in merged.stages.items():
+        sides = [entry.oid for entry in (stages.ours, stages.theirs) if entry]
+        if len(sides) < 2 or (path in tree and tree[path].oid in sides):
+            is_added_twice = len(sides) == 2 and not stages.base
+            originals[path] = Entry(REGULAR, repo.blobs.add(b"")) if is_added_twice else stages.base
+    return tree.changed(originals).write()
 
 
 def merge_message(repo: Repository, name: str, ref: str, commit: str, *options: str) -> str:
@@ -89,9 +112,17 @@ def _without_own_driver(repo: Repository, ours: str, theirs: str, style: str) ->
 
 
 def merge_trees(
-    repo: Repository, ours: str, theirs: str, base: str | None = None, style: str = "diff3"
+    repo: Repository,
+    ours: str,
+    theirs: str,
+    base: str | None = None,
+    style: str = "diff3",
+    is_virtual: bool = False,
 ) -> GitMerge:
-    """Merge two commits, from `base` if it is given and else from their merge bases."""
+    """Merge two commits, from `base` if it is given and else from their merge bases.
+
+    In a virtual merge, which makes a base, a new file does not follow its directory.
+    """
     if base:  # before 2.40 git takes no base, so give it two commits that have this one
         ours, theirs = (
             repo.commit_tree(f"{tip}^{{tree}}", base, message=side)
@@ -100,6 +131,7 @@ def merge_trees(
     done = repo.call(
         *("-c", f"merge.conflictStyle={style}"),
         *("-c", "merge.renames=true", "-c", f"diff.renameLimit={RENAME_LIMIT}"),  # as the ledger pairs files
+        *(("-c", "merge.directoryRenames=false") if is_virtual else ()),
         *_without_own_driver(repo, ours, theirs, style),
         *("merge-tree", "--write-tree", "-z", "--messages", "--allow-unrelated-histories", ours, theirs),
         env={"LC_ALL": "C"},

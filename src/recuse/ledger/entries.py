@@ -20,6 +20,7 @@ def changers(file: MergedFile) -> list[Side]:
 def name_and_mode(merge: MergeResult, file: MergedFile) -> Iterator[Observation]:
     inputs, base, result = merge.inputs, file.entries.base, file.result
     if result is None:
+        yield from _deleted_name_and_mode(inputs, file)
         return
     for side in Side:
         entry, path = file.entries[side], file.paths[side]
@@ -44,6 +45,19 @@ def name_and_mode(merge: MergeResult, file: MergedFile) -> Iterator[Observation]
         yield _surplus(
             file, "foreign", Severity.MEDIUM, f"Neither side gave this file the mode {result.mode}."
         )
+
+
+def _deleted_name_and_mode(inputs: MergeInputs, file: MergedFile) -> Iterator[Observation]:
+    """The new name or mode of a file that the other side deleted, unless that side once gave it the same."""
+    base, old, proof = file.entries.base, file.paths.base, "The file is gone."
+    for side in Side:
+        entry, path = file.entries[side], file.paths[side]
+        if base and entry and not file.entries[side.other]:
+            touches, sets_mode = inputs[side.other].history.touches, partial(_sets_mode, entry.mode, False)
+            if path != old and not touches(path):
+                yield from _lost(inputs, file, side, f"renaming of {old} to {path}", _removes, proof)
+            if entry.mode != base.mode and not any(map(sets_mode, touches(old))):
+                yield from _lost(inputs, file, side, f"change of mode to {entry.mode}", sets_mode, proof)
 
 
 def _is_displaced(merge: MergeResult, file: MergedFile) -> bool:

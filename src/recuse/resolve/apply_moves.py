@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from posixpath import dirname
 
 from recuse.core.conflicts import Patch, Resolution
 from recuse.core.sides import Side, Versions
@@ -44,7 +45,12 @@ def follow(
         count = sum(move.source.start <= lines.start and lines.stop <= move.source.stop for lines, _ in edits)
         is_within_file = move.path == inputs[side.other].path_of(base_path)
         is_sure = _keeps_its_name(inputs, side, base, move, edits[0][0]) or (
-            not is_within_file and move.strength >= _STRONG
+            not is_within_file
+            and move.strength >= _STRONG
+            and (
+                dirname(move.path) == dirname(base_path)
+                or not _is_named_otherwise(inputs, side, base, move, edits[0][0])
+            )
         )
         if is_within_file and not is_sure:  # more often lines that look alike than a move
             return None
@@ -87,6 +93,13 @@ def _keeps_its_name(inputs: MergeInputs, side: Side, base: Document, move: Move,
     return any(
         each.place[-1] == place[-1] and target.line_at(each.start) in move.target for each in target.entities
     )
+
+
+def _is_named_otherwise(inputs: MergeInputs, side: Side, base: Document, move: Move, edit: range) -> bool:
+    """Whether the edit is in an entity, and the target in none of that name."""
+    place = base.place_of(min(edit.start, len(base.lines) - 1))
+    target = inputs.documents.document(move.path, inputs[side.other].tree[move.path])
+    return bool(place and target and all(place[-1] not in target.place_of(line) for line in move.target))
 
 
 def _merge_at_target(

@@ -9,12 +9,12 @@ from recuse.core.adaptations import claimed_in
 from recuse.core.config import Config
 from recuse.core.decisions import edits_in, from_trailers, waive
 from recuse.core.errors import BadInput
-from recuse.core.findings import Finding, Status
+from recuse.core.findings import Finding, Severity, Status, fingerprint
 from recuse.core.model_log import UNCHANGED, ModelOptions
 from recuse.core.report import Report
 from recuse.gates.permit import Permit
 from recuse.git.history import LoggedCommit, ends_of, log, require_whole, signed_by_trusted_key
-from recuse.git.merging import combine
+from recuse.git.merging import combine, conflicts_among
 from recuse.git.repository import Repository
 from recuse.merge.result import MergeResult
 from recuse.runs.run import MergeRun
@@ -86,11 +86,14 @@ def audit_commit(repo: Repository, commit: LoggedCommit, options: AuditOptions =
     unbound = [decision for run in earlier if not runs for decision in run.report.decisions]
     if (edits := edits_in(commit.message)) and not edits <= hand_edits(merge):
         unbound, claimed = claimed, []
+    # A trailer is written before `git commit`, so only the run knows of an edit by hand made in between.
+    stale = {(each.who, each.when) for run in earlier if run not in runs for each in run.report.decisions}
+    claimed = [each for each in claimed if each.is_unasked or (each.who, each.when) not in stale]
     trusted = (claimed or adapted) and (options.trust_waivers or signed_by_trusted_key(repo, commit.oid))
     report = examine(merge, options.permit, recorded + claimed, vouched=adapted if trusted else ())
     if not trusted:
         report.findings = mark_claimed(report.findings, merge.result, adapted)
-    report.add(*options.reader(merge))
+    report.add(*_octopus_conflicts(repo, commit.parents), *options.reader(merge))
     report.notes += filter(None, [note])
     report.decisions = list(dict.fromkeys([*recorded, *report.decisions]))
     report.findings = waive(report.findings, report.decisions)
@@ -151,10 +154,13 @@ def _in_progress(session: Session, staged: bool, options: AuditOptions) -> Repor
         )
         report.add(*(finding for finding in read if finding.id not in known))
     else:
-        inputs, _, note = _base_of(repo, [repo.resolve("HEAD"), *checkout.merge_heads()], options, [])
+        parents = [repo.resolve("HEAD"), *checkout.merge_heads()]
+        inputs, _, note = _base_of(repo, parents, options, [])
         result = checkout.capture_index() if staged else checkout.capture()
         report = examine(merge := MergeResult(inputs, inputs.ours.tree.relative(result)), options.permit)
-        report.findings = join_gate_findings([*report.findings, *options.reader(merge)])
+        report.findings = join_gate_findings(
+            [*report.findings, *_octopus_conflicts(repo, parents), *options.reader(merge)]
+        )
         report.notes += filter(None, [note])
         if report.blocking:
             report.next_steps = [
@@ -168,3 +174,18 @@ def _base_of(repo: Repository, parents: list[str], options: AuditOptions, runs: 
     """The base of a merge of these parents. In an octopus, their side is git's merge of all but the first."""
     base = options.base or next((run.state.commits.base for run in runs if run.state.has_given_base), None)
     return find_base(repo, parents[0], combine(repo, parents[1:]), options.config, base)
+
+
+def _octopus_conflicts(repo: Repository, parents: list[str]) -> list[Finding]:
+    """A finding for each file in which the parents after the first conflict, so that their side has no version."""
+    return [
+        Finding(
+            id=fingerprint("unchecked", path, *parents),
+            rule="unchecked",
+            title="The edits to this file cannot be checked: the merged branches conflict with each other.",
+            severity=Severity.HIGH,
+            file=path,
+            proof="Merge them one at a time.",
+        )
+        for path in sorted(conflicts_among(repo, parents[1:]))
+    ]
