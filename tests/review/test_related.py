@@ -6,7 +6,7 @@ import pytest
 
 from recuse.core.config import Config
 from recuse.court.review.code import ReviewedCode
-from recuse.court.review.related import Excerpt
+from recuse.court.review.excerpts import RelatedExcerpt
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 
@@ -40,10 +40,10 @@ def places(found):
 def test_names_are_resolved_and_cut_and_secret_files_left_out(fork):
     found = excerpts(fork, SHOP, {}, {"price.py": [range(7, 8), range(2, 3), range(7, 7)]})
     definition, caller = found["price.py", 0]
-    assert definition == Excerpt(
+    assert definition == RelatedExcerpt(
         "tax.py", 1, "definition", "".join(SHOP["tax.py"].splitlines(True)[:8]) + "..."
     )
-    assert caller == Excerpt("cart.py", 5, "caller", "charge(\n    total(order),\n)")
+    assert caller == RelatedExcerpt("cart.py", 5, "caller", "charge(\n    total(order),\n)")
     assert places(found["price.py", 1]) == ["caller cart.py:8"]
     assert found["price.py", 2] == [caller]
 
