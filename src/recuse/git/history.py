@@ -70,7 +70,7 @@ def names_a_parent(repo: Repository, commit: str) -> bool:
 
 
 def signed_by_trusted_key(repo: Repository, commit: str) -> bool:
-    return repo.text("log", "-1", "--no-show-signature", "--format=%G?", commit, "--", ok=(0, 128)) == "G"
+    return log_lines(repo, "-1", "--format=%G?", commit) == ["G"]
 
 
 def is_ancestor_in_submodule(repo: Repository, path: str, old: str, new: str) -> bool:
@@ -171,3 +171,8 @@ class History:
 
     def describe(self, oid: str) -> Commit:
         return Commit(oid, self.commits[oid].subject, self._side)
+
+
+def log_lines(repo: Repository, *args: str) -> list[str]:
+    """The output of `git log`, whatever the user's settings for it. Empty where git fails."""
+    return repo.lines("log", "--no-show-signature", "--encoding=UTF-8", *args, "--", ok=(0, 128))

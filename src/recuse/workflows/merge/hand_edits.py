@@ -5,11 +5,11 @@ such edit gets a fingerprint, and the decisions count only for a result that has
 """
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from itertools import groupby, pairwise
 
 from recuse.core.errors import BadInput
 from recuse.core.findings import fingerprint
+from recuse.git.history import log_lines
 from recuse.merge.inputs import MergeInputs
 from recuse.merge.result import MergedFile, MergeResult
 from recuse.runs.run import MergeRun
@@ -50,16 +50,12 @@ def is_result_of(run: MergeRun, merge: MergeResult) -> bool:
 
 def _commits_since(run: MergeRun, inputs: MergeInputs) -> list[str]:
     """The merges of these parents that were committed on the run's branch since it began, oldest first."""
-    began = datetime.strptime(run.id[:15], "%Y%m%dT%H%M%S").replace(tzinfo=UTC).timestamp()
-    options = "--walk-reflogs", "--date=unix", "--format=%H%x00%P%x00%gd%x00%gs", "--no-show-signature"
-    entries = (
-        line.split("\0")
-        for line in inputs.repo.lines("log", *options, run.state.branch or "HEAD", "--", ok=(0, 128))
-    )
+    options = "--walk-reflogs", "--date=unix", "--format=%H%x00%P%x00%gd%x00%gs"
+    entries = (line.split("\0") for line in log_lines(inputs.repo, *options, run.state.branch or "HEAD"))
     return [
         commit
         for commit, parents, when, action in entries
         if parents == f"{run.state.commits.ours} {run.state.commits.theirs}"
         and action.startswith("commit (merge)")
-        and int(when.rpartition("{")[2].rstrip("}")) >= began
+        and int(when.rpartition("{")[2].rstrip("}")) >= run.began
     ][::-1]
