@@ -10,7 +10,7 @@ Values = TypeVarTuple("Values")
 
 
 class Memo:
-    """Answers can be pickled, so they outlast a worker or a command. None is changed in place.
+    """Answers by key. None is changed in place, and those that are plain data outlast a command (runs/plain_data.py).
 
     A key is known by its `repr`, which unlike equality tells two empty ranges apart.
     """
@@ -54,7 +54,7 @@ Owner = TypeVar("Owner", bound=_Owner)
 
 
 def remembered(work: Callable[[Owner, *Values], T]) -> Callable[[Owner, *Values], T]:
-    """For a function of something that never changes, which owns the memo, and of values."""
+    """Cache a function in the memo of its first argument, which must never change."""
 
     @wraps(work)
     def recall(owner: Owner, /, *values: *Values) -> T:

@@ -5,12 +5,12 @@ an answer is never stale. The file only saves time: if it cannot be read or writ
 """
 
 import hashlib
-import pickle
 import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+import msgspec
 import pygit2
 import tree_sitter
 
@@ -20,10 +20,11 @@ from recuse.git.repository import Repository
 from recuse.merge.inputs import MergeInputs
 from recuse.runs.files import write_whole
 from recuse.runs.paths import Paths
+from recuse.runs.plain_data import from_plain, to_plain
 
 
 def cached_inputs(repo: Repository, commits: Versions[str], config: Config | None = None) -> MergeInputs:
-    """With the answers that `save_cache` stored. Like a hook, the file is trusted for being in the git directory."""
+    """The inputs of a merge, with the answers that `save_cache` stored."""
     return load_cache(MergeInputs(repo, commits, config))
 
 
@@ -31,20 +32,26 @@ def load_cache(inputs: MergeInputs) -> MergeInputs:
     with suppress(Exception):
         stored = Paths(inputs.repo).check_cache.read_bytes()
         if stored[:32] == _stamp(inputs, stored[32:]):
-            inputs.memo.answers = pickle.loads(stored[32:])
+            answers = msgspec.msgpack.decode(stored[32:], type=dict[bytes, object])
+            inputs.memo.answers = {key: from_plain(answer) for key, answer in answers.items()}
     return inputs
 
 
 def save_cache(inputs: MergeInputs) -> None:
-    """Not in a partial clone, where an answer may change whenever git fetches a blob."""
-    if not inputs.repo.is_partial:
-        answers = pickle.dumps(inputs.memo.answers)
-        with suppress(OSError):
-            write_whole(Paths(inputs.repo).check_cache, _stamp(inputs, answers) + answers)
+    """Store the memo's plain answers. Not in a partial clone, where one may change whenever git fetches a blob."""
+    if inputs.repo.is_partial:
+        return
+    answers = {}
+    for key, answer in inputs.memo.answers.items():
+        with suppress(TypeError, OverflowError, RecursionError):
+            answers[key] = msgspec.Raw(msgspec.msgpack.encode(to_plain(answer)))
+    content = msgspec.msgpack.encode(answers)
+    with suppress(OSError):
+        write_whole(Paths(inputs.repo).check_cache, _stamp(inputs, content) + content)
 
 
 def _stamp(inputs: MergeInputs, answers: bytes) -> bytes:
-    """What the commits do not settle counts too: git's idea of renames, the depth of history, and absent blobs."""
+    """A hash of the answers and all that they rest on, including git's idea of renames and absent blobs."""
     absent = sorted(inputs.repo.blobs.absent(inputs.ours.blobs | inputs.theirs.blobs))
     seen = [(inputs[side].renames, list(inputs[side].history.commits)) for side in Side]
     return hashlib.sha256(
@@ -54,7 +61,7 @@ def _stamp(inputs: MergeInputs, answers: bytes) -> bytes:
 
 @cache
 def _version() -> str:
-    """Of this code, also between releases, and of Python and the libraries that it runs on."""
+    """A fingerprint of this code, and of Python and the libraries that it runs on."""
     digest = hashlib.sha256(sys.version.encode())
     for file in sorted(Path(__file__).parents[2].rglob("*.py")):
         digest.update(file.read_bytes())
