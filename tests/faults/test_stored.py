@@ -116,9 +116,9 @@ def test_answers_whose_gate_was_killed_are_applied(stored):
 
 
 def test_a_merge_that_waits_on_handoff_takes_its_answers(stored):
-    fork, text = stored("handoff"), "retries = 1  # at most  # per host\n"
+    fork, text = stored("handoff"), "limit = 9\ntimeout = 5\n"
     answers = {
-        "executor": {"resolution": text, "reason": "Both remarks hold."},
+        "executor": {"resolution": text, "reason": "Both settings stay."},
         "judge": {"verdict": "APPROVE", "findings": []},
     }
     assert fork.json("status").status == 3
@@ -127,4 +127,4 @@ def test_a_merge_that_waits_on_handoff_takes_its_answers(stored):
         assert fork.recuse("answer", request.stem, "-", stdin=json.dumps(answer)).status == 0
         fork.recuse("resume")
     assert list(committed(fork)) == ["a"]
-    assert fork.blob("HEAD", "a") == text
+    assert fork.blob("HEAD", "a") == "retries = 1\n" + text

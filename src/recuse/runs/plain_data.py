@@ -62,7 +62,9 @@ def _form_of(name: str) -> _Form:
     module, _, path = name.partition(":")
     kind: Any = None
     if module.partition(".")[0] in _PACKAGES:
-        kind = reduce(lambda owner, part: getattr(owner, part, None), path.split("."), import_module(f"recuse.{module}"))
+        kind = reduce(
+            lambda owner, part: getattr(owner, part, None), path.split("."), import_module(f"recuse.{module}")
+        )
     if isinstance(kind, type) and _name_of(kind) == name:  # declared there, and not merely imported
         if issubclass(kind, Enum):
             return _Form(lambda it: [it.value], lambda parts: kind(*parts))

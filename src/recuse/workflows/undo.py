@@ -11,7 +11,7 @@ from recuse.workflows.merge.session import Session
 
 
 def undo(repo: Repository) -> Report:
-    """Also undoes the merge commit, if nothing has been committed on top of it."""
+    """Undo the merge, even once committed if nothing is on top of it. If work is open, give that up."""
     job = Current(repo).job
     if job and job.kind is Kind.WORK and job.is_open:
         from recuse.workflows.work.flow import give_up

@@ -61,5 +61,7 @@ class QueryCache:
         project = self._project
         if method in _OF_ONE_FILE:
             return digest(project.version_of(*arguments))
+        if method not in _OF_MANY_FILES:  # the name may come from a stored file
+            raise ValueError(f"{method!r} is no query.")
         found = sorted(getattr(project, method)(*arguments))
         return digest([(path, project.version_of(path)) for path in found] if method == "files" else found)

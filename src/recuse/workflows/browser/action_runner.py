@@ -22,8 +22,8 @@ from recuse.workflows.merge.check_cache import cached_inputs
 from recuse.workflows.merge.decide import Amendment
 from recuse.workflows.merge.session import Session
 
-_PATIENCE = 0.3  # seconds between tries, while another command holds the checkout
-_ON_CASES = (Act.ANSWER, Act.TAKE_BACK)
+_RETRY_AFTER = 0.3  # seconds between tries, while another command holds the checkout
+_ON_FINDINGS = (Act.ANSWER, Act.TAKE_BACK)
 
 
 class ActionRunner:
@@ -33,14 +33,14 @@ class ActionRunner:
         self._inputs = lru_cache(1)(cached_inputs)  # it remembers the files that it has checked
 
     def deliver(self) -> None:
-        """Until none waits."""
+        """Carry out entries until none waits."""
         while self._journal.waiting():
             try:
                 with Store(self._repo).journal_lock():
                     while batch := _first_batch(self._journal.waiting()):
                         self._deliver(batch)
             except Locked:
-                time.sleep(_PATIENCE)
+                time.sleep(_RETRY_AFTER)
 
     def _deliver(self, batch: list[JournalEntry]) -> None:
         first, unconfirmed = batch[0], []
@@ -52,7 +52,7 @@ class ActionRunner:
 
         permit, is_merge = Permit(ask, self._trusted), Store(self._repo).merge(first.run) is not None
         with self._refusing(batch):
-            if is_merge and first.act in _ON_CASES:
+            if is_merge and first.act in _ON_FINDINGS:
                 self._amend(batch, permit)
             else:
                 batch[1:] = []
@@ -106,10 +106,10 @@ class ActionRunner:
 
 
 def _first_batch(entries: list[JournalEntry]) -> list[JournalEntry]:
-    """A second entry on one finding, and any that concerns the whole run, need the report of those before."""
+    """The first entries that one check can serve: on different findings of one run."""
     batch, named = entries[:1], set(entries[0].seen if entries else ())
     for entry in entries[1:] if named else ():
-        if entry.run != batch[0].run or entry.act not in _ON_CASES or not named.isdisjoint(entry.seen):
+        if entry.run != batch[0].run or entry.act not in _ON_FINDINGS or not named.isdisjoint(entry.seen):
             break
         batch.append(entry)
         named.update(entry.seen)
@@ -117,7 +117,7 @@ def _first_batch(entries: list[JournalEntry]) -> list[JournalEntry]:
 
 
 def _is_recorded(entry: JournalEntry, cases: dict[str, QuestionState]) -> bool:
-    """By a delivery that was killed before it could remove the entry."""
+    """Whether the run has these answers, from a process that was killed before it removed the entry."""
     made = [(cases.get(each.finding), f"{each.choice} {entry.when}") for each in entry.answers]
     return bool(made) and all(case and case.stamp == stamp for case, stamp in made)
 

@@ -32,7 +32,7 @@ from recuse.workflows.merge.take_back import latest, without_decision
 from recuse.workflows.merge.typed_text import mixes_endings
 
 _AROUND = 15  # lines on each side of a finding that a hand edit starts from
-_LISTED = 8  # runs of each sort
+_LISTED = 8  # merges, and other runs
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class QuestionState:
 
     @property
     def stamp(self) -> str:
-        """Whoever acts on a case names this, and is refused if it has since become another."""
+        """Its state as text. An answer names this, and is refused if it has changed since."""
         return f"{self.decision.choice} {self.decision.when}" if self.decision else self.offer
 
 
@@ -162,7 +162,7 @@ class RunView:
         previewer: Callable[[Repository, Versions[str]], Previewer] = Previewer,
         waiting: Sequence[JournalEntry] = (),
     ) -> Report:
-        """Of the result as it will be once the entries that wait are recorded."""
+        """What the answer would do to the result, once the entries that wait are recorded."""
         case = self.cases.get(answer.finding)
         if case is None or answer.choice not in case.question.choices:
             raise BadInput(f"`{answer.choice}` is no choice for finding {answer.finding}.")
@@ -182,19 +182,19 @@ class RunView:
     def _after(
         self, entries: Sequence[JournalEntry], run: MergeRun, tree: Tree, but: str
     ) -> tuple[MergeRun, Tree]:
-        """What does not apply is left out, as it will be when it is delivered."""
+        """The run and tree after these entries. What does not apply is left out, as it will be for real."""
         for entry in (each for each in entries if each.run == run.id and but not in each.seen):
             with suppress(BadInput):
                 for id in entry.seen if entry.act is Act.TAKE_BACK else ():
                     run, tree = without_decision(run, tree, id)
-                reviser = TreeEditor(tree)
+                editor = TreeEditor(tree)
                 for answer in entry.answers:
                     case = self.cases.get(answer.finding)
                     if not case or case.decision or answer.choice not in case.question.choices:
                         continue
                     if resolution := resolution_of(run, tree, case.question, answer):
-                        reviser.apply(resolution, case.question.conflict)
-                tree = reviser.tree
+                        editor.apply(resolution, case.question.conflict)
+                tree = editor.tree
         return run, tree
 
     def _conflict(self, id: str) -> Conflict | None:
@@ -204,13 +204,13 @@ class RunView:
         return self._documents.text(self._tree_of(id).get(self.finding(id).file))
 
     def _tree_of(self, id: str) -> Tree:
-        """A decided case is shown in the tree that it was decided on."""
+        """The tree that a finding is shown in: if it is decided, the one that it was decided on."""
         is_decided = id in self.cases and self.cases[id].decision
         return self._tree.relative(self.run.state.applied[id].tree) if self.run and is_decided else self._tree
 
     @lazy
     def _tree(self) -> Tree:
-        """Git prunes the snapshot of an old job, whose findings then show only what they quote."""
+        """The run's result or snapshot. Empty if git has pruned that; findings then show only their quotes."""
         snapshot = self.job and self.job.code and self.repo.find(self.job.code)
         return Tree.load(self.repo, self.report.tree or snapshot or self.repo.empty_tree)
 

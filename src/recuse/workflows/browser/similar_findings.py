@@ -21,19 +21,19 @@ class Similarity(NamedTuple):
 
 
 def groups(asked: Sequence[Question]) -> dict[str, Similarity]:
-    """By finding. Each goes with its closest likeness that another shares, and may have none."""
+    """The closest similarity that each finding shares with another, by its id. Some have none."""
     found: dict[str, Similarity] = {}
-    for likeness in (_same_edits, _same_kind):
+    for similarity in (_same_edits, _same_kind):
         members = defaultdict(list)
         for question in asked:
-            if question.finding.id not in found and (key := likeness(question)):
+            if question.finding.id not in found and (key := similarity(question)):
                 members[key].append(question.finding.id)
         found |= {id: key for key, ids in members.items() if len(ids) > 1 for id in ids}
     return found
 
 
 def _same_edits(question: Question) -> Similarity | None:
-    """Each side took out and put in the same tokens, as when one rename meets another."""
+    """Alike if each side took out and put in the same tokens, as when one rename meets another."""
     if not (question.conflict and question.conflict.region):
         return None
     tokens = question.conflict.region.map(_TOKEN.findall)

@@ -41,7 +41,7 @@ def without_secret_code(repo: Repository, report: Report) -> Report:
 
 
 def sources(repo: Repository, report: Report) -> Callable[[Finding], bytes | None]:
-    """None for a file that is secret, and for one that git no longer has."""
+    """A function that gives the text of a finding's file: None if it is secret, or git no longer has it."""
     documents = DocumentCache(repo)
     settings = cache(lambda: committed(repo, repo.find("HEAD") or repo.empty_tree))
     snapshot = cache(lambda: report.run and Store(repo).get(report.run, object).code)

@@ -35,7 +35,7 @@ def template(asked: Sequence[Question]) -> str:
 
 
 def parse(content: bytes, name: str) -> list[Answer]:
-    """Nodes are read as they were typed, so an id such as 1e3 or a reason such as `no` stays text."""
+    """The answers in the file. Values are read as typed, so the id 1e3 and the reason `no` stay text."""
     try:
         root = yaml.compose(content, Loader=yaml.SafeLoader)
     except yaml.YAMLError as error:
@@ -71,7 +71,7 @@ def _answer(entry: yaml.Node, name: str) -> Answer | None:
 
 
 def _text(node: yaml.ScalarNode, name: str) -> str:
-    """JSON, which is also YAML, writes an emoji as two escapes, and the parser leaves them apart."""
+    """The node's text, with surrogate pairs joined: JSON writes an emoji as two escapes."""
     try:
         return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16")
     except UnicodeError as error:

@@ -33,13 +33,13 @@ class Dismissal:
     code: tuple[str, ...]  # the lines around the finding at the time
 
     def covers(self, finding: Finding) -> bool:
-        """A claim about new code can join a dismissed finding, by quoting its lines too."""
+        """Whether the finding quotes only the dismissed code. A claim about new code can join it later."""
         standing = (claim.evidence for claim in finding.claims if claim.status is not Status.REFUTED)
         return _lines(standing).issubset(self.code)
 
 
 def begin(repo: Repository, run: Run[Any]) -> None:
-    """Before the first call, so that `resume` finds a run that was cut off."""
+    """Store the run before its first call, so that `resume` finds it if it is cut off."""
     cut_off = Failure(run.kind, "It is still running, or was cut off.")
     title = run.report.title or run.kind.capitalize()
     report = Report(title=title, run=run.id, failed=[cut_off], next_steps=["recuse resume"])
@@ -47,6 +47,7 @@ def begin(repo: Repository, run: Run[Any]) -> None:
 
 
 def conclude(repo: Repository, run: Run[Any], report: Report) -> Report:
+    """Store the run with its final report, less what has been dismissed, and return that."""
     add_to_report(run.model_log, report)
     run.report = replace(report, run=run.id, kind=run.kind)
     Store(repo).save(_with_dismissals(repo, run))
@@ -78,7 +79,7 @@ def decide(
 
 
 def take_back(repo: Repository, id: str, prefix: str) -> Report:
-    """The finding blocks again in every run that has it."""
+    """Undo a dismissal, so that the finding blocks again in every run that has it."""
     store = Store(repo)
     finding = store.get(id, object).report.find(prefix)
     file = _file(repo, finding.id)

@@ -1,4 +1,4 @@
-"""Enter what models did into a report. Every run imports this, so it imports nothing of the court."""
+"""Add what models did to a report. Every run imports this, so it must not import the code that asks them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,27 +21,27 @@ def standing_opinions(model_log: ModelLog, tree: Tree) -> list[Finding]:
     return [each for each in model_log.opinions if b"".join(each.lines) in (tree.read(each.file) or b"")]
 
 
-def suggestion(hearing: DisputeRecord) -> Resolution | None:
-    """As the new text of a conflict's region."""
-    return None if hearing.new is None else Resolution(RULE, hearing.reason, hearing.new)
+def suggestion(dispute: DisputeRecord) -> Resolution | None:
+    """The last candidate that passed the tools, as the new text of a conflict's region."""
+    return None if dispute.new is None else Resolution(RULE, dispute.reason, dispute.new)
 
 
 def fixes(model_log: ModelLog, findings: Iterable[Finding]) -> dict[str, Resolution]:
     """The repairs that are left to a person."""
-    hearings = (model_log.disputes.get(each.id) for each in findings if each.rule != "conflict")
+    disputes = (model_log.disputes.get(each.id) for each in findings if each.rule != "conflict")
     return {
         each.id: Resolution(RULE, each.reason, patches=(Patch(each.file, each.old, each.new),))
-        for each in hearings
+        for each in disputes
         if each and each.new is not None
     }
 
 
 def add_to_report(model_log: ModelLog, report: Report) -> None:
-    """Say why each finding that was heard is still there, and what did not finish."""
+    """Say why each finding that went to models is still there, and what did not finish."""
     blocking = {finding.id for finding in report.blocking}
     if any(finding.rule == "conflict" for finding in report.blocking):
         blocking.add(PLAN)
-    waiting = {id: hearing for id, hearing in model_log.disputes.items() if id in blocking}
+    waiting = {id: dispute for id, dispute in model_log.disputes.items() if id in blocking}
     report.findings = [
         replace(each, proof=f"{each.proof}\n{_why_open(waiting[each.id])}".strip())
         if each.id in waiting
@@ -62,7 +62,7 @@ def add_to_report(model_log: ModelLog, report: Report) -> None:
 
 
 def add_calls(model_log: ModelLog, report: Report) -> None:
-    """What they cost, and which of them wait."""
+    """Add what the calls cost, and which of them wait."""
     if model_log.spent:
         from recuse.models.budget import by_role
 
@@ -71,16 +71,16 @@ def add_calls(model_log: ModelLog, report: Report) -> None:
         report.stats["pending"] = model_log.pending
 
 
-def _why_open(hearing: DisputeRecord) -> str:
-    if hearing.ending is Ending.SETTLED:
+def _why_open(dispute: DisputeRecord) -> str:
+    if dispute.ending is Ending.SETTLED:
         return "Executor and judge agree. Their text goes in when the rest of this file has been heard."
-    if hearing.ending is Ending.UNFINISHED:
-        return f"Models have not finished. {hearing.why}"
-    return hearing.why.rstrip()
+    if dispute.ending is Ending.UNFINISHED:
+        return f"Models have not finished. {dispute.why}"
+    return dispute.why.rstrip()
 
 
 def _failures(errors: Sequence[tuple[str, str]]) -> Iterator[Failure]:
-    """One for each cause, since a spent budget stops a thousand files alike."""
+    """One failure for each error, since a spent budget stops a thousand files alike."""
     files: dict[str, set[str]] = defaultdict(set)
     for file, error in errors:
         files[error].add(file)

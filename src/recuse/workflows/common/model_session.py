@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from recuse.court.role_client import RoleClient
 
 
-_STAND_INS = {
+_FALLBACKS = {
     Kind.REVIEW: {"reviewer": ["judge"], "verifier": ["reviewer"]},
     Kind.SWEEP: {"finder": ["reviewer", "judge"], "verifier": ["finder"]},
     Kind.WORK: {"reviewer": ["judge", "plan_judge"], "verifier": ["judge", "reviewer"]},
@@ -28,7 +28,7 @@ _STAND_INS = {
 
 
 def models_for(options: ModelOptions, kind: Kind | None = None) -> ModelSelection:
-    """Refuses an option that needs a role with no model, unless the user has asked for tools only."""
+    """The models for each role. An option that needs a role with none is refused, except under `--model none`."""
     chosen = settings.select_models(options)
     for flag, is_given, role in (
         ("--judge", options.judge, "judge"),
@@ -37,19 +37,19 @@ def models_for(options: ModelOptions, kind: Kind | None = None) -> ModelSelectio
     ):
         if is_given and role not in chosen.assigned and options.models != TOOLS_ONLY.models:
             raise BadInput(f"{flag} needs a model for the {role}.", f"Choose one with --model {role}=SPEC.")
-    for role, others in _STAND_INS[kind].items() if kind else ():
+    for role, others in _FALLBACKS[kind].items() if kind else ():
         chosen = chosen.standing_in(role, *others)
     return chosen
 
 
 def wants_judge(options: ModelOptions) -> bool:
-    """In an audit. A judge that is merely configured is not enough, since audits run in hooks."""
+    """Whether an audit asks the judge. One that is merely configured is not enough, since audits run in hooks."""
     return bool(options.judge or options.models) and "judge" in models_for(options).assigned
 
 
 @contextmanager
 def using_models(repo: Repository, chosen: ModelSelection, model_log: ModelLog) -> Iterator[RoleClient]:
-    """One command's use of models, under one budget. The docket gets what they cost, and what waits."""
+    """One command's use of models, under one budget. The log gets what they cost, and what waits."""
     from recuse.court.role_client import RoleClient
     from recuse.models.client import Client
 

@@ -1,4 +1,4 @@
-"""Work on many merges at once, through any `concurrent.futures.Executor`."""
+"""MergeTask on many merges at once, through any `concurrent.futures.Executor`."""
 
 import gc
 import os
@@ -15,14 +15,14 @@ from recuse.core.report import Failure, Report
 from recuse.git.history import LoggedCommit
 from recuse.git.repository import Repository
 
-Work = Callable[[Repository, LoggedCommit], Report]
+MergeTask = Callable[[Repository, LoggedCommit], Report]
 
 _CONNECT = 10  # seconds
 
 
 def each_merge(
     step: str,
-    work: Work,
+    work: MergeTask,
     repo: Repository,
     merges: Sequence[LoggedCommit],
     executor: Executor | None = None,
@@ -40,7 +40,7 @@ def each_merge(
             stack.callback(_cancel, futures)
             outcomes: list[Callable[[], Report]] = [future.result for future in futures]
         else:
-            outcomes = [partial(_then_tidy, work, repo, commit) for commit in merges]
+            outcomes = [partial(_run_and_collect, work, repo, commit) for commit in merges]
         for number, (commit, outcome) in enumerate(zip(merges, outcomes, strict=True), 1):
             progress.step(f"Merge {number} of {len(merges)}")
             try:
@@ -50,17 +50,17 @@ def each_merge(
             yield report
 
 
-def _in_worker(work: Work, git_dir: Path, work_tree: Path | None, commit: LoggedCommit) -> Report:
-    """Only paths and the commit travel. The environment, which may hold keys, is the worker's own."""
+def _in_worker(work: MergeTask, git_dir: Path, work_tree: Path | None, commit: LoggedCommit) -> Report:
+    """Do the work in a repository opened anew. The environment, which may hold keys, is the worker's own."""
     if not git_dir.is_dir():
         raise RecuseError(f"A worker cannot see {git_dir}.", "Give every worker the repository at that path.")
     place = {"GIT_DIR": str(git_dir), **({"GIT_WORK_TREE": str(work_tree)} if work_tree else {})}
     with Repository(work_tree or git_dir, {**os.environ, **place}) as repo:
-        return _then_tidy(work, repo, commit)
+        return _run_and_collect(work, repo, commit)
 
 
-def _then_tidy(work: Work, repo: Repository, commit: LoggedCommit) -> Report:
-    """A merge leaves few objects in cycles, but they hold its texts and syntax trees."""
+def _run_and_collect(work: MergeTask, repo: Repository, commit: LoggedCommit) -> Report:
+    """Do the work and collect garbage: a merge leaves few cycles, but they hold its texts and syntax trees."""
     try:
         return work(repo, commit)
     finally:

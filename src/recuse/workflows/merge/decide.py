@@ -96,10 +96,10 @@ class Amendment:
             decision = replace(decision, when=when, discarded=_discarded(question, answer.choice))
             made.append((decision, AppliedAnswer(question.finding, self._found, resolution, answer.shown)))
         self.run, self._tree = with_answers(self.run, self._tree, made)
-        self._new += [AcceptedAnswer(decision.finding, (decision, taken)) for decision, taken in made]
+        self._new += [AcceptedAnswer(decision.finding, (decision, applied)) for decision, applied in made]
 
     def _require_as_seen(self, question: Question, answer: Answer, resolution: Resolution | None) -> None:
-        """A whole file is replaced only as the person saw it, which by default is as it was last checked."""
+        """Refuse to replace a file that is not as the person saw it, which by default is as last checked."""
         path, unseen = question.finding.file, set(resolution.entries if resolution else ())
         if path in unseen and path in self.run.state.dirty:
             raise BadInput(
@@ -181,7 +181,7 @@ def resolution_of(run: MergeRun, tree: Tree, question: Question, answer: Answer)
 
 
 def _side_of(run: MergeRun, tree: Tree, conflict: Conflict, side: Side) -> Resolution:
-    """Where a file also has conflicts in its text, a choice of its name keeps that text as it stands."""
+    """The resolution that takes one side. Choosing a file's name keeps its merged text as it stands."""
     taken, path = conflict.take(side), conflict.path
     regions = [each for each in run.state.conflicts if each.region and each.path == path]
     if conflict.region or not regions or path not in tree:

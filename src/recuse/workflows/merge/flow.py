@@ -38,7 +38,7 @@ def dry_run(
     models: ModelOptions = UNCHANGED,
 ) -> Report:
     """The plan and the result of a merge. Objects are stored, and nothing else changes."""
-    run = _work_out(repo, theirs, into, base, models)
+    run = _compute_merge(repo, theirs, into, base, models)
     if run is None:
         return _up_to_date(repo, theirs, into)
     again = command("recuse merge", theirs, *([f"--base={base}"] if base else []))
@@ -57,9 +57,9 @@ def merge(
 ) -> Report:
     """Leave what `git merge --no-ff --no-commit` would, with each blocked path unmerged."""
     with Session.locked(repo) as session:
-        _require_calm(session, into)
+        _require_ready(session, into)
         with if_stopped("No file was changed. Run the command again."):
-            run = _work_out(repo, theirs, "HEAD", base, models, permit)
+            run = _compute_merge(repo, theirs, "HEAD", base, models, permit)
         if run is None:
             return _up_to_date(repo, theirs, into)
         session.writer.require_unmoved()
@@ -106,7 +106,7 @@ def resume(
         return session.publish(advance(inputs, run, result, permit), found.write(), commit)
 
 
-def _work_out(
+def _compute_merge(
     repo: Repository,
     name: str,
     into: str,
@@ -166,7 +166,7 @@ def _work_out(
     return advance(inputs, run, consulting.consult(inputs, run, tree, selection), permit)
 
 
-def _require_calm(session: Session, into: str) -> None:
+def _require_ready(session: Session, into: str) -> None:
     repo = session.repo
     if repo.resolve(into) != repo.resolve("HEAD") or repo.ref_named(into) not in ("", repo.branch()):
         raise BadInput(

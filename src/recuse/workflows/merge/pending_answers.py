@@ -1,7 +1,7 @@
-"""A person's answers are stored before their checks begin, so that nothing which stops those can lose them.
+"""Apply a person's answers to the result of a merge.
 
-The work tree changes only once the checks have ended. Until then the run's report is incomplete, and the next
-command carries the answers out again, on the files as it finds them.
+The work tree changes only once their checks have ended. If those are cut off, the next command takes the answers
+from the journal and applies them again, to the files as it finds them.
 """
 
 from collections.abc import Sequence
@@ -22,21 +22,21 @@ def with_answers(
     run: MergeRun, tree: Tree, answers: Sequence[tuple[Decision, AppliedAnswer]]
 ) -> tuple[MergeRun, Tree]:
     """Apply the answers to the tree and record them, all or none."""
-    taken = {each.finding.id: each for _, each in answers}
-    conflicts = {conflict.id: conflict for conflict in run.state.conflicts if conflict.id in taken}
+    applied = {each.finding.id: each for _, each in answers}
+    conflicts = {conflict.id: conflict for conflict in run.state.conflicts if conflict.id in applied}
     answered = run.with_state(conflicts=[*conflicts.values()])
     still_open = {each.id for each in open_conflicts(answered, tree)}
-    _require_agreement(list(taken.values()))
-    reviser = TreeEditor(tree)
-    for id, each in taken.items():
+    _require_agreement(list(applied.values()))
+    editor = TreeEditor(tree)
+    for id, each in applied.items():
         if id in conflicts and id not in still_open:
             raise stale(each.finding.file)
         if each.resolution:
-            reviser.apply(each.resolution, conflicts.get(id))
+            editor.apply(each.resolution, conflicts.get(id))
     closed = [*run.state.closed, *(id for id, conflict in conflicts.items() if not conflict.region)]
     decisions = [*run.state.decisions, *(decision for decision, _ in answers)]
-    run = run.with_state(applied=run.state.applied | taken, closed=closed, decisions=decisions)
-    return run, reviser.tree
+    run = run.with_state(applied=run.state.applied | applied, closed=closed, decisions=decisions)
+    return run, editor.tree
 
 
 def catch_up(run: MergeRun, found: Tree, journal: Journal) -> tuple[MergeRun, Tree]:
@@ -61,7 +61,7 @@ def stale(path: str) -> Stale:
 
 
 def _require_agreement(answers: list[AppliedAnswer]) -> None:
-    """A whole file takes the place of all that earlier answers wrote in it."""
+    """Refuse an answer that replaces a whole file which an earlier one has changed."""
     written: dict[str, Entry | Resolution | None] = {}
     for each in answers:
         if resolution := each.resolution:
@@ -74,7 +74,7 @@ def _require_agreement(answers: list[AppliedAnswer]) -> None:
             written |= {**dict.fromkeys(paths, resolution), **resolution.entries}
 
 
-def _require_untouched(taken: AppliedAnswer, found: Tree) -> None:
-    for path in taken.resolution.entries if taken.resolution else ():
-        if found.get(path) != found.relative(taken.tree).get(path):
+def _require_untouched(applied: AppliedAnswer, found: Tree) -> None:
+    for path in applied.resolution.entries if applied.resolution else ():
+        if found.get(path) != found.relative(applied.tree).get(path):
             raise stale(path)

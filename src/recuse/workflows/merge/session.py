@@ -43,7 +43,7 @@ class Session:
             yield session
 
     def is_under_way(self, run: MergeRun) -> bool:
-        """A run that was cut off while it wrote, or while it was undone, is under way whatever git shows."""
+        """Whether git has this merge in progress, or a command was cut off while it wrote or undid it."""
         if run.state.undoing and self.is_committed(run):
             return True
         is_cut_off = bool(run.state.writing_over or run.state.undoing)

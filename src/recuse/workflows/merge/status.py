@@ -32,13 +32,13 @@ def status(repo: Repository) -> Report:
 
 
 def outdated(report: Report) -> Report:
-    """An approval, once the code is no longer what was checked."""
+    """The approved report made incomplete, since the code is no longer what was checked."""
     failure = Failure("checks", "Files have been edited since the last check.")
     return replace(report, failed=[failure], next_steps=["recuse resume  # checks them"])
 
 
 def _is_edited(session: Session, run: MergeRun) -> bool:
-    """In the work tree or the index. Changes that are no part of the merge count only once they are staged."""
+    """Whether the work tree or index differs from the result. Unrelated changes count only once staged."""
     edited = difference(session.repo, run.state.tree, session.checkout.capture()).keys() - set(
         run.state.dirty
     )

@@ -34,19 +34,19 @@ def without_decision(run: MergeRun, tree: Tree, prefix: str) -> tuple[MergeRun, 
     run = run.with_state(
         decisions=[decision for decision in run.state.decisions if decision is not found[0]],
         closed=[other for other in run.state.closed if other != id],
-        applied={other: taken for other, taken in run.state.applied.items() if other != id},
+        applied={other: applied for other, applied in run.state.applied.items() if other != id},
     )
     return run, tree
 
 
-def _undone(tree: Tree, taken: AppliedAnswer, conflict: Conflict | None) -> Tree:
-    """A three-way merge, whose base is what this decision alone made of the tree that it was taken on."""
-    if taken.resolution is None:
+def _undone(tree: Tree, applied: AppliedAnswer, conflict: Conflict | None) -> Tree:
+    """The tree without the decision: a three-way merge, whose base is what the decision alone wrote."""
+    if applied.resolution is None:
         return tree
-    before = tree.relative(taken.tree)
-    reviser = TreeEditor(before)
-    reviser.apply(taken.resolution, conflict)
-    after = reviser.tree
+    before = tree.relative(applied.tree)
+    editor = TreeEditor(before)
+    editor.apply(applied.resolution, conflict)
+    after = editor.tree
     trees = Versions(after, tree, before)
     undone = tree.changed({path: _entry(trees, path) for path in sorted(after.differing(before))})
     if conflict and conflict.region and not still_marked(undone, [conflict]):

@@ -56,10 +56,10 @@ def test_resume_reports_what_a_full_check_does(fork, seed):
         for _ in range(chance.randrange(3) if lines else 0):
             lines[chance.randrange(len(lines))] = chance.choice(["", "    limit = 7\n", "def load_0():\n"])
         fork.write({path: "".join(lines)})
-        recalled, stored = fork.json("resume").report, memo.read_bytes()
+        cached, stored = fork.json("resume").report, memo.read_bytes()
         memo.unlink()
-        assert recalled == fork.json("resume").report
-        assert recalled["failed"] == []
+        assert cached == fork.json("resume").report
+        assert cached["failed"] == []
         memo.write_bytes(stored)
 
 
@@ -135,7 +135,7 @@ def test_a_call_is_not_judged_again_after_an_edit_that_it_cannot_see(fork, monke
     base = {"help.go": HELPER % ("help", "a int"), "other.go": HELPER % ("other", "")}
     fork.diverge(base, {"use.go": CALLER}, {"help.go": HELPER % ("aid", "a int")})
     fork.json("merge", "upstream")
-    monkeypatch.setattr(interfaces, "JUDGES", None)
+    monkeypatch.setattr(interfaces, "USE_CHECKS", None)
     fork.write({"other.go": base["other.go"] + "// More.\n"})
     outcome = fork.json("resume")
     assert (outcome.blocking, outcome.report["failed"]) == ([("interface", "use.go")], [])

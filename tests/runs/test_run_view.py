@@ -1,4 +1,4 @@
-"""Previews, like cases, the journal, and taking a decision back."""
+"""Previews, similar findings, the journal, and taking a decision back."""
 
 import random
 from dataclasses import replace
@@ -49,12 +49,12 @@ def repo(fork):
         yield opened
 
 
-def stroke(desk, *answers, act=Act.ANSWER, about=()):
-    seen = {id: desk.cases[id].stamp for id in (*about, *(answer.finding for answer in answers))}
+def entry(shown, *answers, act=Act.ANSWER, about=()):
+    seen = {id: shown.cases[id].stamp for id in (*about, *(answer.finding for answer in answers))}
     number = next(_NUMBERS)
     return JournalEntry(
         id=str(number),
-        run=desk.id,
+        run=shown.id,
         act=act,
         when=f"{number}-01-01T00:00:00+00:00",
         answers=answers,
@@ -62,9 +62,9 @@ def stroke(desk, *answers, act=Act.ANSWER, about=()):
     )
 
 
-def deliver(repo, *strokes):
+def deliver(repo, *entries):
     journal = Journal(repo)
-    for each in strokes:
+    for each in entries:
         journal.add(each)
     ActionRunner(repo).deliver()
     refused = journal.entries()
@@ -121,15 +121,15 @@ def test_a_preview_names_what_the_ledger_then_finds_and_all_can_be_taken_back(fo
     ours = [chance.choice([f"O{n}", f"O{n}\n    log(O{n})", None]) for n in range(6)]
     versions = [f"B{n}" for n in range(6)], ours, [f"T{n}" for n in range(6)]
     merged(fork, *(module(*values, ending=ending)[: None if seed else -3] for values in versions))
-    before, desk = fork.state(), RunView(repo)
-    answers = [Answer(id, chance.choice([Choice.OURS, Choice.THEIRS])) for id in desk.cases]
-    foreseen = {each.finding: {found.id for found in desk.preview(each).findings} for each in answers}
-    assert deliver(repo, *(stroke(desk, each) for each in answers)) == {}
-    desk = RunView(repo)
-    assert {each.finding: set(each.waives) for each in desk.report.decisions} == foreseen
+    before, shown = fork.state(), RunView(repo)
+    answers = [Answer(id, chance.choice([Choice.OURS, Choice.THEIRS])) for id in shown.cases]
+    foreseen = {each.finding: {found.id for found in shown.preview(each).findings} for each in answers}
+    assert deliver(repo, *(entry(shown, each) for each in answers)) == {}
+    shown = RunView(repo)
+    assert {each.finding: set(each.waives) for each in shown.report.decisions} == foreseen
     assert all(foreseen.values())
     backwards = [
-        stroke(desk, act=Act.TAKE_BACK, about=[id]) for id in chance.sample(sorted(foreseen), len(foreseen))
+        entry(shown, act=Act.TAKE_BACK, about=[id]) for id in chance.sample(sorted(foreseen), len(foreseen))
     ]
     assert (deliver(repo, *backwards), fork.state()) == ({}, before)
 
@@ -140,24 +140,24 @@ def test_a_preview_does_not_call_a_superseded_edit_dropped(fork, repo):
     fork.commit({"a.py": module("X", "A2", "Y") + helper(1)}, "Fix again")
     fork.commit({"a.py": helper(2) + module("X", "A1", "Y")}, "Backport", on="main")
     fork.recuse("merge", "upstream")
-    desk = RunView(repo)
-    (id,) = desk.cases
-    report = desk.preview(Answer(id, Choice.THEIRS))
+    shown = RunView(repo)
+    (id,) = shown.cases
+    report = shown.preview(Answer(id, Choice.THEIRS))
     assert (report.findings, [(each.side, each.outcome) for each in report.ledger]) == (
         [],
         [("ours", "superseded")],
     )
-    assert [(each.rule, each.side) for each in desk.preview(Answer(id, Choice.OURS)).findings] == [
+    assert [(each.rule, each.side) for each in shown.preview(Answer(id, Choice.OURS)).findings] == [
         ("lost", "theirs")
     ]
 
 
 def test_a_choice_waives_no_more_than_its_preview_showed(fork, repo):
     first, second, _ = three(fork)
-    desk = RunView(repo)
-    shown = tuple(view.preview(desk.preview(Answer(first, Choice.OURS)))["shown"])
+    shown = RunView(repo)
+    shown = tuple(view.preview(shown.preview(Answer(first, Choice.OURS)))["shown"])
     assert (
-        deliver(repo, stroke(desk, *(Answer(id, Choice.OURS, shown=shown) for id in (first, second)))) == {}
+        deliver(repo, entry(shown, *(Answer(id, Choice.OURS, shown=shown) for id in (first, second)))) == {}
     )
     blocking = decide(fork, "theirs", "--rule", "conflict", "--format", "json").report["blocking"]
     assert [(each["rule"], each["evidence"]) for each in blocking] == [("lost", "+     limit = B2\n")]
@@ -168,20 +168,20 @@ def test_a_choice_of_a_whole_file_waives_no_more_than_its_preview_showed(fork, r
     (id,) = merged(fork, module("A", "B", "C"), module("A1", "B", "C1"), {"a.py": None})
     run = RunView(repo)
     shown = tuple(view.preview(run.preview(Answer(id, Choice.THEIRS)))["shown"][unseen:])
-    assert deliver(repo, stroke(run, Answer(id, Choice.THEIRS, shown=shown))) == {}
+    assert deliver(repo, entry(run, Answer(id, Choice.THEIRS, shown=shown))) == {}
     assert {each["rule"] for each in fork.json("status").report["blocking"]} == left
 
 
-def test_a_stale_stroke_is_refused_and_the_others_go_through(fork, repo):
+def test_a_stale_entry_is_refused_and_the_others_go_through(fork, repo):
     first, second, third = three(fork)
     old = RunView(repo)
     decide(fork, first, "ours")
     late, fine, twice = (
-        stroke(old, Answer(*each))
+        entry(old, Answer(*each))
         for each in ((first, Choice.THEIRS), (second, Choice.THEIRS), (second, Choice.OURS))
     )
-    whole = stroke(old, Answer(third, Choice.OURS), Answer(first, Choice.OURS))
-    elsewhere = replace(stroke(old, Answer(third, Choice.OURS)), run="20200101T0")
+    whole = entry(old, Answer(third, Choice.OURS), Answer(first, Choice.OURS))
+    elsewhere = replace(entry(old, Answer(third, Choice.OURS)), run="20200101T0")
     assert list(deliver(repo, late, fine, twice, whole, elsewhere)) == [
         late.id,
         twice.id,
@@ -192,7 +192,7 @@ def test_a_stale_stroke_is_refused_and_the_others_go_through(fork, repo):
 
     assert (deliver(repo, fine), len(RunView(repo).report.decisions)) == ({}, 2)  # as after a kill
 
-    taking_back = stroke(RunView(repo), act=Act.TAKE_BACK, about=[first])
+    taking_back = entry(RunView(repo), act=Act.TAKE_BACK, about=[first])
     decide(fork, "--take-back", first)
     decide(fork, first, "theirs")
     assert "has chosen `theirs`" in deliver(repo, taking_back)[taking_back.id]
@@ -200,9 +200,9 @@ def test_a_stale_stroke_is_refused_and_the_others_go_through(fork, repo):
 
 def test_status_names_the_answers_that_it_does_not_hold(fork, repo):
     first, second, _ = three(fork)
-    desk, journal = RunView(repo), Journal(repo)
-    journal.add(stroke(desk, Answer(first, Choice.OURS)))
-    journal.add(stroke(desk, Answer(second, Choice.OURS)))
+    shown, journal = RunView(repo), Journal(repo)
+    journal.add(entry(shown, Answer(first, Choice.OURS)))
+    journal.add(entry(shown, Answer(second, Choice.OURS)))
     assert "Not yet recorded: 2 answers" in fork.recuse("status").out
     decide(fork, first, "theirs")
     ActionRunner(repo).deliver()
@@ -213,19 +213,19 @@ def test_status_names_the_answers_that_it_does_not_hold(fork, repo):
 def test_an_edit_replaces_only_the_lines_that_were_shown(fork, repo):
     caller = "from net import connect\r\n" + "".join(f"N{n} = {n}\r\n" for n in range(40)) + "END = 0"
     (id,) = merged(fork, {"net.py": "def connect(): ...\n"}, {"sso.py": caller}, {"net.py": "X = 1\n"})
-    desk = RunView(repo)
-    over = desk.draft(id)
+    shown = RunView(repo)
+    over = shown.draft(id)
     edit = Answer(
         id, Choice.EDIT, text=over.replace(b"\r", b"").replace(b"import connect", b"import X"), over=over
     )
     fork.write({"sso.py": caller.replace("N3 =", "M3 =")})
-    assert "has changed" in "".join(deliver(repo, stroke(desk, edit)).values())
+    assert "has changed" in "".join(deliver(repo, entry(shown, edit)).values())
     fork.write({"sso.py": caller.replace("END", "LAST")})
-    assert deliver(repo, stroke(desk, edit)) == {}
+    assert deliver(repo, entry(shown, edit)) == {}
     assert fork.read("sso.py") == caller.replace("END", "LAST").replace("connect", "X")
 
 
-def test_like_cases_share_their_edits(fork, repo):
+def test_similar_findings_share_their_edits(fork, repo):
     files = ({"a.py": module(f"f({a})", b), "b.py": module(f"g({a})")} for a, b in ("AB", "CD", "EF"))
     first, _, third = merged(fork, *files)
     alike = groups([case.question for case in RunView(repo).cases.values()])
@@ -234,13 +234,13 @@ def test_like_cases_share_their_edits(fork, repo):
     )
 
 
-def test_a_stroke_outlasts_an_interrupt_while_it_is_checked(fork, repo, monkeypatch):
+def test_an_entry_outlasts_an_interrupt_while_it_is_checked(fork, repo, monkeypatch):
     def interrupt(*args):
         raise KeyboardInterrupt
 
     first, *_ = three(fork)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr("recuse.workflows.merge.assess.run_gates", interrupt)
-        deliver(repo, stroke(RunView(repo), Answer(first, Choice.OURS)))
+        deliver(repo, entry(RunView(repo), Answer(first, Choice.OURS)))
     assert deliver(repo) == {}
     assert RunView(repo).cases[first].decision.choice is Choice.OURS
