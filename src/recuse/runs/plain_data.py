@@ -10,7 +10,7 @@ NamedTuples and enums that `_PACKAGES` declare. A new type of these kinds needs 
 from collections.abc import Callable, Iterable
 from dataclasses import fields, is_dataclass
 from enum import Enum
-from functools import cache, reduce
+from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -37,7 +37,7 @@ _CONTAINERS: dict[type, _Form] = {
 
 def to_plain(value: Any) -> Any:
     """A scalar, or a list of a type's name and the value's parts. TypeError if it holds any other type."""
-    kind = type(value)
+    kind: type = type(value)
     if kind in _SCALARS or (kind is str and value.isascii()):
         return value
     name = _name_of(kind)
@@ -62,9 +62,9 @@ def _form_of(name: str) -> _Form:
     module, _, path = name.partition(":")
     kind: Any = None
     if module.partition(".")[0] in _PACKAGES:
-        kind = reduce(
-            lambda owner, part: getattr(owner, part, None), path.split("."), import_module(f"recuse.{module}")
-        )
+        kind = import_module(f"recuse.{module}")
+        for part in path.split("."):
+            kind = getattr(kind, part, None)
     if isinstance(kind, type) and _name_of(kind) == name:  # declared there, and not merely imported
         if issubclass(kind, Enum):
             return _Form(lambda it: [it.value], lambda parts: kind(*parts))
