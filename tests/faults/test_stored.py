@@ -126,5 +126,6 @@ def test_a_merge_that_waits_on_handoff_takes_its_answers(stored):
         (request,) = fork.root.glob(f".git/recuse/handoff/{role}/*.json")
         assert fork.recuse("answer", request.stem, "-", stdin=json.dumps(answer)).status == 0
         fork.recuse("resume")
+    fork.recuse("decide", "suggestion", "--rule", "conflict", "--scripted")  # one agent played both roles
     assert list(committed(fork)) == ["a"]
     assert fork.blob("HEAD", "a") == "retries = 1\n" + text

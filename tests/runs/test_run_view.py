@@ -49,12 +49,12 @@ def repo(fork):
         yield opened
 
 
-def entry(shown, *answers, act=Act.ANSWER, about=()):
-    seen = {id: shown.cases[id].stamp for id in (*about, *(answer.finding for answer in answers))}
+def entry(run, *answers, act=Act.ANSWER, about=()):
+    seen = {id: run.cases[id].stamp for id in (*about, *(answer.finding for answer in answers))}
     number = next(_NUMBERS)
     return JournalEntry(
         id=str(number),
-        run=shown.id,
+        run=run.id,
         act=act,
         when=f"{number}-01-01T00:00:00+00:00",
         answers=answers,
@@ -121,15 +121,15 @@ def test_a_preview_names_what_the_ledger_then_finds_and_all_can_be_taken_back(fo
     ours = [chance.choice([f"O{n}", f"O{n}\n    log(O{n})", None]) for n in range(6)]
     versions = [f"B{n}" for n in range(6)], ours, [f"T{n}" for n in range(6)]
     merged(fork, *(module(*values, ending=ending)[: None if seed else -3] for values in versions))
-    before, shown = fork.state(), RunView(repo)
-    answers = [Answer(id, chance.choice([Choice.OURS, Choice.THEIRS])) for id in shown.cases]
-    foreseen = {each.finding: {found.id for found in shown.preview(each).findings} for each in answers}
-    assert deliver(repo, *(entry(shown, each) for each in answers)) == {}
-    shown = RunView(repo)
-    assert {each.finding: set(each.waives) for each in shown.report.decisions} == foreseen
+    before, run = fork.state(), RunView(repo)
+    answers = [Answer(id, chance.choice([Choice.OURS, Choice.THEIRS])) for id in run.cases]
+    foreseen = {each.finding: {found.id for found in run.preview(each).findings} for each in answers}
+    assert deliver(repo, *(entry(run, each) for each in answers)) == {}
+    run = RunView(repo)
+    assert {each.finding: set(each.waives) for each in run.report.decisions} == foreseen
     assert all(foreseen.values())
     backwards = [
-        entry(shown, act=Act.TAKE_BACK, about=[id]) for id in chance.sample(sorted(foreseen), len(foreseen))
+        entry(run, act=Act.TAKE_BACK, about=[id]) for id in chance.sample(sorted(foreseen), len(foreseen))
     ]
     assert (deliver(repo, *backwards), fork.state()) == ({}, before)
 
@@ -140,25 +140,23 @@ def test_a_preview_does_not_call_a_superseded_edit_dropped(fork, repo):
     fork.commit({"a.py": module("X", "A2", "Y") + helper(1)}, "Fix again")
     fork.commit({"a.py": helper(2) + module("X", "A1", "Y")}, "Backport", on="main")
     fork.recuse("merge", "upstream")
-    shown = RunView(repo)
-    (id,) = shown.cases
-    report = shown.preview(Answer(id, Choice.THEIRS))
+    run = RunView(repo)
+    (id,) = run.cases
+    report = run.preview(Answer(id, Choice.THEIRS))
     assert (report.findings, [(each.side, each.outcome) for each in report.ledger]) == (
         [],
         [("ours", "superseded")],
     )
-    assert [(each.rule, each.side) for each in shown.preview(Answer(id, Choice.OURS)).findings] == [
+    assert [(each.rule, each.side) for each in run.preview(Answer(id, Choice.OURS)).findings] == [
         ("lost", "theirs")
     ]
 
 
 def test_a_choice_waives_no_more_than_its_preview_showed(fork, repo):
     first, second, _ = three(fork)
-    shown = RunView(repo)
-    shown = tuple(view.preview(shown.preview(Answer(first, Choice.OURS)))["shown"])
-    assert (
-        deliver(repo, entry(shown, *(Answer(id, Choice.OURS, shown=shown) for id in (first, second)))) == {}
-    )
+    run = RunView(repo)
+    shown = tuple(view.preview(run.preview(Answer(first, Choice.OURS)))["shown"])
+    assert deliver(repo, entry(run, *(Answer(id, Choice.OURS, shown=shown) for id in (first, second)))) == {}
     blocking = decide(fork, "theirs", "--rule", "conflict", "--format", "json").report["blocking"]
     assert [(each["rule"], each["evidence"]) for each in blocking] == [("lost", "+     limit = B2\n")]
 
@@ -200,9 +198,9 @@ def test_a_stale_entry_is_refused_and_the_others_go_through(fork, repo):
 
 def test_status_names_the_answers_that_it_does_not_hold(fork, repo):
     first, second, _ = three(fork)
-    shown, journal = RunView(repo), Journal(repo)
-    journal.add(entry(shown, Answer(first, Choice.OURS)))
-    journal.add(entry(shown, Answer(second, Choice.OURS)))
+    run, journal = RunView(repo), Journal(repo)
+    journal.add(entry(run, Answer(first, Choice.OURS)))
+    journal.add(entry(run, Answer(second, Choice.OURS)))
     assert "Not yet recorded: 2 answers" in fork.recuse("status").out
     decide(fork, first, "theirs")
     ActionRunner(repo).deliver()
@@ -213,15 +211,15 @@ def test_status_names_the_answers_that_it_does_not_hold(fork, repo):
 def test_an_edit_replaces_only_the_lines_that_were_shown(fork, repo):
     caller = "from net import connect\r\n" + "".join(f"N{n} = {n}\r\n" for n in range(40)) + "END = 0"
     (id,) = merged(fork, {"net.py": "def connect(): ...\n"}, {"sso.py": caller}, {"net.py": "X = 1\n"})
-    shown = RunView(repo)
-    over = shown.draft(id)
+    run = RunView(repo)
+    over = run.draft(id)
     edit = Answer(
         id, Choice.EDIT, text=over.replace(b"\r", b"").replace(b"import connect", b"import X"), over=over
     )
     fork.write({"sso.py": caller.replace("N3 =", "M3 =")})
-    assert "has changed" in "".join(deliver(repo, entry(shown, edit)).values())
+    assert "has changed" in "".join(deliver(repo, entry(run, edit)).values())
     fork.write({"sso.py": caller.replace("END", "LAST")})
-    assert deliver(repo, entry(shown, edit)) == {}
+    assert deliver(repo, entry(run, edit)) == {}
     assert fork.read("sso.py") == caller.replace("END", "LAST").replace("connect", "X")
 
 
