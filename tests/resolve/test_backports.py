@@ -48,6 +48,8 @@ def test_a_change_that_only_resembles_ours_settles_nothing(fork, name, base, our
         (function("v = 0", "a = 1"), function("v = 1", "a = 1"), function("v = 0", "a = 2")),
         (function("a = 1"), function("check(x)", "a = 1"), function("a = 2")),
         (function("track(x)", "a = 1"), function("a = 1"), function("track(x)", "a = 2")),
+        (function("a = 1"), function("check(x)", "a = 1"), function("log(x)", "a = 1")),
+        (function("track(x)", "a = 1"), function("a = 1"), function("track(x, 1)", "a = 1")),
         (b"\0base", b"\0ours", b"\0theirs"),
     ],
 )

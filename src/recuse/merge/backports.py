@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from recuse.core.entries import Entry
 from recuse.core.findings import Commit
+from recuse.git.history import FileCommit
 from recuse.merge.side_changes import SideChanges
 from recuse.syntax.diff import Hunk, diff, diff_stripped, matches, overlapping, touching
 from recuse.syntax.document import Document, shared
@@ -17,6 +18,7 @@ class Backports:
 
     def __init__(self, changes: SideChanges) -> None:
         self._changes = changes
+        self._merged = lru_cache(16)(self._read_merged)
         self._text = lru_cache(16)(lambda entry: changes.documents.text(entry) or b"")
         self._compact = lru_cache(16)(lambda entry: without_whitespace(self._text(entry)))
 
@@ -39,6 +41,7 @@ class Backports:
                 old, new = (self._document(entry, base) for entry in (step.old, step.new))
                 is_made = any(_has_edit(new, base, side, edit, start) for start in (base, old))
                 if is_made and not _has_edit(old, base, side, edit, base):
+                    later += self._merged_over(step)
                     is_undone = any(_is_as_base(self._document(it, base), base, side, [edit]) for it in later)
                     return None if is_undone else history.describe(step.commit)
             later.append(step.new)
@@ -57,10 +60,24 @@ class Backports:
             edits = [
                 it for it in diff_stripped(base.lines, side.lines) if not it.is_blank(base.lines, side.lines)
             ]
-            is_taken = not _is_as_base(self._document(tip, base), base, side, edits)
+            later = (self._document(it, base) for it in (tip, *self._merged_over(made)))
+            is_taken = not any(_is_as_base(version, base, side, edits) for version in later)
         else:
             is_taken = bool(side) or entry in (tip, *(step.old for step in steps))
         return changes.history.describe(made.commit) if is_taken else None
+
+    def _merged_over(self, made: FileCommit) -> set[Entry | None]:
+        """The versions that merges put in the place of the commit's, or of one that was edited from it."""
+        history, derived = self._changes.history, {made.new}
+        for step in reversed(history.touches(made.path)):
+            if history.ages[step.commit] < history.ages[made.commit] and step.old in derived:
+                derived.add(step.new)
+        merges = (it for it in self._merged(made.path) if history.ages[it.commit] < history.ages[made.commit])
+        return {it.new for it in merges if it.old in derived} - derived
+
+    def _read_merged(self, path: str) -> list[FileCommit]:
+        history = self._changes.history
+        return history.merged([it for it in history.commits.values() if len(it.parents) > 1], [path])
 
     def _document(self, entry: Entry | None, like: Document) -> Document:
         return shared(self._text(entry), like.language)
