@@ -101,7 +101,7 @@ def draw_from(repo: Repository, row: dict[str, str], chance: random.Random, seen
     base = common_ancestor(repo, merge_bases(repo, row["ours"], row["theirs"]))
     inputs = MergeInputs(repo, Versions(base, row["ours"], row["theirs"]))
     for path in chance.sample(paths, len(paths)):
-        alone = replace(merged, stages={path: merged.stages[path]}, complaints=[])
+        alone = replace(merged, stages={path: merged.stages[path]}, messages=[])
         tree, conflicts, _ = settle(inputs, draft(inputs, alone, Style(Versions("base", "fork", "upstream"))))
         conflicts = [replace(conflict, suggestion=None) for conflict in conflicts if conflict.region]
         for chosen in chance.sample(range(len(conflicts)), len(conflicts)):

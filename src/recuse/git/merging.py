@@ -34,7 +34,7 @@ class GitMerge:
 
     tree: str
     stages: dict[str, Stages]
-    complaints: list[ConflictMessage]
+    messages: list[ConflictMessage]
     labels: tuple[str, str]
 
 
@@ -148,16 +148,16 @@ def merge_trees(
         header, path = record.split("\t", 1)
         mode, oid, stage = header.split()
         stages.setdefault(path, [None, None, None])[int(stage) - 1] = Entry(mode, oid)
-    complaints = []
+    messages = []
     for count in fields:
         if not count.isdigit():  # advice on submodules follows the last message
             break
         paths = tuple(next(fields) for _ in range(int(count)))
         kind, message = next(fields), next(fields)
         if kind.startswith("CONFLICT"):
-            complaints.append(
+            messages.append(
                 ConflictMessage(kind.removeprefix("CONFLICT").strip(" ()"), paths, message.strip())
             )
     return GitMerge(
-        tree, {path: Versions(*found) for path, found in stages.items()}, complaints, (ours, theirs)
+        tree, {path: Versions(*found) for path, found in stages.items()}, messages, (ours, theirs)
     )

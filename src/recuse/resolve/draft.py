@@ -49,7 +49,7 @@ class _Drafter:
         self.tree = inputs.ours.tree.relative(merge.tree)
         self.files = FileConflicts(inputs, merge, style, self.tree)
         self.messages: dict[str, list[ConflictMessage]] = defaultdict(list)
-        for message in merge.complaints:
+        for message in merge.messages:
             for path in [path for path in message.paths if path in merge.stages] or message.paths[:1]:
                 self.messages[path].append(message)
 

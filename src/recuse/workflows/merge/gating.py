@@ -10,7 +10,7 @@ from recuse.core.decisions import Decision
 from recuse.core.findings import Finding
 from recuse.core.report import Failure, Observation, Report, Unchecked
 from recuse.core.sides import Side
-from recuse.gates.judge import Comparison, judge
+from recuse.gates.baseline import Comparison, check_gate
 from recuse.gates.permit import Permit
 from recuse.gates.runner import Runner
 from recuse.merge.inputs import MergeInputs
@@ -43,7 +43,7 @@ def run_gates(
         accepted = {finding for decision in decisions for finding in decision.waives}
         comparison = Comparison(inputs.ours.tree, merge.result, moved, partial(_renamed, inputs), accepted)
         for gate in inputs.config.gate:
-            found = list(judge(gate, comparison, runner_for(inputs, permit)))
+            found = list(check_gate(gate, comparison, runner_for(inputs, permit)))
             report.add(*(_with_commits(inputs, files, item) for item in found))
             report.stats.setdefault("gates", {})[gate.name] = _outcome(found)
 

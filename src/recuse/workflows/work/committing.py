@@ -55,7 +55,7 @@ def notice_commit(workspace: Workspace) -> None:
     made = workspace.as_commit()
     for commit in repo.lines("rev-list", "--first-parent", "--reverse", f"{work.base}..{tip}", "--"):
         merged = merge_trees(repo, commit, made, work.base)
-        if merged.tree == repo.tree_of(commit) and not merged.complaints:
+        if merged.tree == repo.tree_of(commit) and not merged.messages:
             work.commit, work.phase = commit, Phase.COMMITTED
             return
 
@@ -68,7 +68,7 @@ def _carried_over(workspace: Workspace, old: Tree, head: str) -> Tree:
         f"Nothing was committed. Take the work with `git cherry-pick -n {made[:12]}`, then run `recuse undo`."
     )
     merged = merge_trees(repo, head, made, base)
-    if merged.stages or merged.complaints:
+    if merged.stages or merged.messages:
         raise BadInput(
             f"HEAD has moved, and the work conflicts with it in:{listed(sorted(merged.stages))}", by_hand
         )

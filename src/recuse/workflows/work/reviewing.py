@@ -5,7 +5,7 @@ from recuse.core.findings import Status
 from recuse.core.report import WAITS, Failure, Unchecked
 from recuse.court.role_client import RoleClient
 from recuse.court.roles import REVIEWER
-from recuse.gates import judge
+from recuse.gates.baseline import Comparison, check_gate
 from recuse.models.calls import Pending
 from recuse.report.text import describe
 from recuse.workflows.review.pipeline import examine
@@ -30,7 +30,7 @@ def review(workspace: Workspace, roles: RoleClient) -> None:
     if roles.client.pending:
         raise Pending(WAITS)
     for gate in workspace.other_gates:
-        report.add(*judge.judge(gate, judge.Comparison(workspace.base, tree), workspace.runner))
+        report.add(*check_gate(gate, Comparison(workspace.base, tree), workspace.runner))
     before, final = (
         workspace.suite.on(workspace.start, "the code as it was"),
         workspace.suite.on(tree, "the result"),

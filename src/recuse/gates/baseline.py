@@ -35,15 +35,15 @@ class Comparison:
     accepted: Container[str] = ()  # the ids of the findings that a person lets stand
 
 
-def judge(gate: Gate, comparison: Comparison, runner: Runner) -> Iterator[Observation]:
-    """Nothing, or only `Unchecked`, means that the gate passes."""
+def check_gate(gate: Gate, comparison: Comparison, runner: Runner) -> Iterator[Observation]:
+    """Run the gate, and yield the failures that the baseline lacks. Nothing, or only `Unchecked`, is a pass."""
     try:
-        yield from _judge(gate, comparison, runner)
+        yield from _check_gate(gate, comparison, runner)
     except (RecuseError, OSError) as error:
         yield Failure(f"gate {gate.name}", " ".join(str(error).split("\n")))
 
 
-def _judge(gate: Gate, comparison: Comparison, runner: Runner) -> Iterator[Observation]:
+def _check_gate(gate: Gate, comparison: Comparison, runner: Runner) -> Iterator[Observation]:
     def failure(result: Result, what: str) -> Failure:
         return Failure(f"gate {gate.name}", f"`{gate.run}` {what}.{result.tail}")
 
