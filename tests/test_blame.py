@@ -2,7 +2,7 @@
 
 import pytest
 
-from recuse.merge import side_changes
+from recuse.merge import blame
 
 FILLER = "".join(f"step_{n}()\n" for n in range(12))
 BASE = f"limit = 10\n{FILLER}"
@@ -52,7 +52,7 @@ def test_nor_is_the_second_of_two_renames(raised):
 
 
 def test_none_is_named_beyond_the_commits_that_are_searched(raised, monkeypatch):
-    monkeypatch.setattr(side_changes, "_DEPTH", 1)
+    monkeypatch.setattr(blame, "_DEPTH", 1)
     raised.commit({"m.py": RAISED + "end()\n"}, "Later")
     assert named(conflict(raised)) == []
 
