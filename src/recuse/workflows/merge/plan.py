@@ -64,7 +64,7 @@ def _risk(findings: list[Finding]) -> int:
 
 def _weight(finding: Finding) -> int:
     """A finding's share of its file's risk: more if git would let it through, and half with a suggestion."""
-    weight = _WEIGHTS[finding.severity] + min(finding.risk, _LARGE)
+    weight = _WEIGHTS[finding.severity] + (_LARGE if finding.lost_before else min(finding.risk, _LARGE))
     if not finding.is_conflict:
         weight += _LARGE
     return weight // 2 if finding.suggestion else weight
