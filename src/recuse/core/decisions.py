@@ -78,7 +78,7 @@ def waive(
 
 
 def to_trailers(decisions: Iterable[Decision]) -> list[str]:
-    """One trailer for the decisions that a person made on one file in one stroke."""
+    """One trailer for the decisions that a person made on one file in one batch."""
     groups: dict[str, tuple[list[str], set[str]]] = {}
     for decision in decisions:
         if decision.by_person:

@@ -42,7 +42,7 @@ def begin(repo: Repository, run: Run[Any]) -> None:
     """Store the run before its first call, so that `resume` finds it if it is cut off."""
     cut_off = Failure(run.kind, "It is still running, or was cut off.")
     title = run.report.title or run.kind.capitalize()
-    report = Report(title=title, run=run.id, failed=[cut_off], next_steps=["recuse resume"])
+    report = Report(title=title, run=run.id, kind=run.kind, failed=[cut_off], next_steps=["recuse resume"])
     Store(repo).save(replace(run, report=report))
 
 
