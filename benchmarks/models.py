@@ -33,7 +33,7 @@ from recuse.court.privacy import withheld
 from recuse.court.role_client import RoleClient
 from recuse.git.merging import common_ancestor, merge_bases, merge_trees
 from recuse.git.repository import Repository
-from recuse.merge.inputs import MergeInputs
+from recuse.merging.inputs import MergeInputs
 from recuse.models.budget import by_role
 from recuse.models.client import Client
 from recuse.models.record import Record

@@ -31,8 +31,8 @@ from recuse.core.sides import Side, Versions
 from recuse.git.merging import common_ancestor, merge_bases
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.result import MergeResult
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergeResult
 from recuse.workflows.merge.assess import examine
 
 RULES = ("interface", "duplicate")

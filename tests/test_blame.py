@@ -2,7 +2,7 @@
 
 import pytest
 
-from recuse.merge import blame
+from recuse.merging import blame
 
 FILLER = "".join(f"step_{n}()\n" for n in range(12))
 BASE = f"limit = 10\n{FILLER}"

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from recuse.checks import interfaces
 from recuse.core.sides import Side, Versions
 from recuse.git.repository import Repository
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.result import MergeResult
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergeResult
 
 BLOCKS, ADVISES, CALM = "blocks", "advises", "calm"
 

@@ -29,7 +29,7 @@ from recuse.core.errors import cause_of
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.report import Failure, Observation
 from recuse.ledger.account import Account
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.result import MergedFile, MergeResult
 
 _MANY_CHANGES = 400  # from so many on, the checks of the tree are worth workers
 

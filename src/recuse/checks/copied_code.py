@@ -12,11 +12,11 @@ from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.lazy import lazy
 from recuse.core.memo import remembered
 from recuse.core.sides import Side
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.moves import COPY_LINES, is_distinctive
-from recuse.merge.result import MergedFile, MergeResult
-from recuse.merge.side_changes import SideChanges
-from recuse.merge.use_changes import CodeUnit
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.moves import COPY_LINES, is_distinctive
+from recuse.merging.result import MergedFile, MergeResult
+from recuse.merging.side_changes import SideChanges
+from recuse.merging.use_changes import CodeUnit
 from recuse.syntax.diff import Hunk, diff
 from recuse.syntax.document import Document, QualifiedName
 

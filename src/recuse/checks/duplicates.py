@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Versions
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax import listings
 from recuse.syntax.definition_forms import Definition
 from recuse.syntax.definitions import clashes, repeats

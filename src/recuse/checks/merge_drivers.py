@@ -6,7 +6,7 @@ from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.shell import command
 from recuse.core.sides import Side
 from recuse.git.attributes import custom_drivers
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.result import MergedFile, MergeResult
 
 _IDLE = ("true", ":", "exit 0", "/bin/true", "/usr/bin/true")  # commands that leave our version as it is
 

@@ -11,7 +11,7 @@ from recuse.checks.path_collisions import finding
 from recuse.core.findings import Finding, Severity
 from recuse.core.sides import Side
 from recuse.git.trees import Tree
-from recuse.merge.result import MergeResult
+from recuse.merging.result import MergeResult
 
 _NUMBERED = re.compile(
     r"(?P<folder>(?:.*/)?)(?P<name>(?:[Vm]|Version)?(?P<number>\d+(?:[._-]\d+)*)(?:[_-][^/.]*)?)"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from recuse.core.report import Unchecked
-from recuse.merge.result import MergeResult
+from recuse.merging.result import MergeResult
 from recuse.syntax import limits
 from recuse.syntax.language import Language
 from recuse.syntax.languages import language_of, source_of

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
 from recuse.git.trees import Tree
-from recuse.merge.result import MergeResult
+from recuse.merging.result import MergeResult
 from recuse.syntax.definition_forms import Definition, PackageRules
 from recuse.syntax.definitions import members
 from recuse.syntax.document import Document

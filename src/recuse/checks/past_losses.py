@@ -12,10 +12,10 @@ from recuse.core.findings import Finding, PastLoss
 from recuse.core.memo import remembered
 from recuse.git.history import FileCommit, History
 from recuse.git.merging import merge_bases
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.line_delta import line_delta
-from recuse.merge.moves import is_distinctive
-from recuse.merge.result import MergeResult
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.line_delta import line_delta
+from recuse.merging.moves import is_distinctive
+from recuse.merging.result import MergeResult
 
 _MERGES = 6  # the latest ones are searched
 _BROAD = 50  # a commit to more files is a squashed sync or a sweep, and no repair

@@ -9,7 +9,7 @@ from posixpath import dirname
 
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.sides import Side
-from recuse.merge.result import MergeResult
+from recuse.merging.result import MergeResult
 
 
 def _without(ending: str) -> Callable[[str], str | None]:

@@ -11,7 +11,7 @@ from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.globs import matches
 from recuse.core.report import Observation, Unchecked
 from recuse.core.sides import Side
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax.diff import diff, follow
 from recuse.syntax.keep import MARKER, kept
 

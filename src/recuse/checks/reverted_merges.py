@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.sides import Side
 from recuse.git.history import FileCommit, History, LoggedCommit
-from recuse.merge.line_delta import line_delta, shared
-from recuse.merge.result import MergeResult
+from recuse.merging.line_delta import line_delta, shared
+from recuse.merging.result import MergeResult
 
 _NAMED = re.compile(r"reverts (?:merge )?commit ([0-9a-f]{40,})")
 _RECENT = 3  # merges whose revert is known by its content, whatever its message says

@@ -13,9 +13,9 @@ from recuse.core.entries import SUBMODULE, Entry
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
 from recuse.git.history import FileCommit
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.line_delta import LineDelta, inverse, line_delta, shared
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.line_delta import LineDelta, inverse, line_delta, shared
+from recuse.merging.result import MergedFile, MergeResult
 
 _DEPTH = 200  # commits searched for one file
 _MISSES = 20  # files in a row that clear a commit, after which its others are not read

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Versions
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax.diff import diff_stripped, touching
 from recuse.syntax.document import Document
 from recuse.syntax.errors import strict_error, tree_errors, unclosed

@@ -11,9 +11,9 @@ from posixpath import basename, splitext
 
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
-from recuse.merge.line_delta import line_delta, shared
-from recuse.merge.result import MergedFile, MergeResult
-from recuse.merge.side_changes import SideChanges
+from recuse.merging.line_delta import line_delta, shared
+from recuse.merging.result import MergedFile, MergeResult
+from recuse.merging.side_changes import SideChanges
 
 
 def check(merge: MergeResult) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from recuse.core.config import FILE, Config
 from recuse.core.credentials import CREDENTIAL
 from recuse.core.globs import matches
-from recuse.merge.inputs import MergeInputs
+from recuse.merging.inputs import MergeInputs
 from recuse.syntax.paths import is_lock_file
 
 _LARGEST = 40_000  # bytes in one version of a region; a longer one would not come back whole

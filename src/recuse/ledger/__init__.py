@@ -16,8 +16,8 @@ from recuse.ledger import entries, wording
 from recuse.ledger.account import Account
 from recuse.ledger.elsewhere import follow_moves, look_in_history
 from recuse.ledger.texts import Texts
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergedFile, MergeResult
 
 _SOUGHT = 2000  # missing edits in one file. The search for them is quadratic, so any more stay lost
 

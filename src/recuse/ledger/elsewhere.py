@@ -10,9 +10,9 @@ from recuse.core.sides import Side, Versions
 from recuse.ledger.account import Account, Item
 from recuse.ledger.chunks import Chunk
 from recuse.ledger.texts import Texts
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.moves import Move
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.moves import Move
+from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax.diff import Hunk, diff_stripped, follow, touching
 from recuse.syntax.tokens import has_word
 

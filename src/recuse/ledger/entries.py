@@ -8,8 +8,8 @@ from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.report import Edit, Observation, Outcome
 from recuse.core.sides import Side
 from recuse.git.history import FileCommit, is_ancestor_in_submodule
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergedFile, MergeResult
 
 
 def changers(file: MergedFile) -> list[Side]:

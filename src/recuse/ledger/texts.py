@@ -10,9 +10,9 @@ from recuse.ledger.account import Account
 from recuse.ledger.books import account
 from recuse.ledger.chunks import Chunk, chunks
 from recuse.ledger.claims import Respell
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.renames import Renames
-from recuse.merge.result import MergedFile
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.renames import Renames
+from recuse.merging.result import MergedFile
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
 from recuse.syntax.tokens import COMMENT, FIRST, JOINED, STRING

@@ -7,8 +7,8 @@ from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.ledger.account import Item, Repeat, Surplus
 from recuse.ledger.kinds import is_import, kind_of, noun_for
 from recuse.ledger.texts import Texts
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.result import MergedFile
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergedFile
 from recuse.syntax.diff import diff_stripped, matches
 from recuse.syntax.document import Document
 from recuse.syntax.tokens import words

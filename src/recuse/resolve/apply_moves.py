@@ -6,8 +6,8 @@ from posixpath import dirname
 
 from recuse.core.conflicts import Patch, Resolution
 from recuse.core.sides import Side, Versions
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.moves import Move
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.moves import Move
 from recuse.resolve.choose import choose
 from recuse.resolve.conflicted_text import ConflictedText
 from recuse.syntax.diff import diff

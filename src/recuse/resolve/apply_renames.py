@@ -9,8 +9,8 @@ from recuse.core.conflicts import Resolution
 from recuse.core.findings import Finding
 from recuse.core.memo import remembered
 from recuse.core.sides import Side
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.result import MergeResult
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergeResult
 from recuse.resolve.apply_moves import patches_for
 from recuse.syntax.document import split_lines
 from recuse.syntax.tokens import WORD, words

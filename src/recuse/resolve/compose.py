@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
-from recuse.merge.regions import line_regions
+from recuse.merging.regions import line_regions
 from recuse.resolve.adjacent_edits import side_by_side
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.line_style import LineStyle

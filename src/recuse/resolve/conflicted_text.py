@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
-from recuse.merge.regions import Region
+from recuse.merging.regions import Region
 from recuse.syntax.document import Document, split_lines
 from recuse.syntax.language import grammar
 from recuse.syntax.languages import language_of

@@ -12,7 +12,7 @@ from recuse.core.sides import Side, Versions
 from recuse.git.merging import ConflictMessage, GitMerge, Stages
 from recuse.git.trees import Tree
 from recuse.ledger.texts import respellings
-from recuse.merge.inputs import MergeInputs
+from recuse.merging.inputs import MergeInputs
 from recuse.resolve import conflict_diff
 from recuse.resolve.choose import choose
 from recuse.resolve.conflicted_text import ConflictedText, ConflictRegion

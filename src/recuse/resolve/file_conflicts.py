@@ -15,7 +15,7 @@ from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.sides import Side
 from recuse.git.merging import ConflictMessage, GitMerge, Stages
 from recuse.git.trees import Tree
-from recuse.merge.inputs import MergeInputs
+from recuse.merging.inputs import MergeInputs
 from recuse.resolve import conflict_diff
 from recuse.syntax.document import split_lines
 from recuse.syntax.markers import Style

@@ -10,7 +10,7 @@ from recuse.core.conflicts import Resolution
 from recuse.core.entries import Entry
 from recuse.core.findings import Commit
 from recuse.core.sides import Side, Versions
-from recuse.merge.inputs import MergeInputs
+from recuse.merging.inputs import MergeInputs
 from recuse.resolve.apply_moves import LineEdit, destination, edits_between, follow
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.past_resolutions import PastResolutions, Precedent, place_key

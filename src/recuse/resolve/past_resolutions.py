@@ -9,8 +9,8 @@ from recuse.core.findings import Commit
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
 from recuse.git.merging import merge_bases
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.regions import Region, line_key, line_regions
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.regions import Region, line_key, line_regions
 from recuse.syntax.document import is_opaque, split_lines
 from recuse.syntax.tokens import has_word
 

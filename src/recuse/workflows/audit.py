@@ -16,7 +16,7 @@ from recuse.gates.permit import Permit
 from recuse.git.history import LoggedCommit, ends_of, log, require_whole, signed_by_trusted_key
 from recuse.git.merging import combine, conflicts_among
 from recuse.git.repository import Repository
-from recuse.merge.result import MergeResult
+from recuse.merging.result import MergeResult
 from recuse.runs.run import MergeRun
 from recuse.runs.store import Store
 from recuse.workflows.common import model_session

@@ -21,8 +21,8 @@ from recuse.checks.interfaces.views import Fault, View, Views
 from recuse.core.findings import Finding
 from recuse.core.report import Unchecked
 from recuse.core.sides import Side
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.result import MergeResult
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergeResult
 
 USE_CHECKS = (broken_imports, broken_uses, stale_overrides)
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from recuse.checks.interfaces.project import Project
 from recuse.checks.interfaces.source_diffs import SourceDiff
-from recuse.merge.moves import Moves
-from recuse.merge.side_changes import SideChanges
+from recuse.merging.moves import Moves
+from recuse.merging.side_changes import SideChanges
 from recuse.syntax.symbols.headers import REEXPORT, Headers, class_heads, is_distinctive
 from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.symbols.modules import Extent

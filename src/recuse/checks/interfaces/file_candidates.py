@@ -7,7 +7,7 @@ from recuse.checks.interfaces.candidates import CandidateUses, candidate_uses, m
 from recuse.checks.interfaces.project import Project
 from recuse.checks.interfaces.source_diffs import SourceDiff, source_diffs
 from recuse.core.sides import Side, Versions
-from recuse.merge.result import MergeResult
+from recuse.merging.result import MergeResult
 from recuse.syntax.symbols.outline import Symbol
 
 

@@ -9,7 +9,7 @@ from recuse.checks.interfaces.project import Project
 from recuse.checks.interfaces.views import GONE, Fault
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
-from recuse.merge.inputs import MergeInputs
+from recuse.merging.inputs import MergeInputs
 from recuse.syntax.paths import is_vendored
 from recuse.syntax.symbols.modules import Module
 

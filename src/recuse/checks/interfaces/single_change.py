@@ -23,7 +23,7 @@ from recuse.core import parallel
 from recuse.core.findings import Finding
 from recuse.core.report import Unchecked
 from recuse.core.sides import Side, Versions
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax.document import QualifiedName
 from recuse.syntax.symbols.headers import REEXPORT, Header
 from recuse.syntax.symbols.outline import Outline, Symbol

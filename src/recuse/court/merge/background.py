@@ -13,7 +13,7 @@ from recuse.core.findings import Finding
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
 from recuse.court.privacy import is_secret_in, without_secrets
-from recuse.merge.inputs import MergeInputs
+from recuse.merging.inputs import MergeInputs
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
 

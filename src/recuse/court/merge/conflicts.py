@@ -14,7 +14,7 @@ from recuse.court.merge.declarations import code_of, false_adaptations, invented
 from recuse.court.merge.effects import without_effect
 from recuse.court.merge.model_task import ModelTask
 from recuse.ledger.texts import Texts, respellings
-from recuse.merge.inputs import MergeInputs
+from recuse.merging.inputs import MergeInputs
 from recuse.resolve.candidate import Candidate
 from recuse.resolve.confidence import sign_of_choice
 from recuse.resolve.conflicted_text import ConflictedText

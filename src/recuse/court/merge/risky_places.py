@@ -13,7 +13,7 @@ from recuse.court.role_client import RoleClient
 from recuse.court.roles import JUDGE
 from recuse.ledger.chunks import Chunk, chunks
 from recuse.ledger.texts import Texts
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax.document import Document
 
 RULE = "judge"

@@ -13,7 +13,7 @@ from recuse.court.review.passages import hunks_between
 from recuse.court.review.quotes import QuoteIndex
 from recuse.court.review.related import Related
 from recuse.git.trees import Tree, renames
-from recuse.merge.documents import DocumentCache
+from recuse.merging.documents import DocumentCache
 from recuse.syntax import limits
 from recuse.syntax.document import Document, shared
 from recuse.syntax.languages import language_of

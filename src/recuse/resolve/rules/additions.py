@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
-from recuse.merge.regions import line_key
+from recuse.merging.regions import line_key
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.free_order import RELEASE, Item, depth_of, items_in
 from recuse.resolve.line_style import LineStyle

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
-from recuse.merge.regions import line_key
+from recuse.merging.regions import line_key
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.free_order import is_free
 from recuse.syntax.diff import diff

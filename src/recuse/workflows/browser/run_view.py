@@ -15,7 +15,7 @@ from recuse.core.report import Kind, Report
 from recuse.core.sides import Side, Versions
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.merge.documents import DocumentCache
+from recuse.merging.documents import DocumentCache
 from recuse.report.panes import CodeContext
 from recuse.report.view import CodeInView, placed, quoted
 from recuse.resolve.tree_editor import TreeEditor

@@ -11,8 +11,8 @@ from recuse.core.report import Report
 from recuse.court.privacy import is_secret
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.merge.committed_config import committed
-from recuse.merge.documents import DocumentCache
+from recuse.merging.committed_config import committed
+from recuse.merging.documents import DocumentCache
 from recuse.runs.store import Store
 
 _WITHHELD = "The file is secret, so its code is not shown here. `recuse status` at a terminal shows it."

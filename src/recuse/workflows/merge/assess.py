@@ -14,10 +14,10 @@ from recuse.core.sides import Side, Versions
 from recuse.gates.permit import Permit
 from recuse.git.merging import Stages
 from recuse.git.trees import Tree
-from recuse.merge import committed_config
-from recuse.merge.fetching import fetch_for_checks
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.result import MergeResult
+from recuse.merging import committed_config
+from recuse.merging.fetching import fetch_for_checks
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergeResult
 from recuse.resolve.apply_renames import rename_fixes
 from recuse.resolve.tree_editor import still_marked, with_suggestions
 from recuse.runs.run import MergeRun

@@ -17,8 +17,8 @@ from recuse.git.history import FileCommit, History, LoggedCommit
 from recuse.git.merging import combine, common_ancestor, merge_bases, merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.result import MergeResult
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergeResult
 from recuse.workflows.merge.adaptations import mark_claimed
 from recuse.workflows.merge.hand_edits import hand_edits
 

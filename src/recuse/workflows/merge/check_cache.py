@@ -17,7 +17,7 @@ import tree_sitter
 from recuse.core.config import Config
 from recuse.core.sides import Side, Versions
 from recuse.git.repository import Repository
-from recuse.merge.inputs import MergeInputs
+from recuse.merging.inputs import MergeInputs
 from recuse.runs.files import write_whole
 from recuse.runs.paths import Paths
 from recuse.runs.plain_data import from_plain, to_plain

@@ -15,7 +15,7 @@ from recuse.core.sides import Side, Versions
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.merge.inputs import MergeInputs
+from recuse.merging.inputs import MergeInputs
 from recuse.resolve.tree_editor import Stale, still_marked
 from recuse.runs.journal import GO_ON, AcceptedAnswer
 from recuse.runs.run import AppliedAnswer, MergeRun

@@ -13,8 +13,8 @@ from recuse.core.sides import Side
 from recuse.gates.baseline import Comparison, check_gate
 from recuse.gates.permit import Permit
 from recuse.gates.runner import Runner
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergedFile, MergeResult
 from recuse.models import settings
 
 _BROKEN_CODE = ("interface", "syntax", "duplicate", "doubled", "markers")

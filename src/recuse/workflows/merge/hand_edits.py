@@ -10,8 +10,8 @@ from itertools import groupby, pairwise
 from recuse.core.errors import BadInput
 from recuse.core.findings import fingerprint
 from recuse.git.history import log_lines
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergedFile, MergeResult
 from recuse.runs.run import MergeRun
 
 

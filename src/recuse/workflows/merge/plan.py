@@ -8,7 +8,7 @@ from recuse.core.model_log import Ending
 from recuse.core.report import Attention, Report
 from recuse.core.sides import Side
 from recuse.ledger.entries import changers
-from recuse.merge.result import MergeResult
+from recuse.merging.result import MergeResult
 
 _KINDS = ("unchanged", "upstream_only", "fork_only", "both", "added", "deleted", "renamed")
 _ONLY = {Side.OURS: "fork_only", Side.THEIRS: "upstream_only"}

@@ -15,8 +15,8 @@ from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.ledger.account import Account
 from recuse.ledger.texts import Texts
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergedFile, MergeResult
 from recuse.resolve.tree_editor import TreeEditor, with_suggestions
 from recuse.runs.run import MergeRun
 from recuse.syntax.diff import touching

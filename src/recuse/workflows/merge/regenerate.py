@@ -6,7 +6,7 @@ from recuse.core.errors import RecuseError
 from recuse.core.globs import matches
 from recuse.gates.permit import Permit
 from recuse.git.trees import Tree
-from recuse.merge.inputs import MergeInputs
+from recuse.merging.inputs import MergeInputs
 from recuse.runs.run import MergeRun
 from recuse.workflows.merge.gating import runner_for
 

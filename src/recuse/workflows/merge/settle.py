@@ -7,8 +7,8 @@ from recuse.core.conflicts import Conflict, Resolution, paths_of
 from recuse.core.decisions import Choice, Decision, Source, now
 from recuse.core.findings import Finding
 from recuse.git.trees import Tree
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.result import MergeResult
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergeResult
 from recuse.resolve.draft import Draft
 from recuse.resolve.tree_editor import Stale, TreeEditor, lines_once_filled
 from recuse.workflows.merge import standing_decisions

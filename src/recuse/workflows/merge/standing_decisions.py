@@ -9,7 +9,7 @@ from recuse.core.entries import Entry
 from recuse.core.findings import Finding
 from recuse.core.globs import matches
 from recuse.core.sides import Side
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax.document import split_lines
 
 

@@ -6,7 +6,7 @@ from recuse.core.entries import Entry
 from recuse.core.errors import BadInput
 from recuse.core.sides import Side, Versions
 from recuse.git.trees import Tree
-from recuse.merge.regions import line_regions
+from recuse.merging.regions import line_regions
 from recuse.resolve.tree_editor import TreeEditor, still_marked
 from recuse.runs.run import AppliedAnswer, MergeRun
 from recuse.syntax.document import is_opaque, split_lines

@@ -9,7 +9,7 @@ from recuse.core.model_log import UNCHANGED, ModelOptions
 from recuse.core.report import Kind, Report
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
-from recuse.merge.committed_config import committed
+from recuse.merging.committed_config import committed
 from recuse.runs.run import Run
 from recuse.runs.store import Store
 from recuse.workflows.common.dismissals import begin, conclude, decide, questions

@@ -15,7 +15,7 @@ from recuse.court.roles import FINDER
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.merge.committed_config import committed
+from recuse.merging.committed_config import committed
 from recuse.models.calls import tokens_in
 from recuse.models.settings import ModelSelection
 from recuse.runs.run import Run

@@ -18,7 +18,7 @@ from recuse.gates.runner import Ran, Runner
 from recuse.gates.usual_tests import pytest_gate, usual_tests
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.merge.committed_config import committed
+from recuse.merging.committed_config import committed
 from recuse.runs.files import FORMAT, load, save
 from recuse.runs.paths import Paths
 

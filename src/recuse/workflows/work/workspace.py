@@ -8,7 +8,7 @@ from recuse.gates.permit import Permit
 from recuse.gates.runner import Runner
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.merge.committed_config import committed
+from recuse.merging.committed_config import committed
 from recuse.models import settings
 from recuse.workflows.work.state import CompletedStep, StepKind, WorkState
 from recuse.workflows.work.suite import Suite, test_gate

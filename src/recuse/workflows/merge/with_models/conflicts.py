@@ -15,7 +15,7 @@ from recuse.court.merge.planning import plan
 from recuse.court.privacy import is_sensitive_in, withheld, without_secrets
 from recuse.court.role_client import RoleClient
 from recuse.git.trees import Tree
-from recuse.merge.inputs import MergeInputs
+from recuse.merging.inputs import MergeInputs
 from recuse.resolve.tree_editor import lines_once_filled, with_suggestions
 from recuse.runs.run import MergeRun
 from recuse.workflows.common.model_results import RULE, suggestion

@@ -5,7 +5,7 @@ from dataclasses import replace
 from recuse.core.model_log import Ending
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.merge.inputs import MergeInputs
+from recuse.merging.inputs import MergeInputs
 from recuse.models.settings import ModelSelection
 from recuse.runs.run import MergeRun
 from recuse.runs.store import Store

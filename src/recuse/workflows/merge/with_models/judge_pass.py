@@ -18,8 +18,8 @@ from recuse.git.trees import Tree
 from recuse.ledger.chunks import Chunk
 from recuse.ledger.entries import changers
 from recuse.ledger.texts import Texts
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergedFile, MergeResult
 from recuse.models.calls import Unanswered
 from recuse.runs.run import MergeRun
 from recuse.workflows.common.model_results import add_to_report

@@ -15,7 +15,7 @@ from recuse.court.merge.repairs import REPAIRABLE, RepairTask, regions
 from recuse.court.privacy import withheld
 from recuse.court.role_client import RoleClient
 from recuse.git.trees import Tree
-from recuse.merge.inputs import MergeInputs
+from recuse.merging.inputs import MergeInputs
 from recuse.models.calls import Unanswered
 from recuse.runs.run import MergeRun
 from recuse.workflows.merge.assess import assess, open_conflicts

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from recuse.core.credentials import CREDENTIAL, masked
 from recuse.core.findings import Finding, Severity, fingerprint, quote
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax.content import is_binary
 from recuse.syntax.document import split_lines
 from recuse.syntax.lines import without_whitespace

@@ -28,9 +28,9 @@ from recuse.core.report import Observation, Unchecked
 from recuse.core.sides import Versions
 from recuse.git.repository import Repository
 from recuse.git.trees import renames
-from recuse.merge.fetching import fetch_for_checks
-from recuse.merge.inputs import MergeInputs
-from recuse.merge.result import MergedFile, MergeResult
+from recuse.merging.fetching import fetch_for_checks
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax.content import is_binary
 from recuse.syntax.document import Document
 from recuse.syntax.languages import TEXT, language_of, source_of

@@ -9,7 +9,7 @@ from posixpath import basename, splitext
 
 from recuse.core.lazy import lazy
 from recuse.core.memo import Memo
-from recuse.merge.side_changes import LineChanges, SideChanges
+from recuse.merging.side_changes import LineChanges, SideChanges
 from recuse.syntax.document import Document
 from recuse.syntax.tokens import WORD, has_word, words
 

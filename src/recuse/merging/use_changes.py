@@ -5,7 +5,7 @@ from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
 from recuse.core.lazy import lazy
-from recuse.merge.side_changes import LineChanges, SideChanges
+from recuse.merging.side_changes import LineChanges, SideChanges
 from recuse.syntax.diff import diff
 from recuse.syntax.document import QualifiedName
 from recuse.syntax.tokens import words

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from recuse.core.entries import Entry
 from recuse.core.lazy import lazy
-from recuse.merge.side_changes import SideChanges
-from recuse.merge.use_changes import UseChanges
+from recuse.merging.side_changes import SideChanges
+from recuse.merging.use_changes import UseChanges
 from recuse.syntax.diff import Hunk, around, diff, matches, touching
 from recuse.syntax.document import Document
 from recuse.syntax.tokens import has_word, words

@@ -10,8 +10,8 @@ from recuse.core.lazy import lazy
 from recuse.core.sides import Side
 from recuse.git.history import FileCommit, History
 from recuse.git.trees import Tree, renames
-from recuse.merge.blame import Blame
-from recuse.merge.documents import DocumentCache
+from recuse.merging.blame import Blame
+from recuse.merging.documents import DocumentCache
 
 
 class LineChanges(NamedTuple):

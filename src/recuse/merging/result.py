@@ -12,7 +12,7 @@ from recuse.core.findings import Commit
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
 from recuse.git.trees import Tree
-from recuse.merge.inputs import MergeInputs
+from recuse.merging.inputs import MergeInputs
 from recuse.syntax.document import Document
 
 

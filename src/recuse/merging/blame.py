@@ -7,7 +7,7 @@ from itertools import islice
 
 from recuse.core.entries import Entry
 from recuse.git.history import FileCommit, History
-from recuse.merge.documents import DocumentCache
+from recuse.merging.documents import DocumentCache
 from recuse.syntax.diff import changed_lines
 from recuse.syntax.tokens import has_word
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from recuse.core.entries import Entry
 from recuse.core.findings import Commit
 from recuse.git.history import FileCommit
-from recuse.merge.side_changes import SideChanges
+from recuse.merging.side_changes import SideChanges
 from recuse.syntax.diff import Hunk, diff, diff_stripped, matches, overlapping, touching
 from recuse.syntax.document import Document, shared
 from recuse.syntax.lines import without_whitespace

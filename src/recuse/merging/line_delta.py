@@ -1,7 +1,7 @@
 """A change as the lines that it adds and removes, wherever they are: the same after a rebase or a pick."""
 
 from recuse.core.entries import Entry
-from recuse.merge.documents import DocumentCache
+from recuse.merging.documents import DocumentCache
 from recuse.syntax.tokens import has_word
 
 LineDelta = dict[bytes, int]

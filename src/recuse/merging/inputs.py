@@ -13,12 +13,12 @@ from recuse.core.sides import Side, Versions
 from recuse.git.history import History
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
-from recuse.merge import committed_config
-from recuse.merge.backports import Backports
-from recuse.merge.documents import DocumentCache
-from recuse.merge.moves import Moves
-from recuse.merge.renames import Renames
-from recuse.merge.side_changes import SideChanges
+from recuse.merging import committed_config
+from recuse.merging.backports import Backports
+from recuse.merging.documents import DocumentCache
+from recuse.merging.moves import Moves
+from recuse.merging.renames import Renames
+from recuse.merging.side_changes import SideChanges
 
 
 class MergeInputs:
