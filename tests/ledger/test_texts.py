@@ -236,7 +236,7 @@ def test_their_indentation_adapts_our_line(fork):
     assert (outcome.status, outcome.outcomes("ours")) == (0, {"adapted"})
 
 
-@pytest.mark.parametrize(("called", "outcomes"), [("dial", {"adapted"}), ("ping", {"lost"})])
+@pytest.mark.parametrize(("called", "outcomes"), [("dial", {"adapted"}), ("ping", {"reworded"})])
 def test_only_their_own_rename_adapts_our_call(fork, called, outcomes):
     lib, caller = (
         "def connect(host):\n    return host\n\n\ndef ping(host): ...\n",
@@ -371,7 +371,7 @@ def test_one_line_at_another_depth_does_not_explain_a_lost_block(fork):
 
 def test_of_much_other_text_the_likeliest_is_shown(fork):
     steps = [f"step_{n}()\n" for n in range(20)]
-    result = "".join([*steps[:10], "limit = most(500)\n", *steps[10:]])
+    result = "".join([*steps[:10], "resize(rows, to=limit)\n", *steps[10:]])
     (finding,) = audit(fork, *one_side("m.py", "limit = 1\n", "limit = 500\n", result)).report["blocking"]
     shown = [line.strip() for line in finding["proof"].splitlines()[1:]]
     assert shown == [
@@ -379,7 +379,7 @@ def test_of_much_other_text_the_likeliest_is_shown(fork):
         "step_7()",
         "step_8()",
         "step_9()",
-        "limit = most(500)",
+        "resize(rows, to=limit)",
         "step_10()",
         "step_11()",
         "...",

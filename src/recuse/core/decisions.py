@@ -71,7 +71,7 @@ def waive(
     waived = {finding for decision in decisions if decision.by_person for finding in decision.waives}
     return [
         replace(finding, status=status)
-        if finding.id in waived and finding.status is not Status.WAIVED
+        if not waived.isdisjoint((finding.id, finding.part_of)) and finding.status is not Status.WAIVED
         else finding
         for finding in findings
     ]

@@ -88,6 +88,7 @@ class Claim:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Finding:
     id: str  # from `fingerprint`; a decision binds to it
+    cause: str = ""  # shared by the findings that one answer closes; empty if it has no such others
     rule: str
     title: str  # what happened, in one sentence
     severity: Severity
@@ -109,6 +110,7 @@ class Finding:
     claims: tuple[Claim, ...] = ()  # the first gives the title and the proof
     dimensions: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
+    part_of: str = ""  # the id of a loss of the whole edit. A decision on that holds for this part
     covers: tuple[str, ...] = ()  # the ids of the gates' findings that its proof tells of
 
     @property

@@ -30,6 +30,7 @@ class Outcome(StrEnum):
     MOVED = "moved"
     SUPERSEDED = "superseded"
     ADAPTED = "adapted"
+    REWORDED = "reworded"
     LOST = "lost"
     OPEN = "open"  # its file still has a conflict
 

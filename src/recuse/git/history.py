@@ -125,6 +125,19 @@ class History:
         return dict(records)
 
     @lazy
+    def _paths_by_commit(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path, records in self._records.items():
+            for commit, _ in records:
+                paths[commit].append(path)
+        return paths
+
+    def steps_of(self, oid: str) -> Iterator[FileCommit]:
+        """What a commit other than a merge did to each file."""
+        paths = self._paths_by_commit.get(oid, ())
+        return (step for path in paths for step in self._touches(path) if step.commit == oid)
+
+    @lazy
     def breadths(self) -> Counter[str]:
         """How many files each commit touched."""
         return Counter(commit for records in self._records.values() for commit, _ in records)

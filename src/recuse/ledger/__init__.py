@@ -1,24 +1,28 @@
 """The ledger: what became of each edit that either side made since the merge base.
 
-A file that only one side changed is accounted for by object id (`entries`). Any other text is cut into
-chunks between the lines that all four versions share (`chunks`). Where a chunk of the result is not simply
-one side's, each side claims the tokens of the lines that it expects (`stretch`, `pool`, `claims`, `fit`). A
-line with no claim is missing, and tokens that nobody claims are either old code or foreign (`books`), or
-a second copy (`repeats`). What still seems lost is looked for in moved code and in history (`elsewhere`).
+A file that only one side changed is accounted for by object id (`entries`). Any other text goes through:
+
+1. `chunks` cuts it where the four versions differ. A chunk that is simply one side's text is done.
+2. `edits` aligns the base with each side, to learn what that side wrote, moved and removed.
+3. `matching` aligns each side with the result, and explains differences by the other side's edits and rewrites.
+4. `placement` checks that each line is between its neighbours, under its conditions, and can run.
+5. `compare` makes an account of that, and `elsewhere` looks for what is missing in other files and in history.
+6. `causes` ranks and groups the faults, and `wording` makes findings of them.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 
-from recuse.core.findings import Finding
 from recuse.core.report import Edit, Observation, Outcome
-from recuse.ledger import entries, wording
+from recuse.ledger import causes, entries, wording
 from recuse.ledger.account import Account
+from recuse.ledger.causes import Fault, split
 from recuse.ledger.elsewhere import follow_moves, look_in_history
 from recuse.ledger.texts import Texts
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile, MergeResult
+from recuse.syntax.paths import is_lock_file
 
+_SOUGHT_IN_LOCK = 10  # a lockfile is long, and is one question however many it has
 _SOUGHT = 2000  # missing edits in one file. The search for them is quadratic, so any more stay lost
 
 
@@ -28,7 +32,7 @@ def enter(accounts: dict[MergedFile, Account], merge: MergeResult, file: MergedF
     if (observations := entries.existence(inputs, file)) is not None:
         yield from observations
     elif texts := Texts.of(inputs, file):
-        accounts[file] = texts.account(inputs)
+        accounts[file] = texts.account(inputs, file.path)
         if texts.markers and (marked := inputs.documents.document(file.path, file.result)):
             yield wording.markers(file, marked, texts.markers)
     else:
@@ -37,19 +41,20 @@ def enter(accounts: dict[MergedFile, Account], merge: MergeResult, file: MergedF
 
 def rehearse(account: Account, merge: MergeResult, file: MergedFile) -> Iterator[Observation]:
     """Close one account by itself, while its texts are parsed. `close` then finds the slow steps in the memo."""
-    return _conclude(merge.inputs, file, _amended({file: account}, merge)[file])
+    account = _amended({file: account}, merge)[file]
+    return (fault.finding for fault in _faults(merge.inputs, file, account))
 
 
 def _amended(entered: Mapping[MergedFile, Account], merge: MergeResult) -> dict[MergedFile, Account]:
     accounts = {file: account.copy() for file, account in entered.items()}
     for file, account in accounts.items():
-        doubtful = [item for item in account.items if item.contested or item.outcome is Outcome.LOST]
-        if sum(item.outcome is Outcome.LOST for item in doubtful) > _SOUGHT:
-            doubtful = [item for item in doubtful if item.outcome is not Outcome.LOST]
+        doubtful = [item for item in account.items if item.contested or item.is_lost]
+        if sum(item.is_lost for item in doubtful) > (_SOUGHT_IN_LOCK if is_lock_file(file.path) else _SOUGHT):
+            doubtful = [item for item in doubtful if not item.is_lost]
         for item in doubtful:
             follow_moves(merge, file, item, accounts)
         for item in doubtful:
-            if item.outcome is Outcome.LOST:
+            if item.is_lost:
                 look_in_history(merge.inputs, file, item, account)
     return accounts
 
@@ -57,38 +62,35 @@ def _amended(entered: Mapping[MergedFile, Account], merge: MergeResult) -> dict[
 def close(
     files: Iterable[MergedFile], entered: Mapping[MergedFile, Account], merge: MergeResult
 ) -> Iterator[Observation]:
+    """The ledger's rows and findings, once edits have been looked for in moved code and in history."""
     accounts = _amended(entered, merge)
+    faults: list[Fault] = []
     for file in files:
         if merge.is_open(file):
             yield from (Edit(file.path, side, Outcome.OPEN) for side in entries.changers(file))
             continue
         yield from entries.name_and_mode(merge, file)
         if file in accounts:
-            yield from _conclude(merge.inputs, file, accounts[file])
+            yield from _rows(file, accounts[file])
+            faults += _faults(merge.inputs, file, accounts[file])
         elif file.is_copied:
             yield from (Edit(file.path, side, Outcome.KEPT) for side in entries.changers(file))
+    yield from causes.with_causes(causes.with_extent(merge, faults))
 
 
-def _conclude(inputs: MergeInputs, file: MergedFile, account: Account) -> Iterator[Observation]:
-    for item in account.items:
-        note = item.remark if item.outcome is Outcome.LOST else item.note
+def _rows(file: MergedFile, account: Account) -> Iterator[Edit]:
+    for item in (part for whole in account.items for part in split(whole)):
+        note = item.remark if item.is_lost else item.note
         yield Edit(file.path, item.side, item.outcome, item.chunk.lines[item.side].start + 1, note)
     for side in sorted(set(entries.changers(file)) - {item.side for item in account.items}):
         yield Edit(file.path, side, Outcome.KEPT, note="Only its layout, name or mode changed.")
-    lost = [item for item in account.items if item.outcome is Outcome.LOST]
-    if not account.is_clean:
-        faults = Account(lost, account.surpluses)
-        yield from inputs.memo.get(("worded", file, repr(faults)), lambda: _worded(inputs, file, faults))
 
 
-def _worded(inputs: MergeInputs, file: MergedFile, faults: Account) -> list[Finding]:
-    texts = Texts.again(inputs, file)
-    findings = [wording.lost(inputs, file, texts, item) for item in faults.items]
-    findings += [
-        each
-        for surplus in faults.surpluses
-        for each in wording.surplus_findings(inputs, file, texts, surplus)
-    ]
-    return [
-        each if file.result else replace(each, proof=f"The file is gone. {each.proof}") for each in findings
-    ]
+def _faults(inputs: MergeInputs, file: MergedFile, account: Account) -> list[Fault]:
+    if account.is_clean:
+        return []
+    open_items = Account([item for item in account.items if item.is_lost], account.surpluses)
+    return inputs.memo.get(
+        ("faults", file, repr(open_items)),
+        lambda: list(causes.faults(inputs, file, Texts.again(inputs, file), open_items)),
+    )

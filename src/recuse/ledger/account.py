@@ -6,6 +6,7 @@ from typing import NamedTuple
 from recuse.core.report import Outcome
 from recuse.core.sides import Side
 from recuse.ledger.chunks import Chunk
+from recuse.merging.align import Link
 
 
 @dataclass
@@ -20,10 +21,27 @@ class Item:
     otherwise: Outcome = Outcome.KEPT  # its outcome if nothing is missing or back
     remark: str = ""  # why what is missing or back counts as lost
     note: str = ""  # where the rest went, which explains no loss
+    rewordings: dict[int, Link] = field(default_factory=dict)  # for a missing line, its counterpart
+    misplaced: set[int] = field(default_factory=set)  # missing lines that are there, but in the wrong place
+    left_out: set[int] = field(default_factory=set)  # missing lines whose neighbours now meet
+    is_dead: bool = False  # some misplaced line can never run
+    kept: int = 0  # how many of the side's lines count
+
+    def misplace(self, line: int, why: str) -> None:
+        self.missing.add(line)
+        self.misplaced.add(line)
+        self.remark = self.remark or why
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether any of it is absent, misplaced or reworded."""
+        return bool(self.missing or self.back)
 
     @property
     def outcome(self) -> Outcome:
-        return Outcome.LOST if self.missing or self.back else self.otherwise
+        if not self.is_lost:
+            return self.otherwise
+        return Outcome.LOST if self.back or self.missing - self.rewordings.keys() else Outcome.REWORDED
 
 
 class Repeat(NamedTuple):
@@ -64,4 +82,4 @@ class Account:
 
     @property
     def is_clean(self) -> bool:
-        return not self.surpluses and all(item.outcome is not Outcome.LOST for item in self.items)
+        return not self.surpluses and all(not item.is_lost for item in self.items)

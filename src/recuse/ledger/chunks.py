@@ -1,6 +1,6 @@
 """Cut the four versions of a text into the stretches in which they differ."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
@@ -22,6 +22,34 @@ class Chunk(NamedTuple):
     result: range
     changed_by: frozenset[Side]
     is_plain: bool  # the result is, line for line, what the side that changed it wrote
+
+
+class ChunkIndex:
+    """Finds the chunk of a line."""
+
+    def __init__(self, chunks: Sequence[Chunk]) -> None:
+        self.chunks = chunks
+
+    def at(self, side: Side, line: int) -> Chunk | None:
+        """The chunk that holds a line of the side."""
+        chunk = self._before(side, line)
+        return chunk if line in chunk.lines[side] else None
+
+    def _before(self, side: Side, line: int) -> Chunk:
+        """The last that starts at or before the line, and else the first."""
+        return self.chunks[max(bisect_right(self.chunks, line, key=lambda it: it.lines[side].start) - 1, 0)]
+
+    def follow(self, side: Side, own: Document, line: int, result: Document) -> tuple[int, ...]:
+        """The result's copy of a line that is between chunks, or in a plain one. Empty if it has none."""
+        chunk = self._before(side, line)
+        lines, merged = own.filled, result.filled
+        if line in chunk.lines[side] and not chunk.is_plain:
+            return ()
+        is_after = line >= chunk.lines[side].stop
+        start, there = (span.stop if is_after else span.start for span in (chunk.lines[side], chunk.result))
+        at = bisect_left(merged, there) + bisect_left(lines, line) - bisect_left(lines, start)
+        is_same = 0 <= at < len(merged) and result.lines[merged[at]].strip() == own.lines[line].strip()
+        return (merged[at],) if is_same else ()
 
 
 def chunks(versions: Versions[Document], result: Document) -> list[Chunk]:
@@ -51,7 +79,7 @@ def _is_undisturbed(
     if before.count(b"/*") - before.count(b"*/") != after.count(b"/*") - after.count(b"*/"):
         return False
     width = next((len(indent_of(line)) for line in (*new, *old) if not line.isspace()), 0)
-    if not width and result.language.name == "TOML":  # a table's keys are not indented under its header
+    if not width and result.language.flat_sections:  # a table's keys are not indented under its header
         return False
     headers = above(result).headers(chunk.result.start, width)
     return all(

@@ -80,7 +80,7 @@ def _at_target(
     lines = Versions.of(source, {side: own_lines, side.other: move.target})
     window = Chunk(lines, result_lines, frozenset(Side), is_plain=False)
     texts = Texts(Versions.of(base, {side: own, side.other: mover}), there.result, [])
-    return texts.account(inputs, window), result_lines
+    return texts.account(inputs, target.path, window), result_lines
 
 
 def _judge_move(
@@ -133,7 +133,7 @@ def _judge_move(
 def look_in_history(inputs: MergeInputs, file: MergedFile, item: Item, account: Account) -> None:
     """Clear what the other side once had too and has since changed, if the result follows that side."""
     rivals = [other for other in account.items if other.chunk == item.chunk and other.side is not item.side]
-    if not rivals or rivals[0].outcome is Outcome.LOST:
+    if not rivals or rivals[0].is_lost:
         return
     for edit, _ in _parts(inputs, file, item.side, item.chunk.lines):
         if _is_lost(item, edit) and (commit := _also_made(inputs, file, item.side, edit)):

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from posixpath import basename
 
 from recuse.syntax.document import Document, QualifiedName
+from recuse.syntax.order import is_import
 
 _NAMED = 3
 _DECORATORS = frozenset(("decorator", "annotation", "marker_annotation", "attribute_item", "attribute_list"))
@@ -17,21 +18,12 @@ _REGISTERS = re.compile(rb"(?i)\b\w*(?:register|subscribe|listener)\w*\s*\(")
 _KEYED_FILE = re.compile(r"(?i)\.env\b|\.(?:properties|ini|cfg|conf)$|^dockerfile")
 _KEY = re.compile(rb"\s*(?:export |ENV |ARG )?([\w.-]+)\s*[=:]")
 _SECTION = re.compile(rb"\s*\[(.+)\]")
-_IMPORT = re.compile(
-    rb"\s*(?:import|from \S+ import|use|using|# *include|require(?:_relative|_once)?) +[^ =(]"
-)
 _ENTRY = re.compile(rb"\s*[-*] .*|.*,\s*", re.DOTALL)
-
-
-def is_import(document: Document, line: int) -> bool:
-    """Of those that take one line."""
-    text = document.lines[line].rstrip()
-    return bool(document.language.grammar and _IMPORT.match(text) and not text.endswith((b"(", b"{")))
 
 
 def noun_for(document: Document, lines: Collection[int]) -> str:
     """For lines that are not statements."""
-    code = [line for line in lines if not _is_comment(document, line)]
+    code = [line for line in lines if not document.is_comment(line)]
     if not code:
         return "comment"
     if all(is_import(document, line) for line in code):
@@ -51,7 +43,7 @@ def kind_of(path: str, document: Document, lines: Collection[int]) -> str:
 def _key_paths(path: str, document: Document, lines: list[int]) -> list[QualifiedName]:
     """Without those that lie inside another."""
     if document.language.data:
-        places = [_innermost_key(document, line) for line in lines if not _is_comment(document, line)]
+        places = [_innermost_key(document, line) for line in lines if not document.is_comment(line)]
     elif _KEYED_FILE.search(basename(path)):
         places = [_plain_key(document, line) for line in lines]
     else:
@@ -84,7 +76,7 @@ def _kind_of_key(path: str, key: QualifiedName) -> str:
 
 
 def _registration(document: Document, line: int) -> str:
-    if _is_comment(document, line) or document.root is None:
+    if document.is_comment(line) or document.root is None:
         return ""
     text, offset = document.lines[line], document.first_offset(line)
     if _ROUTE.search(text):
@@ -99,8 +91,3 @@ def _registration(document: Document, line: int) -> str:
     if any(map(_CALL.search, kinds)) and (is_top or _REGISTERS.search(text)):
         return "a top-level call" if is_top else "a call"
     return ""
-
-
-def _is_comment(document: Document, line: int) -> bool:
-    offset = document.first_offset(line)
-    return any(span.kind == "comment" for span in document.spans_in(offset, offset + 1))

@@ -7,22 +7,24 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from recuse.ledger.account import Repeat
-from recuse.ledger.stretch import Stretch
+from recuse.merging.align import line_key
 from recuse.syntax.document import Document
 from recuse.syntax.tokens import COMMENT, has_word, tokens
 
 _LONGEST = 200  # lines of one copy, which bounds the work on repetitive text
-_STATEMENT = re.compile(r"(?!import|future|export|pass|empty|return|break|continue|nonlocal)\w+_statement")
-_BLOCKS = frozenset(("block", "statement_list", "statement_block", "compound_statement", "constructor_body"))
-_VARIABLE = re.compile(r"(?:\w*var\w*_|lexical_|let_)?declaration")
-_RUBY_BLOCKS = frozenset(("program", "body_statement", "block_body", "then", "else", "do", "begin", "ensure"))
-_RUBY_DEFINITIONS = frozenset(("method", "singleton_method", "class", "module"))
 _INERT = re.compile(rb"""["']|global \w|(?:require|require_relative|require_once|include_once)[ (]+["'_]""")
 
 
-def repeats(stretch: Stretch, unclaimed: set[int]) -> list[Repeat]:
-    """No side accounts for the `unclaimed` lines of the result."""
-    result, spare = stretch.result.document, unclaimed | _written_by_both_and_kept_twice(stretch)
+def repeats(
+    result: Document, lines: range, unclaimed: set[int], shared: set[bytes], sides: list[list[bytes]]
+) -> list[Repeat]:
+    """The repeats in one chunk of the result, whose `unclaimed` lines no side accounts for.
+
+    `sides` has the key of each line of each side, and `shared` those that both wrote.
+    """
+    keys = {line: line_key(result, line) for line in (lines if shared else ())}
+    extra = Counter(keys.values()) - (Counter(sides[0]) | Counter(sides[1]))
+    spare = unclaimed | {line for line, key in keys.items() if key in shared and key in extra}
     if not spare:
         return []
     reach = min(2 * len(spare) + 10, _LONGEST)
@@ -33,7 +35,7 @@ def repeats(stretch: Stretch, unclaimed: set[int]) -> list[Repeat]:
     seen: set[int] = set()
     for keys, is_code in ((code, True), (text, False)):
         for first, second in _twice(keys, spare - seen, unclaimed):
-            if unclaimed.isdisjoint(first + second) and _is_meant(stretch, first + second):
+            if unclaimed.isdisjoint(first + second) and _is_meant(result, first + second, sides):
                 continue
             if seen.isdisjoint(first + second) and (not is_code or _are_statements(result, first, second)):
                 found.append(Repeat(first, second, is_code))
@@ -41,20 +43,10 @@ def repeats(stretch: Stretch, unclaimed: set[int]) -> list[Repeat]:
     return found
 
 
-def _written_by_both_and_kept_twice(stretch: Stretch) -> set[int]:
-    """The result's lines that both sides wrote here, and that it has more often than either."""
-    ours, theirs = stretch.work.values()
-    if not (shared := ours.edited_keys & theirs.edited_keys):
-        return set()
-    most = Counter(ours.new.keys.values()) | Counter(theirs.new.keys.values())
-    extra = Counter(stretch.result.keys.values()) - most
-    return {line for line, key in stretch.result.keys.items() if key in shared and key in extra}
-
-
-def _is_meant(stretch: Stretch, lines: list[int]) -> bool:
+def _is_meant(result: Document, lines: list[int], sides: list[list[bytes]]) -> bool:
     """Whether one side wrote these lines in a row itself."""
-    run = b"\n%b\n" % b"\n".join(filter(None, map(stretch.result.keys.get, lines)))
-    return any(run in b"\n%b\n" % b"\n".join(work.new.keys.values()) for work in stretch.work.values())
+    run = b"\n%b\n" % b"\n".join(filter(None, (line_key(result, line) for line in lines)))
+    return any(run in b"\n%b\n" % b"\n".join(filter(None, keys)) for keys in sides)
 
 
 def _code(document: Document, line: int) -> bytes:
@@ -110,7 +102,4 @@ def _is_run(document: Document, node: Node) -> bool:
     """Whether a second copy would be run too. That of an import, a docstring or a `return` does nothing."""
     if node.parent is None or node.has_error or node.is_extra or _INERT.match(document.source(node)):
         return False
-    if document.language.name == "Ruby":
-        return node.parent.type in _RUBY_BLOCKS and node.type not in _RUBY_DEFINITIONS
-    is_local = node.parent.type in _BLOCKS and _VARIABLE.fullmatch(node.type)
-    return bool(is_local or _STATEMENT.fullmatch(node.type))
+    return document.language.is_statement(node)

@@ -1,18 +1,27 @@
 """Turn the account of a text into findings."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from recuse.core.findings import Finding, Severity, fingerprint, quote
+from recuse.core.phrases import clipped
+from recuse.core.report import Outcome
+from recuse.core.sides import Side
 from recuse.ledger.account import Item, Repeat, Surplus
-from recuse.ledger.kinds import is_import, kind_of, noun_for
+from recuse.ledger.chunks import Chunk
+from recuse.ledger.kinds import kind_of, noun_for
 from recuse.ledger.texts import Texts
+from recuse.merging.align import Link, Substitution
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile
-from recuse.syntax.diff import diff_stripped, matches
+from recuse.syntax.diff import diff, diff_stripped, matches
 from recuse.syntax.document import Document
-from recuse.syntax.tokens import words
+from recuse.syntax.order import is_import
+from recuse.syntax.token_runs import TokenRun
+from recuse.syntax.tokens import MARKS, STRING, words
 
+_GAP = re.compile(rb"(?<=\w)\0\0(?=\w)|(?<=,)\0\0")
 _SHOWN = 6  # lines of the result in a proof
 _SURPLUSES = {
     "elided": (Severity.HIGH, "Code that both sides have is gone.", "Neither side removed it."),
@@ -30,9 +39,73 @@ _SURPLUSES = {
 """By rule: severity, title and proof."""
 
 
+def has_same_text(texts: Texts, chunk: Chunk, side: Side | None) -> bool:
+    """Whether the result has one side's text in the chunk, or else the base's."""
+    document, lines = (
+        (texts.versions[side], chunk.lines[side]) if side else (texts.versions.base, chunk.lines.base)
+    )
+    return b"".join(_pick(texts.result, chunk.result)).split() == b"".join(_pick(document, lines)).split()
+
+
+def reworded(loss: Finding, texts: Texts, item: Item) -> Finding:
+    """The finding for lines that are there in other words. Its id changes with those words."""
+    links = list(dict.fromkeys(item.rewordings[line] for line in sorted(item.missing)))
+    now = _pick(texts.result, (line for link in links for line in link.new))
+    origin = f" from {loss.commits[0]}" if loss.commits else ""
+    return replace(
+        loss,
+        id=fingerprint(loss.id, *map(bytes.strip, now)),
+        title=f"{item.side.whose.capitalize()} edit{origin} is reworded in the result.",
+        line=links[0].new[0] + 1,
+        evidence=quote(loss.lines, "- ") + quote(now, "+ "),
+        contrast=quote(
+            line for link in links for line in _token_diff(texts.versions[item.side], texts.result, link)
+        ),
+        proof=f"The result {', and '.join(dict.fromkeys(map(_in_words, links[0].changes)))}.",
+        labels=(Outcome.REWORDED,),
+    )
+
+
+def _token_diff(own: Document, result: Document, link: Link) -> list[bytes]:
+    """The result's lines, with `[-the side's tokens-]{+its own+}` where they differ."""
+    old, new = TokenRun(own, link.old), TokenRun(result, link.new)
+    pieces, at = [], new.tokens[0].start
+    for hunk in diff(old.texts, new.texts):
+        gone, added = old.tokens[hunk.old.start : hunk.old.stop], new.tokens[hunk.new.start : hunk.new.stop]
+        start = added[0].start if added else new.tokens[hunk.new.start - 1].end if hunk.new.start else at
+        pieces.append(result.text[at:start])
+        pieces.append(b"[-%b-]" % own.text[gone[0].start : gone[-1].end] if gone else b"")
+        pieces.append(b"{+%b+}" % result.text[start : added[-1].end] if added else b"")
+        at = added[-1].end if added else start
+    return b"".join([*pieces, result.text[at : new.tokens[-1].end]]).split(b"\n")
+
+
+def _in_words(change: Substitution) -> str:
+    old, new = (f"`{clipped(_joined(texts), 80)}`" for texts in change[:2])
+    if change.old and change.new:
+        return f"has {new} for {old}"
+    return f"lacks {old}" if change.old else f"adds {new}" if change.new else "is spaced otherwise"
+
+
+def _joined(texts: Iterable[bytes]) -> str:
+    """Tokens as code, with a space only between words and after a comma."""
+    spaced = (text[1:] if text.startswith(STRING) else b"\0%b\0" % text.lstrip(MARKS) for text in texts)
+    return _GAP.sub(b" ", b"".join(spaced)).replace(b"\0", b"").decode(errors="replace")
+
+
+def loss_id(file: MergedFile, texts: Texts, item: Item) -> str:
+    """The id of a finding on these lines. Stored decisions name it, so its recipe must never change."""
+    own, base = texts.versions[item.side], texts.versions.base
+    entity = own.entity_name(min(item.missing)) if item.missing else base.entity_name(min(item.back))
+    back, missing = (map(bytes.strip, _pick(*it)) for it in ((base, item.back), (own, item.missing)))
+    return fingerprint(
+        "lost" if item.missing else "resurrected", file.path, item.side, entity, *back, "", *missing
+    )
+
+
 def lost(inputs: MergeInputs, file: MergedFile, texts: Texts, item: Item) -> Finding:
     side, own, base = item.side, texts.versions[item.side], texts.versions.base
-    missing, back = _pick(own, item.missing), _pick(base, item.back)
+    missing, back, id = _pick(own, item.missing), _pick(base, item.back), loss_id(file, texts, item)
     commits = inputs[side].blame([file.paths[side], file.paths.base], missing or back)
     if missing:
         kind = kind_of(file.path, own, item.missing)
@@ -46,9 +119,7 @@ def lost(inputs: MergeInputs, file: MergedFile, texts: Texts, item: Item) -> Fin
         entity = base.entity_name(min(item.back))
         line = _line(texts.result, item.chunk.result, base, item.chunk.lines.base, min(item.back))
     return Finding(
-        id=fingerprint(
-            rule, file.path, side, entity, *map(bytes.strip, back), "", *map(bytes.strip, missing)
-        ),
+        id=fingerprint(id, *_pick(own, misplaced)) if (misplaced := item.missing & item.misplaced) else id,
         rule=rule,
         title=title,
         severity=Severity.HIGH,
@@ -65,15 +136,12 @@ def lost(inputs: MergeInputs, file: MergedFile, texts: Texts, item: Item) -> Fin
 
 
 def _what_stands_there(texts: Texts, item: Item) -> str:
-    def text(document: Document, lines: range) -> list[bytes]:
-        return b"".join(_pick(document, lines)).split()
-
-    has, other = text(texts.result, item.chunk.result), item.side.other
-    if has == text(texts.versions.base, item.chunk.lines.base):
+    other = item.side.other
+    if has_same_text(texts, item.chunk, None):
         return "The result has the text of the merge base here."
-    if has == text(texts.versions[other], item.chunk.lines[other]):
+    if has_same_text(texts, item.chunk, other):
         return f"The result has {other.whose} version here."
-    if not has:
+    if not b"".join(_pick(texts.result, item.chunk.result)).strip():
         return "The result has no text here."
     return "The result has other text here:\n" + quote(_in_its_place(texts, item), "  ").rstrip()
 

@@ -21,6 +21,7 @@ class Backports:
         self._merged = lru_cache(16)(self._read_merged)
         self._text = lru_cache(16)(lambda entry: changes.documents.text(entry) or b"")
         self._compact = lru_cache(16)(lambda entry: without_whitespace(self._text(entry)))
+        self._parsed = lru_cache(6)(lambda entry, language: shared(self._text(entry), language))
 
     def holding(
         self, paths: Sequence[str | None], base: Document, side: Document, edit: Hunk
@@ -32,12 +33,13 @@ class Backports:
         """
         added, removed = _part(side.lines, edit.new), _part(base.lines, edit.old)
         needle, history = without_whitespace(b"".join(added)), self._changes.history
+        needles = _in_context(side, edit.new)
         later = [self._changes.tree.get(paths[0] or "")]
         for step in self._changes.line_history.changing(
             history.touches(*paths), added if needle else removed
         ):
             is_rename = step.old is None and base.text  # which seems to write every line
-            if not is_rename and needle in self._compact(step.new):
+            if not is_rename and any(self._adds(step, needle) for needle in needles):
                 old, new = (self._document(entry, base) for entry in (step.old, step.new))
                 is_made = any(_has_edit(new, base, side, edit, start) for start in (base, old))
                 if is_made and not _has_edit(old, base, side, edit, base):
@@ -79,8 +81,22 @@ class Backports:
         history = self._changes.history
         return history.merged([it for it in history.commits.values() if len(it.parents) > 1], [path])
 
+    def _adds(self, step: FileCommit, text: bytes) -> bool:
+        """Whether the commit added a copy of the text. Only such a commit is worth parsing."""
+        return self._compact(step.new).count(text) > self._compact(step.old).count(text)
+
     def _document(self, entry: Entry | None, like: Document) -> Document:
-        return shared(self._text(entry), like.language)
+        return self._parsed(entry, like.language)
+
+
+def _in_context(side: Document, lines: range) -> list[bytes]:
+    """New lines with the one above, and with the one below. Where there are none, the two lines that now meet."""
+    above, below = (
+        next((without_whitespace(side.lines[n]) for n in outward if not side.lines[n].isspace()), b"")
+        for outward in (range(lines.start - 1, -1, -1), range(lines.stop, len(side.lines)))
+    )
+    added = b"".join(_bare(side, lines))
+    return [above + added, added + below] if added else [above + below]
 
 
 def _has_edit(version: Document, base: Document, side: Document, edit: Hunk, start: Document) -> bool:
@@ -141,7 +157,7 @@ def _is_as_base(version: Document, base: Document, side: Document, edits: list[H
 def _scopes(base: Document, lines: range, *versions: Document) -> list[range]:
     """The lines to align in the base and in each version: the entity around `lines`, which may have moved, or all."""
     place, documents = base.place_of(lines.start), (base, *versions)
-    found = [[it.lines_of(entity) for entity in it.entities if entity.place == place] for it in documents]
+    found = [[it.lines_of(entity) for entity in it.named.get(place, ())] for it in documents]
     if (
         all(len(each) == 1 for each in found)
         and found[0][0].start < lines.start <= lines.stop <= found[0][0].stop

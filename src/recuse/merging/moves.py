@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cache, lru_cache
 from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from recuse.syntax.tokens import has_word, words
 _REACH = 12  # lines on each side of an edit that must have moved with it
 _DISTINCTIVE = 8  # bytes that make a line worth following
 _CANDIDATES = 4
+_REWRITTEN = 200  # lines of a hunk that are read, to tell whether it rewrites code in place
 _BOILERPLATE = 4  # a line that was added to more files shows no copy
 COPY_LINES = 3  # distinctive lines that make a copy
 
@@ -34,6 +36,8 @@ class Moves:
         self._changes = changes
         self.uses = UseChanges(changes)
         self._diffs: dict[tuple[str | None, str | None], list[Hunk]] = {}
+        self._added = lru_cache(2 * _CANDIDATES)(self._read_added)
+        self._distinctive_lines = cache(self._read_distinctive_lines)
 
     def around(self, base_path: str, lines: range) -> list[Move]:
         """The places to which the side moved the base's code around these lines, likeliest first."""
@@ -71,9 +75,9 @@ class Moves:
             return []
         wanted = [old.lines[line].strip() for line in window]
         at = {text: index for index, text in enumerate(wanted) if is_distinctive(text)}
-        added = {line for hunk in self._hunks(changes.origin_of(path), path) for line in hunk.new}
+        added, lines_of = self._added(path)
         offsets = Counter(
-            line - at[text] for line in sorted(added) if (text := new.lines[line].strip()) in at
+            line - at[text] for line, text in sorted((n, it) for it in at for n in lines_of.get(it, ()))
         )
         moves: list[Move] = []
         for offset, _ in offsets.most_common(_CANDIDATES):
@@ -90,6 +94,15 @@ class Moves:
                 moves.append(Move(source, path, target, len(strong)))
         return moves
 
+    def _read_added(self, path: str) -> tuple[set[int], dict[bytes, list[int]]]:
+        """The lines that the side wrote in a file, and their numbers by their text."""
+        changes, lines_of = self._changes, defaultdict(list)
+        added = {line for hunk in self._hunks(changes.origin_of(path), path) for line in hunk.new}
+        for line, text in enumerate(changes.documents.stripped_lines(changes.tree.get(path))):
+            if line in added:
+                lines_of[text].append(line)
+        return added, lines_of
+
     def _is_look_alike(self, base_path: str, old: Document, move: Move) -> bool:
         """Whether the target only resembles the source: the code was rewritten in place, or others had it too."""
         changes, own_path = self._changes, self._changes.path_of(base_path)
@@ -102,19 +115,18 @@ class Moves:
         source = {line: text for line in move.source if is_distinctive(text := old.lines[line].strip())}
         common = {line: text for line, text in source.items() if text in target}
         texts = set(common.values())
-        kept = (
-            text for line, text in enumerate(left.lines) if own_path != move.path or line not in move.target
-        )
-        if 2 * len(texts) <= len(set(source.values())) and texts <= set(map(bytes.strip, kept)):
+        carried = move.target if own_path == move.path else range(0)
+        if 2 * len(texts) <= len(set(source.values())) and _has_outside(left, carried, texts):
             return True  # a few stock lines, of which the old file still has others
         hunks = self._hunks(base_path, own_path)
         hunks = hunks[slice(*around(hunks, move.source))]
-        replacements = [text for hunk in hunks for line in hunk.new if has_word(text := left.lines[line])]
+        near = (line for hunk in hunks for line in hunk.new[:_REWRITTEN])
+        replacements = [text for line in near if has_word(text := left.lines[line])]
         if old.root and not old.language.data and self._refers_to(move, new, old, left, replacements):
             return False
         places = {old.place_of(line) for line in common}
         has_left = not places <= left.places
-        taken = sum(has_word(old.lines[line]) for hunk in hunks for line in hunk.old)
+        taken = sum(has_word(old.lines[line]) for hunk in hunks for line in hunk.old[:_REWRITTEN])
         if not has_left and (2 * len(replacements) > taken or (old.language.data and all(places))):
             return True
         return self._has_other_source(base_path, old, move, texts)
@@ -131,19 +143,22 @@ class Moves:
         owners |= words(place[0].encode() for place in places)
         defined = words(name.encode() for line in move.source for name in old.place_of(line))
         is_called = any(name + b"(" in text for name in called - defined for text in replacements)
-        return is_called or not owners.isdisjoint(words([left.text]) - words([old.text]))
+        return is_called or not owners.isdisjoint(_new_words(old, left))
 
     def _has_other_source(self, base_path: str, old: Document, move: Move, texts: set[bytes]) -> bool:
         """Whether the base has these lines a second time: in the same file, or in one beside either end."""
-        changes = self._changes
-        if texts <= {text.strip() for line, text in enumerate(old.lines) if line not in move.source}:
+        if _has_outside(old, move.source, texts):
             return True
         kinds = {(dirname(path), splitext(path)[1]) for path in (base_path, move.path)}
         others = (
             path for kind in sorted(kinds) for path in self._siblings.get(kind, ()) if path != base_path
         )
-        contents = (changes.documents.text(changes.base[path]) or b"" for path in others)
-        return any(all(text in content for text in texts) for content in contents)
+        return any(texts <= self._distinctive_lines(path) for path in others)
+
+    def _read_distinctive_lines(self, base_path: str) -> set[bytes]:
+        """Those that the side wrote somewhere. No other can have moved."""
+        text = self._changes.documents.text(self._changes.base[base_path]) or b""
+        return self.written.keys() & map(bytes.strip, text.split(b"\n"))
 
     @lazy
     def _siblings(self) -> dict[tuple[str, str], list[str]]:
@@ -198,3 +213,14 @@ class Moves:
 
 def is_distinctive(text: bytes) -> bool:
     return len(text) >= _DISTINCTIVE and has_word(text)
+
+
+def _has_outside(document: Document, lines: range, texts: set[bytes]) -> bool:
+    """Whether the document has each of the texts on some other line than these."""
+    inside = Counter(document.lines[line].strip() for line in lines)
+    return all(document.copies[text] > inside[text] for text in texts)
+
+
+@lru_cache(2)
+def _new_words(old: Document, new: Document) -> set[bytes]:
+    return words([new.text]) - words([old.text])

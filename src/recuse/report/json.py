@@ -9,7 +9,7 @@ from recuse.core.model_log import DisputeRecord
 from recuse.core.report import Report
 
 VERSION = 1
-_LEFT_OUT = {Finding: ("lines", "names", "lost_before"), DisputeRecord: ("old", "new")}
+_LEFT_OUT = {Finding: ("lines", "names", "lost_before", "part_of"), DisputeRecord: ("old", "new")}
 _PAST_LOSS = 1_000_000  # the report gives one number for the risk
 
 

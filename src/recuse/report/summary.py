@@ -7,7 +7,7 @@ from typing import Any
 from recuse.core.decisions import Decision, Source
 from recuse.core.findings import Finding, Status
 from recuse.core.phrases import counted, one_line, some
-from recuse.core.report import Kind, Report
+from recuse.core.report import Kind, Outcome, Report
 from recuse.core.work import APPROVAL, VETO
 
 _CAUSES = 3  # for which one file got a security review
@@ -102,10 +102,12 @@ def _of_merge(report: Report) -> Iterator[tuple[str, str]]:
 def _outcome(report: Report, side: str, outcome: str, count: int) -> str:
     if outcome == "open":
         return f"more in {counted(count, 'file')} in conflict"
-    waived = [each.status is Status.WAIVED for each in report.findings if each.is_loss and each.side == side]
-    if outcome == "lost" and any(waived):
+    losses = (each for each in report.findings if each.is_loss and each.side == side)
+    own = (each for each in losses if (Outcome.REWORDED in each.labels) == (outcome == Outcome.REWORDED))
+    waived = [each.status is Status.WAIVED for each in own]
+    if outcome in (Outcome.LOST, Outcome.REWORDED) and any(waived):
         split = f"{counted(waived.count(False), 'finding')} still open, {waived.count(True):,} waived"
-        return f"{count:,} lost ({'waived' if all(waived) else split})"
+        return f"{count:,} {outcome} ({'waived' if all(waived) else split})"
     return f"{count:,} {outcome}"
 
 

@@ -6,15 +6,13 @@ from recuse.checks.duplicates import new_duplicates
 from recuse.checks.syntax_errors import new_syntax_error
 from recuse.core.sides import Side, Versions
 from recuse.ledger.account import Account
-from recuse.ledger.books import account
 from recuse.ledger.chunks import Chunk
-from recuse.ledger.claims import Respell
+from recuse.ledger.compare import account
+from recuse.merging.rewrites import NO_REWRITES, Rewrites
 from recuse.resolve.conflicted_text import ConflictedText
 from recuse.syntax.diff import touching
 from recuse.syntax.document import Document
 from recuse.syntax.errors import strict_error
-
-AS_SPELLED: Mapping[Side, Respell] = dict.fromkeys(Side, lambda text: text)
 
 
 def _only_sound_side(text: ConflictedText) -> Side | None:
@@ -41,10 +39,10 @@ class Candidate:
         )
         self.result = Document(content, text.documents.ours.language)
 
-    def account(self, number: int, respell: Mapping[Side, Respell] = AS_SPELLED) -> Account:
+    def account(self, number: int, rewrites: Mapping[Side, Rewrites] = NO_REWRITES) -> Account:
         """The ledger's account of one region."""
         window = Chunk(self._text.regions[number].spans, self.spans[number], frozenset(Side), is_plain=False)
-        return account(self._text.documents, self.result, [window], respell)
+        return account(self._text.path, self._text.documents, self.result, [window], rewrites)
 
     def broken(self) -> dict[int, str]:
         """The regions to blame for a new syntax error or a duplicate, with the reason."""

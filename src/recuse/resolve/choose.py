@@ -5,9 +5,9 @@ from functools import partial
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
-from recuse.ledger.claims import Respell
+from recuse.merging.rewrites import NO_REWRITES, Rewrites
 from recuse.resolve import confidence
-from recuse.resolve.candidate import AS_SPELLED, Candidate
+from recuse.resolve.candidate import Candidate
 from recuse.resolve.compose import candidates
 from recuse.resolve.conflicted_text import ConflictedText
 from recuse.resolve.rules import Proposer
@@ -17,7 +17,9 @@ _LINES = 60_000  # in the three versions of a region; a longer one is left to a 
 
 
 def choose(
-    text: ConflictedText, history: Mapping[str, Proposer] = {}, respell: Mapping[Side, Respell] = AS_SPELLED
+    text: ConflictedText,
+    history: Mapping[str, Proposer] = {},
+    rewrites: Mapping[Side, Rewrites] = NO_REWRITES,
 ) -> list[Resolution | None]:
     """The best answer for each region, or None. A reliable one settles it, and any other is a suggestion.
 
@@ -25,7 +27,7 @@ def choose(
     """
     regions = {n: region for n, region in enumerate(text.regions) if sum(map(len, region.spans)) <= _LINES}
     queues = {
-        n: confidence.ranked(region, candidates(region, history), respell) for n, region in regions.items()
+        n: confidence.ranked(region, candidates(region, history), rewrites) for n, region in regions.items()
     }
     chosen: dict[int, Resolution] = {}
     for _ in range(_ROUNDS):
@@ -40,5 +42,5 @@ def choose(
         broken = candidate.broken()
         for n, answer in fresh.items():
             if n not in broken:
-                chosen[n] = confidence.confirmed(answer, partial(candidate.account, n, respell))
+                chosen[n] = confidence.confirmed(answer, partial(candidate.account, n, rewrites))
     return [chosen.get(n) for n in range(len(text.regions))]

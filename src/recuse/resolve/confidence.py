@@ -11,12 +11,12 @@ from dataclasses import replace
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
 from recuse.ledger.account import Account
-from recuse.ledger.claims import Respell
+from recuse.merging.rewrites import Rewrites
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.rules import RULES
-from recuse.resolve.rules.versions import version_in
 from recuse.syntax.lines import tally
 from recuse.syntax.tokens import WORD, has_word, words
+from recuse.syntax.version_numbers import version_in
 
 _NAME = re.compile(rb"[A-Za-z_]\w{2,}")
 _NUMBER = re.compile(rb"\b\d\w*")
@@ -28,13 +28,13 @@ _VALUE = re.compile(
 
 
 def ranked(
-    region: ConflictRegion, answers: Iterable[Resolution], respell: Mapping[Side, Respell]
+    region: ConflictRegion, answers: Iterable[Resolution], rewrites: Mapping[Side, Rewrites]
 ) -> Iterator[Resolution]:
     """The answers that are worth checking: the reliable ones first, and no text twice."""
     suggestions: dict[bytes, Resolution] = {}
     tried = set()
     for proposed in answers:
-        if (answer := _rated(region, proposed, respell)) and answer.text not in tried:
+        if (answer := _rated(region, proposed, rewrites)) and answer.text not in tried:
             if answer.reliable and not (RULES[answer.rule].is_last_resort and answer.text in suggestions):
                 tried.add(answer.text)
                 yield answer
@@ -50,14 +50,18 @@ def confirmed(answer: Resolution, account: Callable[[], Account]) -> Resolution:
     return answer
 
 
-def _rated(region: ConflictRegion, answer: Resolution, respell: Mapping[Side, Respell]) -> Resolution | None:
+def _rated(
+    region: ConflictRegion, answer: Resolution, rewrites: Mapping[Side, Rewrites]
+) -> Resolution | None:
     """The answer as it is, or as a mere suggestion, or None if it is more likely wrong than right."""
     answer = replace(answer, reliable=answer.reliable and RULES[answer.rule].settles)
     if any(answer.text == region.texts[side] for side in Side):
         return answer
     for side in Side:
         if stale := _stale_names(region, side, answer.text):
-            return _renamed(region, answer, side, {name: respell[side.other](name) for name in stale})
+            return _renamed(
+                region, answer, side, {name: rewrites[side.other].renamed(name) for name in stale}
+            )
     doubt = _doubt(region, {side: _new_lines(region, side, answer.text) for side in Side})
     return answer.in_doubt(doubt) if doubt else answer
 

@@ -11,7 +11,6 @@ from recuse.core.findings import Commit, Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side, Versions
 from recuse.git.merging import ConflictMessage, GitMerge, Stages
 from recuse.git.trees import Tree
-from recuse.ledger.texts import respellings
 from recuse.merging.inputs import MergeInputs
 from recuse.resolve import conflict_diff
 from recuse.resolve.choose import choose
@@ -101,7 +100,7 @@ class _Drafter:
     ) -> tuple[bytes, list[Conflict]]:
         """The text with markers, and its conflicts. Equal regions of one file are one conflict."""
         try:
-            answers = choose(text, history.proposers, respellings(self.inputs))
+            answers = choose(text, history.proposers, self.inputs.rewrites)
             hints = list(map(history.move_hint, text.regions, answers))
         except Exception as error:  # an open conflict is always a safe answer
             LOG.warning("The rules failed on %r, so its conflicts stay open: %r", text.path, error)

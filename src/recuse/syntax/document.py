@@ -1,6 +1,7 @@
 """One version of one text file. Everything about it is worked out on first use."""
 
 from bisect import bisect_right
+from collections import Counter
 from io import BytesIO
 from itertools import accumulate
 from time import thread_time
@@ -66,6 +67,7 @@ class Document:
         self.text = text
         self.language = language
         self.known_tokens: dict[int, list[Token]] = {}  # by line
+        self.known_keys: dict[int, bytes] = {}
 
     @lazy
     def lines(self) -> list[bytes]:
@@ -75,6 +77,16 @@ class Document:
     def starts(self) -> list[int]:
         """The offset of each line, and then of the end."""
         return list(accumulate(map(len, self.lines), initial=0))
+
+    @lazy
+    def filled(self) -> list[int]:
+        """The lines that are not blank."""
+        return [number for number, line in enumerate(self.lines) if not line.isspace()]
+
+    @lazy
+    def copies(self) -> Counter[bytes]:
+        """How often it has each line, without indentation."""
+        return Counter(map(bytes.strip, self.lines))
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset, hi=max(len(self.lines), 1)) - 1
@@ -160,6 +172,14 @@ class Document:
         return entities
 
     @lazy
+    def named(self) -> dict[QualifiedName, list[Entity]]:
+        """The entities with each name. There are several where a function is overloaded, say."""
+        entities: dict[QualifiedName, list[Entity]] = {}
+        for entity in self.entities:
+            entities.setdefault(entity.place, []).append(entity)
+        return entities
+
+    @lazy
     def places(self) -> set[QualifiedName]:
         return {(), *(entity.place for entity in self.entities)}
 
@@ -217,6 +237,11 @@ class Document:
         while last < len(self.spans) and self.spans[last].start < end:
             last += 1
         return self.spans[first:last]
+
+    def is_comment(self, line: int) -> bool:
+        """Whether the line starts in a comment."""
+        offset = self.first_offset(line)
+        return any(span.kind == "comment" for span in self.spans_in(offset, offset + 1))
 
     @lazy
     def indentation(self) -> Indentation:

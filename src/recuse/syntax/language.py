@@ -96,6 +96,11 @@ class Language:
     backticks: bool = False  # run a shell command
 
     @property
+    def has_blocks(self) -> bool:
+        """Whether its query marks them. If not, they are told by indentation."""
+        return "@block" in self.query
+
+    @property
     def is_plain(self) -> bool:
         """Whether nothing is known of its layout."""
         return self.indented and self.spaced and self.lined

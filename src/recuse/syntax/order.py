@@ -1,6 +1,7 @@
 """Where the order of neighbours has no meaning: imports, definitions, keys, and some lists of names."""
 
 import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
@@ -37,3 +38,31 @@ def is_listed_name(document: Document, node: Node) -> bool:
     """Whether it is one of the names that a statement imports or exports."""
     chain = [node, node.parent, node.parent and node.parent.parent]
     return bool(document.language.order.names.up(list(filter(None, chain))))
+
+
+def free_unit(document: Document, line: int) -> range | None:
+    """The lines of the innermost import, definition or key around a line. None if there is none."""
+    node = document.node_at(document.first_offset(line))
+    while node and freedom(document, node) not in (IMPORT, MEMBER):
+        node = node.next_named_sibling if node.type.endswith(document.language.attached) else node.parent
+    if node is None:
+        return None
+    last = document.line_at(node.start_byte + len(document.source(node).rstrip()) - 1)
+    while (before := node.prev_named_sibling) and before.type.endswith(document.language.attached):
+        node = before
+    return range(document.line_at(node.start_byte), last + 1)
+
+
+def import_ranges(document: Document) -> Iterator[tuple[int, int]]:
+    """The bytes of each import at the top level."""
+    for node in document.root.named_children if document.root else ():
+        if freedom(document, node) == IMPORT:
+            yield node.byte_range
+
+
+def is_import(document: Document, line: int) -> bool:
+    """Whether the line is an import, or a part of one."""
+    node = document.node_at(document.first_offset(line))
+    while node and not (kind := freedom(document, node)):
+        node = node.parent
+    return node is not None and kind == IMPORT

@@ -1,7 +1,7 @@
 """A run of lines as tokens, and the token edits between two such runs."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from recuse.core.lazy import lazy
 from recuse.syntax.diff import Hunk, diff, matches
@@ -12,7 +12,7 @@ from recuse.syntax.tokens import has_word, tokens
 class TokenRun:
     """The tokens of some lines. Lines keep their numbers, and those without a token are left out."""
 
-    def __init__(self, document: Document, lines: range) -> None:
+    def __init__(self, document: Document, lines: Iterable[int]) -> None:
         self.document = document
         self.tokens: list[Token] = []
         self.line_of: list[int] = []  # for each token

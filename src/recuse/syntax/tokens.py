@@ -12,6 +12,7 @@ STRING = b"\x02"
 JOINED = b"\x03"  # no space before it, where that counts
 FIRST = b"\x04"  # it starts a line, where that counts
 
+MARKS = COMMENT + STRING + JOINED + FIRST
 OPENERS = frozenset((b"(", b"[", b"{"))
 CLOSERS = frozenset((b")", b"]", b"}"))
 

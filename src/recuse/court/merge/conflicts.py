@@ -13,7 +13,7 @@ from recuse.court.merge.background import Background, before_and_after, enclosin
 from recuse.court.merge.declarations import code_of, false_adaptations, invented, undeclared
 from recuse.court.merge.effects import without_effect
 from recuse.court.merge.model_task import ModelTask
-from recuse.ledger.texts import Texts, respellings
+from recuse.ledger.texts import Texts
 from recuse.merging.inputs import MergeInputs
 from recuse.resolve.candidate import Candidate
 from recuse.resolve.confidence import sign_of_choice
@@ -115,7 +115,7 @@ class ConflictTask(ModelTask):
         self, candidate: Candidate, number: int, edits: Sequence[DeclaredEdit]
     ) -> Iterator[Objection]:
         spot, result = self._file.text.regions[number], candidate.result
-        account, base = candidate.account(number, respellings(self._inputs)), spot.documents.base
+        account, base = candidate.account(number, self._inputs.rewrites), spot.documents.base
         own = {side: code_of(spot.documents[side], spot.spans[side]) for side in Side}
         old = {**code_of(base, spot.spans.base), **own[Side.OURS], **own[Side.THEIRS]}
         new = code_of(result, candidate.spans[number])

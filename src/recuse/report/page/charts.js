@@ -2,7 +2,7 @@
 
 import { capitalize, counted, h, number } from "report/dom.js";
 
-const OUTCOMES = ["kept", "moved", "superseded", "adapted", "lost"];
+const OUTCOMES = ["kept", "moved", "superseded", "adapted", "reworded", "lost"];
 
 /** What became of each side's edits. Files that are still in conflict have no count of edits yet. */
 export function ledger(edits) {

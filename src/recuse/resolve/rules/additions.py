@@ -9,12 +9,12 @@ from recuse.merging.regions import line_key
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.free_order import RELEASE, Item, depth_of, items_in
 from recuse.resolve.line_style import LineStyle
-from recuse.resolve.rules.versions import version_in
 from recuse.syntax import order
 from recuse.syntax.document import Document
 from recuse.syntax.indentation import indent_of
 from recuse.syntax.lines import without_whitespace
 from recuse.syntax.tokens import has_word
+from recuse.syntax.version_numbers import version_in
 
 _SLIDE = 6  # lines by which a diff may have slipped past the start of what was added
 _NEIGHBOURS = 4  # lines looked at to tell whether a list is sorted

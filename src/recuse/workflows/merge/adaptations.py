@@ -22,7 +22,7 @@ def count_adapted(report: Report, tree: Tree, adaptations: Iterable[Adaptation])
     covered = _covered(report.findings, tree, adaptations)
     rows: dict[tuple[str, Side | None], list[int]] = defaultdict(list)
     for number, edit in enumerate(report.ledger if covered else ()):
-        if edit.outcome is Outcome.LOST:
+        if edit.outcome in (Outcome.LOST, Outcome.REWORDED):
             rows[edit.file, edit.side].append(number)
     for finding in report.findings:
         if finding.is_loss and (lost := rows[finding.file, finding.side]):

@@ -1,0 +1,178 @@
+"""Under which conditions a line runs, and whether it can run at all."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from tree_sitter import Node
+
+from recuse.core.lazy import lazy
+from recuse.syntax.document import Document
+from recuse.syntax.indentation import width_of
+from recuse.syntax.language import Language
+from recuse.syntax.tokens import has_word
+
+_DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|el|endif).*", re.MULTILINE)
+_BARE_HEADER = re.compile(rb"\s*(?:\} *)?(?:(?:else +)?(?:if|while|for) *\(.*\)|else)\s*")
+_JUMP = re.compile(
+    rb"^[ \t]*(?:(?:return|raise|throw|break|continue|goto|exit)(?![\w.:-])(?! *(?:[-+*/|]?=|,))"
+    rb"|(?:panic!?|os\.Exit|sys\.exit|process\.exit)\()(?!.* (?:if|unless) )",
+    re.MULTILINE,
+)
+_NEVER = re.compile(
+    rb"^[ \t]*(?:\} *else +)?(?:if|elif|while)[ (]+(?:false|False|0)(?:[ )]*(?:[:{;]|then|\r?$)| +(?:&&|and) )",
+    re.MULTILINE,
+)
+_NEVER_COMPILED = re.compile(rb"[ \t]*#[ \t]*if +\(?(?:0|false)\)?\s*(?:/[/*].*)?\s*")
+_ENTRY_POINT = re.compile(
+    rb"(?:case|default|when|else|elif|elsif|rescue|ensure|end|fi|done|esac|function|async function|fn)\b|#|;;|\w+:"
+)
+_CONTINUATION = re.compile(rb"[)\]}.?:+|&]")
+
+
+def is_nested(language: Language) -> bool:
+    """Whether it can be told in which block a line is. Where indentation is layout, that takes a grammar."""
+    return language.has_blocks or language.indented
+
+
+class ControlFlow:
+    """Of one document."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+
+    def guards(self, line: int) -> list[int]:
+        """The lines that open each block around this one: `if`, `else`, loops, functions, `#ifdef` and so on."""
+        blocks = (
+            self._blocks[line]
+            if self.document.language.has_blocks and not self.document.language.data
+            else self._by_layout(line)
+        )
+        return [*blocks, *self._directives.get(line, ()), *self._bare_header(line)]
+
+    def depth(self, line: int) -> int:
+        """How many blocks are around the line, those of functions and classes too."""
+        document = self.document
+        if not document.language.has_blocks:
+            return len(self.indented_under(line))
+        return document.nesting_at(document.first_offset(line)) + len(self._directives.get(line, ()))
+
+    def _by_layout(self, line: int) -> list[int]:
+        return [*self.indented_under(line), *self._section(line)]
+
+    def indented_under(self, line: int) -> list[int]:
+        """The same, going by indentation alone."""
+        parents, found = self.document.indentation.parents, []
+        while (line := parents[line]) >= 0:
+            found.append(line)
+        return found
+
+    def _section(self, line: int) -> list[int]:
+        """The `[header]` above a line of a file of settings."""
+        document = self.document
+        above = -1 if document.language.program else document.indentation.section(line)
+        return [above] if above >= 0 and not document.lines[line].startswith(b"[") else []
+
+    @lazy
+    def _blocks(self) -> list[tuple[int, ...]]:
+        document = self.document
+        guards: list[tuple[int, ...]] = [()] * len(document.lines)
+        for node in sorted(
+            set(document.marked.get("block", ())), key=lambda it: (it.start_byte, -it.end_byte)
+        ):
+            first, last = document.line_at(node.start_byte), document.line_at(node.end_byte - 1)
+            inner = range(first + (document.first_offset(first) < node.start_byte), last + 1)
+            if inner and (header := self._header(node)) is not None:
+                guards[inner.start : inner.stop] = [(*guards[inner.start], header)] * len(inner)
+        return guards
+
+    def _header(self, block: Node) -> int | None:
+        """The line that opens a block. None for the body of a function or a class, which has a name to go by."""
+        document, owner = self.document, block.parent
+        if owner is None or owner in document.entity_nodes:
+            return None
+        keyword = block.prev_sibling
+        start = keyword.start_byte if keyword and keyword.type == "else" else owner.start_byte
+        return document.line_at(start) if owner.type != block.type and start < block.start_byte else None
+
+    def _bare_header(self, line: int) -> list[int]:
+        """The `if (x)` right above a statement that has no braces."""
+        lines = self.document.lines
+        is_bare = line and self.document.language.has_blocks and _BARE_HEADER.fullmatch(lines[line - 1])
+        return [line - 1] if is_bare and not lines[line].lstrip().startswith(b"{") else []
+
+    @lazy
+    def _directives(self) -> dict[int, tuple[int, ...]]:
+        """For each line under an `#if`, the directives that lead to it."""
+        document, found = self.document, {}
+        stack: list[tuple[int, ...]] = [()]
+        start = 0
+        for match in _DIRECTIVE.finditer(document.text) if document.language.macros else ():
+            line = document.line_at(match.start())
+            found.update(dict.fromkeys(range(start, line) if stack[-1] else (), stack[-1]))
+            start = line + 1
+            if match[1] == b"if":
+                stack.append((*stack[-1], line))
+            elif len(stack) > 1:
+                stack[-1:] = [(*stack[-2], line)] if match[1] == b"el" else []
+        return found
+
+    @lazy
+    def dead(self) -> dict[int, int]:
+        """The lines that can never run, each with the jump or the constant condition that is to blame."""
+        document, lines = self.document, self.document.lines
+        if not document.language.program:
+            return {}
+        found = {
+            line: guard
+            for line, guards in (self._directives.items() if _has_zero_directive(document.text) else ())
+            for guard in guards
+            if _NEVER_COMPILED.fullmatch(lines[guard])
+        }
+        for pattern, lines_after in ((_JUMP, self._after_jump), (_NEVER, self._under)):
+            for match in pattern.finditer(document.text):
+                line = document.line_at(match.start())
+                if (dead := list(lines_after(line))) and not document.spans_in(match.end() - 1, match.end()):
+                    found.update(dict.fromkeys(filter(self._is_code, dead), line))
+        return found
+
+    def _is_code(self, line: int) -> bool:
+        offset = self.document.first_offset(line)
+        return has_word(self.document.lines[line]) and not self.document.spans_in(offset, offset + 1)
+
+    def _after_jump(self, jump: int) -> Iterator[int]:
+        """The rest of its block, up to any label."""
+        lines = self.document.lines
+        width, has_ended = width_of(lines[jump]), False
+        for line in range(jump + 1, len(lines)):
+            if text := lines[line].lstrip():
+                is_level = (own := width_of(lines[line])) == width
+                is_remark = text.startswith((b"# ", b"//"))
+                if not is_remark and (own < width or (is_level and _ENTRY_POINT.match(text))):
+                    return
+                has_ended |= is_level and not is_remark and not _CONTINUATION.match(text)
+                if has_ended and not self._bare_header(jump):
+                    yield line
+
+    def _under(self, header: int) -> Iterator[int]:
+        lines = self.document.lines
+        width = width_of(lines[header])
+        for line in range(header + 1, len(lines)):
+            text = lines[line].strip()
+            is_inside = width_of(lines[line]) > width or (
+                not text.startswith(b"}")
+                and self.document.language.has_blocks
+                and header in self.guards(line)
+            )
+            if text and text != b"{" and not is_inside:
+                return
+            yield line
+
+
+def _has_zero_directive(text: bytes) -> bool:
+    return re.search(rb"#[ \t]*if +\(?(?:0|false)", text) is not None
+
+
+@lru_cache(8)  # a file is checked once for each of its conflicts, and for each edit that may have moved
+def control_flow(document: Document) -> ControlFlow:
+    return ControlFlow(document)
