@@ -327,7 +327,7 @@ def printing(*lines, status=1):
     [
         ["{}"],
         ["Not formatted:", "./{}", "make: *** [Makefile:2: fmt] Error 1"],
-        ["would reformat {}", "Oh no!", "2 files would be reformatted."],
+        ["would reformat {}", "Oh no!", "1 file would be reformatted."],
         ["Checking formatting...", "[warn] {}", "[warn] Code style issues found in 2 files."],
     ],
 )

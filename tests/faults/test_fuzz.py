@@ -16,7 +16,7 @@ from recuse.core.globs import matches
 from recuse.core.sides import Side, Versions
 from recuse.court import roles
 from recuse.court.contract import Role
-from recuse.gates import output, reports
+from recuse.gates import ending, output, reports, unparsed
 from recuse.gates.problems import Files
 from recuse.models import schemas
 from recuse.models.settings import Settings
@@ -83,8 +83,11 @@ FILES = Files(["a.py", "pkg/a_test.go"])
 
 def printed(content):
     said = output.plain(text(content))
-    output.stopped_early(said)
-    return [*output.diagnostics(said, FILES), *output.failed_tests(said, FILES)]
+    problems = [*output.diagnostics(said, FILES), *output.failed_tests(said, FILES)]
+    ending.stopped_early(said)
+    unparsed.miscount(said, problems)
+    assert all(line.text for line in unparsed.unexplained(said, problems))
+    return problems
 
 
 def report(content):

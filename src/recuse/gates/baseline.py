@@ -11,6 +11,7 @@ from recuse.core import progress
 from recuse.core.config import FILE, Gate
 from recuse.core.errors import RecuseError
 from recuse.core.findings import Finding, Severity, fingerprint, quote
+from recuse.core.phrases import clipped
 from recuse.core.report import Failure, Observation, Unchecked
 from recuse.gates.ending import CURE
 from recuse.gates.problems import Problem
@@ -71,11 +72,27 @@ def _check_gate(gate: Gate, comparison: Comparison, runner: Runner) -> Iterator[
     is_clear = all(finding.id in comparison.accepted for finding in findings)
     if after.doubt and is_clear:
         yield failure(after, f"{after.doubt}, so it may hide failures. {CURE}")
+    elif is_clear and (line := _new_line(before, after, comparison, bool(new))):
+        said = f'prints "{clipped(line, 200)}", which our side does not, and which may tell of a new failure'
+        yield failure(after, f"{said}. Mend or skip what fails, so that the gate exits with 0")
     elif not new and after.status not in (0, before.status):
         yield failure(after, f"has exit status {after.status}, and on our side {before.status}")
     elif not new:
         count = len(after.problems)
         yield Unchecked(f"what lies behind the failures of gate {gate.name} that our side has too ({count})")
+
+
+def _new_line(before: Result, after: Result, comparison: Comparison, has_new: bool) -> str:
+    """The first line that speaks of a failure which was not parsed, and which the baseline has less often."""
+    forms = [line.form for line in before.unexplained]
+    spare = Counter(forms) | Counter(
+        _WORD.sub(lambda word: comparison.respell(word[0]), each) for each in forms
+    )
+    for line in after.unexplained:
+        spare[line.form] -= 1
+        if spare[line.form] < 0 and not (line.is_tally and has_new):
+            return line.text
+    return ""
 
 
 def _new(old: list[Problem], new: list[Problem], comparison: Comparison) -> list[Problem]:

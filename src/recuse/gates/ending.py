@@ -6,14 +6,14 @@ That takes evidence: the command's last step is a known tool, and the tool print
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from recuse.core.config import FILE, Gate
 
 CURE = (
     "Mend or skip what fails, or run one tool to a gate and let it go on after a failure. "
-    f"For a script, name its closing words as the gate's `finished` in {FILE}"
+    f"For a script, name the start of its closing line as the gate's `finished` in {FILE}"
 )
 
 # After one of these, whoever printed it, the absence of a failure from the output means nothing.
@@ -38,6 +38,13 @@ class _Tool(NamedTuple):
     unless: str = "(?!)"
 
 
+_TSC = "(?:vue-)?tsc"
+# tsc checks declarations only once there is no type error. Settings that we do not read may ask for them.
+_DECLARATIONS = re.compile(
+    r'^(?![ \t]*//).*"(?:(?:declaration|composite)"\s*:\s*true'
+    r'|extends"\s*:\s*(?!\s|"(?:\.[^"]*/tsconfig[^"/]*|@tsconfig/(?:node|strictest|recommended)[^"]*)"))',
+    re.M,
+)
 _TOOLS = (
     _Tool(
         r"py\.?test", r"^=* ?\d+ \w+.* in [\d.]+s|\[100%\]$", r"^_+ ERROR collecting |^ERROR [^:\s]+(?: - |$)"
@@ -51,12 +58,17 @@ _TOOLS = (
     _Tool("prettier", "", r"^\[error\] "),
     # It checks types only once all files parse, so a type error is the evidence. Its parser has a few 2xxx codes.
     _Tool(
-        "(?:vue-)?tsc",
+        _TSC,
         r"\d\)?(?::| -) error TS(?!2(?:427|457|657|754|809|819))(?:[27]\d{3}|1804\d|6133|619\d):",
-        r"\A.* (?:-b|--build)\b",
+        r"\A.* (?:-b|--build|-d|--declaration|--composite|(?:-p|--project) (?!\S*tsconfig)\S+\.json)\b",
     ),
     _Tool("jest", r"^Test Suites: \d+ failed, (?!.* of ).*total$"),
-    _Tool(r"node(?: \S+)* --test", r"^\W*duration_ms "),
+    # Its JUnit leaves out a suite's own failure. An exit code is that of a file which did not run to its end.
+    _Tool(
+        r"node(?: \S+)* --test",
+        r"^\W*duration_ms ",
+        r"^\t<testsuite |^ +exitCode: \d|'test failed', exitCode: ",
+    ),
     _Tool("gofmt|gofumpt|goimports", "", r"\.go:\d+:\d+: "),
     _Tool("go build", "(?!)"),  # what imports a broken package is not compiled
     _Tool("go vet", "", r"^vet: |^# [^\[].*\n(?!# \[)"),
@@ -96,24 +108,28 @@ def stopped_early(text: str) -> str:
     return found[0].strip().splitlines()[-1].strip("!: ") if found else ""
 
 
-def ran_to_its_end(gate: Gate, output: str, manifests: str = "") -> bool:
-    """`manifests` is the text of the tree's package.json files."""
-    if gate.finished:
-        return gate.finished in output
+def ran_to_its_end(gate: Gate, output: str, manifests: Mapping[str, str]) -> bool:
+    """Whether the output shows that. `manifests` has the tree's package.json and tsconfig files by path."""
+    if gate.finished:  # within a line, it may be make or a shell that echoes the command
+        return f"\n{gate.finished}" in f"\n{output}"
     return _ended(gate.run, output.rstrip("\n") + "\n", manifests)
 
 
-def _ended(command: str, output: str, manifests: str) -> bool:
+def _ended(command: str, output: str, manifests: Mapping[str, str]) -> bool:
     try:
         *earlier, last = _steps(command)
     except ValueError:  # open quotes, or no step at all
         return False
     if script := _SCRIPT.fullmatch(last):  # npm prints each script that it starts
         started = re.search(rf"^> (?:\S+ )?{re.escape(script[1])}(?: .*)?\n> (.+)", output, re.M)
-        if not started or f'"post{script[1]}"' in manifests:
+        if not started or any(f'"post{script[1]}"' in text for text in manifests.values()):
             return False
         return _ended(started[1], output[started.end() :], manifests)
     if not (tool := _tool(last)):
+        return False
+    if tool.command == _TSC and any(
+        _DECLARATIONS.search(text) for path, text in manifests.items() if not path.endswith("package.json")
+    ):
         return False
     # The closing line must be the last step's own, so no earlier step may be able to print it.
     others = [_tool(step) for step in earlier if not _SET_UP.match(step)]

@@ -1,7 +1,9 @@
 """Read what compilers, linters and test runners print."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from recuse.gates.problems import Files, Problem, line_number
 
@@ -33,14 +35,34 @@ _PYTEST_SUMMARY = re.compile(
     re.M,
 )
 _GO_PACKAGE = re.compile(r"^(FAIL|ok  )\t(\S+)(.*)", re.M)
-_GO_TEST = re.compile(
-    r"^ *(?:--- (FAIL|PASS|SKIP):|=== (?:RUN|CONT|NAME)) +(\S+).*((?:\n +\S+\.go:.*)?)", re.M
+_GO_EVENT = re.compile(
+    r"^(?P<indent> *)(?:(?:.*--- (?P<outcome>FAIL|PASS|SKIP):|=== (?:RUN|CONT|NAME)) +(?P<test>\S+)"
+    r"|(?P<file>\S+\.go):(?P<line>\d+): ?(?P<message>.*))",
+    re.M,
+)
+_NODE_EVENT = re.compile(
+    r"^(?P<indent> *)(?:# Subtest: (?P<started>.*)"
+    r"|not ok \d+ - (?P<failed>.*)\n(?P<details>(?P=indent)  ---\n(?:(?P=indent)  .*\n)+))",
+    re.M,
+)
+_CARGO_DETAILS = re.compile(r"^failures:\n\n---- .*?(?=^failures:\n {4}|\Z)", re.M | re.S)
+_MAVEN_ADVICE = re.compile(
+    r"^\[INFO\] (?:BUILD FAILURE|.* \.+ FAILURE .*)$"
+    r"|^\[ERROR\] Failed to execute goal \S*surefire(?s:.*?)\[Help 1\] http.*",
+    re.M,
 )
 _CARGO_FAILURES = re.compile(r"^failures:\n((?: {4}.+\n)+)\ntest result: FAILED", re.M)
 
 
 def plain(text: str) -> str:
     return _COLOUR.sub("", text)
+
+
+def without_details(text: str) -> str:
+    """The text less what test runners print about the failures that they also count."""
+    for details in (_PYTEST_DETAILS, _CARGO_DETAILS, _NODE_EVENT, _MAVEN_ADVICE):
+        text = details.sub("", text)
+    return text
 
 
 def diagnostics(text: str, files: Files) -> Iterator[Problem]:
@@ -60,6 +82,7 @@ def failed_tests(text: str, files: Files) -> Iterator[Problem]:
     yield from _pytest(text)
     yield from _go(text, files)
     yield from _cargo(text)
+    yield from _node(text)
 
 
 def _eslint(text: str, files: Files) -> Iterator[tuple[str, str, str]]:
@@ -82,17 +105,46 @@ def _pytest(text: str) -> Iterator[Problem]:
 def _go(text: str, files: Files) -> Iterator[Problem]:
     start = 0
     for end in _GO_PACKAGE.finditer(text):
-        (verdict, package, remark), events = end.groups(), _GO_TEST.findall(text, start, end.start())
+        verdict, package, remark = end.groups()
+        failed, logs, test_at = [], defaultdict[str, list[Problem]](list), {}
+        for event in _GO_EVENT.finditer(text, start, end.start()):
+            indent = len(event["indent"])
+            if event["test"]:
+                test_at[indent] = event["test"]
+                failed += [event["test"]] if event["outcome"] == "FAIL" else []
+            elif indent - 4 in test_at:
+                file = files.find(event["file"], package) or event["file"]
+                logs[test_at[indent - 4]].append(Problem(file, line_number(event["line"]), event["message"]))
         start = end.end()
-        logged = {test: log.strip() for _, test, log in reversed(events) if log}
-        failed = [test for outcome, test, _ in events if outcome == "FAIL"]
         for test in failed:
-            if log := re.fullmatch(r"(\S+):(\d+): ?(.*)", logged.get(test, "")):
-                yield Problem(files.find(log[1], package) or log[1], line_number(log[2]), log[3], test)
-            elif not any(other.startswith(f"{test}/") for other in failed):
+            if any(other.startswith(f"{test}/") for other in failed):
+                yield from logs[test]  # it fails with its subtest, so only these show a failure of its own
+            elif logs[test]:
+                yield replace(logs[test][0], test=test)
+            else:
                 yield Problem("", 1, "", f"{package}.{test}")
         if verdict == "FAIL" and not failed:  # where it did not build, the compiler's errors say more
             yield Problem("", 1, remark.strip(), package, is_warning="[build failed]" in remark)
+
+
+def _node(text: str) -> Iterator[Problem]:
+    """The failures in the TAP that `node --test` prints, each named with the suites around it."""
+    names: list[str] = []
+    for event in _NODE_EVENT.finditer(text):
+        outer = names[: len(event["indent"]) // 4]
+        if event["failed"] is None:
+            names = [*outer, event["started"]]
+        elif not re.search(r" # (?:TODO|SKIP)\b", event["failed"]):
+            fields = dict(
+                re.findall(rf"(?m)^{event['indent']}  (\w+): (?:\|-\n +)?'?(.*?)'?$", event["details"])
+            )
+            test = " > ".join([*outer, event["failed"]])
+            if fields.get("failureType") == "subtestsFailed":
+                if fields.get("type") == "suite":
+                    continue
+                test = f"a subtest of {test}"
+            file, _, line = fields.get("location", "").rpartition(":")[0].rpartition(":")
+            yield Problem(file, line_number(line), fields.get("error", ""), test)
 
 
 def _cargo(text: str) -> Iterator[Problem]:

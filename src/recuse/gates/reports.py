@@ -67,7 +67,11 @@ def _junit(content: bytes, files: Files, relative: Relative, every: bool = False
     root = ElementTree.fromstring(content.lstrip())
     if root.tag not in ("testsuites", "testsuite"):
         raise ValueError(f"its root is <{root.tag}>")
-    for suite in root.iter("testsuite"):
+    for suite in (each for each in root.iter() if each.tag in ("testsuites", "testsuite")):
+        named = sum(child.tag in ("failure", "error") for case in suite.iter("testcase") for child in case)
+        counts = [int(suite.get(key) or 0) for key in ("failures", "errors")]
+        if not every and max(*counts, len(suite.findall("failure") + suite.findall("error"))) > named:
+            raise BadReport("counts more failures than it names")
         for case in suite.iterfind("testcase"):
             fault = next((child for child in case if child.tag in ("failure", "error")), None)
             state = CaseState.PASSED if case.find("skipped") is None else CaseState.SKIPPED

@@ -1,6 +1,7 @@
 """What one gate says of one tree, worked out once."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +13,7 @@ from recuse.core.config import Gate
 from recuse.core.findings import fingerprint
 from recuse.core.globs import matches
 from recuse.core.phrases import clipped
-from recuse.gates import ending, output
+from recuse.gates import ending, output, unparsed
 from recuse.gates.file_lists import listed
 from recuse.gates.problems import Files, Problem
 from recuse.gates.reports import BadReport, Relative, is_report, read_report
@@ -20,8 +21,9 @@ from recuse.gates.runner import Ran, Runner
 from recuse.git.trees import Tree
 from recuse.runs.paths import Paths
 
-_FORMAT = "3"  # part of the key of a stored result
+_FORMAT = "4"  # part of the key of a stored result
 _LISTS_WITH_0 = re.compile(r"\b(?:gofmt|gofumpt|goimports)\b[^|&;]* -l\b")  # whatever they find
+_MANIFEST = re.compile(r"(?:^|/)(?:package|tsconfig[^/]*)\.json$")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Result:
     unread: str = ""  # a line beside a list of files, which may tell of another failure
     lists_in_vain: bool = False  # it printed only a list of files, and yet exited with 0
     has_ended: bool = True  # it exited with 0, or gave evidence that it ran to its end
+    miscount: str = ""  # the tool counts more failures than `problems` has
+    unexplained: tuple[unparsed.Line, ...] = ()  # what speaks of a failure, and belongs to no problem
 
     @property
     def doubt(self) -> str:
@@ -44,7 +48,7 @@ class Result:
             return f'stopped early ("{self.stopped_early}")'
         if self.unread:
             return f'printed more than files ("{clipped(self.unread, 200)}")'
-        return "" if self.has_ended else "fails, and does not show that it ran to its end"
+        return self.miscount if self.has_ended else "fails, and does not show that it ran to its end"
 
 
 def result_of(gate: Gate, tree: Tree, runner: Runner) -> Result:
@@ -71,12 +75,13 @@ def relative_to(folder: Path) -> Relative:
     return partial(re.compile(rf"(?:file:/*)?(?:{places})[/\\]?").sub, "")
 
 
-def manifests_of(tree: Tree) -> str:
-    paths = [path for path in tree if path.rpartition("/")[2] == "package.json"]
-    return b"".join(tree.read(path) or b"" for path in paths).decode(errors="replace")
+def manifests_of(tree: Tree) -> dict[str, str]:
+    return {
+        path: (tree.read(path) or b"").decode(errors="replace") for path in tree if _MANIFEST.search(path)
+    }
 
 
-def read(gate: Gate, ran: Ran, files: Files, manifests: str = "") -> Result:
+def read(gate: Gate, ran: Ran, files: Files, manifests: Mapping[str, str] | None = None) -> Result:
     relative = relative_to(ran.folder)
     finished = ran.finished._replace(
         out=relative(output.plain(ran.finished.out)), err=relative(output.plain(ran.finished.err))
@@ -112,7 +117,13 @@ def read(gate: Gate, ran: Ran, files: Files, manifests: str = "") -> Result:
     passed = not (crash or finished.status or reported or lists_faults)
     early = "" if passed else next(filter(None, map(ending.stopped_early, (finished.out, finished.err))), "")
     result = Result(finished.status, passed, problems, crash, early, finished.tail, tuple(ran.left_out))
+    whole = f"{finished.out}\n{finished.err}"
+    result = replace(
+        result,
+        miscount=unparsed.miscount(whole, problems) if problems and not passed else "",
+        unexplained=tuple(line for text in texts for line in unparsed.unexplained(text, problems)),
+    )
     if finished.status:
-        has_ended = ending.ran_to_its_end(gate, f"{finished.out}\n{finished.err}", manifests)
+        has_ended = ending.ran_to_its_end(gate, whole, manifests or {})
         return replace(result, unread=listing.unread, has_ended=has_ended)
     return replace(result, lists_in_vain=bool(listing.problems) and not listing.unread)
