@@ -1,5 +1,6 @@
 """Cut the four versions of a text into the stretches in which they differ."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -10,9 +11,12 @@ from recuse.core.sides import Side, Versions
 from recuse.syntax.diff import Hunk, diff
 from recuse.syntax.document import Document, QualifiedName
 from recuse.syntax.indentation import indent_of
-from recuse.syntax.tokens import has_word
+from recuse.syntax.tokens import LINE_END, has_odd_ending, has_word, tokens
 
 _QUOTES = (b'"""', b"'''", b"`")  # those that can span lines
+_LONG_TEXT = re.compile(
+    rb"<<[-~<]?['\"]?[A-Z]|^=begin|^__END__", re.MULTILINE
+)  # opens a heredoc or a comment
 
 
 class Chunk(NamedTuple):
@@ -55,16 +59,27 @@ class ChunkIndex:
 def chunks(versions: Versions[Document], result: Document) -> list[Chunk]:
     """Parsing is spared where the result is plainly both sides' lines, each in the surroundings it had."""
     documents = [*versions, result]
-    bare = [
-        (range(len(each.lines)), each.text.replace(b"\r\n", b"\n").split(b"\n")[: len(each.lines)])
-        for each in documents
-    ]
+    bare = [(range(len(each.lines)), _bare_lines(each)) for each in documents]
     found = _cut(versions, result, bare)
     above = cache(_Above)
     if all(chunk.is_plain and _is_undisturbed(chunk, versions, result, above) for chunk in found):
         return found
     shared = _steady_places(versions, result)
     return _cut(versions, result, [_keyed_lines(document, shared) for document in documents])
+
+
+def _bare_lines(document: Document) -> list[bytes]:
+    """The lines without their endings, except for those that count."""
+    lines = document.text.replace(b"\r\n", b"\n").split(b"\n")[: len(document.lines)]
+    if document.counts_line_ends and b"\r\n" in document.text:
+        return [text + LINE_END * has_odd_ending(document, line) for line, text in enumerate(lines)]
+    return lines
+
+
+def _span_around(document: Document, line: int) -> str:
+    """The kind of the span that begins above the line and goes on in it, if there is one."""
+    offset = document.starts[line]
+    return "".join(span.kind for span in document.spans_in(offset, offset))
 
 
 def _is_undisturbed(
@@ -78,6 +93,12 @@ def _is_undisturbed(
         return False
     if before.count(b"/*") - before.count(b"*/") != after.count(b"/*") - after.count(b"*/"):
         return False
+    if _LONG_TEXT.search(before + after):
+        return False
+    if not result.language.grammar:
+        ends = zip((versions.base, result), (chunk.lines.base, chunk.result), strict=True)
+        if len({_span_around(it, line) for it, lines in ends for line in (lines.start, lines.stop)}) > 1:
+            return False
     width = next((len(indent_of(line)) for line in (*new, *old) if not line.isspace()), 0)
     if not width and result.language.flat_sections:  # a table's keys are not indented under its header
         return False
@@ -147,7 +168,7 @@ def _steady_places(versions: Versions[Document], result: Document) -> set[Qualif
 
 
 def _keyed_lines(document: Document, shared: set[QualifiedName]) -> tuple[list[int], list[bytes]]:
-    """The lines that are not blank, each labelled with where it stands.
+    """The lines that are not blank, or count though they are, each labelled with where it stands.
 
     The label keeps a line from being paired with its copy in another function, or in a comment. It names
     only steady entities, so that renaming a function does not change each of its lines.
@@ -159,17 +180,14 @@ def _keyed_lines(document: Document, shared: set[QualifiedName]) -> tuple[list[i
             first += document.first_offset(first) < entity.start
             last = document.line_at(entity.end - 1) + 1
             labels[first:last] = [b"%x" % hash(entity.place)] * (last - first)
-    quoted: set[int] = set()
     for span in document.spans:
-        if document.text.find(b"\n", span.start, span.end - 1) >= 0:
-            inner = range(bisect_left(document.starts, span.start + 1), document.line_at(span.end - 1) + 1)
-            labels[inner.start : inner.stop] = [
-                label + span.kind.encode() for label in labels[inner.start : inner.stop]
-            ]
-            if span.kind == "string":
-                quoted.update(inner)
-    numbers = [number for number, line in enumerate(document.lines) if not line.isspace() or number in quoted]
-    return numbers, [labels[number] + b"\0" + document.lines[number].rstrip(b"\r\n") for number in numbers]
+        if span.kind == "directive" or document.text.find(b"\n", span.start, span.end - 1) >= 0:
+            first = bisect_left(document.starts, span.start + 1) - (span.kind == "directive")
+            inner = slice(first, document.line_at(span.end - 1) + 1)
+            labels[inner] = [label + span.kind.encode() for label in labels[inner]]
+    bare = _bare_lines(document)
+    numbers = [n for n, line in enumerate(document.lines) if not line.isspace() or tokens(document, n)]
+    return numbers, [labels[number] + b"\0" + bare[number] for number in numbers]
 
 
 def _line_up(diffs: list[list[Hunk]], base: list[bytes]) -> Iterator[list[range]]:

@@ -97,7 +97,7 @@ def _whole_word(name: bytes) -> re.Pattern[bytes]:
 
 def _in_code(document: Document, name: bytes) -> bool:
     """Whether the name is anywhere outside comments and strings."""
-    return any(not document.spans_in(*match.span()) for match in _whole_word(name).finditer(document.text))
+    return any(document.may_be_code(*match.span()) for match in _whole_word(name).finditer(document.text))
 
 
 def _body(document: Document, line: int) -> set[bytes]:

@@ -67,7 +67,7 @@ def _renamed_in(merge: MergeResult, path: str, side: Side, renamed: dict[bytes, 
         is_import = re.search(
             rb"\b(?:import|require|include|from)\b", document.lines[document.line_at(match.start())]
         )
-        return renamed[match[0]] if is_import or not document.spans_in(*match.span()) else match[0]
+        return renamed[match[0]] if is_import or document.may_be_code(*match.span()) else match[0]
 
     lines = split_lines(WORD.sub(rename, document.text))
     names = ", ".join(

@@ -1,12 +1,10 @@
 """Whether a file is binary, and where its comments and strings are, in any language."""
 
-import re
-
-from recuse.syntax.document import Span, is_opaque, shared
-from recuse.syntax.language import HASH, TAGS
+from recuse.syntax.document import is_opaque, shared
+from recuse.syntax.language import HASH, QUOTES, TAGS
 from recuse.syntax.languages import TEXT, language_of, source_of
+from recuse.syntax.spans import Span, lexed
 
-_STRINGS = rb'"""(?s:.*?)"""|"(?:[^"\\\n]|\\.)*+"|(?<!\w)\'(?:[^\'\\\n]|\\.)*+\''
 _NOT_CONTROL = bytes(range(32, 256)) + b"\t\n\f\r"
 
 
@@ -25,8 +23,8 @@ def comments_and_strings(path: str, content: bytes) -> list[Span]:
     """Their spans, in order: from the grammar where there is one, and else by the language's usual marks."""
     document = shared(content, language_of(path))
     if document.root:
-        return [span for span in document.spans if span.kind != "layout"]
+        spans = (span for span in document.spans if span.kind != "layout")
+        return [span._replace(kind="comment") if span.kind == "directive" else span for span in spans]
     source = source_of(path, content)
     comments = source.comments if source else TAGS + b"|" + HASH
-    lexer = re.compile(rb"(?P<comment>%b)|(?P<string>%b)" % (comments, _STRINGS))
-    return [Span(*match.span(), match.lastgroup or "") for match in lexer.finditer(content)]
+    return lexed(content, comment=comments, string=QUOTES)

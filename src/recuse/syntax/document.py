@@ -1,5 +1,6 @@
 """One version of one text file. Everything about it is worked out on first use."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from io import BytesIO
@@ -15,7 +16,8 @@ from tree_sitter import Node
 from recuse.core.lazy import lazy
 from recuse.syntax import limits
 from recuse.syntax.indentation import Indentation, indent_of
-from recuse.syntax.language import Language, grammar, query
+from recuse.syntax.language import DIRECTIVES, Language, grammar, query
+from recuse.syntax.spans import Span, lexed, with_directives
 
 QualifiedName = tuple[str, ...]
 """The names of an entity and of those around it, outermost first. Empty at the top of a file."""
@@ -23,7 +25,8 @@ QualifiedName = tuple[str, ...]
 _QUICK = 20_000  # bytes that parse at once, whatever they hold
 _PIECE = 4096
 _GIVEN_UP: set[int] = set()  # hashes of the texts whose parsing was stopped, so that none is tried twice
-_SPAN_KINDS = ("string", "text", "comment", "layout")  # where two claim one node, the later wins
+# Where two claim one node, the later wins.
+_SPAN_KINDS = ("string", "quoted", "text", "verbatim", "comment", "directive", "layout")
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
@@ -40,14 +43,6 @@ class Token(Struct, frozen=True, gc=False):
     text: bytes
     start: int
     end: int
-
-
-class Span(NamedTuple):
-    """Bytes that are not code."""
-
-    start: int
-    end: int
-    kind: str
 
 
 def is_opaque(content: bytes) -> bool:
@@ -68,6 +63,7 @@ class Document:
         self.language = language
         self.known_tokens: dict[int, list[Token]] = {}  # by line
         self.known_keys: dict[int, bytes] = {}
+        self.known_margins: dict[Span, int] = {}
 
     @lazy
     def lines(self) -> list[bytes]:
@@ -218,7 +214,20 @@ class Document:
 
     @lazy
     def spans(self) -> list[Span]:
-        """Comments, strings and layout, in order and without overlap."""
+        """Comments, directives, strings and layout, in order and without overlap."""
+        it = self.language
+        if self.root:
+            spans = self._captured_spans()
+        else:
+            spans = lexed(
+                self.text, comment=it.comments, verbatim=it.verbatim, string=it.strings, text=it.text
+            )
+        if not any(span.kind == "comment" for span in spans):
+            return spans
+        directives = b"|".join(filter(None, (it.directives, DIRECTIVES)))
+        return list(with_directives(spans, re.finditer(directives, self.text)))
+
+    def _captured_spans(self) -> list[Span]:
         kinds = {node.byte_range: kind for kind in _SPAN_KINDS for node in self.marked.get(kind, ())}
         spans: list[Span] = []
         reach = 0
@@ -242,6 +251,28 @@ class Document:
         """Whether the line starts in a comment."""
         offset = self.first_offset(line)
         return any(span.kind == "comment" for span in self.spans_in(offset, offset + 1))
+
+    def may_be_code(self, start: int, end: int) -> bool:
+        """Whether the bytes are outside all spans. Only a syntax tree rules out code in a string, as in `"${a}"`."""
+        return not (self.root and self.spans_in(start, end))
+
+    @lazy
+    def marks(self) -> dict[int, set[int]]:
+        """By line, the offsets at which a space or a line break, or the lack of one, has a meaning."""
+        offsets = [node.start_byte for node in self.marked.get("mark", ())]
+        offsets += [node.end_byte for node in self.marked.get("mark_end", ())]
+        for pattern in self.language.marks:
+            found = re.finditer(pattern, self.text)
+            offsets += [it.end() for it in found if not self.spans_in(it.start(), it.start() + 1)]
+        marks: dict[int, set[int]] = {}
+        for offset in offsets:
+            marks.setdefault(self.line_at(offset), set()).add(offset)
+        return marks
+
+    @lazy
+    def counts_line_ends(self) -> bool:
+        """Whether CRLF and LF differ in meaning. After a shebang they do in any language."""
+        return self.language.line_ends or self.text.startswith(b"#!")
 
     @lazy
     def indentation(self) -> Indentation:

@@ -32,8 +32,9 @@ def tree_errors(document: Document) -> Iterator[ParseError]:
 
 def unclosed(document: Document) -> dict[str, int]:
     """How many more of each bracket are opened than closed, outside comments and strings."""
-    starts = [0, *(span.end for span in document.spans)]
-    ends = [*(span.start for span in document.spans), len(document.text)]
+    spans = [span for span in document.spans if document.root or span.kind != "verbatim"]  # as in <script>
+    starts = [0, *(span.end for span in spans)]
+    ends = [*(span.start for span in spans), len(document.text)]
     code = b" ".join(document.text[start:end] for start, end in zip(starts, ends, strict=True))
     counts = {pair[0]: code.count(ord(pair[0])) - code.count(ord(pair[1])) for pair in ("{}", "()", "[]")}
     directives = _DIRECTIVE.findall(code)

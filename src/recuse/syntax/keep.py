@@ -21,7 +21,7 @@ def kept(document: Document) -> Iterator[range]:
     """Each region, with its comments. A `begin` without an `end` reaches to the end of the file."""
     begun: list[int] = []
     for marker in MARKER.finditer(document.text):
-        if any(span.kind == "string" for span in document.spans_in(*marker.span())):
+        if document.root and any(span.kind == "string" for span in document.spans_in(*marker.span())):
             continue
         line, word = document.line_at(marker.start()), (marker[1] or b"").lower()
         if word in (b"begin", b"start"):
@@ -45,7 +45,7 @@ def _is_code(document: Document, line: int) -> bool:
         return not _COMMENT_ONLY.match(text.removeprefix(BOM_UTF8))
     code = bytearray(text)
     for span in reversed(document.spans_in(document.starts[line], document.starts[line + 1])):
-        if span.kind == "comment":
+        if span.kind in ("comment", "directive"):
             del code[max(span.start - document.starts[line], 0) : span.end - document.starts[line]]
     rest = bytes(code).removeprefix(BOM_UTF8).strip()
     return bool(rest) and (rest != b"{}" or len(code) == len(text))  # JSX puts braces around a comment
@@ -69,7 +69,8 @@ def _end_of_statement(document: Document, first: int) -> int:
             continue
         text, offset = document.lines[line], document.starts[line]
         in_string = any(
-            s.start < offset and s.kind != "comment" for s in document.spans_in(offset - 1, offset)
+            s.start < offset and s.kind not in ("comment", "directive")
+            for s in document.spans_in(offset - 1, offset)
         )
         if width_of(document.lines[line]) == width and not in_string:
             continues = _CLOSES.match(text) or _GOES_ON.match(text) or _DECORATOR.match(document.lines[head])

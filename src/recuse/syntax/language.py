@@ -5,7 +5,11 @@ Its tree-sitter query marks nodes with these captures:
     @entity, @name   a named place that code can be in; several names are joined
     @comment         prose, whose wrapping means nothing
     @string          text in which every byte counts
-    @text            words, where it counts whether a space parts them
+    @quoted          a string with its quotes, whose kind counts only around an escape or another quote
+    @verbatim        lines in which every byte counts, but for the indentation that they share
+    @directive       the same, in a comment that a tool reads
+    @text            words, with the spaces between them
+    @mark, @mark_end a node whose start, or end, has a meaning that its tokens do not show
     @block           one level of nesting
     @layout          punctuation that formatters add and remove
     @tuple           brackets in which a trailing comma has a meaning
@@ -15,7 +19,7 @@ import importlib
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import tree_sitter
@@ -26,9 +30,31 @@ from recuse.syntax.node_paths import NONE, NodePaths
 from recuse.syntax.symbols.scope_rules import NEVER, ScopeRules
 
 # The usual patterns for `Language.comments`.
-SLASHES = rb"//.*|/\*(?s:.*?)\*/"
+STARS = rb"/\*(?s:.*?)(?:\*/|\Z)"
+SLASHES = rb"//.*|" + STARS
 HASH = rb"(?<!\S)#.*"
-TAGS = rb"<!--(?s:.*?)-->|\{#(?s:.*?)#\}|(?<!\S)(?:%b)" % SLASHES
+XML_COMMENT = rb"<!--(?s:.*?)(?:-->|\Z)"
+TAGS = rb"%b|\{#(?s:.*?)#\}|(?<!\S)(?:%b)" % (XML_COMMENT, SLASHES)
+
+# For `Language.strings`.
+QUOTES = rb'"""(?s:.*?)"""|"(?:[^"\\\n]|\\.)*+"|(?<!\w)\'(?:[^\'\\\n]|\\.)*+\''
+
+# For `Language.marks`: a jump with no value, and a macro's parameters and the end of a preprocessor's line.
+BARE_JUMP = (
+    rb"(?:return|yield|throw|raise|break|continue)\b(?=[ \t]*+(?:[;}#\r\n]|//|/\*.*\*/\s*\n|/\*(?!.*\*/)|\Z))"
+)
+MACROS = rb"#[ \t]*define[ \t]+\w+(?=\()", rb"#[ \t]*(?:define|undef|if|elif|pragma)(?:\\\r?\n|[^\r\n])*+"
+
+# Comments that tools read in any language. Each language adds its own.
+DIRECTIVES = rb"""(?x:
+    \#(?<![\s\S]\#)!.*
+  | (?:\#|//|/\*+|<!--|--|;)[ \t]*+(?:
+        (?i:no(?:qa|sec|lint|sonar|inspection|semgrep)) | -\*- | vim?: | (?:en)?coding[:=] | fmt:
+      | (?:eslint|tslint|jshint|biome|oxlint|deno|stylelint|prettier|markdownlint|swiftlint|ktlint|tflint)
+        [-: ](?:disable|enable|ignore|env|lint|fmt)
+      | (?:clang-format|istanbul|[cv]8|shellcheck|yamllint)[ ](?:on|off|ignore|disable|enable|source|shell)
+      | (?:pragma|lint|renovate|checkov|tfsec|yaml-language-server|@formatter):
+    ).*)"""
 
 _STATEMENT = re.compile(r"(?!import|future|export|pass|empty|return|break|continue|nonlocal)\w+_statement")
 _BLOCKS = ("block", "statement_list", "statement_block", "compound_statement", "constructor_body")
@@ -67,6 +93,11 @@ class Language:
     _: KW_ONLY
     also: str = ""  # files in the language that its grammar does not read, and interpreters after a !
     comments: bytes = SLASHES  # finds them where there is no syntax tree
+    strings: bytes = QUOTES  # likewise
+    verbatim: bytes = b""  # likewise
+    text: bytes = b""  # likewise
+    directives: bytes = b""  # the parts of comments that are code, besides `DIRECTIVES`
+    marks: tuple[bytes, ...] = ()  # each match that starts in code ends where a `@mark` would start
     checklist: str = ""  # for a review; names a file in court/prompts/dimensions
     embeds: str = ""  # the family of the scripts in its files
 
@@ -86,7 +117,11 @@ class Language:
     indented: bool = False  # indentation has a meaning
     spaced: bool = False  # it counts whether a space parts two tokens
     lined: bool = False  # it counts where a line starts
-    tabbed: bool = False  # it counts whether a line starts with a tab
+    exact: bool = False  # every space and blank line counts; set the three above too
+    line_ends: bool = False  # CRLF is not LF
+    line_statements: bool = (
+        False  # a line's end can end a statement that the next line could have gone on with
+    )
     bracketed: bool = False  # it has no grammar, but its brackets come in pairs
     flat_sections: bool = False  # keys are not indented under their `[header]`
     either_quote: bool = False  # ' and " delimit the same string
@@ -102,8 +137,12 @@ class Language:
 
     @property
     def is_plain(self) -> bool:
-        """Whether nothing is known of its layout."""
+        """Whether little or nothing is known of its layout."""
         return self.indented and self.spaced and self.lined
+
+
+strict = partial(Language, indented=True, spaced=True, lined=True, exact=True, line_ends=True)
+"""A language in which no layout is known to be ignored."""
 
 
 def named(*kinds: str) -> str:

@@ -5,11 +5,11 @@ from importlib import import_module
 from pkgutil import iter_modules
 from posixpath import basename, splitext
 
-from recuse.syntax.language import Language
+from recuse.syntax.language import Language, strict
 from recuse.syntax.symbols.scope_rules import ScopeRules
 
-TEXT = Language("text", "", program=False, indented=True, spaced=True, lined=True)
-"""Any other file. Nothing is known of it, so only the width of spaces is layout."""
+TEXT = strict("text", "", program=False, comments=b"", strings=b"")
+"""Any other file. Nothing is known of it, so nothing is layout."""
 
 _MODULES = sorted((module.name for module in iter_modules(__path__)), key=lambda name: name != "unparsed")
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from os import fsdecode
 
 from recuse.syntax.definition_forms import CASE, Form, Forms, PackageRules, each
-from recuse.syntax.language import FreeOrder, Language, captured, named
+from recuse.syntax.language import MACROS, FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
@@ -14,7 +14,8 @@ from recuse.syntax.symbols.scope_rules import BRACKETS, C_FILLER, C_HEADERS, Sco
 _QUERY = (
     captured("block", "compound_statement")
     + captured("comment", "comment")
-    + captured("string", "string_literal", "char_literal")
+    + captured("string", "string_literal", "char_literal", "system_lib_string")
+    + '((preproc_arg) @verbatim (#match? @verbatim "[\\"\']"))'
     + """
     (function_definition declarator: [
       (function_declarator declarator: (_) @name)
@@ -151,6 +152,8 @@ _C = Language(
     package=PackageRules(rb"\n(?!static)(?=\w)[\w *]*?(\w+)\(", ("function",), certain=False),
     checklist="cpp",
     macros=True,
+    marks=MACROS,
+    directives=rb"/[/*] ?(?:IWYU pragma:|(?i:fall(?:s| |-)?thr(?:ough|u)\b)).*",
 )
 
 LANGUAGES = [

@@ -3,7 +3,7 @@
 import re
 
 from recuse.syntax.definition_forms import TYPE_NAMES, Form, Forms, PackageRules, each
-from recuse.syntax.language import FreeOrder, Language, captured, named
+from recuse.syntax.language import MACROS, FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
@@ -121,6 +121,7 @@ LANGUAGES = [
         order=_ORDER,
         scopes=_SCOPES,
         also=".csx",
+        marks=MACROS,
         package=PackageRules(TYPE_NAMES, ("type",)),
         checklist="csharp",
     )

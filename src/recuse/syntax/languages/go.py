@@ -5,7 +5,7 @@ from os import fsdecode
 from posixpath import basename, dirname
 
 from recuse.syntax.definition_forms import KEY, Form, Forms, PackageRules, each, through
-from recuse.syntax.language import FreeOrder, Language, captured, named
+from recuse.syntax.language import BARE_JUMP, FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, Module, SourceTree
@@ -159,6 +159,10 @@ LANGUAGES = [
         forms=_FORMS,
         order=_ORDER,
         scopes=_SCOPES,
+        directives=rb"//(?:go:|line |export |extern |sys\b| ?\+[a-z]| (?:Unordered o|O)utput:| Code generated ).*"
+        rb'|/\*(?:[^*]|\*(?!/))*+\*/(?=\s*import "C")|(?m:^(?://.*\n){1,200}+(?=import "C"))',
+        marks=(BARE_JUMP,),
+        line_statements=True,
         package=_PACKAGE,
         checklist="go",
     )

@@ -6,7 +6,7 @@ from os import fsdecode
 from posixpath import dirname, join
 
 from recuse.syntax.definition_forms import CASE, KEY, Form, Forms, each, through
-from recuse.syntax.language import FreeOrder, Language, captured, named
+from recuse.syntax.language import BARE_JUMP, FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches, listed
 from recuse.syntax.symbols.modules import Module, SourceTree, enclosing, first_file
@@ -25,7 +25,8 @@ _QUERY = (
         "function_declaration", "generator_function_declaration", "class_declaration", "method_definition"
     )
     + captured("comment", "comment")
-    + captured("string", "string_fragment", "regex_pattern")
+    + captured("string", "string_fragment", "regex_pattern", "escape_sequence")
+    + captured("directive", "hash_bang_line")
     + """
     (variable_declarator name: (identifier) @name
       value: [(arrow_function) (function_expression) (class)]) @entity
@@ -34,6 +35,9 @@ _QUERY = (
     (call_expression
       arguments: (arguments . (string) @name [(arrow_function) (function_expression)] .)) @entity
     (return_statement (parenthesized_expression ["(" ")"] @layout))
+    (if_statement (empty_statement) @mark)
+    (else_clause (empty_statement) @mark)
+    (_ body: (empty_statement) @mark)
     """
 )
 
@@ -228,6 +232,13 @@ _SCOPES = ScopeRules(
     narrow_overrides=True,
 )
 
+# A space beside a tag is shown, unless a line ends there.
+_JSX = r"""
+    (jsx_text) @text
+    ((jsx_text) @mark (#match? @mark "^ +([^ \\r\\n]|$)"))
+    ((jsx_text) @mark_end (#match? @mark_end "\\S +$"))
+"""
+
 _TYPESCRIPT = Language(
     "TypeScript",
     ".ts .mts .cts",
@@ -241,6 +252,10 @@ _TYPESCRIPT = Language(
     checklist="javascript",
     either_quote=True,
     optional_semicolon=True,
+    line_statements=True,
+    marks=(BARE_JUMP, rb"async(?=[ \t]*\r?\n)"),
+    directives=rb"///[ \t]*<(?:reference|amd).*|//[#@] source.*"
+    rb"|/(?:/|\*+)[ \t]*(?:@(?:ts-|flow|jsx|vite-|jest-|vitest-)|[@#]__[A-Z_]+__|webpack[A-Z]|globals? \w+[,: ]*\*/).*",
 )
 
 LANGUAGES = [
@@ -250,9 +265,16 @@ LANGUAGES = [
         files=".js .jsx .mjs .cjs",
         also="!node",
         grammar="javascript",
-        query=_QUERY,
+        query=_QUERY + _JSX,
         scopes=replace(_SCOPES, extra_arguments=True, missing_arguments=True),
     ),
     _TYPESCRIPT,
-    replace(_TYPESCRIPT, name="TSX", files=".tsx", also="", grammar="typescript:language_tsx"),
+    replace(
+        _TYPESCRIPT,
+        name="TSX",
+        files=".tsx",
+        also="",
+        grammar="typescript:language_tsx",
+        query=_TYPESCRIPT.query + _JSX,
+    ),
 ]

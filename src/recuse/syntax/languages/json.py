@@ -19,7 +19,7 @@ def _strict_parser(text: bytes) -> ParseError | None:
 LANGUAGES = [
     Language(
         "JSON",
-        ".json .jsonc composer.lock Pipfile.lock flake.lock",
+        ".json .jsonc .ipynb composer.lock Pipfile.lock flake.lock",
         grammar="json",
         query=_QUERY,
         strict_parser=_strict_parser,

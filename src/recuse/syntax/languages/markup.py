@@ -3,7 +3,7 @@
 from dataclasses import replace
 from xml.parsers import expat
 
-from recuse.syntax.language import TAGS, Language, ParseError
+from recuse.syntax.language import QUOTES, SLASHES, STARS, TAGS, XML_COMMENT, Language, ParseError, strict
 
 
 def _strict_parser(text: bytes) -> ParseError | None:
@@ -14,10 +14,30 @@ def _strict_parser(text: bytes) -> ParseError | None:
     return None
 
 
+_TAG_STRINGS = (
+    rb"""=\s*+(?:"[^"<]*+"|'[^'<]*+')|<!\[CDATA\[(?s:.*?)(?:\]\]>|\Z)"""
+    rb"|<(?P<tag>(?i:pre|textarea)\b|[\w:]++(?=[^<>]*xml:space=.preserve[^<>]*(?<!/)>))(?s:.*?)(?:</(?P=tag)>|\Z)"
+)
+
 _MARKUP = Language(
     "markup",
-    ".css .scss .less .html .htm .xml .svg .csproj .tex .sty",
+    ".html .htm .xml .svg .csproj",
+    comments=XML_COMMENT,
+    strings=_TAG_STRINGS,
+    verbatim=rb"<(?P<code>script|style)\b[^<>]*+(?<!/)>(?s:.*?)(?:</(?P=code)>|\Z)",
+    text=rb"(?<=>)[^<>\n]++(?=</)",
+    directives=rb"<!--(?:\[if |#| /?ko\b).*",
     strict_parser=_strict_parser,
+    program=False,
+    spaced=True,
+    bracketed=True,
+)
+
+_STYLES = Language(
+    "style sheet",
+    ".css",
+    comments=STARS,
+    strings=QUOTES + rb"""|url\([^'"()\n]*+\)""",
     program=False,
     spaced=True,
     bracketed=True,
@@ -25,6 +45,9 @@ _MARKUP = Language(
 
 LANGUAGES = [
     _MARKUP,
+    _STYLES,
+    replace(_STYLES, files=".scss .less", comments=SLASHES),
+    strict("TeX", ".tex .sty", comments=b"", strings=b"", program=False, bracketed=True, line_ends=False),
     replace(
         _MARKUP,
         name="Vue",

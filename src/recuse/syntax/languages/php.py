@@ -22,7 +22,9 @@ _QUERY = (
     + named("function_definition", "method_declaration", "class_declaration", "interface_declaration")
     + named("trait_declaration", "enum_declaration")
     + captured("comment", "comment")
-    + captured("string", "string_content", "nowdoc_string")
+    + captured("string", "string_content", "nowdoc_string", "escape_sequence")
+    + captured("verbatim", "text")
+    + "(encapsed_string (escape_sequence) @mark) (heredoc_body (escape_sequence) @mark)"
 )
 
 _FORMS = Forms(
@@ -135,6 +137,7 @@ LANGUAGES = [
         package=PackageRules(TYPE_NAMES, ("type", "function")),
         checklist="php",
         either_quote=True,
+        directives=rb"/(?:/|\*+)[ \t]*(?:phpcs:|@phpstan-|@psalm-|@codeCoverageIgnore).*",
         backticks=True,
     )
 ]

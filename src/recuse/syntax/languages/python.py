@@ -8,7 +8,7 @@ from os import fsdecode
 from posixpath import basename, dirname, join
 
 from recuse.syntax.definition_forms import KEY, Definition, Form, Forms, through
-from recuse.syntax.language import HASH, FreeOrder, Language, ParseError, captured, named
+from recuse.syntax.language import BARE_JUMP, HASH, FreeOrder, Language, ParseError, captured, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches, listed
 from recuse.syntax.symbols.modules import Extent, Module, SourceTree, enclosing, first_file, roots_of
@@ -21,12 +21,13 @@ warnings.filterwarnings("ignore", module=_FILE_NAME)  # the compiler's remarks o
 _QUERY = (
     named("function_definition", "class_definition")
     + captured("comment", "comment")
-    + captured("string", "string_content")
+    + captured("string", "string_content", "format_specifier")
     + captured("block", "block")
     + captured("layout", "line_continuation")
     + captured("tuple", "tuple", "tuple_pattern", "subscript")
     + """
     (expression_statement . (string (string_content) @comment) .)
+    (interpolation "=") @string
     (import_from_statement ["(" ")"] @layout)
     (return_statement (parenthesized_expression ["(" ")"] @layout))
     (assignment (parenthesized_expression ["(" ")"] @layout))
@@ -198,6 +199,10 @@ LANGUAGES = [
         scopes=_SCOPES,
         also=".pyx !python",
         comments=HASH,
+        directives=rb"# ?(?:type|pylint|mypy|pyright|ruff|flake8|isort|cython|distutils|doctest):.*"
+        rb"|>>> .*(?:\n[ \t]*+\S.*)*+",
+        marks=(BARE_JUMP,),
+        line_statements=True,
         attached=("decorator",),
         strict_parser=_strict_parser,
         checklist="python",

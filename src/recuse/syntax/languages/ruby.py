@@ -16,7 +16,14 @@ _QUERY = (
     named("method", "singleton_method", "class", "module")
     + "(call arguments: (argument_list . (string) @name) block: (do_block)) @entity\n"
     + captured("comment", "comment")
-    + captured("string", "string_content", "heredoc_content")
+    + captured("string", "string_content", "heredoc_content", "escape_sequence")
+    + captured("verbatim", "uninterpreted")
+    + r"""
+    (escape_sequence) @mark
+    ((argument_list) @mark (#not-match? @mark "^\\("))
+    (if_modifier "if" @mark) (unless_modifier "unless" @mark)
+    (while_modifier "while" @mark) (until_modifier "until" @mark) (rescue_modifier "rescue" @mark)
+    """
 )
 
 _FORMS = Forms(
@@ -105,6 +112,8 @@ LANGUAGES = [
         is_statement=_is_statement,
         checklist="ruby",
         either_quote=True,
+        line_statements=True,
+        directives=rb"# ?(?:frozen_string_literal|typed|rubocop|standard|shareable_constant_value|warn_indent):.*",
         backticks=True,
     )
 ]

@@ -192,6 +192,7 @@ LANGUAGES = [
         forms=_FORMS,
         order=_ORDER,
         scopes=_SCOPES,
+        directives=rb"//[/!] *```.*(?:\n[ \t]*//[/!](?! *```).*)*+(?:\n[ \t]*//[/!] *```)?",  # examples are tests
         attached=("attribute_item",),
         checklist="rust",
     )

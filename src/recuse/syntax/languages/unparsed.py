@@ -5,39 +5,76 @@ A language that gets a file of its own takes its files over from this table.
 
 from functools import partial
 
-from recuse.syntax.language import HASH, SLASHES, TAGS, Language
+from recuse.syntax.language import BARE_JUMP, HASH, MACROS, QUOTES, SLASHES, STARS, TAGS, Language, strict
 
-_DASHES = rb"--\[\[(?s:.*?)\]\]|\{-(?s:.*?)-\}|/\*(?s:.*?)\*/|--.*"
+_DASHES = rb"--\[\[(?s:.*?)\]\]|\{-(?s:.*?)-\}|--.*"
 _ML = rb"//.*|\(\*(?!\))(?s:.*?)\*\)"
 _SEMICOLON = rb";.*"
+_NESTED = rb"//.*|/\*(?:%b|(?!\*/)[\s\S])*+(?:\*/|\Z)" % STARS
+
+# Strings that may hold `${f("a")}` or `\(f("a"))`.
+_TEMPLATES = (
+    rb'"""(?s:.*?)"""|' + rb"\'\'\'(?s:.*?)\'\'\'|"
+    rb"""(?P<quote>["'])(?:\$\{[^{}\n]*+\}|\\\((?:[^()\n]|\([^()\n]*+\))*+\)|\\.|(?!(?P=quote)).)*+(?P=quote)"""
+)
+_HEREDOC = rb"""(?<!<)<<[-~]?[ \t]*["'\\]?(?P<word>[A-Za-z_]\w*+).*\n(?s:.*?)(?:(?m:^)[ \t]*(?P=word)\b|\Z)"""
+_SHELL_STRINGS = (
+    rb"""\\[^\r\n]|\$'(?:[^'\\]|\\[\s\S])*+'|'[^']*+'|\$\{[^{}\n]*+\}"""
+    rb"""|"(?:\$\([^()]*+\)|[^"\\]|\\[\s\S])*+"|""" + _HEREDOC
+)
+_SQL_STRINGS = rb"""'(?:\\'(?=\w)|[^'])*+'|"[^"]*+"|`[^`\n]*+`|\[\w[\w ]*+\]"""
 
 _bracketed = partial(Language, bracketed=True)
-_plain = partial(Language, indented=True, spaced=True, lined=True)
+_terse = partial(  # with no semicolons
+    _bracketed, comments=_NESTED, strings=_TEMPLATES, marks=(BARE_JUMP,), line_statements=True
+)
+_lined = partial(Language, indented=True, spaced=True, lined=True)  # the width of spaces in code is layout
+_plain = partial(strict, line_ends=False)
 
 LANGUAGES = [
-    Language(
-        "prose",
-        ".md .mdx .markdown .rst .adoc README LICENSE NEWS CHANGES CHANGELOG",
-        program=False,
-        prose=True,
-        indented=True,
-        spaced=True,
+    strict(
+        "Make", "Makefile GNUmakefile makefile .mk .mak", program=False, comments=rb"(?m:^#.*)", strings=b""
     ),
-    Language(
-        "Make", "Makefile GNUmakefile makefile .mk .mak", program=False, spaced=True, lined=True, tabbed=True
+    _bracketed("bracketed text", ".proto .cu .cuh", program=False, marks=MACROS),
+    _bracketed(
+        "Dart",
+        ".dart",
+        checklist="dart",
+        comments=_NESTED,
+        strings=_TEMPLATES,
+        directives=rb"// ?(?:ignore\w*:|@dart).*",
     ),
-    _bracketed("bracketed text", ".proto .cu .cuh", program=False),
-    _bracketed("Dart", ".dart", checklist="dart"),
-    _bracketed("Groovy", ".groovy .gradle", also="Jenkinsfile"),
-    _bracketed("Kotlin", ".kt .kts", checklist="kotlin"),
-    _bracketed("Objective-C", ".m .mm"),
-    _bracketed("SQL", ".sql", comments=_DASHES),
+    _terse(
+        "Groovy",
+        ".groovy .gradle",
+        also="Jenkinsfile",
+        comments=SLASHES,
+        strings=_TEMPLATES + rb"|(?:~|[=(,] ?)/(?![/*])(?:\\.|[^/\n])++/",
+        marks=(BARE_JUMP, rb"(?m)^[ \t]*+[\w.]++(?=[ \t]*\r?$)"),  # a call with no brackets takes one line
+    ),
+    _terse("Kotlin", ".kt .kts", checklist="kotlin"),
+    _bracketed("Objective-C", ".m .mm", marks=MACROS),
+    _bracketed(
+        "SQL",
+        ".sql",
+        comments=rb"--.*|" + STARS,
+        strings=_SQL_STRINGS,
+        verbatim=rb"\$(?P<tag>\w*)\$(?s:.*?)(?:\$(?P=tag)\$|\Z)",
+        directives=rb"/\*[+!](?s:.*?)(?:\*/|\Z)|-- ?(?:\+\w|(?:migrate|name|atlas):|changeset |rollback ).*",
+        marks=(rb"(?m)^[ \t]*+(?:GO\b|DELIMITER\b|\\)[^\r\n]*+",),
+    ),
     _bracketed("Solidity", ".sol"),
-    _bracketed("Swift", ".swift", checklist="swift"),
-    _bracketed("Zig", ".zig"),
+    _terse(
+        "Swift",
+        ".swift",
+        checklist="swift",
+        strings=rb'#"(?s:.*?)(?:"#|\Z)|' + _TEMPLATES,
+        directives=rb"// ?swift-tools-version.*",
+    ),
+    _bracketed("Zig", ".zig", comments=rb"//.*", strings=rb"\\\\.*|" + QUOTES),
     _plain("Ada", ".adb .ads", comments=_DASHES),
     _plain("Assembly", ".asm .s", comments=_SEMICOLON),
-    _plain("Batch", ".bat .cmd", comments=rb"(?im:^\s*(?:rem\b|::).*)"),
+    strict("Batch", ".bat .cmd", comments=rb"(?im:^\s*(?:rem\b|::).*)"),
     _plain("COBOL", ".cob .cbl", comments=rb"\*>.*"),
     _plain("Clojure", ".clj .cljs .cljc", comments=_SEMICOLON),
     _plain("CoffeeScript", ".coffee", comments=HASH),
@@ -48,10 +85,16 @@ LANGUAGES = [
     _plain("Erlang", ".erl .hrl", comments=rb"%.*"),
     _plain("F#", ".fs .fsi .fsx", comments=_ML, checklist="fsharp"),
     _plain("Fortran", ".f90 .f95", comments=rb"!.*"),
-    _plain("Haskell", ".hs", comments=_DASHES),
+    _plain("Haskell", ".hs", comments=_DASHES, directives=rb"\{-#(?s:.*?)(?:-\}|\Z)"),
     _plain("Julia", ".jl", comments=HASH),
     _plain("Lisp", ".lisp .el .scm .rkt", comments=_SEMICOLON),
-    _plain("Lua", ".lua", also="!lua", comments=_DASHES),
+    _lined(
+        "Lua",
+        ".lua",
+        also="!lua",
+        comments=rb"--\[(?P<sign>=*)\[(?s:.*?)(?:\](?P=sign)\]|\Z)|--.*",
+        strings=QUOTES + rb"|\[(?P<level>=*)\[(?s:.*?)(?:\](?P=level)\]|\Z)",
+    ),
     _plain("Nim", ".nim", comments=HASH),
     _plain("Nix", ".nix", comments=HASH),
     _plain("OCaml", ".ml .mli", comments=_ML),
@@ -59,11 +102,20 @@ LANGUAGES = [
     _plain("Perl", ".pl .pm", also="!perl", comments=HASH),
     _plain("PowerShell", ".ps1 .psm1", also="!pwsh", comments=rb"<#(?s:.*?)#>|" + HASH),
     _plain("R", ".r", comments=HASH),
-    _plain("Scala", ".scala .sc .sbt"),
-    _plain("Shell", ".sh .bash .zsh .fish", also="!sh !bash !zsh !dash !ksh", comments=HASH),
+    _lined("Scala", ".scala .sc .sbt", comments=_NESTED, strings=_TEMPLATES, directives=rb"//> using.*"),
+    _lined(
+        "Shell",
+        ".sh .bash .zsh .fish",
+        also="!sh !bash !zsh !dash !ksh",
+        comments=HASH,
+        strings=_SHELL_STRINGS,
+        directives=rb"#(?:SBATCH|PBS|compdef)\b.*",
+        marks=(rb"\\\r?\n(?=[ \t\r]*\n)",),
+        line_ends=True,
+    ),
     _plain("Svelte", ".svelte .astro", comments=TAGS, embeds="JavaScript"),
     _plain("Tcl", ".tcl", also="!tclsh", comments=HASH),
-    _plain("Terraform", ".tf .hcl", comments=HASH + b"|" + SLASHES),
+    _lined("Terraform", ".tf .hcl", comments=HASH + b"|" + SLASHES, strings=_TEMPLATES, verbatim=_HEREDOC),
     _plain("Verilog", ".v .sv"),
     _plain("Visual Basic", ".vb .vbs", comments=rb"'.*"),
 ]

@@ -1,12 +1,14 @@
 """YAML."""
 
 from recuse.syntax.definition_forms import KEY, Forms, each
-from recuse.syntax.language import Language, ParseError, captured
+from recuse.syntax.language import HASH, Language, ParseError, captured
 
 _QUERY = (
     "(block_mapping_pair key: (_) @name) @entity (flow_pair key: (_) @name) @entity\n"
     + captured("comment", "comment")
-    + captured("text", "plain_scalar", "block_scalar", "single_quote_scalar", "double_quote_scalar")
+    + captured("text", "plain_scalar")
+    + captured("quoted", "single_quote_scalar", "double_quote_scalar")
+    + captured("verbatim", "block_scalar")
     + captured("block", "block_mapping", "block_sequence")
 )
 
@@ -40,6 +42,7 @@ LANGUAGES = [
         data=True,
         forms=Forms(each("block_mapping_pair flow_pair", KEY), repeatable=(b"<<",), bare_keys=True),
         indented=True,
-        either_quote=True,
+        comments=HASH,
+        directives=rb"#cloud-config",
     )
 ]

@@ -110,7 +110,7 @@ def markers(merge: MergeResult, file: MergedFile) -> Iterator[Finding]:
         if text.count(quoted) <= old.count(quoted):
             continue
         document = merge.document(merge.result, each.path)
-        in_string = document and not document.has_errors and document.spans_in(start, start + 1)
+        in_string = document and not document.has_errors and not document.may_be_code(start, start + 1)
         in_block = is_prose(each.path) and text.count(b"\n```", 0, start) % 2
         yield each.finding(
             "markers",

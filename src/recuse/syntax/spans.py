@@ -1,0 +1,35 @@
+"""Find the comments, strings and directives of a text by patterns."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    """Bytes that are not read as the language's own code. `language.py` lists the kinds."""
+
+    start: int
+    end: int
+    kind: str
+
+
+def lexed(text: bytes, /, **patterns: bytes) -> list[Span]:
+    """The matches of each kind's pattern, without overlap. Of two with one start, the earlier kind has it."""
+    lexer = b"|".join(b"(?P<%b>%b)" % (kind.encode(), it) for kind, it in patterns.items() if it)
+    return [Span(*it.span(), it.lastgroup or "") for it in re.finditer(lexer, text)] if lexer else []
+
+
+def with_directives(spans: Iterable[Span], directives: Iterable[re.Match[bytes]]) -> Iterator[Span]:
+    """The spans, with each comment cut where a directive begins or ends."""
+    pending = [match.span() for match in directives][::-1]
+    for start, end, kind in spans:
+        while kind == "comment" and pending and pending[-1][0] < end and start < end:
+            first, last = max(pending[-1][0], start), min(pending[-1][1], end)
+            if first < last:
+                yield from [Span(start, first, kind)] * (start < first)
+                yield Span(first, last, "directive")
+                start = last
+            if pending[-1][1] <= end:
+                pending.pop()
+        if start < end:
+            yield Span(start, end, kind)
