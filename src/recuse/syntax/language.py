@@ -34,10 +34,10 @@ STARS = rb"/\*(?s:.*?)(?:\*/|\Z)"
 SLASHES = rb"//.*|" + STARS
 HASH = rb"(?<!\S)#.*"
 XML_COMMENT = rb"<!--(?s:.*?)(?:-->|\Z)"
-TAGS = rb"%b|\{#(?s:.*?)#\}|(?<!\S)(?:%b)" % (XML_COMMENT, SLASHES)
+TAGS = rb"%b|\{#(?:[^{]|\{(?!#))*?#\}|(?<!\S)(?:%b)" % (XML_COMMENT, SLASHES)
 
 # For `Language.strings`.
-QUOTES = rb'"""(?s:.*?)"""|"(?:[^"\\\n]|\\.)*+"|(?<!\w)\'(?:[^\'\\\n]|\\.)*+\''
+QUOTES = rb'"""(?s:.*?)"""|(?<!\\)"(?:[^"\\\n]|\\.)*+"|(?<![\w\\])\'(?:[^\'\\\n]|\\.)*+\''
 
 # For `Language.marks`: a jump with no value, and a macro's parameters and the end of a preprocessor's line.
 BARE_JUMP = (

@@ -1,4 +1,4 @@
-"""Languages that are known only by their files, layout and comment marks.
+"""Languages that are known only by their files, their layout, and the marks of their comments and strings.
 
 A language that gets a file of its own takes its files over from this table.
 """
@@ -7,15 +7,15 @@ from functools import partial
 
 from recuse.syntax.language import BARE_JUMP, HASH, MACROS, QUOTES, SLASHES, STARS, TAGS, Language, strict
 
-_DASHES = rb"--\[\[(?s:.*?)\]\]|\{-(?s:.*?)-\}|--.*"
-_ML = rb"//.*|\(\*(?!\))(?s:.*?)\*\)"
+_DASHES = rb"\{-(?s:.*?)(?:-\}|\Z)|--.*"
+_ML = rb"//.*|\(\*(?!\))(?s:.*?)(?:\*\)|\Z)"
 _SEMICOLON = rb";.*"
 _NESTED = rb"//.*|/\*(?:%b|(?!\*/)[\s\S])*+(?:\*/|\Z)" % STARS
 
 # Strings that may hold `${f("a")}` or `\(f("a"))`.
 _TEMPLATES = (
     rb'"""(?s:.*?)"""|' + rb"\'\'\'(?s:.*?)\'\'\'|"
-    rb"""(?P<quote>["'])(?:\$\{[^{}\n]*+\}|\\\((?:[^()\n]|\([^()\n]*+\))*+\)|\\.|(?!(?P=quote)).)*+(?P=quote)"""
+    rb"""(?<!\\)(?P<quote>["'])(?:\$\{[^{}\n]*+\}|\\\((?:[^()\n]|\([^()\n]*+\))*+\)|\\.|(?!(?P=quote)).)*+(?P=quote)"""
 )
 _HEREDOC = rb"""(?<!<)<<[-~]?[ \t]*["'\\]?(?P<word>[A-Za-z_]\w*+).*\n(?s:.*?)(?:(?m:^)[ \t]*(?P=word)\b|\Z)"""
 _SHELL_STRINGS = (
@@ -74,7 +74,7 @@ LANGUAGES = [
     _bracketed("Zig", ".zig", comments=rb"//.*", strings=rb"\\\\.*|" + QUOTES),
     _plain("Ada", ".adb .ads", comments=_DASHES),
     _plain("Assembly", ".asm .s", comments=_SEMICOLON),
-    strict("Batch", ".bat .cmd", comments=rb"(?im:^\s*(?:rem\b|::).*)"),
+    strict("Batch", ".bat .cmd", comments=rb"(?im:^[ \t]*(?:rem\b|::).*)"),
     _plain("COBOL", ".cob .cbl", comments=rb"\*>.*"),
     _plain("Clojure", ".clj .cljs .cljc", comments=_SEMICOLON),
     _plain("CoffeeScript", ".coffee", comments=HASH),
@@ -100,7 +100,7 @@ LANGUAGES = [
     _plain("OCaml", ".ml .mli", comments=_ML),
     _plain("Pascal", ".pas", comments=_ML),
     _plain("Perl", ".pl .pm", also="!perl", comments=HASH),
-    _plain("PowerShell", ".ps1 .psm1", also="!pwsh", comments=rb"<#(?s:.*?)#>|" + HASH),
+    _plain("PowerShell", ".ps1 .psm1", also="!pwsh", comments=rb"<#(?s:.*?)(?:#>|\Z)|" + HASH),
     _plain("R", ".r", comments=HASH),
     _lined("Scala", ".scala .sc .sbt", comments=_NESTED, strings=_TEMPLATES, directives=rb"//> using.*"),
     _lined(
