@@ -18,12 +18,14 @@ from recuse.ledger.texts import Texts
 from recuse.merging.align import Link, Substitution
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.moves import is_distinctive
+from recuse.merging.renames import definition_line
 from recuse.merging.result import MergedFile, MergeResult
 from recuse.merging.rewrites import signature
 from recuse.syntax.paths import is_lock_file, is_prose
-from recuse.syntax.tokens import has_word
+from recuse.syntax.tokens import has_word, words
 
 _PARTLY_TAKEN = 50
+_SMALL = 30  # lines
 _FEW = 3  # lines
 _FILES = 5  # of a commit that are looked at, to tell whether part of it was taken
 
@@ -40,6 +42,7 @@ class Odds(IntEnum):
     MISPLACED = 600
     UNCONTESTED = 700  # the other side changed nothing there
     LEFT_OUT = 800  # a few lines are absent with nothing in their place, and the rest of the edit is there
+    HALF_TAKEN = 850  # the result has a definition that only the dropped lines used
     DEAD = 900
 
 
@@ -99,38 +102,43 @@ def _whole_file(file: MergedFile) -> list[str]:
 
 def _fault(inputs: MergeInputs, file: MergedFile, texts: Texts, item: Item, whole: Item) -> Fault:
     """The finding of one part of an edit, with its rank and what it may share with others."""
-    finding, own, base = (
-        wording.lost(inputs, file, texts, item),
-        texts.versions[item.side],
-        texts.versions.base,
-    )
-    is_untaken = False
+    finding, is_untaken = wording.lost(inputs, file, texts, item), False
     if item.outcome is Outcome.REWORDED:
-        link = item.rewordings[min(item.missing)]
-        finding, odds = (
-            wording.reworded(finding, texts, item),
-            Odds.TERM_DROPPED if drops_a_term(link) else Odds.REWORDED,
+        link, finding = item.rewordings[min(item.missing)], wording.reworded(finding, texts, item)
+        odds, kind = (Odds.TERM_DROPPED, "lacks") if drops_a_term(link) else (Odds.REWORDED, "reworded")
+        groups = [repr(signature(link)), _place(file, item.chunk, kind)]
+    elif name := _orphan(texts, item):
+        proof = (
+            f"{finding.proof}\nThe result has the new name `{name}` only once, since this edit had its use."
         )
-        groups = [
-            repr(signature(link)),
-            _place(file, item.chunk, "lacks" if drops_a_term(link) else "reworded"),
-        ]
+        finding, odds, groups = replace(finding, proof=proof), Odds.HALF_TAKEN, []
     else:
         odds = _odds(texts, item)
         groups = [_place(file, item.chunk, "lacks")] if odds < Odds.LEFT_OUT else []
-        if odds in (Odds.TAKEN_WHOLE, Odds.UNCONTESTED) or not item.kept + len(item.rewordings) + len(
-            item.misplaced
-        ):
-            is_untaken = True
+        is_partly_there = item.kept or item.rewordings or item.misplaced
+        if is_untaken := odds in (Odds.TAKEN_WHOLE, Odds.UNCONTESTED) or not is_partly_there:
             groups += [f"{commit.oid} {odds is Odds.UNCONTESTED}" for commit in finding.commits]
+    own, base = texts.versions[item.side], texts.versions.base
     if is_lock_file(file.path) or is_prose(file.path):
         odds = min(odds, Odds.NOT_CODE)
     elif all(map(own.is_comment, item.missing)) and all(map(base.is_comment, item.back)):
         odds = Odds.COMMENT
-    finding = replace(
-        finding, risk=odds - min(len(finding.lines), 9), part_of=wording.loss_id(file, texts, whole)
-    )
-    return Fault(finding, (*groups, *_whole_file(file)), is_untaken)
+    risk, part_of = odds - min(len(finding.lines), 9), wording.loss_id(file, texts, whole)
+    return Fault(replace(finding, risk=risk, part_of=part_of), (*groups, *_whole_file(file)), is_untaken)
+
+
+def _orphan(texts: Texts, item: Item) -> str:
+    """A name that the side defined for its absent lines, and that the result defines but never uses. Else empty."""
+    own, result = texts.versions[item.side], texts.result
+    absent = (own.lines[line] for line in item.missing - item.misplaced if not own.is_comment(line))
+    others = texts.versions.base.text, texts.versions[item.side.other].text
+    for name in sorted(words(absent)) if own.language.program and len(item.missing) <= _SMALL else ():
+        if result.text.count(name) == 1 and not any(name in text for text in others):
+            line = result.line_at(result.text.find(name))
+            is_kept = result.lines[line].strip() in own.copies and line not in item.chunk.result
+            if is_kept and definition_line(result, name) == line:
+                return name.decode(errors="replace")
+    return ""
 
 
 def _odds(texts: Texts, item: Item) -> Odds:

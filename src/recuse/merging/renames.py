@@ -42,13 +42,13 @@ class Renames:
             return None
         old = changes.documents.document(change.old_path, changes.base[change.old_path])
         new = changes.documents.document(change.new_path, changes.tree[change.new_path])
-        if not old or not new or (was := _definition(old, name)) is None or _in_code(new, name):
+        if not old or not new or (was := definition_line(old, name)) is None or _in_code(new, name):
             return None
         fresh = [
             spelling
             for spelling, is_exact in spellings.items()
             if not _in_code(old, spelling)
-            and (now := _definition(new, spelling)) is not None
+            and (now := definition_line(new, spelling)) is not None
             and (is_exact or _are_alike(_body(old, was), _body(new, now)))
         ]
         return fresh[0] if len(fresh) == 1 else None
@@ -111,7 +111,7 @@ def _are_alike(old: set[bytes], new: set[bytes]) -> bool:
     return 2 * len(old & new) > max(len(old), len(new))
 
 
-def _definition(document: Document, name: bytes) -> int | None:
+def definition_line(document: Document, name: bytes) -> int | None:
     """The first line that defines the name."""
     for match in _whole_word(name).finditer(document.text):
         node = document.root and document.root.descendant_for_byte_range(*match.span())

@@ -99,6 +99,7 @@ class ControlFlow:
         """The `if (x)` right above a statement that has no braces."""
         lines = self.document.lines
         is_bare = line and self.document.language.has_blocks and _BARE_HEADER.fullmatch(lines[line - 1])
+        is_bare = is_bare and lines[line - 1].count(b"(") == lines[line - 1].count(b")")
         return [line - 1] if is_bare and not lines[line].lstrip().startswith(b"{") else []
 
     @lazy
