@@ -27,8 +27,10 @@ from recuse.checks import (
 from recuse.core import parallel
 from recuse.core.errors import cause_of
 from recuse.core.findings import Finding, Severity, fingerprint
-from recuse.core.report import Failure, Observation
+from recuse.core.report import Edit, Failure, Observation, Outcome
+from recuse.core.sides import Side
 from recuse.ledger.account import Account
+from recuse.ledger.entries import lost_name
 from recuse.merging.result import MergedFile, MergeResult
 
 _MANY_CHANGES = 400  # from so many on, the checks of the tree are worth workers
@@ -102,10 +104,28 @@ def inspect(
     }
     found = chain(
         *(checked[file].found for file in merged),
-        guarded("ledger", partial(ledger.close, files, accounts), merge),
+        guarded("ledger", partial(_close_ledger, files, accounts), merge),
         *(checked[name].found for name in names),
     )
     return list(with_distinct_ids(found))
+
+
+def _close_ledger(
+    files: list[MergedFile], accounts: dict[MergedFile, Account], merge: MergeResult
+) -> Iterator[Observation]:
+    """The ledger's rows and findings. A new name that the check of migrations demanded is adapted, and no loss."""
+    demanded = {
+        item
+        for file in migrations.renumbered(merge)
+        for side in Side
+        if file.paths[side]
+        for item in lost_name(merge.inputs, file, side)
+    }
+    for item in ledger.close(files, accounts, merge):
+        if item not in demanded:
+            yield item
+        elif isinstance(item, Edit):
+            yield replace(item, outcome=Outcome.ADAPTED, note="It was renumbered, since the numbers clashed.")
 
 
 def _check(merge: MergeResult, is_whole: bool, job: MergedFile | str) -> Checked:

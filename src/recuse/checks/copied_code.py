@@ -121,6 +121,7 @@ def _finding(
         entity=".".join(place),
         evidence=quote(removed, "- ") + quote(added, "+ "),
         proof=proof,
+        lines=(*removed, *added),
         commits=inputs[side].blame(file.paths, added or removed)
         + inputs[side.other].blame([copy.address.path], sorted(copy.lines)),
         side=side,

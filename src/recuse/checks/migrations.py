@@ -11,7 +11,7 @@ from recuse.checks.path_collisions import finding
 from recuse.core.findings import Finding, Severity
 from recuse.core.sides import Side
 from recuse.git.trees import Tree
-from recuse.merging.result import MergeResult
+from recuse.merging.result import MergedFile, MergeResult
 
 _NUMBERED = re.compile(
     r"(?P<folder>(?:.*/)?)(?P<name>(?:[Vm]|Version)?(?P<number>\d+(?:[._-]\d+)*)(?:[_-][^/.]*)?)"
@@ -68,6 +68,46 @@ def added(merge: MergeResult) -> Iterator[Finding]:
             yield _too_early(merge, kept[-1], late, "")
 
 
+def renumbered(merge: MergeResult) -> list[MergedFile]:
+    """The new migrations that were given a later number, in a folder whose numbers would clash without that."""
+    names = {
+        file: (old, file.path)
+        for file in merge.files
+        if merge.is_renamed_by_hand(file)
+        and _is_later(old := file.paths.ours or file.paths.theirs or "", file.path)
+    }
+    if not names:
+        return []
+    undone = {old: merge.result[new] for old, new in names.values()} | {
+        new: None for _, new in names.values()
+    }
+    clashes = check(MergeResult(merge.inputs, merge.result.changed(undone), merge.open))
+    folders = _numbered(each.file for each in clashes)
+    moves = dict(names.values())
+    sound = {folder for folder in folders if all(_keeps_order(merge, side, folder, moves) for side in Side)}
+    return [file for file in names if sound.issuperset(_numbered([file.path]))]
+
+
+def _is_later(old: str, new: str) -> bool:
+    """Whether two paths are those of migrations, and differ only in that the second has a higher number."""
+    before, after = _NUMBERED.fullmatch(old), _NUMBERED.fullmatch(new)
+    if not (before and after and _numbered([old])):
+        return False
+    rests = {it.string[: it.start("number")] + it.string[it.end("number") :] for it in (before, after)}
+    return len(rests) == 1 and _number(before) < _number(after)
+
+
+def _keeps_order(merge: MergeResult, side: Side, folder: str, moves: dict[str, str]) -> bool:
+    """Whether the side's migrations run in the same order under their new names, and none was split in two."""
+    paths = [path for path in merge.inputs[side].tree if path.startswith(folder)]
+    old = [moves.get(each.path, each.path) for each in _numbered(paths).get(folder, [])]
+    return old == [each.path for each in _numbered(moves.get(path, path) for path in paths).get(folder, [])]
+
+
+def _number(match: re.Match[str]) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", match["number"])))
+
+
 def _numbered_in(tree: Tree, folder: str) -> list[Migration]:
     return _numbered(path for path in tree if path.startswith(folder)).get(folder, [])
 
@@ -77,8 +117,7 @@ def _numbered(paths: Iterable[str]) -> dict[str, list[Migration]]:
     folders: dict[str, dict[str, Migration]] = defaultdict(dict)
     for path in sorted(paths):
         if _CODE.search(path) and (match := _NUMBERED.fullmatch(path)) and _is_migration(match):
-            number = tuple(map(int, re.findall(r"\d+", match["number"])))
-            folders[match["folder"]][match["name"]] = Migration(number, match["name"], path)
+            folders[match["folder"]][match["name"]] = Migration(_number(match), match["name"], path)
     return {folder: sorted(found.values()) for folder, found in folders.items()}
 
 

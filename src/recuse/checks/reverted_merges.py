@@ -24,6 +24,7 @@ def check(merge: MergeResult) -> Iterator[Finding]:
                 is_news = path == paths[0] and merge.inputs.commits.base in sync.parents
                 yield Finding(
                     id=fingerprint("reverted", path, undo),
+                    cause=fingerprint("reverted", undo),
                     rule="reverted",
                     title=f"What {history.describe(sync.oid)} brought to this file is still reverted.",
                     severity=Severity.HIGH if is_news else Severity.MEDIUM,

@@ -154,6 +154,7 @@ def _finding(
     added = [number for number, line in enumerate(after) if change.get(line, 0) > 0]
     return Finding(
         id=fingerprint("reverted", file.path, *change),
+        cause=fingerprint("reverted", second.oid),
         rule="reverted",
         title=f"{side.whose.capitalize()} side took this change back in {second}, but the result has it.",
         severity=severity,

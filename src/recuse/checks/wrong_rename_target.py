@@ -92,4 +92,5 @@ def _finding(merge: MergeResult, side: Side, file: MergedFile, candidate: str) -
         proof=f"Both files are like {old}. Git chose by content, but the names point to {candidate}.",
         commits=(*merge.inputs[side].blame([old], edit), *mover.blame([candidate])),
         side=side,
+        lines=tuple(edit),
     )

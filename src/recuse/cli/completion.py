@@ -8,7 +8,7 @@ from click.shell_completion import CompletionItem
 
 from recuse.core.decisions import Choice
 from recuse.core.errors import RecuseError
-from recuse.core.findings import Finding
+from recuse.core.findings import Finding, by_cause
 from recuse.core.report import Report
 from recuse.git.repository import Repository
 from recuse.report.text import printable
@@ -71,4 +71,9 @@ def _status(repo: Repository, ctx: click.Context) -> Report:
 
 
 def _described(found: list[Finding]) -> Completions:
-    return {each.id: f"{each.rule} in {each.file}" for each in found}
+    causes = {
+        first.cause: f"{1 + len(others)} findings, such as {first.rule} in {first.file}"
+        for first, *others in by_cause(found)
+        if others
+    }
+    return causes | {each.id: f"{each.rule} in {each.file}" for each in found}

@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
@@ -19,7 +18,7 @@ from recuse.core.phrases import at_most, counted, one_line
 from recuse.core.report import Report
 from recuse.gates.permit import Permit
 from recuse.git.repository import Repository
-from recuse.report.text import coloured, describe, printable
+from recuse.report.text import printable
 
 if TYPE_CHECKING:
     from recuse.core.questions import Answer, Question
@@ -65,7 +64,7 @@ def decide(
 
     \b
       recuse decide                              one at a time, with the code in view
-      recuse decide 7c1e theirs                  one finding
+      recuse decide 7c1e theirs                  one finding, or all of one cause
       recuse decide 7c1e accept --why "..."      let a finding stand
       recuse decide suggestion --rule conflict   a batch, by rule
       recuse decide ours --glob 'docs/*'         a batch, by path
@@ -73,6 +72,8 @@ def decide(
       recuse decide --file answers.yml           and to apply
       recuse decide --take-back 7c1e             open it again
     """
+    from recuse.cli.interview import ask_each
+    from recuse.core.questions import Answer
     from recuse.workflows.common import decision_file
     from recuse.workflows.current import Current
 
@@ -95,8 +96,8 @@ def decide(
     elif is_batch:
         answers = _batch(asked, _choice(words[0]), why, rules, globs, scripted)
     elif words:
-        answers = [_one(repo, current.status(), asked, words[0], _choice(words[1]), why)]
-    elif not (answers := _ask_each(repo, asked, current.run_id())):
+        answers = [_one(repo, current.status(), asked, Answer(words[0], _choice(words[1]), why), scripted)]
+    elif not (answers := ask_each(repo, asked, current.run_id())):
         return current.status()
     source = Source.BATCH_HUMAN if file or is_batch else Source.HUMAN
     try:
@@ -160,96 +161,19 @@ def _batch(
     return [Answer(question.finding.id, choice, why) for question in batch]
 
 
-def _one(
-    repo: Repository, report: Report, asked: list[Question], id: str, choice: Choice, why: str
-) -> Answer:
-    from recuse.core.questions import Answer
+def _one(repo: Repository, report: Report, asked: list[Question], answer: Answer, scripted: bool) -> Answer:
+    """The answer to one finding or cause, with its text if it is an edit."""
+    from recuse.cli import interview
+    from recuse.core.questions import members_named
 
-    finding = report.find(id)
-    question = next((each for each in asked if each.finding.id == finding.id), None)
-    if question is None or choice is not Choice.EDIT:
-        return Answer(finding.id, choice, why)
-    if (answer := _edit(repo, question)) is None:
+    members = members_named(answer, {each.finding.id: each for each in asked}, report)
+    if answer.choice is not Choice.EDIT:
+        if not scripted and not interview.confirm_members(members, answer.choice):
+            raise click.Abort
+        return answer
+    if (edit := interview.edit(repo, members[0])) is None:
         raise BadInput("The text was not changed, so nothing was decided.")
-    return replace(answer, why=why)
-
-
-def _ask_each(repo: Repository, asked: list[Question], run: str) -> list[Answer]:
-    """Ask each question in turn, and return the answers.
-
-    No choice is preselected. Stopping, also with Ctrl-C, keeps the answers given so far.
-    """
-    from recuse.core.questions import Answer, still_valid
-    from recuse.runs.journal import Journal
-
-    journal = Journal(repo)
-    earlier = {answer.finding: answer for answer in still_valid(journal.drafts(run), asked)}
-    asked = sorted(asked, key=lambda question: question.finding.id not in earlier)
-    answers = {at: earlier[each.finding.id] for at, each in enumerate(asked) if each.finding.id in earlier}
-    if at := len(answers):
-        click.echo(f"Going on after {counted(at, 'answer')} that you gave before.", err=True)
-    while at < len(asked):
-        question = asked[at]
-        click.echo(f"\n({at + 1} of {len(asked)}) {coloured(describe(question.finding))}", err=True)
-        try:
-            word = _pick([*question.choices, "next", *(["back"] if at else []), "quit"])
-            if word == Choice.EDIT:
-                files = [n for n in answers if answers[n].seen and answers[n].text is not None]
-                same = [n for n in files if asked[n].finding.file == question.finding.file]
-                if (edit := _edit(repo, question, answers[same[-1]] if same else None)) is None:
-                    continue
-                for n in [*(same if edit.seen else ()), at]:  # edits of one file build on each other
-                    answers[n] = replace(edit, finding=asked[n].finding.id)
-            elif word in list(Choice):
-                seen = question.seen[1:] if word == Choice.SUGGESTION else None
-                answers[at] = Answer(question.finding.id, Choice(word), _reason(Choice(word)), seen=seen)
-        except click.Abort:
-            break
-        if word == "quit":
-            break
-        if word == "back":
-            at -= 1
-            answers.pop(at, None)
-        else:
-            at += 1
-        journal.set_drafts(run, list(answers.values()))
-    return list(answers.values())
-
-
-def _pick(words: list[str]) -> str:
-    """Ask for one of the words, which may be typed in full or by its first letter."""
-    keys = {word[0]: word for word in words}
-    menu = " ".join(f"[{word[0]}]{word[1:]}" for word in words)
-    typed = click.prompt(menu, type=click.Choice([*keys, *words], False), show_choices=False, err=True)
-    return keys[typed[0]]
-
-
-def _reason(choice: Choice) -> str:
-    from recuse.core.questions import NEED_A_REASON
-
-    if choice not in (Choice.OURS, Choice.THEIRS, *NEED_A_REASON):
-        return ""
-    while True:
-        why: str = click.prompt("Why", default="", show_default=False, err=True)
-        if why.strip() or choice not in NEED_A_REASON:
-            return why
-
-
-def _edit(repo: Repository, question: Question, earlier: Answer | None = None) -> Answer | None:
-    """Open the finding's code, or an `earlier` edit of it, in git's editor. None if it comes back unchanged."""
-    from recuse.core.questions import Answer
-    from recuse.workflows.merge.decide import editable_text
-    from recuse.workflows.merge.typed_text import is_utf8
-
-    before, seen = editable_text(repo, question)
-    if earlier and seen:
-        before, seen = earlier.text or b"", earlier.seen
-    suffix = PurePosixPath(question.finding.file).suffix
-    extension = suffix if suffix[1:].isalnum() else ".txt"  # it becomes part of a shell command
-    after = click.edit(before, editor=repo.text("var", "GIT_EDITOR"), extension=extension, require_save=False)
-    if after is None or after == before:
-        return None
-    return Answer(question.finding.id, Choice.EDIT, text=after, seen=seen, is_typed=is_utf8(after))
+    return replace(edit if scripted else interview.previewed(repo, members[0], edit), why=answer.why)
 
 
 @click.command()

@@ -139,7 +139,7 @@ def replay(repo: Repository, revisions: str | None, address: str | None) -> Repo
 @run_option
 @reporting
 def status(repo: Repository, finding: str | None, run: str | None) -> Report | None:
-    """Show what is open, or one FINDING in full, with all that models said about it."""
+    """Show what is open, or one FINDING or cause in full, with all that models said about it."""
     from recuse.workflows.current import Current
 
     report = Current(repo, run, finding or "").status()

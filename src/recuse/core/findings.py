@@ -14,6 +14,7 @@ CUT = " [...]"
 _PREFIXES = (rb"", rb"[-+ ] ", rb" *\d+  ", rb".*?:\d+  ")  # those that `quote` is given
 
 REPAIR = "repair"  # labels a loss that comes of mending another finding
+GENERATED = "generated"  # labels a finding in a lock file, or in another that a tool writes
 
 
 class Severity(StrEnum):
@@ -140,8 +141,25 @@ class Finding:
         return self.rule in ("lost", "resurrected")
 
     @property
+    def cause_id(self) -> str:
+        """The id of its cause, or its own if it has none."""
+        return self.cause or self.id
+
+    @property
     def rank(self) -> tuple[int, int, int, str, int, str]:
         return self.severity.rank, -self.lost_before, -self.risk, self.file, self.line, self.id
+
+    def is_named(self, prefix: str) -> bool:
+        """Whether its id, or that of its cause, starts with the prefix."""
+        return self.id.startswith(prefix.lower()) or self.cause.startswith(prefix.lower())
+
+
+def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """The members of each cause, in the order given. Two merges of an audit share no cause."""
+    causes: dict[object, list[Finding]] = {}
+    for number, finding in enumerate(findings):
+        causes.setdefault((finding.merge, finding.cause or number), []).append(finding)
+    return list(causes.values())
 
 
 def fingerprint(*content: str | bytes) -> str:

@@ -1,12 +1,12 @@
 """What is put to a person in any kind of run, and what they answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from recuse.core.conflicts import Conflict
 from recuse.core.decisions import Choice, Decision, Source, now
 from recuse.core.errors import BadInput
-from recuse.core.findings import Finding
+from recuse.core.findings import Finding, by_cause
 from recuse.core.globs import matches
 from recuse.core.report import Report
 
@@ -15,7 +15,7 @@ NEED_A_REASON = (Choice.ACCEPT, Choice.REJECT)
 
 @dataclass(frozen=True)
 class Answer:
-    finding: str  # an id, or the start of one
+    finding: str  # the id of a finding or of a cause, or the start of one
     choice: Choice
     why: str = ""
     text: bytes | None = None  # of an edit: the draft's, the region's, or else the whole file's
@@ -34,6 +34,18 @@ class Question:
     conflict: Conflict | None = None
     draft: bytes | None = None  # what an edit starts from, where that is no code
     seen: tuple[str, ...] = ()  # fingerprints of what can change under one id: the file, and the suggestion
+
+
+def grouped(asked: Sequence[Question]) -> list[list[Question]]:
+    """The questions of each cause."""
+    by_id = {question.finding.id: question for question in asked}
+    return [[by_id[each.id] for each in members] for members in by_cause(each.finding for each in asked)]
+
+
+def shared_choices(members: Sequence[Question]) -> list[Choice]:
+    """The choices that answer all these questions at once. An edit is for one finding."""
+    choices = [choice for choice in members[0].choices if all(choice in each.choices for each in members)]
+    return [choice for choice in choices if choice is not Choice.EDIT or len(members) == 1]
 
 
 def decision_on(finding: Finding, answer: Answer, source: Source, who: str, scripted: bool) -> Decision:
@@ -83,19 +95,51 @@ def still_valid(drafts: Sequence[Answer], asked: Sequence[Question]) -> list[Ans
 def paired(
     answers: Sequence[Answer], asked: Sequence[Question], report: Report
 ) -> list[tuple[Question, Answer]]:
-    """Each answer with its question. One that does not fit refuses them all."""
+    """Each question that is answered, with its answer. One that does not fit refuses them all.
+
+    An answer to a cause is for each of its members that has no answer of its own.
+    """
     by_id = {question.finding.id: question for question in asked}
-    pairs = [(_question_for(answer, report, by_id), answer) for answer in answers]
+    named = [(answer, members_named(answer, by_id, report)) for answer in answers]
+    own = {members[0].finding.id for _, members in named if len(members) == 1}
+    pairs = [
+        (question, replace(answer, finding=question.finding.id))
+        for answer, members in named
+        for question in members
+        if len(members) == 1 or question.finding.id not in own
+    ]
+    for question, answer in pairs:
+        _require_fit(question, answer)
     if len({question.finding.id for question, _ in pairs}) < len(pairs):
         raise BadInput("One finding is given two answers.", "Keep one of them.")
     return pairs
 
 
-def _question_for(answer: Answer, report: Report, asked: dict[str, Question]) -> Question:
-    finding = asked[answer.finding].finding if answer.finding in asked else report.find(answer.finding)
-    if finding.id not in asked:
-        raise BadInput(f"Finding {finding.id} does not block, so there is nothing to decide.")
-    question = asked[finding.id]
+def members_named(answer: Answer, asked: dict[str, Question], report: Report) -> list[Question]:
+    """The open questions that the answer names: that of one finding, or those of a cause."""
+    if answer.finding in asked:
+        return [asked[answer.finding]]
+    found = report.named(answer.finding)
+    ids = {each.id for each in found}
+    members = [question for id, question in asked.items() if id in ids]
+    if not members:
+        raise BadInput(f"Finding {found[0].id} does not block, so there is nothing to decide.")
+    is_cause = not found[0].id.startswith(answer.finding.lower())
+    if is_cause and answer.seen is not None and any(each.finding.id not in answer.seen for each in members):
+        raise BadInput(
+            f"The cause {found[0].cause} has findings that this answer has not seen.",
+            "Look at it again, with `recuse decide` or a new `--template`.",
+        )
+    if answer.choice is Choice.EDIT and len(members) > 1:
+        raise BadInput(
+            f"An edit is for one finding, and the cause {found[0].cause} has {len(members)}.",
+            f"`recuse status {found[0].cause}` gives their ids.",
+        )
+    return members
+
+
+def _require_fit(question: Question, answer: Answer) -> None:
+    finding = question.finding
     if answer.choice not in question.choices:
         raise BadInput(
             f"`{answer.choice}` is no choice for {finding.rule} {finding.id} in {finding.file}.",
@@ -107,4 +151,3 @@ def _question_for(answer: Answer, report: Report, asked: dict[str, Question]) ->
         )
     if (answer.choice is Choice.EDIT) != (answer.text is not None):
         raise BadInput(f"For finding {finding.id}, the choice `edit` and a text only go together.")
-    return question

@@ -6,8 +6,9 @@ from typing import Any
 
 from recuse.core.decisions import Decision
 from recuse.core.errors import BadInput
-from recuse.core.findings import Finding
+from recuse.core.findings import Finding, by_cause
 from recuse.core.model_log import DisputeRecord
+from recuse.core.phrases import some
 from recuse.core.sides import Side
 
 WAITS = "It waits for `recuse answer`."
@@ -111,8 +112,15 @@ class Report:
     suggested_tree: str | None = None
 
     @property
+    def causes(self) -> list[list[Finding]]:
+        """What blocks, as one list of findings for each question. The likeliest accident is first."""
+        return by_cause(
+            sorted((finding for finding in self.findings if finding.blocks), key=lambda f: f.rank)
+        )
+
+    @property
     def blocking(self) -> list[Finding]:
-        return sorted((finding for finding in self.findings if finding.blocks), key=lambda f: f.rank)
+        return [finding for members in self.causes for finding in members]
 
     @property
     def advisory(self) -> list[Finding]:
@@ -125,9 +133,13 @@ class Report:
 
     @property
     def queue(self) -> list[Finding]:
-        """What blocks, as it is put to a person: by the plan if there is one, and each file from the top."""
+        """What blocks, as it is put to a person: conflicts come last, by the plan and each file from the top."""
         order = {row.file: number for number, row in enumerate(self.plan)}
-        return sorted(self.blocking, key=lambda f: (order[f.file], f.line) if f.file in order else (0, 0))
+        queue = sorted(
+            self.blocking,
+            key=lambda f: (order[f.file], f.line) if f.is_conflict and f.file in order else (-1, 0),
+        )
+        return [finding for members in by_cause(queue) for finding in members]
 
     @property
     def exit_status(self) -> int:
@@ -152,16 +164,28 @@ class Report:
             raise BadInput(f"No finding has the id {prefix!r}.", "`recuse status --all` lists them.")
         return found[0]
 
+    def named(self, prefix: str) -> list[Finding]:
+        """The finding, or the members of the cause, whose id starts with the prefix."""
+        members = [each for each in self.findings if prefix and each.cause.startswith(prefix.lower())]
+        causes = sorted({each.cause for each in members})
+        others = [each for each in self.findings if each.id.startswith(prefix.lower())]
+        if not causes:
+            return [self.find(prefix)]
+        if len(causes) > 1 or others not in ([], members):
+            ids = [*(f"the cause {id}" for id in causes), *(f"the finding {each.id}" for each in others)]
+            raise BadInput(f"{prefix!r} fits {some(ids)}.", "Give more of the id.")
+        return members
+
     def about(self, prefix: str) -> "Report":
-        """One finding, or the hearing that settled one, and all that concerns it."""
-        heard = [each.id for each in self.hearings if prefix and each.id.startswith(prefix.lower())]
-        is_gone = len(heard) == 1 and not any(each.id.startswith(prefix.lower()) for each in self.findings)
-        id = heard[0] if is_gone else self.find(prefix).id
+        """One finding or cause, or the hearing that settled a finding, and all that concerns it."""
+        heard = {each.id for each in self.hearings if prefix and each.id.startswith(prefix.lower())}
+        is_gone = len(heard) == 1 and not any(each.is_named(prefix) for each in self.findings)
+        ids = heard if is_gone else {each.id for each in self.named(prefix)}
         return Report(
             title=self.title,
-            findings=[each for each in self.findings if each.id == id],
-            decisions=[each for each in self.decisions if id in (each.finding, *each.waives)],
-            hearings=[each for each in self.hearings if each.id == id],
+            findings=[each for each in self.findings if each.id in ids],
+            decisions=[each for each in self.decisions if not ids.isdisjoint((each.finding, *each.waives))],
+            hearings=[each for each in self.hearings if each.id in ids],
         )
 
     def add(self, *items: "Observation") -> None:

@@ -11,6 +11,9 @@ from recuse.git.history import FileCommit, is_ancestor_in_submodule
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile, MergeResult
 
+_CONTESTED = 300  # the risk of a loss in a file that the other side changed too
+_UNCONTESTED = 600
+
 
 def changers(file: MergedFile) -> list[Side]:
     """The sides that did anything to the file."""
@@ -34,6 +37,8 @@ def name_and_mode(merge: MergeResult, file: MergedFile) -> Iterator[Observation]
                 yield from _lost(
                     inputs, twin, side, what, _removes, "The file has both names.", "resurrected"
                 )
+        if path and merge.is_renamed_by_hand(file):
+            yield from lost_name(inputs, file, side)
         if entry and entry.mode != result.mode and (not base or base.mode != entry.mode):
             what, proof = f"change of mode to {entry.mode}", f"The mode is {result.mode}."
             yield from _lost(inputs, file, side, what, partial(_sets_mode, entry.mode, not base), proof)
@@ -45,6 +50,12 @@ def name_and_mode(merge: MergeResult, file: MergedFile) -> Iterator[Observation]
         yield _surplus(
             file, "foreign", Severity.MEDIUM, f"Neither side gave this file the mode {result.mode}."
         )
+
+
+def lost_name(inputs: MergeInputs, file: MergedFile, side: Side) -> Iterator[Observation]:
+    """The row and the finding for a side's new file that the result has under another name."""
+    what = f"name {file.paths[side]} for {file.result_path}"
+    return _lost(inputs, file, side, what, _creates, "The file is there, but neither side gave it this name.")
 
 
 def _deleted_name_and_mode(inputs: MergeInputs, file: MergedFile) -> Iterator[Observation]:
@@ -179,9 +190,11 @@ def _lost(
     commits = inputs[side].last([file.paths[side], file.paths.base], did)
     origin = f" from {commits[0]}" if commits else ""
     is_new = what == "new file"
+    is_renamed = file.result_path not in (None, *file.paths)  # so the commit was taken
     yield Edit(file.path, side, Outcome.LOST, note=what)
     yield Finding(
         id=fingerprint(rule, file.path, side, what, repr(file.entries[side]), repr(file.result)),
+        cause=fingerprint("not taken", side, commits[0].oid) if commits and not is_renamed else "",
         rule=rule,
         title=f"{side.whose.capitalize()} {what}{origin} is not in the result.",
         severity=Severity.HIGH,
@@ -190,7 +203,7 @@ def _lost(
         proof=proof,
         commits=commits,
         side=side,
-        risk=100,
+        risk=_CONTESTED if side.other in changers(file) or is_renamed else _UNCONTESTED,
     )
 
 
@@ -202,4 +215,5 @@ def _surplus(file: MergedFile, rule: str, severity: Severity, title: str, eviden
         severity=severity,
         file=file.path,
         evidence=evidence,
+        risk=_UNCONTESTED,
     )

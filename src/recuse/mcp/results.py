@@ -54,6 +54,7 @@ def page(report: Report, offset: int) -> dict[str, Any]:
         "blocking": [_brief(finding) for finding in shown if finding.blocks],
         "advisory": [_brief(finding) for finding in shown if not finding.blocks],
         "total": {"blocking": len(report.blocking), "advisory": len(report.advisory)},
+        "questions": len(report.causes),
         "next_offset": offset + PAGE if offset + PAGE < len(findings) else None,
     }
 
@@ -85,7 +86,7 @@ def _state(report: Report) -> str:
 def _brief(finding: Finding) -> dict[str, Any]:
     fields = {name: getattr(finding, name) for name in ("id", "rule", "severity", "status", "file", "line")}
     _, _, body = describe(finding, everything=False).partition("\n")
-    return _bounded(fields | {"text": body.strip()})
+    return _bounded(fields | {"cause": finding.cause_id, "text": body.strip()})
 
 
 def _bounded(fields: dict[str, Any]) -> dict[str, Any]:

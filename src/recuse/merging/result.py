@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from posixpath import basename, dirname
@@ -14,6 +15,10 @@ from recuse.core.sides import Side, Versions
 from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs
 from recuse.syntax.document import Document
+from recuse.syntax.lines import tally
+
+_NEARLY = 0.7  # the share of its lines by which a new file is known under another name
+_COMPARED = 2500  # pairs of files; with more, only equal ones are found
 
 
 class MergedFile(NamedTuple):
@@ -91,7 +96,17 @@ class MergeResult:
             self._file(paths, self._find(paths) or self._follow_directory(paths, unclaimed))
             for paths in tracks
         ]
+        gone = [file for file in files if not file.paths.base and not file.result_path]
+        found = self._follow_content(gone, unclaimed)
+        files = [self._file(file.paths, found[file]) if file in found else file for file in files]
         return files + [self._file(Versions(None, None, None), path) for path in sorted(unclaimed)]
+
+    def is_renamed_by_hand(self, file: MergedFile) -> bool:
+        """Whether it is a side's new file, under a name that neither that side nor a directory's move gave it."""
+        path = file.result_path
+        if file.paths.base or not any(file.paths) or not path or path in file.paths:
+            return False
+        return not self._follow_directory(file.paths, {path})
 
     def file_at(self, side: Side, path: str) -> MergedFile:
         """The file that the side changed and has at this path."""
@@ -134,6 +149,30 @@ class MergeResult:
                         unclaimed.remove(moved)
                         return moved
         return None
+
+    def _follow_content(self, gone: list[MergedFile], unclaimed: set[str]) -> dict[MergedFile, str]:
+        """Claim the stray path that holds each of these new files, byte for byte or else nearly."""
+        strays: dict[Entry | None, list[str]] = defaultdict(list)
+        for path in sorted(unclaimed if gone else ()):
+            strays[self.result[path]].append(path)
+        found = {
+            file: same.pop(0) for file in gone if (same := strays[file.entries.ours or file.entries.theirs])
+        }
+        unclaimed.difference_update(found.values())
+        rest = [file for file in gone if file not in found]
+        for file in rest if len(rest) * len(unclaimed) <= _COMPARED else ():
+            shares = [(self._share(file, path), path) for path in unclaimed]
+            share, path = max(shares, default=(0.0, ""))
+            if share >= _NEARLY:
+                found[file] = path
+                unclaimed.remove(path)
+        return found
+
+    def _share(self, file: MergedFile, path: str) -> float:
+        """The part of their lines that a side's new file and the result's file at the path have in common."""
+        entries = file.entries.ours or file.entries.theirs, self.result[path]
+        old, new = (tally(self.inputs.documents.stripped_lines(entry)) for entry in entries)
+        return (old & new).total() / max(old.total(), new.total(), 1)
 
     @lazy
     def _directory_moves(self) -> dict[Side, list[tuple[str, str]]]:

@@ -48,6 +48,7 @@ def message(finding: Finding) -> str:
     _, _, body = describe(replace(finding, file="", entity="")).partition("\n")
     facts = [
         finding.id[:8],
+        *([f"cause {finding.cause[:8]}"] if finding.cause else []),
         *summary.tags(finding),
         *([f"merge {finding.merge[:7]}"] if finding.merge else []),
     ]

@@ -22,6 +22,7 @@ def render(report: Report, everything: bool = True) -> str:
         "failed": report.failed,
         "blocking": report.blocking,
         "advisory": report.advisory,
+        "questions": len(report.causes),
         "stats": report.stats,
         "notes": report.notes,
         "next_steps": report.next_steps,
@@ -44,4 +45,5 @@ def _fields(value: Any) -> dict[str, Any]:
     shown = {field.name: getattr(value, field.name) for field in fields(value) if field.name not in raw}
     if isinstance(value, Finding):
         shown["risk"] += _PAST_LOSS * value.lost_before
+        shown["cause"] = value.cause_id
     return shown

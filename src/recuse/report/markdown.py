@@ -2,13 +2,13 @@
 
 import re
 
-from recuse.core.findings import Finding, Status
+from recuse.core.findings import Finding, Status, by_cause
 from recuse.core.phrases import at_most, clipped, one_line
 from recuse.core.report import Report
 from recuse.report import summary
-from recuse.report.text import describe, printable, with_names_on_one_line
+from recuse.report.text import describe_cause, next_command, printable, with_names_on_one_line
 
-_SHOWN = 25  # findings of each kind
+_SHOWN = 25  # causes of each kind
 _ROOM = 60_000  # bytes; GitHub takes 65,536 in a description, and the author needs some
 _ROW = 600  # characters of one fact or note
 _ROWS = 30
@@ -35,15 +35,18 @@ def render(report: Report, everything: bool = False) -> str:
     waived = [finding for finding in report.advisory if finding.status is Status.WAIVED]
     advisory = [finding for finding in report.advisory if finding.status is not Status.WAIVED]
     for heading, findings in (("Blocking", report.blocking), ("Advisory", advisory), ("Waived", waived)):
-        blocks = []
-        for finding in findings if everything else findings[:_SHOWN]:
-            block = fenced(cut(describe(finding, everything) + _waiver(report, finding), _FINDING))
+        blocks, causes = [], by_cause(findings) if heading == "Blocking" else [[each] for each in findings]
+        for members in causes if everything else causes[:_SHOWN]:
+            ending = next_command(members, report) if len(members) > 1 else _waiver(report, members[0])
+            block = fenced(
+                cut(describe_cause(members, everything), _FINDING).removesuffix("\n") + "\n" + ending
+            )
             if not everything and len(block.encode()) > room:
                 break
             blocks.append(block)
             room -= len(block.encode())
-        if len(blocks) < len(findings):
-            blocks.append(f"And {len(findings) - len(blocks):,} more.")
+        if len(blocks) < len(causes):
+            blocks.append(f"And {len(causes) - len(blocks):,} more.")
         if blocks:
             parts += [f"### {heading}", *blocks]
     if settled := summary.settled(report):

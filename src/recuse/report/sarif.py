@@ -50,7 +50,7 @@ def _result(finding: Finding) -> dict[str, Any]:
             {"physicalLocation": {"artifactLocation": file, "region": {"startLine": finding.line}}}
         ],
         "partialFingerprints": {"recuse/v1": finding.id},
-        "properties": {"severity": finding.severity, "status": finding.status},
+        "properties": {"severity": finding.severity, "status": finding.status, "cause": finding.cause_id},
     }
     if finding.is_cleared:
         result["suppressions"] = [{"kind": "external", "justification": finding.status}]

@@ -20,7 +20,9 @@ _FILES = (
 def verdict(report: Report) -> str:
     blocking = report.blocking
     files = counted(len({finding.file for finding in blocking}), "file")
-    tally = f"{counted(len(blocking), 'finding')} in {files} ({by_rule(blocking)})."
+    questions = len(report.causes)
+    asked = f"{counted(questions, 'question')} on " if questions < len(blocking) else ""
+    tally = f"{asked}{counted(len(blocking), 'finding')} in {files} ({by_rule(blocking)})."
     also = f" Still open: {tally}" if blocking else ""
     if pending := report.pending:
         return f"INCOMPLETE: paused for the answers to {counted(len(pending), 'request')}.{also}"

@@ -2,23 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from textwrap import indent
 
 import click
 
-from recuse.core.findings import CUT, REPAIR, Finding, Status, with_cuts_marked
+from recuse.core.findings import CUT, GENERATED, REPAIR, Finding, Status, by_cause, with_cuts_marked
 from recuse.core.model_log import DisputeRecord
 from recuse.core.phrases import at_most, clipped, counted, hanging, one_line, some, visible
 from recuse.core.report import Kind, Report
 from recuse.core.work import APPROVAL, VETO
 from recuse.report import summary
 
-_IN_FULL = 5  # findings shown with their code
+_IN_FULL = 5  # causes shown with their code
 _CLAIMS_IN_FULL = 50  # of a review or a sweep, where the findings are all that there is to see
 _LISTED = 12  # files, or advisory findings, given a line each
+_GLIMPSE = 80  # characters of code on the line of a cause's member
 _EVIDENCE = 14  # lines of code in a finding that is one of several
 _WIDTH = 300  # characters of such a line
 _COLOURS = {"    - ": "red", "    + ": "green", "    base": "cyan", "    ours": "cyan", "    theirs": "cyan"}
@@ -59,16 +60,17 @@ def render(report: Report, everything: bool = False) -> str:
 
 
 def _blocking(report: Report, everything: bool) -> Iterator[str]:
-    blocking = report.queue
+    blocking = by_cause(report.queue)
     is_final = report.run and not report.pending
     is_short = everything or len(blocking) <= (_CLAIMS_IN_FULL if is_final else _IN_FULL)
-    can_decide = any(step.startswith("recuse decide") for step in report.next_steps)
     shown = blocking if is_short else blocking[: _IN_FULL // 2]
-    for finding in shown:
-        yield coloured(describe(finding, everything) + (_next_command(finding, report) if can_decide else ""))
+    for members in shown:
+        text = describe_cause(members, everything, in_full=not report.stats)
+        yield coloured(text + next_command(members, report))
     if not is_short:
-        how = "`recuse status --all`" if can_decide else "--all"
-        yield f"... and {counted(len(blocking) - len(shown), 'more finding')}; {how} shows them in full.\n"
+        how = "`recuse status --all`" if _can_decide(report) else "--all"
+        noun = "more question" if len(blocking) < len(report.blocking) else "more finding"
+        yield f"... and {counted(len(blocking) - len(shown), noun)}; {how} shows them in full.\n"
     if not is_short or (report.is_dry_run and report.plan):
         yield _files(report, everything)
 
@@ -97,10 +99,18 @@ def _rest(report: Report, everything: bool) -> Iterator[str]:
 
 def describe(finding: Finding, everything: bool = True) -> str:
     """What happened, the code, and the commits behind it."""
-    is_whole = summary.is_whole(finding)
-    everything = everything or is_whole  # nobody approves what they are not shown
     status = f"  ({', '.join(tags)})" if (tags := summary.tags(finding)) else ""
     entity = f"  in {finding.entity}" if finding.entity else ""
+    place = (
+        "" if summary.is_whole(finding) else f"  {finding.file}:{finding.line}{_at_merge(finding)}{entity}"
+    )
+    header = f"{finding.rule}{one_line(place)}  [{finding.id[:8]}]{status}\n"
+    return header + indent(_body(finding, everything), "  ")
+
+
+def _body(finding: Finding, everything: bool) -> str:
+    is_whole = summary.is_whole(finding)
+    everything = everything or is_whole  # nobody approves what they are not shown
     code = finding.contrast or (finding.evidence if is_whole else with_cuts_marked(finding.evidence))
     body = f"{one_line(finding.title)}\n" + indent(code if everything else _clipped(code), "  ")
     body += f"{with_cuts_marked(finding.proof)}\n" if finding.proof else ""
@@ -112,8 +122,45 @@ def describe(finding: Finding, everything: bool = True) -> str:
         body += f"Suggestion ({suggestion.rule}): {' '.join(suggestion.reason.split())}\n"
         text = with_cuts_marked(suggestion.text)
         body += indent(text if everything else _clipped(text), "  ")
-    place = "" if is_whole else f"  {finding.file}:{finding.line}{_at_merge(finding)}{entity}"
-    return f"{finding.rule}{one_line(place)}  [{finding.id[:8]}]{status}\n" + indent(body, "  ")
+    return body
+
+
+def describe_cause(members: Sequence[Finding], everything: bool = True, in_full: bool = False) -> str:
+    """The first finding in full, and a numbered line for each member. One that differs also shows its code."""
+    example = members[0]
+    if len(members) == 1:
+        return describe(example, everything)
+    text = describe(example, everything)
+    text += f"  This is the first of {len(members):,} findings with one cause [{example.cause[:8]}]:\n"
+    for number, member in enumerate(members if everything else members[:_LISTED], 1):
+        line = f"  {number}. {member.file}:{member.line}  [{member.id[:8]}]"
+        if number > 1 and (in_full or not is_like(member, example)):
+            text += f"{one_line(line)}  {member.rule}\n" + indent(_body(member, everything), "    ")
+        else:
+            text += f"{one_line(line)}  {_glimpse(member)}".rstrip() + "\n"
+    if not everything and len(members) > _LISTED:
+        text += f"  ... and {len(members) - _LISTED:,} more; --all shows them\n"
+    return text
+
+
+def is_like(member: Finding, example: Finding) -> bool:
+    """Whether the example tells all that there is to judge of another member of its cause."""
+    if GENERATED in member.labels:
+        return True
+    if member.is_conflict:  # like suggestions drop the same tokens, unless they follow a deletion
+        return bool(member.suggestion and member.suggestion.rule != "deleted")
+    if (member.rule, member.side, member.labels) != (example.rule, example.side, example.labels):
+        return False
+    is_told_by_proof = member.rule in ("interface", "reverted") or "reworded" in member.labels
+    return member.proof == example.proof and (
+        is_told_by_proof or (member.title, member.evidence) == (example.title, example.evidence)
+    )
+
+
+def _glimpse(finding: Finding) -> str:
+    """The first line of its code, or else the name of what it is in."""
+    code = next(filter(None, map(bytes.strip, finding.lines)), b"").decode(errors="replace")
+    return clipped(code, _GLIMPSE, CUT) or (finding.entity and f"in {one_line(finding.entity)}")
 
 
 def coloured(description: str) -> str:
@@ -148,8 +195,17 @@ def _clipped(evidence: str) -> str:
     return "".join(line for lines in cut for line in lines)
 
 
-def _next_command(finding: Finding, report: Report) -> str:
-    decide = f"recuse decide {finding.id[:8]}"
+def _can_decide(report: Report) -> bool:
+    return any(step.startswith("recuse decide") for step in report.next_steps)
+
+
+def next_command(members: Sequence[Finding], report: Report) -> str:
+    """The command that answers a cause, if the run takes answers."""
+    if not _can_decide(report):
+        return ""
+    finding, it = members[0], "it" if len(members) == 1 else "them"
+    decide = f"recuse decide {(finding.id if len(members) == 1 else finding.cause)[:8]}"
+    is_suggested = all(each.suggestion for each in members)
     if finding.rule == APPROVAL:
         return f'  {decide} approve, or edit, or reject --why "..."\n'
     if finding.rule == VETO:
@@ -157,13 +213,13 @@ def _next_command(finding: Finding, report: Report) -> str:
     if report.kind is Kind.WORK:  # whose code is not in the checkout
         return f'  Reject the work with a reason, or accept this: {decide} accept --why "..."\n'
     if finding.rule == "conflict":
-        choices = "suggestion|ours|theirs" if finding.suggestion else "ours|theirs"
-        return f"  Edit it and run `recuse resume`, or: {decide} {choices}\n"
-    if REPAIR in finding.labels:
-        return f'  If this is how you mended a broken use, say so: {decide} accept --why "..."\n'
+        choices = "suggestion|ours|theirs" if is_suggested else "ours|theirs"
+        return f"  Edit {it} and run `recuse resume`, or: {decide} {choices}\n"
+    if all(REPAIR in each.labels for each in members):
+        return f'  If this is how you mended or ported it, say so: {decide} accept --why "..."\n'
     verb = "Restore" if finding.is_loss else "Fix"
-    take = f"  Take the suggestion: {decide} suggestion\n" if finding.suggestion and not report.run else ""
-    return f'{take}  {verb} it and run `recuse resume`, or accept: {decide} accept --why "..."\n'
+    take = f"  Take the suggestion: {decide} suggestion\n" if is_suggested and not report.run else ""
+    return f'{take}  {verb} {it} and run `recuse resume`, or accept: {decide} accept --why "..."\n'
 
 
 def _files(report: Report, everything: bool) -> str:

@@ -71,15 +71,19 @@ def verdict(report: Report) -> str:
 def item(finding: Finding) -> Data:
     """A row of the queue."""
     names = ("rule", "title", "status", "file", "line", "entity", "merge")
-    return {name: getattr(finding, name) for name in names} | {
-        "id": finding.id + (finding.merge or "")[:7],  # two merges of an audit can have one finding
-        "state": _state(finding),
-        "tags": summary.tags(finding) if finding.claims else [finding.severity, *summary.tags(finding)],
-        "whole": is_whole(finding),
-        "claimed": bool(finding.claims),
-        "glimpse": _first_new_line(finding),
-        "suggested": finding.suggestion and finding.suggestion.rule,
-    }
+    return (
+        {name: getattr(finding, name) for name in names}
+        | {
+            "id": finding.id + (finding.merge or "")[:7],  # two merges of an audit can have one finding
+            "cause": finding.cause_id + (finding.merge or "")[:7],
+            "state": _state(finding),
+            "tags": summary.tags(finding) if finding.claims else [finding.severity, *summary.tags(finding)],
+            "whole": is_whole(finding),
+            "claimed": bool(finding.claims),
+            "glimpse": _first_new_line(finding),
+            "suggested": finding.suggestion and finding.suggestion.rule,
+        }
+    )
 
 
 def decision(made: Decision) -> Data:

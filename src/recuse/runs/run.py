@@ -46,6 +46,7 @@ class AppliedAnswer:
     tree: str  # the result that it was made on
     resolution: Resolution | None
     shown: tuple[str, ...] | None = None  # as in its answer
+    can_waive: bool = False  # if it is an edit; one that 0.1.0 stored was given on the promise that it cannot
 
 
 @dataclass(kw_only=True)

@@ -51,7 +51,7 @@ class Current:
         self.repo, self._is_named = repo, bool(id)
         self.job: Run[Any] | None = None  # None stands for the merge
         if id != MERGE:
-            self.job = Store(repo).get(id, object) if id else _meant(repo, finding.lower())
+            self.job = Store(repo).get(id, object) if id else _meant(repo, finding)
 
     def status(self) -> Report:
         report = self.job.report if self.job else merge_status.status(self.repo)
@@ -121,7 +121,7 @@ class Current:
 def _meant(repo: Repository, finding: str) -> Run[Any] | None:
     store = Store(repo)
     last = store.last()
-    if last and finding and any(each.id.startswith(finding) for each in last.report.findings):
+    if last and finding and any(each.is_named(finding) for each in last.report.findings):
         return last
     if last and not finding and (last.is_open or last.model_log.pending):
         return last

@@ -28,6 +28,7 @@ def finding(result: Project, path: str, faults: list[Fault], user: str, changer:
     now_installed = origin not in result.paths and origin not in result.folders and is_vendored(origin)
     return Finding(
         id=fingerprint("interface", path, fault.name, fault.kind, *map(bytes.strip, lines)),
+        cause=fingerprint("declaration", changer, origin or fault.name, *declaration, "", *new_declaration),
         rule="interface",
         title=Template(fault.title).safe_substitute(
             name=fault.name.decode(errors="replace"), user=user, changer=changer

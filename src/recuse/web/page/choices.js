@@ -97,7 +97,7 @@ export function createChoices(item, detail, findingView, { store, previews, reop
     if (HINTS[chosen]) return HINTS[chosen];
     if (view.kind !== "merge") return "The gate is shown again, with your edit.";
     if (!found.some((each) => each.blocks)) return [h("b.good", "No edit is lost."), " The checks of the whole tree run once it is recorded."];
-    const isWaived = chosen !== "edit" && item.rule === "conflict" && found.every((each) => each.loss || !each.blocks);
+    const isWaived = item.rule === "conflict" && found.every((each) => each.loss || !each.blocks);
     return [previewSummary({ objections: found }), isWaived ? ". That is recorded as your decision." : ". What blocks comes back to the queue."];
   }
 

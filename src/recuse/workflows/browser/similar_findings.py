@@ -23,13 +23,18 @@ class Similarity(NamedTuple):
 def groups(asked: Sequence[Question]) -> dict[str, Similarity]:
     """The closest similarity that each finding shares with another, by its id. Some have none."""
     found: dict[str, Similarity] = {}
-    for similarity in (_same_edits, _same_kind):
+    for similarity in (_same_cause, _same_edits, _same_kind):
         members = defaultdict(list)
         for question in asked:
             if question.finding.id not in found and (key := similarity(question)):
                 members[key].append(question.finding.id)
         found |= {id: key for key, ids in members.items() if len(ids) > 1 for id in ids}
     return found
+
+
+def _same_cause(question: Question) -> Similarity | None:
+    cause = question.finding.cause
+    return Similarity(fingerprint(cause, *question.choices), f"The cause `{cause[:8]}`") if cause else None
 
 
 def _same_edits(question: Question) -> Similarity | None:

@@ -8,13 +8,14 @@ import yaml
 
 from recuse.core.decisions import Choice
 from recuse.core.errors import BadInput
-from recuse.core.questions import Answer, Question
-from recuse.report.text import describe, printable
+from recuse.core.questions import Answer, Question, grouped, shared_choices
+from recuse.report.text import describe_cause, printable
 
 _KEYS = ("id", "file", "choice", "seen", "why", "text")
 _HEADER = """\
 # Fill in `choice`, and `why` where you can; `accept` needs it. An entry with no choice stays open.
 # With `choice: edit`, add `text: |2` and the new lines below it, indented by six extra spaces.
+# The id of a cause answers all its findings. To answer one differently, add an entry with its own id.
 # Leave `seen` as it is: it keeps an answer from overwriting what you change in the meantime.
 # Then run: recuse decide --file THIS_FILE
 decisions:
@@ -23,13 +24,17 @@ decisions:
 
 def template(asked: Sequence[Question]) -> str:
     entries = []
-    for question in asked:
-        finding = question.finding
-        shown = "".join(f"  # {line}".rstrip() + "\n" for line in printable(describe(finding)).splitlines())
-        seen = f'    seen: "{" ".join(question.seen)}"\n' if question.seen else ""
+    for members in grouped(asked):
+        findings = [question.finding for question in members]
+        lines = printable(describe_cause(findings)).splitlines()
+        shown = "".join(f"  # {line}".rstrip() + "\n" for line in lines)
+        id, marks = findings[0].id, [mark for question in members for mark in question.seen]
+        if len(members) > 1:
+            id, marks = findings[0].cause, [*(each.id for each in findings), *dict.fromkeys(marks)]
+        seen = f'    seen: "{" ".join(marks)}"\n' if marks else ""
         entries.append(
-            f'{shown}  - id: "{finding.id}"\n    file: {json.dumps(finding.file)}\n{seen}'
-            f"    choice:  # {', '.join(question.choices)}\n    why:\n"
+            f'{shown}  - id: "{id}"\n    file: {json.dumps(findings[0].file)}\n{seen}'
+            f"    choice:  # {', '.join(shared_choices(members))}\n    why:\n"
         )
     return _HEADER + "\n".join(entries)
 

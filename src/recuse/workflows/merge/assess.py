@@ -24,12 +24,13 @@ from recuse.runs.run import MergeRun
 from recuse.workflows.common import model_results
 from recuse.workflows.merge import plan, standing_decisions
 from recuse.workflows.merge.adaptations import count_adapted
+from recuse.workflows.merge.causes import with_causes
 from recuse.workflows.merge.check_cache import save_cache
 from recuse.workflows.merge.gating import join_gate_findings, run_gates
 from recuse.workflows.merge.hand_edits import hand_edits
 from recuse.workflows.merge.regenerate import regenerate
 from recuse.workflows.merge.repair_labels import mark_repairs
-from recuse.workflows.merge.waivers import attach_waivers
+from recuse.workflows.merge.waivers import attach_waivers, join_hand_edits
 
 
 def examine(
@@ -47,6 +48,7 @@ def examine(
     count_adapted(report, merge.result, [*confirmed(decisions), *vouched])
     run_gates(merge, report, permit, decisions)
     report.findings = rank_restored(merge, [*report.findings, *(conflict.finding for conflict in conflicts)])
+    report.findings = with_causes(report.findings, conflicts, merge.inputs.config)
     report.decisions = list(standing_decisions.decisions(merge, report.findings, regenerated or {}))
     report.findings = waive(report.findings, report.decisions)
     report.notes += committed_config.not_in_force(merge.inputs.config, merge.inputs.repo.work_tree)
@@ -62,10 +64,13 @@ def assess(inputs: MergeInputs, run: MergeRun, tree: Tree, permit: Permit | None
     merge = MergeResult(inputs, tree, paths_of(conflicts), run.state.stages)
     report = examine(merge, permit, run.state.decisions, conflicts, run.state.regenerated)
     report.add(*model_results.standing_opinions(run.model_log, tree))
-    report.findings = mark_repairs(report.findings, run.report.findings)
+    ids = {each.id for each in conflicts} | {it.finding for it in run.state.decisions if not it.by_person}
+    closed = [each for each in run.state.conflicts if each.id not in ids]  # by a person
+    report.findings = mark_repairs(report.findings, run.report.findings, closed)
     decisions = attach_waivers(run, tree, report.findings)
     report.decisions = [*decisions, *report.decisions]
     report.findings = join_gate_findings(waive(report.findings, decisions))
+    report.findings = join_hand_edits(report.findings, closed)
     fixes = rename_fixes(merge, report.findings) | model_results.fixes(run.model_log, report.blocking)
     model_results.add_to_report(run.model_log, report)
     report.findings = [

@@ -23,14 +23,14 @@ from recuse.workflows.merge.assess import advance
 from recuse.workflows.merge.check_cache import load_cache
 from recuse.workflows.merge.pending_answers import catch_up, stale, with_answers
 from recuse.workflows.merge.session import Session
-from recuse.workflows.merge.take_back import without_decision
+from recuse.workflows.merge.take_back import decided_under, without_decision
 from recuse.workflows.merge.typed_text import encoded, mixes_endings
 
 _ANSWER_AGAIN = "Nothing was overwritten. Look at it again, with `recuse decide` or a new `--template`."
 
 
 def questions(repo: Repository) -> list[Question]:
-    """What waits for a person: the riskiest file first, and each file from the top."""
+    """What waits for a person: cause by cause."""
     with Session.locked(repo) as session:
         asked, tree = asked_in(session.run()), Tree.load(repo, session.checkout.capture())
     return [replace(each, seen=_seen(each, tree.get(each.finding.file))) for each in asked]
@@ -65,10 +65,10 @@ def decide(
 
 
 def take_back(repo: Repository, finding: str, permit: Permit = CONFIRMED) -> Report:
-    """Undo a person's latest decision on one finding, and nothing that was done since."""
+    """Undo a person's latest decision on one finding, or on those of a cause, and nothing that was done since."""
     with Session.locked(repo) as session:
         amendment = Amendment(session)
-        amendment.take_back(finding)
+        amendment.take_back(*decided_under(amendment.run, finding))
         return amendment.keep_and_publish(permit)
 
 
@@ -94,7 +94,8 @@ class Amendment:
             self._require_as_seen(question, answer, resolution)
             decision = decision_on(question.finding, answer, source, who, scripted)
             decision = replace(decision, when=when, discarded=_discarded(question, answer.choice))
-            made.append((decision, AppliedAnswer(question.finding, self._found, resolution, answer.shown)))
+            applied = AppliedAnswer(question.finding, self._found, resolution, answer.shown, can_waive=True)
+            made.append((decision, applied))
         self.run, self._tree = with_answers(self.run, self._tree, made)
         self._new += [AcceptedAnswer(decision.finding, (decision, applied)) for decision, applied in made]
 

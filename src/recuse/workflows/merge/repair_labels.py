@@ -1,29 +1,60 @@
-"""Tell the losses that come of mending a broken use from all others. They still take a person's word."""
+"""Tell the losses that come of mending a broken use, or of porting an edit, from all others."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from recuse.core.findings import REPAIR, Finding
+from recuse.core.conflicts import Conflict
+from recuse.core.findings import REPAIR, Finding, fingerprint
 from recuse.syntax.tokens import has_word, words
 
 
-def mark_repairs(findings: list[Finding], earlier: list[Finding]) -> list[Finding]:
-    """The findings, with such losses labelled. `earlier` are those from before the latest change."""
-    standing = {finding.id for finding in findings}
-    mended = [each for each in earlier if each.rule == "interface" and each.id not in standing]
-    labelled = {each.id for each in earlier if REPAIR in each.labels}
-    new = standing.difference(each.id for each in earlier)
+def mark_repairs(
+    findings: list[Finding], earlier: list[Finding], closed: Sequence[Conflict]
+) -> list[Finding]:
+    """The findings, with such losses labelled, and with one cause for the repairs of one fault.
+
+    `earlier` are those from before the latest change. A use that is still broken keeps a cause apart from
+    the repairs, so that confirming these does not accept it.
+    """
+    standing, known = {each.id for each in findings}, {each.id for each in earlier}
+    mended = [each for each in earlier if each.rule in ("interface", "stranded") and each.id not in standing]
+    causes = {each.id: each.cause for each in earlier if REPAIR in each.labels}
+    for loss in (each for each in findings if each.is_loss and each.id not in known):
+        if lines := worded_lines(loss):
+            if faults := _mended_by(loss, lines, mended):
+                causes[loss.id] = fingerprint(REPAIR, faults[0].cause_id)
+            elif source := next((each for each in closed if _is_port(loss, lines, each)), None):
+                causes[loss.id] = cause_of_edit(source)
     return [
-        replace(each, labels=(*each.labels, REPAIR))
-        if each.id in labelled or (each.id in new and each.is_loss and _comes_of(each, mended))
-        else each
+        replace(each, labels=(*each.labels, REPAIR), cause=causes[each.id]) if each.id in causes else each
         for each in findings
     ]
 
 
-def _comes_of(loss: Finding, mended: list[Finding]) -> bool:
-    """Whether each of its lines was a broken use, or is back and has the name that was missing."""
-    here = [each for each in mended if each.file == loss.file]
-    broken = {line.strip() for each in here for line in each.lines}
-    names = words(name for each in here for name in each.names) if loss.rule == "resurrected" else set()
-    lines = [line.strip() for line in loss.lines if has_word(line)]
-    return bool(lines) and all(line in broken or not names.isdisjoint(words([line])) for line in lines)
+def cause_of_edit(conflict: Conflict) -> str:
+    """The cause of all that a hand edit to the conflict leaves out."""
+    return fingerprint("edit", conflict.id)
+
+
+def worded_lines(finding: Finding) -> set[bytes]:
+    return {line.strip() for line in finding.lines if has_word(line)}
+
+
+def _mended_by(loss: Finding, lines: set[bytes], mended: list[Finding]) -> list[Finding]:
+    """The faults that account for its every line: each was at fault, or is back and has a name that was missing."""
+    faults, left = [], set(lines)
+    for fault in mended:
+        if fault.file == loss.file or fault.rule == "stranded":
+            names = words(fault.names) if loss.rule == "resurrected" else set()
+            own = (lines & worded_lines(fault)) | {line for line in lines if names & words([line])}
+            faults += [fault] if own else []
+            left -= own
+    return [] if left else faults
+
+
+def _is_port(loss: Finding, lines: set[bytes], conflict: Conflict) -> bool:
+    """Whether its side took these lines from the conflict to another file, and the other side had changed them."""
+    if not (conflict.region and loss.side) or conflict.path == loss.file:
+        return False
+    held = conflict.region.map(lambda text: set(map(bytes.strip, text.split(b"\n"))))
+    return lines <= held.base - held.ours - held.theirs

@@ -4,6 +4,7 @@ from recuse.core.conflicts import Conflict
 from recuse.core.decisions import Decision
 from recuse.core.entries import Entry
 from recuse.core.errors import BadInput
+from recuse.core.report import Report
 from recuse.core.sides import Side, Versions
 from recuse.git.trees import Tree
 from recuse.merging.regions import line_regions
@@ -15,6 +16,13 @@ from recuse.syntax.document import is_opaque, split_lines
 def latest(decisions: list[Decision]) -> dict[str, Decision]:
     """A person's last word on each finding."""
     return {decision.finding: decision for decision in decisions if decision.by_person}
+
+
+def decided_under(run: MergeRun, prefix: str) -> list[str]:
+    """The ids of the decided findings of the cause that the prefix names, latest first; else the prefix itself."""
+    decided = Report(findings=[each.finding for each in reversed(run.state.applied.values())])
+    is_cause = prefix and any(each.cause.startswith(prefix.lower()) for each in decided.findings)
+    return [each.id for each in decided.named(prefix)] if is_cause else [prefix]
 
 
 def without_decision(run: MergeRun, tree: Tree, prefix: str) -> tuple[MergeRun, Tree]:

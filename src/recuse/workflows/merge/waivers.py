@@ -1,45 +1,56 @@
 """Which findings a person's decisions answer."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.decisions import Choice, Decision
-from recuse.core.findings import Finding
+from recuse.core.findings import REPAIR, Finding
 from recuse.core.sides import Side
 from recuse.git.trees import Tree
-from recuse.runs.run import MergeRun
+from recuse.resolve.tree_editor import TreeEditor
+from recuse.runs.run import AppliedAnswer, MergeRun
 from recuse.syntax.lines import name_of
 from recuse.syntax.tokens import has_word
+from recuse.workflows.merge.repair_labels import cause_of_edit, worded_lines
 
-_DISCARDS = {Choice.OURS: {Side.THEIRS}, Choice.THEIRS: {Side.OURS}, Choice.SUGGESTION: set(Side)}
+_DISCARDS = {
+    Choice.OURS: {Side.THEIRS},
+    Choice.THEIRS: {Side.OURS},
+    Choice.SUGGESTION: set(Side),
+    Choice.EDIT: set(Side),
+}
 
 
 def attach_waivers(run: MergeRun, tree: Tree, findings: list[Finding]) -> list[Decision]:
-    """The run's decisions, each choice in a conflict naming the losses that it caused.
+    """The run's decisions, each choice in a conflict and each repair naming the losses that it caused.
 
     A choice answers for the text that it discarded and no more, and only while the text that it took is
     still in the result. One that was made on a preview answers only for the lines that this showed, since other
-    choices in the file can make it lose more.
+    choices in the file can make it lose more. A hand edit to a conflict with no preview answers for nothing.
     """
     conflicts = {conflict.id: conflict for conflict in run.state.conflicts}
     latest = {decision.finding: decision for decision in run.state.decisions}
     standing: dict[tuple[str, Side], list[Conflict]] = defaultdict(list)
-    for decision in latest.values():
-        conflict = conflicts.get(decision.finding)
-        if (
+    waives: dict[str, list[str]] = defaultdict(list)
+    for id, decision in latest.items():
+        conflict, applied = conflicts.get(id), run.state.applied.get(id)
+        if not decision.by_person:
+            continue
+        if conflict is None and applied:
+            waives[id] = _repairs(tree, applied, decision.choice, findings)
+        elif (
             conflict
-            and decision.by_person
-            and (taken := _taken(conflict, decision.choice))
+            and (taken := _taken(conflict, decision.choice, applied))
             and _stands(tree, conflict, taken)
         ):
             for path in {conflict.path, *conflict.related, *taken.entries}:
                 for side in _DISCARDS[decision.choice]:
                     standing[path, side].append(conflict)
-    waives: dict[str, list[str]] = defaultdict(list)
     for finding in findings:
         if finding.side and finding.is_loss:
-            for conflict in _causes(run, finding, finding.side, standing[finding.file, finding.side]):
+            for conflict in _holding(finding, standing[finding.file, finding.side], run.state.applied):
                 waives[conflict.id].append(finding.id)
     return [
         replace(
@@ -51,19 +62,74 @@ def attach_waivers(run: MergeRun, tree: Tree, findings: list[Finding]) -> list[D
     ]
 
 
-def _taken(conflict: Conflict, choice: Choice) -> Resolution | None:
+def join_hand_edits(findings: list[Finding], closed: Sequence[Conflict]) -> list[Finding]:
+    """The findings, with one cause for all that the edit of one conflict leaves out or keeps twice.
+
+    Those that already share a cause keep it, since it may reach to other conflicts.
+    """
+    by_path, edits = defaultdict(list), defaultdict(list)
+    for conflict in closed:
+        by_path[conflict.path].append(conflict)
+    for finding in findings:
+        if finding.blocks and (finding.is_loss or finding.rule in ("elided", "doubled")):
+            if holding := _holding(finding, by_path[finding.file], {}):
+                edits[cause_of_edit(holding[0])].append(finding)
+    ported = {each.cause for each in findings}
+    causes = {
+        each.id: cause
+        for cause, members in edits.items()
+        if cause in ported or len({each.cause_id for each in members}) > 1
+        for each in members
+    }
+    return [replace(each, cause=causes.get(each.id, each.cause)) for each in findings]
+
+
+def _repairs(tree: Tree, applied: AppliedAnswer, choice: Choice, findings: list[Finding]) -> list[str]:
+    """The ids of the losses that are exactly what a person's answer to a broken use did, while that stands.
+
+    An edit answers only for the lines at fault, since the editor shows more than those.
+    """
+    path, resolution = applied.finding.file, applied.resolution
+    losses = [each for each in findings if each.is_loss and each.file == path]
+    if not (losses and resolution and applied.can_waive and applied.finding.rule == "interface"):
+        return []
+    editor = TreeEditor(earlier := tree.relative(applied.tree))
+    editor.apply(resolution)
+    before, after, now = (
+        Counter(map(bytes.strip, (each.read(path) or b"").split(b"\n")))
+        for each in (earlier, editor.tree, tree)
+    )
+    changed = (before - after) + (after - before)
+    return [
+        each.id
+        for each in losses
+        if (choice is Choice.SUGGESTION or REPAIR in each.labels)
+        and (lines := worded_lines(each))
+        and all(line in changed and now[line] == after[line] for line in lines)
+        and all(now[line] >= after[line] for line in after - before if has_word(line))
+    ]
+
+
+def _taken(conflict: Conflict, choice: Choice, applied: AppliedAnswer | None) -> Resolution | None:
     if choice is Choice.SUGGESTION:
         return conflict.suggestion
+    if choice is Choice.EDIT:
+        return applied.resolution if applied and applied.can_waive and applied.shown is not None else None
     return conflict.take(Side(choice)) if choice in _DISCARDS else None
 
 
 def _stands(tree: Tree, conflict: Conflict, taken: Resolution) -> bool:
     if conflict.region:
         return taken.text in (tree.read(conflict.path) or b"")
-    return all(tree.get(path) == entry for path, entry in taken.entries.items())
+    is_patched = all(
+        patch.new in (tree.read(patch.path) or b"") for patch in taken.patches if taken.rule == "edit"
+    )
+    return is_patched and all(tree.get(path) == entry for path, entry in taken.entries.items())
 
 
-def _causes(run: MergeRun, finding: Finding, side: Side, conflicts: list[Conflict]) -> list[Conflict]:
+def _holding(
+    finding: Finding, conflicts: list[Conflict], applied: Mapping[str, AppliedAnswer]
+) -> list[Conflict]:
     """The conflicts that between them hold all that the finding misses."""
     lines = set(map(bytes.strip, finding.lines))
     lines = set(filter(has_word, lines)) or lines
@@ -71,8 +137,9 @@ def _causes(run: MergeRun, finding: Finding, side: Side, conflicts: list[Conflic
     for conflict in conflicts:
         held = set(lines)
         if conflict.region:
-            held &= set(map(bytes.strip, (conflict.region.base + b"\n" + conflict.region[side]).split(b"\n")))
-        if (taken := run.state.applied.get(conflict.id)) and taken.shown is not None:
+            texts = (conflict.region.base, conflict.region[finding.side]) if finding.side else conflict.region
+            held &= set(map(bytes.strip, b"\n".join(texts).split(b"\n")))
+        if (taken := applied.get(conflict.id)) and taken.shown is not None:
             shown = set(taken.shown)
             held = {line for line in held if name_of(line) in shown}
         if (
