@@ -9,7 +9,7 @@ from recuse.core.decisions import Choice, Decision
 from recuse.core.findings import REPAIR, Finding
 from recuse.core.sides import Side
 from recuse.git.trees import Tree
-from recuse.resolve.tree_editor import TreeEditor
+from recuse.resolve.tree_editor import Stale, TreeEditor
 from recuse.runs.run import AppliedAnswer, MergeRun
 from recuse.syntax.lines import name_of
 from recuse.syntax.tokens import has_word
@@ -71,9 +71,9 @@ def join_hand_edits(findings: list[Finding], closed: Sequence[Conflict]) -> list
     for conflict in closed:
         by_path[conflict.path].append(conflict)
     for finding in findings:
-        if finding.blocks and (finding.is_loss or finding.rule in ("elided", "doubled")):
-            if holding := _holding(finding, by_path[finding.file], {}):
-                edits[cause_of_edit(holding[0])].append(finding)
+        is_about_text = finding.blocks and (finding.is_loss or finding.rule in ("elided", "doubled"))
+        if is_about_text and (holding := _holding(finding, by_path[finding.file], {})):
+            edits[cause_of_edit(holding[0])].append(finding)
     ported = {each.cause for each in findings}
     causes = {
         each.id: cause
@@ -94,7 +94,10 @@ def _repairs(tree: Tree, applied: AppliedAnswer, choice: Choice, findings: list[
     if not (losses and resolution and applied.can_waive and applied.finding.rule == "interface"):
         return []
     editor = TreeEditor(earlier := tree.relative(applied.tree))
-    editor.apply(resolution)
+    try:
+        editor.apply(resolution)
+    except Stale:  # it built on an answer that was recorded with it
+        return []
     before, after, now = (
         Counter(map(bytes.strip, (each.read(path) or b"").split(b"\n")))
         for each in (earlier, editor.tree, tree)
