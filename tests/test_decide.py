@@ -95,9 +95,9 @@ def test_answers_outlast_a_kill_during_the_questions(fork):
     assert "Going on" not in at_terminal(fork, "q\n").stderr
 
 
-def test_a_hand_edit_waives_nothing(fork, monkeypatch):
+def test_a_hand_edit_waives_nothing_unconfirmed(fork, monkeypatch):
     monkeypatch.setenv("GIT_EDITOR", "sed -i '1!d;s/.*/by nobody/'")
-    assert at_terminal(fork, "", ids(fork)[2], "edit").returncode == 1
+    assert at_terminal(fork, "n\n", ids(fork)[2], "edit").returncode == 1
     assert fork.read("docs/b") == "by nobody\n"
     assert fork.json("status").blocking.count(("lost", "docs/b")) == 2
 

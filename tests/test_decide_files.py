@@ -179,7 +179,7 @@ def test_text_that_the_file_cannot_hold_is_refused(fork, head, typed, cause):
 
 def test_an_editor_that_saves_utf8_does_not_mix_encodings(fork, monkeypatch):
     monkeypatch.setenv("GIT_EDITOR", "sh -c 'echo ü > $0'")
-    at_terminal(fork, "", in_encoding(fork, b"\xe9\n"), "edit")
+    at_terminal(fork, "y\n", in_encoding(fork, b"\xe9\n"), "edit")
     assert (fork.root / "m.txt").read_bytes() == b"\xe9\npad\npad\npad\n\xfc\n"
 
 

@@ -144,6 +144,24 @@ def test_like_cases_are_decided_together_and_taken_back(fork, serve, page):
     assert (fork.state(), decisions(fork)) == (before, [])
 
 
+def test_a_cause_is_listed_and_decided_together(fork, serve, page):
+    base = {name: f"{name} = 1\n" for name in "abc"}
+    fork.diverge(base, {"a": None, "b": "b = 3\n", "c": None}, {name: f"{name} = 2\n" for name in base})
+    fork.recuse("merge", "upstream")
+    page.goto(serve(fork).url)
+    cause = page.locator(".rows section", has_text="One cause")
+    expect(cause.locator("a")).to_have_count(2)
+    cause.locator("a").first.click()
+    expect(page.locator(".choices")).to_contain_text("2 alike")
+    press(page, "b")
+    expect(page.locator(".member")).to_have_count(2)
+    press(page, "p")
+    page.get_by_role("button", name="Record 2").click()
+    expect(page.locator(".rows a")).to_have_count(1)
+    recorded(page)
+    assert fork.unmerged() == ["b"]
+
+
 def test_the_command_line_and_the_page_see_each_other_and_the_older_loses(fork, serve, page):
     fork.diverge(*({"a.py": limits(n, 1), "b.py": limits(n, 1)} for n in ("LOW", "OURS", "HIGH")))
     fork.recuse("merge", "upstream")
@@ -329,7 +347,7 @@ def test_an_edit_keeps_a_latin_1_file_as_it_is(fork, serve, page):
     press(page, "Backspace")
     page.keyboard.insert_text("ü")
     page.get_by_role("button", name="Record").click()
-    expect(page.locator(".rows")).to_contain_text("lost", ignore_case=True)
+    expect(page.locator(".viewer")).to_contain_text("Nothing blocks")  # what it drops was in view
     assert (fork.root / "m.txt").read_bytes() == b"\xe0\n\n\n\xfcname = Jos\xe9 1\n"
 
 
