@@ -142,6 +142,6 @@ def test_repairs_are_confirmed_apart_from_other_losses(fork):
     fork.write({"a.go": imported, "b.go": use.replace("(1)", "(1, 0)"), "notes": "gone\n"})
     fork.git("add", "notes")
     assert "If this is how you mended" in fork.recuse("resume").out
-    assert fork.json("resume").blocking == [("lost", "b.go"), ("lost", "notes"), ("resurrected", "a.go")]
+    assert fork.json("resume").blocking == [("lost", "b.go"), ("lost", "notes")]
     outcome = fork.json("decide", "accept", "--rule", "repair", "--why", "Mended", "--scripted")
     assert outcome.blocking == [("lost", "notes")]

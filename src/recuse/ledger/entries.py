@@ -8,11 +8,9 @@ from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.report import Edit, Observation, Outcome
 from recuse.core.sides import Side
 from recuse.git.history import FileCommit, is_ancestor_in_submodule
+from recuse.ledger.causes import Odds
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile, MergeResult
-
-_CONTESTED = 300  # the risk of a loss in a file that the other side changed too
-_UNCONTESTED = 600
 
 
 def changers(file: MergedFile) -> list[Side]:
@@ -191,10 +189,11 @@ def _lost(
     origin = f" from {commits[0]}" if commits else ""
     is_new = what == "new file"
     is_renamed = file.result_path not in (None, *file.paths)  # so the commit was taken
+    odds = Odds.TAKEN_WHOLE if side.other in changers(file) or is_renamed else Odds.UNCONTESTED
     yield Edit(file.path, side, Outcome.LOST, note=what)
     yield Finding(
         id=fingerprint(rule, file.path, side, what, repr(file.entries[side]), repr(file.result)),
-        cause=fingerprint("not taken", side, commits[0].oid) if commits and not is_renamed else "",
+        cause=fingerprint("not taken", commits[0].oid, odds.name) if commits and not is_renamed else "",
         rule=rule,
         title=f"{side.whose.capitalize()} {what}{origin} is not in the result.",
         severity=Severity.HIGH,
@@ -203,7 +202,7 @@ def _lost(
         proof=proof,
         commits=commits,
         side=side,
-        risk=_CONTESTED if side.other in changers(file) or is_renamed else _UNCONTESTED,
+        risk=int(odds),
     )
 
 
@@ -215,5 +214,5 @@ def _surplus(file: MergedFile, rule: str, severity: Severity, title: str, eviden
         severity=severity,
         file=file.path,
         evidence=evidence,
-        risk=_UNCONTESTED,
+        risk=int(Odds.UNCONTESTED),
     )

@@ -9,15 +9,15 @@ from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.findings import GENERATED, Finding, fingerprint
 from recuse.core.globs import matches
 from recuse.core.sides import Side
+from recuse.ledger.causes import Odds
 from recuse.syntax.paths import GENERATED_NAME, is_lock_file
 from recuse.syntax.tokens import WORD
 
-_RISKS = {  # among the ledger's, which run from 10 for a comment to 800 for a misplaced line
+_RISKS = {  # among the ledger's, which `Odds` lists
     **dict.fromkeys(("syntax", "duplicate", "interface", "gate"), 650),
     **dict.fromkeys(("shadow", "protected", "reverted"), 620),
     **dict.fromkeys(("stranded", "attribute", "unchecked"), 450),
 }
-_GENERATED_RISK = 200
 _ABOUT_TEXT = ("lost", "resurrected", "elided", "foreign", "doubled", "duplicate")
 
 
@@ -38,7 +38,9 @@ def with_causes(findings: Sequence[Finding], conflicts: Sequence[Conflict], conf
                 return replace(finding, cause=fingerprint(GENERATED, path, "conflicts"), labels=labels)
             return replace(finding, cause=_of_suggestion(conflict, suggestion))
         if is_generated and finding.rule in _ABOUT_TEXT:
-            return replace(finding, cause=fingerprint(GENERATED, path), labels=labels, risk=_GENERATED_RISK)
+            return replace(
+                finding, cause=fingerprint(GENERATED, path), labels=labels, risk=int(Odds.NOT_CODE)
+            )
         return replace(finding, risk=finding.risk or _RISKS.get(finding.rule, 0))
 
     return list(map(with_cause, findings))
