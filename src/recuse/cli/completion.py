@@ -1,4 +1,4 @@
-"""What a shell completions for an argument. It only reads, and outside a repository it completions nothing."""
+"""What a shell completions for an argument. It only reads, and outside a repository it completes nothing."""
 
 import re
 from collections.abc import Callable

@@ -12,25 +12,43 @@ from recuse.syntax.tokens import words
 from recuse.syntax.version_numbers import version_in, without_versions
 
 _MANIFEST = re.compile(
-    r"(?:^|/)(?:package\.json|composer\.json|go\.mod|Cargo\.toml|pyproject\.toml|Gemfile|Pipfile|build\.gradle(?:\.kts)?"
-    r"|[^/]*requirements[^/]*\.(?:txt|in)|requirements/.*\.(?:txt|in)|[^/]*\.(?:gemspec|csproj))$"
+    r"(?:^|/)(?:(?:package|composer)\.json|go\.mod|Cargo\.toml|pyproject\.toml|setup\.(?:py|cfg)|Gemfile|Pipfile|pom\.xml"
+    r"|pubspec\.yaml|[^/]*requirements[^/]*\.(?:txt|in)|requirements/.*\.(?:txt|in)"
+    r"|[^/]*\.(?:gemspec|csproj|props|gradle|gradle\.kts|versions\.toml))$"
 )
-_OWN_VERSION = re.compile(rb"""\s*["']?(?:\w+\.)?version\b""", re.IGNORECASE)
+_DEPENDENCIES = re.compile(r"(?i)depend|require|packages|versions|resolutions|overrides|plugin")
+_NO_DEPENDENCY = re.compile(rb"""(?i)\s*(?:["']?(?:\w+\.)?version(?:_?name)?\b|exclude\b|retract\b)|.*!=""")
+_UPPER_BOUND = re.compile(rb"<=? *\d[\w.]*")
 _BOUND_NAME = re.compile(
     rb"""(?:\bas +)?(\w+)["']?\s*(?:[,;)}]|$| +from\b| += +require\b)|^\s*(?:import +)?(\w+) +["']"""
 )
 
 
-def is_higher_version(path: str, old: Sequence[bytes], own: Document, link: Link, result: Document) -> bool:
-    """Whether the result has a later version of a dependency that the side added, or raised from `old`."""
-    wanted, found = (
-        b"".join(each.lines[n] for n in lines) for each, lines in ((own, link.old), (result, link.new))
-    )
-    if not (is_lock_file(path) or (_MANIFEST.search(path) and not _OWN_VERSION.match(wanted))):
+def explains(path: str, old: Sequence[bytes], own: Document, link: Link, result: Document) -> bool:
+    """Whether a side's lines, which were `old` in the base, differ only by a later version or an import's names."""
+    return _is_higher_version(path, old, own, link, result) or _follows_uses(own, link, result)
+
+
+def _is_higher_version(path: str, old: Sequence[bytes], own: Document, link: Link, result: Document) -> bool:
+    """Whether the result has a later version of a dependency that the side added or raised, under the same bound."""
+    if not is_lock_file(path) and not (_MANIFEST.search(path) and _is_dependency(own, link.old[0])):
         return False
-    is_upper_bound = b"<" in wanted.lstrip(b" \t<")
+    wanted, found = (
+        b"".join(it.lines[n] for n in lines) for it, lines in ((own, link.old), (result, link.new))
+    )
     is_raised = version_in(b"".join(old)) < version_in(wanted) < version_in(found)
-    return is_raised and not is_upper_bound and without_versions(wanted) == without_versions(found)
+    bounds = [_UPPER_BOUND.findall(text) for text in (wanted, found)]
+    return is_raised and bounds[0] == bounds[1] and without_versions(wanted) == without_versions(found)
+
+
+def _is_dependency(manifest: Document, line: int) -> bool:
+    """Whether the line of a manifest names a dependency, and is no setting and not the project's own version."""
+    text = manifest.lines[line]
+    if manifest.language.data:
+        return b"!=" not in text and _DEPENDENCIES.search(manifest.entity_name(line)) is not None
+    if text.lstrip().startswith(b"<version>"):
+        return _DEPENDENCIES.search(manifest.indentation.heading(line).decode(errors="replace")) is not None
+    return not _NO_DEPENDENCY.match(text) and not manifest.indentation.heading(line).startswith(b"exclude")
 
 
 def is_needed_import(result: Document, line: int, remover: Document) -> bool:
@@ -45,7 +63,7 @@ def is_unused_import(own: Document, line: int, result: Document) -> bool:
     return bool(names) and names <= _used_names(own) and names.isdisjoint(_used_names(result))
 
 
-def follows_uses(own: Document, link: Link, result: Document) -> bool:
+def _follows_uses(own: Document, link: Link, result: Document) -> bool:
     """Whether an import's list only gained names that the result uses, and lost names that it does not."""
     if not is_import(own, link.old[0]) or not is_import(result, link.new[0]):
         return False
@@ -53,7 +71,7 @@ def follows_uses(own: Document, link: Link, result: Document) -> bool:
     new = {name for line in link.new for name in _bound_names(result, line)}
     changed = words(text for change in link.changes for text in (*change.old, *change.new))
     used = _used_names(result)
-    return changed <= old | new and new - old <= used and old - new <= _used_names(own) - used
+    return old != new and changed <= old | new and new - old <= used and old - new <= _used_names(own) - used
 
 
 def _bound_names(document: Document, line: int) -> set[bytes]:

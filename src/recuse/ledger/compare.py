@@ -26,6 +26,7 @@ from recuse.syntax.document import Document, QualifiedName
 from recuse.syntax.lines import without_whitespace
 from recuse.syntax.order import is_import
 from recuse.syntax.paths import is_changelog, is_list, is_lock_file
+from recuse.syntax.token_runs import TokenRun
 from recuse.syntax.tokens import has_word
 
 _COMMENT_MARKS = re.compile(rb"""["'*/#]+""")
@@ -52,7 +53,7 @@ def account(
                 item.is_dead = True
     if all(chunk.is_plain for chunk in chunks):
         return Account(copied)
-    comparison = _Comparison(path, Matching(versions, result, chunks, rewrites, is_moved), is_moved)
+    comparison = _Comparison(path, Matching(path, versions, result, chunks, rewrites, is_moved), is_moved)
     items = list(comparison.items())
     for item in copied:
         comparison.check_copied(item)
@@ -76,7 +77,7 @@ class _Comparison:
     """Turns a matching into the account of each chunk."""
 
     def __init__(self, path: str, matching: Matching, is_moved: bool) -> None:
-        self._path, self._matching = path, matching
+        self._matching = matching
         self._versions, self._result, self._edits = matching.versions, matching.result, matching.edits
         is_free = is_list(path) or is_changelog(path) or is_lock_file(path)
         self.places = {side: Placement(matching, side, is_free, is_moved) for side in Side}
@@ -144,7 +145,7 @@ class _Comparison:
         sound = [
             (link.old[0], found.forward[link.old[0]].new[0]) for link in links if link.old[0] not in faults
         ]
-        return faults | dict(place.out_of_order(sound))
+        return faults | dict(place.out_of_order(sound)) | dict(place.split_runs(sound))
 
     def _copies(self, link: Link) -> list[int]:
         return self._lines_by_key.get(line_key(self._result, link.new[0]), []) if len(link.new) == 1 else []
@@ -165,14 +166,16 @@ class _Comparison:
             elif line in misplaced:
                 item.misplace(line, misplaced[line])
                 item.is_dead |= link.new[0] in control_flow(result).dead
-            elif (changes := self._unexplained(side, link)) and not self._is_adaptation(
-                side, link._replace(changes=changes)
-            ):
+            elif changes := self._unexplained(side, link):
                 item.missing.add(line)
-                item.rewordings[line] = link._replace(changes=changes)
+                origins = self._edits[side].origins(line)
+                if TokenRun(self._versions.base, origins).texts == TokenRun(result, link.new).texts:
+                    item.back.update(origins)
+                else:
+                    item.rewordings[line] = link._replace(changes=changes)
             else:
                 item.kept += has_word(own.lines[line])
-                if changes or matching.difference(side, link).is_adapted or self._is_reindented(side, link):
+                if matching.difference(side, link).is_adapted or self._is_reindented(side, link):
                     item.otherwise = Outcome.ADAPTED
                 elif (
                     link.new[0] not in item.chunk.result and item.contested and item.otherwise is Outcome.KEPT
@@ -217,13 +220,6 @@ class _Comparison:
                 it for it in changes if not _COMMENT_MARKS.fullmatch(b"".join(plain(it).old + plain(it).new))
             )
         return tuple(each for each in changes if each.old or not is_in_comment(each))
-
-    def _is_adaptation(self, side: Side, link: Link) -> bool:
-        own, base = self._versions[side], self._versions.base
-        old = [base.lines[at] for line in link.old for at in self._edits[side].origins(line)]
-        return adaptations.is_higher_version(self._path, old, own, link, self._result) or (
-            adaptations.follows_uses(own, link, self._result)
-        )
 
     def _is_reindented(self, side: Side, link: Link) -> bool:
         own = control_flow(self._versions[side])
@@ -289,7 +285,7 @@ class _Comparison:
             return any(has_word(own.lines[n]) for n in new) or any(has_word(base.lines[n]) for n in old)
 
         if not has_words(item.missing, item.back) and (has_words(written, touched) or item.contested):
-            item.missing.intersection_update(item.rewordings)
+            item.missing &= item.rewordings.keys() | item.misplaced
             item.back.clear()
 
     def surpluses(self) -> Iterator[Surplus]:
@@ -335,11 +331,7 @@ class _Comparison:
         """Whether the line was made from a side's, in a way that nothing explains."""
         matching = self._matching
         links = [(side, link) for side in Side if (link := matching.found[side].backward.get(there))]
-        return bool(links) and all(
-            (changes := matching.difference(side, link).unexplained)
-            and not self._is_adaptation(side, link._replace(changes=changes))
-            for side, link in links
-        )
+        return bool(links) and all(matching.difference(*each).unexplained for each in links)
 
     def _shuffled(self, links: dict[int, list[tuple[Side, Link]]]) -> set[int]:
         """Old lines that are in an order that neither side gave them."""

@@ -52,7 +52,7 @@ def follow_moves(
         if not (is_lost := _is_lost(item, edit)) and not is_deletion:
             continue
         for move in _moves(merge.inputs, item.side.other, file.paths.base, edit.old):
-            is_inside = move.source.start < edit.old.start and edit.old.stop < move.source.stop
+            is_inside = set(edit.old) < set(move.source) and len(move.source) - len(edit.old) > 1
             if (is_lost or is_inside) and _judge_move(merge, file, item, edit, move, accounts):
                 break
 
@@ -100,7 +100,8 @@ def _judge_move(
     moved, result_lines = found
     missing = {s: {line for each in moved.items if each.side is s for line in each.missing} for s in Side}
     back = {line for each in moved.items if each.side is side for line in each.back}
-    if missing[side].intersection(edit.new) or back.intersection(edit.old):
+    is_shuffled = any(each.misplaced for each in moved.items if each.side is side)
+    if is_shuffled or missing[side].intersection(edit.new) or back.intersection(edit.old):
         item.back |= back.intersection(edit.old)
         item.remark = (
             f"The code was moved to {move.path}:{move.target.start + 1}, and this edit did not follow it."

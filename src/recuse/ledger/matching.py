@@ -1,18 +1,30 @@
 """Find each side's lines in the result, and explain the tokens that differ there."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from recuse.core.sides import Side, Versions
+from recuse.ledger import adaptations
 from recuse.ledger.chunks import Chunk, ChunkIndex
 from recuse.ledger.edits import SideEdits
-from recuse.merging.align import Alignment, Block, Link, Substitution, line_key
-from recuse.merging.rewrites import FileRewrites, Rewrites, general, is_in_comment, is_of_value, parts, plain
+from recuse.merging.align import Alignment, Block, Link, Substitution, line_key, substitutions
+from recuse.merging.both_edits import combinations
+from recuse.merging.rewrites import (
+    FileRewrites,
+    Rewrites,
+    general,
+    is_in_comment,
+    is_in_string,
+    is_of_value,
+    parts,
+    plain,
+)
 from recuse.syntax.document import Document
+from recuse.syntax.token_runs import TokenRun
 from recuse.syntax.tokens import has_word, words
 
+_COMMAS = (((b",",), ()), ((), (b",",)))
 _file_rewrites = lru_cache(2)(FileRewrites)  # a file is checked once for each of its conflicts
 
 
@@ -28,6 +40,7 @@ class Matching:
 
     def __init__(
         self,
+        path: str,
         versions: Versions[Document],
         result: Document,
         chunks: Sequence[Chunk],
@@ -41,7 +54,7 @@ class Matching:
         self.expected = {side: set(self._expected(side)) for side in Side}
         self.returned = {side: Alignment(versions[side.other], result) for side in Side}
         """The lines that a side changed or removed, and that the result has as the other side left them."""
-        self._in_tree = rewrites
+        self._path, self._in_tree = path, rewrites
         self._in_file = (
             {} if is_moved else {side: _file_rewrites(versions.base, versions[side]) for side in Side}
         )
@@ -123,13 +136,48 @@ class Matching:
     def _difference(self, side: Side, link: Link) -> Difference:
         if not link.changes:
             return Difference()
-        origins = sorted({old for line in link.old for old in self.edits[side].origins(line)})
-        own = self.edits[side].changes(origins)
-        theirs = list((Counter(self.edits[side.other].changes(origins)) - Counter(own)).elements())
-        rest = _less(link.changes, theirs, self._whole_lines(side.other, link.old[0]))
-        written = {text for change in own for text in change.new}
-        unexplained = tuple(each for each in rest if not self._is_rewrite(side, each, link, written))
-        return Difference(unexplained, len(unexplained) < len(rest))
+        edits, own = self.edits[side], self.versions[side]
+        origins = sorted({old for line in link.old for old in edits.origins(line)})
+        rest, is_shared = self._less_their_edits(side, link, origins)
+        items = {each[:2] for each in self._whole_lines(side.other, link.old[0])} if rest else set()
+        rest = [each for each in rest if each[:2] not in items and not self._is_new_ending(side, each, link)]
+        written = {text for it in edits.changes(origins) for text in it.new} if origins else None
+        makers = list(Side) if is_shared else [side.other]
+        left = tuple(
+            it for it in rest if not any(self._is_rewrite(by, it, side, link, written) for by in makers)
+        )
+        old = [self.versions.base.lines[line] for line in origins]
+        if left and adaptations.explains(self._path, old, own, link._replace(changes=left), self.result):
+            left = ()
+        return Difference(left, len(left) < len(rest))
+
+    def _less_their_edits(
+        self, side: Side, link: Link, origins: list[int]
+    ) -> tuple[list[Substitution], bool]:
+        """How the result differs from the side's lines with the other side's edits in them, and if it has any."""
+        other = self.edits[side.other]
+        if not other.changes(origins):
+            return list(link.changes), False
+        later = sorted({line for old in origins for line in other.successors(old)})
+        documents = self.versions.base, self.versions[side], other.document, self.result
+        base, own, theirs, merged = (
+            TokenRun(*pair).texts
+            for pair in zip(documents, (origins, link.old, later, link.new), strict=True)
+        )
+        ways = list(combinations(base, own, theirs))
+        if _without_commas(merged) in (_without_commas(way) for way in ways if way != own):
+            return [], True
+        changes = [each for each in substitutions(ways[0], merged) if each[:2] not in _COMMAS]
+        return (changes, True) if _size(changes) < _size(link.changes) else (list(link.changes), False)
+
+    def _is_new_ending(self, side: Side, change: Substitution, link: Link) -> bool:
+        """Whether the line's `;` or `)` only moved on, because the other side's line now follows it in one statement."""
+        chunk, other = self.index.at(side, link.old[0]), self.edits[side.other]
+        if not chunk or any(map(has_word, (*change.old, *change.new))):
+            return False
+        after = self.found[side.other].backward.get(link.new[-1] + 1)
+        endings = {plain(each)[:2] for each in other.changes(chunk.lines.base)}
+        return bool(after and after.old[0] in other.written and plain(change)[:2] in endings)
 
     def _whole_lines(self, side: Side, line: int) -> Iterator[Substitution]:
         """The items that a side added and removed as lines of their own, near a line of the other side."""
@@ -144,20 +192,29 @@ class Matching:
                 texts = tuple(key.removesuffix(b"\0,").split(b"\0"))
                 yield Substitution((), texts) if is_added else Substitution(texts, ())
 
-    def _is_rewrite(self, side: Side, change: Substitution, link: Link, written: set[bytes]) -> bool:
-        """Whether it is one of the other side's rewrites. None may undo a value that this side set."""
+    def _is_rewrite(
+        self, by: Side, change: Substitution, side: Side, link: Link, written: set[bytes] | None
+    ) -> bool:
+        """Whether one side's rewrites explain a change. None may undo a literal or an operator that was just set.
+
+        `written` has the tokens that the edit put into an old line, and is None for a new line.
+        """
+        is_own = written is None or not written.isdisjoint(change.old)
         if plain(change).old == plain(change).new or (
-            is_of_value(change) and written.intersection(change.old)
+            is_of_value(change) and is_own and not is_in_string(change)
         ):
             return False
-        place = self.versions[side].place_of(link.old[0])
-        in_file = self._in_file.get(side.other)
-        in_tree = self._in_tree[side.other]
-        if any(
-            (in_file and in_file.holds(it, place)) or in_tree.holds(it) for it in {general(change), change}
-        ):
-            return is_in_comment(change) or not self._is_half_renamed(change, link.new[0])
-        return bool(each := parts(change)) and all(self._is_rewrite(side, it, link, written) for it in each)
+        place, in_file, in_tree = (
+            self.versions[side].place_of(link.old[0]),
+            self._in_file.get(by),
+            self._in_tree[by],
+        )
+        for form in {general(change), change}:
+            if in_tree.holds(form) or (in_file and in_file.holds(form, place, in_tree)):
+                return is_in_comment(change) or not self._is_half_renamed(change, link.new[0])
+        return bool(each := parts(change)) and all(
+            self._is_rewrite(by, it, side, link, written) for it in each
+        )
 
     def _is_half_renamed(self, change: Substitution, line: int) -> bool:
         """Whether the function that the line is in has the old name still, and the new one nowhere else."""
@@ -172,26 +229,9 @@ def _joined(blocks: Sequence[Block]) -> Block:
     return [line for old, _ in blocks for line in old], [line for _, new in blocks for line in new]
 
 
-def _less(
-    changes: Sequence[Substitution], edits: Sequence[Substitution], lines: Iterable[Substitution]
-) -> list[Substitution]:
-    """The changes that are not the other side's edits, however a diff has cut either."""
+def _without_commas(texts: list[bytes]) -> list[bytes]:
+    return [text for text in texts if text != b","]
 
-    def net(group: Sequence[Substitution]) -> tuple[Counter[bytes], Counter[bytes]]:
-        old = Counter(text for each in group for text in each.old if text != b",")
-        new = Counter(text for each in group for text in each.new if text != b",")
-        return old - new, new - old
 
-    def shape(change: Substitution) -> tuple[tuple[bytes, ...], ...]:
-        return tuple(sorted(change.old)), tuple(sorted(change.new))
-
-    rest, spare = [], list(edits)
-    for change in changes:
-        if twin := next((each for each in spare if shape(each) == shape(change)), None):
-            spare.remove(twin)
-        else:
-            rest.append(change)
-    if rest and spare and any(net(rest)) and net(rest) == net(spare):
-        return []
-    items = {each[:2] for each in lines} if rest else set()
-    return [change for change in rest if change[:2] not in items]
+def _size(changes: Iterable[Substitution]) -> int:
+    return sum(len(each.old) + len(each.new) for each in changes)

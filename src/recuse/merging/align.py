@@ -224,36 +224,46 @@ def _is_stray_bracket(a: TokenRun, b: TokenRun, last: tuple[int, int], cell: tup
     return any(line > before + 1 and not has_word(run.keys[line]) for run, before, line in steps)
 
 
-def _changes(a: TokenRun, b: TokenRun) -> Iterator[Substitution]:
-    """The commas at the ends of a change belong to no item, so they are left out."""
-    for hunk in diff(a.texts, b.texts):
-        old, new = a.texts[hunk.old.start : hunk.old.stop], b.texts[hunk.new.start : hunk.new.stop]
+def _changes(a: TokenRun, b: TokenRun) -> list[Substitution]:
+    """An item that is the last of its list in one text may lack its comma there."""
+    old, new = (
+        [*run.texts, b","]
+        if other.texts[-1] == b"," and ends_list(run.document, run.tokens[-1].end)
+        else run.texts
+        for run, other in ((a, b), (b, a))
+    )
+    return substitutions(old, new)
+
+
+def substitutions(a: list[bytes], b: list[bytes]) -> list[Substitution]:
+    """What turns one run of tokens into another. The commas at the ends of a change are left out."""
+    found = []
+    for hunk in diff(a, b):
+        old, new = a[hunk.old.start : hunk.old.stop], b[hunk.new.start : hunk.new.stop]
         if [*old, *new] == [b","]:
-            lacking, at = (b, hunk.new.start) if old else (a, hunk.old.start)
-            if at == len(lacking.tokens) and ends_list(lacking.document, lacking.tokens[-1].end):
-                continue  # the item is the last of its list there
-            yield Substitution(tuple(old), tuple(new))
+            found.append(Substitution(tuple(old), tuple(new)))
         else:
             is_item = b"," in (*old[:1], *old[-1:], *new[:1], *new[-1:])
             anchor = _member(a, hunk) if new and any(map(NAME.match, old)) else _anchor(a, hunk, is_item)
-            yield Substitution(_without_commas(old), _without_commas(new), anchor)
+            found.append(Substitution(_without_commas(old), _without_commas(new), anchor))
+    return found
 
 
 def _without_commas(texts: list[bytes]) -> tuple[bytes, ...]:
     return tuple(texts[texts[:1] == [b","] : len(texts) - (texts[-1:] == [b","])])
 
 
-def _member(run: TokenRun, hunk: Hunk) -> bytes:
+def _member(texts: list[bytes], hunk: Hunk) -> bytes:
     """The name that a dot joins to the changed tokens, after them or else before."""
-    after, before = run.texts[hunk.old.stop :][:2], run.texts[: hunk.old.start][:-3:-1]
+    after, before = texts[hunk.old.stop :][:2], texts[: hunk.old.start][:-3:-1]
     return next(
         (it[1] for it in (after, before) if len(it) == 2 and it[0] in _DOTS and NAME.match(it[1])), b""
     )
 
 
-def _anchor(run: TokenRun, hunk: Hunk, is_item: bool) -> bytes:
+def _anchor(texts: list[bytes], hunk: Hunk, is_item: bool) -> bytes:
     """For an item of a list, the name before its bracket. Else the name that the change touches, or follows."""
-    before, after = run.texts[: hunk.old.start], run.texts[hunk.old.stop :]
+    before, after = texts[: hunk.old.start], texts[hunk.old.stop :]
     depth = 0
     for at in reversed(range(len(before))) if is_item else ():
         depth += (before[at] in CLOSERS) - (before[at] in OPENERS)

@@ -28,6 +28,7 @@ _LINES = 60  # of one file that are counted
 _FILES = 12  # of the tree
 _HUNK = 300  # lines in a hunk, beyond which its lines are not paired
 _VALUE = re.compile(rb"(?i)\d\w*|true|false|none|null|nil|not|and|or|[-+/%<>!]|[=!<>]==?|&&|\|\|")
+_DECLARATION = rb"(?!(?:return|await|new|go|defer|else|throw|raise|yield|assert)\b)[\w<>\[\]*&:, ]*\w[ *&]+(?:\([^)]*\) |\w+::)?%b[(<]"
 _PLAIN = Language("plain tokens", "")
 
 
@@ -36,16 +37,20 @@ class Evidence(NamedTuple):
     left: int = 0  # lines that still have the old form
 
     @property
-    def is_complete(self) -> bool:
-        return self.made > 0 and not self.left
-
-    @property
     def is_usual(self) -> bool:
-        return self.is_complete or self.made > max(self.left, 1)
+        return self.made > max(self.left, 1)
 
     @property
     def is_habit(self) -> bool:
         return self.made >= _HABIT * max(self.left, 1)
+
+    def proves(self, change: Substitution, rewrites: "Rewrites") -> bool:
+        """One line is enough only where the side also changed the declaration of what it calls."""
+        if self.is_habit or is_of_value(change):
+            return self.is_habit
+        return self.is_usual or (
+            self.made == 1 and not self.left and rewrites.has_redeclared(key_word(change))
+        )
 
 
 def is_of_value(change: Substitution) -> bool:
@@ -74,11 +79,10 @@ class FileRewrites:
         self._made = cache(self._lines_changed_by)
         self._left = cache(self._lines_left_by)
 
-    def holds(self, change: Substitution, place: QualifiedName) -> bool:
+    def holds(self, change: Substitution, place: QualifiedName, in_tree: "Rewrites") -> bool:
         """Whether it holds in the entity, in one around that, or in the whole file."""
-        needs_habit = is_of_value(change) or not self._old.language.program
         scopes = (self.evidence(plain(change), place[:depth]) for depth in range(len(place), -1, -1))
-        return any(each.is_habit or (each.is_usual and not needs_habit) for each in scopes)
+        return any(each.proves(change, in_tree) for each in scopes)
 
     def evidence(self, change: Substitution, place: QualifiedName = ()) -> Evidence:
         """Within one entity of the base."""
@@ -157,6 +161,10 @@ class Rewrites:
         """The name's new spelling, or the name itself."""
         return name
 
+    def has_redeclared(self, name: bytes) -> bool:
+        """Whether the side changed or removed the first line of a function of this name."""
+        return False
+
 
 NO_REWRITES: Mapping[Side, Rewrites] = dict.fromkeys(Side, Rewrites())
 
@@ -175,6 +183,11 @@ class TreeRewrites(Rewrites):
     def renamed(self, name: bytes) -> bytes:
         return self._renames.apply(name)
 
+    def has_redeclared(self, name: bytes) -> bool:
+        pattern = re.compile(_DECLARATION % re.escape(name))
+        files = (self._side.line_changes[at] for at in self._files_by_word[0].get(name, ()))
+        return any(name in line and pattern.match(line) for file in files for line in file.removed)
+
     def _prove(self, change: Substitution) -> bool:
         is_word = len(change.old) == len(change.new) == 1 and not change.anchor
         old, new = plain(change)[:2]
@@ -186,7 +199,7 @@ class TreeRewrites(Rewrites):
         )
         found = [self._in_file(at).evidence(plain(change)) for at in sorted(files)[:_FILES]]
         total = Evidence(sum(each.made for each in found), sum(each.left for each in found))
-        return total.is_habit or (total.is_complete and not is_word and not is_of_value(change))
+        return total.is_habit if is_word else total.proves(change, self)
 
     @lazy
     def _files_by_word(self) -> tuple[dict[bytes, set[int]], dict[bytes, set[int]]]:
@@ -241,3 +254,10 @@ def parts(change: Substitution) -> list[Substitution]:
 
 def is_in_comment(change: Substitution) -> bool:
     return all(text.startswith(COMMENT) for text in (*change.old, *change.new))
+
+
+def is_in_string(change: Substitution) -> bool:
+    """Whether it changes words inside a string, as the path of an import."""
+    return all(text.startswith(STRING) for text in (*change.old, *change.new)) and any(
+        map(NAME.match, change.old)
+    )

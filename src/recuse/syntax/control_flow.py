@@ -1,6 +1,7 @@
 """Under which conditions a line runs, and whether it can run at all."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -15,10 +16,12 @@ from recuse.syntax.tokens import has_word
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|el|endif).*", re.MULTILINE)
 _BARE_HEADER = re.compile(rb"\s*(?:\} *)?(?:(?:else +)?(?:if|while|for) *\(.*\)|else)\s*")
 _JUMP = re.compile(
-    rb"^[ \t]*(?:(?:return|raise|throw|break|continue|goto|exit)(?![\w.:-])(?! *(?:[-+*/|]?=|,))"
-    rb"|(?:panic!?|os\.Exit|sys\.exit|process\.exit)\()(?!.* (?:if|unless) )",
+    rb"^[ \t]*(?:(?:return|raise|throw|break|continue|goto|exit|next(?=\r?$)|exec(?= +[\w$\"./]))(?![\w.:-])"
+    rb"(?! *(?:[-+*/|]?=|,))|(?:panic!?|unreachable!|abort|die|log\.Fatal\w*|(?:os|sys|System|\w*:*process)[.:]+[Ee]xit)\()",
     re.MULTILINE,
 )
+_CONDITION_AFTER = re.compile(rb"""(?:"[^"]*"|'[^']*'|[^"'#])*? (?:if|unless) (?!.* else\b)(?!.*[{(]\s*$)""")
+_SECTION = re.compile(rb"\[|FROM |Host |#+ ")
 _NEVER = re.compile(
     rb"^[ \t]*(?:\} *else +)?(?:if|elif|while)[ (]+(?:false|False|0)(?:[ )]*(?:[:{;]|then|\r?$)| +(?:&&|and) )",
     re.MULTILINE,
@@ -68,10 +71,15 @@ class ControlFlow:
         return found
 
     def _section(self, line: int) -> list[int]:
-        """The `[header]` above a line of a file of settings."""
-        document = self.document
-        above = -1 if document.language.program else document.indentation.section(line)
-        return [above] if above >= 0 and not document.lines[line].startswith(b"[") else []
+        """The `[header]`, build stage or heading above a line of a file that is not a program."""
+        at = bisect_right(self._sections, line)
+        return [self._sections[at - 1]] if at and self._sections[at - 1] != line else []
+
+    @lazy
+    def _sections(self) -> list[int]:
+        language = self.document.language
+        lines = () if language.program else enumerate(self.document.lines)
+        return [n for n, text in lines if _SECTION.match(text) and text.startswith(b"#") == language.prose]
 
     @lazy
     def _blocks(self) -> list[tuple[int, ...]]:
@@ -81,7 +89,8 @@ class ControlFlow:
             set(document.marked.get("block", ())), key=lambda it: (it.start_byte, -it.end_byte)
         ):
             first, last = document.line_at(node.start_byte), document.line_at(node.end_byte - 1)
-            inner = range(first + (document.first_offset(first) < node.start_byte), last + 1)
+            is_closed = document.first_offset(last) == node.end_byte - 1  # as in `} else {`
+            inner = range(first + (document.first_offset(first) < node.start_byte), last + 1 - is_closed)
             if inner and (header := self._header(node)) is not None:
                 guards[inner.start : inner.stop] = [(*guards[inner.start], header)] * len(inner)
         return guards
@@ -145,7 +154,7 @@ class ControlFlow:
         """The rest of its block, up to any label."""
         lines = self.document.lines
         width, has_ended = width_of(lines[jump]), False
-        for line in range(jump + 1, len(lines)):
+        for line in () if _CONDITION_AFTER.match(lines[jump]) else range(jump + 1, len(lines)):
             if text := lines[line].lstrip():
                 is_level = (own := width_of(lines[line])) == width
                 is_remark = text.startswith((b"# ", b"//"))

@@ -48,10 +48,6 @@ class Indentation:
     def headings(self) -> set[bytes]:
         return set(map(self.heading, range(len(self.lines))))
 
-    def section(self, line: int) -> int:
-        """The nearest line above that starts with `[`. Negative if there is none."""
-        return self._sections[bisect_right(self._sections, line - 1) - 1]
-
     @lazy
     def _sections(self) -> list[int]:
         return [-2, *(number for number, line in enumerate(self.lines) if line.startswith(b"["))]

@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from recuse.syntax.document import Document
+from recuse.syntax.tokens import words
 
+_ASSIGNED = re.compile(rb"(?:export )?(?:const |let |var )?(\w+)(?:: [^=]+)? *=")
+_HAS_EFFECT = re.compile(rb"""from \S+ import \*|import ["'](?:\.|.*polyfill)|# *(?:define \w+\s*$|undef)""")
 IMPORT, MEMBER, COMMENT = "import", "member", "comment"
 
 
@@ -42,6 +45,8 @@ def is_listed_name(document: Document, node: Node) -> bool:
 
 def free_unit(document: Document, line: int) -> range | None:
     """The lines of the innermost import, definition or key around a line. None if there is none."""
+    if not document.root:
+        return range(line, line + 1) if document.lines[line].startswith(b"import ") else None
     node = document.node_at(document.first_offset(line))
     while node and freedom(document, node) not in (IMPORT, MEMBER):
         node = node.next_named_sibling if node.type.endswith(document.language.attached) else node.parent
@@ -66,3 +71,10 @@ def is_import(document: Document, line: int) -> bool:
     while node and not (kind := freedom(document, node)):
         node = node.parent
     return node is not None and kind == IMPORT
+
+
+def depend_on_order(one: bytes, other: bytes) -> bool:
+    """Whether two lines must keep their order, though each is an import or a definition."""
+    names = [match[1] if (match := _ASSIGNED.match(line)) else b"" for line in (one, other)]
+    shares_name = names[0] in words([other]) or names[1] in words([one])
+    return shares_name or any(map(_HAS_EFFECT.match, (one, other)))

@@ -1,0 +1,67 @@
+"""The ways in which two sides' edits to the same tokens can stand together.
+
+base `f(a)`, own `f(a, b)`, other `g(a, c)`:   `g(a, b, c)`, `g(a, c, b)`, `f(a, b, c)`, `g(a, b)`, ...
+"""
+
+from collections.abc import Iterator
+from itertools import chain, islice, product
+
+from recuse.syntax.diff import Hunk, diff, overlapping
+from recuse.syntax.tokens import MARKS
+
+Tokens = list[bytes]
+
+_WAYS = 64
+_SEPARATORS = (b",", b"&&", b"||", b"|", b"and", b"or")
+
+
+def combinations(base: Tokens, own: Tokens, other: Tokens) -> Iterator[Tokens]:
+    """The own side's tokens with any of the other's edits that do not collide with them. The fullest comes first.
+
+    Where both inserted at several points, one side goes first at all of them, as columns and values must.
+    """
+    ours, theirs = diff(base, own), diff(base, other)
+    for is_own_first in (True, False):
+        slots = {_span(hunk): [own[hunk.new.start : hunk.new.stop]] for hunk in ours}
+        for hunk in theirs:
+            added = other[hunk.new.start : hunk.new.stop]
+            if _span(hunk) in slots:
+                (written,) = slots[_span(hunk)]
+                joined = [] if hunk.old else _joined(written, added, is_own_first)
+                slots[_span(hunk)] = [*joined, written]
+            elif not any(overlapping(hunk.old, each.old) for each in ours):
+                slots[_span(hunk)] = [added, base[hunk.old.start : hunk.old.stop]]
+        parts, at = [], 0
+        for (start, stop), ways in sorted(slots.items()):
+            parts += [[base[at:start]], ways]
+            at = stop
+        for way in islice(product(*parts, [base[at:]]), _WAYS):
+            yield list(chain(*way))
+
+
+def _span(hunk: Hunk) -> tuple[int, int]:
+    return hunk.old.start, hunk.old.stop
+
+
+def _joined(own: Tokens, other: Tokens, is_own_first: bool) -> list[Tokens]:
+    """Two insertions at one point, as one: in a row, and with the start and the end that they share only once."""
+    first, second = (own, other) if is_own_first else (other, own)
+    head = _common(own, other)
+    tail = _common(own[head:][::-1], other[head:][::-1])
+    a, b = first[head : len(first) - tail], second[head : len(second) - tail]
+    rest = a or b
+    is_one_more_item = rest and not {rest[0].lstrip(MARKS), rest[-1].lstrip(MARKS)}.isdisjoint(_SEPARATORS)
+    is_shared = (a and b) or is_one_more_item
+    shared = [[*first[:head], *a, *b, *first[len(first) - tail :]]] if is_shared and (head or tail) else []
+    return [first + second, *shared, *_interleaved(first, second)] if own != other else []
+
+
+def _interleaved(first: Tokens, second: Tokens) -> Iterator[Tokens]:
+    """The second insertion between two items of the first."""
+    for at in (at for at, text in enumerate(first) if text == b","):
+        yield first[:at] + [b","] + second + [b","] + first[at:]
+
+
+def _common(a: Tokens, b: Tokens) -> int:
+    """How many tokens both start with."""
+    return next((at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
