@@ -14,7 +14,7 @@ from pathlib import Path
 from recuse.court.roles import ROLES
 
 PURE = {"collections.abc", "dataclasses", "difflib", "enum", "itertools", "re", "textwrap", "typing"}
-TRUSTED = {"recuse.court.contract": {"RoleView"}, "recuse.core.findings": {"fingerprint", "Severity"}}
+TRUSTED = {"recuse.court.role_access": {"RoleView"}, "recuse.core.findings": {"fingerprint", "Severity"}}
 FOLLOWED = ("recuse.court.roles.", "recuse.court.fence", "recuse.court.answers", "recuse.core.sides")
 BUILTINS = {"open", "print", "eval", "exec", "compile", "globals", "locals", "vars"}
 BUILTINS |= {"getattr", "setattr", "delattr"}

@@ -21,13 +21,13 @@ from pathlib import Path
 
 from answering import borrow, head_of, publish
 
-from recuse.core.changes import Change
 from recuse.core.config import Config
 from recuse.core.model_log import ModelOptions
+from recuse.core.review_target import Change
 from recuse.court.answers import Defects
 from recuse.court.review.code import ReviewedCode
 from recuse.court.review.located_claims import locate
-from recuse.court.review.passages import of_change
+from recuse.court.review.prompt_pieces import of_change
 from recuse.court.role_client import RoleClient
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree

@@ -19,9 +19,9 @@ from pathlib import Path
 
 from answering import borrow, head_of
 
-from recuse.core.changes import Target
 from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report
+from recuse.core.review_target import Target
 from recuse.court.review.dimensions import CORRECTNESS
 from recuse.court.roles import REVIEWER, VERIFIER
 from recuse.git.repository import Repository

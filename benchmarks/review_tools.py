@@ -18,7 +18,7 @@ from recuse.core.report import Failure
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.syntax.diff import diff
-from recuse.workflows.review.checks.change import as_merge, inspect_change
+from recuse.workflows.review.checks.run_checks import as_merge, inspect_change
 from recuse.workflows.review.checks.security_triggers import security_triggers
 from recuse.workflows.review.checks.skipped_files import set_aside
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from recuse.syntax.paths import is_changelog, is_list, is_prose
+from recuse.syntax.file_kinds import is_changelog, is_list, is_prose
 
 
 @pytest.mark.parametrize(

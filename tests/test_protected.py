@@ -1,7 +1,7 @@
 import pytest
 
 from recuse.syntax.document import Document
-from recuse.syntax.keep import kept
+from recuse.syntax.keep_comments import kept
 from recuse.syntax.languages import language_of
 
 # Each line that starts with > is protected.

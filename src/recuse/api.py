@@ -15,12 +15,12 @@ from typing import Any, TypeVar
 
 import click
 
-from recuse.core.changes import Target
 from recuse.core.decisions import Choice, Source
 from recuse.core.errors import BadInput, RecuseError
 from recuse.core.findings import Finding, Severity, Status  # noqa: F401 - the package offers them
 from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report
+from recuse.core.review_target import Target
 from recuse.core.work import Operation, Tier
 from recuse.gates.permit import Permit
 from recuse.git.repository import Repository
@@ -208,7 +208,7 @@ def decide(
 
 def requests(*, repo: Folder = None) -> list[Request]:
     """The `handoff` requests that wait."""
-    from recuse.workflows.answer import waiting
+    from recuse.workflows.handoff_answers import waiting
 
     with _opened(repo) as opened:
         return [Request(**handed.document, text=handed.text) for handed in waiting(opened)]
@@ -216,7 +216,7 @@ def requests(*, repo: Folder = None) -> list[Request]:
 
 def request(id: str, *, repo: Folder = None) -> Request:
     """The waiting request whose id starts like this."""
-    from recuse.workflows.answer import find
+    from recuse.workflows.handoff_answers import find
 
     with _opened(repo) as opened:
         handed = find(opened, id)
@@ -225,7 +225,7 @@ def request(id: str, *, repo: Folder = None) -> Request:
 
 def answer(id: str, content: Mapping[str, Any] | str | bytes, *, repo: Folder = None) -> None:
     """Answer a request. An answer that does not fit its schema raises `BadInput`."""
-    from recuse.workflows import answer as workflow
+    from recuse.workflows import handoff_answers as workflow
 
     given = json.dumps(dict(content)) if isinstance(content, Mapping) else content
     with _opened(repo) as opened:

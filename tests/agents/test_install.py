@@ -12,7 +12,7 @@ import yaml
 
 from recuse.agents import AGENTS
 from recuse.agents.deny_rules import DenyRules
-from recuse.agents.file_parts import Section
+from recuse.agents.managed_sections import Section
 from recuse.cli import main
 from recuse.court.roles import ROLES
 

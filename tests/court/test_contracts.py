@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from recuse.core.sides import Versions
-from recuse.court.contract import FieldNotInContract, RoleView
 from recuse.court.fence import fenced
+from recuse.court.role_access import FieldNotInContract, RoleView
 from recuse.court.roles import JUDGE, ROLES
 from recuse.models.schemas import schema_of
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from recuse.court.merge.effects import without_effect
+from recuse.court.merge.ineffective_edits import without_effect
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
 

@@ -6,7 +6,7 @@ import pytest
 
 from recuse.core.sides import Side, Versions
 from recuse.ledger.chunks import chunks
-from recuse.ledger.compare import account
+from recuse.ledger.compare import build_account
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
 
@@ -46,10 +46,10 @@ class Program:
             (text.replace(", ", ",\n        ") if wrapped else text).encode(), language_of(self.path)
         )
 
-    def account(self, edits, wrapped):
+    def build_account(self, edits, wrapped):
         versions = Versions({}, *self.edits.values()).map(self.document)
         result = self.document(edits, wrapped)
-        return account(self.path, versions, result, chunks(versions, result))
+        return build_account(self.path, versions, result, chunks(versions, result))
 
 
 @pytest.mark.parametrize("wrapped", [False, True])

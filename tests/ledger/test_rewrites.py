@@ -30,7 +30,8 @@ def method(lines):
     ],
 )
 def test_a_substitution_of_theirs_in_our_new_line(old, new, added, merged, expected):
-    texts = [old, "end()"], [old, "end()", added], [new, "end()"], [new, "end()", merged]
+    before, after = ([line, "mid()", line, "end()"] for line in (old, new))
+    texts = before, [*before, added], after, [*after, merged]
     assert outcomes("a.go", *map(method, texts)) == expected
 
 

@@ -6,7 +6,7 @@ import random
 
 from recuse.core.sides import Versions
 from recuse.ledger.chunks import chunks
-from recuse.ledger.compare import account
+from recuse.ledger.compare import build_account
 from recuse.resolve.choose import choose
 from recuse.resolve.conflicted_text import ConflictedText
 from recuse.syntax.document import Document
@@ -74,7 +74,7 @@ def test_a_settled_text_passes_the_ledger_parses_and_keeps_its_surroundings():
             settled += 1
             content = text.filled([answer.text])[0]
             result = Document(content, text.documents.base.language)
-            found = account(text.path, text.documents, result, chunks(text.documents, result))
+            found = build_account(text.path, text.documents, result, chunks(text.documents, result))
             assert not any(item.missing or item.back for item in found.items), seed
             assert content.startswith(HEAD)
             assert content.endswith(FOOT)

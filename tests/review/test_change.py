@@ -6,7 +6,7 @@ from recuse.core.config import parse
 from recuse.core.findings import Finding
 from recuse.core.report import Failure, Unchecked
 from recuse.git.repository import Repository
-from recuse.workflows.review.checks.change import as_merge, inspect_change
+from recuse.workflows.review.checks.run_checks import as_merge, inspect_change
 
 NET = "import os\n\n\ndef connect(host):\n    return os.name, host\n"
 APP = "from net import connect\n\n\ndef main():\n    print('starting up')\n    connect('a')\n"

@@ -13,10 +13,10 @@ from markdown_it import MarkdownIt
 from support.github_server import PULL, TOKEN, Hub
 from support.repositories import Fork
 
-from recuse.core.changes import Target
 from recuse.core.errors import BadInput
 from recuse.core.findings import Claim, Finding, Severity, Status, Suggestion
 from recuse.core.report import Failure, Report
+from recuse.core.review_target import Target
 from recuse.git.repository import Repository
 from recuse.github import client
 from recuse.github.address import locate, token_for

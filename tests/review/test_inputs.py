@@ -7,8 +7,8 @@ import subprocess
 import pytest
 from support.repositories import Fork
 
-from recuse.core.changes import Target
 from recuse.core.errors import BadInput
+from recuse.core.review_target import Target
 from recuse.git.repository import Repository
 from recuse.workflows.review.inputs import change_of
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from recuse.court.review.passages import ROOM, hunks_between, of_change, shards
+from recuse.court.review.prompt_pieces import ROOM, hunks_between, of_change, shards
 from recuse.court.review.quotes import QuoteIndex
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of

@@ -3,9 +3,9 @@ from collections import Counter
 import msgspec
 import pytest
 
-from recuse.core.entries import Entry
 from recuse.core.report import Edit, Outcome
 from recuse.core.sides import Side, Versions
+from recuse.core.tree_entry import Entry
 from recuse.runs.plain_data import from_plain, to_plain
 
 

@@ -10,7 +10,7 @@ from recuse.core.decisions import Choice
 from recuse.core.questions import Answer
 from recuse.git.repository import Repository
 from recuse.report import view
-from recuse.runs.journal import Act, Journal, JournalEntry
+from recuse.runs.answer_journal import Act, Journal, JournalEntry
 from recuse.workflows.browser.action_runner import ActionRunner
 from recuse.workflows.browser.run_view import RunView
 from recuse.workflows.browser.similar_findings import groups

@@ -6,7 +6,7 @@ from recuse.core.model_log import UNCHANGED
 from recuse.core.report import Kind
 from recuse.git.repository import Repository
 from recuse.runs import store
-from recuse.runs.journal import Journal
+from recuse.runs.answer_journal import Journal
 from recuse.workflows.merge import decide
 
 

@@ -2,7 +2,7 @@
 
 from recuse.core.sides import Versions
 from recuse.ledger.chunks import chunks
-from recuse.ledger.compare import account
+from recuse.ledger.compare import build_account
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
 
@@ -10,7 +10,7 @@ from recuse.syntax.languages import language_of
 def outcomes(path, base, ours, theirs, result):
     """What became of the edits, as a set of pairs of a side and an outcome. Kept ones are left out."""
     *versions, merged = (Document(text.encode(), language_of(path)) for text in (base, ours, theirs, result))
-    found = account(path, Versions(*versions), merged, chunks(Versions(*versions), merged))
+    found = build_account(path, Versions(*versions), merged, chunks(Versions(*versions), merged))
     return {(item.side.value, item.outcome.value) for item in found.items if item.outcome != "kept"}
 
 

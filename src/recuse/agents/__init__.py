@@ -6,7 +6,7 @@ from importlib.resources import files
 from string import Template
 
 from recuse.agents.deny_rules import DenyRules
-from recuse.agents.file_parts import FilePart, ImportSection, Section, WholeFile
+from recuse.agents.managed_sections import FilePart, ImportSection, Section, WholeFile
 from recuse.court.roles import ROLES
 
 Facts = Mapping[str, object]

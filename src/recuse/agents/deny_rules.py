@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from recuse.agents.file_parts import Uneditable, newline_of
+from recuse.agents.managed_sections import Uneditable, newline_of
 
 _PATH = ("permissions", "deny")
 _SPACE = re.compile(r"[ \t\r\n]*")

@@ -30,7 +30,7 @@ from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.report import Edit, Failure, Observation, Outcome
 from recuse.core.sides import Side
 from recuse.ledger.account import Account
-from recuse.ledger.entries import lost_name
+from recuse.ledger.whole_files import lost_name
 from recuse.merging.result import MergedFile, MergeResult
 
 _MANY_CHANGES = 400  # from so many on, the checks of the tree are worth workers
@@ -121,7 +121,7 @@ def _close_ledger(
         if file.paths[side]
         for item in lost_name(merge.inputs, file, side)
     }
-    for item in ledger.close(files, accounts, merge):
+    for item in ledger.conclude(files, accounts, merge):
         if item not in demanded:
             yield item
         elif isinstance(item, Edit):
@@ -133,13 +133,13 @@ def _check(merge: MergeResult, is_whole: bool, job: MergedFile | str) -> Checked
     if isinstance(job, str):
         return Checked(guarded(job, TREE_CHECKS[job], merge), None)
     accounts: dict[MergedFile, Account] = {}
-    checks: dict[str, FileCheck] = {"ledger": partial(ledger.enter, accounts), **FILE_CHECKS}
+    checks: dict[str, FileCheck] = {"ledger": partial(ledger.account_for, accounts), **FILE_CHECKS}
     found = [item for name, check in checks.items() for item in guarded(name, check, merge, job)]
     checked = Checked(found, accounts.get(job))
     if checked.account and Failure not in map(type, found):  # a crash, or a submodule, is looked at again
         merge.inputs.memo.put(job, checked)
         if is_whole:
-            guarded("ledger", partial(ledger.rehearse, checked.account), merge, job)
+            guarded("ledger", partial(ledger.warm_memo, checked.account), merge, job)
     return checked
 
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from recuse.core.entries import Entry
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.lazy import lazy
 from recuse.core.memo import remembered
 from recuse.core.sides import Side
+from recuse.core.tree_entry import Entry
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.moves import COPY_LINES, is_distinctive
 from recuse.merging.result import MergedFile, MergeResult

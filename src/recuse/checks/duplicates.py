@@ -10,7 +10,7 @@ from tree_sitter import Node
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Versions
 from recuse.merging.result import MergedFile, MergeResult
-from recuse.syntax import listings
+from recuse.syntax import flat_entries
 from recuse.syntax.definition_forms import Definition
 from recuse.syntax.definitions import clashes, repeats
 from recuse.syntax.diff import diff_texts
@@ -48,7 +48,7 @@ def new_duplicates(path: str, versions: Versions[Document | None], result: Docum
 
 
 def _clashes(path: str, document: Document, wanted: Callable[[Node], bool]) -> list[list[Definition]]:
-    return [*repeats(document, wanted), *clashes(listings.entries(path, document.text))]
+    return [*repeats(document, wanted), *clashes(flat_entries.entries(path, document.text))]
 
 
 def _unlike(parents: list[Document], result: Document) -> Callable[[Node], bool]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from recuse.core.report import Unchecked
 from recuse.merging.result import MergeResult
 from recuse.syntax import limits
+from recuse.syntax.file_kinds import is_prose
+from recuse.syntax.flat_entries import listing_of
 from recuse.syntax.language import Language
 from recuse.syntax.languages import language_of, source_of
-from recuse.syntax.listings import listing_of
-from recuse.syntax.paths import is_prose
 
 
 def absent_blobs(merge: MergeResult) -> Iterator[Unchecked]:

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from recuse.core.entries import REGULAR, Entry
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, PastLoss
 from recuse.core.memo import remembered
+from recuse.core.tree_entry import REGULAR, Entry
 from recuse.git.history import FileCommit, History
 from recuse.git.merging import merge_bases
 from recuse.merging.inputs import MergeInputs

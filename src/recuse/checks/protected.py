@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from recuse.core.config import FILE, Protect
-from recuse.core.entries import Entry
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.globs import matches
 from recuse.core.report import Observation, Unchecked
 from recuse.core.sides import Side
+from recuse.core.tree_entry import Entry
 from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax.diff import diff, follow
-from recuse.syntax.keep import MARKER, kept
+from recuse.syntax.keep_comments import MARKER, kept
 
 Lines = tuple[bytes, ...]
 

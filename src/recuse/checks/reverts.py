@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from recuse.core.entries import SUBMODULE, Entry
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
+from recuse.core.tree_entry import SUBMODULE, Entry
 from recuse.git.history import FileCommit
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.line_delta import LineDelta, inverse, line_delta, shared

@@ -11,7 +11,7 @@ import click
 
 from recuse.cli import completion
 from recuse.cli.options import run_option, with_permit
-from recuse.cli.reporting import reporting
+from recuse.cli.run_and_print import reporting
 from recuse.core.decisions import Choice, Source
 from recuse.core.errors import BadInput
 from recuse.core.phrases import at_most, counted, one_line

@@ -12,7 +12,7 @@ from recuse.core.phrases import counted
 from recuse.core.questions import NEED_A_REASON, Answer, Question, grouped, shared_choices, still_valid
 from recuse.git.repository import Repository
 from recuse.report.text import coloured, describe, describe_cause, is_like
-from recuse.runs.journal import Journal
+from recuse.runs.answer_journal import Journal
 from recuse.runs.store import Store
 
 _SIDES = (Choice.OURS, Choice.THEIRS)

@@ -16,7 +16,7 @@ from recuse.cli.options import (
     with_models,
     with_permit,
 )
-from recuse.cli.reporting import reporting
+from recuse.cli.run_and_print import reporting
 from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report
 from recuse.gates.permit import Permit

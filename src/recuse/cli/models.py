@@ -32,7 +32,7 @@ def answer(request: str | None, file: BinaryIO | None, show: bool, form: str) ->
       recuse answer 7c1e answer.json   answer it; with no FILE, from standard input
     """
     from recuse.court.fence import subject_of
-    from recuse.workflows import answer as workflow
+    from recuse.workflows import handoff_answers as workflow
 
     if (show and (file or not request)) or (request and not (show or file) and sys.stdin.isatty()):
         raise click.UsageError("Give an ID with a FILE, an ID with --show, or nothing.")

@@ -10,10 +10,10 @@ import click
 
 from recuse.cli import completion
 from recuse.cli.options import config_option, with_models
-from recuse.cli.reporting import reporting
-from recuse.core.changes import Target
+from recuse.cli.run_and_print import reporting
 from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report
+from recuse.core.review_target import Target
 from recuse.git.repository import Repository
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from recuse.cli import completion, wizard
-from recuse.cli.reporting import reporting
+from recuse.cli.run_and_print import reporting
 from recuse.core.errors import BadInput
 from recuse.core.extras import require_extra
 from recuse.core.report import Report

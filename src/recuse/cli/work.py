@@ -3,7 +3,7 @@
 import click
 
 from recuse.cli.options import with_models
-from recuse.cli.reporting import reporting
+from recuse.cli.run_and_print import reporting
 from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report
 from recuse.core.work import Operation, Tier

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
 
-from recuse.core.entries import Entry
 from recuse.core.findings import Finding, Suggestion, quote
 from recuse.core.sides import Side, Versions
+from recuse.core.tree_entry import Entry
 
 
 class Patch(NamedTuple):

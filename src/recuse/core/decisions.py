@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from enum import StrEnum
 
-from recuse.core.adaptations import Adaptation
+from recuse.core.confirmed_adaptation import Adaptation
 from recuse.core.findings import Finding, Status
 
 TRAILER = "Recuse-Decision: "

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from recuse.core.adaptations import Adaptation
+from recuse.core.confirmed_adaptation import Adaptation
 from recuse.core.findings import Finding
 
 

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from recuse.core.model_log import Turn
 from recuse.court.answers import Objection, Verdict
-from recuse.court.contract import PromptContext, Role
+from recuse.court.role_access import PromptContext, Role
 from recuse.court.role_client import RoleClient
 from recuse.models.client import ModelResponse
 

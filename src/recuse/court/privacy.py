@@ -7,7 +7,7 @@ from recuse.core.config import FILE, Config
 from recuse.core.credentials import CREDENTIAL
 from recuse.core.globs import matches
 from recuse.merging.inputs import MergeInputs
-from recuse.syntax.paths import is_lock_file
+from recuse.syntax.file_kinds import is_lock_file
 
 _LARGEST = 40_000  # bytes in one version of a region; a longer one would not come back whole
 _SECRET_PATHS = (

@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 from recuse.core.findings import fingerprint
 from recuse.core.model_log import ModelOptions
 from recuse.court.answers import MetaReview
-from recuse.court.contract import PromptContext, Role, prompt_file
 from recuse.court.fence import fenced
+from recuse.court.role_access import PromptContext, Role, prompt_file
 from recuse.models.client import Client, ModelRequest, ModelResponse
 
 A = TypeVar("A")

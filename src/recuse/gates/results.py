@@ -14,7 +14,7 @@ from recuse.core.findings import fingerprint
 from recuse.core.globs import matches
 from recuse.core.phrases import clipped
 from recuse.gates import ending, output, unparsed
-from recuse.gates.file_lists import listed
+from recuse.gates.formatter_output import listed
 from recuse.gates.problems import Files, Problem
 from recuse.gates.reports import BadReport, Relative, is_report, read_report
 from recuse.gates.runner import Ran, Runner

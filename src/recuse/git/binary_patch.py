@@ -1,6 +1,6 @@
 """Have git decode a binary patch."""
 
-from recuse.core.entries import REGULAR, Entry
+from recuse.core.tree_entry import REGULAR, Entry
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree, scratch_index
 

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from recuse.core.entries import REGULAR, SUBMODULE, Changes, Entry
 from recuse.core.errors import BadInput
+from recuse.core.tree_entry import REGULAR, SUBMODULE, Changes, Entry
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree, scratch_index, update_index
 

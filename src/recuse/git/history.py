@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from recuse.core.entries import Entry
 from recuse.core.errors import BadInput
 from recuse.core.findings import Commit
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side
+from recuse.core.tree_entry import Entry
 from recuse.git.repository import Repository
 from recuse.git.trees import raw_entries
 

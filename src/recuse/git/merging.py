@@ -6,10 +6,10 @@ from functools import reduce
 from itertools import combinations
 from pathlib import Path
 
-from recuse.core.entries import REGULAR, Entry
 from recuse.core.errors import BadInput
 from recuse.core.phrases import one_line, visible
 from recuse.core.sides import Versions
+from recuse.core.tree_entry import REGULAR, Entry
 from recuse.git.history import require_whole
 from recuse.git.repository import Repository
 from recuse.git.trees import RENAME_LIMIT, Tree

@@ -4,8 +4,8 @@ import os
 import shutil
 from pathlib import Path
 
-from recuse.core.entries import SUBMODULE
 from recuse.core.errors import RecuseError
+from recuse.core.tree_entry import SUBMODULE
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 

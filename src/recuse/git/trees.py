@@ -12,7 +12,7 @@ from itertools import product
 from pathlib import Path
 from textwrap import dedent
 
-from recuse.core.entries import REGULAR, SUBMODULE, Changes, Entry
+from recuse.core.tree_entry import REGULAR, SUBMODULE, Changes, Entry
 from recuse.git.blobs import NO_FETCH
 from recuse.git.command import GitError
 from recuse.git.repository import Repository

@@ -1,6 +1,6 @@
 """The ledger: what became of each edit that either side made since the merge base.
 
-A file that only one side changed is accounted for by object id (`entries`). Any other text goes through:
+A file that only one side changed is accounted for by object id (`whole_files`). Any other text goes through:
 
 1. `chunks` cuts it where the four versions differ. A chunk that is simply one side's text is done.
 2. `edits` aligns the base with each side, to learn what that side wrote, moved and removed.
@@ -13,34 +13,36 @@ A file that only one side changed is accounted for by object id (`entries`). Any
 from collections.abc import Iterable, Iterator, Mapping
 
 from recuse.core.report import Edit, Observation, Outcome
-from recuse.ledger import causes, entries, wording
+from recuse.ledger import causes, whole_files, wording
 from recuse.ledger.account import Account
-from recuse.ledger.causes import Fault, split
+from recuse.ledger.causes import RankedFinding, split
 from recuse.ledger.elsewhere import follow_moves, look_in_history
 from recuse.ledger.texts import Texts
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile, MergeResult
-from recuse.syntax.paths import is_lock_file
+from recuse.syntax.file_kinds import is_lock_file
 
 _SOUGHT_IN_LOCK = 10  # a lockfile is long, and is one question however many it has
 _SOUGHT = 2000  # missing edits in one file. The search for them is quadratic, so any more stay lost
 
 
-def enter(accounts: dict[MergedFile, Account], merge: MergeResult, file: MergedFile) -> Iterator[Observation]:
-    """The account of a text is kept for `close`, since an edit may have moved to any other file."""
+def account_for(
+    accounts: dict[MergedFile, Account], merge: MergeResult, file: MergedFile
+) -> Iterator[Observation]:
+    """The account of a text is kept for `conclude`, since an edit may have moved to any other file."""
     inputs = merge.inputs
-    if (observations := entries.existence(inputs, file)) is not None:
+    if (observations := whole_files.existence(inputs, file)) is not None:
         yield from observations
     elif texts := Texts.of(inputs, file):
         accounts[file] = texts.account(inputs, file.path)
         if texts.markers and (marked := inputs.documents.document(file.path, file.result)):
             yield wording.markers(file, marked, texts.markers)
     else:
-        yield from entries.whole_content(inputs, file)
+        yield from whole_files.whole_content(inputs, file)
 
 
-def rehearse(account: Account, merge: MergeResult, file: MergedFile) -> Iterator[Observation]:
-    """Close one account by itself, while its texts are parsed. `close` then finds the slow steps in the memo."""
+def warm_memo(account: Account, merge: MergeResult, file: MergedFile) -> Iterator[Observation]:
+    """Close one account by itself, while its texts are parsed. `conclude` then finds the slow steps in the memo."""
     account = _amended({file: account}, merge)[file]
     return (fault.finding for fault in _faults(merge.inputs, file, account))
 
@@ -59,22 +61,22 @@ def _amended(entered: Mapping[MergedFile, Account], merge: MergeResult) -> dict[
     return accounts
 
 
-def close(
+def conclude(
     files: Iterable[MergedFile], entered: Mapping[MergedFile, Account], merge: MergeResult
 ) -> Iterator[Observation]:
     """The ledger's rows and findings, once edits have been looked for in moved code and in history."""
     accounts = _amended(entered, merge)
-    faults: list[Fault] = []
+    faults: list[RankedFinding] = []
     for file in files:
         if merge.is_open(file):
-            yield from (Edit(file.path, side, Outcome.OPEN) for side in entries.changers(file))
+            yield from (Edit(file.path, side, Outcome.OPEN) for side in whole_files.changers(file))
             continue
-        yield from entries.name_and_mode(merge, file)
+        yield from whole_files.name_and_mode(merge, file)
         if file in accounts:
             yield from _rows(file, accounts[file])
             faults += _faults(merge.inputs, file, accounts[file])
         elif file.is_copied:
-            yield from (Edit(file.path, side, Outcome.KEPT) for side in entries.changers(file))
+            yield from (Edit(file.path, side, Outcome.KEPT) for side in whole_files.changers(file))
     yield from causes.with_causes(causes.with_extent(merge, faults))
 
 
@@ -82,11 +84,11 @@ def _rows(file: MergedFile, account: Account) -> Iterator[Edit]:
     for item in (part for whole in account.items for part in split(whole)):
         note = item.remark if item.is_lost else item.note
         yield Edit(file.path, item.side, item.outcome, item.chunk.lines[item.side].start + 1, note)
-    for side in sorted(set(entries.changers(file)) - {item.side for item in account.items}):
+    for side in sorted(set(whole_files.changers(file)) - {item.side for item in account.items}):
         yield Edit(file.path, side, Outcome.KEPT, note="Only its layout, name or mode changed.")
 
 
-def _faults(inputs: MergeInputs, file: MergedFile, account: Account) -> list[Fault]:
+def _faults(inputs: MergeInputs, file: MergedFile, account: Account) -> list[RankedFinding]:
     if account.is_clean:
         return []
     open_items = Account([item for item in account.items if item.is_lost], account.surpluses)

@@ -10,7 +10,7 @@ from recuse.merging.align import Link
 
 
 @dataclass
-class Item:
+class ChunkEdit:
     """One side's edit of one chunk."""
 
     side: Side
@@ -70,7 +70,7 @@ class Surplus:
 
 @dataclass
 class Account:
-    items: list[Item] = field(default_factory=list)
+    items: list[ChunkEdit] = field(default_factory=list)
     surpluses: list[Surplus] = field(default_factory=list)
 
     def copy(self) -> "Account":

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from recuse.merging.align import Link
 from recuse.syntax.document import Document
+from recuse.syntax.file_kinds import is_lock_file
 from recuse.syntax.order import import_ranges, is_import
-from recuse.syntax.paths import is_lock_file
 from recuse.syntax.tokens import words
 from recuse.syntax.version_numbers import version_in, without_versions
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from recuse.core.findings import Commit, Finding, fingerprint
 from recuse.core.report import Outcome
 from recuse.ledger import wording
-from recuse.ledger.account import Account, Item
+from recuse.ledger.account import Account, ChunkEdit
 from recuse.ledger.chunks import Chunk
 from recuse.ledger.texts import Texts
 from recuse.merging.align import Link, Substitution
@@ -21,7 +21,7 @@ from recuse.merging.moves import is_distinctive
 from recuse.merging.renames import definition_line
 from recuse.merging.result import MergedFile, MergeResult
 from recuse.merging.rewrites import signature
-from recuse.syntax.paths import is_lock_file, is_prose
+from recuse.syntax.file_kinds import is_lock_file, is_prose
 from recuse.syntax.tokens import has_word, words
 
 _PARTLY_TAKEN = 50
@@ -46,7 +46,7 @@ class Odds(IntEnum):
     DEAD = 900
 
 
-class Fault(NamedTuple):
+class RankedFinding(NamedTuple):
     """A finding, with what it may have in common with others: a rewording, a commit, a file or a function."""
 
     finding: Finding
@@ -59,7 +59,7 @@ def drops_a_term(link: Link) -> bool:
     return any(sum(map(has_word, old)) > sum(map(has_word, new)) for old, new, _ in link.changes)
 
 
-def split(item: Item) -> list[Item]:
+def split(item: ChunkEdit) -> list[ChunkEdit]:
     """One item for the lines that are absent or back, and one for each way in which others are reworded."""
     groups: dict[tuple[Substitution, ...], set[int]] = defaultdict(set)
     for line in sorted(item.missing & item.rewordings.keys()):
@@ -69,7 +69,7 @@ def split(item: Item) -> list[Item]:
     return [part for part in parts if part.is_lost] or [item]
 
 
-def faults(inputs: MergeInputs, file: MergedFile, texts: Texts, account: Account) -> Iterator[Fault]:
+def faults(inputs: MergeInputs, file: MergedFile, texts: Texts, account: Account) -> Iterator[RankedFinding]:
     """The findings of one file's account."""
     found = [_fault(inputs, file, texts, part, item) for item in account.items for part in split(item)]
     shown = {
@@ -84,7 +84,7 @@ def faults(inputs: MergeInputs, file: MergedFile, texts: Texts, account: Account
             inputs, file, texts, replace(surplus, foreign=surplus.foreign - shown)
         ):
             groups = _whole_file(file) or [_place(file, surplus.chunk, "lacks")]
-            found.append(Fault(finding, tuple(groups if finding.blocks else ())))
+            found.append(RankedFinding(finding, tuple(groups if finding.blocks else ())))
     for fault in found:
         gone = replace(fault.finding, proof=f"The file is gone. {fault.finding.proof}")
         yield fault if file.result else fault._replace(finding=gone)
@@ -100,7 +100,9 @@ def _whole_file(file: MergedFile) -> list[str]:
     return [file.path] if is_lock_file(file.path) or not file.result or file.result in file.entries else []
 
 
-def _fault(inputs: MergeInputs, file: MergedFile, texts: Texts, item: Item, whole: Item) -> Fault:
+def _fault(
+    inputs: MergeInputs, file: MergedFile, texts: Texts, item: ChunkEdit, whole: ChunkEdit
+) -> RankedFinding:
     """The finding of one part of an edit, with its rank and what it may share with others."""
     finding, is_untaken = wording.lost(inputs, file, texts, item), False
     if item.outcome is Outcome.REWORDED:
@@ -124,10 +126,12 @@ def _fault(inputs: MergeInputs, file: MergedFile, texts: Texts, item: Item, whol
     elif all(map(own.is_comment, item.missing)) and all(map(base.is_comment, item.back)):
         odds = Odds.COMMENT
     risk, part_of = odds - min(len(finding.lines), 9), wording.loss_id(file, texts, whole)
-    return Fault(replace(finding, risk=risk, part_of=part_of), (*groups, *_whole_file(file)), is_untaken)
+    return RankedFinding(
+        replace(finding, risk=risk, part_of=part_of), (*groups, *_whole_file(file)), is_untaken
+    )
 
 
-def _orphan(texts: Texts, item: Item) -> str:
+def _orphan(texts: Texts, item: ChunkEdit) -> str:
     """A name that the side defined for its absent lines, and that the result defines but never uses. Else empty."""
     own, result = texts.versions[item.side], texts.result
     absent = (own.lines[line] for line in item.missing - item.misplaced if not own.is_comment(line))
@@ -141,7 +145,7 @@ def _orphan(texts: Texts, item: Item) -> str:
     return ""
 
 
-def _odds(texts: Texts, item: Item) -> Odds:
+def _odds(texts: Texts, item: ChunkEdit) -> Odds:
     """Of lines that are absent, misplaced or back."""
     if item.is_dead:
         return Odds.DEAD
@@ -155,7 +159,7 @@ def _odds(texts: Texts, item: Item) -> Odds:
     return Odds.LEFT_OUT if is_left_out else Odds.REWRITTEN
 
 
-def with_extent(merge: MergeResult, faults: Sequence[Fault]) -> list[Fault]:
+def with_extent(merge: MergeResult, faults: Sequence[RankedFinding]) -> list[RankedFinding]:
     """Say of each commit that was not taken whether the rest of it was. That makes an accident likelier."""
     is_partial = cache(partial(_is_partly_taken, merge))
 
@@ -180,7 +184,7 @@ def _is_partly_taken(merge: MergeResult, commit: Commit) -> bool:
     return False
 
 
-def with_causes(faults: Sequence[Fault]) -> Iterator[Finding]:
+def with_causes(faults: Sequence[RankedFinding]) -> Iterator[Finding]:
     """The findings, each with its cause. Where one fits several groups, the largest gets it.
 
     A cause's id is made from its findings. One more loss therefore makes it a new question.

@@ -13,9 +13,9 @@ from recuse.core.lazy import lazy
 from recuse.core.report import Outcome
 from recuse.core.sides import Side, Versions
 from recuse.ledger import adaptations
-from recuse.ledger.account import Account, Item, Surplus
+from recuse.ledger.account import Account, ChunkEdit, Surplus
 from recuse.ledger.chunks import Chunk
-from recuse.ledger.groups import group_at
+from recuse.ledger.group_brackets import group_at
 from recuse.ledger.matching import Matching
 from recuse.ledger.placement import Placement, dead_code
 from recuse.ledger.repeats import repeats
@@ -23,9 +23,9 @@ from recuse.merging.align import Link, Substitution, line_key
 from recuse.merging.rewrites import NO_REWRITES, Rewrites, is_in_comment, plain
 from recuse.syntax.control_flow import control_flow
 from recuse.syntax.document import Document, QualifiedName
+from recuse.syntax.file_kinds import is_changelog, is_list, is_lock_file
 from recuse.syntax.lines import without_whitespace
 from recuse.syntax.order import is_import
-from recuse.syntax.paths import is_changelog, is_list, is_lock_file
 from recuse.syntax.token_runs import TokenRun
 from recuse.syntax.tokens import has_word
 
@@ -35,7 +35,7 @@ _NEAR = 6  # lines
 _REPLACED = 3  # old lines that foreign code may replace, before that counts as their loss
 
 
-def account(
+def build_account(
     path: str,
     versions: Versions[Document],
     result: Document,
@@ -44,7 +44,7 @@ def account(
     is_moved: bool = False,
 ) -> Account:
     """What became of the edits in these chunks. `is_moved` is for code that is now in another entity or file."""
-    copied = [Item(side, it) for it in chunks if it.is_plain for side in Side if side in it.changed_by]
+    copied = [ChunkEdit(side, it) for it in chunks if it.is_plain for side in Side if side in it.changed_by]
     dead = control_flow(result).dead
     for item in copied if dead else ():
         for line, there in _new_code(item, versions, result):
@@ -53,14 +53,14 @@ def account(
                 item.is_dead = True
     if all(chunk.is_plain for chunk in chunks):
         return Account(copied)
-    comparison = _Comparison(path, Matching(path, versions, result, chunks, rewrites, is_moved), is_moved)
+    comparison = _AccountBuilder(path, Matching(path, versions, result, chunks, rewrites, is_moved), is_moved)
     items = list(comparison.items())
     for item in copied:
         comparison.check_copied(item)
     return Account(copied + items, list(comparison.surpluses()))
 
 
-def _new_code(item: Item, versions: Versions[Document], result: Document) -> Iterator[tuple[int, int]]:
+def _new_code(item: ChunkEdit, versions: Versions[Document], result: Document) -> Iterator[tuple[int, int]]:
     """The new lines of code in a plain chunk, each with its place in the result."""
     own, lines = versions[item.side], item.chunk.lines
     old = {versions.base.lines[line] for line in lines.base}
@@ -73,7 +73,7 @@ def _new_code(item: Item, versions: Versions[Document], result: Document) -> Ite
             yield line, there
 
 
-class _Comparison:
+class _AccountBuilder:
     """Turns a matching into the account of each chunk."""
 
     def __init__(self, path: str, matching: Matching, is_moved: bool) -> None:
@@ -82,7 +82,7 @@ class _Comparison:
         is_free = is_list(path) or is_changelog(path) or is_lock_file(path)
         self.places = {side: Placement(matching, side, is_free, is_moved) for side in Side}
 
-    def items(self) -> Iterator[Item]:
+    def items(self) -> Iterator[ChunkEdit]:
         misplaced = {side: self._misplaced(side) for side in Side}
         for chunk in self._matching.doubtful:
             for side in Side:
@@ -90,13 +90,13 @@ class _Comparison:
                 written = [line for line in chunk.lines[side] if line in edits.written]
                 touched = [line for line in chunk.lines.base if line in edits.touched]
                 if written or touched:
-                    item = Item(side, chunk, contested=self._has_touched(side.other, chunk))
+                    item = ChunkEdit(side, chunk, contested=self._has_touched(side.other, chunk))
                     self._enter_written(item, written, misplaced[side])
                     self._enter_touched(item, touched)
                     self._drop_punctuation(item, written, touched)
                     yield item
 
-    def check_copied(self, item: Item) -> None:
+    def check_copied(self, item: ChunkEdit) -> None:
         """Check an edit that the result has as it was written, against what the result has elsewhere.
 
         It may be under a new condition now, or what it replaced may be back further on.
@@ -157,7 +157,7 @@ class _Comparison:
             lines.setdefault(line_key(self._result, line), []).append(line)
         return lines
 
-    def _enter_written(self, item: Item, written: list[int], misplaced: dict[int, str]) -> None:
+    def _enter_written(self, item: ChunkEdit, written: list[int], misplaced: dict[int, str]) -> None:
         matching, side, result = self._matching, item.side, self._result
         own, found = self._versions[side], matching.found[side]
         for line in written:
@@ -187,7 +187,7 @@ class _Comparison:
         if self._is_commented_out(item, own, result):
             item.remark = "It survives only in a comment."
 
-    def _enter_absent(self, item: Item, line: int, written: list[int]) -> None:
+    def _enter_absent(self, item: ChunkEdit, line: int, written: list[int]) -> None:
         own = self._versions[item.side]
         if adaptations.is_unused_import(own, line, self._result):
             item.otherwise = Outcome.ADAPTED
@@ -247,13 +247,13 @@ class _Comparison:
             n not in other.removed and n not in own.touched and has_word(own.base.lines[n]) for n in passed
         )
 
-    def _is_commented_out(self, item: Item, own: Document, result: Document) -> bool:
+    def _is_commented_out(self, item: ChunkEdit, own: Document, result: Document) -> bool:
         absent = [without_whitespace(own.lines[n]) for n in item.missing if not own.is_comment(n)]
         comments = (result.lines[n] for n in item.chunk.result if absent and result.is_comment(n))
         text = without_whitespace(b"".join(comments))
         return 2 * sum(len(line) > 3 and line in text for line in absent) >= max(len(absent), 1)
 
-    def _enter_touched(self, item: Item, touched: list[int]) -> None:
+    def _enter_touched(self, item: ChunkEdit, touched: list[int]) -> None:
         """A line is back if the result has it as it was, or has the other side's edit of one that this side removed."""
         matching, side = self._matching, item.side
         own, other = self._edits[side], self._edits[side.other]
@@ -270,14 +270,14 @@ class _Comparison:
                     elif not self._holds_their_addition(item, link.new[0]):
                         item.back.add(line)
 
-    def _holds_their_addition(self, item: Item, there: int) -> bool:
+    def _holds_their_addition(self, item: ChunkEdit, there: int) -> bool:
         """Whether the line is an end of a group, such as `const (`, that stays for what the other side added to it."""
         found, written = self._matching.found[item.side.other].backward, self._edits[item.side.other].written
         groups = (group_at(self._result, line) for line in range(max(there - _GROUP, 0), there + 1))
         inner = (line for group in groups if group and there in (group[0], group[-1]) for line in group[1:-1])
         return any(line in found and found[line].old[0] in written for line in inner)
 
-    def _drop_punctuation(self, item: Item, written: list[int], touched: list[int]) -> None:
+    def _drop_punctuation(self, item: ChunkEdit, written: list[int], touched: list[int]) -> None:
         """Brackets are all alike, so one counts only beside other lines, or where the edit was nothing more."""
         own, base = self._versions[item.side], self._versions.base
 

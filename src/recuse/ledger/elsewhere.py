@@ -7,7 +7,7 @@ from recuse.core.findings import Commit
 from recuse.core.memo import remembered
 from recuse.core.report import Outcome
 from recuse.core.sides import Side, Versions
-from recuse.ledger.account import Account, Item
+from recuse.ledger.account import Account, ChunkEdit
 from recuse.ledger.chunks import Chunk
 from recuse.ledger.texts import Texts
 from recuse.merging.inputs import MergeInputs
@@ -38,12 +38,12 @@ def _parts(inputs: MergeInputs, file: MergedFile, side: Side, lines: Versions[ra
     return parts
 
 
-def _is_lost(item: Item, edit: Hunk) -> bool:
+def _is_lost(item: ChunkEdit, edit: Hunk) -> bool:
     return not (item.missing.isdisjoint(edit.new) and item.back.isdisjoint(edit.old))
 
 
 def follow_moves(
-    merge: MergeResult, file: MergedFile, item: Item, accounts: Mapping[MergedFile, Account]
+    merge: MergeResult, file: MergedFile, item: ChunkEdit, accounts: Mapping[MergedFile, Account]
 ) -> None:
     """Judge the edit where the other side moved its code, and amend the accounts of both files."""
     if not item.contested or not file.paths.base:
@@ -86,7 +86,7 @@ def _at_target(
 def _judge_move(
     merge: MergeResult,
     file: MergedFile,
-    item: Item,
+    item: ChunkEdit,
     edit: Hunk,
     move: Move,
     accounts: Mapping[MergedFile, Account],
@@ -131,7 +131,7 @@ def _judge_move(
     return True
 
 
-def look_in_history(inputs: MergeInputs, file: MergedFile, item: Item, account: Account) -> None:
+def look_in_history(inputs: MergeInputs, file: MergedFile, item: ChunkEdit, account: Account) -> None:
     """Clear what the other side once had too and has since changed, if the result follows that side."""
     rivals = [other for other in account.items if other.chunk == item.chunk and other.side is not item.side]
     if not rivals or rivals[0].is_lost:

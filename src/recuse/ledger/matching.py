@@ -171,7 +171,7 @@ class Matching:
         return (changes, True) if _size(changes) < _size(link.changes) else (list(link.changes), False)
 
     def _is_new_ending(self, side: Side, change: Substitution, link: Link) -> bool:
-        """Whether the line's `;` or `)` only moved on, because the other side's line now follows it in one statement."""
+        """Whether the line's `;` or `)` only moved on to the other side's line, which now ends the statement."""
         chunk, other = self.index.at(side, link.old[0]), self.edits[side.other]
         if not chunk or any(map(has_word, (*change.old, *change.new))):
             return False

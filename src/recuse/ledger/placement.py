@@ -144,7 +144,7 @@ class Placement:
                     )
 
     def _belong_together(self, first: int, second: int) -> bool:
-        """Whether two lines in a row are one thing, and not two of a kind or the end of one and the start of another."""
+        """Whether two lines in a row are one thing: not two of a kind, nor the end of one and the start of another."""
         own = self._own
         a, b = own.lines[first], own.lines[second]
         if (
@@ -189,10 +189,7 @@ class Placement:
             spare.subtract(line_key(self._result, there) for _, there in repeated)
             for line, there in strayed:
                 if spare[line_key(self._result, there)] < 0 and not self._went_with_its_line(line, there):
-                    yield (
-                        line,
-                        f"It is no longer between `{_shown(self._own, before[0])}` and `{_shown(self._own, after[0])}`.",
-                    )
+                    yield line, f"It is no longer before `{_shown(self._own, after[0])}`."
 
     def is_free(self, line: int) -> bool:
         """Whether the line starts something whose order is free."""

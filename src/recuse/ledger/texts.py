@@ -7,7 +7,7 @@ from functools import lru_cache
 from recuse.core.sides import Side, Versions
 from recuse.ledger.account import Account
 from recuse.ledger.chunks import Chunk, chunks
-from recuse.ledger.compare import account
+from recuse.ledger.compare import build_account
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile
 from recuse.syntax.document import Document
@@ -62,7 +62,9 @@ class Texts:
     def account(self, inputs: MergeInputs, path: str, window: Chunk | None = None) -> Account:
         """Of the whole text, or of one window onto code that was moved."""
         parts = [window] if window else chunks(self.versions, self.result)
-        return account(path, self.versions, self.result, parts, inputs.rewrites, is_moved=window is not None)
+        return build_account(
+            path, self.versions, self.result, parts, inputs.rewrites, is_moved=window is not None
+        )
 
 
 @lru_cache(4)  # a file is asked about once for each of its edits

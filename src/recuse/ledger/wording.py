@@ -8,9 +8,9 @@ from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.phrases import clipped
 from recuse.core.report import Outcome
 from recuse.core.sides import Side
-from recuse.ledger.account import Item, Repeat, Surplus
+from recuse.ledger.account import ChunkEdit, Repeat, Surplus
 from recuse.ledger.chunks import Chunk
-from recuse.ledger.kinds import kind_of, noun_for
+from recuse.ledger.line_kinds import kind_of, noun_for
 from recuse.ledger.texts import Texts
 from recuse.merging.align import Link, Substitution
 from recuse.merging.inputs import MergeInputs
@@ -47,7 +47,7 @@ def has_same_text(texts: Texts, chunk: Chunk, side: Side | None) -> bool:
     return b"".join(_pick(texts.result, chunk.result)).split() == b"".join(_pick(document, lines)).split()
 
 
-def reworded(loss: Finding, texts: Texts, item: Item) -> Finding:
+def reworded(loss: Finding, texts: Texts, item: ChunkEdit) -> Finding:
     """The finding for lines that are there in other words. Its id changes with those words."""
     links = list(dict.fromkeys(item.rewordings[line] for line in sorted(item.missing)))
     now = _pick(texts.result, (line for link in links for line in link.new))
@@ -93,7 +93,7 @@ def _joined(texts: Iterable[bytes]) -> str:
     return _GAP.sub(b" ", b"".join(spaced)).replace(b"\0", b"").decode(errors="replace")
 
 
-def loss_id(file: MergedFile, texts: Texts, item: Item) -> str:
+def loss_id(file: MergedFile, texts: Texts, item: ChunkEdit) -> str:
     """The id of a finding on these lines. Stored decisions name it, so its recipe must never change."""
     own, base = texts.versions[item.side], texts.versions.base
     entity = own.entity_name(min(item.missing)) if item.missing else base.entity_name(min(item.back))
@@ -103,7 +103,7 @@ def loss_id(file: MergedFile, texts: Texts, item: Item) -> str:
     )
 
 
-def lost(inputs: MergeInputs, file: MergedFile, texts: Texts, item: Item) -> Finding:
+def lost(inputs: MergeInputs, file: MergedFile, texts: Texts, item: ChunkEdit) -> Finding:
     side, own, base = item.side, texts.versions[item.side], texts.versions.base
     missing, back, id = _pick(own, item.missing), _pick(base, item.back), loss_id(file, texts, item)
     commits = inputs[side].blame([file.paths[side], file.paths.base], missing or back)
@@ -135,7 +135,7 @@ def lost(inputs: MergeInputs, file: MergedFile, texts: Texts, item: Item) -> Fin
     )
 
 
-def _what_stands_there(texts: Texts, item: Item) -> str:
+def _what_stands_there(texts: Texts, item: ChunkEdit) -> str:
     other = item.side.other
     if has_same_text(texts, item.chunk, None):
         return "The result has the text of the merge base here."
@@ -146,7 +146,7 @@ def _what_stands_there(texts: Texts, item: Item) -> str:
     return "The result has other text here:\n" + quote(_in_its_place(texts, item), "  ").rstrip()
 
 
-def _in_its_place(texts: Texts, item: Item) -> list[bytes]:
+def _in_its_place(texts: Texts, item: ChunkEdit) -> list[bytes]:
     """The result's lines that the side lacks, or else all. Of many, the few around the likeliest stand-in."""
     own = texts.versions[item.side]
     lines = [line for line in _pick(texts.result, item.chunk.result) if line.strip()]

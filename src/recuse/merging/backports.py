@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from recuse.core.entries import Entry
 from recuse.core.findings import Commit
+from recuse.core.tree_entry import Entry
 from recuse.git.history import FileCommit
 from recuse.merging.side_changes import SideChanges
 from recuse.syntax.diff import Hunk, diff, diff_stripped, matches, overlapping, touching

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import islice
 
-from recuse.core.entries import Entry
+from recuse.core.tree_entry import Entry
 from recuse.git.history import FileCommit, History
 from recuse.merging.documents import DocumentCache
 from recuse.syntax.diff import changed_lines

@@ -59,7 +59,7 @@ def _joined(own: Tokens, other: Tokens, is_own_first: bool) -> list[Tokens]:
 def _interleaved(first: Tokens, second: Tokens) -> Iterator[Tokens]:
     """The second insertion between two items of the first."""
     for at in (at for at, text in enumerate(first) if text == b","):
-        yield first[:at] + [b","] + second + [b","] + first[at:]
+        yield [*first[:at], b",", *second, b",", *first[at:]]
 
 
 def _common(a: Tokens, b: Tokens) -> int:

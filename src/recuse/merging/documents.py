@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from recuse.core.entries import Entry
+from recuse.core.tree_entry import Entry
 from recuse.git.repository import Repository
 from recuse.syntax import limits
 from recuse.syntax.diff import differing_parts

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from recuse.core.entries import Entry
+from recuse.core.tree_entry import Entry
 from recuse.git.trees import Tree
 from recuse.syntax.languages import scope_rules_of
 

@@ -6,10 +6,10 @@ from functools import partial
 
 from recuse.core import parallel
 from recuse.core.config import Config
-from recuse.core.entries import Entry
 from recuse.core.lazy import lazy
 from recuse.core.memo import Memo
 from recuse.core.sides import Side, Versions
+from recuse.core.tree_entry import Entry
 from recuse.git.history import History
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree

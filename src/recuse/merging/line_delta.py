@@ -1,6 +1,6 @@
 """A change as the lines that it adds and removes, wherever they are: the same after a rebase or a pick."""
 
-from recuse.core.entries import Entry
+from recuse.core.tree_entry import Entry
 from recuse.merging.documents import DocumentCache
 from recuse.syntax.tokens import has_word
 

@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
-from recuse.core.entries import Entry
 from recuse.core.lazy import lazy
+from recuse.core.tree_entry import Entry
 from recuse.merging.side_changes import SideChanges
 from recuse.merging.use_changes import UseChanges
 from recuse.syntax.diff import Hunk, around, diff, matches, touching

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from posixpath import basename, dirname
 from typing import ClassVar, NamedTuple
 
-from recuse.core.entries import Entry
 from recuse.core.findings import Commit
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
+from recuse.core.tree_entry import Entry
 from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs
 from recuse.syntax.document import Document

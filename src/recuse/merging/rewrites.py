@@ -28,7 +28,10 @@ _LINES = 60  # of one file that are counted
 _FILES = 12  # of the tree
 _HUNK = 300  # lines in a hunk, beyond which its lines are not paired
 _VALUE = re.compile(rb"(?i)\d\w*|true|false|none|null|nil|not|and|or|[-+/%<>!]|[=!<>]==?|&&|\|\|")
-_DECLARATION = rb"(?!(?:return|await|new|go|defer|else|throw|raise|yield|assert)\b)[\w<>\[\]*&:, ]*\w[ *&]+(?:\([^)]*\) |\w+::)?%b[(<]"
+_DECLARATION = (
+    rb"(?!(?:return|await|new|go|defer|else|throw|raise|yield|assert)\b)"
+    rb"[\w<>\[\]*&:, ]*\w[ *&]+(?:\([^)]*\) |\w+::)?%b[(<]"
+)
 _PLAIN = Language("plain tokens", "")
 
 

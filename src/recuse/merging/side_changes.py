@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from recuse.core.entries import Entry
 from recuse.core.findings import Commit
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side
+from recuse.core.tree_entry import Entry
 from recuse.git.history import FileCommit, History
 from recuse.git.trees import Tree, renames
 from recuse.merging.blame import Blame

@@ -10,8 +10,8 @@ from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from recuse.core.entries import EXECUTABLE, LINK, REGULAR, SUBMODULE
 from recuse.core.errors import BadInput
+from recuse.core.tree_entry import EXECUTABLE, LINK, REGULAR, SUBMODULE
 from recuse.patches import names
 
 _HUNK = re.compile(rb"@@ -(\d{1,18})(?:,(\d{1,18}))? \+(\d{1,18})(?:,(\d{1,18}))? @@")

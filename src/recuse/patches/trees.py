@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from recuse.core.entries import REGULAR, SUBMODULE, Entry
+from recuse.core.tree_entry import REGULAR, SUBMODULE, Entry
 from recuse.git.binary_patch import BinaryPatch
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree

@@ -14,7 +14,7 @@ def render(
 ) -> str:
     """The page. `source` gives the text of a finding's file, of which only the nearest lines are kept."""
     from recuse.report import view  # the lexers and the diff are slow to import
-    from recuse.report.document import PAGE, document
+    from recuse.report.html_shell import PAGE, document
 
     details = {
         view.item(finding)["id"]: view.detail(

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from recuse.core.conflicts import Resolution
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.free_order import is_free
-from recuse.syntax.paths import is_list
+from recuse.syntax.file_kinds import is_list
 from recuse.syntax.tokens import has_word
 
 

@@ -7,7 +7,7 @@ from recuse.checks.syntax_errors import new_syntax_error
 from recuse.core.sides import Side, Versions
 from recuse.ledger.account import Account
 from recuse.ledger.chunks import Chunk
-from recuse.ledger.compare import account
+from recuse.ledger.compare import build_account
 from recuse.merging.rewrites import NO_REWRITES, Rewrites
 from recuse.resolve.conflicted_text import ConflictedText
 from recuse.syntax.diff import touching
@@ -42,7 +42,7 @@ class Candidate:
     def account(self, number: int, rewrites: Mapping[Side, Rewrites] = NO_REWRITES) -> Account:
         """The ledger's account of one region."""
         window = Chunk(self._text.regions[number].spans, self.spans[number], frozenset(Side), is_plain=False)
-        return account(self._text.path, self._text.documents, self.result, [window], rewrites)
+        return build_account(self._text.path, self._text.documents, self.result, [window], rewrites)
 
     def broken(self) -> dict[int, str]:
         """The regions to blame for a new syntax error or a duplicate, with the reason."""

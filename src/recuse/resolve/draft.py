@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from recuse.core import parallel
 from recuse.core.conflicts import Conflict
-from recuse.core.entries import Entry
 from recuse.core.findings import Commit, Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side, Versions
+from recuse.core.tree_entry import Entry
 from recuse.git.merging import ConflictMessage, GitMerge, Stages
 from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from recuse.core.conflicts import Conflict
-from recuse.core.entries import Entry
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.sides import Side
+from recuse.core.tree_entry import Entry
 from recuse.git.merging import ConflictMessage, GitMerge, Stages
 from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs

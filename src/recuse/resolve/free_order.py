@@ -7,8 +7,8 @@ from tree_sitter import Node
 
 from recuse.syntax import order
 from recuse.syntax.document import Document
+from recuse.syntax.file_kinds import is_changelog, is_list, is_lock_file
 from recuse.syntax.indentation import indent_of, width_of
-from recuse.syntax.paths import is_changelog, is_list, is_lock_file
 
 RELEASE = "release"  # a kind of item, beside those of `order`
 
@@ -18,7 +18,7 @@ _RELEASE = re.compile(rb"(?i)[#\s\[]*(?:version |release |v)?\[?v?\d+\.\d")
 _PENDING = re.compile(rb"(?im)^[#\s\[]*unreleased.*")
 
 
-class Item(NamedTuple):
+class Member(NamedTuple):
     """One definition, key or entry, with its comments and the blank lines above it."""
 
     kind: str
@@ -36,7 +36,7 @@ def is_free(path: str, document: Document, span: range) -> bool:
     return items_in(path, document, span) is not None
 
 
-def items_in(path: str, document: Document, span: range) -> list[Item] | None:
+def items_in(path: str, document: Document, span: range) -> list[Member] | None:
     """The items in the lines, or None unless they are whole things whose order is free."""
     starts = _parsed_starts(path, document, span) if document.root else _listed_starts(path, document, span)
     if not starts:
@@ -47,7 +47,7 @@ def items_in(path: str, document: Document, span: range) -> list[Item] | None:
             line -= 1
         firsts.append(line)
     return [
-        Item(kind, document.lines[first:stop], document.lines[code].strip(), depth_of(document, code))
+        Member(kind, document.lines[first:stop], document.lines[code].strip(), depth_of(document, code))
         for (_, code, kind), first, stop in zip(starts, firsts, [*firsts[1:], span.stop], strict=True)
     ]
 

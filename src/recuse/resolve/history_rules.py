@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import islice
 
 from recuse.core.conflicts import Resolution
-from recuse.core.entries import Entry
 from recuse.core.findings import Commit
 from recuse.core.sides import Side, Versions
+from recuse.core.tree_entry import Entry
 from recuse.merging.inputs import MergeInputs
 from recuse.resolve.apply_moves import LineEdit, destination, edits_between, follow
 from recuse.resolve.conflicted_text import ConflictRegion

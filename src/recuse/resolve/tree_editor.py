@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from recuse.core.conflicts import Conflict, Patch, Resolution
-from recuse.core.entries import Entry
 from recuse.core.errors import BadInput
+from recuse.core.tree_entry import Entry
 from recuse.git.trees import Tree
 
 

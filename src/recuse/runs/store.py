@@ -13,8 +13,8 @@ from recuse.core.model_log import ModelLog, ModelOptions
 from recuse.core.report import Kind
 from recuse.git.repository import Repository
 from recuse.runs import activity
+from recuse.runs.answer_journal import EntryStage, Journal, with_unchecked
 from recuse.runs.files import load, save, timestamp, write_whole
-from recuse.runs.journal import EntryStage, Journal, with_unchecked
 from recuse.runs.migration import upgrade_run
 from recuse.runs.paths import Paths
 from recuse.runs.run import MergeRun, Run

@@ -17,7 +17,8 @@ _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|el|endif).*", re.MULTILINE)
 _BARE_HEADER = re.compile(rb"\s*(?:\} *)?(?:(?:else +)?(?:if|while|for) *\(.*\)|else)\s*")
 _JUMP = re.compile(
     rb"^[ \t]*(?:(?:return|raise|throw|break|continue|goto|exit|next(?=\r?$)|exec(?= +[\w$\"./]))(?![\w.:-])"
-    rb"(?! *(?:[-+*/|]?=|,))|(?:panic!?|unreachable!|abort|die|log\.Fatal\w*|(?:os|sys|System|\w*:*process)[.:]+[Ee]xit)\()",
+    rb"(?! *(?:[-+*/|]?=|,))"
+    rb"|(?:panic!?|unreachable!|abort|die|log\.Fatal\w*|(?:os|sys|System|\w*:*process)[.:]+[Ee]xit)\()",
     re.MULTILINE,
 )
 _CONDITION_AFTER = re.compile(rb"""(?:"[^"]*"|'[^']*'|[^"'#])*? (?:if|unless) (?!.* else\b)(?!.*[{(]\s*$)""")
@@ -107,8 +108,8 @@ class ControlFlow:
     def _bare_header(self, line: int) -> list[int]:
         """The `if (x)` right above a statement that has no braces."""
         lines = self.document.lines
-        is_bare = line and self.document.language.has_blocks and _BARE_HEADER.fullmatch(lines[line - 1])
-        is_bare = is_bare and lines[line - 1].count(b"(") == lines[line - 1].count(b")")
+        header = line and self.document.language.has_blocks and _BARE_HEADER.fullmatch(lines[line - 1])
+        is_bare = header and lines[line - 1].count(b"(") == lines[line - 1].count(b")")
         return [line - 1] if is_bare and not lines[line].lstrip().startswith(b"{") else []
 
     @lazy

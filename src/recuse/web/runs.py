@@ -11,8 +11,8 @@ from recuse.core.sides import Side
 from recuse.git.repository import Repository
 from recuse.report import summary, view
 from recuse.report.view import Data, plain
+from recuse.runs.answer_journal import Act, Journal, JournalEntry, When
 from recuse.runs.files import timestamp
-from recuse.runs.journal import Act, Journal, JournalEntry, When
 from recuse.runs.store import Store
 from recuse.web.action_worker import ActionWorker
 from recuse.web.server import Call

@@ -20,7 +20,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from recuse.core.errors import BadInput, RecuseError
-from recuse.report.document import document
+from recuse.report.html_shell import document
 from recuse.report.text import printable
 
 Call = Callable[..., object]

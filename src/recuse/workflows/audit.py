@@ -5,8 +5,8 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
 
-from recuse.core.adaptations import claimed_in
 from recuse.core.config import Config
+from recuse.core.confirmed_adaptation import claimed_in
 from recuse.core.decisions import edits_in, from_trailers, waive
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Severity, Status, fingerprint
@@ -21,10 +21,10 @@ from recuse.runs.run import MergeRun
 from recuse.runs.store import Store
 from recuse.workflows.common import model_session
 from recuse.workflows.common.parallel_merges import each_merge
-from recuse.workflows.merge.adaptations import mark_claimed
 from recuse.workflows.merge.assess import assess, examine, open_conflicts
 from recuse.workflows.merge.bases import MergeBase, find_base
 from recuse.workflows.merge.check_cache import cached_inputs
+from recuse.workflows.merge.excused_losses import mark_claimed
 from recuse.workflows.merge.gating import join_gate_findings
 from recuse.workflows.merge.hand_edits import hand_edits, is_result_of
 from recuse.workflows.merge.session import Session

@@ -7,14 +7,14 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
-from recuse.core.changes import Target
 from recuse.core.decisions import Source
 from recuse.core.errors import BadInput
 from recuse.core.model_log import UNCHANGED, ModelOptions
 from recuse.core.report import Kind, Report
+from recuse.core.review_target import Target
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
-from recuse.runs.journal import Journal
+from recuse.runs.answer_journal import Journal
 from recuse.runs.run import Run
 from recuse.runs.store import Store
 from recuse.workflows.merge import status as merge_status

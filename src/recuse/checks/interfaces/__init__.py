@@ -10,6 +10,7 @@ from functools import partial
 
 from recuse.checks.interfaces.abstract_methods import unimplemented
 from recuse.checks.interfaces.file_candidates import FileCandidates, candidates_by_file
+from recuse.checks.interfaces.file_versions import BrokenUse, View, Views
 from recuse.checks.interfaces.imports import broken_imports
 from recuse.checks.interfaces.messages import merge_finding, moved_code_finding
 from recuse.checks.interfaces.overrides import stale_overrides
@@ -17,7 +18,6 @@ from recuse.checks.interfaces.project import Project, SourceCache, Unreadable
 from recuse.checks.interfaces.query_cache import QueryCache
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.checks.interfaces.uses import broken_uses
-from recuse.checks.interfaces.views import Fault, View, Views
 from recuse.core.findings import Finding
 from recuse.core.report import Unchecked
 from recuse.core.sides import Side
@@ -27,10 +27,10 @@ from recuse.merging.result import MergeResult
 USE_CHECKS = (broken_imports, broken_uses, stale_overrides)
 
 
-class Faults(dict[tuple[str, bytes, str], list[tuple[Side, Fault]]]):
+class Faults(dict[tuple[str, bytes, str], list[tuple[Side, BrokenUse]]]):
     """The faults by path, name and kind, each with the side that wrote the use."""
 
-    def collect(self, path: str, user: Side, faults: Iterator[Fault]) -> None:
+    def collect(self, path: str, user: Side, faults: Iterator[BrokenUse]) -> None:
         with suppress(Unreadable):
             for fault in faults:
                 self.setdefault((path, fault.name, fault.kind), []).append((user, fault))

@@ -7,12 +7,12 @@ from contextlib import suppress
 from os import fsencode
 from posixpath import basename, dirname
 
+from recuse.checks.interfaces.file_versions import BrokenUse, View, Views
 from recuse.checks.interfaces.lookup import Found
 from recuse.checks.interfaces.overrides import can_override
 from recuse.checks.interfaces.project import Project, Unreadable
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.checks.interfaces.source_diffs import SourceDiff
-from recuse.checks.interfaces.views import Fault, View, Views
 from recuse.syntax.symbols.outline import Outline, Symbol
 from recuse.syntax.symbols.scope_rules import SymbolKind
 from recuse.syntax.tokens import words
@@ -72,7 +72,7 @@ def _method_names(interface: Symbol) -> set[bytes]:
     return set(re.findall(rb"[\n{;]\s*(\w+)\(", interface.node.text or b""))
 
 
-def unimplemented(views: Views, change: SourceDiff, interfaces: list[Symbol]) -> Iterator[Fault]:
+def unimplemented(views: Views, change: SourceDiff, interfaces: list[Symbol]) -> Iterator[BrokenUse]:
     pairs: Iterable[tuple[Symbol, Symbol | None]]
     if change.rules.structural:
         pairs = [
@@ -85,7 +85,7 @@ def unimplemented(views: Views, change: SourceDiff, interfaces: list[Symbol]) ->
             yield from _check_one(views, symbol, interface)
 
 
-def _check_one(views: Views, symbol: Symbol, interface: Symbol | None) -> Iterator[Fault]:
+def _check_one(views: Views, symbol: Symbol, interface: Symbol | None) -> Iterator[BrokenUse]:
     if not any(_unmet(views.result.resolver, symbol, interface)):
         return
     before = _unmet_in(views.user, symbol, interface)
@@ -99,7 +99,9 @@ def _check_one(views: Views, symbol: Symbol, interface: Symbol | None) -> Iterat
         owner = interface or member.outline.class_at(member.scope)
         title = f"After $changer change to `{owner}`, $user type `{symbol}` has no suitable `$name`."
         types = str(owner).encode(), str(symbol).encode()
-        yield Fault(member.name, f"abstract in {symbol}", title, sure, [symbol.line], member, related=types)
+        yield BrokenUse(
+            member.name, f"abstract in {symbol}", title, sure, [symbol.line], member, related=types
+        )
 
 
 def _fresh_classes(outline: Outline, change: SourceDiff) -> Iterator[Symbol]:

@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 
-from recuse.checks.interfaces.candidates import CandidateUses, Mention
+from recuse.checks.interfaces.candidate_lines import CandidateUses, Mention
+from recuse.checks.interfaces.file_versions import View, Views
 from recuse.checks.interfaces.source_diffs import SourceDiff
-from recuse.checks.interfaces.views import View, Views
 from recuse.syntax.diff import diff, follow
 from recuse.syntax.errors import tree_errors
 from recuse.syntax.symbols.imports import EVERYTHING

@@ -7,9 +7,9 @@ import re
 from os import fsencode
 from posixpath import basename
 
+from recuse.checks.interfaces.file_versions import View, Views
 from recuse.checks.interfaces.lookup import Found
-from recuse.checks.interfaces.views import View, Views
-from recuse.syntax.symbols.guesses import word
+from recuse.syntax.symbols.generic_outline import word
 from recuse.syntax.symbols.outline import Outline, Symbol, Use
 from recuse.syntax.symbols.scope_rules import SymbolKind
 

@@ -3,7 +3,12 @@
 from dataclasses import dataclass, field
 
 from recuse.checks.interfaces.abstract_methods import implementers
-from recuse.checks.interfaces.candidates import CandidateUses, candidate_uses, moved_uses, uses_of_dropped
+from recuse.checks.interfaces.candidate_lines import (
+    CandidateUses,
+    candidate_uses,
+    moved_uses,
+    uses_of_dropped,
+)
 from recuse.checks.interfaces.project import Project
 from recuse.checks.interfaces.source_diffs import SourceDiff, source_diffs
 from recuse.core.sides import Side, Versions

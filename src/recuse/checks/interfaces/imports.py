@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from os import fsencode
 
-from recuse.checks.interfaces.candidates import CandidateUses
+from recuse.checks.interfaces.candidate_lines import CandidateUses
+from recuse.checks.interfaces.file_versions import GONE, BrokenUse, View, Views
 from recuse.checks.interfaces.lookup import Found, Target
 from recuse.checks.interfaces.project import Unreadable
-from recuse.checks.interfaces.views import GONE, Fault, View, Views
 from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.symbols.modules import Module
 from recuse.syntax.symbols.outline import ImportedName
 
 
-def broken_imports(views: Views, candidates: CandidateUses) -> Iterator[Fault]:
+def broken_imports(views: Views, candidates: CandidateUses) -> Iterator[BrokenUse]:
     bindings = {it for it in candidates.imports if not _is_plainly_sound(views, it, candidates.names)}
     for item in views.result.outline.imports if bindings else ():
         with suppress(Unreadable):
@@ -33,7 +33,7 @@ def _module(view: View, binding: Binding) -> Module | None:
     return view.resolver.locate(view.path, binding.module) if view.path and binding.module else None
 
 
-def _check_one(views: Views, item: ImportedName) -> Iterator[Fault]:
+def _check_one(views: Views, item: ImportedName) -> Iterator[BrokenUse]:
     before, there = (_followed(view, item) for view in (views.user, views.changer))
     if not before or not before.targets or (there and not there.targets):
         return
@@ -46,7 +46,7 @@ def _check_one(views: Views, item: ImportedName) -> Iterator[Fault]:
     else:
         name, target = item.binding.path[-1], before.targets[0]
     is_shared = isinstance(target, Module) and target.may_be_shared
-    yield Fault(name, "missing", GONE, now.sure and not is_shared, _lines(item, name), target)
+    yield BrokenUse(name, "missing", GONE, now.sure and not is_shared, _lines(item, name), target)
 
 
 def _followed(view: View, item: ImportedName) -> Found | None:

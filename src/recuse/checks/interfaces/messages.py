@@ -3,18 +3,18 @@
 from dataclasses import replace
 from string import Template
 
-from recuse.checks.interfaces.candidates import LEFT_BEHIND
+from recuse.checks.interfaces.candidate_lines import LEFT_BEHIND
+from recuse.checks.interfaces.file_versions import GONE, BrokenUse
 from recuse.checks.interfaces.lookup import Target
 from recuse.checks.interfaces.project import Project
-from recuse.checks.interfaces.views import GONE, Fault
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
 from recuse.merging.inputs import MergeInputs
-from recuse.syntax.paths import is_vendored
+from recuse.syntax.file_kinds import is_vendored
 from recuse.syntax.symbols.modules import Module
 
 
-def finding(result: Project, path: str, faults: list[Fault], user: str, changer: str) -> Finding:
+def finding(result: Project, path: str, faults: list[BrokenUse], user: str, changer: str) -> Finding:
     """One finding for the faults. `user` and `changer` go before "code" and "change" in its title."""
     fault = max(faults, key=lambda it: it.sure)
     document = result.outline(path).document
@@ -45,7 +45,12 @@ def finding(result: Project, path: str, faults: list[Fault], user: str, changer:
 
 
 def merge_finding(
-    inputs: MergeInputs, result: Project, path: str, user: Side, user_path: str | None, faults: list[Fault]
+    inputs: MergeInputs,
+    result: Project,
+    path: str,
+    user: Side,
+    user_path: str | None,
+    faults: list[BrokenUse],
 ) -> Finding:
     found = finding(result, path, faults, user.whose, user.other.whose)
     fault, changer = max(faults, key=lambda it: it.sure), inputs[user.other]
@@ -59,7 +64,7 @@ def merge_finding(
 
 
 def moved_code_finding(
-    inputs: MergeInputs, result: Project, path: str, user: Side, origin: str, faults: list[Fault]
+    inputs: MergeInputs, result: Project, path: str, user: Side, origin: str, faults: list[BrokenUse]
 ) -> Finding:
     faults = [it._replace(title=LEFT_BEHIND) if it.title == GONE else it for it in faults]
     found = finding(result, path, faults, user.whose, user.other.whose)

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from recuse.checks.interfaces.candidates import CandidateUses
+from recuse.checks.interfaces.candidate_lines import CandidateUses
+from recuse.checks.interfaces.file_versions import BrokenUse, View, Views
 from recuse.checks.interfaces.lookup import Found, union
 from recuse.checks.interfaces.project import Unreadable
 from recuse.checks.interfaces.resolver import Resolver
-from recuse.checks.interfaces.views import Fault, View, Views
 from recuse.syntax.node_paths import field
 from recuse.syntax.symbols.outline import Symbol, name_of
 from recuse.syntax.symbols.scope_rules import SymbolKind
@@ -17,7 +17,7 @@ from recuse.syntax.symbols.signatures import signature_of
 _MARKED = re.compile(rb"\b[oO]verride\b")
 
 
-def stale_overrides(views: Views, candidates: CandidateUses) -> Iterator[Fault]:
+def stale_overrides(views: Views, candidates: CandidateUses) -> Iterator[BrokenUse]:
     for name, start, end in (place for place in candidates.places if place.name in candidates.names):
         outline = views.result.outline
         if outline.rules.structural or name in outline.rules.constructor.split():
@@ -49,7 +49,7 @@ def can_override(method: Symbol, inherited: Symbol) -> bool:
     return needed <= len(asked.positional) and (takes_all or rules.narrow_overrides)
 
 
-def _check_one(views: Views, method: Symbol) -> Iterator[Fault]:
+def _check_one(views: Views, method: Symbol) -> Iterator[BrokenUse]:
     if _overridden(views.result.resolver, method):
         return
     before, there = (
@@ -64,7 +64,7 @@ def _check_one(views: Views, method: Symbol) -> Iterator[Fault]:
     sure = now.sure and (bool(enforced) or any(it.is_abstract for it in now.symbols))
     what = "takes other parameters than the method that it overrides" if now.targets else "overrides nothing"
     title = f"After $changer change, $user method `$name` {what}."
-    yield Fault(
+    yield BrokenUse(
         method.name, "override", title, sure, [method.line], before[0][0], next(iter(now.targets), None)
     )
 

@@ -5,18 +5,18 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 from posixpath import dirname
 
-from recuse.core.entries import Entry
 from recuse.core.lazy import lazy
 from recuse.core.report import Unchecked
+from recuse.core.tree_entry import Entry
 from recuse.git.blobs import Blobs
 from recuse.git.trees import Tree
 from recuse.syntax import limits
 from recuse.syntax.document import is_opaque, shared
 from recuse.syntax.languages import language_of, scope_rules_of
-from recuse.syntax.symbols.guesses import word
-from recuse.syntax.symbols.headers import class_heads, scan
+from recuse.syntax.symbols.generic_outline import word
 from recuse.syntax.symbols.modules import Extent, Module, enclosing
 from recuse.syntax.symbols.outline import Outline
+from recuse.syntax.symbols.quick_declarations import class_heads, scan
 from recuse.syntax.symbols.scope_rules import ScopeRules
 from recuse.syntax.tokens import words
 

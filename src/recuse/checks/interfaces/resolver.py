@@ -14,10 +14,10 @@ from recuse.checks.interfaces.lookup import UNKNOWN, Found, Target, nearest, uni
 from recuse.checks.interfaces.project import Project
 from recuse.syntax.languages import FAMILIES
 from recuse.syntax.node_paths import parts
-from recuse.syntax.symbols.headers import is_distinctive
 from recuse.syntax.symbols.imports import EVERYTHING
 from recuse.syntax.symbols.modules import Extent, Module
 from recuse.syntax.symbols.outline import Chain, ImportedName, Outline, Symbol, Use, is_name, name_of
+from recuse.syntax.symbols.quick_declarations import is_distinctive
 from recuse.syntax.symbols.scope_rules import SymbolKind
 from recuse.syntax.symbols.signatures import is_function
 

@@ -13,20 +13,20 @@ from typing import TypeVar
 from recuse.checks.interfaces import USE_CHECKS, Faults
 from recuse.checks.interfaces.abstract_methods import implementers, new_abstract_names, unimplemented
 from recuse.checks.interfaces.affected_uses import affected_uses
-from recuse.checks.interfaces.candidates import candidate_uses
+from recuse.checks.interfaces.candidate_lines import candidate_uses
+from recuse.checks.interfaces.file_versions import View, Views
 from recuse.checks.interfaces.messages import finding
 from recuse.checks.interfaces.project import Project, SourceCache, Unreadable
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.checks.interfaces.source_diffs import SourceDiff, source_diffs
-from recuse.checks.interfaces.views import View, Views
 from recuse.core import parallel
 from recuse.core.findings import Finding
 from recuse.core.report import Unchecked
 from recuse.core.sides import Side, Versions
 from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax.document import QualifiedName
-from recuse.syntax.symbols.headers import REEXPORT, Header
 from recuse.syntax.symbols.outline import Outline, Symbol
+from recuse.syntax.symbols.quick_declarations import REEXPORT, Header
 from recuse.syntax.symbols.scope_rules import SymbolKind
 
 T = TypeVar("T")

@@ -8,8 +8,8 @@ from recuse.checks.interfaces.project import Project
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side
 from recuse.merging.result import MergedFile, MergeResult
-from recuse.syntax.symbols.headers import Headers, difference, only_extends
 from recuse.syntax.symbols.modules import Extent
+from recuse.syntax.symbols.quick_declarations import Headers, difference, only_extends
 from recuse.syntax.symbols.scope_rules import ScopeRules
 from recuse.syntax.tokens import words
 

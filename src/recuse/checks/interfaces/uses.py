@@ -12,10 +12,10 @@ from recuse.checks.interfaces.c_headers import (
     may_be_declared,
 )
 from recuse.checks.interfaces.calls import Call, Mismatch
-from recuse.checks.interfaces.candidates import CandidateUses
+from recuse.checks.interfaces.candidate_lines import CandidateUses
+from recuse.checks.interfaces.file_versions import GONE, BrokenUse, View, Views
 from recuse.checks.interfaces.lookup import Found
 from recuse.checks.interfaces.project import Unreadable
-from recuse.checks.interfaces.views import GONE, Fault, View, Views
 from recuse.syntax.symbols.modules import Module
 from recuse.syntax.symbols.outline import Outline, Use
 
@@ -37,7 +37,7 @@ class ResolvedUse(NamedTuple):
         return self.call.mismatch() if self.call else None
 
 
-def broken_uses(views: Views, candidates: CandidateUses) -> Iterator[Fault]:
+def broken_uses(views: Views, candidates: CandidateUses) -> Iterator[BrokenUse]:
     for name, start, end in candidates.places:
         outline, resolver = views.result.outline, views.result.resolver
         for use in outline.uses(name, start, end):
@@ -48,7 +48,7 @@ def broken_uses(views: Views, candidates: CandidateUses) -> Iterator[Fault]:
                     yield from _check_one(views, use)
 
 
-def _check_one(views: Views, use: Use) -> Iterator[Fault]:
+def _check_one(views: Views, use: Use) -> Iterator[BrokenUse]:
     outline = views.result.outline
     now = _read(views.result, use)
     if (
@@ -78,7 +78,7 @@ def _check_one(views: Views, use: Use) -> Iterator[Fault]:
         yield from _fault(outline, mismatch, before, now)
 
 
-def _undeclared(views: Views, use: Use, found: Found) -> Fault | None:
+def _undeclared(views: Views, use: Use, found: Found) -> BrokenUse | None:
     """The fault, if a source file still defines the name but the header that declared it no longer does."""
     outline = views.result.outline
     before = next(_counterparts(views.user, outline, use), None)
@@ -90,19 +90,21 @@ def _undeclared(views: Views, use: Use, found: Found) -> Fault | None:
         return None
     sure = before.found.sure and not may_be_declared(views, use.name, found)
     line = outline.document.line_at(use.chain[0].start_byte)
-    return Fault(use.name, _MISSING.kind, UNDECLARED, sure, [line], declarations[0])
+    return BrokenUse(use.name, _MISSING.kind, UNDECLARED, sure, [line], declarations[0])
 
 
-def _fault(outline: Outline, mismatch: Mismatch, before: ResolvedUse, now: ResolvedUse) -> Iterator[Fault]:
+def _fault(
+    outline: Outline, mismatch: Mismatch, before: ResolvedUse, now: ResolvedUse
+) -> Iterator[BrokenUse]:
     name, lines = now.use.name, [outline.document.line_at(now.use.chain[0].start_byte)]
     sure, meant = mismatch.sure and before.found.sure and now.found.sure, before.found.targets[0]
     if mismatch is _MISSING:
         if not (isinstance(meant, Module) and meant.may_be_shared):
-            yield Fault(name, mismatch.kind, GONE, sure, lines, meant)
+            yield BrokenUse(name, mismatch.kind, GONE, sure, lines, meant)
     elif now.call and before.call and before.call.callees:
         title = f"After $changer change to `$name`, $user call {mismatch.what}."
         was, new = before.call.callees[0].symbol, now.call.callees[0].symbol
-        yield Fault(name, mismatch.kind, title, sure and now.call.sure, lines, was, new, mismatch.names)
+        yield BrokenUse(name, mismatch.kind, title, sure and now.call.sure, lines, was, new, mismatch.names)
 
 
 def _read(view: View, use: Use) -> ResolvedUse | None:

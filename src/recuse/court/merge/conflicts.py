@@ -8,11 +8,11 @@ from recuse.core.conflicts import Conflict
 from recuse.core.findings import quote
 from recuse.core.sides import Side, Versions
 from recuse.court.answers import DeclaredEdit, Objection
-from recuse.court.contract import PromptContext
 from recuse.court.merge.background import Background, before_and_after, enclosing
-from recuse.court.merge.declarations import code_of, false_adaptations, invented, undeclared
-from recuse.court.merge.effects import without_effect
+from recuse.court.merge.declared_edits import code_of, false_adaptations, invented, undeclared
+from recuse.court.merge.ineffective_edits import without_effect
 from recuse.court.merge.model_task import ModelTask
+from recuse.court.role_access import PromptContext
 from recuse.ledger.texts import Texts
 from recuse.merging.inputs import MergeInputs
 from recuse.resolve.candidate import Candidate

@@ -4,15 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 
-from recuse.core.adaptations import Adaptation
+from recuse.core.confirmed_adaptation import Adaptation
 from recuse.core.conflicts import with_endings_of
 from recuse.core.findings import Finding, Severity
 from recuse.core.model_log import DisputeRecord, Ending
 from recuse.core.sides import Side
 from recuse.court.answers import DeclaredEdit, EditOutcome, Objection, Proposal
-from recuse.court.contract import PromptContext
 from recuse.court.dispute import Dispute
-from recuse.court.merge.declarations import quoted
+from recuse.court.merge.declared_edits import quoted
+from recuse.court.role_access import PromptContext
 from recuse.court.role_client import RoleClient
 from recuse.court.roles import EXECUTOR, JUDGE
 from recuse.models.calls import Unanswered

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from recuse.core.adaptations import Adaptation
+from recuse.core.confirmed_adaptation import Adaptation
 from recuse.core.findings import Finding
 from recuse.core.sides import Side, Versions
 from recuse.court.answers import DeclaredEdit, Objection
-from recuse.court.contract import PromptContext
 from recuse.court.merge.background import Background, as_text, before_and_after, enclosing
-from recuse.court.merge.declarations import code_of, false_adaptations, invented, undeclared
-from recuse.court.merge.effects import without_effect
+from recuse.court.merge.declared_edits import code_of, false_adaptations, invented, undeclared
+from recuse.court.merge.ineffective_edits import without_effect
 from recuse.court.merge.model_task import ModelTask
+from recuse.court.role_access import PromptContext
 from recuse.syntax.diff import touching
 from recuse.syntax.document import Document, split_lines
 from recuse.syntax.lines import tally, without_whitespace

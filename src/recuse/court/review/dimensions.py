@@ -6,7 +6,7 @@ from functools import cache
 
 from recuse.core.config import Config
 from recuse.core.globs import matches
-from recuse.court.contract import prompt_file
+from recuse.court.role_access import prompt_file
 from recuse.syntax.languages import source_of
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from textwrap import dedent
 
 from recuse.core.phrases import clipped
-from recuse.court.review.passages import Passage
+from recuse.court.review.prompt_pieces import Passage
 from recuse.syntax.document import Document
 from recuse.syntax.indentation import indent_of
 

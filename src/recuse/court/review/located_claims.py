@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from recuse.core.findings import fingerprint
 from recuse.court.answers import Defect, Defects
-from recuse.court.contract import PromptContext, Role
 from recuse.court.review.code import ReviewedCode
-from recuse.court.review.passages import Passage
+from recuse.court.review.prompt_pieces import Passage
 from recuse.court.review.quotes import variants
+from recuse.court.role_access import PromptContext, Role
 from recuse.court.role_client import RoleClient
 from recuse.syntax.diff import follow
 from recuse.syntax.document import Document

@@ -19,11 +19,11 @@ from recuse.court.review.excerpts import RelatedExcerpt, call_at, definition_at
 from recuse.git.trees import Tree
 from recuse.syntax.diff import diff, touching
 from recuse.syntax.document import Document
+from recuse.syntax.file_kinds import is_sample
 from recuse.syntax.languages import TEXT, source_of
-from recuse.syntax.paths import is_sample
-from recuse.syntax.symbols import guesses
-from recuse.syntax.symbols.headers import is_distinctive
+from recuse.syntax.symbols import generic_outline
 from recuse.syntax.symbols.outline import Outline, Symbol, Use
+from recuse.syntax.symbols.quick_declarations import is_distinctive
 from recuse.syntax.symbols.scope_rules import SymbolKind
 
 _ROOM = 1400  # characters for a span, which are about 400 tokens
@@ -78,7 +78,7 @@ class Related:
         used = sorted(
             dict.fromkeys(_NAME.findall(code)), key=lambda name: _name_priority(name, code), reverse=True
         )
-        altered = list(outline.declared_around(lines) if outline else guesses.around(document, lines))
+        altered = list(outline.declared_around(lines) if outline else generic_outline.around(document, lines))
         own = document.innermost(lines) or range(min([lines.start, *(at for _, at in altered)]), lines.stop)
         gone = (name for place, names in self._removals(path) if touching(place, lines) for name in names)
         changed = dict(islice(chain(((name, None) for name in gone), dict(altered).items()), _CALLERS))
@@ -102,7 +102,7 @@ class Related:
             text, names = self._project.text(path), wanted[family]
             present = names.intersection(text.translate(_SPACES).split()) if len(names) >= _MANY else names
             for name in present:
-                if guesses.word(name).search(text):
+                if generic_outline.word(name).search(text):
                     self._homes[family, name].append(path)
 
     def _excerpts(self, span: ChangedSpan) -> list[RelatedExcerpt]:
@@ -127,7 +127,9 @@ class Related:
             return
         for path in self._nearest(span, name):
             document = Document(self._project.text(path), TEXT)
-            if starts := [start for each, start in guesses.declarations(document.text) if each == name]:
+            if starts := [
+                start for each, start in generic_outline.declarations(document.text) if each == name
+            ]:
                 yield definition_at(path, document, document.line_at(starts[0]))
                 return
 
@@ -140,7 +142,7 @@ class Related:
                 uses = islice(outline.uses(name, 0, len(outline.text)), _NAMES)
                 offsets = [it.chain[0].start_byte for it in uses if self._reaches(outline, it, span)]
             else:
-                offsets = list(guesses.calls(document, name))
+                offsets = list(generic_outline.calls(document, name))
             lines = [it for it in map(document.line_at, offsets) if path != span.path or it not in span.own]
             old = self._sources.text(self._before.get(path)) or b""
             if lines:
@@ -174,11 +176,11 @@ class Related:
     def _read_removals(self, path: str) -> list[tuple[range, list[bytes]]]:
         """Where the file lost its only declaration of some names."""
         old, new = self._sources.text(self._before.get(path)) or b"", self._project.text(path)
-        kept, lines = {name for name, _ in guesses.declarations(new)}, old.split(b"\n")
+        kept, lines = {name for name, _ in generic_outline.declarations(new)}, old.split(b"\n")
         removals = []
         for hunk in diff(lines, new.split(b"\n")):
             if removed := b"\n".join(lines[hunk.old.start : hunk.old.stop]):
-                names = (name for name, _ in guesses.declarations(removed) if name not in kept)
+                names = (name for name, _ in generic_outline.declarations(removed) if name not in kept)
                 removals.append((hunk.new, list(filter(is_distinctive, names))))
         return removals
 

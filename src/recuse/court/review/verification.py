@@ -9,7 +9,7 @@ from recuse.court.answers import VerifierAnswer
 from recuse.court.review.code import ReviewedCode
 from recuse.court.review.excerpts import format_excerpts
 from recuse.court.review.located_claims import LocatedClaim, quote_size
-from recuse.court.review.passages import around
+from recuse.court.review.prompt_pieces import around
 from recuse.court.role_client import RoleClient
 from recuse.court.roles import VERIFIER
 from recuse.models.calls import Unanswered

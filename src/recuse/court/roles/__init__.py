@@ -3,7 +3,7 @@
 from typing import Any
 
 from recuse.court.answers import Defects, Plan, Proposal, Verdict, VerifierAnswer
-from recuse.court.contract import Role
+from recuse.court.role_access import Role
 from recuse.court.roles import merge_prompts, review_prompts, work_prompts
 from recuse.court.work_answers import Submission, WorkPlan
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from difflib import unified_diff
 
-from recuse.court.contract import RoleView
 from recuse.court.fence import fenced, numbered, section
+from recuse.court.role_access import RoleView
 from recuse.court.roles.sections import to_critic, to_proposer
 
 _AT_A_GLANCE = 10  # lines that can be compared without a diff

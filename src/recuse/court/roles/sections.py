@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from recuse.court.contract import RoleView
 from recuse.court.fence import numbered, section
+from recuse.court.role_access import RoleView
 
 
 def to_proposer(view: RoleView) -> Iterator[str]:

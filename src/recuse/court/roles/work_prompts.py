@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from recuse.court.contract import RoleView
 from recuse.court.fence import fenced, numbered, section
+from recuse.court.role_access import RoleView
 from recuse.court.roles.sections import to_critic, to_proposer
 
 

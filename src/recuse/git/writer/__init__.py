@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from recuse.core.entries import SUBMODULE, Changes
 from recuse.core.errors import BadInput, RecuseError, RolledBack
 from recuse.core.findings import fingerprint
 from recuse.core.phrases import listed
+from recuse.core.tree_entry import SUBMODULE, Changes
 from recuse.git.checkout import Checkout, Position
 from recuse.git.command import GitError
 from recuse.git.merging import Stages

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from recuse.core.conflicts import Resolution
 from recuse.resolve.conflicted_text import ConflictRegion
-from recuse.resolve.rules import additions, containment, deletions, names, tokens, versions
+from recuse.resolve.rules import additions, containment, deletions, import_lists, tokens, versions
 
 Proposer = Callable[[ConflictRegion], Iterator[Resolution]]
 
@@ -24,7 +24,7 @@ RULES = {
     "moved": Rule(takes_one_side=True, is_proved_elsewhere=True),
     "memory": Rule(settles=False, takes_one_side=True),
     "contained": Rule((containment.unchanged, containment.contained), takes_one_side=True),
-    "both-added": Rule((additions.both_added, names.name_lists)),
+    "both-added": Rule((additions.both_added, import_lists.name_lists)),
     "version": Rule((versions.higher_version,), settles=False),
     "tokens": Rule((tokens.token_merge,), is_last_resort=True),
     "deleted": Rule((deletions.stays_deleted,), settles=False),

@@ -7,7 +7,7 @@ from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
 from recuse.merging.regions import line_key
 from recuse.resolve.conflicted_text import ConflictRegion
-from recuse.resolve.free_order import RELEASE, Item, depth_of, items_in
+from recuse.resolve.free_order import RELEASE, Member, depth_of, items_in
 from recuse.resolve.line_style import LineStyle
 from recuse.syntax import order
 from recuse.syntax.document import Document
@@ -71,11 +71,11 @@ def _are_alternatives(region: ConflictRegion) -> bool:
     return 2 * len(ours & theirs) > min(len(ours), len(theirs))
 
 
-def _interleave(ours: list[Item], theirs: list[Item], document: Document, span: range) -> list[Item]:
+def _interleave(ours: list[Member], theirs: list[Member], document: Document, span: range) -> list[Member]:
     """Both sides' items, each in its own order. Imports go first, a sorted list stays so, and else ours lead."""
     same = {_text(each) for each in ours} & {_text(each) for each in theirs}
     sorting = _sorting(ours, theirs, document, span)
-    merged: list[Item] = []
+    merged: list[Member] = []
     ours, theirs = list(ours), list(theirs)
     while ours and theirs:
         a, b = ours[0], theirs[0]
@@ -95,7 +95,7 @@ def _interleave(ours: list[Item], theirs: list[Item], document: Document, span: 
     return merged + ours + theirs
 
 
-def _sorting(ours: list[Item], theirs: list[Item], document: Document, span: range) -> set[str]:
+def _sorting(ours: list[Member], theirs: list[Member], document: Document, span: range) -> set[str]:
     """The kinds that both sides put in order among their neighbours."""
     kinds = {order.IMPORT}
     indent = indent_of(next(line for line in ours[0].lines if not line.isspace()))
@@ -125,5 +125,5 @@ def _sort_key(line: bytes) -> list[bytes]:
     return re.findall(rb"\w+", (module[1] if module else line).lower())
 
 
-def _text(addition: Item) -> bytes:
+def _text(addition: Member) -> bytes:
     return without_whitespace(b"".join(addition.lines)).rstrip(b",")

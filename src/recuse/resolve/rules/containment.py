@@ -10,8 +10,8 @@ from recuse.merging.regions import line_key
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.free_order import is_free
 from recuse.syntax.diff import diff
+from recuse.syntax.file_kinds import is_changelog, is_list
 from recuse.syntax.indentation import width_of
-from recuse.syntax.paths import is_changelog, is_list
 from recuse.syntax.token_runs import depths
 from recuse.syntax.tokens import COMMENT, has_word
 

@@ -14,7 +14,7 @@ from recuse.core.decisions import Source
 from recuse.core.errors import BadInput, RecuseError
 from recuse.gates.permit import Permit
 from recuse.git.repository import Repository
-from recuse.runs.journal import Act, Journal, JournalEntry
+from recuse.runs.answer_journal import Act, Journal, JournalEntry
 from recuse.runs.store import Locked, Store
 from recuse.workflows.browser.run_view import QuestionState, RunView, questions_in
 from recuse.workflows.current import MERGE, Current

@@ -19,7 +19,7 @@ from recuse.merging.documents import DocumentCache
 from recuse.report.panes import CodeContext
 from recuse.report.view import CodeInView, placed, quoted
 from recuse.resolve.tree_editor import TreeEditor
-from recuse.runs.journal import Act, JournalEntry
+from recuse.runs.answer_journal import Act, JournalEntry
 from recuse.runs.run import MergeRun, Run
 from recuse.runs.store import Store
 from recuse.syntax.document import split_lines

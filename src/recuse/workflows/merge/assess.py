@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from recuse.checks import inspect
 from recuse.checks.past_losses import rank_restored
-from recuse.core.adaptations import Adaptation
+from recuse.core.confirmed_adaptation import Adaptation
 from recuse.core.conflicts import Conflict, paths_of
 from recuse.core.decisions import Decision, confirmed, waive
 from recuse.core.report import Outcome, Report
@@ -23,13 +23,13 @@ from recuse.resolve.tree_editor import still_marked, with_suggestions
 from recuse.runs.run import MergeRun
 from recuse.workflows.common import model_results
 from recuse.workflows.merge import plan, standing_decisions
-from recuse.workflows.merge.adaptations import count_adapted
 from recuse.workflows.merge.causes import with_causes
 from recuse.workflows.merge.check_cache import save_cache
+from recuse.workflows.merge.excused_losses import count_adapted
 from recuse.workflows.merge.gating import join_gate_findings, run_gates
 from recuse.workflows.merge.hand_edits import hand_edits
 from recuse.workflows.merge.regenerate import regenerate
-from recuse.workflows.merge.repair_labels import mark_repairs
+from recuse.workflows.merge.repair_losses import mark_repairs
 from recuse.workflows.merge.waivers import attach_waivers, join_hand_edits
 
 

@@ -6,20 +6,20 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from recuse.checks import inspect
-from recuse.core.adaptations import claimed_in
 from recuse.core.config import Config
+from recuse.core.confirmed_adaptation import claimed_in
 from recuse.core.decisions import UPSTREAM_TRAILER, edits_in, from_trailers, waive
-from recuse.core.entries import Entry
 from recuse.core.findings import Finding, Status
 from recuse.core.phrases import counted
 from recuse.core.sides import Side, Versions
+from recuse.core.tree_entry import Entry
 from recuse.git.history import FileCommit, History, LoggedCommit
 from recuse.git.merging import combine, common_ancestor, merge_bases, merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergeResult
-from recuse.workflows.merge.adaptations import mark_claimed
+from recuse.workflows.merge.excused_losses import mark_claimed
 from recuse.workflows.merge.hand_edits import hand_edits
 
 _QUOTING = re.compile(r"^[ \t*]*", re.MULTILINE)  # what a squash puts before the lines of each message

@@ -10,7 +10,7 @@ from recuse.core.findings import GENERATED, Finding, fingerprint
 from recuse.core.globs import matches
 from recuse.core.sides import Side
 from recuse.ledger.causes import Odds
-from recuse.syntax.paths import GENERATED_NAME, is_lock_file
+from recuse.syntax.file_kinds import GENERATED_NAME, is_lock_file
 from recuse.syntax.tokens import WORD
 
 _RISKS = {  # among the ledger's, which `Odds` lists

@@ -5,19 +5,19 @@ from dataclasses import replace
 
 from recuse.core.conflicts import Conflict, Patch, Resolution, with_endings_of
 from recuse.core.decisions import Choice, Source, now
-from recuse.core.entries import Entry
 from recuse.core.errors import BadInput, if_stopped
 from recuse.core.findings import Finding, fingerprint
 from recuse.core.lazy import lazy
 from recuse.core.questions import Answer, Question, decision_on, paired
 from recuse.core.report import Report
 from recuse.core.sides import Side, Versions
+from recuse.core.tree_entry import Entry
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs
 from recuse.resolve.tree_editor import Stale, still_marked
-from recuse.runs.journal import GO_ON, AcceptedAnswer
+from recuse.runs.answer_journal import GO_ON, AcceptedAnswer
 from recuse.runs.run import AppliedAnswer, MergeRun
 from recuse.workflows.merge.assess import advance
 from recuse.workflows.merge.check_cache import load_cache

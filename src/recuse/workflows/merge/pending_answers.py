@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 from recuse.core.conflicts import Resolution
 from recuse.core.decisions import Decision
-from recuse.core.entries import Entry
 from recuse.core.errors import BadInput
+from recuse.core.tree_entry import Entry
 from recuse.git.trees import Tree
 from recuse.resolve.tree_editor import Stale, TreeEditor
-from recuse.runs.journal import EntryStage, Journal, unapplied
+from recuse.runs.answer_journal import EntryStage, Journal, unapplied
 from recuse.runs.run import AppliedAnswer, MergeRun
 from recuse.workflows.merge.assess import open_conflicts
 from recuse.workflows.merge.take_back import without_decision

@@ -7,7 +7,7 @@ from recuse.core.findings import Finding, Severity
 from recuse.core.model_log import Ending
 from recuse.core.report import Attention, Report
 from recuse.core.sides import Side
-from recuse.ledger.entries import changers
+from recuse.ledger.whole_files import changers
 from recuse.merging.result import MergeResult
 
 _KINDS = ("unchanged", "upstream_only", "fork_only", "both", "added", "deleted", "renamed")

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from recuse.core.adaptations import ADAPTED_TRAILER
+from recuse.core.confirmed_adaptation import ADAPTED_TRAILER
 from recuse.core.conflicts import paths_of
 from recuse.core.decisions import EDITS_TRAILER, TRAILER, UPSTREAM_TRAILER, confirmed, to_trailers
-from recuse.core.entries import REGULAR, Changes, Entry
 from recuse.core.errors import BadInput, RolledBack
 from recuse.core.phrases import listed, some
 from recuse.core.report import Failure, Report
 from recuse.core.shell import command
 from recuse.core.sides import Versions
+from recuse.core.tree_entry import REGULAR, Changes, Entry
 from recuse.git.checkout import Checkout
 from recuse.git.history import log
 from recuse.git.merge_options import merge_head, merge_options

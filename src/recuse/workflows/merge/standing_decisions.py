@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from difflib import diff_bytes, unified_diff
 
 from recuse.core.decisions import STANDING, Choice, Decision, Source
-from recuse.core.entries import Entry
 from recuse.core.findings import Finding
 from recuse.core.globs import matches
 from recuse.core.sides import Side
+from recuse.core.tree_entry import Entry
 from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax.document import split_lines
 

@@ -2,10 +2,10 @@
 
 from recuse.core.conflicts import Conflict
 from recuse.core.decisions import Decision
-from recuse.core.entries import Entry
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.core.sides import Side, Versions
+from recuse.core.tree_entry import Entry
 from recuse.git.trees import Tree
 from recuse.merging.regions import line_regions
 from recuse.resolve.tree_editor import TreeEditor, still_marked

@@ -13,7 +13,7 @@ from recuse.resolve.tree_editor import Stale, TreeEditor
 from recuse.runs.run import AppliedAnswer, MergeRun
 from recuse.syntax.lines import name_of
 from recuse.syntax.tokens import has_word
-from recuse.workflows.merge.repair_labels import cause_of_edit, worded_lines
+from recuse.workflows.merge.repair_losses import cause_of_edit, worded_lines
 
 _DISCARDS = {
     Choice.OURS: {Side.THEIRS},

@@ -6,17 +6,17 @@ from functools import partial
 from typing import NamedTuple
 
 from recuse.core import parallel
-from recuse.core.changes import Change
-from recuse.core.entries import REGULAR
 from recuse.core.findings import Finding
 from recuse.core.memo import Memo
 from recuse.core.report import Unchecked
+from recuse.core.review_target import Change
+from recuse.core.tree_entry import REGULAR
 from recuse.court.review.code import ReviewedCode
 from recuse.court.review.dimensions import CORRECTNESS, SECURITY, Dimension, dimensions_for, unknown_language
-from recuse.court.review.passages import Passage, hunks_between, of_change
+from recuse.court.review.prompt_pieces import Passage, hunks_between, of_change
 from recuse.syntax.document import Document
 from recuse.syntax.languages import TEXT
-from recuse.workflows.review.checks.change import MANY_FILES
+from recuse.workflows.review.checks.run_checks import MANY_FILES
 from recuse.workflows.review.checks.security_triggers import triggers_of_change
 from recuse.workflows.review.checks.skipped_files import set_aside
 

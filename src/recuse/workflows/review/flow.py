@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from recuse.core.changes import Change, Target
 from recuse.core.config import Config
 from recuse.core.errors import BadInput
 from recuse.core.model_log import UNCHANGED, ModelOptions
 from recuse.core.report import Kind, Report
+from recuse.core.review_target import Change, Target
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.merging.committed_config import committed

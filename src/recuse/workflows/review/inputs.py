@@ -6,9 +6,9 @@ Only objects are written: no ref, index entry or file changes.
 
 from collections.abc import Iterable
 
-from recuse.core.changes import Change, Pull, Target
 from recuse.core.errors import BadInput
 from recuse.core.report import Unchecked
+from recuse.core.review_target import Change, Pull, Target
 from recuse.git import remotes
 from recuse.git.checkout import Checkout
 from recuse.git.history import ends_of, log, names_a_parent

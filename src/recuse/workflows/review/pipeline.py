@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from recuse.core import progress
-from recuse.core.changes import Change
 from recuse.core.config import FILE, Config
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Coverage, Failure, Report, Unchecked
+from recuse.core.review_target import Change
 from recuse.court.privacy import is_secret
 from recuse.court.review.code import ReviewedCode
 from recuse.court.review.located_claims import LocatedClaim, by_place
 from recuse.court.review.verification import Verifier, failures
 from recuse.court.role_client import RoleClient
 from recuse.git.repository import Repository
-from recuse.workflows.review.checks.change import as_merge, inspect_change
+from recuse.workflows.review.checks.run_checks import as_merge, inspect_change
 from recuse.workflows.review.files import Assignment, assign
 from recuse.workflows.review.inputs import nested_repositories
 from recuse.workflows.review.reviewers import Reviewers

@@ -12,7 +12,7 @@ from recuse.court.review.code import ReviewedCode
 from recuse.court.review.dimensions import CORRECTNESS, SECURITY, Dimension
 from recuse.court.review.excerpts import format_excerpts
 from recuse.court.review.located_claims import LocatedClaim, find_claims, locate
-from recuse.court.review.passages import Passage, shards
+from recuse.court.review.prompt_pieces import Passage, shards
 from recuse.court.role_client import RoleClient
 from recuse.court.roles import REVIEWER
 from recuse.models.calls import Unanswered

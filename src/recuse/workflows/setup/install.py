@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from recuse.agents import AGENTS
-from recuse.agents.file_parts import EditedByUser, FilePart, ImportSection, Uneditable
+from recuse.agents.managed_sections import EditedByUser, FilePart, ImportSection, Uneditable
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.git.checkout import Checkout

@@ -8,7 +8,7 @@ from recuse.core.findings import Finding, fingerprint
 from recuse.court.answers import Defect
 from recuse.court.review.code import ReviewedCode
 from recuse.court.review.located_claims import LocatedClaim, locate
-from recuse.court.review.passages import Passage
+from recuse.court.review.prompt_pieces import Passage
 from recuse.court.review.verification import UNLOCATED
 from recuse.git.repository import Repository
 from recuse.runs.files import FORMAT, load, save

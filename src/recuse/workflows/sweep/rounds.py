@@ -7,7 +7,7 @@ from recuse.core.errors import BadInput
 from recuse.core.findings import fingerprint
 from recuse.court.review.code import ReviewedCode
 from recuse.court.review.located_claims import LocatedClaim, by_place, find_claims
-from recuse.court.review.passages import ROOM, Passage, shards
+from recuse.court.review.prompt_pieces import ROOM, Passage, shards
 from recuse.court.role_client import RoleClient
 from recuse.court.roles import FINDER
 from recuse.models.calls import OverBudget, Pending, Unanswered

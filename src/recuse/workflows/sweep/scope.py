@@ -12,7 +12,7 @@ from recuse.core.globs import matches
 from recuse.core.lazy import lazy
 from recuse.core.report import Unchecked
 from recuse.court.review.code import ReviewedCode
-from recuse.court.review.passages import Passage, of_file
+from recuse.court.review.prompt_pieces import Passage, of_file
 from recuse.git.trees import Tree
 from recuse.syntax.languages import scope_rules_of
 from recuse.syntax.symbols.modules import Extent

@@ -1,8 +1,8 @@
 """Phase 5: size the real diff, review it, and run the gates on it."""
 
-from recuse.core.changes import Change
 from recuse.core.findings import Status
 from recuse.core.report import WAITS, Failure, Unchecked
+from recuse.core.review_target import Change
 from recuse.court.role_client import RoleClient
 from recuse.court.roles import REVIEWER
 from recuse.gates.baseline import Comparison, check_gate

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from recuse.court.answers import Objection
 from recuse.git.trees import Tree
-from recuse.syntax.content import comments_and_strings
+from recuse.syntax.comments_and_strings import comments_and_strings
 from recuse.syntax.document import Document, Entity
 from recuse.syntax.languages import language_of
 from recuse.syntax.lines import without_whitespace

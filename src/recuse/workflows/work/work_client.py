@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 from recuse.core.findings import fingerprint
 from recuse.core.model_log import UNCHANGED, DisputeRecord, Ending
 from recuse.court.answers import MetaReview
-from recuse.court.contract import PromptContext, Role, prompt_file
 from recuse.court.dispute import Dispute
+from recuse.court.role_access import PromptContext, Role, prompt_file
 from recuse.court.role_client import RoleClient
 from recuse.court.work_answers import Submission, WorkPlan
 from recuse.git.trees import Tree, patch

@@ -16,8 +16,8 @@ from recuse.court.role_client import RoleClient
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.ledger.chunks import Chunk
-from recuse.ledger.entries import changers
 from recuse.ledger.texts import Texts
+from recuse.ledger.whole_files import changers
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile, MergeResult
 from recuse.models.calls import Unanswered

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from threading import Lock
 
-from recuse.core.adaptations import Adaptation
+from recuse.core.confirmed_adaptation import Adaptation
 from recuse.core.decisions import Decision
 from recuse.core.findings import Finding
 from recuse.core.model_log import DisputeRecord, Ending, ModelLog

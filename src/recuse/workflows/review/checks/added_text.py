@@ -8,11 +8,11 @@ from typing import NamedTuple
 from recuse.core.credentials import CREDENTIAL, masked
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.merging.result import MergedFile, MergeResult
-from recuse.syntax.content import is_binary
+from recuse.syntax.comments_and_strings import is_binary
 from recuse.syntax.document import split_lines
+from recuse.syntax.file_kinds import is_prose, is_sample
 from recuse.syntax.lines import without_whitespace
 from recuse.syntax.markers import DEFAULT_OUTER_LINE
-from recuse.syntax.paths import is_prose, is_sample
 
 _MODEL = r"(?:ai|llm|automated|language model|claude|chatgpt|gpt|codex|copilot|gemini)"
 _READER = (

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
 from recuse.core.credentials import CREDENTIAL
-from recuse.syntax.content import comments_and_strings
+from recuse.syntax.comments_and_strings import comments_and_strings
 from recuse.syntax.diff import Hunk
 from recuse.syntax.document import Document
+from recuse.syntax.file_kinds import is_prose
 from recuse.syntax.languages import TEXT, language_of
-from recuse.syntax.paths import is_prose
 from recuse.workflows.review.checks.security_patterns import IN_PATHS, SUBJECTS
 
 _NAME = re.compile(

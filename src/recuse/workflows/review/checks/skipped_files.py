@@ -10,14 +10,14 @@ from os import fsencode
 from posixpath import basename, dirname, splitext
 
 from recuse.core.config import Config
-from recuse.core.entries import SUBMODULE
 from recuse.core.globs import matches
+from recuse.core.tree_entry import SUBMODULE
 from recuse.git.attributes import attributes
 from recuse.git.trees import Tree, renames
-from recuse.syntax.content import is_binary
+from recuse.syntax.comments_and_strings import is_binary
 from recuse.syntax.document import split_lines
+from recuse.syntax.file_kinds import GENERATED_NAME, VENDORED, is_lock_file, is_vendored
 from recuse.syntax.languages import source_of
-from recuse.syntax.paths import GENERATED_NAME, VENDORED, is_lock_file, is_vendored
 from recuse.workflows.review.checks.security_triggers import security_triggers
 
 _GENERATED_HEADER = re.compile(

@@ -11,9 +11,9 @@ from recuse.checks.interfaces.project import Project
 from recuse.checks.interfaces.source_diffs import SourceDiff
 from recuse.merging.moves import Moves
 from recuse.merging.side_changes import SideChanges
-from recuse.syntax.symbols.headers import REEXPORT, Headers, class_heads, is_distinctive
 from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.symbols.modules import Extent
+from recuse.syntax.symbols.quick_declarations import REEXPORT, Headers, class_heads, is_distinctive
 from recuse.syntax.symbols.scope_rules import ScopeRules
 from recuse.syntax.tokens import WORD, words
 

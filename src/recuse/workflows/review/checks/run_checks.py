@@ -31,10 +31,10 @@ from recuse.git.trees import renames
 from recuse.merging.fetching import fetch_for_checks
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile, MergeResult
-from recuse.syntax.content import is_binary
+from recuse.syntax.comments_and_strings import is_binary
 from recuse.syntax.document import Document
+from recuse.syntax.file_kinds import is_sample
 from recuse.syntax.languages import TEXT, language_of, source_of
-from recuse.syntax.paths import is_sample
 from recuse.workflows.review.checks import added_text
 
 MANY_FILES = 100

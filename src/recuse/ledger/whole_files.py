@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from recuse.core.entries import SUBMODULE, Entry
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.report import Edit, Observation, Outcome
 from recuse.core.sides import Side
+from recuse.core.tree_entry import SUBMODULE, Entry
 from recuse.git.history import FileCommit, is_ancestor_in_submodule
 from recuse.ledger.causes import Odds
 from recuse.merging.inputs import MergeInputs

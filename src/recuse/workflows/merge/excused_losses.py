@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from recuse.core.adaptations import Adaptation
+from recuse.core.confirmed_adaptation import Adaptation
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Outcome, Report
 from recuse.core.sides import Side

@@ -34,7 +34,7 @@ class Views(NamedTuple):
     changer: View
 
 
-class Fault(NamedTuple):
+class BrokenUse(NamedTuple):
     """A broken use. Those of one name and kind in one file make one finding."""
 
     name: bytes
