@@ -12,19 +12,16 @@ from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
 from recuse.ledger.account import Account
 from recuse.merging.rewrites import Rewrites
+from recuse.resolve import independence
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.rules import RULES
 from recuse.syntax.lines import tally
 from recuse.syntax.tokens import WORD, has_word, words
-from recuse.syntax.version_numbers import version_in
 
 _NAME = re.compile(rb"[A-Za-z_]\w{2,}")
 _NUMBER = re.compile(rb"\b\d\w*")
 _BLOCK = 3  # lines
 _LARGE = 20  # lines added and removed, by both sides
-_VALUE = re.compile(
-    rb"(?:=|#\s*define \w+)\s*\(?((?:1\w*\s*<<\s*)?(?:0x[\da-fA-F]+|\d+))\s*\)?\s*(?:[,;/#]|$)"
-)
 
 
 def ranked(
@@ -62,24 +59,8 @@ def _rated(
             return _renamed(
                 region, answer, side, {name: rewrites[side.other].renamed(name) for name in stale}
             )
-    doubt = _doubt(region, {side: _new_lines(region, side, answer.text) for side in Side})
+    doubt = independence.doubt(region, answer) if answer.reliable else ""
     return answer.in_doubt(doubt) if doubt else answer
-
-
-def _doubt(region: ConflictRegion, new: dict[Side, set[bytes]]) -> str:
-    """What is suspect about each side's new lines, once they stand together."""
-    common = _names(*new[Side.OURS]) & _names(*new[Side.THEIRS])
-    if any(name not in region.documents.base.text and not region.is_keyword(name) for name in common):
-        return "Both sides brought in the same new name, and may have done one thing twice."
-    ours, theirs = ({value for line in new[side] for value in _VALUE.findall(line)} for side in Side)
-    if not region.lines.base and (ours & theirs) - {b"0", b"1"}:
-        return "Both sides gave the same value to something new."
-    for side in Side:
-        outdated = set(version_in(region.texts.base)).difference(version_in(region.texts[side.other]))
-        has_grown = len(region.lines[side]) > len(region.lines.base)
-        if has_grown and outdated.intersection(version_in(b"\n".join(new[side]))):
-            return f"A new line has a version number that {side.other.whose} side replaced."
-    return ""
 
 
 def sign_of_choice(region: ConflictRegion, text: bytes) -> str:
@@ -132,12 +113,6 @@ def _renamed(
     text = WORD.sub(lambda match: spellings.get(match[0], match[0]), answer.text)
     reason = f"{answer.reason} {side.other.whose.capitalize()} side renamed {names}, and {side.whose} new code follows."
     return replace(answer, text=text, reason=reason)
-
-
-def _new_lines(region: ConflictRegion, side: Side, text: bytes) -> set[bytes]:
-    """The lines of the text that only this side has."""
-    lines = region.lines.map(lambda lines: {line.strip().rstrip(b",") for line in lines})
-    return {line for line in lines[side] - lines.base - lines[side.other] if has_word(line) and line in text}
 
 
 def _names(*texts: bytes) -> set[bytes]:
