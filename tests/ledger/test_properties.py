@@ -46,7 +46,7 @@ class Program:
             (text.replace(", ", ",\n        ") if wrapped else text).encode(), language_of(self.path)
         )
 
-    def build_account(self, edits, wrapped):
+    def account(self, edits, wrapped):
         versions = Versions({}, *self.edits.values()).map(self.document)
         result = self.document(edits, wrapped)
         return build_account(self.path, versions, result, chunks(versions, result))

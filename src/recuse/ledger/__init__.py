@@ -5,7 +5,7 @@ A file that only one side changed is accounted for by object id (`whole_files`).
 1. `chunks` cuts it where the four versions differ. A chunk that is simply one side's text is done.
 2. `edits` aligns the base with each side, to learn what that side wrote, moved and removed.
 3. `matching` aligns each side with the result, and explains differences by the other side's edits and rewrites.
-4. `placement` checks that each line is between its neighbours, under its conditions, and can run.
+4. `placement`, `conditions` and `own_order` check that each line is in its place, can run, and is in order.
 5. `compare` makes an account of that, and `elsewhere` looks for what is missing in other files and in history.
 6. `causes` ranks and groups the faults, and `wording` makes findings of them.
 """

@@ -15,9 +15,11 @@ from recuse.core.sides import Side, Versions
 from recuse.ledger import adaptations
 from recuse.ledger.account import Account, ChunkEdit, Surplus
 from recuse.ledger.chunks import Chunk
+from recuse.ledger.conditions import dead_code
 from recuse.ledger.group_brackets import group_at
 from recuse.ledger.matching import Matching
-from recuse.ledger.placement import Placement, dead_code
+from recuse.ledger.own_order import OwnOrder
+from recuse.ledger.placement import Placement
 from recuse.ledger.repeats import repeats
 from recuse.merging.align import Link, Substitution, line_key
 from recuse.merging.rewrites import NO_REWRITES, Rewrites, is_in_comment, plain
@@ -103,7 +105,7 @@ class _AccountBuilder:
         """
         base, lines = self._versions.base, item.chunk.lines
         for line, there in islice(_new_code(item, self._versions, self._result), 1):
-            if not item.is_lost and (fault := self.places[item.side].other_guards(line, there)):
+            if not item.is_lost and (fault := self.places[item.side].conditions.other_guards(line, there)):
                 item.misplace(line, fault)
         own = {self._versions[item.side].lines[line].strip() for line in lines[item.side]}
         for line in lines.base if self._strays else ():
@@ -145,7 +147,7 @@ class _AccountBuilder:
         sound = [
             (link.old[0], found.forward[link.old[0]].new[0]) for link in links if link.old[0] not in faults
         ]
-        return faults | dict(place.out_of_order(sound)) | dict(place.split_runs(sound))
+        return faults | OwnOrder(self._matching, side, place).faults(sound)
 
     def _copies(self, link: Link) -> list[int]:
         return self._lines_by_key.get(line_key(self._result, link.new[0]), []) if len(link.new) == 1 else []

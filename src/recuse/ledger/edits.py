@@ -81,4 +81,5 @@ def _align(side: Side, versions: Versions[Document], chunks: Sequence[Chunk]) ->
             alignment.pair_reordered([(old, copies)], by_entity, in_runs=True)
         alignment.pair_within_entities(old, [line for _, lines in blocks for line in lines])
     alignment.pair_similar(blocks, by_entity=False)
+    alignment.pair_by_name(blocks)
     return alignment

@@ -91,6 +91,7 @@ class Matching:
             found.pair_reordered([_joined(blocks)], by_entity=False)
             found.pair_similar(blocks, by_entity=False)
             self._share(side, chunks)
+            found.pair_by_name(blocks)
         for side in Side:
             own, other = self.edits[side], self.edits[side.other]
             removed = {line for old in own.removed for line in other.successors(old)} - other.written

@@ -21,6 +21,7 @@ _SIMILAR = 0.5  # the share of their tokens that two lines must have in common
 _WRAPPED = 0.7  # the same, for several lines at once
 _COMPARISONS = 40_000  # of lines in one group that are out of order
 _DOTS = (b".", b"->", b"::")
+_ASSIGNED = re.compile(rb"""\s*([-\w./"' ]*\w["']?)(?: *:?=(?![=>])|: | v\d)""")
 NAME = re.compile(rb"[\1-\4]?[A-Za-z_\x80-\xff]")
 
 Block = tuple[Sequence[int], Sequence[int]]
@@ -106,6 +107,18 @@ class Alignment:
                     for link in search(old, new):
                         if self._is_free(link) and accept(link):
                             self.add(link)
+
+    def pair_by_name(self, blocks: Iterable[Block]) -> None:
+        """Pair lines that set the same key or variable to quite another value, where each text has only one such."""
+        for block in self._free(blocks):
+            groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+            for end, (document, lines) in enumerate(zip((self.old, self.new), block, strict=True)):
+                for line in lines:
+                    if name := _ASSIGNED.match(document.lines[line]):
+                        groups[self._label(document, line), name[1]][end].append(line)
+            for old, new in groups.values():
+                if len(old) == len(new) == 1:
+                    self.add(self.link(tuple(old), tuple(new)))
 
     def pair_within_entities(self, old: Sequence[int], new: Sequence[int]) -> None:
         """Pair similar lines of one entity, wherever each text has that."""

@@ -58,7 +58,7 @@ def _joined(own: Tokens, other: Tokens, is_own_first: bool) -> list[Tokens]:
 
 def _interleaved(first: Tokens, second: Tokens) -> Iterator[Tokens]:
     """The second insertion between two items of the first."""
-    for at in (at for at, text in enumerate(first) if text == b","):
+    for at in (at for at in range(1, len(first) - 1) if first[at] == b","):
         yield [*first[:at], b",", *second, b",", *first[at:]]
 
 

@@ -31,6 +31,16 @@ _NEVER_COMPILED = re.compile(rb"[ \t]*#[ \t]*if +\(?(?:0|false)\)?\s*(?:/[/*].*)
 _ENTRY_POINT = re.compile(
     rb"(?:case|default|when|else|elif|elsif|rescue|ensure|end|fi|done|esac|function|async function|fn)\b|#|;;|\w+:"
 )
+_EXIT = re.compile(rb"^[ \t]*(?:exit(?: \d+)?|return\(\))[ \t]*\r?$", re.MULTILINE)
+_CATCH_ALL = re.compile(
+    rb"^[ \t]*(?:_ *[-=]>|case _ *(?::|=>)|\*\)"
+    rb"|except(?: (?:Base)?Exception(?: as \w+)?)? *:|rescue(?: +=> *\w+)? *\r?$)",
+    re.MULTILINE,
+)
+_HANDLERS = (b"except", b"rescue")
+_NOT_CAUGHT = re.compile(rb"except:|(?:except|rescue)\b.*(?:\b(?:Base)?Exception\b|Exit|Interrupt|Cancel)")
+_BRANCH = re.compile(rb"\s*(?:\} *)?(?:(?P<last>else *[:{]?\s*$)|(?P<first>if)\b|elif\b|elsif\b|else if\b)")
+_ACCESS = re.compile(rb"^[ \t]+(?:private|protected|public)[ \t]*\r?$", re.MULTILINE)
 _CONTINUATION = re.compile(rb"[)\]}.?:+|&]")
 
 
@@ -52,7 +62,7 @@ class ControlFlow:
             if self.document.language.has_blocks and not self.document.language.data
             else self._by_layout(line)
         )
-        return [*blocks, *self._directives.get(line, ()), *self._bare_header(line)]
+        return [*blocks, *self._directives.get(line, ()), *self._bare_header(line), *self._access(line)]
 
     def depth(self, line: int) -> int:
         """How many blocks are around the line, those of functions and classes too."""
@@ -112,6 +122,18 @@ class ControlFlow:
         is_bare = header and lines[line - 1].count(b"(") == lines[line - 1].count(b")")
         return [line - 1] if is_bare and not lines[line].lstrip().startswith(b"{") else []
 
+    def _access(self, line: int) -> list[int]:
+        """The `private` that stands by itself above a member of a class."""
+        at, parents = bisect_right(self._access_lines, line - 1), self.document.indentation.parents
+        above = self._access_lines[at - 1 : at]
+        return [each for each in above if parents[each] == parents[line] >= 0]
+
+    @lazy
+    def _access_lines(self) -> list[int]:
+        document = self.document
+        found = _ACCESS.finditer(document.text) if document.language.program else ()
+        return [document.line_at(match.start()) for match in found]
+
     @lazy
     def _directives(self) -> dict[int, tuple[int, ...]]:
         """For each line under an `#if`, the directives that lead to it."""
@@ -132,15 +154,21 @@ class ControlFlow:
     def dead(self) -> dict[int, int]:
         """The lines that can never run, each with the jump or the constant condition that is to blame."""
         document, lines = self.document, self.document.lines
-        if not document.language.program:
-            return {}
+        if not document.language.program:  # it may hold a script
+            exits = () if document.language.prose else _EXIT.finditer(document.text)
+            starts = (document.line_at(match.start()) for match in exits)
+            return {line: jump for jump in starts for line in self._rest_of_block(jump)}
         found = {
             line: guard
             for line, guards in (self._directives.items() if _has_zero_directive(document.text) else ())
             for guard in guards
             if _NEVER_COMPILED.fullmatch(lines[guard])
         }
-        for pattern, lines_after in ((_JUMP, self._after_jump), (_NEVER, self._under)):
+        for pattern, lines_after in (
+            (_JUMP, self._after_jump),
+            (_NEVER, self._under),
+            (_CATCH_ALL, self._later_cases),
+        ):
             for match in pattern.finditer(document.text):
                 line = document.line_at(match.start())
                 if (dead := list(lines_after(line))) and not document.spans_in(match.end() - 1, match.end()):
@@ -152,18 +180,64 @@ class ControlFlow:
         return has_word(self.document.lines[line]) and not self.document.spans_in(offset, offset + 1)
 
     def _after_jump(self, jump: int) -> Iterator[int]:
-        """The rest of its block, up to any label."""
+        """The rest of its block, and of the block around an `if` that ends in a jump whichever branch runs."""
+        if _CONDITION_AFTER.match(self.document.lines[jump]) or self._bare_header(jump):
+            return
+        yield from self._rest_of_block(jump)
+        header = self.document.indentation.parents[jump]
+        if header >= 0 and self._ends_every_branch(header):
+            yield from self._rest_of_block(header)
+
+    def _rest_of_block(self, statement: int) -> Iterator[int]:
+        """The lines after a statement, to the end of its block or a label."""
         lines = self.document.lines
-        width, has_ended = width_of(lines[jump]), False
-        for line in () if _CONDITION_AFTER.match(lines[jump]) else range(jump + 1, len(lines)):
+        width, has_ended = width_of(lines[statement]), False
+        for line in range(statement + 1, len(lines)):
             if text := lines[line].lstrip():
                 is_level = (own := width_of(lines[line])) == width
                 is_remark = text.startswith((b"# ", b"//"))
                 if not is_remark and (own < width or (is_level and _ENTRY_POINT.match(text))):
                     return
                 has_ended |= is_level and not is_remark and not _CONTINUATION.match(text)
-                if has_ended and not self._bare_header(jump):
+                if has_ended:
                     yield line
+
+    def _ends_every_branch(self, header: int) -> bool:
+        """Whether the line is an `else`, and each branch before it has a jump of its own."""
+        lines, parents = self.document.lines, self.document.indentation.parents
+        if not (branch := _BRANCH.match(lines[header])) or not branch["last"]:
+            return False
+        has_jump = False
+        for line in range(header - 1, parents[header], -1):
+            if lines[line].isspace():
+                continue
+            if parents[line] != parents[header]:
+                is_jump = _JUMP.match(lines[line]) and not _CONDITION_AFTER.match(lines[line])
+                has_jump |= bool(is_jump) and parents[parents[line]] == parents[header]
+            elif not has_jump or not (branch := _BRANCH.match(lines[line])):
+                return False
+            elif branch["first"]:
+                return True
+            else:
+                has_jump = False
+        return False
+
+    def _later_cases(self, catch_all: int) -> Iterator[int]:
+        """The cases, or the handlers of exceptions, that follow one which takes all."""
+        lines = self.document.lines
+        width, is_past = width_of(lines[catch_all]), False
+        is_handler = lines[catch_all].lstrip().startswith(_HANDLERS)
+        for line in range(catch_all + 1, len(lines)):
+            text, own = lines[line].strip(), width_of(lines[line])
+            if text and own <= width and not _CONTINUATION.match(text) and not self.document.is_comment(line):
+                is_case = text.startswith(_HANDLERS) == is_handler and text != b"esac"
+                if own < width or not is_case or _NOT_CAUGHT.match(text):
+                    return
+                is_past = True
+            elif text and own < width:
+                return
+            if is_past:
+                yield line
 
     def _under(self, header: int) -> Iterator[int]:
         lines = self.document.lines
