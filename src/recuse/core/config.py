@@ -50,11 +50,16 @@ class Fork:
 
     owns: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
+    follows: tuple[str, ...] = ()
     secret: tuple[str, ...] = ()  # never shown to a model
     sensitive: tuple[str, ...] = ()  # never settled by one
 
     def __post_init__(self) -> None:
-        _require_globs(owns=self.owns, removed=self.removed, secret=self.secret, sensitive=self.sensitive)
+        _require_globs(**vars(self))
+        for glob in self.follows:
+            if glob in (*self.owns, *self.removed) and not glob.startswith("!"):
+                other = "owns" if glob in self.owns else "removed"
+                raise _Invalid(f"'{glob}' is in both `follows` and `{other}`. Take it out of one")
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Collection
 from itertools import islice
 from pathlib import PurePosixPath
@@ -17,17 +18,21 @@ from recuse.core.sides import Side
 from recuse.gates.usual_tests import usual_tests
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
+from recuse.git.trees import difference
 from recuse.git.writer.files import create
-from recuse.resolve.past_resolutions import PastResolutions
+from recuse.merging.inputs import MergeInputs
+from recuse.resolve.past_resolutions import PastResolutions, Sync
+from recuse.syntax.lines import tally
 from recuse.workflows.merge.bases import find_base
 
 _UPSTREAMS = ("upstream/HEAD", "upstream/main", "upstream/master", "upstream")
-_TIMES = 2  # syncs in a row at which our version was kept whole
-_HEADING = "# Drafted from history. Upstream's changes to these paths are skipped, and each skip is reported."
+_TIMES = 2  # syncs in a row at which one side's version was taken whole
+_HEADING = "# Drafted from history. One side's changes to these paths are skipped, and each skip is reported."
 _NOTHING = """\
 # History shows no path that the fork has removed, or keeps whole. To name some:
 # removed = ["/docs/"]
 # owns = ["/README.md"]
+# follows = ["/locales/"]
 """
 
 
@@ -54,8 +59,34 @@ def draft(repo: Repository, upstream: str | None) -> str:
     ]
     deleted = "The fork deleted these, and upstream still has them."
     kept_whole = f"The fork's version was kept whole at the last {_TIMES} syncs that changed these."
-    found = _setting("removed", deleted, _folded(removed, ours.tree)) + _setting("owns", kept_whole, owned)
+    given_up = (
+        f"The fork's edits to these gave way to upstream's version at the last {_TIMES} syncs that had any."
+    )
+    gone = _folded(removed, ours.tree)
+    followed = [path for path in _followed(inputs, past) if path in ours.tree and path not in owned]
+    found = _setting("removed", deleted, gone) + _setting("owns", kept_whole, owned)
+    found += _setting("follows", given_up, followed)
     return f"{_HEADING}\n[fork]\n{found or _NOTHING}"
+
+
+def _followed(inputs: MergeInputs, past: PastResolutions) -> list[str]:
+    """The files in which the last syncs that met an edit of the fork all dropped it, for upstream's version."""
+    fates: dict[str, list[bool]] = defaultdict(list)
+    for sync in past.syncs:
+        edited = difference(inputs.repo, sync.commits.base, sync.commits.ours)
+        diverging = difference(inputs.repo, sync.commits.theirs, sync.commit.oid)
+        for path in edited:
+            if len(fates[path]) < _TIMES:
+                fates[path].append(path not in diverging and _has_own_lines(inputs, sync, path))
+    return sorted(path for path, dropped in fates.items() if dropped == [True] * _TIMES)
+
+
+def _has_own_lines(inputs: MergeInputs, sync: Sync, path: str) -> bool:
+    """Whether upstream lacked most lines that the fork had written. If not, the edit was a backport."""
+    blobs = inputs.repo.blobs
+    oids = (blobs.find(commit, path) for commit in sync.commits)
+    base, ours, theirs = (tally(((oid and blobs.read(oid)) or b"").split(b"\n")) for oid in oids)
+    return 2 * (ours - base - theirs).total() > (ours - base).total()
 
 
 def gate_tables(gates: Collection[Gate]) -> str:
