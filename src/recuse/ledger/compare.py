@@ -243,11 +243,9 @@ class _AccountBuilder:
         stays = (
             n for n in range(line - 1, -1, -1) if n not in own.written and has_word(own.document.lines[n])
         )
-        above = own.origins(next(stays, -1))
-        passed = range(min(above[0], link.old[0]) + 1, max(above[0], link.old[0]) + 1) if above else None
-        return passed is None or any(
-            n not in other.removed and n not in own.touched and has_word(own.base.lines[n]) for n in passed
-        )
+        first, last = sorted((*(own.origins(next(stays, -1)) or (-1,))[:1], link.old[0]))
+        passed = (n for n in range(first + 1, last + 1) if has_word(own.base.lines[n]))
+        return any(n not in other.touched and n not in own.touched for n in passed)
 
     def _is_commented_out(self, item: ChunkEdit, own: Document, result: Document) -> bool:
         absent = [without_whitespace(own.lines[n]) for n in item.missing if not own.is_comment(n)]

@@ -94,6 +94,8 @@ class Conditions:
         link, theirs = matching.found[other].backward.get(parent), matching.edits[other]
         if not link or theirs.origins(link.old[0]) or link.old[0] not in theirs.written:
             return False
+        if not has_word(self._result.lines[parent]) or self._result.lines[parent].startswith(b"#"):
+            return False
         home = self._own.indentation.parents[line]
         now = matching.where(self._side, home) if home >= 0 else ()
         if not now or parent in matching.found[self._side].backward:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache, partial
+from itertools import count, takewhile
 from typing import NamedTuple
 
 from recuse.core.sides import Side, Versions
@@ -22,7 +23,7 @@ from recuse.merging.rewrites import (
 )
 from recuse.syntax.document import Document
 from recuse.syntax.token_runs import TokenRun
-from recuse.syntax.tokens import has_word, words
+from recuse.syntax.tokens import MARKS, has_word, words
 
 _COMMAS = (((b",",), ()), ((), (b",",)))
 _file_rewrites = lru_cache(2)(FileRewrites)  # a file is checked once for each of its conflicts
@@ -83,9 +84,11 @@ class Matching:
         taken = self.claimed()
         for side in Side:
             found, blocks = self.found[side], self._blocks(side, self.expected[side], taken)
-            found.pair_similar(
-                self._blocks(side, self.expected[side]), accept=partial(self._is_explained, side)
-            )
+            for pair in (
+                found.pair_similar,
+                found.pair_by_name,
+            ):  # with lines that the other side has taken too
+                pair(self._blocks(side, self.expected[side]), accept=partial(self._is_explained, side))
             found.pair_similar(blocks)
             found.pair_within_entities(*_joined(blocks))
             found.pair_reordered([_joined(blocks)], by_entity=False)
@@ -172,13 +175,19 @@ class Matching:
         return (changes, True) if _size(changes) < _size(link.changes) else (list(link.changes), False)
 
     def _is_new_ending(self, side: Side, change: Substitution, link: Link) -> bool:
-        """Whether the line's `;` or `)` only moved on to the other side's line, which now ends the statement."""
-        chunk, other = self.index.at(side, link.old[0]), self.edits[side.other]
-        if not chunk or any(map(has_word, (*change.old, *change.new))):
+        """Whether the line only ends otherwise because the other side's lines now go on with its statement.
+
+        It may have gained the `||` that the other side gave the old last line, and its `;` or `)` may have moved on.
+        """
+        other, found = self.edits[side.other], self.found[side.other].backward
+        after = takewhile(lambda n: n in found and found[n].old[0] in other.written, count(link.new[-1] + 1))
+        following, chunk, change = list(after), self.index.at(side, link.old[0]), plain(change)
+        if not following or not chunk or any(map(has_word, (*change.old[:1], *change.new))):
             return False
-        after = self.found[side.other].backward.get(link.new[-1] + 1)
-        endings = {plain(each)[:2] for each in other.changes(chunk.lines.base)}
-        return bool(after and after.old[0] in other.written and plain(change)[:2] in endings)
+        if change[:2] in {plain(each)[:2] for each in other.changes(chunk.lines.base)}:
+            return not any(map(has_word, change.old))
+        is_at_the_end = _ends_with(self.versions[side], link.old[-1], change.old)
+        return is_at_the_end and any(_ends_with(self.result, line, change.old) for line in following)
 
     def _whole_lines(self, side: Side, line: int) -> Iterator[Substitution]:
         """The items that a side added and removed as lines of their own, near a line of the other side."""
@@ -228,6 +237,10 @@ class Matching:
 
 def _joined(blocks: Sequence[Block]) -> Block:
     return [line for old, _ in blocks for line in old], [line for _, new in blocks for line in new]
+
+
+def _ends_with(document: Document, line: int, texts: tuple[bytes, ...]) -> bool:
+    return bool(texts) and line_key(document, line).translate(None, MARKS).endswith(b"\0".join(texts))
 
 
 def _without_commas(texts: list[bytes]) -> list[bytes]:

@@ -82,6 +82,8 @@ def _token_diff(own: Document, result: Document, link: Link) -> list[bytes]:
 
 def _in_words(change: Substitution) -> str:
     old, new = (f"`{clipped(_joined(texts), 80)}`" for texts in change[:2])
+    if old == new:
+        return f"has {new} in another kind of place"
     if change.old and change.new:
         return f"has {new} for {old}"
     return f"lacks {old}" if change.old else f"adds {new}" if change.new else "is spaced otherwise"

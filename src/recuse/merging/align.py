@@ -108,7 +108,7 @@ class Alignment:
                         if self._is_free(link) and accept(link):
                             self.add(link)
 
-    def pair_by_name(self, blocks: Iterable[Block]) -> None:
+    def pair_by_name(self, blocks: Iterable[Block], accept: Callable[[Link], bool] = bool) -> None:
         """Pair lines that set the same key or variable to quite another value, where each text has only one such."""
         for block in self._free(blocks):
             groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
@@ -117,8 +117,8 @@ class Alignment:
                     if name := _ASSIGNED.match(document.lines[line]):
                         groups[self._label(document, line), name[1]][end].append(line)
             for old, new in groups.values():
-                if len(old) == len(new) == 1:
-                    self.add(self.link(tuple(old), tuple(new)))
+                if len(old) == len(new) == 1 and accept(link := self.link(tuple(old), tuple(new))):
+                    self.add(link)
 
     def pair_within_entities(self, old: Sequence[int], new: Sequence[int]) -> None:
         """Pair similar lines of one entity, wherever each text has that."""

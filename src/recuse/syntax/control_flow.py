@@ -69,7 +69,8 @@ class ControlFlow:
         document = self.document
         if not document.language.has_blocks:
             return len(self.indented_under(line))
-        return document.nesting_at(document.first_offset(line)) + len(self._directives.get(line, ()))
+        unbraced = *self._directives.get(line, ()), *self._bare_header(line)
+        return document.nesting_at(document.first_offset(line)) + len(unbraced)
 
     def _by_layout(self, line: int) -> list[int]:
         return [*self.indented_under(line), *self._section(line)]
