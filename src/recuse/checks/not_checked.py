@@ -6,7 +6,7 @@ from recuse.core.report import Unchecked
 from recuse.merging.result import MergeResult
 from recuse.syntax import limits
 from recuse.syntax.file_kinds import is_prose
-from recuse.syntax.flat_entries import listing_of
+from recuse.syntax.flat_entries import listings_of
 from recuse.syntax.language import Language
 from recuse.syntax.languages import language_of, source_of
 
@@ -34,7 +34,7 @@ def unparsed(merge: MergeResult) -> Iterator[Unchecked]:
     """
     for file in merge.files:
         reason = left_out_for(language_of(file.path))
-        if not reason or not file.result or not file.result.is_file or listing_of(file.path):
+        if not reason or not file.result or not file.result.is_file or listings_of(file.path):
             continue
         if file.is_copied:
             is_code = source_of(file.path) is not None

@@ -7,6 +7,7 @@ from functools import lru_cache
 from recuse.merging.align import Link
 from recuse.syntax.document import Document
 from recuse.syntax.file_kinds import is_lock_file
+from recuse.syntax.manifests import INDIRECT
 from recuse.syntax.order import import_ranges, is_import
 from recuse.syntax.tokens import words
 from recuse.syntax.version_numbers import version_in, without_versions
@@ -14,10 +15,11 @@ from recuse.syntax.version_numbers import version_in, without_versions
 _MANIFEST = re.compile(
     r"(?:^|/)(?:(?:package|composer)\.json|go\.mod|Cargo\.toml|pyproject\.toml|setup\.(?:py|cfg)|Gemfile|Pipfile|pom\.xml"
     r"|pubspec\.yaml|[^/]*requirements[^/]*\.(?:txt|in)|requirements/.*\.(?:txt|in)"
-    r"|[^/]*\.(?:gemspec|csproj|props|gradle|gradle\.kts|versions\.toml))$"
+    r"|[^/]*\.(?:gemspec|csproj|props|gradle|gradle\.kts|versions\.toml)|go\.work)$"
 )
 _DEPENDENCIES = re.compile(r"(?i)depend|require|packages|versions|resolutions|overrides|plugin")
 _NO_DEPENDENCY = re.compile(rb"""(?i)\s*(?:["']?(?:\w+\.)?version(?:_?name)?\b|exclude\b|retract\b)|.*!=""")
+_ACTION = re.compile(rb"[\s-]*uses: ")  # a step of a GitHub workflow
 _UPPER_BOUND = re.compile(rb"<=? *\d[\w.]*")
 _BOUND_NAME = re.compile(
     rb"""(?:\bas +)?(\w+)["']?\s*(?:[,;)}]|$| +from\b| += +require\b)|^\s*(?:import +)?(\w+) +["']"""
@@ -31,19 +33,30 @@ def explains(path: str, old: Sequence[bytes], own: Document, link: Link, result:
 
 def _is_higher_version(path: str, old: Sequence[bytes], own: Document, link: Link, result: Document) -> bool:
     """Whether the result has a later version of a dependency that the side added or raised, under the same bound."""
-    if not is_lock_file(path) and not (_MANIFEST.search(path) and _is_dependency(own, link.old[0])):
+    if not _is_dependency(path, own, link.old[0]):
         return False
     wanted, found = (
-        b"".join(it.lines[n] for n in lines) for it, lines in ((own, link.old), (result, link.new))
+        b"".join(it.lines[n] for n in lines).replace(INDIRECT, b"")
+        for it, lines in ((own, link.old), (result, link.new))
     )
-    is_raised = version_in(b"".join(old)) < version_in(wanted) < version_in(found)
+    is_raised = version_in(b"".join(old)) < version_in(wanted)
+    is_met = wanted == found or version_in(wanted) < version_in(found)
     bounds = [_UPPER_BOUND.findall(text) for text in (wanted, found)]
-    return is_raised and bounds[0] == bounds[1] and without_versions(wanted) == without_versions(found)
+    return (
+        is_raised
+        and is_met
+        and bounds[0] == bounds[1]
+        and without_versions(wanted) == without_versions(found)
+    )
 
 
-def _is_dependency(manifest: Document, line: int) -> bool:
-    """Whether the line of a manifest names a dependency, and is no setting and not the project's own version."""
+def _is_dependency(path: str, manifest: Document, line: int) -> bool:
+    """Whether the line names a dependency, and is no setting and not the project's own version."""
     text = manifest.lines[line]
+    if is_lock_file(path) or (path.endswith((".yml", ".yaml")) and _ACTION.match(text)):
+        return True
+    if not _MANIFEST.search(path):
+        return False
     if manifest.language.data:
         return b"!=" not in text and _DEPENDENCIES.search(manifest.entity_name(line)) is not None
     if text.lstrip().startswith(b"<version>"):

@@ -19,6 +19,9 @@ def candidates(region: ConflictRegion, history: Mapping[str, Proposer]) -> Itera
     style, later = LineStyle(region), []
     for answer in propose(region, history):
         answer = replace(answer, text=style.restore(b"".join(style.level(split_lines(answer.text)))))
+        if RULES[answer.rule].is_final:
+            yield answer
+            return
         if RULES[answer.rule].takes_one_side:
             yield answer
         else:

@@ -17,6 +17,9 @@ GENERATED_NAME = re.compile(
     r"|_pb\.(?:js|d\.ts)|\.(?:g|freezed)\.dart|\.(?:g|[Dd]esigner)\.cs|\.generated\.\w+)$"
 )
 _TESTS = re.compile(r"(?i)(?:^|[/_.-])(?:tests?|testdata|specs?|fixtures?|examples?|templates?)[/_.-]")
+_TRANSLATIONS = re.compile(
+    r"(?i)(?:^|[/_.-])(?:locales?|locali[sz]ation|i18n|l10n|nls|langs?|translations?)[/_.-]"
+)
 _NO_CODE = re.compile(
     r".*\.(md|mdx|markdown|rst|txt|adoc|asciidoc|rdoc|org|pod|textile|po|pot|csv|tsv|sum|log|[1-9])"
     r"|\.(\w*ignore|gitattributes|mailmap)|(?-i:[A-Z][A-Z_-]*)|changelog|changes",
@@ -44,6 +47,10 @@ def is_vendored(path: str) -> bool:
 def is_sample(path: str) -> bool:
     """Whether the file may be wrong on purpose, or is somebody else's."""
     return bool(_TESTS.search(path)) or is_vendored(path)
+
+
+def is_translation(path: str) -> bool:
+    return _TRANSLATIONS.search(path) is not None
 
 
 def is_prose(path: str) -> bool:

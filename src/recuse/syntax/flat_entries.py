@@ -38,6 +38,8 @@ LISTINGS = (
         rb"^(?:(?:exclude|replace|retract|tool) \((?s:.*?)^\)"
         rb"|(?:require)?[ \t]+(?P<name>[\w.~/-]+) v[^\s]+[ \t]*(?://.*)?\r?$)",
     ),
+    EntryFormat("go.work go.mod", "directive", rb"^(?P<name>go|toolchain)[ \t]+\S.*"),
+    EntryFormat("go.sum go.work.sum", "checksum", rb"^(?P<name>\S+ v\S+) h1:.*"),
     EntryFormat(
         "Gemfile.lock gems.locked",
         "gem",
@@ -59,23 +61,24 @@ LISTINGS = (
 )
 
 
-def listing_of(path: str) -> EntryFormat | None:
+def listings_of(path: str) -> list[EntryFormat]:
+    """The kinds of entry that the file can hold."""
     name, with_folder = basename(path), "/".join(path.split("/")[-2:])
-    for listing in LISTINGS:
-        if any(fnmatchcase(with_folder if "/" in glob else name, glob) for glob in listing.files.split()):
-            return listing
-    return None
+    return [
+        listing
+        for listing in LISTINGS
+        if any(fnmatchcase(with_folder if "/" in glob else name, glob) for glob in listing.files.split())
+    ]
 
 
 def entries(path: str, text: bytes) -> Iterator[Definition]:
     """The file's entries; none if it is not of a known kind."""
-    if not (listing := listing_of(path)):
-        return
-    section = b""
-    for match in re.finditer(listing.pattern, text, re.MULTILINE):
-        parts = match.groupdict(b"")
-        section = parts.get("section") or section
-        if name := parts["name"]:
-            same = re.sub(rb"[_.]", b"-", name.lower()) if listing.loose else name
-            key = (section, same, without_whitespace(parts.get("variant", b"")))
-            yield Definition(key, name, listing.noun, *match.span())
+    for listing in listings_of(path):
+        section = b""
+        for match in re.finditer(listing.pattern, text, re.MULTILINE):
+            parts = match.groupdict(b"")
+            section = parts.get("section") or section
+            if name := parts["name"]:
+                same = re.sub(rb"[_.]", b"-", name.lower()) if listing.loose else name
+                key = (section, same, without_whitespace(parts.get("variant", b"")))
+                yield Definition(key, name, listing.noun, *match.span())

@@ -3,22 +3,30 @@
 from collections.abc import Iterator
 
 from recuse.core.conflicts import Resolution
-from recuse.core.sides import Side
+from recuse.core.sides import Side, Versions
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.syntax.version_numbers import version_in, without_versions
 
 
-def higher_side(region: ConflictRegion) -> Side | None:
-    """The side with the higher versions, if nothing else differs."""
-    ours, theirs = (region.texts[side] for side in Side)
-    if without_versions(ours) != without_versions(theirs):
+def preferred_version(texts: Versions[bytes]) -> tuple[Side, str] | None:
+    """The side whose versions should stand, and why, if nothing else differs.
+
+    It is the higher, unless the fork went below the base: it then counts its own releases, or holds one back.
+    """
+    base, ours, theirs = texts.map(version_in)
+    if ours == theirs or without_versions(texts.ours) != without_versions(texts.theirs):
         return None
-    pairs = [(a, b) for a, b in zip(version_in(ours), version_in(theirs), strict=True) if a != b]
-    return (Side.OURS if pairs[0][0] > pairs[0][1] else Side.THEIRS) if pairs else None
+    if ours < base < theirs:
+        return Side.OURS, "Our side went below the old version number, and so does not follow theirs."
+    side = Side.OURS if ours > theirs else Side.THEIRS
+    return side, f"{side.whose.capitalize()} version number is the higher."
 
 
 def higher_version(region: ConflictRegion) -> Iterator[Resolution]:
-    if side := higher_side(region):
-        yield Resolution(
-            "version", f"{side.whose.capitalize()} version number is the higher.", region.texts[side]
-        )
+    if preferred := preferred_version(region.texts):
+        yield Resolution("version", preferred[1], region.texts[preferred[0]])
+
+
+def higher_side(region: ConflictRegion) -> Side | None:
+    """The side whose versions should stand, if nothing else differs."""
+    return preferred[0] if (preferred := preferred_version(region.texts)) else None
