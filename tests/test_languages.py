@@ -17,6 +17,7 @@ import pytest
 import recuse
 from recuse.checks.not_checked import left_out_for
 from recuse.syntax import languages
+from recuse.syntax.document import Document
 from recuse.syntax.language import grammar, query
 from recuse.syntax.node_paths import NodePaths
 
@@ -137,3 +138,16 @@ def test_the_example_of_the_manual_adds_a_language_with_one_file(fork, tmp_path)
     assert [(it["rule"], it["file"]) for it in report["blocking"]] == [("duplicate", "rules.bzl")]
     reasons = {it["file"]: it["reason"] for it in report["not_checked"] if it["file"]}
     assert reasons == dict.fromkeys(theirs, "names, in languages with no rules for them")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.c", b'#define A "caf\xe9  x"\n'),
+        ("a.jsx", b"<p> caf\xe9 <b/></p>\n"),
+        ("a.rb", b"puts 'caf\xe9'\n"),
+    ],
+)
+def test_queries_read_text_that_is_not_utf8(path, text):
+    latin, plain = (Document(it, languages.language_of(path)) for it in (text, text.replace(b"\xe9", b"e")))
+    assert latin.spans == plain.spans and latin.marked.keys() == plain.marked.keys()

@@ -290,15 +290,15 @@ def test_the_executor_repairs_a_caller_of_a_changed_signature(fork, scripted_mod
 
 def clean_but_risky(fork):
     text = "def pay(order):\n    check()\n{}    log()\n    note()\n    mark()\n{}    send(order)\n"
-    pairs = ("", ""), ("", "    audit(order)\n"), ("    return order\n", "")
+    pairs = ("", ""), ("", "    audit(order)\n"), ("    del order\n", "")
     return fork.diverge(*({"pay.py": text.format(*pair), "other.py": f"{pair[0]}"} for pair in pairs))
 
 
-DEAD = "reject('The audit is unreachable.', evidence='audit(order)')"
+TOO_LATE = "reject('The order is gone by then.', evidence='audit(order)')"
 
 
 def test_on_request_the_judge_reads_what_merged_cleanly(fork, scripted_model):
-    executor, judge = scripted_model(KEEP_BOTH), scripted_model(DEAD)
+    executor, judge = scripted_model(KEEP_BOTH), scripted_model(TOO_LATE)
     assert merge(clean_but_risky(fork), executor, judge).status == 0 and judge.calls == 0
     (finding,) = fork.json("resume", "--judge").report["blocking"]
     assert (finding["rule"], finding["file"], finding["line"]) == ("judge", "pay.py", 7)
@@ -309,7 +309,7 @@ def test_on_request_the_judge_reads_what_merged_cleanly(fork, scripted_model):
 
 def test_the_judge_reads_a_finished_merge_in_an_audit(fork, scripted_model):
     clean_but_risky(fork).merge_by_hand()
-    judge = scripted_model(DEAD)
+    judge = scripted_model(TOO_LATE)
     assert fork.audit("HEAD", *models(judge, judge)).blocking == [("judge", "pay.py")]
     assert fork.audit("HEAD~1..HEAD", *models(judge, judge)).status == 1 and judge.calls == 1
     assert fork.json("audit", "HEAD", "--model", scripted_model("sys.exit(1)").spec).status == 3

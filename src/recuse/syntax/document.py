@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Sequence
 from io import BytesIO
 from itertools import accumulate
 from time import thread_time
@@ -135,7 +136,16 @@ class Document:
 
     def captures(self, source: str) -> dict[str, list[Node]]:
         """The nodes that a tree-sitter query captures, by capture name, in no order."""
-        return tree_sitter.QueryCursor(query(self.language, source)).captures(self.root) if self.root else {}
+        if self.root is None:
+            return {}
+        return tree_sitter.QueryCursor(query(self.language, source)).captures(self.root, self._holds)
+
+    def _holds(
+        self, name: str, args: Sequence[tuple[str, str]], _: int, found: dict[str, list[Node]]
+    ) -> bool:
+        """The predicate `(#has? @capture "pattern")`. Tree-sitter's own `#match?` fails on bytes that are not UTF-8."""
+        (capture, _kind), (pattern, _kind) = args
+        return all(re.search(pattern.encode(), self.source(node)) for node in found[capture])
 
     @lazy
     def marked(self) -> dict[str, list[Node]]:

@@ -15,7 +15,7 @@ _QUERY = (
     captured("block", "compound_statement")
     + captured("comment", "comment")
     + captured("string", "string_literal", "char_literal", "system_lib_string")
-    + '((preproc_arg) @verbatim (#match? @verbatim "[\\"\']"))'
+    + '((preproc_arg) @verbatim (#has? @verbatim "[\\"\']"))'
     + """
     (function_definition declarator: [
       (function_declarator declarator: (_) @name)

@@ -235,8 +235,8 @@ _SCOPES = ScopeRules(
 # A space beside a tag is shown, unless a line ends there.
 _JSX = r"""
     (jsx_text) @text
-    ((jsx_text) @mark (#match? @mark "^ +([^ \\r\\n]|$)"))
-    ((jsx_text) @mark_end (#match? @mark_end "\\S +$"))
+    ((jsx_text) @mark (#has? @mark "^ +([^ \\r\\n]|$)"))
+    ((jsx_text) @mark_end (#has? @mark_end "\\S +$"))
 """
 
 _TYPESCRIPT = Language(

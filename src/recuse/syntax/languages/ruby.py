@@ -20,7 +20,7 @@ _QUERY = (
     + captured("verbatim", "uninterpreted")
     + r"""
     (escape_sequence) @mark
-    ((argument_list) @mark (#not-match? @mark "^\\("))
+    ((argument_list) @mark (#has? @mark "^[^(]"))
     (if_modifier "if" @mark) (unless_modifier "unless" @mark)
     (while_modifier "while" @mark) (until_modifier "until" @mark) (rescue_modifier "rescue" @mark)
     """
