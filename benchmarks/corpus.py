@@ -1,4 +1,4 @@
-"""Measure Recuse on real merges. Usage: CORPUS=DIR corpus.py resolve|ledger|clean|speed|resume [WORD ...]
+"""Measure Recuse on real merges. Usage: CORPUS=DIR corpus.py resolve|questions|ledger|clean|speed|resume [WORD ...]
 
 DIR holds a clone of each repository in manifests/, as DIR/owner+name. Words keep the rows whose repository or
 kind holds one. `resolve` includes Mergiraf if it is on PATH, and with no word it redraws docs/resolve.svg.
@@ -24,7 +24,9 @@ from speed import RECUSE, edit_by_hand
 from recuse.git.merging import merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
+from recuse.syntax import markers
 from recuse.workflows.audit import audit
+from recuse.workflows.merge.flow import dry_run
 from recuse.workflows.replay import agrees, comparable, score
 
 HERE = Path(__file__).parent
@@ -56,6 +58,18 @@ def resolve(repo, row):
                 if answer is not None:
                     counts.update({tool: 1, f"{tool}_agrees": int(agrees(answer, committed))})
     return counts
+
+
+def questions(repo, row):
+    merged = merge_trees(repo, row["ours"], row["theirs"])
+    texts = (repo.blobs.read_at(merged.tree, path) or b"" for path in merged.stages)
+    plan = dry_run(repo, row["theirs"], row["ours"])
+    return Counter(
+        merges=1,
+        git_conflicts=sum(max(markers.count(text, merged.labels[0]), 1) for text in texts),
+        before=len(plan.causes),
+        after=len(audit(repo, row["merge"]).causes),
+    )
 
 
 def blocked(repo, commit):
@@ -113,6 +127,7 @@ def resume(_, row):
 
 MODES = {
     "resolve": (resolve, "conflicted"),
+    "questions": (questions, "conflicted"),
     "ledger": (ledger, "conflicted"),
     "clean": (clean, "clean"),
     "speed": (speed, "large"),
