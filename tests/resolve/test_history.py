@@ -294,7 +294,7 @@ def test_a_conflict_says_where_in_the_file_the_code_went(fork):
     theirs = base.replace("    handle_step_4", "    refresh(event);\n    handle_step_4")
     (finding,) = fork.diverge({"a.c": base}, {"a.c": ours}, {"a.c": theirs}).plan().report["blocking"]
     assert finding["proof"].endswith(
-        "Our side seems to have moved this code to `process`, at line 2 of our a.c."
+        "Our side seems to have moved this code to `process`, at line 6 of our a.c."
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +15,7 @@ from recuse.cli.options import run_option, with_permit
 from recuse.cli.run_and_print import reporting
 from recuse.core.decisions import Choice, Source
 from recuse.core.errors import BadInput
-from recuse.core.phrases import at_most, counted, one_line
+from recuse.core.phrases import at_most, counted, one_line, some
 from recuse.core.report import Report
 from recuse.gates.permit import Permit
 from recuse.git.repository import Repository
@@ -60,11 +61,13 @@ def decide(
 ) -> Report | None:
     """Decide what waits for a person.
 
-    CHOICE is ours, theirs, suggestion, edit or accept. At a gate of `work` it is approve, edit or reject.
+    CHOICE is ours, theirs, both, both-theirs-first, port, suggestion, edit or accept. At a gate of `work` it is
+    approve, edit or reject. A batch takes a suggestion that drops an edit only if --rule names its rule.
 
     \b
       recuse decide                              one at a time, with the code in view
       recuse decide 7c1e theirs                  one finding, or all of one cause
+      recuse decide 7c1e port                    take theirs, and redo the edit by hand
       recuse decide 7c1e accept --why "..."      let a finding stand
       recuse decide suggestion --rule conflict   a batch, by rule
       recuse decide ours --glob 'docs/*'         a batch, by path
@@ -91,22 +94,24 @@ def decide(
         )
     if take_back is not None:
         return current.take_back(take_back, permit)
+    notes: list[str] = []
     if file:
         answers = decision_file.parse(file.read(), file.name)
     elif is_batch:
-        answers = _batch(asked, _choice(words[0]), why, rules, globs, scripted)
+        answers, notes = _batch(asked, _choice(words[0]), why, rules, globs, scripted)
     elif words:
         answers = [_one(repo, current.status(), asked, Answer(words[0], _choice(words[1]), why), scripted)]
     elif not (answers := ask_each(repo, asked, current.run_id())):
         return current.status()
     source = Source.BATCH_HUMAN if file or is_batch else Source.HUMAN
     try:
-        return current.decide(answers, source, scripted, permit)
+        report = current.decide(answers, source, scripted, permit)
     except BadInput:
         if not file:
             _save_texts(repo, answers)
             current.drop_drafts([answer for answer in answers if answer.text is not None])
         raise
+    return replace(report, notes=[*report.notes, *notes])
 
 
 def _save_texts(repo: Repository, answers: Sequence[Answer]) -> None:
@@ -146,19 +151,34 @@ def _batch(
     rules: Sequence[str],
     globs: Sequence[str],
     scripted: bool,
-) -> list[Answer]:
+) -> tuple[list[Answer], list[str]]:
+    """The answers of a batch, and a note on what it leaves out."""
     from recuse.core.questions import Answer, select
 
-    batch = select(asked, choice, rules, globs)
+    batch, left_out = select(asked, choice, rules, globs)
+    notes = [_left_out(left_out, globs)] if left_out else []
+    if not batch:
+        raise BadInput("Nothing was decided.", *notes)
     if not scripted:
         places = [f"{each.finding.file}:{each.finding.line}  {each.finding.title}" for each in batch]
-        for line in at_most(_LISTED, places):
+        for line in [*at_most(_LISTED, places), *notes]:
             click.echo(f"  {printable(one_line(line))}", err=True)
         files = counted(len({question.finding.file for question in batch}), "file")
         click.confirm(
             f"Choose {choice} for {counted(len(batch), 'finding')} in {files}?", abort=True, err=True
         )
-    return [Answer(question.finding.id, choice, why) for question in batch]
+    return [Answer(question.finding.id, choice, why) for question in batch], notes
+
+
+def _left_out(questions: Sequence[Question], globs: Sequence[str]) -> str:
+    findings = [each.finding for each in questions]
+    rules = sorted({each.suggestion.rule for each in findings if each.suggestion})
+    options = [*(f"--rule={rule}" for rule in rules), *(f"--glob={glob}" for glob in globs)]
+    places = some([f"{each.file}:{each.line}" for each in findings])
+    return (
+        f"Left out {counted(len(findings), 'suggestion')} that would drop an edit: {places}. "
+        f"To drop the edits: recuse decide suggestion {shlex.join(options)}"
+    )
 
 
 def _one(repo: Repository, report: Report, asked: list[Question], answer: Answer, scripted: bool) -> Answer:

@@ -16,6 +16,7 @@ from recuse.runs.answer_journal import Journal
 from recuse.runs.store import Store
 
 _SIDES = (Choice.OURS, Choice.THEIRS)
+_KEYS: dict[str, str] = {Choice.BOTH: "h", Choice.BOTH_THEIRS_FIRST: "f"}  # `b` goes back
 
 
 def ask_each(repo: Repository, asked: list[Question], run: str) -> list[Answer]:
@@ -124,11 +125,11 @@ def previewed(repo: Repository, question: Question, answer: Answer) -> Answer:
 
 
 def _pick(words: list[str]) -> str:
-    """Ask for one of the words, which may be typed in full or by its first letter."""
-    keys = {word[0]: word for word in words}
-    menu = " ".join(f"[{word[0]}]{word[1:]}" for word in words)
+    """Ask for one of the words, which may be typed in full or by its key."""
+    keys = {_KEYS.get(word, word[0]): word for word in words}
+    menu = " ".join(word.replace(key, f"[{key}]", 1) for key, word in keys.items())
     typed = click.prompt(menu, type=click.Choice([*keys, *words], False), show_choices=False, err=True)
-    return keys[typed[0]]
+    return keys.get(typed, str(typed))
 
 
 def _reason(choice: Choice) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
 
+from recuse.core.decisions import FIRST_OF_BOTH, Choice
 from recuse.core.findings import Finding, Suggestion, quote
 from recuse.core.sides import Side, Versions
 from recuse.core.tree_entry import Entry
@@ -26,6 +27,7 @@ class Resolution:
     entries: dict[str, Entry | None] = field(default_factory=dict)  # whole files to put or delete
     patches: tuple[Patch, ...] = ()  # edits elsewhere that go with it
     reliable: bool = False  # it keeps every edit, and its rule may settle a conflict unasked
+    drops_edit: bool | None = None  # by the ledger's account of the tree, once it is a suggestion
 
     @property
     def paths(self) -> list[str]:
@@ -42,7 +44,7 @@ class Resolution:
                 old, new = patch.old.splitlines(), patch.new.splitlines()
                 shown += quote((line for line in old if line not in new), "- ")
                 shown += quote((line for line in new if line not in old), "+ ")
-        return Suggestion(self.rule, self.reason, shown)
+        return Suggestion(self.rule, self.reason, shown, self.drops_edit)
 
     def in_doubt(self, why: str) -> "Resolution":
         """The same, as a mere suggestion."""
@@ -72,6 +74,33 @@ class Conflict:
     def written(self) -> set[str]:
         """The paths that taking one side or the other puts or deletes."""
         return {path for way in self.entries.values() for path in way}
+
+    @property
+    def choices(self) -> list[Choice]:
+        """The answers that it takes, besides a suggestion."""
+        if not (self.region or self.entries):
+            return [Choice.EDIT, Choice.ACCEPT]
+        has_both = self.region and all(self.region[side].strip() for side in Side)
+        both = list(FIRST_OF_BOTH) if has_both else []
+        return [Choice.OURS, Choice.THEIRS, *both, *([Choice.PORT] if self.ported_side else []), Choice.EDIT]
+
+    @property
+    def ported_side(self) -> Side | None:
+        """Whose edit `port` keeps open: ours, unless we moved or deleted the code. None where no text is at stake."""
+        if self.finding.homes:
+            return self.finding.homes[0].side
+        if self.region:
+            return Side.OURS if self.region.ours.strip() else Side.THEIRS
+        keepers = [side for side, way in self.entries.items() if any(way.values())]
+        return keepers[0] if len(keepers) == 1 and self.written == {self.path} else None
+
+    def suggesting(self, suggestion: Resolution | None) -> "Conflict":
+        """The same with this suggestion, which its finding shows too."""
+        choices = (Choice.SUGGESTION, *self.choices) if suggestion else tuple(self.choices)
+        finding = replace(
+            self.finding, suggestion=suggestion.as_suggestion if suggestion else None, choices=choices
+        )
+        return replace(self, finding=finding, suggestion=suggestion)
 
     def take(self, side: Side) -> Resolution:
         text = self.region[side] if self.region else b""

@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from recuse.core.confirmed_adaptation import Adaptation
 from recuse.core.findings import Finding, Status
+from recuse.core.sides import Side
 
 TRAILER = "Recuse-Decision: "
 UPSTREAM_TRAILER = "Recuse-Upstream: "  # the commit that a merge took in, for when a squash hides that
@@ -18,11 +19,17 @@ STANDING = "recuse.toml"  # the `who` of a decision that was made once and for a
 class Choice(StrEnum):
     OURS = "ours"
     THEIRS = "theirs"
+    BOTH = "both"  # our lines, and then theirs
+    BOTH_THEIRS_FIRST = "both-theirs-first"
+    PORT = "port"  # one side's text, with the other's edit still to be made in it
     SUGGESTION = "suggestion"
     EDIT = "edit"
     ACCEPT = "accept"
     APPROVE = "approve"  # at a gate of `work`
     REJECT = "reject"
+
+
+FIRST_OF_BOTH = {Choice.BOTH: Side.OURS, Choice.BOTH_THEIRS_FIRST: Side.THEIRS}
 
 
 class Source(StrEnum):

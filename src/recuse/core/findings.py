@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 
 from recuse.core.sides import Side
@@ -14,6 +14,7 @@ CUT = " [...]"
 _PREFIXES = (rb"", rb"[-+ ] ", rb" *\d+  ", rb".*?:\d+  ")  # those that `quote` is given
 
 REPAIR = "repair"  # labels a loss that comes of mending another finding
+PORT = "port"  # labels an edit that a person chose to port, and what its port changed
 GENERATED = "generated"  # labels a finding in a lock file, or in another that a tool writes
 
 
@@ -70,6 +71,22 @@ class Suggestion:
     rule: str
     reason: str
     text: str
+    # By the ledger; None where that was not asked. Stored answers name a suggestion by its repr, so it is not in that.
+    drops_edit: bool | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Home:
+    """Where an edit of `side` belongs, since the other side moved its code or rewrote it there."""
+
+    side: Side
+    path: str
+    line: int
+    entity: str = ""
+
+    def __str__(self) -> str:
+        place = f"line {self.line} of {self.side.other.whose} {self.path}"
+        return f"`{self.entity}`, at {place}" if self.entity else place
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -105,6 +122,8 @@ class Finding:
     lost_before: PastLoss = PastLoss.NONE  # outranks any risk
     status: Status = Status.OPEN
     suggestion: Suggestion | None = None
+    choices: tuple[str, ...] = ()  # of an open conflict, the answers that it takes
+    homes: tuple[Home, ...] = ()
     merge: str | None = None  # the merge commit, in an audit
     lines: tuple[bytes, ...] = ()  # all the code at stake, of which `evidence` may show a part
     names: tuple[bytes, ...] = ()  # the identifiers at fault, in a broken use
@@ -139,6 +158,10 @@ class Finding:
     def is_loss(self) -> bool:
         """Whether it says that an edit of `side` is not in the result."""
         return self.rule in ("lost", "resurrected")
+
+    @property
+    def suggests_a_drop(self) -> bool:
+        return bool(self.suggestion and self.suggestion.drops_edit)
 
     @property
     def cause_id(self) -> str:

@@ -64,8 +64,16 @@ def decision_on(finding: Finding, answer: Answer, source: Source, who: str, scri
 
 def select(
     asked: Sequence[Question], choice: Choice, rules: Sequence[str], globs: Sequence[str]
-) -> list[Question]:
-    """The batch that the choice applies to. A rule is that of a finding or of its suggestion, or a label."""
+) -> tuple[list[Question], list[Question]]:
+    """The batch that the choice applies to, and what is left out of it.
+
+    A rule is that of a finding or of its suggestion, or a label. A suggestion that may drop an edit is left out,
+    unless its own rule is named.
+    """
+
+    def is_left_out(finding: Finding) -> bool:
+        suggestion = finding.suggestion if choice is Choice.SUGGESTION else None
+        return bool(suggestion and suggestion.drops_edit is not False and suggestion.rule not in rules)
 
     def is_picked(finding: Finding) -> bool:
         names = {finding.rule, finding.suggestion and finding.suggestion.rule, *finding.labels}
@@ -76,7 +84,8 @@ def select(
         raise BadInput(
             f"No open finding matches, and offers the choice `{choice}`.", "See `recuse status --all`."
         )
-    return batch
+    left_out = [each for each in batch if is_left_out(each.finding)]
+    return [each for each in batch if not is_left_out(each.finding)], left_out
 
 
 def still_valid(drafts: Sequence[Answer], asked: Sequence[Question]) -> list[Answer]:

@@ -1,6 +1,6 @@
 """Look beyond its own chunk for an edit that seems lost: in moved code, and in the other side's history."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from recuse.core.findings import Commit
@@ -13,6 +13,7 @@ from recuse.ledger.texts import Texts
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.moves import Move
 from recuse.merging.result import MergedFile, MergeResult
+from recuse.merging.rewording import reworded
 from recuse.syntax.diff import Hunk, diff_stripped, follow, touching
 from recuse.syntax.tokens import has_word
 
@@ -57,16 +58,28 @@ def follow_moves(
                 break
 
 
+def _moves(inputs: MergeInputs, mover: Side, base_path: str, lines: range) -> Iterator[Move]:
+    """The plain moves, and then one with a rewording. That is looked for only if none of those will do."""
+    yield from _plain_moves(inputs, mover, base_path, lines)
+    yield from _reworded_moves(inputs, mover, base_path, lines)
+
+
 @remembered
-def _moves(inputs: MergeInputs, mover: Side, base_path: str, lines: range) -> list[Move]:
+def _plain_moves(inputs: MergeInputs, mover: Side, base_path: str, lines: range) -> list[Move]:
     return inputs.moves[mover].around(base_path, lines)
+
+
+@remembered
+def _reworded_moves(inputs: MergeInputs, mover: Side, base_path: str, lines: range) -> list[Move]:
+    found = inputs.reworded_moves[mover].around(base_path, lines)
+    return [found.move] if found and found.is_proved else []
 
 
 @remembered
 def _at_target(
     inputs: MergeInputs, file: MergedFile, side: Side, edit: Hunk, move: Move, target: MergedFile
 ) -> tuple[Account, range] | None:
-    """The moved lines make a merge of their own. Its account, and its lines in the result."""
+    """The moved lines, in their new wording, make a merge of their own. Its account, and its lines in the result."""
     if (there := Texts.of(inputs, target)) is None:
         return None
     versions = Texts.again(inputs, file).versions
@@ -79,6 +92,7 @@ def _at_target(
     result_lines = follow(merged, move.target)
     lines = Versions.of(source, {side: own_lines, side.other: move.target})
     window = Chunk(lines, result_lines, frozenset(Side), is_plain=False)
+    base, own = reworded(base, source, move.rewording), reworded(own, own_lines, move.rewording)
     texts = Texts(Versions.of(base, {side: own, side.other: mover}), there.result, [])
     return texts.account(inputs, target.path, window), result_lines
 

@@ -86,7 +86,8 @@ def _state(report: Report) -> str:
 def _brief(finding: Finding) -> dict[str, Any]:
     fields = {name: getattr(finding, name) for name in ("id", "rule", "severity", "status", "file", "line")}
     _, _, body = describe(finding, everything=False).partition("\n")
-    return _bounded(fields | {"cause": finding.cause_id, "text": body.strip()})
+    offered = {"choices": list(finding.choices)} if finding.choices else {}
+    return _bounded(fields | offered | {"cause": finding.cause_id, "text": body.strip()})
 
 
 def _bounded(fields: dict[str, Any]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from recuse.merging.backports import Backports
 from recuse.merging.documents import DocumentCache
 from recuse.merging.moves import Moves
 from recuse.merging.renames import Renames
+from recuse.merging.reworded_moves import RewordedMoves
 from recuse.merging.rewrites import TreeRewrites
 from recuse.merging.side_changes import SideChanges
 
@@ -36,6 +37,7 @@ class MergeInputs:
         )
         self.config = config or committed_config.committed(repo, commits.ours)
         self.moves = {side: Moves(self[side]) for side in Side}
+        self.reworded_moves = {side: RewordedMoves(self[side], self.moves[side]) for side in Side}
         self.renames = {side: Renames(self[side], self.memo) for side in Side}
         self.rewrites = {side: TreeRewrites(self[side], self.renames[side]) for side in Side}
         self.backports = {side: Backports(self[side]) for side in Side}

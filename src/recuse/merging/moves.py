@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from recuse.core.lazy import lazy
 from recuse.core.tree_entry import Entry
+from recuse.merging.rewording import Replacement
 from recuse.merging.side_changes import SideChanges
 from recuse.merging.use_changes import UseChanges
-from recuse.syntax.diff import Hunk, around, diff, matches, touching
+from recuse.syntax.diff import Hunk, around, diff, matches, overlapping, touching
 from recuse.syntax.document import Document
 from recuse.syntax.tokens import has_word, words
 
@@ -27,6 +28,7 @@ class Move(NamedTuple):
     path: str  # the side's file that has them now
     target: range
     strength: int  # how many distinctive lines the two have in common
+    rewording: tuple[Replacement, ...] = ()  # what was replaced throughout
 
 
 class Moves:
@@ -36,7 +38,7 @@ class Moves:
         self._changes = changes
         self.uses = UseChanges(changes)
         self._diffs: dict[tuple[str | None, str | None], list[Hunk]] = {}
-        self._added = lru_cache(2 * _CANDIDATES)(self._read_added)
+        self.added = lru_cache(2 * _CANDIDATES)(self._read_added)
         self._distinctive_lines = cache(self._read_distinctive_lines)
 
     def around(self, base_path: str, lines: range) -> list[Move]:
@@ -45,13 +47,7 @@ class Moves:
         old = changes.documents.document(base_path, changes.base.get(base_path))
         if old is None:
             return []
-        own_path = changes.path_of(base_path)
-        hunks, reach = self._hunks(base_path, own_path), range(lines.start - _REACH, lines.stop + _REACH)
-        removed = {
-            line
-            for hunk in hunks[slice(*around(hunks, reach))]
-            for line in range(max(hunk.old.start, reach.start), min(hunk.old.stop, reach.stop))
-        }
+        own_path, removed = changes.path_of(base_path), self.removed_near(base_path, lines)
         distinctive = {text for line in removed if is_distinctive(text := old.lines[line].strip())}
         if not distinctive or not touching(range(min(removed), max(removed) + 1), lines):
             return []
@@ -64,9 +60,18 @@ class Moves:
             move
             for path in dict.fromkeys([*paths, *filter(None, [own_path])])
             for move in self._moves_into(path, old, window, lines)
-            if not self._is_look_alike(base_path, old, move)
+            if not self.is_look_alike(base_path, old, move)
         ]
         return sorted(moves, key=lambda move: (-move.strength, move.path, move.target.start))
+
+    def removed_near(self, base_path: str, lines: range) -> list[int]:
+        """The lines of the base, among and around these, that the side took away."""
+        reach = range(lines.start - _REACH, lines.stop + _REACH)
+        return [
+            line
+            for hunk in self._hunks_at(base_path, reach)
+            for line in range(max(hunk.old.start, reach.start), min(hunk.old.stop, reach.stop))
+        ]
 
     def _moves_into(self, path: str, old: Document, window: range, edit: range) -> list[Move]:
         changes = self._changes
@@ -75,7 +80,7 @@ class Moves:
             return []
         wanted = [old.lines[line].strip() for line in window]
         at = {text: index for index, text in enumerate(wanted) if is_distinctive(text)}
-        added, lines_of = self._added(path)
+        added, lines_of = self.added(path)
         offsets = Counter(
             line - at[text] for line, text in sorted((n, it) for it in at for n in lines_of.get(it, ()))
         )
@@ -103,27 +108,20 @@ class Moves:
                 lines_of[text].append(line)
         return added, lines_of
 
-    def _is_look_alike(self, base_path: str, old: Document, move: Move) -> bool:
+    def is_look_alike(self, base_path: str, old: Document, move: Move) -> bool:
         """Whether the target only resembles the source: the code was rewritten in place, or others had it too."""
-        changes, own_path = self._changes, self._changes.path_of(base_path)
-        new = changes.documents.document(move.path, changes.tree[move.path])
-        left = changes.documents.document(base_path, changes.tree.get(own_path or "")) or Document(
-            b"", old.language
-        )
-        assert new
+        own_path, (new, left) = self._changes.path_of(base_path), self._ends(base_path, old, move)
         target = {new.lines[line].strip() for line in move.target}
         source = {line: text for line in move.source if is_distinctive(text := old.lines[line].strip())}
         common = {line: text for line, text in source.items() if text in target}
         texts = set(common.values())
         carried = move.target if own_path == move.path else range(0)
-        if 2 * len(texts) <= len(set(source.values())) and _has_outside(left, carried, texts):
+        if 2 * len(texts) <= len(set(source.values())) and has_outside(left, carried, texts):
             return True  # a few stock lines, of which the old file still has others
-        hunks = self._hunks(base_path, own_path)
-        hunks = hunks[slice(*around(hunks, move.source))]
-        near = (line for hunk in hunks for line in hunk.new[:_REWRITTEN])
-        replacements = [text for line in near if has_word(text := left.lines[line])]
-        if old.root and not old.language.data and self._refers_to(move, new, old, left, replacements):
+        if self.is_called(base_path, old, move):
             return False
+        hunks = self._hunks_at(base_path, move.source)
+        replacements = _worded(left, hunks)
         places = {old.place_of(line) for line in common}
         has_left = not places <= left.places
         taken = sum(has_word(old.lines[line]) for hunk in hunks for line in hunk.old[:_REWRITTEN])
@@ -131,10 +129,27 @@ class Moves:
             return True
         return self._has_other_source(base_path, old, move, texts)
 
-    def _refers_to(
-        self, move: Move, new: Document, old: Document, left: Document, replacements: list[bytes]
-    ) -> bool:
+    def _ends(self, base_path: str, old: Document, move: Move) -> tuple[Document, Document]:
+        """The side's file that has the target, and what it left of the old one."""
+        changes = self._changes
+        new = changes.documents.document(move.path, changes.tree[move.path])
+        left = changes.documents.document(base_path, changes.tree.get(changes.path_of(base_path) or ""))
+        assert new
+        return new, left or Document(b"", old.language)
+
+    def is_in_place(self, base_path: str, move: Move) -> bool:
+        """Whether the target is among the lines that took the source's place."""
+        hunks = (
+            self._hunks_at(base_path, move.source) if move.path == self._changes.path_of(base_path) else []
+        )
+        return any(overlapping(hunk.new, move.target) for hunk in hunks)
+
+    def is_called(self, base_path: str, old: Document, move: Move) -> bool:
         """Whether the old file now calls the entity at the target, or has come to name its module or class."""
+        if not old.root or old.language.data:
+            return False
+        new, left = self._ends(base_path, old, move)
+        replacements = _worded(left, self._hunks_at(base_path, move.source))
         places = {new.place_of(line) for line in move.target} - {()}
         called = words(
             place[-1].rpartition(".")[2].encode() for place in places - left.places | places - old.places
@@ -147,7 +162,7 @@ class Moves:
 
     def _has_other_source(self, base_path: str, old: Document, move: Move, texts: set[bytes]) -> bool:
         """Whether the base has these lines a second time: in the same file, or in one beside either end."""
-        if _has_outside(old, move.source, texts):
+        if has_outside(old, move.source, texts):
             return True
         kinds = {(dirname(path), splitext(path)[1]) for path in (base_path, move.path)}
         others = (
@@ -167,6 +182,10 @@ class Moves:
         for path in self._changes.base:
             paths[dirname(path), splitext(path)[1]].append(path)
         return paths
+
+    def _hunks_at(self, base_path: str, lines: range) -> list[Hunk]:
+        hunks = self._hunks(base_path, self._changes.path_of(base_path))
+        return hunks[slice(*around(hunks, lines))]
 
     def _hunks(self, old_path: str | None, new_path: str | None) -> list[Hunk]:
         """The side's diff of one file, blind to indentation."""
@@ -215,7 +234,13 @@ def is_distinctive(text: bytes) -> bool:
     return len(text) >= _DISTINCTIVE and has_word(text)
 
 
-def _has_outside(document: Document, lines: range, texts: set[bytes]) -> bool:
+def _worded(document: Document, hunks: list[Hunk]) -> list[bytes]:
+    """The new lines of the hunks that are more than punctuation."""
+    lines = (document.lines[line] for hunk in hunks for line in hunk.new[:_REWRITTEN])
+    return list(filter(has_word, lines))
+
+
+def has_outside(document: Document, lines: range, texts: set[bytes]) -> bool:
     """Whether the document has each of the texts on some other line than these."""
     inside = Counter(document.lines[line].strip() for line in lines)
     return all(document.copies[text] > inside[text] for text in texts)

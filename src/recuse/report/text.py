@@ -9,7 +9,7 @@ from textwrap import indent
 
 import click
 
-from recuse.core.findings import CUT, GENERATED, REPAIR, Finding, Status, by_cause, with_cuts_marked
+from recuse.core.findings import CUT, GENERATED, PORT, REPAIR, Finding, Status, by_cause, with_cuts_marked
 from recuse.core.model_log import DisputeRecord
 from recuse.core.phrases import at_most, clipped, counted, hanging, one_line, some, visible
 from recuse.core.report import Kind, Report
@@ -22,6 +22,7 @@ _LISTED = 12  # files, or advisory findings, given a line each
 _GLIMPSE = 80  # characters of code on the line of a cause's member
 _EVIDENCE = 14  # lines of code in a finding that is one of several
 _WIDTH = 300  # characters of such a line
+_USUAL = ("suggestion", "ours", "theirs", "both", "port")  # the choices that are named under a conflict
 _COLOURS = {"    - ": "red", "    + ": "green", "    base": "cyan", "    ours": "cyan", "    theirs": "cyan"}
 
 
@@ -119,7 +120,8 @@ def _body(finding: Finding, everything: bool) -> str:
         f"{commit.side}: {commit}\n" for commit in finding.commits if str(commit) not in finding.title
     )
     if suggestion := finding.suggestion:
-        body += f"Suggestion ({suggestion.rule}): {' '.join(suggestion.reason.split())}\n"
+        drops = ", drops an edit" if suggestion.drops_edit else ""
+        body += f"Suggestion ({suggestion.rule}{drops}): {' '.join(suggestion.reason.split())}\n"
         text = with_cuts_marked(suggestion.text)
         body += indent(text if everything else _clipped(text), "  ")
     return body
@@ -147,6 +149,8 @@ def is_like(member: Finding, example: Finding) -> bool:
     """Whether the example tells all that there is to judge of another member of its cause."""
     if GENERATED in member.labels:
         return True
+    if member.suggests_a_drop and not example.suggests_a_drop:
+        return False
     if member.is_conflict:  # like suggestions drop the same tokens, unless they follow a deletion
         return bool(member.suggestion and member.suggestion.rule != "deleted")
     if (member.rule, member.side, member.labels) != (example.rule, example.side, example.labels):
@@ -213,8 +217,13 @@ def next_command(members: Sequence[Finding], report: Report) -> str:
     if report.kind is Kind.WORK:  # whose code is not in the checkout
         return f'  Reject the work with a reason, or accept this: {decide} accept --why "..."\n'
     if finding.rule == "conflict":
-        choices = "suggestion|ours|theirs" if is_suggested else "ours|theirs"
+        shared = (word for word in _USUAL if all(word in each.choices for each in members))
+        choices = "|".join(shared) or "ours|theirs"
         return f"  Edit {it} and run `recuse resume`, or: {decide} {choices}\n"
+    if PORT in finding.labels:
+        return (
+            f'  Port it and run `recuse resume`. If it is there in other words: {decide} accept --why "..."\n'
+        )
     if all(REPAIR in each.labels for each in members):
         return f'  If this is how you mended or ported it, say so: {decide} accept --why "..."\n'
     verb = "Restore" if finding.is_loss else "Fix"

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
@@ -35,6 +35,7 @@ class CodeInView:
     absent: tuple[str, ...] = ()  # the versions that lack the file
     proposal: bytes | None = None  # the suggested text of a region, or of `place`
     taken: bytes | None = None  # the text that a person gave it
+    both: dict[str, bytes] = field(default_factory=dict)  # the text of each choice that keeps both sides
     elsewhere: str = ""  # the rest of the suggestion
 
 
@@ -82,6 +83,7 @@ def item(finding: Finding) -> Data:
             "claimed": bool(finding.claims),
             "glimpse": _first_new_line(finding),
             "suggested": finding.suggestion and finding.suggestion.rule,
+            "drops": finding.suggests_a_drop,
         }
     )
 
@@ -100,7 +102,7 @@ def detail(report: Report, finding: Finding, excerpt: CodeInView) -> Data:
         code |= {
             side: None if versions[side] is None else panes.of_side(setting, versions, side) for side in Side
         }
-        results = {"suggestion": excerpt.proposal, "taken": excerpt.taken}
+        results = {"suggestion": excerpt.proposal, "taken": excerpt.taken} | excerpt.both
         code |= {
             name: panes.of_result(setting, versions, text)
             for name, text in results.items()

@@ -1,17 +1,21 @@
 """Let an edit follow the code that the other side moved."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from posixpath import dirname
 
 from recuse.core.conflicts import Patch, Resolution
+from recuse.core.phrases import some
 from recuse.core.sides import Side, Versions
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.moves import Move
+from recuse.merging.rewording import reworded
 from recuse.resolve.choose import choose
 from recuse.resolve.conflicted_text import ConflictedText
 from recuse.syntax.diff import diff
 from recuse.syntax.document import Document, split_lines
+from recuse.syntax.tokens import words
 
 _STRONG = 5  # lines in common that prove a move of code that has no name
 _EDITS = 30  # more than this is a rewrite, which cannot be merged anywhere
@@ -35,53 +39,65 @@ def follow(
     """The patches that put all of the side's edits where their code now is. None unless all can go."""
     if not 0 < len(edits) <= _EDITS:
         return None
-    patches: list[Patch] = []
-    is_reliable, targets = True, []
+    steps: list[Resolution] = []
     while edits:
-        moves = inputs.moves[side.other].around(base_path, edits[0][0])
-        if not moves:
+        if not (step := next(_steps(inputs, side, base_path, base, edits), None)):
             return None
+        steps.append(step[0])
+        edits = edits[step[1] :]
+    patches = tuple(patch for step in steps for patch in step.patches)
+    return Resolution("moved", steps[0].reason, patches=patches, reliable=all(it.reliable for it in steps))
+
+
+def _steps(
+    inputs: MergeInputs, side: Side, base_path: str, base: Document, edits: list[LineEdit]
+) -> Iterator[tuple[Resolution, int]]:
+    """Ways to carry the first edit, each with the number of edits that go with it."""
+    for move, is_sure in _destinations(inputs, side, base_path, base, edits[0]):
+        inside = [it for it in edits if move.source.start <= it[0].start and it[0].stop <= move.source.stop]
+        key = "edits at target", side, base_path, move, *inside  # a region and its pieces ask the same
+        merge = partial(_merge_at_target, inputs, side, base, move, inside)
+        if edits[0] in inside and (merged := inputs.memo.get(key, merge)):
+            yield (
+                replace(merged, reason=_reason(side, move), reliable=merged.reliable and is_sure),
+                len(inside),
+            )
+
+
+def _destinations(
+    inputs: MergeInputs, side: Side, base_path: str, base: Document, edit: LineEdit
+) -> Iterator[tuple[Move, bool]]:
+    """The moves that the edit may follow, each with whether it is sure enough to settle. A reworded one never is."""
+    lines, found = edit[0], inputs.reworded_moves[side.other].around(base_path, edit[0])
+    similar = [(found.move, False)] if found and found.is_proved else []
+    text = words(edit[1])
+    if any(words(each.old) <= text for move, _ in similar for each in move.rewording):
+        yield from similar  # the edit must be reworded too
+        return
+    if moves := inputs.moves[side.other].around(base_path, lines):
         move = moves[0]
-        count = sum(move.source.start <= lines.start and lines.stop <= move.source.stop for lines, _ in edits)
         is_within_file = move.path == inputs[side.other].path_of(base_path)
-        is_sure = _keeps_its_name(inputs, side, base, move, edits[0][0]) or (
+        is_sure = _keeps_its_name(inputs, side, base, move, lines) or (
             not is_within_file
             and move.strength >= _STRONG
             and (
                 dirname(move.path) == dirname(base_path)
-                or not _is_named_otherwise(inputs, side, base, move, edits[0][0])
+                or not _is_named_otherwise(inputs, side, base, move, lines)
             )
         )
-        if is_within_file and not is_sure:  # more often lines that look alike than a move
-            return None
-        key = "edits at target", side, base_path, move, *edits[:count]  # a region and its pieces ask the same
-        merged = count and inputs.memo.get(
-            key, partial(_merge_at_target, inputs, side, base, move, edits[:count])
-        )
-        if not merged:
-            return None
-        patches += merged.patches
-        is_only_place = len(moves) == 1 or moves[1].strength < move.strength
-        is_reliable &= merged.reliable and is_only_place and is_sure
-        targets.append(f"{move.path}:{move.target.start + 1}")
-        edits = edits[count:]
-    reason = f"{side.other.whose.capitalize()} side moved this code to {targets[0]}, and {side.whose} edit follows it."
-    return Resolution("moved", reason, patches=tuple(patches), reliable=is_reliable)
+        if is_sure or not is_within_file:  # else more often lines that look alike than a move
+            yield move, is_sure and all(other.strength < move.strength for other in moves[1:])
+    yield from similar
 
 
-def destination(
-    inputs: MergeInputs, mover: Side, base_path: str, edits: list[LineEdit], left: list[bytes]
-) -> str:
-    """In words, the one place to which the code around the first edit went. `left` is what stayed behind."""
-    moves = inputs.moves[mover].around(base_path, edits[0][0]) if 0 < len(edits) <= _EDITS else []
-    if not moves or moves[0].strength < _STRONG or any(it.strength == moves[0].strength for it in moves[1:]):
-        return ""
-    path, lines = moves[0].path, moves[0].target
-    target = inputs.documents.document(path, inputs[mover].tree[path])
-    if target is None or sum(line not in left for line in target.lines[lines.start : lines.stop]) < _STRONG:
-        return ""
-    entity = target.entity_name(lines[len(lines) // 2])
-    return f"{f'`{entity}`, at ' if entity else ''}line {lines.start + 1} of {mover.whose} {path}"
+def _reason(side: Side, move: Move) -> str:
+    changes = (
+        f"`{b''.join(each.old).decode(errors='replace')}` to `{each.new.decode(errors='replace')}`"
+        for each in move.rewording
+    )
+    how = f", with {some(list(changes))}" if move.rewording else ""
+    place = f"{move.path}:{move.target.start + 1}"
+    return f"{side.other.whose.capitalize()} side moved this code to {place}{how}, and {side.whose} edit follows it."
 
 
 def _keeps_its_name(inputs: MergeInputs, side: Side, base: Document, move: Move, edit: range) -> bool:
@@ -107,7 +123,7 @@ def _merge_at_target(
 ) -> Resolution | None:
     """Merge the moved lines as a conflict of their own, in the file that has them now."""
     target = inputs.documents.document(move.path, inputs[side.other].tree[move.path])
-    if target is None or edits[0][0].start < move.source.start:
+    if target is None:
         return None
     edited, at = [], move.source.start
     for lines, new in edits:
@@ -115,15 +131,23 @@ def _merge_at_target(
         at = lines.stop
     start, stop = target.starts[move.target.start], target.starts[move.target.stop]
     texts = {
-        side: b"".join([*edited, *base.lines[at : move.source.stop]]),
+        side: _as_moved(base, move, [*edited, *base.lines[at : move.source.stop]]),
         side.other: target.text[start:stop],
     }
-    region = Versions.of(b"".join(base.lines[move.source.start : move.source.stop]), texts)
+    region = Versions.of(_as_moved(base, move, base.lines[move.source.start : move.source.stop]), texts)
     (merged,) = choose(ConflictedText(move.path, [target.text[:start], region, target.text[stop:]]))
     if merged is None:
         return None
     patches = patches_for(move.path, target, move.target, split_lines(merged.text))
     return Resolution(merged.rule, merged.reason, patches=patches, reliable=merged.reliable)
+
+
+def _as_moved(base: Document, move: Move, lines: list[bytes]) -> bytes:
+    """The lines, read as if they stood at the move's source, with its rewording."""
+    start = move.source.start
+    text = b"".join([*base.lines[:start], *lines, *base.lines[move.source.stop :]])
+    document = reworded(Document(text, base.language), range(start, start + len(lines)), move.rewording)
+    return b"".join(document.lines[start : start + len(lines)])
 
 
 def patches_for(path: str, document: Document, lines: range, new: list[bytes]) -> tuple[Patch, ...]:

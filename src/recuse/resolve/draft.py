@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from recuse.core import parallel
 from recuse.core.conflicts import Conflict
-from recuse.core.findings import Commit, Finding, Severity, fingerprint, quote
+from recuse.core.findings import Commit, Finding, Home, Severity, fingerprint, quote
 from recuse.core.sides import Side, Versions
 from recuse.core.tree_entry import Entry
 from recuse.git.merging import ConflictMessage, GitMerge, Stages
@@ -88,6 +88,10 @@ class _Drafter:
             if conflict.entries and not conflicts:
                 kinds = {message.kind for message in messages}
                 conflict = replace(conflict, suggestion=history.whole_file(conflict.entries, kinds))
+                if kinds == {"modify/delete"}:
+                    conflict = replace(
+                        conflict, finding=_with_homes(conflict.finding, history.homes_of_file())
+                    )
             conflicts.append(conflict)
         return shown, conflicts
 
@@ -101,26 +105,24 @@ class _Drafter:
         """The text with markers, and its conflicts. Equal regions of one file are one conflict."""
         try:
             answers = choose(text, history.proposers, self.inputs.rewrites)
-            hints = list(map(history.move_hint, text.regions, answers))
+            homes = list(map(history.homes, text.regions, answers))
         except Exception as error:  # an open conflict is always a safe answer
             LOG.warning("The rules failed on %r, so its conflicts stay open: %r", text.path, error)
-            answers, hints = [None] * len(text.regions), [""] * len(text.regions)
+            answers, homes = [None] * len(text.regions), [()] * len(text.regions)
         marked = [markers.render(region.texts, self.style, size) for region in text.regions]
         shown, spans = text.filled(marked)
         conflicts: dict[bytes, Conflict] = {}
-        for region, answer, hint, piece, span in zip(
-            text.regions, answers, hints, marked, spans, strict=True
+        for region, answer, moved_to, piece, span in zip(
+            text.regions, answers, homes, marked, spans, strict=True
         ):
             if piece not in conflicts:
-                finding = self._region_finding(region, history.paths, span.start + 1, hint)
+                finding = _with_homes(self._region_finding(region, history.paths, span.start + 1), moved_to)
                 conflicts[piece] = Conflict(finding, region.texts, piece, suggestion=answer)
             elif conflicts[piece].suggestion != answer:
                 conflicts[piece] = replace(conflicts[piece], suggestion=None)
         return shown, list(conflicts.values())
 
-    def _region_finding(
-        self, region: ConflictRegion, paths: Versions[str | None], line: int, hint: str
-    ) -> Finding:
+    def _region_finding(self, region: ConflictRegion, paths: Versions[str | None], line: int) -> Finding:
         texts, lines = region.texts, region.lines
         commits: tuple[Commit, ...] = ()
         for side in Side:
@@ -137,10 +139,19 @@ class _Drafter:
             entity=region.documents.ours.entity_name(region.spans.ours.start),
             evidence="".join(f"{name}:\n{quote(part, '  ')}" for name, part in sections if part),
             contrast=conflict_diff.of_region(lines),
-            proof=f"The two edits overlap or touch. {hint}".rstrip(),
+            proof="The two edits overlap or touch.",
             commits=commits,
             risk=len(lines.ours) + len(lines.theirs),
         )
+
+
+def _with_homes(finding: Finding, homes: tuple[Home, ...]) -> Finding:
+    if not homes:
+        return finding
+    mover, places = homes[0].side.other.whose.capitalize(), ", and to ".join(map(str, homes))
+    return replace(
+        finding, homes=homes, proof=f"{finding.proof} {mover} side seems to have moved this code to {places}."
+    )
 
 
 def _title(region: Versions[bytes]) -> str:

@@ -7,12 +7,13 @@ from functools import lru_cache
 from itertools import islice
 
 from recuse.core.conflicts import Resolution
-from recuse.core.findings import Commit
+from recuse.core.findings import Commit, Home
 from recuse.core.sides import Side, Versions
 from recuse.core.tree_entry import Entry
 from recuse.merging.inputs import MergeInputs
-from recuse.resolve.apply_moves import LineEdit, destination, edits_between, follow
+from recuse.resolve.apply_moves import LineEdit, edits_between, follow
 from recuse.resolve.conflicted_text import ConflictRegion
+from recuse.resolve.new_homes import new_homes
 from recuse.resolve.past_resolutions import PastResolutions, Precedent, place_key
 from recuse.resolve.rules import Proposer
 from recuse.syntax.diff import diff_stripped
@@ -63,14 +64,24 @@ class HistoryRules:
             if followed := follow(self._inputs, side, path, base, edits):
                 yield replace(followed, text=region.texts[side.other])
 
-    def move_hint(self, region: ConflictRegion, answer: Resolution | None) -> str:
-        """For a person: where one side put the lines that the other edited, if that is known and still news."""
-        if answer and (answer.reliable or answer.rule == "moved"):
-            return ""
-        for side, path, _, edits in self._edits_to_taken_lines(region):
-            if place := destination(self._inputs, side.other, path, edits, region.lines[side.other]):
-                return f"{side.other.whose.capitalize()} side seems to have moved this code to {place}."
-        return ""
+    def homes(self, region: ConflictRegion, answer: Resolution | None) -> tuple[Home, ...]:
+        """Where one side put the lines that the other edited, if that is known and the answer does not settle."""
+        taken = () if answer and answer.reliable else self._edits_to_taken_lines(region)
+        found = (
+            new_homes(self._inputs, side, path, base, [lines for lines, _ in edits], region.lines[side.other])
+            for side, path, base, edits in taken
+        )
+        return next(filter(None, found), ())
+
+    def homes_of_file(self) -> tuple[Home, ...]:
+        """Where the side that deleted the file put the code that the other edited."""
+        base = self._document(self.entries.base)
+        for side in Side:
+            own = None if self.entries[side.other] else self._document(self.entries[side])
+            if base and own and self.paths.base:
+                edits = [lines for lines, _ in edits_between(base.lines, own.lines)]
+                return new_homes(self._inputs, side, self.paths.base, base, edits, [])
+        return ()
 
     def _edits_to_taken_lines(
         self, region: ConflictRegion

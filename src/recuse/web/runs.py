@@ -81,10 +81,15 @@ class Runs:
             run_view.excerpt(finding),
             run_view.draft(finding) if finding in run_view.cases else None,
         )
-        texts = {"suggestion": excerpt.proposal} | {
+        texts = {"suggestion": excerpt.proposal, **excerpt.both} | {
             side: excerpt.versions[side] if excerpt.versions else None for side in Side
         }
-        editable = {"draft": _text(draft), "texts": {choice: _text(text) for choice, text in texts.items()}}
+        editable: Data = {
+            "draft": _text(draft),
+            "texts": {choice: _text(text) for choice, text in texts.items()},
+        }
+        conflict = run_view.cases[finding].question.conflict if finding in run_view.cases else None
+        editable["ported"] = conflict and conflict.ported_side
         return view.detail(run_view.report, run_view.finding(finding), excerpt) | editable
 
     def preview(self, run: str | None, reply: PostedAnswer) -> Data:

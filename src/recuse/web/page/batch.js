@@ -21,9 +21,11 @@ export function createBatch({ store, previews }) {
     const buttons = offered.map((choice) =>
       h("button.choice", { type: "button", "data-choice": choice, onclick: () => choose(choice) }, h("kbd", keyFor(choice)), h("b", labelFor(choice))));
     const ticked = () => rows.filter((row) => row.box.checked);
+    const dropping = members.every((item) => item.drops) ? [] : rows.filter((row) => row.item.drops); // else the group names them
     let [chosen, at] = [null, -1];
 
     function choose(choice) {
+      if ([chosen, choice].includes("suggestion")) for (const row of dropping) row.box.checked = choice !== "suggestion";
       chosen = choice;
       previews.clear();
       markChosen(buttons, why, choice, view);
@@ -35,9 +37,11 @@ export function createBatch({ store, previews }) {
       const left = ticked().filter((row) => !row.preview).length;
       const found = ticked().flatMap((row) => row.preview?.objections ?? []);
       const failed = ticked().find((row) => row.preview?.error)?.preview;
+      const out = chosen === "suggestion" ? dropping.filter((row) => !row.box.checked).length : 0;
       record.disabled = !chosen || left > 0 || !ticked().length;
       fill(record, `Record ${ticked().length}`, h("kbd", "↵"));
-      fill(tally, TEXT_CHOICES.includes(chosen) && (left ? h("span.faint", `Checking, ${left} to go`) : previewSummary(failed ?? { objections: found })));
+      fill(tally, TEXT_CHOICES.includes(chosen) && (left ? h("span.faint", `Checking, ${left} to go`) : previewSummary(failed ?? { objections: found })),
+        out > 0 && h("span.faint", ` ${out} left out, to keep an edit. Tick to drop it.`));
     }
 
     function submit() {

@@ -3,12 +3,17 @@
 import { button, capitalize, fill, h, dateTime, pressKey, prose, withoutEmail } from "report/dom.js";
 import { createEditor } from "web/editor.js";
 import { previewSummary, objections, otherwise } from "web/preview_text.js";
-import { TEXT_CHOICES } from "web/previews.js";
+import { TEXT_CHOICES, USUAL_CHOICES } from "web/previews.js";
 
-export const keyFor = (choice) => (choice === "suggestion" ? "p" : choice[0]);
-export const labelFor = (choice) => (choice === "suggestion" ? "Proposed" : capitalize(choice));
+const KEYS = { suggestion: "p", both: "h", "both-theirs-first": "f", port: "m" };
+const LABELS = { suggestion: "Proposed", "both-theirs-first": "Theirs first" };
+const CAPTIONS = { accept: "the code stays as it is", both: "ours first", "both-theirs-first": "both", port: "by hand" };
+
+export const keyFor = (choice) => KEYS[choice] ?? choice[0];
+export const labelFor = (choice) => LABELS[choice] ?? capitalize(choice);
 
 const HINTS = {
+  port: "The edit stays open until you have made it in the other side's code, and Recuse has found it there.",
   accept: "Nothing is changed, and the finding no longer blocks. Your reason goes into the record.",
   approve: "After Gate 1 the code is written, and after Gate 2 it is committed.",
   reject: "Say why; it goes into the record.",
@@ -36,15 +41,17 @@ export function createChoices(item, detail, findingView, { store, previews, reop
 
   previews.clear();
   const buttons = offered.map((choice) => {
-    const said = h("span.summary", TEXT_CHOICES.includes(choice) ? "checking…" : choice === "accept" && "the code stays as it is");
+    const said = h("span.summary", USUAL_CHOICES.includes(choice) ? "checking…" : CAPTIONS[choice]);
     return h("button.choice", { type: "button", "data-choice": choice, onclick: () => choose(choice) },
       h("kbd", keyFor(choice)), h("span", h("b", labelFor(choice)), said));
   });
 
+  const isPreviewed = (choice) => USUAL_CHOICES.includes(choice) || (choice === chosen && TEXT_CHOICES.includes(choice));
+
   /** Ask for the previews of the result as it now is. If the code to edit has changed, the whole finding is out of date. */
   function refresh() {
-    offered.forEach((choice, n) => TEXT_CHOICES.includes(choice) && previews.preview(item, choice).then((preview) => {
-      buttons[n].querySelector(".summary").replaceWith(previewSummary(preview));
+    offered.forEach((choice, n) => isPreviewed(choice) && previews.preview(item, choice).then((preview) => {
+      if (USUAL_CHOICES.includes(choice)) buttons[n].querySelector(".summary").replaceWith(previewSummary(preview));
       if (chosen === choice && !isSent) show(preview);
     }));
     if (chosen === "edit") editor.recheck();
@@ -57,11 +64,13 @@ export function createChoices(item, detail, findingView, { store, previews, reop
 
   function choose(choice) {
     const before = chosen;
+    const side = choice === "port" ? (detail.ported === "ours" ? "theirs" : "ours") : choice;
     chosen = choice;
     markChosen(buttons, why, choice, view);
     if (choice === "edit") return edit(before);
     if (choice === "suggestion") findingView.showResult("Result", null, detail.code.suggestion ?? detail.code.elsewhere ?? "Nothing");
-    else if (TEXT_CHOICES.includes(choice)) findingView.showResult("Result", `${choice}, as it stands`, findingView.version(choice));
+    else if (choice?.startsWith("both")) findingView.showResult("Result", "both sides' lines", detail.code[choice] ?? "Nothing");
+    else if (TEXT_CHOICES.includes(choice)) findingView.showResult("Result", `${side}, as it stands`, findingView.version(side));
     else findingView.showResult();
     show(TEXT_CHOICES.includes(choice) || !choice ? null : { objections: [] });
     if (TEXT_CHOICES.includes(choice)) previews.preview(item, choice, true).then((preview) => chosen === choice && show(preview));
@@ -97,7 +106,7 @@ export function createChoices(item, detail, findingView, { store, previews, reop
     if (HINTS[chosen]) return HINTS[chosen];
     if (view.kind !== "merge") return "The gate is shown again, with your edit.";
     if (!found.some((each) => each.blocks)) return [h("b.good", "No edit is lost."), " The checks of the whole tree run once it is recorded."];
-    const isWaived = item.rule === "conflict" && found.every((each) => each.loss || !each.blocks);
+    const isWaived = item.rule === "conflict" && !chosen.startsWith("both") && found.every((each) => each.loss || !each.blocks);
     return [previewSummary({ objections: found }), isWaived ? ". That is recorded as your decision." : ". What blocks comes back to the queue."];
   }
 

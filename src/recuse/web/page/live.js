@@ -15,6 +15,8 @@ import { createWizard } from "web/wizard.js";
 const KEYS = [
   ...QUEUE_KEYS,
   ["o t p", "Choose ours, theirs or what is proposed"],
+  ["h f", "Keep both, with ours or with theirs first"],
+  ["m", "Port: take one side, and keep the other's edit open"],
   ["e", "Edit, starting from what is chosen"],
   ["a r", "Accept or approve; reject"],
   ["w", "Say why"],

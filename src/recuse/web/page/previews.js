@@ -2,8 +2,10 @@
 
 import { call, run } from "web/api.js";
 
+/** The choices whose previews are fetched ahead. */
+export const USUAL_CHOICES = ["suggestion", "ours", "theirs"];
 /** The choices that change code without more input. */
-export const TEXT_CHOICES = ["suggestion", "ours", "theirs"];
+export const TEXT_CHOICES = [...USUAL_CHOICES, "both", "both-theirs-first", "port"];
 
 export function createPreviews(store) {
   const [details, previews] = [new Map(), new Map()];
@@ -62,7 +64,7 @@ export function createPreviews(store) {
     expect(items) {
       for (const item of items) {
         detail(item);
-        for (const choice of TEXT_CHOICES) if (item.state === "open" && item.choices?.includes(choice)) preview(item, choice);
+        for (const choice of USUAL_CHOICES) if (item.state === "open" && item.choices?.includes(choice)) preview(item, choice);
       }
     },
   };

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from recuse.core.conflicts import Conflict
-from recuse.core.decisions import Choice, Decision
+from recuse.core.decisions import FIRST_OF_BOTH, Choice, Decision
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, fingerprint
 from recuse.core.lazy import lazy
@@ -128,6 +128,7 @@ class RunView:
                 times=text.count(conflict.marked),
                 proposal=suggested.text if suggested else None,
                 taken=taken.resolution.text if taken and taken.resolution else None,
+                both=self._both(id),
                 elsewhere=replace(suggested, text=b"").as_suggestion.text if suggested else "",
             )
         if (
@@ -141,6 +142,14 @@ class RunView:
             absent = tuple(name for name, entry in zip(("base", *Side), stages, strict=True) if not entry)
             return replace(quoted(finding), versions=stages.map(self._documents.text), absent=absent)
         return placed(finding, text)
+
+    def _both(self, id: str) -> dict[str, bytes]:
+        if not (self.run and id in self.cases):
+            return {}
+        question, tree = self.cases[id].question, self._tree_of(id)
+        offered = (choice for choice in question.choices if choice in FIRST_OF_BOTH)
+        ways = {choice: resolution_of(self.run, tree, question, Answer(id, choice)) for choice in offered}
+        return {choice.value: way.text for choice, way in ways.items() if way}
 
     def draft(self, id: str) -> bytes | None:
         """What a hand edit replaces: the region, or lines that the file holds once. None for what is no text."""

@@ -32,9 +32,10 @@ def template(asked: Sequence[Question]) -> str:
         if len(members) > 1:
             id, marks = findings[0].cause, [*(each.id for each in findings), *dict.fromkeys(marks)]
         seen = f'    seen: "{" ".join(marks)}"\n' if marks else ""
+        drops = " (the suggestion drops an edit)" if any(each.suggests_a_drop for each in findings) else ""
         entries.append(
             f'{shown}  - id: "{id}"\n    file: {json.dumps(findings[0].file)}\n{seen}'
-            f"    choice:  # {', '.join(shared_choices(members))}\n    why:\n"
+            f"    choice:  # {', '.join(shared_choices(members))}{drops}\n    why:\n"
         )
     return _HEADER + "\n".join(entries)
 

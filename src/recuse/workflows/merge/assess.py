@@ -25,12 +25,14 @@ from recuse.workflows.common import model_results
 from recuse.workflows.merge import plan, standing_decisions
 from recuse.workflows.merge.causes import with_causes
 from recuse.workflows.merge.check_cache import save_cache
+from recuse.workflows.merge.dropped_edits import judge_drops, with_drops_apart, with_drops_known
 from recuse.workflows.merge.excused_losses import count_adapted
 from recuse.workflows.merge.gating import join_gate_findings, run_gates
 from recuse.workflows.merge.hand_edits import hand_edits
+from recuse.workflows.merge.ports import mark_ports
 from recuse.workflows.merge.regenerate import regenerate
 from recuse.workflows.merge.repair_losses import mark_repairs
-from recuse.workflows.merge.waivers import attach_waivers, join_hand_edits
+from recuse.workflows.merge.waivers import attach_waivers, join_hand_edits, ported
 
 
 def examine(
@@ -48,7 +50,7 @@ def examine(
     count_adapted(report, merge.result, [*confirmed(decisions), *vouched])
     run_gates(merge, report, permit, decisions)
     report.findings = rank_restored(merge, [*report.findings, *(conflict.finding for conflict in conflicts)])
-    report.findings = with_causes(report.findings, conflicts, merge.inputs.config)
+    report.findings = with_drops_apart(with_causes(report.findings, conflicts, merge.inputs.config))
     report.decisions = list(standing_decisions.decisions(merge, report.findings, regenerated or {}))
     report.findings = waive(report.findings, report.decisions)
     report.notes += committed_config.not_in_force(merge.inputs.config, merge.inputs.repo.work_tree)
@@ -60,7 +62,8 @@ def examine(
 
 def assess(inputs: MergeInputs, run: MergeRun, tree: Tree, permit: Permit | None = None) -> MergeRun:
     """The run with this tree for its result: what is still open, what the checks find, and what is waived."""
-    conflicts = open_conflicts(run, tree)
+    conflicts = with_drops_known(inputs, tree, open_conflicts(run, tree))
+    run = _with_suggestions_of(conflicts, run)
     merge = MergeResult(inputs, tree, paths_of(conflicts), run.state.stages)
     report = examine(merge, permit, run.state.decisions, conflicts, run.state.regenerated)
     report.add(*model_results.standing_opinions(run.model_log, tree))
@@ -70,8 +73,9 @@ def assess(inputs: MergeInputs, run: MergeRun, tree: Tree, permit: Permit | None
     decisions = attach_waivers(run, tree, report.findings)
     report.decisions = [*decisions, *report.decisions]
     report.findings = join_gate_findings(waive(report.findings, decisions))
-    report.findings = join_hand_edits(report.findings, closed)
+    report.findings = mark_ports(join_hand_edits(report.findings, closed), ported(run))
     fixes = rename_fixes(merge, report.findings) | model_results.fixes(run.model_log, report.blocking)
+    fixes = judge_drops(inputs, tree, conflicts, fixes)
     model_results.add_to_report(run.model_log, report)
     report.findings = [
         replace(each, suggestion=fixes[each.id].as_suggestion) if each.id in fixes else each
@@ -110,17 +114,18 @@ def open_conflicts(run: MergeRun, tree: Tree) -> list[Conflict]:
     """The conflicts that the tree still holds, with their findings brought up to date."""
     lines = still_marked(tree, run.state.conflicts)
     return [
-        replace(
-            conflict,
-            finding=replace(
-                conflict.finding,
-                line=lines.get(conflict.id, 1),
-                suggestion=conflict.suggestion.as_suggestion if conflict.suggestion else None,
-            ),
+        replace(conflict, finding=replace(conflict.finding, line=lines.get(conflict.id, 1))).suggesting(
+            conflict.suggestion
         )
         for conflict in run.state.conflicts
         if (conflict.id in lines if conflict.region else conflict.id not in run.state.closed)
     ]
+
+
+def _with_suggestions_of(conflicts: Sequence[Conflict], run: MergeRun) -> MergeRun:
+    offered = {each.id: each.suggestion for each in conflicts}
+    stored = [replace(each, suggestion=offered.get(each.id, each.suggestion)) for each in run.state.conflicts]
+    return run.with_state(conflicts=stored)
 
 
 def _stages(merge: MergeResult, run: MergeRun, blocked: set[str]) -> dict[str, Stages]:

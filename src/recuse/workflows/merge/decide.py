@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from recuse.core.conflicts import Conflict, Patch, Resolution, with_endings_of
-from recuse.core.decisions import Choice, Source, now
+from recuse.core.decisions import FIRST_OF_BOTH, Choice, Source, now
 from recuse.core.errors import BadInput, if_stopped
 from recuse.core.findings import Finding, fingerprint
 from recuse.core.lazy import lazy
@@ -16,7 +16,9 @@ from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs
-from recuse.resolve.tree_editor import Stale, still_marked
+from recuse.resolve.both_sides import both
+from recuse.resolve.conflicted_text import ConflictedText
+from recuse.resolve.tree_editor import Stale, still_marked, with_suggestions
 from recuse.runs.answer_journal import GO_ON, AcceptedAnswer
 from recuse.runs.run import AppliedAnswer, MergeRun
 from recuse.workflows.merge.assess import advance
@@ -151,8 +153,7 @@ def asked_in(run: MergeRun) -> list[Question]:
 
 
 def question_on(finding: Finding, conflict: Conflict | None) -> Question:
-    has_sides = conflict and (conflict.region or conflict.entries)
-    choices = [Choice.OURS, Choice.THEIRS, Choice.EDIT] if has_sides else [Choice.EDIT, Choice.ACCEPT]
+    choices = conflict.choices if conflict else [Choice.EDIT, Choice.ACCEPT]
     return Question(finding, [Choice.SUGGESTION, *choices] if finding.suggestion else choices, conflict)
 
 
@@ -162,8 +163,10 @@ def resolution_of(run: MergeRun, tree: Tree, question: Question, answer: Answer)
         return None
     if answer.choice is Choice.SUGGESTION:
         return conflict.suggestion if conflict else run.state.fixes[question.finding.id]
+    if conflict and answer.choice in FIRST_OF_BOTH:
+        return _both_of(run, tree, conflict, FIRST_OF_BOTH[answer.choice])
     if answer.text is None:
-        return _side_of(run, tree, conflict, Side(answer.choice)) if conflict else None
+        return _side_of(run, tree, conflict, _side_taken(conflict, answer.choice)) if conflict else None
     marked, content = conflict.marked if conflict else b"", tree.read(path) or b""
     old = marked or answer.over or content
     text = encoded(answer.text, old, tree, path) if answer.is_typed else answer.text
@@ -179,6 +182,24 @@ def resolution_of(run: MergeRun, tree: Tree, question: Question, answer: Answer)
     if answer.over is not None and content:
         raise stale(path)
     return Resolution("edit", answer.why, entries=others | {path: tree.entry_for(path, text)})
+
+
+def _both_of(run: MergeRun, tree: Tree, conflict: Conflict, first: Side) -> Resolution:
+    """The resolution that keeps both sides' lines. To read the file, its other regions get our text."""
+    path = conflict.path
+    others = (
+        each for each in run.state.conflicts if each.region and each.path == path and each.id != conflict.id
+    )
+    content = with_suggestions(tree, ((each.take(Side.OURS), each) for each in others)).read(path) or b""
+    above, marked, below = content.partition(conflict.marked)
+    if not (marked and conflict.region):
+        raise stale(path)
+    text = ConflictedText(path, [above, conflict.region, below.replace(marked, conflict.region.ours)])
+    return Resolution("both", f"Keep both sides' lines, {first} first.", both(text, first))
+
+
+def _side_taken(conflict: Conflict, choice: Choice) -> Side:
+    return conflict.ported_side.other if choice is Choice.PORT and conflict.ported_side else Side(choice)
 
 
 def _side_of(run: MergeRun, tree: Tree, conflict: Conflict, side: Side) -> Resolution:
@@ -198,6 +219,8 @@ def _side_of(run: MergeRun, tree: Tree, conflict: Conflict, side: Side) -> Resol
 
 def _discarded(question: Question, choice: Choice) -> str:
     conflict = question.conflict
+    if choice in (*FIRST_OF_BOTH, Choice.PORT):
+        return ""
     if conflict and conflict.region:
         texts = [conflict.region[side] for side in Side if side.value != choice.value]
         return b"".join(texts).decode(errors="surrogateescape")

@@ -40,6 +40,16 @@ def worded_lines(finding: Finding) -> set[bytes]:
     return {line.strip() for line in finding.lines if has_word(line)}
 
 
+def is_loss_in(loss: Finding, conflict: Conflict) -> bool:
+    """Whether it is the loss of some line of the conflict, or of anything in a file that is in conflict as a whole."""
+    if not (loss.is_loss and loss.side) or loss.file not in (conflict.path, *conflict.related):
+        return False
+    if not conflict.region:
+        return True
+    held = set(map(bytes.strip, (conflict.region.base + b"\n" + conflict.region[loss.side]).split(b"\n")))
+    return not held.isdisjoint(worded_lines(loss) or map(bytes.strip, loss.lines))
+
+
 def _mended_by(loss: Finding, lines: set[bytes], mended: list[Finding]) -> list[Finding]:
     """The faults that account for its every line: each was at fault, or is back and has a name that was missing."""
     faults, left = [], set(lines)

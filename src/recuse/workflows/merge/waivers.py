@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from recuse.core.conflicts import Conflict, Resolution
+from recuse.core.conflicts import Conflict, Patch, Resolution
 from recuse.core.decisions import Choice, Decision
 from recuse.core.findings import REPAIR, Finding
 from recuse.core.sides import Side
@@ -13,7 +13,7 @@ from recuse.resolve.tree_editor import Stale, TreeEditor
 from recuse.runs.run import AppliedAnswer, MergeRun
 from recuse.syntax.lines import name_of
 from recuse.syntax.tokens import has_word
-from recuse.workflows.merge.repair_losses import cause_of_edit, worded_lines
+from recuse.workflows.merge.repair_losses import cause_of_edit, is_loss_in, worded_lines
 
 _DISCARDS = {
     Choice.OURS: {Side.THEIRS},
@@ -29,6 +29,7 @@ def attach_waivers(run: MergeRun, tree: Tree, findings: list[Finding]) -> list[D
     A choice answers for the text that it discarded and no more, and only while the text that it took is
     still in the result. One that was made on a preview answers only for the lines that this showed, since other
     choices in the file can make it lose more. A hand edit to a conflict with no preview answers for nothing.
+    Nor does `both` or `port`, and no other choice answers for an edit that is to be ported.
     """
     conflicts = {conflict.id: conflict for conflict in run.state.conflicts}
     latest = {decision.finding: decision for decision in run.state.decisions}
@@ -48,8 +49,10 @@ def attach_waivers(run: MergeRun, tree: Tree, findings: list[Finding]) -> list[D
             for path in {conflict.path, *conflict.related, *taken.entries}:
                 for side in _DISCARDS[decision.choice]:
                     standing[path, side].append(conflict)
+    to_port = ported(run)
     for finding in findings:
-        if finding.side and finding.is_loss:
+        own = [each for each in to_port if is_loss_in(finding, each)]
+        if finding.side and finding.is_loss and not _holding(finding, own, {}):
             for conflict in _holding(finding, standing[finding.file, finding.side], run.state.applied):
                 waives[conflict.id].append(finding.id)
     return [
@@ -60,6 +63,12 @@ def attach_waivers(run: MergeRun, tree: Tree, findings: list[Finding]) -> list[D
         else decision
         for decision in run.state.decisions
     ]
+
+
+def ported(run: MergeRun) -> list[Conflict]:
+    """The conflicts for which a person chose `port`."""
+    choices = {decision.finding: decision.choice for decision in run.state.decisions}
+    return [each for each in run.state.conflicts if choices.get(each.id) is Choice.PORT]
 
 
 def join_hand_edits(findings: list[Finding], closed: Sequence[Conflict]) -> list[Finding]:
@@ -122,12 +131,18 @@ def _taken(conflict: Conflict, choice: Choice, applied: AppliedAnswer | None) ->
 
 
 def _stands(tree: Tree, conflict: Conflict, taken: Resolution) -> bool:
+    if not all(_is_patched(tree, patch, is_alone=len(taken.patches) == 1) for patch in taken.patches):
+        return False
     if conflict.region:
         return taken.text in (tree.read(conflict.path) or b"")
-    is_patched = all(
-        patch.new in (tree.read(patch.path) or b"") for patch in taken.patches if taken.rule == "edit"
-    )
-    return is_patched and all(tree.get(path) == entry for path, entry in taken.entries.items())
+    return all(tree.get(path) == entry for path, entry in taken.entries.items())
+
+
+def _is_patched(tree: Tree, patch: Patch, is_alone: bool) -> bool:
+    """Whether the file has what the patch wrote. Another patch may have changed the lines around that."""
+    content = tree.read(patch.path) or b""
+    written = [patch.new] if is_alone else set(patch.new.split(b"\n")).difference(patch.old.split(b"\n"))
+    return all(text in content for text in written)
 
 
 def _holding(

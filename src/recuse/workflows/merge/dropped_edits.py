@@ -1,0 +1,74 @@
+"""Ask the ledger which suggestions would drop an edit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from recuse.checks import inspect
+from recuse.core.conflicts import Conflict, Patch, Resolution, paths_of
+from recuse.core.findings import GENERATED, Finding, fingerprint
+from recuse.core.sides import Side
+from recuse.git.trees import Tree
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergeResult
+from recuse.resolve.tree_editor import with_suggestions
+from recuse.workflows.merge.repair_losses import is_loss_in, worded_lines
+
+
+def with_drops_known(inputs: MergeInputs, tree: Tree, conflicts: Sequence[Conflict]) -> list[Conflict]:
+    """The conflicts, with `drops_edit` set in their suggestions. None is left that deletes an edit to moved code."""
+    suggestions = {each.id: each.suggestion for each in conflicts if each.suggestion}
+    judged = judge_drops(inputs, tree, conflicts, suggestions)
+
+    def known(conflict: Conflict) -> Conflict:
+        suggestion = judged.get(conflict.id)
+        is_deletion = suggestion and suggestion.drops_edit and not suggestion.patches
+        return conflict.suggesting(None if is_deletion and conflict.finding.homes else suggestion)
+
+    return list(map(known, conflicts))
+
+
+def judge_drops(
+    inputs: MergeInputs, tree: Tree, conflicts: Sequence[Conflict], suggestions: Mapping[str, Resolution]
+) -> dict[str, Resolution]:
+    """The suggestions, by their findings' ids, with `drops_edit` set. They are taken together, and checked once.
+
+    The ledger reads no file that has markers, so any other region of these files gets our text.
+    """
+    if not suggestions:
+        return {}
+    by_id = {each.id: each for each in conflicts}
+    paths = paths_of(by_id[id] for id in suggestions if id in by_id)
+    paths.update(path for each in suggestions.values() for path in each.paths)
+    taken = [(each, by_id.get(id)) for id, each in suggestions.items()]
+    rest = [(each.take(Side.OURS), each) for each in conflicts if each.region and each.path in paths]
+    result = MergeResult(inputs, with_suggestions(tree, [*taken, *rest]), paths_of(conflicts) - paths)
+    findings = [item for item in inspect(result, paths) if isinstance(item, Finding)]
+    losses = [each for each in findings if each.is_loss]
+    unread = {each.file for each in findings if each.rule == "unchecked"}
+
+    def drops(resolution: Resolution, conflict: Conflict | None) -> bool:
+        return not unread.isdisjoint([*resolution.paths, *paths_of(filter(None, [conflict]))]) or any(
+            (conflict and is_loss_in(loss, conflict))
+            or loss.file in resolution.entries
+            or any(_is_loss_by(loss, patch) for patch in resolution.patches)
+            for loss in losses
+        )
+
+    return {id: replace(each, drops_edit=drops(each, by_id.get(id))) for id, each in suggestions.items()}
+
+
+def with_drops_apart(findings: list[Finding]) -> list[Finding]:
+    """Part the conflicts whose suggestions drop an edit from the rest of their cause, unless it is a generated file."""
+    return [
+        replace(each, cause=fingerprint(each.cause, "drops"))
+        if each.is_conflict and each.cause and each.suggests_a_drop and GENERATED not in each.labels
+        else each
+        for each in findings
+    ]
+
+
+def _is_loss_by(loss: Finding, patch: Patch) -> bool:
+    if loss.file != patch.path:
+        return False
+    old, new = (set(map(bytes.strip, text.split(b"\n"))) for text in (patch.old, patch.new))
+    return not worded_lines(loss).isdisjoint(old ^ new)
