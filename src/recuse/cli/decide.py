@@ -61,8 +61,8 @@ def decide(
 ) -> Report | None:
     """Decide what waits for a person.
 
-    CHOICE is ours, theirs, both, both-theirs-first, port, suggestion, edit or accept. At a gate of `work` it is
-    approve, edit or reject. A batch takes a suggestion that drops an edit only if --rule names its rule.
+    CHOICE is ours, theirs, both, both-theirs-first, port, regenerate, suggestion, edit or accept. At a gate of
+    `work` it is approve, edit or reject. A batch takes a suggestion that drops an edit only if --rule names its rule.
 
     \b
       recuse decide                              one at a time, with the code in view

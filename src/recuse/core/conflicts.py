@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from recuse.core.decisions import FIRST_OF_BOTH, Choice
-from recuse.core.findings import Finding, Suggestion, quote
+from recuse.core.findings import GENERATED, Finding, Suggestion, quote
 from recuse.core.sides import Side, Versions
 from recuse.core.tree_entry import Entry
 
@@ -61,6 +61,7 @@ class Conflict:
     entries: dict[Side, dict[str, Entry | None]] = field(default_factory=dict)  # each side's way with a file
     related: tuple[str, ...] = ()  # the file's other names
     suggestion: Resolution | None = None
+    command: str = ""  # that makes the file again, if it is a lockfile
 
     @property
     def id(self) -> str:
@@ -80,6 +81,8 @@ class Conflict:
         """The answers that it takes, besides a suggestion."""
         if not (self.region or self.entries):
             return [Choice.EDIT, Choice.ACCEPT]
+        if GENERATED in self.finding.labels:
+            return [*([Choice.REGENERATE] if self.command else []), Choice.OURS, Choice.THEIRS, Choice.EDIT]
         has_both = self.region and all(self.region[side].strip() for side in Side)
         both = list(FIRST_OF_BOTH) if has_both else []
         return [Choice.OURS, Choice.THEIRS, *both, *([Choice.PORT] if self.ported_side else []), Choice.EDIT]

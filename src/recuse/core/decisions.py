@@ -22,6 +22,7 @@ class Choice(StrEnum):
     BOTH = "both"  # our lines, and then theirs
     BOTH_THEIRS_FIRST = "both-theirs-first"
     PORT = "port"  # one side's text, with the other's edit still to be made in it
+    REGENERATE = "regenerate"  # a lockfile, by its usual command
     SUGGESTION = "suggestion"
     EDIT = "edit"
     ACCEPT = "accept"

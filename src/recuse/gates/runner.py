@@ -32,11 +32,17 @@ class Runner:
     variables: Mapping[str, str] = field(default_factory=dict)  # set for each command
 
     def run(
-        self, command: str, tree: Tree, seconds: float, collect: Sequence[str] = (), fresh: bool = False
+        self,
+        command: str,
+        tree: Tree,
+        seconds: float,
+        collect: Sequence[str] = (),
+        fresh: bool = False,
+        within: str = "",
     ) -> Ran:
         """Run the command on the tree, and return its output and the files that match `collect`.
 
-        With `fresh`, such files that the tree holds are deleted first.
+        With `fresh`, such files that the tree holds are deleted first. The command starts in the folder `within`.
         """
         repo = tree.repo
         self.permit.require(command, repo)
@@ -50,7 +56,7 @@ class Runner:
                 for path in self._files(folder, collect):
                     (folder / path).unlink()
             env = {**environment(repo.work_tree, folder, self.keys), **self.variables}
-            finished = execute(command, folder, env, seconds)
+            finished = execute(command, folder / within, env, seconds)
             files = {path: (folder / path).read_bytes() for path in sorted(self._files(folder, collect))}
         return Ran(finished, files, folder, left_out)
 

@@ -22,7 +22,14 @@ _LISTED = 12  # files, or advisory findings, given a line each
 _GLIMPSE = 80  # characters of code on the line of a cause's member
 _EVIDENCE = 14  # lines of code in a finding that is one of several
 _WIDTH = 300  # characters of such a line
-_USUAL = ("suggestion", "ours", "theirs", "both", "port")  # the choices that are named under a conflict
+_USUAL = (
+    "suggestion",
+    "regenerate",
+    "ours",
+    "theirs",
+    "both",
+    "port",
+)  # the choices that are named under a conflict
 _COLOURS = {"    - ": "red", "    + ": "green", "    base": "cyan", "    ours": "cyan", "    theirs": "cyan"}
 
 

@@ -43,6 +43,7 @@ RULES = {
     "overtaken": Rule((overtaken.outdated_bump, overtaken.later_form, overtaken.rewritten), settles=False),
     "layout": Rule(),  # `contained` and `tokens` answer with it where one side only reformatted
     "neighbours": Rule(),  # `compose` answers with it where edits only touch
+    "lockfile": Rule(settles=False),  # `lockfiles` answers with it, where each region has an answer
     "rename": Rule(settles=False),  # `apply_renames` answers with it, for a broken use
 }
 """By the name that reports show. Earlier rules are preferred."""

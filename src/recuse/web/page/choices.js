@@ -5,15 +5,16 @@ import { createEditor } from "web/editor.js";
 import { previewSummary, objections, otherwise } from "web/preview_text.js";
 import { TEXT_CHOICES, USUAL_CHOICES } from "web/previews.js";
 
-const KEYS = { suggestion: "p", both: "h", "both-theirs-first": "f", port: "m" };
+const KEYS = { suggestion: "p", both: "h", "both-theirs-first": "f", port: "m", regenerate: "l" };
 const LABELS = { suggestion: "Proposed", "both-theirs-first": "Theirs first" };
-const CAPTIONS = { accept: "the code stays as it is", both: "ours first", "both-theirs-first": "both", port: "by hand" };
+const CAPTIONS = { accept: "the code stays as it is", both: "ours first", "both-theirs-first": "both", port: "by hand", regenerate: "by its command" };
 
 export const keyFor = (choice) => KEYS[choice] ?? choice[0];
 export const labelFor = (choice) => LABELS[choice] ?? capitalize(choice);
 
 const HINTS = {
   port: "The edit stays open until you have made it in the other side's code, and Recuse has found it there.",
+  regenerate: "The command runs once no other conflict is open, if it is confirmed in this clone.",
   accept: "Nothing is changed, and the finding no longer blocks. Your reason goes into the record.",
   approve: "After Gate 1 the code is written, and after Gate 2 it is committed.",
   reject: "Say why; it goes into the record.",

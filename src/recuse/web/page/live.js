@@ -17,6 +17,7 @@ const KEYS = [
   ["o t p", "Choose ours, theirs or what is proposed"],
   ["h f", "Keep both, with ours or with theirs first"],
   ["m", "Port: take one side, and keep the other's edit open"],
+  ["l", "Make a lockfile again"],
   ["e", "Edit, starting from what is chosen"],
   ["a r", "Accept or approve; reject"],
   ["w", "Say why"],

@@ -32,7 +32,7 @@ def with_causes(findings: Sequence[Finding], conflicts: Sequence[Conflict], conf
             or GENERATED_NAME.search(path)
             or any(matches(path, each.paths) for each in config.generated)
         )
-        labels = (*finding.labels, GENERATED)
+        labels = tuple(dict.fromkeys((*finding.labels, GENERATED)))
         if conflict and (suggestion := conflict.suggestion):
             if is_generated and conflict.region:
                 return replace(finding, cause=fingerprint(GENERATED, path, "conflicts"), labels=labels)

@@ -159,7 +159,10 @@ def question_on(finding: Finding, conflict: Conflict | None) -> Question:
 
 def resolution_of(run: MergeRun, tree: Tree, question: Question, answer: Answer) -> Resolution | None:
     conflict, path = question.conflict, question.finding.file
-    if answer.choice is Choice.ACCEPT:
+    if answer.choice in (
+        Choice.ACCEPT,
+        Choice.REGENERATE,
+    ):  # a command runs with the checks, never in a preview
         return None
     if answer.choice is Choice.SUGGESTION:
         return conflict.suggestion if conflict else run.state.fixes[question.finding.id]
@@ -219,7 +222,7 @@ def _side_of(run: MergeRun, tree: Tree, conflict: Conflict, side: Side) -> Resol
 
 def _discarded(question: Question, choice: Choice) -> str:
     conflict = question.conflict
-    if choice in (*FIRST_OF_BOTH, Choice.PORT):
+    if choice in (*FIRST_OF_BOTH, Choice.PORT, Choice.REGENERATE):
         return ""
     if conflict and conflict.region:
         texts = [conflict.region[side] for side in Side if side.value != choice.value]

@@ -16,6 +16,7 @@ from recuse.git.merging import merge_bases, merge_message, merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
 from recuse.resolve.draft import draft
+from recuse.resolve.lockfiles import one_per_lockfile
 from recuse.runs.files import timestamp
 from recuse.runs.run import MergeRun, MergeState, Run
 from recuse.runs.store import Store
@@ -145,7 +146,7 @@ def _compute_merge(
         name=name,
         ref=repo.ref_named(name),
         branch=branch,
-        conflicts=conflicts,
+        conflicts=one_per_lockfile(tree, conflicts, inputs.config),
         decisions=decisions,
         notes=[found.note] if found.note else [],
         has_given_base=base is not None,

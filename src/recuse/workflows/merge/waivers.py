@@ -41,6 +41,8 @@ def attach_waivers(run: MergeRun, tree: Tree, findings: list[Finding]) -> list[D
             continue
         if conflict is None and applied:
             waives[id] = _repairs(tree, applied, decision.choice, findings)
+        elif conflict and applied and decision.choice is Choice.REGENERATE:
+            waives[id] = _regenerated(tree, conflict.path, applied.resolution, findings)
         elif (
             conflict
             and (taken := _taken(conflict, decision.choice, applied))
@@ -59,7 +61,7 @@ def attach_waivers(run: MergeRun, tree: Tree, findings: list[Finding]) -> list[D
         replace(
             decision, waives=tuple(waives[decision.finding]) if latest[decision.finding] is decision else ()
         )
-        if decision.choice in _DISCARDS
+        if decision.choice in (*_DISCARDS, Choice.REGENERATE)
         else decision
         for decision in run.state.decisions
     ]
@@ -80,7 +82,7 @@ def join_hand_edits(findings: list[Finding], closed: Sequence[Conflict]) -> list
     for conflict in closed:
         by_path[conflict.path].append(conflict)
     for finding in findings:
-        is_about_text = finding.blocks and (finding.is_loss or finding.rule in ("elided", "doubled"))
+        is_about_text = finding.blocks and _is_about_text(finding)
         if is_about_text and (holding := _holding(finding, by_path[finding.file], {})):
             edits[cause_of_edit(holding[0])].append(finding)
     ported = {each.cause for each in findings}
@@ -120,6 +122,16 @@ def _repairs(tree: Tree, applied: AppliedAnswer, choice: Choice, findings: list[
         and all(line in changed and now[line] == after[line] for line in lines)
         and all(now[line] >= after[line] for line in after - before if has_word(line))
     ]
+
+
+def _regenerated(tree: Tree, path: str, made: Resolution | None, findings: list[Finding]) -> list[str]:
+    """The ids of the findings about a lockfile's text, while that is as its command made it."""
+    stands = made and tree.get(path) == made.entries[path]
+    return [each.id for each in findings if stands and each.file == path and _is_about_text(each)]
+
+
+def _is_about_text(finding: Finding) -> bool:
+    return finding.is_loss or finding.rule in ("elided", "doubled")
 
 
 def _taken(conflict: Conflict, choice: Choice, applied: AppliedAnswer | None) -> Resolution | None:
