@@ -157,6 +157,25 @@ def test_what_a_deletion_drops_in_each_file_is_shown_before_the_answer(fork):
     assert fork.json("status").blocking == [("conflict", "c")]
 
 
+def test_suggestions_to_leave_out_one_commit_are_one_cause_and_each_is_shown(fork):
+    def greetings(**by_language):
+        return {f"locales/{name}.json": f'{{\n  "hi": "{text}"\n}}\n' for name, text in by_language.items()}
+
+    fork.diverge(
+        greetings(de="Hi", es="Hi", fr="Hi"),
+        greetings(de="Servus", es="Buenas", fr="Salut"),
+        greetings(de="Hallo", es="Hola"),
+    )
+    fork.commit(greetings(fr="Bonjour"), on="upstream")
+    fork.git("checkout", "-q", "main")
+    assert sorted(causes(fork.json("merge", "upstream"))) == [
+        ["locales/de.json", "locales/es.json"],
+        ["locales/fr.json"],
+    ]
+    shown = fork.recuse("status").out
+    assert "Hallo" in shown and "Hola" in shown
+
+
 def test_the_losses_of_one_generated_file_are_one_question(fork):
     def text(first, second):
         return {"api_pb2.py": f"first = {first}\n{PAD}second = {second}\n"}

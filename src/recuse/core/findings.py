@@ -17,6 +17,9 @@ REPAIR = "repair"  # labels a loss that comes of mending another finding
 PORT = "port"  # labels an edit that a person chose to port, and what its port changed
 GENERATED = "generated"  # labels a finding in a lock file, or in another that a tool writes
 
+SIDING_RULES = ("deleted", "memory", "keys", "overtaken")
+"""The rules that suggest one side's text over whatever the other wrote. What they drop differs from place to place."""
+
 
 class Severity(StrEnum):
     """CRITICAL and HIGH block; the others advise."""

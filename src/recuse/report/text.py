@@ -9,7 +9,17 @@ from textwrap import indent
 
 import click
 
-from recuse.core.findings import CUT, GENERATED, PORT, REPAIR, Finding, Status, by_cause, with_cuts_marked
+from recuse.core.findings import (
+    CUT,
+    GENERATED,
+    PORT,
+    REPAIR,
+    SIDING_RULES,
+    Finding,
+    Status,
+    by_cause,
+    with_cuts_marked,
+)
 from recuse.core.model_log import DisputeRecord
 from recuse.core.phrases import at_most, clipped, counted, hanging, one_line, some, visible
 from recuse.core.report import Kind, Report
@@ -158,8 +168,8 @@ def is_like(member: Finding, example: Finding) -> bool:
         return True
     if member.suggests_a_drop and not example.suggests_a_drop:
         return False
-    if member.is_conflict:  # like suggestions drop the same tokens, unless they follow a deletion
-        return bool(member.suggestion and member.suggestion.rule != "deleted")
+    if member.is_conflict:  # like suggestions drop the same tokens, unless they take a side
+        return bool(member.suggestion and member.suggestion.rule not in SIDING_RULES)
     if (member.rule, member.side, member.labels) != (example.rule, example.side, example.labels):
         return False
     is_told_by_proof = member.rule in ("interface", "reverted") or "reworded" in member.labels

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from posixpath import dirname
 
 from recuse.core.config import Config
 from recuse.core.conflicts import Conflict, Resolution
-from recuse.core.findings import GENERATED, Finding, fingerprint
+from recuse.core.findings import GENERATED, SIDING_RULES, Finding, fingerprint
 from recuse.core.globs import matches
 from recuse.core.sides import Side
 from recuse.ledger.causes import Odds
@@ -55,6 +56,8 @@ def _of_suggestion(conflict: Conflict, suggestion: Resolution) -> str:
     is_ours = (suggestion.text, suggestion.entries) == (ways[Side.OURS].text, ways[Side.OURS].entries)
     followed = Side.OURS if is_ours else Side.THEIRS
     commits = {side: [it.oid for it in conflict.finding.commits if it.side is side] for side in Side}
+    if not_taken := _commit_not_taken(conflict, suggestion, commits):
+        return not_taken
     if not commits[followed]:
         return ""
     if suggestion.rule == "deleted":
@@ -66,6 +69,26 @@ def _of_suggestion(conflict: Conflict, suggestion: Resolution) -> str:
     else:
         return ""
     return fingerprint("suggestion", suggestion.rule, *commits[followed], "", *change)
+
+
+def _commit_not_taken(conflict: Conflict, suggestion: Resolution, commits: dict[Side, list[str]]) -> str:
+    """The cause of suggestions that leave out one commit on the same grounds. Empty for any other suggestion."""
+    if not (region := conflict.region) or suggestion.rule not in SIDING_RULES:
+        return ""
+    lines = region.map(_lines)
+    dropped = [side for side in Side if lines[side] - lines.base - _lines(suggestion.text)]
+    if len(dropped) != 1 or not commits[side := dropped[0]]:
+        return ""
+    grounds = {
+        "memory": [conflict.path],  # what people chose in this file
+        "keys": [dirname(conflict.path), suggestion.reason],  # such as one key in each language
+        "overtaken": commits[side.other] and [*commits[side.other], suggestion.reason],
+    }.get(suggestion.rule)
+    return fingerprint("not taken", suggestion.rule, *commits[side], "", *grounds) if grounds else ""
+
+
+def _lines(text: bytes) -> set[bytes]:
+    return {line.strip().rstrip(b",") for line in text.splitlines()}
 
 
 def _deviation(conflict: Conflict, suggestion: Resolution) -> list[tuple[bytes, int]]:
