@@ -12,6 +12,7 @@ from recuse.syntax.document import Document, is_opaque, shared, split_lines
 from recuse.syntax.language import Language, query
 from recuse.syntax.languages import TEXT, language_of
 
+_FEW_SEARCHES = 100  # in one file, which take about as long as counting its lines
 _MANY_FILES = 24
 _MANY_BYTES = 150_000
 _CACHED_DOCUMENTS = 48  # a syntax tree takes some thirty times the room of its text
@@ -24,6 +25,8 @@ class DocumentCache:
         self._blobs = repo.blobs
         self._document = lru_cache(_CACHED_DOCUMENTS)(self._load)
         self.line_counts = lru_cache(_CACHED_DOCUMENTS)(self._count_lines)
+        self._is_text: dict[str, bool] = {}  # by object id
+        self._searches: Counter[Entry | None] = Counter()
 
     def size(self, entry: Entry | None) -> int:
         """The size in bytes; 0 for anything but a file whose blob is there."""
@@ -46,7 +49,9 @@ class DocumentCache:
         if not entry or not entry.is_file or self.size(entry) > limits.SIZE:
             return None
         content = self._blobs.read(entry.oid)
-        return None if content is None or is_opaque(content) or limits.excess(content, TEXT) else content
+        if content is not None and entry.oid not in self._is_text:
+            self._is_text[entry.oid] = not (is_opaque(content) or limits.excess(content, TEXT))
+        return content if self._is_text.get(entry.oid) else None
 
     def excess(self, path: str, *entries: Entry | None) -> str:
         """The limit that any of these versions of a file is past, in words."""
@@ -65,8 +70,9 @@ class DocumentCache:
         return self._document(entry, language_of(path))
 
     def copies(self, entry: Entry | None, line: bytes) -> int:
-        """How often the file has the line. For a few lines, this is quicker than `line_counts`."""
-        text = self.text(entry)
+        """How often the file has the line. For a few lines, a search is quicker than `line_counts`."""
+        self._searches[entry] += 1
+        text = self.text(entry) if self._searches[entry] <= _FEW_SEARCHES else None
         if text is None:
             return self.line_counts(entry)[line]
         count = end = 0
