@@ -1,6 +1,7 @@
 """The page, in real Chromium."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 
@@ -360,3 +361,21 @@ def test_a_file_that_each_side_renamed_is_one_question(fork, serve, page):
     record(page, "t")
     expect(page.locator(".viewer")).to_contain_text("Nothing blocks")
     assert (fork.git("ls-files"), fork.read("t.py")) == ("t.py", limits(1))
+
+
+def test_both_sides_are_kept_and_an_edit_is_ported(fork, serve, page):
+    names = ("a.py", "b.py")
+    fork.diverge(*(dict.fromkeys(names, f"start()\n{more}") for more in ("", "ours()\n", "theirs()\n")))
+    fork.recuse("merge", "upstream")
+    page.goto(serve(fork).url)
+    go_to(page, "a.py")
+    page.get_by_role("button", name="Theirs first").click()
+    expect(page.locator(".pane.result")).to_contain_text(re.compile(r"theirs\(\).*ours\(\)", re.S))
+    assert_presentable(page)
+    record(page, "f")
+    go_to(page, "b.py")
+    record(page, "m")
+    expect(page.locator(".finding")).to_contain_text("You chose to port it")
+    recorded(page)
+    assert [fork.read(name) for name in names] == ["start()\ntheirs()\nours()\n", "start()\ntheirs()\n"]
+    assert fork.unmerged() == ["b.py"]

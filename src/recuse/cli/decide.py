@@ -174,9 +174,10 @@ def _left_out(questions: Sequence[Question], globs: Sequence[str]) -> str:
     findings = [each.finding for each in questions]
     rules = sorted({each.suggestion.rule for each in findings if each.suggestion})
     options = [*(f"--rule={rule}" for rule in rules), *(f"--glob={glob}" for glob in globs)]
+    would = "would" if all(each.suggests_a_drop for each in findings) else "may"
     places = some([f"{each.file}:{each.line}" for each in findings])
     return (
-        f"Left out {counted(len(findings), 'suggestion')} that would drop an edit: {places}. "
+        f"Left out {counted(len(findings), 'suggestion')} that {would} drop an edit: {places}. "
         f"To drop the edits: recuse decide suggestion {shlex.join(options)}"
     )
 

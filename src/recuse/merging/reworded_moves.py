@@ -14,7 +14,7 @@ from recuse.merging.moves import COPY_LINES, Move, Moves, has_outside, is_distin
 from recuse.merging.rewording import reworded, rewording
 from recuse.merging.side_changes import SideChanges
 from recuse.syntax.diff import touching
-from recuse.syntax.document import Document
+from recuse.syntax.document import Document, QualifiedName
 from recuse.syntax.language import grammar
 from recuse.syntax.languages import language_of
 from recuse.syntax.order import is_import
@@ -87,30 +87,34 @@ class RewordedMoves:
     def _judged(
         self, base_path: str, old: Document, edit: range, path: str, pairs: Pairs
     ) -> RewordedMove | None:
-        code = [
-            (a, b)
-            for a, b in pairs
-            if is_distinctive(old.lines[a].strip()) and not old.is_comment(a) and not is_import(old, a)
-        ]
-        if len(code) < COPY_LINES or not (
-            new := self._changes.documents.document(path, self._changes.tree[path])
-        ):
+        changes = self._changes
+        if len(pairs) < COPY_LINES or not (new := changes.documents.document(path, changes.tree[path])):
             return None
+        pairs = _in_one_function(old, new, pairs, edit)
+        code = [(a, b) for a, b in pairs if _is_telling(old, a)]
         source, target = _spans(old, new, pairs)
         texts = {text for line in source if is_distinctive(text := old.lines[line].strip())}
-        if not touching(source, edit) or 2 * len(pairs) < len(texts):
+        if len(code) < COPY_LINES or not touching(source, edit) or 2 * len(pairs) < len(texts):
             return None
         move = Move(source, path, target, len(code), rewording(old, new, pairs))
         if self._moves.is_in_place(base_path, move):
             return None
-        fitted = reworded(old, source, move.rewording)
-        is_linked = self._moves.is_called(base_path, old, move) or _keeps_its_name(old, new, code)
-        is_unique = not has_outside(old, source, texts) and not self._moves.is_look_alike(
-            base_path, fitted, move
+        fitted, (a, b) = reworded(old, source, move.rewording), code[-1]
+        is_namesake = (
+            self.has_left(base_path, old.place_of(a)) and old.place_of(a)[-1:] == new.place_of(b)[-1:]
         )
+        is_linked = is_namesake or self._moves.is_called(base_path, old, move)
+        is_look_alike = has_outside(old, source, texts) or self._moves.is_look_alike(base_path, fitted, move)
         equal = sum(fitted.lines[a].split() == new.lines[b].split() for a, b in code)
-        is_proved = is_unique and equal >= COPY_LINES and (is_linked or not _brings_names(move, new))
-        return RewordedMove(move, is_proved) if is_unique or is_linked else None
+        is_proved = not is_look_alike and equal >= COPY_LINES and (is_linked or not _brings_names(move, new))
+        return RewordedMove(move, is_proved) if is_linked or not is_look_alike else None
+
+    def has_left(self, base_path: str, place: QualifiedName) -> bool:
+        """Whether the side's version of the file lacks this entity."""
+        changes = self._changes
+        path = changes.path_of(base_path) or ""
+        own = changes.documents.document(path, changes.tree.get(path))
+        return bool(place) and not (own and place in own.places)
 
     def _read_index(self, path: str) -> tuple[dict[int, set[bytes]], dict[bytes, list[int]]]:
         """The words of each line that the side wrote in a file, and those lines by their rarer words."""
@@ -153,10 +157,21 @@ def _spans(old: Document, new: Document, pairs: Pairs) -> tuple[range, range]:
     return range(a, x + 1 + more), range(b, y + 1 + more)
 
 
-def _keeps_its_name(old: Document, new: Document, pairs: Pairs) -> bool:
-    """Whether most of the lines are in a function of the same name as before."""
-    names = [(old.place_of(a)[-1:], new.place_of(b)[-1:]) for a, b in pairs]
-    return 2 * sum(bool(before) and before == after for before, after in names) > len(pairs)
+def _in_one_function(old: Document, new: Document, pairs: Pairs, edit: range) -> Pairs:
+    """The pairs that are, at both ends, in the same function as the pair that is nearest to the edit."""
+    nearest = min(pairs, key=lambda pair: abs(pair[0] - edit.start))
+    source, target = (
+        document.innermost(range(line, line + 1)) or range(len(document.lines))
+        for document, line in zip((old, new), nearest, strict=True)
+    )
+    return [(a, b) for a, b in pairs if a in source and b in target]
+
+
+def _is_telling(document: Document, line: int) -> bool:
+    """Unrelated files share their licences and imports."""
+    return is_distinctive(document.lines[line].strip()) and not (
+        document.is_comment(line) or is_import(document, line)
+    )
 
 
 def _brings_names(move: Move, new: Document) -> bool:

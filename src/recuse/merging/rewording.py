@@ -22,11 +22,13 @@ class Replacement(NamedTuple):
 def rewording(old: Document, new: Document, pairs: Sequence[tuple[int, int]]) -> tuple[Replacement, ...]:
     """The replacements that were made wherever these lines had their old form, the longest first.
 
-    One line proves a replacement only if it gives a parameter of the function that has the code now.
+    One line proves a replacement only if it gives a parameter of the function that has the code now, in its body.
     """
     made = Counter(each for a, b in pairs for each in _replacements(old, a, new, b))
     function = new.innermost(range(pairs[-1][1], pairs[-1][1] + 1))
     parameters = words([new.lines[function.start].partition(b"(")[2]]) if function else set()
+    if function and pairs[0][1] == function.start:
+        parameters -= {each.new for each in _replacements(old, pairs[0][0], new, function.start)}
     proved = (
         each
         for each, count in made.items()

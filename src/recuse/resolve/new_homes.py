@@ -9,9 +9,11 @@ from recuse.merging.inputs import MergeInputs
 from recuse.merging.moves import COPY_LINES
 from recuse.merging.reworded_moves import similarity
 from recuse.syntax.document import Document, QualifiedName
+from recuse.syntax.file_kinds import is_lock_file
 from recuse.syntax.tokens import words
 
 _EDITS = 12  # of one conflict that are looked for
+_STRONG = 5  # equal lines that show a move with no other sign of it
 _FILES = 8  # a name that was written in more tells nothing
 _RELATED = 0.4  # the share of its words that code keeps when it is rewritten
 
@@ -28,6 +30,8 @@ def new_homes(
     left: Sequence[bytes],
 ) -> tuple[Home, ...]:
     """Where the side's edits to these lines of the base belong now. `left` is what took their place."""
+    if is_lock_file(base_path):  # its entries all look alike
+        return ()
     mover = inputs[side.other]
     homes: dict[tuple[str, str], Home] = {}
     places = [next(_places(inputs, side.other, base_path, base, edit, left), None) for edit in edits[:_EDITS]]
@@ -44,7 +48,7 @@ def _places(
     """The surest first: the same lines, similar lines, and a function of the same name."""
     moves = inputs.moves[mover].around(base_path, edit)
     moves = [it for it in moves[:1] if all(other.strength < it.strength for other in moves[1:])]
-    if not any(it.strength >= COPY_LINES for it in moves):
+    if not any(it.strength >= _STRONG for it in moves):
         similar = inputs.reworded_moves[mover].around(base_path, edit)
         moves = [similar.move] if similar else []
     for move in moves:
@@ -58,11 +62,10 @@ def _places(
 def _namesake(inputs: MergeInputs, mover: Side, base_path: str, base: Document, edit: range) -> list[Place]:
     """The function around the edit, if it has left its file and was written anew in another."""
     changes, place, lines = inputs[mover], base.place_of(edit.start), base.innermost(edit)
-    own_path = changes.path_of(base_path) or ""
-    own = inputs.documents.document(own_path, changes.tree.get(own_path))
-    if not place or not lines or (own and _name(place) in map(_name, own.places - {()})):
+    if not (lines and inputs.reworded_moves[mover].has_left(base_path, place)):
         return []
-    paths = inputs.reworded_moves[mover].files_by_word.get(_name(place).encode(), [])
+    written = inputs.reworded_moves[mover].files_by_word.get(_name(place).encode(), [])
+    paths = [path for path in written if path != changes.path_of(base_path)]
     old, found = words(base.lines[lines.start : lines.stop]), []
     for path in paths if len(paths) <= _FILES else ():
         document = inputs.documents.document(path, changes.tree[path])

@@ -4,20 +4,30 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from recuse.checks import inspect
-from recuse.core.conflicts import Conflict, Patch, Resolution, paths_of
+from recuse.core.conflicts import Conflict, Resolution, paths_of
 from recuse.core.findings import GENERATED, Finding, fingerprint
 from recuse.core.sides import Side
 from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergeResult
 from recuse.resolve.tree_editor import with_suggestions
-from recuse.workflows.merge.repair_losses import is_loss_in, worded_lines
+from recuse.syntax.file_kinds import is_lock_file
+from recuse.workflows.merge.repair_losses import share_in, worded_lines
+
+_LONG = 200_000  # bytes of a lockfile that take seconds to account for. Its suggestion is left in doubt
 
 
 def with_drops_known(inputs: MergeInputs, tree: Tree, conflicts: Sequence[Conflict]) -> list[Conflict]:
     """The conflicts, with `drops_edit` set in their suggestions. None is left that deletes an edit to moved code."""
     suggestions = {each.id: each.suggestion for each in conflicts if each.suggestion}
-    judged = judge_drops(inputs, tree, conflicts, suggestions)
+    too_long = {
+        it.id
+        for it in conflicts
+        if is_lock_file(it.path) and inputs.documents.size(tree.get(it.path)) > _LONG
+    }
+    judged = suggestions | judge_drops(
+        inputs, tree, conflicts, {id: it for id, it in suggestions.items() if id not in too_long}
+    )
 
     def known(conflict: Conflict) -> Conflict:
         suggestion = judged.get(conflict.id)
@@ -46,15 +56,17 @@ def judge_drops(
     losses = [each for each in findings if each.is_loss]
     unread = {each.file for each in findings if each.rule == "unchecked"}
 
-    def drops(resolution: Resolution, conflict: Conflict | None) -> bool:
-        return not unread.isdisjoint([*resolution.paths, *paths_of(filter(None, [conflict]))]) or any(
-            (conflict and is_loss_in(loss, conflict))
-            or loss.file in resolution.entries
-            or any(_is_loss_by(loss, patch) for patch in resolution.patches)
-            for loss in losses
+    in_regions = {each.id for loss in losses for each in _sources(loss, conflicts)}
+
+    def drops(id: str, resolution: Resolution) -> bool:
+        written = {*resolution.paths, *([by_id[id].path] if id in by_id else [])}
+        return (
+            id in in_regions
+            or bool(unread & written)
+            or any(_is_loss_by(each, resolution) for each in losses)
         )
 
-    return {id: replace(each, drops_edit=drops(each, by_id.get(id))) for id, each in suggestions.items()}
+    return {id: replace(each, drops_edit=drops(id, each)) for id, each in suggestions.items()}
 
 
 def with_drops_apart(findings: list[Finding]) -> list[Finding]:
@@ -67,8 +79,17 @@ def with_drops_apart(findings: list[Finding]) -> list[Finding]:
     ]
 
 
-def _is_loss_by(loss: Finding, patch: Patch) -> bool:
-    if loss.file != patch.path:
-        return False
-    old, new = (set(map(bytes.strip, text.split(b"\n"))) for text in (patch.old, patch.new))
-    return not worded_lines(loss).isdisjoint(old ^ new)
+def _sources(loss: Finding, conflicts: Sequence[Conflict]) -> list[Conflict]:
+    """The conflicts that hold all of its lines, or else those that hold any."""
+    shares = [(each, share) for each in conflicts if (share := share_in(loss, each))]
+    return [each for each, share in shares if share == 1] or [each for each, _ in shares]
+
+
+def _is_loss_by(loss: Finding, resolution: Resolution) -> bool:
+    """Whether it is in a file that the resolution replaces, or in lines that its patches change."""
+    texts = ((patch.old, patch.new) for patch in resolution.patches if patch.path == loss.file)
+    changed = (
+        set(map(bytes.strip, old.split(b"\n"))) ^ set(map(bytes.strip, new.split(b"\n")))
+        for old, new in texts
+    )
+    return loss.file in resolution.entries or any(worded_lines(loss) & lines for lines in changed)

@@ -41,13 +41,18 @@ def worded_lines(finding: Finding) -> set[bytes]:
 
 
 def is_loss_in(loss: Finding, conflict: Conflict) -> bool:
-    """Whether it is the loss of some line of the conflict, or of anything in a file that is in conflict as a whole."""
+    return share_in(loss, conflict) > 0
+
+
+def share_in(loss: Finding, conflict: Conflict) -> float:
+    """The share of the lost lines that the conflict holds. One over a whole file holds all."""
     if not (loss.is_loss and loss.side) or loss.file not in (conflict.path, *conflict.related):
-        return False
+        return 0
     if not conflict.region:
-        return True
+        return 1
     held = set(map(bytes.strip, (conflict.region.base + b"\n" + conflict.region[loss.side]).split(b"\n")))
-    return not held.isdisjoint(worded_lines(loss) or map(bytes.strip, loss.lines))
+    lines = worded_lines(loss) or set(map(bytes.strip, loss.lines))
+    return len(lines & held) / (len(lines) or 1)
 
 
 def _mended_by(loss: Finding, lines: set[bytes], mended: list[Finding]) -> list[Finding]:
