@@ -1,5 +1,7 @@
 """The choices `both` and `port`, edits to code that went elsewhere, and batches of suggestions that drop an edit."""
 
+from textwrap import indent
+
 import pytest
 
 import recuse
@@ -51,6 +53,20 @@ def test_an_edit_is_carried_into_a_helper_in_the_helpers_words(fork):
 def test_the_ledger_takes_no_other_line_or_place_in_the_helper(fork, helper):
     fork.diverge({"a.py": HANDLE}, {"a.py": guarded(HANDLE, "user")}, EXTRACTED)
     assert ("lost", "a.py") in fork.merge_by_hand(EXTRACTED | {"b.py": helper}).audit().blocking
+
+
+@pytest.mark.parametrize("is_carried", [True, False])
+def test_a_deletion_goes_with_a_method_that_became_a_function(fork, is_carried):
+    def method(text):
+        return "class Shop:\n" + indent(text, "    ")
+
+    def unpaid(text):
+        return "".join(line for line in text.splitlines(True) if "charge(" not in line)
+
+    theirs = {"a.py": f"from b import settle\n\n\n{method(CALLER)}", "b.py": HELPER}
+    fork.diverge({"a.py": method(HANDLE)}, {"a.py": method(unpaid(HANDLE))}, theirs)
+    outcome = fork.merge_by_hand(theirs | {"b.py": unpaid(HELPER) if is_carried else HELPER}).audit()
+    assert outcome.blocking == ([] if is_carried else [("resurrected", "a.py")])
 
 
 def test_similar_code_that_nothing_ties_to_the_old_is_no_move(fork):

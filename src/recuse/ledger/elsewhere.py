@@ -94,7 +94,14 @@ def _at_target(
     window = Chunk(lines, result_lines, frozenset(Side), is_plain=False)
     base, own = reworded(base, source, move.rewording), reworded(own, own_lines, move.rewording)
     texts = Texts(Versions.of(base, {side: own, side.other: mover}), there.result, [])
-    return texts.account(inputs, target.path, window), result_lines
+    account = texts.account(inputs, target.path, window)
+    deleted = {base.lines[line].strip() for line in edit.old} - {
+        own.lines[line].strip() for line in own_lines
+    }
+    for item in account.items:  # to indent a line anew as it moves is no edit that its deletion could lose
+        if item.side is not side:
+            item.missing -= {line for line in item.missing if mover.lines[line].strip() in deleted}
+    return account, result_lines
 
 
 def _judge_move(
