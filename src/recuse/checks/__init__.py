@@ -54,6 +54,7 @@ TREE_CHECKS: dict[str, TreeCheck] = {
     "keep comments": protected.marked,
     "protected paths": protected.configured,
     "packages": package_duplicates.check,
+    "duplicates in open files": duplicates.in_open_files,
     "shadows": path_collisions.check,
     "migrations": migrations.check,
     "twins": wrong_rename_target.check,

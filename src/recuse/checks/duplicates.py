@@ -2,12 +2,14 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from recuse.checks.around_conflicts import around_conflicts
 from recuse.core.findings import Finding, Severity, fingerprint, quote
+from recuse.core.report import Unchecked
 from recuse.core.sides import Versions
 from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax import flat_entries
@@ -24,6 +26,7 @@ class Duplicate(NamedTuple):
     name: str
     places: list[range]  # the result's lines of each definition, from 0
     certain: bool
+    definitions: list[Definition]
 
 
 def new_duplicates(path: str, versions: Versions[Document | None], result: Document) -> list[Duplicate]:
@@ -42,6 +45,7 @@ def new_duplicates(path: str, versions: Versions[Document | None], result: Docum
             group[0].name.decode(errors="replace"),
             [range(result.line_at(each.start), result.line_at(each.end - 1) + 1) for each in group],
             all(each.certain for each in group),
+            group,
         )
         for group in sorted(new, key=lambda group: group[0].start)
     ]
@@ -81,9 +85,12 @@ def check(merge: MergeResult, file: MergedFile) -> Iterator[Finding]:
     result = merge.document(merge.result, file.path)
     if result is None:
         return
-    for noun, name, places, certain in new_duplicates(file.path, merge.versions(file), result):
+    for noun, name, places, certain, definitions in new_duplicates(file.path, merge.versions(file), result):
         texts = [result.lines[place.start : place.stop] for place in places]
         lines = [line for text in texts for line in text]
+        numbers = [number for place in places for number in place]
+        if any(merge.is_assumed(file.path, number) for number in numbers):
+            continue
         yield Finding(
             id=fingerprint("duplicate", file.path, name, *map(bytes.strip, lines)),
             rule="duplicate",
@@ -93,10 +100,24 @@ def check(merge: MergeResult, file: MergedFile) -> Iterator[Finding]:
             line=places[-1].start + 1,
             entity=result.entity_name(places[-1].start),
             evidence="".join(
-                quote([line], f"{number + 1:>4}  ")
+                quote([line], f"{merge.marked_line(file.path, number) + 1:>4}  ")
                 for place, text in zip(places, texts, strict=True)
                 for number, line in zip(place, text[:_SHOWN], strict=False)
             ),
             proof=f"{merge.earlier} this repeat. One of them overrides the other, or the file is refused.",
             commits=merge.blame(file, lines),
+            lines=tuple(lines),
+            names=(definitions[0].name,),
         )
+
+
+def in_open_files(merge: MergeResult) -> list[Finding | Unchecked]:
+    """The same check for the merged parts of the files that still have a conflict."""
+
+    def check_all(answered: MergeResult, paths: Collection[str] | None) -> Iterator[Finding]:
+        for file in answered.files:
+            if file.path in (marked if paths is None else paths) and not answered.is_open(file):
+                yield from check(answered, file)
+
+    marked = {conflict.path for conflict in merge.conflicts if conflict.region}
+    return around_conflicts(check_all, merge) if marked else []

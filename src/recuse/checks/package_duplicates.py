@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import combinations
 from posixpath import splitext
 from typing import NamedTuple
 
+from recuse.checks.around_conflicts import around_conflicts
 from recuse.core.findings import Finding, Severity, fingerprint, quote
+from recuse.core.report import Unchecked
 from recuse.core.sides import Side
 from recuse.git.trees import Tree
 from recuse.merging.result import MergeResult
@@ -32,11 +34,16 @@ class FileDefinition(NamedTuple):
         return self.document.line_at(self.definition.start)
 
 
-def check(merge: MergeResult) -> Iterator[Finding]:
+def check(merge: MergeResult) -> list[Finding | Unchecked]:
+    return around_conflicts(_check, merge)
+
+
+def _check(merge: MergeResult, only: Collection[str] | None) -> Iterator[Finding]:
     ours, theirs = (_differing(merge, side) for side in Side)
     for folder, suffix in sorted(ours.keys() & theirs.keys()):
         paths = {Side.OURS: ours[folder, suffix], Side.THEIRS: theirs[folder, suffix]}
-        if names := _arriving_twice(merge, _rules(suffix), paths):
+        is_wanted = only is None or (folder, suffix) in map(_package_of, only)
+        if is_wanted and (names := _arriving_twice(merge, _rules(suffix), paths)):
             yield from _in_package(merge, folder, suffix, names)
 
 
@@ -100,18 +107,29 @@ def _arriving(
 
 
 def _in_package(merge: MergeResult, folder: str, suffix: str, names: set[bytes]) -> Iterator[Finding]:
-    def pairs(tree: Tree) -> dict[tuple[bytes, ...], tuple[FileDefinition, FileDefinition]]:
-        paths = sorted(
-            path for path in tree if path.startswith(folder) and _package_of(path) == (folder, suffix)
-        )
-        readable = [path for path in paths if tree is not merge.result or path not in merge.open]
-        sites = [site for path in readable for site in _sites(merge, tree, path, names)]
-        return {a.definition.key: (a, b) for a, b in combinations(sites, 2) if _collide(a, b)}
-
-    found = pairs(merge.result)
-    old = {key for side in Side if found for key in pairs(merge.inputs[side].tree)}
+    found = _pairs(merge, merge.result, folder, suffix, names)
+    parents = (merge.inputs[side].tree for side in Side if found)
+    old = {key for tree in parents for key in _pairs(merge, tree, folder, suffix, names)}
     for key in sorted(found.keys() - old):
-        yield _finding(merge, found[key], _rules(suffix).certain)
+        if not any(merge.is_assumed(site.path, site.line) for site in found[key]):
+            yield _finding(merge, found[key], _rules(suffix).certain)
+
+
+def pair_of(merge: MergeResult, finding: Finding) -> tuple[FileDefinition, FileDefinition] | None:
+    """The two definitions that a finding of this check is about."""
+    if not language_of(finding.file).package:
+        return None
+    pairs = _pairs(merge, merge.result, *_package_of(finding.file), set(finding.names)).values()
+    return next((pair for pair in pairs if _id(pair) == finding.id), None)
+
+
+def _pairs(
+    merge: MergeResult, tree: Tree, folder: str, suffix: str, names: set[bytes]
+) -> dict[tuple[bytes, ...], tuple[FileDefinition, FileDefinition]]:
+    paths = sorted(path for path in tree if path.startswith(folder) and _package_of(path) == (folder, suffix))
+    readable = [path for path in paths if tree is not merge.result or path not in merge.open]
+    sites = [site for path in readable for site in _sites(merge, tree, path, names)]
+    return {a.definition.key: (a, b) for a, b in combinations(sites, 2) if _collide(a, b)}
 
 
 def _sites(merge: MergeResult, tree: Tree, path: str, names: set[bytes]) -> Iterator[FileDefinition]:
@@ -141,12 +159,16 @@ def _collide(a: FileDefinition, b: FileDefinition) -> bool:
     return first is not None and second is not None and (first <= second or second <= first)
 
 
+def _id(pair: tuple[FileDefinition, FileDefinition]) -> str:
+    return fingerprint("duplicate", *(site.path for site in pair), *pair[0].definition.key)
+
+
 def _finding(merge: MergeResult, pair: tuple[FileDefinition, FileDefinition], certain: bool) -> Finding:
     lines = [site.document.lines[site.line] for site in pair]
     shown = min(pair, key=lambda site: merge.result[site.path] == merge.inputs.ours.tree.get(site.path))
     name = shown.definition.name.decode(errors="replace")
     return Finding(
-        id=fingerprint("duplicate", *(site.path for site in pair), *shown.definition.key),
+        id=_id(pair),
         rule="duplicate",
         title=f"The {shown.definition.noun} `{name}` is in both {pair[0].path} and {pair[1].path}.",
         severity=Severity.HIGH if certain else Severity.MEDIUM,
@@ -154,7 +176,8 @@ def _finding(merge: MergeResult, pair: tuple[FileDefinition, FileDefinition], ce
         line=shown.line + 1,
         entity=shown.document.entity_name(shown.line),
         evidence="".join(
-            quote([line], f"{site.path}:{site.line + 1}  ") for site, line in zip(pair, lines, strict=True)
+            quote([line], f"{site.path}:{merge.marked_line(site.path, site.line) + 1}  ")
+            for site, line in zip(pair, lines, strict=True)
         ),
         proof=f"The files of a package share their names. {merge.earlier} this one twice.",
         commits=tuple(
@@ -162,4 +185,5 @@ def _finding(merge: MergeResult, pair: tuple[FileDefinition, FileDefinition], ce
             for side in Side
             for commit in merge.inputs[side].blame((site.path for site in pair), lines)
         ),
+        names=(shown.definition.name,),
     )

@@ -299,7 +299,9 @@ class _AccountBuilder:
         ours, theirs = self._edits.values()
         common = [n for n in chunk.lines.base if n not in ours.touched and n not in theirs.touched]
         links = {line: self._links_of_old(line) for line in common if has_word(base.lines[line])}
-        gone = {line for line, own in links.items() if not own}
+        gone = {
+            n for n, own in links.items() if not own and not adaptations.is_unused_import(base, n, result)
+        }
         altered = {line for line, own in links.items() if own and all(self._unexplained(*it) for it in own)}
         unclaimed = {n for n in chunk.result if n not in self._claimed and line_key(result, n)}
         keys = [

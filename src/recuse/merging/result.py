@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from posixpath import basename, dirname
 from typing import ClassVar, NamedTuple
 
+from recuse.core.conflicts import Conflict
 from recuse.core.findings import Commit
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
 from recuse.core.tree_entry import Entry
 from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs
+from recuse.syntax.diff import Hunk
 from recuse.syntax.document import Document
 from recuse.syntax.lines import tally
 
@@ -56,6 +58,8 @@ class MergeResult:
     result: Tree
     open: Collection[str] = field(default_factory=frozenset)
     git_conflicts: Collection[str] | None = None  # the paths that git stopped at; None if we did not run it
+    conflicts: Sequence[Conflict] = ()  # those in `open`, for the checks that read around them
+    assumed: Mapping[str, list[Hunk]] = field(default_factory=dict)  # from markers to an assumed answer
 
     def document(self, tree: Tree, path: str) -> Document | None:
         """The parsed file, or None where the tree has no readable text at the path."""
@@ -63,6 +67,18 @@ class MergeResult:
 
     def is_open(self, file: MergedFile) -> bool:
         return not file.names.isdisjoint(self.open)
+
+    def is_assumed(self, path: str, line: int) -> bool:
+        """Whether the line, from 0, only stands in for a conflict that is still open."""
+        return any(line in hunk.new for hunk in self.assumed.get(path, ()))
+
+    def marked_line(self, path: str, line: int) -> int:
+        """Where a line is in the text that shows the conflicts. An assumed one is at the start of its own."""
+        above = [hunk for hunk in self.assumed.get(path, ()) if hunk.new.start <= line]
+        if not above:
+            return line
+        old, new = above[-1]
+        return old.start if line in new else line - new.stop + old.stop
 
     def versions(self, file: MergedFile) -> Versions[Document | None]:
         """The file as the base and each side have it."""

@@ -16,6 +16,7 @@ from recuse.resolve import conflict_diff
 from recuse.resolve.choose import choose
 from recuse.resolve.conflicted_text import ConflictedText, ConflictRegion
 from recuse.resolve.file_conflicts import ABOUT_CONTENT, FileConflicts, joined
+from recuse.resolve.formatting import choose_in_style
 from recuse.resolve.history_rules import HistoryRules
 from recuse.resolve.past_resolutions import PastResolutions
 from recuse.syntax import markers
@@ -81,7 +82,8 @@ class _Drafter:
         shown: bytes | None = None
         conflicts: list[Conflict] = []
         if len(parts) > 1:
-            shown, conflicts = self._regions(ConflictedText(self.files.path_of(path), parts), history, size)
+            conflicted = ConflictedText(self.files.path_of(path), parts)
+            shown, conflicts = self._regions(conflicted, sources, history, size)
             messages = [message for message in messages if message.kind not in ABOUT_CONTENT]
         if messages or len(parts) == 1:
             conflict = self.files.conflict(path, stages, messages, excess)
@@ -100,11 +102,13 @@ class _Drafter:
         return f"it has more than {_REGIONS:,} conflicts" if count > _REGIONS else ""
 
     def _regions(
-        self, text: ConflictedText, history: HistoryRules, size: int
+        self, text: ConflictedText, sources: Versions[bytes], history: HistoryRules, size: int
     ) -> tuple[bytes, list[Conflict]]:
         """The text with markers, and its conflicts. Equal regions of one file are one conflict."""
         try:
-            answers = choose(text, history.proposers, self.inputs.rewrites)
+            answers = choose_in_style(
+                text, sources, lambda it: choose(it, history.proposers, self.inputs.rewrites)
+            )
             homes = list(map(history.homes, text.regions, answers))
         except Exception as error:  # an open conflict is always a safe answer
             LOG.warning("The rules failed on %r, so its conflicts stay open: %r", text.path, error)

@@ -56,6 +56,15 @@ def diff_texts(old: bytes, new: bytes) -> list[Hunk]:
     ]
 
 
+def diff_by_line(old: bytes, new: bytes) -> list[Hunk]:
+    """The same, with each hunk that keeps its number of lines cut into single lines."""
+    hunks = []
+    for hunk in diff_texts(old, new):
+        pairs = zip(*hunk, strict=True) if len(hunk.old) == len(hunk.new) else ()
+        hunks += [Hunk(range(a, a + 1), range(b, b + 1)) for a, b in pairs] or [hunk]
+    return hunks
+
+
 def diff_stripped(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
     """The hunks between two lists of lines, whatever their indentation and endings."""
     return diff([line.strip() for line in old], [line.strip() for line in new])

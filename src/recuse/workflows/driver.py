@@ -42,6 +42,7 @@ def _resolve(
 ) -> tuple[bytes, int, int]:
     from recuse.resolve.choose import choose
     from recuse.resolve.conflicted_text import ConflictedText
+    from recuse.resolve.formatting import choose_in_style
     from recuse.syntax import markers
     from recuse.syntax.document import is_opaque
     from recuse.syntax.languages import language_of
@@ -54,12 +55,17 @@ def _resolve(
         return b"", 0, 0
     text = ConflictedText(path, markers.parse(merged, (unique.ours, unique.theirs), sources)[0])
     style = markers.Style(labels, repo.setting("merge.conflictStyle") or "merge")
-    answers = [answer if answer and answer.reliable else None for answer in choose(text)]
+    answers = choose_in_style(
+        text, sources, lambda each: [it if it and it.reliable else None for it in choose(each)]
+    )
     fillings = [
         answer.text if answer else markers.render(region.texts, style, size)
         for region, answer in zip(text.regions, answers, strict=True)
     ]
-    return text.filled(fillings)[0], len(answers) - answers.count(None), answers.count(None)
+    merged = text.filled(fillings)[0]
+    for patch in (patch for answer in answers if answer for patch in answer.patches):
+        merged = merged.replace(patch.old, patch.new)
+    return merged, len(answers) - answers.count(None), answers.count(None)
 
 
 def _within(seconds: float, work: Callable[[], object]) -> None:

@@ -4,10 +4,12 @@ A use is at fault only if it resolves in the parent that wrote it and does not i
 package cannot understand, it fails to understand in both, and so says nothing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial
 
+from recuse.checks.around_conflicts import around_conflicts
+from recuse.checks.interfaces import unused_imports
 from recuse.checks.interfaces.abstract_methods import unimplemented
 from recuse.checks.interfaces.file_candidates import FileCandidates, candidates_by_file
 from recuse.checks.interfaces.file_versions import BrokenUse, View, Views
@@ -17,11 +19,11 @@ from recuse.checks.interfaces.overrides import stale_overrides
 from recuse.checks.interfaces.project import Project, SourceCache, Unreadable
 from recuse.checks.interfaces.query_cache import QueryCache
 from recuse.checks.interfaces.resolver import Resolver
+from recuse.checks.interfaces.source_diffs import KnownDiffs
 from recuse.checks.interfaces.uses import broken_uses
 from recuse.core.findings import Finding
 from recuse.core.report import Unchecked
 from recuse.core.sides import Side
-from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergeResult
 
 USE_CHECKS = (broken_imports, broken_uses, stale_overrides)
@@ -30,40 +32,55 @@ USE_CHECKS = (broken_imports, broken_uses, stale_overrides)
 class Faults(dict[tuple[str, bytes, str], list[tuple[Side, BrokenUse]]]):
     """The faults by path, name and kind, each with the side that wrote the use."""
 
+    def __init__(self, is_assumed: Callable[[str, int], bool] = lambda path, line: False) -> None:
+        self._is_assumed = is_assumed
+
     def collect(self, path: str, user: Side, faults: Iterator[BrokenUse]) -> None:
+        """Add the faults, less the lines that stand in for an open conflict."""
         with suppress(Unreadable):
             for fault in faults:
-                self.setdefault((path, fault.name, fault.kind), []).append((user, fault))
+                if lines := [line for line in fault.lines if not self._is_assumed(path, line)]:
+                    key = path, fault.name, fault.kind
+                    self.setdefault(key, []).append((user, fault._replace(lines=lines)))
 
 
 def check(merge: MergeResult) -> list[Finding | Unchecked]:
     key = "interfaces", [(file.result_path, file.result) for file in merge.files], sorted(merge.open)
-    return merge.inputs.memo.get(key, lambda: _check(merge))
+    asked = [(each.id, each.suggestion) for each in merge.conflicts]
+    work = partial(_check, parent_resolvers(merge), {})
+    return merge.inputs.memo.get((key, asked), lambda: around_conflicts(work, merge))
 
 
-def _check(merge: MergeResult) -> list[Finding | Unchecked]:
-    sources = SourceCache(merge.inputs.repo.blobs, merge.inputs.ours.changed | merge.inputs.theirs.changed)
-    result = Project(sources, merge.result, merge.open)
-    parents = {side: Resolver(Project(sources, merge.inputs[side].tree)) for side in Side}
-    cases, cache = candidates_by_file(merge, result), QueryCache(result, merge.inputs.memo)
-    findings: list[Finding] = []
+def parent_resolvers(merge: MergeResult) -> dict[Side, Resolver]:
+    inputs = merge.inputs
+    sources = SourceCache(inputs.repo.blobs, inputs.ours.changed | inputs.theirs.changed)
+    return {side: Resolver(Project(sources, inputs[side].tree)) for side in Side}
+
+
+def _check(
+    parents: dict[Side, Resolver], diffs: KnownDiffs, merge: MergeResult, paths: Collection[str] | None
+) -> list[Finding | Unchecked]:
+    sources = parents[Side.OURS].project.sources
+    result = Project(sources, merge.result, merge.open, merge.assumed)
+    cases, cache = candidates_by_file(merge, result, diffs, paths), QueryCache(result, merge.inputs.memo)
+    findings = list(unused_imports.check(merge, paths))
     unchecked = sources.unchecked()
 
     def run_check(case: FileCandidates, project: Project) -> tuple[list[Finding], list[Unchecked]]:
-        return list(_check_one(merge.inputs, project, parents, case)), sources.unchecked()
+        return list(_check_one(merge, project, parents, case)), sources.unchecked()
 
     for case in cases:
-        found, refused = cache.get(case.key(result), partial(run_check, case))
+        found, refused = cache.get((case.key(result), merge.assumed.get(case.path)), partial(run_check, case))
         findings += found
         unchecked += refused
     return [*findings, *sorted(set(unchecked), key=lambda each: each.file)]
 
 
 def _check_one(
-    inputs: MergeInputs, result: Project, parents: dict[Side, Resolver], case: FileCandidates
+    merge: MergeResult, result: Project, parents: dict[Side, Resolver], case: FileCandidates
 ) -> Iterator[Finding]:
     """The findings in one file. The result's resolvers are new, so that all they know was asked of `result`."""
-    path, found = case.path, Faults()
+    inputs, path, found = merge.inputs, case.path, Faults(merge.is_assumed)
     here = View(Resolver(result), path), View(Resolver(result, thorough=True), path)
     views = {
         user: Views(*here, *(View(parents[s], case.paths[s]) for s in (user, user.other))) for user in Side
@@ -77,10 +94,9 @@ def _check_one(
         user = faults[0][0]
         yield merge_finding(inputs, result, path, user, case.paths[user], [it for _, it in faults])
     for user, origin, candidates in case.moved:
-        moved = Faults()
-        moved.collect(
-            path, user, broken_uses(views[user]._replace(user=View(parents[user], origin)), candidates)
-        )
+        moved = Faults(merge.is_assumed)
+        from_origin = views[user]._replace(user=View(parents[user], origin))
+        moved.collect(path, user, broken_uses(from_origin, candidates))
         for key in sorted(moved.keys() - found.keys()):
             found[key] = moved[key]
             yield moved_code_finding(inputs, result, path, user, origin, [it for _, it in moved[key]])

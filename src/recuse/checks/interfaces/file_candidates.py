@@ -1,5 +1,6 @@
 """Gather, file by file, what may have been broken."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from recuse.checks.interfaces.abstract_methods import implementers
@@ -10,7 +11,7 @@ from recuse.checks.interfaces.candidate_lines import (
     uses_of_dropped,
 )
 from recuse.checks.interfaces.project import Project
-from recuse.checks.interfaces.source_diffs import SourceDiff, source_diffs
+from recuse.checks.interfaces.source_diffs import KnownDiffs, SourceDiff, source_diffs
 from recuse.core.sides import Side, Versions
 from recuse.merging.result import MergeResult
 from recuse.syntax.symbols.outline import Symbol
@@ -39,8 +40,11 @@ class FileCandidates:
         return self.path, self.paths, result.version_of(self.path), uses, classes, moved
 
 
-def candidates_by_file(merge: MergeResult, result: Project) -> list[FileCandidates]:
-    unseen = {side: source_diffs(merge, result, side) for side in Side}
+def candidates_by_file(
+    merge: MergeResult, result: Project, known: KnownDiffs, only: Collection[str] | None
+) -> list[FileCandidates]:
+    """The candidates in every file, or `only` in these."""
+    unseen = {side: source_diffs(merge, result, side, known) for side in Side}
     paths = {file.path: file.paths for file in merge.files}
     cases: dict[str, FileCandidates] = {}
 
@@ -49,11 +53,11 @@ def candidates_by_file(merge: MergeResult, result: Project) -> list[FileCandidat
 
     everywhere = list(uses_of_dropped(result, unseen[Side.OURS], unseen[Side.THEIRS]))
     for user in Side:
-        own, foreign = unseen[user.other], unseen[user]
+        own, foreign = [it for it in unseen[user.other] if only is None or it.path in only], unseen[user]
         for candidates in (*candidate_uses(own, foreign), *everywhere):
             case(candidates.path).uses.append((user, candidates))
         for change, interfaces in implementers(result, own, foreign).items():
             case(change.path).classes.append((user, change, interfaces))
         for origin, candidates in moved_uses(own, merge.inputs[user], merge.inputs.moves[user]):
             case(candidates.path).moved.append((user, origin, candidates))
-    return [cases[path] for path in sorted(cases)]
+    return [cases[path] for path in sorted(cases) if only is None or path in only]

@@ -73,12 +73,19 @@ class SourceCache:
 class Project:
     """The files of one tree, with indexes that are built on first use."""
 
-    def __init__(self, sources: SourceCache, tree: Tree, conflicted: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        sources: SourceCache,
+        tree: Tree,
+        conflicted: Collection[str] = (),
+        assumed: Collection[str] = (),
+    ) -> None:
         self.sources = sources
         self.rules = sources.rules
         self.tree = tree
         self.paths = tree.keys()
         self._conflicted = conflicted
+        self._assumed = assumed  # files whose conflicts have stand-ins for answers
         self.declaring = lru_cache(None)(self._declaring)
         self.mentioning = lru_cache(None)(self._mentioning)
         self._declarers = lru_cache(None)(self._index_declarers)
@@ -87,9 +94,9 @@ class Project:
         self.namespaces = lru_cache(None)(self._namespaces)
         self.namespaces_of = lru_cache(None)(self._namespaces_of)
 
-    def version_of(self, path: str) -> tuple[Entry | None, bool]:
+    def version_of(self, path: str) -> tuple[Entry | None, bool, bool]:
         """All that decides what is known of one file."""
-        return self.tree.get(path), path in self._conflicted
+        return self.tree.get(path), path in self._conflicted, path in self._assumed
 
     def text(self, path: str) -> bytes:
         return self.sources.text(self.tree.get(path)) or b""
@@ -97,7 +104,10 @@ class Project:
     def outline(self, path: str) -> Outline:
         if path in self._conflicted:
             raise Unreadable(path)
-        return self.sources.outline(path, self.tree[path])
+        outline = self.sources.outline(path, self.tree[path])
+        if path in self._assumed and outline.document.has_errors and not outline.document.language.macros:
+            raise Unreadable(path)  # the stand-ins do not fit the text around them
+        return outline
 
     def locate(self, path: str, name: str) -> Module | None:
         """The module that an import in the file names."""

@@ -107,9 +107,14 @@ class SourceDiff:
         return fsencode(folder if is_index or self.shares is Extent.FOLDER else stem)
 
 
-def source_diffs(merge: MergeResult, result: Project, parent: Side) -> list[SourceDiff]:
+KnownDiffs = dict[tuple[MergedFile, Side], SourceDiff]
+
+
+def source_diffs(
+    merge: MergeResult, result: Project, parent: Side, known: KnownDiffs | None = None
+) -> list[SourceDiff]:
     """How each source file that can be read in both differs between the parent and the result."""
-    sources = result.sources
+    sources, known = result.sources, {} if known is None else known
     files = [
         (file, rules)
         for file in merge.files
@@ -119,7 +124,7 @@ def source_diffs(merge: MergeResult, result: Project, parent: Side) -> list[Sour
     ]
     sources.load(entry for file, _ in files for entry in (file.entries[parent], file.result))
     return [
-        SourceDiff(result, file, parent, rules)
+        known.setdefault((file, parent), SourceDiff(result, file, parent, rules))
         for file, rules in files
         if None not in map(sources.text, (file.entries[parent], file.result))
     ]

@@ -16,6 +16,7 @@ from recuse.checks.interfaces.candidate_lines import CandidateUses
 from recuse.checks.interfaces.file_versions import GONE, BrokenUse, View, Views
 from recuse.checks.interfaces.lookup import Found
 from recuse.checks.interfaces.project import Unreadable
+from recuse.checks.interfaces.resolver import Resolver
 from recuse.syntax.symbols.modules import Module
 from recuse.syntax.symbols.outline import Outline, Use
 
@@ -50,7 +51,7 @@ def broken_uses(views: Views, candidates: CandidateUses) -> Iterator[BrokenUse]:
 
 def _check_one(views: Views, use: Use) -> Iterator[BrokenUse]:
     outline = views.result.outline
-    now = _read(views.result, use)
+    now = read_use(views.result.resolver, outline, use)
     if (
         now
         and is_only_in_other_sources(outline, use, now.found)
@@ -62,13 +63,13 @@ def _check_one(views: Views, use: Use) -> Iterator[BrokenUse]:
         return
     if now.mismatch is _MISSING and use.name in outline.rules.ambient.split():
         return
-    before = next(_counterparts(views.user, outline, use), None)
+    before = next(counterparts(views.user, outline, use), None)
     if not before or before.mismatch:
         return
     if now.mismatch:
-        now = _read(views.checked, use)
+        now = read_use(views.checked.resolver, outline, use)
         mismatch = now.mismatch if now else None
-        if any(it.mismatch == mismatch for it in _counterparts(views.changer, outline, use)):
+        if any(it.mismatch == mismatch for it in counterparts(views.changer, outline, use)):
             return
     elif now.call and before.call and before.use.call[0].text == use.call[0].text:
         mismatch = now.call.shift(before.call)
@@ -81,11 +82,11 @@ def _check_one(views: Views, use: Use) -> Iterator[BrokenUse]:
 def _undeclared(views: Views, use: Use, found: Found) -> BrokenUse | None:
     """The fault, if a source file still defines the name but the header that declared it no longer does."""
     outline = views.result.outline
-    before = next(_counterparts(views.user, outline, use), None)
+    before = next(counterparts(views.user, outline, use), None)
     declarations = [it for it in before.found.symbols if is_header(it.outline)] if before else []
     if not (before and declarations) or is_declared_somehow(views.result, use.name, found):
         return None
-    theirs = _counterparts(views.changer, outline, use)
+    theirs = counterparts(views.changer, outline, use)
     if any(is_only_in_other_sources(views.changer.outline, it.use, it.found) for it in theirs):
         return None
     sure = before.found.sure and not may_be_declared(views, use.name, found)
@@ -107,11 +108,9 @@ def _fault(
         yield BrokenUse(name, mismatch.kind, title, sure and now.call.sure, lines, was, new, mismatch.names)
 
 
-def _read(view: View, use: Use) -> ResolvedUse | None:
-    found = view.resolver.meaning(view.outline, use)
-    return found and ResolvedUse(
-        use, found, Call(view.resolver, view.outline, use, found) if use.call else None
-    )
+def read_use(resolver: Resolver, outline: Outline, use: Use) -> ResolvedUse | None:
+    found = resolver.meaning(outline, use)
+    return found and ResolvedUse(use, found, Call(resolver, outline, use, found) if use.call else None)
 
 
 def _may_have_shifted(parent: View, now: ResolvedUse) -> bool:
@@ -122,14 +121,14 @@ def _may_have_shifted(parent: View, now: ResolvedUse) -> bool:
     return any(symbol.declaration not in project.text(symbol.outline.path) for symbol, _ in now.call.callees)
 
 
-def _counterparts(view: View, result: Outline, use: Use) -> Iterator[ResolvedUse]:
+def counterparts(view: View, result: Outline, use: Use) -> Iterator[ResolvedUse]:
     """The uses in a parent's version of the file that read the same, the likeliest first."""
     if use.name not in view.text:
         return
     outline = view.outline
     for it in [use] if outline is result else _alike(outline, result, use):
         same = (it.spelling, bool(it.call), it.is_key) == (use.spelling, bool(use.call), use.is_key)
-        if same and (reading := _read(view, it)):
+        if same and (reading := read_use(view.resolver, outline, it)):
             yield reading
 
 

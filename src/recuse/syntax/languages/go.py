@@ -148,6 +148,7 @@ _SCOPES = ScopeRules(
     structural=True,
     typed=True,
     exact_types=True,
+    imports_need_use=True,
 )
 
 LANGUAGES = [

@@ -120,6 +120,7 @@ class ScopeRules:
     structural: bool = False  # a type implements an interface without naming it
     typed: bool = False  # an override must take exactly the same parameters
     exact_types: bool = False  # an argument is seldom converted to the type of its parameter
+    imports_need_use: bool = False  # an unused one is an error
     extra_arguments: bool = False  # are ignored
     missing_arguments: bool = False  # are undefined, which is no error
     hash_arguments: bool = False  # keywords that no parameter takes become one argument

@@ -112,18 +112,29 @@ def _name(node: Node) -> bytes:
     return node.text or b""
 
 
+def argument_list(call: Node) -> Node | None:
+    return field(call, "arguments") or next((n for n in parts(call) if n.type == "arguments"), None)
+
+
+def label_of(argument: Node) -> bytes:
+    """The keyword by which it is passed; empty if it goes by position."""
+    label = (
+        field(argument, "name", "key") if argument.type in ("keyword_argument", "argument", "pair") else None
+    )
+    return (label.text or b"").strip(b":") if label else b""
+
+
 def arguments_of(call: Node) -> Arguments:
-    listed = field(call, "arguments") or next((n for n in parts(call) if n.type == "arguments"), None)
+    listed = argument_list(call)
     if listed and "argument" not in listed.type:  # a generator or a template string
         return Arguments([listed], [], listed.type == "template_string")
     positional, keywords, spread = [], [], False
     for node in parts(listed) if listed else ():
-        label = field(node, "name", "key") if node.type in ("keyword_argument", "argument", "pair") else None
         inner = node.named_children[0] if node.type == "argument" and node.named_children else node
         if _SPREAD.search(inner.type):
             spread = True
-        elif label:
-            keywords.append((label.text or b"").strip(b":"))
+        elif label := label_of(node):
+            keywords.append(label)
         elif node.type not in _NOT_PASSED:
             positional.append(node)
     return Arguments(positional, keywords, spread or bool(listed and listed.has_error))

@@ -18,7 +18,7 @@ from recuse.merging import committed_config
 from recuse.merging.fetching import fetch_for_checks
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergeResult
-from recuse.resolve.apply_renames import rename_fixes
+from recuse.resolve.repairs import repairs
 from recuse.resolve.tree_editor import still_marked, with_suggestions
 from recuse.runs.run import MergeRun
 from recuse.workflows.common import model_results
@@ -64,18 +64,18 @@ def assess(inputs: MergeInputs, run: MergeRun, tree: Tree, permit: Permit | None
     """The run with this tree for its result: what is still open, what the checks find, and what is waived."""
     conflicts = with_drops_known(inputs, tree, open_conflicts(run, tree))
     run = _with_suggestions_of(conflicts, run)
-    merge = MergeResult(inputs, tree, paths_of(conflicts), run.state.stages)
+    merge = MergeResult(inputs, tree, paths_of(conflicts), run.state.stages, conflicts)
     report = examine(merge, permit, run.state.decisions, conflicts, run.state.regenerated)
     report.add(*model_results.standing_opinions(run.model_log, tree))
     ids = {each.id for each in conflicts} | {it.finding for it in run.state.decisions if not it.by_person}
     closed = [each for each in run.state.conflicts if each.id not in ids]  # by a person
     report.findings = mark_repairs(report.findings, run.report.findings, closed)
-    decisions = attach_waivers(run, tree, report.findings)
+    decisions = attach_waivers(run, merge, report.findings)
     report.decisions = [*decisions, *report.decisions]
     report.findings = join_gate_findings(waive(report.findings, decisions))
     report.findings = mark_ports(join_hand_edits(report.findings, closed), ported(run))
-    fixes = rename_fixes(merge, report.findings) | model_results.fixes(run.model_log, report.blocking)
-    fixes = judge_drops(inputs, tree, conflicts, fixes)
+    proposed = model_results.fixes(run.model_log, report.blocking)
+    fixes = repairs(merge, report.findings) | judge_drops(inputs, tree, conflicts, proposed)
     model_results.add_to_report(run.model_log, report)
     report.findings = [
         replace(each, suggestion=fixes[each.id].as_suggestion) if each.id in fixes else each
@@ -90,6 +90,7 @@ def assess(inputs: MergeInputs, run: MergeRun, tree: Tree, permit: Permit | None
         *((conflict.suggestion, conflict) for conflict in conflicts if conflict.suggestion),
         *((fix, None) for fix in fixes.values()),
     ]
+    suggestions.sort(key=lambda each: not each[0].patches)  # a patch may be known by the markers beside it
     report.suggested_tree = with_suggestions(tree, suggestions).write()
     blocked = {finding.file for finding in report.blocking} | (paths_of(conflicts) & run.state.stages.keys())
     unmerged = _stages(merge, run, blocked)

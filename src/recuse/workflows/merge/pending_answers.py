@@ -28,7 +28,7 @@ def with_answers(
     still_open = {each.id for each in open_conflicts(answered, tree)}
     _require_agreement(list(applied.values()))
     editor = TreeEditor(tree)
-    for id, each in applied.items():
+    for id, each in sorted(applied.items(), key=lambda it: it[0] in conflicts):  # patches may quote markers
         if id in conflicts and id not in still_open:
             raise stale(each.finding.file)
         if each.resolution:

@@ -38,7 +38,7 @@ def without_decision(run: MergeRun, tree: Tree, prefix: str) -> tuple[MergeRun, 
     if id not in run.state.applied:
         raise BadInput(f"There is no record of the text before decision {id}.", "Edit the file by hand.")
     conflict = next((conflict for conflict in run.state.conflicts if conflict.id == id), None)
-    tree = _undone(tree, run.state.applied[id], conflict)
+    tree = undone(tree, run.state.applied[id], conflict)
     run = run.with_state(
         decisions=[decision for decision in run.state.decisions if decision is not found[0]],
         closed=[other for other in run.state.closed if other != id],
@@ -47,7 +47,7 @@ def without_decision(run: MergeRun, tree: Tree, prefix: str) -> tuple[MergeRun, 
     return run, tree
 
 
-def _undone(tree: Tree, applied: AppliedAnswer, conflict: Conflict | None) -> Tree:
+def undone(tree: Tree, applied: AppliedAnswer, conflict: Conflict | None) -> Tree:
     """The tree without the decision: a three-way merge, whose base is what the decision alone wrote."""
     if applied.resolution is None:
         return tree

@@ -1,19 +1,20 @@
 """Which findings a person's decisions answer."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from recuse.core.conflicts import Conflict, Patch, Resolution
 from recuse.core.decisions import Choice, Decision
-from recuse.core.findings import REPAIR, Finding
+from recuse.core.findings import Finding
 from recuse.core.sides import Side
 from recuse.git.trees import Tree
-from recuse.resolve.tree_editor import Stale, TreeEditor
+from recuse.merging.result import MergeResult
 from recuse.runs.run import AppliedAnswer, MergeRun
 from recuse.syntax.lines import name_of
 from recuse.syntax.tokens import has_word
-from recuse.workflows.merge.repair_losses import cause_of_edit, is_loss_in, worded_lines
+from recuse.workflows.merge.repair_losses import cause_of_edit, is_loss_in
+from recuse.workflows.merge.repair_waivers import repair_waivers
 
 _DISCARDS = {
     Choice.OURS: {Side.THEIRS},
@@ -23,7 +24,7 @@ _DISCARDS = {
 }
 
 
-def attach_waivers(run: MergeRun, tree: Tree, findings: list[Finding]) -> list[Decision]:
+def attach_waivers(run: MergeRun, merge: MergeResult, findings: list[Finding]) -> list[Decision]:
     """The run's decisions, each choice in a conflict and each repair naming the losses that it caused.
 
     A choice answers for the text that it discarded and no more, and only while the text that it took is
@@ -35,12 +36,13 @@ def attach_waivers(run: MergeRun, tree: Tree, findings: list[Finding]) -> list[D
     latest = {decision.finding: decision for decision in run.state.decisions}
     standing: dict[tuple[str, Side], list[Conflict]] = defaultdict(list)
     waives: dict[str, list[str]] = defaultdict(list)
+    tree, repairs = merge.result, {}
     for id, decision in latest.items():
         conflict, applied = conflicts.get(id), run.state.applied.get(id)
         if not decision.by_person:
             continue
         if conflict is None and applied:
-            waives[id] = _repairs(tree, applied, decision.choice, findings)
+            repairs[id] = decision.choice, applied
         elif conflict and applied and decision.choice is Choice.REGENERATE:
             waives[id] = _regenerated(tree, conflict.path, applied.resolution, findings)
         elif (
@@ -51,6 +53,7 @@ def attach_waivers(run: MergeRun, tree: Tree, findings: list[Finding]) -> list[D
             for path in {conflict.path, *conflict.related, *taken.entries}:
                 for side in _DISCARDS[decision.choice]:
                     standing[path, side].append(conflict)
+    waives |= repair_waivers(merge, repairs, findings)
     to_port = ported(run)
     for finding in findings:
         own = [each for each in to_port if is_loss_in(finding, each)]
@@ -93,35 +96,6 @@ def join_hand_edits(findings: list[Finding], closed: Sequence[Conflict]) -> list
         for each in members
     }
     return [replace(each, cause=causes.get(each.id, each.cause)) for each in findings]
-
-
-def _repairs(tree: Tree, applied: AppliedAnswer, choice: Choice, findings: list[Finding]) -> list[str]:
-    """The ids of the losses that are exactly what a person's answer to a broken use did, while that stands.
-
-    An edit answers only for the lines at fault, since the editor shows more than those.
-    """
-    path, resolution = applied.finding.file, applied.resolution
-    losses = [each for each in findings if each.is_loss and each.file == path]
-    if not (losses and resolution and applied.can_waive and applied.finding.rule == "interface"):
-        return []
-    editor = TreeEditor(earlier := tree.relative(applied.tree))
-    try:
-        editor.apply(resolution)
-    except Stale:  # it built on an answer that was recorded with it
-        return []
-    before, after, now = (
-        Counter(map(bytes.strip, (each.read(path) or b"").split(b"\n")))
-        for each in (earlier, editor.tree, tree)
-    )
-    changed = (before - after) + (after - before)
-    return [
-        each.id
-        for each in losses
-        if (choice is Choice.SUGGESTION or REPAIR in each.labels)
-        and (lines := worded_lines(each))
-        and all(line in changed and now[line] == after[line] for line in lines)
-        and all(now[line] >= after[line] for line in after - before if has_word(line))
-    ]
 
 
 def _regenerated(tree: Tree, path: str, made: Resolution | None, findings: list[Finding]) -> list[str]:

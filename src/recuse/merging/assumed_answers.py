@@ -1,0 +1,51 @@
+"""A result with answers assumed for its open conflicts, so that the rest of their files can be read."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Mapping
+
+from recuse.core.conflicts import Conflict, Resolution, paths_of
+from recuse.core.sides import Side
+from recuse.core.tree_entry import Entry
+from recuse.merging.result import MergeResult
+from recuse.syntax.diff import Hunk
+from recuse.syntax.document import split_lines
+
+_WHOLE_FILE = [Hunk(range(sys.maxsize), range(sys.maxsize))]
+
+
+def answered(merge: MergeResult, side: Side, as_suggested: bool = True) -> MergeResult:
+    """The result if each open conflict took its suggestion, and the side's version where it has none."""
+    if not merge.conflicts:
+        return merge
+    texts: dict[str, dict[bytes, bytes]] = defaultdict(dict)
+    files: dict[str, Entry | None] = {}
+    for conflict in merge.conflicts:
+        answer = (as_suggested and suggestion_in_place(conflict)) or conflict.take(side)
+        files |= answer.entries
+        if conflict.region:
+            texts[conflict.path][conflict.marked] = answer.text
+    filled = {path: _filled(merge.result.read(path) or b"", answers) for path, answers in texts.items()}
+    entries = {path: merge.result.entry_for(path, text) for path, (text, _) in filled.items()}
+    assumed = {path: hunks for path, (_, hunks) in filled.items()} | dict.fromkeys(files, _WHOLE_FILE)
+    still_open = paths_of(each for each in merge.conflicts if not each.region and not each.entries)
+    return MergeResult(merge.inputs, merge.result.changed({**entries, **files}), still_open, assumed=assumed)
+
+
+def suggestion_in_place(conflict: Conflict) -> Resolution | None:
+    """Its suggestion, unless that also patches other code. Lines could then not be traced to the marked text."""
+    return conflict.suggestion if conflict.suggestion and not conflict.suggestion.patches else None
+
+
+def _filled(marked: bytes, answers: Mapping[bytes, bytes]) -> tuple[bytes, list[Hunk]]:
+    """The text with each region replaced by its answer, and the hunks from the marked lines to the new ones."""
+    pattern = b"(%b)" % b"|".join(map(re.escape, sorted(answers, key=len, reverse=True)))
+    pieces, hunks, old, new = [], [], 0, 0
+    for piece in re.split(pattern, marked):
+        pieces.append(answers.get(piece, piece))
+        before = range(old, old := old + len(split_lines(piece)))
+        after = range(new, new := new + len(split_lines(pieces[-1])))
+        if piece in answers:
+            hunks.append(Hunk(before, after))
+    return b"".join(pieces), hunks
