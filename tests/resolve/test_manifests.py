@@ -88,6 +88,30 @@ def test_a_module_that_moved_to_another_block_is_raised_there(fork):
     assert fork.blob(report["suggested_tree"], "go.mod") == frame % (merged, "")
 
 
+@pytest.mark.parametrize(
+    ("frame", "ours", "theirs", "merged"),
+    [
+        (
+            "module m\n\n%sgo 1.21\n\n%s" + GO[1].partition("1.21\n\n")[2] % "",
+            ("", "toolchain go1.22.0\n\n"),
+            ("toolchain go1.21.6\n\n", ""),
+            ("toolchain go1.22.0\n\n", ""),
+        ),
+        (
+            "module m\n\nrequire (\n%s\ta.io/a v1.0.0 // indirect\n)\n\nrequire (\n%s\tz.io/z v1.0.0\n)\n",
+            modules("v1.2.0 // indirect", ""),
+            modules("", "v1.1.0"),
+            modules("", "v1.2.0"),
+        ),
+    ],
+)
+def test_an_entry_that_git_merged_twice_is_repaired(fork, frame, ours, theirs, merged):
+    fork.diverge(*({"go.mod": frame % tuple(gaps)} for gaps in (("", ""), ours, theirs)))
+    assert fork.json("merge", "upstream").blocking == [("duplicate", "go.mod")]
+    assert fork.json("decide", "suggestion", "--rule", "manifest", "--scripted").status == 0
+    assert fork.read("go.mod") == frame % tuple(merged)
+
+
 def test_go_sum_is_a_sorted_set():
     def sums(*versions):
         return "".join(f"b.io/b v1.{n}.0 h1:{n}=\nb.io/b v1.{n}.0/go.mod h1:M=\n" for n in versions)

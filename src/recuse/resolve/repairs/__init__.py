@@ -17,7 +17,7 @@ from recuse.core.findings import Finding
 from recuse.core.sides import Side
 from recuse.merging.assumed_answers import answered
 from recuse.merging.result import MergeResult
-from recuse.resolve.repairs import arguments, copies, imports, moved_definitions, renames
+from recuse.resolve.repairs import arguments, copies, dependencies, imports, moved_definitions, renames
 from recuse.resolve.repairs.repaired_file import RepairedFile
 from recuse.resolve.repairs.site import Repair, Site
 
@@ -33,7 +33,7 @@ REPAIRS: dict[str, tuple[Callable[[Site], Repair | None], ...]] = {
         imports.restore_import,
         arguments.adapt_calls,
     ),
-    "duplicate": (copies.drop_copy, copies.drop_copy_in_package),
+    "duplicate": (copies.drop_copy, copies.drop_copy_in_package, dependencies.keep_higher),
 }
 """By the rule of the finding. The first that answers is suggested."""
 
