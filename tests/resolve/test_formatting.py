@@ -83,6 +83,27 @@ def test_nothing_is_aligned_unless_both_parents_were():
     assert styled("m.go", plain, GO, plain) == plain
 
 
+DEF = "def f():\n    pass\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "merged", "expected"),
+    [
+        ("m.py", f"{DEF}A = 1\n{DEF}", f"{DEF}\n\nA = 1\n\n\n{DEF}"),
+        ("m.py", "class A:\n    def f(): ...\n    b = 2\n", "class A:\n    def f(): ...\n\n    b = 2\n"),
+        ("m.py", "from re import x\nimport sys\n\nimport a\n", "import sys\nfrom re import x\n\nimport a\n"),
+        ("m.py", 'A = """\n\n\n\n"""\n\n\n\nB = 1\n\n', 'A = """\n\n\n\n"""\n\n\nB = 1\n'),
+        ("m.go", "package m\n\n\nvar a = `\n\n\n`\n\n", "package m\n\nvar a = `\n\n\n`\n"),
+        ("m.ts", "f();\n\n\ng(`\n\n\n`);\n", "f();\n\ng(`\n\n\n`);\n"),
+        ("m.rs", 'fn f() {}\n\n\nconst A: &str = r"\n\n\n";\n', 'fn f() {}\n\nconst A: &str = r"\n\n\n";\n'),
+        ("M.java", "import a.b.C;\nimport a.Z;\n", "import a.Z;\nimport a.b.C;\n"),
+    ],
+)
+def test_blank_lines_and_imports_are_as_the_parents_have_them(path, merged, expected):
+    assert styled(path, merged, expected) == expected
+    assert styled(path, merged, expected, merged) == merged
+
+
 BLOCKS = {
     "fields": (
         "type T struct {\n\ta int\n\tb int\n}\n",

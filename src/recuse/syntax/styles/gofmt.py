@@ -1,4 +1,4 @@
-"""What gofmt does across neighbouring lines: it aligns their columns, and sorts imports.
+"""Align the columns of neighbouring lines as gofmt does.
 
 A line is cut into *cells*, such as a field's name, type, tag and comment. A *section* is a run of lines in one list
 whose cells line up. A column is as wide as its widest cell in the run of lines that go on past it.
@@ -34,19 +34,6 @@ def aligned(lines: list[bytes], root: Node) -> list[bytes]:
             for section in _sections(lines, node):
                 for row, text in zip(section, _padded([row.cells for row in section]), strict=True):
                     result[row.line] = text
-    return result
-
-
-def sorted_imports(lines: list[bytes], root: Node) -> list[bytes]:
-    """Each run of imports without a blank or a comment line in it, by path."""
-    result = list(lines)
-    blocks = (it for node in root.children if node.type == "import_declaration" for it in parts(node))
-    for specs in (parts(block) for block in blocks if block.type == "import_spec_list"):
-        for _, numbered in groupby(enumerate(specs), key=lambda it: it[1].start_point.row - it[0]):
-            run = [spec for _, spec in numbered if _starts_line(lines, spec)]
-            ordered = sorted(run, key=lambda it: ((field(it, "path") or it).text or b"").strip(b'"'))
-            for place, spec in zip(run, ordered, strict=True):
-                result[place.start_point.row] = lines[spec.start_point.row]
     return result
 
 
