@@ -379,3 +379,20 @@ def test_both_sides_are_kept_and_an_edit_is_ported(fork, serve, page):
     recorded(page)
     assert [fork.read(name) for name in names] == ["start()\ntheirs()\nours()\n", "start()\ntheirs()\n"]
     assert fork.unmerged() == ["b.py"]
+
+
+def test_a_batch_of_proposals_leaves_out_those_that_drop_an_edit(fork, serve, page):
+    code = "def pay(user):\n" + "".join(f"    step_{n}(user)\n" for n in range(4))
+    ours = {"moved.py": code.replace("    step_2", "    verify(user)\n    step_2"), "gone.py": "x = 2\n"}
+    theirs = {"moved.py": None, "gone.py": None, "new.py": code.replace("user", "buyer")}
+    fork.diverge({"moved.py": code, "gone.py": "x = 1\n"}, ours, theirs).recuse("merge", "upstream")
+    page.goto(serve(fork).url)
+    expect(page.locator(".choices")).to_contain_text("2 alike")
+    press(page, "b")
+    expect(page.locator(".member")).to_have_count(2)
+    press(page, "p")
+    expect(page.locator(".made")).to_contain_text("1 left out")
+    page.get_by_role("button", name="Record 1").click()
+    expect(page.locator(".rows a")).to_have_count(1)
+    recorded(page)
+    assert fork.unmerged() == ["gone.py"]
