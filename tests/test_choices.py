@@ -130,6 +130,15 @@ def test_a_batch_leaves_out_what_drops_an_edit_and_says_how_to_take_it(fork):
     assert decide(fork, "suggestion", "--rule=deleted", "--glob=*.py").status == 0
 
 
+def test_a_suggestion_that_was_said_to_drop_nothing_waives_nothing(fork):
+    base = "def f():\n    start()\n"
+    fork.diverge({"m.py": base}, {"m.py": base + "    ours()\n"}, {"m.py": base + "    theirs()\n"})
+    fork.recuse("merge", "upstream")
+    assert decide(fork, "suggestion", "--rule", "conflict").status == 0
+    fork.write({"m.py": fork.read("m.py").replace("start()\n", "start()\n    return\n")})
+    assert fork.json("resume").blocking == [("lost", "m.py")] * 2
+
+
 def test_both_in_either_order_is_recorded_and_can_be_taken_back(fork):
     fork.diverge({"m.py": "start()\n"}, {"m.py": "start()\na()\n"}, {"m.py": "start()\nb()\n"})
     id, marked = fork.json("merge", "upstream").report["blocking"][0]["id"], fork.read("m.py")

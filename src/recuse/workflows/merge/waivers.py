@@ -30,7 +30,8 @@ def attach_waivers(run: MergeRun, merge: MergeResult, findings: list[Finding]) -
     A choice answers for the text that it discarded and no more, and only while the text that it took is
     still in the result. One that was made on a preview answers only for the lines that this showed, since other
     choices in the file can make it lose more. A hand edit to a conflict with no preview answers for nothing.
-    Nor does `both` or `port`, and no other choice answers for an edit that is to be ported.
+    Nor does `both`, `port`, or a suggestion that was said to drop no edit. No other choice answers for an edit that
+    is to be ported.
     """
     conflicts = {conflict.id: conflict for conflict in run.state.conflicts}
     latest = {decision.finding: decision for decision in run.state.decisions}
@@ -110,7 +111,8 @@ def _is_about_text(finding: Finding) -> bool:
 
 def _taken(conflict: Conflict, choice: Choice, applied: AppliedAnswer | None) -> Resolution | None:
     if choice is Choice.SUGGESTION:
-        return conflict.suggestion
+        keeps_all = conflict.suggestion and conflict.suggestion.drops_edit is False
+        return None if keeps_all and not (applied and applied.shown) else conflict.suggestion
     if choice is Choice.EDIT:
         return applied.resolution if applied and applied.can_waive and applied.shown is not None else None
     return conflict.take(Side(choice)) if choice in _DISCARDS else None
