@@ -79,12 +79,12 @@ SETTLED = {
         SETTINGS.replace("\n", "\r\n"),
         "A = 1\r\nB = 20\r\nN = 0\r\nC = 3\r\n",
     ),
-    "two arguments": (
+    "two keys of one line": (
         "m.go",
-        "var x = f(1, 2)\n",
-        "var x = f(7, 2)\n",
-        "var x = f(1, 8)\n",
-        "var x = f(7, 8)\n",
+        "var x = T{A: 1, B: 2}\n",
+        "var x = T{A: 7, B: 2}\n",
+        "var x = T{A: 1, B: 0}\n",
+        "var x = T{A: 7, B: 0}\n",
     ),
     "sorted imports": added(
         "m.py",

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import pairwise
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
 from recuse.merging.regions import line_regions
-from recuse.resolve.adjacent_edits import side_by_side
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.line_style import LineStyle
 from recuse.resolve.rules import RULES, Proposer, propose
@@ -16,7 +14,7 @@ from recuse.syntax.document import split_lines
 
 def candidates(region: ConflictRegion, history: Mapping[str, Proposer]) -> Iterator[Resolution]:
     """All answers for a region: those that take one side, then one made of its parts, then the rest."""
-    style, later = LineStyle(region), []
+    style, later, doubted = LineStyle(region), [], set()
     for answer in propose(region, history):
         answer = replace(answer, text=style.restore(b"".join(style.level(split_lines(answer.text)))))
         if RULES[answer.rule].is_final:
@@ -24,9 +22,11 @@ def candidates(region: ConflictRegion, history: Mapping[str, Proposer]) -> Itera
             return
         if RULES[answer.rule].takes_one_side:
             yield answer
+            if answer.rule == "contained" and not answer.reliable:
+                doubted.add(answer.text)
         else:
             later.append(answer)
-    if composed := _composed(region, style, history):
+    if (composed := _composed(region, style, history)) and composed.text not in doubted:
         yield composed
     yield from later
 
@@ -46,12 +46,7 @@ def _composed(region: ConflictRegion, style: LineStyle, history: Mapping[str, Pr
             used.append(answer)
         else:
             return None
-    used += [
-        side_by_side(region.part(one), region.part(other))
-        for one, other in pairwise(parts)
-        if one.changed_by and other.changed_by and one.changed_by != other.changed_by
-    ]
-    used = used or [Resolution("neighbours", "The edits are on different lines.", reliable=True)]
+    used = used or [Resolution("neighbours", "The edits are on neighbouring lines.", reliable=True)]
     first = min(used, key=lambda each: (each.reliable, not RULES[each.rule].is_proved_elsewhere))
     reason = " ".join(dict.fromkeys(each.reason for each in used if each.reliable == first.reliable))
     patches = tuple(patch for each in used for patch in each.patches)

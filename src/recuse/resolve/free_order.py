@@ -67,7 +67,11 @@ def _parsed_starts(path: str, document: Document, span: range) -> list[Start] | 
         if node is None:
             return None
         is_package = node.type == document.language.order.array_item and is_lock_file(path)
-        if not (kind := order.MEMBER if is_package else order.freedom(document, node)):
+        if not (
+            kind := order.MEMBER
+            if is_package or order.is_keyed(document, node)
+            else order.freedom(document, node)
+        ):
             return None
         if kind == order.COMMENT:
             comment = line if comment is None else comment
@@ -84,7 +88,11 @@ def _node_on(document: Document, line: int, limit: int) -> Node | None:
     node = document.node_at(offset)
     found = None
     while node and node.start_byte == offset and not document.text[limit : node.end_byte].strip():
-        if order.freedom(document, node) or node.type == document.language.order.array_item:
+        if (
+            order.freedom(document, node)
+            or order.is_keyed(document, node)
+            or node.type == document.language.order.array_item
+        ):
             found = node
         node = node.parent
     return found

@@ -57,7 +57,7 @@ DIRECTIVES = rb"""(?x:
     ).*)"""
 
 _STATEMENT = re.compile(r"(?!import|future|export|pass|empty|return|break|continue|nonlocal)\w+_statement")
-_BLOCKS = ("block", "statement_list", "statement_block", "compound_statement", "constructor_body")
+BLOCKS = ("block", "statement_list", "statement_block", "compound_statement", "constructor_body")
 _VARIABLE = re.compile(r"(?:\w*var\w*_|lexical_|let_)?declaration")
 
 
@@ -75,12 +75,13 @@ class FreeOrder:
     members: Mapping[str, str] = field(default_factory=dict)  # for a node type, the types of such children
     wrappers: str = ""  # types that are as free as what they hold
     names: NodePaths = NONE  # each name in a list of imports or exports that commas part
+    keyed: str = ""  # arguments and attributes that go by name, and so may be in any order within their owner
     array_item: str = ""  # an entity whose order counts after all
 
 
 def _is_usual_statement(node: Node) -> bool:
     """By the names that most grammars give their nodes."""
-    is_local = node.parent and node.parent.type in _BLOCKS and _VARIABLE.fullmatch(node.type)
+    is_local = node.parent and node.parent.type in BLOCKS and _VARIABLE.fullmatch(node.type)
     return bool(is_local or _STATEMENT.fullmatch(node.type))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product, zip_longest
 
 from tree_sitter import Node
 
@@ -9,7 +10,23 @@ from recuse.syntax.document import Document
 from recuse.syntax.tokens import words
 
 _ASSIGNED = re.compile(rb"(?:export )?(?:const |let |var )?(\w+)(?:: [^=]+)? *=")
-_HAS_EFFECT = re.compile(rb"""from \S+ import \*|import ["'](?:\.|.*polyfill)|# *(?:define \w+\s*$|undef)""")
+_HAS_EFFECT = re.compile(
+    rb"""(?x)
+      (?:from\ \S+\ import | export | import\ [\w. ]+\. | (?:pub\ )?use\ [\w:]+::)\ ?\*  # may bind any name
+    | import\ ["'](?:\. | .*(?:polyfill | css | [/-](?:register|config|auto)["'] | ["'];))  # is only run
+    | .*require\(.*\)[.\w]*\(  # is called at once
+    | \#\ *(?:define\ \w+\s*$ | undef) | \#\[macro_use | <<:  # changes what its neighbours mean
+    """
+)
+_INCLUDE, _MACRO = re.compile(rb"# *include"), re.compile(rb"# *define")
+_ROUTE = re.compile(
+    rb"""(?m)^\s*(?:@|#?\[)?(?:[\w.:]*?(\w+)[( ]\s*(?:\w+ *= *)?)?["'`]([/*][^"'`\s]*)["'`]"""
+)
+_VERB = re.compile(rb"(?i)get|post|put|patch|delete")
+_MOUNTS = (b"use", b"mount")  # they take all that is under their path
+_PARAMETER = re.compile(rb"[{<:(*]")
+_ANY_DEPTH = re.compile(rb"\*|path:|:path|\.\.")
+_ORDERED_TABLES = frozenset((b"exports", b"imports", b"typesVersions", b"moduleNameMapper"))
 IMPORT, MEMBER, COMMENT = "import", "member", "comment"
 
 
@@ -30,11 +47,6 @@ def freedom(document: Document, node: Node) -> str | None:
     is_entity = not document.entity_nodes.isdisjoint(inner) and node.type != order.array_item
     is_member = any(each.type in order.members.get(parent.type, "").split() for each in inner)
     return MEMBER if is_entity or is_member else None
-
-
-def may_list_names(document: Document) -> bool:
-    """Whether its language has lists of names at all."""
-    return bool(document.language.order.names.text)
 
 
 def is_listed_name(document: Document, node: Node) -> bool:
@@ -73,8 +85,43 @@ def is_import(document: Document, line: int) -> bool:
     return node is not None and kind == IMPORT
 
 
+def is_keyed(document: Document, node: Node) -> bool:
+    """Whether it is an argument or an attribute that goes by its name."""
+    return node.type in document.language.order.keyed.split()
+
+
+def has_effect(text: bytes) -> bool:
+    """Whether an import or a definition does more than bind the names that it shows."""
+    return _HAS_EFFECT.match(text) is not None
+
+
+def is_ordered_table(keys: list[bytes]) -> bool:
+    """Whether the keys under these are conditions, of which the first that holds is taken."""
+    return not _ORDERED_TABLES.isdisjoint(keys)
+
+
 def depend_on_order(one: bytes, other: bytes) -> bool:
-    """Whether two lines must keep their order, though each is an import or a definition."""
+    """Whether two imports or definitions must keep their order. Each is given by its first line or lines."""
     names = [match[1] if (match := _ASSIGNED.match(line)) else b"" for line in (one, other)]
     shares_name = names[0] in words([other]) or names[1] in words([one])
-    return shares_name or any(map(_HAS_EFFECT.match, (one, other)))
+    configures = any(_MACRO.match(a) and _INCLUDE.match(b) for a, b in ((one, other), (other, one)))
+    return shares_name or configures or has_effect(one) or has_effect(other) or routes_overlap(one, other)
+
+
+def routes_overlap(one: bytes, other: bytes) -> bool:
+    """Whether one request could match a route in each text, as with `/users/me` and `/users/{id}`."""
+    for (call, path), (other_call, other_path) in product(_ROUTE.findall(one), _ROUTE.findall(other)):
+        verbs = {verb[0].lower() if (verb := _VERB.search(it)) else b"" for it in (call, other_call)}
+        paths = (path + b"/*" * (call in _MOUNTS), other_path + b"/*" * (other_call in _MOUNTS))
+        if len(verbs - {b""}) < 2 and _paths_overlap(*paths):
+            return True
+    return False
+
+
+def _paths_overlap(one: bytes, other: bytes) -> bool:
+    for a, b in zip_longest(one.strip(b"/").split(b"/"), other.strip(b"/").split(b"/"), fillvalue=b""):
+        if _ANY_DEPTH.search(a) or _ANY_DEPTH.search(b):
+            return True
+        if a != b and not (a and b and _PARAMETER.search(a + b)):
+            return False
+    return True

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
@@ -9,6 +10,7 @@ from recuse.merging.regions import line_key
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.free_order import RELEASE, Member, depth_of, items_in
 from recuse.resolve.line_style import LineStyle
+from recuse.resolve.unit_edits import edits_in
 from recuse.syntax import order
 from recuse.syntax.document import Document
 from recuse.syntax.indentation import indent_of
@@ -16,6 +18,7 @@ from recuse.syntax.lines import without_whitespace
 from recuse.syntax.tokens import has_word
 from recuse.syntax.version_numbers import version_in
 
+_FREE = "Both sides added where order is free."
 _SLIDE = 6  # lines by which a diff may have slipped past the start of what was added
 _NEIGHBOURS = 4  # lines looked at to tell whether a list is sorted
 
@@ -26,14 +29,46 @@ def both_added(region: ConflictRegion) -> Iterator[Resolution]:
     style = LineStyle(region.whole or region)
     if answer := _in_free_order(region, style):
         yield answer
-    elif not _are_alternatives(region):
-        depths = {side: depth_of(region.documents[side], region.runs[side].line_of[0]) for side in Side}
-        first = max(Side, key=depths.__getitem__)
-        reason = (
-            f"Both sides added here. This keeps {first} and then {first.other}, and the order may matter."
-        )
+    elif not _are_alternatives(region) and (first := _first(region)):
         lines = style.level(region.lines[first]) + region.lines[first.other]
-        yield Resolution("both-added", reason, b"".join(lines))
+        edits = [edits_in(region, side) for side in Side]
+        if all(edits) and all(not it.old and it.unit.is_free for it in chain(*edits)):
+            if all(line.startswith(b"import ") for line in lines):
+                lines.sort()
+            yield Resolution("both-added", _FREE, b"".join(lines), reliable=True)
+        else:
+            reason = (
+                f"Both sides added here. This keeps {first} and then {first.other}, and the order may matter."
+            )
+            yield Resolution("both-added", reason, b"".join(lines))
+
+
+def _first(region: ConflictRegion) -> Side | None:
+    """The side whose lines go first: what continues the code above leads, and what belongs to the code below ends.
+
+    None if each has both something of its own and a decorator or comment for the code below.
+    """
+    depths = {side: depth_of(region.documents[side], region.runs[side].line_of[0]) for side in Side}
+    attached = [side for side in Side if _ends_attached(region, side)]
+    if len(attached) < 2:
+        return (
+            attached[0].other
+            if attached and len(set(depths.values())) == 1
+            else max(Side, key=depths.__getitem__)
+        )
+    with_units = [side for side in Side if any(not edit.old for edit in edits_in(region, side))]
+    return None if len(with_units) == 2 else (*with_units, Side.OURS)[0]
+
+
+def _ends_attached(region: ConflictRegion, side: Side) -> bool:
+    document, span = region.documents[side], region.spans[side]
+    begun = (it.new.lines for it in edits_in(region, side) if it.old and it.new)
+    is_annotation = document.lines[span[-1]].lstrip().startswith(b"@")
+    return (
+        is_annotation
+        or document.is_comment(span[-1])
+        or any(it.start in span and span.stop in it for it in begun)
+    )
 
 
 def _in_free_order(region: ConflictRegion, style: LineStyle) -> Resolution | None:
@@ -55,7 +90,7 @@ def _in_free_order(region: ConflictRegion, style: LineStyle) -> Resolution | Non
                 return Resolution(
                     "both-added", "Both sides added releases. This keeps all, the newest first.", text
                 )
-            return Resolution("both-added", "Both sides added where order is free.", text, reliable=True)
+            return Resolution("both-added", _FREE, text, reliable=True)
     return None
 
 

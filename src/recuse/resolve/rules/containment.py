@@ -56,7 +56,25 @@ def contained(region: ConflictRegion) -> Iterator[Resolution]:
                 answer = answer.in_doubt(f"It may only have reworded a line that {side.whose} side removed.")
             elif _splits_the_block(region, side):
                 answer = answer.in_doubt(f"It may have {side.whose} lines in another block or item.")
+            elif _only_raises_a_count(region, side):
+                answer = answer.in_doubt(
+                    "Both sides raised a count, and each may have added something to count."
+                )
             yield answer
+
+
+def _only_raises_a_count(region: ConflictRegion, side: Side) -> bool:
+    """Whether the side only made a whole number a little larger, while the other also added lines."""
+    edit = region.diffs[side]
+    changed = [(edit.old.texts[a.start : a.stop], edit.new.texts[b.start : b.stop]) for a, b in edit.hunks]
+    numbers = [
+        int(it[:18])
+        for old, new in changed
+        for it in (*old, *new)
+        if it.isdigit() and len(old) == len(new) == 1
+    ]
+    grown = len(region.lines[side.other]) - len(region.lines[side])
+    return len(changed) == 1 and len(numbers) == 2 and 0 < numbers[1] - numbers[0] == grown
 
 
 def _rewords_a_removed_line(region: ConflictRegion, side: Side) -> bool:

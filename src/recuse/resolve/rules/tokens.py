@@ -1,5 +1,6 @@
 """Merge token by token, and take the layout from whichever side changed it."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -14,6 +15,10 @@ from recuse.syntax.tokens import STRING
 
 _LIMIT = 200_000  # tokens
 _PARTING = frozenset((b",", b";", b"{", b"}"))
+_STRAY_COMMA = re.compile(
+    rb"([(\[{,])\s*,"
+)  # is left where one side removed the item before the other's new one
+_VISIBILITIES = frozenset((b"public", b"protected", b"private"))
 
 SideHunk = tuple[Hunk, Side]
 
@@ -25,8 +30,12 @@ def token_merge(region: ConflictRegion) -> Iterator[Resolution]:
     edits = _edits(region)
     if edits is None or (higher_side(region) and all(region.diffs[side].hunks for side in Side)):
         return
+    if _repeats_a_modifier(region, edits):
+        return
     merger = _TokenMerger(region)
     text = merger.merge(edits)
+    if not any(map(_STRAY_COMMA.search, region.texts)):
+        text = _STRAY_COMMA.sub(rb"\1", text)
     if formatter := next((side for side in Side if not region.diffs[side].hunks), None):
         yield Resolution(
             "layout", f"{formatter.whose.capitalize()} side changed only the layout.", text, reliable=True
@@ -64,6 +73,19 @@ def _edits(region: ConflictRegion) -> list[SideHunk] | None:
                 return None
         kept.append((hunk, side))
     return kept
+
+
+def _repeats_a_modifier(region: ConflictRegion, edits: list[SideHunk]) -> bool:
+    """Whether both sides put one keyword, or each a visibility, at different places in a row of words."""
+    for (a, one), (b, other) in pairwise(edits):
+        if one is not other and all(map(bytes.isalpha, region.runs.base.texts[a.old.stop : b.old.start])):
+            first, second = (
+                {*filter(bytes.isalpha, _written(region, *edit))} for edit in ((a, one), (b, other))
+            )
+            is_short = len(a.new) <= 3 and len(b.new) <= 3
+            if is_short and (first & second or (first & _VISIBILITIES and second & _VISIBILITIES)):
+                return True
+    return False
 
 
 def _written(region: ConflictRegion, hunk: Hunk, side: Side) -> list[bytes]:

@@ -64,6 +64,7 @@ _CPP_FORMS = Forms(
 
 _ORDER = FreeOrder(
     imports="preproc_include",
+    keyed="initializer_pair",
     wrappers="expression_statement template_declaration",
     members={
         "field_initializer_list": "field_initializer",

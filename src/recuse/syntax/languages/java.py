@@ -34,6 +34,7 @@ _FORMS = Forms(
 
 _ORDER = FreeOrder(
     imports="import_declaration",
+    keyed="element_value_pair",
     wrappers="expression_statement",
     members={"interface_body": "constant_declaration", "class_body": "field_declaration"},
 )

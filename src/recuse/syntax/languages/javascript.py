@@ -77,6 +77,7 @@ _FORMS = Forms(
 
 _ORDER = FreeOrder(
     imports="import_statement",
+    keyed="jsx_attribute",
     wrappers="export_statement lexical_declaration expression_statement",
     members={
         "program": "export_statement lexical_declaration",

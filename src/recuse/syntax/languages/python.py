@@ -63,6 +63,7 @@ _FORMS = Forms(
 
 _ORDER = FreeOrder(
     imports="future_import_statement import_from_statement import_statement",
+    keyed="keyword_argument",
     wrappers="decorated_definition expression_statement",
     members={"module": "assignment", "dictionary": "pair"},
     names=NodePaths("""import_from_statement/name assignment,augmented_assignment,binary_operator/^__all__/list/string

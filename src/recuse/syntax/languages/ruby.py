@@ -38,7 +38,9 @@ _FORMS = Forms(
 )
 
 _ORDER = FreeOrder(
-    members={"program": "assignment", "hash": "pair"}, import_text=rb"require(?:_relative)? |autoload |gem "
+    keyed="pair",
+    members={"program": "assignment", "hash": "pair"},
+    import_text=rb"require(?:_relative)? |autoload |gem ",
 )
 
 

@@ -1,0 +1,118 @@
+"""Whether the values that two sides gave to neighbouring names can stand together."""
+
+import operator
+import re
+from typing import NamedTuple
+
+from recuse.resolve.unit_edits import UnitEdit
+from recuse.syntax.outline import Kind, Unit
+from recuse.syntax.tokens import words
+from recuse.syntax.version_numbers import version_in
+
+_NUMBER = re.compile(
+    rb"(?<![\w.])(-?)(0x[\da-f]+|0b[01]+|\d[\d_]*(?:\.\d+)?)([a-z%]*)(?: *<< *(\d\d?))?(?![\w.])", re.I
+)
+_NAME_PART = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_NO_IDENTITY = re.compile(rb"(?i)\W*(?:true|false|yes|no|on|off|none|null|nil|0|\w+\(\))?\W*")
+_RELATIONS = (
+    *(operator.lt, operator.le, operator.ne, operator.ge, operator.gt),
+    *(lambda x, y: x + y <= 1, lambda x, y: x + y <= 100),  # shares of one whole
+)
+
+
+class Quantity(NamedTuple):
+    amount: float
+    unit: bytes
+
+
+def collision(ours: UnitEdit, theirs: UnitEdit, siblings: list[Unit]) -> str:
+    """Why two new values may not both be used. Codes, ids and ports must differ, unless their neighbours do not."""
+    if not (ours.new and theirs.new) or (ours.old and theirs.old):
+        return ""
+    value, numbers = _value(ours.new), _numbers(ours.new) & _numbers(theirs.new)
+    is_same = value == _value(theirs.new) and _is_literal(value) and not _NO_IDENTITY.fullmatch(value)
+    if not (is_same or numbers) or _is_version(value):
+        return ""
+    known = [unit for unit in siblings if unit.kind is Kind.VALUE]
+    if is_same or _quantity(value):
+        values = [it for it in map(_value, known) if _is_literal(it) and not _NO_IDENTITY.fullmatch(it)]
+        is_usual = values.count(value) > 1
+    else:
+        is_usual = not numbers.difference(*map(_numbers, known))
+    return "" if is_usual else "Both sides gave the same value to something new."
+
+
+def mismatch(ours: UnitEdit, theirs: UnitEdit) -> str:
+    """Why two values, each of which one side changed, may have to be chosen together."""
+    if not (ours.old and ours.new and theirs.old and theirs.new):
+        return ""
+    a, new_a, b, new_b = values = list(map(_value, (ours.old, ours.new, theirs.old, theirs.new)))
+    names = f"`{ours.old.name.decode(errors='replace')}` and `{theirs.old.name.decode(errors='replace')}`"
+    if all(map(_is_text, values)) or all(map(_is_version, (a, new_a))) or all(map(_is_version, (b, new_b))):
+        return ""
+    quantities = list(filter(None, map(_quantity, values)))
+    if len(quantities) == len(values) and len({it.unit for it in quantities}) == 1:
+        x, new_x, y, new_y = (it.amount for it in quantities)
+        is_kept = all(
+            holds(new_x, new_y) for holds in _RELATIONS if holds(x, y) and holds(new_x, y) and holds(x, new_y)
+        )
+        return "" if is_kept else f"{names} would compare as they do on neither side."
+    is_akin = bool(_name_parts(ours.old) & _name_parts(theirs.old) or words([a, new_a]) & words([b, new_b]))
+    are_alike = not quantities or (len(quantities) == len(values) and all(it.unit for it in quantities))
+    return f"{names} may have to fit each other." if is_akin or are_alike else ""
+
+
+def is_dependency(unit: Unit) -> bool:
+    return _is_version(_value(unit))
+
+
+def _value(unit: Unit) -> bytes:
+    """The code after its name and type."""
+    code = b"".join(_spaced(unit))
+    rest = code.partition(unit.name)[2] if unit.name else code
+    return re.sub(rb"""^["']?\s*(?:[^="'\n]*=>?|:)?""", b"", rest, count=1).strip()
+
+
+def _spaced(unit: Unit) -> list[bytes]:
+    ends = [unit.start, *(token.end for token in unit.code)]
+    return [b" " * (end < token.start) + token.text for end, token in zip(ends, unit.code, strict=False)]
+
+
+def _numbers(unit: Unit) -> set[Quantity]:
+    return {
+        it
+        for it in map(_parsed, _NUMBER.finditer(_value(unit)))
+        if it.amount and not _is_version(_value(unit))
+    }
+
+
+def _quantity(value: bytes) -> Quantity | None:
+    """The value's number, if it has just one. Whatever else it has is the unit, as in `5 * time.Second`."""
+    found = list(_NUMBER.finditer(value))
+    if len(found) != 1:
+        return None
+    return Quantity(_parsed(found[0]).amount, found[0][3] + _NUMBER.sub(b"", value).strip(b"\"'() "))
+
+
+def _parsed(match: re.Match[bytes]) -> Quantity:
+    sign, digits, unit, shift = match.groups()
+    amount = int(digits[:64], 0) if digits[1:2].isalpha() else float(digits.replace(b"_", b""))
+    return Quantity(amount * 2 ** int(shift or 0) * (-1 if sign else 1), unit)
+
+
+def _is_literal(value: bytes) -> bool:
+    return value.startswith((b'"', b"'")) or _quantity(value) is not None
+
+
+def _is_version(value: bytes) -> bool:
+    """`1.5` is a plain number, unless quotes or a sign say otherwise."""
+    return bool(version_in(value)) and not _NUMBER.fullmatch(value)
+
+
+def _is_text(value: bytes) -> bool:
+    """Whether it is words for people to read."""
+    return value.count(b" ") > 1 and not re.search(rb" -|&&|[$=]", value) and value[:1] in b"\"'"
+
+
+def _name_parts(unit: Unit) -> set[bytes]:
+    return {part.lower() for part in _NAME_PART.findall(unit.name)}
