@@ -52,7 +52,7 @@ def test_an_import_that_one_side_removed_and_the_other_began_to_use(fork, path, 
 def test_a_local_variable_that_one_side_renamed(fork):
     base = "def f():\n    size = 1\n" + "    step()\n" * 4
     fork.diverge({"m.py": base}, {"m.py": base + "    log(size)\n"}, {"m.py": base.replace("size", "n")})
-    assert [finding["line"] for finding in found(fork.plan())] == [7]
+    assert [finding["line"] for finding in found(fork.merge_by_hand().json("audit"))] == [7]
 
 
 def test_a_builtin_takes_the_place_of_a_removed_name(fork):

@@ -83,7 +83,7 @@ def decide(
     is_batch = bool(rules or globs)
     _require_one_form(words, is_batch, template, bool(file), take_back is not None)
     current = Current(repo, run, words[0] if len(words) == 2 else take_back or "")
-    asked = current.questions()
+    asked = [*current.questions(), *(current.advice() if words else ())]
     if template:
         click.echo(decision_file.template(asked), nl=False)
         return None

@@ -19,14 +19,26 @@ _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Pat
 @click.argument("upstream", required=False, shell_complete=completion.revisions)
 @click.option("--print", "only_print", is_flag=True, help="Show the draft, and write no file.")
 @click.option("--no-browser", is_flag=True, help="Ask the wizard's questions in the terminal.")
+@click.option("--rewrite", nargs=2, metavar="OLD NEW", help="Only add this standing rewrite to recuse.toml.")
 @reporting
-def init(repo: Repository, upstream: str | None, only_print: bool, no_browser: bool) -> Report | None:
+def init(
+    repo: Repository,
+    upstream: str | None,
+    only_print: bool,
+    no_browser: bool,
+    rewrite: tuple[str, str] | None,
+) -> Report | None:
     """Set Recuse up: upstream's branch, test commands, and models if you want any.
 
     Without a terminal, and in CI, it asks nothing and drafts recuse.toml from the history with UPSTREAM.
     """
     from recuse.workflows.setup import init as workflow
+    from recuse.workflows.setup import standing_rewrites
 
+    if rewrite and (upstream or only_print or no_browser):
+        raise click.UsageError("--rewrite goes with no UPSTREAM, --print or --no-browser.")
+    if rewrite:
+        return standing_rewrites.keep(repo, *rewrite)
     if only_print:
         click.echo(workflow.unasked(repo, upstream), nl=False)
         return None

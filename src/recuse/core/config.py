@@ -11,6 +11,7 @@ import msgspec
 
 from recuse.core.errors import BadInput
 from recuse.core.globs import mistake_in
+from recuse.core.rewrite import TOKEN, Rewrite
 
 T = TypeVar("T")
 
@@ -72,6 +73,25 @@ class Generated:
     def __post_init__(self) -> None:
         _require_globs(paths=self.paths)
         _require_text(run=self.run)
+
+
+@dataclass(frozen=True)
+class StandingRewrite:
+    """A convention of the fork, which upstream's new lines are given."""
+
+    old: str
+    new: str
+    paths: tuple[str, ...] = ()  # by default, the files of programs
+
+    def __post_init__(self) -> None:
+        _require_text(old=self.old, new=self.new)
+        _require_globs(paths=self.paths)
+        if mistake := self.rewrite.mistake:
+            raise _Invalid(mistake)
+
+    @property
+    def rewrite(self) -> Rewrite:
+        return Rewrite(self.old.strip().encode(), self.new.strip().encode())
 
 
 @dataclass(frozen=True)
@@ -153,6 +173,7 @@ class ReviewConfig:
 class Config:
     fork: Fork = Fork()
     generated: tuple[Generated, ...] = ()
+    rewrite: tuple[StandingRewrite, ...] = ()
     protect: tuple[Protect, ...] = ()
     gate: tuple[Gate, ...] = ()
     scratch: Scratch = Scratch()
@@ -160,6 +181,10 @@ class Config:
 
     def __post_init__(self) -> None:
         _require_distinct("gates", [gate.name for gate in self.gate])
+        seen: dict[object, StandingRewrite] = {}
+        for each in self.rewrite:
+            if seen.setdefault((*TOKEN.findall(each.rewrite.old), each.paths), each) is not each:
+                raise _Invalid(f"Two rewrites of the same paths have the `old` {each.old!r}. Keep one")
 
 
 def parse(content: bytes, origin: str) -> Config:

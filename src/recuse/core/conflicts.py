@@ -27,6 +27,8 @@ class Resolution:
     entries: dict[str, Entry | None] = field(default_factory=dict)  # whole files to put or delete
     patches: tuple[Patch, ...] = ()  # edits elsewhere that go with it
     reliable: bool = False  # it keeps every edit, and its rule may settle a conflict unasked
+    cause: str = ""  # that of its conflict, where one answer holds for all suggestions with it
+    fallbacks: tuple["Resolution", ...] = ()  # the next candidates, until a suggestion has been checked
     drops_edit: bool | None = None  # by the ledger's account of the tree, once it is a suggestion
 
     @property

@@ -11,6 +11,7 @@ from recuse.ledger.chunks import Chunk, ChunkIndex
 from recuse.ledger.edits import SideEdits
 from recuse.merging.align import Alignment, Block, Link, Substitution, line_key, substitutions
 from recuse.merging.both_edits import combinations
+from recuse.merging.conventions import rewritten
 from recuse.merging.rewrites import (
     FileRewrites,
     Rewrites,
@@ -24,6 +25,8 @@ from recuse.merging.rewrites import (
 from recuse.syntax.document import Document
 from recuse.syntax.token_runs import TokenRun
 from recuse.syntax.tokens import MARKS, has_word, words
+
+_Tokens = tuple[tuple[bytes, ...], tuple[bytes, ...]]  # the old and the new ones of a change
 
 _COMMAS = (((b",",), ()), ((), (b",",)))
 _file_rewrites = lru_cache(2)(FileRewrites)  # a file is checked once for each of its conflicts
@@ -59,6 +62,7 @@ class Matching:
         self._in_file = (
             {} if is_moved else {side: _file_rewrites(versions.base, versions[side]) for side in Side}
         )
+        self._rewritten = rewritten(versions.theirs, rewrites[Side.OURS].standing(path))
         self.difference = cache(self._difference)
         self._match(chunks)
 
@@ -81,6 +85,7 @@ class Matching:
             self.returned[side].pair_equal(blocks)
             self.returned[side].pair_reordered([_joined(blocks)])
             self.returned[side].pair_similar(blocks, accept=lambda link: not link.changes)
+        self._pair_rewritten()
         taken = self.claimed()
         for side in Side:
             found, blocks = self.found[side], self._blocks(side, self.expected[side], taken)
@@ -99,6 +104,15 @@ class Matching:
             own, other = self.edits[side], self.edits[side.other]
             removed = {line for old in own.removed for line in other.successors(old)} - other.written
             self.returned[side].pair_similar(self._blocks(side.other, removed, self.claimed()))
+
+    def _pair_rewritten(self) -> None:
+        """Pair their lines that standing rewrites make equal to the result's, however little of them is left."""
+        if self._rewritten is not self.versions.theirs:
+            found, equal = self.found[Side.THEIRS], Alignment(self._rewritten, self.result)
+            free = self.expected[Side.THEIRS] - found.forward.keys()
+            equal.pair_equal(self._blocks(Side.THEIRS, free, found.backward))
+            for link in equal.forward.values():
+                found.add(found.link(link.old, link.new))
 
     def _is_explained(self, side: Side, link: Link) -> bool:
         return not self.difference(side, link).unexplained
@@ -142,21 +156,34 @@ class Matching:
             return Difference()
         edits, own = self.edits[side], self.versions[side]
         origins = sorted({old for line in link.old for old in edits.origins(line)})
-        rest, is_shared = self._less_their_edits(side, link, origins)
+        standing = self._standing_changes(side, link, origins)
+        rest, is_shared = self._less_their_edits(side, link, origins, standing)
         items = {each[:2] for each in self._whole_lines(side.other, link.old[0])} if rest else set()
         rest = [each for each in rest if each[:2] not in items and not self._is_new_ending(side, each, link)]
         written = {text for it in edits.changes(origins) for text in it.new} if origins else None
         makers = list(Side) if is_shared else [side.other]
         left = tuple(
-            it for it in rest if not any(self._is_rewrite(by, it, side, link, written) for by in makers)
+            it
+            for it in rest
+            if it[:2] not in standing
+            and not any(self._is_rewrite(by, it, side, link, written) for by in makers)
         )
         old = [self.versions.base.lines[line] for line in origins]
         if left and adaptations.explains(self._path, old, own, link._replace(changes=left), self.result):
             left = ()
         return Difference(left, len(left) < len(rest))
 
+    def _standing_changes(self, side: Side, link: Link, origins: list[int]) -> set[_Tokens]:
+        """The tokens that `recuse.toml` takes from their version of these lines, each with those that it gives."""
+        if self._rewritten is self.versions.theirs:
+            return set()
+        later = sorted({line for old in origins for line in self.edits[Side.THEIRS].successors(old)})
+        lines = link.old if side is Side.THEIRS else later
+        old, new = (TokenRun(it, lines).texts for it in (self.versions.theirs, self._rewritten))
+        return {change[:2] for change in substitutions(old, new)}
+
     def _less_their_edits(
-        self, side: Side, link: Link, origins: list[int]
+        self, side: Side, link: Link, origins: list[int], standing: set[_Tokens]
     ) -> tuple[list[Substitution], bool]:
         """How the result differs from the side's lines with the other side's edits in them, and if it has any."""
         other = self.edits[side.other]
@@ -172,7 +199,8 @@ class Matching:
         if _without_commas(merged) in (_without_commas(way) for way in ways if way != own):
             return [], True
         changes = [each for each in substitutions(ways[0], merged) if each[:2] not in _COMMAS]
-        return (changes, True) if _size(changes) < _size(link.changes) else (list(link.changes), False)
+        size = _size(each for each in changes if each[:2] not in standing)
+        return (changes, True) if size < _size(link.changes) else (list(link.changes), False)
 
     def _is_new_ending(self, side: Side, change: Substitution, link: Link) -> bool:
         """Whether the line only ends otherwise because the other side's lines now go on with its statement.

@@ -26,7 +26,7 @@ def answered(merge: MergeResult, side: Side, as_suggested: bool = True) -> Merge
         files |= answer.entries
         if conflict.region:
             texts[conflict.path][conflict.marked] = answer.text
-    filled = {path: _filled(merge.result.read(path) or b"", answers) for path, answers in texts.items()}
+    filled = {path: with_answers(merge.result.read(path) or b"", answers) for path, answers in texts.items()}
     entries = {path: merge.result.entry_for(path, text) for path, (text, _) in filled.items()}
     assumed = {path: hunks for path, (_, hunks) in filled.items()} | dict.fromkeys(files, _WHOLE_FILE)
     still_open = paths_of(each for each in merge.conflicts if not each.region and not each.entries)
@@ -38,7 +38,7 @@ def suggestion_in_place(conflict: Conflict) -> Resolution | None:
     return conflict.suggestion if conflict.suggestion and not conflict.suggestion.patches else None
 
 
-def _filled(marked: bytes, answers: Mapping[bytes, bytes]) -> tuple[bytes, list[Hunk]]:
+def with_answers(marked: bytes, answers: Mapping[bytes, bytes]) -> tuple[bytes, list[Hunk]]:
     """The text with each region replaced by its answer, and the hunks from the marked lines to the new ones."""
     pattern = b"(%b)" % b"|".join(map(re.escape, sorted(answers, key=len, reverse=True)))
     pieces, hunks, old, new = [], [], 0, 0

@@ -15,6 +15,7 @@ from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.merging import committed_config
 from recuse.merging.backports import Backports
+from recuse.merging.conventions import Conventions
 from recuse.merging.documents import DocumentCache
 from recuse.merging.moves import Moves
 from recuse.merging.renames import Renames
@@ -39,7 +40,9 @@ class MergeInputs:
         self.moves = {side: Moves(self[side]) for side in Side}
         self.reworded_moves = {side: RewordedMoves(self[side], self.moves[side]) for side in Side}
         self.renames = {side: Renames(self[side], self.memo) for side in Side}
-        self.rewrites = {side: TreeRewrites(self[side], self.renames[side]) for side in Side}
+        standing = {Side.OURS: self.config.rewrite, Side.THEIRS: ()}
+        self.rewrites = {side: TreeRewrites(self[side], self.renames[side], standing[side]) for side in Side}
+        self.conventions = {side: Conventions(self[side], self.rewrites[side]) for side in Side}
         self.backports = {side: Backports(self[side]) for side in Side}
 
     def _load(self, histories: dict[Side, History]) -> tuple[Tree, SideChanges, SideChanges]:
@@ -58,7 +61,7 @@ class MergeInputs:
     def warm(self) -> None:
         """Load what work on any file needs, so that each worker need not."""
         for side in Side:
-            _ = self.moves[side].written, self.renames[side].removed_from
+            _ = self.moves[side].written, self.renames[side].removed_from, self.conventions[side].widely_lost
 
     @lazy
     def ancestor(self) -> Tree:

@@ -8,19 +8,25 @@ many did it make this substitution, and on how many none?
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from recuse.core.config import StandingRewrite
+from recuse.core.globs import matches
 from recuse.core.lazy import lazy
+from recuse.core.rewrite import Rewrite
 from recuse.core.sides import Side
-from recuse.merging.align import NAME, Alignment, Link, Substitution, line_key
+from recuse.merging.align import NAME, Alignment, Link, Substitution, line_key, substitutions
+from recuse.merging.local_renames import local_renames
 from recuse.merging.renames import Renames
 from recuse.merging.side_changes import SideChanges
+from recuse.merging.token_changes import split_tokens
 from recuse.syntax.diff import Hunk, diff_stripped
 from recuse.syntax.document import Document, QualifiedName
 from recuse.syntax.language import Language
+from recuse.syntax.languages import language_of
 from recuse.syntax.tokens import COMMENT, MARKS, STRING, words
 
 _HABIT = 3  # so many substitutions, and so many for each line without one, show a habit
@@ -81,11 +87,22 @@ class FileRewrites:
         self._aligned: set[int] = set()
         self._made = cache(self._lines_changed_by)
         self._left = cache(self._lines_left_by)
+        self._renames = cache(lambda name: list(local_renames(old, new, [name])))
 
     def holds(self, change: Substitution, place: QualifiedName, in_tree: "Rewrites") -> bool:
         """Whether it holds in the entity, in one around that, or in the whole file."""
         scopes = (self.evidence(plain(change), place[:depth]) for depth in range(len(place), -1, -1))
-        return any(each.proves(change, in_tree) for each in scopes)
+        return any(each.proves(change, in_tree) for each in scopes) or self._is_local_rename(change, place)
+
+    def _is_local_rename(self, change: Substitution, place: QualifiedName) -> bool:
+        """Whether scopes prove that the side gave a variable of this entity that name."""
+        old, new = plain(change)[:2]
+        if not len(old) == len(new) == 1:
+            return False
+        return any(
+            it.rewrite == (*old, *new) and place[: len(own := self._old.place_of(it.variable.line))] == own
+            for it in self._renames(old[0])
+        )
 
     def evidence(self, change: Substitution, place: QualifiedName = ()) -> Evidence:
         """Within one entity of the base."""
@@ -160,13 +177,32 @@ class Rewrites:
     def holds(self, change: Substitution) -> bool:
         return False
 
-    def renamed(self, name: bytes) -> bytes:
-        """The name's new spelling, or the name itself."""
-        return name
-
     def has_redeclared(self, name: bytes) -> bool:
         """Whether the side changed or removed the first line of a function of this name."""
         return False
+
+    def standing(self, path: str) -> list[Rewrite]:
+        """Those that the side's `recuse.toml` has for the other side's lines in this file."""
+        return []
+
+
+class WithRenames(Rewrites):
+    """Other rewrites, and some renames that the caller has proved."""
+
+    def __init__(self, others: Rewrites, renames: Iterable[Rewrite]) -> None:
+        self._others = others
+        self._renames = {
+            (it.old, it.new) for old, new in renames for it in substitutions(*map(split_tokens, (old, new)))
+        }
+
+    def holds(self, change: Substitution) -> bool:
+        return plain(change)[:2] in self._renames or self._others.holds(change)
+
+    def has_redeclared(self, name: bytes) -> bool:
+        return self._others.has_redeclared(name)
+
+    def standing(self, path: str) -> list[Rewrite]:
+        return self._others.standing(path)
 
 
 NO_REWRITES: Mapping[Side, Rewrites] = dict.fromkeys(Side, Rewrites())
@@ -175,20 +211,24 @@ NO_REWRITES: Mapping[Side, Rewrites] = dict.fromkeys(Side, Rewrites())
 class TreeRewrites(Rewrites):
     """Learnt from the side's whole diff."""
 
-    def __init__(self, side: SideChanges, renames: Renames) -> None:
-        self._side, self._renames = side, renames
+    def __init__(self, side: SideChanges, renames: Renames, standing: Sequence[StandingRewrite] = ()) -> None:
+        self._side, self._renames, self._standing = side, renames, standing
         self._in_file = lru_cache(20 * _FILES)(self._load)
         self._is_proved = cache(self._prove)
 
     def holds(self, change: Substitution) -> bool:
         return self._is_proved(change)
 
-    def renamed(self, name: bytes) -> bytes:
-        return self._renames.apply(name)
+    def standing(self, path: str) -> list[Rewrite]:
+        return [
+            it.rewrite
+            for it in self._standing
+            if (matches(path, it.paths) if it.paths else language_of(path).program)
+        ]
 
     def has_redeclared(self, name: bytes) -> bool:
         pattern = re.compile(_DECLARATION % re.escape(name))
-        files = (self._side.line_changes[at] for at in self._files_by_word[0].get(name, ()))
+        files = (self._side.line_changes[at] for at in self.files_by_word[0].get(name, ()))
         return any(name in line and pattern.match(line) for file in files for line in file.removed)
 
     def _prove(self, change: Substitution) -> bool:
@@ -196,7 +236,7 @@ class TreeRewrites(Rewrites):
         old, new = plain(change)[:2]
         if is_word and old and new and self._renames.apply(old[0]) == new[0]:
             return True
-        word, (removed, added) = key_word(change), self._files_by_word
+        word, (removed, added) = key_word(change), self.files_by_word
         files = removed.get(word, set()).intersection(
             *(added.get(each, ()) for each in words([*new, change.anchor]))
         )
@@ -205,7 +245,7 @@ class TreeRewrites(Rewrites):
         return total.is_habit if is_word else total.proves(change, self)
 
     @lazy
-    def _files_by_word(self) -> tuple[dict[bytes, set[int]], dict[bytes, set[int]]]:
+    def files_by_word(self) -> tuple[dict[bytes, set[int]], dict[bytes, set[int]]]:
         """The edited files, by their numbers, in which each word is on a removed line, and on an added one."""
         removed: dict[bytes, set[int]] = defaultdict(set)
         added: dict[bytes, set[int]] = defaultdict(set)

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from recuse.checks.duplicates import new_duplicates
-from recuse.checks.syntax_errors import new_syntax_error
-from recuse.core.sides import Side, Versions
+from recuse.core.sides import Side
 from recuse.ledger.account import Account
 from recuse.ledger.chunks import Chunk
 from recuse.ledger.compare import build_account
 from recuse.merging.rewrites import NO_REWRITES, Rewrites
 from recuse.resolve.conflicted_text import ConflictedText
+from recuse.resolve.faults import faults_in
 from recuse.syntax.diff import touching
 from recuse.syntax.document import Document
 from recuse.syntax.errors import strict_error
@@ -45,16 +44,13 @@ class Candidate:
         return build_account(self._text.path, self._text.documents, self.result, [window], rewrites)
 
     def broken(self) -> dict[int, str]:
-        """The regions to blame for a new syntax error or a duplicate, with the reason."""
+        """The regions to blame for a fault that neither side has, with the reason."""
         documents = self._text.documents
         sound = documents[self._sound] if self._sound else None
-        if breakage := new_syntax_error(Versions(None, sound, sound) if sound else documents, self.result):
-            return self._blame(
-                [range(breakage.line, breakage.line + 1)], f"a syntax error: {breakage.message}"
-            )
+        written = [self.spans[n] for n in self._tried]
         blamed: dict[int, str] = {}
-        for duplicate in new_duplicates(self._text.path, documents, self.result):
-            blamed |= self._blame(duplicate.places, f"the {duplicate.noun} {duplicate.name} twice")
+        for fault in faults_in(self._text.path, documents, self.result, written, sound):
+            blamed |= self._blame(fault.places, fault.what)
         return blamed
 
     def _blame(self, places: list[range], reason: str) -> dict[int, str]:

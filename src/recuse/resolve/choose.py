@@ -1,7 +1,9 @@
 """For each region of a text, the best resolution that the tools do not reject."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
@@ -20,14 +22,18 @@ def choose(
     text: ConflictedText,
     history: Mapping[str, Proposer] = {},
     rewrites: Mapping[Side, Rewrites] = NO_REWRITES,
+    only: Collection[int] | None = None,
 ) -> list[Resolution | None]:
     """The best answer for each region, or None. A reliable one settles it, and any other is a suggestion.
 
     With the base `f(a=1, b=2)`, ours `f(a=9, b=2)` and theirs `f(a=1, b=7)`, it is `f(a=9, b=7)`, by `tokens`.
+    `only` has the numbers of the regions that are wanted.
     """
     regions = {n: region for n, region in enumerate(text.regions) if sum(map(len, region.spans)) <= _LINES}
     queues = {
-        n: confidence.ranked(region, candidates(region, history), rewrites) for n, region in regions.items()
+        n: confidence.ranked(region, candidates(region, history))
+        for n, region in regions.items()
+        if only is None or n in only
     }
     chosen: dict[int, Resolution] = {}
     for _ in range(_ROUNDS):
@@ -43,4 +49,8 @@ def choose(
         for n, answer in fresh.items():
             if n not in broken:
                 chosen[n] = confidence.confirmed(answer, partial(candidate.account, n, rewrites))
+    for n, answer in chosen.items():
+        if not answer.reliable:
+            rest = (replace(it, reliable=False) for it in islice(queues[n], _ROUNDS - 1))
+            chosen[n] = replace(answer, fallbacks=tuple(rest))
     return [chosen.get(n) for n in range(len(text.regions))]

@@ -5,18 +5,17 @@ suggests that a person would write another text, and the ledger finds every edit
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
 from recuse.ledger.account import Account
-from recuse.merging.rewrites import Rewrites
 from recuse.resolve import independence
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.rules import RULES
 from recuse.syntax.lines import tally
-from recuse.syntax.tokens import WORD, has_word, words
+from recuse.syntax.tokens import has_word
 
 _NAME = re.compile(rb"[A-Za-z_]\w{2,}")
 _NUMBER = re.compile(rb"\b\d\w*")
@@ -24,14 +23,12 @@ _BLOCK = 3  # lines
 _LARGE = 20  # lines added and removed, by both sides
 
 
-def ranked(
-    region: ConflictRegion, answers: Iterable[Resolution], rewrites: Mapping[Side, Rewrites]
-) -> Iterator[Resolution]:
+def ranked(region: ConflictRegion, answers: Iterable[Resolution]) -> Iterator[Resolution]:
     """The answers that are worth checking: the reliable ones first, and no text twice."""
     suggestions: dict[bytes, Resolution] = {}
     tried = set()
     for proposed in answers:
-        if (answer := _rated(region, proposed, rewrites)) and answer.text not in tried:
+        if (answer := _rated(region, proposed)) and answer.text not in tried:
             if answer.reliable and not (RULES[answer.rule].is_last_resort and answer.text in suggestions):
                 tried.add(answer.text)
                 yield answer
@@ -47,18 +44,13 @@ def confirmed(answer: Resolution, account: Callable[[], Account]) -> Resolution:
     return answer
 
 
-def _rated(
-    region: ConflictRegion, answer: Resolution, rewrites: Mapping[Side, Rewrites]
-) -> Resolution | None:
+def _rated(region: ConflictRegion, answer: Resolution) -> Resolution | None:
     """The answer as it is, or as a mere suggestion, or None if it is more likely wrong than right."""
     answer = replace(answer, reliable=answer.reliable and RULES[answer.rule].settles)
     if any(answer.text == region.texts[side] for side in Side):
         return answer
-    for side in Side:
-        if stale := _stale_names(region, side, answer.text):
-            return _renamed(
-                region, answer, side, {name: rewrites[side.other].renamed(name) for name in stale}
-            )
+    if any(_stale_names(region, side, answer.text) for side in Side):
+        return None
     doubt = independence.doubt(region, answer) if answer.reliable else ""
     return answer.in_doubt(doubt) if doubt else answer
 
@@ -95,24 +87,6 @@ def _stale_names(region: ConflictRegion, side: Side, text: bytes) -> set[bytes]:
         for name in gone
         if not region.is_keyword(name) and (name in replaced or name not in other.new.document.text)
     }
-
-
-def _renamed(
-    region: ConflictRegion, answer: Resolution, side: Side, spellings: dict[bytes, bytes]
-) -> Resolution | None:
-    """The answer with the other side's new names, or None unless that side has them in this very region.
-
-    What was renamed elsewhere may be another function's variable.
-    """
-    here = words(region.lines[side.other])
-    if any(old == new or new not in here for old, new in spellings.items()):
-        return None
-    names = ", ".join(
-        f"{old.decode()} to {new.decode(errors='replace')}" for old, new in sorted(spellings.items())
-    )
-    text = WORD.sub(lambda match: spellings.get(match[0], match[0]), answer.text)
-    reason = f"{answer.reason} {side.other.whose.capitalize()} side renamed {names}, and {side.whose} new code follows."
-    return replace(answer, text=text, reason=reason)
 
 
 def _names(*texts: bytes) -> set[bytes]:

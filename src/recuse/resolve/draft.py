@@ -13,7 +13,8 @@ from recuse.git.merging import ConflictMessage, GitMerge, Stages
 from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs
 from recuse.resolve import conflict_diff
-from recuse.resolve.choose import choose
+from recuse.resolve.carried_rewrites import FileCarrier
+from recuse.resolve.carry_in_conflicts import choose_with_rewrites
 from recuse.resolve.conflicted_text import ConflictedText, ConflictRegion
 from recuse.resolve.file_conflicts import ABOUT_CONTENT, FileConflicts, joined
 from recuse.resolve.formatting import choose_in_style
@@ -106,8 +107,11 @@ class _Drafter:
     ) -> tuple[bytes, list[Conflict]]:
         """The text with markers, and its conflicts. Equal regions of one file are one conflict."""
         try:
+            carrier = FileCarrier(self.inputs, text.path, history.paths)
             answers = choose_in_style(
-                text, sources, lambda it: choose(it, history.proposers, self.inputs.rewrites)
+                text,
+                sources,
+                lambda it: choose_with_rewrites(it, carrier, history.proposers, self.inputs.rewrites),
             )
             homes = list(map(history.homes, text.regions, answers))
         except Exception as error:  # an open conflict is always a safe answer

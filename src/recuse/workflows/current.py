@@ -88,6 +88,12 @@ class Current:
             return questions(self.repo)
         return _workflow(self.job).questions(self.repo, self.job.id)
 
+    def advice(self) -> list[Question]:
+        """The findings of a merge that do not block, but have a suggestion that can be taken."""
+        from recuse.workflows.merge.decide import advice_in
+
+        return advice_in(run) if not self.job and (run := Store(self.repo).current()) else []
+
     def run_id(self) -> str:
         run = self.job or Store(self.repo).current()
         return run.id if run else ""

@@ -152,7 +152,12 @@ class Resolver:
             if scope.type not in rules.classes or (rules.class_is_block and not depth):
                 found = in_scope(self, outline, scope, name)
                 yield Found(
-                    tuple(it for it in found.targets if _is_in_force(it, chain[0], called)), found.sure
+                    tuple(
+                        it
+                        for it in found.targets
+                        if not isinstance(it, Symbol) or it.is_in_force(chain[0], called)
+                    ),
+                    found.sure,
                 )
             if scope.type in rules.open_scopes:
                 found = union(self.member(it, name, called) for it in self._this(outline, scope).symbols)
@@ -225,24 +230,6 @@ class Resolver:
             first, *others = map(name_of, parts(node))
             return self.as_holders(self._descend(self.lookup(outline, [node], first), tuple(others)))
         return self.as_holders(self.definitions(outline, node))
-
-
-def _is_in_force(target: Target, at: Node, called: bool) -> bool:
-    """Whether a declaration is visible at the node. With static types, a local is so only after it."""
-    if (
-        not isinstance(target, Symbol)
-        or not target.scope
-        or target.kind in (SymbolKind.CLASS, SymbolKind.FUNCTION)
-    ):
-        return True
-    if called and target.outline.rules.variables_apart:
-        return False
-    if not target.outline.rules.typed:
-        return True
-    if target.kind is SymbolKind.PARAMETER:
-        return at.start_byte >= (target.scope.child_by_field_name("body") or target.scope).start_byte
-    value = target.part("value", "right") if target.outline.rules.exact_types else None  # `x := x`
-    return all(node.end_byte <= at.start_byte for node in (target.nodes[0], target.type, value) if node)
 
 
 def in_scope(resolver: Resolver, outline: Outline, scope: Node, name: bytes) -> Found:

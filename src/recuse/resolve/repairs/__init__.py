@@ -32,6 +32,7 @@ REPAIRS: dict[str, tuple[Callable[[Site], Repair | None], ...]] = {
         renames.apply_rename,
         imports.restore_import,
         arguments.adapt_calls,
+        renames.follow_rewrite,
     ),
     "duplicate": (copies.drop_copy, copies.drop_copy_in_package, dependencies.keep_higher),
 }

@@ -131,6 +131,7 @@ _SCOPES = ScopeRules(
         """composite_literal/body/keyed_element/key/0 composite_literal/body/*/*/keyed_element/key/0
         composite_literal/body/keyed_element/value/*/keyed_element/key/0"""
     ),
+    computed_keys=NodePaths(r"composite_literal/^(map)?\[/body/keyed_element/key/0"),
     qualifiers=NodePaths("selector_expression/operand qualified_type/package composite_literal/type"),
     labels=NodePaths("keyed_element/key/0"),
     callees=NodePaths("call_expression/function"),

@@ -83,6 +83,20 @@ class Symbol:
         is_access = value and rules.members.first(value) and not rules.callees.first(value)
         return value if value and (is_name(value) or is_access) else None
 
+    def is_in_force(self, at: Node, called: bool = False) -> bool:
+        """Whether it is visible at a node in its scope. With static types, a local is so only after it."""
+        rules = self.outline.rules
+        if not self.scope or self.kind in (SymbolKind.CLASS, SymbolKind.FUNCTION):
+            return True
+        if called and rules.variables_apart:
+            return False
+        if not rules.typed:
+            return True
+        if self.kind is SymbolKind.PARAMETER:
+            return at.start_byte >= (self.scope.child_by_field_name("body") or self.scope).start_byte
+        value = self.part("value", "right") if rules.exact_types else None  # `x := x`
+        return all(node.end_byte <= at.start_byte for node in (self.nodes[0], self.type, value) if node)
+
     @property
     def is_abstract(self) -> bool:
         return any(map(self.outline.rules.abstract.down, self.nodes[1:]))

@@ -85,6 +85,7 @@ class ScopeRules:
 
     members: NodePaths  # the name after a qualifier
     keys: NodePaths = NONE  # a field's name in a literal
+    computed_keys: NodePaths = NONE  # such a key that is an expression after all
     qualifiers: NodePaths  # the qualifier of a member, or the type of a key
     generics: NodePaths = NONE  # the name before type arguments
     labels: NodePaths = NONE  # a name that refers to nothing in scope

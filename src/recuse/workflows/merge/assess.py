@@ -18,6 +18,8 @@ from recuse.merging import committed_config
 from recuse.merging.fetching import fetch_for_checks
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergeResult
+from recuse.resolve.carry_in_merged_lines import unfollowed_conventions
+from recuse.resolve.check_suggestions import checked_fixes
 from recuse.resolve.repairs import repairs
 from recuse.resolve.tree_editor import still_marked, with_suggestions
 from recuse.runs.run import MergeRun
@@ -75,7 +77,10 @@ def assess(inputs: MergeInputs, run: MergeRun, tree: Tree, permit: Permit | None
     report.findings = join_gate_findings(waive(report.findings, decisions))
     report.findings = mark_ports(join_hand_edits(report.findings, closed), ported(run))
     proposed = model_results.fixes(run.model_log, report.blocking)
+    advice = unfollowed_conventions(merge, report.findings)
+    report.add(*(finding for finding, _ in advice))
     fixes = repairs(merge, report.findings) | judge_drops(inputs, tree, conflicts, proposed)
+    fixes = checked_fixes(inputs, tree, conflicts, fixes | {finding.id: fix for finding, fix in advice})
     model_results.add_to_report(run.model_log, report)
     report.findings = [
         replace(each, suggestion=fixes[each.id].as_suggestion) if each.id in fixes else each

@@ -37,7 +37,7 @@ def with_causes(findings: Sequence[Finding], conflicts: Sequence[Conflict], conf
         if conflict and (suggestion := conflict.suggestion):
             if is_generated and conflict.region:
                 return replace(finding, cause=fingerprint(GENERATED, path, "conflicts"), labels=labels)
-            return replace(finding, cause=_of_suggestion(conflict, suggestion))
+            return replace(finding, cause=suggestion.cause or _of_suggestion(conflict, suggestion))
         if is_generated and finding.rule in _ABOUT_TEXT:
             return replace(
                 finding, cause=fingerprint(GENERATED, path), labels=labels, risk=int(Odds.NOT_CODE)

@@ -82,7 +82,7 @@ class Amendment:
     ) -> None:
         self._session = session
         self._stored = session.run()
-        self._asked = asked_in(self._stored)
+        self._asked = [*asked_in(self._stored), *advice_in(self._stored)]
         self._inputs = inputs(session.repo, self._stored.state.commits)
         run, found = session.take_in(self._stored, self._inputs.ours.tree)
         self._found = found.write()
@@ -150,6 +150,14 @@ class Amendment:
 def asked_in(run: MergeRun) -> list[Question]:
     conflicts = {conflict.id: conflict for conflict in run.state.conflicts}
     return [question_on(finding, conflicts.get(finding.id)) for finding in run.report.queue]
+
+
+def advice_in(run: MergeRun) -> list[Question]:
+    """What waits for nobody, but has a suggestion."""
+    advice = (
+        it for it in run.report.findings if not it.blocks and not it.is_cleared and it.id in run.state.fixes
+    )
+    return [Question(finding, [Choice.SUGGESTION], None) for finding in advice]
 
 
 def question_on(finding: Finding, conflict: Conflict | None) -> Question:

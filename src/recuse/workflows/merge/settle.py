@@ -5,12 +5,14 @@ from dataclasses import replace
 from recuse.checks import inspect
 from recuse.core.conflicts import Conflict, Resolution, paths_of
 from recuse.core.decisions import Choice, Decision, Source, now
-from recuse.core.findings import Finding
+from recuse.core.findings import Finding, fingerprint
 from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergeResult
+from recuse.resolve.carry_in_merged_lines import sure_rewrites
+from recuse.resolve.check_suggestions import with_checked_suggestions
 from recuse.resolve.draft import Draft
-from recuse.resolve.tree_editor import Stale, TreeEditor, lines_once_filled
+from recuse.resolve.tree_editor import Stale, TreeEditor, lines_once_filled, with_suggestions
 from recuse.workflows.merge import standing_decisions
 
 
@@ -19,20 +21,25 @@ def settle(inputs: MergeInputs, draft: Draft) -> tuple[Tree, list[Conflict], lis
     changes = standing_decisions.changes(MergeResult(inputs, draft.tree))
     start = draft.tree.changed(changes)
     conflicts = [conflict for conflict in draft.conflicts if conflict.path not in changes]
+    untouched = set(changes)  # by rewrites
     while True:
         tree, settled = _apply(start, conflicts)
         remaining = [conflict for conflict in conflicts if conflict.id not in settled]
-        if not settled:
-            return tree, remaining, []
+        carried = sure_rewrites(MergeResult(inputs, tree), remaining, untouched)
+        tree = with_suggestions(tree, [(it, None) for it, _ in carried.values()])
         written = [(id, path) for id, (each, its) in settled.items() for path in (each.path, *its.paths)]
-        merge = MergeResult(inputs, tree, paths_of(remaining))
-        found = inspect(merge, {path for _, path in written})
+        paths = {*carried, *(path for _, path in written)}
+        found = inspect(MergeResult(inputs, tree, paths_of(remaining)), paths) if paths else []
         faults = {item.file: item for item in found if isinstance(item, Finding) and item.blocks}
         vetoes = {id: faults[path] for id, path in written if path in faults}
-        if not vetoes:
-            lines = lines_once_filled(start, [(each, its.text) for each, its in settled.values()])
-            return tree, remaining, [_record(*pair, lines.get(id, 0)) for id, pair in settled.items()]
+        if not vetoes and faults.keys().isdisjoint(carried):
+            break
+        untouched |= faults.keys()
         conflicts = [_demoted(each, vetoes[each.id]) if each.id in vetoes else each for each in conflicts]
+    lines = lines_once_filled(start, [(each, its.text) for each, its in settled.values()])
+    decisions = [_record(id, each.path, its, lines.get(id, 0)) for id, (each, its) in settled.items()]
+    decisions += (_record(fingerprint("rewrite", path), path, *pair) for path, pair in carried.items())
+    return tree, with_checked_suggestions(inputs, tree, remaining), decisions
 
 
 def _apply(tree: Tree, conflicts: list[Conflict]) -> tuple[Tree, dict[str, tuple[Conflict, Resolution]]]:
@@ -53,10 +60,10 @@ def _demoted(conflict: Conflict, fault: Finding) -> Conflict:
     return replace(conflict, suggestion=conflict.suggestion.in_doubt(why))
 
 
-def _record(conflict: Conflict, resolution: Resolution, line: int) -> Decision:
+def _record(id: str, path: str, resolution: Resolution, line: int) -> Decision:
     return Decision(
-        finding=conflict.id,
-        file=conflict.path,
+        finding=id,
+        file=path,
         choice=Choice.SUGGESTION,
         source=Source.AUTO_PLANNER,
         who=f"rule {resolution.rule}",

@@ -24,6 +24,7 @@ from recuse.merging.inputs import MergeInputs
 from recuse.resolve.past_resolutions import PastResolutions, Sync
 from recuse.syntax.lines import tally
 from recuse.workflows.merge.bases import find_base
+from recuse.workflows.setup import standing_rewrites
 
 _UPSTREAMS = ("upstream/HEAD", "upstream/main", "upstream/master", "upstream")
 _TIMES = 2  # syncs in a row at which one side's version was taken whole
@@ -42,7 +43,7 @@ def likely_upstream(repo: Repository) -> str:
 
 
 def draft(repo: Repository, upstream: str | None) -> str:
-    """The text of a `[fork]` table."""
+    """The text of a `[fork]` table, and of the standing rewrites."""
     if not (name := upstream or likely_upstream(repo)):
         raise BadInput(
             "There is no remote named upstream.", "Name upstream's branch, as in: recuse init origin/main"
@@ -66,7 +67,7 @@ def draft(repo: Repository, upstream: str | None) -> str:
     followed = [path for path in _followed(inputs, past) if path in ours.tree and path not in owned]
     found = _setting("removed", deleted, gone) + _setting("owns", kept_whole, owned)
     found += _setting("follows", given_up, followed)
-    return f"{_HEADING}\n[fork]\n{found or _NOTHING}"
+    return f"{_HEADING}\n[fork]\n{found or _NOTHING}{standing_rewrites.draft(inputs)}"
 
 
 def _followed(inputs: MergeInputs, past: PastResolutions) -> list[str]:

@@ -1,0 +1,162 @@
+"""The places in one file to which a side's rewrites carry over, and how sure that is."""
+
+from collections.abc import Collection, Iterable, Iterator
+from enum import Enum
+from typing import NamedTuple
+
+from recuse.core.findings import fingerprint
+from recuse.core.lazy import lazy
+from recuse.core.rewrite import DOTS, Rewrite, Splice, spliced, take
+from recuse.core.shell import command
+from recuse.core.sides import Side, Versions
+from recuse.merging.conventions import uses_in
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.local_renames import LocalRename, carried, is_global, local_renames, outline_of
+from recuse.merging.token_changes import token_changes
+from recuse.syntax.document import Document
+from recuse.syntax.tokens import words
+
+
+class Proof(Enum):
+    """Why a rewrite applies. Each value words that."""
+
+    RENAME = "{Whose} side renamed {rewrite}, and {other} code follows."
+    STANDING = "recuse.toml rewrites {rewrite}."
+    CONVENTION = "{Whose} side changed {rewrite} in its own code, and {other} code follows."
+
+
+class Carried(NamedTuple):
+    """One side's rewrite, at one place of a document."""
+
+    by: Side
+    rewrite: Rewrite
+    proof: Proof
+    side: Side | None  # whose version has the place; None for the base
+    document: Document
+    splices: list[Splice]
+
+    def onto(self, target: Document) -> "Carried | None":
+        """The same place in a text that has these lines too."""
+        changes = token_changes(self.document.text, target.text)
+        shifts = [changes.shift(it.start) for it in self.splices]
+        moved = [
+            Splice(it.start + shift, it.end + shift, it.text)
+            for it, shift in zip(self.splices, shifts, strict=True)
+            if shift is not None
+        ]
+        return self._replace(document=target, splices=moved) if len(moved) == len(shifts) else None
+
+    @property
+    def line(self) -> int:
+        return self.document.line_at(self.splices[0].start)
+
+
+def onto(target: Document, places: Iterable[Carried]) -> list[Carried]:
+    """Those of the places that the target has. Of two that would change the same bytes, the first."""
+    taken: set[int] = set()
+    return [place for it in places if (place := it.onto(target)) and take(taken, place.splices)]
+
+
+def with_rewrites(document: Document, places: Iterable[Carried]) -> bytes:
+    return spliced(document.text, [splice for it in places for splice in it.splices])
+
+
+def rule_of(places: Iterable[Carried]) -> str:
+    return "rename" if all(it.proof is Proof.RENAME for it in places) else "rewrite"
+
+
+def reason_for(places: Iterable[Carried]) -> str:
+    distinct = sorted({it[:3] for it in places}, key=lambda it: it[:2])
+    sentences = [
+        proof.value.format(Whose=by.whose.capitalize(), other=by.other.whose, rewrite=rewrite)
+        for by, rewrite, proof in distinct
+    ]
+    if len(distinct) == 1 and distinct[0][::2] == (Side.OURS, Proof.CONVENTION):
+        forms = (it.decode(errors="replace") for it in distinct[0][1])
+        sentences.append(f"To have that done unasked from now on: {command('recuse init --rewrite', *forms)}")
+    return " ".join(sentences)
+
+
+def cause_of(places: Iterable[Carried]) -> str:
+    """One cause for all places that need the same conventions."""
+    asked = sorted({it[:2] for it in places if it.proof is Proof.CONVENTION})
+    return fingerprint("convention", *(part for by, rewrite in asked for part in (by, *rewrite)))
+
+
+class FileCarrier:
+    """For one file. The places are in the version of the side that did not make the rewrite, and in the base's."""
+
+    def __init__(self, inputs: MergeInputs, path: str, paths: Versions[str | None]) -> None:
+        self._inputs, self._path, self._paths = inputs, path, paths
+
+    @lazy
+    def versions(self) -> Versions[Document | None]:
+        entries = self._inputs.entries(self._paths)
+        return entries.map(lambda entry: self._inputs.documents.document(self._path, entry))
+
+    def unshared(self, by: Side, document: Document) -> set[int]:
+        """The lines of a version that the side does not have."""
+        own = self.versions[by]
+        return {n for n in document.filled if not own or document.lines[n].strip() not in own.copies}
+
+    def renames(self, by: Side, names: Collection[bytes]) -> Iterator[tuple[LocalRename, list[Carried]]]:
+        """The side's renames of local variables with these names, each with its places."""
+        base, own, other = self.versions.base, self.versions[by], self.versions[by.other]
+        if not (base and own and other):
+            return
+        for rename in local_renames(base, own, names):
+            if (splices := carried(rename, other)) is not None:
+                places = [Carried(by, rename.rewrite, Proof.RENAME, by.other, other, [it]) for it in splices]
+                places += (
+                    Carried(by, rename.rewrite, Proof.RENAME, None, base, [it]) for it in rename.splices
+                )
+                yield rename, places
+
+    def standing(self, document: Document) -> Iterator[Carried]:
+        """The places in their version, or the base's, that `recuse.toml` rewrites."""
+        rewrites = self._inputs.rewrites[Side.OURS].standing(self._path)
+        lines = self.unshared(Side.OURS, document) if rewrites else ()
+        for rewrite in rewrites:
+            for _, splices in uses_in(document, rewrite, lines):
+                yield self._place(Side.OURS, rewrite, Proof.STANDING, document, splices)
+
+    def conventions(
+        self, by: Side, document: Document, among: Collection[bytes], broken: Collection[bytes] = ()
+    ) -> Iterator[Carried]:
+        """The places of the side's conventions, on those lines of the document that have one of these texts."""
+        lines = {n for n in self.unshared(by, document) if document.lines[n] in among}
+        uses = self._inputs.conventions[by].uses(self._paths.base, document, lines, broken) if lines else []
+        return (self._place(by, rewrite, Proof.CONVENTION, document, splices) for rewrite, splices in uses)
+
+    def renamed_definitions(self, by: Side, document: Document, texts: Versions[bytes]) -> Iterator[Carried]:
+        """The places in a region that use a definition which the side renamed, just as the side's own code there did.
+
+        A member must have the same qualifier, since another may belong to another type.
+        """
+        for rewrite in _renames_with_qualifiers(self._inputs, by, texts):
+            old, new = rewrite
+            if not any(uses_in(document, Rewrite(new, b""), document.filled)) and (
+                outline := outline_of(document)
+            ):
+                for start, splices in uses_in(document, rewrite, self.unshared(by, document)):
+                    node = next(outline.occurrences(old, start, start + len(old) + 1), None)
+                    if not node or is_global(outline, outline.chain(node)):
+                        yield self._place(by, rewrite, Proof.RENAME, document, splices)
+
+    def _place(
+        self, by: Side, rewrite: Rewrite, proof: Proof, document: Document, splices: list[Splice]
+    ) -> Carried:
+        return Carried(
+            by, rewrite, proof, by.other if document is self.versions[by.other] else None, document, splices
+        )
+
+
+def _renames_with_qualifiers(inputs: MergeInputs, by: Side, texts: Versions[bytes]) -> list[Rewrite]:
+    gone, found = words([texts.base]) - words([texts[by]]), set()
+    for block in token_changes(texts.base, texts[by]).blocks.values() if gone else ():
+        for a, b in block.replaced:
+            if block.old[a] in gone and inputs.renames[by].apply(block.old[a]) == block.new[b]:
+                before = block.old[max(a - 2, 0) : a]
+                qualifier = b"".join(before) if before and before[-1] in DOTS else b""
+                found.add(Rewrite(qualifier + block.old[a], qualifier + block.new[b]))
+    return sorted(found)

@@ -1,0 +1,123 @@
+"""What a new text for some lines can do wrong in its file, whoever proposed it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from recuse.checks.duplicates import new_duplicates
+from recuse.checks.syntax_errors import new_syntax_error
+from recuse.core.sides import Versions
+from recuse.syntax.document import Document, QualifiedName
+from recuse.syntax.language import grammar
+from recuse.syntax.token_runs import TokenRun
+from recuse.syntax.tokens import COMMENT, OPENERS, WORD, tokens
+
+_ATTACHED = re.compile(r"^(?:decorator|(?:marker_)?annotation|attribute_(?:item|list|declaration))$")
+_AROUND = 1  # lines
+
+
+class Fault(NamedTuple):
+    places: list[range]  # lines of the result
+    what: str
+    name: bytes = b""  # the one that is undefined
+
+
+def faults_in(
+    path: str,
+    versions: Versions[Document | None],
+    result: Document,
+    written: Iterable[range],
+    sound: Document | None = None,
+) -> Iterator[Fault]:
+    """The faults that neither parent has: in the whole text, and in and around the `written` lines.
+
+    If only one parent parses, that one is `sound`. The other's error then excuses none.
+    """
+    if error := new_syntax_error(Versions(None, sound, sound) if sound else versions, result):
+        yield Fault([range(error.line, error.line + 1)], f"a syntax error: {error.message}")
+        return
+    for duplicate in new_duplicates(path, versions, result):
+        yield Fault(duplicate.places, f"the {duplicate.noun} {duplicate.name} twice")
+    parents = [parent for parent in (versions.ours, versions.theirs) if parent]
+    for span in written if result.root and result.language.program else ():
+        lines = range(max(span.start - _AROUND, 0), min(span.stop + _AROUND, len(result.lines)))
+        for slip, line in _slips(result, lines):
+            if not any(_has_tokens(parent, slip) for parent in parents):
+                yield Fault([range(line, line + 1)], f"a syntax error: `{b' '.join(slip).decode()}`")
+        for line in lines:
+            if _is_attached(result, line) and _has_left_its_owner(parents, result, line):
+                text = result.lines[line].strip().decode(errors="replace")
+                yield Fault([range(line, line + 1)], f"`{text}` apart from what it belongs to")
+
+
+def _slips(document: Document, lines: range) -> Iterator[tuple[tuple[bytes, ...], int]]:
+    """Tokens that grammars let pass and compilers refuse: a comma after no item, and a modifier twice."""
+    run, language = TokenRun(document, lines), grammar(document.language)
+    for at, (first, second) in enumerate(pairwise(run.texts)):
+        if second == b"," and (first == b"," or first in OPENERS):
+            yield (first, second), run.line_of[at + 1]
+
+    def is_keyword(text: bytes) -> bool:
+        return bool(text.isalpha() and language.id_for_node_kind(text.decode(), False))
+
+    for line, span in run.spans.items():
+        for are_keywords, group in groupby(run.texts[span.start : span.stop], is_keyword):
+            if are_keywords and len(set(keywords := tuple(group))) < len(keywords):
+                yield keywords, line
+
+
+def _has_tokens(document: Document, texts: tuple[bytes, ...]) -> bool:
+    """As `[, b] = pair` and `long long` show, a slip may be none."""
+    found = re.finditer(rb"\s*".join(map(re.escape, texts)), document.text)
+    return any(document.may_be_code(*it.span()) for it in found)
+
+
+def _is_attached(document: Document, line: int) -> bool:
+    """Whether the line has nothing but a comment, a decorator or an attribute."""
+    if document.lines[line].isspace():
+        return False
+    node = document.node_at(document.first_offset(line))
+    while node and not _ATTACHED.match(node.type):
+        node = node.parent
+    rest = (it for it in tokens(document, line) if not it.text.startswith(COMMENT))
+    return all(it.start < node.end_byte for it in rest) if node else document.is_comment(line)
+
+
+def _owner(document: Document, line: int) -> QualifiedName | bytes:
+    """The entity that an attached line belongs to, or else the text of the line below."""
+    while line < len(document.lines) and _is_attached(document, line):
+        line += 1
+    if line == len(document.lines) or document.lines[line].isspace():
+        return b""
+    for token in tokens(document, line):
+        for entity in document.named.get(document.place_at(token.start), ()):
+            if all(_is_attached(document, n) for n in range(document.line_at(entity.start), line)):
+                return entity.place
+    return document.lines[line].strip()
+
+
+def _has_left_its_owner(parents: list[Document], result: Document, line: int) -> bool:
+    """Whether no parent has an attached line where it is now, and what it belonged to has lost it.
+
+    A comment above a statement belongs to nothing.
+    """
+    text = result.lines[line].strip()
+
+    def owners(document: Document) -> set[QualifiedName | bytes]:
+        copies = (
+            (n for n, it in enumerate(document.lines) if it.strip() == text)
+            if text in document.copies
+            else ()
+        )
+        return {_owner(document, n) for n in copies}
+
+    former = set().union(*map(owners, parents)) if WORD.search(text) else set()
+    if not former or _owner(result, line) in former:
+        return False
+    return any(
+        it in result.places
+        if isinstance(it, tuple)
+        else it and it in result.copies and not result.is_comment(line)
+        for it in former - owners(result)
+    )
