@@ -35,11 +35,11 @@ RULES = {
     "memory": Rule(settles=False, takes_one_side=True),
     "manifest": Rule((entries.dependencies,), is_final=True),
     "contained": Rule((containment.unchanged, containment.contained), takes_one_side=True),
+    "keys": Rule((entries.keys,), settles=False, takes_one_side=True),
     "both-added": Rule((additions.both_added, lists.merged_lists)),
     "version": Rule((versions.higher_version,), settles=False),
     "tokens": Rule((tokens.token_merge,), is_last_resort=True),
     "deleted": Rule((deletions.stays_deleted,), settles=False),
-    "keys": Rule((entries.keys,), settles=False),
     "overtaken": Rule((overtaken.outdated_bump, overtaken.later_form, overtaken.rewritten), settles=False),
     "layout": Rule(),  # `contained` and `tokens` answer with it where one side only reformatted
     "neighbours": Rule(),  # `compose` answers with it where edits only touch

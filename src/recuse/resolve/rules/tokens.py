@@ -7,7 +7,7 @@ from itertools import pairwise
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side, Versions
 from recuse.resolve.conflicted_text import ConflictRegion
-from recuse.resolve.rules.versions import higher_side
+from recuse.resolve.rules.versions import preferred_version
 from recuse.syntax.diff import Hunk, overlapping
 from recuse.syntax.indentation import indent_of
 from recuse.syntax.token_runs import TokenRun
@@ -28,7 +28,7 @@ def token_merge(region: ConflictRegion) -> Iterator[Resolution]:
     if not base.tokens or sum(len(run.tokens) for run in region.runs) > _LIMIT:
         return
     edits = _edits(region)
-    if edits is None or (higher_side(region) and all(region.diffs[side].hunks for side in Side)):
+    if edits is None or (preferred_version(region.texts) and all(region.diffs[side].hunks for side in Side)):
         return
     if _repeats_a_modifier(region, edits):
         return

@@ -25,8 +25,3 @@ def preferred_version(texts: Versions[bytes]) -> tuple[Side, str] | None:
 def higher_version(region: ConflictRegion) -> Iterator[Resolution]:
     if preferred := preferred_version(region.texts):
         yield Resolution("version", preferred[1], region.texts[preferred[0]])
-
-
-def higher_side(region: ConflictRegion) -> Side | None:
-    """The side whose versions should stand, if nothing else differs."""
-    return preferred[0] if (preferred := preferred_version(region.texts)) else None
