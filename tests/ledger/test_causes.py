@@ -1,5 +1,6 @@
 """One question for each cause, and the likeliest accident first."""
 
+import pytest
 from support.texts import edit
 
 
@@ -60,3 +61,57 @@ def test_half_of_a_change_goes_before_a_side_taken_whole(fork):
         fork.merge_by_hand({"m.py": edit(ours, "A = 1", "A = 1\nMODES = [1, 2]")}).audit().report["blocking"]
     )
     assert [each["entity"] for each in found] == ["g", "f"]
+
+
+def test_a_changed_value_or_operator_is_a_cause_of_its_own(fork):
+    text = "def pay(req):\n    start(req{})\n{}    charge(req)\n"
+    added = "    log.{}(req)\n    require(req.amount {} req.balance)\n    throttle(req, limit={})\n"
+    ours, merged = added.format("info", "<", 10), added.format("debug", ">", 1000)
+    fork.diverge(*({"a.py": text.format(*each)} for each in (("", ""), ("", ours), (", 2", ""))))
+    report = fork.merge_by_hand({"a.py": text.format(", 2", merged)}).audit().report
+    assert report["questions"] == 3
+
+
+def test_the_files_and_edits_of_a_commit_that_was_not_taken_are_one_cause(fork):
+    base = {"a.py": "start()\nend()\n", "b.py": "begin()\nfinish()\n"}
+    ours = {"a.py": "start()\nsend(1)\nend()\n", "b.py": "begin()\nsend(2)\nfinish()\n", "m.py": "x = 1\n"}
+    fork.diverge(base, ours, {"a.py": "start(2)\nend()\n"})
+    report = fork.merge_by_hand(base | {"a.py": "start(2)\nend()\n", "m.py": None}).audit().report
+    assert (len(report["blocking"]), report["questions"]) == (3, 1)
+
+
+GUARD = "    require_admin(req)\n"
+
+
+@pytest.mark.parametrize(
+    ("accepted", "later"),
+    [
+        (("    policy.check(obj)\n", "", ""), ("", "", "")),
+        (("", GUARD, ""), ("", "", GUARD)),
+        (("", "", ""), ("", "", GUARD)),
+    ],
+    ids=["its replacement goes", "it moves again", "it comes back dead"],
+)
+def test_an_answer_lapses_with_the_result_that_it_was_given_for(fork, accepted, later):
+    text = "def delete(req):\n    obj = get(req{})\n{}    obj.remove()\n    log(obj)\n{}    return obj\n{}"
+    versions = ("", "", "", ""), ("", GUARD, "", ""), (", lock=True", "", "", "")
+    fork.diverge(*({"a.py": text.format(*each)} for each in versions))
+    fork.recuse("merge", "upstream")
+    fork.write({"a.py": text.format(", lock=True", *accepted)})
+    (finding,) = fork.json("resume").report["blocking"]
+    assert fork.recuse("decide", finding["id"], "accept", "--why", "Meant.", "--scripted").status == 0
+    fork.write({"a.py": text.format(", lock=True", *later)})
+    assert fork.json("resume").blocking == [("lost", "a.py")]
+
+
+@pytest.mark.parametrize(("field", "blocks"), [("tenant", False), ("other", True)])
+def test_a_django_migration_may_be_renumbered_and_follow_theirs(fork, field, blocks):
+    def migration(name, earlier, field):
+        text = "from django.db import migrations\n\n\nclass Migration(migrations.Migration):\n"
+        text += f'    dependencies = [("app", "{earlier}")]\n    atomic = False\n    operations = [add("{field}")]\n'
+        return {f"app/migrations/{name}.py": text}
+
+    first, ours = migration("0001_first", "none", "name"), migration("0002_tenant", "0001_first", "tenant")
+    fork.diverge(first, ours, migration("0002_email", "0001_first", "email"))
+    fork.merge_by_hand(dict.fromkeys(ours) | migration("0003_tenant", "0002_email", field))
+    assert bool(fork.audit().blocking) == blocks

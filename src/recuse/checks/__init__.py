@@ -103,30 +103,36 @@ def inspect(
         for file in merged
         if (account := checked[file].account)
     }
+    of_files = [each for file in merged for each in checked[file].found]
     found = chain(
-        *(checked[file].found for file in merged),
-        guarded("ledger", partial(_close_ledger, files, accounts), merge),
+        guarded("ledger", partial(_close_ledger, files, accounts, of_files), merge),
         *(checked[name].found for name in names),
     )
     return list(with_distinct_ids(found))
 
 
 def _close_ledger(
-    files: list[MergedFile], accounts: dict[MergedFile, Account], merge: MergeResult
+    files: list[MergedFile],
+    accounts: dict[MergedFile, Account],
+    of_files: list[Observation],
+    merge: MergeResult,
 ) -> Iterator[Observation]:
-    """The ledger's rows and findings. A new name that the check of migrations demanded is adapted, and no loss."""
+    """The ledger's rows and findings. What the check of migrations demanded of a new one is adapted, and no loss."""
+    in_line = migrations.put_in_line(merge)
     demanded = {
         item
-        for file in migrations.renumbered(merge)
+        for file in in_line
         for side in Side
-        if file.paths[side]
+        if file.paths[side] and merge.is_renamed_by_hand(file)
         for item in lost_name(merge.inputs, file, side)
     }
-    for item in ledger.conclude(files, accounts, merge):
-        if item not in demanded:
+    ids = {item.id for item in demanded if isinstance(item, Finding)}
+    relinked = {file.path for file in in_line if migrations.only_follows_another(merge, file)}
+    for item in ledger.conclude(files, accounts, of_files, merge):
+        if isinstance(item, Edit) and (item in demanded or item.file in relinked):
+            yield replace(item, outcome=Outcome.ADAPTED, note="It was put after the other side's migrations.")
+        elif not (isinstance(item, Finding) and item.is_loss and (item.id in ids or item.file in relinked)):
             yield item
-        elif isinstance(item, Edit):
-            yield replace(item, outcome=Outcome.ADAPTED, note="It was renumbered, since the numbers clashed.")
 
 
 def _check(merge: MergeResult, is_whole: bool, job: MergedFile | str) -> Checked:

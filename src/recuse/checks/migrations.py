@@ -10,6 +10,7 @@ from typing import NamedTuple
 from recuse.checks.path_collisions import finding
 from recuse.core.findings import Finding, Severity
 from recuse.core.sides import Side
+from recuse.core.tree_entry import Entry
 from recuse.git.trees import Tree
 from recuse.merging.result import MergedFile, MergeResult
 
@@ -68,24 +69,49 @@ def added(merge: MergeResult) -> Iterator[Finding]:
             yield _too_early(merge, kept[-1], late, "")
 
 
-def renumbered(merge: MergeResult) -> list[MergedFile]:
-    """The new migrations that were given a later number, in a folder whose numbers would clash without that."""
-    names = {
-        file: (old, file.path)
+def put_in_line(merge: MergeResult) -> list[MergedFile]:
+    """The new migrations that were given a later number, or were made to follow another.
+
+    That counts only in a folder whose migrations would clash without it, and if each side's keep their order.
+    """
+    changed = {
+        file: (side, old)
         for file in merge.files
-        if merge.is_renamed_by_hand(file)
-        and _is_later(old := file.paths.ours or file.paths.theirs or "", file.path)
+        for side in Side
+        if (old := file.paths[side]) and not file.paths.base and not file.paths[side.other]
+        if _is_later(old, file.path) or (old == file.path and only_follows_another(merge, file))
     }
-    if not names:
+    if not changed:
         return []
-    undone = {old: merge.result[new] for old, new in names.values()} | {
-        new: None for _, new in names.values()
+    undone: dict[str, Entry | None] = {file.path: None for file in changed}
+    undone |= {old: file.entries[side] for file, (side, old) in changed.items()}
+    clashes = {
+        _folder_of(it.file)
+        for it in check(MergeResult(merge.inputs, merge.result.changed(undone), merge.open))
     }
-    clashes = check(MergeResult(merge.inputs, merge.result.changed(undone), merge.open))
-    folders = _numbered(each.file for each in clashes)
-    moves = dict(names.values())
-    sound = {folder for folder in folders if all(_keeps_order(merge, side, folder, moves) for side in Side)}
-    return [file for file in names if sound.issuperset(_numbered([file.path]))]
+    moves = {old: file.path for file, (_, old) in changed.items()}
+    sound = {folder for folder in clashes if all(_keeps_order(merge, side, folder, moves) for side in Side)}
+    return [file for file in changed if _folder_of(file.path) in sound]
+
+
+def _folder_of(path: str) -> str:
+    return next(iter(_numbered([path])), f"{dirname(path)}/")
+
+
+def only_follows_another(merge: MergeResult, file: MergedFile) -> bool:
+    """Whether a side's new migration differs only in that it depends on another new one of its folder."""
+    own, now = file.entries.ours or file.entries.theirs, file.result
+    if not own or not now or own == now or own.mode != now.mode or not _GRAPH_FOLDER.search(file.path):
+        return False
+    before, after = (merge.inputs.documents.text(entry) or b"" for entry in (own, now))
+    earlier = [set(_QUOTED.findall(b" ".join(_EARLIER.findall(text)))) for text in (before, after)]
+    gone, added = earlier[0] - earlier[1], earlier[1] - earlier[0]
+    if not len(gone) == len(added) == 1 or before.replace(min(gone), min(added)) != after:
+        return False
+    new = (
+        path for path in merge.result if dirname(path) == dirname(file.path) and path not in merge.inputs.base
+    )
+    return any(_name_in_graph(merge, merge.result, path) in added for path in new if path != file.path)
 
 
 def _is_later(old: str, new: str) -> bool:
@@ -176,9 +202,7 @@ def _heads(merge: MergeResult, tree: Tree, folder: str) -> list[str]:
     earlier: set[bytes] = set()
     for path in sorted(path for path in tree if path.endswith(".py") and path.rpartition("/")[0] == folder):
         text = merge.inputs.documents.text(tree[path]) or b""
-        revision = _REVISION.search(text)
-        if revision or b"class Migration" in text:
-            name = revision[1] if revision else basename(path)[:-3].encode(errors="surrogateescape")
+        if name := _name_in_graph(merge, tree, path):
             earlier.update(set(_QUOTED.findall(b" ".join(_EARLIER.findall(text)))) - {name})
             if replaced := _QUOTED.findall(b" ".join(_REPLACED.findall(text))):
                 squashes[name] = replaced
@@ -187,3 +211,11 @@ def _heads(merge: MergeResult, tree: Tree, folder: str) -> list[str]:
         if own := [each for each in replaced if each in paths]:
             earlier.update(own if name in earlier else [name])
     return [path for name, path in paths.items() if name not in earlier]
+
+
+def _name_in_graph(merge: MergeResult, tree: Tree, path: str) -> bytes:
+    """What other Django or Alembic migrations call this one. Empty if the file is none."""
+    text = merge.inputs.documents.text(tree[path]) or b""
+    if revision := _REVISION.search(text):
+        return revision[1]
+    return basename(path)[:-3].encode(errors="surrogateescape") if b"class Migration" in text else b""

@@ -54,6 +54,7 @@ class Decision:
     waives: tuple[str, ...] = ()  # the ids of the findings that it answers
     adapted: tuple[Adaptation, ...] = ()
     line: int = 0  # where a rule or a model put its text, as the file then was; 0 for a whole file
+    is_format_1: bool = False  # then `waives` names whole edits, whatever became of their parts
 
     @property
     def by_person(self) -> bool:
@@ -76,10 +77,12 @@ def confirmed(decisions: Iterable[Decision]) -> list[Adaptation]:
 def waive(
     findings: Iterable[Finding], decisions: Iterable[Decision], status: Status = Status.WAIVED
 ) -> list[Finding]:
-    waived = {finding for decision in decisions if decision.by_person for finding in decision.waives}
+    given = [decision for decision in decisions if decision.by_person]
+    waived = {id for decision in given for id in decision.waives}
+    whole_edits = {id for decision in given if decision.is_format_1 for id in decision.waives}
     return [
         replace(finding, status=status)
-        if not waived.isdisjoint((finding.id, finding.part_of)) and finding.status is not Status.WAIVED
+        if (finding.id in waived or finding.part_of in whole_edits) and finding.status is not Status.WAIVED
         else finding
         for finding in findings
     ]
@@ -91,6 +94,7 @@ def to_trailers(decisions: Iterable[Decision]) -> list[str]:
     for decision in decisions:
         if decision.by_person:
             shared = {key: getattr(decision, key) for key in _SHARED}
+            shared |= {} if decision.is_format_1 else {"format": 2}
             findings, waived = groups.setdefault(json.dumps(shared), ([], set()))
             findings.append(decision.finding)
             waived.update(decision.waives)
@@ -117,6 +121,7 @@ def from_trailers(message: str) -> Iterator[Decision]:
                 why=str(fields["why"]),
                 scripted=bool(fields["scripted"]),
                 waives=tuple(map(str, fields["waives"])),
+                is_format_1="format" not in fields,
             )
         except (ValueError, KeyError, TypeError, RecursionError):
             continue

@@ -133,7 +133,9 @@ class Finding:
     claims: tuple[Claim, ...] = ()  # the first gives the title and the proof
     dimensions: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
-    part_of: str = ""  # the id of a loss of the whole edit. A decision on that holds for this part
+    part_of: str = (
+        ""  # the id of a loss of the whole edit. A decision in format 1 on that holds for this part
+    )
     covers: tuple[str, ...] = ()  # the ids of the gates' findings that its proof tells of
 
     @property

@@ -5,13 +5,14 @@ A file that only one side changed is accounted for by object id (`whole_files`).
 1. `chunks` cuts it where the four versions differ. A chunk that is simply one side's text is done.
 2. `edits` aligns the base with each side, to learn what that side wrote, moved and removed.
 3. `matching` aligns each side with the result, and explains differences by the other side's edits and rewrites.
-4. `placement`, `conditions` and `own_order` check that each line is in its place, can run, and is in order.
+4. `placement`, with `conditions`, `owners` and `own_order`, checks that each line is in its place and can run.
 5. `compare` makes an account of that, and `elsewhere` looks for what is missing in other files and in history.
 6. `causes` ranks and groups the faults, and `wording` makes findings of them.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from recuse.core.findings import Finding
 from recuse.core.report import Edit, Observation, Outcome
 from recuse.ledger import causes, whole_files, wording
 from recuse.ledger.account import Account
@@ -62,22 +63,34 @@ def _amended(entered: Mapping[MergedFile, Account], merge: MergeResult) -> dict[
 
 
 def conclude(
-    files: Iterable[MergedFile], entered: Mapping[MergedFile, Account], merge: MergeResult
+    files: Iterable[MergedFile],
+    entered: Mapping[MergedFile, Account],
+    of_files: Iterable[Observation],
+    merge: MergeResult,
 ) -> Iterator[Observation]:
-    """The ledger's rows and findings, once edits have been looked for in moved code and in history."""
-    accounts = _amended(entered, merge)
+    """The ledger's rows and findings, once edits have been looked for in moved code and in history.
+
+    `of_files` is what was found file by file. It is passed on, its losses with their causes.
+    """
+    accounts, found = _amended(entered, merge), list(of_files)
     faults: list[RankedFinding] = []
     for file in files:
         if merge.is_open(file):
-            yield from (Edit(file.path, side, Outcome.OPEN) for side in whole_files.changers(file))
+            found += (Edit(file.path, side, Outcome.OPEN) for side in whole_files.changers(file))
             continue
-        yield from whole_files.name_and_mode(merge, file)
+        found += whole_files.name_and_mode(merge, file)
         if file in accounts:
-            yield from _rows(file, accounts[file])
+            found += _rows(file, accounts[file])
             faults += _faults(merge.inputs, file, accounts[file])
         elif file.is_copied:
-            yield from (Edit(file.path, side, Outcome.KEPT) for side in whole_files.changers(file))
-    yield from causes.with_causes(causes.with_extent(merge, faults))
+            found += (Edit(file.path, side, Outcome.KEPT) for side in whole_files.changers(file))
+    whole: list[RankedFinding] = []
+    for each in found:
+        if isinstance(each, Finding) and each.is_loss:
+            whole.append(RankedFinding(each, (each.cause,) if each.cause else ()))
+        else:
+            yield each
+    yield from causes.with_causes([*whole, *causes.with_extent(merge, faults)])
 
 
 def _rows(file: MergedFile, account: Account) -> Iterator[Edit]:

@@ -22,14 +22,14 @@ class ChunkEdit:
     remark: str = ""  # why what is missing or back counts as lost
     note: str = ""  # where the rest went, which explains no loss
     rewordings: dict[int, Link] = field(default_factory=dict)  # for a missing line, its counterpart
-    misplaced: set[int] = field(default_factory=set)  # missing lines that are there, but in the wrong place
+    misplaced: dict[int, int] = field(default_factory=dict)  # for a missing line, the wrong place that it has
     left_out: set[int] = field(default_factory=set)  # missing lines whose neighbours now meet
     is_dead: bool = False  # some misplaced line can never run
     kept: int = 0  # how many of the side's lines count
 
-    def misplace(self, line: int, why: str) -> None:
+    def misplace(self, line: int, there: int, why: str) -> None:
         self.missing.add(line)
-        self.misplaced.add(line)
+        self.misplaced[line] = there
         self.remark = self.remark or why
 
     @property

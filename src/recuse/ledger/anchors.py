@@ -22,17 +22,27 @@ class Anchors:
 
     @lazy
     def places(self) -> dict[int, int]:
-        """Where the result has the old lines in the chunks, and the nearest code on each side of every chunk."""
+        """Where the result has the old lines in the chunks, or what replaced them, and the code around each chunk."""
         matching, side, own, edits = self._matching, self._side, self._own, self._edits
         old = (line for line in edits.lines if edits.origins(line) and line not in edits.moved)
         pairs = ((line, there[0]) for line in old if (there := matching.where(side, line)))
         places = {line: there for line, there in pairs if self.is_unique(line, there)}
+        for new, old_line in matching.edits[side.other].replaced.items():
+            if link := matching.found[side.other].forward.get(new):
+                places.update(
+                    (line, link.new[0]) for line in edits.successors(old_line) if line not in edits.written
+                )
         for lines in (chunk.lines[side] for chunk in matching.index.chunks):
             for outward in (range(lines.start - 1, -1, -1), range(lines.stop, len(own.lines))):
                 line = next((n for n in outward if is_code(own, n)), None)
-                if line is not None and not matching.index.at(side, line):
+                if line is not None and not matching.index.at(side, line) and not self._is_chance_match(line):
                     places.update((line, there) for there in matching.where(side, line))
         return dict(sorted(places.items()))
+
+    def _is_chance_match(self, line: int) -> bool:
+        """Whether the line has copies, and is all that parts two chunks. The diff may have taken the wrong copy."""
+        is_alone = all(self._matching.index.at(self._side, n) for n in (line - 1, line + 1))
+        return is_alone and self._matching.result.copies[self._own.lines[line].strip()] > 1
 
     def around(self, line: int) -> Neighbours:
         """The anchors before and after a line of the side."""

@@ -20,7 +20,7 @@ from recuse.merging.inputs import MergeInputs
 from recuse.merging.moves import is_distinctive
 from recuse.merging.renames import definition_line
 from recuse.merging.result import MergedFile, MergeResult
-from recuse.merging.rewrites import signature
+from recuse.merging.rewrites import is_of_value, signature
 from recuse.syntax.file_kinds import is_lock_file, is_prose
 from recuse.syntax.tokens import has_word, words
 
@@ -59,11 +59,22 @@ def drops_a_term(link: Link) -> bool:
     return any(sum(map(has_word, old)) > sum(map(has_word, new)) for old, new, _ in link.changes)
 
 
+def _changes_logic(link: Link) -> bool:
+    return drops_a_term(link) or any(map(is_of_value, link.changes))
+
+
 def split(item: ChunkEdit) -> list[ChunkEdit]:
-    """One item for the lines that are absent or back, and one for each way in which others are reworded."""
+    """One item for the lines that are absent or back, and one for each way in which others are reworded.
+
+    Ways that occur once, and change no value, operator or term, stay one item, whose finding shows them all.
+    """
     groups: dict[tuple[Substitution, ...], set[int]] = defaultdict(set)
     for line in sorted(item.missing & item.rewordings.keys()):
         groups[signature(item.rewordings[line])].add(line)
+    for way, lines in list(groups.items()):
+        links = {item.rewordings[line] for line in lines}
+        if way and len(links) == 1 and not _changes_logic(*links):
+            groups[()] |= groups.pop(way)
     parts = [replace(item, missing=item.missing - item.rewordings.keys())]
     parts += [replace(item, missing=lines, back=set(), remark="") for lines in groups.values()]
     return [part for part in parts if part.is_lost] or [item]
@@ -83,16 +94,21 @@ def faults(inputs: MergeInputs, file: MergedFile, texts: Texts, account: Account
         for finding in wording.surplus_findings(
             inputs, file, texts, replace(surplus, foreign=surplus.foreign - shown)
         ):
-            groups = _whole_file(file) or [_place(file, surplus.chunk, "lacks")]
+            groups = _whole_file(file) or [_place(file, surplus.chunk)]
             found.append(RankedFinding(finding, tuple(groups if finding.blocks else ())))
     for fault in found:
         gone = replace(fault.finding, proof=f"The file is gone. {fault.finding.proof}")
         yield fault if file.result else fault._replace(finding=gone)
 
 
-def _place(file: MergedFile, chunk: Chunk, kind: str) -> str:
-    """The group of the findings of one kind at one spot, where people wrote text of their own."""
-    return f"{kind} {file.path} {chunk.result.start}"
+def _place(file: MergedFile, chunk: Chunk) -> str:
+    """The group of all that is left out at one spot, where people wrote text of their own."""
+    return f"{file.path} {chunk.result.start}"
+
+
+def untaken(commit: Commit) -> str:
+    """The group of a commit's edits that are not in the result at all."""
+    return fingerprint("not taken", commit.oid)
 
 
 def _whole_file(file: MergedFile) -> list[str]:
@@ -106,9 +122,10 @@ def _fault(
     """The finding of one part of an edit, with its rank and what it may share with others."""
     finding, is_untaken = wording.lost(inputs, file, texts, item), False
     if item.outcome is Outcome.REWORDED:
-        link, finding = item.rewordings[min(item.missing)], wording.reworded(finding, texts, item)
-        odds, kind = (Odds.TERM_DROPPED, "lacks") if drops_a_term(link) else (Odds.REWORDED, "reworded")
-        groups = [repr(signature(link)), _place(file, item.chunk, kind)]
+        links, finding = {item.rewordings[n] for n in item.missing}, wording.reworded(finding, texts, item)
+        odds = Odds.TERM_DROPPED if any(map(drops_a_term, links)) else Odds.REWORDED
+        places = sorted(link.new for link in links)  # both sides' versions of a line may have become one
+        groups = [repr(sorted(set(map(signature, links)))), f"{file.path} {places}"]
     elif name := _orphan(texts, item):
         proof = (
             f"{finding.proof}\nThe result has the new name `{name}` only once, since this edit had its use."
@@ -116,10 +133,10 @@ def _fault(
         finding, odds, groups = replace(finding, proof=proof), Odds.HALF_TAKEN, []
     else:
         odds = _odds(texts, item)
-        groups = [_place(file, item.chunk, "lacks")] if odds < Odds.LEFT_OUT else []
+        groups = [_place(file, item.chunk)] if odds < Odds.LEFT_OUT else []
         is_partly_there = item.kept or item.rewordings or item.misplaced
         if is_untaken := odds in (Odds.TAKEN_WHOLE, Odds.UNCONTESTED) or not is_partly_there:
-            groups += [f"{commit.oid} {odds is Odds.UNCONTESTED}" for commit in finding.commits]
+            groups += [untaken(commit) for commit in finding.commits]
     own, base = texts.versions[item.side], texts.versions.base
     if is_lock_file(file.path) or is_prose(file.path):
         odds = min(odds, Odds.NOT_CODE)
@@ -134,7 +151,7 @@ def _fault(
 def _orphan(texts: Texts, item: ChunkEdit) -> str:
     """A name that the side defined for its absent lines, and that the result defines but never uses. Else empty."""
     own, result = texts.versions[item.side], texts.result
-    absent = (own.lines[line] for line in item.missing - item.misplaced if not own.is_comment(line))
+    absent = (own.lines[line] for line in item.missing - item.misplaced.keys() if not own.is_comment(line))
     others = texts.versions.base.text, texts.versions[item.side.other].text
     for name in sorted(words(absent)) if own.language.program and len(item.missing) <= _SMALL else ():
         if result.text.count(name) == 1 and not any(name in text for text in others):
@@ -151,7 +168,7 @@ def _odds(texts: Texts, item: ChunkEdit) -> Odds:
         return Odds.DEAD
     if any(wording.has_same_text(texts, item.chunk, side) for side in (None, item.side.other)):
         return Odds.TAKEN_WHOLE if item.side.other in item.chunk.changed_by else Odds.UNCONTESTED
-    if item.missing and item.missing <= item.misplaced:
+    if item.missing and item.missing <= item.misplaced.keys():
         return Odds.MISPLACED
     is_left_out = (
         item.missing and item.missing <= item.left_out and len(item.missing) <= _FEW and not item.back

@@ -14,6 +14,7 @@ from recuse.core.report import Outcome
 from recuse.core.sides import Side, Versions
 from recuse.ledger import adaptations
 from recuse.ledger.account import Account, ChunkEdit, Surplus
+from recuse.ledger.anchors import is_code
 from recuse.ledger.chunks import Chunk
 from recuse.ledger.conditions import dead_code
 from recuse.ledger.group_brackets import group_at
@@ -51,15 +52,39 @@ def build_account(
     for item in copied if dead else ():
         for line, there in _new_code(item, versions, result):
             if fault := dead_code(versions[item.side], line, result, there):
-                item.misplace(line, fault)
+                item.misplace(line, there, fault)
                 item.is_dead = True
     if all(chunk.is_plain for chunk in chunks):
-        return Account(copied)
+        return Account(_with_moved_back(copied, versions, result))
     comparison = _AccountBuilder(path, Matching(path, versions, result, chunks, rewrites, is_moved), is_moved)
     items = list(comparison.items())
     for item in copied:
         comparison.check_copied(item)
-    return Account(copied + items, list(comparison.surpluses()))
+    return Account(_with_moved_back(copied + items, versions, result), list(comparison.surpluses()))
+
+
+def _with_moved_back(
+    items: list[ChunkEdit], versions: Versions[Document], result: Document
+) -> list[ChunkEdit]:
+    """Mark each line that one side removed, and that is back because the other side moved it within its block."""
+    base = versions.base
+    for item in (each for each in items if each.side.other in each.chunk.changed_by):
+        other, stayed = versions[item.side.other], item.chunk.lines[item.side.other]
+        for line in item.chunk.lines.base:
+            text = base.lines[line].strip()
+            counts = (each.copies[text] for each in (base, versions[item.side], other, result))
+            if list(counts) != [1, 0, 1, 1] or any(other.lines[n].strip() == text for n in stayed):
+                continue
+            there = next(n for n, each in enumerate(result.lines) if each.strip() == text)
+            is_at_home = base.indentation.heading(line) == result.indentation.heading(there)
+            if (
+                is_at_home
+                and is_code(base, line)
+                and there not in item.chunk.result
+                and not is_import(base, line)
+            ):
+                item.back.add(line)
+    return items
 
 
 def _new_code(item: ChunkEdit, versions: Versions[Document], result: Document) -> Iterator[tuple[int, int]]:
@@ -106,7 +131,7 @@ class _AccountBuilder:
         base, lines = self._versions.base, item.chunk.lines
         for line, there in islice(_new_code(item, self._versions, self._result), 1):
             if not item.is_lost and (fault := self.places[item.side].conditions.other_guards(line, there)):
-                item.misplace(line, fault)
+                item.misplace(line, there, fault)
         own = {self._versions[item.side].lines[line].strip() for line in lines[item.side]}
         for line in lines.base if self._strays else ():
             text, place = base.lines[line].strip(), base.place_of(line)
@@ -165,8 +190,10 @@ class _AccountBuilder:
         for line in written:
             if (link := found.forward.get(line)) is None:
                 self._enter_absent(item, line, written)
+            elif line in misplaced and self._unexplained(side, link):
+                item.missing.add(line)  # other words in another place are other code
             elif line in misplaced:
-                item.misplace(line, misplaced[line])
+                item.misplace(line, link.new[0], misplaced[line])
                 item.is_dead |= link.new[0] in control_flow(result).dead
             elif changes := self._unexplained(side, link):
                 item.missing.add(line)
@@ -260,7 +287,9 @@ class _AccountBuilder:
         for line in touched:
             for theirs in other.successors(line)[:1]:
                 link = matching.returned[side].forward.get(theirs)
-                if link is None and (line in own.removed or theirs in other.moved):
+                if link is None and (
+                    line in own.removed or theirs in other.moved or theirs in other.nested_anew
+                ):
                     link = matching.found[side.other].forward.get(theirs)
                     is_rivals_line = link and line not in own.removed and other.changes([line])
                     link = None if is_rivals_line else link
@@ -285,7 +314,7 @@ class _AccountBuilder:
             return any(has_word(own.lines[n]) for n in new) or any(has_word(base.lines[n]) for n in old)
 
         if not has_words(item.missing, item.back) and (has_words(written, touched) or item.contested):
-            item.missing &= item.rewordings.keys() | item.misplaced
+            item.missing &= item.rewordings.keys() | item.misplaced.keys()
             item.back.clear()
 
     def surpluses(self) -> Iterator[Surplus]:

@@ -27,12 +27,7 @@ class Conditions:
 
     def fault(self, line: int, there: int) -> str:
         """Why the line runs under other conditions there, or never. Empty if it does not."""
-        result = self._result
-        if fault := dead_code(self._own, line, result, there) or self.other_guards(line, there):
-            return fault
-        if self._is_captured(line, there):
-            return f"It is part of {shown(result, result.indentation.parents[there])}, which is not its own."
-        return ""
+        return dead_code(self._own, line, self._result, there) or self.other_guards(line, there)
 
     def other_guards(self, line: int, there: int) -> str:
         """Why the guards around the line are not its side's. It may go where a neighbour went."""
@@ -54,7 +49,7 @@ class Conditions:
     def _guard_change(self, line: int, there: int) -> tuple[set[int], set[int]]:
         """The side's guards that the result has but not around the line, and the result's that are new to it."""
         own, result, window = self._own, self._result, self._window
-        depths = len(self._own_flow.indented_under(line)), len(self._result_flow.indented_under(there))
+        depths = own.indentation.depth(line), result.indentation.depth(there)
         if (own.has_errors or result.has_errors) and depths[0] == depths[1]:
             return set(), set()  # a tree with errors may have its blocks wrong
         guards = [n for n in self._own_flow.guards(line) if not window or n in window.lines[self._side]]
@@ -87,22 +82,6 @@ class Conditions:
             self._result.lines[there].strip() in matching.versions[other].copies
             or there in matching.found[other].backward
         )
-
-    def _is_captured(self, line: int, there: int) -> bool:
-        """Whether the line is indented under a new line of the other side, and no longer under its own."""
-        matching, other, parent = self._matching, self._side.other, self._result.indentation.parents[there]
-        link, theirs = matching.found[other].backward.get(parent), matching.edits[other]
-        if not link or theirs.origins(link.old[0]) or link.old[0] not in theirs.written:
-            return False
-        if not has_word(self._result.lines[parent]) or self._result.lines[parent].startswith(b"#"):
-            return False
-        home = self._own.indentation.parents[line]
-        now = matching.where(self._side, home) if home >= 0 else ()
-        if not now or parent in matching.found[self._side].backward:
-            return False
-        under = self._result_flow.indented_under
-        neighbours = (self._anchors.places[n] for n in self._anchors.around(line) if n is not None)
-        return not any(parent in under(n) for n in neighbours) and set(now).isdisjoint(under(there))
 
 
 def _heading(document: Document, line: int) -> bytes:

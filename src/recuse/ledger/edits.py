@@ -1,12 +1,14 @@
 """What one side did to the chunks of a text that need checking, line by line."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from recuse.core.sides import Side, Versions
 from recuse.ledger.chunks import Chunk
 from recuse.merging.align import Alignment, Substitution, line_key
 from recuse.syntax.control_flow import control_flow, is_nested
 from recuse.syntax.document import Document
+from recuse.syntax.indentation import width_of
 from recuse.syntax.tokens import has_word
 
 
@@ -34,6 +36,17 @@ class SideEdits:
         self.written = set(self.lines).difference(*(link.new for link in kept))  # lines of the side
         self.touched = old.difference(*(link.old for link in kept))  # lines of the base
         self.removed = old - self.alignment.forward.keys()
+        self.replaced = dict(filter(None, map(partial(self._replacement, side), doubtful)))
+        """For a new statement that is all that the side wrote in a chunk, the one old line that it removed there."""
+
+    def _replacement(self, side: Side, chunk: Versions[range]) -> tuple[int, int] | None:
+        base, own = self.base, self.document
+        old = [
+            n for n in chunk.base if n in self.removed and has_word(base.lines[n]) and not base.is_comment(n)
+        ]
+        new = [n for n in chunk[side] if n in self.written and not self.origins(n) and not own.is_comment(n)]
+        is_one = len(old) == len(new) == 1 and width_of(base.lines[old[0]]) == width_of(own.lines[new[0]])
+        return (new[0], old[0]) if is_one and base.language.program else None
 
     def _is_nested_anew(self, old: int, new: int) -> bool:
         before, after = control_flow(self.base), control_flow(self.document)
@@ -45,7 +58,7 @@ class SideEdits:
             return False
         is_sure = not (self.base.has_errors or self.document.has_errors)
         return before.depth(old) != after.depth(new) and (
-            is_sure or len(before.indented_under(old)) != len(after.indented_under(new))
+            is_sure or self.base.indentation.depth(old) != self.document.indentation.depth(new)
         )
 
     def origins(self, line: int) -> tuple[int, ...]:

@@ -80,6 +80,7 @@ class Matching:
             blocks = self._blocks(side, self.expected[side], taken)
             self.found[side].pair_reordered([*blocks, _joined(blocks)])
             self.found[side].pair_equal(blocks, by_entity=False)
+            self.found[side].prefer_runs()
         for side in Side:
             blocks = self._blocks(side.other, self._unexpected(side.other), self.claimed())
             self.returned[side].pair_equal(blocks)
@@ -200,7 +201,8 @@ class Matching:
             return [], True
         changes = [each for each in substitutions(ways[0], merged) if each[:2] not in _COMMAS]
         size = _size(each for each in changes if each[:2] not in standing)
-        return (changes, True) if size < _size(link.changes) else (list(link.changes), False)
+        own_changes = [each for each in link.changes if each[:2] not in _COMMAS]
+        return (changes, True) if size < _size(own_changes) else (own_changes, False)
 
     def _is_new_ending(self, side: Side, change: Substitution, link: Link) -> bool:
         """Whether the line only ends otherwise because the other side's lines now go on with its statement.

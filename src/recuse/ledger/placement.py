@@ -1,21 +1,19 @@
 """Whether a line that the result has is where its side put it: in its entity and statement, by its neighbours."""
 
-import re
 from functools import cache
 from itertools import islice
 
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side
-from recuse.ledger.anchors import Anchors, is_code, shown
+from recuse.ledger.anchors import Anchors, is_code
 from recuse.ledger.conditions import Conditions
 from recuse.ledger.matching import Matching
-from recuse.syntax.document import Document, QualifiedName
+from recuse.ledger.owners import Owners
+from recuse.syntax.document import QualifiedName
 from recuse.syntax.order import depend_on_order, free_unit
 
 _HEADER = 2  # lines
 _PASSED = 50  # lines that are looked at
-_CONTINUES = re.compile(rb"\s*(?:\??\.\w|->|&&|\|\|?|(?i:and|or)\s)")
-_QUOTES = (b'"', b"'")
 
 
 class Placement:
@@ -27,6 +25,7 @@ class Placement:
         self._unit = cache(lambda line: free_unit(self._own, line))
         self.anchors = Anchors(matching, side)
         self.conditions = Conditions(matching, side, self.anchors, is_window)
+        self._owners = Owners(matching, side, self.anchors)
 
     def fault(self, line: int, there: int) -> str:
         """Why the line does not count there. Empty if it does."""
@@ -36,7 +35,7 @@ class Placement:
             return ""
         if not self._is_window and not self._is_in_its_entity(line, there):
             return f"It is in {self._result.entity_name(there) or 'the top level'} instead."
-        if fault := self.conditions.fault(line, there) or self._other_statement(line, there):
+        if fault := self.conditions.fault(line, there) or self._owners.fault(line, there):
             return fault
         if self.is_listed(line) or self._is_between(line, there):
             return ""
@@ -67,11 +66,13 @@ class Placement:
         matching, other = self._matching, self._side.other
         theirs, link = matching.edits[other], matching.found[other].backward.get(there)
         origins = self._edits.origins(line)
+        if (old := self._edits.replaced.get(line)) is not None:
+            return not theirs.nested_anew.isdisjoint(theirs.successors(old))
         if not link or not origins or line in self._edits.moved or line in self._edits.nested_anew:
             return False
         own = link.old[0]
         if theirs.origins(own):
-            return theirs.origins(own)[0] in origins and (own in theirs.moved or own in theirs.nested_anew)
+            return theirs.origins(own)[0] in origins and own in theirs.written
         is_same_entity = self._own.place_of(line) == self._result.place_of(there)
         return is_same_entity and theirs.removed.issuperset(origins) and bool(link.changes)
 
@@ -89,23 +90,6 @@ class Placement:
             return False
         own, theirs = _own_predecessor(matching, side, line), _own_predecessor(matching, other, link.old[0])
         return own is not None and theirs is not None and own < theirs < there
-
-    def _other_statement(self, line: int, there: int) -> str:
-        """Why a new line goes on with another statement than on its side, or runs into the next string."""
-        own, result = self._own, self._result
-        if self._edits.origins(line) or not own.language.program:
-            return ""
-        if _runs_on(result, there) and not _runs_on(own, line) and _is_last_item(own, line):
-            return f"No comma parts it from {shown(result, there + 1)}, so the two are one string."
-        if (
-            line
-            and _CONTINUES.match(own.lines[line])
-            and (above := self._matching.where(self._side, line - 1))
-        ):
-            ends = (n for n in range(above[-1], there) if result.lines[n].rstrip().endswith(b";"))
-            if next(ends, None) is not None and not own.lines[line - 1].rstrip().endswith(b";"):
-                return f"It no longer goes on from {shown(own, line - 1)}."
-        return ""
 
     def _is_between(self, line: int, there: int) -> bool:
         """Whether the line is beside an old neighbour, or is part of something that may stand anywhere."""
@@ -142,6 +126,11 @@ class Placement:
             return True
         neighbours = (n for n in anchors.around(line) if n is not None)
         moves = {(own.place_of(n), result.place_of(anchors.places[n])) for n in neighbours}
+        theirs = self._matching.edits[self._side.other]
+        for old in self._edits.origins(line):
+            moves |= {
+                (theirs.base.place_of(old), theirs.document.place_of(n)) for n in theirs.successors(old)
+            }
         return any(_follows(home, place, *move) for move in moves) or self._is_renamed(line, there)
 
     def _is_renamed(self, line: int, there: int) -> bool:
@@ -168,18 +157,6 @@ def _own_predecessor(matching: Matching, side: Side, line: int) -> int | None:
         if link.new[0] not in matching.found[side.other].backward and is_code(document, above):
             return link.new[0]
     return None
-
-
-def _runs_on(document: Document, line: int) -> bool:
-    """Whether the line ends with a string, and the next one starts with one."""
-    following = b"".join(document.lines[line + 1 : line + 2]).lstrip()
-    return document.lines[line].rstrip().endswith(_QUOTES) and following.startswith(_QUOTES)
-
-
-def _is_last_item(document: Document, line: int) -> bool:
-    """Whether the line is the last item of a list: a bracket follows it, and a comma is before it."""
-    before, after = (b"".join(document.lines[n : n + 1]).strip() for n in (line - 1, line + 1))
-    return before.endswith((b",", b"[")) and after.startswith((b"]", b")", b"}"))
 
 
 def _follows(home: QualifiedName, place: QualifiedName, old: QualifiedName, new: QualifiedName) -> bool:

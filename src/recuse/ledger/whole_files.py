@@ -8,7 +8,7 @@ from recuse.core.report import Edit, Observation, Outcome
 from recuse.core.sides import Side
 from recuse.core.tree_entry import SUBMODULE, Entry
 from recuse.git.history import FileCommit, is_ancestor_in_submodule
-from recuse.ledger.causes import Odds
+from recuse.ledger.causes import Odds, untaken
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile, MergeResult
 
@@ -193,7 +193,7 @@ def _lost(
     yield Edit(file.path, side, Outcome.LOST, note=what)
     yield Finding(
         id=fingerprint(rule, file.path, side, what, repr(file.entries[side]), repr(file.result)),
-        cause=fingerprint("not taken", commits[0].oid, odds.name) if commits and not is_renamed else "",
+        cause=untaken(commits[0]) if commits and not is_renamed else "",
         rule=rule,
         title=f"{side.whose.capitalize()} {what}{origin} is not in the result.",
         severity=Severity.HIGH,

@@ -19,7 +19,7 @@ from recuse.syntax.diff import diff, diff_stripped, matches
 from recuse.syntax.document import Document
 from recuse.syntax.order import is_import
 from recuse.syntax.token_runs import TokenRun
-from recuse.syntax.tokens import MARKS, STRING, words
+from recuse.syntax.tokens import MARKS, STRING, has_word, words
 
 _GAP = re.compile(rb"(?<=\w)\0\0(?=\w)|(?<=,)\0\0")
 _SHOWN = 6  # lines of the result in a proof
@@ -52,6 +52,7 @@ def reworded(loss: Finding, texts: Texts, item: ChunkEdit) -> Finding:
     links = list(dict.fromkeys(item.rewordings[line] for line in sorted(item.missing)))
     now = _pick(texts.result, (line for link in links for line in link.new))
     origin = f" from {loss.commits[0]}" if loss.commits else ""
+    changes = list(dict.fromkeys(_in_words(change) for link in links for change in link.changes))
     return replace(
         loss,
         id=fingerprint(loss.id, *map(bytes.strip, now)),
@@ -61,7 +62,7 @@ def reworded(loss: Finding, texts: Texts, item: ChunkEdit) -> Finding:
         contrast=quote(
             line for link in links for line in _token_diff(texts.versions[item.side], texts.result, link)
         ),
-        proof=f"The result {', and '.join(dict.fromkeys(map(_in_words, links[0].changes)))}.",
+        proof=f"The result {', and '.join(changes[:_SHOWN])}{', and more' * (len(changes) > _SHOWN)}.",
         labels=(Outcome.REWORDED,),
     )
 
@@ -121,7 +122,7 @@ def lost(inputs: MergeInputs, file: MergedFile, texts: Texts, item: ChunkEdit) -
         entity = base.entity_name(min(item.back))
         line = _line(texts.result, item.chunk.result, base, item.chunk.lines.base, min(item.back))
     return Finding(
-        id=fingerprint(id, *_pick(own, misplaced)) if (misplaced := item.missing & item.misplaced) else id,
+        id=fingerprint(id, *left) if (left := _left_by_hand(texts, item)) else id,
         rule=rule,
         title=title,
         severity=Severity.HIGH,
@@ -135,6 +136,16 @@ def lost(inputs: MergeInputs, file: MergedFile, texts: Texts, item: ChunkEdit) -
         risk=len(missing) + len(back),
         lines=tuple(missing + back),
     )
+
+
+def _left_by_hand(texts: Texts, item: ChunkEdit) -> list[bytes]:
+    """What an answer on a loss rests on: the code in its place that no version has, and where its lines went."""
+    lines = (line.strip() for line in _pick(texts.result, item.chunk.result))
+    written = [
+        text for text in lines if has_word(text) and not any(text in it.copies for it in texts.versions)
+    ]
+    places = (item.misplaced[line] for line in sorted(item.missing & item.misplaced.keys()))
+    return written + [b"".join(texts.result.lines[max(there - 1, 0) : there + 1]).strip() for there in places]
 
 
 def _what_stands_there(texts: Texts, item: ChunkEdit) -> str:

@@ -20,6 +20,7 @@ from recuse.syntax.tokens import CLOSERS, OPENERS, ends_list, has_word, tokens
 _SIMILAR = 0.5  # the share of their tokens that two lines must have in common
 _WRAPPED = 0.7  # the same, for several lines at once
 _COMPARISONS = 40_000  # of lines in one group that are out of order
+_QUOTES = frozenset((b'"', b"'"))
 _DOTS = (b".", b"->", b"::")
 _ASSIGNED = re.compile(rb"""\s*([-\w./"' ]*\w["']?)(?: *:?=(?![=>])|: | v\d)""")
 NAME = re.compile(rb"[\1-\4]?[A-Za-z_\x80-\xff]")
@@ -124,6 +125,31 @@ class Alignment:
         """Pair similar lines of one entity, wherever each text has that."""
         old = [line for line in old if line not in self.forward and self._label(self.old, line)]
         self.pair_similar([(old, new)])
+
+    def prefer_runs(self) -> None:
+        """Pair each line that a diff left by itself with an equal one that is beside its neighbour's counterpart."""
+        for line in [each for each in self.forward if self._is_stray(each)]:
+            link = self.forward[line]
+            for place in self._beside_neighbours(line) if self._is_stray(line) else ():
+                holder = self.backward.get(place)
+                is_equal = line_key(self.new, place) == line_key(self.new, link.new[0])
+                if is_equal and (holder is None or self._is_stray(holder.old[0])):
+                    del self.backward[link.new[0]]
+                    self.add(link._replace(new=(place,)))
+                    if holder:
+                        self.add(holder._replace(new=link.new))
+                    break
+
+    def _beside_neighbours(self, line: int) -> list[int]:
+        """The lines of the new text that continue the runs of the lines above and below."""
+        above, below = self.forward.get(line - 1), self.forward.get(line + 1)
+        places = [above.new[-1] + 1] if above else []
+        places += [below.new[0] - 1] if below else []
+        return [place for place in places if 0 <= place < len(self.new.lines)]
+
+    def _is_stray(self, line: int) -> bool:
+        old, new, changes = self.forward[line]
+        return len(old) == len(new) == 1 and not changes and new[0] not in self._beside_neighbours(line)
 
     def add(self, link: Link) -> None:
         self.forward.update(dict.fromkeys(link.old, link))
@@ -275,12 +301,25 @@ def _member(texts: list[bytes], hunk: Hunk) -> bytes:
 
 
 def _anchor(texts: list[bytes], hunk: Hunk, is_item: bool) -> bytes:
-    """For an item of a list, the name before its bracket. Else the name that the change touches, or follows."""
+    """The name that a change belongs to.
+
+    For an item of a list, or a change around a string, that is the name before the bracket. With no bracket, it is
+    the call that is assigned from, or the `return`. For any other change it is the name that it touches, or follows.
+    """
     before, after = texts[: hunk.old.start], texts[hunk.old.stop :]
-    depth = 0
-    for at in reversed(range(len(before))) if is_item else ():
-        depth += (before[at] in CLOSERS) - (before[at] in OPENERS)
-        if depth < 0:
-            return next(filter(NAME.match, reversed(before[:at])), b"")
     touching = [*before[-1:], *after[:1]] if hunk.old else [*after[:1], *before[-1:]]
+    if is_item or (not hunk.old and not _QUOTES.isdisjoint(touching) and not _is_quoted(before)):
+        depth = 0
+        for at in reversed(range(len(before))):
+            depth += (before[at] in CLOSERS) - (before[at] in OPENERS)
+            if depth < 0:
+                return next(filter(NAME.match, reversed(before[:at])), b"")
+        if b"(" in after[1:] and not {b"=", b":="}.isdisjoint(after[: after.index(b"(")]):
+            return after[after.index(b"(") - 1]
+        touching = [text for text in before[:1] if text == b"return"] + touching
     return next(filter(NAME.match, [*touching, *reversed(before), *after]), b"")
+
+
+def _is_quoted(before: list[bytes]) -> bool:
+    """Whether what follows these tokens is inside a string."""
+    return sum(text in _QUOTES for text in before) % 2 == 1

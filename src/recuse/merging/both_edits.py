@@ -12,6 +12,7 @@ from recuse.syntax.tokens import MARKS
 Tokens = list[bytes]
 
 _WAYS = 64
+_BINDINGS = (({b"||", b"or"}, {b"&&", b"and"}), ({b"and", b"or"}, {b"not"}))
 _SEPARATORS = (b",", b"&&", b"||", b"|", b"and", b"or")
 
 
@@ -21,6 +22,9 @@ def combinations(base: Tokens, own: Tokens, other: Tokens) -> Iterator[Tokens]:
     Where both inserted at several points, one side goes first at all of them, as columns and values must.
     """
     ours, theirs = diff(base, own), diff(base, other)
+    if _binds_otherwise(_inserted(ours, own), _inserted(theirs, other)):
+        yield own
+        return
     for is_own_first in (True, False):
         slots = {_span(hunk): [own[hunk.new.start : hunk.new.stop]] for hunk in ours}
         for hunk in theirs:
@@ -37,6 +41,15 @@ def combinations(base: Tokens, own: Tokens, other: Tokens) -> Iterator[Tokens]:
             at = stop
         for way in islice(product(*parts, [base[at:]]), _WAYS):
             yield list(chain(*way))
+
+
+def _inserted(hunks: list[Hunk], tokens: Tokens) -> set[bytes]:
+    return {tokens[at].lstrip(MARKS) for hunk in hunks for at in hunk.new}
+
+
+def _binds_otherwise(own: set[bytes], other: set[bytes]) -> bool:
+    """Whether the sides added logical operators that bind differently, so that no plain join means both."""
+    return any(a & loose and b & tight for a, b in ((own, other), (other, own)) for loose, tight in _BINDINGS)
 
 
 def _span(hunk: Hunk) -> tuple[int, int]:

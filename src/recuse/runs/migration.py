@@ -19,6 +19,8 @@ def upgrade_run(old: Fields, paths: Paths | None = None) -> Fields:
     if accepted and paths:
         _add_entry(paths, id=f"0-{id}", run=id, stage="accepted", accepted=accepted)
     state = _renamed(old, taken="applied")
+    for decision in (*state["decisions"], *report["decisions"]):
+        decision["is_format_1"] = True
     return {
         "format": old["format"],
         "id": id,

@@ -68,19 +68,12 @@ class ControlFlow:
         """How many blocks are around the line, those of functions and classes too."""
         document = self.document
         if not document.language.has_blocks:
-            return len(self.indented_under(line))
+            return document.indentation.depth(line)
         unbraced = *self._directives.get(line, ()), *self._bare_header(line)
         return document.nesting_at(document.first_offset(line)) + len(unbraced)
 
     def _by_layout(self, line: int) -> list[int]:
-        return [*self.indented_under(line), *self._section(line)]
-
-    def indented_under(self, line: int) -> list[int]:
-        """The same, going by indentation alone."""
-        parents, found = self.document.indentation.parents, []
-        while (line := parents[line]) >= 0:
-            found.append(line)
-        return found
+        return [*self.document.indentation.ancestors(line), *self._section(line)]
 
     def _section(self, line: int) -> list[int]:
         """The `[header]`, build stage or heading above a line of a file that is not a program."""

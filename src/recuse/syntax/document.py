@@ -141,11 +141,15 @@ class Document:
         return tree_sitter.QueryCursor(query(self.language, source)).captures(self.root, self._holds)
 
     def _holds(
-        self, name: str, args: Sequence[tuple[str, str]], _: int, found: dict[str, list[Node]]
+        self,
+        predicate: str,
+        args: Sequence[tuple[str, str]],
+        pattern_index: int,
+        captures: dict[str, list[Node]],
     ) -> bool:
         """The predicate `(#has? @capture "pattern")`. Tree-sitter's own `#match?` fails on bytes that are not UTF-8."""
-        (capture, _kind), (pattern, _kind) = args
-        return all(re.search(pattern.encode(), self.source(node)) for node in found[capture])
+        (capture, _), (pattern, _) = args
+        return all(re.search(pattern.encode(), self.source(node)) for node in captures[capture])
 
     @lazy
     def marked(self) -> dict[str, list[Node]]:

@@ -52,9 +52,13 @@ class Indentation:
     def _sections(self) -> list[int]:
         return [-2, *(number for number, line in enumerate(self.lines) if line.startswith(b"["))]
 
+    def ancestors(self, line: int) -> list[int]:
+        """The lines that open each block around this one, from the innermost."""
+        found = []
+        while (line := self.parents[line]) >= 0:
+            found.append(line)
+        return found
+
     def depth(self, line: int) -> int:
         """How many blocks are around the line."""
-        depth = 0
-        while (line := self.parents[line]) >= 0:
-            depth += 1
-        return depth
+        return len(self.ancestors(line))
