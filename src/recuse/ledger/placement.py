@@ -5,12 +5,12 @@ from itertools import islice
 
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side
-from recuse.ledger.anchors import Anchors, is_code
+from recuse.ledger.anchors import Anchors, is_code, shown
 from recuse.ledger.conditions import Conditions
 from recuse.ledger.matching import Matching
 from recuse.ledger.owners import Owners
 from recuse.syntax.document import QualifiedName
-from recuse.syntax.order import depend_on_order, free_unit
+from recuse.syntax.order import depend_on_order, free_unit, routes_overlap
 
 _HEADER = 2  # lines
 _PASSED = 50  # lines that are looked at
@@ -35,7 +35,8 @@ class Placement:
             return ""
         if not self._is_window and not self._is_in_its_entity(line, there):
             return f"It is in {self._result.entity_name(there) or 'the top level'} instead."
-        if fault := self.conditions.fault(line, there) or self._owners.fault(line, there):
+        checks = self.conditions.fault, self._owners.fault, self._passed_route
+        if fault := next(filter(None, (check(line, there) for check in checks)), ""):
             return fault
         if self.is_listed(line) or self._is_between(line, there):
             return ""
@@ -59,7 +60,9 @@ class Placement:
         """Whether either line is in something whose order is free, and the other is outside of that."""
         pairs = ((self._unit(first), second), (self._unit(second), first))
         is_apart = any(unit is not None and line not in unit for unit, line in pairs)
-        return is_apart and not depend_on_order(self._own.lines[first], self._own.lines[second])
+        return is_apart and not depend_on_order(
+            self._own.language, self._own.lines[first], self._own.lines[second]
+        )
 
     def _went_with_its_line(self, line: int, there: int) -> bool:
         """Whether the side changed an old line in place, and the other side put that line where it now is."""
@@ -91,6 +94,25 @@ class Placement:
         own, theirs = _own_predecessor(matching, side, line), _own_predecessor(matching, other, link.old[0])
         return own is not None and theirs is not None and own < theirs < there
 
+    def _passed_route(self, line: int, there: int) -> str:
+        """Why a route may get other requests than on its side: it changed places with one that overlaps it."""
+        own, result, text = self._own, self._result, self._own.lines[line]
+        if b"/" not in text or not routes_overlap(text, text) or not self.is_free(line):
+            return ""
+        router = text.partition(b"(")[0].rpartition(b".")[0]
+        for other, route in enumerate(own.lines):
+            is_rival = (
+                route.startswith(router) and own.copies[route.strip()] == 1 and routes_overlap(text, route)
+            )
+            if (
+                is_rival
+                and route in result.lines
+                and other != line
+                and (other < line) != (result.lines.index(route) < there)
+            ):
+                return f"It has changed places with {shown(own, other)}, and one request can match both."
+        return ""
+
     def _is_between(self, line: int, there: int) -> bool:
         """Whether the line is beside an old neighbour, or is part of something that may stand anywhere."""
         if self.anchors.has_a_neighbour(line, there):
@@ -108,7 +130,8 @@ class Placement:
         old = (n for n in between if n not in self._written_there)
         passed = (n for n in old if not result.place_of(n) and is_code(result, n))
         return not any(
-            free_unit(result, n) is None or depend_on_order(self._own.lines[line], result.lines[n])
+            free_unit(result, n) is None
+            or depend_on_order(result.language, self._own.lines[line], result.lines[n])
             for n in islice(passed, _PASSED)
         )
 

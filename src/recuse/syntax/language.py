@@ -75,6 +75,7 @@ class FreeOrder:
     members: Mapping[str, str] = field(default_factory=dict)  # for a node type, the types of such children
     wrappers: str = ""  # types that are as free as what they hold
     names: NodePaths = NONE  # each name in a list of imports or exports that commas part
+    effects: bytes = rb"import .*\*"  # begins a line that does more than bind the names that it shows
     keyed: str = ""  # arguments and attributes that go by name, and so may be in any order within their owner
     array_item: str = ""  # an entity whose order counts after all
 

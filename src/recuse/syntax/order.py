@@ -7,20 +7,14 @@ from itertools import product, zip_longest
 from tree_sitter import Node
 
 from recuse.syntax.document import Document
+from recuse.syntax.language import Language
 from recuse.syntax.tokens import words
 
 _ASSIGNED = re.compile(rb"(?:export )?(?:const |let |var )?(\w+)(?:: [^=]+)? *=")
-_HAS_EFFECT = re.compile(
-    rb"""(?x)
-      (?:from\ \S+\ import | export | import\ [\w. ]+\. | (?:pub\ )?use\ [\w:]+::)\ ?\*  # may bind any name
-    | import\ ["'](?:\. | .*(?:polyfill | css | [/-](?:register|config|auto)["'] | ["'];))  # is only run
-    | .*require\(.*\)[.\w]*\(  # is called at once
-    | \#\ *(?:define\ \w+\s*$ | undef) | \#\[macro_use | <<:  # changes what its neighbours mean
-    """
-)
 _INCLUDE, _MACRO = re.compile(rb"# *include"), re.compile(rb"# *define")
 _ROUTE = re.compile(
-    rb"""(?m)^\s*(?:@|#?\[)?(?:[\w.:]*?(\w+)[( ]\s*(?:\w+ *= *)?)?["'`]([/*][^"'`\s]*)["'`]"""
+    rb"""(?mx)^\s* (?:@|\#?\[)? (?:[\w.:]*?(\w+)[( ]\s*(?:\w+\ *=\ *)?)?  # the call, if this is no key
+    ["'`] ((?(1)|(?=[/*])) [^"'`\s]+) ["'`]"""
 )
 _VERB = re.compile(rb"(?i)get|post|put|patch|delete")
 _MOUNTS = (b"use", b"mount")  # they take all that is under their path
@@ -90,9 +84,9 @@ def is_keyed(document: Document, node: Node) -> bool:
     return node.type in document.language.order.keyed.split()
 
 
-def has_effect(text: bytes) -> bool:
+def has_effect(language: Language, text: bytes) -> bool:
     """Whether an import or a definition does more than bind the names that it shows."""
-    return _HAS_EFFECT.match(text) is not None
+    return re.match(language.order.effects, text) is not None
 
 
 def is_ordered_table(keys: list[bytes]) -> bool:
@@ -100,12 +94,13 @@ def is_ordered_table(keys: list[bytes]) -> bool:
     return not _ORDERED_TABLES.isdisjoint(keys)
 
 
-def depend_on_order(one: bytes, other: bytes) -> bool:
+def depend_on_order(language: Language, one: bytes, other: bytes) -> bool:
     """Whether two imports or definitions must keep their order. Each is given by its first line or lines."""
     names = [match[1] if (match := _ASSIGNED.match(line)) else b"" for line in (one, other)]
     shares_name = names[0] in words([other]) or names[1] in words([one])
     configures = any(_MACRO.match(a) and _INCLUDE.match(b) for a, b in ((one, other), (other, one)))
-    return shares_name or configures or has_effect(one) or has_effect(other) or routes_overlap(one, other)
+    has_effects = has_effect(language, one) or has_effect(language, other)
+    return shares_name or configures or has_effects or routes_overlap(one, other)
 
 
 def routes_overlap(one: bytes, other: bytes) -> bool:
@@ -113,7 +108,8 @@ def routes_overlap(one: bytes, other: bytes) -> bool:
     for (call, path), (other_call, other_path) in product(_ROUTE.findall(one), _ROUTE.findall(other)):
         verbs = {verb[0].lower() if (verb := _VERB.search(it)) else b"" for it in (call, other_call)}
         paths = (path + b"/*" * (call in _MOUNTS), other_path + b"/*" * (other_call in _MOUNTS))
-        if len(verbs - {b""}) < 2 and _paths_overlap(*paths):
+        is_url = re.search(rb"/|\{\w+\}", path + other_path)
+        if is_url and len(verbs - {b""}) < 2 and _paths_overlap(*paths):
             return True
     return False
 

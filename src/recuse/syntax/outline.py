@@ -54,6 +54,19 @@ class Unit:
     def text(self) -> bytes:
         return self.document.text[self.start : self.end]
 
+    @property
+    def head(self) -> bytes:
+        """Its decorators and the line that names it."""
+        name = re.escape(self.name.rpartition(b".")[2])
+        named = re.search(rb"(?m)^(?![ \t]*(?:@|#?\[)).*%b.*" % name, self.text)
+        return self.text[: named.end()] if named else self.text.partition(b"\n")[0]
+
+    @property
+    def shown(self) -> str:
+        """For a message."""
+        text = self.name or self.text.partition(b"\n")[0].strip()
+        return "this code" if self.path else f"`{text[:50].decode(errors='replace')}`"
+
     @lazy
     def lines(self) -> range:
         last = self.start + max(len(self.text.rstrip()) - 1, 0)

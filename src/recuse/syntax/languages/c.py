@@ -63,8 +63,8 @@ _CPP_FORMS = Forms(
 )
 
 _ORDER = FreeOrder(
+    effects=rb"# *(?:define \w+\s*$|undef)",
     imports="preproc_include",
-    keyed="initializer_pair",
     wrappers="expression_statement template_declaration",
     members={
         "field_initializer_list": "field_initializer",

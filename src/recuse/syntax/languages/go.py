@@ -45,6 +45,7 @@ _FORMS = Forms(
 )
 
 _ORDER = FreeOrder(
+    effects=rb"""(?:import )?\. "\w""",
     imports="import_declaration import_spec",
     wrappers="type_declaration expression_statement",
     members={

@@ -62,6 +62,7 @@ _FORMS = Forms(
 )
 
 _ORDER = FreeOrder(
+    effects=rb"from \S+ import \*",
     imports="future_import_statement import_from_statement import_statement",
     keyed="keyword_argument",
     wrappers="decorated_definition expression_statement",

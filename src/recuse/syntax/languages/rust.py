@@ -58,6 +58,7 @@ _FORMS = Forms(
 )
 
 _ORDER = FreeOrder(
+    effects=rb"(?:pub )?use .*\*|#\[macro_use",
     imports="extern_crate_declaration use_declaration",
     wrappers="expression_statement",
     members={

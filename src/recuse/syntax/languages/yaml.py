@@ -1,7 +1,7 @@
 """YAML."""
 
 from recuse.syntax.definition_forms import KEY, Forms, each
-from recuse.syntax.language import HASH, Language, ParseError, captured
+from recuse.syntax.language import HASH, FreeOrder, Language, ParseError, captured
 
 _QUERY = (
     "(block_mapping_pair key: (_) @name) @entity (flow_pair key: (_) @name) @entity\n"
@@ -41,6 +41,7 @@ LANGUAGES = [
         program=False,
         data=True,
         forms=Forms(each("block_mapping_pair flow_pair", KEY), repeatable=(b"<<",), bare_keys=True),
+        order=FreeOrder(effects=rb"<<:"),
         indented=True,
         comments=HASH,
         directives=rb"#cloud-config",

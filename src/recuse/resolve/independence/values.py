@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from recuse.resolve.unit_edits import UnitEdit
 from recuse.syntax.outline import Kind, Unit
-from recuse.syntax.tokens import words
 from recuse.syntax.version_numbers import version_in
 
 _NUMBER = re.compile(
@@ -14,6 +13,7 @@ _NUMBER = re.compile(
 )
 _NAME_PART = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NO_IDENTITY = re.compile(rb"(?i)\W*(?:true|false|yes|no|on|off|none|null|nil|0|\w+\(\))?\W*")
+_SAME_VALUE = "Both sides gave the same value to something new."
 _RELATIONS = (
     *(operator.lt, operator.le, operator.ne, operator.ge, operator.gt),
     *(lambda x, y: x + y <= 1, lambda x, y: x + y <= 100),  # shares of one whole
@@ -25,29 +25,52 @@ class Quantity(NamedTuple):
     unit: bytes
 
 
-def collision(ours: UnitEdit, theirs: UnitEdit, siblings: list[Unit]) -> str:
+def collision(ours: UnitEdit, theirs: UnitEdit, around: Unit) -> str:
     """Why two new values may not both be used. Codes, ids and ports must differ, unless their neighbours do not."""
     if not (ours.new and theirs.new) or (ours.old and theirs.old):
         return ""
+    if _are_crossed_bounds(ours.new, theirs.new) or _are_crossed_bounds(theirs.new, ours.new):
+        return "The new minimum is above the maximum."
     value, numbers = _value(ours.new), _numbers(ours.new) & _numbers(theirs.new)
     is_same = value == _value(theirs.new) and _is_literal(value) and not _NO_IDENTITY.fullmatch(value)
     if not (is_same or numbers) or _is_version(value):
         return ""
-    known = [unit for unit in siblings if unit.kind is Kind.VALUE]
+    known = [unit for unit in around.children if unit.kind is Kind.VALUE]
     if is_same or _quantity(value):
         values = [it for it in map(_value, known) if _is_literal(it) and not _NO_IDENTITY.fullmatch(it)]
         is_usual = values.count(value) > 1
     else:
         is_usual = not numbers.difference(*map(_numbers, known))
-    return "" if is_usual else "Both sides gave the same value to something new."
+    return "" if is_usual else _SAME_VALUE
+
+
+def _are_crossed_bounds(low: Unit, high: Unit) -> bool:
+    least, most = _quantity(_value(low)), _quantity(_value(high))
+    is_range = _name_parts(low) & {b"min", b"minimum"} and _name_parts(high) & {b"max", b"maximum"}
+    return bool(is_range and least and most and least.amount > most.amount)
+
+
+def same_constant(ours: UnitEdit, theirs: UnitEdit, around: Unit) -> str:
+    """Why two new types may not both be used: each gives a constant a number that nothing beside them does."""
+    a, b = (
+        {it.text.strip() for it in edit.new.children if it.kind is Kind.VALUE and _numbers(it)}
+        if edit.new and not edit.old
+        else set()
+        for edit in (ours, theirs)
+    )
+    return _SAME_VALUE if any(text not in around.text for text in a & b) else ""
 
 
 def mismatch(ours: UnitEdit, theirs: UnitEdit) -> str:
-    """Why two values, each of which one side changed, may have to be chosen together."""
+    """Why two values, each of which one side changed, may have to be chosen together.
+
+    Versions and sentences need not be. Nor need two numbers, if whatever holds between them in all three versions
+    still does.
+    """
     if not (ours.old and ours.new and theirs.old and theirs.new):
         return ""
     a, new_a, b, new_b = values = list(map(_value, (ours.old, ours.new, theirs.old, theirs.new)))
-    names = f"`{ours.old.name.decode(errors='replace')}` and `{theirs.old.name.decode(errors='replace')}`"
+    names = f"{ours.old.shown} and {theirs.old.shown}"
     if all(map(_is_text, values)) or all(map(_is_version, (a, new_a))) or all(map(_is_version, (b, new_b))):
         return ""
     quantities = list(filter(None, map(_quantity, values)))
@@ -57,12 +80,10 @@ def mismatch(ours: UnitEdit, theirs: UnitEdit) -> str:
             holds(new_x, new_y) for holds in _RELATIONS if holds(x, y) and holds(new_x, y) and holds(x, new_y)
         )
         return "" if is_kept else f"{names} would compare as they do on neither side."
-    is_akin = bool(_name_parts(ours.old) & _name_parts(theirs.old) or words([a, new_a]) & words([b, new_b]))
-    are_alike = not quantities or (len(quantities) == len(values) and all(it.unit for it in quantities))
-    return f"{names} may have to fit each other." if is_akin or are_alike else ""
+    return f"{names} may have to fit each other."
 
 
-def is_dependency(unit: Unit) -> bool:
+def has_version(unit: Unit) -> bool:
     return _is_version(_value(unit))
 
 

@@ -1,0 +1,67 @@
+"""Show that the two sides' edits in a region cannot affect each other.
+
+An answer that combines both sides' text is only a suggestion unless `doubt` is empty. Each edit of ours is paired
+with each of theirs, and a pair is independent if all of these hold:
+
+    apart       they are in different units, and neither is inside what the other changed
+    unrelated   neither uses what the other defines (`names`)
+    commuting   where their ways part, the two units are known to leave each other alone (`neighbours`)
+
+So `f(a=9, b=2)` and `f(a=1, b=7)` are independent edits of `f(a=1, b=2)`. `range(1, n)` and `range(0, n - 1)` are
+not even apart: an argument without a name is no unit, and both changed the statement.
+"""
+
+from itertools import product
+
+from recuse.core.conflicts import Resolution
+from recuse.core.sides import Side
+from recuse.resolve.conflicted_text import ConflictRegion
+from recuse.resolve.independence import names, neighbours, plain_lines
+from recuse.resolve.rules import RULES
+from recuse.resolve.unit_edits import UnitEdit, edits_in
+from recuse.syntax.outline import Kind
+from recuse.syntax.version_numbers import version_in
+
+_PAIRS = 40_000
+
+
+def doubt(region: ConflictRegion, answer: Resolution) -> str:
+    """Why the edits that the answer combines may affect each other. Empty if they are shown not to."""
+    if outdated := plain_lines.outdated_version(region, answer.text):
+        return outdated
+    if plain_lines.has_no_units(region.path):
+        return plain_lines.doubt(region)
+    ours, theirs = (edits_in(region, side) for side in Side)
+    if len(ours) * len(theirs) > _PAIRS:
+        return "The sides made too many edits here to compare them."
+    shared = {edit for pair in product(ours, theirs) if _are_twins(*pair) for edit in pair}
+    pairs = list(product(*([edit for edit in edits if edit not in shared] for edits in (ours, theirs))))
+    if RULES[answer.rule].is_proved_elsewhere:
+        pairs = [pair for pair in pairs if not _overlap(*pair)]  # there, the answer has one side's text
+    if pairs and not all(map(_counts_once, shared)):
+        return "Both sides made one edit alike and another differently, so the first may be needed twice."
+    return next(filter(None, (_dependence(region, *pair) for pair in pairs)), "")
+
+
+def _are_twins(a: UnitEdit, b: UnitEdit) -> bool:
+    return a.old is b.old and a.parents == b.parents and a.texts == b.texts
+
+
+def _counts_once(edit: UnitEdit) -> bool:
+    """Whether an edit that both made is one edit. A count that each raised from 3 to 4 is two."""
+    if edit.is_in_place:
+        return edit.unit.kind is Kind.IMPORT or bool(version_in(b"".join(edit.texts[1])))
+    return edit.unit.is_free or not edit.new
+
+
+def _dependence(region: ConflictRegion, a: UnitEdit, b: UnitEdit) -> str:
+    if a.unit.kind is b.unit.kind is Kind.IMPORT:
+        return names.import_clash(region, a, b)
+    if _overlap(a, b):
+        return f"Both sides changed {min(a, b, key=lambda edit: len(edit.chain)).unit.shown}."
+    return names.relation(region, a, b) or neighbours.interference(a, b)
+
+
+def _overlap(a: UnitEdit, b: UnitEdit) -> bool:
+    is_same_name = a.parents == b.parents and a.unit.name and a.unit.name == b.unit.name
+    return bool(a.unit in b.chain or b.unit in a.chain or is_same_name)

@@ -1,0 +1,88 @@
+"""Whether two neighbouring units, each of which holds one side's edit, leave each other alone."""
+
+import re
+
+from recuse.resolve.independence import values
+from recuse.resolve.unit_edits import UnitEdit
+from recuse.syntax import order
+from recuse.syntax.outline import Kind, Unit
+from recuse.syntax.tokens import words
+
+_JUMPS = words([b"return break continue goto throw raise yield defer await"])
+_FILLER = words([b"self this const let var int"])
+_ASSIGNMENT = re.compile(rb"(?:[\w*&]+ +)*[\w$.]*?(\w+)(?: *:[^=]+?| +\w+)? *:?=(?!=)(.*)", re.DOTALL)
+
+
+def interference(a: UnitEdit, b: UnitEdit) -> str:
+    """Why they may not. The edits are in different units, and neither is inside the other."""
+    if a.wrapped or b.wrapped:
+        is_plain = _suits_any_block(*((b, a) if a.wrapped else (a, b)))
+        return (
+            "" if is_plain else "One side put this code in a new block, which the other's edit may not suit."
+        )
+    depth = next(at for at, (x, y) in enumerate(zip(a.chain, b.chain, strict=False)) if x is not y)
+    around, kinds = a.chain[depth - 1], {a.chain[depth].kind, b.chain[depth].kind}
+    if Kind.STATEMENT in kinds:
+        return "" if _are_separate(a, b, around) else "One statement may depend on the other."
+    if ordered := _order_matters(a, b, depth):
+        return ordered
+    if not (a.new or b.new) and kinds == {Kind.VALUE} and not values.has_version(a.unit):
+        return "Each side removed one of these, and may rely on the other."
+    are_items = a.is_in_place and b.is_in_place and Kind.ITEM in (a.unit.kind, b.unit.kind)
+    if are_items and Kind.ITEM in kinds and around.document.language.program:
+        return "The items of one list may have to fit each other."
+    if kinds == {Kind.DEFINITION}:
+        return values.same_constant(a, b, around)
+    if {a.unit.kind, b.unit.kind, *kinds} <= {Kind.VALUE, Kind.ITEM}:
+        return values.collision(a, b, around) or values.mismatch(a, b)
+    return ""
+
+
+def _order_matters(a: UnitEdit, b: UnitEdit, depth: int) -> str:
+    x, y = a.chain[depth], b.chain[depth]
+    language = x.document.language
+    direct = [edit for edit in (a, b) if len(edit.chain) == depth + 1]
+    moving = [edit for edit in direct if not edit.is_in_place]
+    is_renumbered = language.program and any(
+        it.isdigit() for edit in direct if edit.is_in_place for it in edit.gained
+    )
+    if not (x.is_free and y.is_free) and (len(moving) == 2 or (moving and is_renumbered)):
+        return "Both sides changed things whose position may matter."
+    if moving and order.is_ordered_table([unit.name for unit in a.chain[:depth]]):
+        return "The first of these keys that matches wins, so their order matters."
+    new = [edit.new for edit in direct if edit.new]
+    if len(new) < 2:
+        return ""
+    runs_code = any(
+        unit.kind is Kind.VALUE and b"(" in unit.text and not it.old
+        for unit, it in zip(new, direct, strict=True)
+    )
+    if order.depend_on_order(language, new[0].head, new[1].head) or (
+        runs_code and Kind.IMPORT in (x.kind, y.kind)
+    ):
+        return f"The order of {x.shown} and {y.shown} may matter."
+    return ""
+
+
+def _suits_any_block(edit: UnitEdit, block: UnitEdit) -> bool:
+    """Whether an edit is among the statements that the other side wrapped, and neither jumps nor defines a name."""
+    is_inside = not edit.wrapped and (edit.old is not None or edit.after in block.wrapped[:-1])
+    return is_inside and not edit.words & (_JUMPS | block.words) and not {b"=", b":="} & set(edit.texts[1])
+
+
+def _are_separate(a: UnitEdit, b: UnitEdit, around: Unit) -> bool:
+    """Whether each only gives a variable another value, with no call, and no statement depends on both."""
+    reached = []
+    for edit in (a, b):
+        found = [it and _ASSIGNMENT.fullmatch(it.text) for it in (edit.old, edit.new)]
+        if not all(match and not re.search(rb"[(=]", match[2]) for match in found):
+            return False
+        reached.append({match[1] for match in found if match})
+    for statement in around.descendants():
+        mentioned, assigned = words([statement.text]), _ASSIGNMENT.match(statement.text)
+        touched = [names for names in reached if names & mentioned]
+        if len(touched) == 2:
+            return False
+        if touched and assigned:
+            touched[0].add(assigned[1])
+    return not (a.words & b.words) - _FILLER and not values.mismatch(a, b)
