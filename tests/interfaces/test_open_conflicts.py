@@ -72,10 +72,9 @@ def test_a_use_inside_a_conflict_waits_for_the_answer(fork):
     assert len(names(fork.json("decide", "ours", "--rule", "conflict", "--why", "So", "--scripted"))) == 1
 
 
-def test_a_finding_that_rests_on_a_suggestion_says_so(fork):
+def test_a_use_of_a_file_that_may_stay_waits_for_the_answer(fork):
     ours = {"lib.py": edit(LIB, *OURS), "app.py": "from lib import dial\n"}
-    (finding,) = names(fork.diverge({"lib.py": LIB}, ours, {"lib.py": None}).plan())
-    assert finding["proof"].endswith("once the suggestions for the open conflicts are taken.")
+    assert fork.diverge({"lib.py": LIB}, ours, {"lib.py": None}).plan().blocking == [("conflict", "lib.py")]
 
 
 def test_a_name_in_two_files_of_a_package_of_which_one_has_a_conflict(fork):

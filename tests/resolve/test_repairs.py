@@ -65,6 +65,14 @@ IMPORTS = {
         PY,
         "\n\nB = name\n",
     ),
+    "python, constants first": lost_import(
+        "m.py",
+        "from typing import TYPE_CHECKING, List, Union\n",
+        ("TYPE_CHECKING, List, Union", "TYPE_CHECKING, Union"),
+        "\nA = List\n",
+        PY,
+        "\n\nB = List[int]\n",
+    ),
     "python, one of a long list": lost_import(
         "m.py",
         "import sys\nfrom os import (\n    name,\n    sep,\n)\n",

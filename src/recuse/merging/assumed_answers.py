@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Mapping
 
-from recuse.core.conflicts import Conflict, Resolution, paths_of
+from recuse.core.conflicts import paths_of
 from recuse.core.sides import Side
 from recuse.core.tree_entry import Entry
 from recuse.merging.result import MergeResult
@@ -15,14 +15,14 @@ from recuse.syntax.document import split_lines
 _WHOLE_FILE = [Hunk(range(sys.maxsize), range(sys.maxsize))]
 
 
-def answered(merge: MergeResult, side: Side, as_suggested: bool = True) -> MergeResult:
-    """The result if each open conflict took its suggestion, and the side's version where it has none."""
+def answered(merge: MergeResult, side: Side) -> MergeResult:
+    """The result if each open conflict took this side's version."""
     if not merge.conflicts:
         return merge
     texts: dict[str, dict[bytes, bytes]] = defaultdict(dict)
     files: dict[str, Entry | None] = {}
     for conflict in merge.conflicts:
-        answer = (as_suggested and suggestion_in_place(conflict)) or conflict.take(side)
+        answer = conflict.take(side)
         files |= answer.entries
         if conflict.region:
             texts[conflict.path][conflict.marked] = answer.text
@@ -31,11 +31,6 @@ def answered(merge: MergeResult, side: Side, as_suggested: bool = True) -> Merge
     assumed = {path: hunks for path, (_, hunks) in filled.items()} | dict.fromkeys(files, _WHOLE_FILE)
     still_open = paths_of(each for each in merge.conflicts if not each.region and not each.entries)
     return MergeResult(merge.inputs, merge.result.changed({**entries, **files}), still_open, assumed=assumed)
-
-
-def suggestion_in_place(conflict: Conflict) -> Resolution | None:
-    """Its suggestion, unless that also patches other code. Lines could then not be traced to the marked text."""
-    return conflict.suggestion if conflict.suggestion and not conflict.suggestion.patches else None
 
 
 def with_answers(marked: bytes, answers: Mapping[bytes, bytes]) -> tuple[bytes, list[Hunk]]:

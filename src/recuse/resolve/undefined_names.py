@@ -16,7 +16,6 @@ from recuse.syntax.symbols.modules import Module
 from recuse.syntax.symbols.outline import Outline, Use
 from recuse.syntax.tokens import words
 
-
 Sources = Sequence[tuple[Side, str]]
 """The files of the parents from which some code may come."""
 

@@ -46,7 +46,7 @@ class Faults(dict[tuple[str, bytes, str], list[tuple[Side, BrokenUse]]]):
 
 def check(merge: MergeResult) -> list[Finding | Unchecked]:
     key = "interfaces", [(file.result_path, file.result) for file in merge.files], sorted(merge.open)
-    asked = [(each.id, each.suggestion) for each in merge.conflicts]
+    asked = [each.id for each in merge.conflicts]
     work = partial(_check, parent_resolvers(merge), {})
     return merge.inputs.memo.get((key, asked), lambda: around_conflicts(work, merge))
 

@@ -27,8 +27,9 @@ _ORDERS: tuple[Callable[[bytes], tuple[object, ...]], ...] = (
     lambda text: (text.startswith(b"from "), _sorted_by(text)),
     lambda text: (text.startswith(b"from "), _sorted_by(text).lower()),
     lambda text: (re.sub(rb"^from |^import ", b"", _sorted_by(text)).lower(),),
+    lambda text: (not text.isupper(), not text[:1].isupper(), text.lower()),  # constants, classes, the rest
 )
-"""The usual ways to sort imports."""
+"""The usual ways to sort imports, and the names in one."""
 
 
 def reparsed(outline: Outline, text: bytes) -> Outline:
@@ -79,7 +80,7 @@ def with_import(outline: Outline, entry: bytes, model: ImportedName) -> Outline:
     edit = _placed(outline, entry, model)
     result = reparsed(outline, edited(outline.text, [edit]))
     new = [it for it in result.imports if edit.start <= it.start < edit.start + len(edit.new)]
-    return (new and _joined(outline, new[0])) or result
+    return (new and _joined(outline, new[0], model)) or result
 
 
 def _path(item: ImportedName) -> Chain:
@@ -156,7 +157,7 @@ def _as_first_import(outline: Outline, entry: bytes, model: ImportedName) -> Tex
     return TextEdit(at, document.starts[line + present], gap + keyword + entry + ending * (1 + wanted))
 
 
-def _joined(outline: Outline, new: ImportedName) -> Outline | None:
+def _joined(outline: Outline, new: ImportedName, model: ImportedName) -> Outline | None:
     """The file with the new name in a list that it already has from that module."""
 
     def listed(item: ImportedName) -> tuple[Node | None, object]:
@@ -174,7 +175,10 @@ def _joined(outline: Outline, new: ImportedName) -> Outline | None:
         return None
     original, name = new.binding.path[-1], new.binding.name
     text = name if name == original else b"%b as %b" % (original, name)
-    index = _sorted_index(_texts(nodes), text, [])
+    known = [
+        it.binding.path[-1] for it in model.outline.imports if it.start == model.start and it.binding.path
+    ]
+    index = _sorted_index(_texts(nodes), text, known)
     return reparsed(
         outline,
         edited(
