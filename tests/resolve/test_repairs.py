@@ -142,6 +142,15 @@ IMPORTS = {
         RS,
         "\npub fn b(_: fs::DirEntry) {}\n",
     ),
+    "rust, a module among its names": lost_import(
+        "lib.rs",
+        "use std::fmt;\nuse std::io::{self, Read};\n",
+        ("use std::io::{self, Read};\n", ""),
+        "\npub fn a(_: io::Error) {}\n",
+        RS,
+        "\npub fn b(_: io::Error) {}\n",
+        ("fmt;\n", "fmt;\nuse std::io;\n"),
+    ),
     "java": lost_import(
         "M.java",
         "import java.io.File;\nimport java.util.List;\nimport java.util.Map;\n\nclass M {\n",
@@ -220,6 +229,15 @@ MOVES = {
         {"m.go": 'package m\n\nimport "x.io/m/util"\n\nvar a = util.Trim("a")\n'},
         {"util/a.go": "package util\n" + GO, "text/a.go": "package text\n" + GO_LIB},
         {"m.go": ("m/util", "m/text", "util.Trim", "text.Trim")},
+    ),
+    "go, out of the package": Case(
+        {**GO_MOD, "a.go": "package m\n" + GO_LIB + '\nvar z = Trim("z")\n' + GO},
+        {"m.go": 'package m\n\nvar a = Trim("a")\n'},
+        {
+            "a.go": (GO_LIB, '\nimport "x.io/m/text"\n', "= Trim", "= text.Trim"),
+            "text/a.go": "package text\n" + GO_LIB,
+        },
+        {"m.go": ("var a = ", 'import "x.io/m/text"\n\nvar a = text.')},
     ),
     "rust": Case(
         {"lib.rs": "pub mod app;\npub mod util;\n", "util.rs": RS_LIB + RS, "app.rs": ""},

@@ -35,6 +35,8 @@ def imports_named(outline: Outline, name: bytes) -> list[ImportedName]:
 def copied(site: Site, outline: Outline, source: View, item: ImportedName) -> Outline | None:
     """The file with an import of a parent, if that leads to the same place here as it does there."""
     result = with_import(outline, entry_for(item), item)
+    if len(_names(result)) != len(_names(outline)) + 1:
+        return None
     meant = home_of(source.resolver.follow(item))
     found = map(site.result.resolver.follow, imports_named(result, item.binding.name))
     return result if meant in map(home_of, found) else None
@@ -43,6 +45,10 @@ def copied(site: Site, outline: Outline, source: View, item: ImportedName) -> Ou
 def home_of(found: Found) -> set[str]:
     """The files or folders that hold the targets. Empty for what is outside the repository."""
     return {it.name if isinstance(it, Module) else it.outline.path for it in found.targets}
+
+
+def _names(outline: Outline) -> list[bytes]:
+    return [item.binding.name for item in outline.imports if item.binding.name]
 
 
 def _sources(site: Site) -> Iterator[View]:

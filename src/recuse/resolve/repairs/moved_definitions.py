@@ -67,26 +67,50 @@ def follow_qualifier(site: Site) -> Repair | None:
     names = [it.binding.name for it in leading_home(added)] if added else []
     if not added or not names or not names[0] or len(imports_named(added, names[0])) > 1:
         return None
-    shift = len(added.text) - len(outline.text)  # imports are above their uses
-    places = [it.qualifier.byte_range for it in uses if it.qualifier]
-    edits = [TextEdit(start + shift, end + shift, names[0]) for start, end in places]
-    result = reparsed(added, edited(added.text, edits))
-    return None if _lost_uses(site, result) else _repair(site, home, result)
+    places = [TextEdit(*it.qualifier.byte_range, names[0]) for it in uses if it.qualifier]
+    if not (result := _qualified(site, added, places, home)):
+        return None
+    if not any(result.uses(min(qualifiers), 0, len(result.text))):
+        result = without_import(imports_named(result, min(qualifiers))[0])
+    return _repair(site, home, result)
 
 
 def import_as_they_do(site: Site) -> Repair | None:
-    """A name that needed no import gets the one that the moving side wrote for it in another file."""
+    """A name that needed no import is reached as the moving side reaches it: by its own import, or its module's."""
     uses = [it for it in _lost_uses(site) if not it.qualifier]
     old = _meant(site, uses[0]) if uses else None
     if not old or not (home := _new_home(site, old)):
         return None
-    changer = site.parents[site.side.other]
+    own, changer = site.result.outline, site.parents[site.side.other]
+    if own.rules.shares is Extent.FOLDER and _imports_back(site, dirname(home)):
+        return None
     for source in site.changer_files(site.name):
-        for item in imports_named(source, site.name):
-            is_it = home in home_of(changer.behind(Found((item,))))
-            if is_it and (outline := copied(site, site.result.outline, View(changer, source.path), item)):
-                return _repair(site, home, outline)
+        qualifiers = {
+            it.qualifier.text or b"" for it in source.uses(site.name, 0, len(source.text)) if it.qualifier
+        }
+        for name in (site.name, *sorted(qualifiers)):
+            prefix = b"" if name == site.name else name + (b"::" if name + b"::" in source.text else b".")
+            places = [TextEdit(it.chain[0].start_byte, it.chain[0].start_byte, prefix) for it in uses]
+            for item in imports_named(source, name):
+                added = (
+                    own if imports_named(own, name) else copied(site, own, View(changer, source.path), item)
+                )
+                if added and (result := _qualified(site, added, places, home)):
+                    return _repair(site, home, result)
     return None
+
+
+def _qualified(site: Site, outline: Outline, edits: list[TextEdit], home: str) -> Outline | None:
+    """The file with its new import and these edits of the uses, if each of them then leads to the new home."""
+    resolver, shift = (
+        site.result.resolver,
+        len(outline.text) - len(site.result.outline.text),
+    )  # imports come first
+    result = reparsed(
+        outline, edited(outline.text, [TextEdit(a + shift, b + shift, new) for a, b, new in edits])
+    )
+    found = (resolver.meaning(result, use) for use in result.uses(site.name, 0, len(result.text)))
+    return result if sum(home in home_of(resolver.behind(it)) for it in found if it) >= len(edits) else None
 
 
 def _repair(site: Site, home: str, outline: Outline) -> Repair:
@@ -94,9 +118,9 @@ def _repair(site: Site, home: str, outline: Outline) -> Repair:
     return Repair("moved", reason, outline.text)
 
 
-def _lost_uses(site: Site, outline: Outline | None = None) -> list[Use]:
+def _lost_uses(site: Site) -> list[Use]:
     """The uses of the name that lead nowhere."""
-    outline = outline or site.result.outline
+    outline = site.result.outline
     uses = outline.uses(site.name, 0, len(outline.text)) if site.finding.side else ()
     found = ((use, site.result.resolver.meaning(outline, use)) for use in uses)
     return [use for use, it in found if it and it.sure and not it.targets]

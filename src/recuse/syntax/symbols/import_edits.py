@@ -13,7 +13,7 @@ from tree_sitter import Node
 
 from recuse.syntax.diff import diff_texts, matches
 from recuse.syntax.document import Document
-from recuse.syntax.node_paths import parts
+from recuse.syntax.node_paths import follow, parts
 from recuse.syntax.order import is_listed_name
 from recuse.syntax.symbols.imports import COMMENTS, Binding
 from recuse.syntax.symbols.outline import Chain, ImportedName, Outline
@@ -87,6 +87,9 @@ def _path(item: ImportedName) -> Chain:
     """From the name that it binds up to its entry."""
     outline, kinds = item.outline, item.outline.document.language.order.imports.split()
     names = list(outline.occurrences(item.binding.name, item.start, item.end))
+    names += [
+        it for name in names[-1:] if name.parent for it in follow(name.parent, "list/self")
+    ]  # `io::{self}`
     chain = outline.chain(names[-1] if names else outline.document.node_at(item.start) or outline.root)
     inner = list(
         takewhile(lambda node: node.type not in kinds and node.parent not in (None, item.scope), chain)
