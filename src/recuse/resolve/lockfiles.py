@@ -36,11 +36,13 @@ _COMMANDS = {  # each keeps the locked versions where it can, and runs no instal
 
 def one_per_lockfile(tree: Tree, conflicts: Sequence[Conflict], config: Config) -> list[Conflict]:
     """The conflicts, with one for all the regions of each lockfile."""
-    regions, others = defaultdict(list), []
+    regions: dict[str, list[Conflict]] = defaultdict(list)
+    others = []
     for conflict in conflicts:
-        (regions[conflict.path] if conflict.region and is_lock_file(conflict.path) else others).append(
-            conflict
-        )
+        if conflict.region and is_lock_file(conflict.path):
+            regions[conflict.path].append(conflict)
+        else:
+            others.append(conflict)
     for path, own in regions.items():
         text = tree.read(path) or b""
         is_configured = any(matches(path, each.paths) for each in config.generated)
