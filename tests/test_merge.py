@@ -294,7 +294,7 @@ def test_a_run_killed_while_writing_can_go_either_way(clean, then):
 
 
 def test_workers_give_the_same_report_as_one_process(fork, monkeypatch):
-    names = [f"file{n}" for n in range(40)]
+    names = [f"file{n}.txt" for n in range(40)]
     theirs = {name: edit((2, 3, 20)[n % 3], "theirs") for n, name in enumerate(names)}
     fork.diverge(dict.fromkeys(names, TEXT), dict.fromkeys(names, edit(2, "ours")), theirs)
     done = subprocess.run(

@@ -139,7 +139,7 @@ OLD = "".join(f"    order.step_{letter}()\n" for letter in "abcdefghij")
     ("versions", "executor", "judge", "why"),
     [
         (
-            ("    tax = rate(order)\n", "    tax = rate(order)\n    log(tax)\n", "    duty = rate(order)\n"),
+            ("    tax = rate(order)\n", "    tax = rate(order)\n    log(tax)\n", "    duty = 2 * order\n"),
             'resolve(part("theirs") + "    log(tax)\\n")',
             CONFIRM,
             "uses tax, which their side replaced",

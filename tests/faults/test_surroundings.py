@@ -58,11 +58,11 @@ AWKWARD = {
 
 def diverged(root, *options):
     return Fork.create(root, *options).diverge(
-        {NAME: LIB, "old": FILLER, "list": "a==1\nb==1\n", "dépôt/réseau.py": NET},
+        {NAME: LIB, "old": FILLER, "requirements.txt": "a==1\nb==1\n", "dépôt/réseau.py": NET},
         {
             NAME: LIB.replace("10", "50"),
             "old": FILLER.replace("line 3", "ours"),
-            "list": "a==2\nb==1\n",
+            "requirements.txt": "a==2\nb==1\n",
             "dépôt/é.py": "from .réseau import connect\n\nconnect('ü')\n",
         },
         {
@@ -70,7 +70,7 @@ def diverged(root, *options):
             "dépôt/réseau.py": NET.replace("connect", "dial"),
             "old": None,
             "né": FILLER.replace("line 15", "theirs"),
-            "list": "a==1\nb==2\n",
+            "requirements.txt": "a==1\nb==2\n",
         },
     )
 

@@ -21,7 +21,7 @@ def last(text, old, new):
     [
         ("m.py", TWO, "connect()", GUARDED, "log(1)", "log(2)"),
         ("m.py", ONE, "connect()", GUARDED, "log(1)", "log(2)"),
-        ("m.txt", TWO, "connect()", GUARDED, "log(1)", "log(2)"),
+        ("m.unknown", TWO, "connect()", GUARDED, "log(1)", "log(2)"),
         ("c.ini", INI, "replicas = 1", "replicas = 5", "replicas = 1", "replicas = 2"),
         ("c.ini", INI, "replicas = 1\n", "", "replicas = 1", "replicas = 2"),
     ],

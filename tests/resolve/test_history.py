@@ -50,7 +50,9 @@ def test_an_edit_follows_moved_code(fork, side, moved):
         {"big.py": PAD + PARSE, "text.py": SETTINGS},
         *([edit, moved(PARSE)] if side == "ours" else [moved(PARSE), edit]),
     )
-    tree = settled(fork)["tree"]
+    outcome, became_a_method = fork.plan(), "class P" in moved(PARSE).get("text.py", "")
+    assert outcome.status == became_a_method
+    tree = outcome.report["suggested_tree"]
     assert {path: fork.blob(tree, path) for path in moved(RAISED)} == moved(RAISED)
 
 

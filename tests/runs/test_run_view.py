@@ -141,7 +141,7 @@ def test_a_preview_does_not_call_a_superseded_edit_dropped(fork, repo):
     fork.commit({"a.py": helper(2) + module("X", "A1", "Y")}, "Backport", on="main")
     fork.recuse("merge", "upstream")
     run = RunView(repo)
-    (id,) = run.cases
+    (id,) = (id for id, case in run.cases.items() if case.question.finding.is_conflict)
     report = run.preview(Answer(id, Choice.THEIRS))
     assert (report.findings, [(each.side, each.outcome) for each in report.ledger]) == (
         [],

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
 from recuse.core.lazy import lazy
 from recuse.syntax.diff import Hunk, diff, matches
@@ -91,8 +92,14 @@ class TokenDiff:
 
 def differs_in_layout_only(old: Document, new: Document) -> bool:
     """Whether two texts have the same tokens, nested alike."""
+
+    def texts(document: Document) -> Iterator[bytes]:
+        return (token.text for line in range(len(document.lines)) for token in tokens(document, line))
+
+    if any(a != b for a, b in zip_longest(texts(old), texts(new))):  # stops at the first difference
+        return False
     a, b = (TokenRun(document, range(len(document.lines))) for document in (old, new))
-    return a.texts == b.texts and depths(a) == depths(b)
+    return depths(a) == depths(b)
 
 
 def depths(passage: TokenRun) -> list[int]:
