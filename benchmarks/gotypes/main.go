@@ -1,4 +1,4 @@
-// Type-check Go source that is held in memory, for oracles.py.
+// Type-check Go source that is held in memory, for oracles.py and suggestions.py.
 //
 // Each line of standard input is a request, and each line of standard output lists its errors.
 // Third-party packages are absent: go/types then keeps quiet about whatever depends on them.
@@ -11,6 +11,7 @@ import (
 	"go/build"
 	"go/importer"
 	"go/parser"
+	"go/scanner"
 	"go/token"
 	"go/types"
 	"io"
@@ -45,11 +46,12 @@ type program struct {
 	modules   map[string]string   // from a module's path to its folder
 	parsed    map[string]*ast.File
 	imported  map[string]*types.Package
+	unparsed  []fault
 }
 
 func load(sources map[string]string) *program {
 	p := &program{token.NewFileSet(), sources, map[string][]string{}, map[string]string{},
-		map[string]*ast.File{}, map[string]*types.Package{}}
+		map[string]*ast.File{}, map[string]*types.Package{}, nil}
 	target := build.Default
 	target.GOOS, target.GOARCH, target.CgoEnabled = "linux", "amd64", true
 	target.OpenFile = func(name string) (io.ReadCloser, error) {
@@ -76,7 +78,11 @@ func (p *program) files(folder string, tests bool) (own, external []*ast.File) {
 			continue
 		}
 		if p.parsed[name] == nil {
-			p.parsed[name], _ = parser.ParseFile(p.positions, name, p.sources[name], parser.SkipObjectResolution)
+			var err error
+			p.parsed[name], err = parser.ParseFile(p.positions, name, p.sources[name], parser.SkipObjectResolution)
+			if list, failed := err.(scanner.ErrorList); failed {
+				p.unparsed = append(p.unparsed, fault{name, list[0].Pos.Line, "syntax error"})
+			}
 		}
 		if file := p.parsed[name]; strings.HasSuffix(file.Name.Name, "_test") {
 			external = append(external, file)
@@ -131,7 +137,7 @@ func main() {
 		for _, folder := range asked.Folders {
 			faults = append(faults, p.check(folder)...)
 		}
-		if err := output.Encode(faults); err != nil {
+		if err := output.Encode(append(faults, p.unparsed...)); err != nil {
 			log.Fatal(err)
 		}
 	}
