@@ -67,7 +67,9 @@ def errors_with(
 ) -> tuple[list[tuple[Error, bool]], int]:
     """The errors in these files, each with whether a suggestion wrote its line, and the number of such lines."""
     texts = {path: text for path in conflicted if (text := suggested.read(path))}
-    tree = suggested.changed({it: suggested.entry_for(it, filled(text, side, text)) for it, text in texts.items()})
+    tree = suggested.changed(
+        {it: suggested.entry_for(it, filled(text, side, text)) for it, text in texts.items()}
+    )
     written = set()
     for path in paths:
         before = filled(marked.read(path) or b"", side, suggested.read(path))

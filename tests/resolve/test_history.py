@@ -56,6 +56,17 @@ def test_an_edit_follows_moved_code(fork, side, moved):
     assert {path: fork.blob(tree, path) for path in moved(RAISED)} == moved(RAISED)
 
 
+def test_a_new_function_does_not_follow_its_neighbour_to_another_file(fork):
+    new = "def mine():\n    return 1\n\n\n"
+    second = PARSE.replace("parse", "scan").replace("rows", "words")
+    moved = {"big.py": PAD, "text.py": PARSE + "\n\n" + second}
+    fork.diverge(
+        {"big.py": PAD + PARSE + "\n\n" + second}, {"big.py": PAD + PARSE + "\n\n" + new + second}, moved
+    )
+    tree = fork.plan().report["suggested_tree"]
+    assert "def mine" in fork.blob(tree, "big.py") and fork.blob(tree, "text.py") == moved["text.py"]
+
+
 @pytest.mark.parametrize(("text", "is_settled"), [("X = 1\n", True), ("import legacy.a\n", False)])
 def test_a_new_file_follows_its_directory_unless_it_names_it(fork, text, is_settled):
     fork.diverge({"legacy/a.py": PAD}, {"legacy/new.py": text}, {"legacy/a.py": None, "core/a.py": PAD})

@@ -68,6 +68,9 @@ def _destinations(
     inputs: MergeInputs, side: Side, base_path: str, base: Document, edit: LineEdit
 ) -> Iterator[tuple[Move, bool]]:
     """The moves that the edit may follow, each with whether it is sure enough to settle. A reworded one never is."""
+    stands_alone = _stands_alone(base, edit[0])
+    if stands_alone and inputs[side.other].path_of(base_path):
+        return  # others reach it by the file that its side put it in
     lines, found = edit[0], inputs.reworded_moves[side.other].around(base_path, edit[0])
     similar = [(found.move, False)] if found and found.is_proved else []
     text = words(edit[1])
@@ -86,8 +89,18 @@ def _destinations(
             )
         )
         if is_sure or not is_within_file:  # else more often lines that look alike than a move
-            yield move, is_sure and all(other.strength < move.strength for other in moves[1:])
+            is_best = all(other.strength < move.strength for other in moves[1:])
+            yield move, is_sure and is_best and not stands_alone
     yield from similar
+
+
+def _stands_alone(base: Document, lines: range) -> bool:
+    """Whether an edit only adds code at the top level of a program, as a new function or import does."""
+    if lines or not (base.language.program and base.root):
+        return False
+    is_between = 0 < lines.start < len(base.lines)
+    above, below = (base.place_of(n)[:1] for n in (lines.start - 1, lines.start)) if is_between else ((), ())
+    return not above or above != below
 
 
 def _reason(side: Side, move: Move) -> str:

@@ -11,7 +11,7 @@ from recuse.core.findings import GENERATED, SIDING_RULES, Finding, fingerprint
 from recuse.core.globs import matches
 from recuse.core.sides import Side
 from recuse.ledger.causes import Odds
-from recuse.syntax.file_kinds import GENERATED_NAME, is_lock_file
+from recuse.syntax.file_kinds import GENERATED_NAME, is_lock_file, is_translation
 from recuse.syntax.tokens import WORD
 
 _RISKS = {  # among the ledger's, which `Odds` lists
@@ -81,7 +81,7 @@ def _commit_not_taken(conflict: Conflict, suggestion: Resolution, commits: dict[
         return ""
     grounds = {
         "memory": [conflict.path],  # what people chose in this file
-        "keys": [dirname(conflict.path), suggestion.reason],  # such as one key in each language
+        "keys": [dirname(conflict.path), suggestion.reason] if is_translation(conflict.path) else [],
         "overtaken": commits[side.other] and [*commits[side.other], suggestion.reason],
     }.get(suggestion.rule)
     return fingerprint("not taken", suggestion.rule, *commits[side], "", *grounds) if grounds else ""
