@@ -151,6 +151,47 @@ def test_both_in_either_order_is_recorded_and_can_be_taken_back(fork):
     assert '"choice": "both-theirs-first"' in fork.git("log", "-1", "--format=%B")
 
 
+FIELDS = "package m\n\ntype T struct {\n%s}\n"
+BOTH = {
+    "two versions of a call": ("m.py", "log(1)\n", "log(2)\n", "log(3)\n", "log(2)\nlog(3)\n"),
+    "a rename": (
+        "m.py",
+        "def f(s):\n    a()\n",
+        "def f(s):\n    a()\n    log(s + 1)\n",
+        "def f(n):\n    a()\n    log(n + 2)\n",
+        "def f(n):\n    a()\n    log(n + 1)\n    log(n + 2)\n",
+    ),
+    "aligned fields": (
+        "m.go",
+        FIELDS % "\ta int\n",
+        FIELDS % "\ta    int\n\tlong bool\n",
+        FIELDS % "\ta  int\n\tbc string\n",
+        FIELDS % "\ta    int\n\tlong bool\n\tbc   string\n",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", BOTH)
+def test_both_asks_nothing_more(fork, name):
+    path, *texts, wanted = BOTH[name]
+    fork.diverge(*({path: it} for it in texts)).recuse("merge", "upstream")
+    assert (decide(fork, "both", "--rule", "conflict").blocking, fork.read(path)) == ([], wanted)
+
+
+@pytest.mark.parametrize("passed", ["    return 0\n", "    return other_N()\n"], ids=["repeated", "distinct"])
+def test_a_deletion_follows_its_function_into_a_class_further_down(fork, passed):
+    others = "".join(f"def pad_N():\n{passed}\n\n".replace("N", str(n)) for n in range(6))
+    shorter = HANDLE.replace("    charge(user, total)\n", "")
+
+    def moved(text):
+        return {"a.py": others + "class C:\n" + indent(text.replace("(req):", "(self, req):"), "    ")}
+
+    fork.diverge({"a.py": f"{HANDLE}\n\n{others}"}, {"a.py": f"{shorter}\n\n{others}"}, moved(HANDLE))
+    assert fork.json("merge", "upstream").blocking == [("conflict", "a.py")]
+    assert decide(fork, "suggestion", "--rule", "conflict").blocking == []
+    assert fork.read("a.py") == moved(shorter)["a.py"]
+
+
 def test_both_is_checked_like_any_answer(fork):
     fork.diverge({"m.py": "limit = 1\n"}, {"m.py": "limit = 2\n"}, {"m.py": "limit = 3\n"})
     fork.recuse("merge", "upstream")

@@ -20,7 +20,7 @@ CASES = {
         "up()\na()\nend_()\n",
         "up()\nb()\nend_()\n",
         "",
-        "up()\na()\nb()\nend_()\n",
+        "up()\na()\nend_()\nup()\nb()\nend_()\n",
     ),
     "old ends": (
         "m.py",

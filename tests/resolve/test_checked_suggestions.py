@@ -7,6 +7,7 @@ from recuse.resolve.candidate import Candidate
 from recuse.resolve.conflicted_text import ConflictedText
 
 PY = "@cache\n", "def f(): ...\n", "def f(a): ...\n", "def f(): ...\n\n\ndef g(): ...\n", ""
+DELETED = "", "def f(): ...\n", "@cache\ndef f(): ...\n", "", "def g(): ...\n"
 GO = "package a\n\n// F adds.\n", "func F() {}\n", "func F(a int) {}\n", "func F() {}\n\nfunc G() {}\n", ""
 RUST = "#[cfg(test)]\n", "use a::B;\n", "use a::B;\nuse c::D;\n", "use a::B;\nuse e::F;\n", ""
 JAVA = (
@@ -30,6 +31,7 @@ JS = "", "x = {\n  a: 1\n};\n", "x = {};\n", "x = {\n  a: 1,\n  b: 2\n};\n", ""
             "func G() {}\nfunc F(a int) {}\n",
             "`// F adds.` apart",
         ),
+        ("a.py", DELETED, "", "@cache\n", "`@cache` apart"),
         ("a.rs", RUST, "use a::B;\nuse e::F;\nuse c::D;\n", "use c::D;\nuse a::B;\n", "`#[cfg(test)]` apart"),
         (
             "A.java",

@@ -113,9 +113,9 @@ BLOCKS = {
     "keys": ("var t = T{\n\tA: 1,\n\tB: 2,\n}\n", ("2,\n", "2,\n\tLonger: 3,\n"), ("A: 1", "A: 9")),
     "constants": ("const (\n\tA = 1 // a\n\tB = 2 // b\n)\n", ("A = 1", "Along = 1"), ("B = 2", "B = 2000")),
     "lines beside the conflict": (
-        "var t = T{\n\tA: 1,\n\tB: 2,\n\tLong1: 3,\n\tLong2: 4,\n\tC: 5,\n}\n",
-        ("\tLong1: 3,\n", ""),
-        ("\tLong2: 4,\n", ""),
+        "var t = T{\n\tA: 1, // a\n\tB: 2, // b\n\tC: 3000, // c\n\tD: 4000, // d\n\tE: 5, // e\n}\n",
+        ("3000", "3"),
+        ("4000", "4"),
     ),
 }
 

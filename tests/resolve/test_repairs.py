@@ -175,6 +175,20 @@ IMPORTS = {
         JAVA + "END}\n",
         "\n    Text b;\n",
     ),
+    "python, two submodules": Case(
+        {"m.py": "import os\nimport xml.dom\nimport xml.sax\n\nA = xml.dom, xml.sax\n" + PY},
+        {"m.py": ("return 2\n", "return 2\n\n\nB = xml.sax.parse\n")},
+        {"m.py": ("import xml.dom\nimport xml.sax\n", "", "xml.dom, xml.sax", "1")},
+        {"m.py": ("import os\n", "import os\nimport xml.sax\n")},
+    ),
+    "python, after code": lost_import(
+        "m.py",
+        "import sys\n\nsys.path.append('.')\n\nimport os\n\nA = 1\n",
+        ("')\n\nimport os\n", "')\n"),
+        "B = os.sep\n",
+        PY,
+        "\n\nC = os.name\n",
+    ),
     "go, left unused": Case(
         {
             **GO_MOD,
@@ -211,6 +225,12 @@ MOVES = {
         {"m.py": "import util\n\nutil.trim('a')\nutil.pad_0()\n"},
         {"util.py": PY.lstrip(), "text.py": PY_LIB},
         {"m.py": ("import util", "import text\nimport util", "util.trim", "text.trim")},
+    ),
+    "python, a module's new name": Case(
+        {"util.py": PY_LIB + PY},
+        {"m.py": "import util\n\nutil.trim('a')\n"},
+        {"util.py": None, "text.py": PY_LIB + PY},
+        {"m.py": "import text\n\ntext.trim('a')\n"},
     ),
     "python, out of the file": Case(
         {"m.py": "import os\n\n\n" + PY_LIB + PY, "b.py": "from m import trim\n"},
@@ -298,6 +318,15 @@ ARGUMENTS = {
         "dial('c', port=3)",
         "dial('c', port=3, tls=True)",
     ),
+    "after a keyword": python_call(WITH_LOG, "dial('c', port=3)", "dial('c', port=3, log=log)"),
+    "made from another argument": python_call(
+        ("port)", "port, n)", "'a', 1", "log, 1, len(log)", "'b', 2", "log, 2, len(log)"),
+        "dial('c', 3)",
+        None,
+    ),
+    "calls would run in another order": python_call(
+        ("host, port", "port, host", "'a', 1", "1, 'a'", "'b', 2", "2, 'b'"), "dial(str(), int())", None
+    ),
     "dropped": python_call(NO_PORT, "dial('c', 3)", "dial('c')"),
     "reordered": python_call(
         ("host, port", "port, host", "'a', 1", "1, 'a'", "'b', 2", "2, 'b'"), "dial('c', 3)", "dial(3, 'c')"
@@ -321,7 +350,7 @@ ARGUMENTS = {
         (*WITH_CONTEXT, 'dial("a"', 'dial(ctx, "a"'), 'func c(ctx int) {\n\tdial("c", 3)\n}\n', None
     ),
     "go, a variable would be unused": go_call(
-        (", n int", "", ", 1)", ")"), 'func c() {\n\tn := 3\n\tdial("c", n)\n}\n', None
+        (", n int", "", ", 1)", ")"), 'func c() {\n\tn := 3\n\tdial("c", 1+n)\n}\n', None
     ),
     "c": Case(
         {
@@ -357,6 +386,9 @@ COPIES = {
     "go, with its comment": twice(
         "m.go", "package m\n", GO, "", "\n// New is new.\nfunc New() {}\n", more=GO_MOD
     ),
+    "a constant whose position is its value": twice(
+        "m.go", "package m\n\nconst (\n\tA = iota\n", padded("\tP#\n"), ")\n", "\tNew\n", "\tNew\n"
+    ),
     "a method": twice(
         "M.java", "class M {\n    int a;\n", JAVA, "}\n", "\n    @Deprecated\n    void go() {}\n"
     ),
@@ -377,11 +409,49 @@ COPIES = {
     ),
 }
 
+
+def renamed(path, lib, ours, repaired, old="trim", new="strip"):
+    """They rename it in `lib`, and our new file uses it."""
+    name = "lib" + Path(path).suffix
+    return Case({name: lib}, {path: ours}, {name: lib.replace(old, new)}, repaired and {path: repaired})
+
+
+TRIM = "def trim(text):\n    return text\n"
+NAMESAKES = "\n\nclass C:\n    def trim(self):\n        return dict(trim='trim from here')\n"
+ABSTRACT = "import abc\n\n\nclass B(abc.ABC):\n    @abc.abstractmethod\n    def trim(self):\n        pass\n"
+OVERRIDE = "from lib import B\n\n\nclass C(B):\n    def trim(self):\n        return self.trim\n"
+
+RENAMES = {
+    "namesakes stay": renamed(
+        "m.py",
+        TRIM,
+        "from lib import trim\n\ntrim('a')\n" + NAMESAKES + "\n\nC().trim()\n",
+        ("import trim\n\ntrim", "import strip\n\nstrip"),
+    ),
+    "the new name is a variable": renamed(
+        "m.py", TRIM, "from lib import trim\n\n\ndef f(strip):\n    trim(strip)\n", None
+    ),
+    "an export keeps its name": renamed(
+        "m.py", TRIM, "from lib import trim\n\n__all__ = ['trim']\n", ("import trim", "import strip as trim")
+    ),
+    "a keyword": renamed(
+        "m.py", TRIM, "import lib\n\ntext = 1\nlib.trim(\n    text=text,\n)\n", ("text=", "s="), "text", "s"
+    ),
+    "an abstract method": renamed("m.py", ABSTRACT, OVERRIDE, OVERRIDE.replace("trim", "strip")),
+    "a shorthand property": renamed(
+        "m.mjs",
+        "export function trim(s) {\n  return s;\n}\n",
+        "import { trim } from './lib.mjs';\n\nconst api = { trim };\n",
+        ("{ trim }", "{ strip }", "{ trim }", "{ trim: strip }"),
+    ),
+}
+
 CASES = {
     f"{kind}: {name}": case
     for kind, cases in {
         "import": IMPORTS,
         "moved": MOVES,
+        "rename": RENAMES,
         "arguments": ARGUMENTS,
         "duplicate": COPIES,
     }.items()

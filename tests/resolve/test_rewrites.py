@@ -54,6 +54,13 @@ SCOPES = {
     "PHP": ("a.php", "<?php\nfunction f($R) {\n%s  return $R;\n}\n", '  s($R->s, "$R");\n', True),
     "Ruby": ("a.rb", "def f(R)\n%s  R.fee\nend\n", "  log(R.s, s: R)\n", True),
     "Rust": ("a.rs", "fn f(R: T) -> u8 {\n%s    R.fee()\n}\n", "    log(R.s, T { s: R });\n", True),
+    "a macro": ("a.rs", "fn f(R: T) -> u8 {\n%s    R.fee()\n}\n", "    log!(R.s, T { s: R });\n", True),
+    "a later use is of a new variable": (
+        "a.rs",
+        "fn f(R: T) -> u8 {\n%s    R.fee()\n}\n",
+        "    let s = g(R);\n",
+        False,
+    ),
     "a name in a format": ("a.rs", "fn f(R: T) -> u8 {\n%s    R.fee()\n}\n", '    println!("{R}");\n', False),
     "C#": ("A.cs", "class A {\n  int F(T R) {\n%s    return R.N;\n  }\n}\n", "    Log(R.s, s: R);\n", True),
 }
@@ -164,6 +171,26 @@ def test_a_standing_rewrite_is_made_unasked_and_passes_the_audit(fork):
     assert fork.diverge({"a.c": base}, ours, theirs).json("merge", "upstream", "--commit").status == 0
     assert [fork.read(it) for it in theirs] == [c_file("state->a = state->b;"), REWRITTEN, "server.d\n"]
     assert fork.json("audit").status == 0
+
+
+GET = {
+    "lib.py": "FAST = 1\n\n\ndef get(k, mode=0): ...\n",
+    "a.py": "from lib import FAST, get\n\nget(1, FAST)\n",
+    "recuse.toml": '[[rewrite]]\nold = "get($1)"\nnew = "get($1, FAST)"\n',
+}
+
+
+def test_a_standing_rewrite_leaves_namesakes_and_asks_for_an_import(fork):
+    head = "from lib import FAST, get\n"
+    others = "class K:\n    def get(self): ...\ndef f(get):\n    get(2)\nget(*[3, 4])\n"
+    theirs = {"b.py": head + others + "get(5)\n", "c.py": "from lib import get\n\nget(6)\n"}
+    report = fork.diverge({"lib.py": GET["lib.py"]}, GET, theirs).plan().report
+    assert (report["blocking"], [it["file"] for it in report["advisory"]]) == ([], ["c.py"])
+    assert [fork.blob(report["tree"], it) for it in theirs] == [
+        head + others + "get(5, FAST)\n",
+        theirs["c.py"],
+    ]
+    assert fork.blob(report["suggested_tree"], "c.py") == head + "\nget(6, FAST)\n"
 
 
 def test_their_standing_rewrite_counts_for_nothing(fork):

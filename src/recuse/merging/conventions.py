@@ -9,15 +9,18 @@ from functools import cache
 
 from recuse.core.lazy import lazy
 from recuse.core.rewrite import DOTS, TOKEN, Rewrite, Splice, spliced, take
+from recuse.core.sides import Versions
 from recuse.core.tree_entry import Entry
 from recuse.merging.align import NAME, Substitution, substitutions
-from recuse.merging.local_renames import is_global, outline_of
+from recuse.merging.local_renames import binding, is_also_a_key, is_global, is_label, outline_of
 from recuse.merging.rewrite_candidates import rewrites_in
 from recuse.merging.rewrites import FileRewrites, TreeRewrites, general, is_of_value, parts
 from recuse.merging.side_changes import SideChanges
 from recuse.merging.token_changes import split_tokens, token_changes
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
+from recuse.syntax.symbols.outline import Chain, Outline, name_of
+from recuse.syntax.symbols.signatures import arguments_of
 from recuse.syntax.tokens import words
 
 _FILES = 6  # that are read to learn what became of one name
@@ -164,12 +167,55 @@ def _fits(
 
     if versions and has(versions[1]):
         return False
+    if not (found := first_name(rewrite, document, start)):
+        return True
+    is_known = bool(versions and place and all(place in it.places for it in versions) and has(versions[0]))
+    return (is_known or is_global(*found)) and not would_mislead(rewrite, *found, versions and versions[1])
+
+
+def first_name(rewrite: Rewrite, document: Document, start: int) -> tuple[Outline, Chain] | None:
+    """The name with which the old form begins at this offset. None if it is no name, or scopes are not known."""
     outline, first = outline_of(document), TOKEN.findall(rewrite.old)[0]
     node = outline and next(outline.occurrences(first, start, start + len(first) + 1), None)
-    if not outline or not node:
+    return (outline, outline.chain(node)) if outline and node else None
+
+
+def would_mislead(rewrite: Rewrite, outline: Outline, chain: Chain, own: Document | None) -> bool:
+    """Whether the new form would mean something else here than in `own`, the rewriting side's version.
+
+    A declaration's parameters are no arguments, `*items` is not one argument, `{ size }` is a key too, and a new
+    variable may have the new name.
+    """
+    new = b"".join(TOKEN.findall(rewrite.new)[:1])
+    if b"$" in rewrite.old and (call := outline.use_at(chain).call) and arguments_of(call[0]).spread:
         return True
-    chain = outline.chain(node)
-    is_known = bool(versions and place and all(place in it.places for it in versions) and has(versions[0]))
-    if TOKEN.findall(rewrite.new)[:1] == [first] and outline.symbol_at(chain):
-        return False  # a declaration, whose parameters are no arguments
-    return is_known or is_global(outline, chain)
+    if new == name_of(chain[0]):
+        return bool(outline.symbol_at(chain))
+    other = new and not is_label(outline, chain) and binding(outline, chain, new)
+    is_captured = other and not (own and outline.document.lines[other.line].strip() in own.copies)
+    return bool(is_captured) or (is_also_a_key(chain) and not outline.import_at(chain[0].start_byte))
+
+
+def is_namesake(
+    rewrite: Rewrite, outline: Outline, chain: Chain, versions: Versions[Document | None]
+) -> bool:
+    """Whether a standing rewrite's first name is here that of something else than it is meant for.
+
+    That is a member's declaration, or what the file declares for itself: newly at its top level, or as a local
+    variable that our side left alone. A plain name is rewritten with its declaration, and `ctx.db` wherever `ctx` is.
+    """
+    name, old, new = name_of(chain[0]), TOKEN.findall(rewrite.old), TOKEN.findall(rewrite.new)
+    if declared := outline.symbol_at(chain):
+        return len(old) > 1 or bool(declared.scope and declared.scope.type in outline.rules.classes)
+    if len(old) == 1 or (old[1] in DOTS and new[:1] == [name]) or is_label(outline, chain):
+        return False
+    if local := binding(outline, chain):
+        line = outline.document.lines[local.line].strip()
+        in_base, in_ours = (bool(it and line in it.copies) for it in (versions.base, versions.ours))
+        return in_ours or not in_base
+    is_new = not versions.base or name not in words([versions.base.text])
+    imports = outline.imports_of(name, outline.root, exported=False)
+    is_alias = any(it.binding.path and it.binding.path[-1] not in (name, b"default") for it in imports)
+    return is_new and (
+        is_alias or any(it.scope == outline.root for it in outline.symbols(name, outline.root))
+    )

@@ -52,12 +52,14 @@ def local_renames(base: Document, new: Document, among: Collection[bytes]) -> It
 
 def carried(rename: LocalRename, other: Document) -> list[Splice] | None:
     """What makes the rename in another version of the base. None unless it is sure to mean the same there."""
-    was = rename.variable
-    variable = _variable_at(
-        other, token_changes(was.outline.text, other.text).successor(was.nodes[0].start_byte)
-    )
-    is_same = variable and (variable.name, variable.kind) == (was.name, was.kind)
-    return _renaming(variable, rename.rewrite.new) if variable and is_same else None
+    was, changes = rename.variable, token_changes(rename.variable.outline.text, other.text)
+    variable = _variable_at(other, changes.successor(was.nodes[0].start_byte))
+    if not variable or (variable.name, variable.kind) != (was.name, was.kind):
+        return None
+    uses = {changes.successor(it.start) for it in rename.splices}
+    if any(node.start_byte in uses and it != variable for node, it in _bindings(variable, was.name)):
+        return None  # a new declaration has taken over a use that the side renamed
+    return _renaming(variable, rename.rewrite.new)
 
 
 @lru_cache(4)
@@ -66,9 +68,9 @@ def outline_of(document: Document) -> Outline | None:
     return Outline("", document, rules) if rules and document.root else None
 
 
-def binding(outline: Outline, chain: Chain) -> Symbol | None:
-    """The first declaration of the local variable that a name without a qualifier stands for."""
-    own, name = outline.symbol_at(chain), name_of(chain[0])
+def binding(outline: Outline, chain: Chain, name: bytes = b"") -> Symbol | None:
+    """The first declaration of the local variable that a name without a qualifier stands for, or `name` would."""
+    own, name = outline.symbol_at(chain), name or name_of(chain[0])
     for scope in list(outline.scopes(chain))[:-1]:
         symbols = [it for it in outline.symbols(name, scope) if it.scope == scope]
         if scope.type not in outline.rules.classes and any(
@@ -80,11 +82,14 @@ def binding(outline: Outline, chain: Chain) -> Symbol | None:
 
 def is_global(outline: Outline, chain: Chain) -> bool:
     """Whether a name without a qualifier is a use of something that is no local variable."""
-    return not (outline.symbol_at(chain) or binding(outline, chain) or _is_label(outline, chain))
+    return not (outline.symbol_at(chain) or binding(outline, chain) or is_label(outline, chain))
 
 
-def _is_label(outline: Outline, chain: Chain) -> bool:
+def is_label(outline: Outline, chain: Chain) -> bool:
     """Whether the name is that of a member, a key or a keyword argument."""
+    if outline.rules.macro_tokens.up(chain):
+        before, after = (it.text if it else b"" for it in (chain[0].prev_sibling, chain[0].next_sibling))
+        return before in (b".", b"::", b"'") or after in (b":", b"::", b"!")
     return bool(
         outline.use_at(chain).qualifier or outline.rules.labels.up(chain) or _MEMBER.search(chain[0].type)
     )
@@ -136,8 +141,8 @@ def _bindings(variable: Symbol, name: bytes) -> list[tuple[Node, Symbol | None]]
             continue
         chain = outline.chain(node)
         symbol = outline.symbol_at(chain)
-        is_other = symbol.kind in _MEMBERS if symbol else _is_label(outline, chain)
-        if not is_other or _is_also_a_key(chain) or outline.rules.computed_keys.up(chain):
+        is_other = symbol.kind in _MEMBERS if symbol else is_label(outline, chain)
+        if not is_other or is_also_a_key(chain) or outline.rules.computed_keys.up(chain):
             found.append((node, binding(outline, chain)))
     return found
 
@@ -146,8 +151,11 @@ def _has_sigil(outline: Outline, node: Node) -> bool:
     return outline.text.endswith(b"$", 0, node.start_byte)
 
 
-def _is_also_a_key(chain: Chain) -> bool:
-    return any(_ALSO_A_KEY.search(node.type) for node in chain[:2])
+def is_also_a_key(chain: Chain) -> bool:
+    """Whether the name stands for a key and its value at once, as in `{ size }`."""
+    around = [it.type for it in (chain[0].prev_sibling, chain[0].next_sibling) if it]
+    is_in_macro = "token_tree" in chain[1].type and chain[1].children[0].type == "{" and {*around} <= {*"{,}"}
+    return is_in_macro or any(_ALSO_A_KEY.search(node.type) for node in chain[:2])
 
 
 def _renaming(variable: Symbol, new: bytes) -> list[Splice] | None:
@@ -162,7 +170,7 @@ def _renaming(variable: Symbol, new: bytes) -> list[Splice] | None:
     quoted = re.compile(_IN_TEMPLATE % re.escape(variable.name)).finditer(outline.text, *scope.byte_range)
     if any(it.start() + 1 not in starts and outline.document.spans_in(*it.span()) for it in quoted):
         return None
-    if any(_is_also_a_key(outline.chain(node)) or _may_be_outer(node, it, variable) for node, it in found):
+    if any(is_also_a_key(outline.chain(node)) or _may_be_outer(node, it, variable) for node, it in found):
         return None
     return [Splice(*node.byte_range, new) for node, it in found if it == variable]
 

@@ -50,7 +50,7 @@ class Moves:
         own_path, removed = changes.path_of(base_path), self.removed_near(base_path, lines)
         distinctive = {text for line in removed if is_distinctive(text := old.lines[line].strip())}
         if not distinctive or not touching(range(min(removed), max(removed) + 1), lines):
-            return []
+            return self._passed_over(base_path, old, lines)
         votes = Counter(path for text in sorted(distinctive) for path in self.written.get(text, ()))
         paths = [
             path for path, count in votes.most_common(_CANDIDATES) if 2 * count >= min(len(distinctive), 6)
@@ -62,7 +62,36 @@ class Moves:
             for move in self._moves_into(path, old, window, lines)
             if not self.is_look_alike(base_path, old, move)
         ]
-        return sorted(moves, key=lambda move: (-move.strength, move.path, move.target.start))
+        moves.sort(key=lambda move: (-move.strength, move.path, move.target.start))
+        return moves or self._passed_over(base_path, old, lines)
+
+    def _passed_over(self, base_path: str, old: Document, lines: range) -> list[Move]:
+        """The lines' new place in their own file, if this diff keeps them and has other code move past them.
+
+        Which of two blocks that changed places is the one that moved is a matter of view, and git's may differ.
+        """
+        path = self._changes.path_of(base_path)
+        hunks = self._hunks(base_path, path) if path else []
+        above = [it for it in hunks if it.old.stop <= lines.start]
+        below = [it for it in hunks if lines.stop <= it.old.start and it not in above]
+        if not (path and above and below) or len(above) + len(below) < len(hunks):
+            return []
+        start, stop = (
+            max(above[-1].old.stop, lines.start - _REACH),
+            min(below[0].old.start, lines.stop + _REACH),
+        )
+        written, shift = self.added(path)[1], above[-1].new.stop - above[-1].old.stop
+        has_crossed = any(
+            is_distinctive(text := old.lines[line].strip())
+            and old.copies[text] == 1
+            and any((at < start + shift) != (line < start) for at in written.get(text, ()))
+            for hunk in hunks
+            for line in hunk.old
+        )
+        strength = sum(is_distinctive(line.strip()) for line in old.lines[start:stop])
+        is_inside = start < lines.start and lines.stop < stop and strength >= COPY_LINES
+        move = Move(range(start, stop), path, range(start + shift, stop + shift), strength)
+        return [move] if is_inside and has_crossed else []
 
     def removed_near(self, base_path: str, lines: range) -> list[int]:
         """The lines of the base, among and around these, that the side took away."""

@@ -44,13 +44,13 @@ class Renames:
         new = changes.documents.document(change.new_path, changes.tree[change.new_path])
         if not old or not new or (was := definition_line(old, name)) is None or _in_code(new, name):
             return None
-        fresh = [
-            spelling
-            for spelling, is_exact in spellings.items()
-            if not _in_code(old, spelling)
-            and (now := definition_line(new, spelling)) is not None
-            and (is_exact or _are_alike(_body(old, was), _body(new, now)))
-        ]
+        is_alike = {
+            spelling: _are_alike(_body(old, was), _body(new, now))
+            for spelling in spellings
+            if not _in_code(old, spelling) and (now := definition_line(new, spelling)) is not None
+        }
+        fresh = [it for it in is_alike if spellings[it] or is_alike[it]]
+        fresh = fresh if len(fresh) == 1 else [it for it in fresh if is_alike[it]]
         return fresh[0] if len(fresh) == 1 else None
 
     @lazy

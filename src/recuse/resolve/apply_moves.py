@@ -11,6 +11,7 @@ from recuse.core.sides import Side, Versions
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.moves import Move
 from recuse.merging.rewording import reworded
+from recuse.resolve.candidate import Candidate
 from recuse.resolve.choose import choose
 from recuse.resolve.conflicted_text import ConflictedText
 from recuse.syntax.diff import diff
@@ -88,7 +89,11 @@ def _destinations(
                 or not _is_named_otherwise(inputs, side, base, move, lines)
             )
         )
-        if is_sure or not is_within_file:  # else more often lines that look alike than a move
+        is_likely = not is_within_file or (  # within a file, lines more often look alike than have moved
+            inputs.moves[side.other].is_called(base_path, base, move)
+            or (move.strength >= _STRONG and not _is_named_otherwise(inputs, side, base, move, lines))
+        )
+        if is_sure or is_likely:
             is_best = all(other.strength < move.strength for other in moves[1:])
             yield move, is_sure and is_best and not stands_alone
     yield from similar
@@ -148,9 +153,12 @@ def _merge_at_target(
         side.other: target.text[start:stop],
     }
     region = Versions.of(_as_moved(base, move, base.lines[move.source.start : move.source.stop]), texts)
-    (merged,) = choose(ConflictedText(move.path, [target.text[:start], region, target.text[stop:]]))
-    if merged is None:
+    text = ConflictedText(move.path, [target.text[:start], region, target.text[stop:]])
+    (best,) = choose(text)
+    if best is None:
         return None
+    answers = (best, *best.fallbacks) if best.fallbacks else ()
+    merged = next((it for it in answers if Candidate(text, {0: it.text}).account(0).is_clean), best)
     patches = patches_for(move.path, target, move.target, split_lines(merged.text))
     return Resolution(merged.rule, merged.reason, patches=patches, reliable=merged.reliable)
 

@@ -9,10 +9,14 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
+from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side, Versions
 from recuse.merging.regions import Region, line_regions
 from recuse.resolve.candidate import Candidate
+from recuse.resolve.carried_rewrites import FileCarrier
+from recuse.resolve.carry_in_conflicts import with_sure_rewrites
 from recuse.resolve.conflicted_text import ConflictedText, ConflictRegion
+from recuse.resolve.formatting import choose_in_style
 from recuse.resolve.line_style import LineStyle
 from recuse.syntax.document import Document
 from recuse.syntax.indentation import indent_of
@@ -23,10 +27,28 @@ _CONTINUES = re.compile(
 _CLOSERS = 3  # lines after a region that its first text may need too
 
 
+def both_in_merge(text: ConflictedText, carrier: FileCarrier, first: Side) -> Resolution:
+    """As `both`, with the proved and the standing rewrites made, and in the parents' style."""
+    reason = f"Keep both sides' lines, {first} first."
+
+    def answers(text: ConflictedText) -> list[Resolution | None]:
+        way = _sound_way(with_sure_rewrites(text, carrier), first)
+        return [None if way is None else Resolution("both", reason, way)]
+
+    sources = carrier.versions.map(lambda it: it.text if it else b"")
+    return choose_in_style(text, sources, answers)[0] or Resolution("both", reason, both(text, first))
+
+
 def both(text: ConflictedText, first: Side) -> bytes:
-    """Both sides' lines, for a text with one region: the likeliest way that adds no syntax error or duplicate."""
-    ways = list(dict.fromkeys(_ways(text.regions[0], first)))
-    return next((way for way in ways if len(ways) == 1 or not Candidate(text, {0: way}).broken()), ways[0])
+    """Both sides' lines, for a text with one region."""
+    return _sound_way(text, first) or next(_ways(text.regions[0], first))
+
+
+def _sound_way(text: ConflictedText, first: Side) -> bytes | None:
+    """The likeliest way that adds no syntax error or duplicate. One that keeps every edit comes first."""
+    ways = {way: Candidate(text, {0: way}) for way in _ways(text.regions[0], first)}
+    sound = [way for way, candidate in ways.items() if not candidate.broken()]
+    return min(sound, key=lambda way: any(it.is_lost for it in ways[way].account(0).items), default=None)
 
 
 def _ways(region: ConflictRegion, first: Side) -> Iterator[bytes]:

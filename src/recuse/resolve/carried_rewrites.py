@@ -2,17 +2,20 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from enum import Enum
+from itertools import pairwise
 from typing import NamedTuple
 
 from recuse.core.findings import fingerprint
 from recuse.core.lazy import lazy
-from recuse.core.rewrite import DOTS, Rewrite, Splice, spliced, take
+from recuse.core.rewrite import DOTS, TOKEN, Rewrite, Splice, spliced, take
 from recuse.core.shell import command
 from recuse.core.sides import Side, Versions
-from recuse.merging.conventions import uses_in
+from recuse.merging.align import NAME
+from recuse.merging.conventions import first_name, is_namesake, uses_in, would_mislead
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.local_renames import LocalRename, carried, is_global, local_renames, outline_of
 from recuse.merging.token_changes import token_changes
+from recuse.resolve.undefined_names import names_of
 from recuse.syntax.document import Document
 from recuse.syntax.tokens import words
 
@@ -71,7 +74,10 @@ def reason_for(places: Iterable[Carried]) -> str:
         proof.value.format(Whose=by.whose.capitalize(), other=by.other.whose, rewrite=rewrite)
         for by, rewrite, proof in distinct
     ]
-    if len(distinct) == 1 and distinct[0][::2] == (Side.OURS, Proof.CONVENTION):
+    is_general = (
+        len(TOKEN.findall(distinct[0][1].old)) > 1
+    )  # a mere name is most often one function's variable
+    if len(distinct) == 1 and distinct[0][::2] == (Side.OURS, Proof.CONVENTION) and is_general:
         forms = (it.decode(errors="replace") for it in distinct[0][1])
         sentences.append(f"To have that done unasked from now on: {command('recuse init --rewrite', *forms)}")
     return " ".join(sentences)
@@ -79,7 +85,7 @@ def reason_for(places: Iterable[Carried]) -> str:
 
 def cause_of(places: Iterable[Carried]) -> str:
     """One cause for all places that need the same conventions."""
-    asked = sorted({it[:2] for it in places if it.proof is Proof.CONVENTION})
+    asked = sorted({it[:2] for it in places if it.proof is not Proof.RENAME})
     return fingerprint("convention", *(part for by, rewrite in asked for part in (by, *rewrite)))
 
 
@@ -112,13 +118,33 @@ class FileCarrier:
                 )
                 yield rename, places
 
-    def standing(self, document: Document) -> Iterator[Carried]:
-        """The places in their version, or the base's, that `recuse.toml` rewrites."""
+    def standing(self, document: Document, is_asked: bool = False) -> Iterator[Carried]:
+        """The places in their version, or the base's, that `recuse.toml` rewrites.
+
+        Those at which the new form has a name that the file cannot reach are only for a person who `is_asked`.
+        """
         rewrites = self._inputs.rewrites[Side.OURS].standing(self._path)
         lines = self.unshared(Side.OURS, document) if rewrites else ()
         for rewrite in rewrites:
-            for _, splices in uses_in(document, rewrite, lines):
-                yield self._place(Side.OURS, rewrite, Proof.STANDING, document, splices)
+            for start, splices in uses_in(document, rewrite, lines):
+                found = first_name(rewrite, document, start)
+                if found and is_namesake(rewrite, *found, self.versions):
+                    continue
+                if found and would_mislead(rewrite, *found, self.versions.ours):
+                    continue
+                is_imported = found and found[0].imports_of(rewrite.old, found[0].root, exported=False)
+                if is_asked or is_imported or not self._lacks_a_name(rewrite, document, start):
+                    yield self._place(Side.OURS, rewrite, Proof.STANDING, document, splices)
+
+    def _lacks_a_name(self, rewrite: Rewrite, document: Document, start: int) -> bool:
+        tokens = [b"", *TOKEN.findall(rewrite.new)]
+        brought = {it for before, it in pairwise(tokens) if NAME.match(it) and before not in DOTS}
+        brought -= words([rewrite.old]) | self._our_words
+        return any(names_of(self._inputs).is_out_of_reach(self._path, document, start, it) for it in brought)
+
+    @lazy
+    def _our_words(self) -> set[bytes]:
+        return words([self.versions.ours.text] if self.versions.ours else [])
 
     def conventions(
         self, by: Side, document: Document, among: Collection[bytes], broken: Collection[bytes] = ()
@@ -134,13 +160,18 @@ class FileCarrier:
         A member must have the same qualifier, since another may belong to another type.
         """
         for rewrite in _renames_with_qualifiers(self._inputs, by, texts):
-            old, new = rewrite
-            if not any(uses_in(document, Rewrite(new, b""), document.filled)) and (
-                outline := outline_of(document)
+            if outline_of(document) and not any(
+                uses_in(document, Rewrite(rewrite.new, b""), document.filled)
             ):
                 for start, splices in uses_in(document, rewrite, self.unshared(by, document)):
-                    node = next(outline.occurrences(old, start, start + len(old) + 1), None)
-                    if not node or is_global(outline, outline.chain(node)):
+                    found = (
+                        None
+                        if set(TOKEN.findall(rewrite.old)) & {*DOTS}
+                        else first_name(rewrite, document, start)
+                    )
+                    if not found or (
+                        is_global(*found) and not would_mislead(rewrite, *found, self.versions[by])
+                    ):
                         yield self._place(by, rewrite, Proof.RENAME, document, splices)
 
     def _place(

@@ -43,6 +43,11 @@ def choose_with_rewrites(
     return answers
 
 
+def with_sure_rewrites(text: ConflictedText, carrier: FileCarrier) -> ConflictedText:
+    """The text with the proved and the standing rewrites made in its regions."""
+    return _Rewritten(text, list(_sure_places(text, carrier))).text
+
+
 def _preferred(carried: Resolution | None, plain: Resolution | None) -> Resolution | None:
     if not carried or not plain:
         return carried or plain

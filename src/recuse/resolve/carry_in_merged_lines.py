@@ -22,8 +22,10 @@ from recuse.resolve.carried_rewrites import (
     rule_of,
     with_rewrites,
 )
-from recuse.syntax.document import Document, split_lines
+from recuse.resolve.formatting import tidied
+from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
+from recuse.syntax.restyle import restyled
 from recuse.syntax.tokens import WORD, words
 
 
@@ -31,12 +33,11 @@ def sure_rewrites(
     merge: MergeResult, conflicts: Collection[Conflict], skipped: Collection[str]
 ) -> dict[str, tuple[Resolution, int]]:
     """By path, what makes the proved and the standing rewrites outside the open conflicts, and its first line."""
-    inputs, standing = merge.inputs, merge.inputs.rewrites[Side.OURS].standing
+    inputs = merge.inputs
     files = [
         file
         for file in merge.files
-        if (_is_merged(file) and language_of(file.path).scopes)
-        or (file.entries.theirs not in (None, file.entries.base) and standing(file.path))
+        if (_is_merged(file) and language_of(file.path).scopes) or _has_standing(inputs, file)
     ]
     jobs = [
         (file, [it.marked for it in conflicts if it.path == file.path and it.region])
@@ -55,14 +56,24 @@ def _sure(inputs: MergeInputs, file: MergedFile, marked: list[bytes]) -> tuple[R
     merged = _blanked(document, marked)
     if not (places := onto(merged, _sure_places(inputs, file, merged))):
         return None
-    text = with_rewrites(document, places)
-    patches = (Patch(file.path, document.text, text),)
+    patches = (Patch(file.path, document.text, _rewritten(document, places).text),)
     made = Resolution(rule_of(places), reason_for(places), patches=patches, reliable=True)
     return made, min(it.line for it in places) + 1
 
 
+def _rewritten(document: Document, places: list[Carried]) -> Document:
+    """With the rewrites made, and in the style that it had."""
+    return restyled(Document(with_rewrites(document, places), document.language), [document])
+
+
 def _is_merged(file: MergedFile) -> bool:
     return all(file.entries) and not file.is_copied
+
+
+def _has_standing(inputs: MergeInputs, file: MergedFile) -> bool:
+    """Whether their side changed the file, and a standing rewrite holds for it."""
+    is_changed = file.entries.theirs not in (None, file.entries.base)
+    return is_changed and bool(inputs.rewrites[Side.OURS].standing(file.path))
 
 
 def _blanked(document: Document, marked: Collection[bytes]) -> Document:
@@ -101,7 +112,7 @@ def _renames(carrier: FileCarrier, by: Side, result: Document) -> Iterator[Carri
 
 def resolution(path: str, document: Document, places: list[Carried]) -> Resolution:
     """The patches that make the rewrites at these places of the document."""
-    lines = split_lines(with_rewrites(document, places))
+    lines = tidied(path, _rewritten(document, places), document).lines
     patches = patches_for(path, document, range(len(document.lines)), lines)
     return Resolution(rule_of(places), reason_for(places), patches=patches)
 
@@ -139,7 +150,9 @@ def unfollowed_conventions(
     files = [
         file
         for file in merge.files
-        if (_is_merged(file) or file.path in suspect) and not merge.is_open(file) and file.path not in broken
+        if (_is_merged(file) or file.path in suspect or _has_standing(inputs, file))
+        and not merge.is_open(file)
+        and file.path not in broken
     ]
     is_heavy = inputs.documents.are_heavy([file.result for file in files if _is_merged(file)])
     found = parallel.each(
@@ -158,7 +171,8 @@ def _advice(inputs: MergeInputs, file: MergedFile) -> list[tuple[Finding, Resolu
     new = {line for line in result.lines if not base or line.strip() not in base.copies}
     for by in Side:
         other, groups = carrier.versions[by.other], defaultdict(list)
-        for place in onto(result, carrier.conventions(by, other, new)) if other else ():
+        unmade = carrier.standing(other, is_asked=True) if other and by is Side.OURS else ()
+        for place in onto(result, [*unmade, *carrier.conventions(by, other, new)]) if other else ():
             groups[place.rewrite].append(place)
         for places in groups.values():
             fix = replace(resolution(file.path, result, places), drops_edit=False)

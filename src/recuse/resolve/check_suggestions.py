@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from recuse.checks.interfaces.file_versions import View
 from recuse.core import parallel
 from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.lazy import lazy
@@ -20,7 +21,7 @@ from recuse.merging.result import MergedFile, MergeResult
 from recuse.resolve.faults import Fault, faults_in
 from recuse.resolve.mend_suggestions import by_import, by_rewrite, with_repair
 from recuse.resolve.tree_editor import with_suggestions
-from recuse.resolve.undefined_names import Names, sources_of
+from recuse.resolve.undefined_names import Names, Sources, names_of, sources_of
 from recuse.syntax.diff import diff_texts, follow, touching
 from recuse.syntax.document import Document, split_lines
 from recuse.syntax.tokens import words
@@ -67,7 +68,7 @@ def _check(
     inputs: MergeInputs, tree: Tree, conflicts: Sequence[Conflict], proposed: dict[str, Proposal]
 ) -> tuple[dict[str, Resolution], dict[str, str]]:
     """By id, the suggestions that pass, and a sentence on each that was withdrawn."""
-    names, objections = Names(inputs), dict[str, str]()
+    names, objections = names_of(inputs), dict[str, str]()
     paths = {path for it in proposed.values() for path in it.paths}
     others = [it for it in conflicts if it.id not in proposed]
     has_open = any(not it.suggestion for it in others)
@@ -100,6 +101,12 @@ def _check(
 def _next(resolution: Resolution) -> Resolution | None:
     rest = resolution.fallbacks
     return replace(rest[0], fallbacks=rest[1:]) if rest else None
+
+
+def _sources(file: MergedFile, conflict: Conflict | None) -> Sources:
+    """The file in each parent, and that of the conflict if its code was moved here."""
+    is_moved = conflict and conflict.path != file.path
+    return [*sources_of(file), *((side, conflict.path) for side in Side if conflict and is_moved)]
 
 
 class _Trial:
@@ -164,10 +171,8 @@ class _Trial:
         names, used = self._names, words([result.text])
         for id, span, known in written:
             own, conflict = words(result.lines[span.start : span.stop]), self._proposed[id].conflict
-            sources, doubtful, declared = sources_of(file), own - known, set[bytes]()
-            if conflict and conflict.path != file.path:  # the code was moved here
-                sources = [*sources, *((side, conflict.path) for side in Side)]
-            elif conflict and conflict.region:
+            sources, doubtful, declared = _sources(file, conflict), own - known, set[bytes]()
+            if conflict and conflict.region and conflict.path == file.path:
                 had = words(conflict.region)
                 declared = names.declared_in(conflict.region, sources, had & used)
                 doubtful = (doubtful & names.taken_out) | (doubtful & declared) | (doubtful - had)
@@ -206,12 +211,12 @@ class _Trial:
     ) -> Resolution | None:
         path, conflict = faults[0][0], proposal.conflict
         result = self._document(self._tree, path)
-        if not conflict or not result or not all(it.name and each == path for each, it in faults):
+        if not result or not all(it.name and each == path for each, it in faults):
             return None
         marked = self._marked.read(path) or b""
         taken = {patch for it in others.values() for patch in it.resolution.patches}
         file, undefined = self._files[path], [fault for _, fault in faults]
         repair = by_rewrite(self._inputs, file, result, undefined) or by_import(
-            self._names, file, result, undefined
+            self._names, _sources(file, conflict), View(self._resolver, path), undefined
         )
         return repair and with_repair(proposal.resolution, repair, marked, taken)

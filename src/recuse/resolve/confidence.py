@@ -29,7 +29,10 @@ def ranked(region: ConflictRegion, answers: Iterable[Resolution]) -> Iterator[Re
     tried = set()
     for proposed in answers:
         if (answer := _rated(region, proposed)) and answer.text not in tried:
-            if answer.reliable and not (RULES[answer.rule].is_last_resort and answer.text in suggestions):
+            doubted = suggestions.get(
+                answer.text
+            )  # with patches, it carries an edit that this one would drop
+            if answer.reliable and not (doubted and (RULES[answer.rule].is_last_resort or doubted.patches)):
                 tried.add(answer.text)
                 yield answer
             else:

@@ -113,8 +113,11 @@ def _has_left_its_owner(parents: list[Document], result: Document, line: int) ->
         return {_owner(document, n) for n in copies}
 
     former = set().union(*map(owners, parents)) if WORD.search(text) else set()
-    if not former or _owner(result, line) in former:
+    if not former or (now := _owner(result, line)) in former:
         return False
+    is_of_entity = any(isinstance(it, tuple) for it in former)
+    if is_of_entity and any(text in it.copies and now in it.places for it in parents):
+        return True  # it went to a neighbour, and not to its owner under a new name
     return any(
         it in result.places
         if isinstance(it, tuple)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from recuse.checks.interfaces.unused_imports import newly_unused
 from recuse.core.conflicts import Patch, Resolution
 from recuse.core.sides import Side, Versions
 from recuse.resolve.conflicted_text import ConflictedText
@@ -12,6 +13,7 @@ from recuse.syntax.document import Document, shared
 from recuse.syntax.lines import without_whitespace
 from recuse.syntax.restyle import STYLES, follows, restyled
 from recuse.syntax.styles import gofmt
+from recuse.syntax.symbols.import_edits import without_import
 from recuse.syntax.text_edits import TextEdit, edited
 
 Chooser = Callable[[ConflictedText], list[Resolution | None]]
@@ -36,6 +38,13 @@ def choose_in_style(
         if again != answers and all(follows(each, gofmt.aligned) for each in parents):
             answers = again
     return _in_style(text, answers, parents) if any(answers) else answers
+
+
+def tidied(path: str, document: Document, old: Document) -> Document:
+    """An edited text without the imports that the edit left unused, and in the style that the old one had."""
+    while unused := newly_unused(path, document, [old]):
+        document = without_import(unused[0]).document
+    return restyled(document, [old])
 
 
 def _unaligned(text: ConflictedText, answers: list[Resolution | None]) -> ConflictedText | None:

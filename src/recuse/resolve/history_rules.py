@@ -22,6 +22,13 @@ from recuse.syntax.document import Document
 from recuse.syntax.token_runs import differs_in_layout_only
 
 
+def paths_of_file(inputs: MergeInputs, path: str) -> Versions[str | None]:
+    """The names that a conflicted file has in the base and in each side."""
+    ours, theirs = inputs.ours, inputs.theirs
+    base = path if path in inputs.base else ours.origin_of(path) or theirs.origin_of(path)
+    return Versions(base, ours.path_of(base), theirs.path_of(base)) if base else Versions(None, path, path)
+
+
 class HistoryRules:
     """The rules for one conflicted file."""
 
@@ -29,11 +36,7 @@ class HistoryRules:
         self._inputs = inputs
         self._past = past
         self._path = path
-        ours, theirs = inputs.ours, inputs.theirs
-        base = path if path in inputs.base else ours.origin_of(path) or theirs.origin_of(path)
-        self.paths: Versions[str | None] = (
-            Versions(base, ours.path_of(base), theirs.path_of(base)) if base else Versions(None, path, path)
-        )
+        self.paths = paths_of_file(inputs, path)
         self.entries = inputs.entries(self.paths)
         self._diff = lru_cache(3)(lambda old, new: diff_stripped(old.lines, new.lines))
 
@@ -66,7 +69,10 @@ class HistoryRules:
 
     def homes(self, region: ConflictRegion, answer: Resolution | None) -> tuple[Home, ...]:
         """Where one side put the lines that the other edited, if that is known and the answer does not settle."""
-        taken = () if answer and answer.reliable else self._edits_to_taken_lines(region)
+        is_sure = (
+            answer and answer.reliable and answer.rule != "contained"
+        )  # whose deletion a check may refuse
+        taken = () if is_sure else self._edits_to_taken_lines(region)
         found = (
             new_homes(self._inputs, side, path, base, [lines for lines, _ in edits], region.lines[side.other])
             for side, path, base, edits in taken

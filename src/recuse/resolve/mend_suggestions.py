@@ -2,18 +2,19 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import chain
 
+from recuse.checks.interfaces.file_versions import View
 from recuse.core.conflicts import Patch, Resolution
+from recuse.core.sides import Side
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile
 from recuse.resolve import carry_in_merged_lines as carry
 from recuse.resolve.apply_moves import patches_for
 from recuse.resolve.faults import Fault
-from recuse.resolve.repairs.imports import imports_named
-from recuse.resolve.undefined_names import Names, sources_of
+from recuse.resolve.repairs.imports import copied, imports_named
+from recuse.resolve.undefined_names import Names, Sources
 from recuse.syntax.document import Document
-from recuse.syntax.symbols.import_edits import entry_for, with_import
-from recuse.syntax.symbols.outline import Outline
 
 
 def by_rewrite(
@@ -24,16 +25,19 @@ def by_rewrite(
     return carry.resolution(file.path, result, places) if places else None
 
 
-def by_import(names: Names, file: MergedFile, result: Document, faults: Sequence[Fault]) -> Resolution | None:
-    """The import that a parent has for each name. None unless all have one."""
-    assert result.language.scopes
-    outline, wanted = Outline(file.path, result, result.language.scopes), sorted({it.name for it in faults})
+def by_import(names: Names, sources: Sources, view: View, faults: Sequence[Fault]) -> Resolution | None:
+    """The import that a source of the code has for each name, or else a file that a side changed. All or none."""
+    outline, wanted = view.outline, sorted({it.name for it in faults})
     for name in wanted:
-        items = [it for _, parent in names.outlines(sources_of(file)) for it in imports_named(parent, name)]
-        if not items or imports_named(outline, name):
+        parents = chain(names.outlines(sources), *(names.precedents(side, name) for side in Side))
+        models = ((resolver, it) for resolver, parent in parents for it in imports_named(parent, name))
+        model = next((it for it in models if it[1].outline.rules.family == outline.rules.family), None)
+        added = model and not imports_named(outline, name) and copied(view.resolver, outline, *model)
+        if not added:
             return None
-        outline = with_import(outline, entry_for(items[0]), items[0])
-    patches = patches_for(file.path, result, range(len(result.lines)), outline.document.lines)
+        outline = added
+    result = view.outline.document
+    patches = patches_for(outline.path, result, range(len(result.lines)), outline.document.lines)
     listed = ", ".join(f"`{name.decode(errors='replace')}`" for name in wanted)
     return Resolution("import", f"It comes with the import of {listed}.", patches=patches)
 
@@ -46,6 +50,8 @@ def with_repair(
     The patches that other suggestions have `taken` on are left to those.
     """
     text, patches = suggestion.text, []
+    for patch in (it for it in suggestion.patches if it.path in repair.paths):
+        marked = marked.replace(patch.old, patch.new)
     for patch in repair.patches:
         if patch.old in text:
             text = text.replace(patch.old, patch.new)

@@ -1,7 +1,9 @@
 """The names on some lines of a tree that mean nothing there, and the calls that no longer fit."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
 
 from recuse.checks.interfaces.calls import Call
 from recuse.checks.interfaces.project import Project, SourceCache, Unreadable
@@ -12,9 +14,12 @@ from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile
 from recuse.resolve.faults import Fault
+from recuse.syntax.document import Document
 from recuse.syntax.symbols.modules import Module
 from recuse.syntax.symbols.outline import Outline, Use
 from recuse.syntax.tokens import words
+
+_USES = 10  # of a name that are followed, to tell it from one that the language has
 
 Sources = Sequence[tuple[Side, str]]
 """The files of the parents from which some code may come."""
@@ -73,12 +78,38 @@ class Names:
                     is_known |= bool(use.qualifier)
         return is_known or all(use.name not in it.text for _, it in self.outlines(sources))
 
-    def outlines(self, sources: Sources) -> Iterator[tuple[Resolver, Outline]]:
+    def outlines(self, sources: Iterable[tuple[Side, str]]) -> Iterator[tuple[Resolver, Outline]]:
         """Each of the files that can be read, with its resolver."""
         for side, path in sources:
             if path in self._inputs[side].tree:
                 with suppress(Unreadable):
                     yield self._parents[side], self._parents[side].project.outline(path)
+
+    def precedents(self, side: Side, name: bytes) -> Iterator[tuple[Resolver, Outline]]:
+        """The files that the side changed and that have the name."""
+        project = self._parents[side].project
+        paths = (
+            it for it in sorted(self._inputs[side].changed) if project.rules(it) and name in project.text(it)
+        )
+        return self.outlines((side, path) for path in paths)
+
+    def is_out_of_reach(self, path: str, document: Document, offset: int, name: bytes) -> bool:
+        """Whether our side declares or imports the name where it uses it, and this place of the file would lack it."""
+        if not (rules := document.language.scopes) or not (node := document.node_at(offset)):
+            return False
+        with suppress(Unreadable):
+            outline = Outline(path, document, rules)
+            found = self._parents[Side.OURS].lookup(outline, outline.chain(node), name)
+            meanings = (
+                resolver.meaning(it, use)
+                for resolver, it in self.precedents(Side.OURS, name)
+                for use in it.uses(name, 0, len(it.text))
+                if not use.qualifier
+            )
+            return (
+                found.sure and not found.targets and any(it and it.targets for it in islice(meanings, _USES))
+            )
+        return False
 
     def declared_in(self, texts: Versions[bytes], sources: Sources, among: set[bytes]) -> set[bytes]:
         """Those of the names that a side's text of a region declares or imports."""
@@ -95,6 +126,12 @@ class Names:
                         chains = map(outline.chain, outline.occurrences(name, start, end, unless_before=b"."))
                         declared |= {name} if any(map(outline.symbol_at, chains)) else set()
         return declared & among
+
+
+@lru_cache(1)
+def names_of(inputs: MergeInputs) -> Names:
+    """One for all files of a merge, since it keeps what it has read."""
+    return Names(inputs)
 
 
 def _fault(resolver: Resolver, outline: Outline, use: Use) -> str:

@@ -95,7 +95,7 @@ class SourceDiff:
 
     @lazy
     def class_names(self) -> list[bytes]:
-        return re.findall(rb"(?:class|struct|interface|trait|enum|module) ([A-Z]\w++)", self.old_text)
+        return re.findall(rb"(?:class|struct|interface|trait|enum|module) ([A-Z]\w*+)", self.old_text)
 
     @lazy
     def module_name(self) -> bytes:

@@ -30,6 +30,7 @@ REPAIRS: dict[str, tuple[Callable[[Site], Repair | None], ...]] = {
         moved_definitions.follow_qualifier,
         moved_definitions.import_as_they_do,
         renames.apply_rename,
+        renames.rename_override,
         imports.restore_import,
         arguments.adapt_calls,
         renames.follow_rewrite,

@@ -12,9 +12,10 @@ from recuse.syntax.diff import diff
 from recuse.syntax.lines import without_whitespace
 from recuse.syntax.node_paths import field, parts
 from recuse.syntax.symbols.import_edits import reparsed
-from recuse.syntax.symbols.outline import Outline, Use
+from recuse.syntax.symbols.outline import Outline, Use, is_name
 from recuse.syntax.symbols.signatures import Signature, argument_list, arguments_of, label_of
 from recuse.syntax.text_edits import TextEdit, edited, insertion, removal
+from recuse.syntax.tokens import words
 
 
 class Plan(NamedTuple):
@@ -78,12 +79,17 @@ def _plan(site: Site, use: Use) -> Plan | None:
             return None
         if not label_of(_node(argument)) and len(in_order) == at:
             in_order.append(argument)
+        elif isinstance(argument, Borrowed) and at > last and labelled and not label_of(argument.node):
+            labelled.append(argument._replace(label=parameter.name + _sign(_node(labelled[0]))))
         elif at <= last or not label_of(_node(argument)):
             return None
         elif argument not in labelled:
             labelled.append(argument)
     rest = [node for node in _arguments(use) if node not in passed.values()]  # for `*args` and the like
     arguments = [*in_order, *(it for it in rest if not label_of(it)), *labelled, *filter(label_of, rest)]
+    with_calls = [node for node in _arguments(use) if b"(" in (node.text or b"")]
+    if [it for it in arguments if it in with_calls] != with_calls:  # which would run in another order
+        return None
     return Plan(use.chain[0].start_byte, _arguments(use), arguments) if arguments != _arguments(use) else None
 
 
@@ -133,10 +139,16 @@ def _agreed(site: Site, callee: Callee, parameter: bytes) -> Borrowed | None:
                 callee.signature,
             ):
                 node = (_by_parameter(use, its.signature) or {}).get(parameter)
-                if not node or (passed and _value(node) != _value(passed[0].node)):
+                if not node or _is_derived(node, use) or (passed and _value(node) != _value(passed[0].node)):
                     return None
                 passed.append(Borrowed(outline, node))
     return passed[0] if passed else None
+
+
+def _is_derived(argument: Node, use: Use) -> bool:
+    """Whether it is made from another argument of its call, as `len(m)` in `send(m, len(m))`."""
+    names = {it.text for it in _arguments(use) if it != argument and is_name(it)}
+    return not names.isdisjoint(words([_value(argument)]) - {_value(argument)})
 
 
 def _carried_out(outline: Outline, plan: Plan) -> Outline:
@@ -146,7 +158,7 @@ def _carried_out(outline: Outline, plan: Plan) -> Outline:
     texts = dict(zip(old, texts.values(), strict=True))  # as they are now, with the calls in them adapted
     for hunk in reversed(diff(old, new)):
         for at in reversed(hunk.new):
-            use, text = _use_at(outline, plan.offset), texts.get(new[at]) or _node(plan.new[at]).text or b""
+            use, text = _use_at(outline, plan.offset), texts.get(new[at]) or _text(plan.new[at])
             inside = (argument_list(use.call[0]) or use.call[0]).start_byte + 1
             items = _arguments(use)
             edits = (
@@ -163,9 +175,8 @@ def _carried_out(outline: Outline, plan: Plan) -> Outline:
 
 def _leaves_a_variable_unused(plans: list[Plan], outline: Outline) -> bool:
     """Whether a dropped argument was the only use of a local variable, where the compiler minds such things."""
-    dropped = (node for plan in plans for node in plan.old if node not in plan.new)
-    for node in dropped if outline.rules.imports_need_use else ():
-        name = (node.text or b"").lstrip(b"&*").partition(b".")[0]
+    dropped = (node.text or b"" for plan in plans for node in plan.old if node not in plan.new)
+    for name in words(dropped) if outline.rules.imports_need_use else ():
         for symbol in outline.symbols(name, outline.root):
             is_local = (
                 symbol.scope and symbol.scope != outline.root and symbol.kind.name in ("VARIABLE", "LOCAL")
@@ -200,6 +211,17 @@ def _arguments(use: Use) -> list[Node]:
 
 def _node(argument: Node | Borrowed) -> Node:
     return argument.node if isinstance(argument, Borrowed) else argument
+
+
+def _text(argument: Node | Borrowed) -> bytes:
+    return (argument.label if isinstance(argument, Borrowed) else b"") + (_node(argument).text or b"")
+
+
+def _sign(argument: Node) -> bytes:
+    """What stands between its keyword and its value."""
+    return (argument.text or b"")[
+        len(label_of(argument)) : parts(argument)[-1].start_byte - argument.start_byte
+    ]
 
 
 def _value(argument: Node) -> bytes:

@@ -5,23 +5,24 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from recuse.checks.interfaces.file_versions import View
 from recuse.checks.interfaces.lookup import Found
 from recuse.resolve.repairs.imports import copied, home_of
 from recuse.resolve.repairs.site import Site
+from recuse.syntax.node_paths import parts
 from recuse.syntax.symbols.outline import ImportedName, Outline, Symbol, Use, is_name, name_of
 
 
 class Borrowed(NamedTuple):
     outline: Outline  # of the changing side
     node: Node
+    label: bytes = b""  # what goes before it where it must be passed by name, as `level=`
 
 
 def with_imports_for(site: Site, borrowed: list[tuple[int, Borrowed]]) -> Outline:
     """The finding's file, with the imports that the expressions need at these offsets."""
     original = outline = site.result.outline
     changer, added = site.parents[site.side.other], set()
-    for offset, (source, node) in borrowed:
+    for offset, (source, node, _) in borrowed:
         place = original.chain(original.document.node_at(offset) or original.root)
         for use in (it for it in _uses(source, node) if not it.qualifier and it.name not in added):
             items = [
@@ -30,7 +31,7 @@ def with_imports_for(site: Site, borrowed: list[tuple[int, Borrowed]]) -> Outlin
                 if isinstance(it, ImportedName)
             ]
             if items and not site.result.resolver.lookup(original, place, use.name).targets:
-                outline = copied(site, outline, View(changer, source.path), items[0]) or outline
+                outline = copied(site.result.resolver, outline, changer, items[0]) or outline
                 added.add(use.name)
     return outline
 
@@ -38,7 +39,9 @@ def with_imports_for(site: Site, borrowed: list[tuple[int, Borrowed]]) -> Outlin
 def means_the_same(site: Site, borrowed: Borrowed, outline: Outline, node: Node) -> bool:
     """Whether each name in the node is in scope, and is what it was to the changing side or a local like it."""
     changer, resolver, rules = site.parents[site.side.other], site.result.resolver, outline.rules
-    for old, new in zip(_uses(*borrowed), _uses(outline, node), strict=True):
+    for old, new in zip(
+        _uses(*borrowed[:2]), _uses(outline, parts(node)[-1] if borrowed.label else node), strict=True
+    ):
         if old.name in rules.this.split():
             there, here = (
                 changer.holders(borrowed.outline, old.chain[0]),

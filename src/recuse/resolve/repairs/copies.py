@@ -53,6 +53,8 @@ def _can_drop(document: Document, extra: Definition, other: Document, kept: Defi
     is_run = node and node.parent != document.root and document.language.is_statement(node)
     if extra.noun in ("case", "package") or is_run:  # a package takes several lines
         return False
+    if extra.noun == "constant" and node and node.text == extra.name:  # its position is its value
+        return False
     own, others = _text(document, extra, _above(document, node)), _above(other, _node(other, kept))
     attributes = [it for it in others if "comment" not in it.type]
     return own in (_text(other, kept, others), _text(other, kept, attributes))

@@ -1,9 +1,10 @@
 """Restore an import that the other side's new code needs, and remove one that nothing uses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from recuse.checks.interfaces.file_versions import View
 from recuse.checks.interfaces.lookup import Found
+from recuse.checks.interfaces.resolver import Resolver
 from recuse.checks.interfaces.unused_imports import UNUSED
 from recuse.resolve.repairs.site import Repair, Site
 from recuse.syntax.symbols.import_edits import entry_for, is_unconditional, with_import, without_import
@@ -16,11 +17,19 @@ def restore_import(site: Site) -> Repair | None:
     if not site.finding.side or imports_named(site.result.outline, site.name):
         return None
     for source in _sources(site):
-        for item in imports_named(source.outline, site.name)[:1]:
-            if outline := copied(site, site.result.outline, source, item):
-                reason = f"{site.side.whose.capitalize()} code needs this import, which the result lacks."
-                return Repair("import", reason, outline.text)
+        outline, items = site.result.outline, imports_named(source.outline, site.name)
+        used = [it for it in items if len(items) > 1 and _is_spelled_out(it, site.finding.lines)]
+        for item in used or items[:1]:
+            outline = copied(site.result.resolver, outline, source.resolver, item) or outline
+        if outline is not site.result.outline:
+            reason = f"{site.side.whose.capitalize()} code needs this import, which the result lacks."
+            return Repair("import", reason, outline.text)
     return None
+
+
+def _is_spelled_out(item: ImportedName, lines: Iterable[bytes]) -> bool:
+    """Of `import xml.dom` and `import xml.sax`, which bind one name, each use says which it needs."""
+    return any(entry_for(item).split()[-1] + b"." in line for line in lines)
 
 
 def remove_import(site: Site) -> Repair | None:
@@ -32,13 +41,13 @@ def imports_named(outline: Outline, name: bytes) -> list[ImportedName]:
     return [item for item in outline.imports_of(name, outline.root, exported=False) if is_unconditional(item)]
 
 
-def copied(site: Site, outline: Outline, source: View, item: ImportedName) -> Outline | None:
+def copied(resolver: Resolver, outline: Outline, parent: Resolver, item: ImportedName) -> Outline | None:
     """The file with an import of a parent, if that leads to the same place here as it does there."""
     result = with_import(outline, entry_for(item), item)
     if len(_names(result)) != len(_names(outline)) + 1:
         return None
-    meant = home_of(source.resolver.follow(item))
-    found = map(site.result.resolver.follow, imports_named(result, item.binding.name))
+    meant = home_of(parent.follow(item))
+    found = map(resolver.follow, imports_named(result, item.binding.name))
     return result if meant in map(home_of, found) else None
 
 

@@ -4,7 +4,6 @@ import re
 from os import fsdecode, fsencode
 from posixpath import dirname, relpath, splitext
 
-from recuse.checks.interfaces.file_versions import View
 from recuse.checks.interfaces.lookup import Found, Target
 from recuse.resolve.repairs.imports import copied, home_of, imports_named
 from recuse.resolve.repairs.site import Repair, Site
@@ -38,9 +37,19 @@ def follow_import(site: Site) -> Repair | None:
         both = home and _imported_from(site, items[0], home_of(Found(targets)).pop(), home)
         if not both or not home:
             return None
+        known = {it.binding.name for it in outline.imports}
         outline = without_import(next(it for it in both.imports if it.binding == old.binding))
+        for new in {it.binding.name for it in outline.imports} - known:  # the module has another name now
+            outline = _with_module_renamed(site, outline, old.binding.name, new)
         homes.append(home)
     return _repair(site, homes[0], outline) if homes else None
+
+
+def _with_module_renamed(site: Site, outline: Outline, old: bytes, new: bytes) -> Outline:
+    """The file with the new name for each use of the old one that leads nowhere."""
+    uses = (it for it in outline.uses(old, 0, len(outline.text)) if not it.qualifier)
+    lost = [it for it in uses if not site.result.resolver.lookup(outline, it.chain, old).targets]
+    return reparsed(outline, edited(outline.text, [TextEdit(*it.chain[0].byte_range, new) for it in lost]))
 
 
 def follow_qualifier(site: Site) -> Repair | None:
@@ -92,9 +101,7 @@ def import_as_they_do(site: Site) -> Repair | None:
             prefix = b"" if name == site.name else name + (b"::" if name + b"::" in source.text else b".")
             places = [TextEdit(it.chain[0].start_byte, it.chain[0].start_byte, prefix) for it in uses]
             for item in imports_named(source, name):
-                added = (
-                    own if imports_named(own, name) else copied(site, own, View(changer, source.path), item)
-                )
+                added = own if imports_named(own, name) else copied(site.result.resolver, own, changer, item)
                 if added and (result := _qualified(site, added, places, home)):
                     return _repair(site, home, result)
     return None

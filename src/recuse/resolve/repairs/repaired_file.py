@@ -2,19 +2,17 @@
 
 from dataclasses import replace
 
-from recuse.checks.interfaces.unused_imports import newly_unused
 from recuse.checks.syntax_errors import new_syntax_error
 from recuse.core.conflicts import Patch, Resolution
 from recuse.core.findings import Finding
 from recuse.core.sides import Versions
 from recuse.merging.result import MergeResult
 from recuse.resolve.apply_moves import patches_for
+from recuse.resolve.formatting import tidied
 from recuse.resolve.repairs.site import Repair
 from recuse.syntax.diff import diff_by_line, diff_texts, follow, overlapping
 from recuse.syntax.document import Document, shared
 from recuse.syntax.languages import language_of
-from recuse.syntax.restyle import restyled
-from recuse.syntax.symbols.import_edits import without_import
 
 
 class RepairedFile:
@@ -37,7 +35,7 @@ class RepairedFile:
     def suggest(self, repair: Repair) -> Resolution | None:
         """Make the repair, unless it breaks the syntax. Lines of open conflicts are left as they are."""
         old, new = self._document(self._text), self._document(repair.text)
-        new = self._tidied(new, old)
+        new = tidied(self._path, new, old)
         if new_syntax_error(Versions(None, old, old), new):
             return None
         regions = list(self.result.assumed.get(self._path, ()))
@@ -62,12 +60,6 @@ class RepairedFile:
             return Resolution(repair.rule, repair.reason, patches=patches, drops_edit=False)
         reason = f"{repair.reason} It comes with the repairs above it in this file, which it touches."
         return Resolution(repair.rule, reason, patches=self._patches, drops_edit=False)
-
-    def _tidied(self, document: Document, old: Document) -> Document:
-        """Without the imports that the repair left unused, and in the style that the file had."""
-        while unused := newly_unused(self._path, document, [old]):
-            document = without_import(unused[0]).document
-        return restyled(document, [old])
 
     def _document(self, text: bytes) -> Document:
         return shared(text, language_of(self._path))

@@ -44,7 +44,7 @@ RULES = {
     "layout": Rule(),  # `contained` and `tokens` answer with it where one side only reformatted
     "neighbours": Rule(),  # `compose` answers with it where edits only touch
     "lockfile": Rule(settles=False),  # `lockfiles` answers with it, where each region has an answer
-    "rename": Rule(settles=False),  # `apply_renames` answers with it, for a broken use
+    "rename": Rule(settles=False),  # A repair answers with it, for a broken use
 }
 """By the name that reports show. Earlier rules are preferred."""
 

@@ -166,6 +166,7 @@ _SCOPES = ScopeRules(
     ),
     generics=NodePaths("generic_function/function"),
     labels=NodePaths("token_tree,attribute,lifetime/* field_pattern/name"),
+    macro_tokens=NodePaths("token_tree/*"),
     callees=NodePaths("call_expression/function"),
     stands_for=NodePaths(
         r"""call_expression,generic_function/function struct_expression/name reference_expression/value

@@ -87,9 +87,8 @@ def _path(item: ImportedName) -> Chain:
     """From the name that it binds up to its entry."""
     outline, kinds = item.outline, item.outline.document.language.order.imports.split()
     names = list(outline.occurrences(item.binding.name, item.start, item.end))
-    names += [
-        it for name in names[-1:] if name.parent for it in follow(name.parent, "list/self")
-    ]  # `io::{self}`
+    for node in outline.chain(names[-1])[1:3] if names else ():  # `io::{self}`
+        names += follow(node, "list/self") if node.children[0].end_byte == names[-1].end_byte else []
     chain = outline.chain(names[-1] if names else outline.document.node_at(item.start) or outline.root)
     inner = list(
         takewhile(lambda node: node.type not in kinds and node.parent not in (None, item.scope), chain)
@@ -113,7 +112,7 @@ def _groups(outline: Outline) -> list[Group]:
 def _placed(outline: Outline, entry: bytes, model: ImportedName) -> TextEdit:
     own, known, old = _groups(outline), _groups(model.outline), _path(model)[-1]
     if not own:
-        return _as_first_import(outline, entry, model)
+        return _as_in_model(outline, entry, model, [node for group in known for node in group])
     mates = next((group for group in known if old in group), {})
     earlier = {
         it for group in known for node in group if node.start_byte <= old.start_byte for it in group[node]
@@ -121,6 +120,10 @@ def _placed(outline: Outline, entry: bytes, model: ImportedName) -> TextEdit:
     above = [node for group in own for node in group if group[node] & earlier]
     shared = set().union(*mates.values())
     group = next((it for it in own if any(shared & each for each in it.values())), None)
+    if (
+        group is None and mates and _follows_code(model.outline, old, known)
+    ):  # which it may need, as `sys.path`
+        return _as_in_model(outline, entry, model, list(mates))
     if group is None and len(known) > 1 and len(own) < len(known):  # its whole group is gone
         previous = next((it for it in reversed(own) if not it.keys().isdisjoint(above)), None)
         return _beside(
@@ -142,10 +145,17 @@ def _beside(outline: Outline, neighbour: Node, entry: bytes, is_below: bool, gap
     return TextEdit(at, at, ending * gap + line if is_below else line + ending * gap)
 
 
-def _as_first_import(outline: Outline, entry: bytes, model: ImportedName) -> TextEdit:
-    """Below the last line that is above the model's imports in both files, with the gap that the model has."""
+def _follows_code(outline: Outline, entry: Node, groups: list[Group]) -> bool:
+    """Whether a statement that is no import stands between the first import and this one."""
+    imports = [outline.chain(node)[-2] for group in groups for node in group]
+    between = (it for it in parts(outline.root) if imports[0].start_byte < it.start_byte < entry.start_byte)
+    return any(it not in imports for it in between)
+
+
+def _as_in_model(outline: Outline, entry: bytes, model: ImportedName, mates: list[Node]) -> TextEdit:
+    """Below the last line that is above these imports of the model in both files, with the gap that it has."""
     document, source = outline.document, model.outline.document
-    entries = [model.outline.chain(node)[-2] for group in _groups(model.outline) for node in group]
+    entries = [model.outline.chain(node)[-2] for node in mates]
     top, bottom = entries[0].start_point.row, entries[-1].end_point.row + 1
     kept = matches(diff_texts(source.text, document.text), len(source.lines))
     line = max((new + 1 for old, new in kept if old < top and not source.lines[old].isspace()), default=0)

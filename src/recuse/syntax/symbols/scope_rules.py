@@ -89,6 +89,7 @@ class ScopeRules:
     qualifiers: NodePaths  # the qualifier of a member, or the type of a key
     generics: NodePaths = NONE  # the name before type arguments
     labels: NodePaths = NONE  # a name that refers to nothing in scope
+    macro_tokens: NodePaths = NONE  # such a name that may be a variable after all
     disabled: NodePaths = NONE  # any end, if only its alternative is compiled
     callees: NodePaths  # what is called
     unpacked: NodePaths = NONE  # a call whose results are assigned one by one

@@ -16,8 +16,10 @@ from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs
-from recuse.resolve.both_sides import both
+from recuse.resolve.both_sides import both_in_merge
+from recuse.resolve.carried_rewrites import FileCarrier
 from recuse.resolve.conflicted_text import ConflictedText
+from recuse.resolve.history_rules import paths_of_file
 from recuse.resolve.tree_editor import Stale, still_marked, with_suggestions
 from recuse.runs.answer_journal import GO_ON, AcceptedAnswer
 from recuse.runs.run import AppliedAnswer, MergeRun
@@ -198,15 +200,25 @@ def resolution_of(run: MergeRun, tree: Tree, question: Question, answer: Answer)
 def _both_of(run: MergeRun, tree: Tree, conflict: Conflict, first: Side) -> Resolution:
     """The resolution that keeps both sides' lines. To read the file, its other regions get our text."""
     path = conflict.path
-    others = (
+    others = [
         each for each in run.state.conflicts if each.region and each.path == path and each.id != conflict.id
-    )
+    ]
     content = with_suggestions(tree, ((each.take(Side.OURS), each) for each in others)).read(path) or b""
     above, marked, below = content.partition(conflict.marked)
     if not (marked and conflict.region):
         raise stale(path)
     text = ConflictedText(path, [above, conflict.region, below.replace(marked, conflict.region.ours)])
-    return Resolution("both", f"Keep both sides' lines, {first} first.", both(text, first))
+    inputs = MergeInputs(tree.repo, run.state.commits)
+    made = both_in_merge(text, FileCarrier(inputs, path, paths_of_file(inputs, path)), first)
+    shown = (
+        tree.read(path) or b""
+    )  # a patch aligns the lines beside the region, and must not reach into another
+    fitting = (
+        it
+        for it in made.patches
+        if shown.count(it.old) == 1 and all(it.old not in each.marked for each in others)
+    )
+    return replace(made, patches=tuple(fitting))
 
 
 def _side_taken(conflict: Conflict, choice: Choice) -> Side:

@@ -21,13 +21,18 @@ from recuse.workflows.merge.take_back import undone
 def repair_waivers(
     merge: MergeResult, answers: Mapping[str, tuple[Choice, AppliedAnswer]], findings: Sequence[Finding]
 ) -> dict[str, list[str]]:
-    """For each answer to a broken use or a duplicate, in the order given, the ids of the losses that it answers."""
+    """For each answer to a finding that has repairs, in the order given, the ids of the losses that it answers."""
     waives: dict[str, list[str]] = {}
     taken: dict[str, list[AppliedAnswer]] = defaultdict(list)
     losses = [each for each in findings if each.is_loss or each.rule == "elided"]
     for id, (choice, applied) in answers.items():
         own = [each for each in losses if each.file == applied.finding.file]
-        if own and applied.resolution and applied.can_waive and applied.finding.rule in REPAIRS:
+        if (
+            own
+            and applied.resolution
+            and applied.can_waive
+            and applied.finding.rule in (*REPAIRS, "convention")
+        ):
             mending = [each for each in own if choice is Choice.SUGGESTION or REPAIR in each.labels]
             waives[id] = _on_changed_lines(merge.result, applied, mending)
             taken[applied.finding.file] += [applied] if choice is Choice.SUGGESTION else []

@@ -1,11 +1,12 @@
 """Which findings a person's decisions answer."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from recuse.core.conflicts import Conflict, Patch, Resolution
-from recuse.core.decisions import Choice, Decision
+from recuse.core.decisions import FIRST_OF_BOTH, Choice, Decision
 from recuse.core.findings import Finding
 from recuse.core.sides import Side
 from recuse.git.trees import Tree
@@ -16,6 +17,7 @@ from recuse.syntax.tokens import has_word
 from recuse.workflows.merge.repair_losses import cause_of_edit, is_loss_in
 from recuse.workflows.merge.repair_waivers import repair_waivers
 
+_ASSIGNED = re.compile(rb"^\s*([^=(\n]+?)\s*(?::?=(?![=>])|:\s)", re.MULTILINE)
 _DISCARDS = {
     Choice.OURS: {Side.THEIRS},
     Choice.THEIRS: {Side.OURS},
@@ -30,8 +32,8 @@ def attach_waivers(run: MergeRun, merge: MergeResult, findings: list[Finding]) -
     A choice answers for the text that it discarded and no more, and only while the text that it took is
     still in the result. One that was made on a preview answers only for the lines that this showed, since other
     choices in the file can make it lose more. A hand edit to a conflict with no preview answers for nothing.
-    Nor does `both`, `port`, or a suggestion that was said to drop no edit. No other choice answers for an edit that
-    is to be ported.
+    Nor does `port`, or a suggestion that was said to drop no edit. No other choice answers for an edit that
+    is to be ported. `both` answers only for keeping two versions of one statement.
     """
     conflicts = {conflict.id: conflict for conflict in run.state.conflicts}
     latest = {decision.finding: decision for decision in run.state.decisions}
@@ -46,6 +48,8 @@ def attach_waivers(run: MergeRun, merge: MergeResult, findings: list[Finding]) -
             repairs[id] = decision.choice, applied
         elif conflict and applied and decision.choice is Choice.REGENERATE:
             waives[id] = _regenerated(tree, conflict.path, applied.resolution, findings)
+        elif conflict and applied and decision.choice in FIRST_OF_BOTH:
+            waives[id] = _kept_twice(tree, conflict.path, applied.resolution, findings)
         elif (
             conflict
             and (taken := _taken(conflict, decision.choice, applied))
@@ -65,7 +69,7 @@ def attach_waivers(run: MergeRun, merge: MergeResult, findings: list[Finding]) -
         replace(
             decision, waives=tuple(waives[decision.finding]) if latest[decision.finding] is decision else ()
         )
-        if decision.choice in (*_DISCARDS, Choice.REGENERATE)
+        if decision.choice in (*_DISCARDS, *FIRST_OF_BOTH, Choice.REGENERATE)
         else decision
         for decision in run.state.decisions
     ]
@@ -103,6 +107,23 @@ def _regenerated(tree: Tree, path: str, made: Resolution | None, findings: list[
     """The ids of the findings about a lockfile's text, while that is as its command made it."""
     stands = made and tree.get(path) == made.entries[path]
     return [each.id for each in findings if stands and each.file == path and _is_about_text(each)]
+
+
+def _kept_twice(tree: Tree, path: str, both: Resolution | None, findings: list[Finding]) -> list[str]:
+    """The ids of the findings that say no more than what `both` was asked to do, while its text stands.
+
+    Of two values for one name only the last counts, so that is still asked.
+    """
+    if not both or both.text not in (tree.read(path) or b""):
+        return []
+    held = set(map(bytes.strip, both.text.split(b"\n")))
+    doubled = (each for each in findings if (each.rule, each.file) == ("doubled", path))
+    return [
+        each.id
+        for each in doubled
+        if held.issuperset(map(bytes.strip, each.lines))
+        and len(names := _ASSIGNED.findall(b"".join(each.lines))) == len(set(names))
+    ]
 
 
 def _is_about_text(finding: Finding) -> bool:
