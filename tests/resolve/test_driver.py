@@ -79,6 +79,25 @@ def test_the_rules_settle_what_the_options_leave(fork, words):
     assert fork.read("it's.py") == "import abc\nimport json\nimport os\n\nLIMIT = 1\n"
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "base", "ours", "theirs"),
+    [
+        (
+            "x.py",
+            "{}import os\n{}\n\ndef a(): ...\n{}",
+            ("import re\n", "", ""),
+            ("", "import b\n", ""),
+            ("import re\n", "import c\n", "re.I\n"),
+        ),
+        ("x.yml", "a: {}1\nb: 2\n{}{}", ("&a ", "", ""), ("", "c: 3\n", ""), ("&a ", "", "d: *a\n")),
+    ],
+)
+def test_a_file_that_would_be_broken_keeps_its_conflict(fork, path, text, base, ours, theirs):
+    fork.write({"b": text.format(*base), "o": text.format(*ours), "t": text.format(*theirs)})
+    assert fork.recuse("driver", "b", "o", "t", path).status == 1
+    assert "<<<<<<< ours\n" in fork.read("o")
+
+
 def test_without_recuse_git_still_shows_both_sides(fork):
     command = fork.git("config", "merge.recuse.driver")
     fork.git("config", "merge.recuse.driver", command.replace("-m recuse", "-m uninstalled"))

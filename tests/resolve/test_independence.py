@@ -36,7 +36,7 @@ def merged(tmp_path):
             (tmp_path / name).write_bytes(text)
         command = ["git", "merge-file", "-p", "--diff3", "ours", "base", "theirs"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
-        text = ConflictedText(path, markers.parse(done.stdout, ("ours", "theirs"), texts)[0])
+        text = ConflictedText(path, markers.parse(done.stdout, ("ours", "theirs"), texts)[0], texts)
         answers = choose(text)
         assert answers
         if None in answers:
@@ -71,6 +71,10 @@ def test_independent_edits_are_settled(merged, path, text):
         ("m.rs", "«¦#[cfg(test)]\n¦fn a() {}\n»fn b() {}\n", "fn a() {}\n#[cfg(test)]\nfn b() {}\n"),
         ("m.py", "«¦@admin\n¦def a(): ...\n»def b(): ...\n", "def a(): ...\n@admin\ndef b(): ...\n"),
         ("m.js", "o = {« a: 1 ¦¦ a: 1, b: 2 »};\n", "o = { b: 2 };\n"),
+        ("A.java", "class A implements B«¦, C¦, D» {}\n", "class A implements B, C, D {}\n"),
+        ("A.java", "class A { «¦static ¦final »int n = 0; }\n", "class A { static final int n = 0; }\n"),
+        ("p.toml", 'keywords = [«"a"¦"a", "b"¦"b", "c"»]\n', 'keywords = ["b", "c"]\n'),
+        ("m.py", "«f(a, 1)\n¦f(a, 2)\n¦»g()\nh()\ni()\n«¦¦if a: f(a, 1)\n»", None),
         ("A.java", "«static¦public static¦static public» class A {}\n", None),
     ],
 )

@@ -235,3 +235,20 @@ def test_init_drafts_a_convention_and_keeps_another(fork):
         ("server.", "state->", ("*.c",)),
         ("get($1)", "get($1, 0)", ()),
     ]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "base", "ours", "status"),
+    [
+        ("a.py", "{0} = {1}\n\n\nA = dict(t={0})\nB = dict(t={2})\n", ("WAIT", 5), ("PAUSE", 5), 0),
+        ("a.py", "{0} = {1}\n\n\nA = dict(t={0})\nB = dict(t={2})\n", ("WAIT", 5), ("WAIT_MS", 5000), 1),
+        ("a.go", "package a\n\nconst (\n\tA = {0}\n\tB = {2}\n)\n", (30, 0), (60, 0), 0),
+    ],
+    ids=["a rename", "another definition", "another value"],
+)
+def test_only_a_mere_rename_is_carried_unasked(fork, path, text, base, ours, status):
+    theirs = text.format(*base, base[0] if path == "a.py" else 2)
+    fork.diverge({path: text.format(*base, 1)}, {path: text.format(*ours, 1)}, {path: theirs})
+    outcome = fork.plan()
+    is_renamed = any(each["who"] == "rule rename" for each in outcome.report["decisions"])
+    assert (outcome.status, is_renamed) == (status, ours[0] == "PAUSE")

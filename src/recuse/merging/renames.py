@@ -11,11 +11,12 @@ from recuse.core.lazy import lazy
 from recuse.core.memo import Memo
 from recuse.merging.side_changes import LineChanges, SideChanges
 from recuse.syntax.document import Document
-from recuse.syntax.tokens import WORD, has_word, words
+from recuse.syntax.token_runs import TokenRun
+from recuse.syntax.tokens import COMMENT, MARKS, WORD, has_word, words
 
 _DEFINING_FIELDS = ("name", "left", "declarator", "pattern", "alias", "key")
 _USES = re.compile(r"call|invocation|argument|access|binary|selector|scoped|qualified|jsx")
-_DECLARING = re.compile(r"parameters$|expression_list|enum_body")
+_DECLARING = re.compile(r"parameters$|enum_body")
 
 
 class Renames:
@@ -30,6 +31,17 @@ class Renames:
         if name not in self.removed_from and name not in self._modules:
             return name
         return self._memo.get(("renamed", self._changes.side, name), lambda: self._find(name))
+
+    def changes_only_the_name(self, name: bytes) -> bool:
+        """Whether a renamed definition is otherwise as it was. `WAIT_S = 5` is not `WAIT_MS = 5000`."""
+        new_name, changes = self.apply(name), self._changes
+        for change in self.removed_from.get(name, ()):
+            if change.old_path and change.new_path and self._in_file(change, name):
+                old = changes.documents.document(change.old_path, changes.base[change.old_path])
+                new = changes.documents.document(change.new_path, changes.tree[change.new_path])
+                if old and new and _definition(old, name) != _definition(new, new_name):
+                    return False
+        return True
 
     def _find(self, name: bytes) -> bytes:
         found = {new for change in self.removed_from.get(name, ()) if (new := self._in_file(change, name))}
@@ -106,6 +118,18 @@ def _body(document: Document, line: int) -> set[bytes]:
     return {text.strip() for text in document.lines[line + 1 : lines.stop] if has_word(text)}
 
 
+def _definition(document: Document, name: bytes) -> list[bytes]:
+    """The code that defines the name, without the name and the layout."""
+    line = definition_line(document, name) or 0
+    named = (it for it in document.entities if it.place[-1].rpartition(".")[2].encode() == name)
+    lines = next((it for it in map(document.lines_of, named) if line in it), range(line, line + 1))
+    return [
+        it
+        for it in TokenRun(document, lines).texts
+        if it.lstrip(MARKS) != name and not it.startswith(COMMENT)
+    ]
+
+
 def _are_alike(old: set[bytes], new: set[bytes]) -> bool:
     """Where the signature changed too, only the body shows that it is the same function."""
     return 2 * len(old & new) > max(len(old), len(new))
@@ -118,7 +142,12 @@ def definition_line(document: Document, name: bytes) -> int | None:
         if not node or not node.is_named or not (parent := node.parent) or _USES.search(parent.type):
             continue
         defined = map(parent.child_by_field_name, _DEFINING_FIELDS)
-        is_declared = _DECLARING.search(parent.type) or node in defined
+        is_target = (
+            parent.type == "expression_list"
+            and parent.parent
+            and parent == parent.parent.child_by_field_name("left")
+        )
+        is_declared = _DECLARING.search(parent.type) or is_target or node in defined
         if is_declared and not document.spans_in(*match.span()):
             return document.line_at(match.start())
     return None

@@ -17,7 +17,7 @@ from recuse.merging.local_renames import LocalRename, carried, is_global, local_
 from recuse.merging.token_changes import token_changes
 from recuse.resolve.undefined_names import names_of
 from recuse.syntax.document import Document
-from recuse.syntax.tokens import words
+from recuse.syntax.tokens import WORD, words
 
 
 class Proof(Enum):
@@ -157,9 +157,12 @@ class FileCarrier:
     def renamed_definitions(self, by: Side, document: Document, texts: Versions[bytes]) -> Iterator[Carried]:
         """The places in a region that use a definition which the side renamed, just as the side's own code there did.
 
-        A member must have the same qualifier, since another may belong to another type.
+        A member must have the same qualifier, since another may belong to another type. If the definition changed
+        too, the places are only suggested.
         """
         for rewrite in _renames_with_qualifiers(self._inputs, by, texts):
+            is_same = self._inputs.renames[by].changes_only_the_name(WORD.findall(rewrite.old)[-1])
+            proof = Proof.RENAME if is_same else Proof.CONVENTION
             if outline_of(document) and not any(
                 uses_in(document, Rewrite(rewrite.new, b""), document.filled)
             ):
@@ -172,7 +175,7 @@ class FileCarrier:
                     if not found or (
                         is_global(*found) and not would_mislead(rewrite, *found, self.versions[by])
                     ):
-                        yield self._place(by, rewrite, Proof.RENAME, document, splices)
+                        yield self._place(by, rewrite, proof, document, splices)
 
     def _place(
         self, by: Side, rewrite: Rewrite, proof: Proof, document: Document, splices: list[Splice]

@@ -90,7 +90,7 @@ class _Rewritten:
             regions = iter(map(Versions, *columns))
             if any(self.places):
                 parts = [part if isinstance(part, bytes) else next(regions) for part in text.parts]
-                self.text = ConflictedText(text.path, parts)
+                self.text = ConflictedText(text.path, parts, text.sources)
 
     def _column(self, side: Side | None, places: list[Carried]) -> list[bytes]:
         """The regions of one side, or of the base."""

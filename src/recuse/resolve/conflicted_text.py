@@ -7,18 +7,24 @@ from dataclasses import dataclass
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
 from recuse.merging.regions import Region
-from recuse.syntax.document import Document, split_lines
+from recuse.syntax.document import Document, shared, split_lines
 from recuse.syntax.language import grammar
 from recuse.syntax.languages import language_of
 from recuse.syntax.token_runs import TokenDiff, TokenRun
 
 
 class ConflictedText:
-    """Merged texts and conflicts in turn, such as `[b"def f():\\n", Versions(base, ours, theirs), b""]`."""
+    """Merged texts and conflicts in turn, such as `[b"def f():\\n", Versions(base, ours, theirs), b""]`.
 
-    def __init__(self, path: str, parts: list[bytes | Versions[bytes]]) -> None:
+    `sources` are the three files that git merged, where they are known.
+    """
+
+    def __init__(
+        self, path: str, parts: list[bytes | Versions[bytes]], sources: Versions[bytes] | None = None
+    ) -> None:
         self.path = path
         self.parts = parts
+        self.sources = sources
 
     @lazy
     def documents(self) -> Versions[Document]:
@@ -28,14 +34,14 @@ class ConflictedText:
 
     @lazy
     def regions(self) -> list[ConflictRegion]:
-        regions, starts = [], [0, 0, 0]
+        regions, starts, language = [], [0, 0, 0], language_of(self.path)
+        sources = self.sources.map(lambda text: shared(text, language)) if self.sources else self.documents
         for part in self.parts:
             texts = (part,) * 3 if isinstance(part, bytes) else part
             stops = [start + len(split_lines(text)) for start, text in zip(starts, texts, strict=True)]
             if not isinstance(part, bytes):
-                regions.append(
-                    ConflictRegion(self.path, self.documents, Versions(*map(range, starts, stops)))
-                )
+                spans = Versions(*map(range, starts, stops))
+                regions.append(ConflictRegion(self.path, self.documents, spans, sources))
             starts = stops
         return regions
 
@@ -62,6 +68,7 @@ class ConflictRegion:
     path: str
     documents: Versions[Document]
     spans: Versions[range]
+    sources: Versions[Document]  # the file as each version has it, without git's merge around the regions
     whole: ConflictRegion | None = None  # the region, if this is a part of one
 
     @lazy
@@ -89,4 +96,4 @@ class ConflictRegion:
         """One of the `line_regions` of this region's lines."""
         pairs = zip(self.spans, part.spans, strict=True)
         inner = (range(own.start + span.start, own.start + span.stop) for own, span in pairs)
-        return ConflictRegion(self.path, self.documents, Versions(*inner), self.whole or self)
+        return ConflictRegion(self.path, self.documents, Versions(*inner), self.sources, self.whole or self)

@@ -83,7 +83,7 @@ class _Drafter:
         shown: bytes | None = None
         conflicts: list[Conflict] = []
         if len(parts) > 1:
-            conflicted = ConflictedText(self.files.path_of(path), parts)
+            conflicted = ConflictedText(self.files.path_of(path), parts, sources)
             shown, conflicts = self._regions(conflicted, sources, history, size)
             messages = [message for message in messages if message.kind not in ABOUT_CONTENT]
         if messages or len(parts) == 1:

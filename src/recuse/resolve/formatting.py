@@ -67,7 +67,7 @@ def _unaligned(text: ConflictedText, answers: list[Resolution | None]) -> Confli
         for region, answer in zip(text.regions, answers, strict=True)
     )
     parts = [part if isinstance(part, bytes) else next(regions) for part in text.parts]
-    return ConflictedText(text.path, parts) if parts != text.parts else None
+    return ConflictedText(text.path, parts, text.sources) if parts != text.parts else None
 
 
 def _in_style(

@@ -12,6 +12,7 @@ from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.syntax.diff import diff, matches
 from recuse.syntax.document import Document, Token
 from recuse.syntax.outline import Kind, Unit, outline
+from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.tokens import WORD, words
 
 
@@ -56,13 +57,28 @@ class UnitEdit:
     def words(self) -> set[bytes]:
         return words(self.texts[0] + self.texts[1])
 
-    @property
+    @lazy
+    def key(self) -> tuple[tuple[bytes, ...], ...]:
+        """Equal for an edit that both sides made."""
+        return tuple(unit.name for unit in self.chain), *map(tuple, self.texts)
+
+    @lazy
     def gained(self) -> set[bytes]:
         return words(self.texts[1]) - words(self.texts[0])
 
-    @property
+    @lazy
     def lost(self) -> set[bytes]:
         return words(self.texts[0]) - words(self.texts[1])
+
+    @lazy
+    def bound(self) -> set[Binding]:
+        """What it newly imports."""
+        return _bindings(self.new) - _bindings(self.old)
+
+    @lazy
+    def unbound(self) -> set[Binding]:
+        """What it no longer imports."""
+        return _bindings(self.old) - _bindings(self.new)
 
     @lazy
     def lines(self) -> tuple[set[int], set[int]]:
@@ -74,6 +90,16 @@ class UnitEdit:
             {self.old.document.line_at(self.code[0][at].start) for hunk in hunks for at in hunk.old},
             {self.new.document.line_at(self.code[1][at].start) for hunk in hunks for at in hunk.new},
         )
+
+
+def _bindings(unit: Unit | None) -> set[Binding]:
+    scopes = unit.document.language.scopes if unit and unit.kind is Kind.IMPORT else None
+    return {binding for _, binding in scopes.imports(b"\n" + unit.text)} if unit and scopes else set()
+
+
+def all_edits(path: str, documents: Versions[Document]) -> dict[Side, list[UnitEdit]]:
+    base = outline(path, documents.base)
+    return {side: list(_compared((), base, outline(path, documents[side]))) for side in Side}
 
 
 def edits_in(region: ConflictRegion, side: Side) -> list[UnitEdit]:
@@ -88,10 +114,9 @@ _ByLine = dict[int, list[UnitEdit]]
 
 @lru_cache(1)  # all regions of a text ask in a row
 def _by_line(path: str, documents: Versions[Document]) -> dict[Side, tuple[_ByLine, _ByLine]]:
-    base = outline(path, documents.base)
     found: dict[Side, tuple[_ByLine, _ByLine]] = {side: ({}, {}) for side in Side}
-    for side in Side:
-        for edit in _compared((), base, outline(path, documents[side])):
+    for side, edits in all_edits(path, documents).items():
+        for edit in edits:
             for index, lines in zip(found[side], edit.lines, strict=True):
                 for line in lines:
                     index.setdefault(line, []).append(edit)

@@ -77,6 +77,9 @@ class FreeOrder:
     names: NodePaths = NONE  # each name in a list of imports or exports that commas part
     effects: bytes = rb"import .*\*"  # begins a line that does more than bind the names that it shows
     keyed: str = ""  # arguments and attributes that go by name, and so may be in any order within their owner
+    grouped: str = ""  # declarations that share a keyword, as in Go's `var (...)`. Two sides may each add one
+    positional: bytes = NEVER  # in such a group, says that positions count after all
+    sets: str = ""  # matches `TYPE PLACE` of a list whose items are known by their names alone
     array_item: str = ""  # an entity whose order counts after all
 
 

@@ -84,6 +84,24 @@ def is_keyed(document: Document, node: Node) -> bool:
     return node.type in document.language.order.keyed.split()
 
 
+def is_grouped(document: Document, node: Node) -> bool:
+    """Whether it is one of several declarations in brackets at the top level, and none goes by its position."""
+    order, group = document.language.order, node
+    if node.type not in order.grouped.split():
+        return False
+    while group.parent and group.parent.parent:
+        group = group.parent
+    return group not in document.entity_nodes and not re.search(order.positional, document.source(group))
+
+
+def is_set(document: Document, container: Node) -> bool:
+    """Whether the items of a list have no order and no repeats: a set, or the dependencies in a manifest."""
+    sets = document.language.order.sets
+    return bool(
+        sets and re.fullmatch(sets, f"{container.type} {'.'.join(document.place_at(container.start_byte))}")
+    )
+
+
 def has_effect(language: Language, text: bytes) -> bool:
     """Whether an import or a definition does more than bind the names that it shows."""
     return re.match(language.order.effects, text) is not None

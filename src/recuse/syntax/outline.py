@@ -28,6 +28,7 @@ _SETTING = re.compile(
     rb"(?:(?:export|const|val|var|let|static|final|private|public|local) )*([\w.-]+)[ \t]*(?:[:?]?=|:(?=.*;))(?!=)"
     rb"""|<(\w+ \w+="[^"]*)[^<>]*/>|<(\w+)>[^<>]*</\w+>"""
 )
+_REQUIREMENT = re.compile(rb" *[\[<>=!~;@].*")  # what follows the name of a dependency
 _SEPARATORS = frozenset((b",", b";", b"{", b"}"))
 
 
@@ -148,11 +149,14 @@ def _unit(parent: Unit, node: Node, container: Node) -> Unit | None:
     is_in_class = parent.node is not None and b"class" in (
         token.text for token in _head(parent, is_statement)
     )
-    is_free = bool(freedom) or order.is_keyed(document, node)
+    is_free = bool(freedom) or order.is_keyed(document, node) or order.is_grouped(document, node)
     if (is_free or is_in_class or not is_statement) and (
         name := _name(document, node, is_free or is_in_class)
     ):
         return unit(Kind.VALUE, name, is_free)
+    if _SEQUENCE.fullmatch(container.type) and order.is_set(document, container):
+        text = document.source(node).strip(b"\"'")
+        return unit(Kind.VALUE, text if language.program else _REQUIREMENT.sub(b"", text), True)
     if _SEQUENCE.fullmatch(container.type) or node.type == language.order.array_item:
         return unit(Kind.ITEM)
     is_in_block = container.parent is None or container.type in BLOCKS

@@ -42,9 +42,11 @@ def _resolve(
 ) -> tuple[bytes, int, int]:
     from recuse.resolve.choose import choose
     from recuse.resolve.conflicted_text import ConflictedText
+    from recuse.resolve.faults import faults_in
     from recuse.resolve.formatting import choose_in_style
+    from recuse.resolve.independence import uses_what_is_gone
     from recuse.syntax import markers
-    from recuse.syntax.document import is_opaque
+    from recuse.syntax.document import Document, is_opaque
     from recuse.syntax.languages import language_of
     from recuse.syntax.limits import excess
 
@@ -53,7 +55,7 @@ def _resolve(
     merged, _ = merge_files(repo, files, unique, size, "--diff3")
     if merged is None or any(is_opaque(text) or excess(text, language_of(path)) for text in sources):
         return b"", 0, 0
-    text = ConflictedText(path, markers.parse(merged, (unique.ours, unique.theirs), sources)[0])
+    text = ConflictedText(path, markers.parse(merged, (unique.ours, unique.theirs), sources)[0], sources)
     style = markers.Style(labels, repo.setting("merge.conflictStyle") or "merge")
     answers = choose_in_style(
         text, sources, lambda each: [it if it and it.reliable else None for it in choose(each)]
@@ -65,6 +67,10 @@ def _resolve(
     merged = text.filled(fillings)[0]
     for patch in (patch for answer in answers if answer for patch in answer.patches):
         merged = merged.replace(patch.old, patch.new)
+    if answers and None not in answers:  # no check of the tree follows, and nobody will look at the file
+        result = Document(merged, language_of(path))
+        if uses_what_is_gone(text) or any(faults_in(path, text.regions[0].sources, result, ())):
+            return b"", 0, 0
     return merged, len(answers) - answers.count(None), answers.count(None)
 
 

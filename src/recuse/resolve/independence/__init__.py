@@ -7,6 +7,8 @@ with each of theirs, and a pair is independent if all of these hold:
     unrelated   neither uses what the other defines (`names`)
     commuting   where their ways part, the two units are known to leave each other alone (`neighbours`)
 
+Each edit must also suit what the other side did in the rest of the file (`whole_file`).
+
 So `f(a=9, b=2)` and `f(a=1, b=7)` are independent edits of `f(a=1, b=2)`. `range(1, n)` and `range(0, n - 1)` are
 not even apart: an argument without a name is no unit, and both changed the statement.
 """
@@ -15,8 +17,8 @@ from itertools import product
 
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side
-from recuse.resolve.conflicted_text import ConflictRegion
-from recuse.resolve.independence import names, neighbours, plain_lines
+from recuse.resolve.conflicted_text import ConflictedText, ConflictRegion
+from recuse.resolve.independence import names, neighbours, plain_lines, whole_file
 from recuse.resolve.rules import RULES
 from recuse.resolve.unit_edits import UnitEdit, edits_in
 from recuse.syntax.outline import Kind
@@ -35,12 +37,24 @@ def doubt(region: ConflictRegion, answer: Resolution) -> str:
     if len(ours) * len(theirs) > _PAIRS:
         return "The sides made too many edits here to compare them."
     shared = {edit for pair in product(ours, theirs) if _are_twins(*pair) for edit in pair}
-    pairs = list(product(*([edit for edit in edits if edit not in shared] for edits in (ours, theirs))))
+    own = {
+        side: [edit for edit in edits if edit not in shared]
+        for side, edits in zip(Side, (ours, theirs), strict=True)
+    }
+    pairs = list(product(*own.values()))
     if RULES[answer.rule].is_proved_elsewhere:
         pairs = [pair for pair in pairs if not _overlap(*pair)]  # there, the answer has one side's text
+        own = {side: [pair[at] for pair in pairs] for at, side in enumerate(Side)}
     if pairs and not all(map(_counts_once, shared)):
         return "Both sides made one edit alike and another differently, so the first may be needed twice."
-    return next(filter(None, (_dependence(region, *pair) for pair in pairs)), "")
+    dependence = next(filter(None, (_dependence(region, *pair) for pair in pairs)), "")
+    return dependence or whole_file.doubt(region.path, region.sources, own)
+
+
+def uses_what_is_gone(text: ConflictedText) -> bool:
+    """Whether new code, in a region or outside one, uses what the other side removed or declares otherwise."""
+    has_units = text.regions and not plain_lines.has_no_units(text.path)
+    return bool(has_units and whole_file.uses_what_is_gone(text.path, text.regions[0].sources))
 
 
 def _are_twins(a: UnitEdit, b: UnitEdit) -> bool:

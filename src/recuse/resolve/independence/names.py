@@ -8,11 +8,16 @@ from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.unit_edits import UnitEdit
 from recuse.syntax import order
 from recuse.syntax.document import Document
-from recuse.syntax.outline import Kind, Unit
+from recuse.syntax.outline import Kind
 from recuse.syntax.symbols.imports import EVERYTHING, Binding
 from recuse.syntax.tokens import WORD, words
 
-_LABEL = re.compile(rb"""(?m)^\s*(?:@|#?\[)([\w.:]+\(["'][^"']+["']\))""")  # as in `@command("sync")`
+_LABEL = re.compile(  # under which a decorator files its function, as in `@command("sync", ...)`
+    rb"""(?mx) ^\s* (?:@|\#?\[) (?![\w.]*(?:parametrize|patch|skip|Suppress|deprecated))
+    ([\w.:]+ \( (?: ["'][^"']+["'] | \d+ | (?<=register\()[\w.]+ ))"""
+)
+_ATTRIBUTE = re.compile(rb"(?:self|this)\.\w+(?= *=[^=])")
+_NO_NAME = re.compile(r"type|true|false|none|null|nil|bool|parameter|pointer_decl")  # in a node's type
 _NAMELESS = frozenset((b"", b"_", EVERYTHING))
 
 
@@ -29,22 +34,56 @@ def relation(region: ConflictRegion, a: UnitEdit, b: UnitEdit) -> str:
         if used := names(_defined(one, other) & _used(other)):
             return f"One side changed `{used[0].decode()}`, which the other's edit uses."
     if a.unit.kind is b.unit.kind is Kind.DEFINITION:
-        ours, theirs = (set(_LABEL.findall(edit.new.head if edit.new else b"")) for edit in (a, b))
-        brought = sorted(ours & theirs)
+        brought = sorted(_claimed(a) & _claimed(b))
     else:
-        brought = [it for it in names(a.gained & b.gained) if len(it) > 2]
+        brought = [it for it in names(a.gained & b.gained) if _is_content(a, it) and _is_content(b, it)]
     if new := [it.decode(errors="replace") for it in brought if it not in base.text]:
         return f"Both sides brought in `{new[0]}`, and may have done one thing twice."
     for name in names(a.lost & b.lost) if base.language.program else ():
         if len(re.findall(rb"\b%b\b" % name, base.text)) - (a.texts[0] + b.texts[0]).count(name) == 1:
             return f"Between them, the sides took out every use of `{name.decode()}`."
-    return ""
+    return _joint_use(a, b, base)
+
+
+def _claimed(edit: UnitEdit) -> set[bytes]:
+    """What a definition takes for itself besides its name: labels, and the attributes that a method sets."""
+    if not edit.new:
+        return set()
+    is_method = len(edit.parents) > 1
+    return {*_LABEL.findall(edit.new.head), *_ATTRIBUTE.findall(edit.new.text if is_method else b"")}
+
+
+def _is_content(edit: UnitEdit, word: bytes) -> bool:
+    """Whether the word says what new code does. Types, `true`, parameters and inner keys only give it its form."""
+    document = edit.unit.document if edit.new is None else edit.new.document
+    if edit.new and any(word in words([it.name]) for it in edit.new.descendants()):
+        return False
+    nodes = (document.node_at(it.start) for it in edit.code[1] if word in words([it.text]))
+    kinds = [f"{it.type} {it.parent and it.parent.type}" if it else "" for it in nodes]
+    is_long = len(word) > 2 or (document.language.data and len(word) > 1)
+    return is_long and not all(map(_NO_NAME.search, kinds))
+
+
+def _joint_use(a: UnitEdit, b: UnitEdit, base: Document) -> str:
+    """A third line that has the names of both changed units, as `ROWS * COLS` does, depends on both edits."""
+    if not (base.language.program and a.old and b.old):
+        return ""
+    ours, theirs = _defined(a, b), _defined(b, a)
+    lines = [
+        {base.line_at(at) for name in names - other for at in _uses(base, name)}
+        for names, other in ((ours, theirs), (theirs, ours))
+    ]
+    joint = sorted((lines[0] & lines[1]).difference(a.old.lines, b.old.lines))
+    line = next((it for it in joint if not order.is_import(base, it)), None)
+    return (
+        "" if line is None else f"`{base.lines[line].strip()[:60].decode(errors='replace')}` depends on both."
+    )
 
 
 def _defined(edit: UnitEdit, other: UnitEdit) -> set[bytes]:
     """The names whose meaning the edit changes: its unit's, and those around it that the other edit is not in."""
     if edit.unit.kind is Kind.IMPORT:
-        return {it.name for it in _lost(edit)}
+        return {it.name for it in edit.unbound}
     if edit.unit.document.language.data:
         units = [] if edit.is_in_place else [edit.unit]
     else:
@@ -70,15 +109,15 @@ def import_clash(region: ConflictRegion, ours: UnitEdit, theirs: UnitEdit) -> st
     is_one_import = ours.old is not None and ours.old is theirs.old
     if not is_one_import and (_has_new_effect(ours) or _has_new_effect(theirs)):
         return "One of these imports does more than bind a name, so their order may matter."
-    for x, y in product(_gained(ours), _gained(theirs)):
+    for x, y in product(ours.bound, theirs.bound):
         if x.name == y.name and x != y and x.name not in _NAMELESS:
             return f"Both sides import something as `{x.name.decode(errors='replace')}`."
     for side, edit, other in ((Side.OURS, ours, theirs), (Side.THEIRS, theirs, ours)):
-        moved = {_origin(it) for it in _lost(edit) if it.name in {new.name for new in _gained(edit)}}
-        if moved & set(map(_origin, _gained(other))):
+        moved = {_origin(it) for it in edit.unbound if it.name in {new.name for new in edit.bound}}
+        if moved & set(map(_origin, other.bound)):
             return f"It imports more from a module that {side.whose} side replaced."
-        for name in sorted({it.name for it in _lost(edit)} - _NAMELESS):
-            if not is_one_import and name in {it.name for it in _lost(other)}:
+        for name in sorted({it.name for it in edit.unbound} - _NAMELESS):
+            if not is_one_import and name in {it.name for it in other.unbound}:
                 return f"Each side took out one of two imports of `{name.decode(errors='replace')}`."
             if _is_unbound(region.documents[side], name):
                 return f"The file uses `{name.decode(errors='replace')}`, which {side.whose} side no longer imports."
@@ -98,19 +137,6 @@ def _is_unbound(document: Document, name: bytes) -> bool:
     if scopes is None or not _uses(document, name) or (name.decode(errors="replace"),) in document.places:
         return False
     return all(binding.name != name for _, binding in scopes.imports(document.text))
-
-
-def _gained(edit: UnitEdit) -> set[Binding]:
-    return _bindings(edit.new) - _bindings(edit.old)
-
-
-def _lost(edit: UnitEdit) -> set[Binding]:
-    return _bindings(edit.old) - _bindings(edit.new)
-
-
-def _bindings(unit: Unit | None) -> set[Binding]:
-    scopes = unit.document.language.scopes if unit else None
-    return {binding for _, binding in scopes.imports(b"\n" + unit.text)} if unit and scopes else set()
 
 
 def _origin(binding: Binding) -> tuple[object, ...]:

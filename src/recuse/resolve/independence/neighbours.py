@@ -34,7 +34,7 @@ def interference(a: UnitEdit, b: UnitEdit) -> str:
     if kinds == {Kind.DEFINITION}:
         return values.same_constant(a, b, around)
     if {a.unit.kind, b.unit.kind, *kinds} <= {Kind.VALUE, Kind.ITEM}:
-        return values.collision(a, b, around) or values.mismatch(a, b)
+        return values.collision(a, b, around) or values.companion(a, b) or values.mismatch(a, b)
     return ""
 
 
@@ -65,8 +65,11 @@ def _order_matters(a: UnitEdit, b: UnitEdit, depth: int) -> str:
 
 
 def _suits_any_block(edit: UnitEdit, block: UnitEdit) -> bool:
-    """Whether an edit is among the statements that the other side wrapped, and neither jumps nor defines a name."""
-    is_inside = not edit.wrapped and (edit.old is not None or edit.after in block.wrapped[:-1])
+    """Whether an edit is to a statement that the other side wrapped, and neither jumps nor defines a name.
+
+    A new statement among them was not written to be repeated, skipped or run under a lock.
+    """
+    is_inside = not edit.wrapped and edit.old is not None
     return is_inside and not edit.words & (_JUMPS | block.words) and not {b"=", b":="} & set(edit.texts[1])
 
 

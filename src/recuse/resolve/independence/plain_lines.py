@@ -1,11 +1,15 @@
 """Whether edits depend on each other in prose and in lists of entries, where no line is code."""
 
+import re
+from itertools import product
+
 from recuse.core.sides import Side
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.syntax.file_kinds import is_changelog, is_list, is_lock_file, is_prose
 from recuse.syntax.tokens import has_word
 from recuse.syntax.version_numbers import version_in
 
+_PIN = re.compile(rb"^([\w.-]+)(\[.*\])?==([\w.]+)")
 _READ_BY_TOOLS = (".properties", ".csv", ".tsv", "CODEOWNERS", ".gitattributes")
 
 
@@ -18,6 +22,8 @@ def has_no_units(path: str) -> bool:
 def doubt(region: ConflictRegion) -> str:
     if all(_changes_shown_code(region, side) for side in Side):
         return "Both sides changed the code that is shown here."
+    if "requirements" in region.path and (name := _required_twice(region)):
+        return f"Both sides require `{name}`, with other extras and versions."
     if not region.path.endswith("ignore"):
         return ""
     lines = region.lines.map(lambda lines: {it.strip() for it in lines if has_word(it) and it[:1] != b"#"})
@@ -28,6 +34,15 @@ def doubt(region: ConflictRegion) -> str:
     ):
         return "Each side removed a pattern, and may rely on the other."
     return ""
+
+
+def _required_twice(region: ConflictRegion) -> str:
+    ours, theirs = (
+        {it for line in set(region.lines[side]).difference(region.lines.base) for it in _PIN.findall(line)}
+        for side in Side
+    )
+    pairs = product(sorted(ours), theirs)
+    return next((a[0].decode() for a, b in pairs if a[0] == b[0] and a[1] != b[1] and a[2] != b[2]), "")
 
 
 def _changes_shown_code(region: ConflictRegion, side: Side) -> bool:

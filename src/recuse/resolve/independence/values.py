@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from recuse.resolve.unit_edits import UnitEdit
 from recuse.syntax.outline import Kind, Unit
+from recuse.syntax.tokens import words
 from recuse.syntax.version_numbers import version_in
 
 _NUMBER = re.compile(
@@ -13,6 +14,9 @@ _NUMBER = re.compile(
 )
 _NAME_PART = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NO_IDENTITY = re.compile(rb"(?i)\W*(?:true|false|yes|no|on|off|none|null|nil|0|\w+\(\))?\W*")
+_ADDRESS = re.compile(rb"\W*\d{1,3}(?:\.\d{1,3}){3}(?:[/:]\d+)?\W*")
+_VERSION_KEY = re.compile(rb"""version["']? *[:=] *\S+""")
+_CHECKSUM = re.compile(rb"(?i)sha\d*(?:sum)?\b|hash|checksum|digest|integrity")
 _SAME_VALUE = "Both sides gave the same value to something new."
 _RELATIONS = (
     *(operator.lt, operator.le, operator.ne, operator.ge, operator.gt),
@@ -31,6 +35,10 @@ def collision(ours: UnitEdit, theirs: UnitEdit, around: Unit) -> str:
         return ""
     if _are_crossed_bounds(ours.new, theirs.new) or _are_crossed_bounds(theirs.new, ours.new):
         return "The new minimum is above the maximum."
+    if _draws_on_a_variable(ours.new, around) and _value(ours.new) == _value(theirs.new):
+        return "Both sides take the next value from one source."
+    if _share_an_identity(ours.new, theirs.new, around):
+        return _SAME_VALUE
     value, numbers = _value(ours.new), _numbers(ours.new) & _numbers(theirs.new)
     is_same = value == _value(theirs.new) and _is_literal(value) and not _NO_IDENTITY.fullmatch(value)
     if not (is_same or numbers) or _is_version(value):
@@ -42,6 +50,38 @@ def collision(ours: UnitEdit, theirs: UnitEdit, around: Unit) -> str:
     else:
         is_usual = not numbers.difference(*map(_numbers, known))
     return "" if is_usual else _SAME_VALUE
+
+
+def _share_an_identity(ours: Unit, theirs: Unit, around: Unit) -> bool:
+    """Whether two new records agree in a key, such as an address, in which all their neighbours differ."""
+    a, b = (
+        {(it.name, _value(it)) for it in unit.children if it.name and not has_version(it)}
+        for unit in (ours, theirs)
+    )
+    for key, value in a & b:
+        known = [_value(it) for unit in around.children for it in unit.children if it.name == key]
+        if known and len({*known, value}) > len(known) and not _NO_IDENTITY.fullmatch(value):
+            return True
+    return False
+
+
+def _draws_on_a_variable(unit: Unit, around: Unit) -> bool:
+    """Whether the value calls or advances a variable beside it, as `next(ids)` and `count++` do."""
+    value = _value(unit)
+    variables = {it.name for it in around.children if it.kind is Kind.VALUE}
+    return bool(re.search(rb"\(|\+\+", value) and variables & words([value]))
+
+
+def companion(a: UnitEdit, b: UnitEdit) -> str:
+    """Why one side's value may go with the version that the other replaced: as its checksum, or as its plugin."""
+    for bump, other in ((a, b), (b, a)):
+        if bump.old and bump.new and other.new and has_version(bump.old) and has_version(bump.new):
+            old, new = (version_in(_value(it))[0].numbers[0] for it in (bump.old, bump.new))
+            is_plugin = _name_parts(bump.old) < _name_parts(other.new) and old != new
+            is_behind = [it.numbers[0] for it in version_in(_value(other.new))] == [old]
+            if (is_plugin and is_behind) or _CHECKSUM.search(other.new.name):
+                return f"{other.new.shown} may belong to the old version of {bump.old.shown}."
+    return ""
 
 
 def _are_crossed_bounds(low: Unit, high: Unit) -> bool:
@@ -71,6 +111,12 @@ def mismatch(ours: UnitEdit, theirs: UnitEdit) -> str:
         return ""
     a, new_a, b, new_b = values = list(map(_value, (ours.old, ours.new, theirs.old, theirs.new)))
     names = f"{ours.old.shown} and {theirs.old.shown}"
+    if all(map(_is_version, values)):
+        low, new_low, high, new_high = map(
+            version_in, values if version_in(a) < version_in(b) else values[2:] + values[:2]
+        )
+        is_crossed = max(low, new_low) < high and low < new_high < new_low
+        return f"{names} would compare as they do on neither side." if is_crossed else ""
     if all(map(_is_text, values)) or all(map(_is_version, (a, new_a))) or all(map(_is_version, (b, new_b))):
         return ""
     quantities = list(filter(None, map(_quantity, values)))
@@ -100,11 +146,8 @@ def _spaced(unit: Unit) -> list[bytes]:
 
 
 def _numbers(unit: Unit) -> set[Quantity]:
-    return {
-        it
-        for it in map(_parsed, _NUMBER.finditer(_value(unit)))
-        if it.amount and not _is_version(_value(unit))
-    }
+    value = _VERSION_KEY.sub(b"", _value(unit))
+    return set() if _is_version(value) else {it for it in map(_parsed, _NUMBER.finditer(value)) if it.amount}
 
 
 def _quantity(value: bytes) -> Quantity | None:
@@ -127,7 +170,7 @@ def _is_literal(value: bytes) -> bool:
 
 def _is_version(value: bytes) -> bool:
     """`1.5` is a plain number, unless quotes or a sign say otherwise."""
-    return bool(version_in(value)) and not _NUMBER.fullmatch(value)
+    return bool(version_in(value)) and not _NUMBER.fullmatch(value) and not _ADDRESS.fullmatch(value)
 
 
 def _is_text(value: bytes) -> bool:

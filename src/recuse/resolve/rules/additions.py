@@ -48,7 +48,11 @@ def _first(region: ConflictRegion) -> Side | None:
 
     None if each has both something of its own and a decorator or comment for the code below.
     """
-    depths = {side: depth_of(region.documents[side], region.runs[side].line_of[0]) for side in Side}
+    depths = {
+        side: next(depth_of(document, at) for at in region.spans[side] if not document.lines[at].isspace())
+        for side in Side
+        for document in [region.documents[side]]
+    }
     attached = [side for side in Side if _ends_attached(region, side)]
     if len(attached) < 2:
         return (

@@ -56,11 +56,18 @@ def contained(region: ConflictRegion) -> Iterator[Resolution]:
                 answer = answer.in_doubt(f"It may only have reworded a line that {side.whose} side removed.")
             elif _splits_the_block(region, side):
                 answer = answer.in_doubt(f"It may have {side.whose} lines in another block or item.")
+            elif _is_repeated(added[side], added[side.other]):
+                answer = answer.in_doubt("Both sides added copies of one line, and each may be needed.")
             elif _only_raises_a_count(region, side):
                 answer = answer.in_doubt(
                     "Both sides raised a count, and each may have added something to count."
                 )
             yield answer
+
+
+def _is_repeated(own: list[bytes], other: list[bytes]) -> bool:
+    """Whether the other side added more copies of each of the side's new lines. A copy has no identity."""
+    return bool(own) and Counter(other) - Counter(own) >= Counter(set(own))
 
 
 def _only_raises_a_count(region: ConflictRegion, side: Side) -> bool:

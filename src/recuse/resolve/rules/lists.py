@@ -33,7 +33,7 @@ class ItemList(NamedTuple):
     tail: bytes
     frame: tuple[Key, Key]  # the tokens of the head and of the tail
     separator: bytes
-    is_imports: bool
+    is_set: bool  # of imported names, say
 
 
 def merged_lists(region: ConflictRegion) -> Iterator[Resolution]:
@@ -50,8 +50,8 @@ def merged_lists(region: ConflictRegion) -> Iterator[Resolution]:
         if theirs is None or base is None:
             continue
         keys = Versions(base, list(ours.items), list(theirs.items))
-        if (ours.is_imports or not (ours.items and theirs.items) or _add_at_one_point(keys)) and (
-            merged := _merged(keys, ours.is_imports)
+        if (ours.is_set or not (ours.items and theirs.items) or _add_at_one_point(keys)) and (
+            merged := _merged(keys, ours.is_set)
         ):
             model = max(ours, theirs, key=lambda it: (it.head.count(b"\n"), len(it.items)))
             text = _laid_out([(ours.items | theirs.items | model.items)[key] for key in merged], model)
@@ -80,7 +80,7 @@ def _base_items(base: TokenRun, ours: ItemList, theirs: ItemList) -> list[Key] |
     while rest:
         if key := next((it for it in known if rest[: len(it)] == it), None):
             found.append(key)
-        elif not ours.is_imports and rest != (b"pass",):
+        elif not ours.is_set and rest != (b"pass",):
             return None
         rest = rest[len(key) if key else 1 :]
     return found
@@ -159,7 +159,9 @@ def _list_in(run: TokenRun, span: range, container: Node) -> ItemList | None:
     )
     frame = _key(run, start, first), _key(run, last, end)
     head, tail = document.text[start:first], document.text[last:end]
-    return ItemList(head, items, gaps, tail, frame, separator, bool(names))
+    return ItemList(
+        head, items, gaps, tail, frame, separator, bool(names) or order.is_set(document, container)
+    )
 
 
 def _extents(run: TokenRun, nodes: list[Node]) -> list[tuple[int, int]]:

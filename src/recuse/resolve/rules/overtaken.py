@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side, Versions
 from recuse.resolve.conflicted_text import ConflictRegion
+from recuse.resolve.rules.deletions import still_has_edited_lines
 from recuse.syntax.tokens import WORD
 from recuse.syntax.version_numbers import version_in, without_versions
 
@@ -42,7 +43,11 @@ def rewritten(region: ConflictRegion) -> Iterator[Resolution]:
     changed = {side: (words[side] - words.base + (words.base - words[side])).total() for side in Side}
     for side in Side if region.whole is None and len(region.lines.base) >= _BLOCK else ():
         is_replaced = words[side] and 2 * (words.base & words[side]).total() < words.base.total()
-        if is_replaced and changed[side] > _LARGER * changed[side.other]:
+        if (
+            is_replaced
+            and changed[side] > _LARGER * changed[side.other]
+            and not still_has_edited_lines(region, side)
+        ):
             yield _taking(region, side, f"rewrote the lines that {side.other.whose} side edited")
 
 

@@ -8,16 +8,19 @@ from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side, Versions
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.rules.versions import preferred_version
+from recuse.syntax import order
 from recuse.syntax.diff import Hunk, overlapping
 from recuse.syntax.indentation import indent_of
 from recuse.syntax.token_runs import TokenRun
-from recuse.syntax.tokens import STRING
+from recuse.syntax.tokens import STRING, words
 
 _LIMIT = 200_000  # tokens
 _PARTING = frozenset((b",", b";", b"{", b"}"))
 _STRAY_COMMA = re.compile(
     rb"([(\[{,])\s*,"
 )  # is left where one side removed the item before the other's new one
+_JOINING = frozenset((b",", b"|", b"+"))
+_TYPE_LIST = re.compile(r"type_list|throws|trait_bounds|union_type|catch_type|implements_clause|base_list")
 _VISIBILITIES = frozenset((b"public", b"protected", b"private"))
 
 SideHunk = tuple[Hunk, Side]
@@ -69,10 +72,24 @@ def _edits(region: ConflictRegion) -> list[SideHunk] | None:
             is_same_place = (last.old.start, last.old.stop) == (hunk.old.start, hunk.old.stop)
             if is_same_place and _written(region, last, last_side) == _written(region, hunk, side):
                 continue
-            if is_same_place or overlapping(last.old, hunk.old):
+            are_items = is_same_place and not hunk.old and _are_items(region, kept[-1], (hunk, side))
+            if not are_items and (is_same_place or overlapping(last.old, hunk.old)):
                 return None
         kept.append((hunk, side))
     return kept
+
+
+def _are_items(region: ConflictRegion, *edits: SideHunk) -> bool:
+    """Whether two insertions at one point can follow each other: as keywords, or as types or items of a set."""
+    a, b = (_written(region, *edit) for edit in edits)
+    if len(a) == len(b) == 1:
+        return all(it.isalpha() and region.is_keyword(it) for it in a + b)
+    hunk, side = edits[0]
+    document, written = region.documents[side], region.runs[side].tokens[hunk.new.start : hunk.new.stop]
+    signs = (document.node_at(it.start) for it in written if it.text in _JOINING and it.text in b)
+    lists = [sign.parent for sign in signs if sign and sign.parent]
+    is_list = any(_TYPE_LIST.search(it.type) or order.is_set(document, it) for it in lists)
+    return is_list and words(a).isdisjoint(words(b))
 
 
 def _repeats_a_modifier(region: ConflictRegion, edits: list[SideHunk]) -> bool:

@@ -63,7 +63,7 @@ _CPP_FORMS = Forms(
 )
 
 _ORDER = FreeOrder(
-    effects=rb"# *(?:define \w+\s*$|undef)",
+    effects=rb"# *(?:define \w+\s*$|undef|include \"\S*(?:config|stdafx|pch)\.h)",
     imports="preproc_include",
     wrappers="expression_statement template_declaration",
     members={

@@ -47,6 +47,8 @@ _FORMS = Forms(
 _ORDER = FreeOrder(
     effects=rb"""(?:import )?\. "\w""",
     imports="import_declaration import_spec",
+    grouped="var_spec const_spec",
+    positional=rb"\biota\b|(?m:^\s*\w+\s*(?://.*)?$)",  # a bare name repeats the value above it
     wrappers="type_declaration expression_statement",
     members={
         "source_file": "var_declaration const_declaration",

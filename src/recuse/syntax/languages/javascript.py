@@ -76,7 +76,7 @@ _FORMS = Forms(
 )
 
 _ORDER = FreeOrder(
-    effects=rb"""import ["']|export \*|.*require\(.*\)[.\w]*\(""",
+    effects=rb"""import ["']|export \*|\[|.*require\(.*\)[.\w]*\(""",
     imports="import_statement",
     keyed="jsx_attribute",
     wrappers="export_statement lexical_declaration expression_statement",

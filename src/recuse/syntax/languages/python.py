@@ -65,6 +65,7 @@ _ORDER = FreeOrder(
     effects=rb"from \S+ import \*",
     imports="future_import_statement import_from_statement import_statement",
     keyed="keyword_argument",
+    sets="set .*",
     wrappers="decorated_definition expression_statement",
     members={"module": "assignment", "dictionary": "pair"},
     names=NodePaths("""import_from_statement/name assignment,augmented_assignment,binary_operator/^__all__/list/string

@@ -45,7 +45,11 @@ LANGUAGES = [
         program=False,
         data=True,
         forms=_FORMS,
-        order=FreeOrder(array_item="table_array_element"),
+        order=FreeOrder(
+            array_item="table_array_element",
+            sets=r"array (.*\.)?(dependencies|build-system\.requires|classifiers|keywords|features|members"
+            r"|(optional-dependencies|dependency-groups|features)\..*)",
+        ),
         flat_sections=True,
     )
 ]

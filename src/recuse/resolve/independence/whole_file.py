@@ -1,0 +1,200 @@
+"""Whether new code still means what it did, after all that the other side did to the file.
+
+Two new functions at one point do not affect each other. But if ours calls `fetch`, and they renamed that at the top
+of the file, the conflict is the last place where a person would see it.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from recuse.core.sides import Side, Versions
+from recuse.resolve.unit_edits import UnitEdit, all_edits
+from recuse.syntax.diff import diff
+from recuse.syntax.document import Document
+from recuse.syntax.outline import Kind, Unit
+from recuse.syntax.tokens import WORD, words
+
+_ATTRIBUTE = re.compile(rb"(?:self|this)\.(\w+) *=(?!=)")
+_VALUE = re.compile(rb"(?s)= (?!\[).*|(?<== \[).*|^# ?define .*")  # all of one but whether it is a list
+_OPTIONAL = re.compile(rb"(?s):|->|\w+(?::[^=]*)?=.*\)$")
+_PATH = re.compile(rb"\w+::")
+
+
+class _Name(NamedTuple):
+    text: bytes
+    is_member: bool  # and so may follow a dot
+
+    def is_in(self, document: Document, start: int = 0, end: int | None = None) -> bool:
+        """Whether code there has it, or a string has nothing else. In a data file, any value can refer to a key."""
+        text, is_data = document.text, document.language.data
+        joined = rb"\w-" if is_data else rb"\w"
+        pattern = rb"%b(?![%b])(?<![%b%b]%b)" % (
+            *(re.escape(self.text), joined, joined),
+            *(b"" if self.is_member or is_data else b".", re.escape(self.text)),
+        )
+        for found in re.compile(pattern).finditer(text, start, len(text) if end is None else end):
+            at, stop = found.span()
+            is_quoted = text[at - 1 : at] == text[stop : stop + 1] and text[at - 1 : at] in b"\"'"
+            if is_data or is_quoted or document.may_be_code(at, stop):
+                return True
+        return False
+
+    def is_used_by(self, edit: UnitEdit) -> bool:
+        new = edit.new
+        if not new or new.kind is Kind.IMPORT or edit.gained.isdisjoint(WORD.findall(self.text)):
+            return False
+        if new.document.language.data and self.text in {it.name for it in (new, *new.descendants())}:
+            return False
+        return self.is_in(new.document, new.start, new.end)
+
+
+class _Changes(NamedTuple):
+    """What one side did to a file, and the other did not."""
+
+    edits: list[UnitEdit]
+    by_word: dict[bytes, list[UnitEdit]]  # those that brought in each word
+    unusable: dict[bytes, tuple[_Name, str]]  # what it removed or declares otherwise, by the name's last word
+    members: list[UnitEdit]  # those that it added to a type
+    places: set[tuple[bytes, ...]]  # of all that it added
+
+
+def doubt(path: str, sources: Versions[Document], edits: Mapping[Side, list[UnitEdit]]) -> str:
+    """Why one of these edits may not suit the other side's version of the file. Empty if there is no sign of that."""
+    changes, shared = _compared(path, sources)
+    for side in Side:
+        other = changes[side.other]
+        for edit in edits[side]:
+            if what := _misfit(edit, other):
+                return f"{side.other.whose.capitalize()} side {what}."
+            if name := _captured(edit, other, sources.base):
+                return f"{side.whose.capitalize()} side defines {name}, which the other's new code uses too."
+    added = {sum(not edit.old for edit in edits[side]) for side in Side}
+    if len(added) == 1 and (count := added.pop()) and any(_counts(edit, count) for edit in shared):
+        return "Both sides made one edit alike elsewhere in the file, and it may be needed twice."
+    return ""
+
+
+def uses_what_is_gone(path: str, sources: Versions[Document]) -> bool:
+    """Whether a side's new code anywhere in the file uses what the other removed, or declares otherwise."""
+    changes = _compared(path, sources)[0]
+    return any(_unusable(edit, changes[side.other]) for side in Side for edit in changes[side].edits)
+
+
+def _misfit(edit: UnitEdit, other: _Changes) -> str:
+    """What the other side did that the edit takes no account of."""
+    if what := _unusable(edit, other):
+        return what
+    if not edit.old and _place(edit) in other.places:
+        return f"added {edit.unit.shown} too"
+    mentioned = edit.gained | words(unit.name for unit in edit.parents)
+    for member in other.members:
+        owner = member.parents[-1]
+        is_sibling = edit.unit.kind is member.unit.kind and edit.key[0][:-1] == member.key[0][:-1]
+        if not is_sibling and _last_word(owner) in mentioned and _last_word(member.unit) not in mentioned:
+            known = {_last_word(it) for it in owner.children if it.kind is member.unit.kind and it.name}
+            if b"abstract" in member.unit.head.lower() or (known and known <= edit.gained):
+                return f"added {member.unit.shown} to {owner.shown}, which the new code may have to cover"
+    return ""
+
+
+def _unusable(edit: UnitEdit, other: _Changes) -> str:
+    found = (other.unusable[word] for word in sorted(edit.gained & other.unusable.keys()))
+    return next((f"{what}, which the other's new code uses" for it, what in found if it.is_used_by(edit)), "")
+
+
+def _captured(edit: UnitEdit, other: _Changes, base: Document) -> str:
+    """A name that the edit binds for the whole file, and with which the other side means something else."""
+    if not base.language.program:
+        return ""
+    theirs = {it for each in other.edits if each.unit.kind is Kind.IMPORT for it in each.bound}
+    names = {it.name for it in edit.bound - theirs} - {it.name for it in edit.unbound}
+    if not edit.old and len(edit.parents) == 1 and b"." not in edit.unit.name:
+        names.add(edit.unit.name)
+    for name in (_Name(it, is_member=False) for it in sorted(names)):
+        if any(map(name.is_used_by, other.by_word.get(name.text, ()))) and not name.is_in(base):
+            return f"`{name.text.decode(errors='replace')}`"
+    return ""
+
+
+def _counts(edit: UnitEdit, count: int) -> bool:
+    """Whether the edit raises a number by so much, or adds so many placeholders."""
+    old, new = edit.texts
+    hunks = diff(old, new) if edit.is_in_place else []
+    if len(hunks) != 1:
+        return False
+    gone, come = (
+        b"".join(texts[span.start : span.stop]) for texts, span in zip(edit.texts, hunks[0], strict=True)
+    )
+    if gone.isdigit() and come.isdigit():
+        return int(come[:18]) - int(gone[:18]) == count and b"." not in new
+    return not gone and len(re.findall(rb"\?|%\w|\{\}", come)) == count and not edit.gained
+
+
+@lru_cache(1)  # all regions of a text ask in a row
+def _compared(path: str, sources: Versions[Document]) -> tuple[dict[Side, _Changes], list[UnitEdit]]:
+    """Each side's own changes, and the edits that both made."""
+    edits = all_edits(path, sources)
+    keys = {side: {edit.key for edit in edits[side]} for side in Side}
+    changes = {
+        side: _changes([edit for edit in edits[side] if edit.key not in keys[side.other]], sources[side])
+        for side in Side
+    }
+    return changes, [edit for edit in edits[Side.OURS] if edit.key in keys[Side.THEIRS]]
+
+
+def _changes(edits: list[UnitEdit], version: Document) -> _Changes:
+    by_word: dict[bytes, list[UnitEdit]] = {}
+    for edit in edits:
+        for word in edit.gained:
+            by_word.setdefault(word, []).append(edit)
+    unusable = {word: it for it in _unusable_names(edits, version) for word in WORD.findall(it[0].text)[-1:]}
+    added = [edit for edit in edits if not edit.old and edit.unit.name and _is_declaration(edit)]
+    members = [edit for edit in added if len(edit.parents) > 1 and edit.parents[-1].kind is Kind.DEFINITION]
+    return _Changes(edits, by_word, unusable, members, {_place(edit) for edit in added})
+
+
+def _unusable_names(edits: Iterable[UnitEdit], version: Document) -> Iterator[tuple[_Name, str]]:
+    for edit in edits:
+        if not edit.old:
+            continue
+        names = [_Name(it.name, is_member=False) for it in edit.unbound if WORD.fullmatch(it.name)]
+        names += (_Name(it, is_member=True) for it in _ATTRIBUTE.findall(edit.old.text))
+        if edit.old.name and _is_declaration(edit):
+            own = edit.old.name if version.language.data else _last_word(edit.old)
+            name = _Name(own, is_member=len(edit.parents) > 1 or own != edit.old.name)
+            if not edit.new:
+                names.append(name)
+            elif version.language.program and _changes_declaration(edit):
+                yield name, f"changed how {edit.old.shown} is declared"
+        for name in names:
+            if not edit.lost.isdisjoint(WORD.findall(name.text)) and not name.is_in(version):
+                yield name, f"removed `{name.text.decode(errors='replace')}`"
+
+
+def _changes_declaration(edit: UnitEdit) -> bool:
+    """Whether uses may have to change too. A new annotation, last default or plain value leaves them as they are."""
+    old, new = edit.texts
+    if edit.unit.kind is Kind.VALUE:
+        if edit.parents[-1].kind is not Kind.DEFINITION:
+            return False
+        old, new = (_VALUE.sub(b"", b" ".join(texts)).split() for texts in edit.texts)
+    return not all(
+        not gone and _OPTIONAL.match(b"".join(new[come.start : come.stop + 1]))
+        for gone, come in diff(old, new)
+    )
+
+
+def _is_declaration(edit: UnitEdit) -> bool:
+    """Whether other code could refer to the unit: it is in no statement and no list."""
+    return all(unit.kind in (Kind.DEFINITION, Kind.VALUE) for unit in edit.chain)
+
+
+def _last_word(unit: Unit) -> bytes:
+    return b"".join(WORD.findall(unit.name)[-1:])
+
+
+def _place(edit: UnitEdit) -> tuple[bytes, ...]:
+    """The unit's full name, however it is spelled: Go's method `S.Len` is in the place of the field `Len` of `S`."""
+    return tuple(b".".join(_PATH.sub(b"", unit.name) for unit in edit.chain).split(b"."))
