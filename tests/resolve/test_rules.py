@@ -4,7 +4,7 @@ import pytest
 
 SETTINGS = "A = 1\nB = 2\nC = 3\n"
 SAVE = "def save(row):\n    check(row)\n    write(row)\n    flush()\n"
-LOCKED = "def save(row):\n    with lock:\n        check(row)\n        write(row)\n        flush()\n"
+LOCKED = "def save(row):\n    with lock:\n        check(row)\n{}        write(row)\n        flush()\n"
 CALL = "client = Client(host='api', retries={}, verify=True)\n"
 WRAPPED = 'client = Client(\n    host="api",\n    retries={},\n    verify=True,\n)\n'
 
@@ -68,9 +68,9 @@ SETTLED = {
     "a new block": (
         "m.py",
         SAVE,
-        SAVE.replace("write(", "store("),
-        LOCKED,
-        LOCKED.replace("write(", "store("),
+        SAVE.replace("    write", "    audit(row)\n    write"),
+        LOCKED.format(""),
+        LOCKED.format("        audit(row)\n"),
     ),
     "line endings": (
         "s.py",

@@ -1,6 +1,7 @@
 """Whether two edits have to do with one name: one defines what the other uses, or both bring it in or take it out."""
 
 import re
+from functools import lru_cache
 from itertools import product
 
 from recuse.core.sides import Side
@@ -36,9 +37,12 @@ def relation(region: ConflictRegion, a: UnitEdit, b: UnitEdit) -> str:
     if a.unit.kind is b.unit.kind is Kind.DEFINITION:
         brought = sorted(_claimed(a) & _claimed(b))
     else:
-        brought = [it for it in names(a.gained & b.gained) if _is_content(a, it) and _is_content(b, it)]
-    if new := [it.decode(errors="replace") for it in brought if it not in base.text]:
-        return f"Both sides brought in `{new[0]}`, and may have done one thing twice."
+        brought = names(a.gained & b.gained)
+    for word in (it for it in brought if it not in base.text):
+        if a.unit.kind is b.unit.kind is Kind.DEFINITION or (_is_content(a, word) and _is_content(b, word)):
+            return (
+                f"Both sides brought in `{word.decode(errors='replace')}`, and may have done one thing twice."
+            )
     for name in names(a.lost & b.lost) if base.language.program else ():
         if len(re.findall(rb"\b%b\b" % name, base.text)) - (a.texts[0] + b.texts[0]).count(name) == 1:
             return f"Between them, the sides took out every use of `{name.decode()}`."
@@ -70,14 +74,23 @@ def _joint_use(a: UnitEdit, b: UnitEdit, base: Document) -> str:
         return ""
     ours, theirs = _defined(a, b), _defined(b, a)
     lines = [
-        {base.line_at(at) for name in names - other for at in _uses(base, name)}
+        {line for name in names - other for line in _lines_by_word(base).get(name, ())}
         for names, other in ((ours, theirs), (theirs, ours))
     ]
     joint = sorted((lines[0] & lines[1]).difference(a.old.lines, b.old.lines))
-    line = next((it for it in joint if not order.is_import(base, it)), None)
+    line = next((it for it in joint if not (order.is_import(base, it) or base.is_comment(it))), None)
     return (
         "" if line is None else f"`{base.lines[line].strip()[:60].decode(errors='replace')}` depends on both."
     )
+
+
+@lru_cache(1)  # all pairs of a text ask in a row
+def _lines_by_word(document: Document) -> dict[bytes, list[int]]:
+    found: dict[bytes, list[int]] = {}
+    for number, line in enumerate(document.lines):
+        for word in words([line]):
+            found.setdefault(word, []).append(number)
+    return found
 
 
 def _defined(edit: UnitEdit, other: UnitEdit) -> set[bytes]:

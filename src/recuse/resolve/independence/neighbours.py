@@ -9,6 +9,7 @@ from recuse.syntax.outline import Kind, Unit
 from recuse.syntax.tokens import words
 
 _JUMPS = words([b"return break continue goto throw raise yield defer await"])
+_RUNS_ONCE = words([b"with try using lock synchronized unsafe"])
 _FILLER = words([b"self this const let var int"])
 _ASSIGNMENT = re.compile(rb"(?:[\w*&]+ +)*[\w$.]*?(\w+)(?: *:[^=]+?| +\w+)? *:?=(?!=)(.*)", re.DOTALL)
 
@@ -65,11 +66,12 @@ def _order_matters(a: UnitEdit, b: UnitEdit, depth: int) -> str:
 
 
 def _suits_any_block(edit: UnitEdit, block: UnitEdit) -> bool:
-    """Whether an edit is to a statement that the other side wrapped, and neither jumps nor defines a name.
+    """Whether an edit is among the statements that the other side wrapped, and neither jumps nor defines a name.
 
-    A new statement among them was not written to be repeated, skipped or run under a lock.
+    A new statement was not written to be repeated or skipped, so the block must run just once.
     """
-    is_inside = not edit.wrapped and edit.old is not None
+    is_new_inside = edit.after in block.wrapped[:-1] and not block.words.isdisjoint(_RUNS_ONCE)
+    is_inside = not edit.wrapped and (edit.old is not None or is_new_inside)
     return is_inside and not edit.words & (_JUMPS | block.words) and not {b"=", b":="} & set(edit.texts[1])
 
 

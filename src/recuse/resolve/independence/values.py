@@ -35,7 +35,7 @@ def collision(ours: UnitEdit, theirs: UnitEdit, around: Unit) -> str:
         return ""
     if _are_crossed_bounds(ours.new, theirs.new) or _are_crossed_bounds(theirs.new, ours.new):
         return "The new minimum is above the maximum."
-    if _draws_on_a_variable(ours.new, around) and _value(ours.new) == _value(theirs.new):
+    if _value(ours.new) == _value(theirs.new) and _draws_on_a_variable(ours.new, around):
         return "Both sides take the next value from one source."
     if _share_an_identity(ours.new, theirs.new, around):
         return _SAME_VALUE
@@ -122,7 +122,8 @@ def mismatch(ours: UnitEdit, theirs: UnitEdit) -> str:
     quantities = list(filter(None, map(_quantity, values)))
     if len(quantities) == len(values) and len({it.unit for it in quantities}) == 1:
         x, new_x, y, new_y = (it.amount for it in quantities)
-        is_kept = all(
+        are_flags = {x, new_x, y, new_y} <= {0, 1}
+        is_kept = not are_flags and all(
             holds(new_x, new_y) for holds in _RELATIONS if holds(x, y) and holds(new_x, y) and holds(x, new_y)
         )
         return "" if is_kept else f"{names} would compare as they do on neither side."

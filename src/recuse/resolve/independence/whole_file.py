@@ -5,28 +5,37 @@ of the file, the conflict is the last place where a person would see it.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
 from recuse.core.sides import Side, Versions
 from recuse.resolve.unit_edits import UnitEdit, all_edits
 from recuse.syntax.diff import diff
-from recuse.syntax.document import Document
+from recuse.syntax.document import Document, QualifiedName
 from recuse.syntax.outline import Kind, Unit
+from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.tokens import WORD, words
 
 _ATTRIBUTE = re.compile(rb"(?:self|this)\.(\w+) *=(?!=)")
 _VALUE = re.compile(rb"(?s)= (?!\[).*|(?<== \[).*|^# ?define .*")  # all of one but whether it is a list
 _OPTIONAL = re.compile(rb"(?s):|->|\w+(?::[^=]*)?=.*\)$")
+_VARIABLE = re.compile(rb"(?<![\w.>])(\w+) +:?=(?![=>])")
+_CONSTRUCTORS = (b"__init__", b"constructor", b"__construct", b"initialize")
+_RECORD = re.compile(rb"dataclass|NamedTuple|TypedDict|BaseModel")  # a class that is made from all its fields
 _PATH = re.compile(rb"\w+::")
 
 
 class _Name(NamedTuple):
     text: bytes
     is_member: bool  # and so may follow a dot
+    function: QualifiedName = ()  # to which it is local
 
-    def is_in(self, document: Document, start: int = 0, end: int | None = None) -> bool:
+    def is_left_in(self, version: Document) -> bool:
+        extents = [(it.start, it.end) for it in version.named.get(self.function, ())]
+        return any(self.is_in(version, *it) for it in extents or [(0, len(version.text))])
+
+    def is_in(self, document: Document, start: int, end: int) -> bool:
         """Whether code there has it, or a string has nothing else. In a data file, any value can refer to a key."""
         text, is_data = document.text, document.language.data
         joined = rb"\w-" if is_data else rb"\w"
@@ -34,7 +43,7 @@ class _Name(NamedTuple):
             *(re.escape(self.text), joined, joined),
             *(b"" if self.is_member or is_data else b".", re.escape(self.text)),
         )
-        for found in re.compile(pattern).finditer(text, start, len(text) if end is None else end):
+        for found in re.compile(pattern).finditer(text, start, end):
             at, stop = found.span()
             is_quoted = text[at - 1 : at] == text[stop : stop + 1] and text[at - 1 : at] in b"\"'"
             if is_data or is_quoted or document.may_be_code(at, stop):
@@ -44,6 +53,8 @@ class _Name(NamedTuple):
     def is_used_by(self, edit: UnitEdit) -> bool:
         new = edit.new
         if not new or new.kind is Kind.IMPORT or edit.gained.isdisjoint(WORD.findall(self.text)):
+            return False
+        if new.document.place_at(new.start)[: len(self.function)] != self.function:
             return False
         if new.document.language.data and self.text in {it.name for it in (new, *new.descendants())}:
             return False
@@ -55,9 +66,10 @@ class _Changes(NamedTuple):
 
     edits: list[UnitEdit]
     by_word: dict[bytes, list[UnitEdit]]  # those that brought in each word
-    unusable: dict[bytes, tuple[_Name, str]]  # what it removed or declares otherwise, by the name's last word
-    members: list[UnitEdit]  # those that it added to a type
+    unusable: dict[bytes, list[tuple[_Name, str]]]  # `_unusable_names`, by their last words
+    members: dict[bytes, list[UnitEdit]]  # those that it added to each type
     places: set[tuple[bytes, ...]]  # of all that it added
+    imports: set[Binding]  # the new ones
 
 
 def doubt(path: str, sources: Versions[Document], edits: Mapping[Side, list[UnitEdit]]) -> str:
@@ -89,18 +101,20 @@ def _misfit(edit: UnitEdit, other: _Changes) -> str:
     if not edit.old and _place(edit) in other.places:
         return f"added {edit.unit.shown} too"
     mentioned = edit.gained | words(unit.name for unit in edit.parents)
-    for member in other.members:
+    for member in (it for word in sorted(mentioned & other.members.keys()) for it in other.members[word]):
         owner = member.parents[-1]
         is_sibling = edit.unit.kind is member.unit.kind and edit.key[0][:-1] == member.key[0][:-1]
-        if not is_sibling and _last_word(owner) in mentioned and _last_word(member.unit) not in mentioned:
+        if not is_sibling and _last_word(member.unit) not in mentioned:
             known = {_last_word(it) for it in owner.children if it.kind is member.unit.kind and it.name}
-            if b"abstract" in member.unit.head.lower() or (known and known <= edit.gained):
+            is_field = member.unit.kind is Kind.VALUE and b"=" not in member.texts[1]
+            is_required = b"abstract" in member.unit.head.lower() or (is_field and _RECORD.search(owner.head))
+            if is_required or (known and known <= edit.gained):
                 return f"added {member.unit.shown} to {owner.shown}, which the new code may have to cover"
     return ""
 
 
 def _unusable(edit: UnitEdit, other: _Changes) -> str:
-    found = (other.unusable[word] for word in sorted(edit.gained & other.unusable.keys()))
+    found = (it for word in sorted(edit.gained & other.unusable.keys()) for it in other.unusable[word])
     return next((f"{what}, which the other's new code uses" for it, what in found if it.is_used_by(edit)), "")
 
 
@@ -108,12 +122,11 @@ def _captured(edit: UnitEdit, other: _Changes, base: Document) -> str:
     """A name that the edit binds for the whole file, and with which the other side means something else."""
     if not base.language.program:
         return ""
-    theirs = {it for each in other.edits if each.unit.kind is Kind.IMPORT for it in each.bound}
-    names = {it.name for it in edit.bound - theirs} - {it.name for it in edit.unbound}
+    names = {it.name for it in edit.bound - other.imports} - {it.name for it in edit.unbound}
     if not edit.old and len(edit.parents) == 1 and b"." not in edit.unit.name:
         names.add(edit.unit.name)
     for name in (_Name(it, is_member=False) for it in sorted(names)):
-        if any(map(name.is_used_by, other.by_word.get(name.text, ()))) and not name.is_in(base):
+        if any(map(name.is_used_by, other.by_word.get(name.text, ()))) and not name.is_left_in(base):
             return f"`{name.text.decode(errors='replace')}`"
     return ""
 
@@ -137,40 +150,80 @@ def _compared(path: str, sources: Versions[Document]) -> tuple[dict[Side, _Chang
     """Each side's own changes, and the edits that both made."""
     edits = all_edits(path, sources)
     keys = {side: {edit.key for edit in edits[side]} for side in Side}
+    own = {side: [edit for edit in edits[side] if edit.key not in keys[side.other]] for side in Side}
     changes = {
-        side: _changes([edit for edit in edits[side] if edit.key not in keys[side.other]], sources[side])
+        side: _changes(own[side], sources[side], {word for edit in edits[side.other] for word in edit.gained})
         for side in Side
     }
     return changes, [edit for edit in edits[Side.OURS] if edit.key in keys[Side.THEIRS]]
 
 
-def _changes(edits: list[UnitEdit], version: Document) -> _Changes:
+def _changes(edits: list[UnitEdit], version: Document, wanted: set[bytes]) -> _Changes:
     by_word: dict[bytes, list[UnitEdit]] = {}
     for edit in edits:
         for word in edit.gained:
             by_word.setdefault(word, []).append(edit)
-    unusable = {word: it for it in _unusable_names(edits, version) for word in WORD.findall(it[0].text)[-1:]}
+    unusable: dict[bytes, list[tuple[_Name, str]]] = {}
+    for name, what in _unusable_names(edits, version, wanted):
+        unusable.setdefault(b"".join(WORD.findall(name.text)[-1:]), []).append((name, what))
     added = [edit for edit in edits if not edit.old and edit.unit.name and _is_declaration(edit)]
-    members = [edit for edit in added if len(edit.parents) > 1 and edit.parents[-1].kind is Kind.DEFINITION]
-    return _Changes(edits, by_word, unusable, members, {_place(edit) for edit in added})
+    members: dict[bytes, list[UnitEdit]] = {}
+    for edit in added:
+        if len(edit.parents) > 1 and edit.parents[-1].kind is Kind.DEFINITION:
+            members.setdefault(_last_word(edit.parents[-1]), []).append(edit)
+    imports = {it for edit in edits for it in edit.bound}
+    return _Changes(edits, by_word, unusable, members, {_place(edit) for edit in added}, imports)
 
 
-def _unusable_names(edits: Iterable[UnitEdit], version: Document) -> Iterator[tuple[_Name, str]]:
+def _unusable_names(
+    edits: list[UnitEdit], version: Document, wanted: set[bytes]
+) -> Iterator[tuple[_Name, str]]:
+    """The names that the edits removed from the version, or declare otherwise, each with which it is.
+
+    The file is searched only for those whose words are `wanted`.
+    """
+    rebound = {(edit.parents, it.name, not it.path) for edit in edits for it in edit.bound}
     for edit in edits:
-        if not edit.old:
-            continue
-        names = [_Name(it.name, is_member=False) for it in edit.unbound if WORD.fullmatch(it.name)]
-        names += (_Name(it, is_member=True) for it in _ATTRIBUTE.findall(edit.old.text))
-        if edit.old.name and _is_declaration(edit):
-            own = edit.old.name if version.language.data else _last_word(edit.old)
-            name = _Name(own, is_member=len(edit.parents) > 1 or own != edit.old.name)
-            if not edit.new:
-                names.append(name)
-            elif version.language.program and _changes_declaration(edit):
-                yield name, f"changed how {edit.old.shown} is declared"
-        for name in names:
-            if not edit.lost.isdisjoint(WORD.findall(name.text)) and not name.is_in(version):
+        for text, is_module in sorted(
+            {(it.name, not it.path) for it in edit.unbound if WORD.fullmatch(it.name)}
+        ):
+            is_defined = (text.decode(errors="replace"),) in version.places
+            if (edit.parents, text, is_module) not in rebound and not is_defined:
+                yield _Name(text, is_member=False), f"no longer imports `{text.decode(errors='replace')}`"
+        for name in _declared(edit):
+            parts = set(WORD.findall(name.text))
+            if parts & edit.lost and parts <= wanted and not name.is_left_in(version):
                 yield name, f"removed `{name.text.decode(errors='replace')}`"
+        if (
+            edit.is_in_place
+            and version.language.program
+            and _is_declaration(edit)
+            and _changes_declaration(edit)
+        ):
+            chain = edit.parents if _last_word(edit.unit) in _CONSTRUCTORS else edit.chain
+            yield _name_of(chain), f"changed how {edit.unit.shown} is declared"
+
+
+def _declared(edit: UnitEdit) -> Iterator[_Name]:
+    """What the edit's old text gave a meaning to. A variable counts only in its function."""
+    if not (old := edit.old):
+        return
+    if old.document.language.data:
+        if not edit.new:
+            yield _Name(old.name or old.text.lstrip(b"- ").strip(b"\"'\n"), is_member=True)
+        return
+    if old.name and _is_declaration(edit) and not edit.new:
+        yield _name_of(edit.chain)
+    yield from (_Name(it, is_member=True) for it in _ATTRIBUTE.findall(old.text))
+    if old.kind is not Kind.VALUE and (function := old.document.place_at(old.start)):
+        parameters = edit.lost if edit.new and old.kind is Kind.DEFINITION else ()
+        for text in sorted({*parameters, *_VARIABLE.findall(old.text)}):
+            yield _Name(text, is_member=False, function=function)
+
+
+def _name_of(chain: tuple[Unit, ...]) -> _Name:
+    word = _last_word(chain[-1])
+    return _Name(word, is_member=len(chain) > 2 or word != chain[-1].name)
 
 
 def _changes_declaration(edit: UnitEdit) -> bool:
