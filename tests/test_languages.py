@@ -32,7 +32,7 @@ def in_steps(path):
     """Each name in a path, with what it may be: a node type, a field, or a keyword."""
     signs = {"!": "field", "?": "type", "~": "type", "'": "keyword"}
     for step in path.split("/"):
-        for choice in () if step.startswith("^") else step.removesuffix("+").split("|"):
+        for choice in () if step.startswith(("^", "<<", ">>")) else step.removesuffix("+").split("|"):
             if choice[0] in signs:
                 yield choice[1:], signs[choice[0]]
             elif choice.endswith(">"):
@@ -61,6 +61,7 @@ def names_in(language):
             scopes.inline_module,
         ]
         values = [*(getattr(scopes, it.name) for it in fields(scopes)), *scopes.declares.values()]
+        values += scopes.fields.values()
         rooted += [it for it in values if isinstance(it, NodePaths)]
     for path in " ".join(it.text for it in rooted).split():
         starts, _, steps = path.partition("/")

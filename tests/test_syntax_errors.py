@@ -24,6 +24,10 @@ CERTAIN = [
     ("a.c", "enum e {\nA,\nB\n};\n", "enum e {\nB\nA,\n};\n"),
     ("a.cpp", "class A {};\n", "class A {}};\n"),
     ("A.cs", "class A {}\n", "class A { void M() { }\n"),
+    ("a.kt", "fun f() {}\n", "fun f() {\n"),
+    ("a.swift", "func f() {}\n", "func f() {}}\n"),
+    ("a.scala", "object A {\n}\n", "object A {\n"),
+    ("a.sh", "if a; then\n  b\nfi\n", "if a; then\n  b\n"),
     ("a.rb", "def a\nend\n", "def a\ndef b\nend\n"),
     ("a.php", "<?php f(1);\n", "<?php f(1 2);\n"),
     ("a.json", '{"a": 1}\n', '{"a": 1}\n{"b": 1}\n'),
@@ -36,7 +40,9 @@ CERTAIN = [
 ]
 DOUBTFUL = [
     ("a.c", "int a;\n", "int a;\n" + MACRO),
-    ("a.kt", "fun f() {}\n", "fun f() {\n"),
+    ("a.dart", "f() {}\n", "f() {\n"),
+    ("a.kt", "val a = 1\n", "val a = 1\n@Last"),
+    ("a.kt", "val a = 1\n", "class A { val a = 1 }\n"),
     ("a.css", "a { b: c }\n", "a { b: c }}\n"),
 ]
 FINE = [
@@ -47,6 +53,8 @@ FINE = [
     ("a.yml", "a: !Ref x\n", "a: !Ref x\n---\nb: !Sub y\n"),
     ("a.yml", "{{ if a }}\nb: 1\n{{ end }}\n", "{{ if a }}\nb: 2\n{{ end }}\n"),
     ("a.html", "<p>one<br>\n", "<p>one<br><p>two\n"),
+    ("a.sh", "A=1 2>b\n", "A=1 2>b\ncase $a in\n  b) c;;\nesac\n"),
+    ("a.swift", "f(1)\n", "f(())\n"),
     ("a.md", "one\n", "1) one\n"),
 ]
 

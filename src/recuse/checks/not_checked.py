@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from recuse.core.report import Unchecked
-from recuse.merging.result import MergeResult
+from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax import limits
+from recuse.syntax.errors import MISREAD
 from recuse.syntax.file_kinds import is_prose
 from recuse.syntax.flat_entries import listings_of
 from recuse.syntax.language import Language
@@ -33,7 +34,7 @@ def unparsed(merge: MergeResult) -> Iterator[Unchecked]:
     Source that only one side changed counts too, since the other side's code may use its names.
     """
     for file in merge.files:
-        reason = left_out_for(language_of(file.path))
+        reason = left_out_for(language_of(file.path)) or _misread(merge, file)
         if not reason or not file.result or not file.result.is_file or listings_of(file.path):
             continue
         if file.is_copied:
@@ -42,6 +43,14 @@ def unparsed(merge: MergeResult) -> Iterator[Unchecked]:
             is_code = not is_prose(file.path) and merge.inputs.documents.text(file.result) is not None
         if is_code:
             yield Unchecked(reason, file.path)
+
+
+def _misread(merge: MergeResult, file: MergedFile) -> str:
+    """What cannot be checked in a file that both sides changed, if its grammar fails on it."""
+    if file.is_copied or merge.is_open(file) or not language_of(file.path).partial_grammar:
+        return ""
+    document = merge.document(merge.result, file.path)
+    return f"names, since {MISREAD}" if document and document.is_misread else ""
 
 
 def left_out_for(language: Language) -> str:

@@ -21,7 +21,7 @@ from recuse.syntax.languages import language_of
 _NAMESPACE = re.compile(rb"^(?:package|namespace) +([\w.\\]+)", re.MULTILINE)
 _NOT_BUILT = re.compile(r"(?:^|/)testdata/")
 _REPEATABLE = {b"_", b"init"}
-_PRIVATE = re.compile(rb"(?:static|file)\s")
+_PRIVATE = re.compile(rb"(?:static|file|private|fileprivate)\s")
 
 
 class FileDefinition(NamedTuple):

@@ -30,19 +30,21 @@ def new_syntax_error(versions: Versions[Document | None], result: Document) -> N
             return NewSyntaxError(min(error.line, max(len(result.lines) - 1, 0)), error.message, certain=True)
     if not result.has_errors and not result.language.bracketed:
         return None
-    error = _new_tree_error(parents, result)
-    if bracket := _new_imbalance(versions, parents, result):
+    is_sound = result.language.bracketed and not result.is_misread  # but for a token that was supplied
+    error = None if is_sound else _new_tree_error(parents, result)
+    is_paired = result.language.bracketed or not result.language.partial_grammar
+    if is_paired and (bracket := _new_imbalance(versions, parents, result)):
         line = error.line if error else max(len(result.lines) - 1, 0)
         return NewSyntaxError(line, bracket, certain=result.has_errors)
     return NewSyntaxError(*error, certain=_is_trusted(parents, result)) if error else None
 
 
 def _is_trusted(parents: list[Document], result: Document) -> bool:
-    """Whether the parser is known to understand this code. A line of neither parent may use a new macro."""
+    """Whether the parser is known to understand this code. A line of neither parent may be beyond it."""
     if any(parent.has_errors for parent in parents):
         return False
     known = {line for parent in parents for line in parent.lines}
-    return not result.language.macros or known.issuperset(result.lines)
+    return not (result.language.macros or result.language.partial_grammar) or known.issuperset(result.lines)
 
 
 def _new_tree_error(parents: list[Document], result: Document) -> ParseError | None:

@@ -95,7 +95,7 @@ def _is_undisturbed(
         return False
     if _LONG_TEXT.search(before + after):
         return False
-    if not result.language.grammar:
+    if result.language.is_lexed:
         ends = zip((versions.base, result), (chunk.lines.base, chunk.result), strict=True)
         if len({_span_around(it, line) for it, lines in ends for line in (lines.start, lines.stop)}) > 1:
             return False

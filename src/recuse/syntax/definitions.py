@@ -77,6 +77,7 @@ def _defined(
         return
     variant = (*outer, *_variant(document, node, form.variant))
     is_sound = not node.has_error or node.child_by_field_name("body") is not None
+    certain = form.certain and is_sound and not document.is_misread
     origin = b"".join(_variant(document, node, form.origin)) if form.origin else None
     for name_node in next(filter(None, (follow(node, path) for path in form.names.split())), []):
         part = re.search(form.part or rb"(?s)(.*)", document.source(name_node))
@@ -87,7 +88,7 @@ def _defined(
         if name not in forms.repeatable:
             is_string = bool(quoted) and (form.noun == "case" or not forms.bare_keys)
             key = (form.space.encode(), b'"' * is_string + name, *variant)
-            yield Definition(key, name, form.noun, *node.byte_range, origin, form.certain and is_sound)
+            yield Definition(key, name, form.noun, *node.byte_range, origin, certain)
 
 
 def _unintended(

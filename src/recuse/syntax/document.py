@@ -102,6 +102,8 @@ class Document:
         if not self.language.grammar or self.past_limit:
             return None
         parser, text = tree_sitter.Parser(grammar(self.language)), self.text
+        if self.language.partial_grammar and not text.endswith(b"\n"):
+            text += b"\n"  # Kotlin's scanner would never return from an annotation at the very end
         if len(text) <= _QUICK:
             return parser.parse(text).root_node
         if hash(text) in _GIVEN_UP:
@@ -126,6 +128,18 @@ class Document:
     @property
     def has_errors(self) -> bool:
         return bool(self.root and self.root.has_error)
+
+    @lazy
+    def is_misread(self) -> bool:
+        """Whether a partial grammar skipped some of the text. A token that it only supplied does no harm."""
+        pending = [self.root] if self.root and self.language.partial_grammar else []
+        for node in pending:
+            pending += (child for child in node.children if child.has_error)
+        return any(node.is_error for node in pending)
+
+    @property
+    def has_parsed_spans(self) -> bool:
+        return not self.language.is_lexed and self.root is not None
 
     def source(self, node: Node) -> bytes:
         return self.text[node.start_byte : node.end_byte]
@@ -230,7 +244,7 @@ class Document:
     def spans(self) -> list[Span]:
         """Comments, directives, strings and layout, in order and without overlap."""
         it = self.language
-        if self.root:
+        if self.has_parsed_spans:
             spans = self._captured_spans()
         else:
             spans = lexed(
@@ -268,7 +282,7 @@ class Document:
 
     def may_be_code(self, start: int, end: int) -> bool:
         """Whether the bytes are outside all spans. Only a syntax tree rules out code in a string, as in `"${a}"`."""
-        return not (self.root and self.spans_in(start, end))
+        return not (self.has_parsed_spans and self.spans_in(start, end))
 
     @lazy
     def marks(self) -> dict[int, set[int]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from recuse.syntax.document import Document
 from recuse.syntax.language import ParseError
 
+MISREAD = "the parser cannot read all of it"
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|endif)", re.MULTILINE)
 
 

@@ -21,7 +21,9 @@ def kept(document: Document) -> Iterator[range]:
     """Each region, with its comments. A `begin` without an `end` reaches to the end of the file."""
     begun: list[int] = []
     for marker in MARKER.finditer(document.text):
-        if document.root and any(span.kind == "string" for span in document.spans_in(*marker.span())):
+        if document.has_parsed_spans and any(
+            span.kind == "string" for span in document.spans_in(*marker.span())
+        ):
             continue
         line, word = document.line_at(marker.start()), (marker[1] or b"").lower()
         if word in (b"begin", b"start"):

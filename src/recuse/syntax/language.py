@@ -35,9 +35,15 @@ SLASHES = rb"//.*|" + STARS
 HASH = rb"(?<!\S)#.*"
 XML_COMMENT = rb"<!--(?s:.*?)(?:-->|\Z)"
 TAGS = rb"%b|\{#(?:[^{]|\{(?!#))*?#\}|(?<!\S)(?:%b)" % (XML_COMMENT, SLASHES)
+NESTED = rb"//.*|/\*(?:%b|(?!\*/)[\s\S])*+(?:\*/|\Z)" % STARS
 
 # For `Language.strings`.
 QUOTES = rb'"""(?s:.*?)"""|(?<!\\)"(?:[^"\\\n]|\\.)*+"|(?<![\w\\])\'(?:[^\'\\\n]|\\.)*+\''
+TEMPLATES = (  # they may hold `${f("a")}` or `\(f("a"))`
+    rb'"""(?s:.*?)"""|' + rb"\'\'\'(?s:.*?)\'\'\'|"
+    rb"""(?<!\\)(?P<quote>["'])(?:\$\{[^{}\n]*+\}|\\\((?:[^()\n]|\([^()\n]*+\))*+\)|\\.|(?!(?P=quote)).)*+(?P=quote)"""
+)
+HEREDOC = rb"""(?<!<)<<[-~]?[ \t]*["'\\]?(?P<word>[A-Za-z_]\w*+).*\n(?s:.*?)(?:(?m:^)[ \t]*(?P=word)\b|\Z)"""
 
 # For `Language.marks`: a jump with no value, and a macro's parameters and the end of a preprocessor's line.
 BARE_JUMP = (
@@ -89,6 +95,12 @@ def _is_usual_statement(node: Node) -> bool:
     return bool(is_local or _STATEMENT.fullmatch(node.type))
 
 
+def child_of(blocks: str, besides: str) -> Callable[[Node], bool]:
+    """For `Language.is_statement`: whether a node is directly in one of these types, and is none of those."""
+    parents, others = blocks.split(), besides.split()
+    return lambda node: bool(node.parent and node.parent.type in parents) and node.type not in others
+
+
 @dataclass(frozen=True, eq=False)
 class Language:
     """Only a name and files are needed. Each other field makes more checks possible, or them more exact."""
@@ -108,6 +120,7 @@ class Language:
 
     grammar: str = ""  # `module` or `module:function`, without `tree_sitter_`
     query: str = ""
+    partial_grammar: bool = False  # it misreads some valid code, so the patterns above are used with it too
     attached: tuple[str, ...] = ()  # node types that belong to the entity after them, as decorators do
     is_statement: Callable[[Node], bool] = _is_usual_statement  # whether a second copy would be run too
     order: FreeOrder = field(default_factory=FreeOrder)
@@ -127,7 +140,7 @@ class Language:
     line_statements: bool = (
         False  # a line's end can end a statement that the next line could have gone on with
     )
-    bracketed: bool = False  # it has no grammar, but its brackets come in pairs
+    bracketed: bool = False  # its brackets come in pairs, which is checked where no grammar can be trusted
     flat_sections: bool = False  # keys are not indented under their `[header]`
     either_quote: bool = False  # ' and " delimit the same string
     optional_semicolon: bool = False
@@ -139,6 +152,11 @@ class Language:
     def has_blocks(self) -> bool:
         """Whether its query marks them. If not, they are told by indentation."""
         return "@block" in self.query
+
+    @property
+    def is_lexed(self) -> bool:
+        """Whether its comments and strings are always found by patterns."""
+        return not self.grammar or self.partial_grammar
 
     @property
     def is_plain(self) -> bool:

@@ -15,6 +15,7 @@ Those can also be followed upwards. These cannot:
     ~type    the outermost such, from the node down    ?type    stay, if the node is such
     type>    every named child, if the node is such
     a|b      either step                               a|b+     the step, for as long as it leads on
+    <<       the named sibling before it               >>       the one after it
 """
 
 import re
@@ -91,6 +92,8 @@ def _step(text: str) -> Step:
     if sign == "^":
         pattern = re.compile(rest.encode(), re.DOTALL)
         return lambda node: [node] if pattern.match(node.text or b"") else []
+    if text in ("<<", ">>"):
+        return partial(_sibling, "prev_named_sibling" if text == "<<" else "next_named_sibling")
     if text.endswith("+"):
         return partial(_repeated, _step(text[:-1]))
     if "|" in text:
@@ -115,6 +118,11 @@ def _named(name: str, node: Node) -> list[Node]:
     if found := node.children_by_field_name(name):
         return [child for child in found if child.is_named]
     return [child for child in parts(node) if child.type == name]
+
+
+def _sibling(direction: str, node: Node) -> list[Node]:
+    found = getattr(node, direction)
+    return [] if not found else _sibling(direction, found) if found.is_extra else [found]
 
 
 def _outermost(kind: str, node: Node) -> list[Node]:

@@ -107,7 +107,7 @@ def _could_continue(document: Document, first: Token) -> bool:
         if node.type.endswith("_statement") or document.language.is_statement(node):
             return True
         node = node.parent
-    return not document.root
+    return not document.has_parsed_spans
 
 
 def _is_telling_blank(document: Document, line: int) -> bool:

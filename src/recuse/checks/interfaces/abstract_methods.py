@@ -17,8 +17,7 @@ from recuse.syntax.symbols.outline import Outline, Symbol
 from recuse.syntax.symbols.scope_rules import SymbolKind
 from recuse.syntax.tokens import words
 
-_CLASS_KEYWORD = re.compile(rb"\b(?:class|struct|enum|record|impl)\b")
-_ABSTRACT_CLASS = re.compile(rb"\b(?:abstract|interface|trait|module)\b")
+_CLASS_KEYWORD = re.compile(rb"\b(?:class|struct|enum|record|impl|object)\b")
 _LARGE_INTERFACE = 3  # methods
 
 
@@ -143,7 +142,8 @@ def _unmet(resolver: Resolver, symbol: Symbol, interface: Symbol | None) -> Iter
     """The abstract members that a concrete class lacks. The interface is one that it does not name."""
     ancestry = resolver.ancestry(symbol)
     asked = _abstract_members(resolver.ancestry(interface) if interface else ancestry)
-    if _ABSTRACT_CLASS.search(symbol.head) or any(it.scope == symbol.body for it in asked):
+    rules = symbol.outline.rules
+    if rules.says(rules.abstract_class, symbol.head) or any(it.scope == symbol.body for it in asked):
         return
     for member in asked:
         offered = (it for holder in ancestry.targets for it in resolver.member(holder, member.name).symbols)

@@ -28,7 +28,7 @@ class Call:
 
     def __init__(self, resolver: Resolver, outline: Outline, use: Use, found: Found) -> None:
         self._dialect = outline.rules
-        self._arguments = arguments_of(use.call[0])
+        self._arguments = (outline.rules.arguments or arguments_of)(use.call[0])
         self._assigned = _assigned(outline.rules, use)
         found = resolver.behind(found)
         through = resolver.definitions(outline, use.qualifier).symbols if use.qualifier else []
@@ -37,6 +37,9 @@ class Call:
         self.callees: list[Callee] = []
         for symbol in found.symbols:
             is_class = symbol.kind is SymbolKind.CLASS
+            if is_class and (read := symbol.outline.rules.signatures):
+                self.callees += [Callee(symbol, it) for it in read(symbol.node)]
+                continue
             for function in resolver.constructors(symbol).symbols if is_class else [symbol]:
                 signature = signature_of(function, bound=is_class or not on_class)
                 if not signature:  # a variable can hold any function
@@ -81,7 +84,7 @@ class Call:
         return max(fitting, key=lambda it: [p.name for p in it.parameters]) if len(shapes) == 1 else None
 
     def _against(self, signature: Signature, rules: ScopeRules) -> Mismatch | None:
-        positional, keywords, spread = self._arguments
+        positional, keywords, spread, trailing = self._arguments
         given = len(positional)
         named = {p.name for p in signature.parameters if not (rules.hash_arguments and p.positional)}
         if rules.hash_arguments and keywords and not named and not signature.more_keywords:
@@ -103,7 +106,11 @@ class Call:
                     "arguments", f"passes `{_text(keyword)}` both by position and by name", names=(keyword,)
                 )
         rest = [*signature.positional[given:], *signature.parameters[len(signature.positional) :]]
-        if not spread and (lacking := [it for it in rest if not it.optional and it.name not in keywords]):
+        rest = [it for it in rest if it.name not in keywords]
+        if trailing > len(rest) and not signature.more_positional:
+            return Mismatch("arguments", "ends in a closure that no parameter takes")
+        if not spread and (lacking := [it for it in rest if not it.optional][: -trailing or None]):
+            given += trailing
             what = f"has too few arguments: {given}, for at least {given + len(lacking)}"
             names = (lacking[0].name,) if keywords or not lacking[0].positional else ()
             if names:

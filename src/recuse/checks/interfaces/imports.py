@@ -7,6 +7,7 @@ from os import fsencode
 from recuse.checks.interfaces.candidate_lines import CandidateUses
 from recuse.checks.interfaces.file_versions import GONE, BrokenUse, View, Views
 from recuse.checks.interfaces.lookup import Found, Target
+from recuse.checks.interfaces.other_meanings import is_in_peer_language
 from recuse.checks.interfaces.project import Unreadable
 from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.symbols.modules import Module
@@ -38,6 +39,8 @@ def _check_one(views: Views, item: ImportedName) -> Iterator[BrokenUse]:
     if not before or not before.targets or (there and not there.targets):
         return
     if (now := views.checked.resolver.follow(item)).targets:
+        return
+    if any(is_in_peer_language(views.result, name) for name in item.binding.path):
         return
     module = _module(views.user, item.binding)
     target: Target

@@ -59,6 +59,8 @@ def _check_one(views: Views, method: Symbol) -> Iterator[BrokenUse]:
     if not before or not before[0] or not all(there) or _overridden(views.checked.resolver, method):
         return
     now = _inherited(views.checked.resolver, method)
+    if not now.targets and method.outline.rules.typed and method.name in method.outline.rules.ambient.split():
+        return  # every class has it
     declared = re.split(rb"\{|:\r?\n", method.node.text or b"", maxsplit=1)[0]
     enforced = _MARKED.search(declared) or (method.scope and field(method.scope, "trait"))
     sure = now.sure and (bool(enforced) or any(it.is_abstract for it in now.symbols))

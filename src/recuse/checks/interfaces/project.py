@@ -12,6 +12,7 @@ from recuse.git.blobs import Blobs
 from recuse.git.trees import Tree
 from recuse.syntax import limits
 from recuse.syntax.document import is_opaque, shared
+from recuse.syntax.errors import MISREAD
 from recuse.syntax.languages import language_of, scope_rules_of
 from recuse.syntax.symbols.generic_outline import word
 from recuse.syntax.symbols.modules import Extent, Module, enclosing
@@ -64,7 +65,8 @@ class SourceCache:
         text, rules = self.text(entry), self.rules(path)
         if text is None or not rules:
             raise Unreadable(path)
-        if reason := (document := shared(text, language_of(path))).excess:
+        document = shared(text, language_of(path))
+        if reason := MISREAD if document.is_misread else document.excess:
             self._refused[path] = reason
             raise Unreadable(path)
         return Outline(path, document, rules)

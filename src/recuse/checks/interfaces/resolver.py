@@ -125,7 +125,8 @@ class Resolver:
         """The classes of which it is a member."""
         outline = symbol.outline
         scope = symbol.scope if symbol.kind is not SymbolKind.ENUMERATOR else outline.chain(symbol.node)[2]
-        if symbol.kind is SymbolKind.FUNCTION and not scope:
+        is_extension = outline.rules.extensions.first(symbol.node) and outline.rules.owners.first(symbol.node)
+        if is_extension or (symbol.kind is SymbolKind.FUNCTION and not scope):
             return self._this(outline, symbol.node)
         return self._this(outline, scope) if scope and scope.type in outline.rules.classes else Found()
 

@@ -16,7 +16,7 @@ from recuse.syntax.tokens import words
 _COMMENT_MARKS = (b"//", b"# ", b"/*", b"* ")
 _LONG_CALL = re.compile(rb"\([^()\n]*+(?=\n((?:[^(){}]++|\([^()]*+\))*+)\))")
 _CALLED = re.compile(rb"(?<![\w\x80-\xff])([\w\x80-\xff]++)(?: ?\(|[<\[]|::<)")
-_NAMED_FOR_FOLDER = ("__init__", "index", "mod", "lib")
+_NAMED_FOR_FOLDER = {"__init__", "index", "mod", "lib.rs"}
 
 
 class SourceDiff:
@@ -95,7 +95,9 @@ class SourceDiff:
 
     @lazy
     def class_names(self) -> list[bytes]:
-        return re.findall(rb"(?:class|struct|interface|trait|enum|module) ([A-Z]\w*+)", self.old_text)
+        return re.findall(
+            rb"(?:class|struct|interface|trait|protocol|enum|module|object) ([A-Z]\w*+)", self.old_text
+        )
 
     @lazy
     def module_name(self) -> bytes:
@@ -103,7 +105,7 @@ class SourceDiff:
         path = self.old_path or self.path
         stem = splitext(basename(path))[0].partition(".")[0]
         folder = basename(dirname(path))
-        is_index = folder and self.shares is Extent.FILE and stem in _NAMED_FOR_FOLDER
+        is_index = folder and self.shares is Extent.FILE and _NAMED_FOR_FOLDER & {stem, basename(path)}
         return fsencode(folder if is_index or self.shares is Extent.FOLDER else stem)
 
 

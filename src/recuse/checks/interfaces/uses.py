@@ -15,6 +15,7 @@ from recuse.checks.interfaces.calls import Call, Mismatch
 from recuse.checks.interfaces.candidate_lines import CandidateUses
 from recuse.checks.interfaces.file_versions import GONE, BrokenUse, View, Views
 from recuse.checks.interfaces.lookup import Found
+from recuse.checks.interfaces.other_meanings import is_imported_whole, is_in_peer_language, may_mean_another
 from recuse.checks.interfaces.project import Unreadable
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.syntax.symbols.modules import Module
@@ -76,7 +77,15 @@ def _check_one(views: Views, use: Use) -> Iterator[BrokenUse]:
     else:
         return
     if now and mismatch:
-        yield from _fault(outline, mismatch, before, now)
+        is_external = not views.user.resolver.behind(before.found).targets
+        if mismatch is _MISSING and (
+            is_in_peer_language(views.result, use.name)
+            or (is_external and is_imported_whole(views.result, before.found.targets[0]))
+        ):
+            return
+        is_doubtful = outline.rules.open_world and may_mean_another(views, use, now.found)
+        for fault in _fault(outline, mismatch, before, now):
+            yield fault._replace(sure=False) if is_doubtful else fault
 
 
 def _undeclared(views: Views, use: Use, found: Found) -> BrokenUse | None:

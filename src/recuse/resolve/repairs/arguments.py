@@ -28,7 +28,7 @@ class Plan(NamedTuple):
 
 def adapt_calls(site: Site) -> Repair | None:
     """All broken calls of the name, with the arguments that were added, dropped or reordered. Else none."""
-    if not site.finding.side or not site.parent(site.side).path:
+    if not site.finding.side or not site.parent(site.side).path or site.result.outline.rules.arguments:
         return None
     original, at_fault = site.result.outline, site.lines_at_fault
     uses = original.uses(site.name, 0, len(original.text))
@@ -118,7 +118,7 @@ def _new_names(old: Signature, new: Signature) -> dict[bytes, bytes] | None:
 
 def _by_parameter(use: Use, signature: Signature) -> dict[bytes, Node] | None:
     """The arguments that go to a parameter, by its name. None where that cannot be told."""
-    positional, _, spread = arguments_of(use.call[0])
+    positional, _, spread, _ = arguments_of(use.call[0])
     listed = argument_list(use.call[0])
     if spread or not listed or "argument" not in listed.type:
         return None

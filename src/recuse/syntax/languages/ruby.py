@@ -3,10 +3,8 @@
 import re
 from os import fsdecode
 
-from tree_sitter import Node
-
 from recuse.syntax.definition_forms import KEY, Form, Forms
-from recuse.syntax.language import HASH, FreeOrder, Language, captured, named
+from recuse.syntax.language import HASH, FreeOrder, Language, captured, child_of, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
@@ -42,12 +40,6 @@ _ORDER = FreeOrder(
     members={"program": "assignment", "hash": "pair"},
     import_text=rb"require(?:_relative)? |autoload |gem ",
 )
-
-
-def _is_statement(node: Node) -> bool:
-    blocks = ("program", "body_statement", "block_body", "then", "else", "do", "begin", "ensure")
-    definitions = ("method", "singleton_method", "class", "module")
-    return bool(node.parent and node.parent.type in blocks) and node.type not in definitions
 
 
 def _imports(text: bytes) -> ImportMatches:
@@ -111,7 +103,10 @@ LANGUAGES = [
         scopes=_SCOPES,
         also="!ruby",
         comments=HASH,
-        is_statement=_is_statement,
+        is_statement=child_of(
+            "program body_statement block_body then else do begin ensure",
+            besides="method singleton_method class module",
+        ),
         checklist="ruby",
         either_quote=True,
         line_statements=True,

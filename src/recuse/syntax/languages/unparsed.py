@@ -5,28 +5,29 @@ A language that gets a file of its own takes its files over from this table.
 
 from functools import partial
 
-from recuse.syntax.language import BARE_JUMP, HASH, MACROS, QUOTES, SLASHES, STARS, TAGS, Language, strict
+from recuse.syntax.language import (
+    BARE_JUMP,
+    HASH,
+    HEREDOC,
+    MACROS,
+    NESTED,
+    QUOTES,
+    SLASHES,
+    STARS,
+    TAGS,
+    TEMPLATES,
+    Language,
+    strict,
+)
 
 _DASHES = rb"\{-(?s:.*?)(?:-\}|\Z)|--.*"
 _ML = rb"//.*|\(\*(?!\))(?s:.*?)(?:\*\)|\Z)"
 _SEMICOLON = rb";.*"
-_NESTED = rb"//.*|/\*(?:%b|(?!\*/)[\s\S])*+(?:\*/|\Z)" % STARS
-
-# Strings that may hold `${f("a")}` or `\(f("a"))`.
-_TEMPLATES = (
-    rb'"""(?s:.*?)"""|' + rb"\'\'\'(?s:.*?)\'\'\'|"
-    rb"""(?<!\\)(?P<quote>["'])(?:\$\{[^{}\n]*+\}|\\\((?:[^()\n]|\([^()\n]*+\))*+\)|\\.|(?!(?P=quote)).)*+(?P=quote)"""
-)
-_HEREDOC = rb"""(?<!<)<<[-~]?[ \t]*["'\\]?(?P<word>[A-Za-z_]\w*+).*\n(?s:.*?)(?:(?m:^)[ \t]*(?P=word)\b|\Z)"""
-_SHELL_STRINGS = (
-    rb"""\\[^\r\n]|\$'(?:[^'\\]|\\[\s\S])*+'|'[^']*+'|\$\{[^{}\n]*+\}"""
-    rb"""|"(?:\$\([^()]*+\)|[^"\\]|\\[\s\S])*+"|""" + _HEREDOC
-)
 _SQL_STRINGS = rb"""'(?:\\'(?=\w)|[^'])*+'|"[^"]*+"|`[^`\n]*+`|\[\w[\w ]*+\]"""
 
 _bracketed = partial(Language, bracketed=True)
 _terse = partial(  # with no semicolons
-    _bracketed, comments=_NESTED, strings=_TEMPLATES, marks=(BARE_JUMP,), line_statements=True
+    _bracketed, comments=NESTED, strings=TEMPLATES, marks=(BARE_JUMP,), line_statements=True
 )
 _lined = partial(Language, indented=True, spaced=True, lined=True)  # the width of spaces in code is layout
 _plain = partial(strict, line_ends=False)
@@ -40,8 +41,8 @@ LANGUAGES = [
         "Dart",
         ".dart",
         checklist="dart",
-        comments=_NESTED,
-        strings=_TEMPLATES,
+        comments=NESTED,
+        strings=TEMPLATES,
         directives=rb"// ?(?:ignore\w*:|@dart).*",
     ),
     _terse(
@@ -49,10 +50,9 @@ LANGUAGES = [
         ".groovy .gradle",
         also="Jenkinsfile",
         comments=SLASHES,
-        strings=_TEMPLATES + rb"|(?:~|[=(,] ?)/(?![/*])(?:\\.|[^/\n])++/",
+        strings=TEMPLATES + rb"|(?:~|[=(,] ?)/(?![/*])(?:\\.|[^/\n])++/",
         marks=(BARE_JUMP, rb"(?m)^[ \t]*+[\w.]++(?=[ \t]*\r?$)"),  # a call with no brackets takes one line
     ),
-    _terse("Kotlin", ".kt .kts", checklist="kotlin"),
     _bracketed("Objective-C", ".m .mm", marks=MACROS),
     _bracketed(
         "SQL",
@@ -64,13 +64,6 @@ LANGUAGES = [
         marks=(rb"(?m)^[ \t]*+(?:GO\b|DELIMITER\b|\\)[^\r\n]*+",),
     ),
     _bracketed("Solidity", ".sol"),
-    _terse(
-        "Swift",
-        ".swift",
-        checklist="swift",
-        strings=rb'#"(?s:.*?)(?:"#|\Z)|' + _TEMPLATES,
-        directives=rb"// ?swift-tools-version.*",
-    ),
     _bracketed("Zig", ".zig", comments=rb"//.*", strings=rb"\\\\.*|" + QUOTES),
     _plain("Ada", ".adb .ads", comments=_DASHES),
     _plain("Assembly", ".asm .s", comments=_SEMICOLON),
@@ -102,20 +95,9 @@ LANGUAGES = [
     _plain("Perl", ".pl .pm", also="!perl", comments=HASH),
     _plain("PowerShell", ".ps1 .psm1", also="!pwsh", comments=rb"<#(?s:.*?)(?:#>|\Z)|" + HASH),
     _plain("R", ".r", comments=HASH),
-    _lined("Scala", ".scala .sc .sbt", comments=_NESTED, strings=_TEMPLATES, directives=rb"//> using.*"),
-    _lined(
-        "Shell",
-        ".sh .bash .zsh .fish",
-        also="!sh !bash !zsh !dash !ksh",
-        comments=HASH,
-        strings=_SHELL_STRINGS,
-        directives=rb"#(?:SBATCH|PBS|compdef)\b.*",
-        marks=(rb"\\\r?\n(?=[ \t\r]*\n)",),
-        line_ends=True,
-    ),
     _plain("Svelte", ".svelte .astro", comments=TAGS, embeds="JavaScript"),
     _plain("Tcl", ".tcl", also="!tclsh", comments=HASH),
-    _lined("Terraform", ".tf .hcl", comments=HASH + b"|" + SLASHES, strings=_TEMPLATES, verbatim=_HEREDOC),
+    _lined("Terraform", ".tf .hcl", comments=HASH + b"|" + SLASHES, strings=TEMPLATES, verbatim=HEREDOC),
     _plain("Verilog", ".v .sv"),
     _plain("Visual Basic", ".vb .vbs", comments=rb"'.*"),
 ]

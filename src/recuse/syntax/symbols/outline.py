@@ -24,7 +24,7 @@ Chain = list[Node]
 """A node, and then its ancestors up to the root."""
 
 _NAME_TYPES = re.compile(
-    r"identifier|^(name|constant|simple_symbol|implicit_parameter|this|super|self|crate)$"
+    r"identifier|^(name|constant|simple_symbol|implicit_parameter|this|super|self|crate|word|variable_name)$"
 )
 _PROSE_TYPES = re.compile(r"comment|string_(content|fragment)|literal_content|heredoc|^text$")
 _ASSIGNED = re.compile(rb"\s*+(?:\w++ )*?(\w++) ?[:=]")
@@ -49,7 +49,7 @@ class Symbol:
         return self.nodes[-1]
 
     def part(self, *fields: str) -> Node | None:
-        return next(filter(None, (field(node, *fields) for node in self.nodes[1:])), None)
+        return next(filter(None, (self.outline.rules.part(node, *fields) for node in self.nodes[1:])), None)
 
     @property
     def body(self) -> Node:
@@ -188,7 +188,7 @@ class Outline:
         """The scopes around a node, from the innermost to the root. Of a class, only the body is inside."""
         for child, node in pairwise(chain):
             if node.type in self.rules.classes:
-                if child == field(node, "body") or (not field(node, "body") and child == field(node, "type")):
+                if child == self.rules.part(node, "body", "type"):
                     yield node
             elif node.type in self.rules.scopes:
                 yield node
@@ -238,7 +238,9 @@ class Outline:
         scope: Node | None = scopes[0]
         if kind is SymbolKind.ATTRIBUTE:
             scope = next((node for node in chain if node.type in classes), None)
-        elif kind is SymbolKind.EXPORT or any(map(self.rules.owners.first, nodes if outside else ())):
+        elif kind is SymbolKind.EXPORT or any(
+            self.rules.owners.first(it) and not self.rules.extensions.first(it) for it in nodes if outside
+        ):
             scope = None
         elif kind is SymbolKind.ENUMERATOR:
             scope = scopes[1]

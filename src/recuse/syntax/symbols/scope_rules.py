@@ -1,22 +1,31 @@
 """What must be said of a language so that its names can be resolved."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from recuse.syntax.node_paths import NONE, NodePaths
 from recuse.syntax.symbols.imports import ImportMatches
 from recuse.syntax.symbols.modules import Extent, Finder, nowhere
+
+if TYPE_CHECKING:
+    from recuse.syntax.symbols.signatures import Arguments, Signature
 
 NEVER = rb"(?!)"
 
 BRACKETS = rb"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
 """A parameter list, for a pattern in `ScopeRules.headers`."""
 
-_BLOCK = rb"(?:[^{}]++|\{" * 12 + NEVER + rb")*+\}" * 12  # after its opening brace
+BLOCK = rb"(?:[^{}]++|\{" * 12 + NEVER + rb")*+\}" * 12  # after its opening brace
 
-C_FILLER = rb"//.*+|/\*(?s:.*?)\*/|(\)(?! *+\w* ?class )[^\n(){};]*+\s*+\{)%b" % _BLOCK
+C_FILLER = rb"//.*+|/\*(?s:.*?)\*/|(\)(?! *+\w* ?class )[^\n(){};]*+\s*+\{)%b" % BLOCK
 """Comments and the bodies of functions, where braces enclose them."""
 
 INTERFACES = rb"abstract [^;{]*+;|interface \w(?s:.*?)(?:\n\}|\Z)"
@@ -72,6 +81,10 @@ class ScopeRules:
     seam: bytes = b"\n}\n"  # parts a file into pieces that can be scanned alone
     inner_headers: tuple[bytes, ...] = ()  # are looked for in the whole text
 
+    fields: Mapping[str, NodePaths] = field(default_factory=dict)  # `body`, `type` or `value`, if it has none
+    signatures: Callable[[Node], list[Signature]] | None = None  # of a function, or a class's constructors
+    arguments: Callable[[Node], Arguments] | None = None  # both are for grammars without the usual fields
+
     declares: Mapping[SymbolKind, NodePaths]  # the declared name, or a pattern
     patterns: NodePaths = NONE  # the names and patterns inside a pattern
     classes: set[str]  # node types that hold members
@@ -80,6 +93,8 @@ class ScopeRules:
     inline_module: str = ""  # the type in which `super` is the file around it
     wrappers: tuple[str, ...] = ()  # types that are part of the declaration inside them
     owners: NodePaths = NONE  # the type that gets members from outside its body
+    extensions: NodePaths = NONE  # any end, if what it declares may be a member of any type
+    receivers: NodePaths = NONE  # any end, if the code in it may see the members of an unknown object
     bases: NodePaths = NONE  # what a class inherits from
     abstract: NodePaths = NONE  # any end, if subclasses must define the member
 
@@ -99,6 +114,7 @@ class ScopeRules:
     super: bytes = b""  # words for its bases
     constructor: bytes = b""  # its name, where that is not the name of the class
     ambient: bytes = b""  # words that the language itself declares
+    default_imports: bytes = b""  # namespaces that every file imports whole
     plain_decorators: bytes = b""  # those that leave a function's parameters as they are
     plain_bases: bytes = b""  # classes from elsewhere that have no members to speak of
 
@@ -106,6 +122,8 @@ class ScopeRules:
     private: bytes = NEVER  # begins a statement that other files do not see
     included: tuple[str, ...] = ()  # suffixes of files in which nothing is private
     fragments: tuple[str, ...] = ()  # suffixes of such files that are not parsed
+    peers: tuple[str, ...] = ()  # suffixes of files in other languages, which offer the class of their name
+    abstract_class: bytes = rb"\b(?:abstract|interface|trait|module)\b"  # before its name
     dynamic_class: bytes = NEVER  # in the text of a class that makes members at run time
     dynamic_module: bytes = NEVER  # the same for a file
     contract: bytes = NEVER  # finds the text that may declare abstract members
@@ -114,6 +132,8 @@ class ScopeRules:
 
     class_is_block: bool = False  # the statements directly in a class see its members
     nested_namespaces: bool = False  # code sees the namespaces around its own
+    chained_namespaces: bool = False  # each that a file declares is inside the one before
+    open_world: bool = False  # a name may be declared where no scope or import leads
     narrow_overrides: bool = False  # an override may take fewer parameters
     overloads: bool = False  # a method does not hide those of the bases
     methods_apart: bool = False  # a field cannot stand in for a method of its name
@@ -130,7 +150,17 @@ class ScopeRules:
     def namespaces(self, text: bytes) -> list[str]:
         """Those that the text declares, with dots between their parts; or else the empty one."""
         names = re.findall(self.namespace, text) if self.namespace is not NEVER else []
+        if self.chained_namespaces:
+            names = list(accumulate(names, lambda outer, inner: outer + b"." + inner))[::-1]
         return [name.decode().replace("\\", ".") for name in names] or [""]
+
+    def part(self, node: Node, *names: str) -> Node | None:
+        """The child in the first of these fields that the node has."""
+        for name in names:
+            paths = self.fields.get(name)
+            if child := paths.first(node) if paths else node.child_by_field_name(name):
+                return child
+        return None
 
     def says(self, pattern: bytes, text: bytes) -> bool:
         return pattern is not NEVER and bool(re.search(pattern, text))

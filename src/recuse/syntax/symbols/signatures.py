@@ -43,6 +43,11 @@ class Arguments(NamedTuple):
     positional: list[Node]
     keywords: list[bytes]
     spread: bool  # there may be any others
+    trailing: int = 0  # closures after the brackets, each for a parameter that is left
+
+
+ANY_SIGNATURE = Signature([], True, True, 0)
+ANY_ARGUMENTS = Arguments([], [], True)
 
 
 def is_function(symbol: Symbol) -> bool:
@@ -61,6 +66,8 @@ def signature_of(symbol: Symbol, bound: bool = True) -> Signature | None:
     """The symbol's parameters; None if it is no function. A bound method's receiver is left out."""
     if not is_function(symbol):
         return None
+    if read := symbol.outline.rules.signatures:
+        return next(iter(read(symbol.node)), None)
     function = _function(symbol)
     listed = function and field(function, "parameters", "parameter")
     nodes = [] if not listed else [listed] if is_name(listed) else parts(listed)
@@ -83,6 +90,10 @@ def signature_of(symbol: Symbol, bound: bool = True) -> Signature | None:
     return Signature(parameters, more_positional, more_keywords, _results(symbol.node))
 
 
+def text_of(node: Node | None) -> bytes:
+    return without_whitespace((node and node.text) or b"")
+
+
 def _results(function: Node) -> int:
     result = field(function, "result")
     if result and result.type == "parameter_list":
@@ -95,8 +106,7 @@ def _parameters(node: Node, positional: bool) -> Iterator[Parameter]:
     optional = (
         "optional" in node.type or bool(field(node, "value")) or any(c.type == "=" for c in node.children)
     )
-    declared = field(node, "type")
-    kind = without_whitespace((declared and declared.text) or b"")
+    kind = text_of(field(node, "type"))
     for name in node.children_by_field_name("name") or [node]:
         yield Parameter(_name(name), kind, optional, positional)
 
