@@ -22,6 +22,7 @@ from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report
 from recuse.core.review_target import Target
 from recuse.core.work import Operation, Tier
+from recuse.gates.added import given
 from recuse.gates.permit import Permit
 from recuse.git.repository import Repository
 from recuse.report import FORMATS
@@ -33,6 +34,9 @@ Folder = str | os.PathLike[str] | None
 
 Models = str | Sequence[str] | ModelOptions
 """One `[ROLE=]SPEC`, several, or those with a budget. With none, the user's configuration counts."""
+
+Commands = str | Sequence[str]
+"""One shell command, or several. They run unconfirmed, so take none from an agent or from the code under test."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,7 @@ def merge(
     into: str = "HEAD",
     base: str | None = None,
     commit: bool = False,
+    gate: Commands = (),
     trust_commands: bool = False,
     model: Models = (),
     repo: Folder = None,
@@ -63,11 +68,12 @@ def merge(
 
     if dry_run and commit:
         raise BadInput("A dry run cannot commit.")
+    added = given(_several(gate))
     with _opened(repo) as opened:
         if dry_run:
-            return workflow.dry_run(opened, theirs, into, base, _options(model))
+            return workflow.dry_run(opened, theirs, into, base, _options(model), added)
         permit = Permit(trusted=trust_commands)
-        return workflow.merge(opened, theirs, into, commit, permit, base, _options(model))
+        return workflow.merge(opened, theirs, into, commit, permit, base, _options(model), added)
 
 
 def audit(
@@ -76,6 +82,7 @@ def audit(
     staged: bool = False,
     base: str | None = None,
     gates: bool = False,
+    gate: Commands = (),
     trust_waivers: bool = False,
     trust_commands: bool = False,
     model: Models = (),
@@ -85,7 +92,9 @@ def audit(
     """Check a merge commit, or each in a range. With no target, the merge in progress, and else HEAD."""
     from recuse.workflows.audit import AuditOptions, audit
 
-    options = AuditOptions(trust_waivers, permit=Permit(trusted=trust_commands) if gates else None, base=base)
+    added = given(_several(gate))
+    permit = Permit(trusted=trust_commands) if gates or added else None
+    options = AuditOptions(trust_waivers, permit=permit, base=base, gates=added)
     with _opened(repo) as opened:
         return audit(opened, target, options, staged, _options(model), executor)
 
@@ -167,6 +176,8 @@ def resume(
     run: str | None = None,
     commit: bool = False,
     pin: bool = False,
+    gate: Commands = (),
+    drop_gate: str | Sequence[str] = (),
     trust_commands: bool = False,
     model: Models = (),
     repo: Folder = None,
@@ -174,8 +185,9 @@ def resume(
     """Take in hand edits and answers, and go on with the current run."""
     from recuse.workflows.current import Current
 
+    permit, added = Permit(trusted=trust_commands), given(_several(gate))
     with _opened(repo) as opened:
-        return Current(opened, run).resume(Permit(trusted=trust_commands), _options(model), commit, pin)
+        return Current(opened, run).resume(permit, _options(model), commit, pin, added, _several(drop_gate))
 
 
 def undo(*, repo: Folder = None) -> Report:
@@ -227,9 +239,9 @@ def answer(id: str, content: Mapping[str, Any] | str | bytes, *, repo: Folder = 
     """Answer a request. An answer that does not fit its schema raises `BadInput`."""
     from recuse.workflows import handoff_answers as workflow
 
-    given = json.dumps(dict(content)) if isinstance(content, Mapping) else content
+    text = json.dumps(dict(content)) if isinstance(content, Mapping) else content
     with _opened(repo) as opened:
-        workflow.answer(workflow.find(opened, id), _bytes(given) or b"")
+        workflow.answer(workflow.find(opened, id), _bytes(text) or b"")
 
 
 def render(report: Report, format: str = "text") -> str:
@@ -251,7 +263,11 @@ def _opened(folder: Folder) -> Iterator[Repository]:
 def _options(model: Models) -> ModelOptions:
     if isinstance(model, ModelOptions):
         return model
-    return ModelOptions((model,) if isinstance(model, str) else tuple(model))
+    return ModelOptions(_several(model))
+
+
+def _several(texts: str | Sequence[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)
 
 
 def _member(kind: type[E], word: str) -> E:

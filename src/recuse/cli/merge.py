@@ -10,6 +10,7 @@ from recuse.cli import completion
 from recuse.cli.options import (
     config_option,
     dispute_options,
+    gate_option,
     judge_option,
     run_option,
     tools_only,
@@ -23,7 +24,7 @@ from recuse.gates.permit import Permit
 from recuse.git.repository import Repository
 
 if TYPE_CHECKING:
-    from recuse.core.config import Config
+    from recuse.core.config import Config, Gate
 
 _commit_option = click.option("--commit", is_flag=True, help="Commit the merge if nothing blocks.")
 _cluster_option = click.option(
@@ -49,6 +50,7 @@ _base_option = click.option(
 )
 @_base_option
 @_commit_option
+@gate_option
 @reporting
 @with_permit
 @with_models(*dispute_options)
@@ -59,6 +61,7 @@ def merge(
     into: str,
     base: str | None,
     commit: bool,
+    added: tuple[Gate, ...],
     permit: Permit,
     models: ModelOptions,
 ) -> Report:
@@ -72,8 +75,8 @@ def merge(
     if dry_run and commit:
         raise click.UsageError("--dry-run and --commit do not go together.")
     if dry_run:
-        return workflow.dry_run(repo, theirs, into, base, models)
-    return workflow.merge(repo, theirs, into, commit, permit, base, models)
+        return workflow.dry_run(repo, theirs, into, base, models, added)
+    return workflow.merge(repo, theirs, into, commit, permit, base, models, added)
 
 
 @click.command()
@@ -83,6 +86,7 @@ def merge(
 @click.option("--if-merging", is_flag=True, help="Do nothing unless a merge is in progress. For hooks.")
 @config_option
 @click.option("--gates", is_flag=True, help="Also run the gates.")
+@gate_option
 @_base_option
 @_cluster_option
 @reporting
@@ -96,6 +100,7 @@ def audit(
     if_merging: bool,
     config: Config | None,
     gates: bool,
+    added: tuple[Gate, ...],
     base: str | None,
     address: str | None,
     permit: Permit,
@@ -111,7 +116,7 @@ def audit(
 
     if if_merging and not Checkout(repo).merge_heads():
         return None
-    options = AuditOptions(trust_waivers, config, permit if gates else None, base)
+    options = AuditOptions(trust_waivers, config, permit if gates or added else None, base, gates=added)
     with cluster(address) as executor:
         return audit(repo, target, options, staged, models, executor)
 
@@ -149,17 +154,32 @@ def status(repo: Repository, finding: str | None, run: str | None) -> Report | N
 @click.command()
 @_commit_option
 @click.option("--pin", is_flag=True, help="Go on with the commit first merged, though its branch has moved.")
+@gate_option
+@click.option(
+    "--drop-gate",
+    "dropped",
+    metavar="NAME",
+    multiple=True,
+    help="Go on without an added gate that cannot finish.",
+)
 @run_option
 @reporting
 @with_permit
 @with_models(*dispute_options)
 def resume(
-    repo: Repository, commit: bool, pin: bool, run: str | None, permit: Permit, models: ModelOptions
+    repo: Repository,
+    commit: bool,
+    pin: bool,
+    added: tuple[Gate, ...],
+    dropped: tuple[str, ...],
+    run: str | None,
+    permit: Permit,
+    models: ModelOptions,
 ) -> Report:
     """Take in hand edits and answers, and go on with the current run."""
     from recuse.workflows.current import Current
 
-    return Current(repo, run).resume(permit, models, commit, pin)
+    return Current(repo, run).resume(permit, models, commit, pin, added, dropped)
 
 
 @click.command()

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 import click
 
-from recuse.cli.wizard import offer_once
+from recuse.cli.wizard import is_attended, offer_once
 from recuse.core.errors import BadInput
 from recuse.core.model_log import ModelOptions
 from recuse.gates.permit import Permit
 from recuse.report.text import printable
 
 if TYPE_CHECKING:
-    from recuse.core.config import Config
+    from recuse.core.config import Config, Gate
 
 T = TypeVar("T")
 
@@ -52,20 +52,42 @@ def with_permit(command: Callable[..., T]) -> Callable[..., T]:
     @click.option("--rerun-gates", is_flag=True, help="Do not use the stored results of gates.")
     @wraps(command)
     def run(*args: Any, trust_commands: bool, rerun_gates: bool, **options: Any) -> T:
-        permit = Permit(cache(_ask) if sys.stdin.isatty() else None, trust_commands, rerun_gates)
+        ask, offer = cache(_ask) if sys.stdin.isatty() else None, _offer if is_attended() else None
+        permit = Permit(ask, trust_commands, rerun_gates, offer)
         return command(*args, permit=permit, **options)
 
     return run
 
 
 def _ask(command: str) -> bool:
+    return _confirm("recuse.toml names this command:", command, "Allow it in this clone, now and later?")
+
+
+def _offer(command: str) -> bool:
+    opening = "A merge with no conflict can still fail to compile. This command would show that:"
+    return _confirm(opening, command, "Run it on this merge and later ones? This clone remembers the answer.")
+
+
+def _confirm(opening: str, command: str, question: str) -> bool:
     shown = "".join(f"    {line}\n" for line in printable(command).split("\n"))
-    question = (
-        f"\nrecuse.toml names this command:\n{shown}"
-        "It runs merged code, upstream's too, with your rights and in no sandbox.\n"
-        "Allow it in this clone, now and later?"
-    )
-    return click.confirm(question, err=True)
+    warning = "It runs merged code, upstream's too, with your rights and in no sandbox."
+    return click.confirm(f"\n{opening}\n{shown}{warning}\n{question}", err=True)
+
+
+def _gates(ctx: click.Context, parameter: click.Parameter, commands: tuple[str, ...]) -> "tuple[Gate, ...]":
+    from recuse.gates.added import given
+
+    return given(commands)
+
+
+gate_option = click.option(
+    "--gate",
+    "added",
+    metavar="COMMAND",
+    multiple=True,
+    callback=_gates,
+    help="Also check the result with this build or test command. It repeats.",
+)
 
 
 def _settings(ctx: click.Context, parameter: click.Parameter, file: BinaryIO | None) -> "Config | None":

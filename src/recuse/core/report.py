@@ -15,6 +15,10 @@ WAITS = "It waits for `recuse answer`."
 """The error of a step that has paused for the caller's own agent."""
 
 
+NO_GATE = "build and tests, as no gate is set in recuse.toml"
+"""What is not checked in a merge that has no gate."""
+
+
 class Kind(StrEnum):
     """Of a run. Each is the name of a package in `workflows`."""
 
@@ -97,6 +101,7 @@ class Report:
     kind: Kind | None = None  # None for a merge or an audit
     is_dry_run: bool = False
     is_checked: bool = False  # set by what ran the checks; no other report approves
+    built: bool | None = None  # of a merge or an audit: whether gates ran, and all passed
     findings: list[Finding] = field(default_factory=list)
     failed: list[Failure] = field(default_factory=list)
     unchecked: list[Unchecked] = field(default_factory=list)

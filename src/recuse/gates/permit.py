@@ -1,4 +1,4 @@
-"""Whether a command of `recuse.toml` may run."""
+"""Whether a gate's or a generator's command may run."""
 
 import hashlib
 from collections.abc import Callable
@@ -20,6 +20,7 @@ class Permit:
     ask: Callable[[str], bool] | None = None  # puts a command to a person; a yes holds for the clone
     trusted: bool = False  # every command may run, this time
     rerun: bool = False  # stored results are not used
+    offer: Callable[[str], bool] | None = None  # asks a person whether merges are to run a quick check
 
     def require(self, command: str, repo: Repository) -> None:
         record = Paths(repo).confirmed_commands / hashlib.sha256(command.encode()).hexdigest()

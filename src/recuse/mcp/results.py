@@ -33,6 +33,7 @@ def of_report(number: int, report: Report) -> CallToolResult:
         "state": state,
         "verdict": report.verdict,
         "incomplete": bool(report.failed),
+        "built": report.built,
         "title": report.title,
         "summary": summary.verdict(report) if report.stats else report.title,
         "next": _NEXT[state],

@@ -1,6 +1,7 @@
 """The tools. Their docstrings and signatures are what an agent reads.
 
-No argument may make a decision, trust a command or a waiver, choose the base, or name a program or a host.
+No argument may make a decision, add or drop a gate, trust a command or a waiver, choose the base, or name
+a program or a host.
 """
 
 from collections.abc import Callable

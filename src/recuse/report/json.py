@@ -40,6 +40,8 @@ def render(report: Report, everything: bool = True) -> str:
     document |= {key: value for key in ("run", "coverage") if (value := getattr(report, key))}
     if report.is_dry_run:
         document["dry_run"] = True
+    if report.built is not None:
+        document["built"] = report.built
     if report.tree:
         document |= {"tree": report.tree, "suggested_tree": report.suggested_tree}
     return json.dumps(document, default=_fields) + "\n"

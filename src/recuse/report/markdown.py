@@ -53,7 +53,7 @@ def render(report: Report, everything: bool = False) -> str:
         block = fenced(cut("\n".join(settled if everything else at_most(_ROWS, settled)), _FINDING))
         if everything or len(block.encode()) <= room:
             parts += ["### Settled without asking", block]
-    return "\n\n".join(filter(None, parts)) + "\n"
+    return "\n\n".join(filter(None, [*parts, summary.not_built(report)])) + "\n"
 
 
 def _waiver(report: Report, finding: Finding) -> str:

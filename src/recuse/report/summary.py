@@ -1,4 +1,4 @@
-"""The sentences that every format for people opens with."""
+"""The sentences that every format for people opens and ends with."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -7,7 +7,7 @@ from typing import Any
 from recuse.core.decisions import Decision, Source
 from recuse.core.findings import Finding, Status
 from recuse.core.phrases import counted, one_line, some
-from recuse.core.report import Kind, Outcome, Report
+from recuse.core.report import NO_GATE, Kind, Outcome, Report, Unchecked
 from recuse.core.work import APPROVAL, VETO
 
 _CAUSES = 3  # for which one file got a security review
@@ -39,6 +39,15 @@ def verdict(report: Report) -> str:
     if all(finding.rule == APPROVAL for finding in blocking):
         return "WAITING: a person must approve."
     return f"CHANGES REQUESTED: {tally}"
+
+
+def not_built(report: Report) -> str:
+    """The last line of the report on a merge on which no gate ran, and otherwise ""."""
+    if report.built is not False or report.stats.get("gates"):
+        return ""
+    if Unchecked(NO_GATE) in report.unchecked:
+        return "The result was not built. To build or test it, add --gate COMMAND."
+    return "The result was not built: this check ran none of its gates."
 
 
 def by_rule(findings: list[Finding]) -> str:

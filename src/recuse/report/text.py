@@ -72,6 +72,8 @@ def render(report: Report, everything: bool = False) -> str:
         click.style(printable(one_line(report.title)), bold=True) + "\n" + opening + printable(facts + notes)
     )
     closing += printable("".join(f"  {one_line(step)}\n" for step in report.next_steps))
+    if not_built := summary.not_built(report):
+        closing += click.style(not_built, fg="yellow") + "\n"
     return "\n".join(
         filter(None, [head, *_blocking(report, everything), *_rest(report, everything), closing])
     )

@@ -18,6 +18,8 @@ def upgrade_run(old: Fields, paths: Paths | None = None) -> Fields:
     id, report, accepted = old.pop("id"), old.pop("report"), old.pop("kept")
     if accepted and paths:
         _add_entry(paths, id=f"0-{id}", run=id, stage="accepted", accepted=accepted)
+    if report["is_checked"]:
+        report["built"] = set(report["stats"].get("gates", {}).values()) == {"passed"}
     state = _renamed(old, taken="applied")
     for decision in (*state["decisions"], *report["decisions"]):
         decision["is_format_1"] = True

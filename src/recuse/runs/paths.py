@@ -20,6 +20,7 @@ class Paths:
         self.sweep_history = clone / "sweeps"
         self.gate_results = clone / "gates"
         self.confirmed_commands = clone / "confirmed"
+        self.quick_checks = clone / "quick-checks.json"  # those that a person allowed or declined
 
         self.own = own = repo.git_dir / "recuse"  # of this work tree
         self.jobs = own / "jobs"  # reviews, sweeps and work

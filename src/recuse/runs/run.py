@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any, Generic, Self, TypeVar
 
+from recuse.core.config import Gate
 from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.decisions import Decision
 from recuse.core.findings import Finding
@@ -76,6 +77,7 @@ class MergeState:
     notes: list[str] = field(default_factory=list)
     regenerated: dict[str, str] = field(default_factory=dict)  # the blob that a command made, by path
     hand_edits: list[str] | None = None  # the fingerprints of those in `tree`; format 1 has none
+    gates: list[Gate] = field(default_factory=list)  # besides those of recuse.toml; each is confirmed
     has_given_base: bool = False
     abandoned: bool = False
 

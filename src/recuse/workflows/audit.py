@@ -5,13 +5,14 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
 
-from recuse.core.config import Config
+from recuse.core.config import Config, Gate
 from recuse.core.confirmed_adaptation import claimed_in
 from recuse.core.decisions import edits_in, from_trailers, waive
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Severity, Status, fingerprint
 from recuse.core.model_log import UNCHANGED, ModelOptions
 from recuse.core.report import Report
+from recuse.gates.added import joined
 from recuse.gates.permit import Permit
 from recuse.git.history import LoggedCommit, ends_of, log, require_whole, signed_by_trusted_key
 from recuse.git.merging import combine, conflicts_among
@@ -25,7 +26,7 @@ from recuse.workflows.merge.assess import assess, examine, open_conflicts
 from recuse.workflows.merge.bases import MergeBase, find_base
 from recuse.workflows.merge.check_cache import cached_inputs
 from recuse.workflows.merge.excused_losses import mark_claimed
-from recuse.workflows.merge.gating import join_gate_findings
+from recuse.workflows.merge.gating import added_gates, join_gate_findings
 from recuse.workflows.merge.hand_edits import hand_edits, is_result_of
 from recuse.workflows.merge.session import Session
 
@@ -41,6 +42,7 @@ class AuditOptions:
     permit: Permit | None = None  # with one, gates run
     base: str | None = None
     reader: Callable[[MergeResult], list[Finding]] = _unread  # the judge, on request
+    gates: tuple[Gate, ...] = ()  # besides those of the settings
 
 
 DEFAULTS = AuditOptions()
@@ -90,7 +92,10 @@ def audit_commit(repo: Repository, commit: LoggedCommit, options: AuditOptions =
     stale = {(each.who, each.when) for run in earlier if run not in runs for each in run.report.decisions}
     claimed = [each for each in claimed if each.is_unasked or (each.who, each.when) not in stale]
     trusted = (claimed or adapted) and (options.trust_waivers or signed_by_trusted_key(repo, commit.oid))
-    report = examine(merge, options.permit, recorded + claimed, vouched=adapted if trusted else ())
+    gates = added_gates(inputs, options.gates)
+    report = examine(
+        merge, options.permit, recorded + claimed, vouched=adapted if trusted else (), gates=gates
+    )
     if not trusted:
         report.findings = mark_claimed(report.findings, merge.result, adapted)
     report.add(*_octopus_conflicts(repo, commit.parents), *options.reader(merge))
@@ -132,6 +137,10 @@ def _range(repo: Repository, revisions: str, options: AuditOptions, executor: Ex
         whole.decisions += report.decisions
         whole.notes += report.notes
         whole.is_checked |= report.is_checked
+        whole.built = report.built and whole.built is not False
+        for name, outcome in report.stats.get("gates", {}).items():
+            if whole.stats.setdefault("gates", {}).get(name, "passed") == "passed":
+                whole.stats["gates"][name] = outcome
         whole.stats["blocked"] += bool(report.blocking)
     summary = f"Merges: {len(merges)}. With a blocking finding: {whole.stats['blocked']}."
     if not merges:
@@ -147,6 +156,7 @@ def _in_progress(session: Session, staged: bool, options: AuditOptions) -> Repor
         inputs = cached_inputs(repo, run.state.commits, options.config)
         run, tree = session.take_in(run, inputs.ours.tree)
         tree = tree.relative(checkout.capture_index()) if staged else tree
+        run = run.with_state(gates=joined(run.state.gates, options.gates))
         report = assess(inputs, run, tree, options.permit).report
         known = {finding.id for finding in report.findings}
         read = options.reader(
@@ -157,7 +167,8 @@ def _in_progress(session: Session, staged: bool, options: AuditOptions) -> Repor
         parents = [repo.resolve("HEAD"), *checkout.merge_heads()]
         inputs, _, note = _base_of(repo, parents, options, [])
         result = checkout.capture_index() if staged else checkout.capture()
-        report = examine(merge := MergeResult(inputs, inputs.ours.tree.relative(result)), options.permit)
+        merge = MergeResult(inputs, inputs.ours.tree.relative(result))
+        report = examine(merge, options.permit, gates=added_gates(inputs, options.gates))
         report.findings = join_gate_findings(
             [*report.findings, *_octopus_conflicts(repo, parents), *options.reader(merge)]
         )

@@ -7,6 +7,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
+from recuse.core.config import Gate
 from recuse.core.decisions import Source
 from recuse.core.errors import BadInput
 from recuse.core.model_log import UNCHANGED, ModelOptions
@@ -72,13 +73,17 @@ class Current:
         models: ModelOptions = UNCHANGED,
         commit: bool = False,
         pin: bool = False,
+        gates: Sequence[Gate] = (),
+        dropped: Sequence[str] = (),
     ) -> Report:
         if self.job is None:
             from recuse.workflows.merge.flow import resume
 
-            return resume(self.repo, commit, pin, permit, models)
-        if commit or pin:
-            raise BadInput(f"--commit and --pin are for a merge, and this is a {self.job.kind} run.")
+            return resume(self.repo, commit, pin, permit, models, gates, dropped)
+        if commit or pin or gates or dropped:
+            raise BadInput(
+                f"--commit, --pin, --gate and --drop-gate are for a merge, and this is a {self.job.kind} run."
+            )
         return _workflow(self.job).resume(self.repo, self.job.id, permit, models)
 
     def questions(self) -> list[Question]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from recuse.checks import inspect
 from recuse.checks.past_losses import rank_restored
+from recuse.core.config import Gate
 from recuse.core.confirmed_adaptation import Adaptation
 from recuse.core.conflicts import Conflict, paths_of
 from recuse.core.decisions import Decision, confirmed, waive
@@ -44,13 +45,14 @@ def examine(
     conflicts: Sequence[Conflict] = (),
     regenerated: Mapping[str, str] | None = None,
     vouched: Sequence[Adaptation] = (),
+    gates: Sequence[Gate] = (),
 ) -> Report:
-    """Run the ledger and every check and, with a permit, the gates."""
+    """Run the ledger and every check and, with a permit, the gates of `recuse.toml` and these."""
     fetch_for_checks(merge.inputs.base, [merge.result])
     report = Report(is_checked=True)
     report.add(*inspect(merge))
     count_adapted(report, merge.result, [*confirmed(decisions), *vouched])
-    run_gates(merge, report, permit, decisions)
+    run_gates(merge, report, permit, decisions, gates)
     report.findings = rank_restored(merge, [*report.findings, *(conflict.finding for conflict in conflicts)])
     report.findings = with_drops_apart(with_causes(report.findings, conflicts, merge.inputs.config))
     report.decisions = list(standing_decisions.decisions(merge, report.findings, regenerated or {}))
@@ -67,7 +69,9 @@ def assess(inputs: MergeInputs, run: MergeRun, tree: Tree, permit: Permit | None
     conflicts = with_drops_known(inputs, tree, open_conflicts(run, tree))
     run = _with_suggestions_of(conflicts, run)
     merge = MergeResult(inputs, tree, paths_of(conflicts), run.state.stages, conflicts)
-    report = examine(merge, permit, run.state.decisions, conflicts, run.state.regenerated)
+    report = examine(
+        merge, permit, run.state.decisions, conflicts, run.state.regenerated, gates=run.state.gates
+    )
     report.add(*model_results.standing_opinions(run.model_log, tree))
     ids = {each.id for each in conflicts} | {it.finding for it in run.state.decisions if not it.by_person}
     closed = [each for each in run.state.conflicts if each.id not in ids]  # by a person

@@ -1,9 +1,11 @@
 """Merge their branch into ours, and account for every edit."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from recuse.core import parallel, progress
+from recuse.core.config import Gate
 from recuse.core.errors import BadInput, if_stopped
 from recuse.core.model_log import UNCHANGED, ModelLog, ModelOptions
 from recuse.core.phrases import listed
@@ -25,6 +27,7 @@ from recuse.workflows.common import model_session
 from recuse.workflows.merge.assess import advance
 from recuse.workflows.merge.bases import find_base
 from recuse.workflows.merge.check_cache import cached_inputs
+from recuse.workflows.merge.gating import added_gates, with_gates
 from recuse.workflows.merge.pending_answers import catch_up
 from recuse.workflows.merge.session import Session
 from recuse.workflows.merge.settle import settle
@@ -37,12 +40,14 @@ def dry_run(
     into: str = "HEAD",
     base: str | None = None,
     models: ModelOptions = UNCHANGED,
+    gates: Sequence[Gate] = (),
 ) -> Report:
     """The plan and the result of a merge. Objects are stored, and nothing else changes."""
-    run = _compute_merge(repo, theirs, into, base, models)
+    run = _compute_merge(repo, theirs, into, base, models, gates)
     if run is None:
         return _up_to_date(repo, theirs, into)
-    again = command("recuse merge", theirs, *([f"--base={base}"] if base else []))
+    options = [*([f"--base={base}"] if base else []), *(f"--gate={gate.run}" for gate in gates)]
+    again = command("recuse merge", theirs, *options)
     steps = [f"{again}  # this was a dry run, and changed nothing"]
     return replace(run.report, title=f"Plan: {run.report.title}", is_dry_run=True, next_steps=steps)
 
@@ -55,12 +60,13 @@ def merge(
     permit: Permit = CONFIRMED,
     base: str | None = None,
     models: ModelOptions = UNCHANGED,
+    gates: Sequence[Gate] = (),
 ) -> Report:
     """Leave what `git merge --no-ff --no-commit` would, with each blocked path unmerged."""
     with Session.locked(repo) as session:
         _require_ready(session, into)
         with if_stopped("No file was changed. Run the command again."):
-            run = _compute_merge(repo, theirs, "HEAD", base, models, permit)
+            run = _compute_merge(repo, theirs, "HEAD", base, models, gates, permit)
         if run is None:
             return _up_to_date(repo, theirs, into)
         session.writer.require_unmoved()
@@ -90,15 +96,20 @@ def resume(
     pin: bool = False,
     permit: Permit = CONFIRMED,
     models: ModelOptions = UNCHANGED,
+    gates: Sequence[Gate] = (),
+    dropped: Sequence[str] = (),
 ) -> Report:
     """Take in what the user has edited, let models go on, and check it like any other result."""
     if (cut_off := consulting.cut_off(repo)) and cut_off.state.branch == repo.branch():
         base = cut_off.state.commits.base if cut_off.state.has_given_base else None
-        return merge(
-            repo, cut_off.state.name, "HEAD", commit, permit, base, models.over(cut_off.model_log.options)
-        )
+        if dropped:
+            raise BadInput("No gate of this merge has run yet.", "Run `recuse resume` first.")
+        models, gates = models.over(cut_off.model_log.options), [*cut_off.state.gates, *gates]
+        return merge(repo, cut_off.state.name, "HEAD", commit, permit, base, models, gates)
     with Session.locked(repo) as session, if_stopped("Run `recuse resume` again to go on."):
-        run = session.run(pin)
+        run = with_gates(session.run(pin), gates, dropped)
+        if gates:  # so that the next `resume` has them, if this one is stopped
+            session.store.update(run)
         inputs = cached_inputs(repo, run.state.commits)
         run, found = session.take_in(run, inputs.ours.tree)
         run, tree = catch_up(run, found, session.store.journal)
@@ -113,6 +124,7 @@ def _compute_merge(
     into: str,
     base: str | None,
     models: ModelOptions,
+    gates: Sequence[Gate],
     permit: Permit | None = None,
 ) -> MergeRun | None:
     """The merge, in the object store. None if there is nothing to merge."""
@@ -151,13 +163,14 @@ def _compute_merge(
         notes=[found.note] if found.note else [],
         has_given_base=base is not None,
         stages=drafted.stages,
+        gates=added_gates(inputs, gates, permit.offer if permit else None),
     )
     id = f"{timestamp()}-{ours[:12]}-{theirs[:12]}"
     run = Run(id=id, kind=Kind.MERGE, state=state, model_log=ModelLog(models))
     if permit is None:
         return consulting.with_workload(inputs, advance(inputs, run, tree), selection)
     if (
-        inputs.config.gate or inputs.config.generated or selection.assigned
+        inputs.config.gate or state.gates or inputs.config.generated or selection.assigned
     ):  # a refusal must not come after all that
         session = Session(repo)
         dirty = difference(repo, ours, session.checkout.capture())

@@ -1,21 +1,24 @@
 """Put the result of a merge through the user's gates."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from recuse.core.config import FILE
+from recuse.core.config import FILE, Gate
 from recuse.core.decisions import Decision
+from recuse.core.errors import BadInput
 from recuse.core.findings import Finding
-from recuse.core.report import Failure, Observation, Report, Unchecked
+from recuse.core.report import NO_GATE, Failure, Observation, Report, Unchecked
 from recuse.core.sides import Side
+from recuse.gates.added import allowed_checks, joined
 from recuse.gates.baseline import Comparison, check_gate
 from recuse.gates.permit import Permit
 from recuse.gates.runner import Runner
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile, MergeResult
 from recuse.models import settings
+from recuse.runs.run import MergeRun
 
 _BROKEN_CODE = ("interface", "syntax", "duplicate", "doubled", "markers")
 """The rules whose faults a compiler finds too. To accept any other, such as a loss, says nothing of the build."""
@@ -25,14 +28,53 @@ def runner_for(inputs: MergeInputs, permit: Permit) -> Runner:
     return Runner(permit, inputs.config.scratch, inputs.commits.ours, frozenset(settings.load().key_names))
 
 
+def added_gates(
+    inputs: MergeInputs, given: Sequence[Gate], offer: Callable[[str], bool] | None = None
+) -> list[Gate]:
+    """The gates that the user gave and, where `recuse.toml` has none, the quick checks that the clone allows.
+
+    Someone who names a command is offered no other.
+    """
+    if inputs.config.gate:
+        return joined([], given)
+    return joined(allowed_checks(inputs.repo, inputs.commits.ours, None if given else offer), given)
+
+
+def with_gates(run: MergeRun, given: Sequence[Gate], dropped: Sequence[str]) -> MergeRun:
+    """The merge less the added gates with these names or commands, and with the given ones.
+
+    A gate that found a failure stays, since only a decision waives a finding.
+    """
+    gates, notes = list(run.state.gates), list(run.state.notes)
+    for name in dict.fromkeys(map(str.strip, dropped)):
+        if not (gate := next((each for each in gates if name in (each.name, each.run)), None)):
+            names = ", ".join(repr(each.name) for each in gates)
+            cure = f"It has {names}." if names else f"One of {FILE} cannot be dropped."
+            raise BadInput(f"This merge has no added gate {name!r}.", cure)
+        if run.report.stats.get("gates", {}).get(gate.name) == "failed":
+            raise BadInput(
+                f"The gate {gate.name!r} has found a failure.", "Fix that, or accept it with `recuse decide`."
+            )
+        gates.remove(gate)
+        notes.append(f"The gate `{gate.run}` was dropped from this merge.")
+    return run.with_state(gates=joined(gates, given), notes=notes)
+
+
 def run_gates(
-    merge: MergeResult, report: Report, permit: Permit | None, decisions: Sequence[Decision]
+    merge: MergeResult,
+    report: Report,
+    permit: Permit | None,
+    decisions: Sequence[Decision],
+    added: Sequence[Gate] = (),
 ) -> None:
-    """Add what the gates say to the report. Without a permit, that is only that they were not run."""
-    inputs = merge.inputs
-    names = ", ".join(gate.name for gate in inputs.config.gate)
+    """Add what the gates say to the report. Without a permit, that is only that they were not run.
+
+    An `added` gate needs no confirmation, since a person named or allowed that very command.
+    """
+    inputs, gates = merge.inputs, joined(merge.inputs.config.gate, added)
+    names = ", ".join(gate.name for gate in gates)
     if not names:
-        report.add(Unchecked(f"build and tests, as no gate is set in {FILE}"))
+        report.add(Unchecked(NO_GATE))
     elif permit is None:
         report.add(Unchecked(f"gates ({names}), which run in a real merge, or with `audit --gates`"))
     elif merge.open:
@@ -42,10 +84,12 @@ def run_gates(
         moved = {old: new for new, file in files.items() if new and (old := file.paths.ours) and old != new}
         accepted = {finding for decision in decisions for finding in decision.waives}
         comparison = Comparison(inputs.ours.tree, merge.result, moved, partial(_renamed, inputs), accepted)
-        for gate in inputs.config.gate:
-            found = list(check_gate(gate, comparison, runner_for(inputs, permit)))
+        for gate in gates:
+            own = replace(permit, trusted=True) if any(gate.run == each.run for each in added) else permit
+            found = list(check_gate(gate, comparison, runner_for(inputs, own)))
             report.add(*(_with_commits(inputs, files, item) for item in found))
             report.stats.setdefault("gates", {})[gate.name] = _outcome(found)
+    report.built = set(report.stats.get("gates", {}).values()) == {"passed"}
 
 
 def join_gate_findings(findings: list[Finding]) -> list[Finding]:

@@ -1,5 +1,6 @@
 """A merge in the user's checkout, between the commands that work on it."""
 
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -297,4 +298,9 @@ def with_next_steps(run: MergeRun) -> Report:
         ]
     else:
         steps = ["recuse resume"] if report.failed else ["git commit  # or: recuse resume --commit"]
+    steps += [
+        f"recuse resume --drop-gate {shlex.quote(gate.name)}  # to go on without it"
+        for gate in run.state.gates
+        if report.stats.get("gates", {}).get(gate.name) == "incomplete"
+    ]
     return replace(report, notes=_notes(run), next_steps=steps)

@@ -15,7 +15,7 @@ from recuse.core.errors import BadInput
 from recuse.core.report import Report
 from recuse.core.shell import command
 from recuse.core.sides import Side
-from recuse.gates.usual_tests import usual_tests
+from recuse.gates.toolchains import usual_tests
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
 from recuse.git.trees import difference

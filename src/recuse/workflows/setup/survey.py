@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from recuse.core.config import FILE, Gate
-from recuse.gates.usual_tests import usual_tests
+from recuse.gates.toolchains import usual_tests
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
 from recuse.models import settings

@@ -15,7 +15,7 @@ from recuse.gates.problems import Files
 from recuse.gates.reports import CaseState, JUnitCase, cases_in
 from recuse.gates.results import manifests_of, read, relative_to
 from recuse.gates.runner import Ran, Runner
-from recuse.gates.usual_tests import pytest_gate, usual_tests
+from recuse.gates.toolchains import pytest_gate, usual_tests
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.merging.committed_config import committed
