@@ -139,6 +139,7 @@ async def test_an_agent_can_neither_decide_nor_trust_nor_name_a_program(fork, sc
             {"model": program.spec},
             {"model": ["handoff"]},
             {"trust_commands": True},
+            {"gate": "touch ran"},
             {"dryrun": True},
         ):
             assert next(iter(extra)) in await agent.text("merge", is_error=True, theirs="upstream", **extra)

@@ -30,6 +30,7 @@ def stored(tmp_path, monkeypatch):
 def test_a_merge_in_progress_goes_on_and_keeps_its_decision(stored):
     fork = stored("merge-run")
     assert fork.json("status").blocking == [("conflict", "b"), ("conflict", "gone")]
+    assert fork.recuse("status").out.splitlines()[-1].startswith("The result was not built")
     assert fork.recuse("decide", "theirs", "--rule", "conflict", "--scripted").status == 0
     assert fork.recuse("resume", "--commit").status == 0
     assert "We retry more" in fork.git("log", "-1", "--format=%B")

@@ -71,7 +71,8 @@ def _check_gate(gate: Gate, comparison: Comparison, runner: Runner) -> Iterator[
     # While the failure at which it stopped blocks, the gate has answered. Accepting that one clears no other.
     is_clear = all(finding.id in comparison.accepted for finding in findings)
     if after.doubt and is_clear:
-        yield failure(after, f"{after.doubt}, so it may hide failures. {CURE}")
+        old = "" if new else "already fails on our side. It "
+        yield failure(after, f"{old}{after.doubt}, so it may hide failures. {CURE}")
     elif is_clear and (line := _new_line(before, after, comparison, bool(new))):
         said = f'prints "{clipped(line, 200)}", which our side does not, and which may tell of a new failure'
         yield failure(after, f"{said}. Mend or skip what fails, so that the gate exits with 0")

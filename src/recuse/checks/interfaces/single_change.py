@@ -14,6 +14,7 @@ from recuse.checks.interfaces import USE_CHECKS, Faults
 from recuse.checks.interfaces.abstract_methods import implementers, new_abstract_names, unimplemented
 from recuse.checks.interfaces.affected_uses import affected_uses
 from recuse.checks.interfaces.candidate_lines import candidate_uses
+from recuse.checks.interfaces.expected_failures import with_expected_apart
 from recuse.checks.interfaces.file_versions import View, Views
 from recuse.checks.interfaces.messages import finding
 from recuse.checks.interfaces.project import Project, SourceCache, Unreadable
@@ -93,12 +94,14 @@ class _Comparison:
                 )
             except Unreadable:
                 continue
+            here = views(candidates.path)
             for run_check in USE_CHECKS:
-                found.collect(candidates.path, Side.OURS, run_check(views(candidates.path), candidates))
+                faults = with_expected_apart(here.result, run_check(here, candidates))
+                found.collect(candidates.path, Side.OURS, faults)
         for user in (it for it in users if it in classes):
             found.collect(user.path, Side.OURS, unimplemented(views(user.path), user, classes[user]))
-        for (path, _, _), faults in sorted(found.items()):
-            yield finding(self.result, path, [fault for _, fault in faults], user="the", changer="this")
+        for (path, _, _), alike in sorted(found.items()):
+            yield finding(self.result, path, [fault for _, fault in alike], user="the", changer="this")
 
     def _viewer(self) -> Callable[[str], Views]:
         """Views with new resolvers, so that no batch's answer depends on what its worker did before."""

@@ -143,6 +143,18 @@ def _find_module(project: SourceTree, path: str, name: str) -> Module | None:
 
 _CLASSES = "class_declaration,abstract_class_declaration,interface_declaration,enum_declaration"
 
+
+def _throws(error: str) -> NodePaths:
+    """Jest, Vitest and Chai; then Node, AVA and Deno. `error` matches the first argument that says what is thrown."""
+    matcher = r"(?:toThrow\w*|rejects\s*\.\w+|to\.throws?|to\.be\.rejected\w*)"
+    function = r"(?:(?:assert|t)\.(?:throws\w*|rejects)|assert(?:Throws|Rejects)|throws)"
+    argument = r"(?:[^,(){}\[\]]|" + r"[({\[](?:[^(){}\[\]]|" * 6 + "(?!)" + r")*+[)}\]]" * 6 + ")*+"
+    return NodePaths(rf"""
+        call_expression/^expect\(.*\)\s*\.{matcher}\(\s*(?:{error}\s*)?\)$/function
+        call_expression/^{function}\(/arguments/^\({argument}(?:,\s*(?:{error}\s*(?:,.*)?)?)?\)$/0
+    """)
+
+
 _SCOPES = ScopeRules(
     family="JavaScript",
     imports=_imports,
@@ -228,6 +240,13 @@ _SCOPES = ScopeRules(
         structuredClone toString valueOf window
         afterAll afterEach beforeAll beforeEach describe expect it jest test""",
     private=rb"(?!export\b)",
+    expects_raise={
+        "arguments": _throws(".*"),
+        "missing": _throws(
+            r"(?:(?:Type|Reference)?Error|[^()]*not\s(?:a\sfunction|a\sconstructor|defined)[^()]*)"
+        ),
+    },
+    expects_error=rb"^\s*\{?(?://|/\*)\s*@ts-expect-error\b",
     dynamic_class=rb"Object\.assign\(this|\[\w+: string\]",
     dynamic_module=rb"exports = (?:[^{]|\{[^}]*\.\.\.)|export = |\((?:module\.)?exports,",
     contract=INTERFACES,

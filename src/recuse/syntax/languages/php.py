@@ -65,6 +65,17 @@ _CLASSES = "class_declaration,interface_declaration,trait_declaration,enum_decla
 _CALLS = "member_call_expression,nullsafe_member_call_expression"
 _ACCESSES = f"{_CALLS},member_access_expression,nullsafe_member_access_expression"
 
+
+def _throws(errors: str) -> NodePaths:
+    """PHPUnit, where what is to throw ends the test; Pest; and Laravel."""
+    error = rf"\s*\\?(?:{errors}|Throwable)::class"
+    return NodePaths(rf"""
+        method_declaration/body/^.*expectException\({error}/-1
+        member_call_expression/^expect\(.*\)\s*->toThrow\({error}/object
+        member_call_expression/^\$this->assertThrows\(.*,{error}/arguments/0
+    """)
+
+
 _SCOPES = ScopeRules(
     family="PHP",
     imports=_imports,
@@ -117,6 +128,7 @@ _SCOPES = ScopeRules(
     super=b"parent",
     constructor=b"__construct",
     namespace=rb"namespace\s+([\w\\]+)\s*[;{]",
+    expects_raise={"arguments": _throws("(?:ArgumentCount|Type)?Error"), "missing": _throws("Error")},
     dynamic_class=rb"function __(?:call|get)",
     contract=INTERFACES,
     methods_apart=True,

@@ -126,6 +126,18 @@ def _in_folder(project: SourceTree, folder: str, name: str) -> Module | None:
 
 _DEEPER = rb"(?:\n(?:\2[ \t].*+|(?=\n)))*+"  # lines that are indented more than group 2
 
+
+def _raises(errors: str) -> NodePaths:
+    call = (
+        rf"[\w.]*(?:\braises|[aA]ssert_?[rR]aises\w*)\(\s*(?:\([\w.,\s]*)?\b(?:{errors}|(?:Base)?Exception)\b"
+    )
+    return NodePaths(rf"""
+        with_statement/^(?:async\s+)?with\b(?:[^:]*[\s(,])?{call}/body
+        call/^{call}/arguments/lambda
+        decorated_definition/^(?:@[^\n]*\s+)*@[\w.]*\b(?:xfail|expectedFailure)\b/definition
+    """)
+
+
 _SCOPES = ScopeRules(
     family="Python",
     imports=_imports,
@@ -186,6 +198,10 @@ _SCOPES = ScopeRules(
     ambient=" ".join([*dir(builtins), *dir(object), "__file__"]).encode(),
     plain_bases=b"""object ABC Generic Protocol Exception Enum IntEnum StrEnum Flag IntFlag NamedTuple
         TypedDict BaseModel""",
+    expects_raise={
+        "arguments": _raises("TypeError"),
+        "missing": _raises("AttributeError|NameError|ImportError|ModuleNotFoundError"),
+    },
     dynamic_class=rb"def __getattr|setattr\((?:self|cls)|__dict__\.update|__slots__",
     dynamic_module=rb"\ndef __getattr__|globals\(\)(?:\[|\.update)|sys\.modules\[__name__\]",
     contract=rb"@(?:abc\.)?abstract(?:.*+\n\s*+@)*+.*+\n.*+",

@@ -47,6 +47,14 @@ def _imports(text: bytes) -> ImportMatches:
         yield match, Binding(b"", f"{'./' if match[1] else ''}{fsdecode(match[2]).removesuffix('.rb')}.rb")
 
 
+def _raises(errors: str) -> NodePaths:
+    error = rf"[(\s]\s*(?:::)?(?:{errors}|StandardError|Exception)\b"
+    return NodePaths(rf"""
+        call/^assert_raises?(?:{error}|\s*(?:\{{|do\b))/block
+        call/^expect\b.*(?:\}}|end)\s*\.to[(\s]\s*raise_(?:error|exception)(?:{error}|\)?$)/receiver/block
+    """)
+
+
 _SCOPES = ScopeRules(
     family="Ruby",
     imports=_imports,
@@ -86,6 +94,7 @@ _SCOPES = ScopeRules(
     constructor=b"initialize new",
     ambient=b"""Array Data File Hash Set String Time class clone dup eql fail format freeze hash inspect load
         loop method name open p print puts raise respond_to select send system tap test to_s warn""",
+    expects_raise={"arguments": _raises("ArgumentError"), "missing": _raises("NoMethodError|NameError")},
     dynamic_class=rb"method_missing|define_method|class_eval",
     contract=rb"def .*+\s++raise NotImplementedError",
     scattered=True,

@@ -109,6 +109,11 @@ class ScopeRules:
     callees: NodePaths  # what is called
     unpacked: NodePaths = NONE  # a call whose results are assigned one by one
     stands_for: NodePaths  # the part of an expression or type that has the same members
+    expects_raise: Mapping[str, NodePaths] = field(default_factory=dict)
+    """The code that a test expects to raise the error of a `missing` name, or of wrong `arguments`.
+
+    Where the compiler refuses such code, as in Java, no test can expect that.
+    """
 
     this: bytes = b""  # words for the enclosing class
     super: bytes = b""  # words for its bases
@@ -124,6 +129,7 @@ class ScopeRules:
     fragments: tuple[str, ...] = ()  # suffixes of such files that are not parsed
     peers: tuple[str, ...] = ()  # suffixes of files in other languages, which offer the class of their name
     abstract_class: bytes = rb"\b(?:abstract|interface|trait|module)\b"  # before its name
+    expects_error: bytes = NEVER  # in a line that tells the compiler to expect an error in the next
     dynamic_class: bytes = NEVER  # in the text of a class that makes members at run time
     dynamic_module: bytes = NEVER  # the same for a file
     contract: bytes = NEVER  # finds the text that may declare abstract members

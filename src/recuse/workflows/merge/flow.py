@@ -9,7 +9,7 @@ from recuse.core.config import Gate
 from recuse.core.errors import BadInput, if_stopped
 from recuse.core.model_log import UNCHANGED, ModelLog, ModelOptions
 from recuse.core.phrases import listed
-from recuse.core.report import Kind, Report
+from recuse.core.report import Failure, Kind, Report
 from recuse.core.shell import command
 from recuse.core.sides import Versions
 from recuse.gates.permit import CONFIRMED, Permit
@@ -108,13 +108,16 @@ def resume(
         return merge(repo, cut_off.state.name, "HEAD", commit, permit, base, models, gates)
     with Session.locked(repo) as session, if_stopped("Run `recuse resume` again to go on."):
         run = with_gates(session.run(pin), gates, dropped)
-        if gates:  # so that the next `resume` has them, if this one is stopped
-            session.store.update(run)
+        options = models.over(run.model_log.options)
+        selection = model_session.models_for(options)
+        if gates:  # if this command is stopped, the merge keeps them, and is not approved until they have run
+            waiting = Failure("gates", "The last command added one, and ended before its result was stored.")
+            session.store.update(replace(run, report=replace(run.report, failed=[waiting], built=False)))
         inputs = cached_inputs(repo, run.state.commits)
         run, found = session.take_in(run, inputs.ours.tree)
         run, tree = catch_up(run, found, session.store.journal)
-        run.model_log.options = models.over(run.model_log.options)
-        result = consulting.consult(inputs, run, tree, model_session.models_for(run.model_log.options))
+        run.model_log.options = options
+        result = consulting.consult(inputs, run, tree, selection)
         return session.publish(advance(inputs, run, result, permit), found.write(), commit)
 
 

@@ -18,6 +18,8 @@ def mark_repairs(
     """
     standing, known = {each.id for each in findings}, {each.id for each in earlier}
     mended = [each for each in earlier if each.rule in ("interface", "stranded") and each.id not in standing]
+    failures = (each for each in earlier if each.rule == "gate" and each.id not in standing)
+    mended += [replace(each, lines=(each.evidence.encode(),)) for each in failures]
     causes = {each.id: each.cause for each in earlier if REPAIR in each.labels}
     for loss in (each for each in findings if each.is_loss and each.id not in known):
         if lines := worded_lines(loss):
