@@ -1,5 +1,6 @@
 """The wizard at a terminal, and when it is offered."""
 
+import shutil
 import sys
 import tomllib
 
@@ -111,8 +112,9 @@ def test_init_opens_a_browser_and_ends_when_the_wizard_saves(project, tmp_path):
 
 @pytest.mark.parametrize(("answer", "is_merging"), [("", False), ("y", True)])
 def test_a_merge_does_not_silently_skip_the_gates_just_chosen(project, answer, is_merging):
-    said = at_terminal(project, "merge", "upstream", typed=f"y\n\n\n\n{answer}\n")
+    said = at_terminal(project, "merge", "upstream", typed=f"y\n\n\n\n{answer}\nn\n")
     assert "without the gates" in said
+    assert ("fail to compile" in said) == (is_merging and bool(shutil.which("cargo")))
     assert "[[gate]]" in project.read("recuse.toml")
     assert (project.root / ".git" / "MERGE_HEAD").exists() == is_merging
 
