@@ -232,6 +232,12 @@ MOVES = {
         {"util.py": None, "text.py": PY_LIB + PY},
         {"m.py": "import text\n\ntext.trim('a')\n"},
     ),
+    "python, a submodule's new name": Case(
+        {"p/__init__.py": "", "p/util.py": PY_LIB + PY},
+        {"m.py": "import p.util\n\np.util.trim('a')\n"},
+        {"p/util.py": None, "p/text.py": PY_LIB + PY},
+        {"m.py": "import p.text\n\np.text.trim('a')\n"},
+    ),
     "python, out of the file": Case(
         {"m.py": "import os\n\n\n" + PY_LIB + PY, "b.py": "from m import trim\n"},
         {"m.py": ("return 2\n", "return 2\n\n\ntrim(os.sep)\n")},
@@ -438,6 +444,12 @@ RENAMES = {
         "m.py", TRIM, "import lib\n\ntext = 1\nlib.trim(\n    text=text,\n)\n", ("text=", "s="), "text", "s"
     ),
     "an abstract method": renamed("m.py", ABSTRACT, OVERRIDE, OVERRIDE.replace("trim", "strip")),
+    "the body of a macro": Case(
+        {"lib.h": "#define MOST 4\n"},
+        {"m.c": '#include "lib.h"\n#define TWICE (MOST * 2)\nint a = MOST + TWICE;\n'},
+        {"lib.h": ("MOST", "LIMIT")},
+        {"m.c": ("MOST", "LIMIT", "MOST", "LIMIT")},
+    ),
     "a shorthand property": renamed(
         "m.mjs",
         "export function trim(s) {\n  return s;\n}\n",

@@ -1,5 +1,6 @@
 """Let an edit follow the code that the other side moved."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,6 @@ from recuse.core.sides import Side, Versions
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.moves import Move
 from recuse.merging.rewording import reworded
-from recuse.resolve.candidate import Candidate
 from recuse.resolve.choose import choose
 from recuse.resolve.conflicted_text import ConflictedText
 from recuse.syntax.diff import diff
@@ -157,8 +157,10 @@ def _merge_at_target(
     (best,) = choose(text)
     if best is None:
         return None
-    answers = (best, *best.fallbacks) if best.fallbacks else ()
-    merged = next((it for it in answers if Candidate(text, {0: it.text}).account(0).is_clean), best)
+    was, ours, theirs = (Counter(it.split()) for it in region)  # at another depth, rules may miss a deletion
+    merged = next(
+        (it for it in (best, *best.fallbacks) if Counter(it.text.split()) + was == ours + theirs), best
+    )
     patches = patches_for(move.path, target, move.target, split_lines(merged.text))
     return Resolution(merged.rule, merged.reason, patches=patches, reliable=merged.reliable)
 

@@ -14,6 +14,8 @@ from functools import partial
 from recuse.core.conflicts import Resolution
 from recuse.core.rewrite import spliced
 from recuse.core.sides import Side, Versions
+from recuse.merging.conventions import first_name
+from recuse.merging.local_renames import binding
 from recuse.merging.rewrites import Rewrites, WithRenames
 from recuse.resolve import confidence
 from recuse.resolve.candidate import Candidate
@@ -21,7 +23,7 @@ from recuse.resolve.carried_rewrites import Carried, FileCarrier, Proof, cause_o
 from recuse.resolve.choose import choose
 from recuse.resolve.conflicted_text import ConflictedText, ConflictRegion
 from recuse.resolve.rules import Proposer
-from recuse.syntax.tokens import words
+from recuse.syntax.tokens import WORD, words
 
 
 def choose_with_rewrites(
@@ -75,8 +77,20 @@ def _sure_places(text: ConflictedText, carrier: FileCarrier) -> Iterator[Carried
 def _conventions(regions: list[ConflictRegion], carrier: FileCarrier) -> Iterator[Carried]:
     for by in Side:
         lines = {line for it in regions for line in (*it.lines.base, *it.lines[by.other])}
-        for document in filter(None, (carrier.versions.base, carrier.versions[by.other])):
-            yield from carrier.conventions(by, document, lines)
+        documents = filter(None, (carrier.versions.base, carrier.versions[by.other]))
+        places = [it for document in documents for it in carrier.conventions(by, document, lines)]
+        needed = {it.rewrite for it in places if it.side}
+        yield from (it for it in places if it.rewrite in needed or not _swaps_a_variable(it))
+
+
+def _swaps_a_variable(place: Carried) -> bool:
+    """Whether it puts one local variable for another, with no proof of a rename.
+
+    The new one may have another type. So where the other side has dropped the old one, both changed the same thing.
+    """
+    is_name = WORD.fullmatch(place.rewrite.old)
+    found = is_name and first_name(place.rewrite, place.document, place.splices[0].start)
+    return bool(found and binding(*found))
 
 
 class _Rewritten:

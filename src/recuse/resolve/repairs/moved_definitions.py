@@ -37,19 +37,34 @@ def follow_import(site: Site) -> Repair | None:
         both = home and _imported_from(site, items[0], home_of(Found(targets)).pop(), home)
         if not both or not home:
             return None
-        known = {it.binding.name for it in outline.imports}
+        known = {it.binding for it in outline.imports}
         outline = without_import(next(it for it in both.imports if it.binding == old.binding))
-        for new in {it.binding.name for it in outline.imports} - known:  # the module has another name now
-            outline = _with_module_renamed(site, outline, old.binding.name, new)
+        for new in [it for it in outline.imports if it.binding not in known]:
+            outline = _with_module_renamed(site, outline, _spelling(old), _spelling(new))
         homes.append(home)
     return _repair(site, homes[0], outline) if homes else None
 
 
+def _spelling(item: ImportedName) -> bytes:
+    """How code names what it imports: `xml.dom` after `import xml.dom`, and else by the name that it binds."""
+    last = entry_for(item).split()[-1]
+    return (
+        last if not item.binding.path and last == fsencode(item.binding.module or "") else item.binding.name
+    )
+
+
 def _with_module_renamed(site: Site, outline: Outline, old: bytes, new: bytes) -> Outline:
-    """The file with the new name for each use of the old one that leads nowhere."""
-    uses = (it for it in outline.uses(old, 0, len(outline.text)) if not it.qualifier)
-    lost = [it for it in uses if not site.result.resolver.lookup(outline, it.chain, old).targets]
-    return reparsed(outline, edited(outline.text, [TextEdit(*it.chain[0].byte_range, new) for it in lost]))
+    """The file with the new spelling of a module wherever the old one leads nowhere."""
+    name, edits = old.rpartition(b".")[2], []
+    for use in outline.uses(name, 0, len(outline.text)) if old != new else ():
+        found, end = site.result.resolver.meaning(outline, use), use.chain[0].end_byte
+        if (
+            use.spelling.lstrip(b".") == old
+            and outline.text.endswith(old, 0, end)
+            and not (found and found.targets)
+        ):
+            edits.append(TextEdit(end - len(old), end, new))
+    return reparsed(outline, edited(outline.text, edits))
 
 
 def follow_qualifier(site: Site) -> Repair | None:

@@ -7,7 +7,7 @@ from os import fsdecode
 
 from tree_sitter import Node
 
-from recuse.checks.interfaces.lookup import Target
+from recuse.checks.interfaces.lookup import Found, Target
 from recuse.core.phrases import some
 from recuse.merging.local_renames import is_also_a_key, is_label
 from recuse.resolve.carried_rewrites import reason_for, rule_of, with_rewrites
@@ -73,7 +73,11 @@ def _as_alias(site: Site, old: bytes, new: bytes) -> bytes | None:
 
 
 def _replacing(node: Node, old: bytes, new: bytes) -> TextEdit:
-    return TextEdit(*node.byte_range, (node.text or b"").replace(old, new))  # it may have a sign, as `:name`
+    return TextEdit(*node.byte_range, _unqualified(old).sub(lambda _: new, node.text or b""))
+
+
+def _unqualified(name: bytes) -> re.Pattern[bytes]:
+    return re.compile(rb"(?<![\w.>\"])%b(?!\w)" % re.escape(name))
 
 
 def _places(site: Site, name: bytes) -> tuple[list[Chain], list[Node]]:
@@ -103,15 +107,23 @@ def _places(site: Site, name: bytes) -> tuple[list[Chain], list[Node]]:
             and not use.is_key
         ):
             unknown.append(chain)
-    spellings = {_spelling(it) for it in places}
-    places += (it for it in unknown if outline.rules.macro_tokens.up(it) and _spelling(it) in spellings)
+    places += (it for it in unknown if outline.rules.macro_tokens.up(it) and _lacks_member(site, it, name))
+    if not any(outline.use_at(it).qualifier for it in places):  # the body of a C macro is one token
+        nodes = {site.document.node_at(it.start()) for it in _unqualified(name).finditer(outline.text)}
+        bodies = (it for it in nodes if it and it.type == "preproc_arg")
+        places += (
+            outline.chain(it) for it in bodies if outline.document.lines[it.start_point.row] not in shared
+        )
     return places, [it[0] for it in unknown if it not in places]
 
 
-def _spelling(chain: Chain) -> tuple[bytes | None, ...]:
-    """The two tokens before a name, which tell `K::` in a macro as well as in code."""
-    sign = chain[0].prev_sibling
-    return (sign.prev_sibling.text, sign.text) if sign and sign.prev_sibling else ()
+def _lacks_member(site: Site, chain: Chain, name: bytes) -> bool:
+    """Whether a token of a macro follows the path of a module or type that has no such name, as in `Kind::Old`."""
+    resolver, sign = site.result.resolver, chain[0].prev_sibling
+    owner = sign.prev_sibling if sign and sign.text == b"::" else None
+    found = resolver.lookup(site.result.outline, chain, owner.text or b"") if owner else Found()
+    holders = resolver.as_holders(found).targets
+    return bool(holders) and not any(resolver.member(it, name).targets for it in holders)
 
 
 def _lines(site: Site, start: int, end: int) -> range:
