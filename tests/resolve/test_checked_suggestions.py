@@ -78,3 +78,13 @@ def test_a_suggestion_that_deletes_a_declaration_in_use_is_withdrawn(fork):
     ours = module("", "limit = 2", *steps, "wait(limit)")
     report = fork.diverge({"a.py": base}, {"a.py": ours}, {"a.py": theirs}).plan().report
     assert [it["suggestion"] for it in report["blocking"] if it["rule"] == "conflict"] == [None]
+
+
+def test_a_call_must_fit_the_declaration_that_another_suggestion_combines(fork):
+    def files(signature, *statements):
+        return {"lib.py": f"def {signature}:\n    pass\n", "a.py": module("import lib\n\n", *statements)}
+
+    sides = files("put(a, b, mode)", "start(1)"), files("put_all(a, b)", "lib.put_all(1, 2)")
+    report = fork.diverge(files("put(a, b)"), *sides).plan().report
+    assert "put_all(a, b, mode)" in fork.blob(report["suggested_tree"], "lib.py")
+    assert "would leave a call of `put_all`" in "".join(it["proof"] for it in report["blocking"])

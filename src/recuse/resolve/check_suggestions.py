@@ -139,6 +139,16 @@ class _Trial:
         taken = (Proposal(it.take(self._side), it) for _, it in self._proposed.values() if it)
         return with_suggestions(self._marked, [*self._others, *taken])
 
+    @lazy
+    def _combined(self) -> set[bytes]:
+        """The words on lines that a proposal made of both sides' edits. Such a declaration is in neither parent."""
+        return words(
+            line
+            for resolution, conflict in self._proposed.values()
+            if conflict and conflict.region
+            for line in set(split_lines(resolution.text)).difference(*map(split_lines, conflict.region))
+        )
+
     def _document(self, tree: Tree, path: str) -> Document | None:
         return self._inputs.documents.document(path, tree.get(path))
 
@@ -175,7 +185,9 @@ class _Trial:
             if conflict and conflict.region and conflict.path == file.path:
                 had = words(conflict.region)
                 declared = names.declared_in(conflict.region, sources, had & used)
-                doubtful = (doubtful & names.taken_out) | (doubtful & declared) | (doubtful - had)
+                doubtful = (
+                    (doubtful & (self._combined | declared)) | (doubtful & names.taken_out) | (doubtful - had)
+                )
             for lines, sought in ((span, doubtful), (range(len(result.lines)), declared - own)):
                 yield from (
                     (id, it) for it in names.faults(self._resolver, file.path, sources, lines, sought)
