@@ -7,6 +7,7 @@ of the file, the conflict is the last place where a person would see it.
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from recuse.core.sides import Side, Versions
@@ -23,6 +24,7 @@ _OPTIONAL = re.compile(rb"(?s):|->|\w+(?::[^=]*)?=.*\)$")
 _VARIABLE = re.compile(rb"(?<![\w.>])(\w+) +:?=(?![=>])")
 _CONSTRUCTORS = (b"__init__", b"constructor", b"__construct", b"initialize")
 _RECORD = re.compile(rb"dataclass|NamedTuple|TypedDict|BaseModel")  # a class that is made from all its fields
+_RESULT = re.compile(rb"\s*(?:return|yield)\b")
 _PATH = re.compile(rb"\w+::")
 
 
@@ -70,16 +72,20 @@ class _Changes(NamedTuple):
     members: dict[bytes, list[UnitEdit]]  # those that it added to each type
     places: set[tuple[bytes, ...]]  # of all that it added
     imports: set[Binding]  # the new ones
+    results: set[_Name]  # the functions in which it changed what is returned
 
 
 def doubt(path: str, sources: Versions[Document], edits: Mapping[Side, list[UnitEdit]]) -> str:
     """Why one of these edits may not suit the other side's version of the file. Empty if there is no sign of that."""
     changes, shared = _compared(path, sources)
+    unseen = {side: any(map(_drops_unseen_names, changes[side].edits)) for side in Side}
     for side in Side:
         other = changes[side.other]
         for edit in edits[side]:
             if what := _misfit(edit, other):
                 return f"{side.other.whose.capitalize()} side {what}."
+            if edit.gained and edit.unit.kind is not Kind.IMPORT and unseen[side.other]:
+                return f"{side.other.whose.capitalize()} side removed an import that the other's new code may need."
             if name := _captured(edit, other, sources.base):
                 return f"{side.whose.capitalize()} side defines {name}, which the other's new code uses too."
     added = {sum(not edit.old for edit in edits[side]) for side in Side}
@@ -100,6 +106,8 @@ def _misfit(edit: UnitEdit, other: _Changes) -> str:
         return what
     if not edit.old and _place(edit) in other.places:
         return f"added {edit.unit.shown} too"
+    if used := min((it.text for it in other.results if it.is_used_by(edit)), default=b""):
+        return f"changed what `{used.decode(errors='replace')}` returns, which the other's new code uses"
     mentioned = edit.gained | words(unit.name for unit in edit.parents)
     for member in (it for word in sorted(mentioned & other.members.keys()) for it in other.members[word]):
         owner = member.parents[-1]
@@ -129,6 +137,14 @@ def _captured(edit: UnitEdit, other: _Changes, base: Document) -> str:
         if any(map(name.is_used_by, other.by_word.get(name.text, ()))) and not name.is_left_in(base):
             return f"`{name.text.decode(errors='replace')}`"
     return ""
+
+
+def _drops_unseen_names(edit: UnitEdit) -> bool:
+    """Whether it removes an import that the file never names, as with a header, a `*` or a Rust trait."""
+    if edit.new or edit.unit.kind is not Kind.IMPORT:
+        return False
+    text = edit.unit.document.text
+    return all(not WORD.fullmatch(it.name) or text.count(it.name) == 1 for it in edit.unbound)
 
 
 def _counts(edit: UnitEdit, count: int) -> bool:
@@ -172,7 +188,16 @@ def _changes(edits: list[UnitEdit], version: Document, wanted: set[bytes]) -> _C
         if len(edit.parents) > 1 and edit.parents[-1].kind is Kind.DEFINITION:
             members.setdefault(_last_word(edit.parents[-1]), []).append(edit)
     imports = {it for edit in edits for it in edit.bound}
-    return _Changes(edits, by_word, unusable, members, {_place(edit) for edit in added}, imports)
+    results = {name for edit in edits if (name := _function_returning(edit))}
+    return _Changes(edits, by_word, unusable, members, {_place(edit) for edit in added}, imports, results)
+
+
+def _function_returning(edit: UnitEdit) -> _Name | None:
+    """The function whose `return` or `yield` the edit changed."""
+    outer = tuple(takewhile(lambda unit: unit.kind is not Kind.STATEMENT, edit.parents))
+    statements = edit.chain[len(outer) :]
+    is_result = any(it.kind is Kind.STATEMENT and _RESULT.match(it.text) for it in statements)
+    return _name_of(outer) if edit.old and is_result and outer and outer[-1].name else None
 
 
 def _unusable_names(
