@@ -66,13 +66,13 @@ def _is_dependency(path: str, manifest: Document, line: int) -> bool:
 
 def is_needed_import(result: Document, line: int, remover: Document) -> bool:
     """Whether the result's code uses a name of this import, which the side that removed it had stopped using."""
-    names = _bound_names(result, line)
+    names = bound_names(result, line)
     return bool(names & _used_names(result) - _used_names(remover))
 
 
 def is_unused_import(own: Document, line: int, result: Document) -> bool:
     """Whether the side used every name of this import, and the result uses none, or imports it in another way."""
-    names = _bound_names(own, line)
+    names = bound_names(own, line)
     return bool(names) and names <= _used_names(own) and names.isdisjoint(_used_names(result))
 
 
@@ -80,14 +80,14 @@ def _follows_uses(own: Document, link: Link, result: Document) -> bool:
     """Whether an import's list only gained names that the result uses, and lost names that it does not."""
     if not is_import(own, link.old[0]) or not is_import(result, link.new[0]):
         return False
-    old = {name for line in link.old for name in _bound_names(own, line)}
-    new = {name for line in link.new for name in _bound_names(result, line)}
+    old = {name for line in link.old for name in bound_names(own, line)}
+    new = {name for line in link.new for name in bound_names(result, line)}
     changed = words(text for change in link.changes for text in (*change.old, *change.new))
     used = _used_names(result)
     return old != new and changed <= old | new and new - old <= used and old - new <= _used_names(own) - used
 
 
-def _bound_names(document: Document, line: int) -> set[bytes]:
+def bound_names(document: Document, line: int) -> set[bytes]:
     """The names that a line of an import makes available. Empty for any other line."""
     if not is_import(document, line):
         return set()

@@ -14,9 +14,10 @@ from recuse.core.report import Outcome
 from recuse.core.sides import Side, Versions
 from recuse.ledger import adaptations
 from recuse.ledger.account import Account, ChunkEdit, Surplus
-from recuse.ledger.anchors import is_code
+from recuse.ledger.argument_order import crossed_arguments
 from recuse.ledger.chunks import Chunk
 from recuse.ledger.conditions import dead_code
+from recuse.ledger.deletions import is_wrong_copy_kept, with_moved_back
 from recuse.ledger.group_brackets import group_at
 from recuse.ledger.matching import Matching
 from recuse.ledger.own_order import OwnOrder
@@ -55,36 +56,12 @@ def build_account(
                 item.misplace(line, there, fault)
                 item.is_dead = True
     if all(chunk.is_plain for chunk in chunks):
-        return Account(_with_moved_back(copied, versions, result))
+        return Account(with_moved_back(copied, versions, result))
     comparison = _AccountBuilder(path, Matching(path, versions, result, chunks, rewrites, is_moved), is_moved)
     items = list(comparison.items())
     for item in copied:
         comparison.check_copied(item)
-    return Account(_with_moved_back(copied + items, versions, result), list(comparison.surpluses()))
-
-
-def _with_moved_back(
-    items: list[ChunkEdit], versions: Versions[Document], result: Document
-) -> list[ChunkEdit]:
-    """Mark each line that one side removed, and that is back because the other side moved it within its block."""
-    base = versions.base
-    for item in (each for each in items if each.side.other in each.chunk.changed_by):
-        other, stayed = versions[item.side.other], item.chunk.lines[item.side.other]
-        for line in item.chunk.lines.base:
-            text = base.lines[line].strip()
-            counts = (each.copies[text] for each in (base, versions[item.side], other, result))
-            if list(counts) != [1, 0, 1, 1] or any(other.lines[n].strip() == text for n in stayed):
-                continue
-            there = next(n for n, each in enumerate(result.lines) if each.strip() == text)
-            is_at_home = base.indentation.heading(line) == result.indentation.heading(there)
-            if (
-                is_at_home
-                and is_code(base, line)
-                and there not in item.chunk.result
-                and not is_import(base, line)
-            ):
-                item.back.add(line)
-    return items
+    return Account(with_moved_back(copied + items, versions, result), list(comparison.surpluses()))
 
 
 def _new_code(item: ChunkEdit, versions: Versions[Document], result: Document) -> Iterator[tuple[int, int]]:
@@ -172,6 +149,8 @@ class _AccountBuilder:
         sound = [
             (link.old[0], found.forward[link.old[0]].new[0]) for link in links if link.old[0] not in faults
         ]
+        crossed = crossed_arguments(self._matching) if side is Side.OURS else {}
+        faults |= {line: crossed[n] for link in links for line in link.old for n in link.new if n in crossed}
         return faults | OwnOrder(self._matching, side, place).faults(sound)
 
     def _copies(self, link: Link) -> list[int]:
@@ -284,6 +263,7 @@ class _AccountBuilder:
         """A line is back if the result has it as it was, or has the other side's edit of one that this side removed."""
         matching, side = self._matching, item.side
         own, other = self._edits[side], self._edits[side.other]
+        item.back.update(line for line in touched if is_wrong_copy_kept(matching, side, line))
         for line in touched:
             for theirs in other.successors(line)[:1]:
                 link = matching.returned[side].forward.get(theirs)

@@ -66,6 +66,7 @@ class Conditions:
                 changed.append(guard)  # it was replaced or removed, which is an edit or a finding of its own
         if len(gained) < len(changed):
             dropped.update(guard for guard in changed if self._is_block_gone(guard, line))
+            dropped.update(guard for guard in changed if self._has_left(guard, line, there))
         return dropped, gained if len(gained) > len(changed) else set()
 
     def _is_block_gone(self, guard: int, line: int) -> bool:
@@ -74,6 +75,12 @@ class Conditions:
         kept = (n for n in (line, *self._anchors.around(line)) if n is not None and n in self._anchors.places)
         is_emptied = not any(guard in self._own_flow.guards(n) for n in kept)
         return bool(origins) and removed.issuperset(origins) and is_emptied
+
+    def _has_left(self, guard: int, line: int, there: int) -> bool:
+        """Whether the line's neighbours in an old block are now in a block that it is outside of."""
+        around, guards = self._anchors.around(line), self._result_flow.guards
+        inside = [n for n in around if n is not None and self._own_flow.guards(n)[-1:] == [guard]]
+        return bool(inside) and all(set(guards(self._anchors.places[n])) > set(guards(there)) for n in inside)
 
     def _is_theirs(self, there: int) -> bool:
         """Whether the other side has this line of the result."""

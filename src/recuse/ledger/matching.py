@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache, partial
-from itertools import count, takewhile
+from itertools import chain, count, takewhile
 from typing import NamedTuple
 
 from recuse.core.sides import Side, Versions
@@ -29,6 +29,7 @@ from recuse.syntax.tokens import MARKS, has_word, words
 _Tokens = tuple[tuple[bytes, ...], tuple[bytes, ...]]  # the old and the new ones of a change
 
 _COMMAS = (((b",",), ()), ((), (b",",)))
+_WRAPPED = 6  # lines
 _file_rewrites = lru_cache(2)(FileRewrites)  # a file is checked once for each of its conflicts
 
 
@@ -147,10 +148,12 @@ class Matching:
             return link.new
         other = self.edits[side.other]
         later = [new for old in self.edits[side].origins(line) for new in other.successors(old)]
-        links = filter(None, map(self.found[side.other].forward.get, later))
-        return tuple(new for link in links for new in link.new) or self.index.follow(
-            side, self.versions[side], line, self.result
-        )
+        places = tuple(there for new in later for there in self._own_place(side.other, new))
+        return places or self._own_place(side, line)
+
+    def _own_place(self, side: Side, line: int) -> tuple[int, ...]:
+        link = self.found[side].forward.get(line)
+        return link.new if link else self.index.follow(side, self.versions[side], line, self.result)
 
     def _difference(self, side: Side, link: Link) -> Difference:
         if not link.changes:
@@ -196,13 +199,20 @@ class Matching:
             TokenRun(*pair).texts
             for pair in zip(documents, (origins, link.old, later, link.new), strict=True)
         )
-        ways = list(combinations(base, own, theirs))
-        if _without_commas(merged) in (_without_commas(way) for way in ways if way != own):
+        ways = combinations(base, own, theirs)
+        wanted = [_without_commas(way) for way in ways if way != own]
+        if any(_without_commas(texts) in wanted for texts in chain([merged], self._wrapped(link))):
             return [], True
         changes = [each for each in substitutions(ways[0], merged) if each[:2] not in _COMMAS]
         size = _size(each for each in changes if each[:2] not in standing)
         own_changes = [each for each in link.changes if each[:2] not in _COMMAS]
         return (changes, True) if size < _size(own_changes) else (own_changes, False)
+
+    def _wrapped(self, link: Link) -> Iterator[list[bytes]]:
+        """The tokens of a statement that the result wraps, with each of the lines at which it may end."""
+        first, last = link.new[0], link.new[-1]
+        for stop in range(last + 1, min(last + _WRAPPED, len(self.result.lines)) + 1) if first < last else ():
+            yield TokenRun(self.result, range(first, stop)).texts
 
     def _is_new_ending(self, side: Side, change: Substitution, link: Link) -> bool:
         """Whether the line only ends otherwise because the other side's lines now go on with its statement.

@@ -10,9 +10,10 @@ from recuse.ledger.matching import Matching
 from recuse.ledger.placement import Placement
 from recuse.merging.align import line_key
 from recuse.syntax.indentation import width_of
-from recuse.syntax.tokens import WORD
+from recuse.syntax.tokens import WORD, words
 
 _CLOSER = re.compile(rb"\s*(?:[)\]}]|</|(?:fi|done|esac|end\w*|#\s*endif)\b|\{[%{]-? *end)")
+_MAKES = re.compile(rb"(?:\)|\[\]|\{\}|= *0);?\s*$")
 
 Placed = tuple[int, int]
 """A line of the side, and its line in the result."""
@@ -76,11 +77,27 @@ class OwnOrder:
             is_run = (
                 second == first + 1 and not self._edits.origins(first) and not self._edits.origins(second)
             )
-            if is_run and b > a + 1 and a not in theirs and b not in theirs and self._are_one(first, second):
-                between = (n for n in range(a + 1, b) if n in theirs and n not in ours)
-                if any(is_code(self._result, n) for n in between):
-                    above = shown(self._own, first)
-                    yield second, f"Code of {other.whose} side now stands between it and {above}."
+            if not is_run or b <= a + 1 or b in theirs or not self._are_one(first, second):
+                continue
+            between = [
+                n for n in range(a + 1, b) if n in theirs and n not in ours and is_code(self._result, n)
+            ]
+            if between and (a not in theirs or self._is_used_up(first, second, between)):
+                above = shown(self._own, first)
+                yield second, f"Code of {other.whose} side now stands between it and {above}."
+
+    def _is_used_up(self, first: int, second: int, between: list[int]) -> bool:
+        """Whether a statement that both sides wrote takes or makes something, which the lines between then use.
+
+        That holds for `lock(m)` and `rows = []`, but not for `user = request.user` or `if debug:`.
+        """
+        own, text = self._own, self._own.lines[first]
+        if not own.language.program or width_of(text) != width_of(own.lines[second]):
+            return False
+        names = WORD.findall(text.partition(b"=")[0])
+        return bool(_MAKES.search(text)) and not words(self._result.lines[n] for n in between).isdisjoint(
+            names
+        )
 
     def _are_apart(self, first: int, second: int) -> bool:
         return self._placement.is_item(first) or self._placement.are_free(first, second)

@@ -1,16 +1,19 @@
 """Whether a line that the result has is where its side put it: in its entity and statement, by its neighbours."""
 
+import re
 from functools import cache
 from itertools import islice
 
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side
+from recuse.ledger.adaptations import bound_names
 from recuse.ledger.anchors import Anchors, is_code, shown
 from recuse.ledger.conditions import Conditions
 from recuse.ledger.matching import Matching
 from recuse.ledger.owners import Owners
 from recuse.syntax.document import QualifiedName
-from recuse.syntax.order import depend_on_order, free_unit, routes_overlap
+from recuse.syntax.order import depend_on_order, free_unit, is_import, routes_overlap
+from recuse.syntax.tokens import words
 
 _HEADER = 2  # lines
 _PASSED = 50  # lines that are looked at
@@ -35,7 +38,7 @@ class Placement:
             return ""
         if not self._is_window and not self._is_in_its_entity(line, there):
             return f"It is in {self._result.entity_name(there) or 'the top level'} instead."
-        checks = self.conditions.fault, self._owners.fault, self._passed_route
+        checks = self.conditions.fault, self._owners.fault, self._passed_route, self._defined_late
         if fault := next(filter(None, (check(line, there) for check in checks)), ""):
             return fault
         if self.is_listed(line) or self._is_between(line, there):
@@ -111,6 +114,22 @@ class Placement:
                 and (other < line) != (result.lines.index(route) < there)
             ):
                 return f"It has changed places with {shown(own, other)}, and one request can match both."
+        return ""
+
+    def _defined_late(self, line: int, there: int) -> str:
+        """Why a definition or import comes too late, in a file that runs from the top down."""
+        own, result, start = self._own, self._result, self._own.language.order.entry_point
+        if not start or own.lines[line][:1].isspace() or self._edits.origins(line) or not self.is_free(line):
+            return ""
+        above, names = (
+            {text.strip() for text in own.lines[:line]},
+            bound_names(own, line) or {name.encode() for name in own.place_of(line)},
+        )
+        for n in (n for n in range(there) if result.lines[n].strip() not in above):
+            text = result.lines[n]
+            is_use = names and not text[:1].isspace() and text.strip() in own.copies and is_code(result, n)
+            if re.match(start, text) or (is_use and names & words([text]) and not is_import(result, n)):
+                return f"It is below {shown(result, n)}, which runs before it."
         return ""
 
     def _is_between(self, line: int, there: int) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain, islice, product
 
 from recuse.syntax.diff import Hunk, diff, overlapping
-from recuse.syntax.tokens import MARKS
+from recuse.syntax.tokens import MARKS, has_word
 
 Tokens = list[bytes]
 
@@ -16,12 +16,20 @@ _BINDINGS = (({b"||", b"or"}, {b"&&", b"and"}), ({b"and", b"or"}, {b"not"}))
 _SEPARATORS = (b",", b"&&", b"||", b"|", b"and", b"or")
 
 
-def combinations(base: Tokens, own: Tokens, other: Tokens) -> Iterator[Tokens]:
+def combinations(base: Tokens, own: Tokens, other: Tokens) -> list[Tokens]:
     """The own side's tokens with any of the other's edits that do not collide with them. The fullest comes first.
 
     Where both inserted at several points, one side goes first at all of them, as columns and values must.
+    Of two orders of the same tokens, the one counts that leaves each argument in its own call.
     """
-    ours, theirs = diff(base, own), diff(base, other)
+    wanted = _arguments(own) | _arguments(other)
+    ways = [(way, tuple(sorted(way)), len(_arguments(way) - wanted)) for way in _ways(base, own, other)]
+    fewest = {key: strays for _, key, strays in sorted(ways, key=lambda it: -it[2])}
+    return [way for way, key, strays in ways if strays == fewest[key]]
+
+
+def _ways(base: Tokens, own: Tokens, other: Tokens) -> Iterator[Tokens]:
+    ours, theirs = _edits(base, own), _edits(base, other)
     if _binds_otherwise(_inserted(ours, own), _inserted(theirs, other)):
         yield own
         return
@@ -41,6 +49,36 @@ def combinations(base: Tokens, own: Tokens, other: Tokens) -> Iterator[Tokens]:
             at = stop
         for way in islice(product(*parts, [base[at:]]), _WAYS):
             yield list(chain(*way))
+
+
+def _edits(base: Tokens, side: Tokens) -> list[Hunk]:
+    """A diff in which a new call gets its own `)`. In `g(h(a))`, made from `g(a)`, that is the first of the two."""
+    hunks = diff(base, side)
+    added = {at for hunk in hunks if not hunk.old for at in hunk.new}
+    callees = list(_callees(side))
+    for n, hunk in enumerate(hunks):
+        old, new = hunk.old.start - 1, hunk.new.start - 1
+        is_apart = old >= (hunks[n - 1].old.stop + 1 if n else 0)
+        if is_apart and not hunk.old and base[old] == side[hunk.new[-1]] == b")" and callees[new] in added:
+            hunks[n] = Hunk(range(old, old), range(new, hunk.new.stop - 1))
+    return hunks
+
+
+def _callees(tokens: Tokens) -> Iterator[int]:
+    """For each token, the index of the one before the parenthesis around it, or that it closes. Else -1."""
+    stack = [-1]
+    for at, text in enumerate(tokens):
+        yield stack[-1]
+        if text == b"(":
+            stack.append(at - 1)
+        elif text == b")" and len(stack) > 1:
+            stack.pop()
+
+
+def _arguments(tokens: Tokens) -> set[tuple[bytes, bytes]]:
+    """Each word in parentheses, with the name that is called."""
+    pairs = zip(_callees(tokens), tokens, strict=True)
+    return {(tokens[callee], text) for callee, text in pairs if callee >= 0 and has_word(text)}
 
 
 def _inserted(hunks: list[Hunk], tokens: Tokens) -> set[bytes]:

@@ -81,6 +81,7 @@ class FreeOrder:
     members: Mapping[str, str] = field(default_factory=dict)  # for a node type, the types of such children
     wrappers: str = ""  # types that are as free as what they hold
     names: NodePaths = NONE  # each name in a list of imports or exports that commas part
+    entry_point: bytes = b""  # in a file that runs from the top down, the line that starts the program
     effects: bytes = rb"import .*\*"  # begins a line that does more than bind the names that it shows
     keyed: str = ""  # arguments and attributes that go by name, and so may be in any order within their owner
     grouped: str = ""  # declarations that share a keyword, as in Go's `var (...)`. Two sides may each add one

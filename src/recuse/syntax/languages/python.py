@@ -63,6 +63,7 @@ _FORMS = Forms(
 
 _ORDER = FreeOrder(
     effects=rb"from \S+ import \*",
+    entry_point=rb"if __name__ *== *.__main__",
     imports="future_import_statement import_from_statement import_statement",
     keyed="keyword_argument",
     sets="set .*",
