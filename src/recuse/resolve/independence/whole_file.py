@@ -188,7 +188,7 @@ def _changes(edits: list[UnitEdit], version: Document, wanted: set[bytes]) -> _C
         if len(edit.parents) > 1 and edit.parents[-1].kind is Kind.DEFINITION:
             members.setdefault(_last_word(edit.parents[-1]), []).append(edit)
     imports = {it for edit in edits for it in edit.bound}
-    results = {name for edit in edits if (name := _function_returning(edit))}
+    results = set(filter(None, map(_function_returning, edits)))
     return _Changes(edits, by_word, unusable, members, {_place(edit) for edit in added}, imports, results)
 
 
