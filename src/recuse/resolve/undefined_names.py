@@ -76,7 +76,7 @@ class Names:
                     is_known |= bool(found and found.targets and not isinstance(found.targets[0], Module))
                 else:
                     is_known |= bool(use.qualifier)
-        return is_known or all(use.name not in it.text for _, it in self.outlines(sources))
+        return is_known or use.name not in words(it.text for _, it in self.outlines(sources))
 
     def outlines(self, sources: Iterable[tuple[Side, str]]) -> Iterator[tuple[Resolver, Outline]]:
         """Each of the files that can be read, with its resolver."""
