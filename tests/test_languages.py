@@ -111,7 +111,7 @@ def test_each_checklist_is_there():
 
 
 def test_what_is_not_checked_follows_from_what_a_language_provides():
-    (go,), (data,) = FILES["go"], FILES["json"]
+    (go,), (data, _) = FILES["go"], FILES["json"]
     assert left_out_for(go) == left_out_for(data) == ""
     assert left_out_for(replace(go, scopes=None)).startswith("names, ")
     assert left_out_for(replace(data, forms=None)).startswith("duplicates, ")

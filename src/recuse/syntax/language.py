@@ -27,6 +27,7 @@ from tree_sitter import Node
 
 from recuse.syntax.definition_forms import Forms, PackageRules
 from recuse.syntax.node_paths import NONE, NodePaths
+from recuse.syntax.scripts import Script
 from recuse.syntax.symbols.scope_rules import NEVER, ScopeRules
 
 # The usual patterns for `Language.comments`.
@@ -118,6 +119,7 @@ class Language:
     marks: tuple[bytes, ...] = ()  # each match that starts in code ends where a `@mark` would start
     checklist: str = ""  # for a review; names a file in court/prompts/dimensions
     embeds: str = ""  # the family of the scripts in its files
+    script: Callable[[bytes], Script | None] | None = None  # takes them out, so that their names are checked
 
     grammar: str = ""  # `module` or `module:function`, without `tree_sitter_`
     query: str = ""

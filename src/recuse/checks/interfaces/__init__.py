@@ -16,7 +16,7 @@ from recuse.checks.interfaces.file_versions import BrokenUse, View, Views
 from recuse.checks.interfaces.imports import broken_imports
 from recuse.checks.interfaces.messages import merge_finding, moved_code_finding
 from recuse.checks.interfaces.overrides import stale_overrides
-from recuse.checks.interfaces.project import Project, SourceCache, Unreadable
+from recuse.checks.interfaces.project import Project, ScriptCache, SourceCache, Unreadable
 from recuse.checks.interfaces.query_cache import QueryCache
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.checks.interfaces.source_diffs import KnownDiffs
@@ -47,13 +47,13 @@ class Faults(dict[tuple[str, bytes, str], list[tuple[Side, BrokenUse]]]):
 def check(merge: MergeResult) -> list[Finding | Unchecked]:
     key = "interfaces", [(file.result_path, file.result) for file in merge.files], sorted(merge.open)
     asked = [each.id for each in merge.conflicts]
-    work = partial(_check, parent_resolvers(merge), {})
+    work = partial(_check, parent_resolvers(merge, ScriptCache), {})
     return merge.inputs.memo.get((key, asked), lambda: around_conflicts(work, merge))
 
 
-def parent_resolvers(merge: MergeResult) -> dict[Side, Resolver]:
+def parent_resolvers(merge: MergeResult, cache: type[SourceCache] = SourceCache) -> dict[Side, Resolver]:
     inputs = merge.inputs
-    sources = SourceCache(inputs.repo.blobs, inputs.ours.changed | inputs.theirs.changed)
+    sources = cache(inputs.repo.blobs, inputs.ours.changed | inputs.theirs.changed)
     return {side: Resolver(Project(sources, inputs[side].tree)) for side in Side}
 
 

@@ -59,7 +59,7 @@ def merge_finding(
     inside = () if origin in result.paths else (it for it in changer.changed if it.startswith(f"{origin}/"))
     changed = [origin, new_path, *sorted(inside)]
     cause = changer.blame(changed, declaration + new_declaration) or changer.sole_author(changed)
-    commits = inputs[user].blame([user_path], found.lines) + cause
+    commits = (inputs[user].blame([user_path], found.lines) or inputs[user].sole_author([user_path])) + cause
     return replace(found, commits=commits, side=user)
 
 

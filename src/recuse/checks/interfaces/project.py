@@ -11,9 +11,10 @@ from recuse.core.tree_entry import Entry
 from recuse.git.blobs import Blobs
 from recuse.git.trees import Tree
 from recuse.syntax import limits
-from recuse.syntax.document import is_opaque, shared
+from recuse.syntax.document import Document, is_opaque, shared
 from recuse.syntax.errors import MISREAD
-from recuse.syntax.languages import language_of, scope_rules_of
+from recuse.syntax.languages import FAMILIES, language_of, scope_rules_of
+from recuse.syntax.scripts import Script
 from recuse.syntax.symbols.generic_outline import word
 from recuse.syntax.symbols.modules import Extent, Module, enclosing
 from recuse.syntax.symbols.outline import Outline
@@ -53,6 +54,10 @@ class SourceCache:
             self.load([entry])
         return self._texts.get(entry.oid) if entry else b""
 
+    def code(self, path: str, entry: Entry | None) -> bytes | None:
+        """The text in which the file's names are looked for."""
+        return self.text(entry)
+
     def unchecked(self) -> list[Unchecked]:
         """The files that were past a limit, since the last call."""
         refused, self._refused = self._refused, {}
@@ -62,14 +67,45 @@ class SourceCache:
         return words(names for names, _ in scan(self.text(entry) or b"", rules))
 
     def _outline(self, path: str, entry: Entry) -> Outline:
-        text, rules = self.text(entry), self.rules(path)
-        if text is None or not rules:
+        document = self._document(path, entry)
+        if not document or not (rules := document.language.scopes):
             raise Unreadable(path)
-        document = shared(text, language_of(path))
         if reason := MISREAD if document.is_misread else document.excess:
             self._refused[path] = reason
             raise Unreadable(path)
         return Outline(path, document, rules)
+
+    def _document(self, path: str, entry: Entry) -> Document | None:
+        text = self.text(entry)
+        return None if text is None else shared(text, language_of(path))
+
+
+class ScriptCache(SourceCache):
+    """Also reads the code in notebooks and components. That is not the file's text, so no edit may start from it."""
+
+    def __init__(self, blobs: Blobs, changed: Collection[str]) -> None:
+        super().__init__(blobs, changed)
+        self.rules = lru_cache(None)(self._rules)
+        self._script = lru_cache(None)(self._read_script)
+
+    def code(self, path: str, entry: Entry | None) -> bytes | None:
+        if not entry or not language_of(path).script:
+            return self.text(entry)
+        return script.text if (script := self._script(path, entry)) else None
+
+    def _rules(self, path: str) -> ScopeRules | None:
+        language = language_of(path)
+        return FAMILIES[language.embeds] if language.script else language.scopes
+
+    def _read_script(self, path: str, entry: Entry) -> Script | None:
+        text, read = self.text(entry), language_of(path).script
+        return read(text) if read and text is not None else None
+
+    def _document(self, path: str, entry: Entry) -> Document | None:
+        if not (script := self._script(path, entry)):
+            return super()._document(path, entry)
+        document = shared(script.text, language_of(f"script{script.suffix}"))
+        return None if document.has_errors else document
 
 
 class Project:
@@ -101,7 +137,7 @@ class Project:
         return self.tree.get(path), path in self._conflicted, path in self._assumed
 
     def text(self, path: str) -> bytes:
-        return self.sources.text(self.tree.get(path)) or b""
+        return self.sources.code(path, self.tree.get(path)) or b""
 
     def outline(self, path: str) -> Outline:
         if path in self._conflicted:
@@ -191,6 +227,7 @@ class Project:
     def _files(self, family: str, folder: str | None) -> dict[str, bytes | None]:
         paths = sorted(self.tree) if folder is None else self.folders.get(folder, [])
         paths = [path for path in paths if (its := self.rules(path)) and its.family == family]
+        paths = [path for path in paths if not language_of(path).script]  # which offer no names
         self.sources.load(map(self.tree.get, paths))
         return {path: self.sources.text(self.tree[path]) for path in paths if self.tree[path].is_file}
 

@@ -12,7 +12,7 @@ from tree_sitter import Node
 
 from recuse.checks.interfaces.lookup import UNKNOWN, Found, Target, nearest, union
 from recuse.checks.interfaces.project import Project
-from recuse.syntax.languages import FAMILIES
+from recuse.syntax.languages import FAMILIES, language_of
 from recuse.syntax.node_paths import parts
 from recuse.syntax.symbols.imports import EVERYTHING
 from recuse.syntax.symbols.modules import Extent, Module
@@ -270,6 +270,8 @@ def in_module(resolver: Resolver, module: Module, name: bytes) -> Found:
     """What a file, a folder or a namespace offers under the name."""
     project, (family, extent, where) = resolver.project, module
     if extent is Extent.FILE:
+        if language_of(where).script:  # its compiler decides what it exports
+            return Found((module,), sure=False)
         return _exported(resolver, project.outline(where), name)
     if submodule := FAMILIES[family].folder_module(project, where, fsdecode(name)):
         return Found((submodule,))

@@ -30,7 +30,7 @@ class SourceDiff:
         self.old_path = file.paths[parent]
         self.moved = self.old_path not in (None, file.result_path)  # or deleted
         self.old_text, self.text = (
-            result.sources.text(it) or b"" for it in (file.entries[parent], file.result)
+            result.sources.code(file.path, it) or b"" for it in (file.entries[parent], file.result)
         )
 
     @lazy
@@ -128,5 +128,5 @@ def source_diffs(
     return [
         known.setdefault((file, parent), SourceDiff(result, file, parent, rules))
         for file, rules in files
-        if None not in map(sources.text, (file.entries[parent], file.result))
+        if all(sources.code(file.path, it) is not None for it in (file.entries[parent], file.result))
     ]

@@ -4,6 +4,7 @@ from dataclasses import replace
 from xml.parsers import expat
 
 from recuse.syntax.language import QUOTES, SLASHES, STARS, TAGS, XML_COMMENT, Language, ParseError, strict
+from recuse.syntax.scripts import of_component
 
 
 def _strict_parser(text: bytes) -> ParseError | None:
@@ -55,6 +56,7 @@ LANGUAGES = [
         comments=TAGS,
         program=True,
         embeds="JavaScript",
+        script=of_component,
         checklist="javascript",
     ),
 ]

@@ -19,6 +19,7 @@ from recuse.syntax.language import (
     Language,
     strict,
 )
+from recuse.syntax.scripts import of_component
 
 _DASHES = rb"\{-(?s:.*?)(?:-\}|\Z)|--.*"
 _ML = rb"//.*|\(\*(?!\))(?s:.*?)(?:\*\)|\Z)"
@@ -66,6 +67,7 @@ LANGUAGES = [
     _bracketed("Solidity", ".sol"),
     _bracketed("Zig", ".zig", comments=rb"//.*", strings=rb"\\\\.*|" + QUOTES),
     _plain("Ada", ".adb .ads", comments=_DASHES),
+    _plain("Astro", ".astro", comments=TAGS, embeds="JavaScript"),
     _plain("Assembly", ".asm .s", comments=_SEMICOLON),
     strict("Batch", ".bat .cmd", comments=rb"(?im:^[ \t]*(?:rem\b|::).*)"),
     _plain("COBOL", ".cob .cbl", comments=rb"\*>.*"),
@@ -95,7 +97,7 @@ LANGUAGES = [
     _plain("Perl", ".pl .pm", also="!perl", comments=HASH),
     _plain("PowerShell", ".ps1 .psm1", also="!pwsh", comments=rb"<#(?s:.*?)(?:#>|\Z)|" + HASH),
     _plain("R", ".r", comments=HASH),
-    _plain("Svelte", ".svelte .astro", comments=TAGS, embeds="JavaScript"),
+    _plain("Svelte", ".svelte", comments=TAGS, embeds="JavaScript", script=of_component),
     _plain("Tcl", ".tcl", also="!tclsh", comments=HASH),
     _lined("Terraform", ".tf .hcl", comments=HASH + b"|" + SLASHES, strings=TEMPLATES, verbatim=HEREDOC),
     _plain("Verilog", ".v .sv"),
