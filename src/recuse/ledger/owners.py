@@ -70,8 +70,8 @@ class Owners:
         theirs = [n for n in _siblings(result, there) if n not in found or found[n].old[0] not in written]
         if not theirs or own.indentation.parents[line] < 0 or self._went_with_its_line(line, there):
             return ""
-        pairs = ((n, each[0]) for n in _siblings(own, line) if (each := self._where(n)))
-        places = [place for n, place in pairs if own.copies[own.lines[n].strip()] == 1]
+        unique = (n for n in _siblings(own, line) if own.copies[own.lines[n].strip()] == 1)
+        places = [place for n in unique for place in self._where(n)]
         block = result.indentation.parents[there]
         if not places or any(block in result.indentation.ancestors(n) for n in places):
             return ""
