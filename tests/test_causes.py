@@ -241,3 +241,22 @@ def test_a_new_file_may_have_another_name_only_where_a_check_demanded_it(fork, o
     outcome = fork.merge_by_hand({"db/V2__price.sql": None, f"db/{name}": text}).audit()
     assert outcome.blocking == [("lost", f"db/{name}")] * questions
     assert ("adapted" in outcome.outcomes("theirs")) == (not questions or text != TABLE)
+
+
+def test_a_rewrite_of_lines_that_they_deleted_is_one_cause(fork):
+    def function(name, owner, *calls):
+        return f"def {name}(x):\n    start_{name}(x)\n" + "".join(f"    {owner}.{it}\n" for it in calls)
+
+    kept = {f"kept{n}.py": ("run", "open(x)", "close(x)") for n in range(4)}
+    gone = {"a.py": ("first", "count(x)"), "b.py": ("second", "flush()"), "c.py": ("third", "limit(x, 1)")}
+
+    def files(owner, specs):
+        return {path: function(name, owner, *calls) for path, (name, *calls) in specs.items()}
+
+    fork.start(files("server", kept | gone))
+    for path, (name, _) in gone.items():
+        fork.commit({path: function(name, "")})
+    for path, text in files("state", kept | gone).items():
+        fork.commit({path: text.replace("x, 1", "x, 2")}, on="main")
+    fork.merge_by_hand({path: function(name, "") for path, (name, _) in gone.items()})
+    assert sorted(causes(fork.audit())) == [["a.py", "b.py"], ["c.py"]]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from recuse.core.report import Outcome
 from recuse.core.sides import Side
 from recuse.ledger.chunks import Chunk
-from recuse.merging.align import Link
+from recuse.merging.align import Link, Substitution
 
 
 @dataclass
@@ -24,6 +24,7 @@ class ChunkEdit:
     rewordings: dict[int, Link] = field(default_factory=dict)  # for a missing line, its counterpart
     misplaced: dict[int, int] = field(default_factory=dict)  # for a missing line, the wrong place that it has
     left_out: set[int] = field(default_factory=set)  # missing lines whose neighbours now meet
+    rewritten: dict[int, set[Substitution]] = field(default_factory=dict)  # see `Matching.needless_rewrites`
     is_dead: bool = False  # some misplaced line can never run
     kept: int = 0  # how many of the side's lines count
 

@@ -137,6 +137,8 @@ def _fault(
         is_partly_there = item.kept or item.rewordings or item.misplaced
         if is_untaken := odds in (Odds.TAKEN_WHOLE, Odds.UNCONTESTED) or not is_partly_there:
             groups += [untaken(commit) for commit in finding.commits]
+    if not item.back and all(rewrites := [item.rewritten.get(line) or set() for line in item.missing]):
+        groups.append(repr((item.side, sorted({it[:2] for each in rewrites for it in each}))))
     own, base = texts.versions[item.side], texts.versions.base
     if is_lock_file(file.path) or is_prose(file.path):
         odds = min(odds, Odds.NOT_CODE)

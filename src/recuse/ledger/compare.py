@@ -192,6 +192,7 @@ class _AccountBuilder:
         item.left_out = {
             line for line in item.missing if line not in found.forward and self._is_left_out(side, line)
         }
+        item.rewritten = {line: matching.needless_rewrites(side, line, item.chunk) for line in item.missing}
         if self._is_commented_out(item, own, result):
             item.remark = "It survives only in a comment."
 

@@ -19,6 +19,7 @@ from recuse.merging.rewrites import (
     is_in_comment,
     is_in_string,
     is_of_value,
+    key_word,
     parts,
     plain,
 )
@@ -265,6 +266,22 @@ class Matching:
         return bool(each := parts(change)) and all(
             self._is_rewrite(by, it, side, link, written) for it in each
         )
+
+    def needless_rewrites(self, side: Side, line: int, chunk: Chunk) -> set[Substitution]:
+        """The side's own rewrites, if they are all that it did to a line that the other side did away with.
+
+        Empty if the result still has something there that one of them could apply to.
+        """
+        edits = self.edits[side]
+        origins = edits.origins(line)
+        if not origins or not self.edits[side.other].touched.issuperset(origins):
+            return set()
+        left = {b"", *words(self.result.lines[n] for n in chunk.result if not self.result.is_comment(n))}
+        forms = [{general(it), it} for it in edits.changes(origins)]
+        if any(key_word(it) in left for each in forms for it in each):
+            return set()
+        proved = [min(filter(self._in_tree[side].holds, each), default=None) for each in forms]
+        return {plain(it) for it in proved if it} if all(proved) else set()
 
     def _is_half_renamed(self, change: Substitution, line: int) -> bool:
         """Whether the function that the line is in has the old name still, and the new one nowhere else."""
