@@ -1,5 +1,6 @@
 import os
 from itertools import count
+from tempfile import mkdtemp
 from textwrap import dedent
 
 import pytest
@@ -7,13 +8,18 @@ from support.repositories import Fork
 from support.scripted_models import ScriptedModel
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def isolated(tmp_path_factory, monkeypatch):
+def isolated(homes, monkeypatch):
     """No test sees the user's home, configuration, keys or repository, and commit ids are repeatable."""
     for name in list(os.environ):
         if name.startswith(("GIT_", "RECUSE_", "XDG_", "ANTHROPIC_", "OPENAI_", "GOOGLE_", "GEMINI_")):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("HOME", mkdtemp(dir=homes))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Tester")

@@ -48,7 +48,8 @@ class Fork:
         return fork
 
     def git(self, *args, check=True, stdin=None):
-        done = subprocess.run(["git", *args], cwd=self.root, input=stdin, capture_output=True)
+        command = ["git", "-c", "maintenance.auto=false", *args]  # which saves a process for each commit
+        done = subprocess.run(command, cwd=self.root, input=stdin, capture_output=True)
         assert not (check and done.returncode), done.stderr.decode() + done.stdout.decode()
         return done.stdout.decode(errors="surrogateescape").rstrip("\n")
 
