@@ -50,9 +50,8 @@ def confirmed(answer: Resolution, account: Callable[[], Account]) -> Resolution:
 def _rated(region: ConflictRegion, answer: Resolution) -> Resolution | None:
     """The answer as it is, or as a mere suggestion, or None if it is more likely wrong than right."""
     answer = replace(answer, reliable=answer.reliable and RULES[answer.rule].settles)
-    if any(answer.text == region.texts[side] for side in Side):
-        return answer
-    if any(_stale_names(region, side, answer.text) for side in Side):
+    is_one_side = any(answer.text == region.texts[side] for side in Side)
+    if not is_one_side and any(_stale_names(region, side, answer.text) for side in Side):
         return None
     doubt = independence.doubt(region, answer) if answer.reliable else ""
     return answer.in_doubt(doubt) if doubt else answer

@@ -84,6 +84,7 @@ class FreeOrder:
     names: NodePaths = NONE  # each name in a list of imports or exports that commas part
     entry_point: bytes = b""  # in a file that runs from the top down, the line that starts the program
     effects: bytes = rb"import .*\*"  # begins a line that does more than bind the names that it shows
+    implicit: bytes = NEVER  # begins an import or a definition that acts on code which does not name it
     keyed: str = ""  # arguments and attributes that go by name, and so may be in any order within their owner
     grouped: str = ""  # declarations that share a keyword, as in Go's `var (...)`. Two sides may each add one
     positional: bytes = NEVER  # in such a group, says that positions count after all

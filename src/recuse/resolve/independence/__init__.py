@@ -29,6 +29,10 @@ _PAIRS = 40_000
 
 def doubt(region: ConflictRegion, answer: Resolution) -> str:
     """Why the edits that the answer combines may affect each other. Empty if they are shown not to."""
+    if repeated := names.repeated_import(region, answer.text):
+        return repeated
+    if any(answer.text == region.texts[side] for side in Side):
+        return ""  # it combines nothing
     if outdated := plain_lines.outdated_version(region, answer.text):
         return outdated
     if plain_lines.has_no_units(region.path):

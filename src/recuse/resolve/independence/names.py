@@ -1,6 +1,7 @@
 """Whether two edits have to do with one name: one defines what the other uses, or both bring it in or take it out."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 from itertools import product
 
@@ -18,6 +19,9 @@ _LABEL = re.compile(  # under which a decorator files its function, as in `@comm
     ([\w.:]+ \( (?: ["'][^"']+["'] | \d+ | (?<=register\()[\w.]+ ))"""
 )
 _ATTRIBUTE = re.compile(rb"(?:self|this)\.\w+(?= *=[^=])")
+_FIRST_ARGUMENT = re.compile(rb"""[^(\n]*\(\s*(["'][^"']+["'])\s*,""")  # as in `v = flag.Bool("v", ...)`
+_NUMBERED = re.compile(rb"\D*\d+")  # a place in a series, as in `migrate_002_users`
+_DEFAULT_EXPORT = re.compile(rb"export default\b|.*\bas default\b")
 _NO_NAME = re.compile(r"type|true|false|none|null|nil|bool|parameter|pointer_decl")  # in a node's type
 _NAMELESS = frozenset((b"", b"_", EVERYTHING))
 
@@ -34,12 +38,10 @@ def relation(region: ConflictRegion, a: UnitEdit, b: UnitEdit) -> str:
     for one, other in ((a, b), (b, a)):
         if used := names(_defined(one, other) & _used(other)):
             return f"One side changed `{used[0].decode()}`, which the other's edit uses."
-    if a.unit.kind is b.unit.kind is Kind.DEFINITION:
-        brought = sorted(_claimed(a) & _claimed(b))
-    else:
-        brought = names(a.gained & b.gained)
-    for word in (it for it in brought if it not in base.text):
-        if a.unit.kind is b.unit.kind is Kind.DEFINITION or (_is_content(a, word) and _is_content(b, word)):
+    claimed = _claimed(a) & _claimed(b)
+    are_definitions = a.unit.kind is b.unit.kind is Kind.DEFINITION
+    for word in sorted(claimed) + ([] if are_definitions else names(a.gained & b.gained)):
+        if word not in base.text and (word in claimed or (_is_content(a, word) and _is_content(b, word))):
             return (
                 f"Both sides brought in `{word.decode(errors='replace')}`, and may have done one thing twice."
             )
@@ -50,11 +52,14 @@ def relation(region: ConflictRegion, a: UnitEdit, b: UnitEdit) -> str:
 
 
 def _claimed(edit: UnitEdit) -> set[bytes]:
-    """What a definition takes for itself besides its name: labels, and the attributes that a method sets."""
-    if not edit.new:
+    """What code takes for itself besides its name: a label, a number, the default export, a method's attributes."""
+    if not (new := edit.new) or not new.document.language.program:
         return set()
-    is_method = len(edit.parents) > 1
-    return {*_LABEL.findall(edit.new.head), *_ATTRIBUTE.findall(edit.new.text if is_method else b"")}
+    found = {b"export default"} if _DEFAULT_EXPORT.match(new.text) else set()
+    if new.kind is not Kind.DEFINITION:
+        return found | ({label[1]} if (label := _FIRST_ARGUMENT.match(new.text)) else set())
+    attributes = _ATTRIBUTE.findall(new.text) if len(edit.parents) > 1 else ()
+    return {*found, *_LABEL.findall(new.head), *_NUMBERED.findall(new.name)[:1], *attributes}
 
 
 def _is_content(edit: UnitEdit, word: bytes) -> bool:
@@ -141,7 +146,36 @@ def _has_new_effect(edit: UnitEdit) -> bool:
     old, new = (
         {line.strip() for line in it.text.splitlines()} if it else set() for it in (edit.old, edit.new)
     )
-    return any(order.has_effect(edit.unit.document.language, line) for line in new - old)
+    language = edit.unit.document.language
+    return any(order.has_effect(language, it) or re.match(language.order.implicit, it) for it in new - old)
+
+
+def repeated_import(region: ConflictRegion, text: bytes) -> str:
+    """Why the text may not stand in the region: with it, the file has an import more often than either side does."""
+    if not region.documents.base.language.program:
+        return ""
+    written = Counter(map(bytes.strip, text.splitlines()))
+    inside = region.lines.map(lambda lines: Counter(map(bytes.strip, lines)))
+    for side in Side:
+        document = region.documents[side]
+        for number in region.spans[side]:
+            line = document.lines[number].strip()
+            outside = max(_line_counts(region.documents[it])[line] - inside[it][line] for it in Side)
+            most = max(_line_counts(region.sources[it])[line] for it in Side)
+            if written[line] and outside + written[line] > most and _is_whole_import(document, number):
+                return f"The file would have `{line[:60].decode(errors='replace')}` twice."
+    return ""
+
+
+def _is_whole_import(document: Document, line: int) -> bool:
+    """Whether the line is one import at the top level. Functions may each have their own."""
+    is_import = not document.lines[line][:1].isspace() and order.is_import(document, line)
+    return is_import and order.free_unit(document, line) == range(line, line + 1)
+
+
+@lru_cache(4)
+def _line_counts(document: Document) -> Counter[bytes]:
+    return Counter(map(bytes.strip, document.lines))
 
 
 def _is_unbound(document: Document, name: bytes) -> bool:

@@ -6,10 +6,11 @@ from recuse.resolve.independence import values
 from recuse.resolve.unit_edits import UnitEdit
 from recuse.syntax import order
 from recuse.syntax.outline import Kind, Unit
-from recuse.syntax.tokens import words
+from recuse.syntax.tokens import WORD, words
 
 _JUMPS = words([b"return break continue goto throw raise yield defer await"])
 _RUNS_ONCE = words([b"with try using lock synchronized unsafe"])
+_RUNS = re.compile(rb"\(|\bfor\b|[\[{] *(?:\*|\.\.\.)")  # a call, a comprehension or a copy
 _FILLER = words([b"self this const let var int"])
 _ASSIGNMENT = re.compile(rb"(?:[\w*&]+ +)*[\w$.]*?(\w+)(?: *:[^=]+?| +\w+)? *:?=(?!=)(.*)", re.DOTALL)
 
@@ -54,15 +55,26 @@ def _order_matters(a: UnitEdit, b: UnitEdit, depth: int) -> str:
     new = [edit.new for edit in direct if edit.new]
     if len(new) < 2:
         return ""
-    runs_code = any(
-        unit.kind is Kind.VALUE and b"(" in unit.text and not it.old
-        for unit, it in zip(new, direct, strict=True)
-    )
-    if order.depend_on_order(language, new[0].head, new[1].head) or (
-        runs_code and Kind.IMPORT in (x.kind, y.kind)
-    ):
-        return f"The order of {x.shown} and {y.shown} may matter."
+    if order.depend_on_order(language, new[0].head, new[1].head) or _may_reach(a, b) or _may_reach(b, a):
+        return f"One of {x.shown} and {y.shown} does more than bind a name, and may affect the other."
     return ""
+
+
+def _may_reach(edit: UnitEdit, other: UnitEdit) -> bool:
+    """Whether an import or a definition may affect the other's new code in a way that no shared name shows."""
+    if other.old:
+        return False
+    if not edit.old and re.match(edit.unit.document.language.order.implicit, edit.unit.text):
+        return True
+    is_import = edit.unit.kind is Kind.IMPORT
+    if is_import and not edit.old and not any(WORD.fullmatch(it.name) for it in edit.bound):
+        return True  # a header or a `*` may bring in the name that the other defines
+    is_decorated = len(edit.parents) == 1 and any(
+        it and it.text.startswith(b"@") for it in (edit.old, edit.new)
+    )
+    return (
+        (is_import or is_decorated) and other.unit.kind is Kind.VALUE and bool(_RUNS.search(other.unit.text))
+    )
 
 
 def _suits_any_block(edit: UnitEdit, block: UnitEdit) -> bool:

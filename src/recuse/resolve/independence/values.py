@@ -14,6 +14,7 @@ _NUMBER = re.compile(
 )
 _NAME_PART = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NO_IDENTITY = re.compile(rb"(?i)\W*(?:true|false|yes|no|on|off|none|null|nil|0|\w+\(\))?\W*")
+_SWITCH = re.compile(rb"(?i)true|false|yes|no|on|off")
 _ADDRESS = re.compile(rb"\W*\d{1,3}(?:\.\d{1,3}){3}(?:[/:]\d+)?\W*")
 _VERSION_KEY = re.compile(rb"""version["']? *[:=] *\S+""")
 _CHECKSUM = re.compile(rb"(?i)sha\d*(?:sum)?\b|hash|checksum|digest|integrity")
@@ -37,6 +38,10 @@ def collision(ours: UnitEdit, theirs: UnitEdit, around: Unit) -> str:
         return "The new minimum is above the maximum."
     if _value(ours.new) == _value(theirs.new) and _draws_on_a_variable(ours.new, around):
         return "Both sides take the next value from one source."
+    if _may_be_one_number(ours.new, theirs.new, around) or _may_be_one_number(theirs.new, ours.new, around):
+        return "One new constant is computed, and may equal the other."
+    if _is_variant(ours.new, theirs.new) or _is_variant(theirs.new, ours.new):
+        return f"{ours.new.shown} and {theirs.new.shown} may be two ways to set one thing."
     if _share_an_identity(ours.new, theirs.new, around):
         return _SAME_VALUE
     value, numbers = _value(ours.new), _numbers(ours.new) & _numbers(theirs.new)
@@ -63,6 +68,20 @@ def _share_an_identity(ours: Unit, theirs: Unit, around: Unit) -> bool:
         if known and len({*known, value}) > len(known) and not _NO_IDENTITY.fullmatch(value):
             return True
     return False
+
+
+def _may_be_one_number(computed: Unit, other: Unit, around: Unit) -> bool:
+    """Whether two constants are of one series, as `CMD_B` and `CMD_C` are, and one counts on from a third."""
+    series = _NAME_PART.findall(computed.name)[:1]
+    if not (_quantity(_value(other)) and series == _NAME_PART.findall(other.name)[:1]):
+        return False
+    return any(it.name in words([_value(computed)]) and _numbers(it) for it in around.children)
+
+
+def _is_variant(option: Unit, other: Unit) -> bool:
+    """Whether a switch has all of another's name and more, as `inlineSourceMap` has `sourceMap`."""
+    are_switches = all(_SWITCH.fullmatch(_value(it)) for it in (option, other))
+    return are_switches and set() < _name_parts(other) < _name_parts(option)
 
 
 def _draws_on_a_variable(unit: Unit, around: Unit) -> bool:

@@ -14,6 +14,7 @@ from recuse.core.sides import Side, Versions
 from recuse.resolve.unit_edits import UnitEdit, all_edits
 from recuse.syntax.diff import diff
 from recuse.syntax.document import Document, QualifiedName
+from recuse.syntax.manifests import is_dependency
 from recuse.syntax.outline import Kind, Unit
 from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.tokens import WORD, words
@@ -274,5 +275,12 @@ def _last_word(unit: Unit) -> bytes:
 
 
 def _place(edit: UnitEdit) -> tuple[bytes, ...]:
-    """The unit's full name, however it is spelled: Go's method `S.Len` is in the place of the field `Len` of `S`."""
-    return tuple(b".".join(_PATH.sub(b"", unit.name) for unit in edit.chain).split(b"."))
+    """The unit's full name, however it is spelled: Go's method `S.Len` is in the place of the field `Len` of `S`.
+
+    A manifest's lists of dependencies are all one place.
+    """
+    unit = edit.unit
+    is_entry = unit.document.language.data and unit.start == unit.document.first_offset(unit.lines[0])
+    if is_entry and is_dependency(edit.chain[0].path, unit.document, unit.lines[0]):
+        return b"dependencies", unit.name
+    return tuple(b".".join(_PATH.sub(b"", it.name) for it in edit.chain).split(b"."))

@@ -65,6 +65,7 @@ _ORDER = FreeOrder(
     effects=rb"from \S+ import \*",
     entry_point=rb"if __name__ *== *.__main__",
     imports="future_import_statement import_from_statement import_statement",
+    implicit=rb"def __(?:eq|setattr|getattribute)__",
     keyed="keyword_argument",
     sets="set .*",
     wrappers="decorated_definition expression_statement",

@@ -60,6 +60,7 @@ _FORMS = Forms(
 _ORDER = FreeOrder(
     effects=rb"(?:pub )?use .*\*|#\[macro_use",
     imports="extern_crate_declaration use_declaration",
+    implicit=rb"use .* as _\b|impl\b.*\b(?:ToString|(?:Try)?Into<.*>) for ",
     wrappers="expression_statement",
     members={
         "source_file": "const_item static_item type_item",
