@@ -154,12 +154,12 @@ def repeated_import(region: ConflictRegion, text: bytes) -> str:
     """Why the text may not stand in the region: with it, the file has an import more often than either side does."""
     if not region.documents.base.language.program:
         return ""
-    written = Counter(map(bytes.strip, text.splitlines()))
-    inside = region.lines.map(lambda lines: Counter(map(bytes.strip, lines)))
+    written = Counter(map(bytes.rstrip, text.splitlines()))
+    inside = region.lines.map(lambda lines: Counter(map(bytes.rstrip, lines)))
     for side in Side:
         document = region.documents[side]
         for number in region.spans[side]:
-            line = document.lines[number].strip()
+            line = document.lines[number].rstrip()
             outside = max(_line_counts(region.documents[it])[line] - inside[it][line] for it in Side)
             most = max(_line_counts(region.sources[it])[line] for it in Side)
             if written[line] and outside + written[line] > most and _is_whole_import(document, number):
@@ -175,7 +175,7 @@ def _is_whole_import(document: Document, line: int) -> bool:
 
 @lru_cache(4)
 def _line_counts(document: Document) -> Counter[bytes]:
-    return Counter(map(bytes.strip, document.lines))
+    return Counter(map(bytes.rstrip, document.lines))
 
 
 def _is_unbound(document: Document, name: bytes) -> bool:
