@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -70,14 +71,20 @@ class MergeResult:
 
     def is_assumed(self, path: str, line: int) -> bool:
         """Whether the line, from 0, only stands in for a conflict that is still open."""
-        return any(line in hunk.new for hunk in self.assumed.get(path, ()))
+        hunk = self._assumed_above(path, line)
+        return hunk is not None and line in hunk.new
+
+    def _assumed_above(self, path: str, line: int) -> Hunk | None:
+        """The last assumed answer that starts at the line or before it."""
+        hunks = self.assumed.get(path, [])
+        count = bisect_right(hunks, line, key=lambda hunk: hunk.new.start)
+        return hunks[count - 1] if count else None
 
     def marked_line(self, path: str, line: int) -> int:
         """Where a line is in the text that shows the conflicts. An assumed one is at the start of its own."""
-        above = [hunk for hunk in self.assumed.get(path, ()) if hunk.new.start <= line]
-        if not above:
+        if not (above := self._assumed_above(path, line)):
             return line
-        old, new = above[-1]
+        old, new = above
         return old.start if line in new else line - new.stop + old.stop
 
     def versions(self, file: MergedFile) -> Versions[Document | None]:

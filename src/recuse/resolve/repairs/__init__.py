@@ -8,7 +8,7 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 
 from recuse.checks.interfaces import parent_resolvers
 from recuse.checks.interfaces.project import Unreadable
@@ -20,8 +20,11 @@ from recuse.merging.result import MergeResult
 from recuse.resolve.repairs import arguments, copies, dependencies, imports, moved_definitions, renames
 from recuse.resolve.repairs.repaired_file import RepairedFile
 from recuse.resolve.repairs.site import Repair, Site
+from recuse.syntax.file_kinds import is_lock_file
 
 LOG = logging.getLogger("recuse")
+
+_IN_ONE_FILE = 100  # findings. Each repair reads the whole file, so the rest wait for the next report
 
 REPAIRS: dict[str, tuple[Callable[[Site], Repair | None], ...]] = {
     "interface": (
@@ -43,6 +46,7 @@ REPAIRS: dict[str, tuple[Callable[[Site], Repair | None], ...]] = {
 def repairs(merge: MergeResult, findings: Iterable[Finding]) -> dict[str, Resolution]:
     """A suggestion for each finding that has one, by its id. Any of them can be taken together, in any order."""
     faults = [each for each in findings if each.rule in REPAIRS and each.blocks and each.names]
+    faults = [each for each in faults if not is_lock_file(each.file)]  # that is made again, not edited
     faults.sort(key=lambda each: (each.file, each.line, each.id))
     if not faults:
         return {}
@@ -57,7 +61,7 @@ def _repairs(merge: MergeResult, result: MergeResult, faults: Sequence[Finding])
     fixes: dict[str, Resolution] = {}
     for path, group in groupby(faults, key=lambda each: each.file):
         file = RepairedFile(merge, result, path)
-        for finding in group:
+        for finding in islice(group, _IN_ONE_FILE):
             site = Site(file.result, finding, parents, file.lines_of(finding))
             if (repair := _first_repair(site)) and (suggestion := file.suggest(repair)):
                 fixes[finding.id] = suggestion
