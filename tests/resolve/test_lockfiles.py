@@ -64,3 +64,13 @@ def test_regenerate_runs_the_confirmed_command_in_the_files_folder(fork, monkeyp
     fork.write({LOCK: made})
     assert fork.json("decide", "--take-back", finding["id"], "--scripted").blocking == [("conflict", LOCK)]
     assert fork.read(LOCK) == marked
+
+
+def test_a_duplicate_is_repaired_in_other_files_only(fork):
+    def files(*keys):
+        text = "{\n" + "".join(f'  "{key}": 1,\n' for key in keys) + '  "z": 1\n}\n'
+        return {"package-lock.json": text, "other.json": text}
+
+    fork.diverge(files(*"abcde"), files(*"xabcde"), files(*"abcdxe"))
+    found = {each["file"]: bool(each["suggestion"]) for each in fork.plan().report["blocking"]}
+    assert found == {"other.json": True, "package-lock.json": False}
