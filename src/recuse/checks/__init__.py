@@ -11,6 +11,7 @@ from recuse import ledger
 from recuse.checks import (
     copied_code,
     duplicates,
+    import_cycles,
     interfaces,
     merge_drivers,
     migrations,
@@ -50,6 +51,7 @@ What they find is remembered by the file, so they may look at no other part of t
 TREE_CHECKS: dict[str, TreeCheck] = {
     "interface": interfaces.check,  # the slowest go first
     "copies": copied_code.check,
+    "import cycles": import_cycles.check,
     "earlier losses": past_losses.prefetch,
     "keep comments": protected.marked,
     "protected paths": protected.configured,

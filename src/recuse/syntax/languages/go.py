@@ -8,6 +8,7 @@ from recuse.syntax.definition_forms import KEY, Form, Forms, PackageRules, each,
 from recuse.syntax.language import BARE_JUMP, FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
+from recuse.syntax.symbols.load_rules import LoadRules
 from recuse.syntax.symbols.modules import Extent, Module, SourceTree
 from recuse.syntax.symbols.scope_rules import BRACKETS, ScopeRules, SymbolKind
 
@@ -96,10 +97,20 @@ def _find_module(project: SourceTree, path: str, name: str) -> Module | None:
     return None
 
 
+_LOADING = LoadRules(
+    eager=rb"(?!\s*//)",
+    refuses_cycles=True,
+    is_member=lambda path, text: (
+        _build_conditions(path, text) is not None and not re.search(rb"(?m)^package \w+_test\b", text)
+    ),
+    is_imported=lambda path, text: not path.endswith("_test.go") and not _build_conditions(path, text),
+)
+
 _SCOPES = ScopeRules(
     family="Go",
     imports=_imports,
     find_module=_find_module,
+    loading=_LOADING,
     shares=Extent.FOLDER,
     filler=rb"(\nfunc (?:.*+(?<=[,(])\n)*+.*+)(?:\n\t.*+|\n(?=\n))*+|//.*+|/\*(?s:.*?)\*/|`[^`]*+`",
     headers=(

@@ -9,6 +9,7 @@ from recuse.syntax.definition_forms import CASE, KEY, Form, Forms, each, through
 from recuse.syntax.language import BARE_JUMP, FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches, listed
+from recuse.syntax.symbols.load_rules import LoadRules
 from recuse.syntax.symbols.modules import Module, SourceTree, enclosing, first_file
 from recuse.syntax.symbols.scope_rules import (
     BRACKETS,
@@ -155,10 +156,21 @@ def _throws(error: str) -> NodePaths:
     """)
 
 
+_LOADING = LoadRules(
+    eager=rb"(?:\xef\xbb\xbf)?(?:(?:import|export) (?!type\b|.*\b(?:import|require)\()"
+    rb"|(?:(?:const|let|var) [^=]+= *)?require\()",
+    copying=rb"const|let|var",
+    hoisted=rb"\W*(?:import|export)",
+    deferred=frozenset({"field_definition", "public_field_definition", "if_statement", "try_statement"}),
+    erased=frozenset({"type_identifier", "nested_type_identifier", "type_query"}),
+    is_member=lambda path, text: not path.endswith(".d.ts"),
+)
+
 _SCOPES = ScopeRules(
     family="JavaScript",
     imports=_imports,
     find_module=_find_module,
+    loading=_LOADING,
     filler=C_FILLER,
     headers=(
         rb"[\n{;][ \t]*+(?:(?:export|default|declare|abstract|async|static|public|private|protected|readonly"

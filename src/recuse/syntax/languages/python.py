@@ -11,6 +11,7 @@ from recuse.syntax.definition_forms import KEY, Definition, Form, Forms, through
 from recuse.syntax.language import BARE_JUMP, HASH, FreeOrder, Language, ParseError, captured, named
 from recuse.syntax.node_paths import NodePaths
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches, listed
+from recuse.syntax.symbols.load_rules import LoadRules
 from recuse.syntax.symbols.modules import Extent, Module, SourceTree, enclosing, first_file, roots_of
 from recuse.syntax.symbols.scope_rules import BRACKETS, ScopeRules, SymbolKind
 
@@ -140,10 +141,19 @@ def _raises(errors: str) -> NodePaths:
     """)
 
 
+_LOADING = LoadRules(
+    eager=rb"(?:\xef\xbb\xbf)?(?:from|import) ",
+    copying=rb"",
+    package_file="__init__.py",
+    deferred=frozenset({"type", "if_statement", "try_statement"}),
+    is_member=lambda path, text: not path.endswith(".pyi"),
+)
+
 _SCOPES = ScopeRules(
     family="Python",
     imports=_imports,
     find_module=_find_module,
+    loading=_LOADING,
     implied_module=_submodule,
     folder_module=_in_folder,
     seam=b"\n\n\n",

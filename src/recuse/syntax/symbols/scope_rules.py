@@ -13,6 +13,7 @@ from tree_sitter import Node
 
 from recuse.syntax.node_paths import NONE, NodePaths
 from recuse.syntax.symbols.imports import ImportMatches
+from recuse.syntax.symbols.load_rules import LoadRules
 from recuse.syntax.symbols.modules import Extent, Finder, nowhere
 
 if TYPE_CHECKING:
@@ -70,6 +71,7 @@ class ScopeRules:
     find_module: Finder  # the one that an import in a file names
     implied_module: Finder = nowhere  # one that a name in a file means with no import
     folder_module: Finder = nowhere  # one that is a member of a folder
+    loading: LoadRules | None = None  # where a cycle of imports can fail
     shares: Extent = Extent.FILE  # how far a top-level name is seen with no import
     headers: tuple[bytes, ...]
     """Patterns that find declarations without parsing. Each has two groups: names, and their signature.
