@@ -34,20 +34,21 @@ def unparsed(merge: MergeResult) -> Iterator[Unchecked]:
     Source that only one side changed counts too, since the other side's code may use its names.
     """
     for file in merge.files:
-        reason = left_out_for(language_of(file.path)) or _misread(merge, file)
+        language = merge.inputs.documents.language(file.path, file.result)
+        reason = left_out_for(language) or _misread(merge, file, language)
         if not reason or not file.result or not file.result.is_file or listings_of(file.path):
             continue
         if file.is_copied:
-            is_code = source_of(file.path) is not None
+            is_code = language.program or (language is language_of(file.path) and bool(source_of(file.path)))
         else:
             is_code = not is_prose(file.path) and merge.inputs.documents.text(file.result) is not None
         if is_code:
             yield Unchecked(reason, file.path)
 
 
-def _misread(merge: MergeResult, file: MergedFile) -> str:
+def _misread(merge: MergeResult, file: MergedFile, language: Language) -> str:
     """What cannot be checked in a file that both sides changed, if its grammar fails on it."""
-    if file.is_copied or merge.is_open(file) or not language_of(file.path).partial_grammar:
+    if file.is_copied or merge.is_open(file) or not language.partial_grammar:
         return ""
     document = merge.document(merge.result, file.path)
     return f"names, since {MISREAD}" if document and document.is_misread else ""

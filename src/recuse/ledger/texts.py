@@ -11,7 +11,6 @@ from recuse.ledger.compare import build_account
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile
 from recuse.syntax.document import Document
-from recuse.syntax.languages import language_of
 from recuse.syntax.markers import ANY_LINE
 
 
@@ -31,7 +30,7 @@ class Texts:
             document = (
                 inputs.documents.document(file.path, entry)
                 if entry
-                else Document(b"", language_of(file.path))
+                else Document(b"", inputs.documents.language(file.path, file.result))
             )
             if document is None:
                 return None

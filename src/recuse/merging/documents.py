@@ -1,7 +1,7 @@
 """The text files of a repository, by entry."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from recuse.core.tree_entry import Entry
@@ -10,7 +10,7 @@ from recuse.syntax import limits
 from recuse.syntax.diff import differing_parts
 from recuse.syntax.document import Document, is_opaque, shared, split_lines
 from recuse.syntax.language import Language, query
-from recuse.syntax.languages import TEXT, language_of
+from recuse.syntax.languages import TEXT, is_ambiguous, language_of
 
 _FEW_SEARCHES = 100  # in one file, which take about as long as counting its lines
 _MANY_FILES = 24
@@ -19,10 +19,15 @@ _CACHED_DOCUMENTS = 48  # a syntax tree takes some thirty times the room of its 
 
 
 class DocumentCache:
-    """Reads and parses files. The most recent ones stay parsed."""
+    """Reads and parses files. The most recent ones stay parsed.
 
-    def __init__(self, repo: Repository) -> None:
+    `versions` gives the entries that decide the language of a file whose name leaves it open.
+    """
+
+    def __init__(self, repo: Repository, versions: Callable[[str], list[Entry]] = lambda path: []) -> None:
         self._blobs = repo.blobs
+        self._versions = lru_cache(None)(lambda path: tuple(versions(path)))
+        self._language = lru_cache(None)(self._read_language)
         self._document = lru_cache(_CACHED_DOCUMENTS)(self._load)
         self.line_counts = lru_cache(_CACHED_DOCUMENTS)(self._count_lines)
         self._is_text: dict[str, bool] = {}  # by object id
@@ -38,9 +43,18 @@ class DocumentCache:
             len(entries) > 1 and sum(map(self.size, entries)) >= _MANY_BYTES
         )
 
+    def language(self, path: str, *entries: Entry | None) -> Language:
+        """The one language in which every version of the file is read. The entries count if it has no others."""
+        return (
+            self._language(path, self._versions(path) or entries) if is_ambiguous(path) else language_of(path)
+        )
+
+    def _read_language(self, path: str, entries: tuple[Entry | None, ...]) -> Language:
+        return language_of(path, *filter(None, map(self.text, entries)))
+
     def prepare(self, paths: Iterable[str]) -> None:
         """Compile the queries for these files, so that each worker need not."""
-        for language in set(map(language_of, paths)):
+        for language in set(map(self.language, paths)):
             if language.grammar:
                 query(language, language.query)
 
@@ -59,7 +73,7 @@ class DocumentCache:
             if reason := limits.too_large(self._blobs.size(oid) or 0):
                 return reason
             content = self._blobs.read(oid) or b""
-            if not is_opaque(content) and (reason := limits.excess(content, language_of(path))):
+            if not is_opaque(content) and (reason := limits.excess(content, self.language(path, *entries))):
                 return reason
         return ""
 
@@ -67,7 +81,7 @@ class DocumentCache:
         return [line.strip() for line in split_lines(self.text(entry) or b"")]
 
     def document(self, path: str, entry: Entry | None) -> Document | None:
-        return self._document(entry, language_of(path))
+        return self._document(entry, self.language(path, entry))
 
     def copies(self, entry: Entry | None, line: bytes) -> int:
         """How often the file has the line. For a few lines, a search is quicker than `line_counts`."""

@@ -30,7 +30,7 @@ class MergeInputs:
     def __init__(self, repo: Repository, commits: Versions[str], config: Config | None = None) -> None:
         self.repo = repo
         self.commits = commits
-        self.documents = DocumentCache(repo)
+        self.documents = DocumentCache(repo, self._versions_of)
         self.memo = Memo()  # a key holds all that its answer takes from a result
         histories = {side: History(repo, side, commits[side], commits[side.other]) for side in Side}
         self.base, self.ours, self.theirs = parallel.together(
@@ -79,6 +79,10 @@ class MergeInputs:
         """The path, and what the base and the sides call that file."""
         origins = {self[side].origin_of(path) or path for side in Side}
         return {path, *origins, *(self[side].path_of(old) or old for side in Side for old in origins)}
+
+    def _versions_of(self, path: str) -> list[Entry]:
+        """What the base and the sides have of the file, under any of its names."""
+        return [tree[name] for name in sorted(self.names_of(path)) for tree in self.trees if name in tree]
 
     @property
     def trees(self) -> Versions[Tree]:

@@ -8,7 +8,7 @@ from recuse.core.lazy import lazy
 from recuse.core.sides import Side, Versions
 from recuse.merging.regions import Region
 from recuse.syntax.document import Document, shared, split_lines
-from recuse.syntax.language import grammar
+from recuse.syntax.language import Language, grammar
 from recuse.syntax.languages import language_of
 from recuse.syntax.token_runs import TokenDiff, TokenRun
 
@@ -27,14 +27,22 @@ class ConflictedText:
         self.sources = sources
 
     @lazy
+    def language(self) -> Language:
+        return language_of(self.path, *(self.sources or self._texts))
+
+    @lazy
+    def _texts(self) -> Versions[bytes]:
+        columns = zip(*((part,) * 3 if isinstance(part, bytes) else part for part in self.parts), strict=True)
+        return Versions(*map(b"".join, columns))
+
+    @lazy
     def documents(self) -> Versions[Document]:
         """The merged text, with one version's text in every region."""
-        columns = zip(*((part,) * 3 if isinstance(part, bytes) else part for part in self.parts), strict=True)
-        return Versions(*(Document(b"".join(column), language_of(self.path)) for column in columns))
+        return self._texts.map(lambda text: Document(text, self.language))
 
     @lazy
     def regions(self) -> list[ConflictRegion]:
-        regions, starts, language = [], [0, 0, 0], language_of(self.path)
+        regions, starts, language = [], [0, 0, 0], self.language
         sources = self.sources.map(lambda text: shared(text, language)) if self.sources else self.documents
         for part in self.parts:
             texts = (part,) * 3 if isinstance(part, bytes) else part

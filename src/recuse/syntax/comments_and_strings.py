@@ -21,7 +21,7 @@ def is_binary(path: str, content: bytes) -> bool:
 
 def comments_and_strings(path: str, content: bytes) -> list[Span]:
     """Their spans, in order: from the grammar where there is one, and else by the language's usual marks."""
-    document = shared(content, language_of(path))
+    document = shared(content, language_of(path, content))
     if document.root:
         spans = (span for span in document.spans if span.kind != "layout")
         return [span._replace(kind="comment") if span.kind == "directive" else span for span in spans]

@@ -112,6 +112,9 @@ class Language:
     files: str  # suffixes and whole names
     _: KW_ONLY
     also: str = ""  # files in the language that its grammar does not read, and interpreters after a !
+    claims: Mapping[str, bytes] = field(
+        default_factory=dict
+    )  # another's suffix, and what shows a file is ours
     comments: bytes = SLASHES  # finds them where there is no syntax tree
     strings: bytes = QUOTES  # likewise
     verbatim: bytes = b""  # likewise

@@ -53,7 +53,8 @@ def _resolve(
     sources = files.map(Path.read_bytes)
     unique = labels.map(lambda _: secrets.token_hex(16))
     merged, _ = merge_files(repo, files, unique, size, "--diff3")
-    if merged is None or any(is_opaque(text) or excess(text, language_of(path)) for text in sources):
+    language = language_of(path, *sources)
+    if merged is None or any(is_opaque(text) or excess(text, language) for text in sources):
         return b"", 0, 0
     text = ConflictedText(path, markers.parse(merged, (unique.ours, unique.theirs), sources)[0], sources)
     style = markers.Style(labels, repo.setting("merge.conflictStyle") or "merge")
@@ -68,7 +69,7 @@ def _resolve(
     for patch in (patch for answer in answers if answer for patch in answer.patches):
         merged = merged.replace(patch.old, patch.new)
     if answers and None not in answers:  # no check of the tree follows, and nobody will look at the file
-        result = Document(merged, language_of(path))
+        result = Document(merged, language)
         if uses_what_is_gone(text) or any(faults_in(path, text.regions[0].sources, result, ())):
             return b"", 0, 0
     return merged, len(answers) - answers.count(None), answers.count(None)

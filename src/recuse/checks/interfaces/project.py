@@ -55,8 +55,9 @@ class SourceCache:
         return self._texts.get(entry.oid) if entry else b""
 
     def code(self, path: str, entry: Entry | None) -> bytes | None:
-        """The text in which the file's names are looked for."""
-        return self.text(entry)
+        """The text in which the file's names are looked for. There is none in a `.ts` file that is XML."""
+        text = self.text(entry)
+        return b"" if text and language_of(path).program and not language_of(path, text).program else text
 
     def unchecked(self) -> list[Unchecked]:
         """The files that were past a limit, since the last call."""
@@ -76,7 +77,7 @@ class SourceCache:
         return Outline(path, document, rules)
 
     def _document(self, path: str, entry: Entry) -> Document | None:
-        text = self.text(entry)
+        text = self.code(path, entry)
         return None if text is None else shared(text, language_of(path))
 
 
@@ -90,7 +91,7 @@ class ScriptCache(SourceCache):
 
     def code(self, path: str, entry: Entry | None) -> bytes | None:
         if not entry or not language_of(path).script:
-            return self.text(entry)
+            return super().code(path, entry)
         return script.text if (script := self._script(path, entry)) else None
 
     def _rules(self, path: str) -> ScopeRules | None:

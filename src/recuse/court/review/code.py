@@ -96,7 +96,7 @@ class ReviewedCode:
         if entry is None or self._obstacle(name, entry):
             return None
         text = self.after.repo.blobs.read(entry.oid) or b""
-        return shared(_without_nulls(text), language_of(name))
+        return shared(_without_nulls(text), language_of(name, text))
 
 
 def _without_nulls(content: bytes) -> bytes:

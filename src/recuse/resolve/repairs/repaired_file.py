@@ -12,7 +12,6 @@ from recuse.resolve.formatting import tidied
 from recuse.resolve.repairs.site import Repair
 from recuse.syntax.diff import diff_by_line, diff_texts, follow, overlapping
 from recuse.syntax.document import Document, shared
-from recuse.syntax.languages import language_of
 
 
 class RepairedFile:
@@ -62,7 +61,7 @@ class RepairedFile:
         return Resolution(repair.rule, reason, patches=self._patches, drops_edit=False)
 
     def _document(self, text: bytes) -> Document:
-        return shared(text, language_of(self._path))
+        return shared(text, self.result.inputs.documents.language(self._path))
 
 
 def _patched(text: bytes, patches: tuple[Patch, ...]) -> bytes | None:

@@ -20,6 +20,8 @@ _TAG_STRINGS = (
     rb"|<(?P<tag>(?i:pre|textarea)\b|[\w:]++(?=[^<>]*xml:space=.preserve[^<>]*(?<!/)>))(?s:.*?)(?:</(?P=tag)>|\Z)"
 )
 
+_XML_START = rb"\A(?:\xef\xbb\xbf)?\s*<(?:\?xml\b|!DOCTYPE\b|TS[ >])"
+
 _MARKUP = Language(
     "markup",
     ".html .htm .xml .svg .csproj",
@@ -46,6 +48,7 @@ _STYLES = Language(
 
 LANGUAGES = [
     _MARKUP,
+    replace(_MARKUP, files="", claims=dict.fromkeys((".ts", ".tsx"), _XML_START)),  # Qt's and Tiled's files
     _STYLES,
     replace(_STYLES, files=".scss .less", comments=SLASHES),
     strict("TeX", ".tex .sty", comments=b"", strings=b"", program=False, bracketed=True, line_ends=False),

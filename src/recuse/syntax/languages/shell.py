@@ -88,7 +88,7 @@ _SCOPES = ScopeRules(
 _SHELL = Language(
     "Shell",
     ".zsh .fish",
-    also="!sh !bash !zsh !dash !ksh",
+    also="!zsh !ksh !fish",
     comments=HASH,
     strings=_STRINGS,
     directives=rb"#(?:SBATCH|PBS|compdef)\b.*",
@@ -104,7 +104,7 @@ LANGUAGES = [
     replace(
         _SHELL,
         files=".sh .bash",
-        also="",
+        also="!sh !bash !dash",
         grammar="bash",
         query=named("function_definition"),
         partial_grammar=True,

@@ -25,6 +25,9 @@ _DASHES = rb"\{-(?s:.*?)(?:-\}|\Z)|--.*"
 _ML = rb"//.*|\(\*(?!\))(?s:.*?)(?:\*\)|\Z)"
 _SEMICOLON = rb";.*"
 _SQL_STRINGS = rb"""'(?:\\'(?=\w)|[^'])*+'|"[^"]*+"|`[^`\n]*+`|\[\w[\w ]*+\]"""
+_SUPERCOLLIDER = (
+    rb"(?m)^(?:[A-Z]\w* *: *[A-Z]\w*\s*\{|\+ *[A-Z]\w*\s*\{|[ \t]*(?:classvar\b|var +<|\*(?:new|ar|kr) *\{))"
+)
 
 _bracketed = partial(Language, bracketed=True)
 _terse = partial(  # with no semicolons
@@ -54,7 +57,15 @@ LANGUAGES = [
         strings=TEMPLATES + rb"|(?:~|[=(,] ?)/(?![/*])(?:\\.|[^/\n])++/",
         marks=(BARE_JUMP, rb"(?m)^[ \t]*+[\w.]++(?=[ \t]*\r?$)"),  # a call with no brackets takes one line
     ),
-    _bracketed("Objective-C", ".m .mm", marks=MACROS),
+    _bracketed(
+        "Objective-C",
+        ".mm",
+        claims={
+            ".h": rb"(?m)^(?:@(?:interface|protocol|class)\b|#import .*\.h)",
+            ".m": rb"(?m)^(?:@implementation|#import)",
+        },
+        marks=MACROS,
+    ),
     _bracketed(
         "SQL",
         ".sql",
@@ -90,6 +101,7 @@ LANGUAGES = [
         comments=rb"--\[(?P<sign>=*)\[(?s:.*?)(?:\](?P=sign)\]|\Z)|--.*",
         strings=QUOTES + rb"|\[(?P<level>=*)\[(?s:.*?)(?:\](?P=level)\]|\Z)",
     ),
+    _plain("MATLAB", ".m", comments=rb"(?m:^[ \t]*%\{\s*$(?s:.*?)(?:^[ \t]*%\}|\Z))|%.*"),
     _plain("Nim", ".nim", comments=HASH),
     _plain("Nix", ".nix", comments=HASH),
     _plain("OCaml", ".ml .mli", comments=_ML),
@@ -97,6 +109,7 @@ LANGUAGES = [
     _plain("Perl", ".pl .pm", also="!perl", comments=HASH),
     _plain("PowerShell", ".ps1 .psm1", also="!pwsh", comments=rb"<#(?s:.*?)(?:#>|\Z)|" + HASH),
     _plain("R", ".r", comments=HASH),
+    _plain("SuperCollider", ".scd", claims={".sc": _SUPERCOLLIDER}),
     _plain("Svelte", ".svelte", comments=TAGS, embeds="JavaScript", script=of_component),
     _plain("Tcl", ".tcl", also="!tclsh", comments=HASH),
     _lined("Terraform", ".tf .hcl", comments=HASH + b"|" + SLASHES, strings=TEMPLATES, verbatim=HEREDOC),

@@ -78,7 +78,7 @@ class RepoContext:
             return f"{asked} ({'a folder' if inside else 'not available'})", self.redacted("\n".join(inside))
         if len(content) <= _WHOLE:
             return path, content.decode(errors="replace")
-        document = Document(content, language_of(path))
+        document = Document(content, language_of(path, content))
         if found:
             part = document.lines[max(int(found[2]), 1) - 1 : int(found[3])]
             return f"{asked} (of {len(document.lines)} lines)", b"".join(part).decode(errors="replace")

@@ -34,7 +34,7 @@ from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax.comments_and_strings import is_binary
 from recuse.syntax.document import Document
 from recuse.syntax.file_kinds import is_sample
-from recuse.syntax.languages import TEXT, language_of, source_of
+from recuse.syntax.languages import TEXT, source_of
 from recuse.workflows.review.checks import added_text
 
 MANY_FILES = 100
@@ -70,7 +70,7 @@ class _OneChange(MergeResult):
 
     def versions(self, file: MergedFile) -> Versions[Document | None]:
         """The file's versions. A new file counts as empty before."""
-        empty = Document(b"", language_of(file.path))
+        empty = Document(b"", self.inputs.documents.language(file.path, file.result))
         return super().versions(file) if file.paths.base else Versions(empty, empty, empty)
 
 
