@@ -1,9 +1,9 @@
-"""Measure the recall of the interface check against pyflakes and Go's type checker.
+"""Measure the recall of the interface check against pyflakes and the type checkers of four languages.
 
 Usage: CORPUS=DIR python benchmarks/oracles.py MANIFEST.tsv [WORD ...] [--cache DIR]
 
 The manifest has the columns repo, merge, ours, theirs and language. Words keep the rows whose repository or
-language holds one. The method is in docs/interfaces.md. The last line of output is JSON.
+language holds one. The method is in docs/benchmarks.md. The last line of output is JSON.
 """
 
 import argparse
@@ -21,8 +21,8 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from posixpath import dirname
-from typing import NamedTuple
 
+from compilers import Error, java_errors, rust_errors, typescript_errors
 from pyflakes.checker import Checker
 from pyflakes.messages import UndefinedExport, UndefinedName
 
@@ -36,12 +36,6 @@ from recuse.merging.result import MergeResult
 from recuse.workflows.merge.assess import examine
 
 RULES = ("interface", "duplicate")
-
-
-class Error(NamedTuple):
-    file: str
-    line: int
-    message: str
 
 
 def undefined_names(tree: Tree, paths: set[str]) -> Iterator[Error]:
@@ -79,7 +73,13 @@ def type_errors(tree: Tree, paths: set[str]) -> Iterator[Error]:
             yield Error(fault["file"], fault["line"], re.sub(r" at \S+:\d+", "", fault["message"]))
 
 
-ORACLES = {"Python": undefined_names, "Go": type_errors}
+ORACLES = {
+    "Python": undefined_names,
+    "Go": type_errors,
+    "TypeScript": typescript_errors,
+    "Java": java_errors,
+    "Rust": rust_errors,
+}
 
 
 @contextmanager
@@ -107,7 +107,7 @@ def merged(row: dict[str, str]) -> Iterator[tuple[MergeResult, set[str]]]:
 def new_errors(merge: MergeResult, conflicted: set[str], language: str) -> list[Error]:
     """The errors outside conflicted files that neither parent has in the same file."""
     oracle = ORACLES[language]
-    files = {file.path: file for file in merge.files if language == "Go" or not file.is_copied}
+    files = {file.path: file for file in merge.files if language != "Python" or not file.is_copied}
     errors = [error for error in oracle(merge.result, set(files)) if error.file not in conflicted]
     for side in Side:
         there = {e.file: (files[e.file].paths[side] if e.file in files else e.file) or "" for e in errors}
@@ -148,6 +148,7 @@ def score(row: dict[str, str], store: Path) -> Counter[str]:
             count.update(["errors", outcome])
             message = " ".join(error.message.split())
             print(outcome, row["repo"], row["merge"][:10], f"{error.file}:{error.line}", message, flush=True)
+    count.update(blocked_merges=int(count["blocked"] > 0))
     return count + Counter(broken_merges=int(bool(errors)))
 
 
