@@ -9,19 +9,24 @@ from typing import NamedTuple
 
 from recuse import ledger
 from recuse.checks import (
+    changelogs,
     copied_code,
     duplicates,
     import_cycles,
     interfaces,
+    lockfiles,
     merge_drivers,
+    migration_journals,
     migrations,
     not_checked,
     package_duplicates,
     past_losses,
     path_collisions,
     protected,
+    references,
     reverted_merges,
     reverts,
+    schema_versions,
     syntax_errors,
     wrong_rename_target,
 )
@@ -42,6 +47,9 @@ TreeCheck = Callable[[MergeResult], Iterable[Observation]]
 FILE_CHECKS: dict[str, FileCheck] = {
     "syntax": syntax_errors.check,
     "duplicate": duplicates.check,
+    "lockfile": lockfiles.check,
+    "journal": migration_journals.check,
+    "changelog": changelogs.check,
 }
 """Run together on each file whose text was merged or edited, while its versions are parsed.
 
@@ -52,6 +60,7 @@ TREE_CHECKS: dict[str, TreeCheck] = {
     "interface": interfaces.check,  # the slowest go first
     "copies": copied_code.check,
     "import cycles": import_cycles.check,
+    "references": references.check,
     "earlier losses": past_losses.prefetch,
     "keep comments": protected.marked,
     "protected paths": protected.configured,
@@ -59,6 +68,7 @@ TREE_CHECKS: dict[str, TreeCheck] = {
     "duplicates in open files": duplicates.in_open_files,
     "shadows": path_collisions.check,
     "migrations": migrations.check,
+    "schema versions": schema_versions.check,
     "twins": wrong_rename_target.check,
     "reverts": reverts.check,
     "reverted merges": reverted_merges.check,

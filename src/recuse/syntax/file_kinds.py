@@ -36,6 +36,12 @@ _CHANGELOGS = re.compile(
 )
 
 
+def folders_above(path: str) -> list[str]:
+    """The folders that hold the path, nearest first: `a/b`, `a` and the empty root for `a/b/c`."""
+    parts = path.split("/")
+    return ["/".join(parts[:count]) for count in reversed(range(len(parts)))]
+
+
 def is_lock_file(path: str) -> bool:
     return path.endswith(_LOCK_FILES)
 

@@ -15,8 +15,8 @@ from recuse.syntax.file_kinds import GENERATED_NAME, is_lock_file, is_translatio
 from recuse.syntax.tokens import WORD
 
 _RISKS = {  # among the ledger's, which `Odds` lists
-    **dict.fromkeys(("syntax", "duplicate", "interface", "cycle", "gate"), 650),
-    **dict.fromkeys(("shadow", "protected", "reverted"), 620),
+    **dict.fromkeys(("syntax", "duplicate", "interface", "reference", "cycle", "gate"), 650),
+    **dict.fromkeys(("shadow", "version", "protected", "reverted"), 620),
     **dict.fromkeys(("stranded", "attribute", "unchecked"), 450),
 }
 _ABOUT_TEXT = ("lost", "resurrected", "elided", "foreign", "doubled", "duplicate")

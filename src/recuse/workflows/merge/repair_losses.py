@@ -7,6 +7,8 @@ from recuse.core.conflicts import Conflict
 from recuse.core.findings import REPAIR, Finding, fingerprint
 from recuse.syntax.tokens import has_word, words
 
+_MENDABLE = ("interface", "reference", "stranded", "version")  # rules whose repair changes a line of a side
+
 
 def mark_repairs(
     findings: list[Finding], earlier: list[Finding], closed: Sequence[Conflict]
@@ -17,7 +19,7 @@ def mark_repairs(
     the repairs, so that confirming these does not accept it.
     """
     standing, known = {each.id for each in findings}, {each.id for each in earlier}
-    mended = [each for each in earlier if each.rule in ("interface", "stranded") and each.id not in standing]
+    mended = [each for each in earlier if each.rule in _MENDABLE and each.id not in standing]
     failures = (each for each in earlier if each.rule == "gate" and each.id not in standing)
     mended += [replace(each, lines=(each.evidence.encode(),)) for each in failures]
     causes = {each.id: each.cause for each in earlier if REPAIR in each.labels}
