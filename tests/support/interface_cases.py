@@ -53,10 +53,14 @@ def _commit(branch, files, parent=""):
 
 def verdicts(fork, library, case):
     """What the check says of git's merge, with the user's code on our side and then on theirs."""
+    for findings in findings_of(fork, library.files, library.using(case.code), library.edited(case.edit)):
+        yield BLOCKS if any(it.blocks for it in findings) else ADVISES if findings else CALM
+
+
+def findings_of(fork, files, used, edited):
+    """The findings in git's merge of two changes to the files, with `used` on our side and then on theirs."""
     parent = "from refs/heads/base\n"
-    used = library.using(case.code)
-    stream = _commit("base", library.files) + _commit("user", used, parent)
-    stream += _commit("changer", library.edited(case.edit), parent)
+    stream = _commit("base", files) + _commit("user", used, parent) + _commit("changer", edited, parent)
     fork.git("fast-import", "--quiet", stdin=stream.encode())
     base, user, changer = fork.git("rev-parse", "base", "user", "changer").split()
     merged = subprocess.check_output(["git", "merge-tree", "--write-tree", user, changer], cwd=fork.root)
@@ -70,7 +74,7 @@ def verdicts(fork, library, case):
                 assert finding.file in used
                 assert finding.side is side
                 assert [commit.oid for commit in finding.commits] == [user, changer]
-            yield BLOCKS if any(it.blocks for it in findings) else ADVISES if findings else CALM
+            yield findings
 
 
 def table(**languages):

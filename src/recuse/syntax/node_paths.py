@@ -45,6 +45,9 @@ class NodePaths:
         """Where the paths that start at the node end."""
         return [end for steps in self._steps.get(node.type, ()) for end in _walk(node, steps)]
 
+    def starts_at(self, node: Node) -> bool:
+        return node.type in self._steps
+
     def first(self, node: Node) -> Node | None:
         return next(iter(self.down(node)), None)
 

@@ -11,6 +11,7 @@ from functools import partial
 from recuse.checks.around_conflicts import around_conflicts
 from recuse.checks.interfaces import unused_imports
 from recuse.checks.interfaces.abstract_methods import unimplemented
+from recuse.checks.interfaces.demands import unmet_demands
 from recuse.checks.interfaces.file_candidates import FileCandidates, candidates_by_file
 from recuse.checks.interfaces.file_versions import BrokenUse, View, Views
 from recuse.checks.interfaces.imports import broken_imports
@@ -26,7 +27,7 @@ from recuse.core.report import Unchecked
 from recuse.core.sides import Side
 from recuse.merging.result import MergeResult
 
-USE_CHECKS = (broken_imports, broken_uses, stale_overrides)
+USE_CHECKS = (broken_imports, broken_uses, stale_overrides, unmet_demands)
 
 
 class Faults(dict[tuple[str, bytes, str], list[tuple[Side, BrokenUse]]]):

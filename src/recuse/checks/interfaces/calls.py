@@ -8,7 +8,7 @@ from recuse.checks.interfaces.resolver import Resolver
 from recuse.syntax.node_paths import field, parts
 from recuse.syntax.symbols.outline import Outline, Symbol, Use
 from recuse.syntax.symbols.scope_rules import ScopeRules, SymbolKind
-from recuse.syntax.symbols.signatures import Signature, arguments_of, signature_of
+from recuse.syntax.symbols.signatures import Arguments, Signature, arguments_of, signature_of
 
 
 class Mismatch(NamedTuple):
@@ -28,7 +28,7 @@ class Call:
 
     def __init__(self, resolver: Resolver, outline: Outline, use: Use, found: Found) -> None:
         self._dialect = outline.rules
-        self._arguments = (outline.rules.arguments or arguments_of)(use.call[0])
+        self.arguments = (outline.rules.arguments or arguments_of)(use.call[0])
         self._assigned = _assigned(outline.rules, use)
         found = resolver.behind(found)
         through = resolver.definitions(outline, use.qualifier).symbols if use.qualifier else []
@@ -46,7 +46,12 @@ class Call:
                     self.callees = []
                     return
                 self.callees.append(Callee(function, signature))
-                self.sure &= not _may_be_wrapped(function)
+                self.sure &= not may_be_wrapped(function)
+
+    @property
+    def fitting(self) -> list[Callee]:
+        """The overloads that take the call."""
+        return [it for it in self.callees if not self._against(it.signature, it.symbol.outline.rules)]
 
     def mismatch(self) -> Mismatch | None:
         """Why the call fails; None if any overload takes it."""
@@ -61,7 +66,7 @@ class Call:
         old_names, new_names = ({parameter.name for parameter in it.parameters} for it in (old, new))
         retyped = None
         for argument, was, now in zip(
-            self._arguments.positional, old.positional, new.positional, strict=False
+            self.arguments.positional, old.positional, new.positional, strict=False
         ):
             moved = was.name != now.name and (was.name in new_names or now.name in old_names)
             is_meant = re.search(rb"(?:^|[._])%b$" % re.escape(now.name), argument.text or b"")
@@ -79,53 +84,62 @@ class Call:
 
     def _only_signature(self) -> Signature | None:
         """The last of those that take the call, if they differ as a prototype does from its definition."""
-        fitting = [it for symbol, it in self.callees if not self._against(it, symbol.outline.rules)]
+        fitting = [it.signature for it in self.fitting]
         shapes = {tuple(parameter.type for parameter in it.parameters) for it in fitting}
         return max(fitting, key=lambda it: [p.name for p in it.parameters]) if len(shapes) == 1 else None
 
     def _against(self, signature: Signature, rules: ScopeRules) -> Mismatch | None:
-        positional, keywords, spread, trailing = self._arguments
-        given = len(positional)
-        named = {p.name for p in signature.parameters if not (rules.hash_arguments and p.positional)}
-        if rules.hash_arguments and keywords and not named and not signature.more_keywords:
-            given, keywords = given + 1, []
-        if given > len(signature.positional) and not signature.more_positional:
-            ignored = rules.extra_arguments or self._dialect.extra_arguments
-            what = f"has too many arguments: {given}, for at most {len(signature.positional)}"
-            return Mismatch("arguments", what, sure=not ignored)
-        filled = signature.positional[:given]
-        for keyword in keywords:
-            if keyword not in named and not signature.more_keywords:
-                return Mismatch(
-                    "arguments",
-                    f"passes `{_text(keyword)}`, which is no longer a parameter",
-                    names=(keyword,),
-                )
-            if keyword in named and keyword in (parameter.name for parameter in filled):
-                return Mismatch(
-                    "arguments", f"passes `{_text(keyword)}` both by position and by name", names=(keyword,)
-                )
-        rest = [*signature.positional[given:], *signature.parameters[len(signature.positional) :]]
-        rest = [it for it in rest if it.name not in keywords]
-        if trailing > len(rest) and not signature.more_positional:
-            return Mismatch("arguments", "ends in a closure that no parameter takes")
-        if not spread and (lacking := [it for it in rest if not it.optional][: -trailing or None]):
-            given += trailing
-            what = f"has too few arguments: {given}, for at least {given + len(lacking)}"
-            names = (lacking[0].name,) if keywords or not lacking[0].positional else ()
-            if names:
-                what = f"gives no `{_text(names[0])}`"
-            return Mismatch(
-                "arguments",
-                what,
-                sure=not (rules.missing_arguments or self._dialect.missing_arguments),
-                names=names,
-            )
+        if mismatch := argument_mismatch(self.arguments, signature, rules, self._dialect):
+            return mismatch
         if self._assigned not in (None, signature.results):
             return Mismatch(
                 "results", f"assigns the wrong number of results: {self._assigned}, for {signature.results}"
             )
         return None
+
+
+def argument_mismatch(
+    arguments: Arguments, signature: Signature, rules: ScopeRules, dialect: ScopeRules
+) -> Mismatch | None:
+    """Why the parameters do not take the arguments. `rules` are the function's, and `dialect` the caller's."""
+    positional, keywords, spread, trailing = arguments
+    given = len(positional)
+    named = {p.name for p in signature.parameters if not (rules.hash_arguments and p.positional)}
+    if rules.hash_arguments and keywords and not named and not signature.more_keywords:
+        given, keywords = given + 1, []
+    if given > len(signature.positional) and not signature.more_positional:
+        ignored = rules.extra_arguments or dialect.extra_arguments
+        what = f"has too many arguments: {given}, for at most {len(signature.positional)}"
+        return Mismatch("arguments", what, sure=not ignored)
+    filled = signature.positional[:given]
+    for keyword in keywords:
+        if keyword not in named and not signature.more_keywords:
+            return Mismatch(
+                "arguments",
+                f"passes `{_text(keyword)}`, which is no longer a parameter",
+                names=(keyword,),
+            )
+        if keyword in named and keyword in (parameter.name for parameter in filled):
+            return Mismatch(
+                "arguments", f"passes `{_text(keyword)}` both by position and by name", names=(keyword,)
+            )
+    rest = [*signature.positional[given:], *signature.parameters[len(signature.positional) :]]
+    rest = [it for it in rest if it.name not in keywords]
+    if trailing > len(rest) and not signature.more_positional:
+        return Mismatch("arguments", "ends in a closure that no parameter takes")
+    if not spread and (lacking := [it for it in rest if not it.optional][: -trailing or None]):
+        given += trailing
+        what = f"has too few arguments: {given}, for at least {given + len(lacking)}"
+        names = (lacking[0].name,) if keywords or not lacking[0].positional else ()
+        if names:
+            what = f"gives no `{_text(names[0])}`"
+        return Mismatch(
+            "arguments",
+            what,
+            sure=not (rules.missing_arguments or dialect.missing_arguments),
+            names=names,
+        )
+    return None
 
 
 def _assigned(rules: ScopeRules, use: Use) -> int | None:
@@ -135,7 +149,7 @@ def _assigned(rules: ScopeRules, use: Use) -> int | None:
     return len(parts(left)) if left and len(parts(use.call[1])) == 1 else None
 
 
-def _may_be_wrapped(function: Symbol) -> bool:
+def may_be_wrapped(function: Symbol) -> bool:
     """Whether a decorator may give the function other parameters."""
     decorators = [node.text or b"" for node in parts(function.node) if node.type == "decorator"]
     names = (text.partition(b"(")[0].lstrip(b"@").rpartition(b".")[2] for text in decorators)

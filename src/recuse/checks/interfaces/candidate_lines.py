@@ -13,11 +13,14 @@ from recuse.merging.moves import Moves
 from recuse.merging.side_changes import SideChanges
 from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.symbols.modules import Extent
-from recuse.syntax.symbols.quick_declarations import REEXPORT, Headers, class_heads, is_distinctive
+from recuse.syntax.symbols.quick_declarations import REEXPORT, RESHAPED, Headers, class_heads, is_distinctive
 from recuse.syntax.symbols.scope_rules import ScopeRules
 from recuse.syntax.tokens import WORD, words
 
 LEFT_BEHIND = "`$name` is not declared or imported in this file, to which $user code was moved."
+_CAPITALIZED = re.compile(rb"[A-Z]\w*+")
+_BLOCK = re.compile(rb"([ \t]*+).*+(?:\n(?:\1[ \t].*+|\r?(?=\n)))*+")  # a line and the deeper ones after it
+_OPENS = re.compile(rb"\{|(?:\[\])?>? = [\[{]")
 _MINIFIED = 1000  # bytes in a line
 
 
@@ -92,9 +95,12 @@ def candidate_uses(own: list[SourceDiff], foreign: list[SourceDiff]) -> Iterator
         users = [it for it in own if it.rules.family == family and it.file.result]
         origins = [it for it in foreign if it.rules.family == family]
         breaks = _breaks(origins)
+        reshaped = {
+            name for it in origins for name, kind in it.broken if kind == RESHAPED and name[:1].isupper()
+        }
         modules = {origin.module_name for origin in origins if origin.moved}
         for user in (it for it in users if breaks or modules or it.path in merged):
-            candidates = _suspect(user, merged.get(user.path), breaks, modules)
+            candidates = _suspect(user, merged.get(user.path), breaks, modules, reshaped)
             if candidates.places or candidates.imports:
                 yield candidates
 
@@ -104,6 +110,7 @@ def _suspect(
     same_file: SourceDiff | None,
     breaks: dict[bytes, list[ChangedDeclaration]],
     modules: set[bytes],
+    reshaped: set[bytes],
 ) -> CandidateUses:
     used = user.fresh_words | _implied(user)
     names = {name for name in used & breaks.keys() if any(it.can_reach(name, user) for it in breaks[name])}
@@ -111,9 +118,32 @@ def _suspect(
         names |= used.intersection(user.rules.constructor.split())
     local = (used & same_file.removed_words).difference(user.rules.this.split()) if same_file else set()
     places = mentions_of(user.text, names | local, user.fresh)
+    if around := _mentions_around(user, reshaped):
+        places, names = (
+            sorted({*places, *around}, key=lambda it: it.start),
+            names | {it.name for it in around},
+        )
     wanted = names | {module for module in modules if module and module in user.fresh_text}
     imports = _imports(user.text, user.rules, None if same_file and same_file.moved else wanted)
     return CandidateUses(user.path, wanted, places, imports)
+
+
+def _mentions_around(user: SourceDiff, types: set[bytes]) -> list[Mention]:
+    """The mentions of changed types that may begin a new literal or switch, on a line that need not be new.
+
+    Such a line is there once more than it was, or opens a block with a new line. `Self` may be any of the types.
+    """
+    text = user.text
+    if not (types := types.intersection(_CAPITALIZED.findall(text)) if types else types):
+        return []
+    places = []
+    for mention in mentions_of(text, types | {it for it in user.rules.this.split() if it[:1].isupper()}):
+        block = _BLOCK.match(text, text.rfind(b"\n", 0, mention.start) + 1)
+        first, *inside = block[0].split(b"\n") if block else [b""]
+        is_opener = _OPENS.match(text, mention.end) and not user.fresh.isdisjoint(inside)
+        if is_opener or first in user.multiplied:
+            places.append(mention)
+    return places
 
 
 def _implied(user: SourceDiff) -> set[bytes]:
@@ -162,7 +192,7 @@ def uses_of_dropped(
     for change in ours:
         if (other := others.get(change.path)) and change.old_path and other.old_path:
             gone = change.broken & other.broken
-            names = {name for name, signature in gone if signature != REEXPORT}
+            names = {name for name, signature in gone if signature not in (REEXPORT, RESHAPED)}
             wanted = names | ({change.module_name} if change.moved and other.moved else set())
             paths = {path for name in wanted for path in result.mentioning(name, change.rules.family)}
             for path in sorted(paths):
@@ -170,7 +200,7 @@ def uses_of_dropped(
                 yield CandidateUses(
                     path, names, mentions_of(text, names), _imports(text, change.rules, wanted)
                 )
-            if imported := {name for name, _ in gone} - names:
+            if imported := {name for name, signature in gone if signature == REEXPORT} - names:
                 yield CandidateUses(change.path, set(), mentions_of(change.text, imported), set())
 
 

@@ -12,7 +12,7 @@ from recuse.checks.interfaces.resolver import Resolver
 from recuse.syntax.node_paths import field
 from recuse.syntax.symbols.outline import Symbol, name_of
 from recuse.syntax.symbols.scope_rules import SymbolKind
-from recuse.syntax.symbols.signatures import signature_of
+from recuse.syntax.symbols.signatures import results_of, signature_of
 
 _MARKED = re.compile(rb"\b[oO]verride\b")
 
@@ -34,14 +34,17 @@ def stale_overrides(views: Views, candidates: CandidateUses) -> Iterator[BrokenU
                     yield from _check_one(views, method)
 
 
-def can_override(method: Symbol, inherited: Symbol) -> bool:
+def can_override(method: Symbol, base: Symbol) -> bool:
     """Whether the method takes every call that the inherited one does."""
-    own, asked, rules = signature_of(method), signature_of(inherited), method.outline.rules
+    own, asked, rules = signature_of(method), signature_of(base), method.outline.rules
     if not own or not asked:
         return True
     if rules.structural:
         own_types, asked_types = ([it.plain_type for it in one.parameters] for one in (own, asked))
-        return (own_types, own.results) == (asked_types, asked.results)
+        own_results, asked_results = (
+            [it.plain_type for it in results_of(one.node)] for one in (method, base)
+        )
+        return (own_types, own_results) == (asked_types, asked_results)
     if rules.typed:
         return len(own.parameters) == len(asked.parameters)
     takes_all = own.more_positional or len(own.positional) >= len(asked.positional)
@@ -58,12 +61,10 @@ def _check_one(views: Views, method: Symbol) -> Iterator[BrokenUse]:
     )
     if not before or not before[0] or not all(there) or _overridden(views.checked.resolver, method):
         return
-    now = _inherited(views.checked.resolver, method)
+    now = inherited(views.checked.resolver, method)
     if not now.targets and method.outline.rules.typed and method.name in method.outline.rules.ambient.split():
         return  # every class has it
-    declared = re.split(rb"\{|:\r?\n", method.node.text or b"", maxsplit=1)[0]
-    enforced = _MARKED.search(declared) or (method.scope and field(method.scope, "trait"))
-    sure = now.sure and (bool(enforced) or any(it.is_abstract for it in now.symbols))
+    sure = now.sure and (is_enforced(method) or any(it.is_abstract for it in now.symbols))
     what = "takes other parameters than the method that it overrides" if now.targets else "overrides nothing"
     title = f"After $changer change, $user method `$name` {what}."
     yield BrokenUse(
@@ -71,14 +72,21 @@ def _check_one(views: Views, method: Symbol) -> Iterator[BrokenUse]:
     )
 
 
-def _inherited(resolver: Resolver, method: Symbol) -> Found:
+def is_enforced(method: Symbol) -> bool:
+    """Whether it is an error for the method to override nothing."""
+    declared = re.split(rb"\{|:\r?\n", method.node.text or b"", maxsplit=1)[0]
+    return bool(_MARKED.search(declared) or (method.scope and field(method.scope, "trait")))
+
+
+def inherited(resolver: Resolver, method: Symbol) -> Found:
+    """What the bases of its class have under its name."""
     assert method.scope
     ancestry = resolver.ancestry(method.outline.class_at(method.scope))
     return union((resolver.member(base, method.name) for base in ancestry.targets[1:]), ancestry.sure)
 
 
 def _overridden(resolver: Resolver, method: Symbol) -> list[Symbol]:
-    return [it for it in _inherited(resolver, method).symbols if can_override(method, it)]
+    return [it for it in inherited(resolver, method).symbols if can_override(method, it)]
 
 
 def _same_methods(view: View, method: Symbol) -> list[Symbol]:

@@ -127,8 +127,15 @@ class Resolver:
         scope = symbol.scope if symbol.kind is not SymbolKind.ENUMERATOR else outline.chain(symbol.node)[2]
         is_extension = outline.rules.extensions.first(symbol.node) and outline.rules.owners.first(symbol.node)
         if is_extension or (symbol.kind is SymbolKind.FUNCTION and not scope):
-            return self._this(outline, symbol.node)
-        return self._this(outline, scope) if scope and scope.type in outline.rules.classes else Found()
+            return self.class_of(outline, symbol.node)
+        return self.class_of(outline, scope) if scope and scope.type in outline.rules.classes else Found()
+
+    def class_of(self, outline: Outline, scope: Node) -> Found:
+        """The class whose members the scope declares."""
+        if owner := outline.rules.owners.first(scope):
+            found = self.holders(outline, owner)
+            return found if found.targets else UNKNOWN
+        return Found((outline.class_at(scope),) if scope.type in outline.rules.classes else ())
 
     def _once(self, key: Hashable, compute: Callable[[], Found]) -> Found:
         """Compute an answer and keep it. One that depends on itself finds nothing there."""
@@ -161,7 +168,7 @@ class Resolver:
                     found.sure,
                 )
             if scope.type in rules.open_scopes:
-                found = union(self.member(it, name, called) for it in self._this(outline, scope).symbols)
+                found = union(self.member(it, name, called) for it in self.class_of(outline, scope).symbols)
                 is_type = name[:1].isupper() and not called  # which an unknown base seldom supplies
                 yield Found(
                     tuple(it for it in found.targets if not self._constructs(it)), found.sure or is_type
@@ -210,13 +217,6 @@ class Resolver:
                 return found
         return Found((target,))
 
-    def _this(self, outline: Outline, scope: Node) -> Found:
-        """The class whose members the scope declares."""
-        if owner := outline.rules.owners.first(scope):
-            found = self.holders(outline, owner)
-            return found if found.targets else UNKNOWN
-        return Found((outline.class_at(scope),) if scope.type in outline.rules.classes else ())
-
     def _holders(self, outline: Outline, node: Node) -> Found:
         rules = outline.rules
         if inner := rules.stands_for.first(node):
@@ -224,7 +224,7 @@ class Resolver:
         if node.type in rules.classes:
             return Found((outline.class_at(node),))
         if node.text in (*rules.this.split(), *rules.super.split()):
-            this = nearest(self._this(outline, scope) for scope in outline.scopes(outline.chain(node)))
+            this = nearest(self.class_of(outline, scope) for scope in outline.scopes(outline.chain(node)))
             found = this if node.text in rules.this.split() else union(map(self.bases, this.symbols))
             return found if found.targets else UNKNOWN
         if node.type == "namespace_name":

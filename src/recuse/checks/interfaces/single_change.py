@@ -27,7 +27,7 @@ from recuse.core.sides import Side, Versions
 from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax.document import QualifiedName
 from recuse.syntax.symbols.outline import Outline, Symbol
-from recuse.syntax.symbols.quick_declarations import REEXPORT, Header
+from recuse.syntax.symbols.quick_declarations import REEXPORT, RESHAPED, Header
 from recuse.syntax.symbols.scope_rules import SymbolKind
 
 T = TypeVar("T")
@@ -141,7 +141,7 @@ def _intact(change: SourceDiff, views: Views) -> Iterator[Header]:
     if change.moved or not set(namespaces(change.old_text)) <= set(namespaces(change.text)):
         return
     for name, signature in change.broken:
-        if signature != REEXPORT and name != b"default":
+        if signature not in (REEXPORT, RESHAPED) and name != b"default":
             old, new = (_declarations(view.outline, name) for view in (views.user, views.result))
             if old <= new:
                 yield name, signature

@@ -1,6 +1,7 @@
 """How the result's source files differ from one parent's, without parsing any."""
 
 import re
+from collections import Counter
 from os import fsencode
 from posixpath import basename, dirname, splitext
 
@@ -9,7 +10,14 @@ from recuse.core.lazy import lazy
 from recuse.core.sides import Side
 from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax.symbols.modules import Extent
-from recuse.syntax.symbols.quick_declarations import Headers, difference, only_extends
+from recuse.syntax.symbols.quick_declarations import (
+    RESHAPED,
+    Headers,
+    class_heads,
+    difference,
+    only_extends,
+    reshaped,
+)
 from recuse.syntax.symbols.scope_rules import ScopeRules
 from recuse.syntax.tokens import words
 
@@ -41,6 +49,11 @@ class SourceDiff:
             if not lines.isdisjoint(match[1].split(b"\n")):
                 lines.add(self.text[self.text.rfind(b"\n", 0, match.start()) + 1 : match.end()])
         return {line for line in lines if not line.lstrip().startswith(_COMMENT_MARKS)}
+
+    @lazy
+    def multiplied(self) -> set[bytes]:
+        """The lines that the result has more often than the parent, such as the first of one more literal."""
+        return set(Counter(self.text.split(b"\n")) - Counter(self.old_text.split(b"\n")))
 
     @lazy
     def fresh_text(self) -> bytes:
@@ -85,6 +98,14 @@ class SourceDiff:
         """The declarations that are gone, or changed in a way that a user may notice."""
         if not self.old_path or (not self.file.result and self.shares is Extent.FILE):  # then imports fail
             return set()
+        gone = {name for name, _ in self._difference[0]}
+        others = reshaped(self.old_text, self.text, self.rules) - gone if self.text else set()
+        for name, bases in class_heads(self.text) if others and not self.rules.typed else ():
+            others |= {name} if bases & others else set()  # it inherits their fields
+        return self._redeclared | {(name, RESHAPED) for name in others}
+
+    @property
+    def _redeclared(self) -> Headers:
         gone, added = self._difference
         if not gone or self.rules.typed or self.rules.says(self.rules.contract, self.text):
             return gone

@@ -143,7 +143,15 @@ def counterparts(view: View, result: Outline, use: Use) -> Iterator[ResolvedUse]
 
 def _alike(outline: Outline, result: Outline, use: Use) -> Iterator[Use]:
     """The uses of the name: first those that follow the most of the same text."""
-    offset, name = use.chain[0].start_byte, use.name
+    name, seen = use.name, set()
+    for there in same_places(outline, result, use.chain[0].start_byte):
+        seen.add(there)
+        yield from outline.uses(name, there, there + len(name) + 1)
+    yield from (it for it in outline.uses(name, 0, len(outline.text)) if it.chain[0].start_byte not in seen)
+
+
+def same_places(outline: Outline, result: Outline, offset: int) -> Iterator[int]:
+    """Where the outline has the result's line at this offset: first after the most of the same text."""
     line_end = result.text.find(b"\n", offset) + 1 or len(result.text)
     seen: set[int] = set()
     for length in _CONTEXTS:
@@ -152,5 +160,4 @@ def _alike(outline: Outline, result: Outline, use: Use) -> Iterator[Use]:
         while (at := outline.text.find(passage, at + 1)) >= 0:
             if (there := at + offset - start) not in seen:
                 seen.add(there)
-                yield from outline.uses(name, there, there + len(name) + 1)
-    yield from (it for it in outline.uses(name, 0, len(outline.text)) if it.chain[0].start_byte not in seen)
+                yield there

@@ -7,6 +7,7 @@ from os import fsdecode
 from recuse.syntax.definition_forms import CASE, Form, Forms, PackageRules, each
 from recuse.syntax.language import MACROS, FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.symbols.facts import FactRules, Literal
 from recuse.syntax.symbols.imports import Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
 from recuse.syntax.symbols.scope_rules import BRACKETS, C_FILLER, C_HEADERS, ScopeRules, SymbolKind
@@ -82,6 +83,27 @@ def _imports(text: bytes) -> ImportMatches:
 
 _CLASSES = "class_specifier,struct_specifier,union_specifier,enum_specifier"
 
+_FACTS = FactRules(
+    bodies=(rb"enum (?:class )?(\w++)([^};]*+)",),
+    enforces_access=True,
+    sections=rb"\b(public|protected|private) ?:",
+    fields=lambda node: None,  # an aggregate may leave out any field
+    constructed=NodePaths("declaration/type field_initializer/0"),
+    initializers=NodePaths(
+        r"""declaration/init_declarator/^\w+\s*[({]/value field_initializer/1
+        declaration/^(?!extern)/declarator/?identifier"""
+    ),
+    variants=NodePaths("enum_specifier/body/enumerator/name"),
+    cases=NodePaths("switch_statement/body/case_statement/value switch_statement/body/case_statement/!value"),
+    types={
+        Literal.STRING: b"std::string(?:_view)?",
+        **dict.fromkeys(
+            (Literal.INTEGER, Literal.FRACTION, Literal.BOOLEAN), b"int|long|float|double|size_t"
+        ),
+    },
+    converts=True,
+)
+
 _SCOPES = ScopeRules(
     family="C",
     imports=_imports,
@@ -95,6 +117,7 @@ _SCOPES = ScopeRules(
         rb"#\s*define (\w++)(%b|)" % BRACKETS,
         rb"(?:\} ?\*?|\(\*|using )(\w++)(?:;|\) ?\(| =)()",
     ),
+    facts=_FACTS,
     declares={
         SymbolKind.CLASS: NodePaths(rf"{_CLASSES}/^[^;]*\{{/name"),
         SymbolKind.FUNCTION: NodePaths("function_declarator/declarator preproc_function_def/name"),

@@ -2,12 +2,23 @@
 
 import re
 
+from tree_sitter import Node
+
 from recuse.syntax.definition_forms import TYPE_NAMES, Form, Forms, PackageRules, each
 from recuse.syntax.language import MACROS, FreeOrder, Language, captured, named
-from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.node_paths import NodePaths, follow
+from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
-from recuse.syntax.symbols.scope_rules import C_FILLER, C_HEADERS, INTERFACES, ScopeRules, SymbolKind
+from recuse.syntax.symbols.scope_rules import (
+    BRACKETS,
+    C_FILLER,
+    C_HEADERS,
+    INTERFACES,
+    ScopeRules,
+    SymbolKind,
+)
+from recuse.syntax.symbols.signatures import Signature, made_from
 
 _QUERY = (
     captured("block", "block")
@@ -54,6 +65,50 @@ def _imports(text: bytes) -> ImportMatches:
 
 _CLASSES = "class_declaration,interface_declaration,enum_declaration,record_declaration,struct_declaration"
 
+
+def _fields(node: Node) -> Signature | None:
+    """The parameters of a primary constructor. A struct can also be made with none."""
+    if not re.match(rb"(?:\w+ )*?(?:class|record(?! struct)) ", (node.text or b"").replace(b"partial", b"?")):
+        return None
+    return (
+        made_from(follow(node, "parameter_list/parameter"))
+        if not follow(node, "parameter_list/'params")
+        else None
+    )
+
+
+_FACTS = FactRules(
+    bodies=(
+        rb"(?:record|class) (\w++)(?:<.*?>)?(%b)" % BRACKETS,
+        rb"enum (\w++)([^}]*+)",
+        rb"\n[ \t]*+\w++ ([A-Z]\w*+)(%b)" % BRACKETS,
+    ),
+    enforces_access=True,
+    getters=NodePaths("property_declaration/."),
+    asynchronous=NodePaths(r"method_declaration/returns/^(Value)?Task\b"),
+    awaited=NodePaths("await_expression/0"),
+    tested=NodePaths(
+        "if_statement,while_statement,conditional_expression/condition prefix_unary_expression/0"
+    ),
+    fields=_fields,
+    constructed=NodePaths("class_declaration/base_list/0 variable_declaration/type"),
+    initializers=NodePaths(
+        r"""class_declaration/body/constructor_declaration/constructor_initializer/^:\s*base/argument_list
+        variable_declaration/variable_declarator/implicit_object_creation_expression/argument_list"""
+    ),
+    variants=NodePaths("enum_declaration/body/enum_member_declaration/name"),
+    cases=NodePaths("switch_expression/switch_expression_arm/0/or_pattern>+"),
+    exhaustive=NodePaths("switch_expression/."),
+    types=built_in_types(
+        string=rb"string\??",
+        character=b"char|u?(?:short|int|long)|float|double|decimal",
+        integer=b"s?byte|u?(?:short|int|long)",
+        fraction=b"float|double|decimal",
+        boolean=b"bool",
+        other=rb"void|Guid|TimeSpan|.*\[\]|(?:List|Dictionary|Task)<.*",
+    ),
+)
+
 _SCOPES = ScopeRules(
     family="C#",
     imports=_imports,
@@ -62,6 +117,7 @@ _SCOPES = ScopeRules(
     nested_namespaces=True,
     filler=C_FILLER,
     headers=C_HEADERS,
+    facts=_FACTS,
     declares={
         SymbolKind.CLASS: NodePaths(f"{_CLASSES}/name"),
         SymbolKind.FUNCTION: NodePaths(

@@ -4,13 +4,17 @@ import re
 from os import fsdecode
 from posixpath import basename, dirname
 
+from tree_sitter import Node
+
 from recuse.syntax.definition_forms import KEY, Form, Forms, PackageRules, each, through
 from recuse.syntax.language import BARE_JUMP, FreeOrder, Language, captured, named
-from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.node_paths import NodePaths, follow
+from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.load_rules import LoadRules
 from recuse.syntax.symbols.modules import Extent, Module, SourceTree
-from recuse.syntax.symbols.scope_rules import BRACKETS, ScopeRules, SymbolKind
+from recuse.syntax.symbols.scope_rules import BLOCK, BRACKETS, ScopeRules, SymbolKind
+from recuse.syntax.symbols.signatures import Signature, made_from
 
 _QUERY = (
     captured("block", "block")
@@ -106,6 +110,35 @@ _LOADING = LoadRules(
     is_imported=lambda path, text: not path.endswith("_test.go") and not _build_conditions(path, text),
 )
 
+
+def _fields(node: Node) -> Signature | None:
+    is_struct = follow(node, "type/?struct_type")
+    return made_from(follow(node, "type/field_declaration_list/*")) if is_struct else None
+
+
+_INTEGERS = rb"u?int\d*|byte|rune"
+
+_FACTS = FactRules(
+    bodies=(rb"\n(?:type |\t)(\w++)(?:\[.*\])? struct \{(%b)" % BLOCK,),
+    fields=_fields,
+    constructed=NodePaths(
+        """composite_literal/type composite_literal/type/element composite_literal/type/value
+        composite_literal/type/element/0 composite_literal/type/value/0"""
+    ),
+    initializers=NodePaths(
+        r"""composite_literal/^(?!\[|map\[)/body
+        composite_literal/^(\[\w*\]|map\[\w+\])\*?[\w.]+\{/body/*/-1/literal_element>+/?literal_value"""
+    ),
+    types=built_in_types(
+        string=b"string",
+        character=_INTEGERS + rb"|float\d+",
+        integer=_INTEGERS,
+        fraction=rb"float\d+",
+        boolean=b"bool",
+        other=rb"(?:\[|\*|map\[|func\().*|error|context\.Context",
+    ),
+)
+
 _SCOPES = ScopeRules(
     family="Go",
     imports=_imports,
@@ -117,6 +150,7 @@ _SCOPES = ScopeRules(
         rb"\nfunc (?=(?:\([^)]*+\) )?(\w++))((?:\([^)]*+\) )?\w++(?:\[.*?\])?%b[^{\n]*+)" % BRACKETS,
         rb"\n(?:type |var |const |\t(?!\w+:))(\w++(?:, \w++)*+)(%b[^{\n]*+|)" % BRACKETS,
     ),
+    facts=_FACTS,
     declares={
         SymbolKind.CLASS: NodePaths("type_spec,type_alias/name"),
         SymbolKind.FUNCTION: NodePaths("function_declaration,method_declaration/name"),

@@ -2,12 +2,24 @@
 
 import re
 
+from tree_sitter import Node
+
 from recuse.syntax.definition_forms import TYPE, TYPE_NAMES, Form, Forms, PackageRules, each
 from recuse.syntax.language import FreeOrder, Language, captured, named
-from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.node_paths import NodePaths, follow
+from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
-from recuse.syntax.symbols.scope_rules import C_FILLER, C_HEADERS, INTERFACES, ScopeRules, SymbolKind
+from recuse.syntax.symbols.outline import Outline, Symbol
+from recuse.syntax.symbols.scope_rules import (
+    BRACKETS,
+    C_FILLER,
+    C_HEADERS,
+    INTERFACES,
+    ScopeRules,
+    SymbolKind,
+)
+from recuse.syntax.symbols.signatures import Signature, made_from
 
 _QUERY = (
     captured("block", "block")
@@ -48,6 +60,52 @@ def _imports(text: bytes) -> ImportMatches:
 
 _CLASSES = "class_declaration,interface_declaration,enum_declaration,record_declaration"
 
+
+def _fields(node: Node) -> Signature | None:
+    """The components of a record, or nothing for a class. An annotation may make other constructors."""
+    if node.type not in ("record_declaration", "class_declaration") or follow(node, "modifiers/^.*@"):
+        return None
+    return made_from(follow(node, "parameters/*"))
+
+
+def _is_hidden(symbol: Symbol, user: Outline) -> bool:
+    """Whether it is not public, and the file is in another package."""
+    is_implied = symbol.scope and symbol.scope.type in (
+        "interface_declaration",
+        "annotation_type_declaration",
+    )
+    if is_implied or symbol.kind is SymbolKind.ATTRIBUTE or re.search(rb"\bpublic\b", symbol.head):
+        return False
+    return user.rules.namespaces(user.text) != user.rules.namespaces(symbol.outline.text)
+
+
+_FACTS = FactRules(
+    bodies=(
+        rb"record (\w++)(?:<.*?>)?(%b)" % BRACKETS,
+        rb"\n[ \t]*+(?:\w++ )?([A-Z]\w*+)(%b)[\w ,]*+\{" % BRACKETS,
+    ),
+    enforces_access=True,
+    is_hidden=_is_hidden,
+    fields=_fields,
+    constructed=NodePaths("class_declaration/superclass/0"),
+    initializers=NodePaths(
+        "class_declaration/body/constructor_declaration/body/explicit_constructor_invocation/^super/arguments"
+    ),
+    variants=NodePaths("enum_declaration/body/enum_constant/name"),
+    cases=NodePaths("switch_expression/body/*/switch_label/switch_label>+"),
+    exhaustive=NodePaths(
+        "return_statement,variable_declarator,assignment_expression,argument_list/switch_expression"
+    ),
+    types=built_in_types(
+        string=b"String",
+        character=b"char|Character|byte|short|int|long|float|double",
+        integer=b"byte|short|char|int|long|Byte|Short|Character|Integer",
+        fraction=b"float|double|Double",
+        boolean=b"[bB]oolean",
+        other=rb"void|Duration|.*\[\]|(?:List|Map|Set|Optional)<.*",
+    ),
+)
+
 _SCOPES = ScopeRules(
     family="Java",
     imports=_imports,
@@ -55,6 +113,7 @@ _SCOPES = ScopeRules(
     shares=Extent.NAMESPACE,
     filler=C_FILLER,
     headers=C_HEADERS,
+    facts=_FACTS,
     declares={
         SymbolKind.CLASS: NodePaths(f"{_CLASSES},annotation_type_declaration/name"),
         SymbolKind.FUNCTION: NodePaths("method_declaration,constructor_declaration/name"),

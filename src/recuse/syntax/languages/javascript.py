@@ -5,13 +5,17 @@ from dataclasses import replace
 from os import fsdecode
 from posixpath import dirname, join
 
+from tree_sitter import Node
+
 from recuse.syntax.definition_forms import CASE, KEY, Form, Forms, each, through
 from recuse.syntax.language import BARE_JUMP, FreeOrder, Language, captured, named
-from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.node_paths import NodePaths, field, follow, parts
+from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches, listed
 from recuse.syntax.symbols.load_rules import LoadRules
 from recuse.syntax.symbols.modules import Module, SourceTree, enclosing, first_file
 from recuse.syntax.symbols.scope_rules import (
+    BLOCK,
     BRACKETS,
     C_FILLER,
     CONSTRUCTOR,
@@ -19,6 +23,7 @@ from recuse.syntax.symbols.scope_rules import (
     ScopeRules,
     SymbolKind,
 )
+from recuse.syntax.symbols.signatures import Parameter, Signature, text_of
 
 _QUERY = (
     captured("block", "statement_block")
@@ -166,6 +171,56 @@ _LOADING = LoadRules(
     is_member=lambda path, text: not path.endswith(".d.ts"),
 )
 
+
+def _fields(node: Node) -> Signature | None:
+    """The members that an object literal of an interface or an object type must and may have."""
+    if not (body := follow(node, "body/?interface_body") or follow(node, "value/?object_type")):
+        return None
+    members = parts(body[0])
+    names = [(text_of(field(it, "name")).strip(b"'\""), bool(follow(it, "'?"))) for it in members]
+    parameters = [
+        Parameter(name, b"", optional, False) for name, optional in names if re.fullmatch(rb"[\w$]+", name)
+    ]
+    return Signature(parameters, False, len(parameters) < len(members) or not members, 0)
+
+
+_FUNCTIONS = "function_declaration,function_expression,arrow_function,method_definition"
+_ANNOTATED = "variable_declarator,public_field_definition"
+
+_FACTS = FactRules(
+    bodies=(rb"(?:interface|enum|type(?= \w++(?:<.*>)? = \{)) (\w++)([^{;]*+\{%b)" % BLOCK,),
+    enforces_access=True,
+    getters=NodePaths("method_definition/'get|'set"),
+    asynchronous=NodePaths(f"{_FUNCTIONS}/'async"),
+    awaited=NodePaths(r"await_expression/0 for_in_statement/^for\sawait/right"),
+    tested=NodePaths(
+        r"""if_statement,while_statement,do_statement,ternary_expression/condition unary_expression/^!/argument
+        binary_expression/left binary_expression/^(?!.*(\|\||&&|\?\?))/right if_statement/condition/0/right"""
+    ),
+    tuples=NodePaths("type_annotation/tuple_type/*"),
+    unpacked=NodePaths(r"variable_declarator/^[\[{]/value"),
+    targets=NodePaths("variable_declarator/name/array_pattern>"),
+    unpacks_part=True,
+    fields=_fields,
+    constructed=NodePaths(
+        f"""{_ANNOTATED}/type/0 {_ANNOTATED}/type/array_type/0 satisfies_expression/1 {_FUNCTIONS}/return_type/0"""
+    ),
+    initializers=NodePaths(
+        rf"""{_ANNOTATED}/value/?object {_ANNOTATED}/^[^=]*\[\]\s*=/value/array>/?object satisfies_expression/0/?object
+        {_FUNCTIONS}/body/return_statement/object arrow_function/body/parenthesized_expression>/?object"""
+    ),
+    variants=NodePaths("enum_declaration/body/*/name+"),
+    cases=NodePaths(r"switch_statement/body/*/^(?!default:.*[nN]ever\b)/value+"),
+    exhaustive=NodePaths(r"switch_statement/body/switch_default"),
+    types=built_in_types(
+        string=b"string",
+        integer=b"number",
+        fraction=b"number",
+        boolean=b"boolean",
+        other=rb"\w+\[\]|Date|(?:Promise|Array|Map|Set)<[^|]*>",
+    ),
+)
+
 _SCOPES = ScopeRules(
     family="JavaScript",
     imports=_imports,
@@ -186,6 +241,7 @@ _SCOPES = ScopeRules(
         rb"%b\.([\w$]++) = (?:async )?(?:function ?\w*)?(%b|)" % (it, BRACKETS)
         for it in (b"exports", b"this")
     ),
+    facts=_FACTS,
     declares={
         SymbolKind.CLASS: NodePaths(f"{_CLASSES},internal_module,class/name"),
         SymbolKind.FUNCTION: NodePaths(
@@ -299,7 +355,12 @@ LANGUAGES = [
         also="!node",
         grammar="javascript",
         query=_QUERY + _JSX,
-        scopes=replace(_SCOPES, extra_arguments=True, missing_arguments=True),
+        scopes=replace(
+            _SCOPES,
+            extra_arguments=True,
+            missing_arguments=True,
+            facts=replace(_FACTS, enforces_access=False, enforces_types=False),
+        ),
     ),
     _TYPESCRIPT,
     replace(

@@ -16,6 +16,7 @@ from recuse.syntax.language import (
     named,
 )
 from recuse.syntax.node_paths import NodePaths, follow, parts
+from recuse.syntax.symbols.facts import FactRules, Literal
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
 from recuse.syntax.symbols.scope_rules import BLOCK, BRACKETS, ScopeRules, SymbolKind
@@ -90,6 +91,23 @@ _CLASSES = "class_declaration,object_declaration"
 _EXTENSIONS = NodePaths(f"function_declaration,property_declaration/{_RECEIVER}")
 _NAME = rb"(?:<[^\n(]*?> *)?(?:[^\n(=:]*\.)?(\w++)"  # after type parameters and a receiver
 
+_FACTS = FactRules(
+    bodies=(rb"enum class (\w++)([^;}]*+)",),
+    enforces_access=True,
+    getters=NodePaths("property_declaration/getter"),
+    variants=NodePaths("class_declaration/enum_class_body/enum_entry/identifier"),
+    cases=NodePaths("when_expression/when_entry/condition when_expression/when_entry/'else"),
+    exhaustive=NodePaths("when_expression/."),
+    types={
+        Literal.STRING: rb"String\??",
+        Literal.CHARACTER: rb"Char\??",
+        Literal.INTEGER: rb"(?:Byte|Short|Int|Long)\??",
+        Literal.FRACTION: rb"(?:Double|Float)\??",
+        Literal.BOOLEAN: rb"Boolean\??",
+        Literal.OTHER: rb"(?:List|Map|Set|Array)<.*",
+    },
+)
+
 _SCOPES = ScopeRules(
     family="Kotlin",
     imports=_imports,
@@ -109,6 +127,7 @@ _SCOPES = ScopeRules(
     },
     signatures=_signatures,
     arguments=_arguments,
+    facts=_FACTS,
     declares={
         SymbolKind.CLASS: NodePaths(f"{_CLASSES}/name"),
         SymbolKind.FUNCTION: NodePaths("function_declaration/name"),

@@ -6,6 +6,7 @@ from os import fsdecode
 from recuse.syntax.definition_forms import TYPE, TYPE_NAMES, Form, Forms, PackageRules, each, through
 from recuse.syntax.language import FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.symbols.facts import FactRules
 from recuse.syntax.symbols.imports import Binding, ImportMatches, listed
 from recuse.syntax.symbols.modules import Extent, on_search_path
 from recuse.syntax.symbols.scope_rules import (
@@ -76,6 +77,14 @@ def _throws(errors: str) -> NodePaths:
     """)
 
 
+_FACTS = FactRules(
+    bodies=(rb"enum (\w++)([^}]*+)",),
+    enforces_access=True,
+    variants=NodePaths("enum_declaration/body/enum_case/name"),
+    cases=NodePaths("match_expression/body/*/conditional_expressions|match_condition_list>+"),
+    exhaustive=NodePaths("match_expression/."),
+)
+
 _SCOPES = ScopeRules(
     family="PHP",
     imports=_imports,
@@ -88,6 +97,7 @@ _SCOPES = ScopeRules(
         rb"(?:class|interface|trait|enum|const|case) (\w++)( (?:extends|implements) .*|)",
         rb"(?:public|protected|private) [^$(\n]*+\$(\w++)()",
     ),
+    facts=_FACTS,
     declares={
         SymbolKind.CLASS: NodePaths(f"{_CLASSES}/name"),
         SymbolKind.FUNCTION: NodePaths("function_definition,method_declaration/name"),

@@ -7,13 +7,17 @@ import warnings
 from os import fsdecode
 from posixpath import basename, dirname, join
 
+from tree_sitter import Node
+
 from recuse.syntax.definition_forms import KEY, Definition, Form, Forms, through
 from recuse.syntax.language import BARE_JUMP, HASH, FreeOrder, Language, ParseError, captured, named
-from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.node_paths import NodePaths, field, follow
+from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches, listed
 from recuse.syntax.symbols.load_rules import LoadRules
 from recuse.syntax.symbols.modules import Extent, Module, SourceTree, enclosing, first_file, roots_of
 from recuse.syntax.symbols.scope_rules import BRACKETS, ScopeRules, SymbolKind
+from recuse.syntax.symbols.signatures import Parameter, Signature, text_of
 
 _FILE_NAME = "<merged>"
 
@@ -149,6 +153,67 @@ _LOADING = LoadRules(
     is_member=lambda path, text: not path.endswith(".pyi"),
 )
 
+_RECORD = re.compile(rb"@(?:\w+\.)*(?:dataclass|define|frozen)\b|\b(?:NamedTuple|TypedDict)\b")
+_FIELD_CALL = re.compile(rb"(?:\w+\.)*field\(")
+
+
+def _fields(node: Node) -> Signature | None:
+    """What a dataclass, an attrs class, a NamedTuple or a TypedDict is made from."""
+    decorators = follow(node.parent, "decorator") if node.parent else []
+    head = b" ".join(map(text_of, [*decorators, *follow(node, "superclasses")]))
+    if not _RECORD.search(head) or b"init=False" in head or follow(node, r"body/*/^def\s__new__"):
+        return None
+    by_position, parameters = not re.search(rb"kw_only=True|TypedDict", head), []
+    for member in follow(node, "body/expression_statement/assignment"):
+        name, kind, value = (text_of(field(member, it)) for it in ("left", "type", "right"))
+        options = value if _FIELD_CALL.match(value) else b""
+        if kind.endswith(b"KW_ONLY"):
+            by_position = False
+        elif kind and b"ClassVar" not in kind and b"init=False" not in options:
+            has_default = re.search(rb"default|factory", options) if options else value
+            is_optional = bool(has_default) or b"NotRequired" in kind or b"total=False" in head
+            parameters.append(
+                Parameter(name, kind, is_optional, by_position and b"kw_only=True" not in options)
+            )
+    return Signature(parameters, False, False, 0)
+
+
+_FACTS = FactRules(
+    bodies=(
+        rb"(?:@.*+\s++class|\nclass(?= .*(?:NamedTuple|TypedDict))) (\w++)(.*+(?:\n(?!\S|\s*+(?:def |@)).*+)*+)",
+        rb"class (\w++)(\(.*Enum.*+(?:\n(?!\S).*+)*+)",
+        rb"property\s++def (\w++)()",
+        rb"def (\w++)(?:.*+\n(?![ \t]*+(?:async )?def ))*?[ \t]*+return (%b|.*,.*)" % BRACKETS,
+    ),
+    getters=NodePaths(r"decorated_definition/decorator/^@[\w.]*(property|\.setter|\.deleter)$"),
+    asynchronous=NodePaths("function_definition/'async"),
+    awaited=NodePaths("await/0 for_statement,for_in_clause/^async/right with_statement/^async/*/*/0"),
+    tested=NodePaths(
+        """if_statement,elif_clause,while_statement/condition assert_statement,if_clause/0 conditional_expression/1
+        not_operator,boolean_operator,comparison_operator/*"""
+    ),
+    needs_await=True,
+    tuples=NodePaths(r"expression_list,tuple/* type/generic_type/^[Tt]uple\[/type_parameter/*"),
+    unpacked=NodePaths("assignment/right"),
+    targets=NodePaths("assignment/left/pattern_list>|tuple_pattern>|list_pattern>"),
+    fields=_fields,
+    constructed=NodePaths("assignment/type/0"),
+    initializers=NodePaths("assignment/right/?dictionary"),
+    variants=NodePaths(r"class_definition/^[^:]*Enum\b/body/expression_statement/assignment/left/^[^_]"),
+    cases=NodePaths(
+        r"match_statement/body/case_clause/^(?!case\s_:\s*[\w.]*assert_never)/case_pattern/case_pattern>|union_pattern>+"
+    ),
+    exhaustive=NodePaths("match_statement/^.*assert_never"),
+    types=built_in_types(
+        string=b"str",
+        integer=b"int",
+        fraction=b"float",
+        boolean=b"bool|int",
+        other=rb"(?i:bytes|(?:list|dict|set|tuple)(?:\[[^|]*\])?)",
+    ),
+    enforces_types=False,
+)
+
 _SCOPES = ScopeRules(
     family="Python",
     imports=_imports,
@@ -166,6 +231,7 @@ _SCOPES = ScopeRules(
         rb"\n[ \t]*+(?:from \S++ )?(?=import (\([^)]*+\)|.*+))(import)",
     ),
     inner_headers=(rb"self\.(\w++)(?: ?=(?!=)|: )()",),
+    facts=_FACTS,
     declares={
         SymbolKind.CLASS: NodePaths("class_definition/name"),
         SymbolKind.FUNCTION: NodePaths("function_definition/name"),

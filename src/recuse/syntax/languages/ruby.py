@@ -6,6 +6,7 @@ from os import fsdecode
 from recuse.syntax.definition_forms import KEY, Form, Forms
 from recuse.syntax.language import HASH, FreeOrder, Language, captured, child_of, named
 from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.symbols.facts import FactRules
 from recuse.syntax.symbols.imports import Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
 from recuse.syntax.symbols.scope_rules import BRACKETS, CONSTRUCTOR, ScopeRules, SymbolKind
@@ -55,6 +56,10 @@ def _raises(errors: str) -> NodePaths:
     """)
 
 
+_FACTS = FactRules(
+    enforces_access=True, sections=rb"\n[ \t]*+(public|protected|private)[ \t]*+(?=\n)", inherits_private=True
+)
+
 _SCOPES = ScopeRules(
     family="Ruby",
     imports=_imports,
@@ -66,6 +71,7 @@ _SCOPES = ScopeRules(
         rb"(?!initialize)(\w++)[?!=]?(%b|.*)" % BRACKETS,
         rb"\n[ \t]*+([A-Z]\w*+(?= *=)|(?:attr_|alias|delegate|def_delegator).*)()",
     ),
+    facts=_FACTS,
     declares={
         SymbolKind.CLASS: NodePaths("class,module/name class,module/name/name"),
         SymbolKind.FUNCTION: NodePaths("method,singleton_method/name"),

@@ -4,12 +4,17 @@ import re
 from os import fsdecode
 from posixpath import basename, dirname, join, splitext
 
+from tree_sitter import Node
+
 from recuse.syntax.definition_forms import TYPE, Definition, Form, Forms, each
 from recuse.syntax.language import FreeOrder, Language, captured, named
-from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.node_paths import NodePaths, field, follow
+from recuse.syntax.symbols.facts import FactRules, Literal
 from recuse.syntax.symbols.imports import COMMENTS, EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Module, SourceTree, enclosing, first_file
-from recuse.syntax.symbols.scope_rules import BRACKETS, ScopeRules, SymbolKind
+from recuse.syntax.symbols.outline import Outline, Symbol
+from recuse.syntax.symbols.scope_rules import BLOCK, BRACKETS, ScopeRules, SymbolKind
+from recuse.syntax.symbols.signatures import Parameter, Signature, text_of
 
 _QUERY = (
     captured("block", "block")
@@ -125,6 +130,66 @@ def _keyword_or_crate(project: SourceTree, path: str, name: str) -> Module | Non
 
 _CLASSES = "struct_item,enum_item,union_item,trait_item,mod_item,enum_variant"
 
+
+def _fields(node: Node) -> Signature | None:
+    """A field under `#[cfg]` may be left out."""
+    if node.type not in ("struct_item", "enum_variant"):
+        return None
+    if unnamed := follow(node, "body/?ordered_field_declaration_list/type"):
+        return Signature([Parameter(b"", text_of(it), False, True) for it in unnamed], False, False, 0)
+    parameters = [
+        Parameter(text_of(field(it, "name")), b"", bool(follow(it, r"<</^#\[cfg")), False)
+        for it in follow(node, "body/field_declaration")
+    ]
+    return Signature(parameters, False, False, 0)
+
+
+def _is_hidden(symbol: Symbol, user: Outline) -> bool:
+    """Whether it is not `pub` and the file is outside its module, or `pub(crate)` and outside its crate."""
+    home, scope = symbol.outline.path, symbol.scope
+    if scope and (scope.type in ("trait_item", "enum_item", "enum_variant") or field(scope, "trait")):
+        return False
+    if home == user.path or symbol.node.type == "macro_definition":
+        return False
+    if symbol.head.startswith(b"pub("):
+        return "/src/" in f"/{home}" and not f"/{user.path}".startswith(
+            f"/{home}".rpartition("/src/")[0] + "/src/"
+        )
+    return not symbol.head.startswith(b"pub") and not user.path.startswith(join(_folder_of(home), ""))
+
+
+_FACTS = FactRules(
+    bodies=(
+        rb"(?:struct|enum) (\w++)[^{;(]*+(\{%b|\(.*)" % BLOCK,
+        rb"\n    ([A-Z]\w*+)( \{%b|\(.*)" % BLOCK,
+    ),
+    is_hidden=_is_hidden,
+    asynchronous=NodePaths("function_item,function_signature_item/function_modifiers/'async"),
+    awaited=NodePaths("await_expression/0"),
+    tested=NodePaths(
+        """if_expression,while_expression/condition unary_expression,binary_expression,try_expression/*
+        match_expression,let_condition/value"""
+    ),
+    needs_await=True,
+    tuples=NodePaths("tuple_type/*"),
+    unpacked=NodePaths("let_declaration/value"),
+    targets=NodePaths("let_declaration/pattern/?tuple_pattern/*|'_"),
+    fields=_fields,
+    constructed=NodePaths("struct_expression/name struct_pattern/type"),
+    initializers=NodePaths("struct_expression/body struct_pattern/."),
+    variants=NodePaths("enum_item/body/enum_variant/name"),
+    cases=NodePaths("match_expression/body/match_arm/pattern/match_pattern>|or_pattern>+"),
+    exhaustive=NodePaths("match_expression/."),
+    types={
+        Literal.STRING: rb"&(?:'\w+)?str",
+        Literal.CHARACTER: b"char",
+        Literal.INTEGER: rb"[iu](?:\d+|size)",
+        Literal.FRACTION: rb"f\d+",
+        Literal.BOOLEAN: b"bool",
+        Literal.OTHER: rb"String|Duration|PathBuf|(?:Option|Vec|Box|Rc|Arc)<.*|&?\[.*",
+    },
+)
+
 _SCOPES = ScopeRules(
     family="Rust",
     imports=_imports,
@@ -137,6 +202,7 @@ _SCOPES = ScopeRules(
         rb"[\n{,](?: {1,4}|\t)(?:pub\S* )?(\w++(?=:[^:])|[A-Z]\w*+(?=[,(]| [{=}]))()",
         rb"pub\S* use ([^;]*+)()",
     ),
+    facts=_FACTS,
     declares={
         SymbolKind.CLASS: NodePaths(rf"{_CLASSES}/^(?!(pub\S*\s+)?mod\s+\w+;)/name"),
         SymbolKind.FUNCTION: NodePaths("function_item,function_signature_item/name"),

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from recuse.syntax.definition_forms import TYPE, Form, Forms, each
 from recuse.syntax.language import NESTED, TEMPLATES, FreeOrder, Language, child_of, named
 from recuse.syntax.node_paths import NodePaths, field, follow
+from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import COMMENTS, EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
 from recuse.syntax.symbols.scope_rules import BRACKETS, ScopeRules, SymbolKind
@@ -87,6 +88,19 @@ def _arguments(call: Node) -> Arguments:
     return Arguments(listed[:bare], [text_of(it[0]) for it in names[bare:]], is_spread)
 
 
+_FACTS = FactRules(
+    enforces_access=True,
+    types=built_in_types(
+        string=b"String",
+        character=b"Char|Int|Long|Float|Double",
+        integer=b"Byte|Short|Char|Int|Long",
+        fraction=b"Float|Double",
+        boolean=b"Boolean",
+        other=rb"(?:List|Map|Set|Option)\[.*",
+    ),
+    enforces_types=False,  # an implicit conversion may serve
+)
+
 _SCOPES = ScopeRules(
     family="Scala",
     imports=_imports,
@@ -102,6 +116,7 @@ _SCOPES = ScopeRules(
     ),
     signatures=_signatures,
     arguments=_arguments,
+    facts=_FACTS,
     declares={
         SymbolKind.CLASS: NodePaths(f"{_CLASSES}/name"),
         SymbolKind.FUNCTION: NodePaths(f"{_FUNCTIONS}/name"),

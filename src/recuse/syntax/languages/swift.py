@@ -5,6 +5,7 @@ from tree_sitter import Node
 from recuse.syntax.definition_forms import Form, Forms, PackageRules, each
 from recuse.syntax.language import BARE_JUMP, NESTED, TEMPLATES, FreeOrder, Language, child_of
 from recuse.syntax.node_paths import NodePaths, field, follow
+from recuse.syntax.symbols.facts import FactRules
 from recuse.syntax.symbols.modules import Extent, nowhere
 from recuse.syntax.symbols.scope_rules import BLOCK, BRACKETS, ScopeRules, SymbolKind
 from recuse.syntax.symbols.signatures import (
@@ -100,6 +101,18 @@ _CLASSES = "class_declaration,protocol_declaration"
 _FUNCTIONS = "function_declaration,protocol_function_declaration"
 _EXTENSIONS = NodePaths("class_declaration/'extension/>>")
 
+_FACTS = FactRules(
+    bodies=(rb"enum \w++[^{]*+\{(?=((?:\s*+(?:case |//).*+)++))((?:\s*+(?:case |//).*+)++)",),
+    enforces_access=True,
+    getters=NodePaths("property_declaration/computed_value"),
+    asynchronous=NodePaths(f"{_FUNCTIONS}/'async"),
+    awaited=NodePaths("await_expression/expr await_expression/expr/expr await_expression/expr/0"),
+    tested=NodePaths("if_statement,guard_statement,while_statement,statements,control_transfer_statement/*"),
+    variants=NodePaths("class_declaration/body/enum_entry/name"),
+    cases=NodePaths("switch_statement/switch_entry/switch_pattern|default_keyword"),
+    exhaustive=NodePaths("switch_statement/."),
+)
+
 _SCOPES = ScopeRules(
     family="Swift",
     imports=lambda text: iter(()),  # they name modules, and only the build knows which files are in one
@@ -117,6 +130,7 @@ _SCOPES = ScopeRules(
     },
     signatures=_signatures,
     arguments=_arguments,
+    facts=_FACTS,
     declares={
         SymbolKind.CLASS: NodePaths(f"{_CLASSES}/type_identifier"),
         SymbolKind.FUNCTION: NodePaths(f"{_FUNCTIONS}/name"),

@@ -1,8 +1,9 @@
 """What a file seems to declare, by patterns alone. Some fifteen times quicker than parsing it."""
 
 import re
+from bisect import bisect
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 from re import Pattern
 
 from recuse.syntax.lines import without_whitespace
@@ -18,6 +19,11 @@ Headers = set[Header]
 REEXPORT = b"import"
 """The signature of a name that the file only imports."""
 
+RESHAPED = b"facts"
+"""Stands for the signature of a name that is still declared, perhaps with other modifiers, types or fields."""
+
+_LONGEST_HEAD = 200  # bytes before a name
+_TO_BODY = re.compile(rb"[^\n{=;]{0,200}+")
 _NESTED = re.compile(rb"\[[^\[\]]*+\]|\{[^{}]*+\}|(?<=.)\([^()]*+\)|<[^<>]*+>")
 _OPTIONAL = re.compile(rb"(?:(?:,|(?<=\())[^,=]*+=)++\)")
 _CLASS_HEAD = re.compile(
@@ -29,11 +35,17 @@ _SEVERAL_WORDS = re.compile(rb"[a-z0-9][A-Z]|[^_]_[^_]")
 
 def scan(text: bytes, rules: ScopeRules) -> list[Header]:
     """The names that the text seems to declare, each with its signature: `(b"f", b"(a, b)")`."""
-    text = b"\n" + text.replace(b"\r", b"")
-    filler, outer, inner = _patterns(rules)
-    skeleton = filler.sub(lambda match: (match.lastindex and match[1]) or b"", text)
+    text, skeleton = _with_skeleton(text, rules)
+    _, outer, inner = _patterns(rules)
     found = [header for pattern in outer for header in pattern.findall(skeleton)]
     return found + [header for pattern in inner for header in pattern.findall(text)]
+
+
+@lru_cache(4)
+def _with_skeleton(text: bytes, rules: ScopeRules) -> tuple[bytes, bytes]:
+    """The text as patterns expect it, and the same without its filler."""
+    text = b"\n" + text.replace(b"\r", b"")
+    return text, _patterns(rules)[0].sub(lambda match: (match.lastindex and match[1]) or b"", text)
 
 
 @cache
@@ -54,15 +66,41 @@ def class_heads(text: bytes) -> list[tuple[bytes, set[bytes]]]:
 
 def difference(old_text: bytes, new_text: bytes, rules: ScopeRules) -> tuple[Headers, Headers]:
     """The headers that only one version has: one name each, and without what no caller sees."""
-    seam = rules.seam
-    old_parts, new_parts = (dict.fromkeys(text.split(seam)) for text in (old_text, new_text))
-    old = scan(seam.join([part for part in old_parts if part not in new_parts]), rules)
-    new = scan(seam.join([part for part in new_parts if part not in old_parts]), rules)
+    old, new = (scan(it, rules) for it in _changed_parts(old_text, new_text, rules.seam))
     if old == new:
         return set(), set()
     before, after = Counter(old), Counter(new)  # two classes can have members that read the same
     before, after = _plain(before - after, rules), _plain(after - before, rules)
     return set(before - after), set(after - before)
+
+
+def reshaped(old_text: bytes, new_text: bytes, rules: ScopeRules) -> set[bytes]:
+    """The names that the old version declares, and whose modifiers, types or `FactRules.bodies` may differ now."""
+    old_parts, new_parts = _changed_parts(old_text, new_text, rules.seam)
+    old, new = _facts(old_parts, rules), _facts(new_parts, rules)
+    return words(names for names, _ in (old - new) + (new - old)) & words(names for names, _ in old)
+
+
+def _facts(text: bytes, rules: ScopeRules) -> Counter[Header]:
+    """Each header with all that its lines say before a body or a value, and what the language's patterns find."""
+    text, skeleton = _with_skeleton(text, rules)
+    found = Counter(header for pattern in rules.facts.bodies for header in re.findall(pattern, text))
+    sections = list(re.finditer(rules.facts.sections, skeleton)) if rules.facts.sections else []
+    for match in (it for pattern in _patterns(rules)[1] for it in pattern.finditer(skeleton)):
+        if match[2] != REEXPORT:
+            start, rest = skeleton.rfind(b"\n", 0, match.start(1)), _TO_BODY.match(skeleton, match.end())
+            start = max(start, match.start(1) - _LONGEST_HEAD)
+            before = bisect(sections, match.start(1), key=re.Match.start)
+            section = sections[before - 1][1] if before else b""
+            found[match[1], section + without_whitespace(skeleton[start : (rest or match).end()])] += 1
+    return found
+
+
+def _changed_parts(old_text: bytes, new_text: bytes, seam: bytes) -> tuple[bytes, bytes]:
+    old, new = (dict.fromkeys(text.split(seam)) for text in (old_text, new_text))
+    return seam.join([it for it in old if it not in new] + [b""]), seam.join(
+        [it for it in new if it not in old] + [b""]
+    )
 
 
 def only_extends(old: bytes, new: bytes) -> bool:

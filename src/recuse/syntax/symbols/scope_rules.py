@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from recuse.syntax.node_paths import NONE, NodePaths
+from recuse.syntax.symbols.facts import FactRules
 from recuse.syntax.symbols.imports import ImportMatches
 from recuse.syntax.symbols.load_rules import LoadRules
 from recuse.syntax.symbols.modules import Extent, Finder, nowhere
@@ -86,6 +87,8 @@ class ScopeRules:
     fields: Mapping[str, NodePaths] = field(default_factory=dict)  # `body`, `type` or `value`, if it has none
     signatures: Callable[[Node], list[Signature]] | None = None  # of a function, or a class's constructors
     arguments: Callable[[Node], Arguments] | None = None  # both are for grammars without the usual fields
+
+    facts: FactRules = field(default_factory=FactRules)
 
     declares: Mapping[SymbolKind, NodePaths]  # the declared name, or a pattern
     patterns: NodePaths = NONE  # the names and patterns inside a pattern

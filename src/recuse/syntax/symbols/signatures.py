@@ -87,18 +87,25 @@ def signature_of(symbol: Symbol, bound: bool = True) -> Signature | None:
             more_keywords |= "forward" in node.type
         else:
             parameters += _parameters(node, positional and node.type != "keyword_parameter")
-    return Signature(parameters, more_positional, more_keywords, _results(symbol.node))
+    return Signature(parameters, more_positional, more_keywords, len(results_of(symbol.node)))
+
+
+def made_from(nodes: list[Node]) -> Signature:
+    """The signature that takes a value for each of these parameters or fields, in their order."""
+    parameters = [it for node in nodes for it in _parameters(node, True)]
+    return Signature(parameters, any(_SPREAD.search(node.type) for node in nodes), False, 0)
 
 
 def text_of(node: Node | None) -> bytes:
     return without_whitespace((node and node.text) or b"")
 
 
-def _results(function: Node) -> int:
+def results_of(function: Node) -> list[Parameter]:
+    """The values that a call gives, where the language lists them."""
     result = field(function, "result")
     if result and result.type == "parameter_list":
-        return sum(len(list(_parameters(node, True))) for node in parts(result))
-    return 1 if result else 0
+        return [it for node in parts(result) for it in _parameters(node, True)]
+    return [Parameter(b"", text_of(result), False, True)] if result else []
 
 
 def _parameters(node: Node, positional: bool) -> Iterator[Parameter]:

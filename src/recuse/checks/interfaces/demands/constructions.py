@@ -1,0 +1,92 @@
+"""What makes a value needs its type to ask for no other fields or constructor arguments than it gives."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from recuse.checks.interfaces.calls import argument_mismatch
+from recuse.checks.interfaces.demands.sites import Demand, Site
+from recuse.checks.interfaces.lookup import Found
+from recuse.syntax.node_paths import parts
+from recuse.syntax.symbols.facts import literal_kind
+from recuse.syntax.symbols.outline import Symbol
+from recuse.syntax.symbols.scope_rules import SymbolKind
+from recuse.syntax.symbols.signatures import Arguments, Signature, arguments_of, signature_of, text_of
+
+_KEY = re.compile(rb"""(?:(?:async|get|set|ref|mut) +)*["']?([\w$]+)["']?\s*(?:[:(<]|$)""")
+_KEYED = ("object", "dictionary", "field_initializer_list", "struct_pattern")
+
+
+def fields(site: Site) -> Iterator[Demand]:
+    made = list(_constructions(site)) if site.facts.fields else []
+    found = _classes(site) if made else Found()
+    if len(found.symbols) != 1:
+        return
+    made_type, rules = found.symbols[0], site.outline.rules
+    written = site.resolver.constructors(made_type)
+    if written.targets and site.use.call and not rules.typed:
+        return  # a call like any other
+    signatures = list(map(signature_of, written.symbols)) or [_generated(site, made_type)]
+    for node, arguments in made if all(signatures) else ():
+        mismatches = [argument_mismatch(arguments, it, rules, rules) for it in signatures if it]
+        if not (mismatch := mismatches[0] if all(mismatches) else None):
+            yield Demand(made_type, at=node)
+        elif not _is_missing_key(site, node, mismatch.names):
+            may_be_copy = site.facts.converts and _may_be_copy(arguments)
+            sure = found.sure and mismatch.sure and not may_be_copy and not made_type.node.has_error
+            yield Demand(made_type, f"code that makes one {mismatch.what}", sure, node)
+
+
+def _classes(site: Site) -> Found:
+    if site.use.name in site.outline.rules.this.split():
+        return site.resolver.holders(site.outline, site.node)
+    found = site.found
+    classes = [
+        it for it in found.symbols if it.kind is SymbolKind.CLASS or it.node.type.startswith("type_alias")
+    ]
+    return Found(tuple(classes), found.sure)
+
+
+def _constructions(site: Site) -> Iterator[tuple[Node, Arguments]]:
+    if site.use.call:
+        yield site.use.call[0], arguments_of(site.use.call[0])
+    elif height := site.facts.constructed.up(site.whole):
+        for node in site.facts.initializers.down(site.whole[height]):
+            if arguments := _arguments(node):
+                yield node, arguments
+
+
+def _arguments(brackets: Node) -> Arguments | None:
+    """What a literal gives. None for a positional one that has keys, which may leave out any field."""
+    items = [it for it in parts(brackets) if it != brackets.child_by_field_name("type")]
+    items = [it for it in items if it.type != "attribute_item"]
+    if brackets.type not in _KEYED:
+        is_partial = brackets.type == "literal_value" and (not items or items[0].type == "keyed_element")
+        is_spread = any(b".." in text_of(it)[:2] + text_of(it)[-2:] or it.has_error for it in items)
+        return None if is_partial else Arguments(items, [], is_spread)
+    keys = [_KEY.match(it.text or b"") for it in items]
+    return Arguments([], [key[1] for key in keys if key], not all(keys))
+
+
+def _generated(site: Site, made_type: Symbol) -> Signature | None:
+    """The fields of the class after those of its bases; None unless all are known."""
+    read, ancestry = made_type.outline.rules.facts.fields, site.resolver.ancestry(made_type)
+    classes = [made_type] if site.outline.rules.typed else ancestry.symbols[::-1]
+    signatures = [read(it.body) if read else None for it in classes]
+    known = list(filter(None, signatures))
+    if len(known) < len(signatures) or not (ancestry.sure or site.outline.rules.typed):
+        return None
+    by_name = {it.name or index: it for each in known for index, it in enumerate(each.parameters)}
+    parameters = sorted(by_name.values(), key=lambda it: not it.positional)
+    return known[-1]._replace(parameters=parameters, more_keywords=any(it.more_keywords for it in known))
+
+
+def _is_missing_key(site: Site, node: Node, names: tuple[bytes, ...]) -> bool:
+    """Whether the fault is a key that is gone, which is reported as any name that is gone."""
+    uses = (use for name in names for use in site.outline.uses(name, *node.byte_range))
+    return any(use.is_key for use in uses)
+
+
+def _may_be_copy(arguments: Arguments) -> bool:
+    return len(arguments.positional) == 1 and not literal_kind(text_of(arguments.positional[0]))

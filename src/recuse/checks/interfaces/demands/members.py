@@ -1,0 +1,89 @@
+"""A use needs its member to be visible, and to be a method if it is called and a value if it is not."""
+
+import re
+from collections.abc import Iterator
+
+from recuse.checks.interfaces.calls import may_be_wrapped
+from recuse.checks.interfaces.demands.sites import Demand, Site
+from recuse.checks.interfaces.lookup import Found, union
+from recuse.syntax.symbols.facts import literal_kind
+from recuse.syntax.symbols.outline import Chain, Outline, Symbol
+from recuse.syntax.symbols.scope_rules import SymbolKind
+from recuse.syntax.symbols.signatures import is_function, text_of
+
+_ACCESS = re.compile(rb'"[^"]*"|//.*|\b(private|protected)\b(?![(\[]| internal)(?<!internal protected)')
+_STATEMENT_BREAK = re.compile(rb"[;{}(]")
+_CALLABLE = re.compile(rb"Callable|Func|Action|Handler|Callback|[Tt]ype\[|[=-]>|lambda")
+_SHARES_PRIVATE = re.compile(rb"\bfriend\b|\A\s*trait\b")
+
+
+def access(site: Site) -> Iterator[Demand]:
+    if not (site.facts.enforces_access or site.facts.is_hidden):
+        return
+    reached = [it.symbol for it in site.callees] or site.found.symbols
+    reached = [it for it in reached if it.scope and it.scope.type not in it.outline.rules.scopes]
+    if reached:
+        barriers = [_barrier(site, it) for it in reached]
+        unmet = f"code uses it where it is now {barriers[0]}" if all(barriers) else ""
+        holder, rules = (reached[0].scope and reached[0].scope.text) or b"", reached[0].outline.rules
+        has_way_in = _SHARES_PRIVATE.search(holder) or rules.says(rules.dynamic_class, holder)
+        yield Demand(reached[0], unmet, site.found.sure and not has_way_in)
+
+
+def _barrier(site: Site, symbol: Symbol) -> str:
+    """The word for what keeps the site from the symbol; empty if nothing does."""
+    level, is_hidden = _access_word(symbol), symbol.outline.rules.facts.is_hidden
+    if level:
+        inside = _classes_around(site, site.outline, site.use.chain)
+        home = _classes_around(site, symbol.outline, symbol.outline.chain(symbol.node)[1:])
+        if not home.targets or {it.name for it in inside.symbols} & {it.name for it in home.symbols}:
+            return ""
+        if level == "private" and not symbol.outline.rules.facts.inherits_private:
+            return level
+        own, its = (union(map(site.resolver.ancestry, it.symbols), it.sure) for it in (inside, home))
+        is_constructor = symbol.name == home.symbols[0].name  # which an anonymous subclass may call
+        if is_constructor or not own.sure or not set(own.targets).isdisjoint(its.targets):
+            return ""
+    if is_hidden:
+        return (level or "not visible") if is_hidden(symbol, site.outline) else ""
+    return level
+
+
+def _access_word(symbol: Symbol) -> str:
+    """`private` or `protected`, from its modifiers or else from the section that it is in."""
+    outline, facts = symbol.outline, symbol.outline.rules.facts
+    section = symbol.node.prev_named_sibling if facts.sections else None
+    while section and not re.fullmatch(rb"public|protected|private", section.text or b""):
+        section = section.prev_named_sibling
+    start = symbol.node.start_byte
+    before = _STATEMENT_BREAK.split(outline.text[outline.text.rfind(b"\n", 0, start) + 1 : start])[-1]
+    modifiers = b" ".join((before, symbol.head, text_of(section))) if facts.enforces_access else b""
+    return next(filter(None, _ACCESS.findall(modifiers)), b"").decode()
+
+
+def _classes_around(site: Site, outline: Outline, chain: Chain) -> Found:
+    return union(site.resolver.class_of(outline, node) for node in chain)
+
+
+def property_or_method(site: Site) -> Iterator[Demand]:
+    if not site.facts.getters.text or site.use.is_key:
+        return
+    symbols = site.found.symbols
+    forms = set(map(_form, symbols))
+    if forms in ({"method"}, {"property"}):
+        wanted = "method" if site.use.call else "property"
+        how = "calls it, and it is now a property" if site.use.call else "reads it, and it is now a method"
+        yield Demand(symbols[0], "" if wanted in forms else f"code {how}", site.found.sure)
+
+
+def _form(symbol: Symbol) -> str:
+    """`method`, or `property` for a member whose value cannot be called. Empty if it may be either."""
+    rules = symbol.outline.rules
+    if not symbol.scope or symbol.scope.type not in rules.classes or symbol.kind is SymbolKind.CLASS:
+        return ""
+    if any(map(rules.facts.getters.first, symbol.nodes)):
+        return "" if _CALLABLE.search(text_of(symbol.type or symbol.node)) else "property"
+    if is_function(symbol):
+        return "" if may_be_wrapped(symbol) else "method"
+    is_plain = rules.facts.kinds_of(text_of(symbol.type)) or literal_kind(text_of(symbol.value))
+    return "property" if is_plain else ""

@@ -1,0 +1,108 @@
+"""An argument needs its parameter's type to take it, and an override needs the types that it repeats."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from recuse.checks.interfaces.demands.sites import Demand, Site, text
+from recuse.checks.interfaces.overrides import inherited, is_enforced
+from recuse.syntax.node_paths import parts
+from recuse.syntax.symbols.facts import Literal, literal_kind
+from recuse.syntax.symbols.outline import ImportedName, Symbol, is_name
+from recuse.syntax.symbols.scope_rules import SymbolKind
+from recuse.syntax.symbols.signatures import Signature, signature_of, text_of
+from recuse.syntax.tokens import words
+
+_SPELLING = re.compile(rb"^:|(?:\w+(?:\.|::))+|'\w+[ ,]*|<>|[?\s]")  # qualifiers, lifetimes and nullability
+
+
+def argument_types(site: Site) -> Iterator[Demand]:
+    if site.facts.types and site.call and (callees := site.callees):
+        arguments = [(it, _kinds(site, it)) for it in site.call.arguments.positional]
+        refusals = [_refusal(site, arguments, it.signature) for it in callees]
+        sure = site.is_sure and site.facts.enforces_types
+        yield Demand(callees[0].symbol, refusals[0] if all(refusals) else "", sure)
+
+
+def _kinds(site: Site, argument: Node) -> set[Literal]:
+    """The kinds of value that it may be: a literal's own, or those of a variable's declared type."""
+    if kind := literal_kind(text_of(argument)):
+        return {kind}
+    name = parts(argument)[0] if argument.type == "argument" and parts(argument) else argument
+    symbols = site.resolver.definitions(site.outline, name).symbols if is_name(name) else []
+    if len(symbols) != 1 or symbols[0].kind not in (SymbolKind.PARAMETER, SymbolKind.VARIABLE):
+        return set()
+    return set() if site.facts.converts else site.facts.kinds_of(text_of(symbols[0].type)) - {Literal.OTHER}
+
+
+def _refusal(site: Site, arguments: list[tuple[Node, set[Literal]]], signature: Signature) -> str:
+    for (argument, given), parameter in zip(arguments, signature.positional, strict=False):
+        taken = site.facts.kinds_of(parameter.type)
+        if given and taken and given.isdisjoint(taken):
+            return f"call passes `{text(argument.text)}` where `{text(parameter.type.lstrip(b':'))}` now is"
+    return ""
+
+
+def override_types(site: Site) -> Iterator[Demand]:
+    rules = site.outline.rules
+    method = site.outline.symbol_at(site.use.chain) if site.facts.types and not rules.structural else None
+    if not method or not method.scope or method.scope.type not in rules.classes or not signature_of(method):
+        return
+    if method.name in rules.constructor.split():
+        return
+    own, found = _types(method), inherited(site.resolver, method)
+    bases = [it for it in found.symbols if signature_of(it) and len(_types(it)) == len(own)]
+    if same := [it for it in bases if _types(it) == own]:
+        yield Demand(same[0])
+    elif len(bases) == 1:
+        overloads = [it for it in site.outline.symbols(method.name, method.scope) if it.scope == method.scope]
+        differing = [it for it in enumerate(zip(own, _types(bases[0]), strict=True)) if it[1][0] != it[1][1]]
+        clashes = [pair for at, pair in differing if _clash(site, method, bases[0], pair, is_result=not at)]
+        if clashes or rules.typed:
+            has, wanted = (text(it) or "nothing" for it in (clashes or [differing[0][1]])[0])
+            sure = found.sure and site.facts.enforces_types and bool(clashes)
+            sure &= is_enforced(method) or (bases[0].is_abstract and len(overloads) == 1)
+            yield Demand(bases[0], f"override has `{has}` where `{wanted}` now is", sure)
+
+
+def _types(function: Symbol) -> list[bytes]:
+    """The types of its result and then of its parameters, as any file would spell them."""
+    signature, result = signature_of(function), function.type
+    types = [
+        (result and result.text) or b"",
+        *(it.type for it in (signature.parameters if signature else ())),
+    ]
+    return [_SPELLING.sub(b"", it).replace(b"<>", b"") for it in types]
+
+
+def _clash(site: Site, method: Symbol, base: Symbol, pair: tuple[bytes, bytes], is_result: bool) -> bool:
+    """Whether two types that are spelt differently are sure not to do for each other."""
+    rules, (own, asked) = site.outline.rules, pair
+    own_kinds, asked_kinds = map(site.facts.kinds_of, pair)
+    same_name = own.partition(b"<")[0] == asked.partition(b"<")[0]
+    if not rules.typed:
+        return bool(own_kinds and asked_kinds) and own_kinds.isdisjoint(asked_kinds)
+    if is_result and not rules.exact_types:  # it may be a subtype
+        return bool(own_kinds and asked_kinds) and not same_name
+    if same_name and [own.count(it) for it in (b",", b"<")] != [asked.count(it) for it in (b",", b"<")]:
+        return False  # a raw type, or an alias that fills in an argument
+    own_words, asked_words = words([own]), words([asked])
+    differing = [(method, it) for it in own_words - asked_words] + [
+        (base, it) for it in asked_words - own_words
+    ]
+    return not any(_may_stand_for_another(site, *it) for it in differing)
+
+
+def _may_stand_for_another(site: Site, function: Symbol, name: bytes) -> bool:
+    """Whether the word in the function's signature may be a type variable or an alias."""
+    outline = function.outline
+    if name in outline.rules.this.split() or name.endswith(b"_t") or (len(name) <= 2 and name.isalpha()):
+        return True
+    found = site.resolver.lookup(outline, outline.chain(function.nodes[0]), name)
+    if any(isinstance(it, ImportedName) and it.binding.path[-1:] != (name,) for it in found.targets):
+        return True
+    members = [
+        it for it in outline.symbols(name, function.scope or outline.root) if it.scope == function.scope
+    ]
+    return any(it.kind is not SymbolKind.CLASS for it in site.resolver.behind(found).symbols + members)

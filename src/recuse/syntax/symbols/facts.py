@@ -1,0 +1,89 @@
+"""What a language shows of a declaration besides its name and parameters, and of what a use needs from it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from recuse.syntax.node_paths import NONE, NodePaths
+
+if TYPE_CHECKING:
+    from recuse.syntax.symbols.outline import Outline, Symbol
+    from recuse.syntax.symbols.signatures import Signature
+
+
+class Literal(Enum):
+    """The kinds of literal, each with the pattern of its text."""
+
+    STRING = rb'"(?:[^"\\]|\\.)*"'
+    CHARACTER = rb"'(?:[^'\\]|\\.)*'"
+    INTEGER = rb"-?\d[\d_]*"
+    FRACTION = rb"-?\d+\.\d*[1-9]\d*"
+    BOOLEAN = rb"[Tt]rue|[Ff]alse"
+    OTHER = rb"(?!)"  # stands for the values of well-known types that take none of the above
+
+
+def literal_kind(text: bytes) -> Literal | None:
+    return next((kind for kind in Literal if re.fullmatch(kind.value, text)), None)
+
+
+def built_in_types(
+    *, string: bytes, integer: bytes, fraction: bytes, boolean: bytes, other: bytes, character: bytes = b""
+) -> dict[Literal, bytes]:
+    """A table for `FactRules.types`. A fraction's type takes integers, and single quotes make a string by default."""
+    return {
+        Literal.STRING: string,
+        Literal.CHARACTER: character or string,
+        Literal.INTEGER: integer + b"|" + fraction,
+        Literal.FRACTION: fraction,
+        Literal.BOOLEAN: boolean,
+        Literal.OTHER: other,
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FactRules:
+    """Each group of fields serves one demand of `checks/interfaces/demands`. A language fills in those that apply."""
+
+    bodies: tuple[bytes, ...] = ()
+    """Patterns like `ScopeRules.headers`, for the facts that are not on a declaration's own lines."""
+
+    enforces_access: bool = False  # `private` and `protected` mean what they usually do
+    sections: bytes = b""  # finds a line whose `public` or `private` applies to the members after it
+    inherits_private: bool = False  # a subclass can use what is `private`
+    is_hidden: Callable[[Symbol, Outline], bool] | None = None  # from that file, though it is not `private`
+
+    getters: NodePaths = NONE  # any end, if it is read without brackets
+
+    asynchronous: NodePaths = NONE  # any end, if a call of the function must be awaited
+    awaited: NodePaths = NONE  # what is awaited
+    tested: NodePaths = NONE  # what is taken as a truth value, or is an operand
+    needs_await: bool = False  # a call that is not awaited does nothing, and only a future can be awaited
+
+    tuples: NodePaths = NONE  # the values of a tuple, or their types
+    unpacked: NodePaths = NONE  # the value that is taken apart
+    targets: NodePaths = NONE  # the variables that take it, from the same start
+    unpacks_part: bool = False  # they may be fewer than the values
+
+    fields: Callable[[Node], Signature | None] | None = None  # what a class with no constructor is made from
+    constructed: NodePaths = NONE  # the type of a value that is made without a call
+    initializers: NodePaths = NONE  # the brackets that make such values, from the same start
+
+    variants: NodePaths = NONE  # the names in an enum
+    cases: NodePaths = NONE  # the labels of a switch, with its default
+    exhaustive: NodePaths = NONE  # any end, if a value with no case is an error
+
+    types: Mapping[Literal, bytes] = field(default_factory=dict)  # patterns of the types that take each kind
+    enforces_types: bool = True
+    converts: bool = (
+        False  # a variable may be copied or converted where a constructor or a type does not take it
+    )
+
+    def kinds_of(self, type_text: bytes) -> set[Literal]:
+        """The kinds of value that a type takes; none if the type is not known."""
+        return {kind for kind, types in self.types.items() if re.fullmatch(types, type_text.lstrip(b":"))}
