@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -52,7 +53,8 @@ def new_duplicates(path: str, versions: Versions[Document | None], result: Docum
 
 
 def _clashes(path: str, document: Document, wanted: Callable[[Node], bool]) -> list[list[Definition]]:
-    return [*repeats(document, wanted), *clashes(flat_entries.entries(path, document.text))]
+    unparsed = chain(document.definitions, flat_entries.entries(path, document.text))
+    return [*repeats(document, wanted), *clashes(unparsed)]
 
 
 def _unlike(parents: list[Document], result: Document) -> Callable[[Node], bool]:

@@ -56,6 +56,8 @@ def _misread(merge: MergeResult, file: MergedFile, language: Language) -> str:
 
 def left_out_for(language: Language) -> str:
     """What cannot be checked in the language, in words; empty if its file provides for everything."""
+    if language.reader and language.strict_parser:
+        return "names, in languages with no rules for them"
     if not language.grammar:
         return "names and syntax, in languages with no parser"
     gaps = {"names": language.program and not language.scopes, "duplicates": not language.forms}

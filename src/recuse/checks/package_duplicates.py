@@ -96,7 +96,7 @@ def _arriving(
         return {
             (name, match[0] if match.lastindex == 1 else b"")
             for match in re.finditer(package.declared, text)
-            for name in re.findall(rb"(?:^\t?|, )(\w+)", match[match.lastindex or 0], re.MULTILINE)
+            for name in re.findall(rb"(?:^\t?|, )(\w[\w-]*)", match[match.lastindex or 0], re.MULTILINE)
         }
 
     new = defaultdict(set)
@@ -137,14 +137,21 @@ def _sites(merge: MergeResult, tree: Tree, path: str, names: set[bytes]) -> Iter
     if not document or _NOT_BUILT.search(path):
         return
     declarations = b" ".join(match[0] for match in re.finditer(package.declared, b"\n" + document.text))
-    if names.isdisjoint(re.findall(rb"\w+", declarations)) or not document.root:
+    if names.isdisjoint(re.findall(rb"[\w-]+", declarations)):
         return
+    for each in _top_level(document):
+        is_shared = each.noun in package.nouns and not _PRIVATE.match(document.text, each.start)
+        if each.name in names and is_shared and (package.certain or each.name != b"main"):
+            yield FileDefinition(path, document, each)
+
+
+def _top_level(document: Document) -> list[Definition]:
+    """What the file defines for others. Where a `reader` finds more, the keys tell the scopes apart."""
+    if not document.root:
+        return document.definitions
     blocks = [node for node in document.root.children if node.type == "namespace_definition"]
-    for scope in (document.root, *filter(None, (node.child_by_field_name("body") for node in blocks))):
-        for each in members(document, scope):
-            is_shared = each.noun in package.nouns and not _PRIVATE.match(document.text, each.start)
-            if each.name in names and is_shared and (package.certain or each.name != b"main"):
-                yield FileDefinition(path, document, each)
+    scopes = (document.root, *filter(None, (node.child_by_field_name("body") for node in blocks)))
+    return [each for scope in scopes for each in members(document, scope)]
 
 
 def _collide(a: FileDefinition, b: FileDefinition) -> bool:

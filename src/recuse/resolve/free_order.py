@@ -13,6 +13,7 @@ from recuse.syntax.indentation import indent_of, width_of
 RELEASE = "release"  # a kind of item, beside those of `order`
 
 _ELEMENT = re.compile(rb"\s*<[\w:]+ [^<>]*/>\s*|\s*<(\w+)[^<>]*>[^<>]*</\1>\s*")
+_COMMENT = re.compile(rb"(?:#.*|\s*//.*|\s*<!--[^<>]*-->)\s*")
 _BULLET = re.compile(rb"\s{0,3}[-*+] ")
 _RELEASE = re.compile(rb"(?i)[#\s\[]*(?:version |release |v)?\[?v?\d+\.\d")
 _PENDING = re.compile(rb"(?im)^[#\s\[]*unreleased.*")
@@ -38,7 +39,10 @@ def is_free(path: str, document: Document, span: range) -> bool:
 
 def items_in(path: str, document: Document, span: range) -> list[Member] | None:
     """The items in the lines, or None unless they are whole things whose order is free."""
-    starts = _parsed_starts(path, document, span) if document.root else _listed_starts(path, document, span)
+    if document.root:
+        starts = _parsed_starts(path, document, span)
+    else:
+        starts = _read_starts(document, span) or _listed_starts(path, document, span)
     if not starts:
         return None
     firsts = [span.start]
@@ -98,12 +102,28 @@ def _node_on(document: Document, line: int, limit: int) -> Node | None:
     return found
 
 
+def _read_starts(document: Document, span: range) -> list[Start] | None:
+    """The same for the definitions that a language's `reader` finds."""
+    starts, line, comment = [], span.start, None
+    while line < span.stop and document.free_definitions:
+        if found := document.free_definitions.get(line):
+            starts.append((line if comment is None else comment, line, order.MEMBER))
+            line, comment = document.line_at(found.end - 1), None
+        elif _COMMENT.fullmatch(document.lines[line]) and not document.language.prose:
+            comment = line if comment is None else comment
+        elif not document.lines[line].isspace():
+            return None
+        line += 1
+    return starts if comment is None and line == span.stop else None
+
+
 def _listed_starts(path: str, document: Document, span: range) -> list[Start] | None:
     lines = {line: text for line in span if not (text := document.lines[line]).isspace()}
     if is_changelog(path):
         return _logged_starts(lines, above=b"".join(document.lines[: span.start]))
     has_entries = is_list(path) and not any(map(_depends_on_order, lines.values()))
-    if not has_entries and not (path.endswith("proj") and all(map(_ELEMENT.fullmatch, lines.values()))):
+    is_project = path.endswith("proj") and not path.endswith(".fsproj")  # F# compiles its files in order
+    if not has_entries and not (is_project and all(map(_ELEMENT.fullmatch, lines.values()))):
         return None
     starts, comment = [], None
     for line, text in lines.items():

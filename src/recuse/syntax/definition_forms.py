@@ -12,7 +12,7 @@ TYPE_NAMES = rb"(?:class|interface|enum|struct|record|trait|\nfunction) (\w+)"
 
 
 class Definition(NamedTuple):
-    key: tuple[bytes, ...]  # two in one scope clash where this is equal
+    key: tuple[bytes, ...]  # two in one scope clash where this is equal, and not empty
     name: bytes
     noun: str
     start: int  # byte offsets
@@ -20,6 +20,7 @@ class Definition(NamedTuple):
     origin: bytes | None = None  # a repeat with the same one is harmless
     certain: bool = True
     decorators: tuple[bytes, ...] = ()
+    is_free: bool = False  # from a `reader`: its position among its neighbours has no meaning
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Form:
 class Forms:
     members: dict[str, Form]  # by node type
     wrappers: dict[str, str] = field(default_factory=dict)  # types that are no scope, with a variant's paths
+    shared_block: bytes = b""  # begins a node that is no scope either, as Terraform's `locals`
     repeatable: tuple[bytes, ...] = (b"_",)  # names
     divider: str = ""  # a type whose later siblings are in a scope of their own
     bare_keys: bool = False  # a name means the same with quotes as without

@@ -20,7 +20,8 @@ def clashes(definitions: Iterable[Definition]) -> list[list[Definition]]:
     """The groups, each of two or more, into which the definitions of one scope fall."""
     groups = defaultdict(list)
     for definition in definitions:
-        groups[definition.key].append(definition)
+        if definition.key:
+            groups[definition.key].append(definition)
     return [
         group
         for group in groups.values()
@@ -43,9 +44,14 @@ def repeats(document: Document, wanted: Callable[[Node], bool]) -> Iterator[list
 def _is_wrapping(forms: Forms, node: Node) -> bool:
     """Whether its children count as members of a scope further out."""
     owner = node.parent
-    return node.type in forms.wrappers or bool(
+    return _is_no_scope(forms, node) or bool(
         owner and owner.type in forms.wrappers and owner.child_by_field_name("body") == node
     )
+
+
+def _is_no_scope(forms: Forms, node: Node) -> bool:
+    is_shared = forms.shared_block and node.type == "block" and re.match(forms.shared_block, node.text or b"")
+    return bool(is_shared) or node.type in forms.wrappers
 
 
 def members(document: Document, scope: Node, outer: tuple[bytes, ...] = ()) -> Iterator[Definition]:
@@ -63,8 +69,8 @@ def members(document: Document, scope: Node, outer: tuple[bytes, ...] = ()) -> I
             outer = (b"%d" % next(sections),)
         if form := forms.members.get(kind):
             yield from _defined(document, forms, form, node, (*outer, *conditions))
-        if kind in forms.wrappers:
-            inner = (*outer, *conditions, *_variant(document, node, forms.wrappers[kind]))
+        if _is_no_scope(forms, node):
+            inner = (*outer, *conditions, *_variant(document, node, forms.wrappers.get(kind, "")))
             yield from members(document, node.child_by_field_name("body") or node, inner)
         if not node.is_extra:
             conditions = ()

@@ -16,6 +16,7 @@ from tree_sitter import Node
 
 from recuse.core.lazy import lazy
 from recuse.syntax import limits
+from recuse.syntax.definition_forms import Definition
 from recuse.syntax.indentation import Indentation, indent_of
 from recuse.syntax.language import DIRECTIVES, Language, grammar, query
 from recuse.syntax.spans import Span, lexed, with_directives
@@ -25,6 +26,7 @@ QualifiedName = tuple[str, ...]
 
 _QUICK = 20_000  # bytes that parse at once, whatever they hold
 _PIECE = 4096
+_NAME_LENGTH = 60  # bytes that are shown of a heading, a selector or a message
 _GIVEN_UP: set[int] = set()  # hashes of the texts whose parsing was stopped, so that none is tried twice
 # Where two claim one node, the later wins.
 _SPAN_KINDS = ("string", "quoted", "text", "verbatim", "comment", "directive", "layout")
@@ -225,7 +227,39 @@ class Document:
 
     def entity_name(self, line: int) -> str:
         """The place of a line, for a message."""
+        if self.language.reader and 0 <= line < len(self.lines):
+            return self._read_names[line]
         return ".".join(self.place_of(line))
+
+    @lazy
+    def definitions(self) -> list[Definition]:
+        """What the language's `reader` finds, in order of their starts, each before those inside it."""
+        found = self.language.reader(self.text) if self.language.reader and not self.past_limit else ()
+        return sorted(found, key=lambda it: (it.start, -it.end))
+
+    @lazy
+    def free_definitions(self) -> dict[int, Definition]:
+        """Those whose order is free and that have their lines to themselves, by their first line."""
+        free = {}
+        for it in (it for it in self.definitions if it.is_free):
+            first, stop = self.line_at(it.start), self.starts[self.line_at(it.end - 1) + 1]
+            rest = self.text[it.end : stop].strip()
+            if self.first_offset(first) == it.start and re.fullmatch(rb"(?://.*|<!--[^<>]*-->)?", rest):
+                free[first] = it
+        return free
+
+    @lazy
+    def _read_names(self) -> list[str]:
+        """For each line, the names of the definitions around its first word."""
+        names, last = [""] * len(self.lines), None
+        for it in self.definitions:
+            first, stop = self.line_at(it.start), self.line_at(it.end - 1) + 1
+            first += self.first_offset(first) < it.start
+            if first < stop and last != (it.start, it.end):
+                name = b" ".join(it.name[:_NAME_LENGTH].split()).decode(errors="replace")
+                names[first:stop] = [".".join(filter(None, (names[first], name)))] * (stop - first)
+            last = it.start, it.end
+        return names
 
     def lines_of(self, entity: Entity) -> range:
         return range(self.line_at(entity.start), self.line_at(entity.end - 1) + 1)

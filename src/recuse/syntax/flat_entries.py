@@ -38,6 +38,11 @@ LISTINGS = (
         rb"^(?:(?:exclude|replace|retract|tool) \((?s:.*?)^\)"
         rb"|(?:require)?[ \t]+(?P<name>[\w.~/-]+) v[^\s]+[ \t]*(?://.*)?\r?$)",
     ),
+    EntryFormat(
+        "go.mod go.work",
+        "replacement of",
+        rb"^(?:replace)?[ \t]+(?P<name>[\w.~/-]+)(?P<variant>(?:[ \t]+v\S+)?[ \t]+=>).*",
+    ),
     EntryFormat("go.work go.mod", "directive", rb"^(?P<name>go|toolchain)[ \t]+\S.*"),
     EntryFormat("go.sum go.work.sum", "checksum", rb"^(?P<name>\S+ v\S+) h1:.*"),
     EntryFormat(
@@ -57,7 +62,13 @@ LISTINGS = (
         ".env .env.* *.env", "variable", rb"^(?:export )?(?P<name>[A-Za-z_]\w*)=(?!.*\$\{?(?P=name)\b).*"
     ),
     EntryFormat("*.properties", "key", rb"^[ \t]*(?P<name>[^\s#!=:]+)[ \t]*[=:](?:.*\\\r?\n)*.*"),
-    EntryFormat("*.ini setup.cfg .editorconfig .flake8 .coveragerc .pylintrc .gitmodules", "key", _INI),
+    EntryFormat("*.ini .editorconfig .flake8 .coveragerc .pylintrc .gitmodules", "key", _INI),
+    EntryFormat("*.cfg", "key", rb"\A(?!(?:[#;].*\n|\s)*+\[)(?s:.*)|" + _INI),  # if it starts with a section
+    EntryFormat(
+        "*.strings",
+        "key",
+        rb'/\*(?s:.*?)(?:\*/|\Z)|^[ \t]*"?(?P<name>(?<=")(?:[^"\\\n]|\\.)++|[\w.]++)"?\s*=\s*"(?:[^"\\]|\\.)*+"\s*;',
+    ),
 )
 
 

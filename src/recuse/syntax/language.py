@@ -17,7 +17,7 @@ Its tree-sitter query marks nodes with these captures:
 
 import importlib
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cache, partial
 from typing import NamedTuple
@@ -25,7 +25,7 @@ from typing import NamedTuple
 import tree_sitter
 from tree_sitter import Node
 
-from recuse.syntax.definition_forms import Forms, PackageRules
+from recuse.syntax.definition_forms import Definition, Forms, PackageRules
 from recuse.syntax.node_paths import NONE, NodePaths
 from recuse.syntax.scripts import Script
 from recuse.syntax.symbols.scope_rules import NEVER, ScopeRules
@@ -73,6 +73,10 @@ class ParseError(NamedTuple):
     message: str
 
 
+def error_at(text: bytes, offset: int, message: str) -> ParseError:
+    return ParseError(text.count(b"\n", 0, offset), message)
+
+
 @dataclass(frozen=True, kw_only=True)
 class FreeOrder:
     """The nodes whose order among their neighbours has no meaning, besides entities. Spaces part node types."""
@@ -109,7 +113,7 @@ class Language:
     """Only a name and files are needed. Each other field makes more checks possible, or them more exact."""
 
     name: str
-    files: str  # suffixes and whole names
+    files: str  # suffixes, whole names, and `Name.*` for a name with any unknown suffix
     _: KW_ONLY
     also: str = ""  # files in the language that its grammar does not read, and interpreters after a !
     claims: Mapping[str, bytes] = field(
@@ -132,6 +136,7 @@ class Language:
     is_statement: Callable[[Node], bool] = _is_usual_statement  # whether a second copy would be run too
     order: FreeOrder = field(default_factory=FreeOrder)
     forms: Forms | None = None  # what may not be defined twice in one scope
+    reader: Callable[[bytes], Iterable[Definition]] | None = None  # finds definitions with no grammar
     package: PackageRules | None = None  # nor in two files of one folder
     scopes: ScopeRules | None = None  # how names are resolved
     strict_parser: Callable[[bytes], ParseError | None] | None = None  # may refuse valid dialects too

@@ -216,14 +216,21 @@ def _indented_under(parent: Unit) -> Iterator[Unit]:
         if not document.lines[line].isspace() and not document.is_comment(line)
     ]
     firsts: list[int] = []
+    reach = 0  # the end of the last unit, if that is a free definition
     for at, line in enumerate(lines):
         text = document.lines[line]
+        if document.starts[line] < reach:
+            continue
         if not firsts or (has_word(text) and width_of(text) <= width_of(document.lines[lines[firsts[-1]]])):
             firsts.append(at)
+            reach = free.end if (free := document.free_definitions.get(line)) else 0
     for first, stop in zip(firsts, [*firsts[1:], len(lines)], strict=False):
         start, end = document.first_offset(lines[first]), document.starts[lines[stop - 1] + 1]
         text = document.lines[lines[first]].strip()
-        if setting := _SETTING.match(text):
+        if free := document.free_definitions.get(lines[first]):
+            kind = Kind.VALUE if stop == first + 1 else Kind.DEFINITION
+            yield Unit(document, start, max(free.end, start + len(text)), kind, free.name, True)
+        elif setting := _SETTING.match(text):
             is_free = stop == first + 1 and bool(parent.path) and not document.language.program
             yield Unit(document, start, end, Kind.VALUE, setting[setting.lastindex or 0], is_free)
         elif text.startswith(b"import "):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+_SPACES, _MARKS = (sign * 10 + b"\n" + sign * 245 for sign in (b" ", b"?"))  # for all bytes but a line feed
+
 
 class Span(NamedTuple):
     """Bytes that are not read as the language's own code. `language.py` lists the kinds."""
@@ -17,6 +19,14 @@ def lexed(text: bytes, /, **patterns: bytes) -> list[Span]:
     """The matches of each kind's pattern, without overlap. Of two with one start, the earlier kind has it."""
     lexer = b"|".join(b"(?P<%b>%b)" % (kind.encode(), it) for kind, it in patterns.items() if it)
     return [Span(*it.span(), it.lastgroup or "") for it in re.finditer(lexer, text)] if lexer else []
+
+
+def blanked(text: bytes, /, **patterns: bytes) -> bytes:
+    """The text with spaces for each `comment`, and `?` for the matches of other kinds. Offsets and lines stay."""
+    code = bytearray(text)
+    for start, end, kind in lexed(text, **patterns):
+        code[start:end] = text[start:end].translate(_SPACES if kind == "comment" else _MARKS)
+    return bytes(code)
 
 
 def with_directives(spans: Iterable[Span], directives: Iterable[re.Match[bytes]]) -> Iterator[Span]:

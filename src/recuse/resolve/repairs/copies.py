@@ -53,11 +53,21 @@ def _can_drop(document: Document, extra: Definition, other: Document, kept: Defi
     is_run = node and node.parent != document.root and document.language.is_statement(node)
     if extra.noun in ("case", "package") or is_run:  # a package takes several lines
         return False
+    if document.language.reader and not _stands_alone(document, extra):
+        return False
     if extra.noun == "constant" and node and node.text == extra.name:  # its position is its value
         return False
     own, others = _text(document, extra, _above(document, node)), _above(other, _node(other, kept))
     attributes = [it for it in others if "comment" not in it.type]
     return own in (_text(other, kept, others), _text(other, kept, attributes))
+
+
+def _stands_alone(document: Document, definition: Definition) -> bool:
+    """Whether what a `reader` found is free, has its lines to itself, and has no comment that would stay behind."""
+    line = document.line_at(definition.start)
+    has_comment = line and (document.is_comment(line - 1) or document.lines[line - 1].startswith(b"#"))
+    alike = [it for it in document.definitions if it.start == definition.start and it.is_free]
+    return not has_comment and line in document.free_definitions and len(alike) == 1
 
 
 def _removal(document: Document, definition: Definition) -> list[TextEdit]:
@@ -70,7 +80,8 @@ def _removal(document: Document, definition: Definition) -> list[TextEdit]:
 def _text(document: Document, definition: Definition, above: list[Node]) -> list[bytes]:
     """Its text, and that of the nodes above it, without the spaces that align a key or a name."""
     node = _node(document, definition)
-    own = document.source(node) if node else document.lines[document.line_at(definition.start)]
+    lines = document.lines[document.line_at(definition.start) : document.line_at(definition.end - 1) + 1]
+    own = document.source(node) if node else b"".join(lines)
     return [*(document.source(it).strip() for it in above), *own.strip().split(maxsplit=1)]
 
 

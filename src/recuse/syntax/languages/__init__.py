@@ -38,7 +38,7 @@ def language_of(path: str, *versions: bytes) -> Language:
         shown = {it for text in versions if (it := _claimant(suffix, text) if suffix else _script(text))}
         if len(shown) == 1:
             return shown.pop()
-    return _BY_FILE.get(name) or _BY_FILE.get(suffix, TEXT)
+    return _BY_FILE.get(name) or _BY_FILE.get(suffix) or _BY_FILE.get(f"{name.partition('.')[0]}.*", TEXT)
 
 
 def is_ambiguous(path: str) -> bool:

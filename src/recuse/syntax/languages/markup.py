@@ -1,9 +1,9 @@
-"""XML, HTML, style sheets and TeX. None is parsed, but one that was well-formed XML must stay so."""
+"""HTML, SVG and TeX. None is parsed, but one that was well-formed XML must stay so."""
 
 from dataclasses import replace
 from xml.parsers import expat
 
-from recuse.syntax.language import QUOTES, SLASHES, STARS, TAGS, XML_COMMENT, Language, ParseError, strict
+from recuse.syntax.language import TAGS, XML_COMMENT, Language, ParseError, strict
 from recuse.syntax.scripts import of_component
 
 
@@ -20,11 +20,9 @@ _TAG_STRINGS = (
     rb"|<(?P<tag>(?i:pre|textarea)\b|[\w:]++(?=[^<>]*xml:space=.preserve[^<>]*(?<!/)>))(?s:.*?)(?:</(?P=tag)>|\Z)"
 )
 
-_XML_START = rb"\A(?:\xef\xbb\xbf)?\s*<(?:\?xml\b|!DOCTYPE\b|TS[ >])"
-
-_MARKUP = Language(
+MARKUP = Language(
     "markup",
-    ".html .htm .xml .svg .csproj",
+    ".html .htm .svg",
     comments=XML_COMMENT,
     strings=_TAG_STRINGS,
     verbatim=rb"<(?P<code>script|style)\b[^<>]*+(?<!/)>(?s:.*?)(?:</(?P=code)>|\Z)",
@@ -36,24 +34,11 @@ _MARKUP = Language(
     bracketed=True,
 )
 
-_STYLES = Language(
-    "style sheet",
-    ".css",
-    comments=STARS,
-    strings=QUOTES + rb"""|url\([^'"()\n]*+\)""",
-    program=False,
-    spaced=True,
-    bracketed=True,
-)
-
 LANGUAGES = [
-    _MARKUP,
-    replace(_MARKUP, files="", claims=dict.fromkeys((".ts", ".tsx"), _XML_START)),  # Qt's and Tiled's files
-    _STYLES,
-    replace(_STYLES, files=".scss .less", comments=SLASHES),
+    MARKUP,
     strict("TeX", ".tex .sty", comments=b"", strings=b"", program=False, bracketed=True, line_ends=False),
     replace(
-        _MARKUP,
+        MARKUP,
         name="Vue",
         files=".vue",
         comments=TAGS,

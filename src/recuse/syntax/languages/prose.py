@@ -1,25 +1,22 @@
-"""Markdown, reStructuredText and AsciiDoc. Wrapping is layout, except in the code that they show."""
+"""Plain prose, reStructuredText and AsciiDoc. Wrapping is layout, except in the code that they show."""
 
 from dataclasses import replace
 
-from recuse.syntax.language import XML_COMMENT, Language
+from recuse.syntax.language import Language
 
-_FENCED = rb"(?m:^[ \t]*+(?P<fence>%b)[^`\n]*+\n(?s:.*?)(?:^[ \t]*+(?P=fence)[`~]*+(?=[ \t\r]*$)|\Z))"
-_FRONT_MATTER = rb"\A(?P<rule>---|\+\+\+)\r?\n(?s:.*?)\n(?P=rule)"
-_INDENTED = (
-    rb"(?:(?<=\n\n)|(?<=\n\r\n))(?: {4}|\t)(?![ \t]*+(?:[-*+] |\d+\. |```|~~~)).*(?:\n(?: {4}|\t).*)*+"
-)
+FENCED = rb"(?m:^[ \t]*+(?P<fence>%b)[^`\n]*+\n(?s:.*?)(?:^[ \t]*+(?P=fence)[`~]*+(?=[ \t\r]*$)|\Z))"
+INDENTED = rb"(?:(?<=\n\n)|(?<=\n\r\n))(?: {4}|\t)(?![ \t]*+(?:[-*+] |\d+\. |```|~~~)).*(?:\n(?: {4}|\t).*)*+"
 _LITERAL = (
     rb"(?m:^(?P<margin>[ \t]*+)(?:\.\. (?:code|sourcecode|literal|parsed-literal|raw|math|doctest|test)[\w-]*::.*"
     rb"|(?!\.\. ).*::\r?$)(?:\n(?:[ \t\r]*+\n)*+(?P=margin)[ \t].*)++)|>>> .*(?:\n[ \t]*+\S.*)*+"
 )
 
-_PROSE = Language(
+PROSE = Language(
     "prose",
     "README LICENSE NEWS CHANGES CHANGELOG",
     comments=b"",
     strings=rb"<pre\b(?s:.*?)(?:</pre>|\Z)",
-    verbatim=b"|".join((_FENCED % rb"`{3,}+", _LITERAL, _INDENTED)),
+    verbatim=b"|".join((FENCED % rb"`{3,}+", _LITERAL, INDENTED)),
     text=rb"`[^`\n]++`",
     # The start of an item, a heading, a quotation or a row; the end of a heading; a forced line break.
     marks=(
@@ -34,13 +31,7 @@ _PROSE = Language(
 )
 
 LANGUAGES = [
-    _PROSE,
-    replace(
-        _PROSE,
-        files=".md .mdx .markdown",
-        comments=XML_COMMENT,
-        verbatim=b"|".join((_FRONT_MATTER, _FENCED % rb"`{3,}+|~{3,}+", _INDENTED)),
-    ),
-    replace(_PROSE, files=".rst", verbatim=_LITERAL),
-    replace(_PROSE, files=".adoc", verbatim=_FENCED % rb"(?:-{4}|\.{4}|\+{4})(?=\r?\n)|`{3}"),
+    PROSE,
+    replace(PROSE, files=".rst", verbatim=_LITERAL),
+    replace(PROSE, files=".adoc", verbatim=FENCED % rb"(?:-{4}|\.{4}|\+{4})(?=\r?\n)|`{3}"),
 ]

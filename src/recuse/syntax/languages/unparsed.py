@@ -8,12 +8,10 @@ from functools import partial
 from recuse.syntax.language import (
     BARE_JUMP,
     HASH,
-    HEREDOC,
     MACROS,
     NESTED,
     QUOTES,
     SLASHES,
-    STARS,
     TAGS,
     TEMPLATES,
     Language,
@@ -24,7 +22,6 @@ from recuse.syntax.scripts import of_component
 _DASHES = rb"\{-(?s:.*?)(?:-\}|\Z)|--.*"
 _ML = rb"//.*|\(\*(?!\))(?s:.*?)(?:\*\)|\Z)"
 _SEMICOLON = rb";.*"
-_SQL_STRINGS = rb"""'(?:\\'(?=\w)|[^'])*+'|"[^"]*+"|`[^`\n]*+`|\[\w[\w ]*+\]"""
 _SUPERCOLLIDER = (
     rb"(?m)^(?:[A-Z]\w* *: *[A-Z]\w*\s*\{|\+ *[A-Z]\w*\s*\{|[ \t]*(?:classvar\b|var +<|\*(?:new|ar|kr) *\{))"
 )
@@ -37,10 +34,7 @@ _lined = partial(Language, indented=True, spaced=True, lined=True)  # the width 
 _plain = partial(strict, line_ends=False)
 
 LANGUAGES = [
-    strict(
-        "Make", "Makefile GNUmakefile makefile .mk .mak", program=False, comments=rb"(?m:^#.*)", strings=b""
-    ),
-    _bracketed("bracketed text", ".proto .cu .cuh", program=False, marks=MACROS),
+    _bracketed("bracketed text", ".cu .cuh", program=False, marks=MACROS),
     _bracketed(
         "Dart",
         ".dart",
@@ -65,15 +59,6 @@ LANGUAGES = [
             ".m": rb"(?m)^(?:@implementation|#import)",
         },
         marks=MACROS,
-    ),
-    _bracketed(
-        "SQL",
-        ".sql",
-        comments=rb"--.*|" + STARS,
-        strings=_SQL_STRINGS,
-        verbatim=rb"\$(?P<tag>\w*)\$(?s:.*?)(?:\$(?P=tag)\$|\Z)",
-        directives=rb"/\*[+!](?s:.*?)(?:\*/|\Z)|-- ?(?:\+\w|(?:migrate|name|atlas):|changeset |rollback ).*",
-        marks=(rb"(?m)^[ \t]*+(?:GO\b|DELIMITER\b|\\)[^\r\n]*+",),
     ),
     _bracketed("Solidity", ".sol"),
     _bracketed("Zig", ".zig", comments=rb"//.*", strings=rb"\\\\.*|" + QUOTES),
@@ -112,7 +97,6 @@ LANGUAGES = [
     _plain("SuperCollider", ".scd", claims={".sc": _SUPERCOLLIDER}),
     _plain("Svelte", ".svelte", comments=TAGS, embeds="JavaScript", script=of_component),
     _plain("Tcl", ".tcl", also="!tclsh", comments=HASH),
-    _lined("Terraform", ".tf .hcl", comments=HASH + b"|" + SLASHES, strings=TEMPLATES, verbatim=HEREDOC),
     _plain("Verilog", ".v .sv"),
     _plain("Visual Basic", ".vb .vbs", comments=rb"'.*"),
 ]
