@@ -5,7 +5,7 @@ from recuse.ledger.account import ChunkEdit
 from recuse.ledger.anchors import is_code
 from recuse.ledger.matching import Matching
 from recuse.syntax.document import Document
-from recuse.syntax.order import free_unit, is_import
+from recuse.syntax.order import is_import, movable_unit
 
 _NEAR = 40  # lines between two copies
 
@@ -43,7 +43,7 @@ def is_wrong_copy_kept(matching: Matching, side: Side, line: int) -> bool:
     for twin in range(max(line - _NEAR, 0), min(line + _NEAR, len(base.lines))):
         if base.lines[twin].strip() != text or any(twin in it.touched for it in matching.edits.values()):
             continue
-        if (there := _place(matching, side, twin)) is None or line in (free_unit(base, line) or ())[:1]:
+        if (there := _place(matching, side, twin)) is None or line in (movable_unit(base, line) or ())[:1]:
             continue
         between = range(min(line, twin) + 1, max(line, twin))
         unique = (n for n in between if base.copies[base.lines[n].strip()] == 1 and is_code(base, n))

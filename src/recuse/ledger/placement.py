@@ -12,7 +12,7 @@ from recuse.ledger.conditions import Conditions
 from recuse.ledger.matching import Matching
 from recuse.ledger.owners import Owners
 from recuse.syntax.document import QualifiedName
-from recuse.syntax.order import depend_on_order, free_unit, is_import, routes_overlap
+from recuse.syntax.order import depend_on_order, is_import, movable_unit, routes_overlap
 from recuse.syntax.tokens import words
 
 _HEADER = 2  # lines
@@ -25,7 +25,7 @@ class Placement:
     def __init__(self, matching: Matching, side: Side, is_list: bool, is_window: bool) -> None:
         self._matching, self._side, self._is_list, self._is_window = matching, side, is_list, is_window
         self._own, self._result, self._edits = matching.versions[side], matching.result, matching.edits[side]
-        self._unit = cache(lambda line: free_unit(self._own, line))
+        self._unit = cache(lambda line: movable_unit(self._own, line))
         self.anchors = Anchors(matching, side)
         self.conditions = Conditions(matching, side, self.anchors, is_window)
         self._owners = Owners(matching, side, self.anchors)
@@ -149,7 +149,7 @@ class Placement:
         old = (n for n in between if n not in self._written_there)
         passed = (n for n in old if not result.place_of(n) and is_code(result, n))
         return not any(
-            free_unit(result, n) is None
+            movable_unit(result, n) is None
             or depend_on_order(result.language, self._own.lines[line], result.lines[n])
             for n in islice(passed, _PASSED)
         )
@@ -191,10 +191,10 @@ class Placement:
 def _own_predecessor(matching: Matching, side: Side, line: int) -> int | None:
     """Where the result has the nearest line above, of the same addition, that the other side does not have."""
     edits, document = matching.edits[side], matching.versions[side]
-    units = None, free_unit(document, line)
+    units = None, movable_unit(document, line)
     for above in range(line - 1, max(line - _PASSED, -1), -1):
         link = matching.found[side].forward.get(above)
-        if not link or edits.origins(above) or free_unit(document, above) not in units:
+        if not link or edits.origins(above) or movable_unit(document, above) not in units:
             return None
         if link.new[0] not in matching.found[side.other].backward and is_code(document, above):
             return link.new[0]

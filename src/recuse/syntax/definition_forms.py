@@ -4,9 +4,11 @@ A scope is any node of the syntax tree, and its members are its children. So the
 `#ifdef` are scopes of their own. `node_paths` explains the paths that lead from a member to its parts.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from tree_sitter import Node
 
 TYPE_NAMES = rb"(?:class|interface|enum|struct|record|trait|\nfunction) (\w+)"
 
@@ -51,6 +53,7 @@ class Forms:
     aliasing: tuple[bytes, ...] = ()  # modules that offer what others define
     meant_again: bytes = b""  # begins a decorator that allows another definition
     condition: bytes = b""  # begins an attached node that compiles the next member only sometimes
+    defined_in: Callable[[Node], Iterable[Definition]] = lambda scope: ()  # besides, where paths cannot tell
     may_coexist: Callable[[bytes, list[Definition]], bool] | None = None  # from the text; makes it uncertain
 
 

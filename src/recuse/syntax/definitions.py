@@ -60,6 +60,7 @@ def members(document: Document, scope: Node, outer: tuple[bytes, ...] = ()) -> I
     assert forms
     conditions: tuple[bytes, ...] = ()
     sections = count()
+    yield from forms.defined_in(scope)
     for node in scope.children:
         kind = node.type
         if forms.condition and kind in document.language.attached:

@@ -104,6 +104,8 @@ class Document:
         if not self.language.grammar or self.past_limit:
             return None
         parser, text = tree_sitter.Parser(grammar(self.language)), self.text
+        if self.language.simplified:
+            text = self.language.simplified(text)
         if self.language.partial_grammar and not text.endswith(b"\n"):
             text += b"\n"  # Kotlin's scanner would never return from an annotation at the very end
         if len(text) <= _QUICK:
@@ -360,6 +362,6 @@ def shared(text: bytes, language: Language) -> Document:
 
 
 def _start_with_decorators(node: Node, language: Language) -> int:
-    while (before := node.prev_named_sibling) and before.type in language.attached:
+    while (before := node.prev_named_sibling) and language.is_attached(before):
         node = before
     return node.start_byte

@@ -63,6 +63,7 @@ DIRECTIVES = rb"""(?x:
       | (?:pragma|lint|renovate|checkov|tfsec|yaml-language-server|@formatter):
     ).*)"""
 
+_CAPSULE_NAME = b"tree_sitter.Language"  # must outlive the capsules
 _STATEMENT = re.compile(r"(?!import|future|export|pass|empty|return|break|continue|nonlocal)\w+_statement")
 BLOCKS = ("block", "statement_list", "statement_block", "compound_statement", "constructor_body")
 _VARIABLE = re.compile(r"(?:\w*var\w*_|lexical_|let_)?declaration")
@@ -94,6 +95,12 @@ class FreeOrder:
     positional: bytes = NEVER  # in such a group, says that positions count after all
     sets: str = ""  # matches `TYPE PLACE` of a list whose items are known by their names alone
     array_item: str = ""  # an entity whose order counts after all
+    is_member: Callable[[Node], bool] | None = (
+        None  # instead of `members` and all entities, where types cannot tell
+    )
+    top_down: bool = (
+        False  # a name is known only below its definition, so additions may mix but nothing may move
+    )
 
 
 def _is_usual_statement(node: Node) -> bool:
@@ -133,6 +140,10 @@ class Language:
     query: str = ""
     partial_grammar: bool = False  # it misreads some valid code, so the patterns above are used with it too
     attached: tuple[str, ...] = ()  # node types that belong to the entity after them, as decorators do
+    attached_text: bytes = b""  # begins such a node that has no type of its own
+    simplified: Callable[[bytes], bytes] | None = (
+        None  # a text of the same length that the grammar reads better
+    )
     is_statement: Callable[[Node], bool] = _is_usual_statement  # whether a second copy would be run too
     order: FreeOrder = field(default_factory=FreeOrder)
     forms: Forms | None = None  # what may not be defined twice in one scope
@@ -159,6 +170,11 @@ class Language:
     no_trailing_comma: bool = False  # none may end a list
     macros: bool = False  # they are not expanded, so the parser finds errors in valid code
     backticks: bool = False  # run a shell command
+
+    def is_attached(self, node: Node) -> bool:
+        """Whether the node belongs to the entity after it."""
+        by_text = self.attached_text and re.match(self.attached_text, node.text or b"")
+        return bool(by_text) or node.type in self.attached
 
     @property
     def has_blocks(self) -> bool:
@@ -194,9 +210,16 @@ def captured(capture: str, *kinds: str) -> str:
 def grammar(language: Language) -> tree_sitter.Language:
     """Loaded on first use."""
     module, _, function = language.grammar.partition(":")
-    return tree_sitter.Language(
-        getattr(importlib.import_module(f"tree_sitter_{module}"), function or "language")()
-    )
+    pointer = getattr(importlib.import_module(f"tree_sitter_{module}"), function or "language")()
+    return tree_sitter.Language(_capsule(pointer) if isinstance(pointer, int) else pointer)
+
+
+def _capsule(address: int) -> object:
+    """Older wheels give a bare address, which tree-sitter deprecates."""
+    import ctypes
+
+    make = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)
+    return make(("PyCapsule_New", ctypes.pythonapi))(address, _CAPSULE_NAME, None)
 
 
 @cache

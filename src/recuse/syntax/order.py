@@ -10,7 +10,7 @@ from recuse.syntax.document import Document
 from recuse.syntax.language import Language
 from recuse.syntax.tokens import words
 
-_ASSIGNED = re.compile(rb"(?:export )?(?:const |let |var )?(\w+)(?:: [^=]+)? *=")
+_ASSIGNED = re.compile(rb"(?:export )?(?:const |let |var |local )?(\w+)(?:: [^=]+)? *=")
 _INCLUDE, _MACRO = re.compile(rb"# *include"), re.compile(rb"# *define")
 _ROUTE = re.compile(
     rb"""(?mx)^\s* (?:@|\#?\[)? (?:[\w.:]*?(\w+)[( ]\s*(?:\w+\ *=\ *)?)?  # the call, if this is no key
@@ -27,7 +27,8 @@ IMPORT, MEMBER, COMMENT = "import", "member", "comment"
 def freedom(document: Document, node: Node) -> str | None:
     """Whether the node is an IMPORT, a MEMBER or a COMMENT. None if its position may have a meaning."""
     order = document.language.order
-    if "comment" in node.type or node.type.endswith(document.language.attached):
+    is_attached = node.type.endswith(document.language.attached) or document.language.is_attached(node)
+    if "comment" in node.type or is_attached:
         return COMMENT
     if node.type in order.imports.split() or re.match(order.import_text, document.source(node)):
         return IMPORT
@@ -35,6 +36,8 @@ def freedom(document: Document, node: Node) -> str | None:
         return None
     if is_listed_name(document, node):
         return IMPORT
+    if order.is_member:
+        return MEMBER if order.is_member(node) else None
     wrappers = order.wrappers.split()
     inner = [node, *(node.named_children if node.type in wrappers else ())]
     inner += [child for wrapped in inner[1:] if wrapped.type in wrappers for child in wrapped.named_children]
@@ -62,6 +65,11 @@ def free_unit(document: Document, line: int) -> range | None:
     while (before := node.prev_named_sibling) and before.type.endswith(document.language.attached):
         node = before
     return range(document.line_at(node.start_byte), last + 1)
+
+
+def movable_unit(document: Document, line: int) -> range | None:
+    """The `free_unit`, if it may also change places with older code."""
+    return None if document.language.order.top_down else free_unit(document, line)
 
 
 def import_ranges(document: Document) -> Iterator[tuple[int, int]]:

@@ -118,7 +118,7 @@ def _inside(parent: Unit, node: Node) -> Iterator[Unit]:
     """The outermost units under a node."""
     document, start = parent.document, None
     for child in parts(node):
-        if child.type in document.language.attached:
+        if document.language.is_attached(child):
             start = child.start_byte if start is None else start
             continue
         if unit := _unit(parent, child, node):

@@ -51,16 +51,6 @@ LANGUAGES = [
         strings=TEMPLATES + rb"|(?:~|[=(,] ?)/(?![/*])(?:\\.|[^/\n])++/",
         marks=(BARE_JUMP, rb"(?m)^[ \t]*+[\w.]++(?=[ \t]*\r?$)"),  # a call with no brackets takes one line
     ),
-    _bracketed(
-        "Objective-C",
-        ".mm",
-        claims={
-            ".h": rb"(?m)^(?:@(?:interface|protocol|class)\b|#import .*\.h)",
-            ".m": rb"(?m)^(?:@implementation|#import)",
-        },
-        marks=MACROS,
-    ),
-    _bracketed("Solidity", ".sol"),
     _bracketed("Zig", ".zig", comments=rb"//.*", strings=rb"\\\\.*|" + QUOTES),
     _plain("Ada", ".adb .ads", comments=_DASHES),
     _plain("Astro", ".astro", comments=TAGS, embeds="JavaScript"),
@@ -71,7 +61,6 @@ LANGUAGES = [
     _plain("CoffeeScript", ".coffee", comments=HASH),
     _plain("Crystal", ".cr", comments=HASH),
     _plain("D", ".d"),
-    _plain("Elixir", ".ex .exs", comments=HASH),
     _plain("Elm", ".elm", comments=_DASHES),
     _plain("Erlang", ".erl .hrl", comments=rb"%.*"),
     _plain("F#", ".fs .fsi .fsx", comments=_ML, checklist="fsharp"),
@@ -79,13 +68,6 @@ LANGUAGES = [
     _plain("Haskell", ".hs", comments=_DASHES, directives=rb"\{-#(?s:.*?)(?:-\}|\Z)"),
     _plain("Julia", ".jl", comments=HASH),
     _plain("Lisp", ".lisp .el .scm .rkt", comments=_SEMICOLON),
-    _lined(
-        "Lua",
-        ".lua",
-        also="!lua",
-        comments=rb"--\[(?P<sign>=*)\[(?s:.*?)(?:\](?P=sign)\]|\Z)|--.*",
-        strings=QUOTES + rb"|\[(?P<level>=*)\[(?s:.*?)(?:\](?P=level)\]|\Z)",
-    ),
     _plain("MATLAB", ".m", comments=rb"(?m:^[ \t]*%\{\s*$(?s:.*?)(?:^[ \t]*%\}|\Z))|%.*"),
     _plain("Nim", ".nim", comments=HASH),
     _plain("Nix", ".nix", comments=HASH),
