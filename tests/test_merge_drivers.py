@@ -57,15 +57,15 @@ def test_an_audit_looks_only_at_the_result(fork):
 
 
 def test_changed_source_without_a_parser_is_named(fork):
-    paths = ["a.dart", "Makefile", "README", "a.md", "a.yml", "a.properties"]
+    paths = ["a.zig", "Makefile", "README", "a.md", "a.yml", "a.properties"]
     base, ours, theirs = (dict.fromkeys(paths, text) for text in (TEXT, OURS, THEIRS))
     report = (
-        fork.diverge(base, ours, theirs | {"copied.dart": TEXT, "copied.csv": TEXT, "c.py": "x = 1\n"})
+        fork.diverge(base, ours, theirs | {"copied.zig": TEXT, "copied.csv": TEXT, "c.py": "x = 1\n"})
         .plan()
         .report
     )
     assert {each["file"]: each["reason"] for each in report["not_checked"] if each["file"]} == {
-        "a.dart": "names and syntax, in languages with no parser",
-        "copied.dart": "names and syntax, in languages with no parser",
-        "Makefile": "names and syntax, in languages with no parser",
+        "a.zig": "names and syntax, in languages with no parser",
+        "copied.zig": "names and syntax, in languages with no parser",
+        "Makefile": "names, in languages with no rules for them",
     }

@@ -16,8 +16,39 @@ CONTRACT = "a.sol", "contract A {\n%s\n\n%s\n}\n"
 OBJC = "a.m", "@interface A\n@end\n%s\n\n%s\n"
 CLASS = "a.m", "@interface A\n@end\n@implementation A\n%s\n\n%s\n@end\n"
 HEADER = "a.h", "typedef NS_ENUM(int, E) { Z };\n@interface A\n%s\n\n%s\n@end\n"
+DART = "a.dart", "import 'dart:core';\n%s\n\n%s\n"
+WIDGET = "a.dart", "class A<T> extends Object {\n  var s = '${'}'}' r'\\';\n%s\n\n%s\n}\n"
+CALL = "a.dart", "f({a, b, z}) => f(\n%s\nz: z ? a : b,\n%s\n);\n"
+GROOVY = "A.groovy", "class A\n  implements Serializable {\n  def s = ~/[(]/\n%s\n\n%s\n}\n"
+SCRIPT = "a.groovy", "%s\nprintln 1\n%s\n"
+DEPENDENCIES = "dependencies {\n%s\n  // a\n%s\n}\n"
+GRADLE, KOTLIN = ("build.gradle", DEPENDENCIES), ("build.gradle.kts", DEPENDENCIES)
 
 TWICE = [
+    (DART, "void f() {}", "Future<int> f<T>(T a) async => 1;", "f"),
+    (DART, "abstract class B {}", "enum B { a }", "B"),
+    (DART, "const n = {1: 2};", "void Function(int)? n;", "n"),
+    (WIDGET, "int a = 1;", "@override\nMap<int, int> get a => {};", "a"),
+    (WIDGET, "set a(int x) {}", "set a(int y) {}", "a"),
+    (WIDGET, "A.of(int a) : s = '' {}", "factory A.of() => throw 1;", "A.of"),
+    (WIDGET, "bool operator ==(Object o) => true;", "bool operator ==(o) { return false; }", "operator =="),
+    (CALL, "a: f(a: 1),", "a: 2,", "a"),
+    (("a.dart", "enum E {\n%s\nz,\n%s\ny;\nint get n => 1;\n}\n"), "a,", "a,", "a"),
+    (("a.dart", "const m = {\n%s\n'z': 0,\n%s\n};\n"), "'a b': 1,", '"a b": 2,', "a b"),
+    (("a.dart", "f() {\n%s\nif (true) {}\n%s\n}\n"), "final a = 1;", "var a = 2;", "a"),
+    (GROOVY, "def f(a) {}", "@Deprecated\nint f(Object b) { 1 }", "f"),
+    (GROOVY, "void f(List<String> a, int b) {}", "void f(final List<Long> c, int d)\n{}", "f"),
+    (GROOVY, "void 'a b'() {}", 'void "a b"() {}', "a b"),
+    (GROOVY, "String a = ''", "int a", "a"),
+    (SCRIPT, "def f() {}", "void f() {}", "f"),
+    (SCRIPT, "def a = 1", "def a = 2", "a"),
+    (("a.groovy", "m = [\n%s\nz: 0,\n%s\n]\n"), "a: 1,", "a: 2,", "a"),
+    (GRADLE, "implementation 'g:a:1.0'", 'api("g:a:1.1") {\nexclude module: "b"\n}', "a"),
+    (GRADLE, "api 'g:a:1.0'", "api group: 'g', name: 'a', version: '2.0'", "a"),
+    (KOTLIN, 'api(platform("g:a:1.0"))', 'api(platform("g:a:2.0"))', "a"),
+    (("a.gradle", "dependencies {\n%s\n}\ndependencies {\n%s\n}\n"), "api 'g:a:1'", "api 'g:a:2'", "a"),
+    (("a.gradle", "plugins {\n%s\n\n%s\n}\n"), "id 'a.b' version '1'", "id 'a.b' version '2'", "a.b"),
+    (("a.gradle", "%s\n\n%s\n"), "task a(type: Zip) {}", "tasks.register('a') {}", "a"),
     (LUA, "function M.f() end", "function M:f(x) end", "f"),
     (LUA, "function M.f() end", "M.f = function(x) end", "f"),
     (LUA, "function g() end", "function g(x) end", "g"),
@@ -53,6 +84,7 @@ TWICE = [
 ]
 
 DOUBTFUL = [
+    (GRADLE, "api 'g:a:1.0'", 'api "g:a:${versions.a}"'),
     (("a.exs", 'test "a" do\ndefmodule A do\n%s\n%s\nend\nend\n'), "def f, do: 1", "def f, do: 2"),
     (LUA, "function M.f() end", "local old = M.f\nfunction M.f() old() end"),
     (LUA, "function g() end\ng()", "function g() end"),
@@ -62,6 +94,35 @@ DOUBTFUL = [
 ]
 
 FINE = [
+    (DART, "extension on int { get a => 1; }", "extension on bool { get a => 1; }"),
+    (DART, "import 'dart:io' as a;", "import 'dart:math' as a;"),
+    (WIDGET, "int get a => 1;", "set a(int x) {}"),
+    (WIDGET, "A.of();", "A.from();"),
+    (WIDGET, "A operator -() => this;", "A operator -(A o) => o;"),
+    (WIDGET, "void Function() a = () {};", "void Function() b() => () {};"),
+    (WIDGET, "A.a() : s = {1}.join() {}", "A.b() : s = {2}.join() {}"),
+    (CALL, "a: f(b: 1),", "b: f(b: 1),"),
+    (
+        ("a.dart", "f(x) {\nswitch (x) {\n%s\n%s\n}\n}\n"),
+        "case 1: f(1); var a = 1;",
+        "case 2: f(2); var a = 2;",
+    ),
+    (GROOVY, "void f(int a) {}", "void f(String a) {}"),
+    (GROOVY, "void f(int a) {}", "void f(int[] a) {}"),
+    (GROOVY, "int a", "int a() { 1 }"),
+    (("A.groovy", "class A {\n%s\n%s\n}\n"), "def 'a'() {\nexpect: 1\n}", "def 'a'() {\nexpect: 2\n}"),
+    (SCRIPT, "if (args) {}\nprintln('a')", "if (args) {}\nprintln('a')"),
+    (GRADLE, "api 'g:a:1.0'", 'implementation("g:a:1.0")'),
+    (GRADLE, "api 'g:a:1.0'", "testImplementation 'g:a:2.0'"),
+    (GRADLE, "api 'g:a:1.0'", "api 'h:a:2.0'"),
+    (GRADLE, "api 'g:a:1.0:linux'", "api 'g:a:1.1:osx'"),
+    (GRADLE, "if (x) { api 'g:a:1.0' }", "if (y) { api 'g:a:2.0' }"),
+    (GRADLE, "api 'g:a:1.0'", "/*\napi 'g:a:2.0'\n*/"),
+    (
+        ("a.gradle", "buildscript {\ndependencies {\n%s\n}\n}\ndependencies {\n%s\n}\n"),
+        "api 'g:a:1'",
+        "api 'g:a:2'",
+    ),
     (LUA, "function M.f() end", "function M.a.f() end"),
     (LUA, "local a = require('a')", "local a = require('a')"),
     (LUA, "local n = 1", "local n = n + 1"),

@@ -229,7 +229,7 @@ class Document:
 
     def entity_name(self, line: int) -> str:
         """The place of a line, for a message."""
-        if self.language.reader and 0 <= line < len(self.lines):
+        if self.language.reader and not self.language.grammar and 0 <= line < len(self.lines):
             return self._read_names[line]
         return ".".join(self.place_of(line))
 

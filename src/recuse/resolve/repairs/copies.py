@@ -53,7 +53,7 @@ def _can_drop(document: Document, extra: Definition, other: Document, kept: Defi
     is_run = node and node.parent != document.root and document.language.is_statement(node)
     if extra.noun in ("case", "package") or is_run:  # a package takes several lines
         return False
-    if document.language.reader and not _stands_alone(document, extra):
+    if extra in document.definitions and not _stands_alone(document, extra):
         return False
     if extra.noun == "constant" and node and node.text == extra.name:  # its position is its value
         return False

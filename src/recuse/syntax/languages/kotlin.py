@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
+from recuse.syntax import gradle
+from recuse.syntax.brackets import groups_in
 from recuse.syntax.definition_forms import TYPE, Form, Forms, PackageRules, each
 from recuse.syntax.language import (
     BARE_JUMP,
@@ -16,6 +18,7 @@ from recuse.syntax.language import (
     named,
 )
 from recuse.syntax.node_paths import NodePaths, follow, parts
+from recuse.syntax.spans import blanked
 from recuse.syntax.symbols.facts import FactRules, Literal
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
@@ -203,5 +206,12 @@ _KOTLIN = Language(
     bracketed=True,
 )
 
-# No other file sees the names of a script.
-LANGUAGES = [_KOTLIN, replace(_KOTLIN, files=".kts", package=None, scopes=replace(_SCOPES, private=b""))]
+_SCRIPT = replace(
+    _KOTLIN,
+    files=".kts",
+    package=None,
+    scopes=replace(_SCOPES, private=b""),  # no other file sees its names
+    reader=lambda text: gradle.declarations(text, groups_in(blanked(text, comment=NESTED, string=TEMPLATES))),
+)
+
+LANGUAGES = [_KOTLIN, _SCRIPT]

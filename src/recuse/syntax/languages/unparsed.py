@@ -6,14 +6,10 @@ A language that gets a file of its own takes its files over from this table.
 from functools import partial
 
 from recuse.syntax.language import (
-    BARE_JUMP,
     HASH,
     MACROS,
-    NESTED,
     QUOTES,
-    SLASHES,
     TAGS,
-    TEMPLATES,
     Language,
     strict,
 )
@@ -27,30 +23,10 @@ _SUPERCOLLIDER = (
 )
 
 _bracketed = partial(Language, bracketed=True)
-_terse = partial(  # with no semicolons
-    _bracketed, comments=NESTED, strings=TEMPLATES, marks=(BARE_JUMP,), line_statements=True
-)
-_lined = partial(Language, indented=True, spaced=True, lined=True)  # the width of spaces in code is layout
 _plain = partial(strict, line_ends=False)
 
 LANGUAGES = [
     _bracketed("bracketed text", ".cu .cuh", program=False, marks=MACROS),
-    _bracketed(
-        "Dart",
-        ".dart",
-        checklist="dart",
-        comments=NESTED,
-        strings=TEMPLATES,
-        directives=rb"// ?(?:ignore\w*:|@dart).*",
-    ),
-    _terse(
-        "Groovy",
-        ".groovy .gradle",
-        also="Jenkinsfile",
-        comments=SLASHES,
-        strings=TEMPLATES + rb"|(?:~|[=(,] ?)/(?![/*])(?:\\.|[^/\n])++/",
-        marks=(BARE_JUMP, rb"(?m)^[ \t]*+[\w.]++(?=[ \t]*\r?$)"),  # a call with no brackets takes one line
-    ),
     _bracketed("Zig", ".zig", comments=rb"//.*", strings=rb"\\\\.*|" + QUOTES),
     _plain("Ada", ".adb .ads", comments=_DASHES),
     _plain("Astro", ".astro", comments=TAGS, embeds="JavaScript"),
