@@ -16,8 +16,8 @@ def check(merge: MergeResult, file: MergedFile) -> Iterator[Finding]:
     if not is_lock_file(file.path) or not (needs := unmet(file.path, documents.text(file.result) or b"")):
         return
     parents = {side: documents.text(file.entries[side]) or b"" for side in Side}
-    old = {need[:2] for text in parents.values() for need in unmet(file.path, text)}  # as an override leaves
-    new = {need[:2]: need for need in reversed(needs) if need[:2] not in old}
+    overridden = {need.name for text in parents.values() for need in unmet(file.path, text)}
+    new = {need[:2]: need for need in reversed(needs) if need.name not in overridden}
     for need in sorted(new.values(), key=lambda need: need.offset)[:_REPORTED]:
         yield _finding(merge, file, need)
 
@@ -36,7 +36,7 @@ def _finding(merge: MergeResult, file: MergedFile, need: Need) -> Finding:
         file=file.path,
         line=text.count(b"\n", 0, need.offset) + 1,
         evidence=quote([line]),
-        proof="Each side's lockfile is whole. Have the package manager write this one again.",
+        proof="Neither side has this gap. Have the package manager write this one again.",
         commits=tuple(
             commit
             for side in Side

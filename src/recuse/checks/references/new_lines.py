@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from posixpath import basename
 from typing import NamedTuple
 
 from recuse.core.findings import Commit
@@ -14,8 +15,11 @@ from recuse.syntax.file_kinds import GENERATED_NAME, is_changelog, is_lock_file,
 
 _LONGEST = 2000  # bytes in a line that a person wrote
 _RECORDS = re.compile(
-    r"(?i)\.(?:patch|diff|snap|log|pot?|svg)$|(?:^|/)(?:change(?:log|s|set)|release-?notes)"
+    r"(?i)\.(?:patch|diff|snap|log|pot?|svg)$|(?:^|/)\.?change(?:log|s|set)[^/]*/|release[-_]?notes"
 )
+_TOOL_FILE = re.compile(
+    r"(?:file|BUILD|BUCK|WORKSPACE|Kbuild|Kconfig)(?:[-_]\w+)?$"
+)  # others with no suffix are text
 _COMMENT = re.compile(rb"(?:^|\s)#(?:\s|#)|^\s*#(?!include|import|embed|\[|!)")
 
 
@@ -38,6 +42,10 @@ class Line(NamedTuple):
 
     def is_prose_at(self, column: int) -> bool:
         if is_prose(self.path) or self.document.language.prose or self.kind_at(column) == "comment":
+            return True
+        if "." not in basename(self.path) and not (
+            _TOOL_FILE.search(self.path) or self.document.text[:2] == b"#!"
+        ):
             return True
         return _COMMENT.search(self.text[:column]) is not None  # as in a script within YAML
 

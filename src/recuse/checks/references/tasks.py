@@ -66,7 +66,9 @@ def _with_includes(mention: Mention, makefile: str) -> list[str]:
     for path in files:
         for words in _INCLUDE.findall(mention.read(path)):
             for word in os.fsdecode(re.sub(rb"\$[({]\w+[)}]/?|\$\(wildcard|\)|\.\.?/", b"*", words)).split():
-                fragments = (it for it in mention.tree if fnmatchcase(it, f"*{word.rstrip('*')}"))
+                pattern = word.rstrip("*")
+                alike = (it for it in mention.tree if it.endswith(pattern.rpartition("*")[2]))
+                fragments = (it for it in alike if fnmatchcase(it, f"*{pattern}"))
                 files += [it for it in fragments if word.strip("*") and it not in files]
     return files
 
