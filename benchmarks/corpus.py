@@ -1,8 +1,8 @@
 """Measure Recuse on real merges. Usage: CORPUS=DIR corpus.py resolve|questions|ledger|clean|speed|resume [WORD ...]
 
 DIR holds a clone of each repository in manifests/, as DIR/owner+name. Words keep the rows whose repository or
-kind holds one. `resolve` includes Mergiraf if it is on PATH, and with no word it redraws docs/resolve.svg.
-docs/benchmarks.md gives the method.
+kind holds one, or whose language is one. `resolve` includes Mergiraf if it is on PATH, and with no word it redraws
+docs/resolve.svg. docs/benchmarks.md gives the method.
 """
 
 import compileall
@@ -21,10 +21,12 @@ from pathlib import Path
 from plot import draw
 from speed import RECUSE, edit_by_hand
 
+from recuse.core.parallel import cores
 from recuse.git.merging import merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.syntax import markers
+from recuse.syntax.errors import MISREAD
 from recuse.workflows.audit import audit
 from recuse.workflows.merge.flow import dry_run
 from recuse.workflows.replay import agrees, comparable, score
@@ -100,7 +102,17 @@ def ledger(repo, row):
 
 
 def clean(repo, row):
-    return Counter(merges=1, blocked=int(bool(blocked(repo, row["merge"]))))
+    """Prints what blocks, to be read. A merge is `misread` if a file of it is more than its parser can read."""
+    report = audit(repo, row["merge"])
+    for finding in report.blocking:
+        print(row["repo"], row["merge"][:10], finding.rule, finding.file, finding.title, flush=True)
+    return Counter(
+        merges=1,
+        blocked=int(bool(report.blocking)),
+        advised=int(bool(report.advisory)),
+        incomplete=int(bool(report.failed)),
+        misread=int(any(MISREAD in str(part) for part in report.unchecked)),
+    )
 
 
 def milliseconds(folder, *command):
@@ -174,13 +186,17 @@ def measure(mode, row):
             return MODES[mode][0](repo, row)
 
 
+def is_named(row, word):
+    return word in row["repo"] + row["kind"] or word == row.get("language")
+
+
 def main(mode, *words):
     with (HERE / "manifests" / f"{MODES[mode][1]}.tsv").open(newline="") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
-    rows = [row for row in rows if not words or any(word in row["repo"] + row["kind"] for word in words)]
+    rows = [row for row in rows if not words or any(is_named(row, word) for word in words)]
     totals = defaultdict(Counter)
     compileall.compile_dir(HERE.parent / "src", quiet=1)  # as an installer does
-    with ProcessPoolExecutor(1 if MODES[mode][1] == "large" else None) as pool:
+    with ProcessPoolExecutor(1 if MODES[mode][1] == "large" else cores()) as pool:
         for row, counts in zip(rows, pool.map(measure, [mode] * len(rows), rows), strict=True):
             for group in (row["repo"], f"~{row['kind']}", "~~all"):
                 totals[group].update(counts)

@@ -1,6 +1,6 @@
 """Measure the recall of the interface check against pyflakes and the type checkers of four languages.
 
-Usage: CORPUS=DIR python benchmarks/oracles.py MANIFEST.tsv [WORD ...] [--cache DIR]
+Usage: CORPUS=DIR python benchmarks/oracles.py MANIFEST.tsv [WORD ...] [--cache DIR] [--sound]
 
 The manifest has the columns repo, merge, ours, theirs and language. Words keep the rows whose repository or
 language holds one. The method is in docs/benchmarks.md. The last line of output is JSON.
@@ -129,18 +129,23 @@ def explains(finding: Finding, error: Error, source: bytes) -> bool:
     return near and bool(names) and names <= words
 
 
-def score(row: dict[str, str], store: Path) -> Counter[str]:
-    """Errors with one message in one file count once."""
+def score(row: dict[str, str], store: Path, sound: bool) -> Counter[str]:
+    """Errors with one message in one file count once. A merge with none is examined only if `sound` is set."""
     saved = store / f"{row['merge']}.json"
     count = Counter(merges=1)
-    if saved.exists() and not json.loads(saved.read_text()):
+    if not sound and saved.exists() and not json.loads(saved.read_text()):
         return count
     with merged(row) as (merge, conflicted):
         if not saved.exists():
             saved.write_text(json.dumps(new_errors(merge, conflicted, row["language"])))
         errors = [Error(*error) for error in json.loads(saved.read_text())]
         errors = list({(error.file, error.message): error for error in errors}.values())
-        findings = [f for f in examine(merge).findings if f.rule in RULES] if errors else []
+        findings = [f for f in examine(merge).findings if f.rule in RULES] if errors or sound else []
+        if not errors and (alarm := next((finding for finding in findings if finding.blocks), None)):
+            count.update(["alarms"])
+            print(
+                "alarm", row["repo"], row["merge"][:10], f"{alarm.file}:{alarm.line}", alarm.title, flush=True
+            )
         for error in errors:
             source = merge.result.read(error.file).split(b"\n")[error.line - 1]
             found = [finding for finding in findings if explains(finding, error, source)]
@@ -157,6 +162,7 @@ def main() -> None:
     parser.add_argument("manifest", type=Path)
     parser.add_argument("words", nargs="*")
     parser.add_argument("--cache", type=Path, help="a folder that keeps the oracles' answers between runs")
+    parser.add_argument("--sound", action="store_true", help="also list what blocks in merges with no error")
     options = parser.parse_args()
     if "CORPUS" not in os.environ:
         parser.error("Set CORPUS to the folder that holds the clones.")
@@ -168,7 +174,7 @@ def main() -> None:
         for row in csv.DictReader(manifest, delimiter="\t"):
             label = f"{row['repo']} {row['language']}"
             if row["language"] in ORACLES and any(word in label for word in options.words or [""]):
-                totals[row["language"]] += score(row, store)
+                totals[row["language"]] += score(row, store, options.sound)
     print(json.dumps(totals, sort_keys=True))
 
 
