@@ -7,7 +7,7 @@ demo: .venv/ready
 	@$(BIN)/python examples/demo.py
 
 test: .venv/ready
-	$(BIN)/pytest -q -rs -n auto
+	$(BIN)/pytest -q -rs -n auto --dist worksteal
 
 lint: .venv/ready
 	$(BIN)/ruff check .
