@@ -27,12 +27,12 @@ class _Command(NamedTuple):
 def _commands(text: bytes) -> Iterator[_Command]:
     code = blanked(text, comment=_COMMENTS + rb"|\A\xef\xbb\xbf", string=_STRINGS)
     depth, name, start = 0, b"", 0
-    for it in re.finditer(rb"(\w*+)[ \t]*+\(|\)|[^\s()]++", code):
+    for it in re.finditer(rb"(?:(\w++)[ \t]*+)?\(|\)|[^\s()]++", code):
         if not depth:
             name, start = (it[1] or b"").lower(), it.start()
             if not name:
                 break
-        depth += (it[1] is not None) - (it[0] == b")")
+        depth += it[0].endswith(b"(") - (it[0] == b")")
         if not depth:
             yield _Command(name, start, it.end())
     else:
