@@ -54,7 +54,7 @@ TWICE = [
     ("a.sql", TABLE, "  Name text, -- it's new", "  `name` varchar(3),", "Name"),
     ("a.sql", ALTERED, "ALTER TABLE t ADD a int;", "alter table t add column a text;", "a"),
     ("a.sql", ALTERED, *["CREATE INDEX i ON t (id);"] * 2, "i"),
-    ("a.sql", TOP, "CREATE TABLE u (a int);", "CREATE TABLE u (b int);", "u"),
+    ("a.sql", TOP, "CREATE TABLE u (a int);", "CREATE TABLE u (a text);", "u"),
     ("a.tf", TOP, RESOURCE % ("a", "b"), RESOURCE % ("a", "b"), "b"),
     ("a.tf", TOP, 'variable "v" {}', 'variable "v" {\n}', "v"),
     ("a.tf", BLOCK, "a = 1", "a = 2", "a"),
@@ -243,6 +243,9 @@ def test_one_name_in_two_files_of_a_folder(fork):
         "locals/%s.tf": "locals {\n  a = 1\n}\n",
         "res/values/%s.xml": ANDROID.replace('"z"', '"%s"') % ("a", "", ""),
         "fine/%s_override.tf": RESOURCE % ("a", "b") + "\n",
+        "migrations/1%s.sql": "ALTER TABLE t ADD a int;\n-- migrate:down\nALTER TABLE t DROP a;\n",
+        "fine/migrations/1%s.sql": "CREATE TABLE new (a int);\nALTER TABLE new RENAME TO t;\n",
+        "fine/%s.sql": "CREATE TABLE t (a int);\n",
         "fine/%s.xml": ANDROID % ("", ""),
     }
     fork.diverge({"z": "z"}, *({path % side: text for path, text in rows.items()} for side in "ab"))

@@ -129,7 +129,13 @@ def _pairs(
     paths = sorted(path for path in tree if path.startswith(folder) and _package_of(path) == (folder, suffix))
     readable = [path for path in paths if tree is not merge.result or path not in merge.open]
     sites = [site for path in readable for site in _sites(merge, tree, path, names)]
-    return {a.definition.key: (a, b) for a, b in combinations(sites, 2) if _collide(a, b)}
+    pairs = {a.definition.key: (a, b) for a, b in combinations(sites, 2) if _collide(a, b)}
+    rules = _rules(suffix)
+    for path in paths if pairs and rules.removes else ():
+        text = merge.inputs.documents.text(tree.get(path)) or b""
+        if rules.removes and rules.build_conditions(path, text) is not None:
+            pairs = {key: pair for key, pair in pairs.items() if not rules.removes(text, pair[0].definition)}
+    return pairs
 
 
 def _sites(merge: MergeResult, tree: Tree, path: str, names: set[bytes]) -> Iterator[FileDefinition]:

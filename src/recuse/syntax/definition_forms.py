@@ -65,6 +65,8 @@ class PackageRules(NamedTuple):
     certain: bool = True
     build_conditions: Callable[[str, bytes], set[bytes | str] | None] = lambda path, text: set()
     """From a file's path and text. None if it is never built."""
+    removes: Callable[[bytes, Definition], bool] | None = None
+    """Whether a file's text takes a definition away again, so that another file may repeat it."""
 
 
 def each(kinds: str, form: Form) -> dict[str, Form]:

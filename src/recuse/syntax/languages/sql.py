@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from recuse.syntax.definition_forms import Definition
+from recuse.syntax.definition_forms import Definition, PackageRules
 from recuse.syntax.language import STARS, Language
 from recuse.syntax.spans import blanked
 
@@ -53,6 +53,7 @@ def _definitions(text: bytes) -> Iterator[Definition]:
     )
     is_template = re.search(rb"\{%|\{\{|<%", code) is not None
     drops: Counter[bytes] = Counter()
+    created: set[tuple[bytes, ...]] = set()
 
     def defined(noun: str, name: bytes, table: bytes, span: tuple[int, int], scope: bytes) -> Definition:
         bare, owner = _bare(name), _bare(table).lower()
@@ -71,8 +72,13 @@ def _definitions(text: bytes) -> Iterator[Definition]:
         scope = b"" if is_run else b"%d" % it.start()
         if made := re.compile(_CREATE).match(code, *it.span()):
             noun, name = made["noun"].lower().decode(), made["name"]
-            scope = b"%d" % it.start() if made["again"] or made["guard"] else scope
-            yield defined(noun, name, made["table"] or b"", it.span(), scope)
+            whole = defined(noun, name, made["table"] or b"", it.span(), scope)
+            if made["again"] or made["guard"]:
+                whole = whole._replace(key=())
+            yield whole
+            if not whole.key or whole.key in created:  # its columns are not those of an earlier table
+                scope = b"%d" % it.start()
+            created.add(whole.key)
             has_list = noun == "table" and code[made.end() : made.end() + 1] == b"("
             for span in _items(code, made.end() + 1, it.end()) if has_list else ():
                 if column := re.compile(_COLUMN).match(code, *span):
@@ -83,6 +89,33 @@ def _definitions(text: bytes) -> Iterator[Definition]:
                 if added and (column := re.compile(_COLUMN).match(code, added.end(), span[1])):
                     yield defined("column", column[0], altered[1], span, scope)
 
+
+def _variant(path: str, _: bytes) -> set[bytes | str] | None:
+    """The dialect in a migration's name, as in `1_a.mysql.up.sql`. None for a file that is no step forward."""
+    is_step = re.search(r"(?i)(?:^|/)(?:V[\d._]+__[^/]*|\d[^/]*\.up\.sql)$|migrat.*/\d[^/]*$", path)
+    if not is_step or re.search(r"(?i)[._-](?:down|undo|rollback|revert)[._-][^/]*$", path):
+        return None
+    return {*re.findall(r"(?i)mysql|maria|postgres|sqlite|mssql|oracle|cockroach|\bh2\b", path)}
+
+
+def _removes(text: bytes, definition: Definition) -> bool:
+    """Whether a statement may drop or rename the definition, or its table."""
+    _, _, table, name, _ = definition.key
+    own, owner = (re.escape(it.rpartition(b".")[2]) for it in (name, table or name))
+    patterns = (
+        rb"\b(?:DROP|RENAME|CHANGE|sp_rename)\b[^;]*\b%b\b" % own,
+        rb"\b(?:DROP|RENAME)\s+TABLE\b[^;]*\b%b\b|\b%b\W+RENAME\s+TO\b" % (owner, owner),
+        _NEW_SESSION.removeprefix(b"(?im)"),
+    )
+    return re.search(b"(?im)" + b"|".join(patterns), re.split(_DOWN, text)[0]) is not None
+
+
+_MIGRATIONS = PackageRules(
+    declared=rb"(?i)\b(?:ADD\s+(?:COLUMN\s+)?|CREATE\s+TABLE\s+)[\"`\[]?(\w+)",
+    nouns=("column", "table"),
+    build_conditions=_variant,
+    removes=_removes,
+)
 
 LANGUAGES = [
     Language(
@@ -95,5 +128,6 @@ LANGUAGES = [
         marks=(rb"(?m)^[ \t]*+(?:GO\b|DELIMITER\b|\\)[^\r\n]*+",),
         bracketed=True,
         reader=_definitions,
+        package=_MIGRATIONS,
     )
 ]
