@@ -37,10 +37,16 @@ CERTAIN = [
     ("a.yml", "a: &x 1\nb: *x\n", "a: 1\nb: *x\n"),
     ("a.toml", "a = 1\n", "a = 1\n[a.b]\n"),
     ("a.xml", "<a><b/></a>\n", "<a><b></a>\n"),
+    ("a.dart", "f() { g('${h('}')}'); }\n", "f() { g('${h('}')}'; })\n"),
+    ("a.gradle", "a {\n  b(/[(]/)\n}\n", "a {\n  b(/[(]/)\n"),
+    ("a.lua", "if a then\nend\n", "if a then\n"),
+    ("a.ex", "def a do\nend\n", "def a do\n"),
+    ("a.sol", "contract A { uint a; }\n", "contract A { uint a }\n"),
+    ("a.mm", "void f() {\n}\n", "void f() {\n"),
 ]
 DOUBTFUL = [
     ("a.c", "int a;\n", "int a;\n" + MACRO),
-    ("a.dart", "f() {}\n", "f() {\n"),
+    ("a.zig", "fn f() {}\n", "fn f() {\n"),
     ("a.kt", "val a = 1\n", "val a = 1\n@Last"),
     ("a.kt", "val a = 1\n", "class A { val a = 1 }\n"),
     ("a.css", "a { b: c }\n", "a { b: c }}\n"),

@@ -94,7 +94,7 @@ def _read(code: bytes) -> list[Group] | ParseError:
 
 
 def groups_in(code: bytes) -> list[Group]:
-    """The file's group and then all others, each before those inside it. None if the brackets do not pair."""
+    """The file's group and then all others, each before those inside it. Empty if the brackets do not pair."""
     return [] if isinstance(found := _read(code), ParseError) else found
 
 

@@ -49,13 +49,13 @@ class _Clause(NamedTuple):
         return self.patterns == tuple(b"$%d" % at for at in range(self.arities[-1]))
 
     def rules_out(self, later: "_Clause") -> bool:
-        """Whether the later clause is never reached, or is refused for its defaults or for being private."""
+        """Whether the later clause, whatever its patterns, is never reached or is refused."""
         arity, has_defaults = self.arities[-1], len(self.arities) > 1
         if arity != later.arities[-1]:
             is_covered = arity in later.arities and (self.takes_all or has_defaults)
             return is_covered or later.arities[-1] in self.arities
         is_refused = self.keyword != later.keyword or (has_defaults and len(later.arities) > 1)
-        return is_refused or self.takes_all or self.patterns == later.patterns
+        return is_refused or self.takes_all
 
 
 def _text(node: Node, path: str = ".") -> bytes:
@@ -112,14 +112,20 @@ def _has_body(node: Node) -> bool:
 
 
 def _clauses(scope: Node) -> Iterator[Definition]:
-    """Each clause, with the key of the first one that rules it out, or else its own."""
-    earlier: dict[bytes, list[_Clause]] = defaultdict(list)
+    """Each clause, with the key of an earlier one that rules it out, or else its own.
+
+    A function may have thousands, so each is compared only with one of each kind, and one with its patterns.
+    """
+    kinds: dict[bytes, dict[object, _Clause]] = defaultdict(dict)
+    by_patterns: dict[object, _Clause] = {}
     for node in parts(scope):
         if _text(node, "target") == b"defoverridable":
-            earlier.clear()
+            kinds.clear()
+            by_patterns.clear()
         elif (clause := _clause(node)) and _has_body(node):
-            first = next((it for it in earlier[clause.name] if it.rules_out(clause)), clause)
-            earlier[clause.name].append(clause)
+            alike = by_patterns.setdefault((clause.name, clause.arities[-1], clause.patterns), clause)
+            first = next((it for it in kinds[clause.name].values() if it.rules_out(clause)), alike)
+            kinds[clause.name].setdefault((clause.keyword, clause.arities, clause.takes_all), clause)
             yield Definition((b"%d" % first.node.start_byte,), clause.name, "function", *node.byte_range)
 
 
@@ -151,20 +157,15 @@ def _defined_in(scope: Node) -> Iterator[Definition]:
     if scope.type not in ("source", "do_block", "map_content", "list"):
         return
     found = [*_names(scope), *(_clauses(scope) if scope.type == "do_block" else ())]
-    is_meant = len(found) > 1 and _may_be_expected(scope)
+    is_meant = len(found) > 1 and _is_in_test(scope)
     yield from (it._replace(certain=not is_meant) for it in found)
 
 
-def _may_be_expected(node: Node | None) -> bool:
-    """Whether the node is in a test's own module, or in code that a test expects to fail."""
-    in_module = False
-    while node:
-        target = _text(node, "target")
-        if target == b"assert_raise" or (target == b"test" and in_module):
-            return True
-        in_module |= target == b"defmodule"
+def _is_in_test(node: Node | None) -> bool:
+    """Whether the node is in a test, which may provoke the error."""
+    while node and _text(node, "target") != b"test":
         node = node.parent
-    return False
+    return node is not None
 
 
 def _is_member(node: Node) -> bool:

@@ -13,20 +13,23 @@ from recuse.syntax.brackets import (
     groups_in,
     interpolating,
     repeated,
+    unpaired_bracket,
     without_type_arguments,
 )
 from recuse.syntax.definition_forms import Definition
 from recuse.syntax.language import BARE_JUMP, SLASHES, Language
 from recuse.syntax.spans import blanked
 
-_SLASHY = rb"(?:(?<=[~=(,\[])|(?<=[~=(,:] )|(?<=return ))/(?![/*])(?:\\/|[^/\n])++/|(?<!\w)\$/(?s:.*?)/\$"
+_SLASHY = (
+    rb"(?:(?<=[~=(,\[])|(?<=[~=(,:] )|(?<=return ))/(?![/*])(?:\\/|[^/\n])++/|(?<!\w)\$/(?s:.*?)(?:/\$|\Z)"
+)
 _STRINGS = interpolating(
     b'"""', b'"', plain=rb"'{3}(?:\\[\s\S]|(?!'{3})[\s\S])*+'{3}|'(?:[^'\\\n]|\\.)*+'|" + _SLASHY
 )
 
 _GOES_ON = rb"\s*+(?:[.{:&|]|\?[.:\s]|(?:extends|implements|throws)\b)"
 _STATEMENT = rb"(?s)(?=\S)%b.*?(?:;|(?<=[^\s,=+&|:.])(?=[ \t\r]*+\n(?!%b))|\Z)" % (ANNOTATIONS, _GOES_ON)
-_TYPE = re.compile(rb"(?:[a-z]+\s+)*?(class|@?interface|trait|enum|record)\s+([\w.$]+)[^=]*\{\}\Z")
+_TYPE = re.compile(rb"(?:[a-z]+\s+){0,5}?(class|@?interface|trait|enum|record)\s+([\w.$]+)[^=]*\{\}\Z")
 _DECLARED = rb"(?!(?:return|new|throw|assert|else|import|package)\b)(?:[\w.$\[\]]++\s++)+"
 _METHOD = re.compile(rb"(%b)?([\w$]++|\?++)\s*+\(\)\s*+(?:throws[\w\s,.]++)?(\{\})?;?\Z" % _DECLARED)
 _FIELD = re.compile(_DECLARED + rb"([\w$]++)\s*+(?:=|;?\Z)")
@@ -34,8 +37,8 @@ _SPOCK_BLOCK = re.compile(rb"[\s{](?:given|setup|when|then|expect|where) *:")
 _TYPED = rb"(?:(?:private|public|protected|static|final|def|void|int|long|boolean|double|[A-Z][\w.\[\]]*+)\s)"
 
 
-def _groups(text: bytes) -> list[Group]:
-    return groups_in(blanked(text, comment=SLASHES, string=_STRINGS))
+def _code(text: bytes) -> bytes:
+    return blanked(text, comment=SLASHES, string=_STRINGS)
 
 
 def _definitions(text: bytes, groups: list[Group]) -> Iterator[Definition]:
@@ -95,7 +98,7 @@ def _method(text: bytes, scope: bytes, item: Item, parameters: Group, name: byte
 
 
 def _in_build(text: bytes) -> list[Definition]:
-    groups = _groups(text)
+    groups = groups_in(_code(text))
     return [*_definitions(text, groups), *gradle.declarations(text, groups)]
 
 
@@ -105,7 +108,8 @@ _GROOVY = Language(
     also="!groovy",
     strings=_STRINGS,
     marks=(BARE_JUMP, rb"(?m)^[ \t]*+[\w.]++(?=[ \t]*\r?$)"),  # a call with no brackets takes one line
-    reader=lambda text: _definitions(text, _groups(text)),
+    reader=lambda text: _definitions(text, groups_in(_code(text))),
+    strict_parser=lambda text: unpaired_bracket(_code(text)),
     line_statements=True,
     bracketed=True,
 )
