@@ -308,5 +308,12 @@ def test_an_entry_in_a_released_section(fork):
         ),
         case(None, "CHANGELOG.md", "## 1.1 (unreleased)", "## 2.0 (unreleased)"),
         case(None, "CHANGELOG.md", "## 1.0", "## 1.1\n## 1.0"),
+        (
+            None,
+            *(
+                {"NEWS": f"# {it}\n\n- A\n- {last}\n"}
+                for it, last in (("Next", "B"), ("Next", "b"), ("1.1", "B"))
+            ),
+        ),
     ]
     check(fork, "released", cases)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.sides import Side
 from recuse.merging.result import MergedFile, MergeResult
+from recuse.syntax.diff import diff
 from recuse.syntax.file_kinds import is_changelog
 from recuse.syntax.tokens import has_word
 
@@ -28,7 +29,11 @@ def check(merge: MergeResult, file: MergedFile) -> Iterator[Finding]:
         own = (documents.text(file.entries[side]) or b"").split(b"\n")
         known = documents.line_counts(file.entries.base) + documents.line_counts(file.entries[side.other])
         entries = list(_entries(own))
-        new = {own[at].strip() for at, release in entries if release is None} - known.keys()
+        hunks = diff((documents.text(file.entries.base) or b"").split(b"\n"), own)
+        added = {
+            at for hunk in hunks if len(hunk.new) > len(hunk.old) for at in hunk.new
+        }  # not just reworded
+        new = {own[at].strip() for at, release in entries if release is None and at in added} - known.keys()
         new -= {own[at].strip() for at, release in entries if release}
         misplaced: dict[bytes, list[int]] = {}
         for at, release in _entries(lines) if new else ():
