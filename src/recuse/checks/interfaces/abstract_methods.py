@@ -128,20 +128,20 @@ def _is_meant_for(view: View, symbol: Symbol, interface: Symbol) -> bool:
         interface.name if package == home else fsencode(basename(package)) + b"." + interface.name
     )
     pattern = rb"\b_\s+%b\s*=.*\b%b\b" % (name, re.escape(symbol.name))
-    if len(_abstract_members(view.resolver.ancestry(interface))) > _LARGE_INTERFACE:
+    if len(abstract_members(view.resolver.ancestry(interface))) > _LARGE_INTERFACE:
         pattern = rb"\n(?:(?!//).)*?\b(?<!type )%b\b" % name
     texts = project.files(symbol.outline.rules.family, home).values()
     return any(interface.name in text and re.search(pattern, text) for text in texts if text)
 
 
-def _abstract_members(classes: Found) -> list[Symbol]:
+def abstract_members(classes: Found) -> list[Symbol]:
     return [member for it in classes.symbols for member in it.outline.abstract_members(it.body)]
 
 
 def _unmet(resolver: Resolver, symbol: Symbol, interface: Symbol | None) -> Iterator[Symbol]:
     """The abstract members that a concrete class lacks. The interface is one that it does not name."""
     ancestry = resolver.ancestry(symbol)
-    asked = _abstract_members(resolver.ancestry(interface) if interface else ancestry)
+    asked = abstract_members(resolver.ancestry(interface) if interface else ancestry)
     rules = symbol.outline.rules
     if rules.says(rules.abstract_class, symbol.head) or any(it.scope == symbol.body for it in asked):
         return
@@ -157,7 +157,7 @@ def _unmet_in(view: View, symbol: Symbol, interface: Symbol | None) -> Iterator[
         old = _same_class(view, symbol)
         return _unmet(view.resolver, old, None) if old else None
     old, old_interface = (_same_class(View(view.resolver, it.outline.path), it) for it in (symbol, interface))
-    if old and old_interface and _abstract_members(view.resolver.ancestry(old_interface)):
+    if old and old_interface and abstract_members(view.resolver.ancestry(old_interface)):
         return _unmet(view.resolver, old, old_interface)
     return None
 

@@ -20,7 +20,7 @@ from recuse.syntax.tokens import WORD, words
 LEFT_BEHIND = "`$name` is not declared or imported in this file, to which $user code was moved."
 _CAPITALIZED = re.compile(rb"[A-Z]\w*+")
 _BLOCK = re.compile(rb"([ \t]*+).*+(?:\n(?:\1[ \t].*+|\r?(?=\n)))*+")  # a line and the deeper ones after it
-_OPENS = re.compile(rb"\{|(?:\[\])?>? = [\[{]")
+_OPENS = re.compile(rb">? ?\{|(?:\[\])?>? = [\[{]")
 _MINIFIED = 1000  # bytes in a line
 
 

@@ -44,10 +44,16 @@ def broken_uses(views: Views, candidates: CandidateUses) -> Iterator[BrokenUse]:
         outline, resolver = views.result.outline, views.result.resolver
         for use in outline.uses(name, start, end):
             with suppress(Unreadable):
-                if name in candidates.names or not (
-                    use.qualifier or resolver.lookup(outline, use.chain, name, bool(use.call)).targets
-                ):
+                if name in candidates.names or _may_have_been_local(resolver, outline, use):
                     yield from _check_one(views, use)
+
+
+def _may_have_been_local(resolver: Resolver, outline: Outline, use: Use) -> bool:
+    """Whether this file may have declared it: it is a member of `this` or of a type, or else means nothing now."""
+    if use.qualifier:
+        owner = use.qualifier.text or b""
+        return owner in outline.rules.this.split() or (owner.isalnum() and owner[:1].isupper())
+    return not resolver.lookup(outline, use.chain, use.name, bool(use.call)).targets
 
 
 def _check_one(views: Views, use: Use) -> Iterator[BrokenUse]:

@@ -12,6 +12,7 @@ from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
 from recuse.syntax.symbols.outline import Outline, Symbol
 from recuse.syntax.symbols.scope_rules import (
+    BLOCK,
     BRACKETS,
     C_FILLER,
     C_HEADERS,
@@ -81,11 +82,17 @@ def _is_hidden(symbol: Symbol, user: Outline) -> bool:
 
 _FACTS = FactRules(
     bodies=(
+        rb"class (\w++)(?=[^{]*+\{((?:/\*(?s:.*?)\*/|[^{}])*+))",  # its first fields
+        rb"interface (\w++)(?=[^{]*+\{(%b))" % BLOCK,
         rb"record (\w++)(?:<.*?>)?(%b)" % BRACKETS,
         rb"\n[ \t]*+(?:\w++ )?([A-Z]\w*+)(%b)[\w ,]*+\{" % BRACKETS,
     ),
     enforces_access=True,
     is_hidden=_is_hidden,
+    assigned=NodePaths("assignment_expression/left update_expression/0"),
+    constant=rb"\bfinal\b",
+    sets_constants=NodePaths(r"constructor_declaration/body/^(?!.*\b(this\(|throw\s))"),
+    anonymous=NodePaths("object_creation_expression/class_body"),
     fields=_fields,
     constructed=NodePaths("class_declaration/superclass/0"),
     initializers=NodePaths(

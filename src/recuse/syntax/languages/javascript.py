@@ -121,7 +121,7 @@ def _imports(text: bytes) -> ImportMatches:
 def _required(text: bytes) -> ImportMatches:
     """A call of `require` or `import`. It binds a variable only if that is all of the variable's value."""
     pattern = (
-        rb"(?:const|let|var|,)\s+([\w$]+|\{[^}=]*\})\s*=\s*require\(['\"]([^'\"\n]+)['\"]\)"
+        rb"(?:const|let|var|import|,)\s+([\w$]+|\{[^}=]*\})\s*=\s*require\(['\"]([^'\"\n]+)['\"]\)"
         rb"(?:\.(\w++))?+(?=\s*+[;,]|[ \t]*+(?://.*)?\r?\n(?!\s*\.))"
         rb"|(?:require\(|import[ (])['\"]([^'\"\n]+)['\"](?!\s*\+)"
     )
@@ -174,7 +174,7 @@ _LOADING = LoadRules(
 
 def _fields(node: Node) -> Signature | None:
     """The members that an object literal of an interface or an object type must and may have."""
-    if not (body := follow(node, "body/?interface_body") or follow(node, "value/?object_type")):
+    if not (body := follow(node, "body/?interface_body") or follow(node, "value|./?object_type")):
         return None
     members = parts(body[0])
     names = [(text_of(field(it, "name")).strip(b"'\""), bool(follow(it, "'?"))) for it in members]
@@ -185,12 +185,17 @@ def _fields(node: Node) -> Signature | None:
 
 
 _FUNCTIONS = "function_declaration,function_expression,arrow_function,method_definition"
+_NESTING = (
+    "statement_block>|if_statement>|else_clause>|try_statement>|switch_statement>|switch_body>|switch_case>"
+)
 _ANNOTATED = "variable_declarator,public_field_definition"
 
 _FACTS = FactRules(
     bodies=(rb"(?:interface|enum|type(?= \w++(?:<.*>)? = \{)) (\w++)([^{;]*+\{%b)" % BLOCK,),
     enforces_access=True,
     getters=NodePaths("method_definition/'get|'set"),
+    assigned=NodePaths("assignment_expression,augmented_assignment_expression/left"),
+    constant=rb"\b(?:readonly|const)\b",
     asynchronous=NodePaths(f"{_FUNCTIONS}/'async"),
     awaited=NodePaths(r"await_expression/0 for_in_statement/^for\sawait/right"),
     tested=NodePaths(
@@ -201,13 +206,18 @@ _FACTS = FactRules(
     unpacked=NodePaths(r"variable_declarator/^[\[{]/value"),
     targets=NodePaths("variable_declarator/name/array_pattern>"),
     unpacks_part=True,
+    typed_by_parameter=NodePaths(
+        "call_expression/arguments/object jsx_opening_element,jsx_self_closing_element/."
+    ),
     fields=_fields,
     constructed=NodePaths(
-        f"""{_ANNOTATED}/type/0 {_ANNOTATED}/type/array_type/0 satisfies_expression/1 {_FUNCTIONS}/return_type/0"""
+        f"""{_ANNOTATED}/type/0 {_ANNOTATED}/type/array_type/0 satisfies_expression/1 {_FUNCTIONS}/return_type/0
+        {_FUNCTIONS}/return_type/generic_type/^Promise</type_arguments/0"""
     ),
     initializers=NodePaths(
         rf"""{_ANNOTATED}/value/?object {_ANNOTATED}/^[^=]*\[\]\s*=/value/array>/?object satisfies_expression/0/?object
-        {_FUNCTIONS}/body/return_statement/object arrow_function/body/parenthesized_expression>/?object"""
+        {_FUNCTIONS}/body/{_NESTING}+/?return_statement/object
+        arrow_function/body/parenthesized_expression>/?object"""
     ),
     variants=NodePaths("enum_declaration/body/*/name+"),
     cases=NodePaths(r"switch_statement/body/*/^(?!default:.*[nN]ever\b)/value+"),
@@ -259,8 +269,7 @@ _SCOPES = ScopeRules(
             enum_assignment/name"""
         ),
         SymbolKind.ATTRIBUTE: NodePaths(
-            r"""assignment_expression/left/^this\.\w+$/property
-            required_parameter,optional_parameter/^(public|private|protected|readonly)\s/pattern"""
+            r"required_parameter,optional_parameter/^(public|private|protected|readonly)\s/pattern"
         ),
         SymbolKind.VARIABLE: NodePaths("variable_declarator,type_alias_declaration/name"),
         SymbolKind.LOCAL: NodePaths("for_in_statement/left catch_clause/parameter type_parameter/name"),
@@ -315,11 +324,15 @@ _SCOPES = ScopeRules(
         ),
     },
     expects_error=rb"^\s*\{?(?://|/\*)\s*@ts-expect-error\b",
-    dynamic_class=rb"Object\.assign\(this|\[\w+: string\]",
+    dynamic_class=rb"Object\.assign\(this|(?:\A[^{]*\{\s*|; |\n(?: {0,4}|\t))(?:readonly )?\[\w+: string\]",
     dynamic_module=rb"exports = (?:[^{]|\{[^}]*\.\.\.)|export = |\((?:module\.)?exports,",
     contract=INTERFACES,
     narrow_overrides=True,
 )
+
+_ASSIGNED_TO_THIS = NodePaths(
+    r"assignment_expression/left/^this\.\w+$/property"
+)  # TypeScript wants a declaration
 
 # A space beside a tag is shown, unless a line ends there.
 _JSX = r"""
@@ -357,6 +370,7 @@ LANGUAGES = [
         query=_QUERY + _JSX,
         scopes=replace(
             _SCOPES,
+            declares={**_SCOPES.declares, SymbolKind.ATTRIBUTE: _ASSIGNED_TO_THIS},
             extra_arguments=True,
             missing_arguments=True,
             facts=replace(_FACTS, enforces_access=False, enforces_types=False),

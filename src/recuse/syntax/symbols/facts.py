@@ -60,6 +60,10 @@ class FactRules:
 
     getters: NodePaths = NONE  # any end, if it is read without brackets
 
+    assigned: NodePaths = NONE  # what gets a new value
+    constant: bytes = b""  # in the modifiers of what cannot
+    sets_constants: NodePaths = NONE  # the body of a constructor that must assign each of those
+
     asynchronous: NodePaths = NONE  # any end, if a call of the function must be awaited
     awaited: NodePaths = NONE  # what is awaited
     tested: NodePaths = NONE  # what is taken as a truth value, or is an operand
@@ -73,6 +77,11 @@ class FactRules:
     fields: Callable[[Node], Signature | None] | None = None  # what a class with no constructor is made from
     constructed: NodePaths = NONE  # the type of a value that is made without a call
     initializers: NodePaths = NONE  # the brackets that make such values, from the same start
+
+    typed_by_parameter: NodePaths = (
+        NONE  # an argument, or the attributes, that are a literal of a parameter's type
+    )
+    anonymous: NodePaths = NONE  # the body of a class that is declared where it is made
 
     variants: NodePaths = NONE  # the names in an enum
     cases: NodePaths = NONE  # the labels of a switch, with its default

@@ -78,7 +78,11 @@ def reshaped(old_text: bytes, new_text: bytes, rules: ScopeRules) -> set[bytes]:
     """The names that the old version declares, and whose modifiers, types or `FactRules.bodies` may differ now."""
     old_parts, new_parts = _changed_parts(old_text, new_text, rules.seam)
     old, new = _facts(old_parts, rules), _facts(new_parts, rules)
-    return words(names for names, _ in (old - new) + (new - old)) & words(names for names, _ in old)
+    changed = words(names for names, _ in (old - new) + (new - old)) & words(names for names, _ in old)
+    if rules.facts.typed_by_parameter.text and (types := {it for it in changed if it[:1].isupper()}):
+        takers = (it for it in scan(new_text, rules) if it[1].startswith(b"("))
+        changed |= {name for name, parameters in takers if not types.isdisjoint(WORD.findall(parameters))}
+    return changed
 
 
 def _facts(text: bytes, rules: ScopeRules) -> Counter[Header]:

@@ -62,6 +62,11 @@ def _function(symbol: Symbol) -> Node | None:
     return next((node for node in nodes if field(node, "parameters", "parameter")), None)
 
 
+def parameter_nodes(symbol: Symbol) -> list[Node]:
+    listed = (function := _function(symbol)) and field(function, "parameters")
+    return [it for it in parts(listed) if not _RECEIVERS.match(it.text or b"")] if listed else []
+
+
 def signature_of(symbol: Symbol, bound: bool = True) -> Signature | None:
     """The symbol's parameters; None if it is no function. A bound method's receiver is left out."""
     if not is_function(symbol):

@@ -18,9 +18,13 @@ from recuse.checks.interfaces.uses import same_places
 READERS: tuple[tuple[str, Reader], ...] = (
     ("access", members.access),
     ("property", members.property_or_method),
+    ("assignment", members.assignment),
     ("async", results.awaiting),
     ("results", results.number_of_values),
     ("arguments", constructions.fields),
+    ("literal", constructions.passed_literals),
+    ("unset", constructions.constants),
+    ("abstract", constructions.anonymous_class),
     ("cases", switches.cases),
     ("type", types.argument_types),
     ("override", types.override_types),
@@ -36,6 +40,8 @@ def unmet_demands(views: Views, candidates: CandidateUses) -> Iterator[BrokenUse
                 with suppress(Unreadable):
                     if any(demand.unmet for demand in read(site)):
                         yield from _check_one(views, site, kind, read)
+            with suppress(Unreadable):
+                yield from _retyped(views, site)
 
 
 def _check_one(views: Views, site: Site, kind: str, read: Reader) -> Iterator[BrokenUse]:
@@ -59,6 +65,18 @@ def _check_one(views: Views, site: Site, kind: str, read: Reader) -> Iterator[Br
             was,
             now if (was.declaration, was.head) != (now.declaration, now.head) else None,
         )
+
+
+def _retyped(views: Views, site: Site) -> Iterator[BrokenUse]:
+    """A member is taken from a value whose declared type is now another, which may well lack it."""
+    now = types.receiver(site)
+    own = next(_counterparts(views.user, site), None) if now and not now.member.targets else None
+    before = own and types.receiver(own)
+    if now and before and before.type != now.type and not any(_counterparts(views.changer, site)):
+        title = f"After $changer change, `$name` is `{now.type}`, and $user code uses it as `{before.type}`."
+        sure = now.member.sure and site.found.sure and (bool(before.member.targets) or not before.member.sure)
+        line = site.outline.document.line_at(site.node.start_byte)
+        yield BrokenUse(site.use.name, "retyped", title, sure, [line], before.symbol, now.symbol)
 
 
 def _counterparts(view: View, site: Site) -> Iterator[Site]:

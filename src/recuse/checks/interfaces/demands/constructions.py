@@ -5,17 +5,35 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from recuse.checks.interfaces.abstract_methods import abstract_members
 from recuse.checks.interfaces.calls import argument_mismatch
 from recuse.checks.interfaces.demands.sites import Demand, Site
 from recuse.checks.interfaces.lookup import Found
-from recuse.syntax.node_paths import parts
+from recuse.syntax.node_paths import field, follow, parts
 from recuse.syntax.symbols.facts import literal_kind
 from recuse.syntax.symbols.outline import Symbol
 from recuse.syntax.symbols.scope_rules import SymbolKind
-from recuse.syntax.symbols.signatures import Arguments, Signature, arguments_of, signature_of, text_of
+from recuse.syntax.symbols.signatures import (
+    Arguments,
+    Signature,
+    arguments_of,
+    is_function,
+    parameter_nodes,
+    signature_of,
+    text_of,
+)
+from recuse.syntax.tokens import words
 
-_KEY = re.compile(rb"""(?:(?:async|get|set|ref|mut) +)*["']?([\w$]+)["']?\s*(?:[:(<]|$)""")
-_KEYED = ("object", "dictionary", "field_initializer_list", "struct_pattern")
+_KEY = re.compile(rb"""(?:(?:async|get|set|ref|mut) +)*["']?([\w$]+)["']?\s*(?:[:(<=]|$)""")
+_KEYED = (
+    "object",
+    "dictionary",
+    "field_initializer_list",
+    "struct_pattern",
+    "jsx_opening_element",
+    "jsx_self_closing_element",
+)
+_IMPLIED = (b"children", b"key", b"ref")
 
 
 def fields(site: Site) -> Iterator[Demand]:
@@ -36,6 +54,70 @@ def fields(site: Site) -> Iterator[Demand]:
             may_be_copy = site.facts.converts and _may_be_copy(arguments)
             sure = found.sure and mismatch.sure and not may_be_copy and not made_type.node.has_error
             yield Demand(made_type, f"code that makes one {mismatch.what}", sure, node)
+
+
+def passed_literals(site: Site) -> Iterator[Demand]:
+    """An object literal as an argument, and the attributes of an element, have the type of their parameter."""
+    holder = site.use.call[0] if site.use.call else site.whole[1]
+    literals, rules = site.facts.typed_by_parameter.down(holder), site.outline.rules
+    functions = [it for it in site.found.symbols if is_function(it)] if literals else []
+    if len(functions) != 1 or not site.facts.enforces_types:
+        return
+    given = arguments_of(holder).positional if site.use.call else [holder]
+    for literal, parameter in zip(given, parameter_nodes(functions[0]), strict=False):
+        signature = _literal_type(site, functions[0], parameter) if literal in literals else None
+        if signature and (arguments := _arguments(literal)):
+            if not site.use.call:  # the framework takes or supplies these
+                arguments = arguments._replace(
+                    keywords=[it for it in arguments.keywords if it not in _IMPLIED]
+                )
+                signature = signature._replace(
+                    parameters=[it for it in signature.parameters if it.name not in _IMPLIED]
+                )
+            mismatch = argument_mismatch(arguments, signature, rules, rules)
+            sure = site.found.sure and b".defaultProps" not in functions[0].outline.text
+            yield Demand(functions[0], f"literal {mismatch.what}" if mismatch else "", sure, literal)
+
+
+def _literal_type(site: Site, function: Symbol, parameter: Node) -> Signature | None:
+    for node in follow(parameter, "type/0"):
+        if site.facts.fields and (inline := site.facts.fields(node)):
+            return inline
+        named = site.resolver.definitions(function.outline, field(node, "name") or node).symbols
+        return _generated(site, named[0]) if len(named) == 1 else None
+    return None
+
+
+def constants(site: Site) -> Iterator[Demand]:
+    """A constructor needs its class to have no constant without a value, other than those that it assigns."""
+    body = site.facts.sets_constants.first(site.use.chain[1])
+    constructor = site.outline.symbol_at(site.use.chain) if body else None
+    if not body or not constructor or not constructor.scope:
+        return
+    members = follow(constructor.scope, "body/*")
+    assigned = words(it.text or b"" for it in (body, *members) if it == body or it.type == "block")
+    names = (it for member in members for it in follow(member, "declarator/!value/name"))
+    fields = filter(None, (site.outline.symbol_at(site.outline.chain(it)) for it in names))
+    unset = [it for it in fields if it.name not in assigned and b"static" not in it.head]
+    unset = [it for it in unset if re.search(site.facts.constant, it.head)]
+    owner = site.outline.class_at(constructor.scope)
+    yield Demand(owner, f"constructor does not set `{unset[0]}`" if unset else "")
+
+
+def anonymous_class(site: Site) -> Iterator[Demand]:
+    """It needs its base to ask for no other methods than it has."""
+    body = site.facts.anonymous.first(site.use.call[0]) if site.use.call else None
+    if body and len(bases := _classes(site).symbols) == 1:
+        own, ancestry = {text_of(field(it, "name")) for it in parts(body)}, site.resolver.ancestry(bases[0])
+        asked = [
+            it
+            for it in abstract_members(ancestry)
+            if it.name not in own | set(site.outline.rules.ambient.split())
+        ]
+        lacking = [
+            it for it in asked if all(x.is_abstract for x in site.resolver.member(bases[0], it.name).symbols)
+        ]
+        yield Demand(bases[0], f"anonymous class has no `{lacking[0]}`" if lacking else "", ancestry.sure)
 
 
 def _classes(site: Site) -> Found:
@@ -59,7 +141,7 @@ def _constructions(site: Site) -> Iterator[tuple[Node, Arguments]]:
 
 def _arguments(brackets: Node) -> Arguments | None:
     """What a literal gives. None for a positional one that has keys, which may leave out any field."""
-    items = [it for it in parts(brackets) if it != brackets.child_by_field_name("type")]
+    items = [it for it in parts(brackets) if it != field(brackets, "type", "name")]
     items = [it for it in items if it.type != "attribute_item"]
     if brackets.type not in _KEYED:
         is_partial = brackets.type == "literal_value" and (not items or items[0].type == "keyed_element")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from recuse.checks.interfaces.calls import may_be_wrapped
 from recuse.checks.interfaces.demands.sites import Demand, Site
 from recuse.checks.interfaces.lookup import Found, union
+from recuse.syntax.node_paths import field
 from recuse.syntax.symbols.facts import literal_kind
 from recuse.syntax.symbols.outline import Chain, Outline, Symbol
 from recuse.syntax.symbols.scope_rules import SymbolKind
@@ -21,6 +22,8 @@ def access(site: Site) -> Iterator[Demand]:
     if not (site.facts.enforces_access or site.facts.is_hidden):
         return
     reached = [it.symbol for it in site.callees] or site.found.symbols
+    if site.outline.rules.methods_apart and not site.use.call:
+        reached = [it for it in reached if not is_function(it)] or reached
     reached = [it for it in reached if it.scope and it.scope.type not in it.outline.rules.scopes]
     if reached:
         barriers = [_barrier(site, it) for it in reached]
@@ -66,14 +69,37 @@ def _classes_around(site: Site, outline: Outline, chain: Chain) -> Found:
 
 
 def property_or_method(site: Site) -> Iterator[Demand]:
-    if not site.facts.getters.text or site.use.is_key:
+    are_apart = site.outline.rules.methods_apart and not site.use.call  # a call finds no field at all
+    if not (site.facts.getters.text or are_apart) or site.use.is_key:
         return
     symbols = site.found.symbols
     forms = set(map(_form, symbols))
+    if are_apart and symbols:
+        forms = {"method" if all(map(is_function, symbols)) else "property"}
     if forms in ({"method"}, {"property"}):
         wanted = "method" if site.use.call else "property"
         how = "calls it, and it is now a property" if site.use.call else "reads it, and it is now a method"
         yield Demand(symbols[0], "" if wanted in forms else f"code {how}", site.found.sure)
+
+
+def assignment(site: Site) -> Iterator[Demand]:
+    if not site.facts.assigned.up(site.whole):
+        return
+    symbols = [it for it in site.found.symbols if not is_function(it)]
+    if len(symbols) == 1:
+        is_constant = re.search(site.facts.constant, symbols[0].head)
+        may_be_first = not symbols[0].value and _may_initialize(site, symbols[0])
+        unmet = "code assigns to it, and it is now constant" if is_constant and not may_be_first else ""
+        yield Demand(symbols[0], unmet, site.found.sure)
+
+
+def _may_initialize(site: Site, symbol: Symbol) -> bool:
+    """Whether the site is in the scope of a local, or in a member's own class and none of its ordinary methods."""
+    if symbol.scope not in site.use.chain:
+        return False
+    inside = site.use.chain[: site.use.chain.index(symbol.scope)]
+    methods = (text_of(field(it, "name")) for it in inside if it.type.startswith("method_"))
+    return all(name in site.outline.rules.constructor.split() for name in methods)
 
 
 def _form(symbol: Symbol) -> str:

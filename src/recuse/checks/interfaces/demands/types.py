@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from recuse.checks.interfaces.demands.sites import Demand, Site, text
+from recuse.checks.interfaces.lookup import Found, union
 from recuse.checks.interfaces.overrides import inherited, is_enforced
 from recuse.syntax.node_paths import parts
 from recuse.syntax.symbols.facts import Literal, literal_kind
-from recuse.syntax.symbols.outline import ImportedName, Symbol, is_name
+from recuse.syntax.symbols.outline import ImportedName, Symbol, is_name, name_of
 from recuse.syntax.symbols.scope_rules import SymbolKind
-from recuse.syntax.symbols.signatures import Signature, signature_of, text_of
+from recuse.syntax.symbols.signatures import Signature, is_function, signature_of, text_of
 from recuse.syntax.tokens import words
 
+_NOT_THE_TYPE = re.compile(rb"[&*]|\b(?:mut|dyn|impl|readonly) |\b(?:Box|Rc|Arc|Readonly)<")
+_TYPE_NAME = re.compile(rb"(\w+)(?![\w|&])")
 _SPELLING = re.compile(rb"^:|(?:\w+(?:\.|::))+|'\w+[ ,]*|<>|[?\s]")  # qualifiers, lifetimes and nullability
 
 
@@ -44,6 +48,29 @@ def _refusal(site: Site, arguments: list[tuple[Node, set[Literal]]], signature: 
     return ""
 
 
+class Receiver(NamedTuple):
+    """A value of which a member is taken."""
+
+    symbol: Symbol
+    type: str  # its name alone
+    member: Found
+
+
+def receiver(site: Site) -> Receiver | None:
+    rules, value = site.outline.rules, site.use.call or site.whole
+    name = rules.members.first(value[1]) if rules.qualifiers.up(value) else None
+    if not name or not site.facts.types or not site.facts.enforces_types:
+        return None
+    symbols = [it for it in site.found.symbols if is_function(it) == bool(site.use.call)]
+    written = (symbols[0].type and symbols[0].type.text) if len(symbols) == 1 else None
+    declared = _TYPE_NAME.match(_SPELLING.sub(b"", _NOT_THE_TYPE.sub(b"", written or b"")))
+    if not declared or declared[1] in (b"var", b"auto", b"any", *rules.this.split()):
+        return None
+    holders = site.resolver.as_holders(Found((symbols[0],)))
+    members = (site.resolver.member(it, name_of(name)) for it in holders.targets)
+    return Receiver(symbols[0], text(declared[1]), union(members, holders.sure and bool(holders.targets)))
+
+
 def override_types(site: Site) -> Iterator[Demand]:
     rules = site.outline.rules
     method = site.outline.symbol_at(site.use.chain) if site.facts.types and not rules.structural else None
@@ -59,9 +86,9 @@ def override_types(site: Site) -> Iterator[Demand]:
         overloads = [it for it in site.outline.symbols(method.name, method.scope) if it.scope == method.scope]
         differing = [it for it in enumerate(zip(own, _types(bases[0]), strict=True)) if it[1][0] != it[1][1]]
         clashes = [pair for at, pair in differing if _clash(site, method, bases[0], pair, is_result=not at)]
-        if clashes or rules.typed:
-            has, wanted = (text(it) or "nothing" for it in (clashes or [differing[0][1]])[0])
-            sure = found.sure and site.facts.enforces_types and bool(clashes)
+        if clashes:
+            has, wanted = (text(it) or "nothing" for it in clashes[0])
+            sure = found.sure and site.facts.enforces_types
             sure &= is_enforced(method) or (bases[0].is_abstract and len(overloads) == 1)
             yield Demand(bases[0], f"override has `{has}` where `{wanted}` now is", sure)
 
