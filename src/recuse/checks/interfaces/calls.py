@@ -99,7 +99,11 @@ class Call:
 
 
 def argument_mismatch(
-    arguments: Arguments, signature: Signature, rules: ScopeRules, dialect: ScopeRules
+    arguments: Arguments,
+    signature: Signature,
+    rules: ScopeRules,
+    dialect: ScopeRules,
+    noun: str = "parameter",
 ) -> Mismatch | None:
     """Why the parameters do not take the arguments. `rules` are the function's, and `dialect` the caller's."""
     positional, keywords, spread, trailing = arguments
@@ -116,7 +120,7 @@ def argument_mismatch(
         if keyword not in named and not signature.more_keywords:
             return Mismatch(
                 "arguments",
-                f"passes `{_text(keyword)}`, which is no longer a parameter",
+                f"passes `{_text(keyword)}`, which is no longer a {noun}",
                 names=(keyword,),
             )
         if keyword in named and keyword in (parameter.name for parameter in filled):

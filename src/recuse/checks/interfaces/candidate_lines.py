@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from os import fsencode
 from posixpath import basename, dirname
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from recuse.syntax.tokens import WORD, words
 LEFT_BEHIND = "`$name` is not declared or imported in this file, to which $user code was moved."
 _CAPITALIZED = re.compile(rb"[A-Z]\w*+")
 _BLOCK = re.compile(rb"([ \t]*+).*+(?:\n(?:\1[ \t].*+|\r?(?=\n)))*+")  # a line and the deeper ones after it
-_OPENS = re.compile(rb">? ?\{|(?:\[\])?>? = [\[{]")
+_OPENS = re.compile(rb"(?:>|\([^()\n]*+\))? ?\{| implements |(?:\[\])?>? = [\[{]")
 _MINIFIED = 1000  # bytes in a line
 
 
@@ -96,7 +96,7 @@ def candidate_uses(own: list[SourceDiff], foreign: list[SourceDiff]) -> Iterator
         origins = [it for it in foreign if it.rules.family == family]
         breaks = _breaks(origins)
         reshaped = {
-            name for it in origins for name, kind in it.broken if kind == RESHAPED and name[:1].isupper()
+            name for name, changes in breaks.items() if name[:1].isupper() and any(map(_is_reshaped, changes))
         }
         modules = {origin.module_name for origin in origins if origin.moved}
         for user in (it for it in users if breaks or modules or it.path in merged):
@@ -114,6 +114,7 @@ def _suspect(
 ) -> CandidateUses:
     used = user.fresh_words | _implied(user)
     names = {name for name in used & breaks.keys() if any(it.can_reach(name, user) for it in breaks[name])}
+    names |= used & _aliases(user, breaks)
     if names:
         names |= used.intersection(user.rules.constructor.split())
     local = (used & same_file.removed_words).difference(user.rules.this.split()) if same_file else set()
@@ -126,6 +127,17 @@ def _suspect(
     wanted = names | {module for module in modules if module and module in user.fresh_text}
     imports = _imports(user.text, user.rules, None if same_file and same_file.moved else wanted)
     return CandidateUses(user.path, wanted, places, imports)
+
+
+def _is_reshaped(change: ChangedDeclaration) -> bool:
+    """Whether it may be a type whose fields, variants or constructors changed."""
+    return change.signature == RESHAPED or (change.remains and change.origin.shares is not Extent.FOLDER)
+
+
+def _aliases(user: SourceDiff, names: Collection[bytes]) -> set[bytes]:
+    """The other names under which the file imports any of these."""
+    bindings = (it for _, it in user.rules.imports(user.text)) if b" as " in user.text else ()
+    return {it.name for it in bindings if it.path and it.name != it.path[-1] and it.path[-1] in names}
 
 
 def _mentions_around(user: SourceDiff, types: set[bytes]) -> list[Mention]:

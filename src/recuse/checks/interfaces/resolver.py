@@ -198,7 +198,11 @@ class Resolver:
         if not path:
             return UNKNOWN
         statement = outline.root.descendant_for_byte_range(item.start, item.start + 1) or outline.root
-        return self._descend(self.lookup(outline, outline.chain(statement), path[0]), path[1:])
+        start = self.lookup(outline, outline.chain(statement), path[0])
+        is_nowhere = not start.targets or start.targets == (item,)
+        if is_nowhere and (root := outline.rules.import_root(self.project, outline.path, "")):
+            return self._descend(Found((root,)), path)
+        return self._descend(start, path[1:])
 
     def _descend(self, found: Found, path: tuple[bytes, ...]) -> Found:
         for name in path:

@@ -85,6 +85,8 @@ _FACTS = FactRules(
     ),
     enforces_access=True,
     getters=NodePaths("property_declaration/."),
+    assigned=NodePaths("assignment_expression/left"),
+    constant=rb"\b(?:readonly|const)\b",
     asynchronous=NodePaths(r"method_declaration/returns/^(Value)?Task\b"),
     awaited=NodePaths("await_expression/0"),
     tested=NodePaths(

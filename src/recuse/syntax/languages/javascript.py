@@ -191,7 +191,10 @@ _NESTING = (
 _ANNOTATED = "variable_declarator,public_field_definition"
 
 _FACTS = FactRules(
-    bodies=(rb"(?:interface|enum|type(?= \w++(?:<.*>)? = \{)) (\w++)([^{;]*+\{%b)" % BLOCK,),
+    bodies=(
+        rb"class (\w++)(?:.*+\n(?!\}|.*\bclass )){1,200}?\s*+(private|protected) constructor",
+        rb"(?:interface|enum|type(?= \w++(?:<.*>)? = \{)) (\w++)([^{;]*+\{%b)" % BLOCK,
+    ),
     enforces_access=True,
     getters=NodePaths("method_definition/'get|'set"),
     assigned=NodePaths("assignment_expression,augmented_assignment_expression/left"),

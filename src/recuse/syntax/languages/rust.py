@@ -128,6 +128,14 @@ def _keyword_or_crate(project: SourceTree, path: str, name: str) -> Module | Non
     return first_file(project, "Rust", files)
 
 
+def _import_root(project: SourceTree, path: str, name: str) -> Module | None:
+    """The crate's root, if its manifest names no edition after 2015."""
+    manifests = (join(folder, "Cargo.toml") for folder in enclosing(dirname(path), "/"))
+    manifest = next((project.text(it) for it in manifests if it in project.paths), None)
+    is_old = manifest and not re.search(rb"(?m)^edition(?!.*2015)", manifest)
+    return _keyword_or_crate(project, path, "crate") if is_old else None
+
+
 _CLASSES = "struct_item,enum_item,union_item,trait_item,mod_item,enum_variant"
 
 
@@ -195,6 +203,7 @@ _SCOPES = ScopeRules(
     imports=_imports,
     find_module=_find_module,
     implied_module=_keyword_or_crate,
+    import_root=_import_root,
     filler=rb"//.*+",
     headers=(
         rb"(?:fn|struct|enum|trait|type|const|static|mod|macro_rules!) (\w++)(?:<.{1,200}?>)?(%b|)"

@@ -66,6 +66,9 @@ class FactRules:
 
     asynchronous: NodePaths = NONE  # any end, if a call of the function must be awaited
     awaited: NodePaths = NONE  # what is awaited
+    awaits_within: NodePaths = (
+        NONE  # any end, if all calls in it are awaited; any other call is then an error
+    )
     tested: NodePaths = NONE  # what is taken as a truth value, or is an operand
     needs_await: bool = False  # a call that is not awaited does nothing, and only a future can be awaited
 

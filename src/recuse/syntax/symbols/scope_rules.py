@@ -73,6 +73,7 @@ class ScopeRules:
     implied_module: Finder = nowhere  # one that a name in a file means with no import
     folder_module: Finder = nowhere  # one that is a member of a folder
     loading: LoadRules | None = None  # where a cycle of imports can fail
+    import_root: Finder = nowhere  # where the path of an import starts, if no scope has its first name
     shares: Extent = Extent.FILE  # how far a top-level name is seen with no import
     headers: tuple[bytes, ...]
     """Patterns that find declarations without parsing. Each has two groups: names, and their signature.

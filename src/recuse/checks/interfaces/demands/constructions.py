@@ -47,7 +47,7 @@ def fields(site: Site) -> Iterator[Demand]:
         return  # a call like any other
     signatures = list(map(signature_of, written.symbols)) or [_generated(site, made_type)]
     for node, arguments in made if all(signatures) else ():
-        mismatches = [argument_mismatch(arguments, it, rules, rules) for it in signatures if it]
+        mismatches = [argument_mismatch(arguments, it, rules, rules, "field") for it in signatures if it]
         if not (mismatch := mismatches[0] if all(mismatches) else None):
             yield Demand(made_type, at=node)
         elif not _is_missing_key(site, node, mismatch.names):
@@ -74,7 +74,7 @@ def passed_literals(site: Site) -> Iterator[Demand]:
                 signature = signature._replace(
                     parameters=[it for it in signature.parameters if it.name not in _IMPLIED]
                 )
-            mismatch = argument_mismatch(arguments, signature, rules, rules)
+            mismatch = argument_mismatch(arguments, signature, rules, rules, "field")
             sure = site.found.sure and b".defaultProps" not in functions[0].outline.text
             yield Demand(functions[0], f"literal {mismatch.what}" if mismatch else "", sure, literal)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from recuse.checks.interfaces.calls import may_be_wrapped
 from recuse.checks.interfaces.demands.sites import Demand, Site
@@ -14,6 +15,7 @@ from recuse.syntax.symbols.signatures import is_function, text_of
 
 _ACCESS = re.compile(rb'"[^"]*"|//.*|\b(private|protected)\b(?![(\[]| internal)(?<!internal protected)')
 _STATEMENT_BREAK = re.compile(rb"[;{}(]")
+_METHODS = ("method_declaration", "method_definition", "function_declaration")
 _CALLABLE = re.compile(rb"Callable|Func|Action|Handler|Callback|[Tt]ype\[|[=-]>|lambda")
 _SHARES_PRIVATE = re.compile(rb"\bfriend\b|\A\s*trait\b")
 
@@ -54,14 +56,18 @@ def _barrier(site: Site, symbol: Symbol) -> str:
 
 def _access_word(symbol: Symbol) -> str:
     """`private` or `protected`, from its modifiers or else from the section that it is in."""
-    outline, facts = symbol.outline, symbol.outline.rules.facts
+    facts = symbol.outline.rules.facts
     section = symbol.node.prev_named_sibling if facts.sections else None
     while section and not re.fullmatch(rb"public|protected|private", section.text or b""):
         section = section.prev_named_sibling
-    start = symbol.node.start_byte
-    before = _STATEMENT_BREAK.split(outline.text[outline.text.rfind(b"\n", 0, start) + 1 : start])[-1]
-    modifiers = b" ".join((before, symbol.head, text_of(section))) if facts.enforces_access else b""
+    modifiers = _modifiers(symbol) + b" " + text_of(section) if facts.enforces_access else b""
     return next(filter(None, _ACCESS.findall(modifiers)), b"").decode()
+
+
+def _modifiers(symbol: Symbol) -> bytes:
+    """The text before its name, with the words that some grammars put before the declaration's own node."""
+    text, start = symbol.outline.text, symbol.node.start_byte
+    return _STATEMENT_BREAK.split(text[text.rfind(b"\n", 0, start) + 1 : start])[-1] + symbol.head
 
 
 def _classes_around(site: Site, outline: Outline, chain: Chain) -> Found:
@@ -87,7 +93,7 @@ def assignment(site: Site) -> Iterator[Demand]:
         return
     symbols = [it for it in site.found.symbols if not is_function(it)]
     if len(symbols) == 1:
-        is_constant = re.search(site.facts.constant, symbols[0].head)
+        is_constant = re.search(site.facts.constant, _modifiers(symbols[0]))
         may_be_first = not symbols[0].value and _may_initialize(site, symbols[0])
         unmet = "code assigns to it, and it is now constant" if is_constant and not may_be_first else ""
         yield Demand(symbols[0], unmet, site.found.sure)
@@ -95,11 +101,12 @@ def assignment(site: Site) -> Iterator[Demand]:
 
 def _may_initialize(site: Site, symbol: Symbol) -> bool:
     """Whether the site is in the scope of a local, or in a member's own class and none of its ordinary methods."""
-    if symbol.scope not in site.use.chain:
+    rules, chain = site.outline.rules, site.use.chain
+    inside = list(takewhile(lambda node: node != symbol.scope, chain))
+    if inside == chain or any(node.type in rules.classes for node in inside):
         return False
-    inside = site.use.chain[: site.use.chain.index(symbol.scope)]
-    methods = (text_of(field(it, "name")) for it in inside if it.type.startswith("method_"))
-    return all(name in site.outline.rules.constructor.split() for name in methods)
+    methods = (text_of(field(it, "name")) for it in inside if it.type in _METHODS)
+    return all(name in rules.constructor.split() for name in methods)
 
 
 def _form(symbol: Symbol) -> str:

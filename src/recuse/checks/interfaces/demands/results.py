@@ -21,7 +21,7 @@ def awaiting(site: Site) -> Iterator[Demand]:
         return
     function, call = site.callees[0].symbol, _outside_brackets(site.use.call)
     forms = {_is_asynchronous(it.symbol) for it in site.callees}
-    is_awaited = bool(site.facts.awaited.up(call))
+    is_awaited = bool(site.facts.awaited.up(call)) or any(map(site.facts.awaits_within.first, call))
     if forms == {is_awaited}:
         yield Demand(function, "", site.is_sure)
     elif forms == {True}:
@@ -32,7 +32,7 @@ def awaiting(site: Site) -> Iterator[Demand]:
             is_read = site.facts.unpacked.up(call) or any(
                 _reads_member(site, it) for it in _uses_of_result(site)
             )
-            sure = site.is_sure and bool(is_dropped or is_read)
+            sure = site.is_sure and bool(is_dropped or is_read or site.facts.awaits_within.text)
             yield Demand(function, "call does not await it, and it is now asynchronous", sure)
     elif forms == {False} and site.facts.needs_await:
         is_plain = function.type or not any(b"(" in text_of(it) or is_name(it) for it in _returned(function))
