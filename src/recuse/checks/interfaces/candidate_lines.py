@@ -75,6 +75,10 @@ class ChangedDeclaration(NamedTuple):
                 return False
             return b"." + name in user.fresh_text or name + b":" in user.fresh_text
         is_called = name in user.fresh_calls
+        if self.signature == RESHAPED and name.islower() and not is_distinctive(name):
+            is_near = origin.path == user.path or name in user.fresh_members
+            if not (is_called or is_near or user.rules.hash_arguments):
+                return False
         if self.remains and not (is_called or user.rules.hash_arguments or name[:1].isupper()):
             return False
         if is_distinctive(name) or name[:1].isupper() or origin.shares is Extent.FOLDER:

@@ -24,6 +24,7 @@ from recuse.syntax.tokens import words
 _COMMENT_MARKS = (b"//", b"# ", b"/*", b"* ")
 _LONG_CALL = re.compile(rb"\([^()\n]*+(?=\n((?:[^(){}]++|\([^()]*+\))*+)\))")
 _CALLED = re.compile(rb"(?<![\w\x80-\xff])([\w\x80-\xff]++)(?: ?\(|[<\[]|::<)")
+_MEMBER = re.compile(rb"(?:\.|->|::)\w++|\b\w++(?=\.| = )")
 _NAMED_FOR_FOLDER = {"__init__", "index", "mod", "lib.rs"}
 
 
@@ -67,6 +68,11 @@ class SourceDiff:
     def fresh_calls(self) -> set[bytes]:
         """The words that arguments follow, of values or of types."""
         return set(_CALLED.findall(self.fresh_text))
+
+    @lazy
+    def fresh_members(self) -> set[bytes]:
+        """The words beside a dot or an arrow, or that are assigned to."""
+        return words(_MEMBER.findall(self.fresh_text))
 
     @lazy
     def fresh_methods(self) -> set[bytes]:

@@ -159,6 +159,7 @@ _SCOPES = ScopeRules(
     private=rb"static\b",
     included=(".h", ".hh", ".hpp", ".hxx"),
     fragments=(".def", ".h.in", ".hpp.in", ".inc", ".inl", ".ipp", ".tcc"),
+    dynamic_class=rb"operator ?->",
     contract=rb"virtual [^;{]*?= ?0;",
     overloads=True,
     scattered=True,

@@ -80,8 +80,11 @@ def _is_hidden(symbol: Symbol, user: Outline) -> bool:
     return user.rules.namespaces(user.text) != user.rules.namespaces(symbol.outline.text)
 
 
+_CONSTANTS = rb"(?:/\*(?s:.*?)\*/|//.*+|\{%b|[^};])*+" % BLOCK
+
 _FACTS = FactRules(
     bodies=(
+        rb"enum \w++[^{;]*+\{(?=(%b))(%b)" % (_CONSTANTS, _CONSTANTS),
         rb"class (\w++)(?=[^{]*+\{((?:/\*(?s:.*?)\*/|[^{}])*+))",  # its first fields
         rb"interface (\w++)(?=[^{]*+\{(%b))" % BLOCK,
         rb"record (\w++)(?:<.*?>)?(%b)" % BRACKETS,

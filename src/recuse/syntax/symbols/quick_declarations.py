@@ -76,27 +76,43 @@ def difference(old_text: bytes, new_text: bytes, rules: ScopeRules) -> tuple[Hea
 
 def reshaped(old_text: bytes, new_text: bytes, rules: ScopeRules) -> set[bytes]:
     """The names that the old version declares, and whose modifiers, types or `FactRules.bodies` may differ now."""
-    old_parts, new_parts = _changed_parts(old_text, new_text, rules.seam)
-    old, new = _facts(old_parts, rules), _facts(new_parts, rules)
-    changed = words(names for names, _ in (old - new) + (new - old)) & words(names for names, _ in old)
+    parts = _changed_parts(old_text, new_text, rules.seam)
+    old, new = (_heads(it, rules) for it in parts)
+    changed = _names(old - new) & _names(new - old)
+    old_bodies, new_bodies = (_bodies(it, rules) for it in parts)
+    changed |= _names(old_bodies - new_bodies) | (_names(new_bodies - old_bodies) & _names(old))
     if rules.facts.typed_by_parameter.text and (types := {it for it in changed if it[:1].isupper()}):
         takers = (it for it in scan(new_text, rules) if it[1].startswith(b"("))
         changed |= {name for name, parameters in takers if not types.isdisjoint(WORD.findall(parameters))}
     return changed
 
 
-def _facts(text: bytes, rules: ScopeRules) -> Counter[Header]:
-    """Each header with all that its lines say before a body or a value, and what the language's patterns find."""
-    text, skeleton = _with_skeleton(text, rules)
-    found = Counter(header for pattern in rules.facts.bodies for header in re.findall(pattern, text))
-    sections = list(re.finditer(rules.facts.sections, skeleton)) if rules.facts.sections else []
+def _names(headers: Counter[Header]) -> set[bytes]:
+    return words(names for names, _ in headers)
+
+
+def _bodies(text: bytes, rules: ScopeRules) -> Counter[Header]:
+    text, _ = _with_skeleton(text, rules)
+    return Counter(header for pattern in rules.facts.bodies for header in re.findall(pattern, text))
+
+
+def _heads(text: bytes, rules: ScopeRules) -> Counter[Header]:
+    """Each header with its section, and with all that its lines say before a body or a value.
+
+    A variable's type is left out where no use can be judged by it.
+    """
+    facts, (_, skeleton) = rules.facts, _with_skeleton(text, rules)
+    sections = list(re.finditer(facts.sections, skeleton)) if facts.sections else []
+    found: Counter[Header] = Counter()
     for match in (it for pattern in _patterns(rules)[1] for it in pattern.finditer(skeleton)):
-        if match[2] != REEXPORT:
-            start, rest = skeleton.rfind(b"\n", 0, match.start(1)), _TO_BODY.match(skeleton, match.end())
-            start = max(start, match.start(1) - _LONGEST_HEAD)
-            before = bisect(sections, match.start(1), key=re.Match.start)
-            section = sections[before - 1][1] if before else b""
-            found[match[1], section + without_whitespace(skeleton[start : (rest or match).end()])] += 1
+        start = max(skeleton.rfind(b"\n", 0, match.start(1)), match.start(1) - _LONGEST_HEAD)
+        end = (_TO_BODY.match(skeleton, match.end()) or match).end()
+        if not match[2] and (facts.converts or not facts.enforces_types):
+            start, end = match.start(1) if facts.converts else start, match.end(1)
+        before = bisect(sections, match.start(1), key=re.Match.start)
+        section = sections[before - 1][1] if before else b""
+        if match[2] != REEXPORT and WORD.fullmatch(match[1]):
+            found[match[1], section + without_whitespace(skeleton[start:end])] += 1
     return found
 
 

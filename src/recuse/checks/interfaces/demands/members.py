@@ -16,6 +16,7 @@ from recuse.syntax.symbols.signatures import is_function, text_of
 _ACCESS = re.compile(rb'"[^"]*"|//.*|\b(private|protected)\b(?![(\[]| internal)(?<!internal protected)')
 _STATEMENT_BREAK = re.compile(rb"[;{}(]")
 _METHODS = ("method_declaration", "method_definition", "function_declaration")
+_SECTIONS = (b"public", b"protected", b"private")
 _CALLABLE = re.compile(rb"Callable|Func|Action|Handler|Callback|[Tt]ype\[|[=-]>|lambda")
 _SHARES_PRIVATE = re.compile(rb"\bfriend\b|\A\s*trait\b")
 
@@ -57,8 +58,9 @@ def _barrier(site: Site, symbol: Symbol) -> str:
 def _access_word(symbol: Symbol) -> str:
     """`private` or `protected`, from its modifiers or else from the section that it is in."""
     facts = symbol.outline.rules.facts
-    section = symbol.node.prev_named_sibling if facts.sections else None
-    while section and not re.fullmatch(rb"public|protected|private", section.text or b""):
+    is_member = symbol.scope != symbol.outline.root
+    section = symbol.node.prev_named_sibling if facts.sections and is_member else None
+    while section and (section.named_child_count or section.text not in _SECTIONS):
         section = section.prev_named_sibling
     modifiers = _modifiers(symbol) + b" " + text_of(section) if facts.enforces_access else b""
     return next(filter(None, _ACCESS.findall(modifiers)), b"").decode()

@@ -59,7 +59,7 @@ class Receiver(NamedTuple):
 def receiver(site: Site) -> Receiver | None:
     rules, value = site.outline.rules, site.use.call or site.whole
     name = rules.members.first(value[1]) if rules.qualifiers.up(value) else None
-    if not name or not site.facts.types or not site.facts.enforces_types:
+    if not name or not site.facts.types or not site.facts.enforces_types or site.facts.converts:
         return None
     symbols = [it for it in site.found.symbols if is_function(it) == bool(site.use.call)]
     written = (symbols[0].type and symbols[0].type.text) if len(symbols) == 1 else None
