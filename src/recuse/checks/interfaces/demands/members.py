@@ -28,12 +28,13 @@ def access(site: Site) -> Iterator[Demand]:
     if site.outline.rules.methods_apart and not site.use.call:
         reached = [it for it in reached if not is_function(it)] or reached
     reached = [it for it in reached if it.scope and it.scope.type not in it.outline.rules.scopes]
-    if reached:
-        barriers = [_barrier(site, it) for it in reached]
-        unmet = f"code uses it where it is now {barriers[0]}" if all(barriers) else ""
-        holder, rules = (reached[0].scope and reached[0].scope.text) or b"", reached[0].outline.rules
-        has_way_in = _SHARES_PRIVATE.search(holder) or rules.says(rules.dynamic_class, holder)
-        yield Demand(reached[0], unmet, site.found.sure and not has_way_in)
+    if not reached or not all(_barrier(site, it) for it in reached):
+        yield from map(Demand, reached[:1])
+        return
+    holder, rules = (reached[0].scope and reached[0].scope.text) or b"", reached[0].outline.rules
+    has_way_in = _SHARES_PRIVATE.search(holder) or rules.says(rules.dynamic_class, holder)
+    unmet = f"code uses it where it is now {_barrier(site, reached[0])}"
+    yield Demand(reached[0], unmet, site.found.sure and not has_way_in)
 
 
 def _barrier(site: Site, symbol: Symbol) -> str:
