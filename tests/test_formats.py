@@ -237,6 +237,13 @@ def test_additions_at_one_place_are_merged_only_where_order_is_free(fork):
     }
 
 
+def test_nothing_is_settled_that_uses_what_the_other_side_removed(fork):
+    base = 'module "m" {\n  a = 1\n}\n\nmodule "y" {}\n\nmodule "z" {}\n\nmodule "agent" {}\n'
+    ours, theirs = edit(base, "1", "1\n  b = module.agent.id"), edit(base, "1", "1\n  c = 2", "agent", "hook")
+    fork.diverge({"a.tf": base}, {"a.tf": ours}, {"a.tf": theirs})
+    assert "conflict" in [it["rule"] for it in fork.plan().report["blocking"]]
+
+
 def test_one_name_in_two_files_of_a_folder(fork):
     rows = {
         "m/%s.tf": RESOURCE % ("a", "my-b") + "\n",

@@ -95,6 +95,7 @@ class FreeOrder:
     positional: bytes = NEVER  # in such a group, says that positions count after all
     sets: str = ""  # matches `TYPE PLACE` of a list whose items are known by their names alone
     array_item: str = ""  # an entity whose order counts after all
+    body: str = ""  # a type that only lists its owner's parts. Those of them that are not free are statements
     is_member: Callable[[Node], bool] | None = (
         None  # instead of `members` and all entities, where types cannot tell
     )

@@ -137,7 +137,7 @@ def _unit(parent: Unit, node: Node, container: Node) -> Unit | None:
     def unit(kind: Kind, name: bytes = b"", is_free: bool = False) -> Unit:
         return Unit(document, node.start_byte, node.end_byte, kind, name, is_free, node)
 
-    if "comment" in node.type:
+    if "comment" in node.type or node.type == language.order.body:
         return None
     freedom = order.freedom(document, node)
     if freedom == order.IMPORT:
@@ -159,6 +159,8 @@ def _unit(parent: Unit, node: Node, container: Node) -> Unit | None:
         return unit(Kind.VALUE, text if language.program else _REQUIREMENT.sub(b"", text), True)
     if _SEQUENCE.fullmatch(container.type) or node.type == language.order.array_item:
         return unit(Kind.ITEM)
+    if container.type == language.order.body:
+        return unit(Kind.STATEMENT)
     is_in_block = container.parent is None or container.type in BLOCKS
     is_branch = parent.kind is Kind.STATEMENT and node.type in BLOCKS
     is_own_block = node.type in BLOCKS and not is_branch

@@ -50,7 +50,9 @@ LANGUAGES = [
         query=_QUERY,
         forms=_FORMS,
         package=_MODULE,
-        order=FreeOrder(members={"body": "attribute", "object": "object_elem"}, array_item="object"),
+        order=FreeOrder(
+            members={"body": "attribute", "object": "object_elem"}, array_item="object", body="body"
+        ),
         indented=True,
         spaced=True,
         lined=True,
