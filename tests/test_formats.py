@@ -244,6 +244,32 @@ def test_nothing_is_settled_that_uses_what_the_other_side_removed(fork):
     assert "conflict" in [it["rule"] for it in fork.plan().report["blocking"]]
 
 
+def test_a_new_use_of_a_removed_resource(fork):
+    gone = 'variable "v" {}\nlocals {\n  l = 1\n}\ndata "t" "d" {}\n'
+    values = ANDROID % (STRING % ("old", "A"), '  <color name="c">#fff</color>')
+    base = {"m/a.tf": gone + 'module "moved" {}\n', "res/values/a.xml": values}
+    theirs = {
+        "m/a.tf": "# empty\n",
+        "m/b.tf": 'module "moved" {}\n',
+        "res/values/a.xml": ANDROID % (STRING % ("new", "A"), ""),
+        "res/color/c.xml": "<selector/>\n",
+    }
+    ours = {
+        "m/use.tf": 'output "o" {\n  a = "${var.v}"\n  b = [local.l, data.t.d.id]\n}\n',
+        "m/fine.tf": 'output "p" {\n  a = "var.v"\n  b = module.moved.id\n}\nmoved {\n  from = data.t.d\n}\n',
+        "other/fine.tf": "a = var.v\n",
+        "Use.kt": "val a = R.string.old\n",
+        "res/layout/use.xml": '<a b="@string/old" />\n',
+        "Fine.kt": "val b = android.R.string.old + R.id.old + R.color.c\n",
+    }
+    fork.diverge(base, ours, theirs)
+    assert sorted((it["file"], it["title"].split("`")[1]) for it in fork.plan().report["blocking"]) == [
+        ("Use.kt", "old"),
+        *(("m/use.tf", name) for name in ("data.t.d", "local.l", "var.v")),
+        ("res/layout/use.xml", "old"),
+    ]
+
+
 def test_one_name_in_two_files_of_a_folder(fork):
     rows = {
         "m/%s.tf": RESOURCE % ("a", "my-b") + "\n",

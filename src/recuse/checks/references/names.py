@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
-from recuse.checks.references import dependencies, jobs, tasks
+from recuse.checks.references import dependencies, jobs, resources, tasks
 from recuse.checks.references.kind import Kind, Mention
 from recuse.checks.references.new_lines import BrokenReference, Line, Removal
 from recuse.core.findings import quote
@@ -16,7 +16,7 @@ from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergeResult
 
-KINDS = (*tasks.KINDS, *jobs.KINDS, *dependencies.KINDS)
+KINDS = (*tasks.KINDS, *jobs.KINDS, *dependencies.KINDS, *resources.KINDS)
 
 _HINTS = 3  # with more new names in a file, none is offered as the successor
 
