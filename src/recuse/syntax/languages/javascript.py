@@ -192,6 +192,7 @@ _ANNOTATED = "variable_declarator,public_field_definition"
 
 _FACTS = FactRules(
     bodies=(
+        rb"[(,]\s*+(?=(?:public|private|protected) (?:readonly )?(\w++))(\w++(?: readonly)?)",
         rb"class (\w++)(?:.*+\n(?!\}|.*\bclass )){1,200}?\s*+(private|protected) constructor",
         rb"(?:interface|enum|type(?= \w++(?:<.*>)? = \{)) (\w++)([^{;]*+\{%b)" % BLOCK,
     ),

@@ -6,7 +6,7 @@ from os import fsdecode
 from recuse.syntax.definition_forms import TYPE, TYPE_NAMES, Form, Forms, PackageRules, each, through
 from recuse.syntax.language import FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths
-from recuse.syntax.symbols.facts import FactRules
+from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import Binding, ImportMatches, listed
 from recuse.syntax.symbols.modules import Extent, on_search_path
 from recuse.syntax.symbols.scope_rules import (
@@ -83,6 +83,10 @@ _FACTS = FactRules(
     variants=NodePaths("enum_declaration/body/enum_case/name"),
     cases=NodePaths("match_expression/body/*/conditional_expressions|match_condition_list>+"),
     exhaustive=NodePaths("match_expression/."),
+    types=built_in_types(
+        string=b"string", integer=b"int", fraction=b"float", boolean=b"bool", other=b"array"
+    ),
+    coerces=True,
 )
 
 _SCOPES = ScopeRules(

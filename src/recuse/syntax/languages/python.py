@@ -154,6 +154,9 @@ _LOADING = LoadRules(
 )
 
 _RECORD = re.compile(rb"@(?:\w+\.)*(?:dataclass|define|frozen)\b|\b(?:NamedTuple|TypedDict)\b")
+_REQUIRED = re.compile(
+    rb"[^_]\w*:(?!.*(?:ClassVar|Optional|None|Any|default))[^=]+(?:=Field\((?:\.\.\.|\w+=).*)?"
+)
 _FIELD_CALL = re.compile(rb"(?:\w+\.)*field\(")
 
 
@@ -161,6 +164,8 @@ def _fields(node: Node) -> Signature | None:
     """What a dataclass, an attrs class, a NamedTuple or a TypedDict is made from."""
     decorators = follow(node.parent, "decorator") if node.parent else []
     head = b" ".join(map(text_of, [*decorators, *follow(node, "superclasses")]))
+    if b"BaseModel" in head:
+        return _model_fields(node)
     if not _RECORD.search(head) or b"init=False" in head or follow(node, r"body/*/^def\s__new__"):
         return None
     by_position, parameters = not re.search(rb"kw_only=True|TypedDict", head), []
@@ -178,9 +183,22 @@ def _fields(node: Node) -> Signature | None:
     return Signature(parameters, False, False, 0)
 
 
+def _model_fields(node: Node) -> Signature | None:
+    """What a Pydantic model must be given, in either of its versions. It ignores other keywords."""
+    if re.search(rb"(?:root|model)_validator|alias", node.text or b""):
+        return None
+    required = (
+        it for it in follow(node, "body/expression_statement/assignment") if _REQUIRED.fullmatch(text_of(it))
+    )
+    return Signature(
+        [Parameter(text_of(field(it, "left")), b"", False, False) for it in required], False, True, 0
+    )
+
+
 _FACTS = FactRules(
     bodies=(
-        rb"(?:@.*+\s++class|\nclass(?= .*(?:NamedTuple|TypedDict))) (\w++)(.*+(?:\n(?!\S|\s*+(?:def |@)).*+)*+)",
+        rb"(?:@.*+\s++class|\nclass(?= .*(?:NamedTuple|TypedDict|BaseModel))) "
+        rb"(\w++)(.*+(?:\n(?!\S|\s*+(?:def |@)).*+)*+)",
         rb"class (\w++)(\(.*Enum.*+(?:\n(?!\S).*+)*+)",
         rb"property\s++def (\w++)()",
         rb"def (\w++)(?:.*+\n(?![ \t]*+(?:async )?def ))*?[ \t]*+return (%b|.*,.*)" % BRACKETS,

@@ -92,6 +92,7 @@ class FactRules:
 
     types: Mapping[Literal, bytes] = field(default_factory=dict)  # patterns of the types that take each kind
     enforces_types: bool = True
+    coerces: bool = False  # an argument of another built-in type may still be taken
     converts: bool = (
         False  # a variable may be copied or converted where a constructor or a type does not take it
     )

@@ -88,7 +88,7 @@ def number_of_values(site: Site) -> Iterator[Demand]:
     if not (targets or is_tested) or len(site.callees) != 1:
         return
     function = site.callees[0].symbol
-    count = _count(function)
+    count = _count(function, may_return_nothing=bool(targets))
     if not targets:
         unmet = "code tests its result, which is now a tuple" if count and count > 1 else ""
         yield Demand(function, unmet, site.is_sure)
@@ -105,7 +105,7 @@ def number_of_values(site: Site) -> Iterator[Demand]:
         )
 
 
-def _count(function: Symbol) -> int | None:
+def _count(function: Symbol, may_return_nothing: bool) -> int | None:
     """How many values it returns, if its type says so or else all its `return` statements agree."""
     tuples = function.outline.rules.facts.tuples
 
@@ -117,7 +117,10 @@ def _count(function: Symbol) -> int | None:
 
     if function.type and (declared := length(function.type)):
         return declared
-    lengths = set(map(length, _returned(function))) if b"yield" not in text_of(function.node) else set()
+    returned = [
+        it for it in _returned(function) if not (may_return_nothing and it.text in (b"None", b"return"))
+    ]
+    lengths = set(map(length, returned)) if b"yield" not in text_of(function.node) else set()
     return lengths.pop() if len(lengths) == 1 else None
 
 

@@ -25,7 +25,7 @@ def argument_types(site: Site) -> Iterator[Demand]:
     if site.facts.types and site.call and (callees := site.callees):
         arguments = [(it, _kinds(site, it)) for it in site.call.arguments.positional]
         refusals = [_refusal(site, arguments, it.signature) for it in callees]
-        sure = site.is_sure and site.facts.enforces_types
+        sure = site.is_sure and site.facts.enforces_types and not site.facts.coerces
         yield Demand(callees[0].symbol, refusals[0] if all(refusals) else "", sure)
 
 
