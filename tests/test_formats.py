@@ -19,6 +19,7 @@ PROJECT = "<Project>\n%s\n%s\n</Project>\n"
 REFERENCE = '<ItemGroup%s><PackageReference Include="%s" /></ItemGroup>'
 QT = "<TS>\n<context>\n<name>Main</name>\n%s\n%s\n</context>\n</TS>\n"
 SOURCE = "<message><source>Open</source>%s</message>"
+QT_MESSAGE = "  <message>\n    <source>%s</source>\n    <translation/>\n  </message>"
 PO = 'msgid ""\nmsgstr ""\n\n' + TOP
 PROTO = 'syntax = "proto3";\n'
 MESSAGE = PROTO + "message M {\n  string id = 1;\n%s\n%s\n}\n"
@@ -199,6 +200,7 @@ FREE = {
         '  <plurals name="a">\n    <item quantity="one">A file</item>\n  </plurals>',
         "  <!-- why -->\n" + STRING % ("b", "Shut"),
     ),
+    "de.ts": (QT % ("%s", QT_MESSAGE % "Quit"), QT_MESSAGE % "Open", QT_MESSAGE % "Shut"),
     "de.po": (PO % ("%s", 'msgid "z"\nmsgstr "Z"'), '#: a.c\nmsgid "a"\nmsgstr "A"', 'msgid "b"\nmsgstr "B"'),
     "field.proto": (MESSAGE % ("%s", ""), "  // why\n  string a = 2;", "  string b = 3;"),
     "type.proto": (PROTO + "%s\n", "message A {\n  bool a = 1;\n}", "message B {\n  string b = 1;\n}"),

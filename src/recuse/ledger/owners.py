@@ -57,11 +57,24 @@ class Owners:
         parent = result.indentation.parents[there]
         if home < 0 or not self._is_their_new_line(parent) or not _opens_a_block(result.lines[parent]):
             return ""
+        if self._is_whole_new_block(home, parent):
+            return ""
         neighbours = (self._anchors.places[n] for n in self._anchors.around(line) if n is not None)
         if any(parent in result.indentation.ancestors(n) for n in neighbours):
             return ""
         is_away = self._where(home) and set(self._where(home)).isdisjoint(result.indentation.ancestors(there))
         return f"It is part of {shown(result, parent)}, which is not its own." if is_away else ""
+
+    def _is_whole_new_block(self, home: int, parent: int) -> bool:
+        """Whether the side added the block at `home`, and the result has just that at `parent`.
+
+        A diff may take the `<message>` of a new block for old, and that of the next block for new.
+        """
+        own, edits = self._own, self._matching.edits[self._side]
+        following = range(home + 1, min(home + _NEAR, len(own.lines)))
+        new = takewhile(lambda n: n in edits.written and not edits.origins(n), following)
+        stop = next((n + 1 for n in new if own.lines[n] == own.lines[home]), None)
+        return stop is not None and own.lines[home:stop] == self._result.lines[parent : parent + stop - home]
 
     def _in_another_block(self, line: int, there: int) -> str:
         """It has left all the lines of its block, for a block with other lines."""

@@ -212,6 +212,8 @@ def _name(document: Document, node: Node, may_guess: bool) -> bytes:
 
 def _indented_under(parent: Unit) -> Iterator[Unit]:
     document = parent.document
+    if len(parent.lines) == 1 and not parent.path:
+        return
     lines = [
         line
         for line in (range(len(document.lines)) if parent.path else parent.lines[1:])
