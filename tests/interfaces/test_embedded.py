@@ -57,3 +57,13 @@ def test_a_finding_has_the_line_of_the_file_and_no_repair(fork, library, edit, c
     (finding,) = fork.plan().report["blocking"]
     assert name in used[finding["file"]].splitlines()[finding["line"] - 1]
     assert finding["suggestion"] is None
+
+
+def test_the_report_says_which_part_of_a_component_was_not_checked(fork):
+    components = {"A.svelte": CARD, "B.vue": CARD, "C.vue": '<script lang="coffee">\na = 1\n</script>\n'}
+    fork.diverge({"a.txt": "a\n"}, {"a.txt": "b\n"}, components)
+    assert {it["file"]: it["reason"] for it in fork.plan().report["not_checked"] if it["file"]} == {
+        "A.svelte": "syntax, and names outside the script",
+        "B.vue": "syntax, and names outside the script",
+        "C.vue": "names and syntax, in languages with no parser",
+    }

@@ -35,7 +35,9 @@ def unparsed(merge: MergeResult) -> Iterator[Unchecked]:
     """
     for file in merge.files:
         language = merge.inputs.documents.language(file.path, file.result)
-        reason = left_out_for(language) or _misread(merge, file, language)
+        reason = (
+            _around_script(merge, file, language) or left_out_for(language) or _misread(merge, file, language)
+        )
         if not reason or not file.result or not file.result.is_file or listings_of(file.path):
             continue
         if file.is_copied:
@@ -44,6 +46,14 @@ def unparsed(merge: MergeResult) -> Iterator[Unchecked]:
             is_code = not is_prose(file.path) and merge.inputs.documents.text(file.result) is not None
         if is_code:
             yield Unchecked(reason, file.path)
+
+
+def _around_script(merge: MergeResult, file: MergedFile, language: Language) -> str:
+    """What cannot be checked in a file with no parser, if the names in its script can."""
+    if language.grammar or not language.script or not file.result:
+        return ""
+    text = merge.inputs.documents.text(file.result)
+    return "syntax, and names outside the script" if text and language.script(text) else ""
 
 
 def _misread(merge: MergeResult, file: MergedFile, language: Language) -> str:
