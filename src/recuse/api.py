@@ -244,10 +244,18 @@ def answer(id: str, content: Mapping[str, Any] | str | bytes, *, repo: Folder = 
         workflow.answer(workflow.find(opened, id), _bytes(text) or b"")
 
 
-def render(report: Report, format: str = "text") -> str:
-    """The whole report, in any format of the command line."""
+def render(report: Report, format: str = "text", *, repo: Folder = None) -> str:
+    """The whole report, in any format of the command line. Only text and JSON quote a secret file of `repo`."""
+    from recuse.workflows.browser.sources import without_secret_code
+
     if format not in FORMATS:
         raise BadInput(f"{format!r} is no format.", f"Use one of: {', '.join(FORMATS)}.")
+    if format not in ("text", "json"):
+        try:
+            with _opened(repo) as opened:
+                report = without_secret_code(opened, report)
+        except RecuseError:  # a report outlasts its repository
+            report = without_secret_code(None, report)
     return click.unstyle(FORMATS[format](report, True))
 
 

@@ -36,6 +36,16 @@ def test_a_dry_run_is_the_report_of_the_command(fork, capfd):
     assert recuse.render(report) == fork.recuse("merge", "upstream", "--dry-run", "--all").out
 
 
+@pytest.mark.parametrize("form", ["html", "markdown", "sarif", "rdjson", "gitlab"])
+def test_a_format_that_is_passed_on_quotes_no_secret_file(fork, form, tmp_path, monkeypatch):
+    base, ours, theirs = ({".env": f"A=hunter{n}\n", "vault/a": f"b=beaver{n}\n"} for n in (2, 3, 4))
+    fork.diverge(base | {"recuse.toml": '[fork]\nsecret = ["vault/"]\n'}, ours, theirs)
+    report = recuse.merge("upstream", dry_run=True, repo=fork.root)
+    assert "beaver" in recuse.render(report) and "beaver" not in recuse.render(report, form, repo=fork.root)
+    monkeypatch.chdir(tmp_path)
+    assert ".env" in (shown := recuse.render(report, form)) and "hunter" not in shown
+
+
 def test_merge_decide_commit_audit_replay_and_undo(fork, monkeypatch):
     monkeypatch.chdir(fork.diverge(*CONFLICT).root)
     before = fork.state()

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from support import model_conflicts
 from support.page_layout import assert_presentable
 from support.scripted_reviewers import ReviewModels
+from support.terminal import at_terminal
 from support.work_project import FIX, PROJECT, Crew
 
 NASTY = "</script></pre></noscript></title><!--<img src=x onerror=alert(1)>"
@@ -90,11 +91,13 @@ def test_the_policy_lets_no_other_script_run(browser, fork, tmp_path):
         assert page.evaluate("window.ran") is None
 
 
-@pytest.mark.parametrize("form", ["html", "markdown", "sarif", "rdjson", "gitlab", "text"])
-def test_only_the_users_own_report_quotes_a_secret_file(fork, form):
+@pytest.mark.parametrize("form", ["html", "markdown", "sarif", "rdjson", "gitlab", "text", "json"])
+def test_only_a_report_at_a_terminal_quotes_a_secret_file(fork, form):
     base, ours, theirs = (
         {".env": f"PASS=hunter{n}\n", "a.txt": f"AKIA{str(n) * 16} hunter\n"} for n in (2, 3, 4)
     )
     fork.diverge(base, ours, theirs)
-    done = fork.recuse("merge", "upstream", "--dry-run", "--format", form)
-    assert (done.status, ".env" in done.out, "hunter" in done.out) == (1, True, form == "text")
+    done = fork.recuse(*(command := ("merge", "upstream", "--dry-run", "--format", form)))
+    assert (done.status, ".env" in done.out, "hunter" in done.out) == (1, True, False)
+    if form == "text":
+        assert "hunter" in at_terminal(fork, *command, typed="\n")

@@ -45,7 +45,7 @@ class _ProgressLine(logging.Handler):
 
 
 def _rendered(repo: Repository, report: Report, form: str, everything: bool) -> str:
-    if form in ("text", "json"):  # the others are made to be passed on
+    if form in ("text", "json") and sys.stdout.isatty():  # anything else may reach a log, a forge or a model
         return FORMATS[form](report, everything)
     from recuse.workflows.browser.sources import sources, without_secret_code
 

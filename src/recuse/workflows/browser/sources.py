@@ -18,10 +18,12 @@ from recuse.runs.store import Store
 _WITHHELD = "The file is secret, so its code is not shown here. `recuse status` at a terminal shows it."
 
 
-def without_secret_code(repo: Repository, report: Report) -> Report:
-    """For a pull request, an attachment or an agent: a finding in a secret file keeps its title and place."""
+def without_secret_code(repo: Repository | None, report: Report) -> Report:
+    """For a log, a pull request or an agent: a finding in a secret file keeps its title and place."""
+    if not report.findings and not report.decisions:
+        return report
     try:
-        config = committed(repo, repo.find("HEAD") or repo.empty_tree)
+        config = committed(repo, repo.find("HEAD") or repo.empty_tree) if repo else Config()
     except RecuseError:  # the usual secret files are still known
         config = Config()
 
@@ -29,7 +31,8 @@ def without_secret_code(repo: Repository, report: Report) -> Report:
         quoted = (text.encode(errors="replace") for text in (finding.evidence, finding.proof))
         if finding.rule == "secret" or not is_secret(finding.file, config, [*quoted, *finding.lines]):
             return finding  # the rule `secret` names only a kind of credential
-        return replace(finding, evidence="", contrast="", lines=(), suggestion=None, proof=_WITHHELD)
+        offer = finding.suggestion and replace(finding.suggestion, reason="It is not shown.", text="")
+        return replace(finding, evidence="", contrast="", lines=(), suggestion=offer, proof=_WITHHELD)
 
     decisions = [
         replace(each, discarded="")
