@@ -13,8 +13,8 @@ from pathlib import Path
 from corpus import objects_of
 
 from recuse.core.config import Config
+from recuse.core.failure import Failure
 from recuse.core.findings import Finding
-from recuse.core.report import Failure
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.syntax.diff import diff

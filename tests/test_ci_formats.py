@@ -3,8 +3,9 @@
 import json
 from dataclasses import replace
 
+from recuse.core.failure import Failure
 from recuse.core.findings import Claim, Finding, Severity, Status, Suggestion
-from recuse.core.report import Failure, Report
+from recuse.core.report import Report
 from recuse.report import FORMATS
 
 BUG = Finding(id="a1", rule="bug", title="Wrong.", severity=Severity.HIGH, file="a.py", line=3)

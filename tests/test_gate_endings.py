@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from recuse.core.config import Gate
+from recuse.core.failure import Failure
 from recuse.core.findings import Finding
-from recuse.core.report import Failure
 from recuse.gates import baseline
 from recuse.gates.problems import Files
 from recuse.gates.process import Finished

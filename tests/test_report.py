@@ -3,8 +3,9 @@ import re
 import pytest
 from support.model_conflicts import diverge
 
+from recuse.core.failure import Failure
 from recuse.core.findings import CUT, Finding, Severity, Status, quote, with_cuts_marked
-from recuse.core.report import Failure, Report
+from recuse.core.report import Report
 from recuse.report import markdown, summary, text
 from recuse.syntax.lines import name_of
 

@@ -123,6 +123,7 @@ def test_a_merge_that_waits_on_handoff_takes_its_answers(stored):
         "judge": {"verdict": "APPROVE", "findings": []},
     }
     assert fork.json("status").status == 3
+    assert "Waiting for answers:" in fork.recuse("status").out
     for role, answer in answers.items():
         (request,) = fork.root.glob(f".git/recuse/handoff/{role}/*.json")
         assert fork.recuse("answer", request.stem, "-", stdin=json.dumps(answer)).status == 0

@@ -3,8 +3,9 @@
 import pytest
 
 from recuse.core.config import parse
+from recuse.core.failure import Failure
 from recuse.core.findings import Finding
-from recuse.core.report import Failure, Unchecked
+from recuse.core.report import Unchecked
 from recuse.git.repository import Repository
 from recuse.workflows.review.checks.run_checks import as_merge, inspect_change
 

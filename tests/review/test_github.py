@@ -14,8 +14,9 @@ from support.github_server import PULL, TOKEN, Hub
 from support.repositories import Fork
 
 from recuse.core.errors import BadInput
+from recuse.core.failure import Failure
 from recuse.core.findings import Claim, Finding, Severity, Status, Suggestion
-from recuse.core.report import Failure, Report
+from recuse.core.report import Report
 from recuse.core.review_target import Target
 from recuse.git.repository import Repository
 from recuse.github import client

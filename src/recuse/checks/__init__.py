@@ -32,8 +32,9 @@ from recuse.checks import (
 )
 from recuse.core import parallel
 from recuse.core.errors import cause_of
+from recuse.core.failure import Failure
 from recuse.core.findings import Finding, Severity, fingerprint
-from recuse.core.report import Edit, Failure, Observation, Outcome
+from recuse.core.report import Edit, Observation, Outcome
 from recuse.core.sides import Side
 from recuse.ledger.account import Account
 from recuse.ledger.whole_files import lost_name

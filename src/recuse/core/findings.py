@@ -104,6 +104,7 @@ class Claim:
     dimensions: tuple[str, ...] = ()  # of the reviewers that made it
     status: Status = Status.OPEN
     reasoning: str = ""  # the verifier's
+    is_waiting: bool = field(default=False, repr=False)  # for the verifier's answer
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from recuse.core.confirmed_adaptation import Adaptation
+from recuse.core.failure import Failure
 from recuse.core.findings import Finding
 
 
@@ -71,6 +72,7 @@ class DisputeRecord:
     file: str
     ending: Ending
     why: str  # for a person
+    is_waiting: bool = False  # it is unfinished only until `recuse answer`
     cast: str = ""  # a fingerprint of the models and rules; with others it is put to them again
     turns: tuple[Turn, ...] = ()
     old: bytes = b""  # the text in the file
@@ -86,7 +88,7 @@ class ModelLog:
     groups: list[list[str]] = field(default_factory=list)  # the plan: related files, in the order of work
     escalated: list[str] = field(default_factory=list)  # files that the plan reserves for a person
     opinions: list[Finding] = field(default_factory=list)  # the judge's, on code that no model wrote
-    unread: dict[str, str] = field(default_factory=dict)  # the error, for each file that it failed to read
+    unread: dict[str, Failure] = field(default_factory=dict)  # by each file that it failed to read
     unseen: dict[str, str] = field(default_factory=dict)  # the reason, for each that it was not shown
     spent: dict[str, Spent] = field(default_factory=dict)  # by call
     pending: list[str] = field(default_factory=list)  # the calls that wait for `recuse answer`

@@ -6,12 +6,12 @@ from typing import Any
 
 from recuse.core.decisions import Decision
 from recuse.core.errors import BadInput
+from recuse.core.failure import Failure
 from recuse.core.findings import Finding, by_cause
 from recuse.core.model_log import DisputeRecord
 from recuse.core.phrases import some
 from recuse.core.sides import Side
 
-WAITS = "It waits for `recuse answer`."
 """The error of a step that has paused for the caller's own agent."""
 
 
@@ -49,21 +49,6 @@ class Edit:
     outcome: Outcome
     line: int | None = None  # in that side's version
     note: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class Failure:
-    """A step that did not run to its end."""
-
-    step: str
-    error: str
-
-    @property
-    def is_waiting(self) -> bool:
-        return self.error == WAITS
-
-    def __str__(self) -> str:
-        return f"{self.step}: {self.error}"
 
 
 @dataclass(frozen=True, slots=True)

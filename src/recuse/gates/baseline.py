@@ -10,9 +10,10 @@ from posixpath import basename, splitext
 from recuse.core import progress
 from recuse.core.config import FILE, Gate
 from recuse.core.errors import RecuseError
+from recuse.core.failure import Failure
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.phrases import clipped
-from recuse.core.report import Failure, Observation, Unchecked
+from recuse.core.report import Observation, Unchecked
 from recuse.gates.ending import CURE
 from recuse.gates.problems import Problem
 from recuse.gates.results import Result, result_of

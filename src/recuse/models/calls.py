@@ -6,6 +6,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+from recuse.core.failure import Failure
 from recuse.models.settings import Limits
 from recuse.models.specs import Model
 
@@ -40,9 +41,20 @@ class BackendReply:
 class Unanswered(Exception):
     """A request got no usable answer. Whatever needed it is incomplete."""
 
+    is_waiting = False
+
+    def failure(self, step: str) -> Failure:
+        """The failure of the step that needed the answer."""
+        return Failure(step, str(self), self.is_waiting)
+
 
 class Pending(Unanswered):
     """The request is on disk, for the caller's own agent."""
+
+    is_waiting = True
+
+    def __str__(self) -> str:
+        return "It waits for `recuse answer`."
 
 
 class OverBudget(Unanswered):

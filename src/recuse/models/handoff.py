@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from recuse.core.report import WAITS
 from recuse.models.calls import BackendCall, BackendReply, Pending
 from recuse.runs.files import write_whole
 
@@ -46,7 +45,7 @@ def send(call: BackendCall) -> BackendReply:
     if request.answer.is_file():
         return BackendReply(request.answer.read_text("utf-8-sig", "replace"))
     write_whole(request.file, json.dumps({"id": call.id, **call.document}, indent=1))
-    raise Pending(WAITS)
+    raise Pending
 
 
 def waiting(folder: Path) -> list[HandoffRequest]:

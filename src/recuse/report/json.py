@@ -5,14 +5,17 @@ from dataclasses import fields
 from typing import Any
 
 from recuse.core.decisions import Decision
-from recuse.core.findings import Finding
+from recuse.core.failure import Failure
+from recuse.core.findings import Claim, Finding
 from recuse.core.model_log import DisputeRecord
 from recuse.core.report import Report
 
 VERSION = 1
 _LEFT_OUT = {
     Finding: ("lines", "names", "lost_before", "part_of"),
-    DisputeRecord: ("old", "new"),
+    Claim: ("is_waiting",),
+    Failure: ("is_waiting",),
+    DisputeRecord: ("old", "new", "is_waiting"),
     Decision: ("is_format_1",),
 }
 _PAST_LOSS = 1_000_000  # the report gives one number for the risk

@@ -12,9 +12,9 @@ from msgspec import Meta
 
 from recuse.core.decisions import Decision, now
 from recuse.core.errors import BadInput
+from recuse.core.failure import Failure
 from recuse.core.phrases import counted
 from recuse.core.questions import Answer
-from recuse.core.report import Failure
 from recuse.git.repository import Repository
 from recuse.runs.files import FORMAT, load, save, timestamp
 from recuse.runs.migration import move_drafts

@@ -7,10 +7,17 @@ from recuse.runs.paths import Paths
 
 Fields = dict[str, Any]
 
+_WAITS = "It waits for `recuse answer`."  # format 1 has only this sentence to show that a step waits
+
 
 def upgrade_run(old: Fields, paths: Paths | None = None) -> Fields:
     """The fields of a run in today's format. With `paths`, the answers that a merge held go to the journal."""
     log = _renamed(old.pop("docket"), hearings="disputes", raised="escalated")
+    log["unread"] = {path: {"step": path, "error": error} for path, error in log["unread"].items()}
+    for failure in (*old["report"]["failed"], *log["unread"].values()):
+        failure["is_waiting"] = failure["error"] == _WAITS
+    for dispute in log["disputes"].values():
+        dispute["is_waiting"] = dispute["why"] == _WAITS
     old["format"] = 2
     old["report"].setdefault("is_checked", bool(old["report"]["stats"]))  # only checks leave stats
     if "kind" in old:

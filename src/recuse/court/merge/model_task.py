@@ -62,14 +62,16 @@ def run_task(roles: RoleClient, task: ModelTask, reserved: str = "") -> DisputeR
     def veto(proposal: Proposal) -> list[Objection]:
         return task.vetoes(task.text_of(proposal), proposal.edits)
 
-    dispute = Dispute(roles, EXECUTOR, JUDGE, task.context(), veto)
+    dispute, is_waiting = Dispute(roles, EXECUTOR, JUDGE, task.context(), veto), False
     try:
         dispute.run(task.is_easy and not reserved)
         ending, why = _ending(roles, task, dispute, reserved)
     except Unanswered as error:
-        ending, why = Ending.UNFINISHED, str(error)
+        ending, why, is_waiting = Ending.UNFINISHED, str(error), error.is_waiting
     id, file, turns = task.finding.id, task.finding.file, tuple(dispute.turns)
-    record = DisputeRecord(id=id, file=file, ending=ending, why=why, cast=roles.cast, turns=turns)
+    record = DisputeRecord(
+        id=id, file=file, ending=ending, why=why, is_waiting=is_waiting, cast=roles.cast, turns=turns
+    )
     if dispute.candidate is None or ending is Ending.UNFINISHED:
         return record
     proposal = dispute.candidate.value

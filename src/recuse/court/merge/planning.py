@@ -32,6 +32,7 @@ def plan(roles: RoleClient, files: Mapping[str, Sequence[Conflict]]) -> Planned:
         return [Objection("twice", f"Name each file only once: {twice}")] if twice else []
 
     dispute = Dispute(roles, PLANNER, PLAN_JUDGE, {"conflicts": _overview(files)}, veto)
+    is_waiting = False
     try:
         dispute.run()
         if dispute.is_agreed:
@@ -39,14 +40,20 @@ def plan(roles: RoleClient, files: Mapping[str, Sequence[Conflict]]) -> Planned:
         else:
             ending, why = Ending.DISPUTED, "No plan was agreed, so each file is heard alone."
     except Unanswered as error:
-        ending, why = Ending.UNFINISHED, str(error)
+        ending, why, is_waiting = Ending.UNFINISHED, str(error), error.is_waiting
     tasks = [task for proposal in dispute.proposals for task in proposal.value.tasks]
     raised = {path for task in tasks if task.needs_person for path in task.files}
     points = [point for verdict in dispute.verdicts for point in verdict.value.against]
     raised.update(point.file for point in points)
     agreed = dispute.proposals[-1].value.tasks if ending is Ending.SETTLED else ()
     record = DisputeRecord(
-        id=PLAN, file="", ending=ending, why=why, cast=roles.cast, turns=tuple(dispute.turns)
+        id=PLAN,
+        file="",
+        ending=ending,
+        why=why,
+        is_waiting=is_waiting,
+        cast=roles.cast,
+        turns=tuple(dispute.turns),
     )
     groups = [[path for path in task.files if path in files] for task in agreed]
     return Planned(record, groups, sorted(raised & files.keys()))

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from recuse.core.failure import Failure
 from recuse.core.findings import Claim, Finding, Status, Suggestion, fingerprint, quote
-from recuse.core.report import Failure
 from recuse.court.answers import VerifierAnswer
 from recuse.court.review.code import ReviewedCode
 from recuse.court.review.excerpts import format_excerpts
@@ -69,7 +69,7 @@ class Verifier:
         try:
             opinion = self.roles.ask(VERIFIER, context).value
         except Unanswered as error:
-            return replace(claim, status=Status.UNVERIFIED, reasoning=str(error))
+            return replace(claim, status=Status.UNVERIFIED, reasoning=str(error), is_waiting=error.is_waiting)
         return replace(claim, status=_status(opinion, bool(located.span)), reasoning=opinion.reasoning)
 
     def _background(self, group: Sequence[LocatedClaim]) -> dict[tuple[str, range | None], str]:
@@ -83,8 +83,8 @@ class Verifier:
 def failures(findings: Sequence[Finding]) -> list[Failure]:
     """A failure for each reason why a claim could not be verified, which makes the run incomplete."""
     claims = (claim for finding in findings for claim in finding.claims)
-    causes = dict.fromkeys(claim.reasoning for claim in claims if claim.status is Status.UNVERIFIED)
-    return [Failure(VERIFIER.name, cause) for cause in causes]
+    unverified = (claim for claim in claims if claim.status is Status.UNVERIFIED)
+    return list(dict.fromkeys(Failure(VERIFIER.name, it.reasoning, it.is_waiting) for it in unverified))
 
 
 def _wording(located: LocatedClaim) -> str:

@@ -10,9 +10,10 @@ from typing import Any
 
 from recuse.core.decisions import Choice, Decision, Source, waive
 from recuse.core.errors import BadInput
+from recuse.core.failure import Failure
 from recuse.core.findings import Finding, Status, quote
 from recuse.core.questions import Answer, Question, decision_on, paired
-from recuse.core.report import Failure, Kind, Report
+from recuse.core.report import Kind, Report
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.runs.files import FORMAT, load, save

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from recuse.core.conflicts import Patch, Resolution
+from recuse.core.failure import Failure
 from recuse.core.findings import Finding
 from recuse.core.model_log import PLAN, DisputeRecord, Ending, ModelLog
 from recuse.core.phrases import some
-from recuse.core.report import Failure, Report, Unchecked
+from recuse.core.report import Report, Unchecked
 from recuse.git.trees import Tree
 
 RULE = "executor"  # of a model's suggestion
@@ -49,9 +50,11 @@ def add_to_report(model_log: ModelLog, report: Report) -> None:
         for each in report.findings
     ]
     unfinished = [
-        (each.file or PLAN, each.why) for each in waiting.values() if each.ending is Ending.UNFINISHED
+        Failure(each.file or PLAN, each.why, each.is_waiting)
+        for each in waiting.values()
+        if each.ending is Ending.UNFINISHED
     ]
-    report.add(*_failures([*unfinished, *model_log.unread.items()]))
+    report.add(*_failures([*unfinished, *model_log.unread.values()]))
     report.add(*(Unchecked(reason, path) for path, reason in model_log.unseen.items()))
     report.hearings = list(model_log.disputes.values())
     if model_log.disputes:
@@ -79,10 +82,10 @@ def _why_open(dispute: DisputeRecord) -> str:
     return dispute.why.rstrip()
 
 
-def _failures(errors: Sequence[tuple[str, str]]) -> Iterator[Failure]:
+def _failures(by_file: Sequence[Failure]) -> Iterator[Failure]:
     """One failure for each error, since a spent budget stops a thousand files alike."""
-    files: dict[str, set[str]] = defaultdict(set)
-    for file, error in errors:
-        files[error].add(file)
-    for error, paths in files.items():
-        yield Failure(f"models on {some(sorted(paths))}", error)
+    files: dict[Failure, set[str]] = defaultdict(set)
+    for failure in by_file:
+        files[replace(failure, step="")].add(failure.step)
+    for failure, paths in files.items():
+        yield replace(failure, step=f"models on {some(sorted(paths))}")

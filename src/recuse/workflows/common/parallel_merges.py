@@ -11,7 +11,8 @@ from pathlib import Path
 from recuse.core import parallel, progress
 from recuse.core.errors import BadInput, RecuseError, cause_of
 from recuse.core.extras import require_extra
-from recuse.core.report import Failure, Report
+from recuse.core.failure import Failure
+from recuse.core.report import Report
 from recuse.git.history import LoggedCommit
 from recuse.git.repository import Repository
 

@@ -7,9 +7,10 @@ from functools import partial
 from recuse.core import parallel, progress
 from recuse.core.config import Gate
 from recuse.core.errors import BadInput, if_stopped
+from recuse.core.failure import Failure
 from recuse.core.model_log import UNCHANGED, ModelLog, ModelOptions
 from recuse.core.phrases import listed
-from recuse.core.report import Failure, Kind, Report
+from recuse.core.report import Kind, Report
 from recuse.core.shell import command
 from recuse.core.sides import Versions
 from recuse.gates.permit import CONFIRMED, Permit

@@ -8,8 +8,9 @@ from functools import partial
 from recuse.core.config import FILE, Gate
 from recuse.core.decisions import Decision
 from recuse.core.errors import BadInput
+from recuse.core.failure import Failure
 from recuse.core.findings import Finding
-from recuse.core.report import NO_GATE, Failure, Observation, Report, Unchecked
+from recuse.core.report import NO_GATE, Observation, Report, Unchecked
 from recuse.core.sides import Side
 from recuse.gates.added import allowed_checks, joined
 from recuse.gates.baseline import Comparison, check_gate

@@ -9,8 +9,9 @@ from recuse.core.confirmed_adaptation import ADAPTED_TRAILER
 from recuse.core.conflicts import paths_of
 from recuse.core.decisions import EDITS_TRAILER, TRAILER, UPSTREAM_TRAILER, confirmed, to_trailers
 from recuse.core.errors import BadInput, RolledBack
+from recuse.core.failure import Failure
 from recuse.core.phrases import listed, some
-from recuse.core.report import Failure, Report
+from recuse.core.report import Report
 from recuse.core.shell import command
 from recuse.core.sides import Versions
 from recuse.core.tree_entry import REGULAR, Changes, Entry

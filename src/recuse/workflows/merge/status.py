@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from recuse.core.report import Failure, Report
+from recuse.core.failure import Failure
+from recuse.core.report import Report
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
 from recuse.runs.run import MergeRun

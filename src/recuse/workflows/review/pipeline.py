@@ -7,8 +7,9 @@ from dataclasses import replace
 from recuse.core import progress
 from recuse.core.config import FILE, Config
 from recuse.core.errors import BadInput
+from recuse.core.failure import Failure
 from recuse.core.findings import Finding, Status
-from recuse.core.report import Coverage, Failure, Report, Unchecked
+from recuse.core.report import Coverage, Report, Unchecked
 from recuse.core.review_target import Change
 from recuse.court.privacy import is_secret
 from recuse.court.review.code import ReviewedCode
@@ -16,6 +17,7 @@ from recuse.court.review.located_claims import LocatedClaim, by_place
 from recuse.court.review.verification import Verifier, failures
 from recuse.court.role_client import RoleClient
 from recuse.git.repository import Repository
+from recuse.models.calls import Unanswered
 from recuse.workflows.review.checks.run_checks import as_merge, inspect_change
 from recuse.workflows.review.files import Assignment, assign
 from recuse.workflows.review.inputs import nested_repositories
@@ -55,7 +57,7 @@ def examine(repo: Repository, change: Change, config: Config, roles: RoleClient 
     else:
         report.add(*work.withheld, *work.without_checklist)
         claims, errors = _read(roles, code, change, work, report) if work.passages else ([], {})
-        report.add(*(Failure(name, error) for name, error in errors.items()))
+        report.add(*(error.failure(name) for name, error in errors.items()))
         verifier = Verifier(roles, code, RULE, is_wanted=_is_grave)
         report.add(*(findings := verifier.findings(by_place(claims))), *failures(findings))
         ran += dict.fromkeys(dimension.name for dimension in work.passages)
@@ -66,7 +68,7 @@ def examine(repo: Repository, change: Change, config: Config, roles: RoleClient 
 
 def _read(
     roles: RoleClient, code: ReviewedCode, change: Change, work: Assignment, report: Report
-) -> tuple[list[LocatedClaim], dict[str, str]]:
+) -> tuple[list[LocatedClaim], dict[str, Unanswered]]:
     """The claims, and the error of each dimension that has not read all of its hunks."""
     reviewers = Reviewers(roles, code, work.passages, _guidelines(code, change))
     claims = reviewers.read()

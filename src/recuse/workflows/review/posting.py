@@ -10,9 +10,10 @@ from typing import Any
 
 from recuse.core import progress
 from recuse.core.errors import RecuseError
+from recuse.core.failure import Failure
 from recuse.core.findings import Finding, fingerprint
 from recuse.core.phrases import counted
-from recuse.core.report import Failure, Report
+from recuse.core.report import Report
 from recuse.core.review_target import Change, Pull
 from recuse.git.repository import Repository
 from recuse.github import client

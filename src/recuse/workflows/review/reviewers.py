@@ -49,7 +49,7 @@ class Reviewers:
     ) -> None:
         self._roles, self._code, self._work, self._guidelines = roles, code, work, guidelines
         self.readings: dict[tuple[Dimension, Passage], PassageReview] = {}
-        self.errors: dict[Dimension, str] = {}
+        self.errors: dict[Dimension, Unanswered] = {}
         passages = work.get(CORRECTNESS, ())
         found = code.related([(passage.file, passage.changed) for passage in passages])
         self._related = dict(zip(passages, found, strict=True))
@@ -75,7 +75,7 @@ class Reviewers:
                 self._roles, REVIEWER, self._context(dimension, unread), shown, self._code
             )
         except Unanswered as error:
-            self.errors.setdefault(dimension, str(error))
+            self.errors.setdefault(dimension, error)
             return
         for passage, seen in zip(unread, shown, strict=True):
             noted = (

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
+from recuse.core.failure import Failure
 from recuse.core.findings import Finding, fingerprint
 from recuse.core.model_log import UNCHANGED, ModelOptions
 from recuse.core.phrases import counted
-from recuse.core.report import Failure, Kind, Report
+from recuse.core.report import Kind, Report
 from recuse.court.cost_estimate import cost
 from recuse.court.review.code import ReviewedCode
 from recuse.court.review.located_claims import LocatedClaim, by_place

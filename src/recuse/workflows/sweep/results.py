@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from recuse.core.failure import Failure
 from recuse.core.findings import Finding, Status
 from recuse.core.phrases import counted
-from recuse.core.report import Failure, Report
+from recuse.core.report import Report
 from recuse.court.review.code import ReviewedCode
 from recuse.court.review.located_claims import LocatedClaim
 from recuse.court.review.verification import failures
-from recuse.models.calls import Pending
 from recuse.workflows.sweep.history import Bug, blob_of
 from recuse.workflows.sweep.rounds import Rounds
 
@@ -56,9 +56,9 @@ def enter(report: Report, run: str, bugs: Sequence[Bug]) -> None:
 
 def enter_rounds(report: Report, rounds: Rounds, defects: Sequence[Sequence[LocatedClaim]]) -> None:
     """Add the rounds' figures and failures to the report. A round that waits for answers does not count."""
-    waiting = [round for round, error in rounds.errors.items() if isinstance(error, Pending)]
+    waiting = [round for round, error in rounds.errors.items() if error.is_waiting]
     curve, remaining = rounds.new[: min(waiting, default=len(rounds.new) + 1) - 1], rounds.remaining(defects)
-    report.add(*(Failure(f"round {round}", str(rounds.errors[round])) for round in sorted(rounds.errors)))
+    report.add(*(rounds.errors[round].failure(f"round {round}") for round in sorted(rounds.errors)))
     if not rounds.has_converged and not waiting:
         cause = (
             "It was stopped" if rounds.is_halted else f"It reached its cap of {counted(len(curve), 'round')}"

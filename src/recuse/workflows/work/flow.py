@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from recuse.core.decisions import Source
 from recuse.core.errors import BadInput, RecuseError, if_stopped
+from recuse.core.failure import Failure
 from recuse.core.model_log import UNCHANGED, ModelOptions
 from recuse.core.questions import Answer, Question, decision_on, paired
-from recuse.core.report import Failure, Kind, Report
+from recuse.core.report import Kind, Report
 from recuse.core.work import APPROVAL, Operation, Tier
 from recuse.court.role_client import RoleClient
 from recuse.gates.permit import CONFIRMED, Permit
@@ -175,7 +176,9 @@ def _run_phases(repo: Repository, run: Run[WorkState], roles: RoleClient, permit
         try:
             with if_stopped(_GO_ON):
                 _WITH_MODELS[run.state.phase](workspace, roles)
-        except (Unanswered, RecuseError) as error:
+        except Unanswered as error:
+            return error.failure(run.state.doing)
+        except RecuseError as error:
             return Failure(run.state.doing, str(error))
         run.state = workspace.work
     return None

@@ -4,10 +4,11 @@ from textwrap import indent
 
 from recuse.core.config import FILE
 from recuse.core.decisions import waive
+from recuse.core.failure import Failure
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.model_log import ModelLog
 from recuse.core.phrases import counted, some
-from recuse.core.report import Failure, Kind, Report
+from recuse.core.report import Kind, Report
 from recuse.core.work import APPROVAL, VETO
 from recuse.git.trees import diffstat, patch
 from recuse.workflows.common.model_results import TO_ANSWER, add_calls

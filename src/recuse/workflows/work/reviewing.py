@@ -1,7 +1,8 @@
 """Phase 5: size the real diff, review it, and run the gates on it."""
 
+from recuse.core.failure import Failure
 from recuse.core.findings import Status
-from recuse.core.report import WAITS, Failure, Unchecked
+from recuse.core.report import Unchecked
 from recuse.core.review_target import Change
 from recuse.court.role_client import RoleClient
 from recuse.court.roles import REVIEWER
@@ -28,7 +29,7 @@ def review(workspace: Workspace, roles: RoleClient) -> None:
     if not roles.has(REVIEWER):
         report.add(Failure("reviewers", "No model is chosen. Give one: recuse resume --model SPEC"))
     if roles.client.pending:
-        raise Pending(WAITS)
+        raise Pending
     for gate in workspace.other_gates:
         report.add(*check_gate(gate, Comparison(workspace.base, tree), workspace.runner))
     before, final = (

@@ -79,7 +79,7 @@ def _read(roles: RoleClient, merge: MergeResult, model_log: ModelLog, left: Cont
         try:
             return risky_places.read(roles, background, blank, texts, place)
         except Unanswered as error:
-            model_log.unread[file.path] = str(error)
+            model_log.unread[file.path] = error.failure(file.path)
             return []
 
     found = (each for findings in roles.client.each("Reading", one, places) for each in findings)
