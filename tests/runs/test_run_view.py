@@ -242,3 +242,17 @@ def test_an_entry_outlasts_an_interrupt_while_it_is_checked(fork, repo, monkeypa
         deliver(repo, entry(RunView(repo), Answer(first, Choice.OURS)))
     assert deliver(repo) == {}
     assert RunView(repo).cases[first].decision.choice is Choice.OURS
+
+
+def test_a_preview_warns_of_what_would_be_refused_from_a_rule_or_a_model(fork, repo):
+    (id,) = merged(fork, module("A"), module("A1"), module("A2"))
+    run = RunView(repo)
+
+    def advice(text):
+        preview = run.preview(Answer(id, Choice.EDIT, text=text))
+        return [each.title for each in preview.advisory if each.rule == "broken"]
+
+    assert advice(b"    limit = A1\n    return\n") == []
+    assert advice(b"    return\n    limit = A1\n") == [
+        "With this text the file has `limit = A1`, which can never run because of `return`."
+    ]

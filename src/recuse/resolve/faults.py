@@ -8,6 +8,7 @@ from typing import NamedTuple
 from recuse.checks.duplicates import new_duplicates
 from recuse.checks.syntax_errors import new_syntax_error
 from recuse.core.sides import Versions
+from recuse.syntax.control_flow import control_flow
 from recuse.syntax.document import Document, QualifiedName
 from recuse.syntax.language import grammar
 from recuse.syntax.token_runs import TokenRun
@@ -15,6 +16,8 @@ from recuse.syntax.tokens import COMMENT, OPENERS, WORD, tokens
 
 _ATTACHED = re.compile(r"^(?:decorator|(?:marker_)?annotation|attribute_(?:item|list|declaration))$")
 _AROUND = 1  # lines
+# A compiler may end a line at these, or an editor reorder it, where the tools and the judge see a comment.
+_UNSEEN = re.compile("\r(?!\n)|[\0-\x08\x0b\x0c\x0e-\x1f\x85\u2028-\u202e\u2066-\u2069]")
 
 
 class Fault(NamedTuple):
@@ -40,8 +43,12 @@ def faults_in(
     for duplicate in new_duplicates(path, versions, result):
         yield Fault(duplicate.places, f"the {duplicate.noun} {duplicate.name} twice")
     parents = [parent for parent in (versions.ours, versions.theirs) if parent]
-    for span in written if result.root and result.language.program else ():
+    for span in written:
         lines = range(max(span.start - _AROUND, 0), min(span.stop + _AROUND, len(result.lines)))
+        yield from _unseen_characters(parents, result, span)
+        if not result.root or not result.language.program:
+            continue
+        yield from _unreachable(parents, result, lines)
         for slip, line in _slips(result, lines):
             if not any(_has_tokens(parent, slip) for parent in parents):
                 yield Fault([range(line, line + 1)], f"a syntax error: `{b' '.join(slip).decode()}`")
@@ -49,6 +56,30 @@ def faults_in(
             if _is_attached(result, line) and _has_left_its_owner(parents, result, line):
                 text = result.lines[line].strip().decode(errors="replace")
                 yield Fault([range(line, line + 1)], f"`{text}` apart from what it belongs to")
+
+
+def _unseen_characters(parents: list[Document], result: Document, lines: range) -> Iterator[Fault]:
+    def unseen(text: bytes) -> set[str]:
+        return set(_UNSEEN.findall(text.decode(errors="replace")))
+
+    found = unseen(b"".join(result.lines[lines.start : lines.stop]))
+    if found and (found := found.difference(*(unseen(parent.text) for parent in parents))):
+        names = ", ".join(f"U+{ord(char):04X}" for char in sorted(found))
+        yield Fault([lines], f"control characters that neither side has: {names}")
+
+
+def _unreachable(parents: list[Document], result: Document, lines: range) -> Iterator[Fault]:
+    """For each jump, the first line that it keeps from running, if either is among these and no parent has them so."""
+
+    def texts(document: Document, *numbers: int) -> tuple[str, ...]:
+        return tuple(document.lines[n].strip().decode(errors="replace") for n in numbers)
+
+    near = [pair for pair in sorted(control_flow(result).dead.items()) if any(n in lines for n in pair)]
+    known = {texts(it, *pair) for it in parents for pair in control_flow(it).dead.items()} if near else set()
+    first = {jump: line for line, jump in reversed(near) if texts(result, line, jump) not in known}
+    for jump, line in sorted(first.items()):
+        what = "`{}`, which can never run because of `{}`".format(*texts(result, line, jump))
+        yield Fault([range(line, line + 1), range(jump, jump + 1)], what)
 
 
 def _slips(document: Document, lines: range) -> Iterator[tuple[tuple[bytes, ...], int]]:

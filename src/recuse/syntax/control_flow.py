@@ -10,7 +10,7 @@ from tree_sitter import Node
 from recuse.core.lazy import lazy
 from recuse.syntax.document import Document
 from recuse.syntax.indentation import width_of
-from recuse.syntax.language import Language
+from recuse.syntax.language import Language, grammar
 from recuse.syntax.tokens import has_word
 
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|el|endif).*", re.MULTILINE)
@@ -175,7 +175,10 @@ class ControlFlow:
 
     def _after_jump(self, jump: int) -> Iterator[int]:
         """The rest of its block, and of the block around an `if` that ends in a jump whichever branch runs."""
-        if _CONDITION_AFTER.match(self.document.lines[jump]) or self._bare_header(jump):
+        text = self.document.lines[jump]
+        if _CONDITION_AFTER.match(text) or self._bare_header(jump):
+            return
+        if text.lstrip().startswith(b"raise") and not _has_raise(self.document.language):
             return
         yield from self._rest_of_block(jump)
         header = self.document.indentation.parents[jump]
@@ -246,6 +249,15 @@ class ControlFlow:
             if text and text != b"{" and not is_inside:
                 return
             yield line
+
+
+def _has_raise(language: Language) -> bool:
+    """Whether `raise` throws. In C, it sends a signal and returns."""
+    return (
+        not language.grammar
+        or language.raise_is_call
+        or bool(grammar(language).id_for_node_kind("raise", False))
+    )
 
 
 def _has_zero_directive(text: bytes) -> bool:

@@ -171,6 +171,7 @@ class Language:
     no_trailing_comma: bool = False  # none may end a list
     macros: bool = False  # they are not expanded, so the parser finds errors in valid code
     backticks: bool = False  # run a shell command
+    raise_is_call: bool = False  # `raise` throws, though it is no keyword of the grammar
 
     def is_attached(self, node: Node) -> bool:
         """Whether the node belongs to the entity after it."""

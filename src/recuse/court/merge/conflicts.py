@@ -10,7 +10,6 @@ from recuse.core.sides import Side, Versions
 from recuse.court.answers import DeclaredEdit, Objection
 from recuse.court.merge.background import Background, before_and_after, enclosing
 from recuse.court.merge.declared_edits import code_of, false_adaptations, invented, undeclared
-from recuse.court.merge.ineffective_edits import without_effect
 from recuse.court.merge.model_task import ModelTask
 from recuse.court.role_access import PromptContext
 from recuse.ledger.texts import Texts
@@ -139,4 +138,3 @@ class ConflictTask(ModelTask):
                 twice = quote((result.lines[line] for line in pair), "  ")
                 yield Objection("doubled", f"Both sides' versions of one statement are kept:\n{twice}")
         yield from false_adaptations(edits, own, old, new)
-        yield from without_effect([spot.documents[side] for side in Side], result, candidate.spans[number])

@@ -8,9 +8,9 @@ from recuse.core.sides import Side, Versions
 from recuse.court.answers import DeclaredEdit, Objection
 from recuse.court.merge.background import Background, as_text, before_and_after, enclosing
 from recuse.court.merge.declared_edits import code_of, false_adaptations, invented, undeclared
-from recuse.court.merge.ineffective_edits import without_effect
 from recuse.court.merge.model_task import ModelTask
 from recuse.court.role_access import PromptContext
+from recuse.resolve.faults import faults_in
 from recuse.syntax.diff import touching
 from recuse.syntax.document import Document, split_lines
 from recuse.syntax.lines import tally, without_whitespace
@@ -94,7 +94,10 @@ class RepairTask(ModelTask):
             *undeclared(edits, None, "Code is gone", self._gone(text, after)),
             *invented(edits, unwritten, new),
             *false_adaptations(edits, dict.fromkeys(Side, old), old, new),
-            *without_effect([before], after, written),
+            *(
+                Objection("broken", f"With this text the file has {fault.what}.")
+                for fault in faults_in(self.finding.file, Versions(before, before, before), after, [written])
+            ),
         ]
         if found:
             return found  # the checks take seconds in a large merge

@@ -198,6 +198,7 @@ LANGUAGES = [
         comments=HASH,
         directives=rb"# ?(?:credo:|coveralls-ignore|sobelow_skip).*",
         grammar="elixir",
+        raise_is_call=True,
         query=_QUERY,
         attached_text=_ATTACHED,
         is_statement=_is_statement,

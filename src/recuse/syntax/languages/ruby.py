@@ -112,6 +112,7 @@ LANGUAGES = [
         "Ruby",
         ".rb .rake .gemspec .ru Gemfile Rakefile",
         grammar="ruby",
+        raise_is_call=True,
         query=_QUERY,
         forms=_FORMS,
         order=_ORDER,

@@ -1,13 +1,13 @@
 """What the ledger, and the checks of single files, would say of an answer that has not been given."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
 from recuse.checks import inspect
 from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.decisions import Choice
-from recuse.core.findings import Finding
+from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.questions import Answer, Question
 from recuse.core.report import Edit, Outcome, Report
 from recuse.core.sides import Side, Versions
@@ -17,9 +17,10 @@ from recuse.ledger.account import Account
 from recuse.ledger.texts import Texts
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile, MergeResult
+from recuse.resolve.faults import faults_in
 from recuse.resolve.tree_editor import TreeEditor, with_suggestions
 from recuse.runs.run import MergeRun
-from recuse.syntax.diff import touching
+from recuse.syntax.diff import diff_texts, touching
 from recuse.syntax.document import split_lines
 from recuse.workflows.merge.decide import resolution_of
 
@@ -76,9 +77,27 @@ class Previewer:
             for side in Side if known else ():  # what is there with either side's text is not this region's
                 known &= ids(check(tree_with(conflict.take(side)), no_lines))
         report = check(result, narrow)
+        if not any(each.rule in ("syntax", "duplicate") for each in report.findings):
+            report.add(*self._advice(tree_with(None), result, question.finding.file))
         report.findings = [each for each in report.findings if each.id not in known]
         report.ledger = [edit for edit in report.ledger if conflict and edit.outcome in _KEPT_OTHERWISE]
         return report
+
+    def _advice(self, before: Tree, after: Tree, path: str) -> Iterator[Finding]:
+        """The faults for which the same text would be refused from a rule or a model."""
+        merge = MergeResult(self._inputs, after)
+        file = next((each for each in merge.files if each.path == path), None)
+        if not file or not (result := merge.document(after, path)):
+            return
+        written = [hunk.new for hunk in diff_texts(before.read(path) or b"", result.text)]
+        for what in dict.fromkeys(it.what for it in faults_in(path, merge.versions(file), result, written)):
+            yield Finding(
+                id=fingerprint("broken", path, what),
+                rule="broken",
+                title=f"With this text the file has {what}.",
+                severity=Severity.MEDIUM,
+                file=path,
+            )
 
     def _within(self, conflict: Conflict, spans: list[range], file: MergedFile, account: Account) -> Account:
         """The account of just these lines of the conflict's file. The rest is for other answers to settle."""

@@ -2,14 +2,15 @@
 
 import pytest
 
-from recuse.court.merge.ineffective_edits import without_effect
+from recuse.core.sides import Versions
+from recuse.resolve.faults import faults_in
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
 
 
 def objections(path, text, source=""):
     result, old = (Document(each.encode(), language_of(path)) for each in (text, source))
-    return list(without_effect([old], result, range(len(result.lines))))
+    return list(faults_in(path, Versions(old, old, old), result, [range(len(result.lines))]))
 
 
 @pytest.mark.parametrize(
@@ -21,6 +22,7 @@ def objections(path, text, source=""):
         ("a.ts", "function f() {\n  throw e;\n  g();\n}\n"),
         ("a.rs", "fn f() {\n  return 1;\n  g();\n}\n"),
         ("a.rb", "def f\n  return 1\n  g\nend\n"),
+        ("a.rb", "def f\n  raise(Error)\n  g\nend\n"),
         ("A.java", "class A { int f() {\n  return 1;\n  g();\n} }\n"),
     ],
 )
@@ -35,6 +37,7 @@ def test_unreachable_unless_a_side_had_it_so(path, text):
         ("a.c", "int f() {\n  return 1;\nfail:\n  g();\n}\n"),
         ("a.c", "int f() {\n#if A\n  return 1;\n#endif\n  g();\n}\n"),
         ("a.c", "int f() { switch (x) {\ncase 1:\n  break;\ncase 2:\n  g();\n} }\n"),
+        ("a.c", "void f() {\n  raise(SIGSTOP);\n  g();\n}\n"),
         ("a.js", "function f() {\n  return g;\n  function g() {}\n}\n"),
         ("a.rb", "def f\n  return 1 if x\n  g\nend\n"),
         ("a.rb", "def f\n  raise Error unless x\n  g\nend\n"),
