@@ -6,7 +6,7 @@ import sys
 import pytest
 
 # Besides the standard library. A command imports anything else when it runs.
-ALLOWED = {"recuse", "click", "colorama", "msgspec", "typing_extensions"}
+ALLOWED = {"recuse", "click", "colorama", "msgspec", "pathspec", "typing_extensions"}
 SLOW = (
     "recuse.checks",
     "recuse.court",

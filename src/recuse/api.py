@@ -246,7 +246,7 @@ def answer(id: str, content: Mapping[str, Any] | str | bytes, *, repo: Folder = 
 
 def render(report: Report, format: str = "text", *, repo: Folder = None) -> str:
     """The whole report, in any format of the command line. Only text and JSON quote a secret file of `repo`."""
-    from recuse.workflows.browser.sources import without_secret_code
+    from recuse.workflows.common.secret_code import without_secret_code
 
     if format not in FORMATS:
         raise BadInput(f"{format!r} is no format.", f"Use one of: {', '.join(FORMATS)}.")

@@ -47,10 +47,12 @@ class _ProgressLine(logging.Handler):
 def _rendered(repo: Repository, report: Report, form: str, everything: bool) -> str:
     if form in ("text", "json") and sys.stdout.isatty():  # anything else may reach a log, a forge or a model
         return FORMATS[form](report, everything)
-    from recuse.workflows.browser.sources import sources, without_secret_code
+    from recuse.workflows.common.secret_code import without_secret_code
 
     report = without_secret_code(repo, report)
     if form == "html":
+        from recuse.workflows.browser.sources import sources
+
         return html.render(report, everything, sources(repo, report))
     return FORMATS[form](report, everything)
 

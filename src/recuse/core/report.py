@@ -12,9 +12,6 @@ from recuse.core.model_log import DisputeRecord
 from recuse.core.phrases import some
 from recuse.core.sides import Side
 
-"""The error of a step that has paused for the caller's own agent."""
-
-
 NO_GATE = "build and tests, as no gate is set in recuse.toml"
 """What is not checked in a merge that has no gate."""
 

@@ -6,18 +6,11 @@ from collections.abc import Iterable
 from recuse.core.config import FILE, Config
 from recuse.core.credentials import CREDENTIAL
 from recuse.core.globs import matches
+from recuse.core.secret_files import is_secret
 from recuse.merging.inputs import MergeInputs
 from recuse.syntax.file_kinds import is_lock_file
 
 _LARGEST = 40_000  # bytes in one version of a region; a longer one would not come back whole
-_SECRET_PATHS = (
-    *(".env", ".env.*", "*.env", ".envrc", "!.env.example", "!.env.sample", "!.env.template"),
-    *("*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.ppk", "*.tfstate", "*.tfvars"),
-    *("id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", ".ssh/", ".aws/", ".gnupg/", "kubeconfig"),
-    *(".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd", ".git-credentials"),
-    *("secret", "secrets", "credentials", "secret.*", "secrets.*", "credentials.*", "*.secret", "*.secrets"),
-)
-
 _SENSITIVE_PATHS = (
     ".github/workflows/",
     ".github/actions/",
@@ -30,12 +23,6 @@ _SENSITIVE_WORD = re.compile(
     r"o?auth[nz2]?|oauth2|authentic\w+|authori[sz]\w+|security|crypt|crypto\w*|(en|de)crypt\w*|ciphers?"
     r"|passwords?|passwd|credentials?|secrets?|permissions?|acls?|rbac|login|jwt|saml|sso|csrf|tls|ssl|sudoers"
 )
-
-
-def is_secret(path: str, config: Config, texts: Iterable[bytes] = ()) -> bool:
-    """Whether the path is listed as secret, or one of the texts holds a credential."""
-    is_listed = matches(path.lower(), _SECRET_PATHS) or matches(path, config.fork.secret)
-    return is_listed or any(map(CREDENTIAL.search, texts))
 
 
 def is_secret_in(inputs: MergeInputs, path: str, texts: Iterable[bytes] = ()) -> bool:

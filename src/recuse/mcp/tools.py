@@ -22,7 +22,7 @@ from recuse.git.repository import Repository
 from recuse.mcp import results
 from recuse.mcp.worker_client import in_worker
 from recuse.report.text import printable
-from recuse.workflows.browser.sources import without_secret_code
+from recuse.workflows.common.secret_code import without_secret_code
 
 _KEPT = 16  # reports that can still be paged
 _LISTED = 100  # requests

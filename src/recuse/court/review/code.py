@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from recuse.core.config import Config
 from recuse.core.errors import BadInput
 from recuse.core.findings import Finding, Severity, fingerprint
+from recuse.core.secret_files import is_secret
 from recuse.core.tree_entry import SUBMODULE, Entry
-from recuse.court.privacy import is_secret
 from recuse.court.review.prompt_pieces import hunks_between
 from recuse.court.review.quotes import QuoteIndex
 from recuse.court.review.related import Related

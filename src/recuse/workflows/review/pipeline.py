@@ -11,7 +11,7 @@ from recuse.core.failure import Failure
 from recuse.core.findings import Finding, Status
 from recuse.core.report import Coverage, Report, Unchecked
 from recuse.core.review_target import Change
-from recuse.court.privacy import is_secret
+from recuse.core.secret_files import is_secret
 from recuse.court.review.code import ReviewedCode
 from recuse.court.review.located_claims import LocatedClaim, by_place
 from recuse.court.review.verification import Verifier, failures

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from recuse.core.config import Config
-from recuse.court.privacy import is_secret
+from recuse.core.secret_files import is_secret
 from recuse.court.work_answers import FileEdit
 from recuse.git.trees import Tree
 from recuse.syntax.document import is_opaque

@@ -11,7 +11,7 @@ from typing import Any
 
 from recuse.core.config import FILE, Config
 from recuse.core.globs import matches
-from recuse.court.privacy import is_secret
+from recuse.core.secret_files import is_secret
 from recuse.git.trees import Tree
 from recuse.patches.names import inside
 

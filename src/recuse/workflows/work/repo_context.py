@@ -6,7 +6,7 @@ from collections import Counter
 from recuse.core.credentials import CREDENTIAL
 from recuse.core.lazy import lazy
 from recuse.core.phrases import at_most
-from recuse.court.privacy import is_secret
+from recuse.core.secret_files import is_secret
 from recuse.git.trees import Tree, grep, patch
 from recuse.syntax.diff import diff, follow
 from recuse.syntax.document import Document, is_opaque
