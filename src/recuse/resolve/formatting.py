@@ -11,7 +11,7 @@ from recuse.resolve.conflicted_text import ConflictedText
 from recuse.syntax.diff import Hunk, diff_by_line
 from recuse.syntax.document import Document, shared
 from recuse.syntax.lines import without_whitespace
-from recuse.syntax.restyle import STYLES, follows, restyled
+from recuse.syntax.restyle import follows, restyled
 from recuse.syntax.styles import gofmt
 from recuse.syntax.symbols.import_edits import without_import
 from recuse.syntax.text_edits import TextEdit, edited
@@ -30,7 +30,7 @@ def choose_in_style(
     is tried again with single spaces between its columns.
     """
     answers, language = choose(text), text.documents.ours.language
-    if language.name not in STYLES:
+    if not language.styles:
         return answers
     parents = [shared(sources[side], language) for side in Side]
     if None in answers and (plain := _unaligned(text, answers)):
@@ -60,7 +60,7 @@ def _unaligned(text: ConflictedText, answers: list[Resolution | None]) -> Confli
         ]
         return edited(document.text[start:end], edits)
 
-    if gofmt.aligned not in STYLES[text.documents.ours.language.name]:
+    if gofmt.aligned not in text.documents.ours.language.styles:
         return None
     regions = iter(
         region.texts if answer else Versions(*map(plain, region.documents, region.spans))

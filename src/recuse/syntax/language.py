@@ -28,6 +28,7 @@ from tree_sitter import Node
 from recuse.syntax.definition_forms import Definition, Forms, PackageRules
 from recuse.syntax.node_paths import NONE, NodePaths
 from recuse.syntax.scripts import Script
+from recuse.syntax.styles import Style
 from recuse.syntax.symbols.scope_rules import NEVER, ScopeRules
 
 # The usual patterns for `Language.comments`.
@@ -152,6 +153,7 @@ class Language:
     package: PackageRules | None = None  # nor in two files of one folder
     scopes: ScopeRules | None = None  # how names are resolved
     strict_parser: Callable[[bytes], ParseError | None] | None = None  # may refuse valid dialects too
+    styles: tuple[Style, ...] = ()  # the habits of its formatters, which a merged text keeps
 
     program: bool = True  # not data, markup or prose
     data: bool = False  # entities are keys

@@ -22,6 +22,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, partial
+from typing import Self
 
 from tree_sitter import Node
 
@@ -60,7 +61,15 @@ class NodePaths:
         return 0
 
 
+class NodeTypes(frozenset[str]):
+    """A set of node types, parted by white space. The tests check each against its language's grammar."""
+
+    def __new__(cls, text: str = "") -> Self:
+        return super().__new__(cls, text.split())
+
+
 NONE = NodePaths()
+NO_TYPES = NodeTypes()
 
 
 def _length(steps: list[str]) -> int:

@@ -1,6 +1,7 @@
 """Go."""
 
 import re
+from functools import partial
 from os import fsdecode
 from posixpath import basename, dirname
 
@@ -9,6 +10,8 @@ from tree_sitter import Node
 from recuse.syntax.definition_forms import KEY, Form, Forms, PackageRules, each, through
 from recuse.syntax.language import BARE_JUMP, FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths, follow
+from recuse.syntax.styles import blank_lines, gofmt
+from recuse.syntax.styles.import_order import sorted_by
 from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.load_rules import LoadRules
@@ -200,6 +203,16 @@ _SCOPES = ScopeRules(
     imports_need_use=True,
 )
 
+_STYLES = (
+    partial(
+        sorted_by,
+        lambda it: it.split()[-1].strip(b'"'),
+        NodePaths("source_file/import_declaration/*/import_spec"),
+    ),
+    partial(blank_lines.at_most, 1),
+    gofmt.aligned,
+)
+
 LANGUAGES = [
     Language(
         "Go",
@@ -214,6 +227,7 @@ LANGUAGES = [
         marks=(BARE_JUMP,),
         line_statements=True,
         package=_PACKAGE,
+        styles=_STYLES,
         checklist="go",
     )
 ]

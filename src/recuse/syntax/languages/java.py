@@ -1,12 +1,15 @@
 """Java."""
 
 import re
+from functools import partial
 
 from tree_sitter import Node
 
 from recuse.syntax.definition_forms import TYPE, TYPE_NAMES, Form, Forms, PackageRules, each
 from recuse.syntax.language import FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths, follow
+from recuse.syntax.styles import blank_lines
+from recuse.syntax.styles.import_order import sorted_by
 from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
@@ -174,6 +177,11 @@ _SCOPES = ScopeRules(
     typed=True,
 )
 
+_STYLES = (
+    partial(sorted_by, lambda it: it.rstrip(b";"), NodePaths("program/import_declaration")),
+    partial(blank_lines.at_most, 1),
+)
+
 LANGUAGES = [
     Language(
         "Java",
@@ -184,6 +192,7 @@ LANGUAGES = [
         order=_ORDER,
         scopes=_SCOPES,
         package=PackageRules(TYPE_NAMES, ("type",)),
+        styles=_STYLES,
         checklist="java",
     )
 ]

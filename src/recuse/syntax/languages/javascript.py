@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from os import fsdecode
 from posixpath import dirname, join
 
@@ -9,7 +10,8 @@ from tree_sitter import Node
 
 from recuse.syntax.definition_forms import CASE, KEY, Form, Forms, each, through
 from recuse.syntax.language import BARE_JUMP, FreeOrder, Language, captured, named
-from recuse.syntax.node_paths import NodePaths, field, follow, parts
+from recuse.syntax.node_paths import NodePaths, NodeTypes, field, follow, parts
+from recuse.syntax.styles import blank_lines
 from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches, listed
 from recuse.syntax.symbols.load_rules import LoadRules
@@ -355,6 +357,7 @@ _TYPESCRIPT = Language(
     scopes=_SCOPES,
     also="!deno !bun",
     attached=("decorator",),
+    styles=(partial(blank_lines.at_most, 1, text=NodeTypes("jsx_text")),),
     checklist="javascript",
     either_quote=True,
     optional_semicolon=True,

@@ -4,6 +4,7 @@ import builtins
 import re
 import sys
 import warnings
+from functools import partial
 from os import fsdecode
 from posixpath import basename, dirname, join
 
@@ -11,7 +12,9 @@ from tree_sitter import Node
 
 from recuse.syntax.definition_forms import KEY, Definition, Form, Forms, through
 from recuse.syntax.language import BARE_JUMP, HASH, FreeOrder, Language, ParseError, captured, named
-from recuse.syntax.node_paths import NodePaths, field, follow
+from recuse.syntax.node_paths import NodePaths, NodeTypes, field, follow
+from recuse.syntax.styles import blank_lines
+from recuse.syntax.styles.import_order import sorted_by
 from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches, listed
 from recuse.syntax.symbols.load_rules import LoadRules
@@ -303,6 +306,20 @@ _SCOPES = ScopeRules(
     contract=rb"@(?:abc\.)?abstract(?:.*+\n\s*+@)*+.*+\n.*+",
 )
 
+_STYLES = (
+    partial(
+        sorted_by,
+        lambda it: b"%d %b" % (it.startswith(b"from"), it.lower()),
+        NodePaths("module/import_statement module/import_from_statement"),
+    ),
+    partial(blank_lines.at_most, 2),
+    partial(
+        blank_lines.around_definitions,
+        NodeTypes("function_definition class_definition decorated_definition"),
+        NodePaths("class_definition/body decorated_definition/definition/?class_definition/body"),
+    ),
+)
+
 LANGUAGES = [
     Language(
         "Python",
@@ -320,6 +337,7 @@ LANGUAGES = [
         line_statements=True,
         attached=("decorator",),
         strict_parser=_strict_parser,
+        styles=_STYLES,
         checklist="python",
         indented=True,
         either_quote=True,

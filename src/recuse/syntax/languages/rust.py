@@ -1,6 +1,7 @@
 """Rust."""
 
 import re
+from functools import partial
 from os import fsdecode
 from posixpath import basename, dirname, join, splitext
 
@@ -9,6 +10,7 @@ from tree_sitter import Node
 from recuse.syntax.definition_forms import TYPE, Definition, Form, Forms, each
 from recuse.syntax.language import FreeOrder, Language, captured, named
 from recuse.syntax.node_paths import NodePaths, field, follow
+from recuse.syntax.styles import blank_lines
 from recuse.syntax.symbols.facts import FactRules, Literal
 from recuse.syntax.symbols.imports import COMMENTS, EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Module, SourceTree, enclosing, first_file
@@ -272,6 +274,7 @@ LANGUAGES = [
         scopes=_SCOPES,
         directives=rb"//[/!] *```.*(?:\n[ \t]*//[/!](?! *```).*)*+(?:\n[ \t]*//[/!] *```)?",  # examples are tests
         attached=("attribute_item",),
+        styles=(partial(blank_lines.at_most, 1),),
         checklist="rust",
     )
 ]
