@@ -7,7 +7,8 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
-from dataclasses import fields, replace
+from dataclasses import fields, is_dataclass, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
@@ -18,8 +19,9 @@ import recuse
 from recuse.checks.not_checked import left_out_for
 from recuse.syntax import languages
 from recuse.syntax.document import Document
-from recuse.syntax.language import grammar, query
-from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.language import child_of, grammar, query
+from recuse.syntax.node_paths import NodePaths, NodeTypes
+from recuse.syntax.node_roles import BLOCK, NodeRoles
 
 SOURCE = Path(recuse.__file__).parent
 FILES = {
@@ -41,11 +43,25 @@ def in_steps(path):
                 yield choice, "type or field"
 
 
+def held_in(value):
+    """The `NodePaths` and `NodeTypes` at any depth in a language's rules. A default may serve other grammars."""
+    if isinstance(value, NodePaths | NodeTypes):
+        return [value]
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, tuple) else ()
+    if isinstance(value, partial):
+        inner = (*value.args, *value.keywords.values())
+    elif is_dataclass(value):
+        inner = [getattr(value, it.name) for it in fields(value)]
+    return [it for each in inner for it in held_in(each) if it is not BLOCK]
+
+
 def names_in(language):
     order, forms, scopes = language.order, language.forms, language.scopes
     types = [*language.attached, order.imports, order.wrappers, order.array_item]
     types += [*order.members, *order.members.values()]
-    paths, rooted = [], [order.names]
+    types += [order.keyed, order.grouped, order.body]
+    types += [name for it in held_in(language) if isinstance(it, NodeTypes) for name in it]
+    paths, rooted = [], [it for it in held_in(language) if isinstance(it, NodePaths)]
     if forms:
         types += [*forms.wrappers, *forms.sequential, forms.divider]
         yield from ((name, "keyword") for name in forms.members)  # or a type
@@ -60,9 +76,6 @@ def names_in(language):
             *scopes.wrappers,
             scopes.inline_module,
         ]
-        values = [*(getattr(scopes, it.name) for it in fields(scopes)), *scopes.declares.values()]
-        values += scopes.fields.values()
-        rooted += [it for it in values if isinstance(it, NodePaths)]
     for path in " ".join(it.text for it in rooted).split():
         starts, _, steps = path.partition("/")
         types += starts.split(",")
@@ -97,6 +110,19 @@ def test_a_misspelt_node_type_or_field_is_noticed():
     (go,) = FILES["go"]
     scopes = replace(go.scopes, callees=NodePaths("call_expresion/function call_expression/!funktion"))
     assert unknown_names([replace(go, scopes=scopes)]) == ["call_expresion", "funktion"]
+
+
+def test_a_misspelt_node_type_is_noticed_wherever_a_language_holds_it():
+    (go,) = FILES["go"]
+    facts = replace(go.scopes.facts, keyed=NodeTypes("a"), tested=NodePaths("b/0"))
+    misspelt = replace(
+        go,
+        scopes=replace(go.scopes, facts=facts),
+        roles=NodeRoles(blocks=NodeTypes("block c")),
+        is_statement=child_of("block", besides="d"),
+        styles=(partial(print, text=NodeTypes("e")),),
+    )
+    assert unknown_names([misspelt]) == list("abcde")
 
 
 def test_no_two_language_files_claim_one_suffix():

@@ -155,7 +155,7 @@ def _top_level(document: Document) -> list[Definition]:
     """What the file defines for others. Where a `reader` finds more, the keys tell the scopes apart."""
     if not document.root:
         return document.definitions
-    blocks = [node for node in document.root.children if node.type == "namespace_definition"]
+    blocks = [node for node in document.root.children if node.type in document.language.roles.namespaces]
     scopes = (document.root, *filter(None, (node.child_by_field_name("body") for node in blocks)))
     return [each for scope in scopes for each in members(document, scope)]
 

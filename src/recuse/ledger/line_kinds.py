@@ -8,7 +8,6 @@ from recuse.syntax.document import Document, QualifiedName
 from recuse.syntax.order import is_import
 
 _NAMED = 3
-_DECORATORS = frozenset(("decorator", "annotation", "marker_annotation", "attribute_item", "attribute_list"))
 _CALL = re.compile(r"call|invocation")
 _ROUTE = re.compile(
     rb"""(?i)(?:route|mapping|handle\w*|add|use|\b(?:http)?(?:get|post|put|patch|delete))\s*[( ]\s*["'`]/"""
@@ -85,7 +84,7 @@ def _registration(document: Document, line: int) -> str:
     while node and node.parent and node.start_byte == offset:
         kinds.add(node.type)
         node = node.parent
-    if kinds & _DECORATORS:
+    if kinds & document.language.roles.decorators:
         return "a decorator"
     is_top = node == document.root or document.place_at(offset) == ("init",)
     if any(map(_CALL.search, kinds)) and (is_top or _REGISTERS.search(text)):

@@ -187,13 +187,17 @@ def would_mislead(rewrite: Rewrite, outline: Outline, chain: Chain, own: Documen
     variable may have the new name.
     """
     new = b"".join(TOKEN.findall(rewrite.new)[:1])
-    if b"$" in rewrite.old and (call := outline.use_at(chain).call) and arguments_of(call[0]).spread:
+    if (
+        b"$" in rewrite.old
+        and (call := outline.use_at(chain).call)
+        and arguments_of(outline.rules, call[0]).spread
+    ):
         return True
     if new == name_of(chain[0]):
         return bool(outline.symbol_at(chain))
     other = new and not is_label(outline, chain) and binding(outline, chain, new)
     is_captured = other and not (own and outline.document.lines[other.line].strip() in own.copies)
-    return bool(is_captured) or (is_also_a_key(chain) and not outline.import_at(chain[0].start_byte))
+    return bool(is_captured) or (is_also_a_key(outline, chain) and not outline.import_at(chain[0].start_byte))
 
 
 def is_namesake(

@@ -21,9 +21,7 @@ from recuse.syntax.symbols.scope_rules import SymbolKind
 
 _VARIABLES = (SymbolKind.VARIABLE, SymbolKind.LOCAL, SymbolKind.PARAMETER)
 _MEMBERS = (SymbolKind.MEMBER, SymbolKind.ATTRIBUTE)
-_MEMBER = re.compile(r"^(?:field|property|statement)_identifier|symbol")
 _BY_SPELLING = re.compile(rb"\b(?:(?:locals|vars|eval|exec|compact|extract)\(|(?:nonlocal|global|binding)\b)")
-_ALSO_A_KEY = re.compile(r"shorthand|anonymous_object")
 _IN_TEMPLATE = rb"[{$#]%b(?![\w(])"
 
 
@@ -91,7 +89,9 @@ def is_label(outline: Outline, chain: Chain) -> bool:
         before, after = (it.text if it else b"" for it in (chain[0].prev_sibling, chain[0].next_sibling))
         return before in (b".", b"::", b"'") or after in (b":", b"::", b"!")
     return bool(
-        outline.use_at(chain).qualifier or outline.rules.labels.up(chain) or _MEMBER.search(chain[0].type)
+        outline.use_at(chain).qualifier
+        or outline.rules.labels.up(chain)
+        or chain[0].type in outline.rules.member_names
     )
 
 
@@ -142,7 +142,7 @@ def _bindings(variable: Symbol, name: bytes) -> list[tuple[Node, Symbol | None]]
         chain = outline.chain(node)
         symbol = outline.symbol_at(chain)
         is_other = symbol.kind in _MEMBERS if symbol else is_label(outline, chain)
-        if not is_other or is_also_a_key(chain) or outline.rules.computed_keys.up(chain):
+        if not is_other or is_also_a_key(outline, chain) or outline.rules.computed_keys.up(chain):
             found.append((node, binding(outline, chain)))
     return found
 
@@ -151,11 +151,12 @@ def _has_sigil(outline: Outline, node: Node) -> bool:
     return outline.text.endswith(b"$", 0, node.start_byte)
 
 
-def is_also_a_key(chain: Chain) -> bool:
+def is_also_a_key(outline: Outline, chain: Chain) -> bool:
     """Whether the name stands for a key and its value at once, as in `{ size }`."""
     around = [it.type for it in (chain[0].prev_sibling, chain[0].next_sibling) if it]
-    is_in_macro = "token_tree" in chain[1].type and chain[1].children[0].type == "{" and {*around} <= {*"{,}"}
-    return is_in_macro or any(_ALSO_A_KEY.search(node.type) for node in chain[:2])
+    is_in_braces = chain[1].type in outline.rules.macro_brackets and chain[1].children[0].type == "{"
+    is_in_macro = is_in_braces and {*around} <= {*"{,}"}
+    return is_in_macro or any(node.type in outline.rules.shorthands for node in chain[:2])
 
 
 def _renaming(variable: Symbol, new: bytes) -> list[Splice] | None:
@@ -170,7 +171,9 @@ def _renaming(variable: Symbol, new: bytes) -> list[Splice] | None:
     quoted = re.compile(_IN_TEMPLATE % re.escape(variable.name)).finditer(outline.text, *scope.byte_range)
     if any(it.start() + 1 not in starts and outline.document.spans_in(*it.span()) for it in quoted):
         return None
-    if any(is_also_a_key(outline.chain(node)) or _may_be_outer(node, it, variable) for node, it in found):
+    if any(
+        is_also_a_key(outline, outline.chain(node)) or _may_be_outer(node, it, variable) for node, it in found
+    ):
         return None
     return [Splice(*node.byte_range, new) for node, it in found if it == variable]
 

@@ -15,8 +15,7 @@ from recuse.syntax.token_runs import TokenRun
 from recuse.syntax.tokens import COMMENT, MARKS, WORD, has_word, words
 
 _DEFINING_FIELDS = ("name", "left", "declarator", "pattern", "alias", "key")
-_USES = re.compile(r"call|invocation|argument|access|binary|selector|scoped|qualified|jsx")
-_DECLARING = re.compile(r"parameters$|enum_body")
+_USES = re.compile(r"call|invocation|argument|access|binary|selector|scoped|qualified")
 
 
 class Renames:
@@ -137,17 +136,21 @@ def _are_alike(old: set[bytes], new: set[bytes]) -> bool:
 
 def definition_line(document: Document, name: bytes) -> int | None:
     """The first line that defines the name."""
+    roles = document.language.roles
     for match in _whole_word(name).finditer(document.text):
         node = document.root and document.root.descendant_for_byte_range(*match.span())
-        if not node or not node.is_named or not (parent := node.parent) or _USES.search(parent.type):
+        if not node or not node.is_named or not (parent := node.parent):
+            continue
+        if _USES.search(parent.type) or parent.type in roles.markup:
             continue
         defined = map(parent.child_by_field_name, _DEFINING_FIELDS)
         is_target = (
-            parent.type == "expression_list"
+            parent.type in roles.targets
             and parent.parent
             and parent == parent.parent.child_by_field_name("left")
         )
-        is_declared = _DECLARING.search(parent.type) or is_target or node in defined
+        is_listed = parent.type.endswith("parameters") or parent.type in roles.declaring
+        is_declared = is_listed or is_target or node in defined
         if is_declared and not document.spans_in(*match.span()):
             return document.line_at(match.start())
     return None

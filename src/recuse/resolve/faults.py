@@ -14,7 +14,6 @@ from recuse.syntax.language import grammar
 from recuse.syntax.token_runs import TokenRun
 from recuse.syntax.tokens import COMMENT, OPENERS, WORD, tokens
 
-_ATTACHED = re.compile(r"^(?:decorator|(?:marker_)?annotation|attribute_(?:item|list|declaration))$")
 _AROUND = 1  # lines
 # A compiler may end a line at these, or an editor reorder it, where the tools and the judge see a comment.
 _UNSEEN = re.compile("\r(?!\n)|[\0-\x08\x0b\x0c\x0e-\x1f\x85\u2028-\u202e\u2066-\u2069]")
@@ -108,8 +107,8 @@ def _is_attached(document: Document, line: int) -> bool:
     """Whether the line has nothing but a comment, a decorator or an attribute."""
     if document.lines[line].isspace():
         return False
-    node = document.node_at(document.first_offset(line))
-    while node and not _ATTACHED.match(node.type):
+    node, roles = document.node_at(document.first_offset(line)), document.language.roles
+    while node and node.type not in roles.decorators and node.type not in roles.hints:
         node = node.parent
     rest = (it for it in tokens(document, line) if not it.text.startswith(COMMENT))
     return all(it.start < node.end_byte for it in rest) if node else document.is_comment(line)

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from recuse.syntax.node_paths import NO_TYPES, NONE, NodePaths, NodeTypes
+
 TYPE_NAMES = rb"(?:class|interface|enum|struct|record|trait|\nfunction) (\w+)"
 
 
@@ -44,13 +46,16 @@ class Form:
 class Forms:
     members: dict[str, Form]  # by node type
     wrappers: dict[str, str] = field(default_factory=dict)  # types that are no scope, with a variant's paths
-    shared_block: bytes = b""  # begins a node that is no scope either, as Terraform's `locals`
+    shared_block: NodePaths = NONE  # any end, if the node is no scope either, as Terraform's `locals`
+    parameters: NodeTypes = NO_TYPES  # their names tell no variant apart, as with any type `*parameter`
     repeatable: tuple[bytes, ...] = (b"_",)  # names
     divider: str = ""  # a type whose later siblings are in a scope of their own
     bare_keys: bool = False  # a name means the same with quotes as without
     rebinds: bool = False  # a definition is a statement, which may build on an earlier one
     sequential: tuple[str, ...] = ()  # types in whose body such a statement may well be meant again
+    classes: NodeTypes = NO_TYPES  # types in whose body a variable is a definition, as at the top of a file
     aliasing: tuple[bytes, ...] = ()  # modules that offer what others define
+    decorators: NodePaths = NONE  # from what is around a definition
     meant_again: bytes = b""  # begins a decorator that allows another definition
     condition: bytes = b""  # begins an attached node that compiles the next member only sometimes
     defined_in: Callable[[Node], Iterable[Definition]] = lambda scope: ()  # besides, where paths cannot tell

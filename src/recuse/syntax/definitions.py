@@ -11,7 +11,7 @@ from recuse.syntax.definition_forms import Definition, Form, Forms
 from recuse.syntax.document import Document
 from recuse.syntax.node_paths import follow
 
-_PARAMETERS = ("parameter", "declarator", "parameter_declaration")  # ends of the types that hold a name
+_PARAMETERS = ("parameter", "declarator")  # ends of the types that hold a name
 _QUOTED = re.compile(rb"([\"'`])(.*)\1", re.DOTALL)
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(?:if|el|endif|undef)", re.MULTILINE)
 
@@ -50,8 +50,7 @@ def _is_wrapping(forms: Forms, node: Node) -> bool:
 
 
 def _is_no_scope(forms: Forms, node: Node) -> bool:
-    is_shared = forms.shared_block and node.type == "block" and re.match(forms.shared_block, node.text or b"")
-    return bool(is_shared) or node.type in forms.wrappers
+    return node.type in forms.wrappers or bool(forms.shared_block.down(node))
 
 
 def members(document: Document, scope: Node, outer: tuple[bytes, ...] = ()) -> Iterator[Definition]:
@@ -71,7 +70,7 @@ def members(document: Document, scope: Node, outer: tuple[bytes, ...] = ()) -> I
         if form := forms.members.get(kind):
             yield from _defined(document, forms, form, node, (*outer, *conditions))
         if _is_no_scope(forms, node):
-            inner = (*outer, *conditions, *_variant(document, node, forms.wrappers.get(kind, "")))
+            inner = (*outer, *conditions, *_variant(document, forms, node, forms.wrappers.get(kind, "")))
             yield from members(document, node.child_by_field_name("body") or node, inner)
         if not node.is_extra:
             conditions = ()
@@ -82,10 +81,10 @@ def _defined(
 ) -> Iterator[Definition]:
     if (form.needs and not follow(node, form.needs)) or (form.unless and follow(node, form.unless)):
         return
-    variant = (*outer, *_variant(document, node, form.variant))
+    variant = (*outer, *_variant(document, forms, node, form.variant))
     is_sound = not node.has_error or node.child_by_field_name("body") is not None
     certain = form.certain and is_sound and not document.is_misread
-    origin = b"".join(_variant(document, node, form.origin)) if form.origin else None
+    origin = b"".join(_variant(document, forms, node, form.origin)) if form.origin else None
     for name_node in next(filter(None, (follow(node, path) for path in form.names.split())), []):
         part = re.search(form.part or rb"(?s)(.*)", document.source(name_node))
         if not part:
@@ -102,13 +101,13 @@ def _unintended(
     document: Document, forms: Forms, scope: Node, group: list[Definition]
 ) -> Iterator[list[Definition]]:
     """The group without what is meant to be said again, and marked uncertain where that is in doubt."""
-    group = [each._replace(decorators=_decorators(document, each)) for each in group]
+    group = [each._replace(decorators=_decorators(document, forms, each)) for each in group]
     may_coexist = bool(forms.may_coexist and forms.may_coexist(document.text, group))
     doubtful = _may_be_macro(document, group)
     if forms.rebinds and group[0].noun != "key":
         owner = scope.parent.type if scope.parent else ""
         is_variable = any(each.noun == "variable" for each in group)
-        if is_variable and owner not in ("", "class_definition"):
+        if is_variable and owner and owner not in forms.classes:
             return
         doubtful = owner in forms.sequential or (is_variable and not owner and not group[0].name.isupper())
         doubtful |= any(each.origin in forms.aliasing for each in group)
@@ -124,10 +123,10 @@ def _may_be_macro(document: Document, group: list[Definition]) -> bool:
     return document.has_errors and (is_call or bool(_DIRECTIVE.search(document.text, first.end, last.start)))
 
 
-def _decorators(document: Document, definition: Definition) -> tuple[bytes, ...]:
+def _decorators(document: Document, forms: Forms, definition: Definition) -> tuple[bytes, ...]:
     assert document.root
     node = document.root.descendant_for_byte_range(definition.start, definition.end)
-    return tuple(map(document.source, follow(node.parent, "decorator") if node and node.parent else ()))
+    return tuple(map(document.source, forms.decorators.down(node.parent) if node and node.parent else ()))
 
 
 def _builds_on_earlier(document: Document, forms: Forms, definition: Definition) -> bool:
@@ -141,11 +140,11 @@ def _builds_on_earlier(document: Document, forms: Forms, definition: Definition)
     return any(re.match(pattern, source) for source in definition.decorators)
 
 
-def _variant(document: Document, node: Node, paths: str) -> list[bytes]:
-    return [b"".join(_shape(document, each)) for path in paths.split() for each in follow(node, path)]
+def _variant(document: Document, forms: Forms, node: Node, paths: str) -> list[bytes]:
+    return [b"".join(_shape(document, forms, each)) for path in paths.split() for each in follow(node, path)]
 
 
-def _shape(document: Document, top: Node) -> Iterator[bytes]:
+def _shape(document: Document, forms: Forms, top: Node) -> Iterator[bytes]:
     """The tokens of a node, without comments and the names of parameters."""
     pending = [top]
     while pending:
@@ -153,7 +152,7 @@ def _shape(document: Document, top: Node) -> Iterator[bytes]:
         children = node.children
         if not children:
             yield document.source(node)
-        elif node.type.endswith(_PARAMETERS):
+        elif node.type.endswith(_PARAMETERS) or node.type in forms.parameters:
             kind = node.child_by_field_name("type")
             children = [child for child in children if child.type != "identifier" or child == kind]
         pending += [child for child in reversed(children) if not child.is_extra]

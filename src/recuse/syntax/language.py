@@ -26,7 +26,8 @@ import tree_sitter
 from tree_sitter import Node
 
 from recuse.syntax.definition_forms import Definition, Forms, PackageRules
-from recuse.syntax.node_paths import NONE, NodePaths
+from recuse.syntax.node_paths import NONE, NodePaths, NodeTypes
+from recuse.syntax.node_roles import BLOCK, NodeRoles
 from recuse.syntax.scripts import Script
 from recuse.syntax.styles import Style
 from recuse.syntax.symbols.scope_rules import NEVER, ScopeRules
@@ -65,9 +66,8 @@ DIRECTIVES = rb"""(?x:
     ).*)"""
 
 _CAPSULE_NAME = b"tree_sitter.Language"  # must outlive the capsules
-_STATEMENT = re.compile(r"(?!import|future|export|pass|empty|return|break|continue|nonlocal)\w+_statement")
-BLOCKS = ("block", "statement_list", "statement_block", "compound_statement", "constructor_body")
-_VARIABLE = re.compile(r"(?:\w*var\w*_|lexical_|let_)?declaration")
+_STATEMENT = re.compile(r"(?!empty|return|break|continue)\w+_statement")
+_VARIABLE = re.compile(r"(?:\w*var\w*_)?declaration")
 
 
 class ParseError(NamedTuple):
@@ -105,16 +105,32 @@ class FreeOrder:
     )
 
 
-def _is_usual_statement(node: Node) -> bool:
-    """By the names that most grammars give their nodes."""
-    is_local = node.parent and node.parent.type in BLOCKS and _VARIABLE.fullmatch(node.type)
-    return bool(is_local or _STATEMENT.fullmatch(node.type))
+def usual_statement(
+    blocks: NodeTypes = BLOCK, variables: str = "", besides: str = ""
+) -> Callable[[Node], bool]:
+    """For `Language.is_statement`: by the names that most grammars give their nodes, besides some that run nothing.
+
+    The declaration of a variable counts directly in a block. `variables` are those with an unusual name.
+    """
+    return partial(_is_usual_statement, blocks, NodeTypes(variables), NodeTypes(besides))
+
+
+def _is_usual_statement(blocks: NodeTypes, variables: NodeTypes, others: NodeTypes, node: Node) -> bool:
+    kind = node.type
+    is_local = node.parent and node.parent.type in blocks and (kind in variables or _VARIABLE.fullmatch(kind))
+    return bool(is_local or _STATEMENT.fullmatch(kind)) and kind not in others
+
+
+_USUAL_STATEMENT = usual_statement()
 
 
 def child_of(blocks: str, besides: str) -> Callable[[Node], bool]:
     """For `Language.is_statement`: whether a node is directly in one of these types, and is none of those."""
-    parents, others = blocks.split(), besides.split()
-    return lambda node: bool(node.parent and node.parent.type in parents) and node.type not in others
+    return partial(_is_child, NodeTypes(blocks), NodeTypes(besides))
+
+
+def _is_child(parents: NodeTypes, others: NodeTypes, node: Node) -> bool:
+    return bool(node.parent and node.parent.type in parents) and node.type not in others
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +162,8 @@ class Language:
     simplified: Callable[[bytes], bytes] | None = (
         None  # a text of the same length that the grammar reads better
     )
-    is_statement: Callable[[Node], bool] = _is_usual_statement  # whether a second copy would be run too
+    is_statement: Callable[[Node], bool] = _USUAL_STATEMENT  # whether a second copy would be run too
+    roles: NodeRoles = field(default_factory=NodeRoles)
     order: FreeOrder = field(default_factory=FreeOrder)
     forms: Forms | None = None  # what may not be defined twice in one scope
     reader: Callable[[bytes], Iterable[Definition]] | None = None  # finds definitions with no grammar

@@ -18,11 +18,9 @@ from recuse.core.lazy import lazy
 from recuse.syntax import order
 from recuse.syntax.document import Document, Token
 from recuse.syntax.indentation import width_of
-from recuse.syntax.language import BLOCKS
 from recuse.syntax.node_paths import follow, parts
 from recuse.syntax.tokens import COMMENT, MARKS, has_word, tokens
 
-_SEQUENCE = re.compile(r"list|set|array\w*|\w+_sequence|literal_value|initializer_list|enum_body")
 _NAMED = re.compile(rb"""(?:[\w<>\[\]*&.]+ +)*?["']?([\w$@./-]+)["']? *(?::[^=\n]*?=|:?=(?!=)|:(?!:))""")
 _SETTING = re.compile(
     rb"(?:(?:export|const|val|var|let|static|final|private|public|local) )*([\w.-]+)[ \t]*(?:[:?]?=|:(?=.*;))(?!=)"
@@ -154,16 +152,17 @@ def _unit(parent: Unit, node: Node, container: Node) -> Unit | None:
         name := _name(document, node, is_free or is_in_class)
     ):
         return unit(Kind.VALUE, name, is_free)
-    if _SEQUENCE.fullmatch(container.type) and order.is_set(document, container):
+    is_in_sequence = container.type.startswith("array") or container.type in language.roles.sequences
+    if is_in_sequence and order.is_set(document, container):
         text = document.source(node).strip(b"\"'")
         return unit(Kind.VALUE, text if language.program else _REQUIREMENT.sub(b"", text), True)
-    if _SEQUENCE.fullmatch(container.type) or node.type == language.order.array_item:
+    if is_in_sequence or node.type == language.order.array_item:
         return unit(Kind.ITEM)
     if container.type == language.order.body:
         return unit(Kind.STATEMENT)
-    is_in_block = container.parent is None or container.type in BLOCKS
-    is_branch = parent.kind is Kind.STATEMENT and node.type in BLOCKS
-    is_own_block = node.type in BLOCKS and not is_branch
+    is_in_block = container.parent is None or container.type in language.roles.blocks
+    is_branch = parent.kind is Kind.STATEMENT and node.type in language.roles.blocks
+    is_own_block = node.type in language.roles.blocks and not is_branch
     return (
         unit(Kind.STATEMENT)
         if language.program and not is_own_block and (is_statement or is_in_block or is_branch or is_free)
@@ -205,7 +204,7 @@ def _name(document: Document, node: Node, may_guess: bool) -> bytes:
         return b""
     text = document.text[node.start_byte : min(node.end_byte, node.start_byte + 200)]
     named = _NAMED.match(text)
-    if "statement" in node.type and "export" not in node.type:
+    if "statement" in node.type and node.type not in document.language.roles.exports:
         return named[1] if named and b"." not in named[1] else b""
     return named[1] if named else text.partition(b"\n")[0].strip()
 

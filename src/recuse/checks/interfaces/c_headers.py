@@ -67,7 +67,8 @@ def may_be_declared(views: Views, name: bytes, found: Found) -> bool:
 
 
 def _is_in_namespace(symbol: Symbol) -> bool:
-    return any(node.type == "namespace_definition" for node in symbol.outline.chain(symbol.node))
+    namespaces = symbol.outline.document.language.roles.namespaces
+    return any(node.type in namespaces for node in symbol.outline.chain(symbol.node))
 
 
 def _code_with(text: bytes, name: bytes) -> set[bytes]:

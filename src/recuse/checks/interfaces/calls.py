@@ -28,7 +28,8 @@ class Call:
 
     def __init__(self, resolver: Resolver, outline: Outline, use: Use, found: Found) -> None:
         self._dialect = outline.rules
-        self.arguments = (outline.rules.arguments or arguments_of)(use.call[0])
+        own = outline.rules.arguments
+        self.arguments = own(use.call[0]) if own else arguments_of(outline.rules, use.call[0])
         self._assigned = _assigned(outline.rules, use)
         found = resolver.behind(found)
         through = resolver.definitions(outline, use.qualifier).symbols if use.qualifier else []
@@ -155,7 +156,8 @@ def _assigned(rules: ScopeRules, use: Use) -> int | None:
 
 def may_be_wrapped(function: Symbol) -> bool:
     """Whether a decorator may give the function other parameters."""
-    decorators = [node.text or b"" for node in parts(function.node) if node.type == "decorator"]
+    attached = function.outline.document.language.attached
+    decorators = [node.text or b"" for node in parts(function.node) if node.type in attached]
     names = (text.partition(b"(")[0].lstrip(b"@").rpartition(b".")[2] for text in decorators)
     return any(name not in function.outline.rules.plain_decorators.split() for name in names)
 

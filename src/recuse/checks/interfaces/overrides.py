@@ -41,9 +41,7 @@ def can_override(method: Symbol, base: Symbol) -> bool:
         return True
     if rules.structural:
         own_types, asked_types = ([it.plain_type for it in one.parameters] for one in (own, asked))
-        own_results, asked_results = (
-            [it.plain_type for it in results_of(one.node)] for one in (method, base)
-        )
+        own_results, asked_results = ([it.plain_type for it in results_of(one)] for one in (method, base))
         return (own_types, own_results) == (asked_types, asked_results)
     if rules.typed:
         return len(own.parameters) == len(asked.parameters)

@@ -16,7 +16,7 @@ from recuse.syntax.languages import FAMILIES, language_of
 from recuse.syntax.node_paths import parts
 from recuse.syntax.symbols.imports import EVERYTHING
 from recuse.syntax.symbols.modules import Extent, Module
-from recuse.syntax.symbols.outline import Chain, ImportedName, Outline, Symbol, Use, is_name, name_of
+from recuse.syntax.symbols.outline import Chain, ImportedName, Outline, Symbol, Use, name_of
 from recuse.syntax.symbols.quick_declarations import is_distinctive
 from recuse.syntax.symbols.scope_rules import SymbolKind
 from recuse.syntax.symbols.signatures import is_function
@@ -75,7 +75,7 @@ class Resolver:
         """The declarations behind a name in the code, qualified or not."""
         while inner := outline.rules.members.first(node) or outline.rules.generics.first(node):
             node = inner
-        if not is_name(node) and node.type != "string_content":  # a type in quotes
+        if not outline.rules.is_name(node) and node.type != "string_content":  # a type in quotes
             return UNKNOWN
         found = self.meaning(outline, outline.use_at(outline.chain(node)))
         return self.behind(found) if found else Found()
@@ -231,7 +231,7 @@ class Resolver:
             this = nearest(self.class_of(outline, scope) for scope in outline.scopes(outline.chain(node)))
             found = this if node.text in rules.this.split() else union(map(self.bases, this.symbols))
             return found if found.targets else UNKNOWN
-        if node.type == "namespace_name":
+        if node.type in rules.dotted_names:
             first, *others = map(name_of, parts(node))
             return self.as_holders(self._descend(self.lookup(outline, [node], first), tuple(others)))
         return self.as_holders(self.definitions(outline, node))

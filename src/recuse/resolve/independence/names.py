@@ -5,6 +5,8 @@ from collections import Counter
 from functools import lru_cache
 from itertools import product
 
+from tree_sitter import Node
+
 from recuse.core.sides import Side
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.resolve.unit_edits import UnitEdit
@@ -22,7 +24,7 @@ _ATTRIBUTE = re.compile(rb"(?:self|this)\.\w+(?= *=[^=])")
 _FIRST_ARGUMENT = re.compile(rb"""[^(\n]*\(\s*(["'][^"']+["'])\s*,""")  # as in `v = flag.Bool("v", ...)`
 _NUMBERED = re.compile(rb"\D*\d+")  # a place in a series, as in `migrate_002_users`
 _DEFAULT_EXPORT = re.compile(rb"export default\b|.*\bas default\b")
-_NO_NAME = re.compile(r"type|true|false|none|null|nil|bool|parameter|pointer_decl")  # in a node's type
+_NO_NAME = re.compile(r"type|true|false|none|null|nil|bool|parameter")  # in a node's type
 _NAMELESS = frozenset((b"", b"_", EVERYTHING))
 
 
@@ -68,9 +70,13 @@ def _is_content(edit: UnitEdit, word: bytes) -> bool:
     if edit.new and any(word in words([it.name]) for it in edit.new.descendants()):
         return False
     nodes = (document.node_at(it.start) for it in edit.code[1] if word in words([it.text]))
-    kinds = [f"{it.type} {it.parent and it.parent.type}" if it else "" for it in nodes]
     is_long = len(word) > 2 or (document.language.data and len(word) > 1)
-    return is_long and not all(map(_NO_NAME.search, kinds))
+    return is_long and not all(it and _is_form(document, it) for it in nodes)
+
+
+def _is_form(document: Document, node: Node) -> bool:
+    kinds = (it.type for it in (node, node.parent) if it)
+    return any(_NO_NAME.search(it) or it in document.language.roles.pointers for it in kinds)
 
 
 def _joint_use(a: UnitEdit, b: UnitEdit, base: Document) -> str:

@@ -1,5 +1,6 @@
 """Bring a call in line with a changed signature, as the changing side did with its own calls."""
 
+from functools import partial
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -12,7 +13,8 @@ from recuse.syntax.diff import diff
 from recuse.syntax.lines import without_whitespace
 from recuse.syntax.node_paths import field, parts
 from recuse.syntax.symbols.import_edits import reparsed
-from recuse.syntax.symbols.outline import Outline, Use, is_name
+from recuse.syntax.symbols.outline import Outline, Use
+from recuse.syntax.symbols.scope_rules import ScopeRules
 from recuse.syntax.symbols.signatures import Signature, argument_list, arguments_of, label_of
 from recuse.syntax.text_edits import TextEdit, edited, insertion, removal
 from recuse.syntax.tokens import words
@@ -52,10 +54,11 @@ def adapt_calls(site: Site) -> Repair | None:
 
 def _plan(site: Site, use: Use) -> Plan | None:
     outline = site.result.outline
+    label = partial(label_of, outline.rules)
     now = read_use(site.result.resolver, outline, use)
     before = next(counterparts(site.parent(site.side), outline, use), None)
     old, new = _callee(before), _callee(now)
-    passed = _by_parameter(use, old.signature) if old else None
+    passed = _by_parameter(outline.rules, use, old.signature) if old else None
     names = _new_names(old.signature, new.signature) if old and new else None
     if passed is None or names is None or not old or not new:
         return None
@@ -65,10 +68,10 @@ def _plan(site: Site, use: Use) -> Plan | None:
     own = {names[name]: node for name, node in passed.items() if name in names}
     parameters = new.signature.parameters
     last = max(
-        (at for at, it in enumerate(parameters) if it.name in own and not label_of(own[it.name])), default=-1
+        (at for at, it in enumerate(parameters) if it.name in own and not label(own[it.name])), default=-1
     )
     in_order: list[Node | Borrowed] = []
-    labelled: list[Node | Borrowed] = [node for node in own.values() if label_of(node)]
+    labelled: list[Node | Borrowed] = [node for node in own.values() if label(node)]
     for at, parameter in enumerate(parameters):
         argument: Node | Borrowed | None = own.get(parameter.name)
         if argument is None and parameter.optional and at > last:
@@ -77,16 +80,18 @@ def _plan(site: Site, use: Use) -> Plan | None:
             return None
         if (argument := argument or _agreed(site, new, parameter.name)) is None:
             return None
-        if not label_of(_node(argument)) and len(in_order) == at:
+        if not label(_node(argument)) and len(in_order) == at:
             in_order.append(argument)
-        elif isinstance(argument, Borrowed) and at > last and labelled and not label_of(argument.node):
-            labelled.append(argument._replace(label=parameter.name + _sign(_node(labelled[0]))))
-        elif at <= last or not label_of(_node(argument)):
+        elif isinstance(argument, Borrowed) and at > last and labelled and not label(argument.node):
+            labelled.append(
+                argument._replace(label=parameter.name + _sign(outline.rules, _node(labelled[0])))
+            )
+        elif at <= last or not label(_node(argument)):
             return None
         elif argument not in labelled:
             labelled.append(argument)
     rest = [node for node in _arguments(use) if node not in passed.values()]  # for `*args` and the like
-    arguments = [*in_order, *(it for it in rest if not label_of(it)), *labelled, *filter(label_of, rest)]
+    arguments = [*in_order, *(it for it in rest if not label(it)), *labelled, *filter(label, rest)]
     with_calls = [node for node in _arguments(use) if b"(" in (node.text or b"")]
     if [it for it in arguments if it in with_calls] != with_calls:  # which would run in another order
         return None
@@ -116,20 +121,20 @@ def _new_names(old: Signature, new: Signature) -> dict[bytes, bytes] | None:
     return names if all(was[name] == now[names[name]] or not was[name] for name in names) else None
 
 
-def _by_parameter(use: Use, signature: Signature) -> dict[bytes, Node] | None:
+def _by_parameter(rules: ScopeRules, use: Use, signature: Signature) -> dict[bytes, Node] | None:
     """The arguments that go to a parameter, by its name. None where that cannot be told."""
-    positional, _, spread, _ = arguments_of(use.call[0])
+    positional, _, spread, _ = arguments_of(rules, use.call[0])
     listed = argument_list(use.call[0])
     if spread or not listed or "argument" not in listed.type:
         return None
     names = {it.name for it in signature.parameters}
-    labelled = {label: node for node in _arguments(use) if (label := label_of(node)) in names}
+    labelled = {label: node for node in _arguments(use) if (label := label_of(rules, node)) in names}
     return {it.name: node for it, node in zip(signature.positional, positional, strict=False)} | labelled
 
 
 def _agreed(site: Site, callee: Callee, parameter: bytes) -> Borrowed | None:
     """What the changing side passes for the parameter, if it is the same in all the calls in files that it changed."""
-    resolver = site.parents[site.side.other]
+    resolver, rules = site.parents[site.side.other], callee.symbol.outline.rules
     passed: list[Borrowed] = []
     for outline in site.changer_files(site.name):
         for use in (it for it in outline.uses(site.name, 0, len(outline.text)) if it.call):
@@ -138,17 +143,20 @@ def _agreed(site: Site, callee: Callee, parameter: bytes) -> Borrowed | None:
                 callee.symbol.outline.path,
                 callee.signature,
             ):
-                node = (_by_parameter(use, its.signature) or {}).get(parameter)
-                if not node or _is_derived(node, use) or (passed and _value(node) != _value(passed[0].node)):
+                node = (_by_parameter(rules, use, its.signature) or {}).get(parameter)
+                if not node or _is_derived(rules, node, use):
+                    return None
+                if passed and _value(rules, node) != _value(rules, passed[0].node):
                     return None
                 passed.append(Borrowed(outline, node))
     return passed[0] if passed else None
 
 
-def _is_derived(argument: Node, use: Use) -> bool:
+def _is_derived(rules: ScopeRules, argument: Node, use: Use) -> bool:
     """Whether it is made from another argument of its call, as `len(m)` in `send(m, len(m))`."""
-    names = {it.text for it in _arguments(use) if it != argument and is_name(it)}
-    return not names.isdisjoint(words([_value(argument)]) - {_value(argument)})
+    names = {it.text for it in _arguments(use) if it != argument and rules.is_name(it)}
+    value = _value(rules, argument)
+    return not names.isdisjoint(words([value]) - {value})
 
 
 def _carried_out(outline: Outline, plan: Plan) -> Outline:
@@ -217,13 +225,13 @@ def _text(argument: Node | Borrowed) -> bytes:
     return (argument.label if isinstance(argument, Borrowed) else b"") + (_node(argument).text or b"")
 
 
-def _sign(argument: Node) -> bytes:
+def _sign(rules: ScopeRules, argument: Node) -> bytes:
     """What stands between its keyword and its value."""
     return (argument.text or b"")[
-        len(label_of(argument)) : parts(argument)[-1].start_byte - argument.start_byte
+        len(label_of(rules, argument)) : parts(argument)[-1].start_byte - argument.start_byte
     ]
 
 
-def _value(argument: Node) -> bytes:
-    node = (field(argument, "value") or parts(argument)[-1]) if label_of(argument) else argument
+def _value(rules: ScopeRules, argument: Node) -> bytes:
+    node = (field(argument, "value") or parts(argument)[-1]) if label_of(rules, argument) else argument
     return (node.text or b"") if b'"' in (node.text or b"") else without_whitespace(node.text or b"")

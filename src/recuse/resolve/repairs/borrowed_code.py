@@ -9,7 +9,7 @@ from recuse.checks.interfaces.lookup import Found
 from recuse.resolve.repairs.imports import copied, home_of
 from recuse.resolve.repairs.site import Site
 from recuse.syntax.node_paths import parts
-from recuse.syntax.symbols.outline import ImportedName, Outline, Symbol, Use, is_name, name_of
+from recuse.syntax.symbols.outline import ImportedName, Outline, Symbol, Use, name_of
 
 
 class Borrowed(NamedTuple):
@@ -79,7 +79,7 @@ def _is_local(symbol: Symbol) -> bool:
 
 
 def _uses(outline: Outline, node: Node) -> Iterator[Use]:
-    if is_name(node):
+    if outline.rules.is_name(node):
         yield from outline.uses(name_of(node), *node.byte_range)
     for child in node.named_children:
         yield from _uses(outline, child)

@@ -91,7 +91,7 @@ def _node(document: Document, definition: Definition) -> Node | None:
     node = root.named_descendant_for_byte_range(definition.start, definition.end) if root and forms else None
     wrappers = {*(forms.wrappers if forms else ()), *document.language.order.wrappers.split()}
     while node and (parent := node.parent) and parent.type in wrappers:
-        if any(it != node and it.type != "decorator" for it in parts(parent)):
+        if any(it != node and it.type not in document.language.attached for it in parts(parent)):
             break
         node = parent
     return node

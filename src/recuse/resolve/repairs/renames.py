@@ -39,7 +39,10 @@ def apply_rename(site: Site) -> Repair | None:
         places, unknown = _places(site, old) if old == site.name else (list(_keywords(site, old)), [])
         if not places or any(_is_captured(site, it, old, new) for it in places):
             return None
-        is_key = (is_also_a_key(it) and not site.result.outline.import_at(it[0].start_byte) for it in places)
+        is_key = (
+            is_also_a_key(site.result.outline, it) and not site.result.outline.import_at(it[0].start_byte)
+            for it in places
+        )
         texts = (b"%b: %b" % (old, new) if it else new for it in is_key)
         edits += (_replacing(it[0], old, text) for it, text in zip(places, texts, strict=True))
         reasons.append(f"{whose} side renamed {fsdecode(old)} to {fsdecode(new)}.")
@@ -94,7 +97,9 @@ def _places(site: Site, name: bytes) -> tuple[list[Chain], list[Node]]:
     unknown, shared = [], set(site.parent(site.side.other).text.splitlines(keepends=True))
     for chain in map(outline.chain, outline.occurrences(name, 0, len(outline.text))):
         use, line = outline.use_at(chain), chain[0].start_point.row
-        if outline.import_at(chain[0].start_byte) or (outline.symbol_at(chain) and not is_also_a_key(chain)):
+        if outline.import_at(chain[0].start_byte) or (
+            outline.symbol_at(chain) and not is_also_a_key(outline, chain)
+        ):
             continue
         found = resolver.meaning(outline, use) if use.qualifier or not is_label(outline, chain) else None
         is_new = line in site.lines_at_fault or outline.document.lines[line] not in shared
@@ -110,7 +115,7 @@ def _places(site: Site, name: bytes) -> tuple[list[Chain], list[Node]]:
     places += (it for it in unknown if outline.rules.macro_tokens.up(it) and _lacks_member(site, it, name))
     if not any(outline.use_at(it).qualifier for it in places):  # the body of a C macro is one token
         nodes = {site.document.node_at(it.start()) for it in _unqualified(name).finditer(outline.text)}
-        bodies = (it for it in nodes if it and it.type == "preproc_arg")
+        bodies = (it for it in nodes if it and it.type in outline.rules.macro_bodies)
         places += (
             outline.chain(it) for it in bodies if outline.document.lines[it.start_point.row] not in shared
         )
@@ -144,7 +149,7 @@ def _keywords(site: Site, parameter: bytes) -> Iterator[Chain]:
             labels = (
                 field(it, "name", "key")
                 for it in (parts(listed) if listed else ())
-                if label_of(it) == parameter
+                if label_of(outline.rules, it) == parameter
             )
             yield from map(outline.chain, filter(None, labels))
 

@@ -11,14 +11,13 @@ from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side, Versions
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.syntax import order
-from recuse.syntax.language import BLOCKS
 from recuse.syntax.token_runs import TokenRun
 from recuse.syntax.tokens import CLOSERS, OPENERS
 
 _LIMIT = 2000  # tokens
 _DEPTH = 6  # nodes between the first token in which the sides differ, and their list
 _PUNCTUATION = OPENERS | CLOSERS | {b",", b";"}
-_WITHOUT_COMMAS = re.compile(r"(?:declaration|spec|statement)_list|body|block|interface|jsx|compound")
+_WITHOUT_COMMAS = re.compile(r"declaration_list|body|block|interface|compound")
 
 Key = tuple[bytes, ...]
 """The tokens of an item, without punctuation."""
@@ -132,14 +131,14 @@ def _ancestors(node: Node | None) -> Iterator[Node]:
 
 
 def _list_in(run: TokenRun, span: range, container: Node) -> ItemList | None:
-    document = run.document
+    document, roles = run.document, run.document.language.roles
     start, end = document.starts[span.start], document.starts[span.stop]
     nodes = [it for it in container.named_children if start <= it.start_byte and it.end_byte <= end]
     names = [it for it in nodes if order.freedom(document, it) == order.IMPORT]
-    is_tag = container.type.startswith("jsx")
+    is_tag = container.type in roles.markup
     nodes = [it for it in nodes if order.is_keyed(document, it)] if is_tag else nodes
     opener = next((it for it in container.children if it.type.encode() in OPENERS), None)
-    is_enclosed = opener is not None or container.type in BLOCKS
+    is_enclosed = opener is not None or container.type in roles.blocks
     nodes = [it for it in nodes if not opener or opener.start_byte < it.start_byte]
     extents = _extents(run, nodes if is_enclosed or is_tag else names)
     if not extents:
@@ -150,13 +149,8 @@ def _list_in(run: TokenRun, span: range, container: Node) -> ItemList | None:
     if len(items) < len(extents) or () in items or any(gap.strip() not in (b"", b",", b";") for gap in gaps):
         return None
     mark = document.text[last : last + 1]
-    separator = (
-        mark
-        if mark in (b",", b";") and is_enclosed
-        else b""
-        if _WITHOUT_COMMAS.search(container.type)
-        else b","
-    )
+    has_no_commas = is_tag or container.type in roles.without_commas or _WITHOUT_COMMAS.search(container.type)
+    separator = mark if mark in (b",", b";") and is_enclosed else b"" if has_no_commas else b","
     frame = _key(run, start, first), _key(run, last, end)
     head, tail = document.text[start:first], document.text[last:end]
     return ItemList(

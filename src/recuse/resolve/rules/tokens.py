@@ -20,7 +20,6 @@ _STRAY_COMMA = re.compile(
     rb"([(\[{,])\s*,"
 )  # is left where one side removed the item before the other's new one
 _JOINING = frozenset((b",", b"|", b"+"))
-_TYPE_LIST = re.compile(r"type_list|throws|trait_bounds|union_type|catch_type|implements_clause|base_list")
 _VISIBILITIES = frozenset((b"public", b"protected", b"private"))
 
 SideHunk = tuple[Hunk, Side]
@@ -88,7 +87,7 @@ def _are_items(region: ConflictRegion, *edits: SideHunk) -> bool:
     document, written = region.documents[side], region.runs[side].tokens[hunk.new.start : hunk.new.stop]
     signs = (document.node_at(it.start) for it in written if it.text in _JOINING and it.text in b)
     lists = [sign.parent for sign in signs if sign and sign.parent]
-    is_list = any(_TYPE_LIST.search(it.type) or order.is_set(document, it) for it in lists)
+    is_list = any(it.type in document.language.roles.type_lists or order.is_set(document, it) for it in lists)
     return is_list and words(a).isdisjoint(words(b))
 
 

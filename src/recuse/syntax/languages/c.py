@@ -5,8 +5,10 @@ from dataclasses import replace
 from os import fsdecode
 
 from recuse.syntax.definition_forms import CASE, Form, Forms, PackageRules, each
-from recuse.syntax.language import MACROS, FreeOrder, Language, captured, named
-from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.language import MACROS, FreeOrder, Language, captured, named, usual_statement
+from recuse.syntax.node_paths import NodePaths, NodeTypes
+from recuse.syntax.node_roles import NodeRoles
+from recuse.syntax.symbols.call_rules import CallRules
 from recuse.syntax.symbols.facts import FactRules, Literal
 from recuse.syntax.symbols.imports import Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
@@ -61,6 +63,9 @@ _CPP_FORMS = Forms(
         "field_declaration": Form("member", _DECLARED, variant=_OVERLOAD, needs="declarator"),
     },
     {"template_declaration": "parameters requires_clause"},
+    parameters=NodeTypes("""parameter_declaration optional_parameter_declaration variadic_parameter_declaration
+        type_parameter_declaration optional_type_parameter_declaration variadic_type_parameter_declaration
+        template_template_parameter_declaration"""),
 )
 
 _ORDER = FreeOrder(
@@ -104,6 +109,12 @@ _FACTS = FactRules(
     converts=True,
 )
 
+_CALL_RULES = CallRules(
+    spreads=NodeTypes("""variadic_parameter variadic_declarator variadic_parameter_declaration
+        variadic_type_parameter_declaration parameter_pack_expansion"""),
+    named_parameters=NodeTypes("reference_declarator"),
+)
+
 _SCOPES = ScopeRules(
     family="C",
     imports=_imports,
@@ -117,7 +128,9 @@ _SCOPES = ScopeRules(
         rb"#\s*define (\w++)(%b|)" % BRACKETS,
         rb"(?:\} ?\*?|\(\*|using )(\w++)(?:;|\) ?\(| =)()",
     ),
+    calls=_CALL_RULES,
     facts=_FACTS,
+    member_names=NodeTypes("field_identifier statement_identifier"),
     declares={
         SymbolKind.CLASS: NodePaths(rf"{_CLASSES}/^[^;]*\{{/name"),
         SymbolKind.FUNCTION: NodePaths("function_declarator/declarator preproc_function_def/name"),
@@ -147,6 +160,7 @@ _SCOPES = ScopeRules(
     labels=NodePaths(
         "field_designator,preproc_params,preproc_defined/* preproc_ifdef/name preproc_if/condition"
     ),
+    macro_bodies=NodeTypes("preproc_arg"),
     disabled=NodePaths(r"preproc_if/condition/^0$"),
     callees=NodePaths("call_expression/function new_expression/type"),
     stands_for=NodePaths(
@@ -166,12 +180,21 @@ _SCOPES = ScopeRules(
     typed=True,
 )
 
+_ROLES = NodeRoles(
+    blocks=NodeTypes("compound_statement"),
+    hints=NodeTypes("attribute_declaration"),
+    sequences=NodeTypes("initializer_list"),
+    pointers=NodeTypes("pointer_declarator abstract_pointer_declarator"),
+)
+
 _C = Language(
     "C",
     ".c",
     grammar="c",
     query=_QUERY,
-    forms=Forms(_C_MEMBERS),
+    forms=Forms(_C_MEMBERS, parameters=NodeTypes("parameter_declaration")),
+    is_statement=usual_statement(_ROLES.blocks),
+    roles=_ROLES,
     order=_ORDER,
     scopes=_SCOPES,
     package=PackageRules(rb"\n(?!static)(?=\w)[\w *]*?(\w+)\(", ("function",), certain=False),
@@ -190,6 +213,7 @@ LANGUAGES = [
         also=".inl .cu .cuh",
         grammar="cpp",
         query=_CPP_QUERY,
+        roles=_ROLES._replace(namespaces=NodeTypes("namespace_definition")),
         forms=_CPP_FORMS,
         package=None,
     ),

@@ -6,7 +6,9 @@ from tree_sitter import Node
 
 from recuse.syntax.definition_forms import TYPE_NAMES, Form, Forms, PackageRules, each
 from recuse.syntax.language import MACROS, FreeOrder, Language, captured, named
-from recuse.syntax.node_paths import NodePaths, follow
+from recuse.syntax.node_paths import NodePaths, NodeTypes, follow
+from recuse.syntax.node_roles import NodeRoles
+from recuse.syntax.symbols.call_rules import CallRules
 from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
@@ -71,7 +73,7 @@ def _fields(node: Node) -> Signature | None:
     if not re.match(rb"(?:\w+ )*?(?:class|record(?! struct)) ", (node.text or b"").replace(b"partial", b"?")):
         return None
     return (
-        made_from(follow(node, "parameter_list/parameter"))
+        made_from(_SCOPES, follow(node, "parameter_list/parameter"))
         if not follow(node, "parameter_list/'params")
         else None
     )
@@ -87,6 +89,7 @@ _FACTS = FactRules(
     getters=NodePaths("property_declaration/."),
     assigned=NodePaths("assignment_expression/left"),
     constant=rb"\b(?:readonly|const)\b",
+    methods=NodeTypes("method_declaration"),
     asynchronous=NodePaths(r"method_declaration/returns/^(Value)?Task\b"),
     awaited=NodePaths("await_expression/0"),
     tested=NodePaths(
@@ -111,6 +114,13 @@ _FACTS = FactRules(
     ),
 )
 
+_CALL_RULES = CallRules(
+    spreads=NodeTypes("spread_element"),
+    open_ended=NodePaths("parameter_list,bracketed_parameter_list/'params"),
+    labelled=NodeTypes("argument"),
+    wrappers=NodeTypes("argument"),
+)
+
 _SCOPES = ScopeRules(
     family="C#",
     imports=_imports,
@@ -119,7 +129,11 @@ _SCOPES = ScopeRules(
     nested_namespaces=True,
     filler=C_FILLER,
     headers=C_HEADERS,
+    calls=_CALL_RULES,
     facts=_FACTS,
+    names=NodeTypes("implicit_parameter"),
+    shorthands=NodeTypes("anonymous_object_creation_expression"),
+    prose=NodeTypes("string_literal_content character_literal_content"),
     declares={
         SymbolKind.CLASS: NodePaths(f"{_CLASSES}/name"),
         SymbolKind.FUNCTION: NodePaths(
@@ -135,6 +149,7 @@ _SCOPES = ScopeRules(
         ),
         SymbolKind.PARAMETER: NodePaths("parameter,parameter_list/name"),
     },
+    declarators=NodeTypes("variable_declarator"),
     classes=set(_CLASSES.split(",")),
     scopes={"method_declaration", "constructor_declaration", "local_function_statement", "lambda_expression"}
     | {"block", "operator_declaration", "indexer_declaration"},
@@ -151,6 +166,7 @@ _SCOPES = ScopeRules(
     ),
     generics=NodePaths("generic_name/0"),
     labels=NodePaths("argument,attribute_argument,member_binding_expression,attribute/name"),
+    macro_bodies=NodeTypes("preproc_arg"),
     callees=NodePaths("invocation_expression/function object_creation_expression/type"),
     stands_for=NodePaths(
         """invocation_expression/function object_creation_expression,cast_expression,nullable_type/type
@@ -169,6 +185,8 @@ _SCOPES = ScopeRules(
     typed=True,
 )
 
+_ROLES = NodeRoles(decorators=NodeTypes("attribute_list"), type_lists=NodeTypes("base_list"))
+
 LANGUAGES = [
     Language(
         "C#",
@@ -176,6 +194,7 @@ LANGUAGES = [
         grammar="c_sharp",
         query=_QUERY,
         forms=_FORMS,
+        roles=_ROLES,
         order=_ORDER,
         scopes=_SCOPES,
         also=".csx",

@@ -13,7 +13,8 @@ from tree_sitter import Node
 
 from recuse.syntax.definition_forms import Definition, Forms
 from recuse.syntax.language import HASH, FreeOrder, Language, captured
-from recuse.syntax.node_paths import follow, parts
+from recuse.syntax.node_paths import NodeTypes, follow, parts
+from recuse.syntax.node_roles import NodeRoles
 
 _DEFINES = "def(?:p|macrop?|guardp?|delegate)?"
 _ATTACHED = rb"(?:@(?:doc|typedoc|spec|impl|tag|deprecated|decorate)\b|(?:attr|slot)[ (]+:)"
@@ -202,6 +203,7 @@ LANGUAGES = [
         query=_QUERY,
         attached_text=_ATTACHED,
         is_statement=_is_statement,
+        roles=NodeRoles(sequences=NodeTypes("list")),
         order=FreeOrder(
             import_text=rb"(?:alias|require) [A-Z_](?:.*|[^{]*\{[^{}]*\})\Z",
             is_member=_is_member,

@@ -8,10 +8,12 @@ from posixpath import basename, dirname
 from tree_sitter import Node
 
 from recuse.syntax.definition_forms import KEY, Form, Forms, PackageRules, each, through
-from recuse.syntax.language import BARE_JUMP, FreeOrder, Language, captured, named
-from recuse.syntax.node_paths import NodePaths, follow
+from recuse.syntax.language import BARE_JUMP, FreeOrder, Language, captured, named, usual_statement
+from recuse.syntax.node_paths import NodePaths, NodeTypes, follow
+from recuse.syntax.node_roles import NodeRoles
 from recuse.syntax.styles import blank_lines, gofmt
 from recuse.syntax.styles.import_order import sorted_by
+from recuse.syntax.symbols.call_rules import CallRules
 from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.load_rules import LoadRules
@@ -116,7 +118,7 @@ _LOADING = LoadRules(
 
 def _fields(node: Node) -> Signature | None:
     is_struct = follow(node, "type/?struct_type")
-    return made_from(follow(node, "type/field_declaration_list/*")) if is_struct else None
+    return made_from(_SCOPES, follow(node, "type/field_declaration_list/*")) if is_struct else None
 
 
 _INTEGERS = rb"u?int\d*|byte|rune"
@@ -132,6 +134,7 @@ _FACTS = FactRules(
         r"""composite_literal/^(?!\[|map\[)/body
         composite_literal/^(\[\w*\]|map\[\w+\])\*?[\w.]+\{/body/*/-1/literal_element>+/?literal_value"""
     ),
+    optional_keys=NodeTypes("keyed_element"),
     types=built_in_types(
         string=b"string",
         character=_INTEGERS + rb"|float\d+",
@@ -140,6 +143,11 @@ _FACTS = FactRules(
         boolean=b"bool",
         other=rb"(?:\[|\*|map\[|func\().*|error|context\.Context",
     ),
+)
+
+_CALL_RULES = CallRules(
+    spreads=NodeTypes("variadic_parameter_declaration variadic_argument"),
+    result_lists=NodeTypes("parameter_list"),
 )
 
 _SCOPES = ScopeRules(
@@ -153,7 +161,10 @@ _SCOPES = ScopeRules(
         rb"\nfunc (?=(?:\([^)]*+\) )?(\w++))((?:\([^)]*+\) )?\w++(?:\[.*?\])?%b[^{\n]*+)" % BRACKETS,
         rb"\n(?:type |var |const |\t(?!\w+:))(\w++(?:, \w++)*+)(%b[^{\n]*+|)" % BRACKETS,
     ),
+    calls=_CALL_RULES,
     facts=_FACTS,
+    member_names=NodeTypes("field_identifier"),
+    prose=NodeTypes("interpreted_string_literal_content raw_string_literal_content"),
     declares={
         SymbolKind.CLASS: NodePaths("type_spec,type_alias/name"),
         SymbolKind.FUNCTION: NodePaths("function_declaration,method_declaration/name"),
@@ -203,6 +214,13 @@ _SCOPES = ScopeRules(
     imports_need_use=True,
 )
 
+_ROLES = NodeRoles(
+    blocks=NodeTypes("block statement_list"),
+    sequences=NodeTypes("literal_value"),
+    without_commas=NodeTypes("statement_list import_spec_list var_spec_list"),
+    targets=NodeTypes("expression_list"),
+)
+
 _STYLES = (
     partial(
         sorted_by,
@@ -220,6 +238,8 @@ LANGUAGES = [
         grammar="go",
         query=_QUERY,
         forms=_FORMS,
+        is_statement=usual_statement(_ROLES.blocks),
+        roles=_ROLES,
         order=_ORDER,
         scopes=_SCOPES,
         directives=rb"//(?:go:|line |export |extern |sys\b| ?\+[a-z]| (?:Unordered o|O)utput:| Code generated ).*"

@@ -3,7 +3,17 @@
 import re
 
 from recuse.syntax.definition_forms import KEY, Form, Forms, PackageRules, through
-from recuse.syntax.language import HASH, HEREDOC, SLASHES, TEMPLATES, FreeOrder, Language, captured
+from recuse.syntax.language import (
+    HASH,
+    HEREDOC,
+    SLASHES,
+    TEMPLATES,
+    FreeOrder,
+    Language,
+    captured,
+)
+from recuse.syntax.node_paths import NodePaths, NodeTypes
+from recuse.syntax.node_roles import NodeRoles
 
 _NAMED = "resource|data|ephemeral|module|variable|output|check"
 
@@ -26,7 +36,7 @@ _FORMS = Forms(
         ),
     },
     wrappers=through("body"),
-    shared_block=rb"locals\s*\{",
+    shared_block=NodePaths(r"block/^locals\s*\{"),
     repeatable=(),
     bare_keys=True,
 )
@@ -50,6 +60,7 @@ LANGUAGES = [
         query=_QUERY,
         forms=_FORMS,
         package=_MODULE,
+        roles=NodeRoles(sequences=NodeTypes("literal_value")),
         order=FreeOrder(
             members={"body": "attribute", "object": "object_elem"}, array_item="object", body="body"
         ),

@@ -6,10 +6,12 @@ from functools import partial
 from tree_sitter import Node
 
 from recuse.syntax.definition_forms import TYPE, TYPE_NAMES, Form, Forms, PackageRules, each
-from recuse.syntax.language import FreeOrder, Language, captured, named
-from recuse.syntax.node_paths import NodePaths, follow
+from recuse.syntax.language import FreeOrder, Language, captured, named, usual_statement
+from recuse.syntax.node_paths import NodePaths, NodeTypes, follow
+from recuse.syntax.node_roles import NodeRoles
 from recuse.syntax.styles import blank_lines
 from recuse.syntax.styles.import_order import sorted_by
+from recuse.syntax.symbols.call_rules import CallRules
 from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
@@ -69,7 +71,7 @@ def _fields(node: Node) -> Signature | None:
     """The components of a record, or nothing for a class. An annotation may make other constructors."""
     if node.type not in ("record_declaration", "class_declaration") or follow(node, "modifiers/^.*@"):
         return None
-    return made_from(follow(node, "parameters/*"))
+    return made_from(_SCOPES, follow(node, "parameters/*"))
 
 
 def _is_hidden(symbol: Symbol, user: Outline) -> bool:
@@ -97,6 +99,7 @@ _FACTS = FactRules(
     is_hidden=_is_hidden,
     assigned=NodePaths("assignment_expression/left update_expression/0"),
     constant=rb"\bfinal\b",
+    methods=NodeTypes("method_declaration"),
     sets_constants=NodePaths(r"constructor_declaration/body/^(?!.*\b(this\(|throw\s))"),
     anonymous=NodePaths("object_creation_expression/class_body"),
     fields=_fields,
@@ -119,6 +122,10 @@ _FACTS = FactRules(
     ),
 )
 
+_CALL_RULES = CallRules(
+    spreads=NodeTypes("spread_parameter"),
+)
+
 _SCOPES = ScopeRules(
     family="Java",
     imports=_imports,
@@ -126,7 +133,9 @@ _SCOPES = ScopeRules(
     shares=Extent.NAMESPACE,
     filler=C_FILLER,
     headers=C_HEADERS,
+    calls=_CALL_RULES,
     facts=_FACTS,
+    prose=NodeTypes("string_fragment multiline_string_fragment"),
     declares={
         SymbolKind.CLASS: NodePaths(f"{_CLASSES},annotation_type_declaration/name"),
         SymbolKind.FUNCTION: NodePaths("method_declaration,constructor_declaration/name"),
@@ -140,6 +149,7 @@ _SCOPES = ScopeRules(
         ),
         SymbolKind.PARAMETER: NodePaths("formal_parameter/name"),
     },
+    declarators=NodeTypes("variable_declarator"),
     classes={*_CLASSES.split(","), "annotation_type_declaration"},
     scopes={"method_declaration", "constructor_declaration", "lambda_expression", "block"}
     | {"object_creation_expression"},
@@ -177,6 +187,14 @@ _SCOPES = ScopeRules(
     typed=True,
 )
 
+_ROLES = NodeRoles(
+    blocks=NodeTypes("block constructor_body"),
+    decorators=NodeTypes("annotation marker_annotation"),
+    sequences=NodeTypes("enum_body"),
+    type_lists=NodeTypes("type_list throws catch_type"),
+    declaring=NodeTypes("enum_body enum_body_declarations"),
+)
+
 _STYLES = (
     partial(sorted_by, lambda it: it.rstrip(b";"), NodePaths("program/import_declaration")),
     partial(blank_lines.at_most, 1),
@@ -189,6 +207,8 @@ LANGUAGES = [
         grammar="java",
         query=_QUERY,
         forms=_FORMS,
+        is_statement=usual_statement(_ROLES.blocks),
+        roles=_ROLES,
         order=_ORDER,
         scopes=_SCOPES,
         package=PackageRules(TYPE_NAMES, ("type",)),

@@ -9,9 +9,11 @@ from posixpath import dirname, join
 from tree_sitter import Node
 
 from recuse.syntax.definition_forms import CASE, KEY, Form, Forms, each, through
-from recuse.syntax.language import BARE_JUMP, FreeOrder, Language, captured, named
+from recuse.syntax.language import BARE_JUMP, FreeOrder, Language, captured, named, usual_statement
 from recuse.syntax.node_paths import NodePaths, NodeTypes, field, follow, parts
+from recuse.syntax.node_roles import NodeRoles
 from recuse.syntax.styles import blank_lines
+from recuse.syntax.symbols.call_rules import CallRules
 from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches, listed
 from recuse.syntax.symbols.load_rules import LoadRules
@@ -202,6 +204,7 @@ _FACTS = FactRules(
     getters=NodePaths("method_definition/'get|'set"),
     assigned=NodePaths("assignment_expression,augmented_assignment_expression/left"),
     constant=rb"\b(?:readonly|const)\b",
+    methods=NodeTypes("method_definition function_declaration"),
     asynchronous=NodePaths(f"{_FUNCTIONS}/'async"),
     awaited=NodePaths(r"await_expression/0 for_in_statement/^for\sawait/right"),
     tested=NodePaths(
@@ -225,6 +228,8 @@ _FACTS = FactRules(
         {_FUNCTIONS}/body/{_NESTING}+/?return_statement/object
         arrow_function/body/parenthesized_expression>/?object"""
     ),
+    keyed=NodeTypes("object jsx_opening_element jsx_self_closing_element"),
+    aliases=NodeTypes("type_alias_declaration"),
     variants=NodePaths("enum_declaration/body/*/name+"),
     cases=NodePaths(r"switch_statement/body/*/^(?!default:.*[nN]ever\b)/value+"),
     exhaustive=NodePaths(r"switch_statement/body/switch_default"),
@@ -235,6 +240,11 @@ _FACTS = FactRules(
         boolean=b"boolean",
         other=rb"\w+\[\]|Date|(?:Promise|Array|Map|Set)<[^|]*>",
     ),
+)
+
+_CALL_RULES = CallRules(
+    spreads=NodeTypes("rest_pattern spread_element"),
+    templates=NodeTypes("template_string"),
 )
 
 _SCOPES = ScopeRules(
@@ -257,7 +267,11 @@ _SCOPES = ScopeRules(
         rb"%b\.([\w$]++) = (?:async )?(?:function ?\w*)?(%b|)" % (it, BRACKETS)
         for it in (b"exports", b"this")
     ),
+    calls=_CALL_RULES,
     facts=_FACTS,
+    member_names=NodeTypes("property_identifier statement_identifier"),
+    shorthands=NodeTypes("shorthand_property_identifier shorthand_property_identifier_pattern"),
+    prose=NodeTypes("string_fragment"),
     declares={
         SymbolKind.CLASS: NodePaths(f"{_CLASSES},internal_module,class/name"),
         SymbolKind.FUNCTION: NodePaths(
@@ -287,6 +301,8 @@ _SCOPES = ScopeRules(
         """object_pattern,array_pattern,rest_pattern/* pair_pattern/value
         assignment_pattern,object_assignment_pattern/left"""
     ),
+    own_values=NodeTypes("shorthand_property_identifier"),
+    declarators=NodeTypes("variable_declarator"),
     classes={*_CLASSES.split(","), "class", "internal_module"},
     scopes={"function_declaration", "generator_function_declaration", "function_expression", "function_type"}
     | {"arrow_function", "method_definition", "method_signature", "function_signature", "generator_function"}
@@ -347,12 +363,27 @@ _JSX = r"""
     ((jsx_text) @mark_end (#has? @mark_end "\\S +$"))
 """
 
+_ROLES = NodeRoles(
+    blocks=NodeTypes("statement_block"),
+    exports=NodeTypes("export_statement"),
+    decorators=NodeTypes("decorator"),
+    sequences=NodeTypes("enum_body"),
+    type_lists=NodeTypes("union_type implements_clause"),
+    markup=NodeTypes("""jsx_element jsx_opening_element jsx_closing_element jsx_self_closing_element
+        jsx_attribute jsx_expression jsx_namespace_name jsx_text"""),
+    declaring=NodeTypes("enum_body"),
+)
+
 _TYPESCRIPT = Language(
     "TypeScript",
     ".ts .mts .cts",
     grammar="typescript:language_typescript",
     query=_TYPESCRIPT_QUERY,
     forms=_FORMS,
+    is_statement=usual_statement(
+        _ROLES.blocks, variables="lexical_declaration", besides="import_statement export_statement"
+    ),
+    roles=_ROLES,
     order=_ORDER,
     scopes=_SCOPES,
     also="!deno !bun",

@@ -17,7 +17,8 @@ from recuse.syntax.language import (
     child_of,
     named,
 )
-from recuse.syntax.node_paths import NodePaths, follow, parts
+from recuse.syntax.node_paths import NodePaths, NodeTypes, follow, parts
+from recuse.syntax.node_roles import NodeRoles
 from recuse.syntax.spans import blanked
 from recuse.syntax.symbols.facts import FactRules, Literal
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
@@ -100,6 +101,7 @@ _FACTS = FactRules(
     getters=NodePaths("property_declaration/getter"),
     assigned=NodePaths(r"assignment/^[^=]*[\w\s]=/left"),
     constant=rb"\bval\b",
+    methods=NodeTypes("function_declaration"),
     asynchronous=NodePaths("function_declaration/modifiers/*/^suspend"),
     awaits_within=NodePaths("function_declaration/modifiers/*/^suspend lambda_literal/."),
     variants=NodePaths("class_declaration/enum_class_body/enum_entry/identifier"),
@@ -202,6 +204,7 @@ _KOTLIN = Language(
         "block lambda_literal",
         besides="lambda_parameters function_declaration class_declaration return_expression",
     ),
+    roles=NodeRoles(decorators=NodeTypes("annotation")),
     order=FreeOrder(imports="import"),
     forms=_FORMS,
     package=PackageRules(rb"(?:class|interface|object|typealias) (\w+)", ("type",)),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from recuse.syntax.definition_forms import Form, Forms
 from recuse.syntax.language import captured
 from recuse.syntax.languages import c
+from recuse.syntax.node_paths import NodeTypes
 
 _C = c.LANGUAGES[0]
 assert _C.forms
@@ -68,6 +69,7 @@ _FORMS = Forms(
         "dictionary_pair": Form("key", "0/?string_literal|?identifier"),
     },
     {"implementation_definition": "", "qualified_protocol_interface_declaration": ""},
+    parameters=NodeTypes("parameter_declaration"),
 )
 
 _DECLARATIONS = "method_declaration property_declaration"
@@ -86,6 +88,10 @@ LANGUAGES = [
         query=_QUERY,
         partial_grammar=True,
         simplified=_simplified,
+        roles=_C.roles._replace(
+            pointers=NodeTypes("""pointer_declarator abstract_pointer_declarator
+                block_pointer_declarator abstract_block_pointer_declarator"""),
+        ),
         order=replace(
             _C.order,
             imports="preproc_include module_import",

@@ -4,8 +4,10 @@ import re
 from os import fsdecode
 
 from recuse.syntax.definition_forms import TYPE, TYPE_NAMES, Form, Forms, PackageRules, each, through
-from recuse.syntax.language import FreeOrder, Language, captured, named
-from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.language import FreeOrder, Language, captured, named, usual_statement
+from recuse.syntax.node_paths import NodePaths, NodeTypes
+from recuse.syntax.node_roles import NodeRoles
+from recuse.syntax.symbols.call_rules import CallRules
 from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import Binding, ImportMatches, listed
 from recuse.syntax.symbols.modules import Extent, on_search_path
@@ -89,6 +91,13 @@ _FACTS = FactRules(
     coerces=True,
 )
 
+_CALL_RULES = CallRules(
+    spreads=NodeTypes("variadic_parameter variadic_placeholder variadic_unpacking"),
+    named_parameters=NodeTypes("variable_name"),
+    labelled=NodeTypes("argument"),
+    wrappers=NodeTypes("argument"),
+)
+
 _SCOPES = ScopeRules(
     family="PHP",
     imports=_imports,
@@ -101,7 +110,11 @@ _SCOPES = ScopeRules(
         rb"(?:class|interface|trait|enum|const|case) (\w++)( (?:extends|implements) .*|)",
         rb"(?:public|protected|private) [^$(\n]*+\$(\w++)()",
     ),
+    calls=_CALL_RULES,
     facts=_FACTS,
+    names=NodeTypes("name"),
+    dotted_names=NodeTypes("namespace_name"),
+    prose=NodeTypes("text heredoc heredoc_start heredoc_body heredoc_end"),
     declares={
         SymbolKind.CLASS: NodePaths(f"{_CLASSES}/name"),
         SymbolKind.FUNCTION: NodePaths("function_definition,method_declaration/name"),
@@ -150,6 +163,13 @@ _SCOPES = ScopeRules(
     extra_arguments=True,
 )
 
+_ROLES = NodeRoles(
+    blocks=NodeTypes("compound_statement"),
+    namespaces=NodeTypes("namespace_definition"),
+    decorators=NodeTypes("attribute_list"),
+    type_lists=NodeTypes("type_list union_type"),
+)
+
 LANGUAGES = [
     Language(
         "PHP",
@@ -157,6 +177,8 @@ LANGUAGES = [
         grammar="php:language_php",
         query=_QUERY,
         forms=_FORMS,
+        is_statement=usual_statement(_ROLES.blocks),
+        roles=_ROLES,
         order=_ORDER,
         scopes=_SCOPES,
         also=".phtml !php",

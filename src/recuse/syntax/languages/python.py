@@ -11,10 +11,21 @@ from posixpath import basename, dirname, join
 from tree_sitter import Node
 
 from recuse.syntax.definition_forms import KEY, Definition, Form, Forms, through
-from recuse.syntax.language import BARE_JUMP, HASH, FreeOrder, Language, ParseError, captured, named
+from recuse.syntax.language import (
+    BARE_JUMP,
+    HASH,
+    FreeOrder,
+    Language,
+    ParseError,
+    captured,
+    named,
+    usual_statement,
+)
 from recuse.syntax.node_paths import NodePaths, NodeTypes, field, follow
+from recuse.syntax.node_roles import NodeRoles
 from recuse.syntax.styles import blank_lines
 from recuse.syntax.styles.import_order import sorted_by
+from recuse.syntax.symbols.call_rules import CallRules
 from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches, listed
 from recuse.syntax.symbols.load_rules import LoadRules
@@ -64,7 +75,9 @@ _FORMS = Forms(
     through("decorated_definition expression_statement"),
     rebinds=True,
     sequential=("function_definition", "lambda"),
+    classes=NodeTypes("class_definition"),
     aliasing=(b"typing", b"typing_extensions"),
+    decorators=NodePaths("decorated_definition/decorator"),
     meant_again=rb"@.*(?:overload|dispatch|\.register\b|multimethod)",
     may_coexist=_are_routes,
 )
@@ -213,6 +226,7 @@ _FACTS = FactRules(
         """if_statement,elif_clause,while_statement/condition assert_statement,if_clause/0 conditional_expression/1
         not_operator,boolean_operator,comparison_operator/*"""
     ),
+    comparisons=NodeTypes("comparison_operator"),
     needs_await=True,
     tuples=NodePaths(r"expression_list,tuple/* type/generic_type/^[Tt]uple\[/type_parameter/*"),
     unpacked=NodePaths("assignment/right"),
@@ -220,6 +234,8 @@ _FACTS = FactRules(
     fields=_fields,
     constructed=NodePaths("assignment/type/0"),
     initializers=NodePaths("assignment/right/?dictionary"),
+    keyed=NodeTypes("dictionary"),
+    aliases=NodeTypes("type_alias_statement"),
     variants=NodePaths(r"class_definition/^[^:]*Enum\b/body/expression_statement/assignment/left/^[^_]"),
     cases=NodePaths(
         r"match_statement/body/case_clause/^(?!case\s_:\s*[\w.]*assert_never)/case_pattern/case_pattern>|union_pattern>+"
@@ -233,6 +249,15 @@ _FACTS = FactRules(
         other=rb"(?i:bytes|(?:list|dict|set|tuple)(?:\[[^|]*\])?)",
     ),
     enforces_types=False,
+)
+
+_CALL_RULES = CallRules(
+    not_passed=NodeTypes("positional_separator"),
+    spreads=NodeTypes(
+        "list_splat list_splat_pattern parenthesized_list_splat dictionary_splat dictionary_splat_pattern"
+    ),
+    named_parameters=NodeTypes("typed_parameter"),
+    labelled=NodeTypes("keyword_argument"),
 )
 
 _SCOPES = ScopeRules(
@@ -252,6 +277,7 @@ _SCOPES = ScopeRules(
         rb"\n[ \t]*+(?:from \S++ )?(?=import (\([^)]*+\)|.*+))(import)",
     ),
     inner_headers=(rb"self\.(\w++)(?: ?=(?!=)|: )()",),
+    calls=_CALL_RULES,
     facts=_FACTS,
     declares={
         SymbolKind.CLASS: NodePaths("class_definition/name"),
@@ -306,6 +332,10 @@ _SCOPES = ScopeRules(
     contract=rb"@(?:abc\.)?abstract(?:.*+\n\s*+@)*+.*+\n.*+",
 )
 
+_ROLES = NodeRoles(
+    decorators=NodeTypes("decorator"), sequences=NodeTypes("list set"), type_lists=NodeTypes("union_type")
+)
+
 _STYLES = (
     partial(
         sorted_by,
@@ -327,6 +357,8 @@ LANGUAGES = [
         grammar="python",
         query=_QUERY,
         forms=_FORMS,
+        is_statement=usual_statement(besides=f"{_ORDER.imports} pass_statement nonlocal_statement"),
+        roles=_ROLES,
         order=_ORDER,
         scopes=_SCOPES,
         also=".pyx !python",

@@ -5,7 +5,8 @@ from os import fsdecode
 
 from recuse.syntax.definition_forms import KEY, Form, Forms
 from recuse.syntax.language import HASH, FreeOrder, Language, captured, child_of, named
-from recuse.syntax.node_paths import NodePaths
+from recuse.syntax.node_paths import NodePaths, NodeTypes
+from recuse.syntax.symbols.call_rules import CallRules
 from recuse.syntax.symbols.facts import FactRules
 from recuse.syntax.symbols.imports import Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
@@ -60,6 +61,15 @@ _FACTS = FactRules(
     enforces_access=True, sections=rb"\n[ \t]*+(public|protected|private)[ \t]*+(?=\n)", inherits_private=True
 )
 
+_CALL_RULES = CallRules(
+    not_passed=NodeTypes("block_parameter block_argument"),
+    spreads=NodeTypes("""splat_parameter hash_splat_parameter hash_splat_nil forward_parameter
+        splat_argument hash_splat_argument forward_argument"""),
+    forwards=NodeTypes("forward_parameter"),
+    keyword_parameters=NodeTypes("keyword_parameter"),
+    labelled=NodeTypes("pair"),
+)
+
 _SCOPES = ScopeRules(
     family="Ruby",
     imports=_imports,
@@ -71,7 +81,11 @@ _SCOPES = ScopeRules(
         rb"(?!initialize)(\w++)[?!=]?(%b|.*)" % BRACKETS,
         rb"\n[ \t]*+([A-Z]\w*+(?= *=)|(?:attr_|alias|delegate|def_delegator).*)()",
     ),
+    calls=_CALL_RULES,
     facts=_FACTS,
+    names=NodeTypes("constant simple_symbol"),
+    member_names=NodeTypes("simple_symbol hash_key_symbol bare_symbol delimited_symbol symbol_array"),
+    prose=NodeTypes("heredoc_beginning heredoc_body heredoc_content heredoc_end"),
     declares={
         SymbolKind.CLASS: NodePaths("class,module/name class,module/name/name"),
         SymbolKind.FUNCTION: NodePaths("method,singleton_method/name"),

@@ -8,9 +8,11 @@ from posixpath import basename, dirname, join, splitext
 from tree_sitter import Node
 
 from recuse.syntax.definition_forms import TYPE, Definition, Form, Forms, each
-from recuse.syntax.language import FreeOrder, Language, captured, named
-from recuse.syntax.node_paths import NodePaths, field, follow
+from recuse.syntax.language import FreeOrder, Language, captured, named, usual_statement
+from recuse.syntax.node_paths import NodePaths, NodeTypes, field, follow
+from recuse.syntax.node_roles import NodeRoles
 from recuse.syntax.styles import blank_lines
+from recuse.syntax.symbols.call_rules import CallRules
 from recuse.syntax.symbols.facts import FactRules, Literal
 from recuse.syntax.symbols.imports import COMMENTS, EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Module, SourceTree, enclosing, first_file
@@ -187,6 +189,7 @@ _FACTS = FactRules(
     fields=_fields,
     constructed=NodePaths("struct_expression/name struct_pattern/type"),
     initializers=NodePaths("struct_expression/body struct_pattern/."),
+    keyed=NodeTypes("field_initializer_list struct_pattern"),
     variants=NodePaths("enum_item/body/enum_variant/name"),
     cases=NodePaths("match_expression/body/match_arm/pattern/match_pattern>|or_pattern>+"),
     exhaustive=NodePaths("match_expression/."),
@@ -198,6 +201,11 @@ _FACTS = FactRules(
         Literal.BOOLEAN: b"bool",
         Literal.OTHER: rb"String|Duration|PathBuf|(?:Option|Vec|Box|Rc|Arc)<.*|&?\[.*",
     },
+)
+
+_CALL_RULES = CallRules(
+    not_passed=NodeTypes("attribute_item"),
+    spreads=NodeTypes("variadic_parameter"),
 )
 
 _SCOPES = ScopeRules(
@@ -213,7 +221,11 @@ _SCOPES = ScopeRules(
         rb"[\n{,](?: {1,4}|\t)(?:pub\S* )?(\w++(?=:[^:])|[A-Z]\w*+(?=[,(]| [{=}]))()",
         rb"pub\S* use ([^;]*+)()",
     ),
+    calls=_CALL_RULES,
     facts=_FACTS,
+    names=NodeTypes("crate"),
+    member_names=NodeTypes("field_identifier"),
+    shorthands=NodeTypes("shorthand_field_identifier shorthand_field_initializer"),
     declares={
         SymbolKind.CLASS: NodePaths(rf"{_CLASSES}/^(?!(pub\S*\s+)?mod\s+\w+;)/name"),
         SymbolKind.FUNCTION: NodePaths("function_item,function_signature_item/name"),
@@ -230,6 +242,7 @@ _SCOPES = ScopeRules(
         """tuple_pattern,ref_pattern,mut_pattern,reference_pattern,slice_pattern,or_pattern/*
         tuple_struct_pattern/*/^[a-z_]|.*[({] struct_pattern/field_pattern/-1"""
     ),
+    imported_self=NodePaths("scoped_use_list/list/self"),
     classes={*_CLASSES.split(","), "impl_item"},
     scopes={"function_item", "function_signature_item", "closure_expression", "block", "match_arm"},
     open_scopes={"mod_item"},
@@ -245,6 +258,7 @@ _SCOPES = ScopeRules(
     generics=NodePaths("generic_function/function"),
     labels=NodePaths("token_tree,attribute,lifetime/* field_pattern/name"),
     macro_tokens=NodePaths("token_tree/*"),
+    macro_brackets=NodeTypes("token_tree token_tree_pattern"),
     callees=NodePaths("call_expression/function"),
     stands_for=NodePaths(
         r"""call_expression,generic_function/function struct_expression/name reference_expression/value
@@ -263,6 +277,8 @@ _SCOPES = ScopeRules(
     exact_types=True,
 )
 
+_ROLES = NodeRoles(decorators=NodeTypes("attribute_item"), type_lists=NodeTypes("trait_bounds"))
+
 LANGUAGES = [
     Language(
         "Rust",
@@ -270,6 +286,8 @@ LANGUAGES = [
         grammar="rust",
         query=_QUERY,
         forms=_FORMS,
+        is_statement=usual_statement(variables="let_declaration"),
+        roles=_ROLES,
         order=_ORDER,
         scopes=_SCOPES,
         directives=rb"//[/!] *```.*(?:\n[ \t]*//[/!](?! *```).*)*+(?:\n[ \t]*//[/!] *```)?",  # examples are tests

@@ -7,7 +7,8 @@ from tree_sitter import Node
 
 from recuse.syntax.definition_forms import TYPE, Form, Forms, each
 from recuse.syntax.language import NESTED, TEMPLATES, FreeOrder, Language, child_of, named
-from recuse.syntax.node_paths import NodePaths, field, follow
+from recuse.syntax.node_paths import NodePaths, NodeTypes, field, follow
+from recuse.syntax.node_roles import NodeRoles
 from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.imports import COMMENTS, EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Extent, on_search_path
@@ -169,6 +170,10 @@ _SCOPES = ScopeRules(
     typed=True,
 )
 
+_ROLES = NodeRoles(
+    decorators=NodeTypes("annotation"), sequences=NodeTypes("enum_body"), declaring=NodeTypes("enum_body")
+)
+
 _SCALA = Language(
     "Scala",
     ".scala",
@@ -179,6 +184,7 @@ _SCALA = Language(
     query=named(*_ENTITIES),
     partial_grammar=True,
     is_statement=child_of("block indented_block", besides=" ".join((*_ENTITIES, "import_declaration"))),
+    roles=_ROLES,
     order=FreeOrder(imports="import_declaration", effects=rb"import .*(?:\*|\b_\b)"),
     forms=_FORMS,
     scopes=_SCOPES,

@@ -7,7 +7,8 @@ from posixpath import commonprefix, dirname, join
 
 from recuse.syntax.definition_forms import Form, Forms
 from recuse.syntax.language import HASH, HEREDOC, Language, child_of, named
-from recuse.syntax.node_paths import NONE, NodePaths
+from recuse.syntax.node_paths import NONE, NodePaths, NodeTypes
+from recuse.syntax.node_roles import NodeRoles
 from recuse.syntax.symbols.imports import EVERYTHING, Binding, ImportMatches
 from recuse.syntax.symbols.modules import Module, SourceTree, first_file, roots_of
 from recuse.syntax.symbols.scope_rules import ScopeRules, SymbolKind
@@ -55,6 +56,8 @@ _SCOPES = ScopeRules(
         rb"[\s;(](\w++)\+?=()",
     ),
     # A function sees its caller's variables, so the file is the only scope.
+    names=NodeTypes("word variable_name"),
+    prose=NodeTypes("heredoc_redirect heredoc_start heredoc_body heredoc_content heredoc_end"),
     declares={
         SymbolKind.FUNCTION: NodePaths("function_definition/name"),
         SymbolKind.LOCAL: NodePaths(
@@ -109,6 +112,7 @@ LANGUAGES = [
         query=named("function_definition"),
         partial_grammar=True,
         is_statement=child_of(_LISTS.replace(",", " "), besides="function_definition word extglob_pattern"),
+        roles=NodeRoles(blocks=NodeTypes("compound_statement"), sequences=NodeTypes("list")),
         forms=Forms(
             {"function_definition": Form("function")}, rebinds=True, sequential=("function_definition",)
         ),

@@ -2,6 +2,8 @@
 
 from recuse.syntax.definition_forms import Form, Forms, each
 from recuse.syntax.language import FreeOrder, Language, captured, child_of, named
+from recuse.syntax.node_paths import NodeTypes
+from recuse.syntax.node_roles import NodeRoles
 
 _TYPES = "contract_declaration interface_declaration library_declaration struct_declaration enum_declaration"
 
@@ -33,6 +35,8 @@ _FORMS = Forms(
 
 _FREE = "event_definition error_declaration using_directive constant_variable_declaration"
 
+_ROLES = NodeRoles(sequences=NodeTypes("enum_body"), declaring=NodeTypes("enum_body"))
+
 LANGUAGES = [
     Language(
         "Solidity",
@@ -41,6 +45,7 @@ LANGUAGES = [
         grammar="solidity",
         query=_QUERY,
         is_statement=child_of("statement", besides="return_statement break_statement continue_statement"),
+        roles=_ROLES,
         order=FreeOrder(imports="import_directive", members={"contract_body": _FREE, "source_file": _FREE}),
         forms=_FORMS,
     )

@@ -3,8 +3,16 @@
 from tree_sitter import Node
 
 from recuse.syntax.definition_forms import Form, Forms, PackageRules, each
-from recuse.syntax.language import BARE_JUMP, NESTED, TEMPLATES, FreeOrder, Language, child_of
-from recuse.syntax.node_paths import NodePaths, field, follow
+from recuse.syntax.language import (
+    BARE_JUMP,
+    NESTED,
+    TEMPLATES,
+    FreeOrder,
+    Language,
+    child_of,
+)
+from recuse.syntax.node_paths import NodePaths, NodeTypes, field, follow
+from recuse.syntax.node_roles import NodeRoles
 from recuse.syntax.symbols.facts import FactRules
 from recuse.syntax.symbols.modules import Extent, nowhere
 from recuse.syntax.symbols.scope_rules import BLOCK, BRACKETS, ScopeRules, SymbolKind
@@ -109,6 +117,7 @@ _FACTS = FactRules(
     awaits_within=NodePaths(r"await_expression/. property_declaration/^async\s"),
     assigned=NodePaths("assignment/target/0"),
     constant=rb"\blet\b",
+    methods=NodeTypes("function_declaration"),
     variants=NodePaths("class_declaration/body/enum_entry/name"),
     cases=NodePaths("switch_statement/switch_entry/switch_pattern|default_keyword"),
     exhaustive=NodePaths("switch_statement/."),
@@ -216,6 +225,7 @@ LANGUAGES = [
             "statements",
             besides="function_declaration class_declaration control_transfer_statement directive",
         ),
+        roles=NodeRoles(type_lists=NodeTypes("throws throws_clause")),
         order=FreeOrder(imports="import_declaration"),
         forms=_FORMS,
         # The files of one folder may belong to different targets.

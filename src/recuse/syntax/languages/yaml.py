@@ -2,6 +2,8 @@
 
 from recuse.syntax.definition_forms import KEY, Forms, each
 from recuse.syntax.language import HASH, FreeOrder, Language, ParseError, captured
+from recuse.syntax.node_paths import NodeTypes
+from recuse.syntax.node_roles import NodeRoles
 
 _QUERY = (
     "(block_mapping_pair key: (_) @name) @entity (flow_pair key: (_) @name) @entity\n"
@@ -41,6 +43,7 @@ LANGUAGES = [
         program=False,
         data=True,
         forms=Forms(each("block_mapping_pair flow_pair", KEY), repeatable=(b"<<",), bare_keys=True),
+        roles=NodeRoles(sequences=NodeTypes("block_sequence flow_sequence")),
         order=FreeOrder(effects=rb"<<:"),
         indented=True,
         comments=HASH,

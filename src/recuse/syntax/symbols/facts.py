@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from recuse.syntax.node_paths import NONE, NodePaths
+from recuse.syntax.node_paths import NO_TYPES, NONE, NodePaths, NodeTypes
 
 if TYPE_CHECKING:
     from recuse.syntax.symbols.outline import Outline, Symbol
@@ -62,6 +62,7 @@ class FactRules:
 
     assigned: NodePaths = NONE  # what gets a new value
     constant: bytes = b""  # in the modifiers of what cannot
+    methods: NodeTypes = NO_TYPES  # may not give a constant its first value, unless named as the constructor
     sets_constants: NodePaths = NONE  # the body of a constructor that must assign each of those
 
     asynchronous: NodePaths = NONE  # any end, if a call of the function must be awaited
@@ -70,6 +71,7 @@ class FactRules:
         NONE  # any end, if all calls in it are awaited; any other call is then an error
     )
     tested: NodePaths = NONE  # what is taken as a truth value, or is an operand
+    comparisons: NodeTypes = NO_TYPES  # have such operands, which may well be tuples
     needs_await: bool = False  # a call that is not awaited does nothing, and only a future can be awaited
 
     tuples: NodePaths = NONE  # the values of a tuple, or their types
@@ -80,6 +82,9 @@ class FactRules:
     fields: Callable[[Node], Signature | None] | None = None  # what a class with no constructor is made from
     constructed: NodePaths = NONE  # the type of a value that is made without a call
     initializers: NodePaths = NONE  # the brackets that make such values, from the same start
+    keyed: NodeTypes = NO_TYPES  # such brackets whose items go by name
+    optional_keys: NodeTypes = NO_TYPES  # other brackets with such items, or with none, may leave out fields
+    aliases: NodeTypes = NO_TYPES  # declare a type that is no class, and whose values can be made too
 
     typed_by_parameter: NodePaths = (
         NONE  # an argument, or the attributes, that are a literal of a parameter's type

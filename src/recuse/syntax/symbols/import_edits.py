@@ -13,7 +13,7 @@ from tree_sitter import Node
 
 from recuse.syntax.diff import diff_texts, matches
 from recuse.syntax.document import Document
-from recuse.syntax.node_paths import follow, parts
+from recuse.syntax.node_paths import parts
 from recuse.syntax.order import is_listed_name
 from recuse.syntax.symbols.imports import COMMENTS, Binding
 from recuse.syntax.symbols.outline import Chain, ImportedName, Outline
@@ -87,8 +87,10 @@ def _path(item: ImportedName) -> Chain:
     """From the name that it binds up to its entry."""
     outline, kinds = item.outline, item.outline.document.language.order.imports.split()
     names = list(outline.occurrences(item.binding.name, item.start, item.end))
-    for node in outline.chain(names[-1])[1:3] if names else ():  # `io::{self}`
-        names += follow(node, "list/self") if node.children[0].end_byte == names[-1].end_byte else []
+    for node in outline.chain(names[-1])[1:3] if names else ():
+        names += (
+            outline.rules.imported_self.down(node) if node.children[0].end_byte == names[-1].end_byte else []
+        )
     chain = outline.chain(names[-1] if names else outline.document.node_at(item.start) or outline.root)
     inner = list(
         takewhile(lambda node: node.type not in kinds and node.parent not in (None, item.scope), chain)

@@ -23,10 +23,6 @@ from recuse.syntax.tokens import words
 Chain = list[Node]
 """A node, and then its ancestors up to the root."""
 
-_NAME_TYPES = re.compile(
-    r"identifier|^(name|constant|simple_symbol|implicit_parameter|this|super|self|crate|word|variable_name)$"
-)
-_PROSE_TYPES = re.compile(r"comment|string_(content|fragment)|literal_content|heredoc|^text$")
 _ASSIGNED = re.compile(rb"\s*+(?:\w++ )*?(\w++) ?[:=]")
 
 
@@ -63,14 +59,13 @@ class Symbol:
 
     @property
     def value(self) -> Node | None:
-        if self.kind in (SymbolKind.LOCAL, SymbolKind.PARAMETER) or self.outline.rules.patterns.up(
-            list(self.nodes)
-        ):
+        rules = self.outline.rules
+        if self.kind in (SymbolKind.LOCAL, SymbolKind.PARAMETER) or rules.patterns.up(list(self.nodes)):
             return None
-        if self.nodes[0].type == "shorthand_property_identifier":
+        if self.nodes[0].type in rules.own_values:
             return self.nodes[0]
-        declarator = [node for node in self.nodes if node.type == "variable_declarator"]
-        unnamed = parts(declarator[0])[1:] if declarator else []  # C# has no field for it
+        declarator = [node for node in self.nodes if node.type in rules.declarators]
+        unnamed = parts(declarator[0])[1:] if declarator else []
         return self.part("value", "right") or (unnamed[-1] if unnamed else None)
 
     @property
@@ -81,7 +76,7 @@ class Symbol:
             self.value if self.kind in (SymbolKind.VARIABLE, SymbolKind.EXPORT) and not self.type else None
         )
         is_access = value and rules.members.first(value) and not rules.callees.first(value)
-        return value if value and (is_name(value) or is_access) else None
+        return value if value and (rules.is_name(value) or is_access) else None
 
     def is_in_force(self, at: Node, called: bool = False) -> bool:
         """Whether it is visible at a node in its scope. With static types, a local is so only after it."""
@@ -157,10 +152,6 @@ def name_of(node: Node) -> bytes:
     return (node.text or b"").strip(b":?!")
 
 
-def is_name(node: Node) -> bool:
-    return not node.named_child_count and bool(_NAME_TYPES.search(node.type))
-
-
 class Outline:
     """The declarations, imports and uses of one file. Nothing is worked out until a name is asked for."""
 
@@ -202,7 +193,7 @@ class Outline:
             after = text[start : start + 1]
             if not (text[at - 1 : at].isalnum() or after.isalnum() or (after and after in unless_before)):
                 node = self.root.named_descendant_for_byte_range(at, at + 1)
-                if node and is_name(node) and name_of(node) == name:
+                if node and self.rules.is_name(node) and name_of(node) == name:
                     yield node
 
     def symbols(self, name: bytes, within: Node) -> list[Symbol]:
@@ -322,12 +313,15 @@ class Outline:
         found = []
         for match, binding in self.rules.imports(self.text):
             node = self.root.descendant_for_byte_range(match.start(), match.start() + 1)
-            if node and node.start_byte == match.start() and not _PROSE_TYPES.search(node.type):
+            if node and node.start_byte == match.start() and not self._is_prose(node):
                 end = match.end() if binding.name != b"default" else match.start()
                 found.append(
                     ImportedName(self, binding, match.start(), end, next(self.scopes(self.chain(node))))
                 )
         return found
+
+    def _is_prose(self, node: Node) -> bool:
+        return "comment" in node.type or "string_content" in node.type or node.type in self.rules.prose
 
     def imports_of(self, name: bytes, scope: Node, exported: bool) -> list[ImportedName]:
         same = self._imports_by_name.get(name, ())

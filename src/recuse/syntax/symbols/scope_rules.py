@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from recuse.syntax.node_paths import NONE, NodePaths
+from recuse.syntax.node_paths import NO_TYPES, NONE, NodePaths, NodeTypes
+from recuse.syntax.symbols.call_rules import CallRules
 from recuse.syntax.symbols.facts import FactRules
 from recuse.syntax.symbols.imports import ImportMatches
 from recuse.syntax.symbols.load_rules import LoadRules
@@ -89,10 +90,20 @@ class ScopeRules:
     signatures: Callable[[Node], list[Signature]] | None = None  # of a function, or a class's constructors
     arguments: Callable[[Node], Arguments] | None = None  # both are for grammars without the usual fields
 
+    calls: CallRules = field(default_factory=CallRules)
     facts: FactRules = field(default_factory=FactRules)
+
+    names: NodeTypes = NO_TYPES  # are names, as is each identifier, `this`, `self` and `super`
+    member_names: NodeTypes = NO_TYPES  # never name a variable
+    dotted_names: NodeTypes = NO_TYPES  # hold all the names of a qualifier, side by side
+    shorthands: NodeTypes = NO_TYPES  # such a name, or one directly in it, is a key and a value at once
+    prose: NodeTypes = NO_TYPES  # text in which no import starts, besides comments and `string_content`
 
     declares: Mapping[SymbolKind, NodePaths]  # the declared name, or a pattern
     patterns: NodePaths = NONE  # the names and patterns inside a pattern
+    own_values: NodeTypes = NO_TYPES  # a declared name that is also its value
+    declarators: NodeTypes = NO_TYPES  # their last part after the name is the value, if no field has that
+    imported_self: NodePaths = NONE  # what imports the module that is named before a list, as in `io::{self}`
     classes: set[str]  # node types that hold members
     scopes: set[str]  # other node types that hold names
     open_scopes: set[str] | frozenset[str] = frozenset()  # those whose members need no qualifier in methods
@@ -111,6 +122,8 @@ class ScopeRules:
     generics: NodePaths = NONE  # the name before type arguments
     labels: NodePaths = NONE  # a name that refers to nothing in scope
     macro_tokens: NodePaths = NONE  # such a name that may be a variable after all
+    macro_brackets: NodeTypes = NO_TYPES  # hold such tokens
+    macro_bodies: NodeTypes = NO_TYPES  # code that is all one token
     disabled: NodePaths = NONE  # any end, if only its alternative is compiled
     callees: NodePaths  # what is called
     unpacked: NodePaths = NONE  # a call whose results are assigned one by one
@@ -173,6 +186,12 @@ class ScopeRules:
             if child := paths.first(node) if paths else node.child_by_field_name(name):
                 return child
         return None
+
+    def is_name(self, node: Node) -> bool:
+        if node.named_child_count:
+            return False
+        kind = node.type
+        return "identifier" in kind or kind in self.names or kind in ("this", "self", "super")
 
     def says(self, pattern: bytes, text: bytes) -> bool:
         return pattern is not NEVER and bool(re.search(pattern, text))

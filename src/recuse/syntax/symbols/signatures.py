@@ -7,12 +7,10 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from recuse.syntax.lines import without_whitespace
-from recuse.syntax.node_paths import field, parts
-from recuse.syntax.symbols.outline import Symbol, is_name
-from recuse.syntax.symbols.scope_rules import SymbolKind
+from recuse.syntax.node_paths import field, follow, parts
+from recuse.syntax.symbols.outline import Symbol
+from recuse.syntax.symbols.scope_rules import ScopeRules, SymbolKind
 
-_NOT_PASSED = ("block_parameter", "block_argument", "positional_separator", "attribute_item", "ERROR")
-_SPREAD = re.compile(r"splat|spread|variadic|unpacking|forward|rest_pattern|pack_expansion")
 _RECEIVERS = re.compile(rb"(?:&(?:'\w+ )?)?(?:mut )?(self|cls)\b|(this)\b")
 
 
@@ -71,63 +69,68 @@ def signature_of(symbol: Symbol, bound: bool = True) -> Signature | None:
     """The symbol's parameters; None if it is no function. A bound method's receiver is left out."""
     if not is_function(symbol):
         return None
-    if read := symbol.outline.rules.signatures:
+    rules, calls = symbol.outline.rules, symbol.outline.rules.calls
+    if read := rules.signatures:
         return next(iter(read(symbol.node)), None)
     function = _function(symbol)
     listed = function and field(function, "parameters", "parameter")
-    nodes = [] if not listed else [listed] if is_name(listed) else parts(listed)
-    nodes = [node for node in nodes if node.type not in _NOT_PASSED and node.text != b"void"]
+    nodes = [] if not listed else [listed] if rules.is_name(listed) else parts(listed)
+    nodes = [node for node in nodes if _is_item(rules, node) and node.text != b"void"]
     receiver = _RECEIVERS.match(nodes[0].text or b"") if nodes else None
     if receiver and (receiver[2] or symbol.scope != symbol.outline.root) and (bound or receiver[1] == b"cls"):
         nodes = nodes[1:]
     parameters: list[Parameter] = []
-    more_positional = bool(listed and any(child.type in ("...", "params") for child in listed.children))
+    more_positional = bool(listed and (follow(listed, "'...") or calls.open_ended.down(listed)))
     more_keywords, positional = False, True
     for node in nodes[: -2 if listed and field(listed, "name") else None]:  # C# lists `params` unwrapped
         text = node.text or b""
         if text.startswith(b"**"):
             more_keywords = True
-        elif text.startswith((b"*", b"...")) or _SPREAD.search(node.type):
-            more_positional, positional = text != b"*" or "splat" in node.type, False
-            more_keywords |= "forward" in node.type
+        elif text.startswith((b"*", b"...")) or node.type in calls.spreads:
+            more_positional, positional = text != b"*" or node.type in calls.spreads, False
+            more_keywords |= node.type in calls.forwards
         else:
-            parameters += _parameters(node, positional and node.type != "keyword_parameter")
-    return Signature(parameters, more_positional, more_keywords, len(results_of(symbol.node)))
+            parameters += _parameters(rules, node, positional and node.type not in calls.keyword_parameters)
+    return Signature(parameters, more_positional, more_keywords, len(results_of(symbol)))
 
 
-def made_from(nodes: list[Node]) -> Signature:
+def _is_item(rules: ScopeRules, node: Node) -> bool:
+    return node.type != "ERROR" and node.type not in rules.calls.not_passed
+
+
+def made_from(rules: ScopeRules, nodes: list[Node]) -> Signature:
     """The signature that takes a value for each of these parameters or fields, in their order."""
-    parameters = [it for node in nodes for it in _parameters(node, True)]
-    return Signature(parameters, any(_SPREAD.search(node.type) for node in nodes), False, 0)
+    parameters = [it for node in nodes for it in _parameters(rules, node, True)]
+    return Signature(parameters, any(node.type in rules.calls.spreads for node in nodes), False, 0)
 
 
 def text_of(node: Node | None) -> bytes:
     return without_whitespace((node and node.text) or b"")
 
 
-def results_of(function: Node) -> list[Parameter]:
+def results_of(function: Symbol) -> list[Parameter]:
     """The values that a call gives, where the language lists them."""
-    result = field(function, "result")
-    if result and result.type == "parameter_list":
-        return [it for node in parts(result) for it in _parameters(node, True)]
+    rules, result = function.outline.rules, field(function.node, "result")
+    if result and result.type in rules.calls.result_lists:
+        return [it for node in parts(result) for it in _parameters(rules, node, True)]
     return [Parameter(b"", text_of(result), False, True)] if result else []
 
 
-def _parameters(node: Node, positional: bool) -> Iterator[Parameter]:
+def _parameters(rules: ScopeRules, node: Node, positional: bool) -> Iterator[Parameter]:
     """The parameters that one node declares, which may be several."""
     optional = (
         "optional" in node.type or bool(field(node, "value")) or any(c.type == "=" for c in node.children)
     )
     kind = text_of(field(node, "type"))
     for name in node.children_by_field_name("name") or [node]:
-        yield Parameter(_name(name), kind, optional, positional)
+        yield Parameter(_name(rules, name), kind, optional, positional)
 
 
-def _name(node: Node) -> bytes:
+def _name(rules: ScopeRules, node: Node) -> bytes:
     """A parameter's name; empty if it has none, or takes its argument apart."""
-    while not is_name(node):
+    while not rules.is_name(node):
         inner = field(node, "pattern", "declarator", "left")
-        wrapper = node.type in ("typed_parameter", "variable_name", "reference_declarator")
+        wrapper = node.type in rules.calls.named_parameters
         if not inner and not (wrapper and node.named_children):
             return b""
         node = inner or node.named_children[0]
@@ -138,25 +141,23 @@ def argument_list(call: Node) -> Node | None:
     return field(call, "arguments") or next((n for n in parts(call) if n.type == "arguments"), None)
 
 
-def label_of(argument: Node) -> bytes:
+def label_of(rules: ScopeRules, argument: Node) -> bytes:
     """The keyword by which it is passed; empty if it goes by position."""
-    label = (
-        field(argument, "name", "key") if argument.type in ("keyword_argument", "argument", "pair") else None
-    )
+    label = field(argument, "name", "key") if argument.type in rules.calls.labelled else None
     return (label.text or b"").strip(b":") if label else b""
 
 
-def arguments_of(call: Node) -> Arguments:
+def arguments_of(rules: ScopeRules, call: Node) -> Arguments:
     listed = argument_list(call)
     if listed and "argument" not in listed.type:  # a generator or a template string
-        return Arguments([listed], [], listed.type == "template_string")
+        return Arguments([listed], [], listed.type in rules.calls.templates)
     positional, keywords, spread = [], [], False
     for node in parts(listed) if listed else ():
-        inner = node.named_children[0] if node.type == "argument" and node.named_children else node
-        if _SPREAD.search(inner.type):
+        inner = node.named_children[0] if node.type in rules.calls.wrappers and node.named_children else node
+        if inner.type in rules.calls.spreads:
             spread = True
-        elif label := label_of(node):
+        elif label := label_of(rules, node):
             keywords.append(label)
-        elif node.type not in _NOT_PASSED:
+        elif _is_item(rules, node):
             positional.append(node)
     return Arguments(positional, keywords, spread or bool(listed and listed.has_error))

@@ -12,7 +12,7 @@ from recuse.checks.interfaces.lookup import Found
 from recuse.syntax.node_paths import field, follow, parts
 from recuse.syntax.symbols.facts import literal_kind
 from recuse.syntax.symbols.outline import Symbol
-from recuse.syntax.symbols.scope_rules import SymbolKind
+from recuse.syntax.symbols.scope_rules import ScopeRules, SymbolKind
 from recuse.syntax.symbols.signatures import (
     Arguments,
     Signature,
@@ -25,14 +25,6 @@ from recuse.syntax.symbols.signatures import (
 from recuse.syntax.tokens import words
 
 _KEY = re.compile(rb"""(?:(?:async|get|set|ref|mut) +)*["']?([\w$]+)["']?\s*(?:[:(<=]|$)""")
-_KEYED = (
-    "object",
-    "dictionary",
-    "field_initializer_list",
-    "struct_pattern",
-    "jsx_opening_element",
-    "jsx_self_closing_element",
-)
 _IMPLIED = (b"children", b"key", b"ref")
 
 
@@ -63,10 +55,10 @@ def passed_literals(site: Site) -> Iterator[Demand]:
     functions = [it for it in site.found.symbols if is_function(it)] if literals else []
     if len(functions) != 1 or not site.facts.enforces_types:
         return
-    given = arguments_of(holder).positional if site.use.call else [holder]
+    given = arguments_of(rules, holder).positional if site.use.call else [holder]
     for literal, parameter in zip(given, parameter_nodes(functions[0]), strict=False):
         signature = _literal_type(site, functions[0], parameter) if literal in literals else None
-        if signature and (arguments := _arguments(literal)):
+        if signature and (arguments := _arguments(rules, literal)):
             if not site.use.call:  # the framework takes or supplies these
                 arguments = arguments._replace(
                     keywords=[it for it in arguments.keywords if it not in _IMPLIED]
@@ -125,26 +117,28 @@ def _classes(site: Site) -> Found:
         return site.resolver.holders(site.outline, site.node)
     found = site.found
     classes = [
-        it for it in found.symbols if it.kind is SymbolKind.CLASS or it.node.type.startswith("type_alias")
+        it
+        for it in found.symbols
+        if it.kind is SymbolKind.CLASS or it.node.type in it.outline.rules.facts.aliases
     ]
     return Found(tuple(classes), found.sure)
 
 
 def _constructions(site: Site) -> Iterator[tuple[Node, Arguments]]:
     if site.use.call:
-        yield site.use.call[0], arguments_of(site.use.call[0])
+        yield site.use.call[0], arguments_of(site.outline.rules, site.use.call[0])
     elif height := site.facts.constructed.up(site.whole):
         for node in site.facts.initializers.down(site.whole[height]):
-            if arguments := _arguments(node):
+            if arguments := _arguments(site.outline.rules, node):
                 yield node, arguments
 
 
-def _arguments(brackets: Node) -> Arguments | None:
+def _arguments(rules: ScopeRules, brackets: Node) -> Arguments | None:
     """What a literal gives. None for a positional one that has keys, which may leave out any field."""
     items = [it for it in parts(brackets) if it != field(brackets, "type", "name")]
-    items = [it for it in items if it.type != "attribute_item"]
-    if brackets.type not in _KEYED:
-        is_partial = brackets.type == "literal_value" and (not items or items[0].type == "keyed_element")
+    items = [it for it in items if it.type not in rules.calls.not_passed]
+    if brackets.type not in rules.facts.keyed:
+        is_partial = items[0].type in rules.facts.optional_keys if items else bool(rules.facts.optional_keys)
         is_spread = any(b".." in text_of(it)[:2] + text_of(it)[-2:] or it.has_error for it in items)
         return None if is_partial else Arguments(items, [], is_spread)
     keys = [_KEY.match(it.text or b"") for it in items]

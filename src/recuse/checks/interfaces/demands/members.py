@@ -15,7 +15,6 @@ from recuse.syntax.symbols.signatures import is_function, text_of
 
 _ACCESS = re.compile(rb'"[^"]*"|//.*|\b(private|protected)\b(?![(\[]| internal)(?<!internal protected)')
 _STATEMENT_BREAK = re.compile(rb"[;{}(]")
-_METHODS = ("method_declaration", "method_definition", "function_declaration")
 _SECTIONS = (b"public", b"protected", b"private")
 _CALLABLE = re.compile(rb"Callable|Func|Action|Handler|Callback|[Tt]ype\[|[=-]>|lambda")
 _SHARES_PRIVATE = re.compile(rb"\bfriend\b|\A\s*trait\b")
@@ -108,7 +107,7 @@ def _may_initialize(site: Site, symbol: Symbol) -> bool:
     inside = list(takewhile(lambda node: node != symbol.scope, chain))
     if inside == chain or any(node.type in rules.classes for node in inside):
         return False
-    methods = (text_of(field(it, "name")) for it in inside if it.type in _METHODS)
+    methods = (text_of(field(it, "name")) for it in inside if it.type in rules.facts.methods)
     return all(name in rules.constructor.split() for name in methods)
 
 

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from recuse.checks.interfaces.demands.sites import Demand, Site
 from recuse.syntax.node_paths import parts
 from recuse.syntax.symbols.facts import literal_kind
-from recuse.syntax.symbols.outline import Chain, Symbol, is_name, name_of
+from recuse.syntax.symbols.outline import Chain, Symbol, name_of
 from recuse.syntax.symbols.signatures import text_of
 
 _FUTURE = re.compile(rb"Promise|Awaitable|Coroutine|Future|Task|Async|\.then\(")
@@ -35,6 +35,7 @@ def awaiting(site: Site) -> Iterator[Demand]:
             sure = site.is_sure and bool(is_dropped or is_read or site.facts.awaits_within.text)
             yield Demand(function, "call does not await it, and it is now asynchronous", sure)
     elif forms == {False} and site.facts.needs_await:
+        is_name = function.outline.rules.is_name
         is_plain = function.type or not any(b"(" in text_of(it) or is_name(it) for it in _returned(function))
         yield Demand(
             function, "call awaits it, and it is no longer asynchronous", site.is_sure and bool(is_plain)
@@ -51,7 +52,7 @@ def _is_asynchronous(function: Symbol) -> bool | None:
 
 
 def _outside_brackets(chain: Chain) -> Chain:
-    while chain[1].type in ("parenthesized_expression", "condition_clause"):
+    while chain[1].type == "parenthesized_expression":
         chain = chain[1:]
     return chain
 
@@ -59,7 +60,7 @@ def _outside_brackets(chain: Chain) -> Chain:
 def _uses_of_result(site: Site) -> list[Chain]:
     """The call, and the next use of a variable that it is assigned to."""
     outline, call = site.outline, _outside_brackets(site.use.call)
-    names = [it for it in parts(call[1])[:1] if is_name(it) and it != call[0]]
+    names = [it for it in parts(call[1])[:1] if outline.rules.is_name(it) and it != call[0]]
     variable = outline.symbol_at(outline.chain(names[0])) if names else None
     if not variable or not variable.scope or variable.value != call[0]:
         return [call]
@@ -83,7 +84,7 @@ def number_of_values(site: Site) -> Iterator[Demand]:
     height = site.facts.unpacked.up(call)
     targets = site.facts.targets.down(call[height]) if height else []
     is_tested = any(
-        site.facts.tested.up(it) and b"compar" not in it[1].type.encode() for it in _uses_of_result(site)
+        site.facts.tested.up(it) and it[1].type not in site.facts.comparisons for it in _uses_of_result(site)
     )
     if not (targets or is_tested) or len(site.callees) != 1:
         return

@@ -11,7 +11,7 @@ from recuse.checks.interfaces.lookup import Found, union
 from recuse.checks.interfaces.overrides import inherited, is_enforced
 from recuse.syntax.node_paths import parts
 from recuse.syntax.symbols.facts import Literal, literal_kind
-from recuse.syntax.symbols.outline import ImportedName, Symbol, is_name, name_of
+from recuse.syntax.symbols.outline import ImportedName, Symbol, name_of
 from recuse.syntax.symbols.scope_rules import SymbolKind
 from recuse.syntax.symbols.signatures import Signature, is_function, signature_of, text_of
 from recuse.syntax.tokens import words
@@ -33,8 +33,9 @@ def _kinds(site: Site, argument: Node) -> set[Literal]:
     """The kinds of value that it may be: a literal's own, or those of a variable's declared type."""
     if kind := literal_kind(text_of(argument)):
         return {kind}
-    name = parts(argument)[0] if argument.type == "argument" and parts(argument) else argument
-    symbols = site.resolver.definitions(site.outline, name).symbols if is_name(name) else []
+    rules = site.outline.rules
+    name = parts(argument)[0] if argument.type in rules.calls.wrappers and parts(argument) else argument
+    symbols = site.resolver.definitions(site.outline, name).symbols if rules.is_name(name) else []
     if len(symbols) != 1 or symbols[0].kind not in (SymbolKind.PARAMETER, SymbolKind.VARIABLE):
         return set()
     return set() if site.facts.converts else site.facts.kinds_of(text_of(symbols[0].type)) - {Literal.OTHER}
