@@ -14,7 +14,6 @@ from recuse.core.report import Outcome
 from recuse.core.sides import Side, Versions
 from recuse.ledger import adaptations
 from recuse.ledger.account import Account, ChunkEdit, Surplus
-from recuse.ledger.argument_order import crossed_arguments
 from recuse.ledger.chunks import Chunk
 from recuse.ledger.conditions import dead_code
 from recuse.ledger.deletions import is_wrong_copy_kept, with_moved_back
@@ -149,8 +148,6 @@ class _AccountBuilder:
         sound = [
             (link.old[0], found.forward[link.old[0]].new[0]) for link in links if link.old[0] not in faults
         ]
-        crossed = crossed_arguments(self._matching) if side is Side.OURS else {}
-        faults |= {line: crossed[n] for link in links for line in link.old for n in link.new if n in crossed}
         return faults | OwnOrder(self._matching, side, place).faults(sound)
 
     def _copies(self, link: Link) -> list[int]:

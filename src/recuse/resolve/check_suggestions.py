@@ -7,9 +7,11 @@ A suggestion that is at fault is mended if it can be. Else the next candidate ta
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from recuse.checks.interfaces.file_versions import View
+from recuse.checks.list_order import crossings
 from recuse.core import parallel
 from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.lazy import lazy
@@ -158,7 +160,19 @@ class _Trial:
         is_heavy = self._inputs.documents.are_heavy([self._tree.get(path) for path in jobs])
         _ = is_heavy and self._names.taken_out  # so that each worker need not
         found = parallel.each("Checking suggestions", self._in_file, jobs, is_heavy, self._inputs.memo)
-        return [(id, path, fault) for path, pairs in zip(jobs, found, strict=True) for id, fault in pairs]
+        faults = [(id, path, fault) for path, pairs in zip(jobs, found, strict=True) for id, fault in pairs]
+        return faults or list(self._crossed_lists(paths))
+
+    def _crossed_lists(self, paths: set[str]) -> Iterator[tuple[str, str, Fault]]:
+        """The proposals that order a list otherwise than one that must agree with it. Of two, the use gives way."""
+        for pair in chain.from_iterable(crossings(MergeResult(self._inputs, self._tree)) if paths else ()):
+            for shared, other in (pair[::-1], pair):
+                path, places = shared.file.path, [range(line, line + 1) for line in shared.lines]
+                written = self._written(path, shared.merged.document)
+                if ids := [id for id, span, _ in written if any(line in span for line in shared.lines)]:
+                    fault = Fault(places, f"these items in another order than those in {other.file.path}")
+                    yield from ((id, path, fault) for id in ids)
+                    break
 
     def _in_file(self, path: str) -> list[tuple[str, Fault]]:
         result, file = self._document(self._tree, path), self._files[path]
