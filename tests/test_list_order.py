@@ -108,6 +108,73 @@ BOUND = {
         "a.c": "enum color {\n    RED,\n<<    BLUE,\n    /* warm */\n|    PINK,\n>>    TAN,\n};\n",
         "b.c": 'char *labels[] = {\n    "red",\n<<    "blue",\n|    "pink",\n>>    "tan",\n};\n',
     },
+    "a method": {
+        "lib.py": "class A:\n    def export(self<<, low|, high>>):\n        print(low)\n",
+        "main.py": "from lib import A\n\nA().export(<<2, |3, >>)\n",
+    },
+    "a call within a call": {
+        "lib.py": "def f(a<<, low|, high>>):\n    return low\n",
+        "main.py": "from lib import f\n\nprint(f(1<<, 2|, 3>>), f(4<<, 5|, 6>>))\n",
+    },
+    "a tuple that is awaited": {
+        "lib.py": "async def f():\n    return 1, 1<<, 2|, 3>>\n",
+        "main.py": "import asyncio\nfrom lib import f\n\nasync def g():\n    (\n        a,\n        b,\n"
+        "<<        low,\n|        high,\n>>    ) = await f()\n    print(low)\n\nasyncio.run(g())\n",
+    },
+    "a tuple under a condition": {
+        "lib.py": "def f(x):\n    if x: return 1<<, 2|, 3>>\n",
+        "main.py": "from lib import f\n\nif f:\n    a<<, low|, high>> = f(1)\n    print(low)\n",
+    },
+    "a tuple kept in a variable": {
+        "lib.py": "def f():\n    found = (1<<, 2|, 3>>)\n    return found\n",
+        "main.py": "from lib import f\n\na<<, low|, high>> = f()\nprint(low)\n",
+    },
+    "constants from a range": {
+        "lib.py": "RED<<, BLUE|, PINK>>, TAN = range(4)\n",
+        "names.py": "LABELS = ('red'<<, 'blue'|, 'pink'>>, 'tan')\n",
+    },
+    "a table in a data file": {
+        "a.ts": "export enum Color { Red<<, Blue|, Pink>> }\n",
+        "b.json": '{\n  "labels": ["red"<<, "blue"|, "pink">>]\n}\n',
+    },
+    "Go: a method and a condition": {
+        "lib.go": "package main\n\ntype T struct{}\n\nfunc (t T) f() (int, int, int) {\n\treturn 1<<, 2|, 3>>\n}\n",
+        "main.go": GO
+        + "func main() {\n\tif a<<, low|, high>> := (T{}).f(); a > 0 {\n\t\tfmt.Println(low, high)\n\t}\n}\n",
+    },
+    "Go: a call": {
+        "lib.go": "package main\n\nfunc f(a<<, low|, high>> int) int {\n\treturn low\n}\n",
+        "main.go": GO + "func main() {\n\tfmt.Println(f(1<<, 2|, 3>>))\n}\n",
+    },
+    "Go: a struct": {
+        "lib.go": "package main\n\ntype T struct {\n\ta int\n<<\tlow int\n|\thigh int\n>>}\n",
+        "main.go": GO + "func main() {\n\tfmt.Println(T{1<<, 2|, 3>>}.low)\n}\n",
+    },
+    "C: a function that returns a struct": {
+        "a.c": "struct job *f(enum kind a<<, int low|, int high>>)\n{\n    return 0;\n}\n",
+        "b.c": "void g(void) {\n    struct job *j = f(1<<, 2|, 3>>);\n}\n",
+    },
+    "C: a prototype": {
+        "a.h": "int f(int a<<, int low|, int high>>);\n",
+        "a.c": "int f(int a<<, int low|, int high>>)\n{\n    return low;\n}\n",
+    },
+    "C++: a constructor": {
+        "a.cpp": "A::A(int a<<, int low|, int high>>) {}\n",
+        "b.cpp": "void g() {\n    auto a = new A(1<<, 2|, 3>>);\n}\n",
+    },
+    "Swift": {
+        "a.swift": "func f(_ a: Int<<, _ low: Int|, _ high: Int>>) {}\n",
+        "b.swift": "f(1<<, 2|, 3>>)\n",
+    },
+    "Lua": {
+        "a.lua": "function M.f()\n  return 1<<, 2|, 3>>\nend\n",
+        "b.lua": "local a<<, low|, high>> = M.f()\n",
+    },
+    "Ruby: a call with no brackets": {"a.rb": "def f(a<<, low|, high>>)\nend\n", "b.rb": "f 1<<, 2|, 3>>\n"},
+    "Elixir": {
+        "a.ex": "defmodule A do\n  def f(x) do\n    {1<<, 2|, 3>>}\n  end\nend\n",
+        "b.exs": "{a<<, low|, high>>} = A.f(1)\n",
+    },
     "C: an enum and its names": {
         "lib.h": "enum color {\n    RED = 0,\n<<    BLUE,\n|    PINK,\n>>    COUNT\n};\n",
         "main.c": '#include <stdio.h>\n#include "lib.h"\nstatic const char *labels[] = {\n    "red",\n'
@@ -208,6 +275,10 @@ FREE = {
     },
     "unrelated lists": {
         "a.py": "PORTS = [80, 81<<, 443|, 8080>>]\n\nUSERS = ['ann', 'al'<<, 'bob'|, 'eve'>>]\n"
+    },
+    "two lists of choices": {
+        "a.py": "add(choices=['auto', 'cpu'<<, 'hpu'|, 'xpu'>>])\n",
+        "b.py": "add(choices=['auto', 'tpu', 'cpu'<<, 'hpu'|, 'xpu'>>])\n",
     },
     "unrelated calls": {"a.py": "def f(a<<, x|, y>>):\n    pass\n", "b.py": "print(a<<, x|, y>>)\n"},
     "two functions": {"a.py": "def f(a<<, x|, y>>):\n    pass\n", "b.py": "def g(a<<, x|, y>>):\n    pass\n"},

@@ -112,6 +112,8 @@ def _are_parallel(one: SharedList, other: SharedList) -> bool:
     shift = abs(one.additions[0].position - other.additions[0].position)
     if Counter(one.order) != Counter(other.order) or max(shift, abs(len(a.items) - len(b.items))) > 1:
         return False  # one of them may have a placeholder at its start or a sentinel at its end
+    if a.role is b.role and all(one.added_by(side) == other.added_by(side) for side in Side):
+        return not shift and len(a.items) == len(b.items)  # copies have no such excuse
     if _add_like_names(one, other):
         return True
     is_long = min(len(a.items), len(b.items)) - len(one.additions) >= _LONG

@@ -61,10 +61,16 @@ def _in_file(file: MergedFile, documents: Versions[Document], result: Document) 
     ours, theirs = ([_widened(it.old) for it in versions[side].hunks if it.old] for side in Side)
     if not (spans := [it for it in ours if _touches_any(theirs, it)]):
         return
-    for version in versions:
+
+    def may_be_shared(found: PositionalList) -> bool:
+        starts = [_lines(result, it.start, it.start) for it in found.items]
+        return len(starts) > 1 and all(any(_touches_any(own, it) for it in starts) for own in (ours, theirs))
+
+    candidates = [it for it in _lists_on(result, spans) if may_be_shared(it) and it.role]
+    for version in versions if candidates else ():
         version.load(spans)
-    for merged in _lists_on(result, spans):
-        if len(merged.items) < 2 or any(versions[side].has(merged) for side in Side) or not merged.role:
+    for merged in candidates:
+        if any(versions[side].has(merged) for side in Side):
             continue
         base, own, other = (version.counterpart(merged) for version in versions)
         if own and other:
@@ -161,7 +167,8 @@ def _added(base: list[bytes], own: list[bytes]) -> Iterator[bytes]:
 def _likest(text: bytes, others: Collection[bytes]) -> bytes | None:
     if len(text) * sum(map(len, others)) > _COMPARED:
         return None
-    return next(iter(get_close_matches(text, others, n=1)), None)
+    begun = (it for it in others if it.startswith(text) or text.startswith(it))  # as `a` is by `a int`
+    return next(iter(get_close_matches(text, others, n=1) or begun), None)
 
 
 def _at_shared_spots(merged: PositionalList, authors: dict[int, Side]) -> Iterator[Addition]:

@@ -26,6 +26,7 @@ _CALLEE = re.compile(rb"(?:(\w+)(?:\(\))?(?:\.|::|->))?(\w+)!?%b$" % _GENERICS)
 _BEFORE_PARAMETERS = re.compile(rb"%b\s*(?:[=:]\s*(?:async|function|func|lambda|\s)*)?" % _GENERICS)
 _BEFORE_BODY = re.compile(rb"\s*(?:async\s*)?(?:\{|=>)")
 _RETURNED = re.compile(rb"\b(?:return|yield)(?:\s*(?:Ok|Some|[\w:]*(?i:tuple|pair)|array)?\(?)$|=>$")
+_ASSIGNED = re.compile(rb"(\w+)\s*:?=$")
 _RESULT_TYPE = re.compile(rb"\)\s*(?:(?:->|:)\s*\w*)?$")
 _LAST_VALUE = re.compile(rb"\)?\s*(?:\}|end\b)")
 _UNPACKED = re.compile(rb"\s*(?::[^=\n]+)?(?::?=(?![=>])|<-|(?:in|of)\b)\s*(.*)")
@@ -105,38 +106,41 @@ class PositionalList:
 
     @lazy
     def _reading(self) -> tuple[Role | None, set[bytes]]:
+        if not self.has_commas and not self._type_role():
+            return None, set()
         head, tail = self.head, self.code[self.end : self.end + _REACH]
         place = [name.rpartition(".")[2].encode() for name in self.document.place_at(self.start)]
         if self.opener != b"[" and (defined := self._defined_name(tail)):
             return Role.PARAMETERS, set(place[-2:-1]) if defined in _CONSTRUCTORS else {defined}
         if role := self._type_role():
             return role, words([head, *re.findall(rb"^\s*(\w+);", tail)])
-        if not self.has_commas or (self.node and order.is_set(self.document, self.node)):
+        if self.node and order.is_set(self.document, self.node):
             return None, set()
         line_start = self.code.rfind(b"\n", 0, self.start) + 1
         lead = self.code[line_start : self.start].strip()
         if self.opener == b"{" and lead and (lead.endswith(b"(") or _UNPACKED.match(tail)):
             return None, set()  # a pattern of fields, which go by their names
-        if _PATTERN.search(lead) and (source := _UNPACKED.match(tail)):
+        if (not self.opener or _PATTERN.search(lead)) and (source := _UNPACKED.match(tail)):
             return Role.UNPACKING, self._with_originals(words([source[1]]))
         is_last = (
             lead in (b"", b"Ok(", b"Some(") and not head.endswith((b",", b"=")) and _LAST_VALUE.match(tail)
         )
-        if place and (_RETURNED.search(head) or is_last or self._is_result_type()):
+        if place and (is_last or self._is_returned() or self._is_result_type()):
             return Role.RESULT, {place[-1]}
-        if _UNORDERED.search(head) or not (self.opener or head.upper().endswith((b"=", b"SELECT"))):
+        if _UNORDERED.search(head):
             return None, set()
-        callee = _CALLEE.search(lead) if self.opener == b"(" else None
+        is_value = not self.opener and head.upper().endswith((b"=", b"SELECT"))
+        callee = None if is_value or self.opener in (b"[", b"{") else _CALLEE.search(lead)
         if callee and not _BUILDER.fullmatch(callee[2]):
             return Role.ARGUMENTS, self._with_originals(self._called(callee[1], callee[2]))
-        return Role.TABLE, words([self._outermost_head()])
+        return (Role.TABLE, words([self._outermost_head()])) if self.opener or is_value else (None, set())
 
     def _defined_name(self, tail: bytes) -> bytes:
         """The function whose parameters these are, if any."""
         if not self.node:
             callee = _CALLEE.search(self.head)
             return callee[2] if callee and self.opener == b"(" and _BEFORE_BODY.match(tail) else b""
-        if self.opener == b"{" or not (self.opener or self.has_commas) or self.document.language.data:
+        if self.opener == b"{" or not self.has_commas or self.document.language.data:
             return b""
         for name in self.document.marked.get("name", ()):
             if 0 <= self.start - name.end_byte < _REACH and _BEFORE_PARAMETERS.fullmatch(
@@ -154,6 +158,14 @@ class PositionalList:
             return Role.ENUM
         is_function = self.head.endswith(b")") or (self.opener == b"(" and b"(" in self.head)
         return Role.FIELDS if _RECORD.search(self.head) and not is_function else None
+
+    def _is_returned(self) -> bool:
+        """Whether the function returns it, at once or by the variable that it is given to."""
+        if not (variable := _ASSIGNED.search(self.head)):
+            return _RETURNED.search(self.head) is not None
+        returned = re.compile(rb"(?m)\breturn %b;?\s*$" % variable[1])
+        around = self.document.named.get(self.document.place_at(self.start), ())
+        return any(returned.search(self.code, self.end, it.end) for it in around if it.start <= self.start)
 
     def _is_result_type(self) -> bool:
         document, line = self.document, self.document.line_at(self.start)
@@ -224,7 +236,8 @@ def _parsed(document: Document, code: bytes, node: Node) -> PositionalList | Non
     opener, closer = _bracket(node, OPENERS), _bracket(node, CLOSERS)
     start, end = (opener.start_byte, closer.end_byte) if opener and closer else node.byte_range
     inside = (it for it in node.children if start <= it.start_byte < end and it not in (opener, closer))
-    children = [it for it in inside if code[it.start_byte : it.end_byte].strip()]
+    parts = (part for it in inside for part in (_ungrouped(it) if opener and opener.type == "(" else [it]))
+    children = [it for it in parts if code[it.start_byte : it.end_byte].strip()]
     if has_commas := any(it.type == "," for it in children):
         listed = takewhile(lambda it: not code.startswith(b";", it.start_byte), children)
         runs = (list(run) for is_comma, run in groupby(listed, lambda it: it.type == ",") if not is_comma)
@@ -236,6 +249,12 @@ def _parsed(document: Document, code: bytes, node: Node) -> PositionalList | Non
             items = [it for it in items if _FIELD.fullmatch(code, it.start, it.end)]
     bracket = opener.type.encode() if opener else b""
     return PositionalList(document, code, start, end, bracket, items, has_commas, node) if items else None
+
+
+def _ungrouped(node: Node) -> list[Node]:
+    """Parameters that share a type, as in `a, b int`, are one node and two items."""
+    is_group = any(it.type == "," for it in node.children[:2]) and not _bracket(node, OPENERS)
+    return node.children if is_group else [node]
 
 
 def _end(code: bytes, node: Node) -> int:
