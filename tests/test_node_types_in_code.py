@@ -19,10 +19,6 @@ OWN_CODE = {f"syntax/languages/{name}.py": name for name in FILES} | {"syntax/st
 
 SHARED_TYPE = 5  # the language files whose grammars must have a type, for it to be a convention
 SHARED_WORD = 3  # the same for a part of a type's name, such as `call`
-NOT_YET_MOVED = {
-    "court/merge/ineffective_edits.py": {"ensure", "raise", "rescue", "statement_list", "switch_case"},
-    "workflows/work/tampering.py": {"mod_item"},
-}
 
 
 @cache
@@ -101,9 +97,7 @@ def particular(source):
 def test_code_for_all_languages_names_no_node_type_of_just_a_few():
     modules = {it.relative_to(SOURCE).as_posix(): it for it in SOURCE.rglob("*.py")}
     found = {name: particular(it.read_text("utf-8")) for name, it in modules.items() if name not in OWN_CODE}
-    assert [
-        (name, it) for name, words in found.items() for it in words - NOT_YET_MOVED.get(name, set())
-    ] == []
+    assert {name: words for name, words in found.items() if words} == {}
 
 
 @pytest.mark.parametrize(

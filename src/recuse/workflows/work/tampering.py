@@ -33,7 +33,8 @@ _ESCAPES = re.compile(
 )
 _VACUOUS = re.compile(rb"\bassert\w*[ (!]+(?:True|true|1)\b\)?;? *(?:,|$)", re.MULTILINE)
 _INLINE_TEST = re.compile(rb"#\[[\w:]*test\b")  # Rust keeps tests beside the code
-_GROUPS = re.compile(r"class|module|mod_item|namespace|impl")
+_GROUPS = re.compile(r"class|module|namespace|impl")
+_GROUP_CALLS = (b"describe", b"suite", b"context")
 
 
 def tampering(before: Tree, after: Tree, may_rewrite: bool) -> Iterator[Objection]:
@@ -126,9 +127,11 @@ def _units(path: str, document: Document) -> dict[str, bytes]:
 def _places(path: str, document: Document) -> Iterator[tuple[str, Entity]]:
     """The tests and their helpers, but not the classes around them, nor what they define inside."""
     entities, end = [] if document.language.data else document.entities, 0
+    scopes = document.language.scopes
     for entity in entities:
         source = document.text[entity.start : entity.end]
-        is_group = _GROUPS.search(entity.node.type) or source.startswith((b"describe", b"suite", b"context"))
+        is_module = scopes and entity.node.type == scopes.inline_module
+        is_group = is_module or _GROUPS.search(entity.node.type) or source.startswith(_GROUP_CALLS)
         if entity.start >= end and not is_group and (is_test(path) or _INLINE_TEST.match(source)):
             end = entity.end
             yield ".".join(entity.place), entity
