@@ -167,8 +167,8 @@ def _added(base: list[bytes], own: list[bytes]) -> Iterator[bytes]:
 def _likest(text: bytes, others: Collection[bytes]) -> bytes | None:
     if len(text) * sum(map(len, others)) > _COMPARED:
         return None
-    begun = (it for it in others if it.startswith(text) or text.startswith(it))  # as `a` is by `a int`
-    return next(iter(get_close_matches(text, others, n=1) or begun), None)
+    begun = [it for it in others if it.startswith(text + b" ") or text.startswith(it + b" ")]  # `a`, `a int`
+    return next(iter(begun or get_close_matches(text, others, n=1)), None)
 
 
 def _at_shared_spots(merged: PositionalList, authors: dict[int, Side]) -> Iterator[Addition]:

@@ -17,10 +17,10 @@ from recuse.core.lazy import lazy
 from recuse.syntax import order
 from recuse.syntax.brackets import COMMAS, groups_in
 from recuse.syntax.document import Document
-from recuse.syntax.lines import without_whitespace
 from recuse.syntax.tokens import CLOSERS, OPENERS, words
 
 _REACH = 200  # bytes that are read on each side of a list
+_WORD_OR_SIGN = re.compile(rb"\w+|\S")
 _GENERICS = rb"(?:(?:::)?<[^()]*>|\[[^()]*\])?"
 _CALLEE = re.compile(rb"(?:(\w+)(?:\(\))?(?:\.|::|->))?(\w+)!?%b$" % _GENERICS)
 _BEFORE_PARAMETERS = re.compile(rb"%b\s*(?:[=:]\s*(?:async|function|func|lambda|\s)*)?" % _GENERICS)
@@ -76,8 +76,8 @@ class PositionalList:
 
     @lazy
     def texts(self) -> list[bytes]:
-        """The items without their layout."""
-        return [without_whitespace(self.code[it.start : it.end]) for it in self.items]
+        """The items, with one space between their words and signs."""
+        return [b" ".join(_WORD_OR_SIGN.findall(self.code, it.start, it.end)) for it in self.items]
 
     @lazy
     def head(self) -> bytes:

@@ -15,7 +15,7 @@ from recuse.syntax.file_kinds import GENERATED_NAME, is_lock_file, is_translatio
 from recuse.syntax.tokens import WORD
 
 _RISKS = {  # among the ledger's, which `Odds` lists
-    **dict.fromkeys(("syntax", "duplicate", "interface", "reference", "cycle", "gate"), 650),
+    **dict.fromkeys(("syntax", "duplicate", "interface", "reference", "cycle", "order", "gate"), 650),
     **dict.fromkeys(("shadow", "version", "protected", "reverted"), 620),
     **dict.fromkeys(("stranded", "attribute", "unchecked"), 450),
 }
