@@ -197,6 +197,7 @@ _ANNOTATED = "variable_declarator,public_field_definition"
 _FACTS = FactRules(
     bodies=(
         rb"[(,]\s*+(?=(?:public|private|protected) (?:readonly )?(\w++))(\w++(?: readonly)?)",
+        rb"(?:exports|this)\.(\w++) = (async)\b",
         rb"class (\w++)(?:.*+\n(?!\}|.*\bclass )){1,200}?\s*+(private|protected) constructor",
         rb"(?:interface|enum|type(?= \w++(?:<.*>)? = \{)) (\w++)([^{;]*+\{%b)" % BLOCK,
     ),
@@ -208,8 +209,12 @@ _FACTS = FactRules(
     asynchronous=NodePaths(f"{_FUNCTIONS}/'async"),
     awaited=NodePaths(r"await_expression/0 for_in_statement/^for\sawait/right"),
     tested=NodePaths(
-        r"""if_statement,while_statement,do_statement,ternary_expression/condition unary_expression/^!/argument
-        binary_expression/left binary_expression/^(?!.*(\|\||&&|\?\?))/right if_statement/condition/0/right"""
+        rf"""if_statement,while_statement,do_statement,ternary_expression/condition unary_expression/^!/argument
+        binary_expression/left binary_expression/^(?!.*(\|\||&&|\?\?))/right if_statement/condition/0/right
+        call_expression/^.*\.(filter|find|findIndex|some|every){BRACKETS.decode()}$/arguments/0/body"""
+    ),
+    opened=NodePaths(
+        "for_in_statement/right subscript_expression/object spread_element,template_substitution/0"
     ),
     tuples=NodePaths("type_annotation/tuple_type/*"),
     unpacked=NodePaths(r"variable_declarator/^[\[{]/value"),

@@ -227,7 +227,11 @@ _FACTS = FactRules(
         not_operator,boolean_operator,comparison_operator/*"""
     ),
     comparisons=NodeTypes("comparison_operator"),
+    opened=NodePaths(
+        "for_statement,for_in_clause/right subscript/value with_item/value with_item/as_pattern/0"
+    ),
     needs_await=True,
+    tuple_members=rb"count|index|__\w+",
     tuples=NodePaths(r"expression_list,tuple/* type/generic_type/^[Tt]uple\[/type_parameter/*"),
     unpacked=NodePaths("assignment/right"),
     targets=NodePaths("assignment/left/pattern_list>|tuple_pattern>|list_pattern>"),

@@ -72,9 +72,11 @@ class FactRules:
     )
     tested: NodePaths = NONE  # what is taken as a truth value, or is an operand
     comparisons: NodeTypes = NO_TYPES  # have such operands, which may well be tuples
+    opened: NodePaths = NONE  # what is looped over, indexed or entered, as no future can be
     needs_await: bool = False  # a call that is not awaited does nothing, and only a future can be awaited
 
     tuples: NodePaths = NONE  # the values of a tuple, or their types
+    tuple_members: bytes = rb".*"  # matches the members that a tuple may have
     unpacked: NodePaths = NONE  # the value that is taken apart
     targets: NodePaths = NONE  # the variables that take it, from the same start
     unpacks_part: bool = False  # they may be fewer than the values

@@ -80,7 +80,8 @@ def reshaped(old_text: bytes, new_text: bytes, rules: ScopeRules) -> set[bytes]:
     old, new = (_heads(it, rules) for it in parts)
     changed = _names(old - new) & _names(new - old)
     old_bodies, new_bodies = (_bodies(it, rules) for it in parts)
-    changed |= _names(old_bodies - new_bodies) | (_names(new_bodies - old_bodies) & _names(old))
+    declared = _names(Counter(scan(parts[0], rules))) if new_bodies - old_bodies else set()
+    changed |= _names(old_bodies - new_bodies) | (_names(new_bodies - old_bodies) & declared)
     if rules.facts.typed_by_parameter.text and (types := {it for it in changed if it[:1].isupper()}):
         takers = (it for it in scan(new_text, rules) if it[1].startswith(b"("))
         changed |= {name for name, parameters in takers if not types.isdisjoint(WORD.findall(parameters))}

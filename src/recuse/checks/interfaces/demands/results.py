@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from recuse.checks.interfaces.demands.sites import Demand, Site
+from recuse.checks.interfaces.demands.sites import Demand, Site, text
 from recuse.syntax.node_paths import parts
 from recuse.syntax.symbols.facts import literal_kind
 from recuse.syntax.symbols.outline import Chain, Symbol, name_of
@@ -21,17 +21,16 @@ def awaiting(site: Site) -> Iterator[Demand]:
         return
     function, call = site.callees[0].symbol, _outside_brackets(site.use.call)
     forms = {_is_asynchronous(it.symbol) for it in site.callees}
-    is_awaited = bool(site.facts.awaited.up(call)) or any(map(site.facts.awaits_within.first, call))
+    uses = _uses_of_result(site)
+    is_awaited = any(map(site.facts.awaited.up, uses)) or any(map(site.facts.awaits_within.first, call))
     if forms == {is_awaited}:
         yield Demand(function, "", site.is_sure)
     elif forms == {True}:
-        if any(site.facts.tested.up(it) for it in _uses_of_result(site)):
+        if any(map(site.facts.tested.up, uses)):
             yield Demand(function, "code tests its result, which now must be awaited first", site.is_sure)
         else:
             is_dropped = site.facts.needs_await and call[1].type == "expression_statement"
-            is_read = site.facts.unpacked.up(call) or any(
-                _reads_member(site, it) for it in _uses_of_result(site)
-            )
+            is_read = site.facts.unpacked.up(call) or any(_is_read(site, it) for it in uses)
             sure = site.is_sure and bool(is_dropped or is_read or site.facts.awaits_within.text)
             yield Demand(function, "call does not await it, and it is now asynchronous", sure)
     elif forms == {False} and site.facts.needs_await:
@@ -58,7 +57,7 @@ def _outside_brackets(chain: Chain) -> Chain:
 
 
 def _uses_of_result(site: Site) -> list[Chain]:
-    """The call, and the next use of a variable that it is assigned to."""
+    """The call, and of a variable that it is assigned to, the use that awaits it or else the next."""
     outline, call = site.outline, _outside_brackets(site.use.call)
     names = [it for it in parts(call[1])[:1] if outline.rules.is_name(it) and it != call[0]]
     variable = outline.symbol_at(outline.chain(names[0])) if names else None
@@ -66,14 +65,19 @@ def _uses_of_result(site: Site) -> list[Chain]:
         return [call]
     later = list(outline.occurrences(variable.name, call[0].end_byte, variable.scope.end_byte))
     chains = [_outside_brackets(outline.chain(it)) for it in later]
-    return [call] if any(map(site.facts.awaited.up, chains)) else [call, *chains[:1]]
+    return [call, *(list(filter(site.facts.awaited.up, chains)) or chains)[:1]]
 
 
-def _reads_member(site: Site, value: Chain) -> bool:
-    """Whether a member of the value is taken, and not one that futures have."""
+def _is_read(site: Site, value: Chain) -> bool:
+    """Whether the value is opened, or a member is taken that futures do not have."""
+    member = _member_taken(site, value)
+    return bool(site.facts.opened.up(value) or (member and not _OF_A_FUTURE.search(member)))
+
+
+def _member_taken(site: Site, value: Chain) -> bytes:
     rules = site.outline.rules
     member = rules.members.first(value[1])
-    return bool(member and rules.qualifiers.up(value) and not _OF_A_FUTURE.search(name_of(member)))
+    return name_of(member) if member and rules.qualifiers.up(value) else b""
 
 
 def number_of_values(site: Site) -> Iterator[Demand]:
@@ -83,15 +87,13 @@ def number_of_values(site: Site) -> Iterator[Demand]:
     call = _outside_brackets(call[site.facts.awaited.up(call) :])
     height = site.facts.unpacked.up(call)
     targets = site.facts.targets.down(call[height]) if height else []
-    is_tested = any(
-        site.facts.tested.up(it) and it[1].type not in site.facts.comparisons for it in _uses_of_result(site)
-    )
-    if not (targets or is_tested) or len(site.callees) != 1:
+    misuse = next(filter(None, (_as_no_tuple(site, it) for it in _uses_of_result(site))), "")
+    if not (targets or misuse) or len(site.callees) != 1:
         return
     function = site.callees[0].symbol
     count = _count(function, may_return_nothing=bool(targets))
     if not targets:
-        unmet = "code tests its result, which is now a tuple" if count and count > 1 else ""
+        unmet = f"code {misuse} its result, which is now a tuple" if count and count > 1 else ""
         yield Demand(function, unmet, site.is_sure)
     elif count is None:
         yield Demand(function, "", site.is_sure)
@@ -104,6 +106,14 @@ def number_of_values(site: Site) -> Iterator[Demand]:
             "" if fits else f"code unpacks {taken} of its values, and it returns {count}",
             site.is_sure,
         )
+
+
+def _as_no_tuple(site: Site, value: Chain) -> str:
+    """What is done with the value that makes no sense for a tuple; empty if nothing is."""
+    member = _member_taken(site, value)
+    if member and not re.fullmatch(site.facts.tuple_members, member):
+        return f"takes `{text(member)}` from"
+    return "tests" if site.facts.tested.up(value) and value[1].type not in site.facts.comparisons else ""
 
 
 def _count(function: Symbol, may_return_nothing: bool) -> int | None:

@@ -12,6 +12,7 @@ from recuse.syntax.symbols.outline import Symbol, name_of
 
 _LABEL = re.compile(rb"(?:case |let |is |&)*(?:(\w*)(?:::|\.))*(\w*)")  # the last qualifier, and the name
 _RETURNS = re.compile(rb"\breturn [^;\s]")
+_MAY_BE_NOTHING = re.compile(rb"\b(?:undefined|None|Optional)\b")  # in the type of a result
 _MOST_FILES = 8  # that declare the name of a label
 
 
@@ -58,5 +59,9 @@ def _must_match(site: Site, switch: Node) -> bool:
     if any(map(site.facts.exhaustive.first, (switch, switch.parent or switch))):
         return True
     function = switch.parent and switch.parent.parent
-    is_last = function and field(function, "parameters") and not switch.next_named_sibling
-    return bool(is_last and _RETURNS.search(switch.text or b""))
+    if not function or not field(function, "parameters") or switch.next_named_sibling:
+        return False
+    result = field(function, "return_type")
+    return bool(_RETURNS.search(switch.text or b"")) and not (
+        result and _MAY_BE_NOTHING.search(result.text or b"")
+    )
