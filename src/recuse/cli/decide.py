@@ -85,7 +85,7 @@ def decide(
     current = Current(repo, run, words[0] if len(words) == 2 else take_back or "")
     asked = [*current.questions(), *(current.advice() if words else ())]
     if template:
-        click.echo(decision_file.template(asked), nl=False)
+        click.echo(decision_file.template(current.without_secret_code(asked)), nl=False)
         return None
     if not (scripted or sys.stdin.isatty()):
         raise BadInput(

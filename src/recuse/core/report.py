@@ -95,6 +95,7 @@ class Report:
     stats: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # facts about the run as a whole
     next_steps: list[str] = field(default_factory=list)
+    secret_files: list[str] = field(default_factory=list)  # those that changed, under each of their names
     tree: str | None = None
     suggested_tree: str | None = None
 
@@ -173,6 +174,7 @@ class Report:
             findings=[each for each in self.findings if each.id in ids],
             decisions=[each for each in self.decisions if not ids.isdisjoint((each.finding, *each.waives))],
             hearings=[each for each in self.hearings if each.id in ids],
+            secret_files=self.secret_files,
         )
 
     def add(self, *items: "Observation") -> None:

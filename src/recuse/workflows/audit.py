@@ -136,6 +136,7 @@ def _range(repo: Repository, revisions: str, options: AuditOptions, executor: Ex
         whole.add(*report.findings, *report.failed, *report.unchecked)
         whole.decisions += report.decisions
         whole.notes += report.notes
+        whole.secret_files += report.secret_files
         whole.is_checked |= report.is_checked
         whole.built = report.built and whole.built is not False
         for name, outcome in report.stats.get("gates", {}).items():

@@ -93,6 +93,13 @@ class Current:
             return questions(self.repo)
         return _workflow(self.job).questions(self.repo, self.job.id)
 
+    def without_secret_code(self, asked: list[Question]) -> list[Question]:
+        """The questions, as they may be written to a file."""
+        from recuse.workflows.common.secret_code import without_secret_code
+
+        report = without_secret_code(self.repo, replace(self.status(), findings=[it.finding for it in asked]))
+        return [replace(it, finding=shown) for it, shown in zip(asked, report.findings, strict=True)]
+
     def advice(self) -> list[Question]:
         """The findings of a merge that do not block, but have a suggestion that can be taken."""
         from recuse.workflows.merge.decide import advice_in

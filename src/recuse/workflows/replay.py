@@ -2,6 +2,7 @@
 
 from collections import Counter
 from concurrent.futures import Executor
+from dataclasses import replace
 
 from recuse.core.errors import RecuseError
 from recuse.core.model_log import TOOLS_ONLY
@@ -40,6 +41,7 @@ def replay(repo: Repository, revisions: str | None = None, executor: Executor | 
     counts: Counter[str] = Counter(merges=len(merges))
     for report in each_merge("replay", _replay_one, repo, merges, executor):
         whole.add(*report.findings, *report.failed, *report.unchecked)
+        whole.secret_files += report.secret_files
         counts.update(report.stats)
     whole.stats = {"replay": dict(counts)}
     counts["open"] = counts["files"] - counts["settled"] - counts["suggested"]
@@ -52,9 +54,7 @@ def _replay_one(repo: Repository, commit: LoggedCommit) -> Report:
     counts = Counter(blocked=int(bool(report.blocking)))
     if len(commit.parents) == 2:
         counts += score(repo, commit.oid, *commit.parents)
-    return Report(
-        findings=report.findings, failed=report.failed, unchecked=report.unchecked, stats=dict(counts)
-    )
+    return replace(report, ledger=[], stats=dict(counts))
 
 
 def comparable(repo: Repository, merge: str, ours: str, theirs: str) -> tuple[dict[str, bytes | None], int]:

@@ -22,6 +22,8 @@ def sources(repo: Repository, report: Report) -> Callable[[Finding], bytes | Non
     tree_of = lru_cache(1)(lambda name: Tree.load(repo, name or snapshot() or repo.empty_tree))
 
     def source(finding: Finding) -> bytes | None:
+        if finding.file in report.secret_files:
+            return None
         try:
             text = documents.text(tree_of(finding.merge or report.tree).get(finding.file))
             return None if text is None or is_secret(finding.file, settings(), [text]) else text

@@ -25,6 +25,7 @@ from recuse.resolve.repairs import repairs
 from recuse.resolve.tree_editor import still_marked, with_suggestions
 from recuse.runs.run import MergeRun
 from recuse.workflows.common import model_results
+from recuse.workflows.common.secret_code import secret_files
 from recuse.workflows.merge import plan, standing_decisions
 from recuse.workflows.merge.causes import with_causes
 from recuse.workflows.merge.check_cache import save_cache
@@ -58,6 +59,7 @@ def examine(
     report.decisions = list(standing_decisions.decisions(merge, report.findings, regenerated or {}))
     report.findings = waive(report.findings, report.decisions)
     report.notes += committed_config.not_in_force(merge.inputs.config, merge.inputs.repo.work_tree)
+    report.secret_files = secret_files(merge, report)
     outcomes = Counter((edit.side, edit.outcome) for edit in report.ledger)
     report.stats["files"] = plan.count_files(merge)
     report.stats["edits"] = {side: {outcome: outcomes[side, outcome] for outcome in Outcome} for side in Side}

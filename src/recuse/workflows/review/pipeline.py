@@ -18,6 +18,7 @@ from recuse.court.review.verification import Verifier, failures
 from recuse.court.role_client import RoleClient
 from recuse.git.repository import Repository
 from recuse.models.calls import Unanswered
+from recuse.workflows.common.secret_code import secret_files
 from recuse.workflows.review.checks.run_checks import as_merge, inspect_change
 from recuse.workflows.review.files import Assignment, assign
 from recuse.workflows.review.inputs import nested_repositories
@@ -43,6 +44,7 @@ def examine(repo: Repository, change: Change, config: Config, roles: RoleClient 
     report.add(*inspect_change(merge))
     report.is_checked = True
     report.findings = [_of_tools(finding, code) for finding in report.findings]
+    report.secret_files = secret_files(merge, report)
     ran, failed, raw = [TOOLS], {TOOLS} if report.failed else set(), len(report.findings)
     report.add(*(Unchecked(f"set aside, {why}", path) for path, why in work.aside.items()))
     if roles is None:
