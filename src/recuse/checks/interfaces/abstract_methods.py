@@ -121,13 +121,14 @@ def _alike(view: View, change: SourceDiff, interface: Symbol) -> Iterator[Symbol
 
 
 def _is_meant_for(view: View, symbol: Symbol, interface: Symbol) -> bool:
-    """Whether the type's package asserts it, or names an interface that is too large to meet by chance."""
+    """Whether the type's package uses it as the interface, or names one that is too large to meet by chance."""
     project, home = view.resolver.project, dirname(symbol.outline.path)
     package = dirname(interface.outline.path)
     name = re.escape(
         interface.name if package == home else fsencode(basename(package)) + b"." + interface.name
     )
-    pattern = rb"\b_\s+%b\s*=.*\b%b\b" % (name, re.escape(symbol.name))
+    given = rb"\w\s+%b\s*=.*\b|\) \(?%b\b.*\{(?:\r?\n\t.*|\r?\n)*?\s+return &?" % (name, name)
+    pattern = rb"(?:%b)%b\b" % (given, re.escape(symbol.name))
     if len(abstract_members(view.resolver.ancestry(interface))) > _LARGE_INTERFACE:
         pattern = rb"\n(?:(?!//).)*?\b(?<!type )%b\b" % name
     texts = project.files(symbol.outline.rules.family, home).values()

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from recuse.checks.interfaces.lookup import Found
 from recuse.checks.interfaces.resolver import Resolver
-from recuse.syntax.node_paths import field, parts
+from recuse.syntax.node_paths import field, follow, parts
 from recuse.syntax.symbols.outline import Outline, Symbol, Use
 from recuse.syntax.symbols.scope_rules import ScopeRules, SymbolKind
-from recuse.syntax.symbols.signatures import Arguments, Signature, arguments_of, signature_of
+from recuse.syntax.symbols.signatures import Arguments, Signature, arguments_of, listed_results, signature_of
 
 
 class Mismatch(NamedTuple):
@@ -41,6 +41,7 @@ class Call:
             if is_class and (read := symbol.outline.rules.signatures):
                 self.callees += [Callee(symbol, it) for it in read(symbol.node)]
                 continue
+            self.sure &= not (is_class and has_hidden_constructors(symbol))
             for function in resolver.constructors(symbol).symbols if is_class else [symbol]:
                 signature = signature_of(function, bound=is_class or not on_class)
                 if not signature:  # a variable can hold any function
@@ -94,7 +95,7 @@ class Call:
             return mismatch
         if self._assigned not in (None, signature.results):
             return Mismatch(
-                "results", f"assigns the wrong number of results: {self._assigned}, for {signature.results}"
+                "results", f"takes the wrong number of results: {self._assigned}, for {signature.results}"
             )
         return None
 
@@ -148,10 +149,23 @@ def argument_mismatch(
 
 
 def _assigned(rules: ScopeRules, use: Use) -> int | None:
-    """How many variables take the results, where the call alone fills them."""
-    height = rules.unpacked.up(use.call)
-    left = field(use.call[height], "left") if height else None
-    return len(parts(left)) if left and len(parts(use.call[1])) == 1 else None
+    """How many results the code around the call takes; None if any number may do."""
+    call, calls = use.call, rules.calls
+    if not calls.result_lists:
+        return None
+    is_listed = call[1].type.endswith("_list") and len(parts(call[1])) > 1
+    if is_listed or calls.single_values.up(call):
+        return 1
+    if height := rules.unpacked.up(call):
+        left = field(call[height], "left")
+        return len(parts(left) if left else follow(call[height], "name"))
+    function = next((it for it in call if field(it, "parameters")), None) if calls.returned.up(call) else None
+    return len(listed_results(rules, function)) if function else None
+
+
+def has_hidden_constructors(made_type: Symbol) -> bool:
+    """Whether an annotation, such as Lombok's, gives the class constructors besides its written ones."""
+    return bool(re.search(made_type.outline.rules.facts.adds_constructors, made_type.head))
 
 
 def may_be_wrapped(function: Symbol) -> bool:

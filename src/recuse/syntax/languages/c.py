@@ -98,6 +98,7 @@ _FACTS = FactRules(
         r"""declaration/init_declarator/^\w+\s*[({]/value field_initializer/1
         declaration/^(?!extern)/declarator/?identifier"""
     ),
+    repeated=rb"\)\s*(const)\b",
     variants=NodePaths("enum_specifier/body/enumerator/name"),
     cases=NodePaths("switch_statement/body/case_statement/value switch_statement/body/case_statement/!value"),
     types={

@@ -83,10 +83,13 @@ _FACTS = FactRules(
     bodies=(
         rb"(?:record|class) (\w++)(?:<.*?>)?(%b)" % BRACKETS,
         rb"enum (\w++)([^}]*+)",
+        rb" (\w++)\s*+(\{\s*+get;[^}]*+)",
         rb"\n[ \t]*+\w++ ([A-Z]\w*+)(%b)" % BRACKETS,
     ),
     enforces_access=True,
     getters=NodePaths("property_declaration/."),
+    setters=NodePaths(r"property_declaration/^.*\b(set|init|ref)\b"),
+    private_setter=rb"\bprivate set\b",
     assigned=NodePaths("assignment_expression/left"),
     constant=rb"\b(?:readonly|const)\b",
     methods=NodeTypes("method_declaration"),
@@ -99,6 +102,8 @@ _FACTS = FactRules(
     constructed=NodePaths("class_declaration/base_list/0 variable_declaration/type"),
     initializers=NodePaths(
         r"""class_declaration/body/constructor_declaration/constructor_initializer/^:\s*base/argument_list
+        class_declaration/body/constructor_declaration/^(?!.*(\bstatic\s|:\s*(base|this)\b))/name
+        class_declaration/^((?!partial)[^{])*?\bclass\s+(\w++)(?!.*\b\2\s*\()[^({]*\{/name
         variable_declaration/variable_declarator/implicit_object_creation_expression/argument_list"""
     ),
     variants=NodePaths("enum_declaration/body/enum_member_declaration/name"),

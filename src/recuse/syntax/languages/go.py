@@ -148,6 +148,11 @@ _FACTS = FactRules(
 _CALL_RULES = CallRules(
     spreads=NodeTypes("variadic_parameter_declaration variadic_argument"),
     result_lists=NodeTypes("parameter_list"),
+    single_values=NodePaths(
+        """literal_element,binary_expression,unary_expression,selector_expression,index_expression/*
+        if_statement/condition range_clause/right"""
+    ),
+    returned=NodePaths("return_statement/expression_list/0"),
 )
 
 _SCOPES = ScopeRules(
@@ -197,7 +202,7 @@ _SCOPES = ScopeRules(
     qualifiers=NodePaths("selector_expression/operand qualified_type/package composite_literal/type"),
     labels=NodePaths("keyed_element/key/0"),
     callees=NodePaths("call_expression/function"),
-    unpacked=NodePaths("short_var_declaration,assignment_statement/right/0"),
+    unpacked=NodePaths("short_var_declaration,assignment_statement/right/0 var_spec/value/0"),
     stands_for=NodePaths(
         r"""call_expression/^(new|make)\(/arguments/0 call_expression/function map_type/value
         composite_literal,generic_type,parameter_declaration,type_assertion_expression/type

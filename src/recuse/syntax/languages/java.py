@@ -103,9 +103,13 @@ _FACTS = FactRules(
     sets_constants=NodePaths(r"constructor_declaration/body/^(?!.*\b(this\(|throw\s))"),
     anonymous=NodePaths("object_creation_expression/class_body"),
     fields=_fields,
-    constructed=NodePaths("class_declaration/superclass/0"),
+    adds_constructors=rb"@\w+ArgsConstructor\b",
+    constructed=NodePaths("class_declaration/superclass/0 enum_declaration/name"),
     initializers=NodePaths(
-        "class_declaration/body/constructor_declaration/body/explicit_constructor_invocation/^super/arguments"
+        r"""class_declaration/body/constructor_declaration/body/explicit_constructor_invocation/^super/arguments
+        class_declaration/body/constructor_declaration/^(?!.*\b(super|this)\s*\()/name
+        class_declaration/^[^@{]*?\bclass\s+(\w++)(?!.*\b\1\s*\()/name
+        enum_declaration/body/enum_constant/arguments enum_declaration/body/enum_constant/!arguments/name"""
     ),
     variants=NodePaths("enum_declaration/body/enum_constant/name"),
     cases=NodePaths("switch_expression/body/*/switch_label/switch_label>+"),

@@ -142,7 +142,7 @@ def _find_module(project: SourceTree, path: str, name: str) -> Module | None:
     """Find a file. A name that is not relative may be a usual alias for a folder around the importer."""
     stems = [join(dirname(path), name)]
     if not name.startswith("."):
-        rest = re.sub(r"^[@~#]/", "", name)
+        rest = re.sub(r"^[@~#]/|^\$(?=lib/)", "", name)
         around = enclosing(dirname(path), "/") if "/" in name else []
         stems = [join(folder, source, rest) for folder in around for source in ("", "src")]
     stems += [re.sub(r"\.[cm]?jsx?$", "", stem) for stem in stems]
@@ -189,6 +189,7 @@ def _fields(node: Node) -> Signature | None:
 
 
 _FUNCTIONS = "function_declaration,function_expression,arrow_function,method_definition"
+_SIGNATURES = "function_signature,method_signature,abstract_method_signature"
 _NESTING = (
     "statement_block>|if_statement>|else_clause>|try_statement>|switch_statement>|switch_body>|switch_case>"
 )
@@ -203,10 +204,13 @@ _FACTS = FactRules(
     ),
     enforces_access=True,
     getters=NodePaths("method_definition/'get|'set"),
+    setters=NodePaths("method_definition/'set"),
     assigned=NodePaths("assignment_expression,augmented_assignment_expression/left"),
     constant=rb"\b(?:readonly|const)\b",
     methods=NodeTypes("method_definition function_declaration"),
-    asynchronous=NodePaths(f"{_FUNCTIONS}/'async"),
+    asynchronous=NodePaths(
+        rf"{_FUNCTIONS}/'async {_FUNCTIONS},{_SIGNATURES}/return_type/^:\s*Promise<.*>$/generic_type"
+    ),
     awaited=NodePaths(r"await_expression/0 for_in_statement/^for\sawait/right"),
     tested=NodePaths(
         rf"""if_statement,while_statement,do_statement,ternary_expression/condition unary_expression/^!/argument
@@ -226,12 +230,14 @@ _FACTS = FactRules(
     fields=_fields,
     constructed=NodePaths(
         f"""{_ANNOTATED}/type/0 {_ANNOTATED}/type/array_type/0 satisfies_expression/1 {_FUNCTIONS}/return_type/0
-        {_FUNCTIONS}/return_type/generic_type/^Promise</type_arguments/0"""
+        {_FUNCTIONS}/return_type/generic_type/^Promise</type_arguments/0
+        class_declaration,abstract_class_declaration/class_heritage/extends_clause/value"""
     ),
     initializers=NodePaths(
         rf"""{_ANNOTATED}/value/?object {_ANNOTATED}/^[^=]*\[\]\s*=/value/array>/?object satisfies_expression/0/?object
         {_FUNCTIONS}/body/{_NESTING}+/?return_statement/object
-        arrow_function/body/parenthesized_expression>/?object"""
+        arrow_function/body/parenthesized_expression>/?object
+        class_declaration,abstract_class_declaration/body/method_definition/body/*/call_expression/^super\(/arguments"""
     ),
     keyed=NodeTypes("object jsx_opening_element jsx_self_closing_element"),
     aliases=NodeTypes("type_alias_declaration"),

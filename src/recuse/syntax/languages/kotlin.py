@@ -96,7 +96,8 @@ _EXTENSIONS = NodePaths(f"function_declaration,property_declaration/{_RECEIVER}"
 _NAME = rb"(?:<[^\n(]*?> *)?(?:[^\n(=:]*\.)?(\w++)"  # after type parameters and a receiver
 
 _FACTS = FactRules(
-    bodies=(rb"enum class (\w++)([^;}]*+)",),
+    bodies=(rb"enum class (\w++)([^;}]*+)", rb"var (\w++).*\s*(private set)"),
+    private_setter=rb"\bprivate set\b",
     enforces_access=True,
     getters=NodePaths("property_declaration/getter"),
     assigned=NodePaths(r"assignment/^[^=]*[\w\s]=/left"),
@@ -106,6 +107,7 @@ _FACTS = FactRules(
     awaits_within=NodePaths("function_declaration/modifiers/*/^suspend lambda_literal/."),
     variants=NodePaths("class_declaration/enum_class_body/enum_entry/identifier"),
     cases=NodePaths("when_expression/when_entry/condition when_expression/when_entry/'else"),
+    repeated=rb"\b(suspend)(?: \w+)*? fun\b",
     exhaustive=NodePaths("when_expression/."),
     types={
         Literal.STRING: rb"String\??",

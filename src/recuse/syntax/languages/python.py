@@ -220,6 +220,8 @@ _FACTS = FactRules(
         rb"def (\w++)(?:.*+\n(?![ \t]*+(?:async )?def ))*?[ \t]*+return (%b|.*,.*)" % BRACKETS,
     ),
     getters=NodePaths(r"decorated_definition/decorator/^@[\w.]*(property|\.setter|\.deleter)$"),
+    setters=NodePaths(r"decorated_definition/decorator/^(?!@property$)"),
+    assigned=NodePaths("assignment,augmented_assignment/left"),
     asynchronous=NodePaths("function_definition/'async"),
     awaited=NodePaths("await/0 for_statement,for_in_clause/^async/right with_statement/^async/*/*/0"),
     tested=NodePaths(

@@ -115,6 +115,7 @@ _FACTS = FactRules(
     getters=NodePaths("property_declaration/computed_value"),
     asynchronous=NodePaths(f"{_FUNCTIONS}/'async"),
     awaits_within=NodePaths(r"await_expression/. property_declaration/^async\s"),
+    private_setter=rb"\bprivate\(set\)",
     assigned=NodePaths("assignment/target/0"),
     constant=rb"\blet\b",
     methods=NodeTypes("function_declaration"),

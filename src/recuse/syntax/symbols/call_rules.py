@@ -16,6 +16,8 @@ class CallRules(NamedTuple):
     named_parameters: NodeTypes = NO_TYPES  # their name is their first child, in no field
     keyword_parameters: NodeTypes = NO_TYPES  # cannot be given by position
     result_lists: NodeTypes = NO_TYPES  # list a function's results as if they were parameters
+    single_values: NodePaths = NONE  # a call that must give just one result
+    returned: NodePaths = NONE  # a call that must give all the results of the function around it
 
     labelled: NodeTypes = NO_TYPES  # arguments that may have a keyword, in the field `name` or `key`
     wrappers: NodeTypes = NO_TYPES  # are around each argument

@@ -59,9 +59,11 @@ class FactRules:
     is_hidden: Callable[[Symbol, Outline], bool] | None = None  # from that file, though it is not `private`
 
     getters: NodePaths = NONE  # any end, if it is read without brackets
+    setters: NodePaths = NONE  # any end, if such a member takes values; without one it is read-only
+    private_setter: bytes = rb"(?!)"  # in a member that only its own class can assign to
 
     assigned: NodePaths = NONE  # what gets a new value
-    constant: bytes = b""  # in the modifiers of what cannot
+    constant: bytes = rb"(?!)"  # in the modifiers of what cannot
     methods: NodeTypes = NO_TYPES  # may not give a constant its first value, unless named as the constructor
     sets_constants: NodePaths = NONE  # the body of a constructor that must assign each of those
 
@@ -82,8 +84,11 @@ class FactRules:
     unpacks_part: bool = False  # they may be fewer than the values
 
     fields: Callable[[Node], Signature | None] | None = None  # what a class with no constructor is made from
+    adds_constructors: bytes = rb"(?!)"  # in the head of a class that has more than those it shows
     constructed: NodePaths = NONE  # the type of a value that is made without a call
-    initializers: NodePaths = NONE  # the brackets that make such values, from the same start
+    initializers: NodePaths = (
+        NONE  # the brackets that make such values, from the same start; a name gives none
+    )
     keyed: NodeTypes = NO_TYPES  # such brackets whose items go by name
     optional_keys: NodeTypes = NO_TYPES  # other brackets with such items, or with none, may leave out fields
     aliases: NodeTypes = NO_TYPES  # declare a type that is no class, and whose values can be made too
@@ -98,6 +103,7 @@ class FactRules:
     exhaustive: NodePaths = NONE  # any end, if a value with no case is an error
 
     types: Mapping[Literal, bytes] = field(default_factory=dict)  # patterns of the types that take each kind
+    repeated: bytes = rb"(?!)"  # finds the words of a method's head that an override must have too
     enforces_types: bool = True
     coerces: bool = False  # an argument of another built-in type may still be taken
     converts: bool = (

@@ -110,7 +110,11 @@ def text_of(node: Node | None) -> bytes:
 
 def results_of(function: Symbol) -> list[Parameter]:
     """The values that a call gives, where the language lists them."""
-    rules, result = function.outline.rules, field(function.node, "result")
+    return listed_results(function.outline.rules, function.node)
+
+
+def listed_results(rules: ScopeRules, function: Node) -> list[Parameter]:
+    result = field(function, "result")
     if result and result.type in rules.calls.result_lists:
         return [it for node in parts(result) for it in _parameters(rules, node, True)]
     return [Parameter(b"", text_of(result), False, True)] if result else []

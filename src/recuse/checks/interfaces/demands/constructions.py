@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from recuse.checks.interfaces.abstract_methods import abstract_members
-from recuse.checks.interfaces.calls import argument_mismatch
+from recuse.checks.interfaces.calls import argument_mismatch, has_hidden_constructors
 from recuse.checks.interfaces.demands.sites import Demand, Site
 from recuse.checks.interfaces.lookup import Found
 from recuse.syntax.node_paths import field, follow, parts
@@ -35,6 +35,8 @@ def fields(site: Site) -> Iterator[Demand]:
         return
     made_type, rules = found.symbols[0], site.outline.rules
     written = site.resolver.constructors(made_type)
+    if has_hidden_constructors(made_type):
+        return
     if written.targets and site.use.call and not rules.typed:
         return  # a call like any other
     signatures = list(map(signature_of, written.symbols)) or [_generated(site, made_type)]
@@ -115,7 +117,8 @@ def anonymous_class(site: Site) -> Iterator[Demand]:
 def _classes(site: Site) -> Found:
     if site.use.name in site.outline.rules.this.split():
         return site.resolver.holders(site.outline, site.node)
-    found = site.found
+    declared = site.outline.symbol_at(site.use.chain)  # an enum makes its constants where it is declared
+    found = Found((declared,)) if declared else site.found
     classes = [
         it
         for it in found.symbols
@@ -135,7 +138,7 @@ def _constructions(site: Site) -> Iterator[tuple[Node, Arguments]]:
 
 def _arguments(rules: ScopeRules, brackets: Node) -> Arguments | None:
     """What a literal gives. None for a positional one that has keys, which may leave out any field."""
-    items = [it for it in parts(brackets) if it != field(brackets, "type", "name")]
+    items = [it for it in follow(brackets, "*|'_") if it != field(brackets, "type", "name")]
     items = [it for it in items if it.type not in rules.calls.not_passed]
     if brackets.type not in rules.facts.keyed:
         is_partial = items[0].type in rules.facts.optional_keys if items else bool(rules.facts.optional_keys)

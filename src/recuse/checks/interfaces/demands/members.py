@@ -38,13 +38,16 @@ def access(site: Site) -> Iterator[Demand]:
 
 def _barrier(site: Site, symbol: Symbol) -> str:
     """The word for what keeps the site from the symbol; empty if nothing does."""
-    level, is_hidden = _access_word(symbol), symbol.outline.rules.facts.is_hidden
+    facts = symbol.outline.rules.facts
+    level, is_hidden = _access_word(symbol), facts.is_hidden
+    if site.facts.assigned.up(site.whole) and re.search(facts.private_setter, symbol.node.text or b""):
+        level = "private"
     if level:
         inside = _classes_around(site, site.outline, site.use.chain)
         home = _classes_around(site, symbol.outline, symbol.outline.chain(symbol.node)[1:])
         if not home.targets or {it.name for it in inside.symbols} & {it.name for it in home.symbols}:
             return ""
-        if level == "private" and not symbol.outline.rules.facts.inherits_private:
+        if level == "private" and not facts.inherits_private:
             return level
         own, its = (union(map(site.resolver.ancestry, it.symbols), it.sure) for it in (inside, home))
         is_constructor = symbol.name == home.symbols[0].name  # which an anonymous subclass may call
@@ -93,12 +96,24 @@ def property_or_method(site: Site) -> Iterator[Demand]:
 def assignment(site: Site) -> Iterator[Demand]:
     if not site.facts.assigned.up(site.whole):
         return
-    symbols = [it for it in site.found.symbols if not is_function(it)]
-    if len(symbols) == 1:
-        is_constant = re.search(site.facts.constant, _modifiers(symbols[0]))
-        may_be_first = not symbols[0].value and _may_initialize(site, symbols[0])
-        unmet = "code assigns to it, and it is now constant" if is_constant and not may_be_first else ""
+    if symbols := site.found.symbols:
+        unmet = (
+            "code assigns to it, and it is now read-only"
+            if all(_is_fixed(site, it) for it in symbols)
+            else ""
+        )
         yield Demand(symbols[0], unmet, site.found.sure)
+
+
+def _is_fixed(site: Site, symbol: Symbol) -> bool:
+    """Whether the site cannot assign to it: it is a constant that has its value, or a property with no setter."""
+    facts = symbol.outline.rules.facts
+    is_getter = facts.setters.text and any(map(facts.getters.first, symbol.nodes))
+    is_getter = is_getter and not any(map(facts.setters.first, symbol.nodes))
+    if is_function(symbol):
+        return bool(is_getter)
+    is_constant = is_getter or re.search(facts.constant, _modifiers(symbol))
+    return bool(is_constant and ((symbol.value and not is_getter) or not _may_initialize(site, symbol)))
 
 
 def _may_initialize(site: Site, symbol: Symbol) -> bool:

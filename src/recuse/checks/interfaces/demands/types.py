@@ -95,11 +95,15 @@ def override_types(site: Site) -> Iterator[Demand]:
 
 
 def _types(function: Symbol) -> list[bytes]:
-    """The types of its result and then of its parameters, as any file would spell them."""
-    signature, result = signature_of(function), function.type
+    """The types of its result and of its parameters, as any file would spell them, and then words such as `const`."""
+    signature, result, body = signature_of(function), function.type, function.part("body")
+    head = function.outline.text[
+        function.node.start_byte : body.start_byte if body else function.node.end_byte
+    ]
     types = [
         (result and result.text) or b"",
         *(it.type for it in (signature.parameters if signature else ())),
+        b"".join(re.findall(function.outline.rules.facts.repeated, head)[:1]),
     ]
     return [_SPELLING.sub(b"", it).replace(b"<>", b"") for it in types]
 
