@@ -13,6 +13,7 @@ GO = "package p\n" + TOP
 CLASS = "class A {\n%s\n\n%s\n}\n"
 PYTHON_CLASS = "class A:\n    z = 0\n    %s\n\n    %s\n"
 PACKAGE = '[[package]]\nname = "a"\nversion = "%s"\n'
+REQUIRED = '[project]\ndependencies = [\n%s,\n"z",\n%s\n]\n'
 PROPERTY = "@property\n    def x(self): ..."
 
 TWICE = [
@@ -108,12 +109,14 @@ TWICE = [
     ("go.mod", "require (\n%s\n)\n%s\n", "\ta.io/b v1.0.0 // indirect", "require a.io/b v1.1.0", "a.io/b"),
     ("Gemfile.lock", "GEM\n  specs:\n%s\n    z (1)\n%s\n", "    a (1.0)", "    a (1.1)", "a"),
     ("requirements/dev.txt", TOP, "a_b==1", "A-b>=2  # why", "a_b"),
+    ("pyproject.toml", REQUIRED, '"a_b==1"', '"a_b == 2"', "a_b"),
     (".env.example", TOP, "PORT=1", "export PORT=2", "PORT"),
     ("a.properties", TOP, "a.b=1", "a.b : 2", "a.b"),
     ("tox.ini", "[a]\n" + TOP, "k = 1", "k=2", "k"),
 ]
 
 DOUBTFUL = [
+    ("pyproject.toml", REQUIRED, '"a>=1"', '"a>=2"'),
     ("a.py", TOP, '@app.get("/a")\ndef get(): ...', '@app.get(\n    "/b")\ndef get(): ...'),
     ("a.rs", TOP + "#[derive(Error)]\nenum E {}\n", "use std::io::Error;", "use thiserror::Error;"),
     ("a.py", TOP, "from typing import Set", "from collections.abc import Set"),
@@ -206,6 +209,7 @@ FINE = [
     ("go.mod", TOP, "require a.io/b v1.1.0", "exclude (\n\ta.io/b v1.0.0\n)"),
     ("Gemfile.lock", "GEM\n  specs:\n%s\n%s\n", "    a (1.0-java)", "    a (1.0)\nDEPENDENCIES\n  a"),
     ("requirements.txt", TOP, "a==1; python_version < '3'", "a==2; python_version >= '3'"),
+    ("pyproject.toml", REQUIRED, "\"a==1; os_name == 'nt'\"", "\"a==2; os_name != 'nt'\""),
     (".env", TOP, "PATH=/a", "PATH=$PATH:/b"),
     ("tox.ini", TOP, "[a]\nk = 1", "[b]\nk = 1"),
     ("notes.txt", TOP, "k = 1", "k = 2"),

@@ -58,6 +58,7 @@ def test_paths(fork):
         (BLOCKS, "App.csproj", r'<None Include="conf\app.ini" />'),
         (BLOCKS, "a.sh", "echo start && cat conf/app.ini"),
         (ADVISES, "a.sh", "if [ -f conf/app.ini ]; then\n  cat conf/app.ini\nfi"),
+        (ADVISES, "a.sh", "git clone $URL x && cd x && sh run.sh"),
         (ADVISES, "notes", "Tune conf/app.ini"),
         (None, "main.js", 'get("/conf/app.ini");'),
         (ADVISES, "README.md", "See conf/app.ini."),
@@ -76,6 +77,7 @@ def test_paths(fork):
     cases = [
         *uses(base, gone, lines),
         (ADVISES, base, {"a.sh": "cat conf/app.ini\n"}, gone | {".gitignore": "*.ini\n"}),
+        (ADVISES, base, {"a.sh": "cat conf/app.ini\n"}, gone | {"conf/app.ini.in": "@X@\n"}),
         (ADVISES, base, {"a.sh": "cd sub\n./run.sh\n", "sub/run.sh": "false\n"}, gone),
         (BLOCKS, {"templates/a.html": "a\n"}, {"views.py": 'render("a.html")\n'}, {"templates/a.html": None}),
         (None, base, {"sub/a.sh": "./run.sh\n", "sub/run.sh": "false\n"}, gone),
@@ -159,6 +161,11 @@ def test_jobs(fork):
         (BLOCKS, "  web:\n    depends_on:\n      test:\n        restart: true"),
         (None, "  web:\n    image: test"),
     ]
+    stages = [
+        (BLOCKS, "COPY --from=make /a /a"),
+        (BLOCKS, "FROM make AS test"),
+        (None, "FROM make:4\nRUN make"),
+    ]
     again = "  lint:\n    needs: {}\n    image: b\n"  # our new line is like one that they changed
     flow = ".github/workflows/ci.yml"
     cases = [
@@ -169,10 +176,16 @@ def test_jobs(fork):
             f"jobs:\n{new}{again.format('unit')}",
             [(BLOCKS, "  a:\n    needs: test")],
         ),
+        *edits("Dockerfile", "FROM go AS make\n", "FROM go AS build\n", stages),
         *edits(".gitlab-ci.yml", old[2:], new[2:], gitlab),
         *edits("compose.yaml", f"services:\n{old}", f"services:\n{new}", compose),
     ]
     check(fork, "reference", cases)
+
+
+def manifest(script, dependency):
+    tables = {"scripts": {"clean": script}, "devDependencies": {dependency: "^1"}}
+    return {"package.json": json.dumps(tables, indent=2)}
 
 
 def test_dependencies(fork):
@@ -190,6 +203,11 @@ def test_dependencies(fork):
         (BLOCKS, npm[0], use, npm[1]),
         (None, npm[0], use | {"src/package.json": npm[0]["package.json"]}, npm[1]),
         (ADVISES, npm[0], use, npm[1] | {"yarn.lock": '"@a/b@^1":\n  version "1.0.0"\n'}),
+        *uses(*npm, [(BLOCKS, "A.vue", "<script>\nimport b from '@a/b'\n</script>")]),
+        *uses(*npm, [(ADVISES, "A.vue", "<script>\n// import b from '@a/b'\n</script>")]),
+        (BLOCKS, manifest("x", "rimraf"), manifest("x && rimraf dist", "rimraf"), manifest("x", "del")),
+        (None, manifest("x", "rimraf"), manifest("echo rimraf", "rimraf"), manifest("x", "del")),
+        (None, manifest("x", "biome"), manifest("biome lint", "biome"), manifest("x", "@biomejs/biome")),
         *uses(*npm, [(None, "a.js", 'require("events"); require("@a/bc"); f("@a/b");')]),
         *uses(
             *cargo,

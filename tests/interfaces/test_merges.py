@@ -67,6 +67,14 @@ def test_a_vendored_library_that_was_deleted_may_now_be_installed(fork):
     assert (outcome.status, len(found(outcome, "advisory"))) == (0, 1)
 
 
+def test_a_header_that_became_a_template_may_now_be_generated(fork):
+    theirs = {"version.h": None, "version.h.in": "#define VERSION @VERSION@\n"}
+    outcome = fork.diverge(
+        {"version.h": "#define VERSION 1\n"}, {"a.c": '#include "version.h"\nint a = VERSION;\n'}, theirs
+    ).plan()
+    assert (outcome.status, len(found(outcome, "advisory"))) == (0, 2)
+
+
 def test_the_blank_name_of_go_is_never_missing(fork):
     ours = {"b.go": "package p\n\nfunc f() { _ = 1 }\n"}
     assert (

@@ -1,6 +1,7 @@
 """What kind of file a path names, whatever it holds."""
 
 import re
+from collections.abc import Container
 from posixpath import basename
 
 from recuse.syntax.languages import source_of
@@ -71,3 +72,8 @@ def is_list(path: str) -> bool:
 
 def is_changelog(path: str) -> bool:
     return bool(_CHANGELOGS.fullmatch(basename(path))) and not source_of(path)
+
+
+def has_template(path: str, paths: Container[str]) -> bool:
+    """Whether Autoconf, CMake or Meson may make the file from one of the paths, as `version.h` from `version.h.in`."""
+    return any(path + suffix in paths for suffix in (".in", ".cmake", ".cmakein"))

@@ -9,6 +9,7 @@ from recuse.checks.interfaces.file_versions import GONE, BrokenUse, View, Views
 from recuse.checks.interfaces.lookup import Found, Target
 from recuse.checks.interfaces.other_meanings import is_in_peer_language
 from recuse.checks.interfaces.project import Unreadable
+from recuse.syntax.file_kinds import has_template
 from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.symbols.modules import Module
 from recuse.syntax.symbols.outline import ImportedName
@@ -48,8 +49,9 @@ def _check_one(views: Views, item: ImportedName) -> Iterator[BrokenUse]:
         name, target = fsencode(item.binding.module or ""), module
     else:
         name, target = item.binding.path[-1], before.targets[0]
-    is_shared = isinstance(target, Module) and target.may_be_shared
-    yield BrokenUse(name, "missing", GONE, now.sure and not is_shared, _lines(item, name), target)
+    paths = views.result.resolver.project.paths
+    may_remain = isinstance(target, Module) and (target.may_be_shared or has_template(target.name, paths))
+    yield BrokenUse(name, "missing", GONE, now.sure and not may_remain, _lines(item, name), target)
 
 
 def _followed(view: View, item: ImportedName) -> Found | None:

@@ -18,6 +18,7 @@ from recuse.checks.interfaces.lookup import Found
 from recuse.checks.interfaces.other_meanings import is_imported_whole, is_in_peer_language, may_mean_another
 from recuse.checks.interfaces.project import Unreadable
 from recuse.checks.interfaces.resolver import Resolver
+from recuse.syntax.file_kinds import has_template
 from recuse.syntax.symbols.modules import Module
 from recuse.syntax.symbols.outline import Outline, Use
 
@@ -90,6 +91,9 @@ def _check_one(views: Views, use: Use) -> Iterator[BrokenUse]:
         ):
             return
         is_doubtful = outline.rules.open_world and may_mean_another(views, use, now.found)
+        paths = views.result.resolver.project.paths
+        homes = (it.outline.path for it in before.found.symbols)
+        is_doubtful = is_doubtful or any(it not in paths and has_template(it, paths) for it in homes)
         for fault in _fault(outline, mismatch, before, now):
             yield fault._replace(sure=False) if is_doubtful else fault
 

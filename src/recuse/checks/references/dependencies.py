@@ -1,4 +1,4 @@
-"""The dependencies of npm, Cargo and Go manifests, and the imports that need them."""
+"""The dependencies of npm, Cargo and Go manifests, and the imports and scripts that need them."""
 
 import os
 import re
@@ -10,6 +10,7 @@ from recuse.syntax.document import Document
 
 _SCRIPTS = re.compile(r"\.(?:[cm]?[jt]sx?|vue|svelte|astro)$")
 _JS_IMPORT = re.compile(rb"""(?:\b(?:from|import)\s*|\b(?:require(?:\.resolve)?|import)\s*\(\s*)["']$""")
+_COMMAND = re.compile(rb'(?:":\s*"|&&|\|\||;)\s*(?:\w+=\S+\s+)*$')
 _NODE_MODULES = (  # packages of these names stand in for Node's own in a browser
     b"assert buffer console constants crypto domain events fs http https module net os path process punycode "
     b"querystring readline stream string_decoder sys timers tty url util vm zlib"
@@ -20,7 +21,11 @@ _GO_REQUIREMENT = re.compile(rb"(?m)^(?:require)?[ \t]+([\w.~/-]+)[ \t]+v\d\S*[ 
 
 def _package(mention: Mention) -> Scope | None:
     is_import = _JS_IMPORT.search(mention.before) and mention.after.startswith((b"'", b'"', b"/"))
-    if not (is_import and _SCRIPTS.search(mention.path)) or mention.name in _NODE_MODULES.split():
+    is_command = _is_command(mention)
+    if (
+        not (is_command or (is_import and _SCRIPTS.search(mention.path)))
+        or mention.name in _NODE_MODULES.split()
+    ):
         return None
     manifests, name = mention.above("package.json"), re.escape(mention.name)
     others = mention.above("package-lock.json", "yarn.lock", "tsconfig.json", "jsconfig.json", "deno.json")
@@ -30,7 +35,25 @@ def _package(mention: Mention) -> Scope | None:
     changed = [it.path for it in mention.merge.files if basename(it.path) == "package.json"]
     is_member = any(re.search(rb'"name": *"%b"' % name, mention.read(path)) for path in changed)
     is_provided = is_member or any(re.search(provided, mention.read(path)) for path in manifests + others)
-    return Scope(manifests, not is_provided and mention.line.kind_at(mention.column - 2) == "")
+    return Scope(manifests, not is_provided and (is_command or _is_code(mention)))
+
+
+def _is_command(mention: Mention) -> bool:
+    """Whether a script of `package.json` runs the name, and no dependency of a like name has come to offer it."""
+    if basename(mention.path) != "package.json" or not mention.line.keys_at(mention.column).startswith(
+        "scripts/"
+    ):
+        return False
+    successor = rb'"[@\w/-]*%b(?:[\d/-][\w/-]*)?": *"[~^\d]' % re.escape(mention.name)
+    is_replaced = mention.tree is mention.merge.result and re.search(successor, mention.read(mention.path))
+    return bool(_COMMAND.search(mention.before) and mention.after[:1] in b' "' and not is_replaced)
+
+
+def _is_code(mention: Mention) -> bool:
+    """Whether the import is in no comment or string. The script of a component is one span, so its line must tell."""
+    if mention.line.document.language.script:
+        return not mention.line.is_prose_at(mention.column) and not re.search(rb"//|^\s*/?\*", mention.before)
+    return mention.line.kind_at(mention.column - 2) == ""
 
 
 def _crates(document: Document) -> Iterator[tuple[bytes, int]]:

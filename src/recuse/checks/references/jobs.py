@@ -1,9 +1,12 @@
-"""The jobs of GitHub and GitLab workflows, and the services of Compose files."""
+"""The jobs of GitHub and GitLab workflows, the services of Compose files and the stages of Dockerfiles."""
 
 import re
+from collections.abc import Iterator
 from posixpath import dirname
 
 from recuse.checks.references.kind import Kind, Mention, Scope, keys_under
+from recuse.checks.references.written_paths import DOCKERFILE
+from recuse.syntax.document import Document
 
 _GITHUB = r"(?:^|/)\.(?:github|gitea|forgejo)/workflows/[^/]+\.ya?ml$"
 _GITLAB = r"(?:\.gitlab-ci[^/]*|(?:^|/)\.gitlab(?:-ci)?/.*)\.ya?ml$"
@@ -54,7 +57,19 @@ def _service(mention: Mention) -> Scope | None:
     return Scope([mention.path, *beside], not re.search(rb"(?m)^include:", mention.read(mention.path)))
 
 
+def _stages(document: Document) -> Iterator[tuple[bytes, int]]:
+    return ((it.name, it.start) for it in document.definitions)
+
+
+def _stage(mention: Mention) -> Scope | None:
+    """Docker takes an unknown stage for an image, and tries to pull it."""
+    is_named = re.search(rb"(?i)(?:^\s*FROM\s+(?:--\S+\s+)*|(?:--|,)from=)$", mention.before)
+    is_whole = re.match(rb"[\s,]|$", mention.after)
+    return Scope([mention.path]) if is_named and is_whole and re.search(DOCKERFILE, mention.path) else None
+
+
 KINDS = (
+    Kind("stage", DOCKERFILE, _stages, _stage),
     Kind("job", _GITHUB, keys_under("jobs"), _github_job),
     Kind("job", _GITLAB, keys_under(""), _gitlab_job),
     Kind("service", _COMPOSE, keys_under("services"), _service),

@@ -13,7 +13,7 @@ from recuse.core.lazy import lazy
 from recuse.core.sides import Side
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergeResult
-from recuse.syntax.file_kinds import folders_above
+from recuse.syntax.file_kinds import folders_above, has_template
 
 _PART = re.compile(rb"(?:-I)?([\w.@+\x80-\xff-]*[\w+\x80-\xff])")
 _RESOURCE = re.compile(
@@ -75,7 +75,8 @@ class Finder:
                 target = self._resources.get(name, "")
             is_gone = target in self._gone and self._present.isdisjoint(_meanings(line.path, name))
             if is_gone and written.is_meant_as(target):
-                is_sure = written.needs(target) and not self._is_ignored(target)
+                may_be_built = has_template(target, self._merge.result) or self._is_ignored(target)
+                is_sure = written.needs(target) and not may_be_built
                 is_sure = is_sure and not self._may_be_elsewhere(line, name)
                 yield BrokenReference(written.name, self._removal(target), is_sure)
 

@@ -35,7 +35,7 @@ _NOT_READ = re.compile(  # in the command, its keys or the file's name: the path
 _IMPORT = re.compile(rb"""\b(?:import|from|export|require\w*|include\w*)\b[\s(]*(?:__DIR__ ?\. ?)?["'<]/?$""")
 _SOURCED = re.compile(rb"""(?:^|\s)(?:source|\.)\s+["']?(?:\$[^;&|]*/)?$""")
 _SCRIPT = re.compile(r"\.(?:(?:ba|z|k)?sh|bat|cmd|ps1|gradle(?:\.kts)?|cmake|mk)$|(?:^|/)[^./]+$|CMakeLists")
-_DOCKERFILE = re.compile(r"(?i)(?:docker|container)file[^/]*$")
+DOCKERFILE = r"(?i)(?:docker|container)file[^/]*$"
 _WINDOWS = ("proj", ".sln", ".props", ".targets", ".nuspec", ".bat", ".cmd", ".ps1")
 
 
@@ -79,7 +79,11 @@ class WrittenPath(NamedTuple):
             is_file = self.is_whole_string and b"." in self.name
             return bool(line.kind_at(self.column)) and (self.has_folder or is_file)
         is_last = not self.after.strip(b'"] \r\n')
-        if is_last and _DOCKERFILE.search(line.path) and re.match(rb"\s*(?:COPY|ADD|WORKDIR)\b", self.before):
+        if (
+            is_last
+            and re.search(DOCKERFILE, line.path)
+            and re.match(rb"\s*(?:COPY|ADD|WORKDIR)\b", self.before)
+        ):
             return False  # a place in the image
         return b"/" in self.name or b"." in self.name or bool(_TAKES_A_PATH.search(self.before))
 
@@ -91,11 +95,13 @@ class WrittenPath(NamedTuple):
         if self.is_in_program:
             is_far = dirname(target) in folders_above(line.own_path)[1:]
             return self.is_whole_string and (b"/" in self.name or not (is_far or is_sample(line.path)))
-        if self.has_folder or (_DOCKERFILE.search(line.path) and _TAKES_A_PATH.search(self.before)):
+        if self.has_folder or (re.search(DOCKERFILE, line.path) and _TAKES_A_PATH.search(self.before)):
             return True  # a build's context may be any folder above its Dockerfile
         starts = ("", dirname(line.own_path))
         is_near = any(normpath(join(start, os.fsdecode(self.name))) == target for start in starts)
-        return is_near and not any(b"git clone" in text for text in line.document.lines[: line.number])
+        return is_near and not any(
+            b"git clone" in text for text in [*line.document.lines[: line.number], self.before]
+        )
 
     def _is_optional(self) -> bool:
         line, word = self.line, self.line.text[self.column : self.end]
