@@ -249,6 +249,66 @@ BOUND = {
         "a.kt": "data class A(val a: Int<<, val low: Int|, val high: Int>>)\n",
         "b.kt": "val b = A(1<<, 2|, 3>>)\n",
     },
+    "a named tuple": {
+        "lib.py": 'from collections import namedtuple\nRow = namedtuple("Row", ["a"<<, "user"|, "limit">>])\n',
+        "m.py": "from lib import Row\nr = Row(1<<, u|, n>>)\n",
+    },
+    "a method named set": {
+        "m.py": "class A:\n    def set(self, a<<, user|, limit>>):\n        pass\n\n\nA().set(1<<, u|, n>>)\n"
+    },
+    "a method named use": {
+        "m.js": "class A {\n  use(a<<, user|, limit>>) {}\n}\n\nnew A().use(1<<, u|, n>>);\n"
+    },
+    "a method named list": {
+        "m.py": "class A:\n    def list(self, a<<, user|, limit>>):\n        pass\n\n\nA().list(1<<, u|, n>>)\n"
+    },
+    "a function named init": {
+        "lib.py": "def init(a<<, user|, limit>>):\n    pass\n",
+        "m.py": "from lib import init\ninit(1<<, u|, n>>)\n",
+    },
+    "Java: a method named initialize": {
+        "A.java": "class A {\n    void initialize(int a<<, int user|, int limit>>) {}\n}\n",
+        "B.java": "class B {\n    void g(A a) {\n        a.initialize(1<<, u|, n>>);\n    }\n}\n",
+    },
+    "Java: a factory named of": {
+        "A.java": "class A {\n    static A of(int a<<, int user|, int limit>>) { return null; }\n}\n",
+        "B.java": "class B {\n    void g() {\n        A x = A.of(1<<, u|, n>>);\n    }\n}\n",
+    },
+    "Java: another constructor": {
+        "A.java": "class A {\n    A(int a<<, int user|, int limit>>) {}\n\n    A() {\n"
+        "        this(1<<, 2|, 3>>);\n    }\n}\n"
+    },
+    "Java: the values of a constant": {
+        "A.java": "enum A {\n    X(1<<, 2|, 3>>);\n\n    A(int a<<, int user|, int limit>>) {}\n}\n"
+    },
+    "a class method": {
+        "m.py": "class A:\n    def __init__(self, a<<, user|, limit>>):\n        pass\n\n    @classmethod\n"
+        "    def make(cls):\n        return cls(1<<, u|, n>>)\n"
+    },
+    "Rust: Self::new": {
+        "a.rs": "pub struct A;\nimpl A {\n    pub fn new(a: u8<<, user: u8|, limit: u8>>) -> Self {\n"
+        "        A\n    }\n\n    fn d() -> Self {\n        Self::new(1<<, 2|, 3>>)\n    }\n}\n"
+    },
+    "Go: a row that is scanned": {
+        "a.go": 'package m\n\nfunc g() {\n\trow := db.QueryRow("SELECT id<<, email|, phone>> FROM users")\n'
+        "\trow.Scan(&u.ID<<, &u.Email|, &u.Phone>>)\n}\n"
+    },
+    "results that are gathered": {
+        "a.py": "async def f():\n    a<<, users|, posts>> = await asyncio.gather(\n        get_a(),\n"
+        "<<        get_users(),\n|        get_posts(),\n>>    )\n"
+    },
+    "C#: a base class": {
+        "A.cs": "class A {\n    public A(int a<<, int user|, int limit>>) {}\n}\n",
+        "B.cs": "class B : A {\n    public B() : base(1<<, 2|, 3>>) {}\n}\n",
+    },
+    "C++: make_unique": {
+        "a.cpp": "A::A(int a<<, int low|, int high>>) {}\n",
+        "b.cpp": "void g() {\n    auto a = std::make_unique<A>(1<<, 2|, 3>>);\n}\n",
+    },
+    "JavaScript: callbacks": {
+        "main.js": "function f(a<<, done|, fail>>) {\n  done(a);\n}\n\n"
+        "f(1<<, x => console.log(x)|, e => console.log(-e)>>);\n"
+    },
     "Dart": {
         "a.dart": "int f(int a<<, int low|, int high>>) {\n  return a;\n}\n",
         "b.dart": "var b = f(1<<, 2|, 3>>);\n",
@@ -315,6 +375,21 @@ FREE = {
         "a.js": "function f() {\n  return [a<<, x|, y>>];\n}\n",
         "b.js": "const { a<<, x|, y>> } = g();\n",
     },
+    "the entries of a Map": {
+        "a.ts": "export enum K {\n  A,\n<<  B,\n|  C,\n>>}\n",
+        "b.ts": 'const m = new Map([\n  [K.A, "a"],\n<<  [K.B, "b"],\n|  [K.C, "c"],\n>>]);\n',
+    },
+    "C#: the arms of a switch": {
+        "A.cs": "enum K { A<<, Blue|, Pink>> }\nclass A {\n    int F(K k) => k switch {\n        K.A => 1,\n"
+        "<<        K.Blue => 2,\n|        K.Pink => 3,\n>>    };\n}\n"
+    },
+    "classes in isinstance": {
+        "a.py": "x = isinstance(v, (int<<, Foo|, Bar>>))\n\ny = isinstance(w, (int<<, Foo|, Bar>>))\n"
+    },
+    "the members of a union": {
+        "a.py": 'K = Literal["a"<<, "foo"|, "bar">>]\n\nU = Union[A<<, Foo|, Bar>>]\n'
+    },
+    "Scala: a set": {"a.scala": "val a = List(a<<, x|, y>>)\n", "b.scala": "val b = Set(a<<, x|, y>>)\n"},
     "Java: fields": {
         "A.java": "class A {\n    int a;\n<<    int x;\n|    int y;\n>>}\n",
         "B.java": "class B {\n    A a = new A(1<<, 2|, 3>>);\n}\n",

@@ -55,7 +55,9 @@ def _crossed_pairs(lists: list[SharedList]) -> Iterator[Pair]:
     for one, other in combinations(sorted(lists, key=lambda it: it.merged.role is Role.TABLE), 2):
         is_loose = explained.isdisjoint((one.merged, other.merged))
         if _are_crossed(one, other) and (
-            _are_versions(one, other) or _are_halves(one, other) or (is_loose and _are_parallel(one, other))
+            _are_versions(one, other)
+            or _are_halves(one, other)
+            or (is_loose and (_are_parallel(one, other) or _are_passed_through(one, other)))
         ):
             yield one, other
 
@@ -101,6 +103,24 @@ def _are_halves(one: SharedList, other: SharedList) -> bool:
         and len(first.items) == len(second.items)
         and first.end <= second.start
         and _BETWEEN_HALVES.fullmatch(first.code, first.end, second.start) is not None
+    )
+
+
+def _are_passed_through(one: SharedList, other: SharedList) -> bool:
+    """Whether a library's function matches its arguments to the other list, as with `a, b = gather(get_a(), get_b())`.
+
+    So does `row.Scan(&a, &b)` after a query for those columns.
+    """
+    call, rest = (one, other) if one.merged.role is Role.ARGUMENTS else (other, one)
+    a, b = call.merged, rest.merged
+    is_unpacked = b.role is Role.UNPACKING and not a.names.isdisjoint(b.names)
+    return (
+        a.role is Role.ARGUMENTS
+        and (is_unpacked or b.head.upper().endswith(b"SELECT"))
+        and one.file == other.file
+        and a.document.place_at(a.start) == b.document.place_at(b.start)
+        and len(a.items) == len(b.items)
+        and _add_like_names(one, other)
     )
 
 

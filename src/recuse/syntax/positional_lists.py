@@ -23,23 +23,31 @@ _REACH = 200  # bytes that are read on each side of a list
 _WORD_OR_SIGN = re.compile(rb"\w+|\S")
 _GENERICS = rb"(?:(?:::)?<[^()]*>|\[[^()]*\])?"
 _CALLEE = re.compile(rb"(?:(\w+)(?:\(\))?(?:\.|::|->))?(\w+)!?%b$" % _GENERICS)
+_MADE = re.compile(rb"\bmake_(?:unique|shared)<(?:\w+::)*(\w+)>$")
 _BEFORE_PARAMETERS = re.compile(rb"%b\s*(?:[=:]\s*(?:async|function|func|lambda|\s)*)?" % _GENERICS)
 _BEFORE_BODY = re.compile(rb"\s*(?:async\s*)?(?:\{|=>)")
 _RETURNED = re.compile(rb"\b(?:return|yield)(?:\s*(?:Ok|Some|[\w:]*(?i:tuple|pair)|array)?\(?)$|=>$")
 _ASSIGNED = re.compile(rb"(\w+)\s*:?=$")
-_RESULT_TYPE = re.compile(rb"\)\s*(?:(?:->|:)\s*\w*)?$")
+_RESULT_TYPE = re.compile(rb"\)\s*(?:(?:->|:)\s*(?!base$|this$|super$)\w*)?$")
 _LAST_VALUE = re.compile(rb"\)?\s*(?:\}|end\b)")
 _UNPACKED = re.compile(rb"\s*(?::[^=\n]+)?(?::?=(?![=>])|<-|(?:in|of)\b)\s*(.*)")
 _PATTERN = re.compile(rb"(?:^|\W)(?:let|const|var|val|auto&*|local|for|list|tie|Ok|Some)\s*\(?$|^$")
 _BUILDER = re.compile(rb"(?:as|mutable|array)?(?:[Ll]ist|[Aa]rray|[Tt]uple|[Vv]ec|Seq)?(?:[Oo]f)?")
-_UNORDERED = re.compile(rb"(?:\b(?:in|except|case|import|use)|(?:\b(?:frozen)?s|S)et(?:Of|\.of)?\(?)$")
+_COLLECTION = re.compile(rb"List|Array|Stream|Vec|Seq|Tuple|Pair")
+_UNORDERED = re.compile(
+    rb"(?:(?<![\w.>])(?:in|except|case|import|use|(?:frozen)?set\(|setOf|Set|dict\(|new Map\()"
+    rb"|(?:\b|[a-z])Set(?:Of|\.of|\()|\b(?:Literal|Union)|\bisinstance\([^(]*,)$"
+)
 _ENUM = re.compile(rb"\benum\b[^=]*$|^class\b.*(?:Enum|Flag)\b")
-_RECORD = re.compile(rb"\b(?:struct|class|record)\b[^=]*$")
+_RECORD = re.compile(rb"\b(?:struct|class|record)\b[^=]*$|\bnamedtuple\(")
 _FIELD = re.compile(rb"[^\W\d][^(=\n]*(?:=.*|\(\*.*|\bfunc\(.*)?")
-_KEYED = re.compile(rb"""(?:\.?\$?\w+|\[[^]]*\]|"[^"]*"|'[^']*')\s*(?:=(?!=)|:(?![:=]))""")
+_KEYED = re.compile(rb"""(?:\.?\$?\w+|\[[^]]*\]|"[^"]*"|'[^']*')\s*(?:=>|=(?!=)|:(?![:=]))|[\w.:]+\s*=>""")
 _NUMBERED = re.compile(rb"[^=(]*=(?!.*\b(?:auto|iota)\b)")
 _SELECTED = re.compile(rb"(?is)\bSELECT\s+(?:DISTINCT\s+)?(.*?)(?=\bFROM\b|;|\Z)")
-_CONSTRUCTORS = frozenset(b"__init__ __construct constructor initialize init new super".split())
+_ALSO_FUNCTIONS = frozenset((b"init", b"initialize"))  # are constructors in some languages only
+_CONSTRUCTORS = frozenset(b"__init__ __construct constructor new".split()) | _ALSO_FUNCTIONS
+_OWN_CLASS = frozenset(b"self Self this cls static".split())
+_BASE_CLASS = frozenset(b"super parent base".split())
 
 Wanted = Callable[[int, int], bool]
 """Whether the bytes from one offset to another are of interest."""
@@ -102,16 +110,22 @@ class PositionalList:
             return not _NUMBERED.match(self.code[start:end])
         if node and (order.is_keyed(self.document, node) or order.freedom(self.document, node)):
             return False
-        return self.role in (Role.FIELDS, Role.UNPACKING) or not _KEYED.match(self.code[start:end])
+        if self.role in (Role.FIELDS, Role.UNPACKING) or not (key := _KEYED.match(self.code[start:end])):
+            return True
+        is_lambda = node is not None and ("lambda" in node.type or "function" in node.type)
+        return is_lambda and key[0].endswith(b"=>")
 
     @lazy
     def _reading(self) -> tuple[Role | None, set[bytes]]:
         if not self.has_commas and not self._type_role():
             return None, set()
         head, tail = self.head, self.code[self.end : self.end + _REACH]
-        place = [name.rpartition(".")[2].encode() for name in self.document.place_at(self.start)]
+        place = self._place
+        if self._is_of_enum_constant():
+            return Role.ARGUMENTS, set(place)
         if self.opener != b"[" and (defined := self._defined_name(tail)):
-            return Role.PARAMETERS, set(place[-2:-1]) if defined in _CONSTRUCTORS else {defined}
+            constructor = set(place[-2:-1]) | (_ALSO_FUNCTIONS & {defined})
+            return Role.PARAMETERS, constructor if defined in _CONSTRUCTORS else {defined}
         if role := self._type_role():
             return role, words([head, *re.findall(rb"^\s*(\w+);", tail)])
         if self.node and order.is_set(self.document, self.node):
@@ -131,9 +145,21 @@ class PositionalList:
             return None, set()
         is_value = not self.opener and head.upper().endswith((b"=", b"SELECT"))
         callee = None if is_value or self.opener in (b"[", b"{") else _CALLEE.search(lead)
-        if callee and not _BUILDER.fullmatch(callee[2]):
-            return Role.ARGUMENTS, self._with_originals(self._called(callee[1], callee[2]))
+        if callee and not _is_builder(callee[1], callee[2]):
+            called = self._called(callee[1], callee[2]) | set(_MADE.findall(lead))
+            return Role.ARGUMENTS, self._with_originals(called)
         return (Role.TABLE, words([self._outermost_head()])) if self.opener or is_value else (None, set())
+
+    @lazy
+    def _place(self) -> list[bytes]:
+        """The names of the classes and functions around it."""
+        return [name.rpartition(".")[2].encode() for name in self.document.place_at(self.start)]
+
+    def _is_of_enum_constant(self) -> bool:
+        """Whether it gives a constant's values to the constructor of its enum, as in `RED(255, 0, 0)`."""
+        body = self.node and self.node.parent and self.node.parent.parent
+        roles = self.document.language.roles
+        return body is not None and self.opener == b"(" and body.type in roles.sequences & roles.declaring
 
     def _defined_name(self, tail: bytes) -> bytes:
         """The function whose parameters these are, if any."""
@@ -174,11 +200,17 @@ class PositionalList:
         return is_header and self.opener != b"{" and bool(_RESULT_TYPE.search(self.head))
 
     def _called(self, qualifier: bytes | None, name: bytes) -> set[bytes]:
-        """A constructor goes by its class. With `super`, that is named in the header of the class around."""
+        """A constructor goes by its class. `init` may also be a plain function, unless it is called on a class."""
         if name not in _CONSTRUCTORS:
-            return {name}
-        if qualifier not in (None, b"super", b"parent"):
-            return {qualifier or name}
+            return {name} | self._class_meant_by(name)
+        owner = qualifier or b"self"
+        is_on_class = owner[:1].isupper() or owner in _BASE_CLASS
+        return {owner, *self._class_meant_by(owner), *(() if is_on_class else _ALSO_FUNCTIONS & {name})}
+
+    def _class_meant_by(self, word: bytes) -> set[bytes]:
+        """For `this`, the class around. For `super`, the words in its header, of which one is the base class."""
+        if word not in _BASE_CLASS:
+            return set(self._place[-2:-1] if word in _OWN_CLASS else ())
         place = self.document.place_at(self.start)[:-1]
         headers = (
             self.document.source(it.node).partition(b"\n")[0] for it in self.document.named.get(place, ())
@@ -213,6 +245,11 @@ def lists_in(document: Document, is_wanted: Wanted) -> Iterator[PositionalList]:
     for start, end, kind in document.spans:
         if kind in ("string", "quoted", "verbatim") and is_wanted(start, end):
             yield from _bracketed(document, code, code[start:end], start)
+
+
+def _is_builder(qualifier: bytes | None, name: bytes) -> bool:
+    """Whether the call makes a list of its arguments, as `listOf` and `List.of` do and `Money.of` does not."""
+    return bool(_BUILDER.fullmatch(name) and (not qualifier or _COLLECTION.search(qualifier)))
 
 
 def _line_before(code: bytes, offset: int) -> bytes:
