@@ -108,7 +108,7 @@ def argument_mismatch(
     noun: str = "parameter",
 ) -> Mismatch | None:
     """Why the parameters do not take the arguments. `rules` are the function's, and `dialect` the caller's."""
-    positional, keywords, spread, trailing = arguments
+    positional, keywords, spread, trailing, _ = arguments
     given = len(positional)
     named = {p.name for p in signature.parameters if not (rules.hash_arguments and p.positional)}
     if rules.hash_arguments and keywords and not named and not signature.more_keywords:

@@ -44,6 +44,8 @@ def _is_command(mention: Mention) -> bool:
         "scripts/"
     ):
         return False
+    if mention.name in (b"node", b"npm", b"pnpm", b"yarn"):  # whatever runs the script has these
+        return False
     successor = rb'"[@\w/-]*%b(?:[\d/-][\w/-]*)?": *"[~^\d]' % re.escape(mention.name)
     is_replaced = mention.tree is mention.merge.result and re.search(successor, mention.read(mention.path))
     return bool(_COMMAND.search(mention.before) and mention.after[:1] in b' "' and not is_replaced)

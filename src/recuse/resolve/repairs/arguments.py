@@ -123,7 +123,7 @@ def _new_names(old: Signature, new: Signature) -> dict[bytes, bytes] | None:
 
 def _by_parameter(rules: ScopeRules, use: Use, signature: Signature) -> dict[bytes, Node] | None:
     """The arguments that go to a parameter, by its name. None where that cannot be told."""
-    positional, _, spread, _ = arguments_of(rules, use.call[0])
+    positional, _, spread, _, _ = arguments_of(rules, use.call[0])
     listed = argument_list(use.call[0])
     if spread or not listed or "argument" not in listed.type:
         return None

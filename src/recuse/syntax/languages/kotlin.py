@@ -88,6 +88,7 @@ def _arguments(call: Node) -> Arguments:
         [text_of(parts(it)[0]) for it in listed[bare:]],
         any(follow(it, "spread_expression") for it in listed),
         any(follow(it, "annotated_lambda") for it in (call, outer)),
+        listed[bare:],
     )
 
 

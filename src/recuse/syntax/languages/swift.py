@@ -13,7 +13,7 @@ from recuse.syntax.language import (
 )
 from recuse.syntax.node_paths import NodePaths, NodeTypes, field, follow
 from recuse.syntax.node_roles import NodeRoles
-from recuse.syntax.symbols.facts import FactRules
+from recuse.syntax.symbols.facts import FactRules, built_in_types
 from recuse.syntax.symbols.modules import Extent, nowhere
 from recuse.syntax.symbols.scope_rules import BLOCK, BRACKETS, ScopeRules, SymbolKind
 from recuse.syntax.symbols.signatures import (
@@ -72,8 +72,9 @@ def _signature(function: Node) -> Signature:
         label = text_of(field(node, "external_name", "name"))
         is_variadic |= (repeats := bool(follow(node, "'...")))
         has_default = bool(node.next_sibling and node.next_sibling.type == "=")
+        kind = b"".join(map(text_of, follow(node, "':/>>")))
         parameters.append(
-            Parameter(b"" if label == b"_" else label, b"", repeats or has_default, label == b"_")
+            Parameter(b"" if label == b"_" else label, kind, repeats or has_default, label == b"_")
         )
     return Signature(sorted(parameters, key=lambda it: not it.positional), is_variadic, False, 0)
 
@@ -102,7 +103,9 @@ def _arguments(call: Node) -> Arguments:
     closures = [it for node in (*follow(call, suffix), *outer) for it in follow(node, "lambda_literal")]
     labels = [text_of(field(it, "name")) for it in listed]
     bare = [it for it, label in zip(listed, labels, strict=True) if not label]
-    return Arguments(bare, list(filter(None, labels)), False, len(closures))
+    return Arguments(
+        bare, list(filter(None, labels)), False, len(closures), [it for it in listed if it not in bare]
+    )
 
 
 _CLASSES = "class_declaration,protocol_declaration"
@@ -122,6 +125,14 @@ _FACTS = FactRules(
     variants=NodePaths("class_declaration/body/enum_entry/name"),
     cases=NodePaths("switch_statement/switch_entry/switch_pattern|default_keyword"),
     exhaustive=NodePaths("switch_statement/."),
+    has_shorthands=True,
+    types=built_in_types(
+        string=rb"String\??",
+        integer=rb"U?Int\d*\??",
+        fraction=rb"(?:Double|Float)\??",
+        boolean=rb"Bool\??",
+        other=rb"URL|UUID|Date|\[.*\]",
+    ),
 )
 
 _SCOPES = ScopeRules(

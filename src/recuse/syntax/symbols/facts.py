@@ -105,6 +105,7 @@ class FactRules:
     types: Mapping[Literal, bytes] = field(default_factory=dict)  # patterns of the types that take each kind
     repeated: bytes = rb"(?!)"  # finds the words of a method's head that an override must have too
     enforces_types: bool = True
+    has_shorthands: bool = False  # one type has several spellings, as `[Int]` and `Array<Int>` are
     coerces: bool = False  # an argument of another built-in type may still be taken
     converts: bool = (
         False  # a variable may be copied or converted where a constructor or a type does not take it

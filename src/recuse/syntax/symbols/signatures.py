@@ -1,7 +1,7 @@
 """Parameters and arguments, in a form that no language has a part in."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -42,6 +42,7 @@ class Arguments(NamedTuple):
     keywords: list[bytes]
     spread: bool  # there may be any others
     trailing: int = 0  # closures after the brackets, each for a parameter that is left
+    labelled: Sequence[Node] = ()  # the arguments that have the keywords, where those are known
 
 
 ANY_SIGNATURE = Signature([], True, True, 0)
@@ -155,13 +156,14 @@ def arguments_of(rules: ScopeRules, call: Node) -> Arguments:
     listed = argument_list(call)
     if listed and "argument" not in listed.type:  # a generator or a template string
         return Arguments([listed], [], listed.type in rules.calls.templates)
-    positional, keywords, spread = [], [], False
+    positional, labelled, spread = [], [], False
     for node in parts(listed) if listed else ():
         inner = node.named_children[0] if node.type in rules.calls.wrappers and node.named_children else node
         if inner.type in rules.calls.spreads:
             spread = True
-        elif label := label_of(rules, node):
-            keywords.append(label)
+        elif label_of(rules, node):
+            labelled.append(node)
         elif _is_item(rules, node):
             positional.append(node)
-    return Arguments(positional, keywords, spread or bool(listed and listed.has_error))
+    keywords = [label_of(rules, it) for it in labelled]
+    return Arguments(positional, keywords, spread or bool(listed and listed.has_error), labelled=labelled)

@@ -111,7 +111,12 @@ def _is_fixed(site: Site, symbol: Symbol) -> bool:
     is_getter = facts.setters.text and any(map(facts.getters.first, symbol.nodes))
     is_getter = is_getter and not any(map(facts.setters.first, symbol.nodes))
     if is_function(symbol):
-        return bool(is_getter)
+        through = (
+            site.resolver.definitions(site.outline, site.use.qualifier).symbols if site.use.qualifier else []
+        )
+        return bool(is_getter) and all(
+            it.kind is not SymbolKind.CLASS for it in through
+        )  # else it is replaced
     is_constant = is_getter or re.search(facts.constant, _modifiers(symbol))
     return bool(is_constant and ((symbol.value and not is_getter) or not _may_initialize(site, symbol)))
 

@@ -13,7 +13,7 @@ from recuse.syntax.node_paths import parts
 from recuse.syntax.symbols.facts import Literal, literal_kind
 from recuse.syntax.symbols.outline import ImportedName, Symbol, name_of
 from recuse.syntax.symbols.scope_rules import SymbolKind
-from recuse.syntax.symbols.signatures import Signature, is_function, signature_of, text_of
+from recuse.syntax.symbols.signatures import Arguments, Signature, is_function, signature_of, text_of
 from recuse.syntax.tokens import words
 
 _NOT_THE_TYPE = re.compile(rb"[&*]|\b(?:mut|dyn|impl|readonly) |\b(?:Box|Rc|Arc|Readonly)<")
@@ -23,8 +23,7 @@ _SPELLING = re.compile(rb"^:|(?:\w+(?:\.|::))+|'\w+[ ,]*|<>|[?\s]")  # qualifier
 
 def argument_types(site: Site) -> Iterator[Demand]:
     if site.facts.types and site.call and (callees := site.callees):
-        arguments = [(it, _kinds(site, it)) for it in site.call.arguments.positional]
-        refusals = [_refusal(site, arguments, it.signature) for it in callees]
+        refusals = [_refusal(site, site.call.arguments, it.signature) for it in callees]
         sure = site.is_sure and site.facts.enforces_types and not site.facts.coerces
         yield Demand(callees[0].symbol, refusals[0] if all(refusals) else "", sure)
 
@@ -41,10 +40,12 @@ def _kinds(site: Site, argument: Node) -> set[Literal]:
     return set() if site.facts.converts else site.facts.kinds_of(text_of(symbols[0].type)) - {Literal.OTHER}
 
 
-def _refusal(site: Site, arguments: list[tuple[Node, set[Literal]]], signature: Signature) -> str:
-    for (argument, given), parameter in zip(arguments, signature.positional, strict=False):
+def _refusal(site: Site, arguments: Arguments, signature: Signature) -> str:
+    values = dict(zip(arguments.keywords, (parts(it)[-1] for it in arguments.labelled), strict=False))
+    named = ((values[it.name], it) for it in signature.parameters if it.name in values)
+    for argument, parameter in (*zip(arguments.positional, signature.positional, strict=False), *named):
         taken = site.facts.kinds_of(parameter.type)
-        if given and taken and given.isdisjoint(taken):
+        if taken and (given := _kinds(site, argument)) and given.isdisjoint(taken):
             return f"call passes `{text(argument.text)}` where `{text(parameter.type.lstrip(b':'))}` now is"
     return ""
 
@@ -113,7 +114,7 @@ def _clash(site: Site, method: Symbol, base: Symbol, pair: tuple[bytes, bytes], 
     rules, (own, asked) = site.outline.rules, pair
     own_kinds, asked_kinds = map(site.facts.kinds_of, pair)
     same_name = own.partition(b"<")[0] == asked.partition(b"<")[0]
-    if not rules.typed:
+    if not rules.typed or site.facts.has_shorthands:
         return bool(own_kinds and asked_kinds) and own_kinds.isdisjoint(asked_kinds)
     if is_result and not rules.exact_types:  # it may be a subtype
         return bool(own_kinds and asked_kinds) and not same_name
