@@ -125,6 +125,7 @@ _INTEGERS = rb"u?int\d*|byte|rune"
 
 _FACTS = FactRules(
     bodies=(rb"\n(?:type |\t)(\w++)(?:\[.*\])? struct \{(%b)" % BLOCK,),
+    assigned=NodePaths("assignment_statement/left/0"),
     fields=_fields,
     constructed=NodePaths(
         """composite_literal/type composite_literal/type/element composite_literal/type/value

@@ -27,6 +27,7 @@ READERS: tuple[tuple[str, Reader], ...] = (
     ("abstract", constructions.anonymous_class),
     ("cases", switches.cases),
     ("type", types.argument_types),
+    ("given", types.given_literal),
     ("override", types.override_types),
 )
 

@@ -17,6 +17,7 @@ from recuse.syntax.symbols.signatures import Arguments, Signature, is_function, 
 from recuse.syntax.tokens import words
 
 _NOT_THE_TYPE = re.compile(rb"[&*]|\b(?:mut|dyn|impl|readonly) |\b(?:Box|Rc|Arc|Readonly)<")
+_GIVEN = re.compile(rb"\s*[:=]\s*(.*)")
 _TYPE_NAME = re.compile(rb"(\w+)(?![\w|&])")
 _SPELLING = re.compile(rb"^:|(?:\w+(?:\.|::))+|'\w+[ ,]*|<>|[?\s]")  # qualifiers, lifetimes and nullability
 
@@ -26,6 +27,20 @@ def argument_types(site: Site) -> Iterator[Demand]:
         refusals = [_refusal(site, site.call.arguments, it.signature) for it in callees]
         sure = site.is_sure and site.facts.enforces_types and not site.facts.coerces
         yield Demand(callees[0].symbol, refusals[0] if all(refusals) else "", sure)
+
+
+def given_literal(site: Site) -> Iterator[Demand]:
+    """A literal that is given to a field, as in `Config{Port: 80}` or `config.port = 80`, must be of its type."""
+    if site.facts.converts or not (site.use.is_key or site.facts.assigned.up(site.whole)):
+        return
+    pair = next((it for it in site.whole[1:] if len(parts(it)) > 1), None)
+    sign = _GIVEN.fullmatch(site.outline.text, site.node.end_byte, pair.end_byte) if pair else None
+    if sign and (kind := literal_kind(sign[1])) and len(symbols := site.found.symbols) == 1:
+        declared = text_of(symbols[0].type).lstrip(b":")
+        taken = site.facts.kinds_of(declared)
+        unmet = f"code gives it `{text(sign[1])}`, and it is now `{text(declared)}`"
+        sure = site.found.sure and site.facts.enforces_types and not site.facts.coerces
+        yield Demand(symbols[0], unmet if taken and kind not in taken else "", sure)
 
 
 def _kinds(site: Site, argument: Node) -> set[Literal]:
