@@ -333,7 +333,7 @@ _SCOPES = ScopeRules(
         "arguments": _raises("TypeError"),
         "missing": _raises("AttributeError|NameError|ImportError|ModuleNotFoundError"),
     },
-    dynamic_class=rb"def __getattr|setattr\((?:self|cls)|__dict__\.update|__slots__",
+    dynamic_class=rb"def __[gs]etattr|setattr\((?:self|cls)|__dict__\.update|__slots__",
     dynamic_module=rb"\ndef __getattr__|globals\(\)(?:\[|\.update)|sys\.modules\[__name__\]",
     contract=rb"@(?:abc\.)?abstract(?:.*+\n\s*+@)*+.*+\n.*+",
 )

@@ -102,7 +102,9 @@ def assignment(site: Site) -> Iterator[Demand]:
             if all(_is_fixed(site, it) for it in symbols)
             else ""
         )
-        yield Demand(symbols[0], unmet, site.found.sure)
+        rules, holder = symbols[0].outline.rules, symbols[0].scope
+        has_hook = is_function(symbols[0]) and holder and rules.says(rules.dynamic_class, holder.text or b"")
+        yield Demand(symbols[0], unmet, site.found.sure and not has_hook)
 
 
 def _is_fixed(site: Site, symbol: Symbol) -> bool:

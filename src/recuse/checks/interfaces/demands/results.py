@@ -94,7 +94,8 @@ def number_of_values(site: Site) -> Iterator[Demand]:
     count = _count(function, may_return_nothing=bool(targets))
     if not targets:
         unmet = f"code {misuse} its result, which is now a tuple" if count and count > 1 else ""
-        yield Demand(function, unmet, site.is_sure)
+        may_be_named = misuse != "tests" and not all(map(site.facts.tuples.down, _returned(function)))
+        yield Demand(function, unmet, site.is_sure and not (unmet and may_be_named))
     elif count is None:
         yield Demand(function, "", site.is_sure)
     else:
