@@ -19,6 +19,8 @@ def objections(path, text, source=""):
         ("a.py", "def f():\n    raise Error(\n        1)\n    # why\n    g()\n"),
         ("a.go", "package a\nfunc f() int {\n\treturn 1\n\tg()\n}\n"),
         ("a.c", "int f() {\n  return 1;\n  g();\n}\n"),
+        ("a.py", "def f():\n    # this or\n    return 1\n    g()\n"),
+        ("a.py", "def f():\n    return [\n        a\n        for a in b if a]\n    g()\n"),
         ("a.ts", "function f() {\n  throw e;\n  g();\n}\n"),
         ("a.rs", "fn f() {\n  return 1;\n  g();\n}\n"),
         ("a.rb", "def f\n  return 1\n  g\nend\n"),
@@ -42,9 +44,20 @@ def test_unreachable_unless_a_side_had_it_so(path, text):
         ("a.rb", "def f\n  return 1 if x\n  g\nend\n"),
         ("a.rb", "def f\n  raise Error unless x\n  g\nend\n"),
         ("a.py", 'def f():\n    """\n    return 1\n    """\n    g()\n'),
+        ("a.rb", "def f\n  raise Error.new(\n    1\n  ) if x\n  g\nend\n"),
+        ("a.rb", "def f\n  raise Error,\n    'why' unless x\n  g\nend\n"),
+        ("a.sh", "exec 2>&1\necho a\n"),
+        ("a.sh", "test -f a ||\nexit 1\necho a\n"),
+        ("a.lua", "for i = 1, 2 do\n  goto continue\n  ::continue::\n  g()\nend\n"),
         ("a.go", "package a\nfunc f() {\n\traise(1)\n\tg()\n}\n"),
         ("a.c", "int f() {\n  /*\n  return 1;\n  */\n  g();\n}\n"),
     ],
 )
 def test_reachable(path, text):
     assert objections(path, text) == []
+
+
+def test_a_line_that_was_dead_on_both_sides_is_still_merged(fork):
+    code = "def f():\n    return 0\n    g(a{})\n".format
+    fork.diverge(*({"a.py": code(it)} for it in ("", ", b=1", ", c=2")))
+    assert fork.plan().blocking == []

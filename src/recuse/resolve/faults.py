@@ -74,8 +74,17 @@ def _unreachable(parents: list[Document], result: Document, lines: range) -> Ite
         return tuple(document.lines[n].strip().decode(errors="replace") for n in numbers)
 
     near = [pair for pair in sorted(control_flow(result).dead.items()) if any(n in lines for n in pair)]
-    known = {texts(it, *pair) for it in parents for pair in control_flow(it).dead.items()} if near else set()
-    first = {jump: line for line, jump in reversed(near) if texts(result, line, jump) not in known}
+    known = [{texts(it, *pair) for pair in control_flow(it).dead.items()} for it in parents if near]
+
+    def is_old(*pair: int) -> bool:
+        """A line that no parent has may be merged from one that was dead, or a jump, in each."""
+        own = texts(result, *pair)
+        kept = [at for at in (0, 1) if any(result.lines[pair[at]].strip() in it.copies for it in parents)]
+        if len(kept) == 1:
+            return all(any(it[kept[0]] == own[kept[0]] for it in dead) for dead in known)
+        return any(own in dead for dead in known)
+
+    first = {jump: line for line, jump in reversed(near) if not is_old(line, jump)}
     for jump, line in sorted(first.items()):
         what = "`{}`, which can never run because of `{}`".format(*texts(result, line, jump))
         yield Fault([range(line, line + 1), range(jump, jump + 1)], what)

@@ -16,12 +16,13 @@ from recuse.syntax.tokens import has_word
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|el|endif).*", re.MULTILINE)
 _BARE_HEADER = re.compile(rb"\s*(?:\} *)?(?:(?:else +)?(?:if|while|for) *\(.*\)|else)\s*")
 _JUMP = re.compile(
-    rb"^[ \t]*(?:(?:return|raise|throw|break|continue|goto|exit|next(?=\r?$)|exec(?= +[\w$\"./]))(?![\w.:-])"
+    rb"^[ \t]*(?:(?:return|raise|throw|break|continue|goto|exit|next(?=\r?$)|exec(?= +(?!\d+[<>])[\w$\"./]))(?![\w.:-])"
     rb"(?! *(?:[-+*/|]?=|,))"
     rb"|(?:panic!?|unreachable!|abort|die|log\.Fatal\w*|(?:os|sys|System|\w*:*process)[.:]+[Ee]xit)\()",
     re.MULTILINE,
 )
 _CONDITION_AFTER = re.compile(rb"""(?:"[^"]*"|'[^']*'|[^"'#])*? (?:if|unless) (?!.* else\b)(?!.*[{(]\s*$)""")
+_CONDITION_BEFORE = re.compile(rb"(?:&&|\|\||\?:|\b(?:and|or))[ \t\\]*\r?$")
 _SECTION = re.compile(rb"\[|FROM |Host |#+ ")
 _NEVER = re.compile(
     rb"^[ \t]*(?:\} *else +)?(?:if|elif|while)[ (]+(?:false|False|0)(?:[ )]*(?:[:{;]|then|\r?$)| +(?:&&|and) )",
@@ -29,7 +30,8 @@ _NEVER = re.compile(
 )
 _NEVER_COMPILED = re.compile(rb"[ \t]*#[ \t]*if +\(?(?:0|false)\)?\s*(?:/[/*].*)?\s*")
 _ENTRY_POINT = re.compile(
-    rb"(?:case|default|when|else|elif|elsif|rescue|ensure|end|fi|done|esac|function|async function|fn)\b|#|;;|\w+:"
+    rb"(?:case|default|when|else|elif|elsif|rescue|ensure|end|fi|done|esac|function|async function|fn)\b"
+    rb"|#|;;|(?:::)?\w+:"
 )
 _EXIT = re.compile(rb"^[ \t]*(?:exit(?: \d+)?|return\(\))[ \t]*\r?$", re.MULTILINE)
 _CATCH_ALL = re.compile(
@@ -176,7 +178,7 @@ class ControlFlow:
     def _after_jump(self, jump: int) -> Iterator[int]:
         """The rest of its block, and of the block around an `if` that ends in a jump whichever branch runs."""
         text = self.document.lines[jump]
-        if _CONDITION_AFTER.match(text) or self._bare_header(jump):
+        if self._is_conditional(jump):
             return
         if text.lstrip().startswith(b"raise") and not _has_raise(self.document.language):
             return
@@ -184,6 +186,21 @@ class ControlFlow:
         header = self.document.indentation.parents[jump]
         if header >= 0 and self._ends_every_branch(header):
             yield from self._rest_of_block(header)
+
+    def _is_conditional(self, jump: int) -> bool:
+        """Whether the jump's own statement has a condition: on the line above, or after it on its last line."""
+        document, lines = self.document, self.document.lines
+        above = jump and _CONDITION_BEFORE.search(lines[jump - 1])
+        end = document.starts[jump - 1] + above.start() if above else 0
+        if self._bare_header(jump) or (above and not document.spans_in(end, end + 1)):
+            return True
+        last = jump
+        while last + 1 < len(lines) and _goes_on(lines[jump], lines[last + 1]):
+            last += 1
+        if last == jump or not (after := _CONDITION_AFTER.match(lines[last])):
+            return _CONDITION_AFTER.match(lines[jump]) is not None
+        before = b"".join([*lines[jump:last], after[0]])  # within brackets, the `if` is a comprehension's
+        return sum(map(before.count, b"([{")) == sum(map(before.count, b")]}"))
 
     def _rest_of_block(self, statement: int) -> Iterator[int]:
         """The lines after a statement, to the end of its block or a label."""
@@ -249,6 +266,14 @@ class ControlFlow:
             if text and text != b"{" and not is_inside:
                 return
             yield line
+
+
+def _goes_on(first: bytes, line: bytes) -> bool:
+    """Whether the line is still part of the statement that starts on the first."""
+    deeper = width_of(line) - width_of(first)
+    return not line.isspace() and (
+        deeper > 0 or (deeper == 0 and line.lstrip().startswith((b")", b"]", b"}")))
+    )
 
 
 def _has_raise(language: Language) -> bool:
