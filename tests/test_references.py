@@ -177,6 +177,7 @@ def test_jobs(fork):
             [(BLOCKS, "  a:\n    needs: test")],
         ),
         *edits("Dockerfile", "FROM go AS make\n", "FROM go AS build\n", stages),
+        *edits("Dockerfile", "FROM go AS Make\n", "FROM go AS make\n", [(None, "COPY --from=Make /a /a")]),
         *edits(".gitlab-ci.yml", old[2:], new[2:], gitlab),
         *edits("compose.yaml", f"services:\n{old}", f"services:\n{new}", compose),
     ]
@@ -185,6 +186,11 @@ def test_jobs(fork):
 
 def manifest(script, dependency):
     tables = {"scripts": {"clean": script}, "devDependencies": {dependency: "^1"}}
+    return {"package.json": json.dumps(tables, indent=2)}
+
+
+def built(build, dependency, clean="x"):
+    tables = {"scripts": {"clean": clean, "test": "y", "build": build}, "devDependencies": {dependency: "^1"}}
     return {"package.json": json.dumps(tables, indent=2)}
 
 
@@ -205,7 +211,15 @@ def test_dependencies(fork):
         (ADVISES, npm[0], use, npm[1] | {"yarn.lock": '"@a/b@^1":\n  version "1.0.0"\n'}),
         *uses(*npm, [(BLOCKS, "A.vue", "<script>\nimport b from '@a/b'\n</script>")]),
         *uses(*npm, [(ADVISES, "A.vue", "<script>\n// import b from '@a/b'\n</script>")]),
-        (BLOCKS, manifest("x", "rimraf"), manifest("x && rimraf dist", "rimraf"), manifest("x", "del")),
+        *uses(*npm, [(ADVISES, "A.vue", "<template>\n<pre>import b from '@a/b'</pre>\n</template>")]),
+        (
+            BLOCKS,
+            built("rimraf a", "rimraf"),
+            built("rimraf a", "rimraf", "x && rimraf b"),
+            built("rm a", "del"),
+        ),
+        (ADVISES, manifest("x", "mkdir"), manifest("mkdir dist", "mkdir"), manifest("x", "del")),
+        (ADVISES, built("tsc", "tsc"), built("tsc", "tsc", "tsc -b"), built("tsc", "typescript")),
         (None, manifest("x", "rimraf"), manifest("echo rimraf", "rimraf"), manifest("x", "del")),
         (None, manifest("x", "biome"), manifest("biome lint", "biome"), manifest("x", "@biomejs/biome")),
         *uses(*npm, [(None, "a.js", 'require("events"); require("@a/bc"); f("@a/b");')]),

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from posixpath import basename, dirname
 
 from recuse.checks.references.kind import Kind, Mention, Scope, keys_under
+from recuse.core.sides import Side
 from recuse.syntax.document import Document
 
 _SCRIPTS = re.compile(r"\.(?:[cm]?[jt]sx?|vue|svelte|astro)$")
 _JS_IMPORT = re.compile(rb"""(?:\b(?:from|import)\s*|\b(?:require(?:\.resolve)?|import)\s*\(\s*)["']$""")
-_COMMAND = re.compile(rb'(?:":\s*"|&&|\|\||;)\s*(?:\w+=\S+\s+)*$')
+_BEFORE_COMMAND = rb'(?:":\s*"|&&|\|\||;)\s*(?:\w+=\S+\s+)*'
 _NODE_MODULES = (  # packages of these names stand in for Node's own in a browser
     b"assert buffer console constants crypto domain events fs http https module net os path process punycode "
     b"querystring readline stream string_decoder sys timers tty url util vm zlib"
@@ -35,7 +36,9 @@ def _package(mention: Mention) -> Scope | None:
     changed = [it.path for it in mention.merge.files if basename(it.path) == "package.json"]
     is_member = any(re.search(rb'"name": *"%b"' % name, mention.read(path)) for path in changed)
     is_provided = is_member or any(re.search(provided, mention.read(path)) for path in manifests + others)
-    return Scope(manifests, not is_provided and (is_command or _is_code(mention)))
+    return Scope(
+        manifests, not is_provided and (_went_with_package(mention) if is_command else _is_code(mention))
+    )
 
 
 def _is_command(mention: Mention) -> bool:
@@ -48,13 +51,26 @@ def _is_command(mention: Mention) -> bool:
         return False
     successor = rb'"[@\w/-]*%b(?:[\d/-][\w/-]*)?": *"[~^\d]' % re.escape(mention.name)
     is_replaced = mention.tree is mention.merge.result and re.search(successor, mention.read(mention.path))
-    return bool(_COMMAND.search(mention.before) and mention.after[:1] in b' "' and not is_replaced)
+    return bool(
+        re.search(_BEFORE_COMMAND + b"$", mention.before) and mention.after[:1] in b' "' and not is_replaced
+    )
+
+
+def _went_with_package(mention: Mention) -> bool:
+    """Whether a side also took the command out of its scripts. If not, the system or another package may offer it."""
+    inputs, command = mention.merge.inputs, _BEFORE_COMMAND + re.escape(mention.name) + rb'[ "]'
+    trees = (inputs[Side.OURS].base, *(inputs[side].tree for side in Side))
+    base, *sides = (re.search(command, inputs.documents.text(it.get(mention.path)) or b"") for it in trees)
+    return bool(base) and not all(sides)
 
 
 def _is_code(mention: Mention) -> bool:
     """Whether the import is in no comment or string. The script of a component is one span, so its line must tell."""
-    if mention.line.document.language.script:
-        return not mention.line.is_prose_at(mention.column) and not re.search(rb"//|^\s*/?\*", mention.before)
+    document = mention.line.document
+    if document.language.script:
+        before = document.text[: document.starts[mention.line.number]] + mention.before
+        is_comment = mention.line.is_prose_at(mention.column) or re.search(rb"//|^\s*/?\*", mention.before)
+        return before.rfind(b"<script") > before.rfind(b"</script") and not is_comment
     return mention.line.kind_at(mention.column - 2) == ""
 
 

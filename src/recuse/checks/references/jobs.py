@@ -65,7 +65,11 @@ def _stage(mention: Mention) -> Scope | None:
     """Docker takes an unknown stage for an image, and tries to pull it."""
     is_named = re.search(rb"(?i)(?:^\s*FROM\s+(?:--\S+\s+)*|(?:--|,)from=)$", mention.before)
     is_whole = re.match(rb"[\s,]|$", mention.after)
-    return Scope([mention.path]) if is_named and is_whole and re.search(DOCKERFILE, mention.path) else None
+    if not (is_named and is_whole and re.search(DOCKERFILE, mention.path)):
+        return None
+    in_any_case = rb"(?im)^\s*FROM\s.*\sAS\s+%b\s*$" % re.escape(mention.name)
+    is_kept = mention.tree is mention.merge.result and re.search(in_any_case, mention.read(mention.path))
+    return None if is_kept else Scope([mention.path])
 
 
 KINDS = (
