@@ -14,7 +14,7 @@ from recuse.checks.interfaces.project import Project, Unreadable
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.checks.interfaces.source_diffs import SourceDiff
 from recuse.syntax.symbols.outline import Outline, Symbol
-from recuse.syntax.symbols.scope_rules import SymbolKind
+from recuse.syntax.symbols.scope_rules import BLOCK, SymbolKind
 from recuse.syntax.tokens import words
 
 _CLASS_KEYWORD = re.compile(rb"\b(?:class|struct|enum|record|impl|object)\b")
@@ -127,8 +127,11 @@ def _is_meant_for(view: View, symbol: Symbol, interface: Symbol) -> bool:
     name = re.escape(
         interface.name if package == home else fsencode(basename(package)) + b"." + interface.name
     )
-    given = rb"\w\s+%b\s*=.*\b|\) \(?%b\b.*\{(?:\r?\n\t.*|\r?\n)*?\s+return &?" % (name, name)
-    pattern = rb"(?:%b)%b\b" % (given, re.escape(symbol.name))
+    given = rb"\w\s+%b\s*=\s*(?:&|\(\*?|new\()?|\) \(?%b\b.*\{(?:\r?\n\t.*|\r?\n)*?\s+return &?" % (
+        name,
+        name,
+    )
+    pattern = rb"(?:%b)%b\b(?!\{%b\.)" % (given, re.escape(symbol.name), BLOCK)
     if len(abstract_members(view.resolver.ancestry(interface))) > _LARGE_INTERFACE:
         pattern = rb"\n(?:(?!//).)*?\b(?<!type )%b\b" % name
     texts = project.files(symbol.outline.rules.family, home).values()

@@ -90,7 +90,7 @@ _FACTS = FactRules(
     getters=NodePaths("property_declaration/."),
     setters=NodePaths(r"property_declaration/^.*\b(set|init|ref)\b"),
     private_setter=rb"\bprivate set\b",
-    assigned=NodePaths("assignment_expression/left"),
+    assigned=NodePaths(r"assignment_expression/^(?!\w+\s*=\s*\{)/left"),  # `Items = { 1 }` only fills it
     constant=rb"\b(?:readonly|const)\b",
     methods=NodeTypes("method_declaration"),
     asynchronous=NodePaths(r"method_declaration/returns/^(Value)?Task\b"),

@@ -223,7 +223,10 @@ _FACTS = FactRules(
     setters=NodePaths(r"decorated_definition/decorator/^(?!@property$)"),
     assigned=NodePaths("assignment,augmented_assignment/left"),
     asynchronous=NodePaths("function_definition/'async"),
-    awaited=NodePaths("await/0 for_statement,for_in_clause/^async/right with_statement/^async/*/*/0"),
+    awaited=NodePaths(
+        """await/0 for_statement,for_in_clause/^async/right
+        with_statement/^async/*/*/0 with_statement/^async/*/*/as_pattern/0"""
+    ),
     tested=NodePaths(
         """if_statement,elif_clause,while_statement/condition assert_statement,if_clause/0 conditional_expression/1
         not_operator,boolean_operator,comparison_operator/*"""

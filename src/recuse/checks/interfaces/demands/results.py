@@ -12,7 +12,8 @@ from recuse.syntax.symbols.outline import Chain, Symbol, name_of
 from recuse.syntax.symbols.signatures import text_of
 
 _FUTURE = re.compile(rb"Promise|Awaitable|Coroutine|Future|Task|Async|\.then\(")
-_OF_A_FUTURE = re.compile(rb"(?i)then|catch|finally|await|wait|result|send|close|boxed|fuse|continue|map")
+_OF_A_FUTURE = re.compile(rb"(?i)then|catch|finally|await|wait|result|send|close|boxed|fuse|continue|map|__a")
+_FILLED_LIST = re.compile(rb"\[[^\]]*,")
 _REST = (b"*", b"..")
 
 
@@ -30,12 +31,16 @@ def awaiting(site: Site) -> Iterator[Demand]:
             yield Demand(function, "code tests its result, which now must be awaited first", site.is_sure)
         else:
             is_dropped = site.facts.needs_await and call[1].type == "expression_statement"
-            is_read = site.facts.unpacked.up(call) or any(_is_read(site, it) for it in uses)
+            is_held = site.facts.unpacked.up(call) and not _OF_A_FUTURE.search(_member_taken(site, uses[-1]))
+            is_read = is_held or any(_is_read(site, it) for it in uses)
             sure = site.is_sure and bool(is_dropped or is_read or site.facts.awaits_within.text)
             yield Demand(function, "call does not await it, and it is now asynchronous", sure)
     elif forms == {False} and site.facts.needs_await:
         is_name = function.outline.rules.is_name
-        is_plain = function.type or not any(b"(" in text_of(it) or is_name(it) for it in _returned(function))
+        is_opened = any(map(site.facts.opened.up, uses))  # `async with` takes objects of any class
+        is_plain = (function.type and not is_opened) or not any(
+            b"(" in text_of(it) or is_name(it) for it in _returned(function)
+        )
         yield Demand(
             function, "call awaits it, and it is no longer asynchronous", site.is_sure and bool(is_plain)
         )
@@ -93,6 +98,10 @@ def number_of_values(site: Site) -> Iterator[Demand]:
     function = site.callees[0].symbol
     count = _count(function, may_return_nothing=bool(targets))
     if not targets:
+        if misuse == "tests" and {bool(_FILLED_LIST.match(text_of(it))) for it in _returned(function)} == {
+            True
+        }:
+            return  # it is always true already
         unmet = f"code {misuse} its result, which is now a tuple" if count and count > 1 else ""
         may_be_named = misuse != "tests" and not all(map(site.facts.tuples.down, _returned(function)))
         yield Demand(function, unmet, site.is_sure and not (unmet and may_be_named))
