@@ -293,6 +293,7 @@ def test_one_version_for_two_changes(fork):
 
     cases = [
         bump(BLOCKS, "SCHEMA_VERSION = {}", "if version < 6: a()", "if version < 6: b()"),
+        bump(BLOCKS, "DATABASE_VERSION = {}", "if old <= 5: a()", "if old < 6: b()"),
         bump(ADVISES, "CACHE_VERSION: int32 = {}  # why", "a = 1", "b = 1"),
         bump(
             ADVISES, "@Database(entities = [A], version = {}, export = true)", "a", "b", "AppDatabase.txt.in"

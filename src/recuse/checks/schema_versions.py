@@ -67,7 +67,11 @@ def _finding(
     commits = merge.blame(file, [old])
     if new not in lines or any(_is_on_both_sides(inputs, commit, new) for commit in commits):
         return
-    step = re.compile(rb"(?i)(?:version|case|migrat).*(?<![\w.])%b(?![\w.])" % number)
+    # A step names the new number, or takes data of the one before it.
+    step = re.compile(
+        rb"(?i)(?:version|case|migrat|\bold).*(?:(?<![\w.])%b|(?:<=|==) ?%d)(?![\w.])"
+        % (number, int(number) - 1)
+    )
     steps = [len(step.findall(inputs.documents.text(entry) or b"")) for entry in (*file.entries, file.result)]
     is_sure = steps[3] > max(steps[1:3]) and min(steps[1:3]) > steps[0] + 1 and not merge.is_open(file)
     if is_sure or len({commit.subject for commit in commits}) != 1 or len(commits) == 1:
