@@ -79,14 +79,18 @@ def _fields(node: Node) -> Signature | None:
     )
 
 
+_TYPE_WORD = rb"(?:class|record|struct)"
+
 _FACTS = FactRules(
     bodies=(
         rb"(?:record|class) (\w++)(?:<.*?>)?(%b)" % BRACKETS,
+        rb"%b (\w++)((?:.*+\n(?!.*\b%b )){1,200}.*\brequired .*)" % (_TYPE_WORD, _TYPE_WORD),
         rb"enum (\w++)([^}]*+)",
         rb" (\w++)\s*+(\{\s*+get;[^}]*+)",
         rb"\n[ \t]*+\w++ ([A-Z]\w*+)(%b)" % BRACKETS,
     ),
     enforces_access=True,
+    static=b"static",
     getters=NodePaths("property_declaration/."),
     setters=NodePaths(r"property_declaration/^.*\b(set|init|ref)\b"),
     private_setter=rb"\bprivate set\b",
@@ -105,6 +109,9 @@ _FACTS = FactRules(
         class_declaration/body/constructor_declaration/^(?!.*(\bstatic\s|:\s*(base|this)\b))/name
         class_declaration/^((?!partial)[^{])*?\bclass\s+(\w++)(?!.*\b\2\s*\()[^({]*\{/name
         variable_declaration/variable_declarator/implicit_object_creation_expression/argument_list"""
+    ),
+    required=NodePaths(
+        rf"{_CLASSES}/^(?!.*SetsRequiredMembers)/body/property_declaration/^(\[.*\]\s*)?(\w+\s+)*required\s/name"
     ),
     variants=NodePaths("enum_declaration/body/enum_member_declaration/name"),
     cases=NodePaths("switch_expression/switch_expression_arm/0/or_pattern>+"),

@@ -89,14 +89,15 @@ _CONSTANTS = rb"(?:/\*(?s:.*?)\*/|//.*+|\{%b|[^};])*+" % BLOCK
 
 _FACTS = FactRules(
     bodies=(
-        rb"enum \w++[^{;]*+\{(?=(%b))(%b)" % (_CONSTANTS, _CONSTANTS),
-        rb"class (\w++)(?=[^{]*+\{((?:/\*(?s:.*?)\*/|[^{}])*+))",  # its first fields
-        rb"interface (\w++)(?=[^{]*+\{(%b))" % BLOCK,
+        rb"enum \w++[^{;]{0,500}+\{(?=(%b))(%b)" % (_CONSTANTS, _CONSTANTS),
+        rb"class (\w++)(?=[^{]{0,500}+\{((?:/\*(?s:.*?)\*/|[^{}])*+))",  # its first fields
+        rb"interface (\w++)(?=[^{]{0,500}+\{(%b))" % BLOCK,
         rb"record (\w++)(?:<.*?>)?(%b)" % BRACKETS,
         rb"\n[ \t]*+(?:\w++ )?([A-Z]\w*+)(%b)[\w ,]*+\{" % BRACKETS,
     ),
     enforces_access=True,
     is_hidden=_is_hidden,
+    static=b"static",
     assigned=NodePaths("assignment_expression/left update_expression/0"),
     constant=rb"\bfinal\b",
     methods=NodeTypes("method_declaration"),

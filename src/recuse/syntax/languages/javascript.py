@@ -181,9 +181,11 @@ def _fields(node: Node) -> Signature | None:
     if not (body := follow(node, "body/?interface_body") or follow(node, "value|./?object_type")):
         return None
     members = parts(body[0])
-    names = [(text_of(field(it, "name")).strip(b"'\""), bool(follow(it, "'?"))) for it in members]
+    names = {it: text_of(field(it, "name")).strip(b"'\"") for it in members}
     parameters = [
-        Parameter(name, b"", optional, False) for name, optional in names if re.fullmatch(rb"[\w$]+", name)
+        Parameter(name, text_of(field(it, "type")), bool(follow(it, "'?")), False)
+        for it, name in names.items()
+        if re.fullmatch(rb"[\w$]+", name)
     ]
     return Signature(parameters, False, len(parameters) < len(members) or not members, 0)
 
@@ -200,7 +202,7 @@ _FACTS = FactRules(
         rb"[(,]\s*+(?=(?:public|private|protected) (?:readonly )?(\w++))(\w++(?: readonly)?)",
         rb"(?:exports|this)\.(\w++) = (async)\b",
         rb"class (\w++)(?:.*+\n(?!\}|.*\bclass )){1,200}?\s*+(private|protected) constructor",
-        rb"(?:interface|enum|type(?= \w++(?:<.*>)? = \{)) (\w++)([^{;]*+\{%b)" % BLOCK,
+        rb"(?:interface|enum|type(?= \w++(?:<.*>)? = \{)) (\w++)([^{;]{0,500}+\{%b)" % BLOCK,
     ),
     enforces_access=True,
     getters=NodePaths("method_definition/'get|'set"),

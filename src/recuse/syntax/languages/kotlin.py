@@ -60,7 +60,7 @@ def _signatures(node: Node) -> list[Signature]:
     if node.type == "property_declaration":
         return []
     lists = follow(node, "primary_constructor/class_parameters")
-    lists += follow(node, "class_body/secondary_constructor/function_value_parameters")
+    lists += follow(node, "class_body|enum_class_body/secondary_constructor/function_value_parameters")
     if not follow(node, "'class") or re.search(rb"fun\b.*\binvoke\(", node.text or b""):
         return [ANY_SIGNATURE]
     return list(map(_signature, lists)) or [Signature([], False, False, 0)]
@@ -106,6 +106,8 @@ _FACTS = FactRules(
     methods=NodeTypes("function_declaration"),
     asynchronous=NodePaths("function_declaration/modifiers/*/^suspend"),
     awaits_within=NodePaths("function_declaration/modifiers/*/^suspend lambda_literal/."),
+    constructed=NodePaths("class_declaration/name"),
+    initializers=NodePaths("class_declaration/enum_class_body/enum_entry"),
     variants=NodePaths("class_declaration/enum_class_body/enum_entry/identifier"),
     cases=NodePaths("when_expression/when_entry/condition when_expression/when_entry/'else"),
     repeated=rb"\b(suspend)(?: \w+)*? fun\b",

@@ -211,17 +211,20 @@ def _model_fields(node: Node) -> Signature | None:
     )
 
 
+_DEF = rb"\n[ \t]*+(?:async )?def "
+
 _FACTS = FactRules(
     bodies=(
         rb"(?:@.*+\s++class|\nclass(?= .*(?:NamedTuple|TypedDict|BaseModel))) "
         rb"(\w++)(.*+(?:\n(?!\S|\s*+(?:def |@)).*+)*+)",
         rb"class (\w++)(\(.*Enum.*+(?:\n(?!\S).*+)*+)",
         rb"property\s++def (\w++)()",
-        rb"def (\w++)(?:.*+\n(?![ \t]*+(?:async )?def ))*?[ \t]*+return (%b|.*,.*)" % BRACKETS,
+        rb"%b(\w++)(?:.*+(?!%b)\n)*?[ \t]*+return (%b|.*,.*)" % (_DEF, _DEF, BRACKETS),
     ),
     getters=NodePaths(r"decorated_definition/decorator/^@[\w.]*(property|\.setter|\.deleter)$"),
     setters=NodePaths(r"decorated_definition/decorator/^(?!@property$)"),
     assigned=NodePaths("assignment,augmented_assignment/left"),
+    frozen=rb"@[\w.]*(?:frozen\b|\([^()]*\bfrozen ?= ?True)",
     asynchronous=NodePaths("function_definition/'async"),
     awaited=NodePaths(
         """await/0 for_statement,for_in_clause/^async/right

@@ -1,6 +1,7 @@
 """Rust."""
 
 import re
+from collections.abc import Iterator
 from functools import partial
 from os import fsdecode
 from posixpath import basename, dirname, join, splitext
@@ -47,6 +48,14 @@ def _may_be_macro(text: bytes, group: list[Definition]) -> bool:
     return len(crates) > 1 and bool(re.search(rb"derive\([^)]*\b%b\b|\b%b!" % (name, name), text))
 
 
+def _discriminants(scope: Node) -> Iterator[Definition]:
+    for node in follow(scope, "?enum_variant_list/enum_variant"):
+        if (value := text_of(field(node, "value"))) and not follow(
+            node, "<</?attribute_item"
+        ):  # it may be `cfg`
+            yield Definition((b"discriminant", value), value, "discriminant", *node.byte_range)
+
+
 _FORMS = Forms(
     {
         **each("function_item function_signature_item", Form("function")),
@@ -63,6 +72,7 @@ _FORMS = Forms(
     {"impl_item": "trait type type_parameters where_clause"},
     repeatable=(b"_", b"self"),
     condition=rb"#\[\s*cfg\b",
+    defined_in=_discriminants,
     may_coexist=_may_be_macro,
 )
 
@@ -150,7 +160,9 @@ def _fields(node: Node) -> Signature | None:
     if unnamed := follow(node, "body/?ordered_field_declaration_list/type"):
         return Signature([Parameter(b"", text_of(it), False, True) for it in unnamed], False, False, 0)
     parameters = [
-        Parameter(text_of(field(it, "name")), b"", bool(follow(it, r"<</^#\[cfg")), False)
+        Parameter(
+            text_of(field(it, "name")), text_of(field(it, "type")), bool(follow(it, r"<</^#\[cfg")), False
+        )
         for it in follow(node, "body/field_declaration")
     ]
     return Signature(parameters, False, False, 0)
@@ -172,7 +184,7 @@ def _is_hidden(symbol: Symbol, user: Outline) -> bool:
 
 _FACTS = FactRules(
     bodies=(
-        rb"(?:struct|enum) (\w++)[^{;(]*+(\{%b|\(.*)" % BLOCK,
+        rb"(?:struct|enum) (\w++)[^{;(]{0,500}+(\{%b|\(.*)" % BLOCK,
         rb"\n    ([A-Z]\w*+)( \{%b|\(.*)" % BLOCK,
     ),
     is_hidden=_is_hidden,

@@ -79,10 +79,15 @@ def _signature(lists: list[Node]) -> Signature:
 
 def _arguments(call: Node) -> Arguments:
     """A name before a bare argument is in its place."""
+    if call.type == "case_class_pattern":
+        patterns = follow(call, "pattern")
+        return Arguments(
+            patterns, [], any(text_of(it).endswith(b"*") or b"=" in text_of(it) for it in patterns)
+        )
     given = field(call, "arguments")
     if given and given.type != "arguments":  # a block
         return Arguments([given], [], False)
-    listed = follow(call, "arguments/*")
+    listed = follow(given, "*") if given else []
     names = [follow(it, "?assignment_expression/left/?identifier") for it in listed]
     bare = max((at + 1 for at, name in enumerate(names) if not name), default=0)
     is_spread = any(text_of(it).endswith(b"*") for it in listed)
@@ -91,6 +96,9 @@ def _arguments(call: Node) -> Arguments:
 
 _FACTS = FactRules(
     enforces_access=True,
+    constructed=NodePaths("case_class_pattern/type extends_clause/0"),
+    initializers=NodePaths(r"case_class_pattern/. extends_clause/^extends\s+[\w.]+\(/."),
+    matching=NodeTypes("case_class_pattern"),
     types=built_in_types(
         string=b"String",
         character=b"Char|Int|Long|Float|Double",

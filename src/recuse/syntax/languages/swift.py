@@ -60,7 +60,7 @@ def _signatures(node: Node) -> list[Signature]:
         return [_signature(node)]
     if node.type == "property_declaration":
         return []
-    if follow(node, "'class") and follow(node, "inheritance_specifier"):
+    if follow(node, "'protocol") or (follow(node, "'class") and follow(node, "inheritance_specifier")):
         return [ANY_SIGNATURE]
     return list(map(_signature, follow(node, "body/init_declaration"))) or [_memberwise(node)]
 
@@ -113,7 +113,7 @@ _FUNCTIONS = "function_declaration,protocol_function_declaration"
 _EXTENSIONS = NodePaths("class_declaration/'extension/>>")
 
 _FACTS = FactRules(
-    bodies=(rb"enum \w++[^{]*+\{(?=((?:\s*+(?:case |//).*+)++))((?:\s*+(?:case |//).*+)++)",),
+    bodies=(rb"enum \w++[^{]{0,500}+\{(?=((?:\s*+(?:case |//).*+)++))((?:\s*+(?:case |//).*+)++)",),
     enforces_access=True,
     getters=NodePaths("property_declaration/computed_value"),
     asynchronous=NodePaths(f"{_FUNCTIONS}/'async"),
@@ -122,6 +122,10 @@ _FACTS = FactRules(
     assigned=NodePaths("assignment/target/0"),
     constant=rb"\blet\b",
     methods=NodeTypes("function_declaration"),
+    constructed=NodePaths("class_declaration/inheritance_specifier/inherits_from"),
+    initializers=NodePaths(
+        r"class_declaration/body/init_declaration/body/statements/call_expression/^super\.init\("
+    ),
     variants=NodePaths("class_declaration/body/enum_entry/name"),
     cases=NodePaths("switch_statement/switch_entry/switch_pattern|default_keyword"),
     exhaustive=NodePaths("switch_statement/."),
@@ -144,7 +148,7 @@ _SCOPES = ScopeRules(
     headers=(
         rb"func +(\w++)[^\n(]*+(%b)" % BRACKETS,
         rb"(?:var|let|protocol|typealias|associatedtype) +(\w++)()",
-        rb"(?:class|struct|enum|actor) +(\w++)(?=((?:.*+\n(?!\})){0,100}+))",  # with its initializers
+        rb"(?:class|struct|enum|actor) +(\w++)(?=(.*+(?:\n(?!\}).*+){0,100}+))",  # with its initializers
         rb"\n[ \t]*+(?:indirect )?case +(\w++(?:, *\w++)*+)()",
     ),
     fields={

@@ -58,12 +58,15 @@ class FactRules:
     inherits_private: bool = False  # a subclass can use what is `private`
     is_hidden: Callable[[Symbol, Outline], bool] | None = None  # from that file, though it is not `private`
 
+    static: bytes = b""  # the modifier without which a method needs an instance
+
     getters: NodePaths = NONE  # any end, if it is read without brackets
     setters: NodePaths = NONE  # any end, if such a member takes values; without one it is read-only
     private_setter: bytes = rb"(?!)"  # in a member that only its own class can assign to
 
     assigned: NodePaths = NONE  # what gets a new value
     constant: bytes = rb"(?!)"  # in the modifiers of what cannot
+    frozen: bytes = rb"(?!)"  # in a decorator that makes all the fields of a class constant
     methods: NodeTypes = NO_TYPES  # may not give a constant its first value, unless named as the constructor
     sets_constants: NodePaths = NONE  # the body of a constructor that must assign each of those
 
@@ -91,6 +94,8 @@ class FactRules:
     )
     keyed: NodeTypes = NO_TYPES  # such brackets whose items go by name
     optional_keys: NodeTypes = NO_TYPES  # other brackets with such items, or with none, may leave out fields
+    matching: NodeTypes = NO_TYPES  # such brackets that take a value apart, and to which no default applies
+    required: NodePaths = NONE  # the names of the members that each new value must be given by key
     aliases: NodeTypes = NO_TYPES  # declare a type that is no class, and whose values can be made too
 
     typed_by_parameter: NodePaths = (
@@ -110,6 +115,11 @@ class FactRules:
     converts: bool = (
         False  # a variable may be copied or converted where a constructor or a type does not take it
     )
+
+    @property
+    def refuses_types(self) -> bool:
+        """Whether a value of another built-in type is sure to be an error."""
+        return self.enforces_types and not self.coerces
 
     def kinds_of(self, type_text: bytes) -> set[Literal]:
         """The kinds of value that a type takes; none if the type is not known."""

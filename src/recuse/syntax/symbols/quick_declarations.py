@@ -82,6 +82,9 @@ def reshaped(old_text: bytes, new_text: bytes, rules: ScopeRules) -> set[bytes]:
     old_bodies, new_bodies = (_bodies(it, rules) for it in parts)
     declared = _names(Counter(scan(parts[0], rules))) if new_bodies - old_bodies else set()
     changed |= _names(old_bodies - new_bodies) | (_names(new_bodies - old_bodies) & declared)
+    if rules.says(rules.facts.frozen, parts[1]):
+        were, are = (len(re.findall(rules.facts.frozen, it)) for it in parts)
+        changed |= _names(old) if are > were else set()
     if rules.facts.typed_by_parameter.text and (types := {it for it in changed if it[:1].isupper()}):
         takers = (it for it in scan(new_text, rules) if it[1].startswith(b"("))
         changed |= {name for name, parameters in takers if not types.isdisjoint(WORD.findall(parameters))}

@@ -33,7 +33,9 @@ C_FILLER = rb"//.*+|/\*(?s:.*?)\*/|(\)(?! *+\w* ?class )[^\n(){};]*+\s*+\{)%b" %
 
 INTERFACES = rb"abstract [^;{]*+;|interface \w(?s:.*?)(?:\n\}|\Z)"
 
-CONSTRUCTOR = rb"class (?:\w++::)*+(\w++)(?:.*+\s++(?!class ))*?(?:public )?%b ?(%b)"  # by its class's name
+CONSTRUCTOR = (  # by its class's name
+    rb"class (?:\w++::)*+(\w++)(?:.*+\s++(?!(?:export |default |abstract |final )*+class ))*?(?:public )?%b ?(%b)"
+)
 
 # A declaration in the manner of C is some words, and then the name.
 _WORDS = rb"[\n{;][ \t]*+(?!return|else|new|throw|case|await|goto)(?:[\w<>\[\],.?:*&@]++[ \t]++(?![(={]))"

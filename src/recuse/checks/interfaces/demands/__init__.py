@@ -14,15 +14,18 @@ from recuse.checks.interfaces.file_versions import BrokenUse, View, Views
 from recuse.checks.interfaces.other_meanings import may_mean_another
 from recuse.checks.interfaces.project import Unreadable
 from recuse.checks.interfaces.uses import same_places
+from recuse.syntax.symbols.scope_rules import SymbolKind
 
 READERS: tuple[tuple[str, Reader], ...] = (
     ("access", members.access),
     ("property", members.property_or_method),
     ("assignment", members.assignment),
+    ("static", members.without_instance),
     ("async", results.awaiting),
     ("results", results.number_of_values),
     ("arguments", constructions.fields),
     ("literal", constructions.passed_literals),
+    ("required", constructions.required_members),
     ("unset", constructions.constants),
     ("abstract", constructions.anonymous_class),
     ("cases", switches.cases),
@@ -56,6 +59,9 @@ def _check_one(views: Views, site: Site, kind: str, read: Reader) -> Iterator[Br
         site.outline.rules.open_world and site.call and may_mean_another(views, site.use, site.found)
     )
     for demand in (it for it in read(site) if it.unmet and it.unmet not in known):
+        code = (demand.at and demand.at.text) or b""
+        if code not in views.user.text and code in views.changer.text:
+            continue  # the other side wrote it, and it is found from there
         was, now = before[0].declaration, demand.declaration
         yield BrokenUse(
             site.use.name,
@@ -81,10 +87,21 @@ def _retyped(views: Views, site: Site) -> Iterator[BrokenUse]:
 
 
 def _counterparts(view: View, site: Site) -> Iterator[Site]:
-    """The name on the same line in a parent's version of the file, the likeliest place first."""
+    """The name on the same line in a parent's version of the file, the likeliest place first.
+
+    Where it declares a class, the parent's declaration follows, however its line reads.
+    """
     name = site.use.name
     if name in view.text:
         outline = view.outline
         for start in same_places(outline, site.outline, site.node.start_byte):
             for node in outline.occurrences(name, start, start + len(name) + 1):
                 yield Site(view.resolver, outline, node)
+        if _declares_class(site):
+            named = (Site(view.resolver, outline, it) for it in outline.occurrences(name, 0, len(view.text)))
+            yield from filter(_declares_class, named)
+
+
+def _declares_class(site: Site) -> bool:
+    symbol = site.outline.symbol_at(site.use.chain)
+    return bool(symbol and symbol.kind is SymbolKind.CLASS)

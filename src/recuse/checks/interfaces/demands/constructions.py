@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from recuse.checks.interfaces.abstract_methods import abstract_members
-from recuse.checks.interfaces.calls import argument_mismatch, has_hidden_constructors
-from recuse.checks.interfaces.demands.sites import Demand, Site
+from recuse.checks.interfaces.calls import Mismatch, argument_mismatch, has_hidden_constructors
+from recuse.checks.interfaces.demands.sites import Demand, Site, text
+from recuse.checks.interfaces.demands.types import refusal
 from recuse.checks.interfaces.lookup import Found
 from recuse.syntax.node_paths import field, follow, parts
 from recuse.syntax.symbols.facts import literal_kind
@@ -29,25 +30,42 @@ _IMPLIED = (b"children", b"key", b"ref")
 
 
 def fields(site: Site) -> Iterator[Demand]:
-    made = list(_constructions(site)) if site.facts.fields else []
+    rules = site.outline.rules
+    made = list(_constructions(site)) if site.facts.fields or (rules.signatures and not site.use.call) else []
     found = _classes(site) if made else Found()
     if len(found.symbols) != 1:
         return
-    made_type, rules = found.symbols[0], site.outline.rules
+    made_type = found.symbols[0]
     written = site.resolver.constructors(made_type)
     if has_hidden_constructors(made_type):
         return
     if written.targets and site.use.call and not rules.typed:
         return  # a call like any other
-    signatures = list(map(signature_of, written.symbols)) or [_generated(site, made_type)]
+    signatures = (
+        [*rules.signatures(made_type.node)] if rules.signatures else list(map(signature_of, written.symbols))
+    )
+    signatures = signatures or [_generated(site, made_type)]
     for node, arguments in made if all(signatures) else ():
-        mismatches = [argument_mismatch(arguments, it, rules, rules, "field") for it in signatures if it]
+        mismatches = [_mismatch(site, node, arguments, it) for it in signatures if it]
         if not (mismatch := mismatches[0] if all(mismatches) else None):
             yield Demand(made_type, at=node)
         elif not _is_missing_key(site, node, mismatch.names):
             may_be_copy = site.facts.converts and _may_be_copy(arguments)
             sure = found.sure and mismatch.sure and not may_be_copy and not made_type.node.has_error
             yield Demand(made_type, f"code that makes one {mismatch.what}", sure, node)
+
+
+def _mismatch(site: Site, node: Node, arguments: Arguments, signature: Signature) -> Mismatch | None:
+    """Why the fields do not take what the node gives: in number, by name, or in type. A call's types have a reader."""
+    rules = site.outline.rules
+    if node.type in site.facts.matching:
+        signature = signature._replace(
+            parameters=[it._replace(optional=not it.positional) for it in signature.parameters]
+        )
+    if mismatch := argument_mismatch(arguments, signature, rules, rules, "field"):
+        return mismatch
+    refused = "" if site.use.call[:1] == [node] else refusal(site, arguments, signature)
+    return Mismatch("type", refused, site.facts.refuses_types) if refused else None
 
 
 def passed_literals(site: Site) -> Iterator[Demand]:
@@ -62,13 +80,13 @@ def passed_literals(site: Site) -> Iterator[Demand]:
         signature = _literal_type(site, functions[0], parameter) if literal in literals else None
         if signature and (arguments := _arguments(rules, literal)):
             if not site.use.call:  # the framework takes or supplies these
-                arguments = arguments._replace(
-                    keywords=[it for it in arguments.keywords if it not in _IMPLIED]
-                )
+                pairs = zip(arguments.keywords, arguments.labelled, strict=True)
+                own = {key: item for key, item in pairs if key not in _IMPLIED}
+                arguments = arguments._replace(keywords=list(own), labelled=list(own.values()))
                 signature = signature._replace(
                     parameters=[it for it in signature.parameters if it.name not in _IMPLIED]
                 )
-            mismatch = argument_mismatch(arguments, signature, rules, rules, "field")
+            mismatch = _mismatch(site, literal, arguments, signature)
             sure = site.found.sure and b".defaultProps" not in functions[0].outline.text
             yield Demand(functions[0], f"literal {mismatch.what}" if mismatch else "", sure, literal)
 
@@ -80,6 +98,15 @@ def _literal_type(site: Site, function: Symbol, parameter: Node) -> Signature | 
         named = site.resolver.definitions(function.outline, field(node, "name") or node).symbols
         return _generated(site, named[0]) if len(named) == 1 else None
     return None
+
+
+def required_members(site: Site) -> Iterator[Demand]:
+    """A new value needs its class to require no member that its keys leave out."""
+    if site.facts.required.text and site.use.call and len(classes := _classes(site).symbols) == 1:
+        given = set(map(text_of, site.outline.rules.keys.down(site.use.call[0])))
+        lacking = [it for it in site.facts.required.down(classes[0].body) if text_of(it) not in given]
+        unmet = f"code that makes one gives no `{text(lacking[0].text)}`" if lacking else ""
+        yield Demand(classes[0], unmet, site.found.sure)
 
 
 def constants(site: Site) -> Iterator[Demand]:
@@ -138,14 +165,16 @@ def _constructions(site: Site) -> Iterator[tuple[Node, Arguments]]:
 
 def _arguments(rules: ScopeRules, brackets: Node) -> Arguments | None:
     """What a literal gives. None for a positional one that has keys, which may leave out any field."""
+    if rules.arguments:
+        return rules.arguments(brackets)
     items = [it for it in follow(brackets, "*|'_") if it != field(brackets, "type", "name")]
     items = [it for it in items if it.type not in rules.calls.not_passed]
     if brackets.type not in rules.facts.keyed:
         is_partial = items[0].type in rules.facts.optional_keys if items else bool(rules.facts.optional_keys)
         is_spread = any(b".." in text_of(it)[:2] + text_of(it)[-2:] or it.has_error for it in items)
         return None if is_partial else Arguments(items, [], is_spread)
-    keys = [_KEY.match(it.text or b"") for it in items]
-    return Arguments([], [key[1] for key in keys if key], not all(keys))
+    keys = {it: key[1] for it in items if (key := _KEY.match(it.text or b""))}
+    return Arguments([], list(keys.values()), len(keys) < len(items), labelled=list(keys))
 
 
 def _generated(site: Site, made_type: Symbol) -> Signature | None:

@@ -7,7 +7,7 @@ from itertools import takewhile
 from recuse.checks.interfaces.calls import may_be_wrapped
 from recuse.checks.interfaces.demands.sites import Demand, Site
 from recuse.checks.interfaces.lookup import Found, union
-from recuse.syntax.node_paths import field
+from recuse.syntax.node_paths import field, follow
 from recuse.syntax.symbols.facts import literal_kind
 from recuse.syntax.symbols.outline import Chain, Outline, Symbol
 from recuse.syntax.symbols.scope_rules import SymbolKind
@@ -107,18 +107,53 @@ def assignment(site: Site) -> Iterator[Demand]:
         yield Demand(symbols[0], unmet, site.found.sure and not has_hook)
 
 
+def without_instance(site: Site) -> Iterator[Demand]:
+    """A method that is called on its class, or from a static method of that class, must be static."""
+    if not site.facts.static or not (methods := [it.symbol for it in site.callees]):
+        return
+    outline, home = site.outline, methods[0].scope
+    if not home or home.type not in outline.rules.classes or methods[0].node.type not in site.facts.methods:
+        return
+    if site.use.qualifier:
+        has_none = _is_on_class(site)
+    else:
+        holders = site.facts.methods | outline.rules.classes
+        around = next(
+            (it for it in site.use.chain if it.type in holders or site.facts.anonymous.first(it)), None
+        )
+        name = around and field(around, "name")
+        caller = outline.symbol_at(outline.chain(name)) if name else None
+        has_none = bool(caller and caller.scope == home and is_function(caller) and _is_static(caller))
+    if has_none:
+        unmet = (
+            ""
+            if any(map(_is_static, methods))
+            else "code calls it with no instance, and it is no longer static"
+        )
+        yield Demand(methods[0], unmet, site.is_sure)
+
+
+def _is_on_class(site: Site) -> bool:
+    """Whether the member is taken from a class by that class's name, and not from an instance."""
+    qualifier = site.use.qualifier
+    named = site.resolver.definitions(site.outline, qualifier).symbols if qualifier else []
+    return any(it.kind is SymbolKind.CLASS and text_of(qualifier).endswith(it.name) for it in named)
+
+
+def _is_static(method: Symbol) -> bool:
+    return method.outline.rules.facts.static in method.head.split()
+
+
 def _is_fixed(site: Site, symbol: Symbol) -> bool:
     """Whether the site cannot assign to it: it is a constant that has its value, or a property with no setter."""
     facts = symbol.outline.rules.facts
     is_getter = facts.setters.text and any(map(facts.getters.first, symbol.nodes))
     is_getter = is_getter and not any(map(facts.setters.first, symbol.nodes))
     if is_function(symbol):
-        through = (
-            site.resolver.definitions(site.outline, site.use.qualifier).symbols if site.use.qualifier else []
-        )
-        return bool(is_getter) and all(
-            it.kind is not SymbolKind.CLASS for it in through
-        )  # else it is replaced
+        return bool(is_getter) and not _is_on_class(site)  # there it is replaced
+    around = symbol.scope and symbol.scope.type in symbol.outline.rules.classes and symbol.scope.parent
+    if around and any(re.search(facts.frozen, it.text or b"") for it in follow(around, "decorator")):
+        return not _is_on_class(site)
     is_constant = is_getter or re.search(facts.constant, _modifiers(symbol))
     return bool(is_constant and ((symbol.value and not is_getter) or not _may_initialize(site, symbol)))
 

@@ -24,9 +24,9 @@ _SPELLING = re.compile(rb"^:|(?:\w+(?:\.|::))+|'\w+[ ,]*|<>|[?\s]")  # qualifier
 
 def argument_types(site: Site) -> Iterator[Demand]:
     if site.facts.types and site.call and (callees := site.callees):
-        refusals = [_refusal(site, site.call.arguments, it.signature) for it in callees]
-        sure = site.is_sure and site.facts.enforces_types and not site.facts.coerces
-        yield Demand(callees[0].symbol, refusals[0] if all(refusals) else "", sure)
+        refusals = [refusal(site, site.call.arguments, it.signature) for it in callees]
+        sure = site.is_sure and site.facts.refuses_types
+        yield Demand(callees[0].symbol, f"call {refusals[0]}" if all(refusals) else "", sure)
 
 
 def given_literal(site: Site) -> Iterator[Demand]:
@@ -39,7 +39,7 @@ def given_literal(site: Site) -> Iterator[Demand]:
         declared = text_of(symbols[0].type).lstrip(b":")
         taken = site.facts.kinds_of(declared)
         unmet = f"code gives it `{text(sign[1])}`, and it is now `{text(declared)}`"
-        sure = site.found.sure and site.facts.enforces_types and not site.facts.coerces
+        sure = site.found.sure and site.facts.refuses_types
         yield Demand(symbols[0], unmet if taken and kind not in taken else "", sure)
 
 
@@ -55,13 +55,15 @@ def _kinds(site: Site, argument: Node) -> set[Literal]:
     return set() if site.facts.converts else site.facts.kinds_of(text_of(symbols[0].type)) - {Literal.OTHER}
 
 
-def _refusal(site: Site, arguments: Arguments, signature: Signature) -> str:
-    values = dict(zip(arguments.keywords, (parts(it)[-1] for it in arguments.labelled), strict=False))
+def refusal(site: Site, arguments: Arguments, signature: Signature) -> str:
+    """The first argument that its parameter's type does not take, as "passes ..."; empty if there is none."""
+    labelled = zip(arguments.keywords, map(parts, arguments.labelled), strict=False)
+    values = {keyword: pair[-1] for keyword, pair in labelled if len(pair) > 1}
     named = ((values[it.name], it) for it in signature.parameters if it.name in values)
     for argument, parameter in (*zip(arguments.positional, signature.positional, strict=False), *named):
         taken = site.facts.kinds_of(parameter.type)
         if taken and (given := _kinds(site, argument)) and given.isdisjoint(taken):
-            return f"call passes `{text(argument.text)}` where `{text(parameter.type.lstrip(b':'))}` now is"
+            return f"passes `{text(argument.text)}` where `{text(parameter.type.lstrip(b':'))}` now is"
     return ""
 
 
