@@ -90,6 +90,7 @@ TWICE = [
     ("a.swift", CLASS, "func m(a: Int) {}", "private func m(a: Int) {}", "m"),
     ("a.swift", CLASS, "let x = 1", "var x: Int", "x"),
     ("a.swift", "enum E {\n%s\n\n%s\n}\n", "case a", "case b, a", "a"),
+    ("a.swift", "enum E: Int {\n%s\n\n%s\n}\n", "case a = 7", "case b = 6, c = 7", "7"),
     ("a.scala", CLASS, "def m(a: Int) = 1", "def m(b: Int) = 2", "m"),
     ("a.scala", CLASS, "val x = 1", "var x = 2", "x"),
     ("a.sh", TOP, "a-b() { :; }", "function a-b { c; }", "a-b"),

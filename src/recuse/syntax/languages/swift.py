@@ -1,8 +1,10 @@
 """Swift."""
 
+from collections.abc import Iterator
+
 from tree_sitter import Node
 
-from recuse.syntax.definition_forms import Form, Forms, PackageRules, each
+from recuse.syntax.definition_forms import Definition, Form, Forms, PackageRules, each
 from recuse.syntax.language import (
     BARE_JUMP,
     NESTED,
@@ -37,6 +39,14 @@ _QUERY = """
 _MODIFIERS = "modifiers/property_modifier|attribute 'class"
 _OVERLOAD = f"parameter '->/>> 'async type_parameters type_constraints {_MODIFIERS}"
 
+
+def _raw_values(scope: Node) -> Iterator[Definition]:
+    if scope.type == "enum_class_body" and not follow(scope, "directive"):
+        for node in follow(scope, "enum_entry/raw_value"):
+            value = node.text or b""
+            yield Definition((b"raw value", value), value, "raw value", *node.byte_range)
+
+
 _FORMS = Forms(
     {
         **each(
@@ -52,6 +62,7 @@ _FORMS = Forms(
         "enum_entry": Form("case", "name", "case", "data_contents"),
     },
     divider="directive",
+    defined_in=_raw_values,
 )
 
 
