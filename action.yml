@@ -4,7 +4,7 @@ branding: {icon: git-merge, color: blue}
 
 inputs:
   command:
-    description: "`review` or `audit`."
+    description: "`review`, `audit`, or `record` to keep the trailers of a pull request that was squashed."
     default: review
   target:
     description: A commit or a range. The default is the pull request, or else what was pushed.
@@ -14,6 +14,9 @@ inputs:
     default: ""
   post:
     description: "`true` leaves a review on the pull request. It needs `pull-requests: write`."
+    default: "false"
+  trust-waivers:
+    description: "`true` lets an audit believe the decisions in commit messages and notes."
     default: "false"
   format:
     description: text, markdown, json, sarif, rdjson or gitlab.
@@ -29,6 +32,12 @@ outputs:
   status:
     description: 0 approved or nothing to check, 1 blocked, 2 bad input, 3 incomplete.
     value: ${{ steps.recuse.outputs.status }}
+  ref:
+    description: The ref to which the report's lines belong.
+    value: ${{ steps.recuse.outputs.ref }}
+  sha:
+    description: Its commit.
+    value: ${{ steps.recuse.outputs.sha }}
 
 # No expression appears in a script: whatever a user or an event says reaches the shell as a variable.
 runs:
@@ -68,35 +77,68 @@ runs:
         TARGET: ${{ inputs.target }}
         MODEL: ${{ inputs.model }}
         POST: ${{ inputs.post }}
+        TRUST: ${{ inputs.trust-waivers }}
         FORMAT: ${{ inputs.format }}
         OUTPUT: ${{ inputs.output }}
         GH_TOKEN: ${{ inputs.github-token }}
         PULL: ${{ github.event.pull_request.html_url }}
+        NUMBER: ${{ github.event.pull_request.number }}
+        SQUASH: ${{ github.event.pull_request.merged && github.event.pull_request.merge_commit_sha || '' }}
+        REF: ${{ github.ref }}
+        FIRST: ${{ github.event.commits[0].id }}
         BEFORE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
         AFTER: ${{ github.event.pull_request.head.sha || github.sha }}
         TRUNK: ${{ github.event.repository.default_branch }}
       run: |
-        if [[ $COMMAND != review && $COMMAND != audit ]]; then
-          echo "::error::The command must be review or audit."
+        if [[ $COMMAND != review && $COMMAND != audit && $COMMAND != record ]]; then
+          echo "::error::The command must be review, audit or record."
           exit 2
         fi
+        if [[ $NUMBER ]]; then REF="refs/pull/$NUMBER/head"; fi
+        printf 'ref=%s\nsha=%s\n' "$REF" "$AFTER" >> "$GITHUB_OUTPUT"
+
+        # What cannot be fetched is left for Recuse to name.
+        fetch() { git fetch --quiet --no-tags origin "$@" 2> /dev/null; }
+        have() { git cat-file -e "$1^{commit}" 2> /dev/null; }
+        get() { have "$1" || { fetch "${2:-$1}" && have "$1"; }; }
+        if [[ $(git rev-parse --is-shallow-repository) == true ]]; then fetch --unshallow || true; fi
+        if [[ $COMMAND != review ]]; then fetch +refs/notes/recuse:refs/notes/recuse || true; fi
+        if [[ ! $TARGET ]]; then get "$AFTER" "$REF" || get "$AFTER" || true; fi
+
+        if [[ $COMMAND == record ]]; then
+          if [[ $SQUASH ]]; then
+            get "$SQUASH" && get "$BEFORE"
+            trailers=$(git log --first-parent --merges --format=%B "$BEFORE..$AFTER" | sed -n '/^Recuse-/p')
+            if [[ $trailers ]] && ! have "$SQUASH^2"; then
+              git -c user.name=Recuse -c user.email=recuse@localhost notes --ref=recuse append -F - "$SQUASH" <<< "$trailers"
+              git push --quiet origin refs/notes/recuse
+            fi
+          fi
+          echo "status=0" >> "$GITHUB_OUTPUT"
+          exit 0
+        fi
+
         args=("$COMMAND" "--format=$FORMAT")
         while read -r spec; do
           if [[ $spec ]]; then args+=("--model=$spec"); fi
         done <<< "$MODEL"
+        if [[ $POST == true && $PULL ]]; then args+=(--post); fi
+        if [[ $TRUST == true && $COMMAND == audit ]]; then args+=(--trust-waivers); fi
 
+        dots=..
+        if [[ $COMMAND == review ]]; then dots=...; fi
         if [[ $TARGET ]]; then
           change=(-- "$TARGET")
         elif [[ $COMMAND == review && $PULL ]]; then
           change=("--pr=$PULL")
-        elif [[ $BEFORE =~ [^0] ]]; then
-          change=("$BEFORE..$AFTER")
-        elif [[ $COMMAND == review ]]; then  # a new branch, or an event without commits
-          change=("origin/$TRUNK...$AFTER")
-        else
-          change=("origin/$TRUNK..$AFTER")
+        elif [[ $BEFORE =~ [^0] ]] && get "$BEFORE"; then
+          change=("$BEFORE$dots$AFTER")
+        elif [[ $BEFORE =~ [^0] && $REF == "refs/heads/$TRUNK" ]]; then  # a force push, and the old tip is gone
+          change=("${FIRST:-$AFTER}^$dots$AFTER")
+        else  # the same on another branch, a new branch, or an event without commits
+          get "origin/$TRUNK" "+refs/heads/$TRUNK:refs/remotes/origin/$TRUNK" || true
+          change=("origin/$TRUNK$dots$AFTER")
         fi
-        if [[ $POST == true && $PULL ]]; then args+=(--post); fi
 
         # The report quotes code, which must not pass for a workflow command.
         pause=$("$BIN/python" -I -c "import secrets; print(secrets.token_hex())")

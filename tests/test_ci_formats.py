@@ -32,7 +32,10 @@ def test_an_audit_names_the_place_in_each(fork):
         "%C3%A9%20%231.txt",
         {"startLine": lost["line"]},
     )
-    assert (result["ruleId"], run["tool"]["driver"]["rules"]) == ("lost", [{"id": "lost"}])
+    (rule,) = run["tool"]["driver"]["rules"]
+    assert result["ruleId"] == rule["id"] == "lost"
+    assert all(rule[key]["text"] for key in ("shortDescription", "fullDescription", "help"))
+    assert result["partialFingerprints"]["primaryLocationLineHash"].startswith(lost["id"])
     assert "{{0}} [a] (b)" in result["message"]["text"]
     assert diagnostic["location"] == {"path": name, "range": {"start": {"line": lost["line"]}}}
     assert item["location"] == {"path": name, "lines": {"begin": lost["line"]}}
@@ -49,7 +52,7 @@ def test_only_a_complete_run_can_look_clean():
         [],
     )
     run, (diagnostic,), (item,) = rendered(failed=[Failure("security", "timed out")])
-    assert not run["invocations"][0]["executionSuccessful"]
+    assert (run["invocations"][0]["executionSuccessful"], run["properties"]["incomplete"]) == (True, True)
     assert (run["results"][0]["level"], diagnostic["severity"], item["severity"]) == (
         "error",
         "ERROR",
@@ -62,9 +65,7 @@ def test_only_what_blocks_is_an_error_and_no_two_share_a_fingerprint():
     run, diagnostics, items = rendered(
         replace(BUG, severity=Severity.MEDIUM), replace(BUG, status=Status.REFUTED), BUG
     )
-    assert [(r["level"], "suppressions" in r) for r in run["results"]] == [
-        *(("error", False), ("note", True), ("warning", False))
-    ]
+    assert [result["level"] for result in run["results"]] == ["error", "warning"]
     assert [diagnostic["severity"] for diagnostic in diagnostics] == ["ERROR", "INFO", "WARNING"]
     assert len({item["fingerprint"] for item in items}) == 3
 

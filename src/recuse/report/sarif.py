@@ -15,19 +15,34 @@ from recuse.report.text import printable
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _MOST_RESULTS = 25_000  # GitHub refuses a file with more, or of more than 10 MB
 _MOST_BYTES = 9_000_000
+_DESCRIPTIONS = {
+    "conflict": "A conflict is still open.",
+    "lost": "An edit of one side is not in the result.",
+    "resurrected": "Code that one side deleted is back.",
+    "elided": "Code that both sides have is gone.",
+    "doubled": "The result has both sides' versions of one statement.",
+    "interface": "Code uses a name or a signature that has changed.",
+    "duplicate": "A definition or a key is there twice.",
+    "syntax": "There is a new syntax error.",
+    "gate": "A build or test command has a new failure.",
+    "incomplete": "A step of the run did not finish, so it cannot approve.",
+}
+_HELP = "Mend the code. If it is meant, run the same Recuse command in a clone, and accept it with `recuse decide`."
 
 
 def render(report: Report, everything: bool = False) -> str:
-    results = [_result(finding) for finding in listed(report)]
+    results = [
+        _result(finding) for finding in listed(report) if not finding.is_cleared
+    ]  # it ignores suppressions
     notices = [("error", str(failure)) for failure in report.failed]
     notices += [("note", note) for note in summary.fact_lines(report) + report.notes]
     sizes = accumulate(len(json.dumps(result)) for result in results[:_MOST_RESULTS])
     room = len(results) if everything else sum(size <= _MOST_BYTES for size in sizes)
     if room < len(results):
         notices.append(("warning", f"{len(results) - room:,} more results are left out; --all has them."))
-    rules = [{"id": rule} for rule in sorted({result["ruleId"] for result in results})]
+    rules = list(map(_rule, sorted({result["ruleId"] for result in results})))
     invocation = {
-        "executionSuccessful": not report.failed,
+        "executionSuccessful": True,  # else GitHub drops the file, and with it the results that say what failed
         "exitCode": report.exit_status,
         "toolExecutionNotifications": [{"level": kind, "message": _text(text)} for kind, text in notices],
     }
@@ -40,6 +55,16 @@ def render(report: Report, everything: bool = False) -> str:
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n"
 
 
+def _rule(id: str) -> dict[str, Any]:
+    description = {"text": _DESCRIPTIONS.get(id, f"A finding of Recuse's rule `{id}`.")}
+    return {
+        "id": id,
+        "shortDescription": description,
+        "fullDescription": description,
+        "help": {"text": _HELP},
+    }
+
+
 def _result(finding: Finding) -> dict[str, Any]:
     file = {"uri": quote(os.fsencode(finding.file)), "uriBaseId": "%SRCROOT%"}
     result = {
@@ -49,11 +74,9 @@ def _result(finding: Finding) -> dict[str, Any]:
         "locations": [
             {"physicalLocation": {"artifactLocation": file, "region": {"startLine": finding.line}}}
         ],
-        "partialFingerprints": {"recuse/v1": finding.id},
+        "partialFingerprints": {"recuse/v1": finding.id, "primaryLocationLineHash": f"{finding.id}:1"},
         "properties": {"severity": finding.severity, "status": finding.status, "cause": finding.cause_id},
     }
-    if finding.is_cleared:
-        result["suppressions"] = [{"kind": "external", "justification": finding.status}]
     if finding.suggestion and (lines := finding.replaced):
         region = {"startLine": lines.start, "startColumn": 1, "endLine": lines.stop, "endColumn": 1}
         replacement = {"deletedRegion": region, "insertedContent": {"text": finding.suggestion.text}}
