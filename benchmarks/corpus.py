@@ -1,5 +1,6 @@
-"""Measure Recuse on real merges. Usage: CORPUS=DIR corpus.py resolve|questions|ledger|clean|speed|resume [WORD ...]
+"""Measure Recuse on real merges. Usage: CORPUS=DIR corpus.py MODE [WORD ...]
 
+The modes are resolve, questions, ledger, clean, backports, speed and resume.
 DIR holds a clone of each repository in manifests/, as DIR/owner+name. Words keep the rows whose repository or
 kind holds one, or whose language is one. `resolve` includes Mergiraf if it is on PATH, and with no word it redraws
 docs/resolve.svg. docs/benchmarks.md gives the method.
@@ -27,7 +28,7 @@ from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.syntax import markers
 from recuse.syntax.errors import MISREAD
-from recuse.workflows.audit import audit
+from recuse.workflows.audit.flow import audit
 from recuse.workflows.merge.flow import dry_run
 from recuse.workflows.replay import agrees, comparable, score
 
@@ -142,6 +143,7 @@ MODES = {
     "questions": (questions, "conflicted"),
     "ledger": (ledger, "conflicted"),
     "clean": (clean, "clean"),
+    "backports": (clean, "backports"),
     "speed": (speed, "large"),
     "resume": (resume, "large"),
 }

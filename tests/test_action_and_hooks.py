@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 import yaml
+from support.repositories import Fork
 
 ROOT = Path(__file__).parent.parent
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
@@ -89,3 +92,99 @@ def test_the_review_hook_and_the_action_stop_a_broken_call(fork):
     branch = {"BEFORE": "0" * 40, "AFTER": fork.commit({}), "TRUNK": "main"}
     assert run_action(fork, COMMAND="review", FORMAT="gitlab", OUTPUT="the report", **branch).returncode == 1
     assert {item["location"]["path"] for item in json.loads(fork.read("the report"))} == {"app.py"}
+
+
+def on_event(server, name, event, depth=("--depth=1",), **inputs):
+    """Run the Action on an event, in the checkout that `actions/checkout` makes for it."""
+    pull = event.get("pull_request")
+    branch = pull["base"]["ref"] if pull else event["ref"].removeprefix("refs/heads/")
+    runner = Fork(server.root.parent / f"runner-{len(list(server.root.parent.glob('runner-*')))}")
+    server.git("clone", "-q", "--single-branch", *depth, "-b", branch, server.root.as_uri(), str(runner.root))
+    github = {
+        "event_name": name,
+        "ref": f"refs/heads/{branch}",
+        "sha": runner.git("rev-parse", "HEAD"),
+        "token": "",
+    }
+    given = {key: it.get("default") for key, it in ACTION["inputs"].items()} | {"model": "none"} | inputs
+    context = {
+        "github": github | {"event": event | {"repository": {"default_branch": "main"}}},
+        "inputs": given,
+    }
+
+    def value(name):
+        found = context
+        for key in re.findall(r"[\w-]+", name):
+            found = (found or {}).get(key) if not key.isdigit() else (found or [None])[int(key)]
+        return found
+
+    def evaluated(expression):
+        for choice in expression.strip("${} ").split("||"):
+            *conditions, result = (name.strip(" '") and value(name) for name in choice.split("&&"))
+            if all(conditions) and result:
+                return str(result)
+        return ""
+
+    env = {key: evaluated(it) for key, it in ACTION["runs"]["steps"][-1]["env"].items() if key != "BIN"}
+    return run_action(runner, **env | {"GH_TOKEN": ""})
+
+
+@pytest.fixture
+def pull(diverged):
+    """The event of a pull request from a fork, whose merge loses an edit. No branch leads to its head."""
+    base = diverged.git("rev-parse", "HEAD")
+    head = diverged.merge_by_hand({"a.txt": "x\n"}).git("rev-parse", "HEAD")
+    diverged.git("update-ref", "refs/pull/7/head", head)
+    diverged.git("reset", "-q", "--hard", base)
+    ends = {"base": {"ref": "main", "sha": base}, "head": {"ref": "sync", "sha": head}}
+    return {
+        "pull_request": {"number": 7, "html_url": "https://github.com/o/r/pull/7", "merged": False} | ends
+    }
+
+
+def test_pull_request_target_audits_the_head_from_a_shallow_checkout_of_the_base(diverged, pull):
+    done = on_event(diverged, "pull_request_target", pull, command="audit")
+    assert (done.returncode, "lost  a.txt" in done.stdout) == (1, True)
+    outputs = (diverged.root.parent / "outputs").read_text()
+    assert f"ref=refs/pull/7/head\nsha={pull['pull_request']['head']['sha']}\n" in outputs
+
+
+def test_the_action_fetches_the_notes_and_believes_them_only_if_told_to(diverged, pull):
+    diverged.recuse("audit", "refs/pull/7/head")
+    diverged.recuse("decide", "accept", "--rule", "lost", "--why", "Meant", "--scripted")
+    done = on_event(diverged, "pull_request", pull, command="audit")
+    assert (done.returncode, "claimed" in done.stdout) == (1, True)
+    assert (
+        on_event(diverged, "pull_request", pull, command="audit", **{"trust-waivers": "true"}).returncode == 0
+    )
+
+
+@pytest.mark.parametrize("branch", ["main", "topic"])
+@pytest.mark.parametrize("is_gone", [False, True])
+def test_a_force_push_is_audited(diverged, branch, is_gone):
+    diverged.git("checkout", "-qB", branch)
+    before = diverged.commit({"dropped": "1\n"})
+    diverged.git("update-ref", "refs/pull/1/head", before)
+    diverged.git("reset", "-q", "--hard", "HEAD^")
+    after = diverged.merge_by_hand({"a.txt": "x\n"}).git("rev-parse", "HEAD")
+    push = {"ref": f"refs/heads/{branch}", "forced": True, "after": after, "commits": [{"id": after}]}
+    done = on_event(diverged, "push", push | {"before": "1" * 40 if is_gone else before}, command="audit")
+    assert (done.returncode, "lost  a.txt" in done.stdout) == (1, True)
+
+
+def test_a_squash_that_drops_the_trailers_is_recorded_in_a_note(fork):
+    fork.diverge({"a": "1\n"}, {"a": "2\n"}, {"a": "3\n"})
+    base = fork.git("rev-parse", "HEAD")
+    fork.recuse("merge", "upstream")
+    fork.recuse("decide", "ours", "--rule", "conflict", "--scripted")
+    fork.git("commit", "--no-edit")
+    fork.git("update-ref", "refs/pull/7/head", head := fork.git("rev-parse", "HEAD"))
+    fork.git("reset", "-q", "--soft", base)
+    squash = fork.commit({}, "Sync (#7)\n\n* Upstream work")
+    shutil.rmtree(fork.root / ".git/recuse")
+    assert fork.plan().blocking == [("conflict", "a")]
+    ends = {"base": {"ref": "main", "sha": base}, "head": {"sha": head}}
+    closed = {"pull_request": {"number": 7, "merged": True, "merge_commit_sha": squash} | ends}
+    assert on_event(fork, "pull_request_target", closed, command="record").returncode == 0
+    assert fork.plan().blocking == []
+    assert (fork.audit().status, fork.audit("--trust-waivers").status) == (1, 0)

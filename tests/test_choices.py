@@ -86,7 +86,7 @@ def test_port_stays_open_until_the_edit_has_landed(fork):
     assert "It belongs in `settle`, at line 3 of their b.py" in finding["proof"]
     fork.write({"b.py": guarded(HELPER, "buyer")})
     assert fork.recuse("resume", "--commit").status == 0
-    assert '"choice": "port"' in fork.git("log", "-1", "--format=%B")
+    assert "Recuse-Decided: port in a.py (by " in fork.git("log", "-1", "--format=%B")
     assert fork.audit().status == 0
 
 
@@ -148,7 +148,7 @@ def test_both_in_either_order_is_recorded_and_can_be_taken_back(fork):
     assert fork.recuse("decide", "--scripted", stdin="f\n").status == 0
     assert fork.read("m.py") == "start()\nb()\na()\n"
     fork.recuse("resume", "--commit")
-    assert '"choice": "both-theirs-first"' in fork.git("log", "-1", "--format=%B")
+    assert "Recuse-Decided: both-theirs-first in m.py" in fork.git("log", "-1", "--format=%B")
 
 
 FIELDS = "package m\n\ntype T struct {\n%s}\n"

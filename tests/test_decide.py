@@ -206,11 +206,11 @@ def clone(fork, tmp_path):
 
 def test_in_another_clone_decisions_are_only_claimed(fork, clone):
     other = clone()
-    assert len(fork.git("log", "-1", "--format=%(trailers:key=Recuse-Decision)").splitlines()) == 2
+    assert len(fork.git("log", "-1", "--format=%(trailers:key=Recuse-Decided)").splitlines()) == 1
     assert fork.audit().status == 0
     outcome = other.audit()
     assert (outcome.status, {finding["status"] for finding in outcome.report["blocking"]}) == (1, {"claimed"})
-    assert outcome.report["decisions"][0]["why"] == 'Two\nlines, "quoted"'
+    assert outcome.report["decisions"][0]["why"] == 'Two lines, "quoted"'
     assert other.audit("--trust-waivers").status == 0
 
 

@@ -62,7 +62,7 @@ def test_undo_restores_the_snapshot(fork, committed):
     assert fork.recuse("undo").status == 0
     assert fork.state() == before
     assert fork.recuse("undo").status == 2
-    assert fork.recuse("merge", "upstream").status == 1
+    assert fork.recuse("merge", "upstream", "--fresh").status == 1
 
 
 def test_undo_first_saves_what_it_replaces(fork):

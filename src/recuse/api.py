@@ -57,6 +57,7 @@ def merge(
     dry_run: bool = False,
     into: str = "HEAD",
     base: str | None = None,
+    fresh: bool = False,
     commit: bool = False,
     gate: Commands = (),
     trust_commands: bool = False,
@@ -71,15 +72,18 @@ def merge(
     added = given(_several(gate))
     with _opened(repo) as opened:
         if dry_run:
-            return workflow.dry_run(opened, theirs, into, base, _options(model), added)
+            return workflow.dry_run(opened, theirs, into, base, _options(model), added, fresh)
         permit = Permit(trusted=trust_commands)
-        return workflow.merge(opened, theirs, into, commit, permit, base, _options(model), added)
+        return workflow.merge(opened, theirs, into, commit, permit, base, _options(model), added, fresh)
 
 
 def audit(
     target: str | None = None,
     *,
     staged: bool = False,
+    ours: str | None = None,
+    theirs: str | None = None,
+    rebase: bool = False,
     base: str | None = None,
     gates: bool = False,
     gate: Commands = (),
@@ -89,12 +93,14 @@ def audit(
     executor: Executor | None = None,
     repo: Folder = None,
 ) -> Report:
-    """Check a merge commit, or each in a range. With no target, the merge in progress, and else HEAD."""
-    from recuse.workflows.audit import AuditOptions, audit
+    """Check a commit, or each merge in a range. With no target, the merge in progress, and else HEAD."""
+    from recuse.workflows.audit.flow import AuditOptions, audit
 
     added = given(_several(gate))
     permit = Permit(trusted=trust_commands) if gates or added else None
-    options = AuditOptions(trust_waivers, permit=permit, base=base, gates=added)
+    options = AuditOptions(
+        trust_waivers, permit=permit, base=base, gates=added, ours=ours, theirs=theirs, rebase=rebase
+    )
     with _opened(repo) as opened:
         return audit(opened, target, options, staged, _options(model), executor)
 

@@ -10,10 +10,10 @@ import pytest
 
 from recuse.core import config
 from recuse.core.confirmed_adaptation import Adaptation, claimed_in
-from recuse.core.decisions import from_trailers, to_trailers
 from recuse.core.errors import BadInput
 from recuse.core.globs import matches
 from recuse.core.sides import Side, Versions
+from recuse.core.trailers import from_trailers, to_trailers
 from recuse.court import roles
 from recuse.court.role_access import Role
 from recuse.gates import ending, output, reports, unparsed

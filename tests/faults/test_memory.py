@@ -10,7 +10,7 @@ import os, threading
 from recuse import checks
 from recuse.cli import main
 from recuse.core import parallel
-from recuse.workflows.merge import flow
+from recuse.workflows.merge import compute
 
 parent, start = os.getpid(), threading.Thread.start
 checks._MANY_CHANGES, parallel.cores = 0, lambda: 2
@@ -30,8 +30,8 @@ main()
 """
 
 FAULTS = {
-    "the main thread": "flow.draft = exhaust",
-    "a thread": "flow.merge_trees = exhaust",
+    "the main thread": "compute.draft = exhaust",
+    "a thread": "compute.merge_trees = exhaust",
     "a check in a worker": "checks.TREE_CHECKS['twins'] = exhaust",
     "a worker that is killed": "checks.TREE_CHECKS['twins'] = lambda _: os.getpid() == parent or os.abort()",
     "no thread": "refuse_threads(lambda thread: True)",

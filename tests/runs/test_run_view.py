@@ -83,8 +83,8 @@ def test_taking_back_restores_the_conflict_and_its_stages_and_keeps_later_work(f
     assert fork.read("a.py") == "# By hand\n" + module("A2", "B2", "C2").replace("    limit = B2\n", region)
     report = fork.json("status").report
     assert ([each["id"] for each in report["blocking"]], fork.git("ls-files", "-u")) == ([second], stages)
-    assert second not in fork.read(".git/MERGE_MSG")
-    assert first in fork.read(".git/MERGE_MSG")
+    decided = {each["finding"] for each in report["decisions"]}
+    assert (first in decided, second in decided) == (True, False)
     assert decide(fork, second, "ours").status == 0
 
 

@@ -82,16 +82,13 @@ def decide(
 
     is_batch = bool(rules or globs)
     _require_one_form(words, is_batch, template, bool(file), take_back is not None)
+    if not template:
+        require_person(scripted)
     current = Current(repo, run, words[0] if len(words) == 2 else take_back or "")
     asked = [*current.questions(), *(current.advice() if words else ())]
     if template:
         click.echo(decision_file.template(current.without_secret_code(asked)), nl=False)
         return None
-    if not (scripted or sys.stdin.isatty()):
-        raise BadInput(
-            "A decision is a person's, and there is no terminal here.",
-            "A script that acts for a person must pass --scripted, which is recorded.",
-        )
     if take_back is not None:
         return current.take_back(take_back, permit)
     notes: list[str] = []
@@ -112,6 +109,14 @@ def decide(
             current.drop_drafts([answer for answer in answers if answer.text is not None])
         raise
     return replace(report, notes=[*report.notes, *notes])
+
+
+def require_person(scripted: bool) -> None:
+    if not (scripted or sys.stdin.isatty()):
+        raise BadInput(
+            "A decision is a person's, and there is no terminal here.",
+            "A script that acts for a person must pass --scripted, which is recorded.",
+        )
 
 
 def _save_texts(repo: Repository, answers: Sequence[Answer]) -> None:
@@ -207,8 +212,10 @@ def ui(no_browser: bool, port: int, trust_commands: bool) -> None:
     The first line printed is the address. It holds a token, without which nothing is served.
     """
     from recuse.web.app import App
+    from recuse.workflows.merge.adopt import adopt_in
 
     with Repository() as repo:
+        adopt_in(repo, Permit(trusted=trust_commands))
         app = App(repo, port, trust_commands)
         click.echo(app.server.url)
         if not no_browser:

@@ -49,6 +49,7 @@ _base_option = click.option(
     shell_complete=completion.revisions,
 )
 @_base_option
+@click.option("--fresh", is_flag=True, help="Use no answer of an earlier attempt, and none of git rerere.")
 @_commit_option
 @gate_option
 @reporting
@@ -60,6 +61,7 @@ def merge(
     dry_run: bool,
     into: str,
     base: str | None,
+    fresh: bool,
     commit: bool,
     added: tuple[Gate, ...],
     permit: Permit,
@@ -75,13 +77,18 @@ def merge(
     if dry_run and commit:
         raise click.UsageError("--dry-run and --commit do not go together.")
     if dry_run:
-        return workflow.dry_run(repo, theirs, into, base, models, added)
-    return workflow.merge(repo, theirs, into, commit, permit, base, models, added)
+        return workflow.dry_run(repo, theirs, into, base, models, added, fresh)
+    return workflow.merge(repo, theirs, into, commit, permit, base, models, added, fresh)
 
 
 @click.command()
 @click.argument("target", metavar="[COMMIT | A..B]", required=False, shell_complete=completion.revisions)
-@click.option("--trust-waivers", is_flag=True, help="Believe the decisions in commit messages.")
+@click.option(
+    "--ours", metavar="COMMIT", help="Our side, if COMMIT is no merge.", shell_complete=completion.revisions
+)
+@click.option("--theirs", metavar="COMMIT", help="Their side.", shell_complete=completion.revisions)
+@click.option("--rebase", is_flag=True, help="Check the last rebase of the current branch.")
+@click.option("--trust-waivers", is_flag=True, help="Believe the decisions in commit messages and notes.")
 @click.option("--staged", is_flag=True, help="Of a merge in progress, check the index, not the work tree.")
 @click.option("--if-merging", is_flag=True, help="Do nothing unless a merge is in progress. For hooks.")
 @config_option
@@ -95,6 +102,9 @@ def merge(
 def audit(
     repo: Repository,
     target: str | None,
+    ours: str | None,
+    theirs: str | None,
+    rebase: bool,
     trust_waivers: bool,
     staged: bool,
     if_merging: bool,
@@ -106,17 +116,21 @@ def audit(
     permit: Permit,
     models: ModelOptions,
 ) -> Report | None:
-    """Check a merge that anyone made.
+    """Check a merge, a rebase, a squash or a backport that anyone made.
 
-    With no argument, that is the merge in progress, or else HEAD. A range checks each merge in it.
+    With no argument, that is the merge in progress, or else HEAD. A range checks each merge in it, and judges
+    them at its tip.
     """
     from recuse.git.checkout import Checkout
-    from recuse.workflows.audit import AuditOptions, audit
+    from recuse.workflows.audit.flow import AuditOptions, audit
     from recuse.workflows.common.parallel_merges import cluster
 
     if if_merging and not Checkout(repo).merge_heads():
         return None
-    options = AuditOptions(trust_waivers, config, permit if gates or added else None, base, gates=added)
+    allowed = permit if gates or added else None
+    options = AuditOptions(
+        trust_waivers, config, allowed, base, gates=added, ours=ours, theirs=theirs, rebase=rebase
+    )
     with cluster(address) as executor:
         return audit(repo, target, options, staged, models, executor)
 

@@ -63,8 +63,8 @@ def init(
 def install(repo: Repository, target: str, no_hook: bool, remove: bool) -> Report:
     """Let git, Claude Code or Codex use Recuse here.
 
-    With git, rebase, cherry-pick and merge gain the rules for single files, and a hook audits each merge
-    before it is committed.
+    With git, rebase, cherry-pick and merge gain the rules for single files, and hooks audit each merge
+    before it is committed, and each rebase when it ends.
 
     An agent gets skills, a read-only validator subagent, a section of AGENTS.md, and a rule that denies it
     `recuse decide`.
@@ -80,10 +80,7 @@ def install(repo: Repository, target: str, no_hook: bool, remove: bool) -> Repor
     if remove:
         driver_setup.remove(repo)
         return Report(title="Git no longer calls Recuse in this clone")
-    driver_setup.install(repo, with_hook=not no_hook)
-    notes = []
-    if not no_hook:
-        notes.append(f"{driver_setup.hook_file(repo)} audits each merge; `git commit --no-verify` skips it.")
+    notes = driver_setup.install(repo, with_hook=not no_hook)
     return Report(title="Recuse is this clone's merge driver", notes=notes)
 
 

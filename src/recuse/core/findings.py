@@ -42,6 +42,7 @@ class Status(StrEnum):
     OPEN = "open"
     CLAIMED = "claimed"  # a commit message says that it was waived, and nothing vouches for the message
     WAIVED = "waived"
+    MENDED = "mended"  # by a later commit of the range that is audited
     # What the verifier made of a model's claim:
     CONFIRMED = "confirmed"
     UNCERTAIN = "uncertain"
@@ -128,7 +129,8 @@ class Finding:
     suggestion: Suggestion | None = None
     choices: tuple[str, ...] = ()  # of an open conflict, the answers that it takes
     homes: tuple[Home, ...] = ()
-    merge: str | None = None  # the merge commit, in an audit
+    merge: str | None = None  # the commit that is audited
+    line_at_tip: int = 0  # in the audit of a range, where that is known
     lines: tuple[bytes, ...] = ()  # all the code at stake, of which `evidence` may show a part
     names: tuple[bytes, ...] = ()  # the identifiers at fault, in a broken use
     claims: tuple[Claim, ...] = ()  # the first gives the title and the proof
@@ -148,7 +150,7 @@ class Finding:
 
     @property
     def is_cleared(self) -> bool:
-        return self.status in (Status.WAIVED, Status.REFUTED)
+        return self.status in (Status.WAIVED, Status.MENDED, Status.REFUTED)
 
     @property
     def replaced(self) -> range:

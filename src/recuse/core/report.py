@@ -20,6 +20,7 @@ class Kind(StrEnum):
     """Of a run. Each is the name of a package in `workflows`."""
 
     MERGE = "merge"
+    AUDIT = "audit"
     REVIEW = "review"
     SWEEP = "sweep"
     WORK = "work"
@@ -76,6 +77,23 @@ class Coverage:
     calls: tuple[str, ...]  # those that showed it, in the record; none if it was not read to its end
 
 
+class PatchStatus(StrEnum):
+    CARRIED = "carried"
+    CHANGED = "changed"
+    UPSTREAMED = "upstreamed"  # the other side has it
+    DROPPED = "dropped"
+
+
+@dataclass(frozen=True, slots=True)
+class CopiedCommit:
+    """A commit that a rebase, a squash or a backport copied, and what became of it."""
+
+    commit: str
+    subject: str
+    status: PatchStatus
+    files: tuple[str, ...]
+
+
 @dataclass(kw_only=True)
 class Report:
     title: str = ""
@@ -89,6 +107,7 @@ class Report:
     unchecked: list[Unchecked] = field(default_factory=list)
     ledger: list[Edit] = field(default_factory=list)
     plan: list[Attention] = field(default_factory=list)
+    patches: list[CopiedCommit] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
     hearings: list[DisputeRecord] = field(default_factory=list)
     coverage: list[Coverage] = field(default_factory=list)
@@ -144,7 +163,7 @@ class Report:
     def find(self, prefix: str) -> Finding:
         """The finding whose id starts with the prefix."""
         found = [each for each in self.findings if prefix and each.id.startswith(prefix.lower())]
-        if len(found) > 1:
+        if len({each.id for each in found}) > 1:
             raise BadInput(
                 f"{len(found)} findings have an id that starts with {prefix!r}.", "Give more of the id."
             )

@@ -31,7 +31,7 @@ class Position:
     head: str | None
     branch: str
     operation: str | None
-    merge_heads: list[str]
+    incoming: list[str]
     index: bytes  # its entries
 
 
@@ -54,11 +54,24 @@ class Checkout:
         file = self.repo.git_dir / "MERGE_HEAD"
         return [self.repo.find(id) or id for id in file.read_text().split()] if file.exists() else []
 
+    def incoming(self) -> list[str]:
+        """The commits being merged, or the one at whose conflicts a cherry-pick or a rebase has stopped."""
+        if merged := self.merge_heads():
+            return merged
+        is_picking = self._has("rebase-apply") or (self._has("rebase-merge") and self._has("MERGE_MSG"))
+        name = (
+            "REBASE_HEAD" if is_picking else "CHERRY_PICK_HEAD"
+        )  # the first outlasts its step, and its rebase
+        return [commit] if self._has(name) and (commit := self.repo.find(name)) else []
+
+    def stopped_at(self) -> int:
+        """When git or Recuse last wrote what is in progress, in nanoseconds."""
+        files = (self.repo.git_dir / name for name in ("MERGE_HEAD", "MERGE_MSG", "REBASE_HEAD"))
+        return next((file.stat().st_mtime_ns for file in files if file.exists()), 0)
+
     def position(self) -> Position:
         index = self.repo.run("ls-files", "--stage", "-z")
-        return Position(
-            self.repo.find("HEAD"), self.repo.branch(), self.operation(), self.merge_heads(), index
-        )
+        return Position(self.repo.find("HEAD"), self.repo.branch(), self.operation(), self.incoming(), index)
 
     def require_at(self, seen: Position) -> None:
         """Refuse to write a result that was worked out for another position."""
@@ -67,7 +80,7 @@ class Checkout:
             cause = "Another branch was checked out"
         elif now.head != seen.head:
             cause = "HEAD moved"
-        elif (now.operation, now.merge_heads) != (seen.operation, seen.merge_heads):
+        elif (now.operation, now.incoming) != (seen.operation, seen.incoming):
             cause = f"A git {now.operation} began" if now.operation else f"The {seen.operation} was ended"
         elif now.index != seen.index:
             cause = "The index changed"

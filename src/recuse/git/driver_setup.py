@@ -1,4 +1,4 @@
-"""Make this clone's git call Recuse: as its merge driver, and from a hook."""
+"""Make this clone's git call Recuse: as its merge driver, and from hooks."""
 
 import shlex
 import sys
@@ -17,6 +17,7 @@ _FALL_BACK = (
 )
 _MARK = "# Written by `recuse install git`."
 _AUDIT = f"if git rev-parse -q --verify MERGE_HEAD >/dev/null; then {_RECUSE} audit --staged >&2 || exit; fi"
+_AUDIT_REBASE = f'if [ "$1" = rebase ]; then {_RECUSE} audit --rebase </dev/null >&2; fi'
 
 
 def hook_file(repo: Repository) -> Path:
@@ -24,8 +25,11 @@ def hook_file(repo: Repository) -> Path:
     return repo.git_path("hooks/commit-msg")
 
 
-def install(repo: Repository, with_hook: bool) -> None:
-    """Make Recuse the default merge driver, and write the hook. A file that names another driver keeps it."""
+def install(repo: Repository, with_hook: bool) -> list[str]:
+    """Make Recuse the default merge driver, write the hooks, and return a note on each of those.
+
+    A file that names another driver keeps it.
+    """
     hook = hook_file(repo)
     if with_hook and hook.exists() and not _is_ours(hook):
         raise BadInput(
@@ -46,18 +50,32 @@ def install(repo: Repository, with_hook: bool) -> None:
     }
     for key, value in settings.items():
         repo.run("config", "--local", key, value)
-    if with_hook:
-        hook.parent.mkdir(exist_ok=True)
-        hook.write_text(f"#!/bin/sh\n{_MARK}\n{_AUDIT}\n", "utf-8", "surrogateescape", newline="\n")
-        hook.chmod(0o755)
+    if not with_hook:
+        return []
+    _write(hook, _AUDIT)
+    notes = [f"{hook} audits each merge; `git commit --no-verify` skips it."]
+    if (after := hook.with_name("post-rewrite")).exists() and not _is_ours(after):
+        return [
+            *notes,
+            f"{after} is not Recuse's. To audit each rebase, add this line to it:\n  {_AUDIT_REBASE}",
+        ]
+    _write(after, _AUDIT_REBASE)
+    return [*notes, f"{after} audits each rebase when it ends."]
+
+
+def _write(hook: Path, line: str) -> None:
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text(f"#!/bin/sh\n{_MARK}\n{line}\n", "utf-8", "surrogateescape", newline="\n")
+    hook.chmod(0o755)
 
 
 def remove(repo: Repository) -> None:
     if repo.setting("merge.default") == DRIVER:
         repo.run("config", "--local", "--unset", "merge.default", ok=(0, 5))
     repo.run("config", "--local", "--remove-section", f"merge.{DRIVER}", ok=(0, 128))
-    if (hook := hook_file(repo)).exists() and _is_ours(hook):
-        hook.unlink()
+    for hook in (first := hook_file(repo), first.with_name("post-rewrite")):
+        if hook.exists() and _is_ours(hook):
+            hook.unlink()
 
 
 def _is_ours(hook: Path) -> bool:

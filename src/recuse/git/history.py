@@ -73,6 +73,10 @@ def signed_by_trusted_key(repo: Repository, commit: str) -> bool:
     return log_lines(repo, "-1", "--format=%G?", commit) == ["G"]
 
 
+def is_ancestor(repo: Repository, old: str, new: str) -> bool:
+    return repo.call("merge-base", "--is-ancestor", old, new).returncode == 0
+
+
 def is_ancestor_in_submodule(repo: Repository, path: str, old: str, new: str) -> bool:
     """Whether `old` is an ancestor of `new` in the submodule. False if that is not checked out."""
     if not repo.work_tree:
@@ -84,11 +88,11 @@ def is_ancestor_in_submodule(repo: Repository, path: str, old: str, new: str) ->
 class History:
     """The commits that one tip has and the other lacks. They are read on first use, with two git commands."""
 
-    def __init__(self, repo: Repository, side: Side, tip: str, other_tip: str) -> None:
+    def __init__(self, repo: Repository, side: Side, tip: str, *other_tips: str) -> None:
         self._repo = repo
         self._side = side
         self._touches = cache(self._read_touches)
-        self._range = (tip, f"^{other_tip}")
+        self._range = (tip, *(f"^{other}" for other in other_tips))
 
     @lazy
     def commits(self) -> dict[str, LoggedCommit]:
@@ -186,6 +190,6 @@ class History:
         return Commit(oid, self.commits[oid].subject, self._side)
 
 
-def log_lines(repo: Repository, *args: str) -> list[str]:
+def log_lines(repo: Repository, *args: str, paths: Sequence[str] = ()) -> list[str]:
     """The output of `git log`, whatever the user's settings for it. Empty where git fails."""
-    return repo.lines("log", "--no-show-signature", "--encoding=UTF-8", *args, "--", ok=(0, 128))
+    return repo.lines("log", "--no-show-signature", "--encoding=UTF-8", *args, "--", *paths, ok=(0, 128))

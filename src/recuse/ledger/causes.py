@@ -180,7 +180,7 @@ def _odds(texts: Texts, item: ChunkEdit) -> Odds:
 
 def with_extent(merge: MergeResult, faults: Sequence[RankedFinding]) -> list[RankedFinding]:
     """Say of each commit that was not taken whether the rest of it was. That makes an accident likelier."""
-    is_partial = cache(partial(_is_partly_taken, merge))
+    is_partial = cache(partial(is_partly_taken, merge))
 
     def noted(finding: Finding) -> Finding:
         if not finding.commits or not is_partial(finding.commits[0]):
@@ -191,7 +191,7 @@ def with_extent(merge: MergeResult, faults: Sequence[RankedFinding]) -> list[Ran
     return [each._replace(finding=noted(each.finding)) if each.is_untaken else each for each in faults]
 
 
-def _is_partly_taken(merge: MergeResult, commit: Commit) -> bool:
+def is_partly_taken(merge: MergeResult, commit: Commit) -> bool:
     """Whether the result has a line that the commit wrote, and that the other side lacks."""
     inputs, side = merge.inputs, commit.side
     counts = inputs.documents.line_counts

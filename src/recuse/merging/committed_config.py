@@ -1,9 +1,10 @@
 """Which `recuse.toml` is in force: our own side's, so that what is judged cannot configure its judge."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from recuse.core.config import FILE, Config, parse
+from recuse.core.config import FILE, Config, Fork, parse
 from recuse.core.errors import BadInput
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
@@ -23,6 +24,14 @@ def committed(repo: Repository, commit: str) -> Config:
         return parse(content, origin)
     except BadInput as error:
         raise BadInput(str(error), "Commit the change: the work tree's copy does not count.") from error
+
+
+def at_rebase(repo: Repository, branch: str) -> Config | None:
+    """The settings where the rebase of this commit has stopped, and None if there is no rebase.
+
+    Git then calls upstream ours, so those that favour a side do not hold.
+    """
+    return replace(committed(repo, branch), fork=Fork(), rewrite=(), protect=()) if branch else None
 
 
 def not_in_force(config: Config, work_tree: Path | None) -> list[str]:

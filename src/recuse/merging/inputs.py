@@ -32,7 +32,10 @@ class MergeInputs:
         self.commits = commits
         self.documents = DocumentCache(repo, self._versions_of)
         self.memo = Memo()  # a key holds all that its answer takes from a result
-        histories = {side: History(repo, side, commits[side], commits[side.other]) for side in Side}
+        # Their side is then one commit, as in a cherry-pick, whatever else it has that ours lacks.
+        self.is_pick = repo.find(f"{commits.theirs}^") == commits.base
+        hidden = {Side.OURS: [], Side.THEIRS: [commits.base] * self.is_pick}
+        histories = {it: History(repo, it, commits[it], commits[it.other], *hidden[it]) for it in Side}
         self.base, self.ours, self.theirs = parallel.together(
             lambda: self._load(histories), *(history.load for history in histories.values())
         )
@@ -67,7 +70,7 @@ class MergeInputs:
     def ancestor(self) -> Tree:
         """The last tree that all history shares. It is older than the base only in a criss-cross merge."""
         bases = self.repo.lines("merge-base", "--all", self.commits.ours, self.commits.theirs, ok=(0, 1))
-        if len(bases) < 2:
+        if len(bases) < 2 or self.is_pick:
             return self.base
         older = self.repo.lines("merge-base", "--octopus", *bases, ok=(0, 1))
         return self.base.relative(older[0] if older else self.repo.empty_tree)

@@ -64,6 +64,18 @@ def line_regions(lines: Versions[list[bytes]]) -> list[Region]:
     return found
 
 
+def merged_pieces(lines: Versions[list[bytes]]) -> Iterator[tuple[Region, bytes | None]]:
+    """Each region with its merged text. None where the two sides changed it in different ways."""
+    for region in line_regions(lines):
+        _, ours, theirs = (
+            b"".join(own[at.start : at.stop]) for own, at in zip(lines, region.spans, strict=True)
+        )
+        if len(region.changed_by) == 2 and ours != theirs:
+            yield region, None
+        else:
+            yield region, ours if region.changed_by == (Side.OURS,) else theirs
+
+
 def _collide(a: range, b: range) -> bool:
     return overlapping(a, b) or (not a and not b and a.start == b.start)
 

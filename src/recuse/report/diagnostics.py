@@ -34,7 +34,9 @@ def listed(report: Report) -> Iterator[Finding]:
     for finding in (*failures, *report.blocking, *report.advisory):
         seen[finding.id] += 1
         own = finding.id if seen[finding.id] == 1 else f"{finding.id}-{seen[finding.id]}"
-        yield replace(finding, id=own, file=finding.file or ROOT, line=max(finding.line, 1))
+        yield replace(
+            finding, id=own, file=finding.file or ROOT, line=max(finding.line_at_tip or finding.line, 1)
+        )
 
 
 def level(finding: Finding) -> Literal["error", "warning", "note"]:

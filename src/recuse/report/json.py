@@ -12,7 +12,7 @@ from recuse.core.report import Report
 
 VERSION = 1
 _LEFT_OUT = {
-    Finding: ("lines", "names", "lost_before", "part_of"),
+    Finding: ("lines", "names", "lost_before", "part_of", "line_at_tip"),
     Claim: ("is_waiting",),
     Failure: ("is_waiting",),
     DisputeRecord: ("old", "new", "is_waiting"),
@@ -40,7 +40,7 @@ def render(report: Report, everything: bool = True) -> str:
         "hearings": report.hearings,
         "ledger": report.ledger,
     }
-    document |= {key: value for key in ("run", "coverage") if (value := getattr(report, key))}
+    document |= {key: value for key in ("run", "coverage", "patches") if (value := getattr(report, key))}
     if report.is_dry_run:
         document["dry_run"] = True
     if report.built is not None:

@@ -49,10 +49,12 @@ def render(report: Report, everything: bool = False) -> str:
             blocks.append(f"And {len(causes) - len(blocks):,} more.")
         if blocks:
             parts += [f"### {heading}", *blocks]
-    if settled := summary.settled(report):
-        block = fenced(cut("\n".join(settled if everything else at_most(_ROWS, settled)), _FINDING))
-        if everything or len(block.encode()) <= room:
-            parts += ["### Settled without asking", block]
+    listings = ("Patches", summary.patches(report)), ("Settled without asking", summary.settled(report))
+    for heading, lines in listings:
+        block = fenced(cut("\n".join(lines if everything else at_most(_ROWS, lines)), _FINDING))
+        if lines and (everything or len(block.encode()) <= room):
+            parts += [f"### {heading}", block]
+            room -= len(block.encode())
     return "\n\n".join(filter(None, [*parts, summary.not_built(report)])) + "\n"
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from recuse.core.decisions import Decision, Source
 from recuse.core.findings import Finding, Status
 from recuse.core.phrases import counted, one_line, some
-from recuse.core.report import NO_GATE, Kind, Outcome, Report, Unchecked
+from recuse.core.report import NO_GATE, Kind, Outcome, PatchStatus, Report, Unchecked
 from recuse.core.work import APPROVAL, VETO
 
 _CAUSES = 3  # for which one file got a security review
@@ -96,6 +96,17 @@ def settled(report: Report) -> list[str]:
     ]
 
 
+def patches(report: Report) -> list[str]:
+    """A line for each copied commit that is not in the result as it was. Those that were dropped come first."""
+    order = PatchStatus.DROPPED, PatchStatus.CHANGED, PatchStatus.UPSTREAMED
+    return [
+        f"{status:<10}  {patch.commit[:7]}  {patch.subject}"
+        for status in order
+        for patch in report.patches
+        if patch.status is status
+    ]
+
+
 def fact_lines(report: Report) -> list[str]:
     return [f"{label}: {text}" for label, text in facts(report)]
 
@@ -106,6 +117,8 @@ def _of_merge(report: Report) -> Iterator[tuple[str, str]]:
     for side, outcomes in report.stats.get("edits", {}).items():
         parts = [_outcome(report, side, outcome, count) for outcome, count in outcomes.items() if count]
         yield "Our edits" if side == "ours" else "Their edits", ", ".join(parts) or "none"
+    if report.patches:
+        yield "Patches", _tally(patch.status for patch in report.patches)
     if gates := report.stats.get("gates"):
         yield "Gates", ", ".join(f"{name} {outcome}" for name, outcome in gates.items())
 
@@ -190,7 +203,8 @@ def _usage(roles: Mapping[str, Mapping[str, Any]]) -> str:
 
 def _who_chose(decision: Decision) -> str:
     if decision.by_person:
-        return f"{decision.choice} by {decision.who}{' (scripted)' if decision.scripted else ''}"
+        where = " in another clone" if decision.is_shared else ""
+        return f"{decision.choice} by {decision.who}{' (scripted)' if decision.scripted else ''}{where}"
     return "settled by models" if decision.source is Source.AUTO_EXECUTOR else f"settled by {decision.who}"
 
 

@@ -96,6 +96,7 @@ def _blocking(report: Report, everything: bool) -> Iterator[str]:
 
 
 def _rest(report: Report, everything: bool) -> Iterator[str]:
+    yield _listing("Patches:", summary.patches(report), everything)
     yield _listing("Settled without asking:", summary.settled(report), everything)
     if everything:
         yield from (coloured(describe(finding)) for finding in report.advisory)
@@ -235,6 +236,8 @@ def next_command(members: Sequence[Finding], report: Report) -> str:
         return f'  Say what to do instead, and it tries again: {decide} reject --why "..."\n'
     if report.kind is Kind.WORK:  # whose code is not in the checkout
         return f'  Reject the work with a reason, or accept this: {decide} accept --why "..."\n'
+    if finding.merge:
+        return f'  Mend {it} in a later commit, or accept: {decide} accept --why "..."\n'
     if finding.rule == "conflict":
         shared = (word for word in _USUAL if all(word in each.choices for each in members))
         choices = "|".join(shared) or "ours|theirs"

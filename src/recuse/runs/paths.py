@@ -17,13 +17,14 @@ class Paths:
         self.model_answers = clone / "answers"
         self.readings = clone / "readings"  # what a reviewer made of each passage
         self.dismissals = clone / "dismissals"
+        self.own_notes = clone / "noted"  # a file for each line of a note that this clone wrote
         self.sweep_history = clone / "sweeps"
         self.gate_results = clone / "gates"
         self.confirmed_commands = clone / "confirmed"
         self.quick_checks = clone / "quick-checks.json"  # those that a person allowed or declined
 
         self.own = own = repo.git_dir / "recuse"  # of this work tree
-        self.jobs = own / "jobs"  # reviews, sweeps and work
+        self.jobs = own / "jobs"  # audits, reviews, sweeps and work
         self.current_merge = own / "current"  # holds an id
         self.last_job = own / "last-job"  # holds an id, until a merge is worked on
         self.begun_merge = own / "begun.json"

@@ -63,6 +63,7 @@ class MergeState:
     dirty: list[str] = field(default_factory=list)  # had uncommitted changes, which are no part of the merge
     unstaged: list[str] = field(default_factory=list)  # edits in `tree` that are staged only on approval
     created: list[str] = field(default_factory=list)  # the files that Recuse added to the work tree
+    first_tree: str = ""  # the result of git and the rules alone; format 1 has none
     tree: str = ""  # the result so far
     writing_over: str | None = None  # the tree that the work tree held, until `tree` is written out whole
     undoing: str = ""  # from the start of an undo, the ref that holds what it replaces
@@ -78,6 +79,9 @@ class MergeState:
     regenerated: dict[str, str] = field(default_factory=dict)  # the blob that a command made, by path
     hand_edits: list[str] | None = None  # the fingerprints of those in `tree`; format 1 has none
     gates: list[Gate] = field(default_factory=list)  # besides those of recuse.toml; each is confirmed
+    clashes: list[Finding] = field(default_factory=list)  # where another attempt's text was not used
+    is_pick: bool = False  # git is to make it a commit with one parent, in a cherry-pick or a rebase
+    rebased: str = ""  # where a rebase stopped, the tip of the branch before it
     has_given_base: bool = False
     abandoned: bool = False
 

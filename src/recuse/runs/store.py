@@ -1,6 +1,6 @@
 """The store of runs: one JSON file for each merge, review, sweep and piece of work."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -120,6 +120,10 @@ class Store:
         run = self._load_merge(self.paths.merges / f"{pointer.read_text()}.json", is_current=True)
         return None if run.state.abandoned else run
 
+    def saved_at(self, run: Run[Any]) -> int:
+        """The time of the record's last change, in nanoseconds."""
+        return self._file(run).stat().st_mtime_ns
+
     def merge(self, id: str) -> MergeRun | None:
         return next((self._load_merge(file) for file in self._files(Kind.MERGE) if file.stem == id), None)
 
@@ -127,6 +131,14 @@ class Store:
         """The merges of these two commits that were not abandoned, oldest first."""
         runs = map(self._load_merge, sorted(self.paths.merges.glob(f"*-{ours[:12]}-{theirs[:12]}.json")))
         return [run for run in runs if not run.state.abandoned and run.state.parents == (ours, theirs)]
+
+    def merges_of(self, theirs: Iterable[str]) -> Iterator[MergeRun]:
+        """The merges of any of these commits, newest first. One that cannot be read is left out."""
+        starts = {oid[:12] for oid in theirs}
+        for file in self._files(Kind.MERGE):
+            if file.stem.rpartition("-")[2] in starts:
+                with suppress(BadInput):
+                    yield self._load_merge(file)
 
     def get(self, id: str, state: type[S]) -> Run[S]:
         """A review, a sweep or work. With `object` for `state`, that is left as plain data."""

@@ -11,6 +11,12 @@ ANY_LINE = re.compile(rb"^(?:<{7,}|>{7,}|\|{7,})(?: .*)?\r?$|^={7}\r?$", re.MULT
 OUTER_LINE = re.compile(rb"^(?:<{7,}|>{7,}) .*\n?", re.MULTILINE)
 DEFAULT_OUTER_LINE = re.compile(rb"^(?:<{7}|>{7})(?: .*)?\r?$", re.MULTILINE)  # a longer run may be a ruler
 CONFLICT = re.compile(rb"^<{7,} .*?^>{7,} [^\n]*\n?", re.MULTILINE | re.DOTALL)
+TWO_SIDES = re.compile(
+    rb"^(?P<opener><{7,}) [^\n]*\n(?P<ours>(?:[^\n]*\n)*?)(?:\|{7,}(?: [^\n]*)?\r?\n(?P<base>(?:[^\n]*\n)*?))?"
+    rb"={7,}\r?\n(?P<theirs>(?:[^\n]*\n)*?)>{7,} [^\n]*\n?",
+    re.MULTILINE,
+)
+"""A conflict in any style and with any labels."""
 
 _NEAR = 3  # git shows two conflicts as one when no more lines than this part them
 
@@ -26,6 +32,11 @@ class Style:
 def count(merged: bytes, label: str) -> int:
     """How many conflicts open with this label."""
     return merged.count(b"< " + label.encode())
+
+
+def taking(text: bytes, side: Side) -> bytes:
+    """The text with this side's lines in place of each conflict."""
+    return TWO_SIDES.sub(lambda conflict: conflict[side.value], text)
 
 
 def parse(

@@ -1,4 +1,4 @@
-"""Status, resume and decide, for whichever run is meant: the merge, a review, a sweep or a piece of work."""
+"""Status, resume and decide, for whichever run is meant: the merge, an audit, a review, a sweep or a piece of work."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ MERGE = Kind.MERGE.value
 
 
 class Workflow(Protocol):
-    """What the package of a review, a sweep or work offers."""
+    """What the package of an audit, a review, a sweep or work offers."""
 
     def resume(self, repo: Repository, id: str, permit: Permit, models: ModelOptions) -> Report: ...
 
@@ -133,14 +133,20 @@ class Current:
             raise BadInput(
                 "Work has gone on from that decision.", "Reject it at its next gate, or run `recuse undo`."
             )
+        if self.job.kind is Kind.AUDIT:
+            from recuse.workflows.audit import accepting
+
+            return accepting.take_back(self.repo, self.job.id, finding)
         return dismissals.take_back(self.repo, self.job.id, finding)
 
 
 def _meant(repo: Repository, finding: str) -> Run[Any] | None:
     store = Store(repo)
     last = store.last()
-    if last and finding and any(each.is_named(finding) for each in last.report.findings):
-        return last
+    is_audit = last and last.kind is Kind.AUDIT  # which leaves the findings of the run before it within reach
+    for run in [last, *store.newest(1, Kind.REVIEW, Kind.SWEEP)] if is_audit else [last]:
+        if run and finding and any(each.is_named(finding) for each in run.report.findings):
+            return None if is_audit and merge_status.is_unfinished(repo) and run is last else run
     if last and not finding and (last.is_open or last.model_log.pending):
         return last
     other = store.open_work() or last
@@ -153,7 +159,7 @@ def _is_outdated(repo: Repository, job: Run[Any]) -> bool:
 
     target = job.state.get("target") if job.kind is Kind.REVIEW else {}
     if (
-        job.kind is Kind.WORK
+        job.kind in (Kind.WORK, Kind.AUDIT)
         or not repo.work_tree
         or target is None
         or target.get("revisions")
@@ -164,4 +170,5 @@ def _is_outdated(repo: Repository, job: Run[Any]) -> bool:
 
 
 def _workflow(job: Run[Any]) -> Workflow:
-    return cast(Workflow, import_module(f"recuse.workflows.{job.kind}.flow"))
+    module = "accepting" if job.kind is Kind.AUDIT else "flow"
+    return cast(Workflow, import_module(f"recuse.workflows.{job.kind}.{module}"))

@@ -13,7 +13,8 @@ from recuse.git.merging import merge_trees
 from recuse.git.repository import Repository
 from recuse.syntax.lines import without_whitespace
 from recuse.syntax.markers import CONFLICT
-from recuse.workflows.audit import audit_commit, merges_in
+from recuse.workflows.audit.flow import audit_commit
+from recuse.workflows.audit.subjects import merges_in
 from recuse.workflows.common.parallel_merges import each_merge
 from recuse.workflows.merge.flow import dry_run
 

@@ -24,11 +24,12 @@ def undo(repo: Repository) -> Report:
                 "There is no merge by Recuse to undo here.",
                 "A merge can be undone while it is in progress, or is the commit that is checked out.",
             )
-        if not session.is_under_way(run):
+        if not session.is_under_way(run) or run.state.is_pick or run.state.rebased:
             session.require_no_operation()
         session.writer.require_free_index()
         snapshot = Tree.load(repo, run.state.snapshot)
         changes = {path: snapshot.get(path) for path in _touched(session, run)}
+        left = _as_left(session, run, snapshot)
         ref, current, saved = session.save_work(changes, "recuse undo")
         notes = (
             [f"What an undo that was cut off replaced is saved as {run.state.undoing}"]
@@ -39,7 +40,7 @@ def undo(repo: Repository) -> Report:
         users_own = current.keys() - snapshot.keys() - set(run.state.created)  # these stay, untracked
         current = current.changed(dict.fromkeys(users_own))
         session.writer.restore(current.write(), current.changed(changes).write(), run.state.commits.ours)
-        session.store.save(run.with_state(abandoned=True))
+        session.store.save(left.with_state(abandoned=True))
     replaced = changes.keys() - users_own | {
         path for path in users_own if not (session.checkout.root / path).exists()
     }
@@ -50,6 +51,16 @@ def undo(repo: Repository) -> Report:
         notes=[*notes, f"What it replaced is saved as {ref}{later}"],
         next_steps=[f"git restore --source={ref} -- FILE  # to get a file back"],
     )
+
+
+def _as_left(session: Session, run: MergeRun, snapshot: Tree) -> MergeRun:
+    """The run with the edits made since its last check, for the next attempt."""
+    if run.state.writing_over or run.state.undoing:
+        return run
+    if session.is_committed(run):
+        return run.with_state(tree=session.repo.tree_of("HEAD"))
+    run, tree = session.take_in(run, snapshot)
+    return run.with_state(tree=tree.write())
 
 
 def _touched(session: Session, run: MergeRun) -> set[str]:

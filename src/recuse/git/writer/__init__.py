@@ -30,8 +30,8 @@ class PendingMerge:
     tree: str  # for the work tree, and for the index but for the next two
     unmerged: Mapping[str, Stages]
     unstaged: Changes  # the entries that the index holds in place of the tree's
-    theirs: str  # the commit or tag being merged
-    message: str
+    theirs: str  # the commit or tag being merged; empty in a cherry-pick or a rebase, whose state is git's
+    message: str | None  # None leaves git's
 
 
 def require_clean(paths: Iterable[str], dirty: Iterable[str]) -> None:
@@ -129,6 +129,7 @@ class Writer:
         with self._writing() as env:
             self._index.force(current, snapshot, env)
             self._index.stage(head, env)
+            self.repo.run("merge", "--quit")  # which moves an autostash to the list of stashes
             git_dir.write(self.repo, dict.fromkeys(_MERGE_FILES))
             self._index.install(env)
             if self._seen.head not in (head, None):
@@ -167,9 +168,11 @@ class Writer:
         self._index.install(env)
 
     def _write_merge_files(self, merge: PendingMerge) -> None:
-        self.repo.run("update-ref", "ORIG_HEAD", "HEAD")
-        message, head = os.fsencode(merge.message), f"{merge.theirs}\n".encode()
-        git_dir.write(self.repo, {"MERGE_MSG": message, "MERGE_MODE": b"no-ff", "MERGE_HEAD": head})
+        if merge.message is not None:
+            git_dir.write(self.repo, {"MERGE_MSG": os.fsencode(merge.message)})
+        if merge.theirs:
+            self.repo.run("update-ref", "ORIG_HEAD", "HEAD")
+            git_dir.write(self.repo, {"MERGE_MODE": b"no-ff", "MERGE_HEAD": f"{merge.theirs}\n".encode()})
 
     @contextmanager
     def _writing(self) -> Iterator[dict[str, str]]:

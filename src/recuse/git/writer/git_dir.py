@@ -1,6 +1,6 @@
 """Change the git directory: HEAD, our refs, and files such as MERGE_HEAD that say what is under way."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from recuse.git.checkout import Checkout
 from recuse.git.repository import Repository
@@ -37,6 +37,25 @@ def protect_work_from_gc(repo: Repository, id: str, commit: str | None) -> None:
     """Point a ref at the commit that holds a piece of work. None removes the ref."""
     ref = f"refs/recuse/work/{id}"
     repo.run("update-ref", *((ref, commit) if commit else ("-d", ref)))
+
+
+def save_bundle(
+    repo: Repository,
+    ref: str,
+    files: Mapping[str, bytes],
+    trees: Iterable[str],
+    commits: Sequence[str],
+    message: str,
+) -> None:
+    """Add a commit to the ref that holds these files, and with which a push takes these trees and commits along."""
+    blobs = {name: repo.blobs.add(content) for name, content in files.items()}
+    repo.blobs.flush(blobs.values())
+    entries = [f"100644 blob {oid}\t{name}\n" for name, oid in blobs.items()]
+    entries += (f"040000 tree {tree}\t{tree}\n" for tree in trees)
+    root = repo.run("mktree", "--missing", stdin="".join(entries).encode()).decode().strip()
+    old = repo.find(ref)
+    parents = dict.fromkeys(filter(None, (old, *commits)))
+    repo.run("update-ref", ref, repo.commit_tree(root, *parents, message=message), old or "")
 
 
 def save_snapshot(checkout: Checkout, ref: str, tree: str, message: str) -> None:

@@ -18,7 +18,7 @@ export function runButtons(view, store) {
   const isMerge = view.kind === "merge";
   const disabled = view.isBusy;
   return [
-    (isMerge || view.verdict === "incomplete") && button(isMerge ? "Check again" : "Resume", "", () => store.post("resume"), { disabled, title: "recuse resume" }),
+    (isMerge || (view.verdict === "incomplete" && view.kind !== "audit")) && button(isMerge ? "Check again" : "Resume", "", () => store.post("resume"), { disabled, title: "recuse resume" }),
     view.items.some((item) => item.state === "open") && h("a.button.primary", { href: "#queue" }, "Open the queue"),
     isMerge && view.verdict === "approved" && button("Commit the merge", "", () => store.post("commit"), { class: "primary", disabled }),
   ];

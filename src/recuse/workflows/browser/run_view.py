@@ -63,6 +63,8 @@ def questions_in(run: MergeRun) -> dict[str, QuestionState]:
 
 def _dismissed(job: Run[Any]) -> dict[str, QuestionState]:
     made = {} if job.kind is Kind.WORK else latest(job.report.decisions)
+    if job.kind is Kind.AUDIT:  # one line of a note answers several findings
+        made = {id: each for each in job.report.decisions if not each.is_unasked for id in each.waives}
     found = (each for each in job.report.findings if each.id in made)
     return {each.id: QuestionState(Question(each, [Choice.ACCEPT]), made[each.id]) for each in found}
 
@@ -168,7 +170,7 @@ class RunView:
     def preview(
         self,
         answer: Answer,
-        previewer: Callable[[Repository, Versions[str]], Previewer] = Previewer,
+        previewer: Callable[[Repository, Versions[str], str], Previewer] = Previewer,
         waiting: Sequence[JournalEntry] = (),
     ) -> Report:
         """What the answer would do to the result, once the entries that wait are recorded."""
@@ -184,7 +186,9 @@ class RunView:
             tree = self._tree_of(answer.finding)
             if not case.decision:
                 run, tree = self._after(waiting, run, tree, answer.finding)
-            return previewer(self.repo, run.state.commits).preview(run, tree, case.question, answer)
+            return previewer(self.repo, run.state.commits, run.state.rebased).preview(
+                run, tree, case.question, answer
+            )
         finally:
             self.repo.blobs.forget()
 
@@ -214,6 +218,8 @@ class RunView:
 
     def _tree_of(self, id: str) -> Tree:
         """The tree that a finding is shown in: if it is decided, the one that it was decided on."""
+        if self.job and (audited := self.finding(id).merge) and self.repo.find(audited):
+            return self._tree.relative(audited)
         is_decided = id in self.cases and self.cases[id].decision
         return self._tree.relative(self.run.state.applied[id].tree) if self.run and is_decided else self._tree
 
@@ -236,6 +242,7 @@ def recent(repo: Repository) -> dict[str, tuple[str, Report]]:
         for run in store.newest(_LISTED, Kind.MERGE)
     }
     found |= {
-        run.id: (run.kind, run.report) for run in store.newest(_LISTED, Kind.REVIEW, Kind.SWEEP, Kind.WORK)
+        run.id: (run.kind, run.report)
+        for run in store.newest(_LISTED, Kind.AUDIT, Kind.REVIEW, Kind.SWEEP, Kind.WORK)
     }
     return dict(sorted(found.items(), reverse=True))

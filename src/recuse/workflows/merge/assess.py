@@ -10,6 +10,7 @@ from recuse.core.config import Gate
 from recuse.core.confirmed_adaptation import Adaptation
 from recuse.core.conflicts import Conflict, paths_of
 from recuse.core.decisions import Decision, confirmed, waive
+from recuse.core.findings import Finding
 from recuse.core.report import Outcome, Report
 from recuse.core.sides import Side, Versions
 from recuse.gates.permit import Permit
@@ -36,7 +37,7 @@ from recuse.workflows.merge.hand_edits import hand_edits
 from recuse.workflows.merge.ports import mark_ports
 from recuse.workflows.merge.regenerate import regenerate
 from recuse.workflows.merge.repair_losses import mark_repairs
-from recuse.workflows.merge.waivers import attach_waivers, join_hand_edits, ported
+from recuse.workflows.merge.waivers import attach_waivers, join_hand_edits, ported, still_holding
 
 
 def examine(
@@ -75,11 +76,12 @@ def assess(inputs: MergeInputs, run: MergeRun, tree: Tree, permit: Permit | None
         merge, permit, run.state.decisions, conflicts, run.state.regenerated, gates=run.state.gates
     )
     report.add(*model_results.standing_opinions(run.model_log, tree))
+    report.add(*(each for each in run.state.clashes if not _has_lines(tree, each)))
     ids = {each.id for each in conflicts} | {it.finding for it in run.state.decisions if not it.by_person}
     closed = [each for each in run.state.conflicts if each.id not in ids]  # by a person
     report.findings = mark_repairs(report.findings, run.report.findings, closed)
     decisions = attach_waivers(run, merge, report.findings)
-    report.decisions = [*decisions, *report.decisions]
+    report.decisions = [*still_holding(run, tree, decisions, report.findings), *report.decisions]
     report.findings = join_gate_findings(waive(report.findings, decisions))
     report.findings = mark_ports(join_hand_edits(report.findings, closed), ported(run))
     proposed = model_results.fixes(run.model_log, report.blocking)
@@ -93,7 +95,7 @@ def assess(inputs: MergeInputs, run: MergeRun, tree: Tree, permit: Permit | None
         for each in report.findings
     ]
     into = run.state.branch.removeprefix("refs/heads/") or run.state.commits.ours[:7]
-    report.title = f"Merge of {run.state.name} into {into}"
+    report.title = f"{'Pick' if run.state.is_pick else 'Merge'} of {run.state.name} into {into}"
     report.notes += run.state.notes
     report.plan = plan.attention(merge, report)
     report.tree = tree.write()
@@ -132,6 +134,10 @@ def open_conflicts(run: MergeRun, tree: Tree) -> list[Conflict]:
         for conflict in run.state.conflicts
         if (conflict.id in lines if conflict.region else conflict.id not in run.state.closed)
     ]
+
+
+def _has_lines(tree: Tree, finding: Finding) -> bool:
+    return bool(finding.lines) and b"".join(finding.lines) in (tree.read(finding.file) or b"")
 
 
 def _with_suggestions_of(conflicts: Sequence[Conflict], run: MergeRun) -> MergeRun:

@@ -1,6 +1,5 @@
 """The true base of a merge. A sync that was squashed or copied in moved it, and left no ancestry to show that."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
@@ -8,13 +7,15 @@ from typing import NamedTuple
 from recuse.checks import inspect
 from recuse.core.config import Config
 from recuse.core.confirmed_adaptation import claimed_in
-from recuse.core.decisions import UPSTREAM_TRAILER, edits_in, from_trailers, waive
+from recuse.core.decisions import waive
 from recuse.core.findings import Finding, Status
 from recuse.core.phrases import counted
 from recuse.core.sides import Side, Versions
+from recuse.core.trailers import edits_in, from_trailers, unquoted, upstreams_in
 from recuse.core.tree_entry import Entry
 from recuse.git.history import FileCommit, History, LoggedCommit
 from recuse.git.merging import combine, common_ancestor, merge_bases, merge_trees
+from recuse.git.notes import notes_on
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
 from recuse.merging.inputs import MergeInputs
@@ -22,8 +23,6 @@ from recuse.merging.result import MergeResult
 from recuse.workflows.merge.excused_losses import mark_claimed
 from recuse.workflows.merge.hand_edits import hand_edits
 
-_QUOTING = re.compile(r"^[ \t*]*", re.MULTILINE)  # what a squash puts before the lines of each message
-_RECORDED = re.compile(rf"{_QUOTING.pattern}{UPSTREAM_TRAILER}([0-9a-f]{{40,64}})\s*$", re.MULTILINE)
 _TRIED = 3  # likely syncs that are put to the test
 
 
@@ -59,12 +58,16 @@ def find_base(
 
 
 def _recorded(inputs: MergeInputs, bases: list[str]) -> tuple[str, str] | None:
-    """The newest commit of theirs that a message of ours says was taken in.
+    """The newest commit of theirs that a message or a note of ours says was taken in.
 
     Every sync is checked, oldest first, and a file whose edits one of them lacks keeps its old base.
     """
     repo, history = inputs.repo, inputs.ours.history
-    claims = {oid: commit for commit in history.commits.values() for oid in _RECORDED.findall(commit.message)}
+    noted = notes_on(repo, history.commits)
+    records = (
+        it._replace(message=f"{it.message}\n{noted.get(oid, '')}") for oid, it in history.commits.items()
+    )
+    claims = {oid: commit for commit in records for oid in upstreams_in(commit.message)}
     named = (oid for oid in inputs.theirs.history.commits if oid in claims)
     syncs = [oid for oid in named if not _was_reverted(inputs, claims[oid].oid)]
     if not syncs:
@@ -86,7 +89,7 @@ def _not_taken(inputs: MergeInputs, sync: LoggedCommit, base: str, synced: str) 
     then = MergeInputs(repo, Versions(base, (*sync.parents, base)[0], synced), inputs.config)
     merge = MergeResult(then, then.ours.tree.relative(sync.oid))
     findings = [each for each in inspect(merge, doubtful) if isinstance(each, Finding)]
-    message = _QUOTING.sub("", sync.message)
+    message = unquoted(sync.message)
     if not (edits := edits_in(message)) or edits <= hand_edits(merge):
         findings = waive(findings, from_trailers(message))
     findings = mark_claimed(findings, merge.result, claimed_in(message))

@@ -16,7 +16,7 @@ from recuse.syntax.tokens import WORD
 
 _RISKS = {  # among the ledger's, which `Odds` lists
     **dict.fromkeys(("syntax", "duplicate", "interface", "reference", "cycle", "order", "gate"), 650),
-    **dict.fromkeys(("shadow", "version", "protected", "reverted"), 620),
+    **dict.fromkeys(("shadow", "version", "protected", "reverted", "clash"), 620),
     **dict.fromkeys(("stranded", "attribute", "unchecked"), 450),
 }
 _ABOUT_TEXT = ("lost", "resurrected", "elided", "foreign", "doubled", "duplicate")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from recuse.core.config import Config
 from recuse.core.conflicts import Conflict, Patch, Resolution, with_endings_of
 from recuse.core.decisions import FIRST_OF_BOTH, Choice, Source, now
 from recuse.core.errors import BadInput, if_stopped
@@ -15,6 +16,7 @@ from recuse.core.tree_entry import Entry
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
+from recuse.merging.committed_config import at_rebase
 from recuse.merging.inputs import MergeInputs
 from recuse.resolve.both_sides import both_in_merge
 from recuse.resolve.carried_rewrites import FileCarrier
@@ -23,6 +25,7 @@ from recuse.resolve.history_rules import paths_of_file
 from recuse.resolve.tree_editor import Stale, still_marked, with_suggestions
 from recuse.runs.answer_journal import GO_ON, AcceptedAnswer
 from recuse.runs.run import AppliedAnswer, MergeRun
+from recuse.workflows.merge.adopt import adopt
 from recuse.workflows.merge.assess import advance
 from recuse.workflows.merge.check_cache import load_cache
 from recuse.workflows.merge.pending_answers import catch_up, stale, with_answers
@@ -36,6 +39,7 @@ _ANSWER_AGAIN = "Nothing was overwritten. Look at it again, with `recuse decide`
 def questions(repo: Repository) -> list[Question]:
     """What waits for a person: cause by cause."""
     with Session.locked(repo) as session:
+        adopt(session)
         asked, tree = asked_in(session.run()), Tree.load(repo, session.checkout.capture())
     return [replace(each, seen=_seen(each, tree.get(each.finding.file))) for each in asked]
 
@@ -63,6 +67,7 @@ def decide(
 ) -> Report:
     """Record the answers and apply them, all or none, and check the result."""
     with Session.locked(repo) as session:
+        adopt(session, permit)
         amendment = Amendment(session)
         amendment.answer(answers, source, now(), scripted)
         return amendment.keep_and_publish(permit)
@@ -80,12 +85,15 @@ class Amendment:
     """Decisions made and taken back, to be checked and written together. A step that fails changes nothing."""
 
     def __init__(
-        self, session: Session, inputs: Callable[[Repository, Versions[str]], MergeInputs] = MergeInputs
+        self,
+        session: Session,
+        inputs: Callable[[Repository, Versions[str], Config | None], MergeInputs] = MergeInputs,
     ) -> None:
         self._session = session
         self._stored = session.run()
         self._asked = [*asked_in(self._stored), *advice_in(self._stored)]
-        self._inputs = inputs(session.repo, self._stored.state.commits)
+        state = self._stored.state
+        self._inputs = inputs(session.repo, state.commits, at_rebase(session.repo, state.rebased))
         run, found = session.take_in(self._stored, self._inputs.ours.tree)
         self._found = found.write()
         self.run, self._tree = catch_up(run, found, session.store.journal)
@@ -208,7 +216,7 @@ def _both_of(run: MergeRun, tree: Tree, conflict: Conflict, first: Side) -> Reso
     if not (marked and conflict.region):
         raise stale(path)
     text = ConflictedText(path, [above, conflict.region, below.replace(marked, conflict.region.ours)])
-    inputs = MergeInputs(tree.repo, run.state.commits)
+    inputs = MergeInputs(tree.repo, run.state.commits, at_rebase(tree.repo, run.state.rebased))
     made = both_in_merge(text, FileCarrier(inputs, path, paths_of_file(inputs, path)), first)
     shown = (
         tree.read(path) or b""

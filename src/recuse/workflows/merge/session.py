@@ -1,13 +1,15 @@
 """A merge in the user's checkout, between the commands that work on it."""
 
+import re
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from recuse.core.confirmed_adaptation import ADAPTED_TRAILER
+from recuse.core import trailers
 from recuse.core.conflicts import paths_of
-from recuse.core.decisions import EDITS_TRAILER, TRAILER, UPSTREAM_TRAILER, confirmed, to_trailers
+from recuse.core.decisions import confirmed
 from recuse.core.errors import BadInput, RolledBack
 from recuse.core.failure import Failure
 from recuse.core.phrases import listed, some
@@ -21,12 +23,17 @@ from recuse.git.merge_options import merge_head, merge_options
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree, difference
 from recuse.git.writer import PendingMerge, Writer, require_clean
+from recuse.merging.committed_config import at_rebase
 from recuse.runs.files import timestamp
 from recuse.runs.run import MergeRun
 from recuse.runs.store import Store
 from recuse.workflows.common.model_results import TO_ANSWER
 
+if TYPE_CHECKING:
+    from recuse.merging.inputs import MergeInputs
+
 PLACEHOLDER = "recuse-has-not-approved"  # an unmerged path that is no file
+_CONFLICT_LIST = re.compile(r"^(.) Conflicts:\n(?:\1\t.*\n?|\1\n)*", re.MULTILINE)  # a comment of git's
 
 
 class Session:
@@ -49,8 +56,32 @@ class Session:
         if run.state.undoing and self.is_committed(run):
             return True
         is_cut_off = bool(run.state.writing_over or run.state.undoing)
-        merging = is_cut_off or self.checkout.merge_heads() == [run.state.commits.theirs]
+        merging = is_cut_off or (
+            self.checkout.incoming() == [run.state.commits.theirs] and not self._is_redone(run)
+        )
         return merging and self.repo.find("HEAD") == run.state.commits.ours
+
+    def _is_redone(self, run: MergeRun) -> bool:
+        """Whether the run was aborted, and plain git has since begun with the same two commits."""
+        if run.state.is_pick == bool(self.checkout.merge_heads()):
+            return True
+        is_own = not run.state.is_pick and trailers.upstreams_in(self.writer.message() or "")
+        return not is_own and self.checkout.stopped_at() > self.store.saved_at(run)
+
+    def is_begun_by_git(self) -> bool:
+        """Whether git has stopped in a merge, a cherry-pick or a rebase for which there is no run."""
+        return bool(self.checkout.incoming()) and not (
+            (run := self.store.current()) and self.is_under_way(run)
+        )
+
+    def tree(self, name: str) -> Tree:
+        return Tree.load(self.repo, name)
+
+    def inputs(self, run: MergeRun) -> "MergeInputs":
+        """The inputs of the run, with what earlier commands worked out."""
+        from recuse.workflows.merge.check_cache import cached_inputs  # `status` needs none of it
+
+        return cached_inputs(self.repo, run.state.commits, at_rebase(self.repo, run.state.rebased))
 
     def is_committed(self, run: MergeRun) -> bool:
         """Whether the commit that is checked out is this merge."""
@@ -59,16 +90,15 @@ class Session:
 
     def require_no_operation(self) -> None:
         if operation := self.checkout.operation():
-            raise BadInput(
-                f"A git {operation} is under way.", f"Finish it, or run `git {operation} --abort`."
-            )
+            how = "Go on with `recuse resume`" if self.checkout.incoming() else "Finish it"
+            raise BadInput(f"A git {operation} is under way.", f"{how}, or run `git {operation} --abort`.")
 
     def run(self, pin: bool = False) -> MergeRun:
         """The merge in progress. With `pin`, it no longer matters where their branch has got to."""
         run = self.store.current()
         if run and run.state.undoing and self.is_under_way(run):
             raise BadInput("An undo of this merge was cut off.", "Finish it with `recuse undo`.")
-        if run is None or self.is_committed(run):
+        if run is None or self.is_committed(run) or (run.state.is_pick and not self.is_under_way(run)):
             raise BadInput("No merge by Recuse is in progress.", "Start one with `recuse merge BRANCH`.")
         if not self.is_under_way(run):
             moved = self.repo.find("HEAD") != run.state.commits.ours
@@ -120,6 +150,8 @@ class Session:
         """Write the run's result over the tree that the work tree holds."""
         self.writer.require_unmoved()
         self.writer.require_room(over, run.state.tree, run.state.dirty)
+        if commit and (run.state.is_pick or run.state.rebased):
+            raise BadInput("This commit is git's to make.", f"Once nothing blocks, run `{_to_commit(run)}`.")
         if commit:
             self.repo.user()
         options = merge_options(self.repo, run.state.branch).for_commit if commit else []
@@ -137,7 +169,8 @@ class Session:
         except (BadInput, RolledBack):
             self.store.save(previous or run.with_state(abandoned=True))
             raise
-        trees = run.state.tree, run.report.suggested_tree, *(each.tree for each in run.state.applied.values())
+        trees = [run.state.first_tree, run.state.tree, run.report.suggested_tree]
+        trees += (each.tree for each in run.state.applied.values())
         self.writer.protect_from_gc(run.state.commits.base, run.state.commits.theirs, filter(None, trees))
         self.store.save(run)
         if commit and run.report.exit_status == 0:
@@ -230,13 +263,13 @@ class Session:
 
     def _pending(self, run: MergeRun) -> PendingMerge:
         ours = difference(self.repo, run.state.tree, run.state.commits.ours) if run.state.unstaged else {}
-        theirs = merge_head(self.repo, run.state.name, run.state.commits.theirs)
+        theirs = "" if run.state.is_pick else merge_head(self.repo, run.state.name, run.state.commits.theirs)
         return PendingMerge(
             run.state.tree,
             run.state.unmerged,
             {path: ours[path] for path in run.state.unstaged},
             theirs,
-            run.state.message,
+            None if run.state.is_pick and run.state.rebased else run.state.message,
         )
 
     def _finish_writing(self, run: MergeRun, over: str) -> MergeRun:
@@ -259,17 +292,14 @@ class Session:
 
     def _message(self, run: MergeRun) -> str:
         """The message as the user may have edited it, with today's decisions for its trailers."""
-        message = (self.checkout.merge_heads() and self.writer.message()) or run.state.message
-        lines = [
-            line
-            for line in message.split("\n")
-            if not line.startswith((TRAILER, UPSTREAM_TRAILER, ADAPTED_TRAILER, EDITS_TRAILER))
-        ]
-        trailers = [UPSTREAM_TRAILER + run.state.commits.theirs, *to_trailers(run.report.decisions)]
-        if run.state.hand_edits and any(not decision.is_unasked for decision in run.state.decisions):
-            trailers.append(EDITS_TRAILER + " ".join(run.state.hand_edits))
-        trailers += [adaptation.trailer for adaptation in confirmed(run.state.decisions)]
-        return "\n".join(lines).strip() + "\n\n" + "".join(f"{trailer}\n" for trailer in trailers)
+        message = (self.checkout.incoming() and self.writer.message()) or run.state.message
+        message = _CONFLICT_LIST.sub("", message)
+        lines = [] if run.state.is_pick else [trailers.UPSTREAM + run.state.commits.theirs]
+        lines += trailers.to_trailers(run.report.decisions)
+        if run.state.hand_edits and any(not decision.is_unasked for decision in run.report.decisions):
+            lines.append(trailers.EDITS + " ".join(run.state.hand_edits))
+        lines += [adaptation.trailer for adaptation in confirmed(run.state.decisions)]
+        return trailers.with_trailers(message, lines)
 
 
 def _notes(run: MergeRun) -> list[str]:
@@ -287,6 +317,12 @@ def _notes(run: MergeRun) -> list[str]:
     return notes
 
 
+def _to_commit(run: MergeRun) -> str:
+    if run.state.rebased:
+        return "git rebase --continue"
+    return "git cherry-pick --continue" if run.state.is_pick else "git commit  # or: recuse resume --commit"
+
+
 def with_next_steps(run: MergeRun) -> Report:
     report = run.report
     if report.pending:
@@ -295,10 +331,10 @@ def with_next_steps(run: MergeRun) -> Report:
         steps = [
             "recuse decide  # one at a time; see --help for batches",
             f"recuse resume  # {'to go on' if report.failed else 'after editing by hand'}",
-            "recuse undo",
+            *([] if run.state.is_pick or run.state.rebased else ["recuse undo"]),
         ]
     else:
-        steps = ["recuse resume"] if report.failed else ["git commit  # or: recuse resume --commit"]
+        steps = ["recuse resume" if report.failed else _to_commit(run)]
     steps += [
         f"recuse resume --drop-gate {shlex.quote(gate.name)}  # to go on without it"
         for gate in run.state.gates

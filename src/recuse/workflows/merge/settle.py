@@ -1,5 +1,6 @@
 """Apply what rules can settle, and let the checks of the whole tree take any of it back."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from recuse.checks import inspect
@@ -16,12 +17,15 @@ from recuse.resolve.tree_editor import Stale, TreeEditor, lines_once_filled, wit
 from recuse.workflows.merge import standing_decisions
 
 
-def settle(inputs: MergeInputs, draft: Draft) -> tuple[Tree, list[Conflict], list[Decision]]:
-    """The tree, the conflicts that it still holds, and the record of the others."""
-    changes = standing_decisions.changes(MergeResult(inputs, draft.tree))
+def settle(
+    inputs: MergeInputs, draft: Draft, kept: Collection[str] = ()
+) -> tuple[Tree, list[Conflict], list[Decision]]:
+    """The tree, the conflicts that it still holds, and the record of the others. The `kept` files are a person's."""
+    standing = standing_decisions.changes(MergeResult(inputs, draft.tree))
+    changes = {path: entry for path, entry in standing.items() if path not in kept}
     start = draft.tree.changed(changes)
     conflicts = [conflict for conflict in draft.conflicts if conflict.path not in changes]
-    untouched = set(changes)  # by rewrites
+    untouched = {*changes, *kept}  # by rewrites
     while True:
         tree, settled = _apply(start, conflicts)
         remaining = [conflict for conflict in conflicts if conflict.id not in settled]

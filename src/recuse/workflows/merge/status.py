@@ -1,4 +1,4 @@
-"""Say where the merge stands, from its record and without checking anything again."""
+"""Say where the merge stands. If Recuse has a record of it, nothing is checked again."""
 
 from dataclasses import replace
 
@@ -14,8 +14,12 @@ def status(repo: Repository) -> Report:
     session = Session(repo)
     run = session.store.current()
     if run is None or not session.is_under_way(run):
-        steps = ["recuse audit  # git has a merge in progress"] if session.checkout.merge_heads() else []
-        if not steps and (begun := _stopped(session)):
+        if session.checkout.incoming():
+            from recuse.workflows.merge.adopt import preview
+
+            return preview(session)
+        steps = []
+        if begun := _stopped(session):
             steps = [f"recuse resume  # the merge of {begun.state.name} was stopped before it wrote anything"]
         return Report(title="No merge by Recuse is in progress", next_steps=steps)
     if run.state.undoing:
@@ -47,12 +51,12 @@ def _is_edited(session: Session, run: MergeRun) -> bool:
 
 
 def is_unfinished(repo: Repository) -> bool:
-    """Whether a merge by Recuse is in progress, or was stopped before it wrote anything."""
+    """Whether a merge is in progress, or was stopped before it wrote anything."""
     if repo.work_tree is None:
         return False
     session = Session(repo)
     run = session.store.current()
-    return bool((run and session.is_under_way(run)) or _stopped(session))
+    return bool(session.checkout.incoming() or (run and session.is_under_way(run)) or _stopped(session))
 
 
 def _stopped(session: Session) -> MergeRun | None:

@@ -4,10 +4,10 @@ from recuse.core.conflicts import Conflict
 from recuse.core.decisions import Decision
 from recuse.core.errors import BadInput
 from recuse.core.report import Report
-from recuse.core.sides import Side, Versions
+from recuse.core.sides import Versions
 from recuse.core.tree_entry import Entry
 from recuse.git.trees import Tree
-from recuse.merging.regions import line_regions
+from recuse.merging.regions import merged_pieces
 from recuse.resolve.tree_editor import TreeEditor, still_marked
 from recuse.runs.run import AppliedAnswer, MergeRun
 from recuse.syntax.document import is_opaque, split_lines
@@ -70,15 +70,10 @@ def _entry(trees: Versions[Tree], path: str) -> Entry | None:
     if any(text is None or is_opaque(text) for text in texts):
         raise _changed_since(path)
     lines = texts.map(lambda text: split_lines(text or b""))
-    parts = []
-    for piece in line_regions(lines):
-        _, later, earlier = (
-            b"".join(own[at.start : at.stop]) for own, at in zip(lines, piece.spans, strict=True)
-        )
-        if len(piece.changed_by) == 2 and later != earlier:
-            raise _changed_since(path)
-        parts.append(later if piece.changed_by == (Side.OURS,) else earlier)
-    return now.entry_for(path, b"".join(parts))
+    parts = [piece for _, piece in merged_pieces(lines)]
+    if None in parts:
+        raise _changed_since(path)
+    return now.entry_for(path, b"".join(filter(None, parts)))
 
 
 def _changed_since(path: str) -> BadInput:

@@ -75,6 +75,27 @@ def attach_waivers(run: MergeRun, merge: MergeResult, findings: list[Finding]) -
     ]
 
 
+def still_holding(
+    run: MergeRun, tree: Tree, decisions: list[Decision], findings: list[Finding]
+) -> list[Decision]:
+    """The decisions, less those of a person that a later one replaced, or whose finding or text is gone."""
+    conflicts = {conflict.id: conflict for conflict in run.state.conflicts}
+    latest, ids = {decision.finding: decision for decision in decisions}, {each.id for each in findings}
+    ids.update(each.part_of for each in findings)
+
+    def holds(decision: Decision) -> bool:
+        conflict, applied = conflicts.get(decision.finding), run.state.applied.get(decision.finding)
+        if not ids.isdisjoint(decision.waives):
+            return True
+        if latest[decision.finding] is not decision or (conflict and conflict.id in ids):
+            return False
+        if applied and applied.resolution and decision.choice is not Choice.PORT:
+            return _stands(tree, conflict, applied.resolution)
+        return conflict is not None or decision.choice is not Choice.ACCEPT
+
+    return [decision for decision in decisions if not decision.by_person or holds(decision)]
+
+
 def ported(run: MergeRun) -> list[Conflict]:
     """The conflicts for which a person chose `port`."""
     choices = {decision.finding: decision.choice for decision in run.state.decisions}
@@ -139,10 +160,10 @@ def _taken(conflict: Conflict, choice: Choice, applied: AppliedAnswer | None) ->
     return conflict.take(Side(choice)) if choice in _DISCARDS else None
 
 
-def _stands(tree: Tree, conflict: Conflict, taken: Resolution) -> bool:
+def _stands(tree: Tree, conflict: Conflict | None, taken: Resolution) -> bool:
     if not all(_is_patched(tree, patch, is_alone=len(taken.patches) == 1) for patch in taken.patches):
         return False
-    if conflict.region:
+    if conflict and conflict.region:
         return taken.text in (tree.read(conflict.path) or b"")
     return all(tree.get(path) == entry for path, entry in taken.entries.items())
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from recuse.core.conflicts import Conflict, Resolution
-from recuse.core.decisions import Choice, Decision, Source, from_trailers, now
+from recuse.core.decisions import Choice, Decision, Source, now
 from recuse.core.model_log import PLAN, DisputeRecord, Ending, ModelLog
+from recuse.core.trailers import from_trailers
 from recuse.court.merge.background import Background
 from recuse.court.merge.conflicts import ConflictTask, MarkedFile
 from recuse.court.merge.model_task import ModelTask, run_task
@@ -179,6 +180,6 @@ def _earlier(inputs: MergeInputs, run: MergeRun, path: str, related: Sequence[st
         told += [
             f"In {when} merge, {f'a person chose {each.choice}' if each.by_person else each.who}: {each.why}"
             for each in decisions
-            if each.file == path and each.source is not Source.AUTO_EXECUTOR
+            if path in (each.file, *each.file.split(", ")) and each.source is not Source.AUTO_EXECUTOR
         ]
     return "\n".join(map(without_secrets, dict.fromkeys(told)))[:_EARLIER]

@@ -1,4 +1,4 @@
-"""Run the checks of a merge on one that anybody made."""
+"""Audit a commit, a range, or what git has in progress."""
 
 from collections.abc import Callable
 from concurrent.futures import Executor
@@ -6,28 +6,33 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from recuse.core.config import Config, Gate
-from recuse.core.confirmed_adaptation import claimed_in
-from recuse.core.decisions import edits_in, from_trailers, waive
 from recuse.core.errors import BadInput
-from recuse.core.findings import Finding, Severity, Status, fingerprint
+from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.model_log import UNCHANGED, ModelOptions
-from recuse.core.report import Report
+from recuse.core.report import Report, Unchecked
 from recuse.gates.added import joined
 from recuse.gates.permit import Permit
-from recuse.git.history import LoggedCommit, ends_of, log, require_whole, signed_by_trusted_key
+from recuse.git import rebases
+from recuse.git.checkout import Checkout
+from recuse.git.history import LoggedCommit, ends_of, is_ancestor
 from recuse.git.merging import combine, conflicts_among
 from recuse.git.repository import Repository
+from recuse.merging.committed_config import at_rebase
 from recuse.merging.result import MergeResult
 from recuse.runs.run import MergeRun
 from recuse.runs.store import Store
+from recuse.workflows.audit import accepting, mending, subjects
+from recuse.workflows.audit.patches import patches
+from recuse.workflows.audit.prerequisites import with_prerequisites_advised
+from recuse.workflows.audit.recorded_decisions import Record
+from recuse.workflows.audit.subjects import Subject
 from recuse.workflows.common import model_session
 from recuse.workflows.common.parallel_merges import each_merge
+from recuse.workflows.merge.adopt import base_of_pick
 from recuse.workflows.merge.assess import assess, examine, open_conflicts
 from recuse.workflows.merge.bases import MergeBase, find_base
 from recuse.workflows.merge.check_cache import cached_inputs
-from recuse.workflows.merge.excused_losses import mark_claimed
 from recuse.workflows.merge.gating import added_gates, join_gate_findings
-from recuse.workflows.merge.hand_edits import hand_edits, is_result_of
 from recuse.workflows.merge.session import Session
 
 
@@ -43,6 +48,9 @@ class AuditOptions:
     base: str | None = None
     reader: Callable[[MergeResult], list[Finding]] = _unread  # the judge, on request
     gates: tuple[Gate, ...] = ()  # besides those of the settings
+    ours: str | None = None  # with `theirs`, the sides of a commit that is no merge
+    theirs: str | None = None
+    rebase: bool = False  # the last one of the current branch
 
 
 DEFAULTS = AuditOptions()
@@ -62,79 +70,97 @@ def audit(
     if model_session.wants_judge(models):
         from recuse.workflows.merge.with_models.judge_pass import with_judge
 
-        return with_judge(repo, models, lambda it: audit(repo, target, replace(options, reader=it), staged))
-    if target is None and repo.work_tree and (session := Session(repo)).checkout.merge_heads():
-        return _in_progress(session, staged, options)
+        report = with_judge(
+            repo, models, lambda it: _audit(repo, target, replace(options, reader=it), staged)
+        )
+    else:
+        report = _audit(repo, target, options, staged, executor)
+    return report if _is_of_checkout(repo, target, options) else accepting.keep(repo, report)
+
+
+def _is_of_checkout(repo: Repository, target: str | None, options: AuditOptions) -> bool:
+    is_named = target or options.ours or options.theirs or options.rebase
+    return bool(not is_named and repo.work_tree and Checkout(repo).incoming())
+
+
+def _audit(
+    repo: Repository,
+    target: str | None,
+    options: AuditOptions,
+    staged: bool,
+    executor: Executor | None = None,
+) -> Report:
+    if _is_of_checkout(repo, target, options):
+        return _in_progress(Session(repo), staged, options)
     if staged:
         raise BadInput("--staged is for a merge in progress, with no commit named.")
-    if target and ".." in target:
+    is_range = ".." in (target or "")
+    if options.rebase:
+        if target or options.ours or options.theirs:
+            raise BadInput("--rebase finds the commits itself.", "Leave out either it or them.")
+        subject = subjects.rebased(repo)
+    elif options.ours or options.theirs:
+        if not (options.ours and options.theirs) or is_range:
+            raise BadInput("--ours and --theirs go together, and with one commit.")
+        subject = subjects.given(repo, target or "HEAD", options.ours, options.theirs)
+    elif target and is_range:
         return _range(repo, target, options, executor)
-    (commit,) = log(repo, "--no-walk", repo.resolve(target or "HEAD")).values()
-    if len(commit.parents) < 2:
-        cure = "Name one, or a range such as v1.0..HEAD."
-        if (repo.common_dir / "shallow").exists():
-            cure += " In a shallow clone, run `git fetch --unshallow`."
-        raise BadInput(f"{target or 'HEAD'} is not a merge commit.", cure)
-    return audit_commit(repo, commit, options)
+    else:
+        subject = subjects.subject_of(repo, subjects.commit_named(repo, target or "HEAD"))
+    return _audit_subject(repo, subject, options)
 
 
-def audit_commit(repo: Repository, commit: LoggedCommit, options: AuditOptions = DEFAULTS) -> Report:
-    runs = Store(repo).of_merge(*commit.parents[:2])
-    inputs, _, note = _base_of(repo, commit.parents, options, runs)
+def audit_commit(
+    repo: Repository, commit: LoggedCommit, options: AuditOptions = DEFAULTS, tip: str = ""
+) -> Report:
+    """Audit a merge, a backport or a recorded squash. What is no longer at fault at `tip` is mended."""
+    try:
+        subject = subjects.subject_of(repo, commit)
+    except subjects.AbsentSource:
+        return Report(
+            unchecked=[Unchecked(f"{commit.oid[:7]}, as the clone lacks the commit that it was made from")]
+        )
+    return _audit_subject(repo, subject, options, tip)
+
+
+def _audit_subject(repo: Repository, subject: Subject, options: AuditOptions, tip: str = "") -> Report:
+    commit, runs = subject.commit, Store(repo).of_merge(*subject.sides[:2])
+    inputs, _, note = _base_of(repo, subject.sides, replace(options, base=options.base or subject.base), runs)
     merge = MergeResult(inputs, inputs.ours.tree.relative(commit.oid))
-    earlier, runs = runs, [run for run in runs if is_result_of(run, merge)]
-    recorded = [decision for run in runs for decision in run.report.decisions]
-    claimed, adapted = list(from_trailers(commit.message)), list(claimed_in(commit.message))
-    unbound = [decision for run in earlier if not runs for decision in run.report.decisions]
-    if (edits := edits_in(commit.message)) and not edits <= hand_edits(merge):
-        unbound, claimed = claimed, []
-    # A trailer is written before `git commit`, so only the run knows of an edit by hand made in between.
-    stale = {(each.who, each.when) for run in earlier if run not in runs for each in run.report.decisions}
-    claimed = [each for each in claimed if each.is_unasked or (each.who, each.when) not in stale]
-    trusted = (claimed or adapted) and (options.trust_waivers or signed_by_trusted_key(repo, commit.oid))
-    gates = added_gates(inputs, options.gates)
-    report = examine(
-        merge, options.permit, recorded + claimed, vouched=adapted if trusted else (), gates=gates
+    record = Record(merge, commit, runs, options.trust_waivers)
+    check = partial(
+        examine,
+        permit=options.permit,
+        decisions=record.decisions,
+        vouched=record.vouched,
+        gates=added_gates(inputs, options.gates),
     )
-    if not trusted:
-        report.findings = mark_claimed(report.findings, merge.result, adapted)
-    report.add(*_octopus_conflicts(repo, commit.parents), *options.reader(merge))
-    report.notes += filter(None, [note])
-    report.decisions = list(dict.fromkeys([*recorded, *report.decisions]))
-    report.findings = waive(report.findings, report.decisions)
-    if claimed:
-        report.findings = waive(report.findings, claimed, Status.WAIVED if trusted else Status.CLAIMED)
-        report.decisions += [] if runs else [each for each in claimed if not each.is_unasked]
-    if report.blocking != [each for each in waive(report.blocking, unbound) if each.blocks]:
-        report.notes.append(
-            "Some of these findings were decided for another result. Those decisions do not count here, "
-            "since this commit lacks an edit by hand that went with them."
-        )
-    if any(finding.status is Status.CLAIMED for finding in report.findings):
-        report.notes.append(
-            "The commit message claims decisions that its author could have written. "
-            "They count with --trust-waivers, or under a trusted signature."
-        )
+    report = check(merge)
+    report.findings = with_prerequisites_advised(inputs, report.findings)
+    report.notes += [note] if note and not subject.base else []
+    checked = {finding.id for finding in report.findings}
+    report.add(*_octopus_conflicts(repo, subject.sides), *options.reader(merge))
+    record.apply(report)
+    if report.blocking and tip not in ("", commit.oid) and is_ancestor(repo, commit.oid, tip):
+        judged = zip(report.findings, mending.at_tip(merge, report, tip, check), strict=True)
+        report.findings = [later if finding.id in checked else finding for finding, later in judged]
     report.findings = [replace(finding, merge=commit.oid) for finding in join_gate_findings(report.findings)]
     report.title = f'Audit of {commit.oid[:7]} "{commit.subject}"'
+    if subject.what:
+        report.title += f", {subject.what}"
+        report.patches = list(patches(merge, commit.oid, report.findings))
     return report
 
 
-def merges_in(repo: Repository, revisions: str) -> list[LoggedCommit]:
-    """The merge commits of a range, oldest first."""
-    commits = "".join(ends_of(repo, revisions))
-    require_whole(repo, f"of {revisions}", commits)
-    return list(log(repo, "--merges", "--reverse", commits).values())
-
-
 def _range(repo: Repository, revisions: str, options: AuditOptions, executor: Executor | None) -> Report:
-    merges = merges_in(repo, revisions)
+    merges, copies = subjects.merges_in(repo, revisions), subjects.copies_in(repo, revisions)
     whole = Report(title=f"Audit of {revisions}", stats={"merges": len(merges), "blocked": 0})
     is_portable = not options.permit and options.reader is _unread
-    work = partial(audit_commit, options=options)
-    for report in each_merge("audit", work, repo, merges, executor, is_portable):
+    work = partial(audit_commit, options=options, tip=ends_of(repo, revisions)[2])
+    for report in each_merge("audit", work, repo, [*merges, *copies], executor, is_portable):
         whole.add(*report.findings, *report.failed, *report.unchecked)
         whole.decisions += report.decisions
+        whole.patches += report.patches
         whole.notes += report.notes
         whole.secret_files += report.secret_files
         whole.is_checked |= report.is_checked
@@ -143,9 +169,10 @@ def _range(repo: Repository, revisions: str, options: AuditOptions, executor: Ex
             if whole.stats.setdefault("gates", {}).get(name, "passed") == "passed":
                 whole.stats["gates"][name] = outcome
         whole.stats["blocked"] += bool(report.blocking)
-    summary = f"Merges: {len(merges)}. With a blocking finding: {whole.stats['blocked']}."
-    if not merges:
-        summary = "The range holds no merge commit. A rebase or a squash leaves none."
+    others = f" Backports and squashes: {len(copies)}." if copies else ""
+    summary = f"Merges: {len(merges)}.{others} With a blocking finding: {whole.stats['blocked']}."
+    if not merges and not copies:
+        summary = "The range holds no merge commit. To check a rebase, run `recuse audit --rebase`."
     whole.notes = [summary, *dict.fromkeys(whole.notes)]
     return whole
 
@@ -154,7 +181,7 @@ def _in_progress(session: Session, staged: bool, options: AuditOptions) -> Repor
     repo, checkout = session.repo, session.checkout
     run = session.store.current()
     if run and session.is_under_way(run) and not run.state.writing_over:
-        inputs = cached_inputs(repo, run.state.commits, options.config)
+        inputs = cached_inputs(repo, run.state.commits, options.config or at_rebase(repo, run.state.rebased))
         run, tree = session.take_in(run, inputs.ours.tree)
         tree = tree.relative(checkout.capture_index()) if staged else tree
         run = run.with_state(gates=joined(run.state.gates, options.gates))
@@ -165,7 +192,10 @@ def _in_progress(session: Session, staged: bool, options: AuditOptions) -> Repor
         )
         report.add(*(finding for finding in read if finding.id not in known))
     else:
-        parents = [repo.resolve("HEAD"), *checkout.merge_heads()]
+        parents, rebase = [repo.resolve("HEAD"), *checkout.incoming()], rebases.under_way(repo)
+        base = options.base or (None if checkout.merge_heads() else base_of_pick(repo, parents[1]))
+        config = options.config or at_rebase(repo, rebase.before if rebase else "")
+        options = replace(options, base=base, config=config)
         inputs, _, note = _base_of(repo, parents, options, [])
         result = checkout.capture_index() if staged else checkout.capture()
         merge = MergeResult(inputs, inputs.ours.tree.relative(result))
@@ -176,8 +206,8 @@ def _in_progress(session: Session, staged: bool, options: AuditOptions) -> Repor
         report.notes += filter(None, [note])
         if report.blocking:
             report.next_steps = [
-                "git add FILE && git commit  # after restoring what was lost",
-                "git commit --no-verify  # if it is meant; `recuse merge` would record why",
+                "recuse decide  # if it is meant",
+                "recuse resume  # after editing by hand",
             ]
     return replace(report, title="Audit of the merge in progress", plan=[])
 

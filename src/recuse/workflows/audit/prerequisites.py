@@ -1,0 +1,47 @@
+"""Tell a backport that loses an edit of the branch from one that brings more of the other branch along.
+
+A backport's base is the picked commit's parent. So our side seems to have undone each earlier commit that it never had.
+"""
+
+from dataclasses import replace
+
+from recuse.core.findings import Finding, Severity
+from recuse.core.sides import Side
+from recuse.merging.inputs import MergeInputs
+
+
+def with_prerequisites_advised(inputs: MergeInputs, findings: list[Finding]) -> list[Finding]:
+    """The findings. A loss of ours only advises if our side has not touched those lines since the branches parted."""
+    repo, commits = inputs.repo, inputs.commits
+    bases = (
+        repo.lines("merge-base", "--all", commits.ours, commits.theirs, ok=(0, 1)) if inputs.is_pick else []
+    )
+    if len(bases) != 1 or bases[0] in (commits.base, commits.theirs):
+        return findings
+    parted, counts = inputs.base.relative(bases[0]), inputs.documents.line_counts
+
+    def is_untouched(finding: Finding) -> bool:
+        names = inputs.names_of(finding.file)
+        if not inputs.ours.history.touches(*names) and all(
+            parted.get(it) == inputs.ours.tree.get(it) for it in names
+        ):
+            return True
+        then, now = counts(parted.get(finding.file)), counts(inputs.ours.tree.get(finding.file))
+        lines = set(filter(None, map(bytes.strip, finding.lines)))
+        is_inherited = all(then[line] == now[line] for line in lines) and any(map(now.get, lines)) == (
+            finding.rule == "lost"
+        )
+        return bool(lines and then) and is_inherited and not finding.commits
+
+    return [
+        replace(
+            each,
+            severity=Severity.MEDIUM,
+            cause="",
+            title="This has more of their branch than the commit that was picked.",
+            proof="Our side had these lines as they were when the branches parted. Their side changed them earlier.",
+        )
+        if each.blocks and each.is_loss and each.side is Side.OURS and is_untouched(each)
+        else each
+        for each in findings
+    ]

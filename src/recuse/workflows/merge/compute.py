@@ -1,0 +1,117 @@
+"""Work a merge out in the object store, as far as git, rules and earlier answers take it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import partial
+
+from recuse.core import parallel, progress
+from recuse.core.errors import BadInput
+from recuse.core.model_log import UNCHANGED, ModelLog, ModelOptions
+from recuse.core.phrases import some
+from recuse.core.report import Kind
+from recuse.core.sides import Versions
+from recuse.git.checkout import Checkout
+from recuse.git.merging import merge_trees
+from recuse.git.repository import Repository
+from recuse.git.trees import Tree, difference
+from recuse.merging.committed_config import at_rebase
+from recuse.merging.inputs import MergeInputs
+from recuse.resolve import resolved_files
+from recuse.resolve.draft import draft
+from recuse.resolve.lockfiles import one_per_lockfile
+from recuse.resolve.resolved_files import Resolved
+from recuse.runs.files import timestamp
+from recuse.runs.run import MergeRun, MergeState, Run
+from recuse.syntax.markers import Style
+from recuse.workflows.merge.bases import find_base
+from recuse.workflows.merge.carry_over import carry_over, earlier_attempt
+from recuse.workflows.merge.settle import settle
+
+
+@dataclass(frozen=True)
+class Begun:
+    """A merge or a pick that git began, as the checkout has it."""
+
+    files: str  # a tree
+    unmerged: Collection[str]
+    dirty: list[str]  # changed by the user, and no part of it
+    is_pick: bool
+    rebased: str
+
+
+@dataclass(frozen=True)
+class Request:
+    name: str  # their side
+    into: str = "HEAD"
+    base: str | None = None
+    is_fresh: bool = False  # no earlier answer is used
+    models: ModelOptions = UNCHANGED
+    begun: Begun | None = None
+    shared: MergeState | None = None  # from another clone
+
+
+def compute(
+    repo: Repository, request: Request, ours: str, theirs: str, bases: list[str] | None = None
+) -> tuple[MergeInputs, MergeRun, Tree]:
+    """The inputs, the new run and its result, which is still to be checked."""
+    name, base, begun = request.name, request.base, request.begun
+    progress.step("Merging trees")
+    job = partial(merge_trees, repo, ours, theirs, base and repo.resolve(base))
+    with parallel.meanwhile(job) as usual:  # the base is seldom another
+        if repo.is_partial:  # the merge fetches blobs, and what is read meanwhile must not depend on timing
+            usual.exception()
+        found = find_base(repo, ours, theirs, at_rebase(repo, begun.rebased if begun else ""), base, bases)
+        if found.is_unrelated and not begun:
+            raise BadInput(
+                f"{name} and {request.into} have unrelated histories.",
+                "Check the branch. If the fork began as a copy, name the commit that was copied with --base.",
+            )
+        inputs = found.inputs
+        inputs.warm()
+        is_another = found.note and not base
+        merged = merge_trees(repo, ours, theirs, inputs.commits.base) if is_another else usual.result()
+    labels = Versions(inputs.commits.base[:7], request.into, name)
+    whole = draft(inputs, merged, Style(labels, repo.setting("merge.conflictStyle") or "merge"))
+    notes = [found.note] if found.note and not (begun and begun.is_pick) else []
+    if begun:
+        written = repo.text(
+            "rev-parse", "-q", "--verify", "AUTO_MERGE^{tree}", ok=(0, 1)
+        )  # with a driver's work
+        found_files, *gits_own = map(
+            whole.tree.relative, filter(None, (begun.files, usual.result().tree, written))
+        )
+        resolved = resolved_files.in_checkout(whole, found_files, begun.unmerged, gits_own)
+    else:
+        resolved = Resolved({}) if request.is_fresh else resolved_files.by_rerere(whole)
+        notes += [f"Resolved as git rerere recorded: {some(sorted(resolved.files))}"] * bool(resolved.files)
+    rest, closed = resolved_files.without(whole, resolved)
+    kept = {*resolved.files, *resolved.paths}
+    tree, conflicts, decisions = settle(inputs, rest, kept)
+    state = MergeState(
+        commits=inputs.commits,
+        name=name,
+        ref="" if begun else repo.ref_named(name),
+        branch=repo.ref_named(request.into),
+        first_tree=tree.changed({path: whole.tree.get(path) for path in kept}).write(),
+        conflicts=[*one_per_lockfile(tree, conflicts, inputs.config), *closed],
+        closed=[each.id for each in closed if not each.region],
+        decisions=decisions,
+        notes=notes,
+        has_given_base=base is not None,
+        stages=whole.stages,
+        is_pick=bool(begun and begun.is_pick),
+        rebased=begun.rebased if begun else "",
+    )
+    id = f"{timestamp()}-{ours[:12]}-{theirs[:12]}"
+    run = Run(id=id, kind=Kind.MERGE, state=state, model_log=ModelLog(request.models))
+    earlier = None if request.is_fresh else earlier_attempt(inputs, state.branch)
+    for other in filter(None, (earlier, request.shared)):
+        run, tree = carry_over(run, tree, other, _dirty(repo, ours, begun), other is request.shared)
+    return inputs, run, tree
+
+
+def _dirty(repo: Repository, ours: str, begun: Begun | None) -> Collection[str]:
+    if begun:
+        return begun.dirty
+    is_checked_out = repo.work_tree and repo.find("HEAD") == ours and not Checkout(repo).incoming()
+    return difference(repo, ours, Checkout(repo).capture()) if is_checked_out else ()

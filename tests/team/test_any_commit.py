@@ -1,0 +1,195 @@
+"""Audits of ranges, rebases, squashes and backports, and decisions on commits that exist."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+from support.limits_module import decide, module, open_ids, three_conflicts
+
+from recuse.core.decisions import Choice, Decision, Source
+from recuse.core.trailers import from_trailers, to_trailers
+
+NOTES = "refs/notes/recuse"
+
+
+@pytest.fixture
+def lossy(fork):
+    """A merge that loses their edit in each of two files."""
+    files = [dict.fromkeys(("m.py", "n.py"), text) for text in (module(), module(1), module(0, 0, 2))]
+    fork.diverge(files[0], files[1], {"m.py": files[2]["m.py"]})
+    fork.commit({"n.py": module(0, 3)}, "More", on="upstream")
+    fork.git("checkout", "-q", "main")
+    fork.git("tag", "before")
+    return fork.merge_by_hand(files[1])
+
+
+def accept(fork, glob):
+    return decide(fork, "accept", "--glob", glob, "--why", "Meant")
+
+
+def statuses(outcome):
+    return {each["subject"]: each["status"] for each in outcome.report["patches"]}
+
+
+def test_an_accepted_finding_can_be_taken_back_and_accepted_again(lossy):
+    id = next(each["id"] for each in lossy.audit().report["blocking"] if each["file"] == "m.py")
+    assert (accept(lossy, "*").status, lossy.audit().status) == (0, 0)
+    assert decide(lossy, "--take-back", id).blocking == lossy.audit().blocking == [("lost", "m.py")]
+    assert (accept(lossy, "*").status, lossy.audit().status) == (0, 0)
+
+
+def test_notes_of_two_clones_merge_and_are_only_claimed_in_the_other(lossy, clone_of):
+    other = clone_of(lossy)
+    for fork, glob in ((lossy, "m.py"), (other, "n.py")):
+        fork.audit()
+        accept(fork, glob)
+    other.git("fetch", "-q", "origin", f"{NOTES}:refs/notes/origin")
+    other.git("notes", "--ref=recuse", "merge", "-s", "cat_sort_uniq", "refs/notes/origin")
+    assert [(it["file"], it["status"]) for it in other.audit().report["blocking"]] == [("m.py", "claimed")]
+    assert other.audit("--trust-waivers").status == 0
+
+
+@pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="It needs ssh-keygen")
+def test_a_note_counts_under_its_own_signature_and_not_under_the_commits(lossy, clone_of, tmp_path):
+    subprocess.run(["ssh-keygen", "-qt", "ed25519", "-N", "", "-f", tmp_path / "key"], check=True)
+    (tmp_path / "signers").write_text("* " + (tmp_path / "key.pub").read_text())
+    settings = {"gpg.format": "ssh", "user.signingKey": "key", "gpg.ssh.allowedSignersFile": "signers"}
+    for key, value in settings.items():
+        lossy.git("config", key, value if value == "ssh" else str(tmp_path / value))
+    lossy.git("commit", "--amend", "--no-edit", "-S")
+    lossy.audit()
+    accept(lossy, "m.py")
+    lossy.git("config", "commit.gpgSign", "true")
+    accept(lossy, "n.py")
+    shutil.rmtree(lossy.root / ".git/recuse")
+    assert lossy.audit().blocking == [("lost", "m.py")]
+
+
+def test_a_note_clears_no_other_commit(lossy):
+    lossy.audit()
+    accept(lossy, "*")
+    lossy.git("commit", "--amend", "-m", "Another")
+    assert lossy.audit().status == 1
+
+
+def test_a_range_is_judged_at_its_tip(lossy):
+    lossy.commit({"m.py": module(1, 0, 2), "n.py": "# A\n# B\n" + module(1)}, "Restore")
+    report = lossy.audit("before..HEAD").report
+    assert [(it["file"], it["status"]) for it in report["advisory"]] == [("m.py", "mended")]
+    (lost,) = report["blocking"]
+    item, _ = json.loads(lossy.recuse("audit", "before..HEAD", "--format=gitlab").out)
+    assert item["location"]["lines"]["begin"] == lost["line"] + 2
+    assert lossy.audit("HEAD^").blocking == [("lost", "m.py"), ("lost", "n.py")]
+
+
+@pytest.mark.parametrize("later", [module(1), module(1, 0, 9), None, "def other():\n    pass\n"])
+def test_a_loss_is_not_mended_by_any_other_change(lossy, later):
+    lossy.commit({"m.py": module(1, 0, 2)}, "Restore")
+    lossy.commit({"m.py": later})
+    assert ("lost", "m.py") in lossy.audit("before..HEAD").blocking
+
+
+def test_a_broken_call_is_mended_by_a_later_commit(fork):
+    lib = "def {}():\n    pass\n".format
+    call = "from lib import {0}\n\n{0}()\n".format
+    fork.diverge({"lib.py": lib("old")}, {"app.py": call("old")}, {"lib.py": lib("new")}).merge_by_hand()
+    fork.commit({"notes": "1\n"})
+    assert fork.audit("HEAD~2..HEAD").status == 1
+    fork.commit({"app.py": call("new")})
+    assert fork.audit("HEAD~3..HEAD").status == 0
+
+
+def test_a_rebase_names_each_patch(fork):
+    fork.start({name: module() for name in ("a.py", "b.py", "c.py")})
+    fork.commit({"a.py": module(2), "b.py": module(0, 5), "c.py": module(2)}, "Upstream")
+    fork.commit({"a.py": module(1)}, "Dropped", on="main")
+    fork.commit({"b.py": module(0, 5)}, "Taken")
+    fork.commit({"c.py": module(1, 0, 1)}, "Changed")
+    fork.commit({"d.py": module()}, "Carried")
+    fork.recuse("install", "git")
+    done = subprocess.run(
+        ["git", "rebase", "-Xours", "upstream"], cwd=fork.root, capture_output=True, text=True
+    )
+    assert "Our edit from" in done.stderr
+    fork.commit({"a.py": module(1)}, "Later")
+    outcome = fork.audit("--rebase")
+    assert outcome.blocking == [("lost", "a.py"), ("lost", "c.py")]
+    assert statuses(outcome) == {
+        "Dropped": "dropped",
+        "Taken": "upstreamed",
+        "Changed": "changed",
+        "Carried": "carried",
+    }
+    assert accept(fork, "*").status == fork.audit("--rebase").status == 0
+
+
+def test_a_backport_is_checked_for_its_own_commit_alone(fork):
+    fork.diverge({"m.py": module()}, {"other": "1\n"}, {"m.py": module(2)})
+    fork.commit({"m.py": module(2, 3, 3)}, "Fix", on="upstream")
+    fork.git("checkout", "-q", "main")
+    fork.git("cherry-pick", "-x", "upstream")
+    assert (fork.audit().status, statuses(fork.audit())) == (0, {"Fix": "carried"})
+    fork.write({"m.py": module(0, 3)})
+    fork.git("commit", "-a", "--amend", "--no-edit")
+    for outcome in (fork.audit(), fork.audit("HEAD^..HEAD")):
+        assert (outcome.blocking, statuses(outcome)) == ([("lost", "m.py")], {"Fix": "changed"})
+
+
+@pytest.mark.parametrize(("ours", "status"), [(module(0, 0, 5), 0), (module(1), 1)])
+def test_a_backport_may_bring_an_earlier_commit_along_but_not_over_our_edit(fork, ours, status):
+    fork.diverge({"m.py": module()}, {"m.py": ours}, {"m.py": module(2)})
+    source = fork.commit({"m.py": module(3)}, "Fix", on="upstream")
+    fork.commit(
+        {"m.py": module(3, 0, 0 if status else 5)}, f"Fix\n\n(cherry picked from commit {source})", on="main"
+    )
+    outcome = fork.audit()
+    assert (outcome.status, outcome.blocking + outcome.advisory) == (status, [("lost", "m.py")])
+
+
+def test_a_backport_of_an_absent_commit_is_not_approved(fork):
+    fork.start({"a": "1\n"}).commit({"a": "2\n"}, f"Fix\n\n(cherry picked from commit {'1' * 40})")
+    assert "which this clone lacks" in fork.recuse("audit").err
+    assert fork.audit("HEAD^..HEAD").report["verdict"] is None
+
+
+def test_a_recorded_squash_needs_no_arguments(fork, clone_of):
+    three_conflicts(fork).recuse("merge", "upstream")
+    decide(fork, "ours", "--rule", "conflict")
+    message = fork.read(".git/MERGE_MSG")
+    fork.git("merge", "--quit")
+    fork.commit({}, "Sync (#1)\n\n" + "".join(f"    {line}\n" for line in message.splitlines()))
+    other = clone_of(fork)
+    assert (other.audit().status, other.audit("--trust-waivers").status) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["--ours", "HEAD"], ["--rebase"], ["--rebase", "HEAD"], ["a..b", "--ours=HEAD", "--theirs=HEAD"]],
+)
+def test_sides_that_cannot_be_told_are_bad_input(lossy, words):
+    assert lossy.recuse("audit", *words).status == 2
+
+
+def test_a_batch_is_one_line_of_the_message(fork):
+    fork.diverge(*({f"f{n}.py": module(it) for n in range(30)} for it in range(3))).recuse(
+        "merge", "upstream"
+    )
+    assert len(open_ids(fork)) == 30
+    decide(fork, "ours", "--rule", "conflict", "--why", "The fork's limits")
+    (line,) = (line for line in fork.read(".git/MERGE_MSG").splitlines() if "Decided" in line)
+    assert line.startswith("Recuse-Decided: ours in f0.py, f1.py, f10.py and 27 more: The fork's limits (by ")
+
+
+@pytest.mark.parametrize("why", ["", "a: b (by me, 2020-01-01) [abc]", "two\nlines ]", "é \x1b"])
+def test_no_reason_or_name_changes_what_a_trailer_waives(why):
+    fields = {
+        "finding": "f",
+        "choice": Choice.ACCEPT,
+        "source": Source.HUMAN,
+        "when": "2027-01-04T09:30:00+00:00",
+    }
+    for waives in ((), ("12ab", "34cd")):
+        decision = Decision(file="a: b\n[c]", who="Al, Jr. (x) <a@b>", why=why, waives=waives, **fields)
+        (read,) = from_trailers("\n".join(to_trailers([decision])))
+        assert (read.waives, read.who, read.when) == (waives, decision.who, decision.when)
