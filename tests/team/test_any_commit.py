@@ -193,3 +193,31 @@ def test_no_reason_or_name_changes_what_a_trailer_waives(why):
         decision = Decision(file="a: b\n[c]", who="Al, Jr. (x) <a@b>", why=why, waives=waives, **fields)
         (read,) = from_trailers("\n".join(to_trailers([decision])))
         assert (read.waives, read.who, read.when) == (waives, decision.who, decision.when)
+
+
+EXTRA = "\n\ndef unsafe():\n    return run(1)\n"
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "faulty", "good"),
+    [
+        (module(), module(1), module(0, 0, 2), module(1), module(1, 0, 2)),
+        (module(), module(1), module(0, 0, 2), module(1, 0, 2) + "def (:\n", module(1, 0, 2)),
+        (module(), EXTRA + module(), module() + EXTRA, EXTRA + module() + EXTRA, module() + EXTRA),
+        (module(), module(), None, module(), None),
+    ],
+    ids=["lost", "syntax", "duplicate", "deleted file"],
+)
+def test_a_finding_follows_its_file_to_a_new_name(fork, base, ours, theirs, faulty, good):
+    fork.diverge({"m.py": base}, {"m.py": ours}, {"m.py": theirs}).git("tag", "before")
+    fork.merge_by_hand({"m.py": faulty}).commit({"m.py": None, "new.py": faulty})
+    item, *_ = json.loads(fork.recuse("audit", "before..HEAD", "--format=gitlab").out)
+    assert (item["severity"] in ("blocker", "critical"), item["location"]["path"]) == (True, "new.py")
+    fork.commit({"new.py": good})
+    assert fork.audit("before..HEAD").status == 0
+
+
+def test_deleted_code_that_came_back_is_not_mended_by_a_move(fork):
+    fork.diverge({"m.py": module() + EXTRA}, {"m.py": module(1) + EXTRA}, {"m.py": module()})
+    fork.merge_by_hand({"m.py": module(1) + EXTRA}).commit({"m.py": module(1), "other.py": EXTRA})
+    assert fork.audit("HEAD~2..HEAD").blocking == [("resurrected", "m.py")]

@@ -130,6 +130,7 @@ class Finding:
     choices: tuple[str, ...] = ()  # of an open conflict, the answers that it takes
     homes: tuple[Home, ...] = ()
     merge: str | None = None  # the commit that is audited
+    file_at_tip: str = ""  # in the audit of a range, if a later commit renamed it
     line_at_tip: int = 0  # in the audit of a range, where that is known
     lines: tuple[bytes, ...] = ()  # all the code at stake, of which `evidence` may show a part
     names: tuple[bytes, ...] = ()  # the identifiers at fault, in a broken use

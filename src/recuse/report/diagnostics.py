@@ -35,7 +35,10 @@ def listed(report: Report) -> Iterator[Finding]:
         seen[finding.id] += 1
         own = finding.id if seen[finding.id] == 1 else f"{finding.id}-{seen[finding.id]}"
         yield replace(
-            finding, id=own, file=finding.file or ROOT, line=max(finding.line_at_tip or finding.line, 1)
+            finding,
+            id=own,
+            file=finding.file_at_tip or finding.file or ROOT,
+            line=max(finding.line_at_tip or finding.line, 1),
         )
 
 
