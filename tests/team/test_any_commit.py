@@ -221,3 +221,39 @@ def test_deleted_code_that_came_back_is_not_mended_by_a_move(fork):
     fork.diverge({"m.py": module() + EXTRA}, {"m.py": module(1) + EXTRA}, {"m.py": module()})
     fork.merge_by_hand({"m.py": module(1) + EXTRA}).commit({"m.py": module(1), "other.py": EXTRA})
     assert fork.audit("HEAD~2..HEAD").blocking == [("resurrected", "m.py")]
+
+
+def picked(*commits):
+    return "".join(f"\n\n(cherry picked from commit {commit})" for commit in commits)
+
+
+@pytest.fixture
+def three_fixes(fork):
+    fork.start({"a.py": module(), "b.py": module()})
+    edits = {"A": {"a.py": module(2)}, "B": {"b.py": module(2)}, "C": {"b.py": module(3)}}
+    commits = [fork.commit(files, subject) for subject, files in edits.items()]
+    fork.commit({"other": "1\n"}, on="main")
+    return commits
+
+
+@pytest.mark.parametrize("which", [(0, 1, 2), (0, 2)])
+def test_a_backport_of_several_commits_is_checked_for_each(fork, three_fixes, which):
+    fork.commit({"b.py": module(3)}, "Fixes" + picked(*(three_fixes[n] for n in which)))
+    assert (fork.audit().blocking, statuses(fork.audit())["A"]) == ([("lost", "a.py")], "dropped")
+    fork.write({"a.py": module(2)})
+    fork.git("commit", "-a", "--amend", "--no-edit")
+    assert fork.audit().status == 0
+
+
+def test_a_pick_of_a_pick_needs_only_its_own_source(fork):
+    fork.diverge({"m.py": module()}, {"other": "1\n"}, {})
+    fork.commit({"m.py": module(2)}, f"Fix{picked('1' * 40)}\nRecuse-Upstream: {'2' * 40}", on="upstream")
+    fork.git("checkout", "-q", "main")
+    fork.git("cherry-pick", "-x", "upstream")
+    assert fork.audit().report["verdict"] == "APPROVE"
+
+
+def test_a_squash_that_quotes_a_pick_is_audited_as_a_squash(fork, three_fixes):
+    _, second, last = three_fixes
+    fork.commit({"b.py": module(2)}, f"Sync (#1){picked(second)}\n\nRecuse-Upstream: {last}")
+    assert fork.audit().blocking == [("lost", "a.py"), ("lost", "b.py")]

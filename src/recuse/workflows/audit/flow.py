@@ -98,16 +98,16 @@ def _audit(
     if options.rebase:
         if target or options.ours or options.theirs:
             raise BadInput("--rebase finds the commits itself.", "Leave out either it or them.")
-        subject = subjects.rebased(repo)
+        found = [subjects.rebased(repo)]
     elif options.ours or options.theirs:
         if not (options.ours and options.theirs) or is_range:
             raise BadInput("--ours and --theirs go together, and with one commit.")
-        subject = subjects.given(repo, target or "HEAD", options.ours, options.theirs)
+        found = [subjects.given(repo, target or "HEAD", options.ours, options.theirs)]
     elif target and is_range:
         return _range(repo, target, options, executor)
     else:
-        subject = subjects.subject_of(repo, subjects.commit_named(repo, target or "HEAD"))
-    return _audit_subject(repo, subject, options)
+        found = subjects.subjects_of(repo, subjects.commit_named(repo, target or "HEAD"))
+    return _audit_subjects(repo, found, options)
 
 
 def audit_commit(
@@ -115,12 +115,37 @@ def audit_commit(
 ) -> Report:
     """Audit a merge, a backport or a recorded squash. What is no longer at fault at `tip` is mended."""
     try:
-        subject = subjects.subject_of(repo, commit)
+        found = subjects.subjects_of(repo, commit)
     except subjects.AbsentSource:
         return Report(
             unchecked=[Unchecked(f"{commit.oid[:7]}, as the clone lacks the commit that it was made from")]
         )
-    return _audit_subject(repo, subject, options, tip)
+    return _audit_subjects(repo, found, options, tip)
+
+
+def _audit_subjects(repo: Repository, found: list[Subject], options: AuditOptions, tip: str = "") -> Report:
+    """One report on a commit, which has several subjects if it holds several picks."""
+    whole, *others = (_audit_subject(repo, subject, options, tip) for subject in found)
+    for report in others:
+        known = {finding.id for finding in whole.findings}
+        report.findings = [finding for finding in report.findings if finding.id not in known]
+        report.decisions = [each for each in report.decisions if each not in whole.decisions]
+        _extend(whole, report)
+        whole.add(*report.ledger)
+    return whole
+
+
+def _extend(whole: Report, report: Report) -> None:
+    whole.add(*report.findings, *report.failed, *report.unchecked)
+    whole.decisions += report.decisions
+    whole.patches += report.patches
+    whole.notes += [note for note in report.notes if note not in whole.notes]
+    whole.secret_files += report.secret_files
+    whole.is_checked |= report.is_checked
+    whole.built = report.built and whole.built is not False
+    for name, outcome in report.stats.get("gates", {}).items():
+        if whole.stats.setdefault("gates", {}).get(name, "passed") == "passed":
+            whole.stats["gates"][name] = outcome
 
 
 def _audit_subject(repo: Repository, subject: Subject, options: AuditOptions, tip: str = "") -> Report:
@@ -136,7 +161,8 @@ def _audit_subject(repo: Repository, subject: Subject, options: AuditOptions, ti
         gates=added_gates(inputs, options.gates),
     )
     report = check(merge)
-    report.findings = with_prerequisites_advised(inputs, report.findings)
+    if subject.base or (options.base and inputs.is_pick):
+        report.findings = with_prerequisites_advised(inputs, report.findings)
     report.notes += [note] if note and not subject.base else []
     checked = {finding.id for finding in report.findings}
     report.add(*_octopus_conflicts(repo, subject.sides), *options.reader(merge))
@@ -158,22 +184,13 @@ def _range(repo: Repository, revisions: str, options: AuditOptions, executor: Ex
     is_portable = not options.permit and options.reader is _unread
     work = partial(audit_commit, options=options, tip=ends_of(repo, revisions)[2])
     for report in each_merge("audit", work, repo, [*merges, *copies], executor, is_portable):
-        whole.add(*report.findings, *report.failed, *report.unchecked)
-        whole.decisions += report.decisions
-        whole.patches += report.patches
-        whole.notes += report.notes
-        whole.secret_files += report.secret_files
-        whole.is_checked |= report.is_checked
-        whole.built = report.built and whole.built is not False
-        for name, outcome in report.stats.get("gates", {}).items():
-            if whole.stats.setdefault("gates", {}).get(name, "passed") == "passed":
-                whole.stats["gates"][name] = outcome
+        _extend(whole, report)
         whole.stats["blocked"] += bool(report.blocking)
     others = f" Backports and squashes: {len(copies)}." if copies else ""
     summary = f"Merges: {len(merges)}.{others} With a blocking finding: {whole.stats['blocked']}."
     if not merges and not copies:
         summary = "The range holds no merge commit. To check a rebase, run `recuse audit --rebase`."
-    whole.notes = [summary, *dict.fromkeys(whole.notes)]
+    whole.notes = [summary, *whole.notes]
     return whole
 
 

@@ -13,9 +13,7 @@ from recuse.merging.inputs import MergeInputs
 def with_prerequisites_advised(inputs: MergeInputs, findings: list[Finding]) -> list[Finding]:
     """The findings. A loss of ours only advises if our side has not touched those lines since the branches parted."""
     repo, commits = inputs.repo, inputs.commits
-    bases = (
-        repo.lines("merge-base", "--all", commits.ours, commits.theirs, ok=(0, 1)) if inputs.is_pick else []
-    )
+    bases = repo.lines("merge-base", "--all", commits.ours, commits.theirs, ok=(0, 1))
     if len(bases) != 1 or bases[0] in (commits.base, commits.theirs):
         return findings
     parted, counts = inputs.base.relative(bases[0]), inputs.documents.line_counts

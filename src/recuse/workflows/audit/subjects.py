@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from recuse.core import trailers
 from recuse.core.errors import BadInput
+from recuse.core.phrases import some
 from recuse.git import notes
 from recuse.git.history import LoggedCommit, ends_of, log, require_whole
 from recuse.git.rebases import last_rebase
@@ -45,31 +46,47 @@ def rebased(repo: Repository) -> Subject:
     )
 
 
-def subject_of(repo: Repository, commit: LoggedCommit) -> Subject:
-    """The sides of a merge, of a commit made by `git cherry-pick -x`, or of a recorded squash."""
+def subjects_of(repo: Repository, commit: LoggedCommit) -> list[Subject]:
+    """The sides of a merge, of a recorded squash, or of each run of commits that `git cherry-pick -x` copied."""
     if len(commit.parents) > 1:
-        return Subject(commit, commit.parents)
-    record = record_of(repo, commit)
-    picked, squashed = _PICKED.findall(commit.message), trailers.upstreams_in(record)
+        return [Subject(commit, commit.parents)]
+    picked, squashed = _sources(repo, commit)
     if not commit.parents or not (picked or squashed):
         is_shallow = (repo.common_dir / "shallow").exists()
         raise BadInput(
             f"{commit.oid[:7]} is not a merge commit, and names no commit that it picked or squashed.",
             _NAME_THE_SIDES + " In a shallow clone, run `git fetch --unshallow`." * is_shallow,
         )
-    names = picked[-1:] or squashed
-    if absent := [name for name in names if not repo.find(name)]:
+    if absent := [name for name in squashed or picked if not repo.find(name)]:
         raise AbsentSource(
             f"{commit.oid[:7]} was made from {absent[0][:12]}, which this clone lacks.",
             "Fetch that commit first.",
         )
-    if not picked:
+    if squashed:  # any picks are those of the commits whose messages it quotes
         tips = repo.lines("merge-base", "--independent", *squashed)
-        return Subject(commit, [*commit.parents, *tips], what=f"a squashed sync up to {tips[0][:7]}")
-    source = commit_named(repo, names[0])
-    require_whole(repo, f"of {source.oid[:7]}", "--no-walk", source.oid)
-    base = source.parents[0] if source.parents else repo.synthetic_commit(repo.empty_tree)
-    return Subject(commit, [*commit.parents, source.oid], base, f"a backport of {source.oid[:7]}")
+        return [Subject(commit, [*commit.parents, *tips], what=f"a squashed sync up to {tips[0][:7]}")]
+    bases: dict[str, str] = {}  # by the last commit of each run
+    for source in (commit_named(repo, name) for name in picked):
+        require_whole(repo, f"of {source.oid[:7]}", "--no-walk", source.oid)
+        parent = source.parents[0] if source.parents else repo.synthetic_commit(repo.empty_tree)
+        bases[source.oid] = bases.pop(parent, parent)
+    what = f"a backport of {some([name[:7] for name in picked])}"
+    return [Subject(commit, [*commit.parents, last], base, what) for last, base in bases.items()]
+
+
+def _sources(repo: Repository, commit: LoggedCommit) -> tuple[list[str], list[str]]:
+    """The commits that it says it picked, and those that it squashed.
+
+    A pick copies its source's message, so what that one names is left out.
+    """
+    picked: list[str] = []
+    copied = ""
+    for name in reversed(_PICKED.findall(commit.message)):
+        if name not in (*picked, *_PICKED.findall(copied)):
+            picked.insert(0, name)
+            copied += f"{commit_named(repo, name).message}\n" if repo.find(name) else ""
+    inherited = trailers.upstreams_in(copied)
+    return picked, [it for it in trailers.upstreams_in(record_of(repo, commit)) if it not in inherited]
 
 
 def record_of(repo: Repository, commit: LoggedCommit) -> str:
