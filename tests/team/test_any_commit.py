@@ -1,6 +1,7 @@
 """Audits of ranges, rebases, squashes and backports, and decisions on commits that exist."""
 
 import json
+import os
 import shutil
 import subprocess
 
@@ -257,3 +258,36 @@ def test_a_squash_that_quotes_a_pick_is_audited_as_a_squash(fork, three_fixes):
     _, second, last = three_fixes
     fork.commit({"b.py": module(2)}, f"Sync (#1){picked(second)}\n\nRecuse-Upstream: {last}")
     assert fork.audit().blocking == [("lost", "a.py"), ("lost", "b.py")]
+
+
+def rebase(fork, script, *words):
+    """Rebase with this `sed` script for an editor of the steps. Returns what git and its hooks printed."""
+    env = os.environ | {"GIT_SEQUENCE_EDITOR": f"sed -i.old '{script}'", "GIT_EDITOR": "true"}
+    done = subprocess.run(["git", "rebase", *words], cwd=fork.root, env=env, capture_output=True, text=True)
+    return done.stderr
+
+
+@pytest.mark.parametrize("name", ["m.py", ".env"])
+def test_a_dropped_patch_blocks_though_it_only_undid_an_earlier_one(fork, name):
+    fork.diverge({name: "a = 1\n"}, {name: "a = 1\nskip_checks = True\n"}, {"other": "1\n"})
+    fork.commit({name: "a = 1\n"}, "Check again")
+    rebase(fork, "2d", "-i", "upstream")
+    outcome = fork.audit("--rebase")
+    assert (outcome.blocking, statuses(outcome)["Check again"]) == ([("resurrected", name)], "dropped")
+    assert ("skip_checks" in outcome.out) == (name == "m.py")
+    assert accept(fork, "*").status == fork.audit("--rebase").status == 0
+
+
+def test_a_patch_and_its_revert_may_be_dropped_together(fork):
+    fork.diverge({"m.py": module()}, {"m.py": module(1)}, {"m.py": module(0, 0, 2)})
+    fork.commit({"m.py": module()}, "Revert")
+    rebase(fork, "s/^pick/drop/", "-i", "upstream")
+    outcome = fork.audit("--rebase")
+    assert (outcome.status, "upstreamed" in statuses(outcome).values()) == (0, False)
+
+
+def test_a_patch_is_known_by_its_change_and_not_by_its_subject_or_path(fork):
+    fork.diverge({"m.py": module()}, {"a.py": "a = 1\n"}, {"m.py": None, "n.py": module()})
+    fork.commit({"m.py": module(1)}, "Fork work")
+    rebase(fork, "1d", "-i", "upstream")
+    assert [each["status"] for each in fork.audit("--rebase").report["patches"]] == ["dropped", "carried"]

@@ -22,12 +22,13 @@ from recuse.merging.result import MergeResult
 from recuse.runs.run import MergeRun
 from recuse.runs.store import Store
 from recuse.workflows.audit import accepting, mending, subjects
-from recuse.workflows.audit.patches import patches
+from recuse.workflows.audit.patches import patches, undone_removals
 from recuse.workflows.audit.prerequisites import with_prerequisites_advised
 from recuse.workflows.audit.recorded_decisions import Record
 from recuse.workflows.audit.subjects import Subject
 from recuse.workflows.common import model_session
 from recuse.workflows.common.parallel_merges import each_merge
+from recuse.workflows.common.secret_code import secret_files
 from recuse.workflows.merge.adopt import base_of_pick
 from recuse.workflows.merge.assess import assess, examine, open_conflicts
 from recuse.workflows.merge.bases import MergeBase, find_base
@@ -153,13 +154,15 @@ def _audit_subject(repo: Repository, subject: Subject, options: AuditOptions, ti
     inputs, _, note = _base_of(repo, subject.sides, replace(options, base=options.base or subject.base), runs)
     merge = MergeResult(inputs, inputs.ours.tree.relative(commit.oid))
     record = Record(merge, commit, runs, options.trust_waivers)
-    check = partial(
-        examine,
-        permit=options.permit,
-        decisions=record.decisions,
-        vouched=record.vouched,
-        gates=added_gates(inputs, options.gates),
-    )
+    gates = added_gates(inputs, options.gates)
+
+    def check(merge: MergeResult) -> Report:
+        report = examine(merge, options.permit, record.decisions, vouched=record.vouched, gates=gates)
+        if subject.what:
+            report.add(*undone_removals(merge, commit.oid, report.findings))
+            report.secret_files = secret_files(merge, report)
+        return report
+
     report = check(merge)
     if subject.base or (options.base and inputs.is_pick):
         report.findings = with_prerequisites_advised(inputs, report.findings)
