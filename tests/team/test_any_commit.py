@@ -291,3 +291,20 @@ def test_a_patch_is_known_by_its_change_and_not_by_its_subject_or_path(fork):
     fork.commit({"m.py": module(1)}, "Fork work")
     rebase(fork, "1d", "-i", "upstream")
     assert [each["status"] for each in fork.audit("--rebase").report["patches"]] == ["dropped", "carried"]
+
+
+@pytest.mark.parametrize("backend", ["--merge", "--apply"])
+@pytest.mark.parametrize("way_on", ["--continue", "--skip"])
+def test_the_hook_audits_a_rebase_whose_last_patch_stopped(fork, backend, way_on):
+    fork.diverge({"m.py": module()}, {"other": "1\n"}, {"m.py": module(2)}).commit({"m.py": module(1)})
+    fork.recuse("install", "git")
+    rebase(fork, "", backend, "upstream")
+    assert "has not ended" in fork.recuse("audit", "--rebase").err
+    fork.write({"m.py": module(1)})
+    fork.git("add", "m.py")
+    assert "CHANGES REQUESTED" in rebase(fork, "", way_on)
+
+
+def test_the_hook_audits_a_rebase_by_patches_that_never_stopped(fork):
+    fork.diverge({"m.py": module()}, {"other": "1\n"}, {"m.py": module(2)}).recuse("install", "git")
+    assert "1 carried" in rebase(fork, "", "--apply", "upstream")

@@ -33,6 +33,10 @@ def last_rebase(repo: Repository) -> Rebase:
         if _has_steps_left(folder):
             raise BadInput("The rebase has not ended.", "Finish it first. `recuse status` checks this step.")
         return rebase
+    if (repo.git_dir / "rebase-apply/rebasing").exists():  # `--apply` writes its state only where it stops
+        moves = log_lines(repo, "--walk-reflogs", "--format=%H %gs", "HEAD")
+        if onto := next((move.split()[0] for move in moves if "(start): " in move), None):
+            return Rebase(repo.resolve("ORIG_HEAD"), onto, repo.resolve("HEAD"))
     branch = repo.branch()
     entries = log_lines(repo, "--walk-reflogs", "--format=%H %gs", branch) if branch else []
     for (after, action), (before, _) in pairwise(entry.partition(" ")[::2] for entry in entries):
@@ -51,6 +55,11 @@ def _folder(repo: Repository) -> Path | None:
 
 def _has_steps_left(folder: Path) -> bool:
     if (todo := folder / "git-rebase-todo").is_file():
-        return (folder / "stopped-sha").exists() or bool(re.search(rb"(?m)^\s*\w", todo.read_bytes()))
+        # The last stop's file stays to the end, but git lists its commit as rewritten once it goes on.
+        stopped, rewritten = (
+            it.read_text() if it.exists() else ""
+            for it in (folder / "stopped-sha", folder / "rewritten-list")
+        )
+        return stopped.strip() not in rewritten or bool(re.search(rb"(?m)^\s*\w", todo.read_bytes()))
     following, last = (int((folder / name).read_text()) for name in ("next", "last"))
     return following <= last
