@@ -12,7 +12,7 @@ from recuse.core.report import Report
 
 VERSION = 1
 _LEFT_OUT = {
-    Finding: ("lines", "names", "lost_before", "part_of", "line_at_tip"),
+    Finding: ("lines", "names", "lost_before", "part_of", "file_at_tip", "line_at_tip"),
     Claim: ("is_waiting",),
     Failure: ("is_waiting",),
     DisputeRecord: ("old", "new", "is_waiting"),
