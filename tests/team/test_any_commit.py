@@ -308,3 +308,27 @@ def test_the_hook_audits_a_rebase_whose_last_patch_stopped(fork, backend, way_on
 def test_the_hook_audits_a_rebase_by_patches_that_never_stopped(fork):
     fork.diverge({"m.py": module()}, {"other": "1\n"}, {"m.py": module(2)}).recuse("install", "git")
     assert "1 carried" in rebase(fork, "", "--apply", "upstream")
+
+
+@pytest.fixture
+def squashed(fork):
+    """A recorded squash that lacks their edit to `m.py`."""
+    fork.diverge({"m.py": module()}, {"other": "1\n"}, {"m.py": module(2), "n.py": module()})
+    fork.commit({"n.py": module()}, f"Sync\n\nRecuse-Upstream: {fork.git('rev-parse', 'upstream')}")
+    return fork
+
+
+def test_the_next_sync_brings_an_edit_whose_acceptance_was_taken_back(squashed):
+    (lost,) = squashed.audit().report["blocking"]
+    accept(squashed, "*")
+    assert squashed.blob(squashed.plan().report["tree"], "m.py") == module()
+    decide(squashed, "--take-back", lost["id"])
+    assert squashed.blob(squashed.plan().report["tree"], "m.py") == module(2)
+
+
+def test_a_squash_that_lacks_a_recorded_hand_edit_can_still_be_accepted(squashed):
+    squashed.git("notes", "--ref=recuse", "add", "-m", "Recuse-Edits: 0123456789ab")
+    squashed.audit()
+    accept(squashed, "*")
+    shutil.rmtree(squashed.root / ".git/recuse")
+    assert squashed.audit("--trust-waivers").status == 0

@@ -51,6 +51,7 @@ class Decision:
     adapted: tuple[Adaptation, ...] = ()
     line: int = 0  # where a rule or a model put its text, as the file then was; 0 for a whole file
     is_shared: bool = False  # made in another clone, and taken up here
+    after_audit: bool = False  # made on a finished commit, so it rests on no edit by hand
     is_format_1: bool = False  # then `waives` names whole edits, whatever became of their parts
 
     @property

@@ -7,13 +7,16 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from recuse.core.decisions import Choice, Decision, Source
+from recuse.core.findings import fingerprint
 from recuse.core.phrases import one_line, some, visible
 
 DECIDED = "Recuse-Decided: "
 UPSTREAM = "Recuse-Upstream: "  # the commit that a merge took in, for when a squash hides that
 EDITS = "Recuse-Edits: "  # the fingerprints of the edits by hand on which the decisions rest
+_WITHDRAWN = "Recuse-Withdrawn: "  # the fingerprint of a line, and a finding that it no longer answers
 _FORMAT_1 = "Recuse-Decision: "  # holds JSON
 
 _DECIDED = re.compile(
@@ -50,21 +53,43 @@ def _flags(decision: Decision) -> list[str]:
         "batch": decision.source is Source.BATCH_HUMAN,
         "scripted": decision.scripted,
         "shared": decision.is_shared,
+        "audit": decision.after_audit,
         "format 1": decision.is_format_1,
     }
     return [name for name, is_set in flags.items() if is_set]
 
 
 def from_trailers(message: str) -> Iterator[Decision]:
-    """The decisions that a message claims. A malformed trailer claims nothing."""
-    for line in message.split("\n"):
-        try:
-            if line.startswith(_FORMAT_1):
-                yield _from_json(line.removeprefix(_FORMAT_1))
-            elif found := line.rstrip().endswith(("]", ")")) and _DECIDED.fullmatch(line):
-                yield _from_match(found)
-        except (ValueError, KeyError, TypeError, RecursionError):
-            continue
+    """The decisions that a message claims."""
+    return iter(by_line(message).values())
+
+
+def by_line(message: str) -> dict[str, Decision]:
+    """The decision of each line that has one, less what another line withdraws."""
+    lines, standing = dict.fromkeys(message.split("\n")), {}
+    for line in lines:
+        if decision := _from_line(line):
+            prefix = withdrawal(line, "")
+            waives = tuple(id for id in decision.waives if prefix + id not in lines)
+            if waives or not decision.waives:
+                standing[line] = replace(decision, waives=waives)
+    return standing
+
+
+def withdrawal(line: str, finding: str) -> str:
+    """The line that takes back what another decides on a finding."""
+    return f"{_WITHDRAWN}{fingerprint(line)} {finding}"
+
+
+def _from_line(line: str) -> Decision | None:
+    """A malformed trailer claims nothing."""
+    try:
+        if line.startswith(_FORMAT_1):
+            return _from_json(line.removeprefix(_FORMAT_1))
+        found = line.rstrip().endswith(("]", ")")) and _DECIDED.fullmatch(line)
+        return _from_match(found) if found else None
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return None
 
 
 def _from_match(found: re.Match[str]) -> Decision:
@@ -80,6 +105,7 @@ def _from_match(found: re.Match[str]) -> Decision:
         scripted="scripted" in flags,
         waives=tuple((found["waives"] or "").split()),
         is_shared="shared" in flags,
+        after_audit="audit" in flags,
         is_format_1="format 1" in flags,
     )
 

@@ -7,16 +7,12 @@ from datetime import UTC, datetime
 
 from recuse.core.decisions import Decision
 from recuse.core.findings import fingerprint
-from recuse.core.trailers import from_trailers, to_trailers
+from recuse.core.trailers import by_line, to_trailers, withdrawal
 from recuse.git import notes
 from recuse.git.repository import Repository
 from recuse.git.writer.notes import append
 from recuse.runs.files import write_whole
 from recuse.runs.paths import Paths
-
-_WITHDRAWN = (
-    "Recuse-Withdrawn: "  # the fingerprint of a line, and the id of a finding that it no longer answers
-)
 
 
 def read(repo: Repository, commit: str) -> tuple[list[Decision], list[Decision]]:
@@ -30,10 +26,11 @@ def read(repo: Repository, commit: str) -> tuple[list[Decision], list[Decision]]
 
 def record(repo: Repository, decisions: Mapping[str, Sequence[Decision]]) -> None:
     """Note the decisions on each commit."""
-    when = datetime.now(UTC).isoformat(
-        timespec="milliseconds"
-    )  # tells a line from one that was just withdrawn
-    lines = {commit: to_trailers(replace(it, when=when) for it in made) for commit, made in decisions.items()}
+    when = datetime.now(UTC).isoformat(timespec="milliseconds")  # so no line equals one that was withdrawn
+    lines = {
+        commit: to_trailers(replace(it, when=when, after_audit=True) for it in made)
+        for commit, made in decisions.items()
+    }
     for commit, added in lines.items():
         for line in added:
             write_whole(Paths(repo).own_notes / fingerprint(commit, line.encode(errors="replace")), b"")
@@ -46,7 +43,7 @@ def withdraw(repo: Repository, findings: Sequence[tuple[str, str]]) -> set[tuple
     standing = {commit: _standing(repo, commit) for commit in {commit for commit, _ in findings}}
     for commit, id in findings:
         for line in (line for line, decision in standing[commit].items() if id in decision.waives):
-            lines[commit].append(f"{_WITHDRAWN}{fingerprint(line)} {id}")
+            lines[commit].append(withdrawal(line, id))
             withdrawn.add((commit, id))
     if lines:
         append(repo, lines)
@@ -55,11 +52,5 @@ def withdraw(repo: Repository, findings: Sequence[tuple[str, str]]) -> set[tuple
 
 def _standing(repo: Repository, commit: str) -> dict[str, Decision]:
     """Each line of the note that still answers a finding, with its decision."""
-    lines = dict.fromkeys(notes.notes_on(repo, {commit}).get(commit, "").split("\n"))
-    standing = {}
-    for line in lines:
-        for decision in from_trailers(line):
-            prefix = f"{_WITHDRAWN}{fingerprint(line)} "
-            if waives := tuple(id for id in decision.waives if prefix + id not in lines):
-                standing[line] = replace(decision, waives=waives)
-    return standing
+    note = notes.notes_on(repo, {commit}).get(commit, "")
+    return {line: decision for line, decision in by_line(note).items() if decision.waives}

@@ -36,7 +36,8 @@ class Record:
         if _lacks_edits(merge, message):
             self._unbound, stated = stated, []
         if claimed and _lacks_edits(merge, notes.notes_on(repo, {commit.oid})[commit.oid]):
-            self._unbound, claimed = claimed, []  # the note has the trailers of a merge that was squashed
+            self._unbound = claimed  # the note has the trailers of a merge that was squashed
+            claimed = [each for each in claimed if each.after_audit]
         # A trailer is written before `git commit`, so only the run knows of an edit by hand made in between.
         stale = {(each.who, each.when) for run in earlier if run not in runs for each in run.report.decisions}
         stated = [each for each in stated if each.is_unasked or (each.who, each.when) not in stale]

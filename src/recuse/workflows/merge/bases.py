@@ -90,8 +90,8 @@ def _not_taken(inputs: MergeInputs, sync: LoggedCommit, base: str, synced: str) 
     merge = MergeResult(then, then.ours.tree.relative(sync.oid))
     findings = [each for each in inspect(merge, doubtful) if isinstance(each, Finding)]
     message = unquoted(sync.message)
-    if not (edits := edits_in(message)) or edits <= hand_edits(merge):
-        findings = waive(findings, from_trailers(message))
+    has_edits = not (edits := edits_in(message)) or edits <= hand_edits(merge)
+    findings = waive(findings, (each for each in from_trailers(message) if has_edits or each.after_audit))
     findings = mark_claimed(findings, merge.result, claimed_in(message))
     return {
         name
