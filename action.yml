@@ -108,7 +108,7 @@ runs:
         if [[ $COMMAND == record ]]; then
           if [[ $SQUASH ]]; then
             get "$SQUASH" && get "$BEFORE"
-            trailers=$(git log --first-parent --merges --format=%B "$BEFORE..$AFTER" | sed -n '/^Recuse-/p')
+            trailers=$(git log --first-parent --merges --notes=recuse --format=%B%n%N "$BEFORE..$AFTER" | sed -n '/^Recuse-/p')
             if [[ $trailers ]] && ! have "$SQUASH^2"; then
               git -c user.name=Recuse -c user.email=recuse@localhost notes --ref=recuse append -F - "$SQUASH" <<< "$trailers"
               git push --quiet origin refs/notes/recuse

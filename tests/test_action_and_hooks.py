@@ -188,3 +188,35 @@ def test_a_squash_that_drops_the_trailers_is_recorded_in_a_note(fork):
     assert on_event(fork, "pull_request_target", closed, command="record").returncode == 0
     assert fork.plan().blocking == []
     assert (fork.audit().status, fork.audit("--trust-waivers").status) == (1, 0)
+
+
+def test_what_was_accepted_in_a_pull_request_holds_for_its_squash(diverged, pull):
+    head = pull["pull_request"]["head"]["sha"]
+    upstream = diverged.git("rev-parse", "upstream")
+    diverged.git("notes", "--ref=recuse", "add", "-m", f"Recuse-Upstream: {upstream}", head)
+    diverged.recuse("audit", head)
+    diverged.recuse("decide", "accept", "--rule", "lost", "--why", "Meant", "--scripted")
+    diverged.git("merge", "--squash", head)
+    closed = pull["pull_request"] | {"merged": True, "merge_commit_sha": diverged.commit({}, "Sync (#7)")}
+    assert (
+        on_event(diverged, "pull_request_target", {"pull_request": closed}, command="record").returncode == 0
+    )
+    assert (diverged.audit().status, diverged.audit("--trust-waivers").status) == (1, 0)
+
+
+def test_the_gitlab_recipe_passes_once_the_decision_is_pushed(diverged, tmp_path):
+    recipe = re.search(r"```yaml\n(recuse:.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)
+    _, *script = yaml.safe_load(recipe[1])["recuse"]["script"]
+    env = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "CI_MERGE_REQUEST_DIFF_BASE_SHA": diverged.git("rev-parse", "HEAD"),
+    }
+    diverged.merge_by_hand({"a.txt": "x\n"}).git("clone", "-q", ".", str(tmp_path / "runner"))
+
+    def job():
+        return subprocess.run(["bash", "-ec", "\n".join(script)], cwd=tmp_path / "runner", env=env).returncode
+
+    assert job() == 1
+    diverged.recuse("audit")
+    diverged.recuse("decide", "accept", "--rule", "lost", "--why", "Meant", "--scripted")
+    assert job() == 0
