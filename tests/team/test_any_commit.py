@@ -332,3 +332,20 @@ def test_a_squash_that_lacks_a_recorded_hand_edit_can_still_be_accepted(squashed
     accept(squashed, "*")
     shutil.rmtree(squashed.root / ".git/recuse")
     assert squashed.audit("--trust-waivers").status == 0
+
+
+def test_status_does_not_repeat_an_approval_once_head_has_moved(lossy):
+    lossy.audit("before..HEAD")
+    accept(lossy, "*")
+    assert lossy.json("status").report["verdict"] == "APPROVE"
+    lossy.commit({"m.py": None})
+    assert lossy.json("status").report["verdict"] is None
+
+
+def test_an_audit_can_be_decided_while_a_merge_is_in_progress(lossy):
+    lossy.commit({"m.py": module(5, 0, 2)}, on="upstream")
+    lossy.git("checkout", "-q", "main")
+    lossy.recuse("merge", "upstream")
+    (step,) = lossy.audit("HEAD").report["next_steps"]
+    assert decide(lossy, *step.split()[2:4], "accept", "--rule", "lost", "--why", "Meant").status == 0
+    assert (lossy.audit("HEAD").status, lossy.json("status").blocking) == (0, [("conflict", "m.py")])

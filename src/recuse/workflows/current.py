@@ -55,15 +55,11 @@ class Current:
             self.job = Store(repo).get(id, object) if id else _meant(repo, finding)
 
     def status(self) -> Report:
-        report = self.job.report if self.job else merge_status.status(self.repo)
-        if (
-            self.job
-            and report.verdict == "APPROVE"
-            and not self._is_named
-            and _is_outdated(self.repo, self.job)
-        ):
+        job = self.job if self._is_named or not (self.job and _is_past_audit(self.repo, self.job)) else None
+        report = job.report if job else merge_status.status(self.repo)
+        if job and report.verdict == "APPROVE" and not self._is_named and _is_outdated(self.repo, job):
             report = merge_status.outdated(report)
-        if not (self.job or self._is_named or report.tree or merge_status.is_unfinished(self.repo)):
+        if not (job or self._is_named or report.tree or merge_status.is_unfinished(self.repo)):
             report = replace(report, title="No merge, review, sweep or work by Recuse is in progress")
         return replace(report, notes=[*report.notes, *Journal(self.repo).notes()])
 
@@ -151,6 +147,13 @@ def _meant(repo: Repository, finding: str) -> Run[Any] | None:
         return last
     other = store.open_work() or last
     return other if other and not merge_status.is_unfinished(repo) else None
+
+
+def _is_past_audit(repo: Repository, job: Run[Any]) -> bool:
+    """Whether it is an audit that approved before HEAD moved, and so says nothing of what is there now."""
+    return (
+        job.kind is Kind.AUDIT and job.report.verdict == "APPROVE" and job.code != (repo.find("HEAD") or "")
+    )
 
 
 def _is_outdated(repo: Repository, job: Run[Any]) -> bool:

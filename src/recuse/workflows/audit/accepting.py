@@ -17,8 +17,8 @@ from recuse.git.repository import Repository
 from recuse.runs.run import Run
 from recuse.runs.store import Store
 from recuse.workflows.audit import noted_decisions
+from recuse.workflows.merge.status import is_unfinished
 
-_TO_ACCEPT = "recuse decide  # to accept a finding, with a reason"
 _TO_PUBLISH = f"git push origin {notes.REF}  # so that other clones see the decisions"
 
 
@@ -32,12 +32,17 @@ def keep(repo: Repository, report: Report) -> Report:
         last = store.last()
         is_needed = report.blocking or any(each.status is Status.WAIVED for each in report.findings)
         if (is_needed or (last and last.kind is Kind.AUDIT)) and not (last and last.model_log.pending):
-            steps = report.next_steps or [_TO_ACCEPT] * bool(report.blocking)
-            store.save(
-                replace(store.new(Kind.AUDIT, None, UNCHANGED), report=replace(report, next_steps=steps))
-            )
-            return replace(report, next_steps=steps)
+            run = replace(store.new(Kind.AUDIT, None, UNCHANGED), code=repo.find("HEAD") or "")
+            run.report = replace(report, next_steps=report.next_steps or _to_accept(repo, run.id, report))
+            store.save(run)
+            return run.report
     return report
+
+
+def _to_accept(repo: Repository, id: str, report: Report) -> list[str]:
+    """The next step. It names the run where a bare `decide` would go to a merge or to work that is under way."""
+    option = f" --run {id}" if is_unfinished(repo) or Store(repo).open_work() else ""
+    return [f"recuse decide{option}  # to accept a finding, with a reason"] if report.blocking else []
 
 
 def resume(repo: Repository, id: str, permit: Permit = CONFIRMED, models: ModelOptions = UNCHANGED) -> Report:
@@ -97,6 +102,6 @@ def take_back(repo: Repository, id: str, prefix: str) -> Report:
 
 
 def _stored(repo: Repository, run: Run[object]) -> Report:
-    run.report.next_steps = [*[_TO_ACCEPT] * bool(run.report.blocking), _TO_PUBLISH]
+    run.report.next_steps = [*_to_accept(repo, run.id, run.report), _TO_PUBLISH]
     Store(repo).update(run)
     return run.report
