@@ -396,3 +396,23 @@ def test_a_batch_of_proposals_leaves_out_those_that_drop_an_edit(fork, serve, pa
     expect(page.locator(".rows a")).to_have_count(1)
     recorded(page)
     assert fork.unmerged() == ["gone.py"]
+
+
+def test_a_finding_of_an_audit_is_accepted_and_taken_back(fork, serve, page):
+    fork.diverge(
+        {"m.py": limits(1)}, {"other": "1\n"}, {"m.py": limits(2, 1) + limits(1)[len(limits(1, 1)) :]}
+    )
+    fork.merge_by_hand({"m.py": limits(1)}).commit({"m.py": None})
+    assert fork.audit("HEAD^").status == 1
+    page.goto(serve(fork).url)
+    expect(page.locator(".finding")).to_contain_text("limit = 2")
+    assert_presentable(page)
+    press(page, "a", "Enter")  # a reason is needed
+    page.keyboard.type("The fork needs 1\n")
+    expect(page.locator(".viewer")).to_contain_text("Nothing blocks")
+    recorded(page)
+    assert "accept in m.py: The fork needs 1" in fork.git("notes", "--ref=recuse", "show", "HEAD^")
+    press(page, "u")
+    expect(page.locator(".finding h2")).to_be_visible()
+    recorded(page)
+    assert fork.audit("HEAD^").status == 1

@@ -16,7 +16,7 @@ _LEFT_OUT = {
     Claim: ("is_waiting",),
     Failure: ("is_waiting",),
     DisputeRecord: ("old", "new", "is_waiting"),
-    Decision: ("is_format_1",),
+    Decision: ("after_audit", "is_format_1"),
 }
 _PAST_LOSS = 1_000_000  # the report gives one number for the risk
 

@@ -140,13 +140,15 @@ def _view(run_view: RunView) -> Data:
     data = view.of(run_view.report)
     alike = groups([case.question for case in run_view.cases.values() if not case.decision])
     answered = {id for case in run_view.cases.values() if case.decision for id in case.decision.waives}
-    items = {
-        item["id"]: item
-        for item in data["items"]
-        if item["id"] in run_view.cases or item["id"] not in answered
+    findings = (*run_view.report.queue, *run_view.report.advisory)
+    items = {  # one for each finding, since an answer holds for all the merges of an audit that have it
+        finding.id: item | {"id": finding.id}
+        for finding, item in zip(findings, data["items"], strict=True)
+        if finding.id in run_view.cases or finding.id not in answered
     }
     for id, case in run_view.cases.items():
         items[id] = view.item(case.question.finding) | {
+            "id": id,
             "state": "decided" if case.decision else "open",
             "decision": case.decision and view.decision(case.decision),
             "choices": case.question.choices,
