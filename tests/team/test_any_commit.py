@@ -349,3 +349,14 @@ def test_an_audit_can_be_decided_while_a_merge_is_in_progress(lossy):
     (step,) = lossy.audit("HEAD").report["next_steps"]
     assert decide(lossy, *step.split()[2:4], "accept", "--rule", "lost", "--why", "Meant").status == 0
     assert (lossy.audit("HEAD").status, lossy.json("status").blocking) == (0, [("conflict", "m.py")])
+
+
+@pytest.mark.parametrize(("name", "status"), [("old", 1), ("new", 0)])
+def test_a_broken_call_is_not_mended_by_renaming_its_module(fork, name, status):
+    lib = "def {}():\n    pass\n".format
+    call = "from {0} import {1}\n\n{1}()\n".format
+    fork.diverge(
+        {"lib.py": lib("old")}, {"app.py": call("lib", "old")}, {"lib.py": lib("new")}
+    ).merge_by_hand()
+    fork.commit({"lib.py": None, "core.py": lib("new"), "app.py": call("core", name)})
+    assert fork.audit("HEAD~2..HEAD").status == status

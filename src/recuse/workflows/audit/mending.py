@@ -1,6 +1,7 @@
 """Judge a merge's findings at the tip of a range, where a later commit may have mended them."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from recuse.core.findings import Finding, Status
@@ -40,6 +41,7 @@ def at_tip(
             finding.blocks
             and not any(_continues(finding, names, each) for each in later.findings)
             and not _has_moved(finding, merge, as_named_then)
+            and not _uses_renamed_file(finding, merge, as_named_then, renamed)
         ):
             return replace(finding, status=Status.MENDED)
         return replace(
@@ -60,6 +62,17 @@ def _has_moved(finding: Finding, merge: MergeResult, tip: Tree) -> bool:
         if all(now[line] > each[line] for line in code for each in earlier):
             return True
     return False
+
+
+def _uses_renamed_file(finding: Finding, merge: MergeResult, tip: Tree, renamed: Iterable[str]) -> bool:
+    """Whether a broken use is still there, and the checks lost sight of its declaration through a rename."""
+
+    def has_names(tree: Tree, path: str) -> bool:
+        return not set(finding.names).isdisjoint(re.findall(rb"\w+", tree.read(path) or b""))
+
+    return has_names(tip, finding.file) and any(
+        has_names(tree, path) for path in renamed if path != finding.file for tree in merge.inputs.trees
+    )
 
 
 def _code(finding: Finding) -> set[bytes]:
