@@ -109,6 +109,12 @@ runs:
           if [[ $SQUASH ]]; then
             get "$SQUASH" && get "$BEFORE"
             trailers=$(git log --first-parent --merges --notes=recuse --format=%B%n%N "$BEFORE..$AFTER" | sed -n '/^Recuse-/p')
+            for merge in $(git rev-list --first-parent --merges "$BEFORE..$AFTER"); do  # plain git writes no trailer
+              line="Recuse-Upstream: $(git rev-parse "$merge^2")"
+              if [[ $trailers != *"$line"* ]] && ! git merge-base --is-ancestor "$merge^2" "$SQUASH"; then
+                trailers+=$'\n'$line
+              fi
+            done
             if [[ $trailers ]] && ! have "$SQUASH^2"; then
               git -c user.name=Recuse -c user.email=recuse@localhost notes --ref=recuse append -F - "$SQUASH" <<< "$trailers"
               git push --quiet origin refs/notes/recuse

@@ -190,6 +190,14 @@ def test_a_squash_that_drops_the_trailers_is_recorded_in_a_note(fork):
     assert (fork.audit().status, fork.audit("--trust-waivers").status) == (1, 0)
 
 
+def test_the_squash_of_a_merge_by_plain_git_is_recorded_too(diverged, pull):
+    diverged.git("merge", "--squash", pull["pull_request"]["head"]["sha"])
+    squash = diverged.commit({}, "Sync (#7)")
+    closed = {"pull_request": pull["pull_request"] | {"merged": True, "merge_commit_sha": squash}}
+    assert on_event(diverged, "pull_request_target", closed, command="record").returncode == 0
+    assert diverged.audit().blocking == [("lost", "a.txt")]
+
+
 def test_what_was_accepted_in_a_pull_request_holds_for_its_squash(diverged, pull):
     head = pull["pull_request"]["head"]["sha"]
     upstream = diverged.git("rev-parse", "upstream")

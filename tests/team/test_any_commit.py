@@ -148,6 +148,14 @@ def test_a_backport_may_bring_an_earlier_commit_along_but_not_over_our_edit(fork
     assert (outcome.status, outcome.blocking + outcome.advisory) == (status, [("lost", "m.py")])
 
 
+def test_a_backport_that_deletes_a_line_which_their_branch_only_changed_blocks(fork):
+    fork.diverge({"m.py": module()}, {"other": "1\n"}, {"m.py": module(2)})
+    source = fork.commit({"m.py": module(2, 0, 3)}, "Fix", on="upstream")
+    result = module(0, 0, 3).replace("    limit_a = 0\n", "")
+    fork.commit({"m.py": result}, f"Fix\n\n(cherry picked from commit {source})", on="main")
+    assert fork.audit().blocking == [("lost", "m.py")]
+
+
 def test_a_backport_of_an_absent_commit_is_not_approved(fork):
     fork.start({"a": "1\n"}).commit({"a": "2\n"}, f"Fix\n\n(cherry picked from commit {'1' * 40})")
     assert "which this clone lacks" in fork.recuse("audit").err

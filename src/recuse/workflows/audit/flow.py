@@ -165,7 +165,7 @@ def _audit_subject(repo: Repository, subject: Subject, options: AuditOptions, ti
 
     report = check(merge)
     if subject.base or (options.base and inputs.is_pick):
-        report.findings = with_prerequisites_advised(inputs, report.findings)
+        report.findings = with_prerequisites_advised(merge, report.findings)
     report.notes += [note] if note and not subject.base else []
     checked = {finding.id for finding in report.findings}
     report.add(*_octopus_conflicts(repo, subject.sides), *options.reader(merge))

@@ -7,11 +7,14 @@ from dataclasses import replace
 
 from recuse.core.findings import Finding, Severity
 from recuse.core.sides import Side
-from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergeResult
+from recuse.syntax.diff import diff
+from recuse.syntax.tokens import has_word
 
 
-def with_prerequisites_advised(inputs: MergeInputs, findings: list[Finding]) -> list[Finding]:
+def with_prerequisites_advised(merge: MergeResult, findings: list[Finding]) -> list[Finding]:
     """The findings. A loss of ours only advises if our side has not touched those lines since the branches parted."""
+    inputs = merge.inputs
     repo, commits = inputs.repo, inputs.commits
     bases = repo.lines("merge-base", "--all", commits.ours, commits.theirs, ok=(0, 1))
     if len(bases) != 1 or bases[0] in (commits.base, commits.theirs):
@@ -26,10 +29,8 @@ def with_prerequisites_advised(inputs: MergeInputs, findings: list[Finding]) -> 
             return True
         then, now = counts(parted.get(finding.file)), counts(inputs.ours.tree.get(finding.file))
         lines = set(filter(None, map(bytes.strip, finding.lines)))
-        is_inherited = all(then[line] == now[line] for line in lines) and any(map(now.get, lines)) == (
-            finding.rule == "lost"
-        )
-        return bool(lines and then) and is_inherited and not finding.commits
+        is_ours = any(then[line] != now[line] for line in lines) or finding.commits
+        return bool(lines and then) and not is_ours and any(map(now.get, lines)) == (finding.rule == "lost")
 
     return [
         replace(
@@ -39,7 +40,23 @@ def with_prerequisites_advised(inputs: MergeInputs, findings: list[Finding]) -> 
             title="This has more of their branch than the commit that was picked.",
             proof="Our side had these lines as they were when the branches parted. Their side changed them earlier.",
         )
-        if each.blocks and each.is_loss and each.side is Side.OURS and is_untouched(each)
+        if each.blocks
+        and each.is_loss
+        and each.side is Side.OURS
+        and is_untouched(each)
+        and _gave_way(merge, each)
         else each
         for each in findings
     ]
+
+
+def _gave_way(merge: MergeResult, loss: Finding) -> bool:
+    """Whether the result has their branch's text in place of each of our lines that it lacks."""
+    _, ours, theirs, result = (
+        [line.strip() for line in (tree.read(loss.file) or b"").splitlines()]
+        for tree in (*merge.inputs.trees, merge.result)
+    )
+    gone, present = set(map(bytes.strip, loss.lines)), set(result)
+    hunks = (it for it in diff(ours, theirs) if any(has_word(ours[n]) and ours[n] in gone for n in it.old))
+    successors = ([theirs[n] for n in it.new if has_word(theirs[n])] for it in hunks)
+    return all(not lines or not present.isdisjoint(lines) for lines in successors)
