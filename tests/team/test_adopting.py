@@ -145,3 +145,57 @@ def test_a_rebase_that_stopped_to_edit_has_nothing_to_adopt(fork):
     fork.diverge({"a": "1\n"}, {"b": "1\n"}, {"c": "1\n"})
     fork.git("-c", "sequence.editor=sed -i s/^pick/edit/", "rebase", "-i", "upstream")
     assert fork.json("status").report["verdict"] is None
+
+
+@pytest.mark.parametrize("command", ["cherry-pick", "revert"])
+def test_what_the_user_begins_at_a_stop_to_edit_is_not_the_rebases_step(fork, command):
+    three_conflicts(fork).commit({"m.py": module(3, 3, 3)})
+    fork.git("-c", "sequence.editor=sed -i s/^pick/edit/", "rebase", "-i", "HEAD^")
+    fork.git(command, "upstream", check=False)
+    if command == "revert":
+        assert fork.recuse("resume").status == 2
+    else:
+        outcome = decide(fork, "theirs", "--rule", "conflict")
+        assert outcome.report["next_steps"] == ["git cherry-pick --continue"]
+
+
+def test_a_rebase_with_a_fixup_is_aborted_and_done_again(fork):
+    fork.diverge({"m.py": module()}, {"m.py": module(1)}, {"m.py": module(2, 2, 2)})
+    fork.commit({"m.py": module(1, 1)}, "fixup! Fork work")
+    fork.commit({"m.py": module(1, 1, 1)}, "Third")
+    for ending in ("--abort", "--skip"):
+        fork.git("-c", "sequence.editor=true", "rebase", "-i", "--autosquash", "upstream", check=False)
+        for _ in range(2):
+            words = (
+                ["resume"] if ending == "--skip" else ["decide", "theirs", "--rule=conflict", "--scripted"]
+            )
+            assert fork.json(*words).status == 0
+            fork.git("-c", "core.editor=true", "rebase", "--continue", check=False)
+        assert fork.json("resume").blocking == [("conflict", "m.py")]
+        fork.git("rebase", ending)
+    assert (fork.read("m.py"), fork.git("status", "--short")) == (module(1, 1, 2), "")
+
+
+def test_an_edit_after_our_version_was_staged_is_part_of_the_merge(fork):
+    git_merge(three_conflicts(fork)).git("checkout", "HEAD", "m.py")
+    fork.write({"m.py": module(1, 2, 1)})
+    assert fork.blob(fork.json("resume").report["tree"], "m.py") == module(1, 2, 1)
+
+
+def test_conflicts_that_were_staged_with_their_markers_are_still_conflicts(fork):
+    three_conflicts(fork).git("pull", "--no-rebase", ".", "upstream", check=False)
+    fork.git("add", "-A")
+    assert fork.json("resume").blocking == [("conflict", "m.py")] * 3
+
+
+def test_a_new_mode_of_a_conflicted_file_stays(fork):
+    (git_merge(three_conflicts(fork)).root / "m.py").chmod(0o755)
+    assert fork.git("ls-tree", fork.json("resume").report["tree"], "m.py").startswith("100755")
+
+
+def test_a_pulled_tag_is_still_what_is_merged(fork, clone_of):
+    other = clone_of(three_conflicts(fork))
+    fork.git("tag", "-m", "Release", "v1", "upstream")
+    other.git("pull", "--no-rebase", "--no-tags", "origin", "v1", check=False)
+    other.recuse("resume")
+    assert other.git("rev-parse", "MERGE_HEAD") == fork.git("rev-parse", "v1")

@@ -58,11 +58,17 @@ class Checkout:
         """The commits being merged, or the one at whose conflicts a cherry-pick or a rebase has stopped."""
         if merged := self.merge_heads():
             return merged
-        is_picking = self._has("rebase-apply") or (self._has("rebase-merge") and self._has("MERGE_MSG"))
-        name = (
-            "REBASE_HEAD" if is_picking else "CHERRY_PICK_HEAD"
-        )  # the first outlasts its step, and its rebase
+        name = "REBASE_HEAD" if self.is_at_rebase_step() else "CHERRY_PICK_HEAD"
         return [commit] if self._has(name) and (commit := self.repo.find(name)) else []
+
+    def is_at_rebase_step(self) -> bool:
+        """Whether a rebase waits for its own step to be committed. REBASE_HEAD outlasts that, and the rebase.
+
+        At a stop to `edit` the step is committed, and any cherry-pick or revert is the user's.
+        """
+        is_editing = self._has("rebase-merge/amend") and not self._has("rebase-merge/current-fixups")
+        is_waiting = self._has("rebase-merge") and self._has("MERGE_MSG") and not is_editing
+        return (is_waiting or self._has("rebase-apply")) and self._has("REBASE_HEAD")
 
     def stopped_at(self) -> int:
         """When git or Recuse last wrote what is in progress, in nanoseconds."""

@@ -35,15 +35,30 @@ def in_checkout(draft: Draft, found: Tree, unmerged: Collection[str], gits_own: 
     that git may have written.
     """
     regions, files = _regions_by_path(draft), {}
+    for old, new in _displaced(draft, unmerged).items():
+        found, unmerged = found.changed({old: None, new: found.get(old)}), {*unmerged, new} - {old}
     for path in found.differing(draft.tree):
-        text = found.read(path) if path in unmerged else None
+        text = found.read(path) if path in unmerged or path in regions else None
         if text is None or not markers.TWO_SIDES.search(text):
             files[path] = found.get(path)
-        elif all(_both_ways(text) != _both_ways(tree.read(path) or b"") for tree in gits_own):
+        elif not any(_is_alike(path, found, tree) for tree in (draft.tree, *gits_own)):
             files[path] = found.entry_for(
                 path, _marked_again(text, draft.tree.read(path) or b"", regions[path])
             )
     return Resolved(files, {*files, *draft.stages.keys() - set(unmerged)}, frozenset(unmerged))
+
+
+def _displaced(draft: Draft, unmerged: Collection[str]) -> dict[str, str]:
+    """The draft's name for each file that git put aside as `NAME~LABEL`. The label depends on the command."""
+    drafted = {path.partition("~")[0]: path for path in draft.stages if "~" in path and path not in unmerged}
+    homes = {path: path.partition("~")[0] for path in unmerged if "~" in path and path not in draft.stages}
+    return {path: drafted.pop(home) for path, home in homes.items() if home in drafted}
+
+
+def _is_alike(path: str, found: Tree, other: Tree) -> bool:
+    """Whether the file differs only in how its conflicts are marked."""
+    first, second = (_both_ways(tree.read(path) or b"") for tree in (found, other))
+    return first == second and path in other and found[path].mode == other[path].mode
 
 
 def by_rerere(draft: Draft) -> Resolved:

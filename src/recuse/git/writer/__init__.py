@@ -30,7 +30,7 @@ class PendingMerge:
     tree: str  # for the work tree, and for the index but for the next two
     unmerged: Mapping[str, Stages]
     unstaged: Changes  # the entries that the index holds in place of the tree's
-    theirs: str  # the commit or tag being merged; empty in a cherry-pick or a rebase, whose state is git's
+    theirs: str  # the commit or tag being merged; empty leaves git's record of what is under way
     message: str | None  # None leaves git's
 
 

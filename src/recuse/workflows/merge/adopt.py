@@ -10,6 +10,7 @@ from recuse.core.report import Report
 from recuse.gates.permit import CONFIRMED, Permit
 from recuse.git import rebases
 from recuse.git.history import log
+from recuse.git.merging import merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
 from recuse.runs.run import MergeRun
@@ -68,12 +69,16 @@ def _adopted(session: Session, permit: Permit | None) -> tuple[MergeRun, str]:
     ours, (theirs, *others) = repo.resolve("HEAD"), checkout.incoming()
     if others:
         raise BadInput("This merge has more than two sides.", "Commit it, and then run `recuse audit`.")
-    is_pick, unmerged, rebase = not checkout.merge_heads(), checkout.unmerged(), rebases.under_way(repo)
+    is_pick, unmerged = not checkout.merge_heads(), checkout.unmerged()
+    rebase = rebases.under_way(repo) if checkout.is_at_rebase_step() or not is_pick else None
+    name, base = (theirs[:12], base_of_pick(repo, theirs)) if is_pick else (_name(session, theirs), None)
     before, files, staged = map(session.tree, (ours, checkout.capture(), checkout.capture_staged()))
     dirty = sorted(files.differing(staged) - staged.differing(before) - unmerged.keys())
+    if dirty:  # git begins no merge over a changed file, so one that it wrote has been edited since
+        merged = merge_trees(repo, ours, theirs, base)
+        dirty = sorted(set(dirty).difference(merged.stages, difference(repo, ours, merged.tree)))
     own = files.changed({path: before.get(path) for path in dirty})
     begun = Begun(own.write(), unmerged, dirty, is_pick, rebase.before if rebase else "")
-    name, base = (theirs[:12], base_of_pick(repo, theirs)) if is_pick else (_name(session, theirs), None)
     inputs, run, tree = compute(repo, Request(name, base=base, begun=begun), ours, theirs)
     run = run.with_state(
         snapshot=before.changed({path: files.get(path) for path in dirty}).write(),

@@ -263,7 +263,8 @@ class Session:
 
     def _pending(self, run: MergeRun) -> PendingMerge:
         ours = difference(self.repo, run.state.tree, run.state.commits.ours) if run.state.unstaged else {}
-        theirs = "" if run.state.is_pick else merge_head(self.repo, run.state.name, run.state.commits.theirs)
+        is_recorded = run.state.is_pick or self.checkout.merge_heads() == [run.state.commits.theirs]
+        theirs = "" if is_recorded else merge_head(self.repo, run.state.name, run.state.commits.theirs)
         return PendingMerge(
             run.state.tree,
             run.state.unmerged,
