@@ -146,3 +146,66 @@ def test_each_value_ends_as_it_was_last_answered(fork, seed):
             fork.commit({"m.py": module(*theirs)}, on="upstream")
             fork.git("checkout", "-q", "main")
     assert (outcome.status, fork.read("m.py")) == (0, module(*(expected[n] for n in range(3))))
+
+
+def test_a_decision_holds_where_rerere_has_given_its_answer_already(fork):
+    fork.git("config", "rerere.enabled", "true")
+    three_conflicts(fork).git("merge", "upstream", check=False)
+    decide(fork, "ours", "--rule", "conflict")
+    fork.git("commit", "--no-edit")
+    fork.recuse("undo")
+    outcome = fork.json("merge", "upstream")
+    assert outcome.status == 0
+    taken_back = decide(fork, "--take-back", outcome.report["decisions"][0]["finding"])
+    assert taken_back.blocking == [("conflict", "m.py")]
+
+
+@pytest.fixture
+def edited(fork):
+    three_conflicts(fork, notes=("n\n",) * 3).recuse("merge", "upstream")
+    fork.write({"notes": "n\nfor this merge\n"})
+    assert decide(fork, "theirs", "--rule", "conflict").status == 0
+    return fork
+
+
+def test_a_cherry_pick_gets_no_edit_of_a_merge(edited):
+    edited.git("merge", "--abort")
+    edited.git("cherry-pick", "upstream", check=False)
+    assert (len(edited.json("resume").blocking), edited.read("notes")) == (3, "n\n")
+
+
+def test_a_merge_that_was_squashed_is_no_attempt(edited):
+    edited.git("commit", "--no-edit")
+    edited.git("reset", "--soft", "HEAD^")
+    edited.commit({}, "Squashed")
+    edited.commit({"notes": "n\n"})
+    assert (edited.json("merge", "upstream").status, edited.read("notes")) == (0, "n\n")
+
+
+def test_no_earlier_edit_enters_a_file_that_was_resolved_anew(fork):
+    three_conflicts(fork).recuse("merge", "upstream")
+    fork.write({"m.py": module(1, 1, 1) + "mistake()\n"})
+    fork.recuse("resume")
+    fork.git("merge", "--abort")
+    fork.git("merge", "upstream", check=False)
+    fork.write({"m.py": module(2, 2, 2)})
+    fork.recuse("resume")
+    assert fork.read("m.py") == module(2, 2, 2)
+
+
+def test_what_undo_kept_outlasts_git_gc(fork):
+    three_conflicts(fork, notes=("n\n",) * 3).write({"notes": "unrelated\n"})
+    fork.recuse("merge", "upstream")
+    fork.write({"m.py": module(7, 7, 7)})
+    fork.recuse("undo")
+    fork.git("gc", "-q", "--prune=now")
+    fork.recuse("merge", "upstream")
+    assert fork.read("m.py") == module(7, 7, 7)
+
+
+def test_a_generated_file_is_made_again(fork):
+    config = '[[generated]]\npaths = ["g.txt"]\nrun = "echo made > g.txt"\n'
+    fork.diverge({"recuse.toml": config, "g.txt": "a\n"}, {"g.txt": "b\n"}, {"g.txt": "c\n"})
+    for _ in range(2):
+        assert fork.json("merge", "upstream", "--trust-commands").status == 0
+        fork.recuse("undo")

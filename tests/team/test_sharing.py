@@ -84,3 +84,65 @@ def test_what_cannot_be_taken_up_is_refused(pair):
     assert "not checked out" in second.recuse("take", "mine", "--scripted").err
     assert second.state() == before
     assert "no valid name" in first.recuse("share", "a b").err
+
+
+def test_what_was_taken_back_or_removed_does_not_return_from_the_other_clone(pair):
+    first, second = pair
+    decide(first, "ours", "--glob", "n.py", "--glob", "gone")
+    marked = first.read("m.py")
+    first.write({"m.py": marked + "debug()\n"})
+    pass_on(first, second)
+    first.write({"m.py": marked})
+    for each in first.json("status").report["decisions"]:
+        decide(first, "--take-back", each["finding"])
+    for giver, taker in (pair[::-1], pair):
+        outcome = pass_on(giver, taker)
+        assert (len(outcome.blocking), outcome.report["decisions"]) == (5, [])
+        assert "debug" not in taker.read("m.py")
+
+
+def test_an_acceptance_that_was_taken_back_does_not_return(fork, clone_of):
+    second = clone_of(fork.diverge({"m.py": module()}, {"m.py": module(1)}, {"m.py": module(0, 2)}))
+    fork.recuse("merge", "upstream")
+    fork.write({"m.py": module(1)})
+    fork.recuse("resume")
+    (decision,) = decide(fork, "accept", "--rule", "lost", "--why", "Not wanted").report["decisions"]
+    assert pass_on(fork, second).status == 0
+    decide(fork, "--take-back", decision["finding"])
+    assert pass_on(second, fork).blocking == pass_on(fork, second).blocking == [("lost", "m.py")]
+
+
+@pytest.mark.parametrize("by_its_author", [True, False])
+def test_a_changed_answer_replaces_only_its_authors_old_one(pair, by_its_author):
+    first, second = pair
+    (decision,) = decide(first, "ours", "--glob", "n.py").report["decisions"]
+    pass_on(first, second)
+    giver, taker = pair if by_its_author else pair[::-1]
+    decide(giver, "--take-back", decision["finding"])
+    decide(giver, "theirs", "--glob", "n.py")
+    found = [rule for rule, file in pass_on(giver, taker).blocking if file == "n.py"]
+    assert (found, taker.read("n.py")) == (([], module(2)) if by_its_author else (["clash"], module(1)))
+
+
+def test_a_clash_at_the_end_of_a_file_blocks_and_outlasts_an_undo(fork, clone_of):
+    second = clone_of(fork.diverge({"a.py": "a()\n"}, {"a.py": "a()\nx()\n"}, {"a.py": "a()\ny()\n"}))
+    fork.recuse("merge", "upstream")
+    pass_on(fork, second)
+    decide(fork, "both", "--rule", "conflict")
+    decide(second, "ours", "--rule", "conflict")
+    assert pass_on(second, fork).blocking == [("clash", "a.py")]
+    fork.recuse("undo")
+    assert fork.json("merge", "upstream").blocking == [("clash", "a.py")]
+
+
+@pytest.mark.parametrize("who_yields", [0, 1])
+def test_a_clash_over_a_deleted_file_ends_when_either_yields(pair, who_yields):
+    first, second = pair
+    pass_on(first, second)
+    (decision,) = decide(first, "theirs", "--glob", "gone").report["decisions"]
+    decide(second, "ours", "--glob", "gone")
+    assert ("clash", "gone") in pass_on(second, first).blocking
+    decide(pair[who_yields], "--take-back", decision["finding"])
+    if who_yields:
+        decide(second, "theirs", "--glob", "gone")
+    assert "gone" not in {file for _, file in pass_on(second, first).blocking}

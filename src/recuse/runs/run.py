@@ -11,6 +11,7 @@ from recuse.core.findings import Finding
 from recuse.core.model_log import ModelLog
 from recuse.core.report import Kind, Report
 from recuse.core.sides import Versions
+from recuse.core.tree_entry import Entry
 from recuse.git.merging import Stages
 from recuse.runs.files import FORMAT
 
@@ -50,6 +51,16 @@ class AppliedAnswer:
     can_waive: bool = False  # if it is an edit; one that 0.1.0 stored was given on the promise that it cannot
 
 
+@dataclass(frozen=True)
+class Clash:
+    """A place where another attempt's version was not used. It blocks until the result has that version."""
+
+    finding: Finding
+    text: bytes = b""  # with the lines around it; a null byte stands for either end of the file
+    entry: Entry | None = None  # without a text, the whole file
+    origin: str = ""  # the commit that shared it
+
+
 @dataclass(kw_only=True)
 class MergeState:
     """One merge, from its start until it is committed or undone."""
@@ -79,7 +90,8 @@ class MergeState:
     regenerated: dict[str, str] = field(default_factory=dict)  # the blob that a command made, by path
     hand_edits: list[str] | None = None  # the fingerprints of those in `tree`; format 1 has none
     gates: list[Gate] = field(default_factory=list)  # besides those of recuse.toml; each is confirmed
-    clashes: list[Finding] = field(default_factory=list)  # where another attempt's text was not used
+    clashes: list[Clash] = field(default_factory=list)
+    exchanged: list[str] = field(default_factory=list)  # the shares that it made, or took with no clash
     is_pick: bool = False  # git is to make it a commit with one parent, in a cherry-pick or a rebase
     rebased: str = ""  # where a rebase stopped, the tip of the branch before it
     has_given_base: bool = False
@@ -88,6 +100,11 @@ class MergeState:
     @property
     def parents(self) -> tuple[str, str]:
         return self.commits.ours, self.commits.theirs
+
+    @property
+    def trees(self) -> set[str]:
+        """Those that it takes to carry its answers over, and to take them back."""
+        return {self.first_tree, self.tree, *(each.tree for each in self.applied.values())}
 
 
 MergeRun = Run[MergeState]

@@ -40,6 +40,7 @@ def undo(repo: Repository) -> Report:
         users_own = current.keys() - snapshot.keys() - set(run.state.created)  # these stay, untracked
         current = current.changed(dict.fromkeys(users_own))
         session.writer.restore(current.write(), current.changed(changes).write(), run.state.commits.ours)
+        session.protect_from_gc(left)
         session.store.save(left.with_state(abandoned=True))
     replaced = changes.keys() - users_own | {
         path for path in users_own if not (session.checkout.root / path).exists()

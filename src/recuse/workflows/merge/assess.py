@@ -10,7 +10,6 @@ from recuse.core.config import Gate
 from recuse.core.confirmed_adaptation import Adaptation
 from recuse.core.conflicts import Conflict, paths_of
 from recuse.core.decisions import Decision, confirmed, waive
-from recuse.core.findings import Finding
 from recuse.core.report import Outcome, Report
 from recuse.core.sides import Side, Versions
 from recuse.gates.permit import Permit
@@ -24,7 +23,7 @@ from recuse.resolve.carry_in_merged_lines import unfollowed_conventions
 from recuse.resolve.check_suggestions import checked_fixes
 from recuse.resolve.repairs import repairs
 from recuse.resolve.tree_editor import still_marked, with_suggestions
-from recuse.runs.run import MergeRun
+from recuse.runs.run import Clash, MergeRun
 from recuse.workflows.common import model_results
 from recuse.workflows.common.secret_code import secret_files
 from recuse.workflows.merge import plan, standing_decisions
@@ -76,7 +75,7 @@ def assess(inputs: MergeInputs, run: MergeRun, tree: Tree, permit: Permit | None
         merge, permit, run.state.decisions, conflicts, run.state.regenerated, gates=run.state.gates
     )
     report.add(*model_results.standing_opinions(run.model_log, tree))
-    report.add(*(each for each in run.state.clashes if not _has_lines(tree, each)))
+    report.add(*(each.finding for each in run.state.clashes if not is_settled(each, tree)))
     ids = {each.id for each in conflicts} | {it.finding for it in run.state.decisions if not it.by_person}
     closed = [each for each in run.state.conflicts if each.id not in ids]  # by a person
     report.findings = mark_repairs(report.findings, run.report.findings, closed)
@@ -136,8 +135,9 @@ def open_conflicts(run: MergeRun, tree: Tree) -> list[Conflict]:
     ]
 
 
-def _has_lines(tree: Tree, finding: Finding) -> bool:
-    return bool(finding.lines) and b"".join(finding.lines) in (tree.read(finding.file) or b"")
+def is_settled(clash: Clash, tree: Tree) -> bool:
+    path = clash.finding.file
+    return clash.text in b"\0%b\0" % (tree.read(path) or b"") if clash.text else tree.get(path) == clash.entry
 
 
 def _with_suggestions_of(conflicts: Sequence[Conflict], run: MergeRun) -> MergeRun:

@@ -3,71 +3,109 @@
 An attempt's work is the difference between its first tree and its last, with each conflict counted as one line
 that holds its id. That difference is merged into the new attempt. So an answer lands only on the very conflict that
 it was given for, and a decision comes along only with its text.
+
+Between clones that have exchanged work before, the difference starts at the last share that both include. So what
+one has taken back or removed since does not return from the other.
 """
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from recuse.core.conflicts import Conflict
-from recuse.core.decisions import Source
-from recuse.core.errors import RecuseError
+from recuse.core.decisions import Decision, Source
+from recuse.core.errors import BadInput, RecuseError
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.phrases import counted, some
 from recuse.core.sides import Side, Versions
 from recuse.core.tree_entry import Entry
 from recuse.git.checkout import Checkout
-from recuse.git.history import is_ancestor
+from recuse.git.history import is_ancestor, log_lines
 from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.regions import merged_pieces
-from recuse.runs.run import MergeRun, MergeState
+from recuse.runs.run import Clash, MergeRun, MergeState
 from recuse.runs.store import Store
 from recuse.syntax.document import is_opaque, split_lines
-from recuse.workflows.merge.assess import open_conflicts
-from recuse.workflows.merge.take_back import latest
+from recuse.workflows.merge.assess import is_settled, open_conflicts
+from recuse.workflows.merge.take_back import latest, without_decision
 
 _CONFLICT = re.compile(rb"\0(\w+)\n")  # no text holds a null byte
 
 
-def earlier_attempt(inputs: MergeInputs, branch: str) -> MergeState | None:
-    """The last attempt in this clone at merging the same commit or an older one, if our side lacks its result."""
+@dataclass(frozen=True)
+class Attempt:
+    state: MergeState
+    origin: str = ""  # the commit that shared it; empty if it is this clone's
+    common: MergeState | None = None  # the last share that both attempts include
+
+    @property
+    def start(self) -> MergeState:
+        """The state that its work is measured from."""
+        first = replace(self.state, tree=self.state.first_tree, decisions=[], applied={}, closed=[])
+        return self.common or first
+
+
+def earlier_attempt(inputs: MergeInputs, new: MergeState) -> Attempt | None:
+    """The last attempt in this clone at merging the same commit or an older one, if our side lacks its result.
+
+    A pick has other work to do than a merge, so neither is an attempt at the other.
+    """
     repo, commits = inputs.repo, inputs.commits
     for state in (run.state for run in Store(repo).merges_of(inputs.theirs.history.commits)):
-        is_ours = state.branch == branch or is_ancestor(repo, state.commits.ours, commits.ours)
-        if is_ours and state.first_tree and not is_ancestor(repo, state.commits.theirs, commits.base):
+        if state.is_pick != new.is_pick or not state.first_tree:
+            continue
+        is_ours = state.branch == new.branch or is_ancestor(repo, state.commits.ours, commits.ours)
+        if is_ours and not is_ancestor(repo, state.commits.theirs, commits.base):
             with suppress(RecuseError):  # git may have pruned its trees
-                for tree in {state.first_tree, state.tree, *(each.tree for each in state.applied.values())}:
+                for tree in state.trees:
                     repo.run("ls-tree", "-rd", tree)
-                return state if state.tree != state.first_tree or state.applied or state.closed else None
+                has_work = state.tree != state.first_tree or state.applied or state.closed
+                later = log_lines(repo, "--format=%T", f"{state.commits.ours}..{commits.ours}")
+                return Attempt(state) if has_work and state.tree not in later else None  # as after a squash
             break
     return None
 
 
 def carry_over(
-    run: MergeRun, tree: Tree, other: MergeState, dirty: Collection[str], is_shared: bool = False
+    run: MergeRun, tree: Tree, attempt: Attempt, dirty: Collection[str], kept: Collection[str] = ()
 ) -> tuple[MergeRun, Tree]:
-    """The run and its result with the other attempt's answers and edits. `dirty` files are left alone."""
-    carrier = _Carrier(run, tree, other, is_shared)
+    """The run and its result with the other attempt's answers and edits.
+
+    `dirty` files are left alone. The `kept` ones a person has worked on anew, and only their open conflicts change.
+    """
+    other, is_shared = attempt.state, bool(attempt.origin)
+    run, tree, start = _without_withdrawn(run, tree, attempt)
+    carrier = _Carrier(run, tree, attempt, start, kept)
     changes = carrier.changes()
     in_the_way = Checkout(tree.repo).untracked_in_way_of(changes) if tree.repo.work_tree else []
     for path in sorted(changes.keys() & {*dirty, *in_the_way}):
-        carrier.leave_out(path)
+        carrier.leave_out(
+            path, " Your file has changes that are no part of the merge until you `git add` them."
+        )
         del changes[path]
     result, before = tree.changed(changes), tree.write()
     run = run.with_state(closed=[*run.state.closed, *carrier.closed])
     closed = carrier.open.keys() - {each.id for each in open_conflicts(run, result)}
-    answered = {each.id: each for each in other.conflicts}
+    bases = dict.fromkeys(carrier.alike, run.state.first_tree) | dict.fromkeys(closed, before)
+    answered, known = (
+        {each.id: each for each in other.conflicts},
+        latest([*run.state.decisions, *start.decisions]),
+    )
     decisions = [
         replace(each, is_shared=each.is_shared or is_shared)
         for id, each in latest(other.decisions).items()
-        if id not in latest(run.state.decisions)
-        and id in other.applied
-        and (id in closed or id not in answered)
+        if id not in known and id in other.applied and (id in bases or id not in answered)
     ]
     applied = {id: other.applied[id] for id in (each.finding for each in decisions)}
-    clashes = carrier.clashes if is_shared or decisions else []
+    clashes = [each for each in carrier.clashes if not is_settled(each, result)]
+    included = [*other.exchanged, attempt.origin] if is_shared else []
+    standing = [
+        *(each for each in run.state.clashes if each.origin not in included or not is_shared),
+        *(each for each in other.clashes if each.origin or decisions),
+        *(clashes if is_shared or decisions else ()),
+    ]
     run = run.with_state(
         conflicts=[
             replace(each, suggestion=answered[each.id].suggestion) if each.id in applied else each
@@ -75,14 +113,37 @@ def carry_over(
         ],
         decisions=[*run.state.decisions, *decisions],
         applied=run.state.applied
-        | {id: replace(each, tree=before) if id in closed else each for id, each in applied.items()},
-        clashes=list({each.id: each for each in (*run.state.clashes, *clashes)}.values()),
-        notes=[*run.state.notes, *_notes(len(decisions), sorted(changes), carrier.clashes, is_shared)],
+        | {id: replace(it, tree=bases.get(id, it.tree)) for id, it in applied.items()},
+        clashes=list({each.finding.id: each for each in standing}.values()),
+        exchanged=list(dict.fromkeys([*run.state.exchanged, *(() if clashes else included)])),
+        notes=[*run.state.notes, *_notes(len(decisions), sorted(changes), clashes, is_shared)],
     )
     return run, result
 
 
-def _notes(decisions: int, files: list[str], left_out: Sequence[Finding], is_shared: bool) -> Iterator[str]:
+def _without_withdrawn(run: MergeRun, tree: Tree, attempt: Attempt) -> tuple[MergeRun, Tree, MergeState]:
+    """The run, its result and the attempt's start, less the decisions that the attempt has taken back since.
+
+    One that was made in this clone stays in the run, and so clashes with any new answer.
+    """
+    start, theirs = replace(run, state=attempt.start), latest(attempt.state.decisions)
+    for id, decision in reversed(latest(start.state.decisions).items()):
+        if _is_same(decision, theirs.get(id)):
+            continue
+        with suppress(BadInput):  # its text was edited, so the difference is a clash
+            start, rest = without_decision(start, tree.relative(start.state.tree), id)
+            start = start.with_state(tree=rest.write())
+            if _is_same(decision, own := latest(run.state.decisions).get(id)) and own and own.is_shared:
+                run, tree = without_decision(run, tree, id)
+    return run, tree, start.state
+
+
+def _is_same(one: Decision, other: Decision | None) -> bool:
+    """Whether they are one decision, as two clones record it."""
+    return other is not None and (one.choice, one.who, one.when) == (other.choice, other.who, other.when)
+
+
+def _notes(decisions: int, files: list[str], left_out: Sequence[Clash], is_shared: bool) -> Iterator[str]:
     what = counted(decisions, "decision") + (f", and answers or edits in {some(files)}" if files else "")
     if is_shared:
         yield f"Taken from another clone: {what}."
@@ -90,26 +151,36 @@ def _notes(decisions: int, files: list[str], left_out: Sequence[Finding], is_sha
     if decisions or files:
         yield f"Kept from your last attempt: {what}. `recuse merge --fresh` starts without them."
     if left_out and not decisions:
-        yield f"Your earlier edits to {some(sorted({each.file for each in left_out}))} were not made again."
+        yield f"Your earlier edits to {some(sorted({it.finding.file for it in left_out}))} were not made again."
 
 
 class _Carrier:
-    def __init__(self, run: MergeRun, tree: Tree, other: MergeState, is_shared: bool) -> None:
-        self._run, self._other, self._is_shared = run, other, is_shared
-        self._trees = Versions(tree.relative(other.first_tree), tree, tree.relative(other.tree))
+    def __init__(
+        self, run: MergeRun, tree: Tree, attempt: Attempt, start: MergeState, kept: Collection[str]
+    ) -> None:
+        other, is_shared = attempt.state, bool(attempt.origin)
+        self._run, self._other, self._start, self._kept = run, other, start, kept
+        self._origin, self._is_shared = attempt.origin, is_shared
+        self._trees = Versions(tree.relative(start.tree), tree, tree.relative(other.tree))
         self.open = {each.id: each for each in open_conflicts(run, tree)}
+        self._known = {each.id for each in run.state.conflicts}
         by_models = {each.finding for each in other.decisions if each.source is Source.AUTO_EXECUTOR}
         self._skipped = (
             set() if is_shared else by_models - latest(other.decisions).keys()
         )  # they are asked again
         self.closed: list[str] = []  # conflicts over whole files
-        self.clashes: list[Finding] = []
+        self.alike: set[str] = set()  # conflicts that have the other attempt's answer already
+        self.clashes: list[Clash] = []
 
     def changes(self) -> dict[str, Entry | None]:
         first, own, last = self._trees
         changes: dict[str, Entry | None] = {}
+        for path, oid in self._other.regenerated.items():  # a command makes these anew
+            if (entry := last.get(path)) and entry.oid == oid:
+                changes[path] = own.get(path)
+        newly_closed = set(self._other.closed).difference(self._start.closed)
         for conflict in self._other.conflicts:
-            if not conflict.region and conflict.id in self._other.closed:
+            if not conflict.region and conflict.id in newly_closed and conflict.path not in changes:
                 changes |= self._whole_files(conflict)
         for path in sorted(first.differing(last) - changes.keys()):
             changes[path] = self._file(path)
@@ -123,8 +194,11 @@ class _Carrier:
         if conflict.id in self.open and is_same and not self._has_own_work(paths):
             self.closed.append(conflict.id)
             return {path: self._with_own_markers(path) for path in paths}
-        if self._is_shared and any(own.get(path) != last.get(path) for path in paths):
-            self.leave_out(conflict.path)
+        differing = [path for path in paths if own.get(path) != last.get(path)]
+        if differing and self._is_shared:
+            self.leave_out(conflict.path if conflict.path in differing else differing[0])
+        elif not differing and conflict.id in self._run.state.closed:
+            self.alike.add(conflict.id)
         return {path: own.get(path) for path in paths}
 
     def _has_own_work(self, paths: Sequence[str]) -> bool:
@@ -144,10 +218,12 @@ class _Carrier:
         first, own, last = (tree.get(path) for tree in self._trees)
         texts = self._trees.map(lambda tree: tree.read(path))
         if not (first and own and last) or any(text is None or is_opaque(text) for text in texts):
-            if own not in (first, last):
+            if own == first and path not in self._kept:
+                return last
+            if own != last:
                 self.leave_out(path)
-            return last if own == first else own
-        conflicts = Versions(self._other.conflicts, self._run.state.conflicts, self._other.conflicts)
+            return own
+        conflicts = Versions(self._start.conflicts, self._run.state.conflicts, self._other.conflicts)
         lines = Versions(*(_lines(text or b"", path, it) for text, it in zip(texts, conflicts, strict=True)))
         merged = _CONFLICT.sub(
             lambda it: self.open[it[1].decode()].marked, b"".join(self._merged(path, lines))
@@ -163,25 +239,29 @@ class _Carrier:
                 b"".join(it[at.start : at.stop]) for it, at in zip(lines, region.spans, strict=True)
             )
             answered = {id.decode() for id in _CONFLICT.findall(first)}
-            if Side.THEIRS not in region.changed_by or answered & self._skipped:
+            is_free = piece is not None and (answered or path not in self._kept)
+            if Side.THEIRS not in region.changed_by or answered & self._skipped or _CONFLICT.fullmatch(last):
                 yield own
-            elif piece is not None and all(id.decode() in self.open for id in _CONFLICT.findall(piece)):
-                yield piece
+            elif own == last:
+                yield own
+                self.alike |= answered.intersection(self._known) - self.open.keys()
+            elif is_free and all(id.decode() in self.open for id in _CONFLICT.findall(last)):
+                yield last
             else:
                 yield own
                 if self._is_shared or not answered:  # a conflict that has changed is asked anyway
-                    span = region.spans.theirs
-                    around = lines.theirs[max(span.start - 1, 0) : span.stop + 1]
-                    self._clash(path, region.spans.ours.start + 1, (first, own, last), around)
+                    finding = self._finding(path, region.spans.ours.start + 1, (first, own, last))
+                    self.clashes.append(
+                        Clash(finding, _around(lines.theirs, region.spans.theirs), origin=self._origin)
+                    )
 
-    def leave_out(self, path: str) -> None:
+    def leave_out(self, path: str, why: str = "") -> None:
         """Report that the other attempt's version of the file is not used."""
         first, own, last = (tree.read(path) or b"" for tree in self._trees)
-        self._clash(path, 1, (first, own, last), split_lines(last))
+        finding = self._finding(path, 1, (first, own, last), why)
+        self.clashes.append(Clash(finding, entry=self._trees.theirs.get(path), origin=self._origin))
 
-    def _clash(
-        self, path: str, line: int, texts: tuple[bytes, bytes, bytes], wanted: Sequence[bytes]
-    ) -> None:
+    def _finding(self, path: str, line: int, texts: tuple[bytes, bytes, bytes], why: str = "") -> Finding:
         _, own, last = (
             split_lines(b"" if is_opaque(it := _CONFLICT.sub(b"", text)) else it) for text in texts
         )
@@ -201,19 +281,22 @@ class _Carrier:
         }
         if path not in self._trees.theirs:
             proof = f"There, the file is gone. {proof}"
-        self.clashes.append(
-            Finding(
-                id=fingerprint("clash", path, *texts),
-                rule="clash",
-                title=title,
-                severity=Severity.HIGH,
-                file=path,
-                line=line,
-                evidence="".join(f"{name}:\n{quote(part, '  ')}" for name, part in evidence.items() if part),
-                proof=proof,
-                lines=tuple(it for it in wanted if not _CONFLICT.fullmatch(it)),
-            )
+        return Finding(
+            id=fingerprint("clash", path, *texts),
+            rule="clash",
+            title=title,
+            severity=Severity.HIGH,
+            file=path,
+            line=line,
+            evidence="".join(f"{name}:\n{quote(part, '  ')}" for name, part in evidence.items() if part),
+            proof=proof + why,
         )
+
+
+def _around(lines: list[bytes], span: range) -> bytes:
+    """The text of a `Clash`: these lines, and the one on either side unless that is an open conflict."""
+    above, *inside, below = [b"\0", *lines, b"\0"][span.start : span.stop + 2]
+    return b"".join([_CONFLICT.sub(b"", above), *inside, _CONFLICT.sub(b"", below)])
 
 
 def _lines(text: bytes, path: str, conflicts: Sequence[Conflict]) -> list[bytes]:

@@ -24,7 +24,7 @@ from recuse.runs.files import timestamp
 from recuse.runs.run import MergeRun, MergeState, Run
 from recuse.syntax.markers import Style
 from recuse.workflows.merge.bases import find_base
-from recuse.workflows.merge.carry_over import carry_over, earlier_attempt
+from recuse.workflows.merge.carry_over import Attempt, carry_over, earlier_attempt
 from recuse.workflows.merge.settle import settle
 
 
@@ -47,7 +47,7 @@ class Request:
     is_fresh: bool = False  # no earlier answer is used
     models: ModelOptions = UNCHANGED
     begun: Begun | None = None
-    shared: MergeState | None = None  # from another clone
+    shared: Attempt | None = None  # from another clone
 
 
 def compute(
@@ -70,7 +70,8 @@ def compute(
         inputs.warm()
         is_another = found.note and not base
         merged = merge_trees(repo, ours, theirs, inputs.commits.base) if is_another else usual.result()
-    labels = Versions(inputs.commits.base[:7], request.into, name)
+    label = request.shared.state.name if request.shared else name  # a file that git puts aside is named by it
+    labels = Versions(inputs.commits.base[:7], request.into, label)
     whole = draft(inputs, merged, Style(labels, repo.setting("merge.conflictStyle") or "merge"))
     notes = [found.note] if found.note and not (begun and begun.is_pick) else []
     if begun:
@@ -89,7 +90,7 @@ def compute(
     tree, conflicts, decisions = settle(inputs, rest, kept)
     state = MergeState(
         commits=inputs.commits,
-        name=name,
+        name=label,
         ref="" if begun else repo.ref_named(name),
         branch=repo.ref_named(request.into),
         first_tree=tree.changed({path: whole.tree.get(path) for path in kept}).write(),
@@ -104,9 +105,9 @@ def compute(
     )
     id = f"{timestamp()}-{ours[:12]}-{theirs[:12]}"
     run = Run(id=id, kind=Kind.MERGE, state=state, model_log=ModelLog(request.models))
-    earlier = None if request.is_fresh else earlier_attempt(inputs, state.branch)
+    earlier = None if request.is_fresh else earlier_attempt(inputs, state)
     for other in filter(None, (earlier, request.shared)):
-        run, tree = carry_over(run, tree, other, _dirty(repo, ours, begun), other is request.shared)
+        run, tree = carry_over(run, tree, other, _dirty(repo, ours, begun), kept if begun else ())
     return inputs, run, tree
 
 

@@ -169,14 +169,16 @@ class Session:
         except (BadInput, RolledBack):
             self.store.save(previous or run.with_state(abandoned=True))
             raise
-        trees = [run.state.first_tree, run.state.tree, run.report.suggested_tree]
-        trees += (each.tree for each in run.state.applied.values())
-        self.writer.protect_from_gc(run.state.commits.base, run.state.commits.theirs, filter(None, trees))
+        self.protect_from_gc(run)
         self.store.save(run)
         if commit and run.report.exit_status == 0:
             made = self.writer.commit(run.state.tree, options)
             return replace(run.report, notes=[*_notes(run), f"Committed as {made[:7]}. Nothing was pushed."])
         return with_next_steps(run)
+
+    def protect_from_gc(self, run: MergeRun) -> None:
+        trees = filter(None, (*run.state.trees, run.report.suggested_tree))
+        self.writer.protect_from_gc(run.state.commits.base, run.state.commits.theirs, trees)
 
     def save_work(self, changes: Changes, before: str) -> tuple[str, Tree, Tree]:
         """Keep the work tree under a new ref, before these changes are forced on it.

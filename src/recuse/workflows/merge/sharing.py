@@ -16,7 +16,7 @@ from recuse.runs.files import FORMAT
 from recuse.runs.run import MergeState
 from recuse.workflows.merge.adopt import adopt
 from recuse.workflows.merge.assess import advance
-from recuse.workflows.merge.carry_over import carry_over
+from recuse.workflows.merge.carry_over import Attempt, carry_over
 from recuse.workflows.merge.compute import Request
 from recuse.workflows.merge.flow import begin
 from recuse.workflows.merge.pending_answers import catch_up
@@ -46,14 +46,17 @@ def share(repo: Repository, name: str | None = None) -> Report:
         run, tree = catch_up(run, tree, session.store.journal)
         state = _public(replace(run.state, tree=tree.write()))
         record = json.dumps(msgspec.to_builtins(_Shared(FORMAT, state))).encode()
+        earlier = filter(repo.find, state.exchanged)
         git_dir.save_bundle(
             repo,
             ref,
             {_RECORD: record},
-            {state.first_tree, state.tree, *(each.tree for each in state.applied.values())},
-            [*state.parents, *[state.commits.base] * state.has_given_base],
+            state.trees,
+            [*state.parents, *[state.commits.base] * state.has_given_base, *earlier],
             f"A merge of {state.name} in progress",
         )
+        if stored := session.store.current():
+            session.store.update(stored.with_state(exchanged=[*state.exchanged, repo.resolve(ref)]))
     return Report(
         title=f"Shared the merge of {state.name} as {ref}",
         next_steps=[
@@ -65,7 +68,8 @@ def share(repo: Repository, name: str | None = None) -> Report:
 
 def take(repo: Repository, name: str, permit: Permit = CONFIRMED, scripted: bool = False) -> Report:
     """Begin the shared merge here, or add its answers to the same merge in progress."""
-    shared = _read(repo, name)
+    commit = repo.find(_REFS + name) or repo.resolve(name)
+    shared = _read(repo, commit, name)
     shared.decisions = [replace(each, scripted=each.scripted or scripted) for each in shared.decisions]
     ours, theirs = shared.parents
     with Session.locked(repo) as session:
@@ -79,7 +83,7 @@ def take(repo: Repository, name: str, permit: Permit = CONFIRMED, scripted: bool
         if not (run and session.is_under_way(run)):
             known = shared.name if repo.find(shared.name) == theirs else theirs[:12]
             base = shared.commits.base if shared.has_given_base else None
-            return begin(session, Request(known, base=base, shared=shared), permit)
+            return begin(session, Request(known, base=base, shared=Attempt(shared, commit)), permit)
         if run.state.parents != shared.parents:
             raise BadInput(
                 f"That is a merge of {theirs[:7]}, and the one in progress here is of {run.state.commits.theirs[:7]}.",
@@ -89,7 +93,9 @@ def take(repo: Repository, name: str, permit: Permit = CONFIRMED, scripted: bool
         inputs = session.inputs(run)
         run, found = session.take_in(run, inputs.ours.tree)
         run, tree = catch_up(run, found, session.store.journal)
-        run, tree = carry_over(run, tree, shared, run.state.dirty, is_shared=True)
+        both = [it for it in run.state.exchanged if it in (*shared.exchanged, commit) and repo.find(it)]
+        common = _read(repo, both[-1], name) if both else None
+        run, tree = carry_over(run, tree, Attempt(shared, commit, common), run.state.dirty)
         return session.publish(advance(inputs, run, tree, permit), found.write())
 
 
@@ -105,12 +111,13 @@ def _public(state: MergeState) -> MergeState:
         closed=state.closed,
         decisions=state.decisions,
         applied=state.applied,
+        regenerated=state.regenerated,
+        exchanged=state.exchanged,
         has_given_base=state.has_given_base,
     )
 
 
-def _read(repo: Repository, name: str) -> MergeState:
-    commit = repo.find(_REFS + name) or repo.resolve(name)
+def _read(repo: Repository, commit: str, name: str) -> MergeState:
     try:
         fields = json.loads(repo.blobs.read_at(commit, _RECORD) or b"")
         if fields["format"] > FORMAT:
@@ -118,7 +125,7 @@ def _read(repo: Repository, name: str) -> MergeState:
         state = msgspec.convert(fields, _Shared).state
     except (ValueError, KeyError, TypeError, RecursionError, msgspec.ValidationError) as error:
         raise BadInput(f"{name} holds no shared merge.", "Name a ref that `recuse share` made.") from error
-    objects = (*state.commits, state.first_tree, state.tree, *(each.tree for each in state.applied.values()))
-    if not all(re.fullmatch(r"[0-9a-f]{40,64}", id) for id in objects):
+    objects = (*state.commits, *state.trees, *state.exchanged)
+    if not (state.name.isprintable() and all(re.fullmatch(r"[0-9a-f]{40,64}", id) for id in objects)):
         raise BadInput(f"The shared merge in {name} is damaged.", "Share it again.")
     return _public(state)
