@@ -416,3 +416,16 @@ def test_a_finding_of_an_audit_is_accepted_and_taken_back(fork, serve, page):
     expect(page.locator(".finding h2")).to_be_visible()
     recorded(page)
     assert fork.audit("HEAD^").status == 1
+
+
+@pytest.mark.parametrize("command", ["merge", "rebase"])
+def test_what_git_began_is_taken_over_and_answered(fork, serve, page, command):
+    fork.diverge(*({"a.py": limits(n, 1)} for n in range(3))).git(command, "upstream", check=False)
+    page.goto(serve(fork).url)
+    expect(page.locator(".finding h2")).to_contain_text("a.py")
+    record(page, "t")
+    recorded(page)
+    expect(page.get_by_text("git rebase --continue")).to_have_count(int(command == "rebase"))
+    expect(page.get_by_role("button", name="Commit")).to_have_count(int(command == "merge"))
+    fork.git("-c", "core.editor=true", command, "--continue")
+    assert fork.blob("HEAD", "a.py") == limits(2 if command == "merge" else 1, 1)

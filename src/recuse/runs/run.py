@@ -102,6 +102,13 @@ class MergeState:
         return self.commits.ours, self.commits.theirs
 
     @property
+    def git_continue(self) -> str:
+        """The command that makes the commit, where that is git's to make."""
+        if self.rebased:
+            return "git rebase --continue"
+        return "git cherry-pick --continue" if self.is_pick else ""
+
+    @property
     def trees(self) -> set[str]:
         """Those that it takes to carry its answers over, and to take them back."""
         return {self.first_tree, self.tree, *(each.tree for each in self.applied.values())}

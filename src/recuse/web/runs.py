@@ -157,6 +157,7 @@ def _view(run_view: RunView) -> Data:
             "group": alike[id]._asdict() if id in alike else None,
         }
     about = {"run": run_view.id, "kind": run_view.kind, "stage": run_view.stage, "reasoned": NEED_A_REASON}
+    about["gitContinue"] = run_view.run.state.git_continue if run_view.run else ""
     return data | dict(plain(about | {"items": list(items.values())}))
 
 

@@ -24,7 +24,7 @@ def undo(repo: Repository) -> Report:
                 "There is no merge by Recuse to undo here.",
                 "A merge can be undone while it is in progress, or is the commit that is checked out.",
             )
-        if not session.is_under_way(run) or run.state.is_pick or run.state.rebased:
+        if not session.is_under_way(run) or run.state.git_continue:
             session.require_no_operation()
         session.writer.require_free_index()
         snapshot = Tree.load(repo, run.state.snapshot)

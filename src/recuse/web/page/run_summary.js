@@ -20,7 +20,9 @@ export function runButtons(view, store) {
   return [
     (isMerge || (view.verdict === "incomplete" && view.kind !== "audit")) && button(isMerge ? "Check again" : "Resume", "", () => store.post("resume"), { disabled, title: "recuse resume" }),
     view.items.some((item) => item.state === "open") && h("a.button.primary", { href: "#queue" }, "Open the queue"),
-    isMerge && view.verdict === "approved" && button("Commit the merge", "", () => store.post("commit"), { class: "primary", disabled }),
+    isMerge && view.verdict === "approved" && (view.gitContinue
+      ? h("span", prose(`Go on with \`${view.gitContinue}\`.`))
+      : button("Commit the merge", "", () => store.post("commit"), { class: "primary", disabled })),
   ];
 }
 

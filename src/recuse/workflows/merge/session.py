@@ -150,8 +150,8 @@ class Session:
         """Write the run's result over the tree that the work tree holds."""
         self.writer.require_unmoved()
         self.writer.require_room(over, run.state.tree, run.state.dirty)
-        if commit and (run.state.is_pick or run.state.rebased):
-            raise BadInput("This commit is git's to make.", f"Once nothing blocks, run `{_to_commit(run)}`.")
+        if commit and (go_on := run.state.git_continue):
+            raise BadInput("This commit is git's to make.", f"Once nothing blocks, run `{go_on}`.")
         if commit:
             self.repo.user()
         options = merge_options(self.repo, run.state.branch).for_commit if commit else []
@@ -320,12 +320,6 @@ def _notes(run: MergeRun) -> list[str]:
     return notes
 
 
-def _to_commit(run: MergeRun) -> str:
-    if run.state.rebased:
-        return "git rebase --continue"
-    return "git cherry-pick --continue" if run.state.is_pick else "git commit  # or: recuse resume --commit"
-
-
 def with_next_steps(run: MergeRun) -> Report:
     report = run.report
     if report.pending:
@@ -334,10 +328,11 @@ def with_next_steps(run: MergeRun) -> Report:
         steps = [
             "recuse decide  # one at a time; see --help for batches",
             f"recuse resume  # {'to go on' if report.failed else 'after editing by hand'}",
-            *([] if run.state.is_pick or run.state.rebased else ["recuse undo"]),
+            *([] if run.state.git_continue else ["recuse undo"]),
         ]
     else:
-        steps = ["recuse resume" if report.failed else _to_commit(run)]
+        to_commit = run.state.git_continue or "git commit  # or: recuse resume --commit"
+        steps = ["recuse resume" if report.failed else to_commit]
     steps += [
         f"recuse resume --drop-gate {shlex.quote(gate.name)}  # to go on without it"
         for gate in run.state.gates
