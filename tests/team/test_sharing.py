@@ -146,3 +146,21 @@ def test_a_clash_over_a_deleted_file_ends_when_either_yields(pair, who_yields):
     if who_yields:
         decide(second, "theirs", "--glob", "gone")
     assert "gone" not in {file for _, file in pass_on(second, first).blocking}
+
+
+def test_a_clash_over_a_submodule_blocks(fork, clone_of):
+    def point_at(digit):
+        fork.git("update-index", "--add", "--cacheinfo", f"160000,{digit * 40},sub")
+        fork.git("commit", "-qm", "Move the submodule")
+
+    point_at("1")
+    fork.git("branch", "main")
+    point_at("2")
+    fork.git("checkout", "-q", "main")
+    point_at("3")
+    second = clone_of(fork)
+    fork.git("merge", "upstream", check=False)
+    assert pass_on(fork, second).blocking == [("conflict", "sub")]
+    decide(fork, "ours", "--rule", "conflict")
+    decide(second, "theirs", "--rule", "conflict")
+    assert pass_on(second, fork).blocking == [("clash", "sub")]
