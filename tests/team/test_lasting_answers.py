@@ -209,3 +209,16 @@ def test_a_generated_file_is_made_again(fork):
     for _ in range(2):
         assert fork.json("merge", "upstream", "--trust-commands").status == 0
         fork.recuse("undo")
+
+
+def test_a_lockfile_that_waits_to_be_made_again_is_not_asked_twice(fork, tmp_path, monkeypatch):
+    (tmp_path / "cargo").write_text("#!/bin/sh\necho 'version = 4' > Cargo.lock\n")
+    (tmp_path / "cargo").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    three_conflicts(fork, **{"Cargo.lock": [f"version = {n}\n" for n in range(3)]})
+    fork.recuse("merge", "upstream")
+    decide(fork, "regenerate", "--glob", "Cargo.lock")
+    fork.recuse("undo")
+    fork.recuse("merge", "upstream")
+    assert decide(fork, "theirs", "--glob", "m.py", "--trust-commands").status == 0
+    assert fork.read("Cargo.lock") == "version = 4\n"

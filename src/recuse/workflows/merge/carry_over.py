@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from recuse.core.conflicts import Conflict
-from recuse.core.decisions import Decision, Source
+from recuse.core.decisions import Choice, Decision, Source
 from recuse.core.errors import BadInput, RecuseError
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.phrases import counted, some
@@ -88,6 +88,9 @@ def carry_over(
     result, before = tree.changed(changes), tree.write()
     run = run.with_state(closed=[*run.state.closed, *carrier.closed])
     closed = carrier.open.keys() - {each.id for each in open_conflicts(run, result)}
+    if not is_shared:  # a command that waits for the other conflicts has written nothing yet
+        waiting = (id for id, each in latest(other.decisions).items() if each.choice is Choice.REGENERATE)
+        closed |= carrier.open.keys() & waiting
     bases = dict.fromkeys(carrier.alike, run.state.first_tree) | dict.fromkeys(closed, before)
     answered, known = (
         {each.id: each for each in other.conflicts},
