@@ -64,7 +64,7 @@ def resolve(repo, row):
 
 
 def questions(repo, row):
-    merged = merge_trees(repo, row["ours"], row["theirs"])
+    merged = merge_trees(repo, row["ours"], row["theirs"], style="merge")  # as git shows them by default
     texts = (repo.blobs.read_at(merged.tree, path) or b"" for path in merged.stages)
     plan = dry_run(repo, row["theirs"], row["ours"])
     return Counter(
