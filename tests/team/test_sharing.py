@@ -164,3 +164,22 @@ def test_a_clash_over_a_submodule_blocks(fork, clone_of):
     decide(fork, "ours", "--rule", "conflict")
     decide(second, "theirs", "--rule", "conflict")
     assert pass_on(second, fork).blocking == [("clash", "sub")]
+
+
+@pytest.mark.parametrize("between", ["a clash", "an undo"])
+def test_a_decision_that_was_taken_back_stays_so_with_no_share_in_common(pair, between):
+    first, second = pair
+    pass_on(first, second)
+    if between == "a clash":
+        decide(first, "ours", "--glob", "n.py")
+        decide(second, "theirs", "--glob", "n.py")
+    made = [
+        it for it in decide(first, "theirs", "--glob", "m.py").report["decisions"] if it["file"] == "m.py"
+    ]
+    pass_on(first, second)
+    decide(first, "--take-back", made[0]["finding"])
+    if between == "an undo":
+        first.recuse("undo")
+        first.recuse("merge", "upstream")
+    assert pass_on(second, first).blocking.count(("conflict", "m.py")) == 1
+    assert pass_on(first, second).blocking.count(("conflict", "m.py")) == 1

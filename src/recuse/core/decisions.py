@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 
 from recuse.core.confirmed_adaptation import Adaptation
-from recuse.core.findings import Finding, Status
+from recuse.core.findings import Finding, Status, fingerprint
 from recuse.core.sides import Side
 
 STANDING = "recuse.toml"  # the `who` of a decision that was made once and for all
@@ -53,6 +53,11 @@ class Decision:
     is_shared: bool = False  # made in another clone, and taken up here
     after_audit: bool = False  # made on a finished commit, so it rests on no edit by hand
     is_format_1: bool = False  # then `waives` names whole edits, whatever became of their parts
+
+    @property
+    def key(self) -> str:
+        """What it is known by in every attempt and every clone."""
+        return fingerprint(self.finding, self.choice, self.who, self.when)
 
     @property
     def by_person(self) -> bool:

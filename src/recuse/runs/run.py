@@ -84,6 +84,7 @@ class MergeState:
     fixes: dict[str, Resolution] = field(default_factory=dict)  # suggested, for findings that are no conflict
     closed: list[str] = field(default_factory=list)  # conflicts over whole files that have been dealt with
     decisions: list[Decision] = field(default_factory=list)
+    withdrawn: list[str] = field(default_factory=list)  # the keys of those taken back, here or elsewhere
     applied: dict[str, AppliedAnswer] = field(default_factory=dict)  # for the latest decision on each finding
     applied_entries: list[str] = field(default_factory=list)  # of the journal, those that are in `tree`
     notes: list[str] = field(default_factory=list)
@@ -100,6 +101,11 @@ class MergeState:
     @property
     def parents(self) -> tuple[str, str]:
         return self.commits.ours, self.commits.theirs
+
+    @property
+    def void(self) -> set[str]:
+        """The keys of the decisions that were taken back and do not stand here. One stays in its maker's clone."""
+        return set(self.withdrawn).difference(each.key for each in self.decisions)
 
     @property
     def git_continue(self) -> str:

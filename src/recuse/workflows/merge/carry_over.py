@@ -5,7 +5,8 @@ that holds its id. That difference is merged into the new attempt. So an answer 
 it was given for, and a decision comes along only with its text.
 
 Between clones that have exchanged work before, the difference starts at the last share that both include. So what
-one has taken back or removed since does not return from the other.
+one has removed since does not return from the other. A decision that was taken back is remembered by its key, and
+returns from nowhere.
 """
 
 import re
@@ -14,7 +15,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from recuse.core.conflicts import Conflict
-from recuse.core.decisions import Choice, Decision, Source
+from recuse.core.decisions import Choice, Source
 from recuse.core.errors import BadInput, RecuseError
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.phrases import counted, some
@@ -29,7 +30,7 @@ from recuse.runs.run import Clash, MergeRun, MergeState
 from recuse.runs.store import Store
 from recuse.syntax.document import is_opaque, split_lines
 from recuse.workflows.merge.assess import is_settled, open_conflicts
-from recuse.workflows.merge.take_back import latest, without_decision
+from recuse.workflows.merge.take_back import latest, struck_out, without_decision
 
 _CONFLICT = re.compile(rb"\0(\w+)\n")  # no text holds a null byte
 
@@ -61,7 +62,7 @@ def earlier_attempt(inputs: MergeInputs, new: MergeState) -> Attempt | None:
             with suppress(RecuseError):  # git may have pruned its trees
                 for tree in state.trees:
                     repo.run("ls-tree", "-rd", tree)
-                has_work = state.tree != state.first_tree or state.applied or state.closed
+                has_work = state.tree != state.first_tree or state.applied or state.closed or state.withdrawn
                 later = log_lines(repo, "--format=%T", f"{state.commits.ours}..{commits.ours}")
                 return Attempt(state) if has_work and state.tree not in later else None  # as after a squash
             break
@@ -75,9 +76,9 @@ def carry_over(
 
     `dirty` files are left alone. The `kept` ones a person has worked on anew, and only their open conflicts change.
     """
-    other, is_shared = attempt.state, bool(attempt.origin)
-    run, tree, start = _without_withdrawn(run, tree, attempt)
-    carrier = _Carrier(run, tree, attempt, start, kept)
+    run, tree, attempt = _without_withdrawn(run, tree, attempt)
+    other, start, is_shared = attempt.state, attempt.start, bool(attempt.origin)
+    carrier = _Carrier(run, tree, attempt, kept)
     changes = carrier.changes()
     in_the_way = Checkout(tree.repo).untracked_in_way_of(changes) if tree.repo.work_tree else []
     for path in sorted(changes.keys() & {*dirty, *in_the_way}):
@@ -124,26 +125,36 @@ def carry_over(
     return run, result
 
 
-def _without_withdrawn(run: MergeRun, tree: Tree, attempt: Attempt) -> tuple[MergeRun, Tree, MergeState]:
-    """The run, its result and the attempt's start, less the decisions that the attempt has taken back since.
+def _without_withdrawn(run: MergeRun, tree: Tree, attempt: Attempt) -> tuple[MergeRun, Tree, Attempt]:
+    """The run, its result and the attempt, less the decisions that either has taken back.
 
     One that was made in this clone stays in the run, and so clashes with any new answer.
     """
-    start, theirs = replace(run, state=attempt.start), latest(attempt.state.decisions)
-    for id, decision in reversed(latest(start.state.decisions).items()):
-        if _is_same(decision, theirs.get(id)):
-            continue
-        with suppress(BadInput):  # its text was edited, so the difference is a clash
-            start, rest = without_decision(start, tree.relative(start.state.tree), id)
-            start = start.with_state(tree=rest.write())
-            if _is_same(decision, own := latest(run.state.decisions).get(id)) and own and own.is_shared:
+
+    def less(state: MergeState, keys: Collection[str]) -> MergeState:
+        rest, files = _without(replace(run, state=state), tree.relative(state.tree), keys)
+        return replace(rest.state, tree=files.write())
+
+    other = less(attempt.state, run.state.void)
+    stale = _keys(attempt.start) - _keys(other)
+    taken = {each.key for each in run.state.decisions if each.is_shared}
+    attempt = replace(attempt, state=other, common=less(attempt.start, stale))
+    run, tree = _without(run, tree, taken & (stale | other.void))
+    return run.with_state(withdrawn=sorted(other.void.union(run.state.withdrawn))), tree, attempt
+
+
+def _without(run: MergeRun, tree: Tree, keys: Collection[str]) -> tuple[MergeRun, Tree]:
+    for id, decision in reversed(latest(run.state.decisions).items()):
+        if decision.key in keys:
+            try:
                 run, tree = without_decision(run, tree, id)
-    return run, tree, start.state
+            except BadInput:  # its text has been edited since
+                run = struck_out(run, decision)
+    return run, tree
 
 
-def _is_same(one: Decision, other: Decision | None) -> bool:
-    """Whether they are one decision, as two clones record it."""
-    return other is not None and (one.choice, one.who, one.when) == (other.choice, other.who, other.when)
+def _keys(state: MergeState) -> set[str]:
+    return {each.key for each in latest(state.decisions).values()}
 
 
 def _notes(decisions: int, files: list[str], left_out: Sequence[Clash], is_shared: bool) -> Iterator[str]:
@@ -158,10 +169,8 @@ def _notes(decisions: int, files: list[str], left_out: Sequence[Clash], is_share
 
 
 class _Carrier:
-    def __init__(
-        self, run: MergeRun, tree: Tree, attempt: Attempt, start: MergeState, kept: Collection[str]
-    ) -> None:
-        other, is_shared = attempt.state, bool(attempt.origin)
+    def __init__(self, run: MergeRun, tree: Tree, attempt: Attempt, kept: Collection[str]) -> None:
+        other, start, is_shared = attempt.state, attempt.start, bool(attempt.origin)
         self._run, self._other, self._start, self._kept = run, other, start, kept
         self._origin, self._is_shared = attempt.origin, is_shared
         self._trees = Versions(tree.relative(start.tree), tree, tree.relative(other.tree))

@@ -110,6 +110,7 @@ def _public(state: MergeState) -> MergeState:
         stages=state.stages,
         closed=state.closed,
         decisions=state.decisions,
+        withdrawn=state.withdrawn,
         applied=state.applied,
         regenerated=state.regenerated,
         exchanged=state.exchanged,

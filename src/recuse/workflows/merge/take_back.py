@@ -39,12 +39,17 @@ def without_decision(run: MergeRun, tree: Tree, prefix: str) -> tuple[MergeRun, 
         raise BadInput(f"There is no record of the text before decision {id}.", "Edit the file by hand.")
     conflict = next((conflict for conflict in run.state.conflicts if conflict.id == id), None)
     tree = undone(tree, run.state.applied[id], conflict)
-    run = run.with_state(
-        decisions=[decision for decision in run.state.decisions if decision is not found[0]],
-        closed=[other for other in run.state.closed if other != id],
-        applied={other: applied for other, applied in run.state.applied.items() if other != id},
+    run = run.with_state(closed=[other for other in run.state.closed if other != id])
+    return struck_out(run, found[0]), tree
+
+
+def struck_out(run: MergeRun, decision: Decision) -> MergeRun:
+    """The run with the decision recorded as taken back. Any text that it leaves is an edit by hand."""
+    return run.with_state(
+        decisions=[each for each in run.state.decisions if each is not decision],
+        withdrawn=[*run.state.withdrawn, decision.key],
+        applied={id: applied for id, applied in run.state.applied.items() if id != decision.finding},
     )
-    return run, tree
 
 
 def undone(tree: Tree, applied: AppliedAnswer, conflict: Conflict | None) -> Tree:
