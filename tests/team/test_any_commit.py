@@ -368,3 +368,54 @@ def test_a_broken_call_is_not_mended_by_renaming_its_module(fork, name, status):
     ).merge_by_hand()
     fork.commit({"lib.py": None, "core.py": lib("new"), "app.py": call("core", name)})
     assert fork.audit("HEAD~2..HEAD").status == status
+
+
+def test_a_decision_taken_back_in_a_second_rebase_does_not_count_from_the_first(fork):
+    fork.diverge({"m.py": module()}, {"m.py": module(1)}, {"m.py": module(2)})
+    fork.git("rebase", "upstream", check=False)
+    (made,) = decide(fork, "ours", "--rule", "conflict").report["decisions"]
+    fork.git("rebase", "--abort")
+    fork.git("rebase", "upstream", check=False)
+    decide(fork, "--take-back", made["finding"])
+    fork.git("rebase", "--skip")
+    assert fork.audit("--rebase").blocking == [("lost", "m.py")]
+
+
+def test_a_decision_taken_back_does_not_count_from_an_aborted_merge(fork):
+    fork.diverge({"m.py": module()}, {"m.py": module(1)}, {"m.py": module(2)})
+    fork.recuse("merge", "upstream")
+    (made,) = decide(fork, "ours", "--rule", "conflict").report["decisions"]
+    fork.git("merge", "--abort")
+    fork.git("checkout", "-qb", "trial")
+    fork.commit({"other": "x\n"})
+    fork.recuse("merge", "upstream")
+    fork.recuse("undo")
+    fork.git("checkout", "-q", "main")
+    fork.recuse("merge", "upstream")
+    decide(fork, "--take-back", made["finding"])
+    fork.commit({"m.py": module(1)})
+    assert fork.audit().blocking == [("lost", "m.py")]
+
+
+@pytest.mark.parametrize("is_kept", [True, False])
+def test_a_decision_where_a_rebase_stopped_counts_only_with_its_edits_by_hand(fork, is_kept):
+    fork.diverge({"m.py": module(), "k.py": "x = 1\n"}, {"m.py": module(1, 0, 1)}, {"m.py": module(2)})
+    fork.git("rebase", "upstream", check=False)
+    fork.write({"k.py": "x = 1\nported = 1\n"})
+    fork.git("add", "k.py")
+    decide(fork, "ours", "--rule", "conflict")
+    if not is_kept:
+        fork.git("checkout", "HEAD", "k.py")
+    fork.git("-c", "core.editor=true", "rebase", "--continue")
+    assert fork.audit("--rebase").blocking == ([] if is_kept else [("lost", "m.py")])
+
+
+def test_an_aborted_pick_does_not_lend_its_base_to_a_merge(fork):
+    fork.diverge({"m.py": module(), "n.py": module()}, {"m.py": module(1)}, {"n.py": module(2)})
+    fork.commit({"m.py": module(2)}, on="upstream")
+    fork.git("checkout", "-q", "main")
+    fork.git("cherry-pick", "upstream", check=False)
+    decide(fork, "ours", "--rule", "conflict")
+    fork.git("cherry-pick", "--abort")
+    fork.git("merge", "-s", "ours", "--no-edit", "upstream")
+    assert fork.audit().blocking == [("lost", "m.py"), ("lost", "n.py")]

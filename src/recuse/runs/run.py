@@ -1,5 +1,6 @@
 """The record of a merge, a review, a sweep or a piece of work."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any, Generic, Self, TypeVar
@@ -121,3 +122,14 @@ class MergeState:
 
 
 MergeRun = Run[MergeState]
+
+
+def standing(attempts: Iterable[MergeRun]) -> list[MergeRun]:
+    """Those that were not abandoned, oldest first. Their reports lack the decisions that a later one took back."""
+    runs, void = [], set[str]()
+    for run in sorted(attempts, key=lambda run: run.id, reverse=True):
+        if not run.state.abandoned:
+            decisions = [each for each in run.report.decisions if each.key not in void]
+            runs.append(replace(run, report=replace(run.report, decisions=decisions)))
+        void |= run.state.void
+    return runs[::-1]

@@ -17,7 +17,7 @@ from recuse.runs.answer_journal import EntryStage, Journal, with_unchecked
 from recuse.runs.files import load, save, timestamp, write_whole
 from recuse.runs.migration import upgrade_run
 from recuse.runs.paths import Paths
-from recuse.runs.run import MergeRun, Run
+from recuse.runs.run import MergeRun, Run, standing
 
 S = TypeVar("S")
 
@@ -128,9 +128,9 @@ class Store:
         return next((self._load_merge(file) for file in self._files(Kind.MERGE) if file.stem == id), None)
 
     def of_merge(self, ours: str, theirs: str) -> list[MergeRun]:
-        """The merges of these two commits that were not abandoned, oldest first."""
-        runs = map(self._load_merge, sorted(self.paths.merges.glob(f"*-{ours[:12]}-{theirs[:12]}.json")))
-        return [run for run in runs if not run.state.abandoned and run.state.parents == (ours, theirs)]
+        """The merges of these two commits as they still stand, oldest first."""
+        runs = map(self._load_merge, self.paths.merges.glob(f"*-{ours[:12]}-{theirs[:12]}.json"))
+        return standing(run for run in runs if run.state.parents == (ours, theirs))
 
     def merges_of(self, theirs: Iterable[str]) -> Iterator[MergeRun]:
         """The merges of any of these commits, newest first. One that cannot be read is left out."""
@@ -187,7 +187,7 @@ class Store:
         if any(file.read_text() == run.id for file in self.paths.current_merges()):
             return True
         counts = not run.state.abandoned and bool(run.report.decisions or run.state.has_given_base)
-        return counts and all(map(self._repo.find, run.state.parents))
+        return (counts or bool(run.state.withdrawn)) and all(map(self._repo.find, run.state.parents))
 
     def _file(self, run: Run[Any]) -> Path:
         if run.kind is Kind.MERGE:

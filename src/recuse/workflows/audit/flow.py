@@ -151,6 +151,8 @@ def _extend(whole: Report, report: Report) -> None:
 
 def _audit_subject(repo: Repository, subject: Subject, options: AuditOptions, tip: str = "") -> Report:
     commit, runs = subject.commit, Store(repo).of_merge(*subject.sides[:2])
+    if not options.ours:  # a pick has another base than a merge of the same two commits
+        runs = [run for run in runs if run.state.is_pick == bool(subject.base)]
     inputs, _, note = _base_of(repo, subject.sides, replace(options, base=options.base or subject.base), runs)
     merge = MergeResult(inputs, inputs.ours.tree.relative(commit.oid))
     record = Record(merge, commit, runs, options.trust_waivers)

@@ -10,8 +10,9 @@ from recuse.core.report import Report
 from recuse.core.trailers import edits_in, from_trailers, unquoted
 from recuse.git import notes
 from recuse.git.history import LoggedCommit, is_ancestor, signed_by_trusted_key
+from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergeResult
-from recuse.runs.run import MergeRun
+from recuse.runs.run import MergeRun, standing
 from recuse.runs.store import Store
 from recuse.syntax.tokens import has_word
 from recuse.workflows.audit import noted_decisions
@@ -78,16 +79,28 @@ def _lacks_edits(merge: MergeResult, record: str) -> bool:
 def _decided_at_stops(merge: MergeResult, result: str, blocking: Sequence[Finding]) -> Iterator[Decision]:
     """The decisions that were made where this rebase stopped, for the losses that lie within what they waived."""
     losses, inputs = [each for each in blocking if each.is_loss and _code(each)], merge.inputs
-    for run in Store(inputs.repo).merges_of(inputs.ours.history.commits) if losses else ():
-        if run.state.rebased != inputs.commits.ours or not is_ancestor(
-            inputs.repo, run.state.commits.ours, result
-        ):
+    stops = Store(inputs.repo).merges_of(inputs.ours.history.commits) if losses else ()
+    for run in standing(run for run in stops if run.state.rebased == inputs.commits.ours):
+        if not _went_into(run, merge, result):
             continue
         for decision in run.report.decisions:
             waived = [each for each in run.report.findings if each.id in decision.waives]
             ids = [each.id for each in losses if any(_lies_within(each, other) for other in waived)]
             if ids:
                 yield replace(decision, waives=tuple(ids))
+
+
+def _went_into(stop: MergeRun, merge: MergeResult, result: str) -> bool:
+    """Whether the rebase went on from this stop, and with all that was edited by hand there."""
+    repo, commits = merge.inputs.repo, stop.state.commits
+    if not is_ancestor(repo, commits.ours, result):
+        return False
+    if not stop.state.hand_edits:
+        return True
+    later = repo.lines("rev-list", "--first-parent", f"{commits.ours}..{result}")
+    inputs = MergeInputs(repo, commits, merge.inputs.config)
+    step = MergeResult(inputs, merge.result.relative(later[-1] if later else result))
+    return hand_edits(step).issuperset(stop.state.hand_edits)
 
 
 def _lies_within(loss: Finding, waived: Finding) -> bool:
