@@ -85,7 +85,7 @@ def test_undo_keeps_unrelated_changes_and_an_autostash(fork):
     fork.write({"other": "stashed\n"})
     git_merge(fork, "--autostash").write({"notes": "mine\n"})
     fork.recuse("resume")
-    assert fork.recuse("undo").status == 0
+    assert "git stash pop" in fork.recuse("undo").out
     assert (fork.git("status", "--short"), fork.read("notes")) == (" M notes", "mine\n")
     assert fork.blob("stash", "other") == "stashed\n"
 
@@ -199,3 +199,17 @@ def test_a_pulled_tag_is_still_what_is_merged(fork, clone_of):
     other.git("pull", "--no-rebase", "--no-tags", "origin", "v1", check=False)
     other.recuse("resume")
     assert other.git("rev-parse", "MERGE_HEAD") == fork.git("rev-parse", "v1")
+
+
+@pytest.mark.parametrize("by_git", [False, True])
+@pytest.mark.parametrize(("side", "name", "value"), [("ours", "b.py", 1), ("theirs", "c.py", 2)])
+def test_a_side_of_a_file_that_both_renamed_and_changed_has_no_markers(fork, by_git, side, name, value):
+    fork.diverge(
+        {"a.py": module()}, {"a.py": None, "b.py": module(1, 1)}, {"a.py": None, "c.py": module(2, 0, 2)}
+    )
+    if by_git:
+        git_merge(fork)
+    else:
+        fork.recuse("merge", "upstream")
+    assert decide(fork, side, "--rule", "conflict").status == 0
+    assert (fork.git("ls-files"), fork.read(name)) == (name, module(value, 1, 2))

@@ -11,12 +11,13 @@ from dataclasses import dataclass, replace
 
 from recuse.core.conflicts import Conflict
 from recuse.core.findings import Finding, Severity, fingerprint
-from recuse.core.sides import Side
+from recuse.core.sides import Side, Versions
 from recuse.core.tree_entry import Entry
 from recuse.git.merging import ConflictMessage, GitMerge, Stages
 from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs
 from recuse.resolve import conflict_diff
+from recuse.syntax import markers
 from recuse.syntax.document import split_lines
 from recuse.syntax.markers import Style
 
@@ -77,6 +78,8 @@ class FileConflicts:
             if message.kind == "directory rename suggested":
                 old, entry = message.paths[1], stages.ours or stages.theirs
                 return {name: None, old: entry} if old in own else {name: entry}
+            if message.kind == "rename/rename" and (entry := stages[side]):
+                return {name: self._taking(side, entry, message.paths)}
         if name != path:  # a file and a directory, or a file and a link, wanted one name
             home = path.rpartition("~")[0]
             inside = [other for other in self.tree if other.startswith(f"{home}/")] if home in own else []
@@ -85,6 +88,23 @@ class FileConflicts:
             return way | self._renamed_back(side, gone)
         is_displaced = stages[side] is None and any(each.kind == "distinct modes" for each in messages)
         return {name: own.get(path) if is_displaced else stages[side]}
+
+    def _taking(self, side: Side, merged: Entry, names: Sequence[str]) -> Entry:
+        """A file that each side renamed, with this side's lines in each conflict. Git stages it with the markers."""
+        documents = self.inputs.documents
+        sources = Versions(
+            *(
+                documents.text(tree.get(name)) or b""
+                for tree, name in zip(self.inputs.trees, names, strict=True)
+            )
+        )
+        parts, _ = markers.parse(documents.text(merged) or b"", self.merge.labels, sources)
+        if len(parts) == 1:
+            return merged
+        text = b"".join(part if isinstance(part, bytes) else part[side] for part in parts)
+        blobs = self.tree.repo.blobs
+        blobs.flush([oid := blobs.add(text)])  # a later command uses it
+        return Entry(merged.mode, oid)
 
     def _renamed_back(self, side: Side, gone: dict[str, str]) -> dict[str, Entry | None]:
         """Of the files that lose their place, those that the side has under another name go back to that.

@@ -36,6 +36,8 @@ def undo(repo: Repository) -> Report:
             if run.state.undoing
             else []
         )
+        if repo.git_path("MERGE_AUTOSTASH").exists():
+            notes.append("The changes that git stashed before the merge come back with `git stash pop`.")
         session.store.save(run := run.with_state(undoing=run.state.undoing or ref))
         users_own = current.keys() - snapshot.keys() - set(run.state.created)  # these stay, untracked
         current = current.changed(dict.fromkeys(users_own))
