@@ -183,3 +183,17 @@ def test_a_decision_that_was_taken_back_stays_so_with_no_share_in_common(pair, b
         first.recuse("merge", "upstream")
     assert pass_on(second, first).blocking.count(("conflict", "m.py")) == 1
     assert pass_on(first, second).blocking.count(("conflict", "m.py")) == 1
+
+
+def test_a_third_clone_gets_no_decision_without_the_clash_that_came_with_it(fork, clone_of):
+    three_conflicts(fork, **{"k.py": ("x = 1\n",) * 3})
+    second, third = clone_of(fork), clone_of(fork, "third")
+    fork.recuse("merge", "upstream")
+    pass_on(fork, second)
+    fork.write({"k.py": "x = 1\nported = 2\n"})
+    decide(fork, "ours", "--rule", "conflict")
+    second.write({"k.py": "x = 1\ny = 2\n"})
+    assert pass_on(fork, second).blocking == [("clash", "k.py")]
+    assert pass_on(second, third).blocking == [("clash", "k.py")]
+    decide(second, "accept", "--rule", "clash", "--why", "Not needed")
+    assert pass_on(second, third).status == 0

@@ -105,9 +105,14 @@ def carry_over(
     applied = {id: other.applied[id] for id in (each.finding for each in decisions)}
     clashes = [each for each in carrier.clashes if not is_settled(each, result)]
     included = [*other.exchanged, attempt.origin] if is_shared else []
+    if is_shared:  # its decisions may rest on the edit that it left out, unless that was seen here too
+        unseen = (each for each in other.clashes if each.origin not in run.state.exchanged)
+        inherited = [each for each in unseen if decisions and not is_settled(each, result)]
+    else:
+        inherited = [each for each in other.clashes if each.origin or decisions]
     standing = [
         *(each for each in run.state.clashes if each.origin not in included or not is_shared),
-        *(each for each in other.clashes if each.origin or decisions),
+        *inherited,
         *(clashes if is_shared or decisions else ()),
     ]
     run = run.with_state(

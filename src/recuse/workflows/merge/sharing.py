@@ -113,6 +113,7 @@ def _public(state: MergeState) -> MergeState:
         withdrawn=state.withdrawn,
         applied=state.applied,
         regenerated=state.regenerated,
+        clashes=[each for each in state.clashes if each.origin or each.finding.file not in state.dirty],
         exchanged=state.exchanged,
         has_given_base=state.has_given_base,
     )
