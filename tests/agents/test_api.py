@@ -54,7 +54,7 @@ def test_merge_decide_commit_audit_replay_and_undo(fork, monkeypatch):
     (decision,) = recuse.decide(conflict.id, "ours", why="Ours is right.").decisions
     assert decision.scripted and decision.by_person
     assert recuse.resume(commit=True).verdict == "APPROVE"
-    assert '"scripted": true' in fork.git("log", "-1")
+    assert ", scripted)" in fork.git("log", "-1")
     assert recuse.audit().exit_status == 0
     assert recuse.replay().title == "Replay of 1 merge"
     recuse.undo()

@@ -23,6 +23,7 @@ from recuse.core.sides import Side, Versions
 from recuse.core.tree_entry import Entry
 from recuse.git.checkout import Checkout
 from recuse.git.history import is_ancestor, log_lines
+from recuse.git.repository import Repository
 from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.regions import merged_pieces
@@ -54,7 +55,8 @@ def earlier_attempt(inputs: MergeInputs, new: MergeState) -> Attempt | None:
     A pick has other work to do than a merge, so neither is an attempt at the other.
     """
     repo, commits = inputs.repo, inputs.commits
-    for state in (run.state for run in Store(repo).merges_of(inputs.theirs.history.commits)):
+    for run in Store(repo).merges_of(inputs.theirs.history.commits):
+        state = run.state
         if state.is_pick != new.is_pick or not state.first_tree:
             continue
         is_ours = state.branch == new.branch or is_ancestor(repo, state.commits.ours, commits.ours)
@@ -64,9 +66,26 @@ def earlier_attempt(inputs: MergeInputs, new: MergeState) -> Attempt | None:
                     repo.run("ls-tree", "-rd", tree)
                 has_work = state.tree != state.first_tree or state.applied or state.closed or state.withdrawn
                 later = log_lines(repo, "--format=%T", f"{state.commits.ours}..{commits.ours}")
-                return Attempt(state) if has_work and state.tree not in later else None  # as after a squash
+                if has_work and state.tree not in later:  # as it is after a squash
+                    return Attempt(replace(state, tree=_without_repairs(repo, run)))
             break
     return None
+
+
+def _without_repairs(repo: Repository, run: MergeRun) -> str:
+    """The id of the result less the models' repairs, which would pass for a person's edits and escape the judge."""
+    state, records = run.state, run.model_log.disputes
+    conflicts = {each.id for each in state.conflicts}
+    by_models = (each.finding for each in state.decisions if each.source is Source.AUTO_EXECUTOR)
+    repairs = [records[id] for id in by_models if id in records and id not in conflicts]
+    if not repairs:
+        return state.tree
+    tree = Tree.load(repo, state.tree)
+    for each in reversed(repairs):
+        text = tree.read(each.file) or b""
+        if each.new and text.count(each.new) == 1:
+            tree = tree.changed({each.file: tree.entry_for(each.file, text.replace(each.new, each.old))})
+    return tree.write()
 
 
 def carry_over(
