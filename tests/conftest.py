@@ -1,11 +1,17 @@
 import os
 from itertools import count
+from pathlib import Path
 from tempfile import mkdtemp
 from textwrap import dedent
 
 import pytest
 from support.repositories import Fork
 from support.scripted_models import ScriptedModel
+
+# Compilers keep their own folders when a test hides the home. With an empty cache, Go builds its library anew.
+TOOL_FOLDERS = {"RUSTUP_HOME": ".rustup", "CARGO_HOME": ".cargo", "GOCACHE": ".cache/go-build"}
+for variable, folder in TOOL_FOLDERS.items():
+    os.environ.setdefault(variable, str(Path.home() / folder))
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,9 @@
 """Both sides add at one spot of two lists. In a case, `<<ours|theirs>>` stands for the two additions."""
 
-import os
 import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -18,7 +16,6 @@ RUN = {
     "main.rs": [["rustc", "main.rs", "-o", "../program"], ["../program"]],
     "main.sql": [["sqlite3", ":memory:", ".read main.sql"]],
 }
-TOOL_HOMES = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))}
 GO = 'package main\n\nimport "fmt"\n\n'
 
 BOUND = {
@@ -423,8 +420,7 @@ def output(fork, files):
     commands = next((RUN[path] for path in files if path in RUN), None)
     if not commands or not shutil.which(commands[0][0]):
         return None
-    env = os.environ | TOOL_HOMES
-    done = [subprocess.run(it, cwd=fork.root, env=env, capture_output=True, check=True) for it in commands]
+    done = [subprocess.run(it, cwd=fork.root, capture_output=True, check=True) for it in commands]
     return done[-1].stdout
 
 

@@ -13,7 +13,6 @@ from recuse.gates.process import Finished
 from recuse.gates.results import read
 from recuse.gates.runner import Ran
 
-HOME = Path.home()  # before a test hides it
 NODE_TOOLS = Path(__file__).parents[1] / ".ci" / "node_modules" / ".bin"
 
 
@@ -21,12 +20,6 @@ NODE_TOOLS = Path(__file__).parents[1] / ".ci" / "node_modules" / ".bin"
 def toolchains(monkeypatch):
     folders = [str(Path(sys.executable).parent), str(NODE_TOOLS), os.environ["PATH"]]
     monkeypatch.setenv("PATH", os.pathsep.join(folders))
-    for name, folder in {
-        "RUSTUP_HOME": ".rustup",
-        "CARGO_HOME": ".cargo",
-        "GOCACHE": ".cache/go-build",
-    }.items():
-        monkeypatch.setenv(name, os.environ.get(name, str(HOME / folder)))
 
 
 def new_failures(fork, command, base, theirs, more=""):
