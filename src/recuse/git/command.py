@@ -1,6 +1,7 @@
 """Run git in a folder, and decode what it prints."""
 
 import os
+import re
 import subprocess
 from collections.abc import Container, Mapping
 from pathlib import Path
@@ -49,16 +50,38 @@ class Git:
         """The output of a command that was given `-z`."""
         return os.fsdecode(self.run(*args, stdin=stdin, env=env)).split("\0")[:-1]
 
+    @lazy
+    def _settings(self) -> dict[str, str]:
+        """The last value of each key. Git prints keys in lower case, but for the subsection."""
+        records = (each.partition("\n") for each in self.fields("config", "--list", "-z"))
+        return {key: value for key, _, value in records}
+
     def setting(self, key: str) -> str:
-        return self.text("config", "--get", key, ok=(0, 1))
+        return self._settings.get(_canonical(key), "")
+
+    def flag(self, key: str, default: bool = False) -> bool:
+        """A setting that is true or false, in any of git's spellings."""
+        if _canonical(key) not in self._settings:
+            return default
+        return self.text("config", "--type=bool", "--get", key) == "true"
+
+    def configure(self, *args: str, ok: Container[int] = (0,)) -> None:
+        """Change the repository's own settings, with the arguments of `git config`."""
+        self.run("config", "--local", *args, ok=ok)
+        vars(self).pop("_settings", None)
 
     @lazy
     def promisors(self) -> list[str]:
         """The remotes that a partial clone asks for the objects that it lacks."""
-        flags = self.lines("config", "--type=bool", "--get-regexp", r"^remote\..*\.promisor$", ok=(0, 1))
-        names = [flag.removeprefix("remote.").rpartition(".")[0] for flag in flags if flag.endswith(" true")]
+        keys = (re.fullmatch(r"remote\.(.*)\.promisor", key) for key in self._settings)
+        names = [key[1] for key in keys if key and self.flag(key[0])]
         return names or self.setting("extensions.partialClone").split()
 
     @property
     def is_partial(self) -> bool:
         return bool(self.promisors)
+
+
+def _canonical(key: str) -> str:
+    """The key as git lists it: `branch.Main.mergeOptions` is `branch.Main.mergeoptions`."""
+    return re.sub(r"^[^.]+|[^.]+$", lambda part: part[0].lower(), key)

@@ -49,7 +49,7 @@ def install(repo: Repository, with_hook: bool) -> list[str]:
         "merge.default": DRIVER,
     }
     for key, value in settings.items():
-        repo.run("config", "--local", key, value)
+        repo.configure(key, value)
     if not with_hook:
         return []
     _write(hook, _AUDIT)
@@ -71,8 +71,8 @@ def _write(hook: Path, line: str) -> None:
 
 def remove(repo: Repository) -> None:
     if repo.setting("merge.default") == DRIVER:
-        repo.run("config", "--local", "--unset", "merge.default", ok=(0, 5))
-    repo.run("config", "--local", "--remove-section", f"merge.{DRIVER}", ok=(0, 128))
+        repo.configure("--unset", "merge.default", ok=(0, 5))
+    repo.configure("--remove-section", f"merge.{DRIVER}", ok=(0, 128))
     for hook in (first := hook_file(repo), first.with_name("post-rewrite")):
         if hook.exists() and _is_ours(hook):
             hook.unlink()

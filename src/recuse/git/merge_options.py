@@ -31,8 +31,7 @@ class MergeOptions:
 def merge_options(repo: Repository, branch: str) -> MergeOptions:
     """The options for a merge into this ref. As in git, its `mergeOptions` overrule the other settings."""
     key = f"branch.{branch.removeprefix('refs/heads/') or 'HEAD'}.mergeOptions"
-    verifies = repo.text("config", "--type=bool", "--get", "merge.verifySignatures", ok=(0, 1))
-    options = MergeOptions(verifies == "true")
+    options = MergeOptions(repo.flag("merge.verifySignatures"))
     ff_only = "merge.ff" if repo.setting("merge.ff") == "only" else ""
     strategies = []
     for word in _words(repo, key):

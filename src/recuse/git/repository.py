@@ -40,18 +40,19 @@ class Repository(Git):
                 "rev-parse",
                 "--path-format=absolute",
                 *("--git-dir", "--git-common-dir", "--git-path", "index"),
-                *("--show-object-format", "--is-inside-work-tree"),
+                *("--show-object-format", "--is-inside-work-tree", "--show-cdup"),
             )
         except GitError as error:
             raise BadInput(str(error), "Run Recuse inside a git repository.") from error
         self.git_dir, self.common_dir, self.index_file = map(Path, facts[:3])
-        self.work_tree = Path(self.text("rev-parse", "--show-toplevel")) if facts[4] == "true" else None
+        self.work_tree = (self.cwd / facts[5]).resolve() if facts[4] == "true" else None
         self.cwd = self.work_tree or self.git_dir
         self.env = _scrubbed(self.env)
         self.env["GIT_DIR"] = str(self.git_dir)
         if self.work_tree:
             self.env["GIT_WORK_TREE"] = str(self.work_tree)
         self.blobs = Blobs(self, hash_name=facts[3])
+        self._commits: set[str] = set()  # ids that need no second look
 
     @classmethod
     def at(cls, folder: Path) -> Self:
@@ -71,10 +72,15 @@ class Repository(Git):
 
     def find(self, name: str) -> str | None:
         """The commit that a name stands for."""
+        if name in self._commits:
+            return name
         found = self.text(
             "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}", ok=(0, 1, 128)
         )
-        return found if found.isalnum() else None
+        if not found.isalnum():
+            return None
+        self._commits.add(found)
+        return found
 
     def resolve(self, name: str) -> str:
         if commit := self.find(name):

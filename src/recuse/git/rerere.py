@@ -8,7 +8,7 @@ from recuse.git.repository import Repository
 
 def is_enabled(repo: Repository) -> bool:
     has_cache = (repo.common_dir / "rr-cache").is_dir()
-    return has_cache and repo.text("config", "--type=bool", "rerere.enabled", ok=(0, 1)) != "false"
+    return has_cache and repo.flag("rerere.enabled", default=True)
 
 
 def recorded(repo: Repository, conflicts: Iterable[list[bytes]]) -> Iterator[tuple[bytes, bytes]]:

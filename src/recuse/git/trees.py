@@ -87,6 +87,8 @@ def raw_entries(header: str) -> tuple[Entry | None, Entry | None]:
 
 
 def difference(repo: Repository, old: str, new: str) -> dict[str, Entry | None]:
+    if old == new:
+        return {}
     fields = repo.fields("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", old, new)
     return {path: raw_entries(header)[1] for header, path in zip(fields[::2], fields[1::2], strict=True)}
 

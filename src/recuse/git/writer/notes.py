@@ -18,7 +18,7 @@ def append(repo: Repository, lines: Mapping[str, Sequence[str]]) -> None:
         before = (tree.read(path) or b"").splitlines()
         text = b"".join(line + b"\n" for line in (*before, *(it.encode(errors="replace") for it in added)))
         changes[path] = tree.entry_for(path, text)
-    is_signed = repo.text("config", "--type=bool", "commit.gpgSign", ok=(0, 1)) == "true"
+    is_signed = repo.flag("commit.gpgSign")
     options = [*(["-p", old] if old else []), *(["--gpg-sign"] if is_signed else [])]
     new = repo.text("commit-tree", *options, "-m", "Record decisions", tree.changed(changes).write())
     repo.run("update-ref", REF, new, old or "")
