@@ -1,4 +1,5 @@
 import os
+from collections import defaultdict
 from itertools import count
 from pathlib import Path
 from tempfile import mkdtemp
@@ -12,6 +13,19 @@ from support.scripted_models import ScriptedModel
 TOOL_FOLDERS = {"RUSTUP_HOME": ".rustup", "CARGO_HOME": ".cargo", "GOCACHE": ".cache/go-build"}
 for variable, folder in TOOL_FOLDERS.items():
     os.environ.setdefault(variable, str(Path.home() / folder))
+
+
+def pytest_addoption(parser):
+    parser.addoption("--sample", action="store_true", help="Run a third of the cases of each `sampled` test.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("sample"):
+        numbers = defaultdict(count)
+        sampled = (item for item in items if item.get_closest_marker("sampled"))
+        left_out = {item for item in sampled if next(numbers[item.function]) % 3}
+        config.hook.pytest_deselected(items=list(left_out))
+        items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.fixture(scope="session")

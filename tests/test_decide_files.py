@@ -50,6 +50,7 @@ def edits(*pairs):
     ids=["rename/rename", "rename/delete", "directory to file", "renamed to a directory", "renamed into one"],
 )
 @pytest.mark.parametrize("side", ["ours", "theirs"])
+@pytest.mark.sampled
 def test_a_conflict_over_names_is_one_question_and_leaves_that_sides_files(fork, base, ours, theirs, side):
     (id,) = merged(fork, base, ours, theirs)
     before = fork.state()

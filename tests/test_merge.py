@@ -82,6 +82,7 @@ def test_a_conflict_is_left_as_git_would(fork, style, texts):
     ids=["modify/delete", "rename/rename", "rename/delete", "add/add", "file/directory", "binary", "lfs"],
 )
 @pytest.mark.parametrize("side", ["ours", "theirs"])
+@pytest.mark.sampled
 def test_conflicts_over_whole_files_and_taking_one_side(fork, base, ours, theirs, side):
     fork.diverge(base, ours, theirs)
     assert assert_like_git(fork).status == 1

@@ -40,6 +40,7 @@ def adapting(text, was, now):
 
 @pytest.mark.parametrize("judging", JUDGES)
 @pytest.mark.parametrize("writing", EXECUTORS)
+@pytest.mark.sampled
 def test_in_pairs(fork, scripted_model, writing, judging):
     executor, judge = scripted_model(EXECUTORS[writing]), scripted_model(JUDGES[judging])
     outcome = merge(diverge(fork), executor, judge, "--commit")

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -78,8 +79,8 @@ class Fork:
             self.git("checkout", "-q", on)
         self.write(files)
         self.git("add", "-A")
-        self.git("commit", "-q", "--allow-empty", "-m", message)
-        return self.git("rev-parse", "HEAD")
+        summary = self.git("-c", "core.abbrev=no", "commit", "--allow-empty", "-m", message)
+        return re.search(r" ([0-9a-f]{40,})\] ", summary)[1]
 
     def start(self, base):
         self.commit(base, "Base")

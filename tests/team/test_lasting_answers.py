@@ -127,7 +127,8 @@ def test_what_rerere_knows_is_used_and_checked(fork, style):
     assert fork.plan().blocking == [("conflict", "m.py")] * 3
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.sampled
 def test_each_value_ends_as_it_was_last_answered(fork, seed):
     chance, theirs, expected = random.Random(seed), [2, 2, 2], {}
     three_conflicts(fork)
