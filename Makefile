@@ -7,7 +7,7 @@ demo: .venv/ready
 	@$(BIN)/python examples/demo.py
 
 test: .venv/ready
-	$(BIN)/pytest -q -rs -n auto --dist worksteal
+	$(BIN)/pytest -q -rs -n auto --dist worksteal $(OPTIONS)
 
 lint: .venv/ready
 	$(BIN)/ruff check .
@@ -25,6 +25,6 @@ bench: .venv/ready
 
 .venv/ready: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint requirements.txt --editable '.[dev]'
-	$(BIN)/python -m compileall -q src
+	$(BIN)/pip install --quiet --no-compile --constraint requirements.txt --editable '.[dev]'
+	$(BIN)/python -m compileall -qq -j0 src .venv/lib
 	touch $@

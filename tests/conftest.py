@@ -35,12 +35,15 @@ def homes(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def isolated(homes, monkeypatch):
-    """No test sees the user's home, configuration, keys or repository, and commit ids are repeatable."""
+    """No test sees the user's home, language, configuration, keys or repository, and commit ids are repeatable."""
     for name in list(os.environ):
-        if name.startswith(("GIT_", "RECUSE_", "XDG_", "ANTHROPIC_", "OPENAI_", "GOOGLE_", "GEMINI_")):
+        if name.startswith(
+            ("LANG", "GIT_", "RECUSE_", "XDG_", "ANTHROPIC_", "OPENAI_", "GOOGLE_", "GEMINI_")
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", mkdtemp(dir=homes))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # for the gates that run pytest
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Tester")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "tester@example.com")
