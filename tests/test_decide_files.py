@@ -157,6 +157,7 @@ def in_encoding(fork, head, attributes=""):
         ("日本語\n", "", "ascii", "shift_jis"),
     ],
 )
+@pytest.mark.sampled
 def test_typed_text_is_written_in_the_files_encoding(fork, head, attributes, typed, encoding):
     answer(fork, edits((in_encoding(fork, head.encode(encoding), attributes), typed)))
     assert (fork.root / "m.txt").read_bytes() == f"{head}pad\npad\npad\n{typed}\n".encode(encoding)

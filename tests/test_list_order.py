@@ -441,6 +441,7 @@ def test_crossed_orders_are_one_question(fork, name):
 
 
 @pytest.mark.parametrize("name", FREE)
+@pytest.mark.sampled
 def test_free_orders_ask_nothing(fork, name):
     assert resolved(diverged(fork, FREE[name]), FREE[name], OURS_FIRST, THEIRS_FIRST).blocking == []
 

@@ -58,6 +58,7 @@ def test_a_clean_merge_is_left_as_git_would_and_can_be_committed(clean):
         ("x = 1\n", "x = 2\n=======\nours\n", "x = 3\n=======\ntheirs\n"),
     ],
 )
+@pytest.mark.sampled
 def test_a_conflict_is_left_as_git_would(fork, style, texts):
     fork.git("config", "merge.conflictStyle", style)
     fork.diverge(*({"a": text} for text in texts))

@@ -57,6 +57,7 @@ def test_in_pairs(fork, scripted_model, writing, judging):
 
 
 @pytest.mark.parametrize("script", dict.fromkeys([*EXECUTORS.values(), *JUDGES.values()]))
+@pytest.mark.sampled
 def test_alone_in_both_roles(fork, scripted_model, script):
     model = scripted_model(script)
     assert merge(diverge(fork), model, model, "--allow-same-vendor").status in (1, 3)

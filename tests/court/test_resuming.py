@@ -41,6 +41,7 @@ def signalling(number, at):
 
 @posix
 @pytest.mark.parametrize("at", [1, 2, 3, 4])
+@pytest.mark.sampled
 def test_killed_during_any_call(fork, scripted_model, configure, at):
     configure("limits.parallel = 1")
     executor, judge = (

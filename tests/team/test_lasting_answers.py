@@ -18,6 +18,7 @@ def answered(fork):
 
 
 @pytest.mark.parametrize("how", ["undo", "abort", "commit"])
+@pytest.mark.sampled
 def test_the_same_conflicts_get_the_same_answers(answered, how):
     if how == "commit":
         answered.git("commit", "--no-edit")
