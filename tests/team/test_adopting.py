@@ -213,3 +213,32 @@ def test_a_side_of_a_file_that_both_renamed_and_changed_has_no_markers(fork, by_
         fork.recuse("merge", "upstream")
     assert decide(fork, side, "--rule", "conflict").status == 0
     assert (fork.git("ls-files"), fork.read(name)) == (name, module(value, 1, 2))
+
+
+def test_status_does_not_approve_while_the_index_holds_another_result(fork):
+    git_merge(fork.diverge(*({"i.py": text} for text in IMPORTS))).git("add", "-A")
+    fork.write({"i.py": "import os\nimport re\nimport sys\n"})
+    assert fork.json("status").report["next_steps"] == ["recuse resume"]
+    fork.git("add", "-A")
+    assert fork.json("status").status == 0
+
+
+@pytest.mark.parametrize(("command", "status"), [("cherry-pick", 1), ("revert", 2)])
+def test_what_the_user_begins_after_committing_a_step_is_not_that_step(fork, command, status):
+    fork.diverge({"m.py": module()}, {"m.py": module(1)}, {"m.py": module(2)})
+    fork.git("checkout", "-q", "-b", "fix", "main^")
+    fork.commit({"m.py": module(9)})
+    fork.git("rebase", "upstream", "main", check=False)
+    decide(fork, "theirs", "--rule", "conflict")
+    fork.git("commit", "--no-edit")
+    fork.git(command, "fix", check=False)
+    fork.git("checkout", "HEAD", "m.py")
+    assert fork.recuse("resume").status == status
+
+
+def test_undo_keeps_an_older_edit_that_was_staged_with_the_merge(fork):
+    three_conflicts(fork, notes=["old\n"] * 3).write({"notes": "new\n"})
+    git_merge(fork).git("add", "-A")
+    fork.recuse("resume")
+    fork.recuse("undo")
+    assert (fork.read("notes"), fork.git("status", "--short")) == ("new\n", " M notes")

@@ -148,6 +148,15 @@ def test_a_backport_may_bring_an_earlier_commit_along_but_not_over_our_edit(fork
     assert (outcome.status, outcome.blocking + outcome.advisory) == (status, [("lost", "m.py")])
 
 
+def test_a_backport_may_not_bring_back_a_line_that_we_deleted_in_their_newer_wording(fork):
+    text = "def f(x):\n    a(x)\n{}    b({})\n    return x\n".format
+    fork.diverge(*({"m.py": text(it, "x")} for it in ("    allow(x)\n", "", "    allow(x, 1)\n")))
+    result = {"m.py": text("    allow(x, 1)\n", "x, 2")}
+    source = fork.commit(result, "Fix", on="upstream")
+    fork.commit(result, f"Fix\n\n(cherry picked from commit {source})", on="main")
+    assert fork.audit().blocking == [("resurrected", "m.py")]
+
+
 def test_a_backport_that_deletes_a_line_which_their_branch_only_changed_blocks(fork):
     fork.diverge({"m.py": module()}, {"other": "1\n"}, {"m.py": module(2)})
     source = fork.commit({"m.py": module(2, 0, 3)}, "Fix", on="upstream")

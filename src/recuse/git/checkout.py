@@ -64,11 +64,14 @@ class Checkout:
     def is_at_rebase_step(self) -> bool:
         """Whether a rebase waits for its own step to be committed. REBASE_HEAD outlasts that, and the rebase.
 
-        At a stop to `edit` the step is committed, and any cherry-pick or revert is the user's.
+        At a stop to `edit` the step is committed. Then, or once the user has committed it, they may pick or revert.
         """
         is_editing = self._has("rebase-merge/amend") and not self._has("rebase-merge/current-fixups")
         is_waiting = self._has("rebase-merge") and self._has("MERGE_MSG") and not is_editing
-        return (is_waiting or self._has("rebase-apply")) and self._has("REBASE_HEAD")
+        if not ((is_waiting or self._has("rebase-apply")) and self._has("REBASE_HEAD")):
+            return False
+        picked = self._has("CHERRY_PICK_HEAD") and self.repo.find("CHERRY_PICK_HEAD")
+        return not self._has("REVERT_HEAD") and (not picked or picked == self.repo.find("REBASE_HEAD"))
 
     def stopped_at(self) -> int:
         """When git or Recuse last wrote what is in progress, in nanoseconds."""

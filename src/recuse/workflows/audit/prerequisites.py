@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from recuse.core.findings import Finding, Severity
 from recuse.core.sides import Side
+from recuse.git.trees import Tree
 from recuse.merging.result import MergeResult
 from recuse.syntax.diff import diff
 from recuse.syntax.tokens import has_word
@@ -29,7 +30,11 @@ def with_prerequisites_advised(merge: MergeResult, findings: list[Finding]) -> l
             return True
         then, now = counts(parted.get(finding.file)), counts(inputs.ours.tree.get(finding.file))
         lines = set(filter(None, map(bytes.strip, finding.lines)))
-        is_ours = any(then[line] != now[line] for line in lines) or finding.commits
+        is_ours = (
+            any(then[line] != now[line] for line in lines)
+            or finding.commits
+            or not lines.isdisjoint(_in_place_of_our_edits(merge, parted, finding.file))
+        )
         return bool(lines and then) and not is_ours and any(map(now.get, lines)) == (finding.rule == "lost")
 
     return [
@@ -50,13 +55,21 @@ def with_prerequisites_advised(merge: MergeResult, findings: list[Finding]) -> l
     ]
 
 
+def _in_place_of_our_edits(merge: MergeResult, parted: Tree, path: str) -> set[bytes]:
+    """What their earlier commits made of the lines that our side has changed or deleted since the branches parted."""
+    then, base, ours = (_lines(tree, path) for tree in (parted, merge.inputs.base, merge.inputs.ours.tree))
+    edited = {n for hunk in diff(then, ours) for n in hunk.old if has_word(then[n])}
+    return {base[n] for hunk in diff(then, base) if not edited.isdisjoint(hunk.old) for n in hunk.new}
+
+
 def _gave_way(merge: MergeResult, loss: Finding) -> bool:
     """Whether the result has their branch's text in place of each of our lines that it lacks."""
-    _, ours, theirs, result = (
-        [line.strip() for line in (tree.read(loss.file) or b"").splitlines()]
-        for tree in (*merge.inputs.trees, merge.result)
-    )
+    _, ours, theirs, result = (_lines(tree, loss.file) for tree in (*merge.inputs.trees, merge.result))
     gone, present = set(map(bytes.strip, loss.lines)), set(result)
     hunks = (it for it in diff(ours, theirs) if any(has_word(ours[n]) and ours[n] in gone for n in it.old))
     successors = ([theirs[n] for n in it.new if has_word(theirs[n])] for it in hunks)
     return all(not lines or not present.isdisjoint(lines) for lines in successors)
+
+
+def _lines(tree: Tree, path: str) -> list[bytes]:
+    return [line.strip() for line in (tree.read(path) or b"").splitlines()]

@@ -1,21 +1,16 @@
 """Which decisions count for a commit: those of this clone's runs, of its message and of its note."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-
 from recuse.core.confirmed_adaptation import claimed_in
-from recuse.core.decisions import Decision, waive
-from recuse.core.findings import Finding, Status
+from recuse.core.decisions import waive
+from recuse.core.findings import Status
 from recuse.core.report import Report
 from recuse.core.trailers import edits_in, from_trailers, unquoted
 from recuse.git import notes
-from recuse.git.history import LoggedCommit, is_ancestor, signed_by_trusted_key
-from recuse.merging.inputs import MergeInputs
+from recuse.git.history import LoggedCommit, signed_by_trusted_key
 from recuse.merging.result import MergeResult
-from recuse.runs.run import MergeRun, standing
-from recuse.runs.store import Store
-from recuse.syntax.tokens import has_word
+from recuse.runs.run import MergeRun
 from recuse.workflows.audit import noted_decisions
+from recuse.workflows.audit.rebase_stops import decided_at_stops
 from recuse.workflows.merge.excused_losses import mark_claimed
 from recuse.workflows.merge.hand_edits import hand_edits, is_result_of
 
@@ -53,7 +48,7 @@ class Record:
         """Waive the findings that trusted decisions answer, and mark those for which one is only claimed."""
         if not self._is_vouched:
             report.findings = mark_claimed(report.findings, self._merge.result, self._adapted)
-        at_stops = _decided_at_stops(self._merge, self._commit.oid, report.blocking)
+        at_stops = decided_at_stops(self._merge, self._commit.oid, report.blocking)
         report.decisions = list(dict.fromkeys([*self._own, *at_stops, *report.decisions]))
         report.findings = waive(report.findings, report.decisions)
         for claimed, is_trusted in self._claims:
@@ -74,40 +69,3 @@ class Record:
 
 def _lacks_edits(merge: MergeResult, record: str) -> bool:
     return bool(edits := edits_in(record)) and not edits <= hand_edits(merge)
-
-
-def _decided_at_stops(merge: MergeResult, result: str, blocking: Sequence[Finding]) -> Iterator[Decision]:
-    """The decisions that were made where this rebase stopped, for the losses that lie within what they waived."""
-    losses, inputs = [each for each in blocking if each.is_loss and _code(each)], merge.inputs
-    stops = Store(inputs.repo).merges_of(inputs.ours.history.commits) if losses else ()
-    for run in standing(run for run in stops if run.state.rebased == inputs.commits.ours):
-        if not _went_into(run, merge, result):
-            continue
-        for decision in run.report.decisions:
-            waived = [each for each in run.report.findings if each.id in decision.waives]
-            ids = [each.id for each in losses if any(_lies_within(each, other) for other in waived)]
-            if ids:
-                yield replace(decision, waives=tuple(ids))
-
-
-def _went_into(stop: MergeRun, merge: MergeResult, result: str) -> bool:
-    """Whether the rebase went on from this stop, and with all that was edited by hand there."""
-    repo, commits = merge.inputs.repo, stop.state.commits
-    if not is_ancestor(repo, commits.ours, result):
-        return False
-    if not stop.state.hand_edits:
-        return True
-    later = repo.lines("rev-list", "--first-parent", f"{commits.ours}..{result}")
-    inputs = MergeInputs(repo, commits, merge.inputs.config)
-    step = MergeResult(inputs, merge.result.relative(later[-1] if later else result))
-    return hand_edits(step).issuperset(stop.state.hand_edits)
-
-
-def _lies_within(loss: Finding, waived: Finding) -> bool:
-    """Where a rebase stops, git calls upstream ours. So the sides of the two are opposite."""
-    is_alike = (loss.rule, loss.file, loss.entity) == (waived.rule, waived.file, waived.entity)
-    return is_alike and loss.side is not waived.side and _code(loss) <= _code(waived)
-
-
-def _code(finding: Finding) -> set[bytes]:
-    return {line.strip() for line in finding.lines if has_word(line)}

@@ -13,7 +13,7 @@ from recuse.git.history import log
 from recuse.git.merging import merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
-from recuse.runs.run import MergeRun
+from recuse.runs.run import MergeRun, MergeState
 from recuse.workflows.merge.assess import advance
 from recuse.workflows.merge.compute import Begun, Request, compute
 from recuse.workflows.merge.gating import added_gates
@@ -32,9 +32,15 @@ def adopt(session: Session, permit: Permit = CONFIRMED) -> None:
         f"refs/recuse/snapshots/{run.id}", saved.write(), "The work tree that Recuse took over"
     )
     earlier = session.store.current()
-    if earlier and earlier.state.commits.ours == run.state.commits.ours:
+    if earlier and _replaces(run.state, earlier.state):
         session.store.save(earlier.with_state(abandoned=True))
     session.publish(run, files)
+
+
+def _replaces(new: MergeState, old: MergeState) -> bool:
+    """Whether the old run came to nothing. A step of a rebase also leaves HEAD in place if it became empty."""
+    is_next_step = new.rebased and new.rebased == old.rebased and new.commits.theirs != old.commits.theirs
+    return new.commits.ours == old.commits.ours and not is_next_step
 
 
 def adopt_in(repo: Repository, permit: Permit = CONFIRMED) -> None:
@@ -55,7 +61,11 @@ def preview(session: Session) -> Report:
             f"Git began this. `recuse resume` or `decide` takes it over, and writes {some(changed)}"
         )
     is_unfinished = (
-        changed or session.checkout.unmerged() or run.state.gates or session.inputs(run).config.gate
+        changed
+        or session.checkout.unmerged()
+        or difference(session.repo, session.checkout.capture_staged(), run.state.tree)
+        or run.state.gates
+        or session.inputs(run).config.gate
     )
     if report.verdict == "APPROVE" and is_unfinished:
         failure = Failure("writing", "Nothing blocks so far, but `status` writes no file and runs no gate.")
@@ -80,8 +90,10 @@ def _adopted(session: Session, permit: Permit | None) -> tuple[MergeRun, str]:
     own = files.changed({path: before.get(path) for path in dirty})
     begun = Begun(own.write(), unmerged, dirty, is_pick, rebase.before if rebase else "")
     inputs, run, tree = compute(repo, Request(name, base=base, begun=begun), ours, theirs)
+    merged_paths = {*difference(repo, ours, run.state.first_tree), *run.state.stages}
+    unrelated = (files.differing(before) & before.keys()) - merged_paths  # these edits may be older than it
     run = run.with_state(
-        snapshot=before.changed({path: files.get(path) for path in dirty}).write(),
+        snapshot=before.changed({path: files.get(path) for path in (*dirty, *unrelated)}).write(),
         dirty=dirty,
         created=sorted(files.keys() - before.keys() & {*inputs.theirs.tree, *run.state.stages}),
         message=session.writer.message() or f"Merge {name}",

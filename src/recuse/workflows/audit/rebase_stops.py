@@ -1,0 +1,95 @@
+"""Apply the decisions that were made where a rebase stopped to the audit of the whole rebase.
+
+Where a rebase stops, git calls upstream ours. So a finding there and one of the audit have opposite sides.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from recuse.core.decisions import Decision
+from recuse.core.findings import Finding
+from recuse.git.history import is_ancestor
+from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergeResult
+from recuse.runs.run import MergeRun, standing
+from recuse.runs.store import Store
+from recuse.syntax.tokens import has_word
+from recuse.workflows.merge.hand_edits import hand_edits
+
+
+def decided_at_stops(merge: MergeResult, result: str, blocking: Sequence[Finding]) -> Iterator[Decision]:
+    """The decisions of this rebase's stops, each with the findings of the audit that it waives."""
+    inputs = merge.inputs
+    runs = Store(inputs.repo).merges_of(inputs.ours.history.commits) if blocking else ()
+    stops = standing(run for run in runs if run.state.rebased == inputs.commits.ours)
+    waivers = [
+        (stop, decision, [each for each in stop.report.findings if each.id in decision.waives])
+        for stop in stops
+        if _went_into(stop, merge, result)
+        for decision in stop.report.decisions
+    ]
+    # A step that was tried twice has waived its lines once.
+    waived = {(stop.state.commits.theirs, it.id): it for stop, _, findings in waivers for it in findings}
+    losses = [each for each in blocking if _is_accounted_for(merge, each, blocking, waived.values())]
+    for stop, decision, findings in waivers:
+        ids = [
+            each.id
+            for each in blocking
+            if any(
+                _lies_within(merge, each, it) if each in losses else _is_same(merge, each, it, stop)
+                for it in findings
+            )
+        ]
+        if ids:
+            yield replace(decision, waives=tuple(ids))
+
+
+def _went_into(stop: MergeRun, merge: MergeResult, result: str) -> bool:
+    """Whether the rebase went on from this stop, and with all that was edited by hand there."""
+    repo, commits = merge.inputs.repo, stop.state.commits
+    kept = repo.find(f"{commits.ours}^") or commits.ours  # a fixup replaces the commit that it stopped at
+    if not is_ancestor(repo, kept, result):
+        return False
+    if not stop.state.hand_edits:
+        return True
+    later = repo.lines("rev-list", "--first-parent", f"{commits.ours}..{result}")
+    inputs = MergeInputs(repo, commits, merge.inputs.config)
+    step = MergeResult(inputs, merge.result.relative(later[-1] if later else result))
+    return hand_edits(step).issuperset(stop.state.hand_edits)
+
+
+def _is_accounted_for(
+    merge: MergeResult, loss: Finding, blocking: Sequence[Finding], waived: Iterable[Finding]
+) -> bool:
+    """Whether each line of a loss was waived as often as it is lost there. If not, nothing tells which was meant."""
+    if not (loss.is_loss and _code(loss)):
+        return False
+    place = loss.rule, loss.file, loss.entity, loss.side
+    lost = _code(*(it for it in blocking if (it.rule, it.file, it.entity, it.side) == place))
+    allowed = _code(*(it for it in waived if _is_alike(merge, loss, it)))
+    return all(lost[line] <= allowed[line] for line in _code(loss))
+
+
+def _lies_within(merge: MergeResult, loss: Finding, waived: Finding) -> bool:
+    return _is_alike(merge, loss, waived) and _code(loss) <= _code(waived)
+
+
+def _is_same(merge: MergeResult, finding: Finding, waived: Finding, stop: MergeRun) -> bool:
+    """Whether both are at one line of a file that no later step has changed."""
+    if not _is_alike(merge, finding, waived) or finding.rule == "gate":
+        return False
+    entry = merge.result.get(finding.file)
+    is_unchanged = merge.inputs.repo.blobs.find(stop.state.tree, waived.file) == (entry and entry.oid)
+    shown = ((it.line, it.lines, it.names) for it in (finding, waived))
+    return is_unchanged and len(set(shown)) == 1
+
+
+def _is_alike(merge: MergeResult, finding: Finding, waived: Finding) -> bool:
+    side = waived.side and waived.side.other
+    is_in_file = waived.file in merge.inputs.names_of(finding.file)
+    return is_in_file and (finding.rule, finding.entity, finding.side) == (waived.rule, waived.entity, side)
+
+
+def _code(*findings: Finding) -> Counter[bytes]:
+    return Counter(line.strip() for each in findings for line in each.lines if has_word(line))
