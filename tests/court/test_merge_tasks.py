@@ -281,8 +281,11 @@ def test_the_executor_repairs_a_caller_of_a_changed_signature(fork, scripted_mod
     assert (outcome.status, executor.calls, judge.calls) == (0, 2, 1)
     assert "def charge(order, currency)" in executor.prompts[0]
     assert fork.read("bill.py") == caller.format(", order.currency")
+    caller = caller.replace("    return", "    # Bill it.\n    return")
+    fork.write({"bill.py": caller.format(", order.currency")})
     assert fork.recuse("undo").status == 0
     (finding,) = merge(fork, executor, scripted_model("approve()")).report["blocking"]
+    assert fork.read("bill.py") == caller.format("")
     assert (finding["rule"], finding["suggestion"]["rule"]) == ("interface", "executor")
     fork.json("decide", finding["id"], "suggestion", "--scripted")
     assert fork.read("bill.py") == caller.format(", order.currency")

@@ -1,5 +1,6 @@
 """A merge, a cherry-pick or a rebase that plain git began."""
 
+import os
 import re
 
 import pytest
@@ -242,3 +243,19 @@ def test_undo_keeps_an_older_edit_that_was_staged_with_the_merge(fork):
     fork.recuse("resume")
     fork.recuse("undo")
     assert (fork.read("notes"), fork.git("status", "--short")) == ("new\n", " M notes")
+
+
+def test_an_edit_that_git_merged_around_is_not_taken_into_the_merge(fork):
+    fork.diverge({"m.py": module()}, {"m.py": module(1)}, {"m.py": module(2)}).write({"m.py": module(1, 7)})
+    os.utime(fork.root / "m.py", (1, 1))
+    git_merge(fork, "--no-commit", "-X", "ours")
+    assert "uncommitted changes" in fork.recuse("resume").err
+    fork.git("merge", "--abort")
+    assert fork.read("m.py") == module(1, 7)
+
+
+def test_an_untracked_file_that_git_merged_around_outlasts_an_abort(fork):
+    fork.diverge({"a": "1\n"}, {"b": "1\n"}, {"new": "theirs\n"}).write({"new": "mine\n"})
+    assert git_merge(fork, "--no-commit", "-s", "ours").recuse("resume").status == 1
+    fork.git("merge", "--abort")
+    assert fork.read("new") == "mine\n"

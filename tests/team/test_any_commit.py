@@ -148,12 +148,16 @@ def test_a_backport_may_bring_an_earlier_commit_along_but_not_over_our_edit(fork
     assert (outcome.status, outcome.blocking + outcome.advisory) == (status, [("lost", "m.py")])
 
 
-def test_a_backport_may_not_bring_back_a_line_that_we_deleted_in_their_newer_wording(fork):
-    text = "def f(x):\n    a(x)\n{}    b({})\n    return x\n".format
-    fork.diverge(*({"m.py": text(it, "x")} for it in ("    allow(x)\n", "", "    allow(x, 1)\n")))
-    result = {"m.py": text("    allow(x, 1)\n", "x, 2")}
-    source = fork.commit(result, "Fix", on="upstream")
-    fork.commit(result, f"Fix\n\n(cherry picked from commit {source})", on="main")
+@pytest.mark.parametrize(("name", "is_reverted"), [("m.py", False), ("n.py", False), ("m.py", True)])
+def test_a_backport_may_not_bring_back_a_line_that_we_deleted_in_their_newer_wording(fork, name, is_reverted):
+    def text(line, argument="x"):
+        return f"def f(x):\n    a(x)\n{line}    b({argument})\n\n\n{module()}"
+
+    without, old, new = text(""), text("    allow(x)\n"), "    allow(x, 1)\n"
+    first, second = (without, old) if is_reverted else (old, without)
+    fork.diverge({"m.py": first}, {"m.py": second}, {"m.py": None, name: text(new)}).commit({"m.py": without})
+    source = fork.commit({name: text(new, "x, 2")}, "Fix", on="upstream")
+    fork.commit({"m.py": text(new, "x, 2")}, f"Fix\n\n(cherry picked from commit {source})", on="main")
     assert fork.audit().blocking == [("resurrected", "m.py")]
 
 

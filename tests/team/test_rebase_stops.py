@@ -79,3 +79,38 @@ def test_a_file_that_a_later_step_renames(fork):
     start(fork)
     answer(fork)
     assert fork.audit("--rebase").status == 0
+
+
+@pytest.mark.parametrize("onto", ["upstream", "upstream^"])
+def test_an_aborted_rebase_does_not_count_for_one_onto_another_commit(fork, onto):
+    start(fork.diverge(*({"logo": text} for text in (b"0\0", b"1\0", b"2\0"))))
+    decide(fork, "theirs", "--rule", "conflict")
+    fork.git("rebase", "--abort")
+    fork.git("checkout", "-q", "-B", "upstream", onto)
+    fork.commit({"logo": b"3\0"})
+    fork.git("rebase", "-X", "theirs", "upstream", "main")
+    assert fork.audit("--rebase").blocking == [("lost", "logo")]
+
+
+def test_a_binary_file_of_one_patch_is_not_that_of_a_later_one(fork):
+    fork.diverge({"logo": b"0\0"}, {"logo": b"1\0", "other": "1\n"}, {"logo": b"2\0"}).commit(
+        {"logo": b"3\0"}
+    )
+    start(fork)
+    answer(fork, "ours")
+    fork.git("rebase", "--skip")
+    assert fork.audit("--rebase").blocking == [("lost", "logo")]
+
+
+def test_a_rebase_that_is_done_again_needs_the_edit_that_followed_the_decision(fork, monkeypatch):
+    monkeypatch.delenv("GIT_COMMITTER_DATE")
+    fork.diverge({"m.py": module(), "k.py": "x = 1\n"}, {"m.py": module(1), "n": "1\n"}, {"m.py": module(2)})
+    start(fork)
+    decide(fork, "ours", "--rule", "conflict")
+    fork.write({"k.py": "x = 1\nported = 1\n"})
+    fork.git("add", "k.py")
+    go_on(fork)
+    assert fork.audit("--rebase").status == 0
+    fork.git("reset", "--hard", "main@{1}")
+    start(fork, "-X", "ours")
+    assert fork.audit("--rebase").blocking == [("lost", "m.py")]

@@ -78,6 +78,11 @@ class Checkout:
         files = (self.repo.git_dir / name for name in ("MERGE_HEAD", "MERGE_MSG", "REBASE_HEAD"))
         return next((file.stat().st_mtime_ns for file in files if file.exists()), 0)
 
+    def is_older_than_stop(self, path: str) -> bool:
+        """Whether the file was last written before what is in progress stopped."""
+        file = self.root / path
+        return os.path.lexists(file) and file.lstat().st_mtime_ns < self.stopped_at()
+
     def position(self) -> Position:
         index = self.repo.run("ls-files", "--stage", "-z")
         return Position(self.repo.find("HEAD"), self.repo.branch(), self.operation(), self.incoming(), index)

@@ -57,19 +57,31 @@ def with_prerequisites_advised(merge: MergeResult, findings: list[Finding]) -> l
 
 def _in_place_of_our_edits(merge: MergeResult, parted: Tree, path: str) -> set[bytes]:
     """What their earlier commits made of the lines that our side has changed or deleted since the branches parted."""
-    then, base, ours = (_lines(tree, path) for tree in (parted, merge.inputs.base, merge.inputs.ours.tree))
-    edited = {n for hunk in diff(then, ours) for n in hunk.old if has_word(then[n])}
-    return {base[n] for hunk in diff(then, base) if not edited.isdisjoint(hunk.old) for n in hunk.new}
+    inputs = merge.inputs
+    base, ours = (_lines(merge, tree, path) for tree in (inputs.base, inputs.ours.tree))
+    names = inputs.names_of(path)
+    versions = {*map(parted.get, names), *(it.old for it in inputs.ours.history.touches(*names))}
+    found = set()
+    for then in (_stripped(inputs.documents.text(entry)) for entry in versions):
+        edited = {n for hunk in diff(then, ours) for n in hunk.old if has_word(then[n])}
+        found |= {base[n] for hunk in diff(then, base) if not edited.isdisjoint(hunk.old) for n in hunk.new}
+    return found
 
 
 def _gave_way(merge: MergeResult, loss: Finding) -> bool:
     """Whether the result has their branch's text in place of each of our lines that it lacks."""
-    _, ours, theirs, result = (_lines(tree, loss.file) for tree in (*merge.inputs.trees, merge.result))
+    _, ours, theirs, result = (_lines(merge, tree, loss.file) for tree in (*merge.inputs.trees, merge.result))
     gone, present = set(map(bytes.strip, loss.lines)), set(result)
     hunks = (it for it in diff(ours, theirs) if any(has_word(ours[n]) and ours[n] in gone for n in it.old))
     successors = ([theirs[n] for n in it.new if has_word(theirs[n])] for it in hunks)
     return all(not lines or not present.isdisjoint(lines) for lines in successors)
 
 
-def _lines(tree: Tree, path: str) -> list[bytes]:
-    return [line.strip() for line in (tree.read(path) or b"").splitlines()]
+def _lines(merge: MergeResult, tree: Tree, path: str) -> list[bytes]:
+    """The file's lines, under whichever of its names the tree has it."""
+    names = (name for name in (path, *sorted(merge.inputs.names_of(path))) if name in tree)
+    return _stripped(tree.read(next(names, path)))
+
+
+def _stripped(text: bytes | None) -> list[bytes]:
+    return [line.strip() for line in (text or b"").splitlines()]

@@ -10,12 +10,13 @@ from dataclasses import replace
 from recuse.core.decisions import Decision
 from recuse.core.findings import Finding
 from recuse.git.history import is_ancestor
+from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergeResult
 from recuse.runs.run import MergeRun, standing
 from recuse.runs.store import Store
 from recuse.syntax.tokens import has_word
-from recuse.workflows.merge.hand_edits import hand_edits
+from recuse.workflows.merge.hand_edits import is_result_of
 
 
 def decided_at_stops(merge: MergeResult, result: str, blocking: Sequence[Finding]) -> Iterator[Decision]:
@@ -26,7 +27,7 @@ def decided_at_stops(merge: MergeResult, result: str, blocking: Sequence[Finding
     waivers = [
         (stop, decision, [each for each in stop.report.findings if each.id in decision.waives])
         for stop in stops
-        if _went_into(stop, merge, result)
+        if stop.report.decisions and _went_into(stop, merge, result)
         for decision in stop.report.decisions
     ]
     # A step that was tried twice has waived its lines once.
@@ -48,15 +49,14 @@ def decided_at_stops(merge: MergeResult, result: str, blocking: Sequence[Finding
 def _went_into(stop: MergeRun, merge: MergeResult, result: str) -> bool:
     """Whether the rebase went on from this stop, and with all that was edited by hand there."""
     repo, commits = merge.inputs.repo, stop.state.commits
-    kept = repo.find(f"{commits.ours}^") or commits.ours  # a fixup replaces the commit that it stopped at
-    if not is_ancestor(repo, kept, result):
+    onto = merge.inputs.commits.theirs
+    kept = onto if commits.ours == onto else f"{commits.ours}^"  # a fixup replaces the commit before it
+    if not (is_ancestor(repo, onto, commits.ours) and is_ancestor(repo, kept, result)):
         return False
-    if not stop.state.hand_edits:
-        return True
     later = repo.lines("rev-list", "--first-parent", f"{commits.ours}..{result}")
     inputs = MergeInputs(repo, commits, merge.inputs.config)
     step = MergeResult(inputs, merge.result.relative(later[-1] if later else result))
-    return hand_edits(step).issuperset(stop.state.hand_edits)
+    return is_result_of(stop, step)
 
 
 def _is_accounted_for(
@@ -76,13 +76,17 @@ def _lies_within(merge: MergeResult, loss: Finding, waived: Finding) -> bool:
 
 
 def _is_same(merge: MergeResult, finding: Finding, waived: Finding, stop: MergeRun) -> bool:
-    """Whether both are at one line of a file that no later step has changed."""
+    """Whether both are at one line of the same file. For a loss, the version that was lost must be the same too."""
     if not _is_alike(merge, finding, waived) or finding.rule == "gate":
         return False
-    entry = merge.result.get(finding.file)
-    is_unchanged = merge.inputs.repo.blobs.find(stop.state.tree, waived.file) == (entry and entry.oid)
-    shown = ((it.line, it.lines, it.names) for it in (finding, waived))
-    return is_unchanged and len(set(shown)) == 1
+    pairs = [(merge.result, stop.state.tree)]
+    if finding.is_loss and finding.side:
+        pairs.append((merge.inputs[finding.side].tree, stop.state.commits[finding.side.other]))
+    shown = {(it.line, it.lines, it.names) for it in (finding, waived)}
+    return len(shown) == 1 and all(
+        now.get(finding.file) == Tree.load(now.repo, then, f":(literal){waived.file}").get(waived.file)
+        for now, then in pairs
+    )
 
 
 def _is_alike(merge: MergeResult, finding: Finding, waived: Finding) -> bool:

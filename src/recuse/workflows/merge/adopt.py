@@ -84,9 +84,10 @@ def _adopted(session: Session, permit: Permit | None) -> tuple[MergeRun, str]:
     name, base = (theirs[:12], base_of_pick(repo, theirs)) if is_pick else (_name(session, theirs), None)
     before, files, staged = map(session.tree, (ours, checkout.capture(), checkout.capture_staged()))
     dirty = sorted(files.differing(staged) - staged.differing(before) - unmerged.keys())
-    if dirty:  # git begins no merge over a changed file, so one that it wrote has been edited since
+    if dirty:  # a later edit belongs to the merge if it is in a file that the merge changes
         merged = merge_trees(repo, ours, theirs, base)
-        dirty = sorted(set(dirty).difference(merged.stages, difference(repo, ours, merged.tree)))
+        changed = {*merged.stages, *difference(repo, ours, merged.tree)}
+        dirty = [path for path in dirty if path not in changed or checkout.is_older_than_stop(path)]
     own = files.changed({path: before.get(path) for path in dirty})
     begun = Begun(own.write(), unmerged, dirty, is_pick, rebase.before if rebase else "")
     inputs, run, tree = compute(repo, Request(name, base=base, begun=begun), ours, theirs)

@@ -29,6 +29,7 @@ from recuse.merging.inputs import MergeInputs
 from recuse.merging.regions import merged_pieces
 from recuse.runs.run import Clash, MergeRun, MergeState
 from recuse.runs.store import Store
+from recuse.syntax.diff import diff_texts, matches
 from recuse.syntax.document import is_opaque, split_lines
 from recuse.workflows.merge.assess import is_settled, open_conflicts
 from recuse.workflows.merge.take_back import latest, struck_out, without_decision
@@ -82,10 +83,25 @@ def _without_repairs(repo: Repository, run: MergeRun) -> str:
         return state.tree
     tree = Tree.load(repo, state.tree)
     for each in reversed(repairs):
-        text = tree.read(each.file) or b""
-        if each.new and text.count(each.new) == 1:
-            tree = tree.changed({each.file: tree.entry_for(each.file, text.replace(each.new, each.old))})
+        if text := tree.read(each.file):
+            restored = _reverted(text, each.old, each.new or b"")
+            tree = tree.changed({each.file: tree.entry_for(each.file, restored)})
     return tree.write()
+
+
+def _reverted(text: bytes, old: bytes, new: bytes) -> bytes:
+    """The text without the change from `old` to `new` in a part of it. Lines that were edited since stay."""
+    lines, before, after = map(split_lines, (text, old, new))
+    places = dict(matches(diff_texts(new, text), len(after)))
+    for hunk in reversed(diff_texts(old, new)):
+        found = [places[n] for n in hunk.new if n in places]
+        if found:
+            for at in reversed(found):
+                del lines[at]
+            lines[found[0] : found[0]] = before[hunk.old.start : hunk.old.stop]
+        elif not hunk.new and (above := places.get(hunk.new.start - 1)) is not None:
+            lines[above + 1 : above + 1] = before[hunk.old.start : hunk.old.stop]
+    return b"".join(lines)
 
 
 def carry_over(

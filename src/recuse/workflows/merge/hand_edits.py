@@ -49,13 +49,14 @@ def is_result_of(run: MergeRun, merge: MergeResult) -> bool:
 
 
 def _commits_since(run: MergeRun, inputs: MergeInputs) -> list[str]:
-    """The merges of these parents that were committed on the run's branch since it began, oldest first."""
+    """The merges or picks with these parents that were committed on the run's branch since it began, oldest first."""
     options = "--walk-reflogs", "--date=unix", "--format=%H%x00%P%x00%gd%x00%gs"
     entries = (line.split("\0") for line in log_lines(inputs.repo, *options, run.state.branch or "HEAD"))
+    wanted = run.state.commits.ours if run.state.is_pick else " ".join(run.state.parents)
     return [
         commit
         for commit, parents, when, action in entries
-        if parents == f"{run.state.commits.ours} {run.state.commits.theirs}"
-        and action.startswith("commit (merge)")
+        if parents == wanted
+        and action.partition(": ")[0].endswith(("(merge)", "(cherry-pick)", "(continue)"))
         and int(when.rpartition("{")[2].rstrip("}")) >= run.began
     ][::-1]

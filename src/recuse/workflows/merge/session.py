@@ -257,7 +257,10 @@ class Session:
         if is_first:  # as git refuses, also where the conflict leaves our version in place
             hidden = self.checkout.verbatim(files, marked & conflicted).differing(files)
             require_clean(conflicted, [*run.state.dirty, *hidden])
-        spared = {*run.state.dirty, *run.state.unstaged, *marked - conflicted}
+        untracked = (
+            it for it in run.state.unmerged.keys() - files.keys() if (self.checkout.root / it).is_file()
+        )
+        spared = {*run.state.dirty, *run.state.unstaged, *marked - conflicted, *untracked}
         unmerged = {path: stages for path, stages in run.state.unmerged.items() if path not in spared}
         if run.report.exit_status and not unmerged:
             unmerged = {PLACEHOLDER: Versions(Entry(REGULAR, self.repo.blobs.add(b"")), None, None)}
