@@ -291,6 +291,23 @@ def test_the_executor_repairs_a_caller_of_a_changed_signature(fork, scripted_mod
     assert fork.read("bill.py") == caller.format(", order.currency")
 
 
+def test_a_repair_that_a_person_corrected_returns_whole_after_an_undo(fork, scripted_model):
+    caller = "from fees import charge\n\n\ndef bill(order):\n{}"
+    fees = ({"fees.py": f"def charge({it}):\n    return order.fee\n"} for it in ("order", "order, unit"))
+    fork.diverge(next(fees), {"bill.py": caller.format("    return charge(order)\n")}, next(fees))
+    script = """
+        old, new = "    return charge(order)\\n", "    unit = 0\\n    return charge(order, unit)\\n"
+        edit = dict(side="ours", fate="adapted", was=old, now=new, why="A new parameter.")
+        resolve(part("region").replace(old, new), edits=[edit])
+    """
+    assert merge(fork, scripted_model(script), scripted_model("approve(confirmed=[1])")).status == 0
+    corrected = caller.format("    unit = order.unit\n    return charge(order, unit)\n")
+    fork.write({"bill.py": corrected})
+    fork.recuse("undo")
+    fork.recuse("merge", "upstream")
+    assert fork.read("bill.py") == corrected
+
+
 def clean_but_risky(fork):
     text = "def pay(order):\n    check()\n{}    log()\n    note()\n    mark()\n{}    send(order)\n"
     pairs = ("", ""), ("", "    audit(order)\n"), ("    del order\n", "")

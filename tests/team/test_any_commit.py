@@ -161,6 +161,15 @@ def test_a_backport_may_not_bring_back_a_line_that_we_deleted_in_their_newer_wor
     assert fork.audit().blocking == [("resurrected", "m.py")]
 
 
+def test_a_backport_may_not_undo_our_change_of_nesting(fork):
+    text = "def b(v):\n    if v:\n        go({})\n{}    save()\n    return {}\n".format
+    fork.diverge(*({"m.py": text(*it, "v")} for it in ((1, "    "), (1, ""), (2, "    "))))
+    result = {"m.py": text(2, "    ", "v + 1")}
+    source = fork.commit(result, "Fix", on="upstream")
+    fork.commit(result, f"Fix\n\n(cherry picked from commit {source})", on="main")
+    assert fork.audit().blocking == [("lost", "m.py")]
+
+
 def test_a_backport_that_deletes_a_line_which_their_branch_only_changed_blocks(fork):
     fork.diverge({"m.py": module()}, {"other": "1\n"}, {"m.py": module(2)})
     source = fork.commit({"m.py": module(2, 0, 3)}, "Fix", on="upstream")

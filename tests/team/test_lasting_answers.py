@@ -224,3 +224,21 @@ def test_a_lockfile_that_waits_to_be_made_again_is_not_asked_twice(fork, tmp_pat
     fork.recuse("merge", "upstream")
     assert decide(fork, "theirs", "--glob", "m.py", "--trust-commands").status == 0
     assert fork.read("Cargo.lock") == "version = 4\n"
+
+
+def test_an_edit_that_git_committed_returns_with_its_decision(fork, monkeypatch):
+    monkeypatch.delenv("GIT_COMMITTER_DATE")
+    three_conflicts(fork, **{"k.py": ["x = 1\n"] * 3}).recuse("merge", "upstream")
+    decide(fork, "ours", "--rule", "conflict")
+    fork.commit({"k.py": "x = 1\nported = 2\n"})
+    fork.git("reset", "--hard", "HEAD^")
+    assert (fork.json("merge", "upstream").status, fork.read("k.py")) == (0, "x = 1\nported = 2\n")
+
+
+def test_a_rename_does_not_return_as_a_deletion(fork):
+    fork.diverge({"m.py": module()}, {"m.py": module(1)}, {"m.py": module(0, 2)})
+    fork.git("merge", "--no-commit", "upstream")
+    fork.git("mv", "m.py", "k.py")
+    fork.recuse("resume")
+    fork.recuse("undo")
+    assert (fork.json("merge", "upstream").status, fork.read("m.py")) == (0, module(1, 2))

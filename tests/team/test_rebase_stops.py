@@ -102,15 +102,46 @@ def test_a_binary_file_of_one_patch_is_not_that_of_a_later_one(fork):
     assert fork.audit("--rebase").blocking == [("lost", "logo")]
 
 
-def test_a_rebase_that_is_done_again_needs_the_edit_that_followed_the_decision(fork, monkeypatch):
+@pytest.mark.parametrize("how", ["--merge", "--apply", "commit"])
+def test_a_rebase_that_is_done_again_needs_the_edit_that_followed_the_decision(fork, monkeypatch, how):
     monkeypatch.delenv("GIT_COMMITTER_DATE")
     fork.diverge({"m.py": module(), "k.py": "x = 1\n"}, {"m.py": module(1), "n": "1\n"}, {"m.py": module(2)})
-    start(fork)
+    start(fork, "--merge" if how == "commit" else how)
     decide(fork, "ours", "--rule", "conflict")
     fork.write({"k.py": "x = 1\nported = 1\n"})
     fork.git("add", "k.py")
+    if how == "commit":
+        fork.git("commit", "-m", "In other words")
     go_on(fork)
     assert fork.audit("--rebase").status == 0
     fork.git("reset", "--hard", "main@{1}")
     start(fork, "-X", "ours")
+    assert fork.audit("--rebase").blocking == [("lost", "m.py")]
+
+
+def test_lines_that_were_let_go_at_two_stops_and_are_one_loss(fork):
+    text = "def a():\n    x = {}\n    return {}\n".format
+    fork.diverge({"m.py": text(1, "x")}, {"m.py": text(2, "x"), "n": "1\n"}, {"m.py": text(3, "-x")})
+    fork.commit({"m.py": text(2, "x + 5"), "n": "2\n"})
+    start(fork)
+    answer(fork, "ours")
+    answer(fork, "ours")
+    assert fork.audit("--rebase").status == 0
+
+
+def test_a_line_of_one_patch_is_not_the_same_line_of_a_later_one(fork):
+    text, check = (
+        "def a():\n    p({0})\n{1}    q1()\n    q2()\n    q3()\n    q4()\n{2}    r({0})\n".format,
+        "    check()\n",
+    )
+    fork.diverge(
+        {"m.py": text("", "", "")}, {"m.py": text("", check, ""), "n": "1\n"}, {"m.py": text(1, "", "")}
+    )
+    fork.commit({"m.py": text("", "", ""), "n": "2\n"})
+    fork.commit({"m.py": text("", "", check), "n": "3\n"})
+    start(fork)
+    answer(fork, "ours")
+    for _ in range(2):
+        fork.git("checkout", "HEAD", "m.py")
+        go_on(fork)
     assert fork.audit("--rebase").blocking == [("lost", "m.py")]

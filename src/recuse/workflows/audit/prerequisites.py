@@ -9,7 +9,7 @@ from recuse.core.findings import Finding, Severity
 from recuse.core.sides import Side
 from recuse.git.trees import Tree
 from recuse.merging.result import MergeResult
-from recuse.syntax.diff import diff
+from recuse.syntax.diff import diff, diff_texts, overlapping, touching
 from recuse.syntax.tokens import has_word
 
 
@@ -33,6 +33,7 @@ def with_prerequisites_advised(merge: MergeResult, findings: list[Finding]) -> l
         is_ours = (
             any(then[line] != now[line] for line in lines)
             or finding.commits
+            or _changes_our_edit(merge, parted, finding.file)
             or not lines.isdisjoint(_in_place_of_our_edits(merge, parted, finding.file))
         )
         return bool(lines and then) and not is_ours and any(map(now.get, lines)) == (finding.rule == "lost")
@@ -53,6 +54,18 @@ def with_prerequisites_advised(merge: MergeResult, findings: list[Finding]) -> l
         else each
         for each in findings
     ]
+
+
+def _changes_our_edit(merge: MergeResult, parted: Tree, path: str) -> bool:
+    """Whether the result differs from our side where we made an edit that their branch lacks."""
+    trees = parted, merge.inputs.base, merge.result, merge.inputs.ours.tree
+    *others, ours = (_text(merge, tree, path) for tree in trees)
+    edited, own, changed = ([hunk.new for hunk in diff_texts(text, ours)] for text in others)
+
+    def meets(span: range, spans: list[range]) -> bool:
+        return any(overlapping(span, it) if span and it else touching(span, it) for it in spans)
+
+    return any(meets(span, own) and meets(span, changed) for span in edited)
 
 
 def _in_place_of_our_edits(merge: MergeResult, parted: Tree, path: str) -> set[bytes]:
@@ -78,9 +91,13 @@ def _gave_way(merge: MergeResult, loss: Finding) -> bool:
 
 
 def _lines(merge: MergeResult, tree: Tree, path: str) -> list[bytes]:
-    """The file's lines, under whichever of its names the tree has it."""
+    return _stripped(_text(merge, tree, path))
+
+
+def _text(merge: MergeResult, tree: Tree, path: str) -> bytes:
+    """The file, under whichever of its names the tree has it."""
     names = (name for name in (path, *sorted(merge.inputs.names_of(path))) if name in tree)
-    return _stripped(tree.read(next(names, path)))
+    return tree.read(next(names, path)) or b""
 
 
 def _stripped(text: bytes | None) -> list[bytes]:

@@ -4,11 +4,12 @@ Where a rebase stops, git calls upstream ours. So a finding there and one of the
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from recuse.core.decisions import Decision
 from recuse.core.findings import Finding
+from recuse.core.sides import Side
 from recuse.git.history import is_ancestor
 from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs
@@ -17,6 +18,8 @@ from recuse.runs.run import MergeRun, standing
 from recuse.runs.store import Store
 from recuse.syntax.tokens import has_word
 from recuse.workflows.merge.hand_edits import is_result_of
+
+_Waived = Mapping[tuple[str, str], Finding]  # by the commit that was being picked, and the finding's id
 
 
 def decided_at_stops(merge: MergeResult, result: str, blocking: Sequence[Finding]) -> Iterator[Decision]:
@@ -32,13 +35,13 @@ def decided_at_stops(merge: MergeResult, result: str, blocking: Sequence[Finding
     ]
     # A step that was tried twice has waived its lines once.
     waived = {(stop.state.commits.theirs, it.id): it for stop, _, findings in waivers for it in findings}
-    losses = [each for each in blocking if _is_accounted_for(merge, each, blocking, waived.values())]
+    losses = [each for each in blocking if _is_accounted_for(merge, each, blocking, waived)]
     for stop, decision, findings in waivers:
         ids = [
             each.id
             for each in blocking
             if any(
-                _lies_within(merge, each, it) if each in losses else _is_same(merge, each, it, stop)
+                _shares_lines(merge, each, it) if each in losses else _is_same(merge, each, it, stop)
                 for it in findings
             )
         ]
@@ -60,19 +63,28 @@ def _went_into(stop: MergeRun, merge: MergeResult, result: str) -> bool:
 
 
 def _is_accounted_for(
-    merge: MergeResult, loss: Finding, blocking: Sequence[Finding], waived: Iterable[Finding]
+    merge: MergeResult, loss: Finding, blocking: Sequence[Finding], waived: _Waived
 ) -> bool:
-    """Whether each line of a loss was waived as often as it is lost there. If not, nothing tells which was meant."""
-    if not (loss.is_loss and _code(loss)):
-        return False
-    place = loss.rule, loss.file, loss.entity, loss.side
-    lost = _code(*(it for it in blocking if (it.rule, it.file, it.entity, it.side) == place))
-    allowed = _code(*(it for it in waived if _is_alike(merge, loss, it)))
-    return all(lost[line] <= allowed[line] for line in _code(loss))
+    """Whether each line of a loss was waived as often as the file loses it. If not, nothing tells which was meant.
+
+    A patch's lines must have been waived where that patch stopped.
+    """
+    place = loss.rule, loss.file, loss.side
+    lost = _code(*(it for it in blocking if (it.rule, it.file, it.side) == place))
+    allowed = _code(*(it for it in waived.values() if _is_alike(merge, replace(loss, entity=""), it)))
+    near = {key: it for key, it in waived.items() if _is_alike(merge, loss, it)}
+    patches = {it.oid for it in loss.commits if it.side is Side.OURS} if loss.side is Side.OURS else set()
+    return (
+        loss.is_loss
+        and bool(lines := _code(loss))
+        and lines <= _code(*near.values())
+        and all(lost[line] <= allowed[line] for line in lines)
+        and patches <= {picked for picked, _ in near}
+    )
 
 
-def _lies_within(merge: MergeResult, loss: Finding, waived: Finding) -> bool:
-    return _is_alike(merge, loss, waived) and _code(loss) <= _code(waived)
+def _shares_lines(merge: MergeResult, loss: Finding, waived: Finding) -> bool:
+    return _is_alike(merge, loss, waived) and bool(_code(loss) & _code(waived))
 
 
 def _is_same(merge: MergeResult, finding: Finding, waived: Finding, stop: MergeRun) -> bool:
@@ -92,7 +104,8 @@ def _is_same(merge: MergeResult, finding: Finding, waived: Finding, stop: MergeR
 def _is_alike(merge: MergeResult, finding: Finding, waived: Finding) -> bool:
     side = waived.side and waived.side.other
     is_in_file = waived.file in merge.inputs.names_of(finding.file)
-    return is_in_file and (finding.rule, finding.entity, finding.side) == (waived.rule, waived.entity, side)
+    is_in_place = is_in_file and finding.entity in ("", waived.entity)
+    return is_in_place and (finding.rule, finding.side) == (waived.rule, side)
 
 
 def _code(*findings: Finding) -> Counter[bytes]:

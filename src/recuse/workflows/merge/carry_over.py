@@ -24,7 +24,7 @@ from recuse.core.tree_entry import Entry
 from recuse.git.checkout import Checkout
 from recuse.git.history import is_ancestor, log_lines
 from recuse.git.repository import Repository
-from recuse.git.trees import Tree
+from recuse.git.trees import Tree, renames
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.regions import merged_pieces
 from recuse.runs.run import Clash, MergeRun, MergeState
@@ -32,6 +32,7 @@ from recuse.runs.store import Store
 from recuse.syntax.diff import diff_texts, matches
 from recuse.syntax.document import is_opaque, split_lines
 from recuse.workflows.merge.assess import is_settled, open_conflicts
+from recuse.workflows.merge.hand_edits import ending_commit
 from recuse.workflows.merge.take_back import latest, struck_out, without_decision
 
 _CONFLICT = re.compile(rb"\0(\w+)\n")  # no text holds a null byte
@@ -63,6 +64,9 @@ def earlier_attempt(inputs: MergeInputs, new: MergeState) -> Attempt | None:
         is_ours = state.branch == new.branch or is_ancestor(repo, state.commits.ours, commits.ours)
         if is_ours and not is_ancestor(repo, state.commits.theirs, commits.base):
             with suppress(RecuseError):  # git may have pruned its trees
+                if not state.abandoned and (commit := ending_commit(repo, run)):
+                    run = run.with_state(tree=repo.tree_of(commit))
+                    state = run.state
                 for tree in state.trees:
                     repo.run("ls-tree", "-rd", tree)
                 has_work = state.tree != state.first_tree or state.applied or state.closed or state.withdrawn
@@ -90,12 +94,12 @@ def _without_repairs(repo: Repository, run: MergeRun) -> str:
 
 
 def _reverted(text: bytes, old: bytes, new: bytes) -> bytes:
-    """The text without the change from `old` to `new` in a part of it. Lines that were edited since stay."""
+    """The text without the change from `old` to `new` in a part of it. A hunk that was edited since stays whole."""
     lines, before, after = map(split_lines, (text, old, new))
     places = dict(matches(diff_texts(new, text), len(after)))
     for hunk in reversed(diff_texts(old, new)):
         found = [places[n] for n in hunk.new if n in places]
-        if found:
+        if found and len(found) == len(hunk.new):
             for at in reversed(found):
                 del lines[at]
             lines[found[0] : found[0]] = before[hunk.old.start : hunk.old.stop]
@@ -116,6 +120,8 @@ def carry_over(
     carrier = _Carrier(run, tree, attempt, kept)
     changes = carrier.changes()
     in_the_way = Checkout(tree.repo).untracked_in_way_of(changes) if tree.repo.work_tree else []
+    renamed = renames(tree, tree.changed(changes)) if in_the_way else {}
+    changes = {path: entry for path, entry in changes.items() if renamed.get(path) not in in_the_way}
     for path in sorted(changes.keys() & {*dirty, *in_the_way}):
         carrier.leave_out(
             path, " Your file has changes that are no part of the merge until you `git add` them."

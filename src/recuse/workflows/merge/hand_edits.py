@@ -10,6 +10,7 @@ from itertools import groupby, pairwise
 from recuse.core.errors import BadInput
 from recuse.core.findings import fingerprint
 from recuse.git.history import log_lines
+from recuse.git.repository import Repository
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile, MergeResult
 from recuse.runs.run import MergeRun
@@ -39,7 +40,8 @@ def _new_parts(inputs: MergeInputs, file: MergedFile) -> Iterator[list[bytes]]:
 
 def is_result_of(run: MergeRun, merge: MergeResult) -> bool:
     """Whether the result has all that was edited by hand in the run, up to the commit that ended it."""
-    edits, trees = set(run.state.hand_edits or ()), _commits_since(run, merge.inputs)[:1]
+    edits, ending = set(run.state.hand_edits or ()), ending_commit(merge.inputs.repo, run)
+    trees = [ending] if ending else []
     try:
         for tree in [*trees, run.state.tree] if run.state.hand_edits is None else trees:
             edits |= hand_edits(MergeResult(merge.inputs, merge.result.relative(tree)))
@@ -48,15 +50,18 @@ def is_result_of(run: MergeRun, merge: MergeResult) -> bool:
     return edits <= hand_edits(merge)
 
 
-def _commits_since(run: MergeRun, inputs: MergeInputs) -> list[str]:
-    """The merges or picks with these parents that were committed on the run's branch since it began, oldest first."""
-    options = "--walk-reflogs", "--date=unix", "--format=%H%x00%P%x00%gd%x00%gs"
-    entries = (line.split("\0") for line in log_lines(inputs.repo, *options, run.state.branch or "HEAD"))
-    wanted = run.state.commits.ours if run.state.is_pick else " ".join(run.state.parents)
-    return [
-        commit
-        for commit, parents, when, action in entries
-        if parents == wanted
-        and action.partition(": ")[0].endswith(("(merge)", "(cherry-pick)", "(continue)"))
-        and int(when.rpartition("{")[2].rstrip("}")) >= run.began
-    ][::-1]
+def ending_commit(repo: Repository, run: MergeRun) -> str | None:
+    """The first commit of this merge or pick that was made on the run's branch since it began, by the reflog."""
+    state, authorship = run.state, "%at %s"
+    options = "--walk-reflogs", "--date=unix", f"--format=%H%x00%P%x00%gd%x00%gs%x00{authorship}"
+    entries = [line.split("\0") for line in log_lines(repo, *options, state.branch or "HEAD")]
+    picked = log_lines(repo, "-1", f"--format={authorship}", state.commits.theirs) if state.is_pick else []
+    for commit, parents, when, action, authored in reversed(entries):
+        if state.is_pick:  # `git commit` gives a step of a rebase any message
+            is_step = authored in picked or bool(state.rebased and action.startswith("commit:"))
+            is_its = is_step and parents == state.commits.ours
+        else:
+            is_its = action.startswith("commit (merge)") and parents == " ".join(state.parents)
+        if is_its and int(when.rpartition("{")[2].rstrip("}")) >= run.began:
+            return commit
+    return None
