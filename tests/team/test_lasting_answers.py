@@ -226,13 +226,37 @@ def test_a_lockfile_that_waits_to_be_made_again_is_not_asked_twice(fork, tmp_pat
     assert fork.read("Cargo.lock") == "version = 4\n"
 
 
-def test_an_edit_that_git_committed_returns_with_its_decision(fork, monkeypatch):
+@pytest.mark.parametrize("how", ["merge", "cherry-pick", "rebase"])
+@pytest.mark.parametrize("when", ["commit", "never", "amend"])
+@pytest.mark.sampled
+def test_a_decision_does_not_return_without_an_edit_that_git_committed(fork, monkeypatch, how, when):
     monkeypatch.delenv("GIT_COMMITTER_DATE")
-    three_conflicts(fork, **{"k.py": ["x = 1\n"] * 3}).recuse("merge", "upstream")
+    files = {"m.py": (module(), module(1), module(2)), "a": (None, "1\n", None), "b": (None, None, "1\n")}
+    before = three_conflicts(fork, **files).git("rev-parse", "HEAD")
+    fork.git(how, "upstream", check=False)
     decide(fork, "ours", "--rule", "conflict")
-    fork.commit({"k.py": "x = 1\nported = 2\n"})
-    fork.git("reset", "--hard", "HEAD^")
-    assert (fork.json("merge", "upstream").status, fork.read("k.py")) == (0, "x = 1\nported = 2\n")
+    fork.commit({"k.py": "ported = 2\n"} if when == "commit" else {}, "In other words")
+    if when == "amend":
+        fork.write({"k.py": "ported = 2\n"})
+        fork.git("add", "k.py")
+        fork.git("commit", "--amend", "--no-edit")
+    last = fork.git("rev-parse", "HEAD")
+    fork.git("rebase", "--continue", check=False)
+    fork.git("reset", "--hard", before)
+    fork.git(how, "upstream", check=False)
+    outcome = fork.json("resume")
+    assert outcome.blocking == ([] if when == "never" else [("lost", "m.py")])
+    assert (last[:7] in str(outcome.report["notes"])) == (when != "never")
+
+
+def test_answers_outlast_an_aborted_rebase_and_a_new_commit_upstream(fork, monkeypatch):
+    monkeypatch.delenv("GIT_COMMITTER_DATE")
+    three_conflicts(fork).git("rebase", "upstream", check=False)
+    decide(fork, "theirs", "--rule", "conflict")
+    fork.git("rebase", "--abort")
+    fork.commit({"new": "1\n"}, on="upstream")
+    fork.git("rebase", "upstream", "main", check=False)
+    assert fork.json("resume").status == 0
 
 
 def test_a_rename_does_not_return_as_a_deletion(fork):

@@ -32,7 +32,7 @@ from recuse.runs.store import Store
 from recuse.syntax.diff import diff_texts, matches
 from recuse.syntax.document import is_opaque, split_lines
 from recuse.workflows.merge.assess import is_settled, open_conflicts
-from recuse.workflows.merge.hand_edits import ending_commit
+from recuse.workflows.merge.hand_edits import commits_since
 from recuse.workflows.merge.take_back import latest, struck_out, without_decision
 
 _CONFLICT = re.compile(rb"\0(\w+)\n")  # no text holds a null byte
@@ -43,6 +43,7 @@ class Attempt:
     state: MergeState
     origin: str = ""  # the commit that shared it; empty if it is this clone's
     common: MergeState | None = None  # the last share that both attempts include
+    unseen: str = ""  # a commit of it with edits that it never checked
 
     @property
     def start(self) -> MergeState:
@@ -64,17 +65,25 @@ def earlier_attempt(inputs: MergeInputs, new: MergeState) -> Attempt | None:
         is_ours = state.branch == new.branch or is_ancestor(repo, state.commits.ours, commits.ours)
         if is_ours and not is_ancestor(repo, state.commits.theirs, commits.base):
             with suppress(RecuseError):  # git may have pruned its trees
-                if not state.abandoned and (commit := ending_commit(repo, run)):
-                    run = run.with_state(tree=repo.tree_of(commit))
-                    state = run.state
                 for tree in state.trees:
                     repo.run("ls-tree", "-rd", tree)
                 has_work = state.tree != state.first_tree or state.applied or state.closed or state.withdrawn
                 later = log_lines(repo, "--format=%T", f"{state.commits.ours}..{commits.ours}")
                 if has_work and state.tree not in later:  # as it is after a squash
-                    return Attempt(replace(state, tree=_without_repairs(repo, run)))
+                    return _attempt_of(repo, run)
             break
     return None
+
+
+def _attempt_of(repo: Repository, run: MergeRun) -> Attempt:
+    """The run's work. If git committed other files than it last checked, people's decisions may rest on those."""
+    state = replace(run.state, tree=_without_repairs(repo, run))
+    commits = [] if state.abandoned else commits_since(repo, run)
+    unseen = [commit for commit in commits if repo.tree_of(commit) != run.state.tree]
+    if not unseen:
+        return Attempt(state)
+    decisions = [each for each in state.decisions if not each.by_person]
+    return Attempt(replace(state, decisions=decisions), unseen=unseen[-1])
 
 
 def _without_repairs(repo: Repository, run: MergeRun) -> str:
@@ -166,7 +175,7 @@ def carry_over(
         | {id: replace(it, tree=bases.get(id, it.tree)) for id, it in applied.items()},
         clashes=list({each.finding.id: each for each in standing}.values()),
         exchanged=list(dict.fromkeys([*run.state.exchanged, *(() if clashes else included)])),
-        notes=[*run.state.notes, *_notes(len(decisions), sorted(changes), clashes, is_shared)],
+        notes=[*run.state.notes, *_notes(len(decisions), sorted(changes), clashes, attempt)],
     )
     return run, result
 
@@ -203,13 +212,18 @@ def _keys(state: MergeState) -> set[str]:
     return {each.key for each in latest(state.decisions).values()}
 
 
-def _notes(decisions: int, files: list[str], left_out: Sequence[Clash], is_shared: bool) -> Iterator[str]:
+def _notes(decisions: int, files: list[str], left_out: Sequence[Clash], attempt: Attempt) -> Iterator[str]:
     what = counted(decisions, "decision") + (f", and answers or edits in {some(files)}" if files else "")
-    if is_shared:
+    if attempt.origin:
         yield f"Taken from another clone: {what}."
         return
     if decisions or files:
         yield f"Kept from your last attempt: {what}. `recuse merge --fresh` starts without them."
+    if attempt.unseen:
+        yield (
+            f"Commit {attempt.unseen[:7]} has edits made after your last attempt was checked. "
+            "They are not made again, and your decisions are asked again."
+        )
     if left_out and not decisions:
         yield f"Your earlier edits to {some(sorted({it.finding.file for it in left_out}))} were not made again."
 

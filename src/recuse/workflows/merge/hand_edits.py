@@ -40,8 +40,7 @@ def _new_parts(inputs: MergeInputs, file: MergedFile) -> Iterator[list[bytes]]:
 
 def is_result_of(run: MergeRun, merge: MergeResult) -> bool:
     """Whether the result has all that was edited by hand in the run, up to the commit that ended it."""
-    edits, ending = set(run.state.hand_edits or ()), ending_commit(merge.inputs.repo, run)
-    trees = [ending] if ending else []
+    edits, trees = set(run.state.hand_edits or ()), commits_since(merge.inputs.repo, run)[:1]
     try:
         for tree in [*trees, run.state.tree] if run.state.hand_edits is None else trees:
             edits |= hand_edits(MergeResult(merge.inputs, merge.result.relative(tree)))
@@ -50,18 +49,24 @@ def is_result_of(run: MergeRun, merge: MergeResult) -> bool:
     return edits <= hand_edits(merge)
 
 
-def ending_commit(repo: Repository, run: MergeRun) -> str | None:
-    """The first commit of this merge or pick that was made on the run's branch since it began, by the reflog."""
-    state, authorship = run.state, "%at %s"
-    options = "--walk-reflogs", "--date=unix", f"--format=%H%x00%P%x00%gd%x00%gs%x00{authorship}"
-    entries = [line.split("\0") for line in log_lines(repo, *options, state.branch or "HEAD")]
-    picked = log_lines(repo, "-1", f"--format={authorship}", state.commits.theirs) if state.is_pick else []
-    for commit, parents, when, action, authored in reversed(entries):
-        if state.is_pick:  # `git commit` gives a step of a rebase any message
-            is_step = authored in picked or bool(state.rebased and action.startswith("commit:"))
-            is_its = is_step and parents == state.commits.ours
+def commits_since(repo: Repository, run: MergeRun) -> list[str]:
+    """The commits of this merge or pick that were made or amended on its branch since the run began, oldest first.
+
+    The reflog does not say what was picked. So for a pick, they may include another's with the same parent.
+    """
+    state = run.state
+    options = "--walk-reflogs", "--date=unix", "--format=%H%x00%P%x00%gd%x00%gs"
+    wanted = state.commits.ours if state.is_pick else " ".join(state.parents)
+    found, is_rebasing = [], False
+    for line in reversed(log_lines(repo, *options, state.branch or "HEAD")):
+        commit, parents, when, message = line.split("\0")
+        action = message.partition(": ")[0]
+        if action.endswith(("(start)", "(abort)", "(finish)")):
+            is_rebasing = action.endswith("(start)")
+        if state.rebased:
+            is_its = is_rebasing and action.endswith(("commit", "(amend)", "(continue)", "(pick)"))
         else:
-            is_its = action.startswith("commit (merge)") and parents == " ".join(state.parents)
-        if is_its and int(when.rpartition("{")[2].rstrip("}")) >= run.began:
-            return commit
-    return None
+            is_its = action in ("commit (merge)", "commit (cherry-pick)", "commit (amend)")
+        if is_its and parents == wanted and int(when.rpartition("{")[2].rstrip("}")) >= run.began:
+            found.append(commit)
+    return found
