@@ -16,14 +16,15 @@ for variable, folder in TOOL_FOLDERS.items():
 
 
 def pytest_addoption(parser):
-    parser.addoption("--sample", action="store_true", help="Run a third of the cases of each `sampled` test.")
+    parser.addoption("--sample", action="store_true", help="Run every third case of the slow tables.")
 
 
 def pytest_collection_modifyitems(config, items):
+    """A sample has every test function, all of the ledger's cases, and all that build no repository."""
     if config.getoption("sample"):
         numbers = defaultdict(count)
-        sampled = (item for item in items if item.get_closest_marker("sampled"))
-        left_out = {item for item in sampled if next(numbers[item.function]) % 3}
+        slow = (item for item in items if "fork" in item.fixturenames and item.path.parent.name != "ledger")
+        left_out = {item for item in slow if next(numbers[item.function]) % 3}
         config.hook.pytest_deselected(items=list(left_out))
         items[:] = [item for item in items if item not in left_out]
 

@@ -182,7 +182,6 @@ def test_an_edit_from_a_file(fork):
         ("{id: [", "not valid YAML"),
     ],
 )
-@pytest.mark.sampled
 def test_one_typo_and_no_answer_is_taken(fork, entry, cause):
     first, second, _ = ids(fork)
     content = f"decisions:\n- {{id: FIRST, choice: ours}}\n- {entry}\n".replace("FIRST", first).replace(

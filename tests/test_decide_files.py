@@ -50,7 +50,6 @@ def edits(*pairs):
     ids=["rename/rename", "rename/delete", "directory to file", "renamed to a directory", "renamed into one"],
 )
 @pytest.mark.parametrize("side", ["ours", "theirs"])
-@pytest.mark.sampled
 def test_a_conflict_over_names_is_one_question_and_leaves_that_sides_files(fork, base, ours, theirs, side):
     (id,) = merged(fork, base, ours, theirs)
     before = fork.state()
@@ -157,7 +156,6 @@ def in_encoding(fork, head, attributes=""):
         ("日本語\n", "", "ascii", "shift_jis"),
     ],
 )
-@pytest.mark.sampled
 def test_typed_text_is_written_in_the_files_encoding(fork, head, attributes, typed, encoding):
     answer(fork, edits((in_encoding(fork, head.encode(encoding), attributes), typed)))
     assert (fork.root / "m.txt").read_bytes() == f"{head}pad\npad\npad\n{typed}\n".encode(encoding)

@@ -428,7 +428,6 @@ OURS_FIRST, THEIRS_FIRST = r"\1\2", r"\2\1"
 
 
 @pytest.mark.parametrize("name", BOUND)
-@pytest.mark.sampled
 def test_crossed_orders_are_one_question(fork, name):
     files = BOUND[name]
     diverged(fork, files)
@@ -441,13 +440,11 @@ def test_crossed_orders_are_one_question(fork, name):
 
 
 @pytest.mark.parametrize("name", FREE)
-@pytest.mark.sampled
 def test_free_orders_ask_nothing(fork, name):
     assert resolved(diverged(fork, FREE[name]), FREE[name], OURS_FIRST, THEIRS_FIRST).blocking == []
 
 
 @pytest.mark.parametrize("name", BOUND)
-@pytest.mark.sampled
 def test_answers_and_suggestions_do_not_cross(fork, name):
     tree = diverged(fork, BOUND[name]).plan().report["suggested_tree"]
     merge = fork.git("commit-tree", tree, "-p", "main", "-p", "upstream", "-m", "Merge")

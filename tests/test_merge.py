@@ -58,7 +58,6 @@ def test_a_clean_merge_is_left_as_git_would_and_can_be_committed(clean):
         ("x = 1\n", "x = 2\n=======\nours\n", "x = 3\n=======\ntheirs\n"),
     ],
 )
-@pytest.mark.sampled
 def test_a_conflict_is_left_as_git_would(fork, style, texts):
     fork.git("config", "merge.conflictStyle", style)
     fork.diverge(*({"a": text} for text in texts))
@@ -83,7 +82,6 @@ def test_a_conflict_is_left_as_git_would(fork, style, texts):
     ids=["modify/delete", "rename/rename", "rename/delete", "add/add", "file/directory", "binary", "lfs"],
 )
 @pytest.mark.parametrize("side", ["ours", "theirs"])
-@pytest.mark.sampled
 def test_conflicts_over_whole_files_and_taking_one_side(fork, base, ours, theirs, side):
     fork.diverge(base, ours, theirs)
     assert assert_like_git(fork).status == 1

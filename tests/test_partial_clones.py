@@ -35,7 +35,6 @@ def downloads(clone):
 
 @pytest.mark.parametrize(("without", "most"), [("blob:none", 4), ("tree:0", 13)])
 @pytest.mark.parametrize("command", COMMANDS)
-@pytest.mark.sampled
 def test_it_fetches_what_the_checks_need_in_batches(broken, tmp_path, command, without, most):
     clone = clone_of(broken, tmp_path / "clone", without)
     before = downloads(clone)

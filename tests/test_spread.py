@@ -42,7 +42,6 @@ def deadly_git(folder):
 
 
 @pytest.mark.parametrize("workflow", ["audit", "replay"])
-@pytest.mark.sampled
 def test_any_executor_gives_the_report_of_one_core(synced, workflow, monkeypatch):
     run = getattr(recuse, workflow)
     with ThreadPoolExecutor(2) as threads:

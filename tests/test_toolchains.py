@@ -49,7 +49,6 @@ PYTHON = (
         ("ruff check --select F --output-format junit", ""),
     ],
 )
-@pytest.mark.sampled
 def test_python(fork, command, more):
     theirs = {"t/test_a.py": None, "t/test_b.py": "# moved\n" + PYTHON.replace("pass", "gone()")}
     assert new_failures(fork, command, {"t/test_a.py": PYTHON}, theirs, more) == [("t/test_b.py", 10)]

@@ -40,7 +40,6 @@ def adapting(text, was, now):
 
 @pytest.mark.parametrize("judging", JUDGES)
 @pytest.mark.parametrize("writing", EXECUTORS)
-@pytest.mark.sampled
 def test_in_pairs(fork, scripted_model, writing, judging):
     executor, judge = scripted_model(EXECUTORS[writing]), scripted_model(JUDGES[judging])
     outcome = merge(diverge(fork), executor, judge, "--commit")
@@ -57,7 +56,6 @@ def test_in_pairs(fork, scripted_model, writing, judging):
 
 
 @pytest.mark.parametrize("script", dict.fromkeys([*EXECUTORS.values(), *JUDGES.values()]))
-@pytest.mark.sampled
 def test_alone_in_both_roles(fork, scripted_model, script):
     model = scripted_model(script)
     assert merge(diverge(fork), model, model, "--allow-same-vendor").status in (1, 3)

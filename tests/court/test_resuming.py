@@ -41,7 +41,6 @@ def signalling(number, at):
 
 @posix
 @pytest.mark.parametrize("at", [1, 2, 3, 4])
-@pytest.mark.sampled
 def test_killed_during_any_call(fork, scripted_model, configure, at):
     configure("limits.parallel = 1")
     executor, judge = (

@@ -43,7 +43,6 @@ FAULTS = {
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Workers are forked only on Linux")
 @pytest.mark.parametrize("fault", FAULTS)
-@pytest.mark.sampled
 def test_it_is_a_plain_error(fork, fault):
     fork.diverge({"a": "a\n"}, {"b": "b\n"}, {"c": "c\n"})
     command = [sys.executable, "-c", SCRIPT.format(fault=FAULTS[fault]), "merge", "upstream", "--dry-run"]

@@ -296,6 +296,5 @@ HEADERS_CASES = [
         Headers=(HEADERS, HEADERS_CASES),
     )
 )
-@pytest.mark.sampled
 def test_in_both_directions(fork, library, case):
     assert list(verdicts(fork, library, case)) == [case.expected] * 2

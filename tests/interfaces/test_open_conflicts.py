@@ -37,7 +37,6 @@ CERTAIN = {
 
 @pytest.mark.parametrize("choice", ["ours", "theirs"])
 @pytest.mark.parametrize("case", CERTAIN)
-@pytest.mark.sampled
 def test_a_finding_is_in_the_first_report_and_outlasts_the_answer(fork, case, choice):
     ours, theirs, line = CERTAIN[case]
     fork.diverge({"lib.py": LIB}, ours, {"lib.py": edit(LIB, *THEIRS, *theirs)})

@@ -212,7 +212,6 @@ SHELL_CASES = [
         Shell=(SHELL, SHELL_CASES),
     )
 )
-@pytest.mark.sampled
 def test_in_both_directions(fork, library, case):
     assert list(verdicts(fork, library, case)) == [case.expected] * 2
 

@@ -257,6 +257,5 @@ PHP_CASES = [
         PHP=(PHP, PHP_CASES),
     )
 )
-@pytest.mark.sampled
 def test_in_both_directions(fork, library, case):
     assert list(verdicts(fork, library, case)) == [case.expected] * 2

@@ -53,7 +53,6 @@ LINES = "a = {}\n" + "".join(f"x{n} = 0\n" for n in range(8)) + "def f():\n{}ret
     ],
     ids=lambda commands: commands[0],
 )
-@pytest.mark.sampled
 def test_gits_options_work_as_they_do_without_the_driver(fork, commands, monkeypatch):
     monkeypatch.setenv("GIT_EDITOR", "true")
     fork.commit({"x.txt": LINES.format(1, "  ", 1), "x.bin": b"\0a", "gone": "1\n"})

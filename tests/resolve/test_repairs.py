@@ -489,7 +489,6 @@ def take_all(fork):
 
 
 @pytest.mark.parametrize("name", CASES)
-@pytest.mark.sampled
 def test_a_repair_is_suggested_and_closes_the_merge(fork, name):
     case = CASES[name]
     report = diverged(fork, case).json("merge", "upstream").report

@@ -46,7 +46,6 @@ def random_fork(fork, chance):
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.sampled
 def test_resume_reports_what_a_full_check_does(fork, seed):
     chance = random.Random(seed)
     versions = random_fork(fork, chance)

@@ -325,7 +325,6 @@ def test_a_patch_is_known_by_its_change_and_not_by_its_subject_or_path(fork):
 
 @pytest.mark.parametrize("backend", ["--merge", "--apply"])
 @pytest.mark.parametrize("way_on", ["--continue", "--skip"])
-@pytest.mark.sampled
 def test_the_hook_audits_a_rebase_whose_last_patch_stopped(fork, backend, way_on):
     fork.diverge({"m.py": module()}, {"other": "1\n"}, {"m.py": module(2)}).commit({"m.py": module(1)})
     fork.recuse("install", "git")

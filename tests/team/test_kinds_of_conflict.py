@@ -55,7 +55,6 @@ def ending(fork, outcome):
 
 @kinds
 @pytest.mark.parametrize("how", BEGINNINGS)
-@pytest.mark.sampled
 def test_an_adopted_conflict_is_asked_and_answered_as_any_other(fork, clone_of, kind, how):
     other = clone_of(fork.diverge(*KINDS[kind]))
     other.git("branch", "upstream", "origin/upstream")
@@ -66,7 +65,6 @@ def test_an_adopted_conflict_is_asked_and_answered_as_any_other(fork, clone_of, 
 
 
 @kinds
-@pytest.mark.sampled
 def test_an_answer_lasts_travels_and_can_be_taken_back(fork, clone_of, kind):
     other = clone_of(fork.diverge(*KINDS[kind]))
     other.git("config", "merge.conflictStyle", "zdiff3")

@@ -18,7 +18,6 @@ def answered(fork):
 
 
 @pytest.mark.parametrize("how", ["undo", "abort", "commit"])
-@pytest.mark.sampled
 def test_the_same_conflicts_get_the_same_answers(answered, how):
     if how == "commit":
         answered.git("commit", "--no-edit")
@@ -129,7 +128,6 @@ def test_what_rerere_knows_is_used_and_checked(fork, style):
 
 
 @pytest.mark.parametrize("seed", range(6))
-@pytest.mark.sampled
 def test_each_value_ends_as_it_was_last_answered(fork, seed):
     chance, theirs, expected = random.Random(seed), [2, 2, 2], {}
     three_conflicts(fork)
@@ -228,7 +226,6 @@ def test_a_lockfile_that_waits_to_be_made_again_is_not_asked_twice(fork, tmp_pat
 
 @pytest.mark.parametrize("how", ["merge", "cherry-pick", "rebase"])
 @pytest.mark.parametrize("when", ["commit", "never", "amend"])
-@pytest.mark.sampled
 def test_a_decision_does_not_return_without_an_edit_that_git_committed(fork, monkeypatch, how, when):
     monkeypatch.delenv("GIT_COMMITTER_DATE")
     files = {"m.py": (module(), module(1), module(2)), "a": (None, "1\n", None), "b": (None, None, "1\n")}

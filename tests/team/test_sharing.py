@@ -136,7 +136,6 @@ def test_a_clash_at_the_end_of_a_file_blocks_and_outlasts_an_undo(fork, clone_of
 
 
 @pytest.mark.parametrize("who_yields", [0, 1])
-@pytest.mark.sampled
 def test_a_clash_over_a_deleted_file_ends_when_either_yields(pair, who_yields):
     first, second = pair
     pass_on(first, second)

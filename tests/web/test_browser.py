@@ -419,7 +419,6 @@ def test_a_finding_of_an_audit_is_accepted_and_taken_back(fork, serve, page):
 
 
 @pytest.mark.parametrize("command", ["merge", "rebase"])
-@pytest.mark.sampled
 def test_what_git_began_is_taken_over_and_answered(fork, serve, page, command):
     fork.diverge(*({"a.py": limits(n, 1)} for n in range(3))).git(command, "upstream", check=False)
     page.goto(serve(fork).url)

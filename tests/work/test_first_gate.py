@@ -30,7 +30,6 @@ def plan(*files, **more):
         ("feature", plan("cart.py"), ["--size", "trivial"], "trivial", "overrules standard"),
     ],
 )
-@pytest.mark.sampled
 def test_the_highest_signal_sets_the_tier_and_its_phases(crew, operation, outline, options, tier, reason):
     before = crew.fork.state()
     outcome = crew.script(plan=outline).start(operation, *options)
