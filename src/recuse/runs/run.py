@@ -120,6 +120,13 @@ class MergeState:
         """Those that it takes to carry its answers over, and to take them back."""
         return {self.first_tree, self.tree, *(each.tree for each in self.applied.values())}
 
+    def replaces(self, old: "MergeState") -> bool:
+        """Whether the old run came to nothing. A step of a rebase also leaves HEAD in place if it became empty."""
+        is_next_step = (
+            self.rebased and self.rebased == old.rebased and self.commits.theirs != old.commits.theirs
+        )
+        return self.commits.ours == old.commits.ours and not is_next_step
+
 
 MergeRun = Run[MergeState]
 

@@ -13,7 +13,7 @@ from recuse.git.history import log
 from recuse.git.merging import merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import difference
-from recuse.runs.run import MergeRun, MergeState
+from recuse.runs.run import MergeRun
 from recuse.workflows.merge.assess import advance
 from recuse.workflows.merge.compute import Begun, Request, compute
 from recuse.workflows.merge.gating import added_gates
@@ -32,15 +32,9 @@ def adopt(session: Session, permit: Permit = CONFIRMED) -> None:
         f"refs/recuse/snapshots/{run.id}", saved.write(), "The work tree that Recuse took over"
     )
     earlier = session.store.current()
-    if earlier and _replaces(run.state, earlier.state):
+    if earlier and run.state.replaces(earlier.state):
         session.store.save(earlier.with_state(abandoned=True))
     session.publish(run, files)
-
-
-def _replaces(new: MergeState, old: MergeState) -> bool:
-    """Whether the old run came to nothing. A step of a rebase also leaves HEAD in place if it became empty."""
-    is_next_step = new.rebased and new.rebased == old.rebased and new.commits.theirs != old.commits.theirs
-    return new.commits.ours == old.commits.ours and not is_next_step
 
 
 def adopt_in(repo: Repository, permit: Permit = CONFIRMED) -> None:

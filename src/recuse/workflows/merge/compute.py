@@ -23,8 +23,9 @@ from recuse.resolve.resolved_files import Resolved
 from recuse.runs.files import timestamp
 from recuse.runs.run import MergeRun, MergeState, Run
 from recuse.syntax.markers import Style
+from recuse.workflows.merge.attempts import Attempt, earlier_attempt
 from recuse.workflows.merge.bases import find_base
-from recuse.workflows.merge.carry_over import Attempt, carry_over, earlier_attempt
+from recuse.workflows.merge.carry_over import carry_over
 from recuse.workflows.merge.settle import settle
 
 

@@ -93,7 +93,7 @@ def begin(
         session.writer.save(
             f"refs/recuse/snapshots/{run.id}", run.state.snapshot, "The work tree before a merge"
         )
-    if earlier and earlier.state.commits.ours == run.state.commits.ours:
+    if earlier and run.state.replaces(earlier.state):
         session.store.save(earlier.with_state(abandoned=True))
     progress.step("Writing the merge")
     return session.publish(run, run.state.commits.ours, commit)

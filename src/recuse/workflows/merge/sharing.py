@@ -16,7 +16,8 @@ from recuse.runs.files import FORMAT
 from recuse.runs.run import MergeState
 from recuse.workflows.merge.adopt import adopt
 from recuse.workflows.merge.assess import advance
-from recuse.workflows.merge.carry_over import Attempt, carry_over
+from recuse.workflows.merge.attempts import Attempt
+from recuse.workflows.merge.carry_over import carry_over
 from recuse.workflows.merge.compute import Request
 from recuse.workflows.merge.flow import begin
 from recuse.workflows.merge.pending_answers import catch_up
