@@ -91,6 +91,20 @@ def test_a_cluster_without_dask_names_the_extra(synced, monkeypatch):
     assert (outcome.status, "extra `dask`" in outcome.err) == (2, True)
 
 
+WITHOUT_FORK = """
+import sys
+from recuse.cli import main
+from recuse.core import parallel
+
+def pool(*arguments, usual=parallel.pool):
+    print("spawned", file=sys.stderr)
+    return usual(*arguments)
+
+parallel.FORKS, parallel._MANY_ITEMS, parallel.pool, parallel.cores = False, 2, pool, lambda: 2
+main()
+"""
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only there are workers forked")
 def test_a_large_merge_has_one_report_on_any_cores_and_under_any_hash_seed(fork):
     def files(a, b, name="load"):
@@ -102,16 +116,20 @@ def test_a_large_merge_has_one_report_on_any_cores_and_under_any_hash_seed(fork)
     fork.diverge(
         files(0, 0), files(1, 0) | {"use.py": "from m1 import load1\nload1()\n"}, files(0, 2, "read")
     )
-    command = [*RECUSE, "merge", "upstream", "--dry-run", "--format", "markdown", "--all"]
-    one, all_cores = (
+    arguments = ["merge", "upstream", "--dry-run", "--format", "markdown", "--all"]
+    every = os.sched_getaffinity(0)
+    one, forked, spawned = (
         subprocess.run(
-            command,
+            [*program, *arguments],
             cwd=fork.root,
             env=os.environ | {"PYTHONHASHSEED": str(seed)},
             preexec_fn=lambda cores=cores: os.sched_setaffinity(0, cores),
             capture_output=True,
         )
-        for seed, cores in enumerate([{min(os.sched_getaffinity(0))}, os.sched_getaffinity(0)])
+        for seed, (program, cores) in enumerate(
+            [(RECUSE, {min(every)}), (RECUSE, every), ([sys.executable, "-c", WITHOUT_FORK], every)]
+        )
     )
     assert (one.returncode, b"load1" in one.stdout) == (1, True)
-    assert one.stdout == all_cores.stdout
+    assert one.stdout == forked.stdout == spawned.stdout
+    assert spawned.stderr.count(b"spawned") >= 4

@@ -26,6 +26,7 @@ from recuse.gates.added import given
 from recuse.gates.permit import Permit
 from recuse.git.repository import Repository
 from recuse.report import FORMATS
+from recuse.runs.cache_files import stored_cache
 
 if TYPE_CHECKING:
     from recuse.models.handoff import HandoffRequest
@@ -341,7 +342,7 @@ def render(report: Report, format: str = "text", *, repo: Folder = None) -> str:
 @contextmanager
 def _opened(folder: Folder) -> Iterator[Repository]:
     try:
-        with Repository() if folder is None else Repository.at(Path(folder)) as repo:
+        with Repository() if folder is None else Repository.at(Path(folder)) as repo, stored_cache(repo):
             yield repo
     except OSError as error:
         raise RecuseError(str(error)) from error

@@ -14,7 +14,6 @@ from support.repositories import Fork
 
 import recuse
 from recuse.core import parallel
-from recuse.core.memo import Memo
 
 
 def test_importing_loads_nothing_and_every_name_is_documented():
@@ -122,7 +121,7 @@ def test_gates_run_only_when_trusted_and_from_any_thread(tmp_path):
 
 def test_a_process_with_threads_is_never_forked():
     def processes():
-        return set(parallel.each("Working", lambda item: os.getpid(), range(8), is_heavy=True, memo=Memo()))
+        return set(parallel.each("Working", lambda item: os.getpid(), range(8), is_heavy=True))
 
     with ThreadPoolExecutor() as pool:
         assert pool.submit(processes).result() == processes() == {os.getpid()}

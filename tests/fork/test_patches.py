@@ -157,7 +157,7 @@ def test_random_histories_agree_with_what_was_done_with_or_without_the_cache(for
         if n % 2:
             assert statuses(fork) == expected
     warm = listed(fork)
-    (fork.root / ".git/recuse/patches").write_bytes(b"damaged")
+    fork.write({".git/recuse/cache/patches": "damaged"})
     assert (listed(fork), {name: it["status"] for name, it in warm.items()}) == (warm, expected)
 
 

@@ -31,7 +31,6 @@ from recuse.checks import (
     syntax_errors,
     wrong_rename_target,
 )
-from recuse.core import parallel
 from recuse.core.errors import cause_of
 from recuse.core.failure import Failure
 from recuse.core.findings import Finding, Severity, fingerprint
@@ -111,7 +110,7 @@ def inspect(
         inputs.warm()
     is_heavy |= only is None and len(files) >= _MANY_CHANGES
     jobs: list[MergedFile | str] = [*names, *fresh]
-    results = parallel.each("Checking", partial(_check, merge, narrow is None), jobs, is_heavy, inputs.memo)
+    results = inputs.each("Checking", partial(_check, merge, narrow is None), jobs, is_heavy)
     checked.update(zip(jobs, results, strict=True))
     accounts = {
         file: narrow(file, account.copy()) if narrow else account

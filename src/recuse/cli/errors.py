@@ -12,6 +12,7 @@ from typing import Any
 
 import click
 
+from recuse.core import parallel
 from recuse.core.errors import OUT_OF_MEMORY, RecuseError, is_out_of_memory
 from recuse.report.text import printable
 
@@ -27,7 +28,7 @@ class ErrorBoundary(click.Group):
     def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
         if args is None:  # the process is ours
             _use_utf8()
-            self.is_own_process = True
+            self.is_own_process = parallel.may_spawn = True
             threading.excepthook = partial(_uncaught, threading.excepthook)
             sys.unraisablehook = partial(_uncaught, sys.unraisablehook)
         return super().main(args, *more, **options)

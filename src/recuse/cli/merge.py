@@ -21,6 +21,7 @@ from recuse.cli.run_and_print import reporting
 from recuse.core.model_log import ModelOptions
 from recuse.core.report import Report
 from recuse.gates.permit import Permit
+from recuse.git.history import start_reading
 from recuse.git.repository import Repository
 
 if TYPE_CHECKING:
@@ -72,10 +73,11 @@ def merge(
     It leaves what `git merge --no-ff --no-commit` would. Each path with a blocking finding stays
     unmerged, so `git commit` refuses until it is dealt with.
     """
-    from recuse.workflows.merge import flow as workflow
-
     if dry_run and commit:
         raise click.UsageError("--dry-run and --commit do not go together.")
+    start_reading(repo, into, theirs)
+    from recuse.workflows.merge import flow as workflow
+
     if dry_run:
         return workflow.dry_run(repo, theirs, into, base, models, added, fresh)
     return workflow.merge(repo, theirs, into, commit, permit, base, models, added, fresh)

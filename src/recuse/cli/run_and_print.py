@@ -17,6 +17,7 @@ from recuse.core.report import Report
 from recuse.git.repository import Repository
 from recuse.report import FORMATS, html
 from recuse.report.text import printable
+from recuse.runs.cache_files import stored_cache
 
 _ALLOCATIONS = 200_000  # between searches for cycles, which are few but hold syntax trees
 _QUIET_FOR = 1.0  # seconds before any progress shows
@@ -77,7 +78,7 @@ def reporting(command: Callable[..., Report | None]) -> Callable[..., None]:
         progress.LOG.setLevel(logging.INFO)
         progress.LOG.addHandler(handler)
         try:
-            with Repository() as repo:
+            with Repository() as repo, stored_cache(repo):
                 report = command(repo, **options)
                 shown = report and _rendered(repo, report, form, everything)
         finally:

@@ -2,10 +2,14 @@
 
 import re
 
+_TOKENS = (
+    *(rb"AKIA[0-9A-Z]{16}", rb"gh[pousr]_\w{30,}", rb"github_pat_\w{30,}", rb"glpat-[\w-]{20,}"),
+    *(rb"sk-(?:ant|proj)-[\w-]{20,}", rb"sk-[A-Za-z0-9]{32,}", rb"sk_live_\w{20,}", rb"rk_live_\w{20,}"),
+    *(rb"xox[abprs]-[\w-]{20,}", rb"AIza[\w-]{35}"),
+)
+# A token starts a word. That is tested after its first letter, to which a search can then skip.
 CREDENTIAL = re.compile(
-    rb"-----BEGIN [A-Z ]*PRIVATE KEY|\b(?:AKIA[0-9A-Z]{16}|gh[pousr]_\w{30,}|github_pat_\w{30,}"
-    rb"|glpat-[\w-]{20,}|sk-(?:ant|proj)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}"
-    rb"|[sr]k_live_\w{20,}|xox[abprs]-[\w-]{20,}|AIza[\w-]{35})"
+    b"|".join([b"-----BEGIN [A-Z ]*PRIVATE KEY", *(rb"%b(?<!\w.)%b" % (it[:1], it[1:]) for it in _TOKENS)])
 )
 
 

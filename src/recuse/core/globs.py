@@ -25,7 +25,19 @@ _MISTAKES = {
 
 def matches(path: str, globs: Sequence[str]) -> bool:
     """Whether the patterns pick the path, or a folder above it. A path always picks itself, `[id].ts` too."""
-    return bool(globs) and (path in globs or _compiled(tuple(globs)).match_file(path))
+    if not globs or path in globs:
+        return bool(globs)
+    globs = tuple(globs)
+    return bool(_plain_parts(globs).search(path)) and _compiled(globs).match_file(path)
+
+
+@cache
+def _plain_parts(globs: tuple[str, ...]) -> re.Pattern[str]:
+    """What a path must hold for one of the globs to pick it: `.pem` for `*.pem`. Most paths need no closer look."""
+    if any(map(_usual_mistake, globs)):
+        _compiled(globs)  # raises the error
+    heads = (re.split(r"[\[\\]", glob.removeprefix("!"))[0] for glob in globs)
+    return re.compile("|".join(re.escape(max(re.split(r"[*?/\s]", head), key=len)) for head in heads))
 
 
 def only(path: str) -> str:
@@ -37,13 +49,17 @@ def mistake_in(glob: str) -> str | None:
     """What is wrong with a pattern."""
     from pathspec import GitIgnoreSpec
 
-    if cure := next((cure for form, cure in _MISTAKES.items() if re.search(form, glob)), None):
+    if cure := _usual_mistake(glob):
         return cure
     try:
         (pattern,) = GitIgnoreSpec.from_lines([glob]).patterns
     except (ValueError, re.error):
         pattern = None
     return "Write it as in .gitignore." if pattern is None or pattern.include is None else None
+
+
+def _usual_mistake(glob: str) -> str | None:
+    return next((cure for form, cure in _MISTAKES.items() if re.search(form, glob)), None)
 
 
 @cache

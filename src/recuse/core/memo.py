@@ -41,6 +41,9 @@ class Memo:
         names, self._fresh = self._fresh, []
         return {name: self.answers[name] for name in names}
 
+    def absorb(self, news: dict[bytes, Any]) -> None:
+        self.answers |= news
+
 
 def digest(key: object) -> bytes:
     return blake2b(repr(key).encode(), digest_size=20).digest()

@@ -1,23 +1,37 @@
 """Spread work over the cores."""
 
 import gc
+import logging
 import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import Any, TypeVar
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, Protocol, TypeVar
 
 from recuse.core import progress
-from recuse.core.memo import Memo
 
 T = TypeVar("T")
 U = TypeVar("U")
 
+FORKS = sys.platform == "linux"  # macOS does not promise that a fork works, and Windows has none
+
+may_spawn = False
+"""Whether `each` may start new interpreters. They import the main script again, so that must be Recuse's own."""
+
 _WORKERS = 8  # more would spend their time on building the same indexes
-_task: Callable[[int], Any] | None = None  # in a worker, what it inherited
+_MANY_ITEMS = 40  # fewer are done in the time that a new interpreter takes to load the merge
+_task: Callable[[int], Any] | None = None  # in a worker, what it was started for
+
+
+class Cache(Protocol):
+    """What a worker adds to its copy of one is added to the original."""
+
+    def news(self) -> Any: ...
+    def absorb(self, news: Any) -> None: ...
 
 
 def together(first: Callable[[], T], *others: Callable[[], object]) -> T:
@@ -37,23 +51,86 @@ def meanwhile(job: Callable[[], T]) -> Iterator[Future[T]]:
         yield thread.submit(job)
 
 
-def each(doing: str, work: Callable[[T], U], items: Sequence[T], is_heavy: bool, memo: Memo) -> Iterator[U]:
-    """Yield `work(item)` for each item in order, and report progress. Heavy work goes to forked processes.
+def each(
+    doing: str,
+    work: Callable[[T], U],
+    items: Sequence[T],
+    is_heavy: bool,
+    *caches: Cache,
+    is_portable: bool = False,
+) -> Iterator[U]:
+    """Yield `work(item)` for each item in order, and report progress. Heavy work goes to other processes.
 
-    A fork starts with all that is loaded here. Only what `work` returns or puts in the memo comes back. Give the
-    longest items first, so that no core is left alone with one at the end.
+    A fork starts with all that is loaded here. Where there is none, only portable work, which can be pickled, is
+    spread. Only what `work` returns or puts in the caches comes back. Give the longest items first, so that no core
+    is left alone with one at the end.
     """
-    results = _forked(work, items, memo) if is_heavy and _can_fork() else map(work, items)
+    can_spawn = is_portable and may_spawn and not FORKS and len(items) >= _MANY_ITEMS and _has_idle_cores()
+    results = _spread(work, items, caches) if is_heavy and (can_spawn or _can_fork()) else map(work, items)
     for done, result in enumerate(results, 1):
         progress.step(f"{doing}: {done} of {len(items)}")
         yield result
 
 
+@contextmanager
+def ahead(job: Callable[[], object], *caches: Cache) -> Iterator[None]:
+    """Run a job in a forked process, on an idle core, until the block ends. Only what it has cached by then is kept."""
+    if sys.platform != "linux" or not _can_fork():
+        yield
+        return
+    from multiprocessing import get_context
+
+    context = get_context("fork")
+    own, theirs = context.Pipe()
+    _news(caches)  # the copies have these
+    process = context.Process(target=_work_ahead, args=(job, caches, theirs), daemon=True)
+    process.start()
+    theirs.close()
+    try:
+        yield
+        with suppress(OSError, EOFError):  # if it died, the work is done later
+            own.send(None)
+            _absorb(caches, own.recv())
+    finally:
+        process.kill()
+        process.join()
+        own.close()
+
+
+def _work_ahead(job: Callable[[], object], caches: Sequence[Cache], parent: Any) -> None:
+    def work() -> None:
+        with suppress(Exception):  # it shows when the work is done in earnest
+            job()
+
+    _adopt(None)
+    logging.disable()
+    if sys.platform == "linux":
+        os.nice(10)
+    with suppress(Exception):
+        threading.Thread(target=work, daemon=True).start()
+        parent.recv()
+        parent.send(_news(caches))
+    os._exit(0)
+
+
+def _news(caches: Sequence[Cache]) -> list[Any]:
+    return [cache.news() for cache in caches]
+
+
+def _absorb(caches: Sequence[Cache], news: list[Any]) -> None:
+    for cache, own in zip(caches, news, strict=True):
+        cache.absorb(own)
+
+
 def _can_fork() -> bool:
+    return FORKS and threading.active_count() == 1 and _has_idle_cores()
+
+
+def _has_idle_cores() -> bool:
+    """Whether there are several cores, and this is not a worker, whose siblings have the others."""
     from multiprocessing import parent_process
 
-    is_alone = parent_process() is None and threading.active_count() == 1
-    return sys.platform == "linux" and is_alone and cores() > 1
+    return parent_process() is None and cores() > 1
 
 
 def cores() -> int:
@@ -65,7 +142,7 @@ def cores() -> int:
 
 @contextmanager
 def pool(most: int, task: Callable[[int], Any] | None = None) -> Iterator[Executor]:
-    """A process for each core, up to so many. Only a forked one can inherit a task."""
+    """A process for each core, up to so many. Each inherits the task, or else gets it pickled."""
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
@@ -77,12 +154,18 @@ def pool(most: int, task: Callable[[int], Any] | None = None) -> Iterator[Execut
         executor.shutdown(cancel_futures=True)
 
 
-def _forked(work: Callable[[T], U], items: Sequence[T], memo: Memo) -> Iterator[U]:
-    memo.news()  # the copies have these
-    with pool(min(_WORKERS, len(items)), lambda index: (work(items[index]), memo.news())) as executor:
+def _spread(work: Callable[[T], U], items: Sequence[T], caches: Sequence[Cache]) -> Iterator[U]:
+    _news(caches)  # the copies have these
+    with pool(min(_WORKERS, len(items)), partial(_with_news, work, items, caches)) as executor:
         for result, news in executor.map(_run, range(len(items))):
-            memo.answers |= news
+            _absorb(caches, news)
             yield result
+
+
+def _with_news(
+    work: Callable[[T], U], items: Sequence[T], caches: Sequence[Cache], index: int
+) -> tuple[U, list[Any]]:
+    return work(items[index]), _news(caches)
 
 
 def _adopt(task: Callable[[int], Any] | None) -> None:

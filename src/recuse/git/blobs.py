@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from recuse.core.errors import RecuseError
+from recuse.core.object_cache import ObjectCache
 from recuse.git.command import Git
 
 NO_FETCH = {"GIT_NO_LAZY_FETCH": "1"}
@@ -38,24 +39,25 @@ class Blobs:
     """One `git cat-file` serves every read. New contents stay in memory until `flush`."""
 
     def __init__(self, git: Git, hash_name: str) -> None:
+        self.cache = ObjectCache()
         self._git = git
         self._hash_name = hash_name
         self._reader: subprocess.Popen[bytes] | None = None
         self._owner = os.getpid()
         self._lock = threading.Lock()
-        self._pending: dict[str, bytes] = {}
+        self.pending: dict[str, bytes] = {}
         self._sizes: dict[str, int] = {}  # known sizes, each of which saves asking git
         self._cached: dict[str, bytes] = {}
         self._room = _CACHE_BYTES
 
     def read(self, oid: str) -> bytes | None:
         """The blob's content. None when the repository lacks it and has no remote to ask."""
-        content = self._pending.get(oid, self._cached.get(oid))
+        content = self.pending.get(oid, self._cached.get(oid))
         return self._ask("contents", oid).content if content is None else content
 
     def fetch(self, oids: Iterable[str]) -> None:
         """In a partial clone, download those of the blobs that are absent, all at once."""
-        if self._git.is_partial and (wanted := set(oids) - self._sizes.keys() - self._pending.keys()):
+        if self._git.is_partial and (wanted := set(oids) - self._sizes.keys() - self.pending.keys()):
             options = ("--objects", "--no-object-names", "--ignore-missing", "--missing=allow-any", "--stdin")
             present = self._git.run("rev-list", *options, stdin=_one_a_line(wanted)).decode().split()
             self._download(wanted.difference(present))
@@ -80,7 +82,7 @@ class Blobs:
 
     def preload(self, oids: Iterable[str]) -> None:
         """Get ready to read many blobs, without waiting for git after each one. Small ones are held first."""
-        sizes = self.sizes(set(oids) - self._cached.keys() - self._pending.keys())
+        sizes = self.sizes(set(oids) - self._cached.keys() - self.pending.keys())
         chosen = []
         for oid in sorted(sizes, key=sizes.__getitem__):
             if sizes[oid] <= self._room:
@@ -103,8 +105,8 @@ class Blobs:
         self._cached, self._room = {}, _CACHE_BYTES
 
     def size(self, oid: str) -> int | None:
-        if oid in self._pending:
-            return len(self._pending[oid])
+        if oid in self.pending:
+            return len(self.pending[oid])
         return self._sizes[oid] if oid in self._sizes else self._ask("info", oid).size
 
     def read_at(self, commit: str, path: str) -> bytes | None:
@@ -116,7 +118,7 @@ class Blobs:
         return None if "\n" in path or "\r" in path else self._ask("info", f"{commit}:{path}").oid
 
     def absent(self, oids: Iterable[str]) -> set[str]:
-        stored = set(oids) - self._pending.keys()
+        stored = set(oids) - self.pending.keys()
         return stored - self.sizes(stored).keys()
 
     def sizes(self, oids: Iterable[str]) -> dict[str, int]:
@@ -134,19 +136,19 @@ class Blobs:
 
     def add(self, content: bytes) -> str:
         oid = hashlib.new(self._hash_name, b"blob %d\0%b" % (len(content), content)).hexdigest()
-        self._pending[oid] = content
+        self.pending[oid] = content
         return oid
 
     def flush(self, oids: Iterable[str]) -> None:
         """Store those of the blobs that `add` made. Rejected candidates never reach the disk."""
-        contents = [self._pending[oid] for oid in oids if oid in self._pending]
+        contents = [self.pending[oid] for oid in oids if oid in self.pending]
         if contents:
             stream = b"".join(b"blob\ndata %d\n%b\n" % (len(content), content) for content in contents)
             self._git.run("-c", "core.compression=1", "fast-import", "--quiet", "--depth=0", stdin=stream)
 
     def forget(self) -> None:
         """Drop the contents that `add` made, once no tree in use needs them."""
-        self._pending = {}
+        self.pending = {}
 
     def close(self) -> None:
         if self._reader:

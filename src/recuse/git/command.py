@@ -18,6 +18,25 @@ class Git:
     def __init__(self, cwd: Path, env: Mapping[str, str]) -> None:
         self.cwd = cwd
         self.env = dict(env)
+        self._started: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
+
+    def start(self, *args: str) -> None:
+        """Start a command that only reads objects. The next `call` with these arguments gets its result."""
+        if args not in self._started:
+            self._started[args] = subprocess.Popen(
+                ["git", *args],
+                cwd=self.cwd,
+                env=self.env,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+            )
+
+    def stop(self) -> None:
+        """End the commands that were started and never asked for."""
+        while self._started:
+            with self._started.popitem()[1] as process:
+                process.kill()
 
     def call(
         self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
@@ -25,6 +44,9 @@ class Git:
         """Run git, whatever its exit status."""
         if any("\0" in arg for arg in args):
             raise BadInput("A name or a message holds a NUL character, which git cannot take.")
+        if process := self._started.pop(args, None):
+            output = process.communicate()
+            return subprocess.CompletedProcess(args, process.returncode, *output)
         return subprocess.run(
             ["git", *args], cwd=self.cwd, env={**self.env, **(env or {})}, input=stdin, capture_output=True
         )

@@ -13,6 +13,8 @@ from recuse.core.tree_entry import Entry
 from recuse.git.repository import Repository
 from recuse.git.trees import raw_entries
 
+_LOG = ("rev-list", "--topo-order", "--no-commit-header", "--encoding=UTF-8", "--format=%H %P%n%B%x00")
+_MANY_COMMITS = 100  # fewer are read quicker than a cache
 _PATHS_AT_ONCE = 150  # Windows limits the length of a command line
 
 
@@ -37,14 +39,20 @@ class FileCommit(NamedTuple):
 
 def log(repo: Repository, *revisions: str) -> dict[str, LoggedCommit]:
     """The commits that `git rev-list` selects, children first."""
-    options = ("--topo-order", "--no-commit-header", "--encoding=UTF-8", "--format=%H %P%n%B%x00")
-    records = repo.run("rev-list", *options, *revisions, "--").decode(errors="replace")
+    records = repo.run(*_LOG, *revisions, "--").decode(errors="replace")
     commits = {}
     for record in records.split("\0\n")[:-1]:
         header, _, message = record.partition("\n")
         oid, *parents = header.split()
         commits[oid] = LoggedCommit(oid, parents, message)
     return commits
+
+
+def start_reading(repo: Repository, ours: str, theirs: str) -> None:
+    """Have git begin on the merge base and our history, which in an old fork takes as long as Python's imports."""
+    if (tip := repo.find(ours)) and (other := repo.find(theirs)):
+        repo.start("merge-base", "--all", tip, other)
+        repo.start(*_LOG, tip, f"^{other}", "--")
 
 
 def ends_of(repo: Repository, revisions: str) -> tuple[str, str, str]:
@@ -145,9 +153,29 @@ class History:
     @lazy
     def _records(self) -> dict[str, list[tuple[str, str]]]:
         records = defaultdict(list)
-        for commit, path, header in self._diffs(c.oid for c in self.commits.values() if len(c.parents) < 2):
-            records[path].append((commit, header))
+        for commit, files in self._files_by_commit().items():
+            for path, header in files:
+                records[path].append((commit, header))
         return dict(records)
+
+    def _files_by_commit(self) -> dict[str, list[tuple[str, str]]]:
+        """The path and raw header of each file that each commit other than a merge touched.
+
+        Only the commits that the last merge did not have on this side are compared with their parents.
+        """
+        table = self._repo.blobs.cache["history"]
+        wanted = {
+            " ".join([it.oid, *it.parents]): it.oid for it in self.commits.values() if len(it.parents) < 2
+        }
+        kind = dict[str, list[tuple[str, str]]]
+        known = (table.find(self._side, kind) if len(wanted) >= _MANY_COMMITS else None) or {}
+        files = {oid: known.get(key, []) for key, oid in wanted.items()}
+        if unknown := [oid for key, oid in wanted.items() if key not in known]:
+            for commit, path, header in self._diffs(unknown):
+                files[commit].append((path, header))
+        if len(unknown) >= _MANY_COMMITS:
+            table.put(self._side, {key: files[oid] for key, oid in wanted.items()})
+        return files
 
     @lazy
     def _paths_by_commit(self) -> dict[str, list[str]]:

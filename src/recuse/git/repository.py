@@ -8,6 +8,7 @@ from typing import Self
 
 from recuse.core.errors import BadInput
 from recuse.core.lazy import lazy
+from recuse.core.object_cache import ObjectCache
 from recuse.git.blobs import Blobs
 from recuse.git.command import Git, GitError
 
@@ -61,6 +62,18 @@ class Repository(Git):
             raise BadInput(f"{folder} is not a folder.")
         return cls(folder, _scrubbed(os.environ))
 
+    @classmethod
+    def reopened(cls, git_dir: Path, work_tree: Path | None) -> Self:
+        """A repository that another process has open. The environment, which may hold keys, is this one's own."""
+        place = {"GIT_DIR": str(git_dir), **({"GIT_WORK_TREE": str(work_tree)} if work_tree else {})}
+        return cls(work_tree or git_dir, {**os.environ, **place})
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return self.reopened, (self.git_dir, self.work_tree), (self.blobs.pending, self.blobs.cache)
+
+    def __setstate__(self, state: tuple[dict[str, bytes], ObjectCache]) -> None:
+        self.blobs.pending, self.blobs.cache = state
+
     def submodule(self, path: str) -> "Repository":
         return Repository(self.cwd / path, _scrubbed(self.env))
 
@@ -68,6 +81,7 @@ class Repository(Git):
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.stop()
         self.blobs.close()
 
     def find(self, name: str) -> str | None:
@@ -140,6 +154,11 @@ class Repository(Git):
     @lazy
     def empty_tree(self) -> str:
         return self.text("mktree")
+
+    @lazy
+    def replacements(self) -> str:
+        """What `git replace` has put in the place of other objects."""
+        return self.text("replace", "--list", "--format=medium")
 
     def user(self) -> str:
         """Who is at the keyboard, as a commit would name them."""

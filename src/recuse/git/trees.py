@@ -30,6 +30,9 @@ class Tree(dict[str, Entry]):
         self._stored = stored
         self._edits = edits  # since the stored tree
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Tree, (self.repo, self._stored, dict(self), self._edits)
+
     @classmethod
     def load(cls, repo: Repository, treeish: str, *only: str) -> Tree:
         entries = {}
@@ -135,18 +138,20 @@ def renames(old: Tree, new: Tree) -> dict[str, str]:
         return {}
     repo = old.repo
     entries = {path: old[path] for path in gone} | {path: new[path] for path in added}
-    repo.blobs.fetch(entry.oid for entry in entries.values() if entry.mode != SUBMODULE)
-    command = ("diff-tree", "-r", "-z", "-M", f"-l{RENAME_LIMIT}", "--diff-filter=R", "--name-status")
-    try:
-        fields = repo.fields(*command, old.write(), new.write(), env=NO_FETCH)
-    except GitError:  # one absent blob stops the search, so compare only what is there
-        unmatched = {old[path].oid for path in gone} ^ {new[path].oid for path in added}
-        absent = repo.blobs.absent(unmatched)
-        without = dict.fromkeys(path for path, entry in entries.items() if entry.oid in absent)
-        fields = repo.fields(
-            *command, old.changed(without).write(), new.changed(without).write(), env=NO_FETCH
-        )
-    return _pair_copies(old, dict(zip(fields[1::3], fields[2::3], strict=True)))
+    absent = repo.blobs.absent(entry.oid for entry in entries.values() if entry.mode != SUBMODULE)
+    unmatched = {old[path].oid for path in gone} ^ {new[path].oid for path in added}
+    unread = dict.fromkeys(
+        sorted(path for path, it in entries.items() if it.oid in absent and it.oid in unmatched)
+    )
+
+    def search() -> dict[str, str]:
+        """Compare only what is there, since one absent blob would stop git."""
+        command = ("diff-tree", "-r", "-z", "-M", f"-l{RENAME_LIMIT}", "--diff-filter=R", "--name-status")
+        fields = repo.fields(*command, old.changed(unread).write(), new.changed(unread).write(), env=NO_FETCH)
+        return _pair_copies(old, dict(zip(fields[1::3], fields[2::3], strict=True)))
+
+    key = sorted(entries.items()), sorted(gone), unread
+    return repo.blobs.cache["renames"].get(key, dict[str, str], search)
 
 
 def _pair_copies(old: Tree, renamed: dict[str, str]) -> dict[str, str]:

@@ -10,7 +10,7 @@ from recuse.ledger.chunks import Chunk, chunks
 from recuse.ledger.compare import build_account
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile
-from recuse.syntax.document import Document
+from recuse.syntax.document import Document, shared
 from recuse.syntax.markers import ANY_LINE
 
 
@@ -56,7 +56,7 @@ class Texts:
             return cls(versions, result, [])
         blanked = ANY_LINE.sub(lambda match: b"" if match[0].rstrip() in extra else match[0], result.text)
         lines = [result.line_at(match.start()) for match in found if match[0].rstrip() in extra]
-        return cls(versions, Document(blanked, result.language), lines)
+        return cls(versions, shared(blanked, result.language), lines)
 
     def account(self, inputs: MergeInputs, path: str, window: Chunk | None = None) -> Account:
         """Of the whole text, or of one window onto code that was moved."""

@@ -6,6 +6,7 @@ A quick diff of tokens proposes them. One is applied to a line only if the ledge
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
+from itertools import chain
 
 from recuse.core.lazy import lazy
 from recuse.core.rewrite import DOTS, TOKEN, Rewrite, Splice, spliced, take
@@ -86,16 +87,15 @@ class Conventions:
     @lazy
     def widely_lost(self) -> set[bytes]:
         """The words that the side took out of several files, and wrote in few."""
-        removed, added = self._in_tree.files_by_word
+        added = Counter(chain.from_iterable(it.added_words for it in self._side.edits))
         return {
             word
-            for word, lost in removed.items()
-            if len(lost) >= _WIDESPREAD and len(lost) >= _WIDESPREAD * len(added.get(word, ()))
+            for word, lost in self._in_tree.removed_in.counts.items()
+            if lost >= _WIDESPREAD and lost >= _WIDESPREAD * added[word]
         }
 
     def _sources(self, word: bytes) -> list[str]:
-        files = sorted(self._in_tree.files_by_word[0].get(word, ()))[:_FILES]
-        return [self._side.line_changes[at].old_path or "" for at in files]
+        return [it.old_path or "" for it in self._in_tree.removed_in[word][:_FILES]]
 
     def _entries(self, origin: str) -> tuple[Entry | None, Entry | None]:
         return self._side.base.get(origin), self._side.tree.get(self._side.path_of(origin) or "")
@@ -106,10 +106,16 @@ class Conventions:
 
     def _learnt(self, origin: str) -> Counter[Rewrite]:
         """What may be rewrites in one file of the base, and how often each was made."""
-        old, new = map(self._side.documents.text, self._entries(origin))
-        blocks = token_changes(old, new).blocks.values() if old and new and language_of(origin).scopes else ()
-        found = (it for block in blocks for hunk in block.hunks for it in rewrites_in(block, hunk))
-        return Counter(found)
+        entries = self._entries(origin)
+        old, new = map(self._side.documents.text, entries)
+        if not (old and new and language_of(origin).scopes):
+            return Counter()
+
+        def propose() -> list[Rewrite]:
+            blocks = token_changes(old, new).blocks.values()
+            return [it for block in blocks for hunk in block.hunks for it in rewrites_in(block, hunk)]
+
+        return Counter(self._side.base.repo.blobs.cache["rewrites"].get(entries, list[Rewrite], propose))
 
     def _holds(self, document: Document, splices: list[Splice], in_file: FileRewrites | None) -> bool:
         """Whether the ledger would explain each change by this side's rewrites."""

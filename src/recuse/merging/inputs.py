@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import TypeVar
 
 from recuse.core import parallel
 from recuse.core.config import Config
@@ -23,15 +25,21 @@ from recuse.merging.reworded_moves import RewordedMoves
 from recuse.merging.rewrites import TreeRewrites
 from recuse.merging.side_changes import SideChanges
 
+T = TypeVar("T")
+U = TypeVar("U")
+
 
 class MergeInputs:
     """What is being merged. One of these serves every candidate result."""
 
-    def __init__(self, repo: Repository, commits: Versions[str], config: Config | None = None) -> None:
+    def __init__(
+        self, repo: Repository, commits: Versions[str], config: Config | None = None, memo: Memo | None = None
+    ) -> None:
         self.repo = repo
         self.commits = commits
         self.documents = DocumentCache(repo, self._versions_of)
-        self.memo = Memo()  # a key holds all that its answer takes from a result
+        self.memo = memo or Memo()  # a key holds all that its answer takes from a result
+        self.caches = self.memo, repo.blobs.cache  # to which workers add
         # Their side is then one commit, as in a cherry-pick, whatever else it has that ours lacks.
         self.is_pick = repo.find(f"{commits.theirs}^") == commits.base
         hidden = {Side.OURS: [], Side.THEIRS: [commits.base] * self.is_pick}
@@ -54,17 +62,25 @@ class MergeInputs:
             SideChanges(side, self.commits[side], base, histories[side], self.documents) for side in Side
         )
         self.repo.blobs.release()  # those of an earlier merge
+        self.repo.blobs.sizes(ours.blobs | theirs.blobs)
         parallel.together(
-            partial(self.repo.blobs.preload, ours.blobs | theirs.blobs),
+            partial(self.repo.blobs.preload, ours.unread_blobs | theirs.blobs),
             lambda: ours.renames,
             lambda: theirs.renames,
         )
         return base, ours, theirs
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return MergeInputs, (self.repo, self.commits, self.config, self.memo)
+
+    def each(self, doing: str, work: Callable[[T], U], items: Sequence[T], is_heavy: bool) -> Iterator[U]:
+        """`parallel.each` for work on this merge. The work must be fit to be pickled."""
+        return parallel.each(doing, work, items, is_heavy, *self.caches, is_portable=True)
+
     def warm(self) -> None:
         """Load what work on any file needs, so that each worker need not."""
         for side in Side:
-            _ = self.moves[side].written, self.renames[side].removed_from, self.conventions[side].widely_lost
+            _ = self.moves[side].written.keys, self.renames[side].removed_from.keys
 
     @lazy
     def ancestor(self) -> Tree:

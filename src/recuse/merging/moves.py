@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
+from recuse.core.inverted_index import InvertedIndex
 from recuse.core.lazy import lazy
 from recuse.core.tree_entry import Entry
 from recuse.merging.rewording import Replacement
@@ -51,7 +52,7 @@ class Moves:
         distinctive = {text for line in removed if is_distinctive(text := old.lines[line].strip())}
         if not distinctive or not touching(range(min(removed), max(removed) + 1), lines):
             return self._passed_over(base_path, old, lines)
-        votes = Counter(path for text in sorted(distinctive) for path in self.written.get(text, ()))
+        votes = Counter(path for text in sorted(distinctive) for path in self.written[text])
         paths = [
             path for path, count in votes.most_common(_CANDIDATES) if 2 * count >= min(len(distinctive), 6)
         ]
@@ -202,7 +203,7 @@ class Moves:
     def _read_distinctive_lines(self, base_path: str) -> set[bytes]:
         """Those that the side wrote somewhere. No other can have moved."""
         text = self._changes.documents.text(self._changes.base[base_path]) or b""
-        return self.written.keys() & map(bytes.strip, text.split(b"\n"))
+        return self.written.keys.intersection(map(bytes.strip, text.split(b"\n")))
 
     @lazy
     def _siblings(self) -> dict[tuple[str, str], list[str]]:
@@ -226,32 +227,29 @@ class Moves:
         return self._diffs[old_path, new_path]
 
     @lazy
-    def written(self) -> dict[bytes, list[str]]:
+    def written(self) -> InvertedIndex[str]:
         """The files to which the side added each line."""
-        paths = defaultdict(list)
-        for change in self._changes.line_changes:
-            if change.new_path:
-                for text in change.added:
-                    paths[text].append(change.new_path)
-        return paths
+        return InvertedIndex((it.new_path, it.added) for it in self._changes.line_changes if it.new_path)
 
     def files_with(self, lines: Iterable[bytes]) -> dict[str, set[bytes]]:
         """The files to which the side added any of these stripped lines, each with its share of them."""
         found = defaultdict(set)
         for line in lines:
-            for path in self.written.get(line, ()):
+            for path in self.written[line]:
                 found[path].add(line)
         return dict(sorted(found.items()))
 
     def copies(self, path: str, old: Entry | None, new: Entry | None) -> dict[str, set[bytes]]:
         """The lines that a file had once, and that the side kept and wrote again, by the file that has the copy."""
         before, after = map(self._changes.documents.line_counts, (old, new))
+        again = self.written.keys.intersection(after).union(
+            line for line, count in after.items() if count > 1
+        )
         found = defaultdict(set)
-        for line, count in before.items():
-            if count == 1 and after[line] and (line in self.written or after[line] > 1):
-                paths = [*self.written.get(line, ()), *[path] * (after[line] > 1)]
-                for target in paths if len(paths) <= _BOILERPLATE and is_distinctive(line) else ():
-                    found[target].add(line)
+        for line in (it for it in again if before[it] == 1 and is_distinctive(it)):
+            paths = [*self.written[line], *[path] * (after[line] > 1)]
+            for target in paths if len(paths) <= _BOILERPLATE else ():
+                found[target].add(line)
         return {target: lines for target, lines in sorted(found.items()) if len(lines) >= COPY_LINES}
 
     def has_written(self, text: bytes) -> bool:

@@ -7,12 +7,13 @@ from itertools import takewhile
 from operator import methodcaller
 from posixpath import basename, splitext
 
+from recuse.core.inverted_index import InvertedIndex
 from recuse.core.lazy import lazy
 from recuse.core.memo import Memo
 from recuse.merging.side_changes import LineChanges, SideChanges
 from recuse.syntax.document import Document
 from recuse.syntax.token_runs import TokenRun
-from recuse.syntax.tokens import COMMENT, MARKS, WORD, has_word, words
+from recuse.syntax.tokens import COMMENT, MARKS, WORD, has_word
 
 _DEFINING_FIELDS = ("name", "left", "declarator", "pattern", "alias", "key")
 _USES = re.compile(r"call|invocation|argument|access|binary|selector|scoped|qualified")
@@ -34,7 +35,7 @@ class Renames:
     def changes_only_the_name(self, name: bytes) -> bool:
         """Whether a renamed definition is otherwise as it was. `WAIT_S = 5` is not `WAIT_MS = 5000`."""
         new_name, changes = self.apply(name), self._changes
-        for change in self.removed_from.get(name, ()):
+        for change in self.removed_from[name]:
             if change.old_path and change.new_path and self._in_file(change, name):
                 old = changes.documents.document(change.old_path, changes.base[change.old_path])
                 new = changes.documents.document(change.new_path, changes.tree[change.new_path])
@@ -43,7 +44,7 @@ class Renames:
         return True
 
     def _find(self, name: bytes) -> bytes:
-        found = {new for change in self.removed_from.get(name, ()) if (new := self._in_file(change, name))}
+        found = {new for change in self.removed_from[name] if (new := self._in_file(change, name))}
         found = found or self._modules.get(name, set())
         return min(found) if len(found) == 1 else name
 
@@ -65,14 +66,9 @@ class Renames:
         return fresh[0] if len(fresh) == 1 else None
 
     @lazy
-    def removed_from(self) -> dict[bytes, list[LineChanges]]:
+    def removed_from(self) -> InvertedIndex[LineChanges]:
         """The edited files in which each word is on a removed line and on no added one."""
-        files = defaultdict(list)
-        for change in self._changes.line_changes:
-            if change.removed and change.added:
-                for word in words(change.removed) - words(change.added):
-                    files[word].append(change)
-        return files
+        return InvertedIndex((it, it.removed_words - it.added_words) for it in self._changes.edits)
 
     @lazy
     def _modules(self) -> dict[bytes, set[bytes]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from posixpath import basename, dirname
 from typing import ClassVar, NamedTuple
 
@@ -61,6 +61,9 @@ class MergeResult:
     git_conflicts: Collection[str] | None = None  # the paths that git stopped at; None if we did not run it
     conflicts: Sequence[Conflict] = ()  # those in `open`, for the checks that read around them
     assumed: Mapping[str, list[Hunk]] = field(default_factory=dict)  # from markers to an assumed answer
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), tuple(getattr(self, field.name) for field in fields(self))
 
     def document(self, tree: Tree, path: str) -> Document | None:
         """The parsed file, or None where the tree has no readable text at the path."""

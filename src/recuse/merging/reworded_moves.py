@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from recuse.core.inverted_index import InvertedIndex
 from recuse.core.lazy import lazy
 from recuse.merging.moves import COPY_LINES, Move, Moves, has_outside, is_distinctive
 from recuse.merging.rewording import reworded, rewording
@@ -55,7 +56,7 @@ class RewordedMoves:
             return None
         votes = Counter[str]()
         for word in sorted(set().union(*removed.values())):
-            for path in (paths := self.files_by_word.get(word, ())):
+            for path in (paths := self.files_by_word[word]):
                 votes[path] += 1000 // len(paths)
         found = [
             each
@@ -128,14 +129,12 @@ class RewordedMoves:
         return written, {word: lines for word, lines in by_word.items() if len(lines) <= _COMMON}
 
     @lazy
-    def files_by_word(self) -> dict[bytes, list[str]]:
+    def files_by_word(self) -> InvertedIndex[str]:
         """The source files in which the side wrote each word."""
-        paths = defaultdict(list)
-        for change in self._changes.line_changes:
-            if change.new_path and _is_source(change.new_path):
-                for word in words(change.added):
-                    paths[word].append(change.new_path)
-        return paths
+        changes = self._changes.line_changes
+        return InvertedIndex(
+            (it.new_path, it.added_words) for it in changes if it.new_path and _is_source(it.new_path)
+        )
 
 
 def similarity(one: set[bytes], other: set[bytes]) -> float:

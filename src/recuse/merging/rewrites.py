@@ -15,13 +15,15 @@ from typing import NamedTuple
 
 from recuse.core.config import StandingRewrite
 from recuse.core.globs import matches
+from recuse.core.inverted_index import InvertedIndex
 from recuse.core.lazy import lazy
 from recuse.core.rewrite import Rewrite
 from recuse.core.sides import Side
+from recuse.core.tree_entry import Entry
 from recuse.merging.align import NAME, Alignment, Link, Substitution, line_key, substitutions
 from recuse.merging.local_renames import local_renames
 from recuse.merging.renames import Renames
-from recuse.merging.side_changes import SideChanges
+from recuse.merging.side_changes import LineChanges, SideChanges
 from recuse.merging.token_changes import split_tokens
 from recuse.syntax.diff import Hunk, diff_stripped
 from recuse.syntax.document import Document, QualifiedName
@@ -228,7 +230,7 @@ class TreeRewrites(Rewrites):
 
     def has_redeclared(self, name: bytes) -> bool:
         pattern = re.compile(_DECLARATION % re.escape(name))
-        files = (self._side.line_changes[at] for at in self.files_by_word[0].get(name, ()))
+        files = self.removed_in[name]
         return any(name in line and pattern.match(line) for file in files for line in file.removed)
 
     def _prove(self, change: Substitution) -> bool:
@@ -236,29 +238,25 @@ class TreeRewrites(Rewrites):
         old, new = plain(change)[:2]
         if is_word and old and new and self._renames.apply(old[0]) == new[0]:
             return True
-        word, (removed, added) = key_word(change), self.files_by_word
-        files = removed.get(word, set()).intersection(
-            *(added.get(each, ()) for each in words([*new, change.anchor]))
-        )
-        found = [self._in_file(at).evidence(plain(change)) for at in sorted(files)[:_FILES]]
+        brought = words([*new, change.anchor])
+        files = (it for it in self.removed_in[key_word(change)] if brought <= it.added_words)
+        found = [self._evidence(it, plain(change)) for it in islice(files, _FILES)]
         total = Evidence(sum(each.made for each in found), sum(each.left for each in found))
         return total.is_habit if is_word else total.proves(change, self)
 
     @lazy
-    def files_by_word(self) -> tuple[dict[bytes, set[int]], dict[bytes, set[int]]]:
-        """The edited files, by their numbers, in which each word is on a removed line, and on an added one."""
-        removed: dict[bytes, set[int]] = defaultdict(set)
-        added: dict[bytes, set[int]] = defaultdict(set)
-        for at, each in enumerate(self._side.line_changes):
-            for files, lines in ((removed, each.removed), (added, each.added)):
-                for word in words(lines) if each.removed and each.added else ():
-                    files[word].add(at)
-        return removed, added
+    def removed_in(self) -> InvertedIndex[LineChanges]:
+        """The edited files in which each word is on a removed line."""
+        return InvertedIndex((it, it.removed_words) for it in self._side.edits)
 
-    def _load(self, at: int) -> FileRewrites:
-        side, changes = self._side, self._side.line_changes[at]
+    def _evidence(self, changes: LineChanges, change: Substitution) -> Evidence:
+        side = self._side
         entries = side.base.get(changes.old_path or ""), side.tree.get(changes.new_path or "")
-        return FileRewrites(*(Document(side.documents.text(entry) or b"", _PLAIN) for entry in entries))
+        known = side.base.repo.blobs.cache["rewrites"]
+        return known.get((entries, change), Evidence, lambda: self._in_file(*entries).evidence(change))
+
+    def _load(self, *entries: Entry | None) -> FileRewrites:
+        return FileRewrites(*(Document(self._side.documents.text(entry) or b"", _PLAIN) for entry in entries))
 
 
 def key_word(change: Substitution) -> bytes:

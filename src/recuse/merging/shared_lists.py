@@ -49,11 +49,14 @@ class SharedList(NamedTuple):
 def shared_lists(merge: MergeResult) -> Iterator[SharedList]:
     for file in merge.files:
         is_merged = file.result not in (None, file.entries.ours, file.entries.theirs)
-        if is_merged and not merge.is_open(file) and not is_lock_file(file.path):
+        key = "shares no list", file
+        if is_merged and not (merge.is_open(file) or is_lock_file(file.path) or merge.inputs.memo.find(key)):
             (base, ours, theirs), result = merge.versions(file), merge.document(merge.result, file.path)
             if ours and theirs and result and not result.language.prose:
                 base = base or Document(b"", result.language)
-                yield from _in_file(file, Versions(base, ours, theirs), result)
+                found = list(_in_file(file, Versions(base, ours, theirs), result))
+                merge.inputs.memo.put(key, not found)
+                yield from found
 
 
 def _in_file(file: MergedFile, documents: Versions[Document], result: Document) -> Iterator[SharedList]:

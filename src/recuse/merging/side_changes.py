@@ -1,8 +1,7 @@
 """What one side changed since the base, and which of its commits did it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from itertools import islice
-from typing import NamedTuple
 
 from recuse.core.findings import Commit
 from recuse.core.lazy import lazy
@@ -12,15 +11,27 @@ from recuse.git.history import FileCommit, History
 from recuse.git.trees import Tree, renames
 from recuse.merging.blame import Blame
 from recuse.merging.documents import DocumentCache
+from recuse.syntax.tokens import words
+
+_TABLE = "lines"
 
 
-class LineChanges(NamedTuple):
+class LineChanges:
     """The lines, without indentation, that only the old and only the new version of a file has."""
 
-    old_path: str | None
-    new_path: str | None
-    removed: set[bytes]
-    added: set[bytes]
+    def __init__(
+        self, old_path: str | None, new_path: str | None, removed: set[bytes], added: set[bytes]
+    ) -> None:
+        self.old_path, self.new_path = old_path, new_path
+        self.removed, self.added = removed, added
+
+    @lazy
+    def removed_words(self) -> set[bytes]:
+        return words(self.removed)
+
+    @lazy
+    def added_words(self) -> set[bytes]:
+        return words(self.added)
 
 
 class SideChanges:
@@ -61,7 +72,18 @@ class SideChanges:
     @property
     def blobs(self) -> set[str]:
         """The ids of the files that it changed, before and after."""
-        entries = (tree.get(path) for tree in (self.base, self.tree) for path in self.changed)
+        return self._blobs_at(self.changed)
+
+    @property
+    def unread_blobs(self) -> set[str]:
+        """Those of them that `line_changes` has to read, since no earlier command did."""
+        known = self.base.repo.blobs.cache[_TABLE]
+        return self._blobs_at(
+            [it for it in self.changed if (self.base.get(it), self.tree.get(it)) not in known]
+        )
+
+    def _blobs_at(self, paths: Collection[str]) -> set[str]:
+        entries = (tree.get(path) for tree in (self.base, self.tree) for path in paths)
         return {entry.oid for entry in entries if entry and entry.is_file}
 
     @lazy
@@ -72,10 +94,24 @@ class SideChanges:
             old_path, new_path = self.origin_of(path), path if path in self.tree else None
             entries = self.base.get(old_path or ""), self.tree.get(path)
             if entries[0] != entries[1]:
-                old, new = (set((self.documents.text(entry) or b"").split(b"\n")) for entry in entries)
-                removed, added = set(map(bytes.strip, old - new)), set(map(bytes.strip, new - old))
-                line_changes.append(LineChanges(old_path, new_path, removed - added, added - removed))
+                line_changes.append(LineChanges(old_path, new_path, *self._changed_lines(entries)))
         return line_changes
+
+    @lazy
+    def edits(self) -> list[LineChanges]:
+        """Those of the files in which it both removed and added lines."""
+        return [each for each in self.line_changes if each.removed and each.added]
+
+    def _changed_lines(self, entries: tuple[Entry | None, Entry | None]) -> tuple[set[bytes], set[bytes]]:
+        blobs = self.base.repo.blobs
+        if any(it and it.is_file and blobs.size(it.oid) is None for it in entries):  # it may be fetched later
+            return self._compare(entries)
+        return blobs.cache[_TABLE].get(entries, tuple[set[bytes], set[bytes]], lambda: self._compare(entries))
+
+    def _compare(self, entries: tuple[Entry | None, Entry | None]) -> tuple[set[bytes], set[bytes]]:
+        old, new = ((self.documents.text(entry) or b"").split(b"\n") for entry in entries)
+        removed, added = (set(map(bytes.strip, set(a).difference(b))) for a, b in ((old, new), (new, old)))
+        return removed - added, added - removed
 
     def blame(self, paths: Iterable[str | None], lines: Iterable[bytes] = ()) -> tuple[Commit, ...]:
         """The commit of this side that made the lines, if that is known. With no lines, its last on the paths."""

@@ -1,6 +1,7 @@
 """Find the line with which a side stopped using one piece of code, and began to use another."""
 
 import re
+from collections.abc import Set
 from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
@@ -45,27 +46,17 @@ class UseChanges:
         self._changes = changes
 
     @lazy
-    def _edited(self) -> list[LineChanges]:
-        return [each for each in self._changes.line_changes if each.removed and each.added]
-
-    @lazy
     def _folders(self) -> set[str]:
-        return {dirname(each.new_path or "") for each in self._edited}
+        return {dirname(each.new_path or "") for each in self._changes.edits}
 
     @lazy
     def _new_modules(self) -> set[Words]:
         return {CodeUnit(path).module for path in self._changes.changed - self._changes.base.keys()}
 
     @lazy
-    def _removed(self) -> list[Words]:
-        """The words in the lines that each change took out."""
-        return [_words(b" ".join(change.removed)) for change in self._edited]
-
-    @lazy
     def _lost(self) -> set[bytes]:
         """The words that a change took out and did not write again."""
-        pairs = zip(self._removed, self._edited, strict=True)
-        return {word for removed, change in pairs for word in removed - _words(b" ".join(change.added))}
+        return set().union(*(it.removed_words - it.added_words for it in self._changes.edits))
 
     def may_leave(self, path: str) -> bool:
         """Whether the side may have stopped using the file: it edited its directory, or a mention of its module."""
@@ -85,7 +76,7 @@ class UseChanges:
     def _find(self, lost: Words, gained: Words, kept: Words, loose: Words) -> UseChange | None:
         """A line that lost, gained and kept such words. Of its others, only the loose ones may be gone."""
 
-        def may_switch(was: Words) -> bool:
+        def may_switch(was: Set[bytes]) -> bool:
             return kept <= was and (not lost or not lost.isdisjoint(was))
 
         def is_switch(was: Words, now: Words) -> bool:
@@ -94,8 +85,8 @@ class UseChanges:
             keeps_the_rest = kept | (was - loose) <= now
             return has_left and has_come and keeps_the_rest and len(now - was - gained) <= _EXTRA
 
-        for change, removed in zip(self._edited, self._removed, strict=True):
-            if not may_switch(removed):
+        for change in self._changes.edits:
+            if not may_switch(change.removed_words):
                 continue
             for old in sorted(change.removed):
                 if may_switch(was := _words(old)):

@@ -10,7 +10,7 @@ from recuse.merging.rewrites import NO_REWRITES, Rewrites
 from recuse.resolve.conflicted_text import ConflictedText
 from recuse.resolve.faults import faults_in
 from recuse.syntax.diff import touching
-from recuse.syntax.document import Document
+from recuse.syntax.document import shared
 from recuse.syntax.errors import strict_error
 
 
@@ -36,7 +36,7 @@ class Candidate:
         content, self.spans = text.filled(
             [fillings.get(n, region.texts[self._sound or Side.OURS]) for n, region in enumerate(text.regions)]
         )
-        self.result = Document(content, text.documents.ours.language)
+        self.result = shared(content, text.documents.ours.language)
 
     def account(self, number: int, rewrites: Mapping[Side, Rewrites] = NO_REWRITES) -> Account:
         """The ledger's account of one region."""

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
-from recuse.core import parallel
 from recuse.core.conflicts import Conflict, Patch, Resolution
 from recuse.core.findings import Finding, Severity, fingerprint, quote
 from recuse.core.memo import remembered
@@ -23,7 +23,7 @@ from recuse.resolve.carried_rewrites import (
     with_rewrites,
 )
 from recuse.resolve.formatting import tidied
-from recuse.syntax.document import Document
+from recuse.syntax.document import Document, shared
 from recuse.syntax.languages import language_of
 from recuse.syntax.restyle import restyled
 from recuse.syntax.tokens import WORD, words
@@ -45,12 +45,13 @@ def sure_rewrites(
         if file.path not in skipped
     ]
     is_heavy = inputs.documents.are_heavy([file.result for file in files])
-    found = parallel.each("Carrying rewrites", lambda it: _sure(inputs, *it), jobs, is_heavy, inputs.memo)
+    found = inputs.each("Carrying rewrites", partial(_sure, inputs), jobs, is_heavy)
     return {file.path: it for (file, _), it in zip(jobs, found, strict=True) if it}
 
 
 @remembered
-def _sure(inputs: MergeInputs, file: MergedFile, marked: list[bytes]) -> tuple[Resolution, int] | None:
+def _sure(inputs: MergeInputs, job: tuple[MergedFile, list[bytes]]) -> tuple[Resolution, int] | None:
+    file, marked = job
     if not (document := inputs.documents.document(file.path, file.result)):
         return None
     merged = _blanked(document, marked)
@@ -81,7 +82,7 @@ def _blanked(document: Document, marked: Collection[bytes]) -> Document:
     text = document.text
     for piece in marked:
         text = text.replace(piece, b"\n".join(b" " * len(line) for line in piece.split(b"\n")))
-    return Document(text, document.language) if marked else document
+    return shared(text, document.language) if marked else document
 
 
 def _sure_places(inputs: MergeInputs, file: MergedFile, result: Document) -> Iterator[Carried]:
@@ -145,7 +146,7 @@ def unfollowed_conventions(
         for by in Side
         if (lost := inputs.conventions[by].widely_lost)
         for change in inputs[by.other].line_changes
-        if not lost.isdisjoint(words(change.added))
+        if not lost.isdisjoint(change.added_words)
     }
     files = [
         file
@@ -155,9 +156,7 @@ def unfollowed_conventions(
         and file.path not in broken
     ]
     is_heavy = inputs.documents.are_heavy([file.result for file in files if _is_merged(file)])
-    found = parallel.each(
-        "Looking for conventions", lambda it: _advice(inputs, it), files, is_heavy, inputs.memo
-    )
+    found = inputs.each("Looking for conventions", partial(_advice, inputs), files, is_heavy)
     return [pair for pairs in found for pair in pairs]
 
 

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from recuse.checks.interfaces.file_versions import View
 from recuse.checks.list_order import crossings
-from recuse.core import parallel
 from recuse.core.conflicts import Conflict, Resolution
 from recuse.core.lazy import lazy
 from recuse.core.sides import Side
@@ -23,7 +22,7 @@ from recuse.merging.result import MergedFile, MergeResult
 from recuse.resolve.faults import Fault, faults_in
 from recuse.resolve.mend_suggestions import by_import, by_rewrite, with_repair
 from recuse.resolve.tree_editor import with_suggestions
-from recuse.resolve.undefined_names import Names, Sources, names_of, sources_of
+from recuse.resolve.undefined_names import Sources, names_of, sources_of
 from recuse.syntax.diff import diff_texts, follow, touching
 from recuse.syntax.document import Document, split_lines
 from recuse.syntax.tokens import words
@@ -70,15 +69,15 @@ def _check(
     inputs: MergeInputs, tree: Tree, conflicts: Sequence[Conflict], proposed: dict[str, Proposal]
 ) -> tuple[dict[str, Resolution], dict[str, str]]:
     """By id, the suggestions that pass, and a sentence on each that was withdrawn."""
-    names, objections = names_of(inputs), dict[str, str]()
+    objections: dict[str, str] = {}
     paths = {path for it in proposed.values() for path in it.paths}
     others = [it for it in conflicts if it.id not in proposed]
     has_open = any(not it.suggestion for it in others)
     for left in reversed(range(_ROUNDS)):
-        trial = _Trial(inputs, names, tree, others, proposed, Side.OURS)
+        trial = _Trial(inputs, tree, others, proposed, Side.OURS)
         found = trial.faults(paths)
         if found and (has_open or objections):
-            again = _Trial(inputs, names, tree, others, proposed, Side.THEIRS).faults({it[1] for it in found})
+            again = _Trial(inputs, tree, others, proposed, Side.THEIRS).faults({it[1] for it in found})
             found = [
                 it for it in found if any(it[:2] == each[:2] and it[2].what == each[2].what for each in again)
             ]
@@ -117,19 +116,27 @@ class _Trial:
     def __init__(
         self,
         inputs: MergeInputs,
-        names: Names,
         tree: Tree,
         others: Sequence[Conflict],
         proposed: Mapping[str, Proposal],
         side: Side,
     ) -> None:
-        self._inputs, self._names, self._marked, self._proposed = inputs, names, tree, dict(proposed)
+        self._inputs, self._names, self._marked, self._proposed = (
+            inputs,
+            names_of(inputs),
+            tree,
+            dict(proposed),
+        )
         self._others = [Proposal(it.suggestion or it.take(side), it) for it in others]
         self._side = side
         self._tree = with_suggestions(
             tree, sorted([*self._others, *proposed.values()], key=lambda it: bool(it.conflict))
         )
-        self._resolver = names.resolver(self._tree)
+        self._resolver = self._names.resolver(self._tree)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        others = [it.conflict for it in self._others]
+        return _Trial, (self._inputs, self._marked, others, self._proposed, self._side)
 
     @lazy
     def _files(self) -> dict[str, MergedFile]:
@@ -159,7 +166,7 @@ class _Trial:
         jobs = sorted(path for path in paths if path in self._files)
         is_heavy = self._inputs.documents.are_heavy([self._tree.get(path) for path in jobs])
         _ = is_heavy and self._names.taken_out  # so that each worker need not
-        found = parallel.each("Checking suggestions", self._in_file, jobs, is_heavy, self._inputs.memo)
+        found = self._inputs.each("Checking suggestions", self._in_file, jobs, is_heavy)
         faults = [(id, path, fault) for path, pairs in zip(jobs, found, strict=True) for id, fault in pairs]
         return faults or list(self._crossed_lists(paths))
 

@@ -38,7 +38,7 @@ class ConflictedText:
     @lazy
     def documents(self) -> Versions[Document]:
         """The merged text, with one version's text in every region."""
-        return self._texts.map(lambda text: Document(text, self.language))
+        return self._texts.map(lambda text: shared(text, self.language))
 
     @lazy
     def regions(self) -> list[ConflictRegion]:

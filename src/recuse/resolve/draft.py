@@ -4,7 +4,6 @@ import logging
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from recuse.core import parallel
 from recuse.core.conflicts import Conflict
 from recuse.core.findings import Commit, Finding, Home, Severity, fingerprint, quote
 from recuse.core.sides import Side, Versions
@@ -54,6 +53,9 @@ class _Drafter:
             for path in [path for path in message.paths if path in merge.stages] or message.paths[:1]:
                 self.messages[path].append(message)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return _Drafter, (self.inputs, self.merge, self.style)
+
     def draft(self) -> Draft:
         changes: dict[str, Entry | None] = {}
         conflicts = []
@@ -61,7 +63,7 @@ class _Drafter:
         if is_heavy := self.inputs.documents.are_heavy([self.tree.get(path) for path in paths]):
             self.inputs.documents.prepare(paths)
         jobs = sorted(paths, key=lambda path: self.inputs.documents.size(self.tree.get(path)), reverse=True)
-        results = parallel.each("Resolving conflicts", self._file, jobs, is_heavy, self.inputs.memo)
+        results = self.inputs.each("Resolving conflicts", self._file, jobs, is_heavy)
         answers = dict(zip(jobs, results, strict=True))
         for path in paths:
             shown, found = answers[path]

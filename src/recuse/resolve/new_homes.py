@@ -64,7 +64,7 @@ def _namesake(inputs: MergeInputs, mover: Side, base_path: str, base: Document, 
     changes, place, lines = inputs[mover], base.place_of(edit.start), base.innermost(edit)
     if not (lines and inputs.reworded_moves[mover].has_left(base_path, place)):
         return []
-    written = inputs.reworded_moves[mover].files_by_word.get(_name(place).encode(), [])
+    written = inputs.reworded_moves[mover].files_by_word[_name(place).encode()]
     paths = [path for path in written if path != changes.path_of(base_path)]
     old, found = words(base.lines[lines.start : lines.stop]), []
     for path in paths if len(paths) <= _FILES else ():
@@ -91,6 +91,6 @@ def _successor(inputs: MergeInputs, mover: Side, base_path: str, base: Document)
         (each.new_path, 0)
         for each in changes.line_changes
         if each.new_path and not each.old_path and splitext(basename(each.new_path))[0] == stem
-        if similarity(old, words(each.added)) >= _RELATED
+        if similarity(old, each.added_words) >= _RELATED
     ]
     return found if len(found) == 1 else []

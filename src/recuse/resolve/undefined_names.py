@@ -43,7 +43,7 @@ class Names:
     @lazy
     def taken_out(self) -> set[bytes]:
         """The words on lines that a side removed. A declaration of any other is still there, or is in a conflict."""
-        return words(line for side in Side for it in self._inputs[side].line_changes for line in it.removed)
+        return set().union(*(it.removed_words for side in Side for it in self._inputs[side].line_changes))
 
     def faults(
         self,

@@ -1,19 +1,31 @@
 """What a cache must be thrown away for."""
 
 import hashlib
+import os
 import sys
+from collections.abc import Iterator
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
-import pygit2
-import tree_sitter
+_LIBRARIES = ("pygit2", "tree_sitter")
 
 
 @cache
 def code_version() -> str:
-    """A fingerprint of this code, and of Python and the libraries that it runs on."""
-    digest = hashlib.sha256(sys.version.encode())
-    for file in sorted(Path(__file__).parents[1].rglob("*.py")):
-        digest.update(file.read_bytes())
-    folders = {Path(file).parent.parent for file in (pygit2.__file__, tree_sitter.__file__)}
-    return digest.hexdigest() + repr(sorted(file.name for it in folders for file in it.glob("*.dist-info")))
+    """A fingerprint of this code, and of Python and the libraries that it runs on.
+
+    As for Python's own bytecode, a file counts by its size and time.
+    """
+    folders = {Path(spec.origin).parents[1] for spec in map(find_spec, _LIBRARIES) if spec and spec.origin}
+    installed = sorted(file.name for it in folders for file in it.glob("*.dist-info"))
+    sources = sorted(_sources(Path(__file__).parents[1]))
+    return hashlib.sha256(repr((sys.version, installed, sources)).encode()).hexdigest()
+
+
+def _sources(folder: Path | str) -> Iterator[tuple[str, int, int]]:
+    for entry in os.scandir(folder):
+        if entry.name.endswith(".py"):
+            yield entry.name, entry.stat().st_size, entry.stat().st_mtime_ns
+        elif entry.name != "__pycache__" and entry.is_dir():
+            yield from _sources(entry.path)

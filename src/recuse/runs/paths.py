@@ -19,7 +19,7 @@ class Paths:
         self.dismissals = clone / "dismissals"
         self.own_notes = clone / "noted"  # a file for each line of a note that this clone wrote
         self.sweep_history = clone / "sweeps"
-        self.patch_cache = clone / "patches"
+        self.object_cache = clone / "cache"
         self.gate_results = clone / "gates"
         self.confirmed_commands = clone / "confirmed"
         self.quick_checks = clone / "quick-checks.json"  # those that a person allowed or declined

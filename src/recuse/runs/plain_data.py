@@ -14,7 +14,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
-_PACKAGES = ("core", "git", "syntax", "merge", "ledger", "checks", "resolve")
+_PACKAGES = ("core", "git", "syntax", "merging", "ledger", "checks", "resolve")
 _SCALARS = {type(None), bool, int, float, bytes}
 
 

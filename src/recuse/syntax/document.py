@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 from io import BytesIO
 from itertools import accumulate
@@ -354,11 +354,16 @@ class Document:
 
 
 _IN_USE: WeakValueDictionary[tuple[bytes, Language], Document] = WeakValueDictionary()
+_RECENT: deque[Document] = deque(maxlen=12)
+_SMALL = 400_000  # bytes
 
 
 def shared(text: bytes, language: Language) -> Document:
-    """The document that someone still holds for this text, so that it is not parsed again. Else a new one."""
-    return _IN_USE.setdefault((text, language), Document(text, language))
+    """The document for this text that someone holds or that was lately made, so that it is not parsed again."""
+    document = _IN_USE.setdefault((text, language), Document(text, language))
+    if len(text) <= _SMALL and document not in _RECENT:
+        _RECENT.append(document)
+    return document
 
 
 def _start_with_decorators(node: Node, language: Language) -> int:

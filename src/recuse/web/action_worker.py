@@ -14,6 +14,7 @@ from threading import Lock
 
 from recuse.core import progress
 from recuse.git.repository import Repository
+from recuse.runs.cache_files import stored_cache
 from recuse.workflows.browser.action_runner import ActionRunner
 
 ALLOCATIONS = 200_000
@@ -56,7 +57,7 @@ def _work() -> None:
         os.nice(5)  # the page comes first
     gc.set_threshold(ALLOCATIONS)
     progress.LOG.setLevel(logging.INFO)
-    with Repository() as repo:
+    with Repository() as repo, stored_cache(repo):
         runner = ActionRunner(repo, _TRUST in sys.argv)
         while os.read(sys.stdin.fileno(), 2**16):
             runner.deliver()

@@ -6,6 +6,7 @@ from recuse.git.repository import Repository
 from recuse.report.patch_list import as_page
 from recuse.report.view import plain
 from recuse.runs import activity
+from recuse.runs.cache_files import stored_cache
 from recuse.runs.paths import Paths
 from recuse.web.server import Call
 
@@ -22,5 +23,10 @@ class Patches:
         """The page's data. It reads through a repository of its own, so that the queue keeps its cached files."""
         from recuse.workflows.patches.flow import patches
 
-        with self._lock, Repository.at(self._repo.cwd) as repo, activity.published(Paths(repo).activity):
+        with (
+            self._lock,
+            Repository.at(self._repo.cwd) as repo,
+            stored_cache(repo),
+            activity.published(Paths(repo).activity),
+        ):
             return plain(as_page(patches(repo, upstream.strip() or None)))

@@ -21,6 +21,7 @@ LEFT_BEHIND = "`$name` is not declared or imported in this file, to which $user 
 _CAPITALIZED = re.compile(rb"[A-Z]\w*+")
 _BLOCK = re.compile(rb"([ \t]*+).*+(?:\n(?:\1[ \t].*+|\r?(?=\n)))*+")  # a line and the deeper ones after it
 _OPENS = re.compile(rb"(?:>|\([^()\n]*+\))? ?\{| implements |(?:\[\])?>? = [\[{]")
+_FEW_NAMES = 60  # a search for each is quicker than finding the new lines
 _MINIFIED = 1000  # bytes in a line
 
 
@@ -47,11 +48,7 @@ def mentions_of(text: bytes, names: set[bytes], lines: set[bytes] | None = None)
     """Where the names are, on these lines or on any."""
     places, start = [], 0
     for line in text.split(b"\n") if names else ():
-        if (
-            (lines is None or line in lines)
-            and len(line) < _MINIFIED
-            and not names.isdisjoint(WORD.findall(line))
-        ):
+        if (lines is None or line in lines) and len(line) < _MINIFIED and not names.isdisjoint(words([line])):
             found = (match for match in WORD.finditer(line) if match[0] in names)
             places += [Mention(it[0], start + it.start(), start + it.end()) for it in found]
         start += len(line) + 1
@@ -103,10 +100,17 @@ def candidate_uses(own: list[SourceDiff], foreign: list[SourceDiff]) -> Iterator
             name for name, changes in breaks.items() if name[:1].isupper() and any(map(_is_reshaped, changes))
         }
         modules = {origin.module_name for origin in origins if origin.moved}
-        for user in (it for it in users if breaks or modules or it.path in merged):
+        for user in (it for it in users if it.path in merged or _may_name(it.text, breaks, modules)):
             candidates = _suspect(user, merged.get(user.path), breaks, modules, reshaped)
             if candidates.places or candidates.imports:
                 yield candidates
+
+
+def _may_name(text: bytes, names: Collection[bytes], modules: set[bytes]) -> bool:
+    """Whether the text has one of the names or modules at all. Any import may use a default export."""
+    if len(names) > _FEW_NAMES or b"default" in names:
+        return True
+    return any(name in text for name in (*names, *modules))
 
 
 def _suspect(
@@ -140,7 +144,8 @@ def _is_reshaped(change: ChangedDeclaration) -> bool:
 
 def _aliases(user: SourceDiff, names: Collection[bytes]) -> set[bytes]:
     """The other names under which the file imports any of these."""
-    bindings = (it for _, it in user.rules.imports(user.text)) if b" as " in user.text else ()
+    has_alias = b" as " in user.text and (b"default" in names or not words([user.text]).isdisjoint(names))
+    bindings = (it for _, it in user.rules.imports(user.text)) if has_alias else ()
     return {it.name for it in bindings if it.path and it.name != it.path[-1] and it.path[-1] in names}
 
 
@@ -206,7 +211,7 @@ def uses_of_dropped(
     """The uses, on any line, of declarations that both parents had and the result lacks."""
     others = {change.path: change for change in theirs}
     for change in ours:
-        if (other := others.get(change.path)) and change.old_path and other.old_path:
+        if (other := others.get(change.path)) and change.old_path and other.old_path and change.broken:
             gone = change.broken & other.broken
             names = {name for name, signature in gone if signature not in (REEXPORT, RESHAPED)}
             wanted = names | ({change.module_name} if change.moved and other.moved else set())

@@ -36,10 +36,12 @@ class SourceCache:
 
     def __init__(self, blobs: Blobs, changed: Collection[str] = ()) -> None:
         self._blobs = blobs
+        self.known = blobs.cache["declarations"]
         self.changed = changed
         self.rules = lru_cache(None)(scope_rules_of)
         self.outline = lru_cache(_CACHED_OUTLINES)(self._outline)
         self.names = lru_cache(None)(self._names)
+        self._is_code = lru_cache(None)(self._holds_code)
         self._refused: dict[str, str] = {}  # why a file that had to be parsed was not
         self._texts: dict[str, bytes | None] = {}
 
@@ -57,15 +59,30 @@ class SourceCache:
     def code(self, path: str, entry: Entry | None) -> bytes | None:
         """The text in which the file's names are looked for. There is none in a `.ts` file that is XML."""
         text = self.text(entry)
-        return b"" if text and language_of(path).program and not language_of(path, text).program else text
+        return text if not text or self._is_code(path, text) else b""
+
+    def _holds_code(self, path: str, text: bytes) -> bool:
+        return not language_of(path).program or language_of(path, text).program
 
     def unchecked(self) -> list[Unchecked]:
         """The files that were past a limit, since the last call."""
         refused, self._refused = self._refused, {}
         return [Unchecked(f"names, since {why}", path) for path, why in sorted(refused.items())]
 
-    def _names(self, entry: Entry, rules: ScopeRules) -> set[bytes]:
-        return words(names for names, _ in scan(self.text(entry) or b"", rules))
+    def _names(self, path: str, entry: Entry) -> set[bytes]:
+        text, rules = self.text(entry), self.rules(path)
+        if not text or not rules:
+            return set()
+        return self.known.get(
+            ("names", path, entry.oid), set[bytes], lambda: words(it for it, _ in scan(text, rules))
+        )
+
+    def class_heads(self, path: str, entry: Entry) -> list[tuple[bytes, set[bytes]]]:
+        if not (text := self.code(path, entry)):
+            return []
+        return self.known.get(
+            ("classes", entry.oid), list[tuple[bytes, set[bytes]]], lambda: class_heads(text)
+        )
 
     def _outline(self, path: str, entry: Entry) -> Outline:
         document = self._document(path, entry)
@@ -192,12 +209,12 @@ class Project:
         if folder is None and self.declaring.cache_info().currsize >= _MANY:
             return self._declarers(family).get(name, [])
         paths = [path for path, text in self.files(family, folder).items() if text and name in text]
-        return [it for it in paths if name in self.sources.names(self.tree[it], self.rules(it))]
+        return [it for it in paths if name in self.sources.names(it, self.tree[it])]
 
     def _index_declarers(self, family: str) -> dict[bytes, list[str]]:
         declarers = defaultdict(list)
         for path in self.files(family, None):
-            for name in self.sources.names(self.tree[path], self.rules(path)):
+            for name in self.sources.names(path, self.tree[path]):
                 declarers[name].append(path)
         return declarers
 
@@ -220,7 +237,7 @@ class Project:
     def _build_inheritance(self, family: str) -> dict[bytes, set[bytes]]:
         subclasses = defaultdict(set)
         for path in self.files(family, None):
-            for name, bases in class_heads(self.text(path)):
+            for name, bases in self.sources.class_heads(path, self.tree[path]):
                 for base in bases:
                     subclasses[base].add(name)
         return subclasses

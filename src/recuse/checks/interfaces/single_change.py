@@ -55,7 +55,7 @@ class _Comparison:
     """The trees before and after the change, to be checked in batches of files."""
 
     def __init__(self, merge: MergeResult) -> None:
-        self._memo = merge.inputs.memo
+        self._caches = merge.inputs.caches
         self.sources = SourceCache(merge.inputs.repo.blobs, merge.result.differing(merge.inputs.base))
         self.result = Project(self.sources, merge.result, merge.open)
         self.earlier = Project(self.sources, merge.inputs.base, merge.open)
@@ -71,7 +71,7 @@ class _Comparison:
             return list(work(batch)), self.sources.unchecked()
 
         batches, results = [files[at : at + _BATCH] for at in range(0, len(files), _BATCH)], []
-        for found, unchecked in parallel.each(doing, run, batches, len(batches) > 2, self._memo):
+        for found, unchecked in parallel.each(doing, run, batches, len(batches) > 2, *self._caches):
             results += found
             self.unchecked.update(unchecked)
         return results

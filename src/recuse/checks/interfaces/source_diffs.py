@@ -38,6 +38,8 @@ class SourceDiff:
         self.path = file.path
         self.old_path = file.paths[parent]
         self.moved = self.old_path not in (None, file.result_path)  # or deleted
+        self._known = result.sources.known
+        self._key = file.entries[parent], file.result, self.old_path, self.path
         self.old_text, self.text = (
             result.sources.code(file.path, it) or b"" for it in (file.entries[parent], file.result)
         )
@@ -85,6 +87,9 @@ class SourceDiff:
 
     @lazy
     def _difference(self) -> tuple[Headers, Headers]:
+        return self._known.get(("headers", self._key), tuple[Headers, Headers], self._compare_headers)
+
+    def _compare_headers(self) -> tuple[Headers, Headers]:
         if self.shares is Extent.FOLDER:
             elsewhere = dirname(self.old_path or self.path) != dirname(self.path)
         else:
@@ -104,6 +109,9 @@ class SourceDiff:
         """The declarations that are gone, or changed in a way that a user may notice."""
         if not self.old_path or (not self.file.result and self.shares is Extent.FILE):  # then imports fail
             return set()
+        return self._known.get(("broken", self._key), Headers, self._find_broken)
+
+    def _find_broken(self) -> Headers:
         gone = {name for name, _ in self._difference[0]}
         others = reshaped(self.old_text, self.text, self.rules) - gone if self.text else set()
         for name, bases in class_heads(self.text) if others and not self.rules.typed else ():

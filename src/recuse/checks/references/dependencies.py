@@ -35,7 +35,8 @@ def _package(mention: Mention) -> Scope | None:
     provided += rb'|"@types/%b"' % name if re.match(rb"\s*(?:im|ex)port type\b", mention.before) else b""
     changed = [it.path for it in mention.merge.files if basename(it.path) == "package.json"]
     is_member = any(re.search(rb'"name": *"%b"' % name, mention.read(path)) for path in changed)
-    is_provided = is_member or any(re.search(provided, mention.read(path)) for path in manifests + others)
+    lines = (line for path in manifests + others for line in mention.read(path).split(b"\n"))
+    is_provided = is_member or any(mention.name in line and re.search(provided, line) for line in lines)
     return Scope(
         manifests, not is_provided and (_went_with_package(mention) if is_command else _is_code(mention))
     )

@@ -249,7 +249,7 @@ LANGUAGES = [
         order=_ORDER,
         scopes=_SCOPES,
         directives=rb"//(?:go:|line |export |extern |sys\b| ?\+[a-z]| (?:Unordered o|O)utput:| Code generated ).*"
-        rb'|/\*(?:[^*]|\*(?!/))*+\*/(?=\s*import "C")|(?m:^(?://.*\n){1,200}+(?=import "C"))',
+        rb'|/\*(?:[^*]|\*(?!/))*+\*/(?=\s*import "C")|//(?<![^\n]//).*\n(?://.*\n){0,199}+(?=import "C")',
         marks=(BARE_JUMP,),
         line_statements=True,
         package=_PACKAGE,

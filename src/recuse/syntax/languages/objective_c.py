@@ -80,7 +80,7 @@ LANGUAGES = [
         name="Objective-C",
         files=".mm",
         claims={
-            ".h": rb"(?m)^(?:@(?:interface|protocol|class)\b|#import .*\.h)",
+            ".h": rb"@(?<![^\n]@)(?:interface|protocol|class)\b|#(?<![^\n]#)import .*\.h",
             ".m": rb"(?m)^(?:/[/*]|@(?:implementation|interface|import)\b|# *(?:import|include) *[<\"])",
         },
         checklist="",

@@ -1,7 +1,6 @@
-"""MergeTask on many merges at once, through any `concurrent.futures.Executor`."""
+"""Work on many merges at once, through any `concurrent.futures.Executor`."""
 
 import gc
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack, contextmanager
@@ -15,6 +14,7 @@ from recuse.core.failure import Failure
 from recuse.core.report import Report
 from recuse.git.history import LoggedCommit
 from recuse.git.repository import Repository
+from recuse.runs.cache_files import stored_cache
 
 MergeTask = Callable[[Repository, LoggedCommit], Report]
 
@@ -52,11 +52,10 @@ def each_merge(
 
 
 def _in_worker(work: MergeTask, git_dir: Path, work_tree: Path | None, commit: LoggedCommit) -> Report:
-    """Do the work in a repository opened anew. The environment, which may hold keys, is the worker's own."""
+    """Do the work in a repository opened anew."""
     if not git_dir.is_dir():
         raise RecuseError(f"A worker cannot see {git_dir}.", "Give every worker the repository at that path.")
-    place = {"GIT_DIR": str(git_dir), **({"GIT_WORK_TREE": str(work_tree)} if work_tree else {})}
-    with Repository(work_tree or git_dir, {**os.environ, **place}) as repo:
+    with Repository.reopened(git_dir, work_tree) as repo, stored_cache(repo):
         return _run_and_collect(work, repo, commit)
 
 

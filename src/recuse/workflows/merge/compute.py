@@ -16,6 +16,7 @@ from recuse.git.repository import Repository
 from recuse.git.trees import Tree, difference
 from recuse.merging.committed_config import without_favour
 from recuse.merging.inputs import MergeInputs
+from recuse.merging.result import MergeResult
 from recuse.resolve import resolved_files
 from recuse.resolve.draft import draft
 from recuse.resolve.lockfiles import one_per_lockfile
@@ -26,6 +27,7 @@ from recuse.syntax.markers import Style
 from recuse.workflows.merge.attempts import Attempt, earlier_attempt
 from recuse.workflows.merge.bases import find_base
 from recuse.workflows.merge.carry_over import carry_over
+from recuse.workflows.merge.look_ahead import checking_ahead
 from recuse.workflows.merge.settle import settle
 
 
@@ -58,7 +60,8 @@ def compute(
     """The inputs, the new run and its result, which is still to be checked."""
     name, base, begun = request.name, request.base, request.begun
     progress.step("Merging trees")
-    job = partial(merge_trees, repo, ours, theirs, base and repo.resolve(base))
+    known = bases[0] if bases and len(bases) == 1 else None  # so that git need not search for it again
+    job = partial(merge_trees, repo, ours, theirs, repo.resolve(base) if base else known)
     with parallel.meanwhile(job) as usual:  # the base is seldom another
         if repo.is_partial:  # the merge fetches blobs, and what is read meanwhile must not depend on timing
             usual.exception()
@@ -75,7 +78,8 @@ def compute(
         merged = merge_trees(repo, ours, theirs, inputs.commits.base) if is_another else usual.result()
     label = request.shared.state.name if request.shared else name  # a file that git puts aside is named by it
     labels = Versions(inputs.commits.base[:7], request.into, label)
-    whole = draft(inputs, merged, Style(labels, repo.setting("merge.conflictStyle") or "merge"))
+    with checking_ahead(MergeResult(inputs, inputs.ours.tree.relative(merged.tree), set(merged.stages))):
+        whole = draft(inputs, merged, Style(labels, repo.setting("merge.conflictStyle") or "merge"))
     notes = [found.note] if found.note and not (begun and begun.is_pick) else []
     if begun:
         written = repo.text(
@@ -96,7 +100,7 @@ def compute(
         name=label,
         ref="" if begun else repo.ref_named(name),
         branch=repo.ref_named(request.into),
-        first_tree=tree.changed({path: whole.tree.get(path) for path in kept}).write(),
+        first_tree=(tree.changed({path: whole.tree.get(path) for path in kept}) if kept else tree).write(),
         conflicts=[*one_per_lockfile(tree, conflicts, inputs.config), *closed],
         closed=[each.id for each in closed if not each.region],
         decisions=decisions,

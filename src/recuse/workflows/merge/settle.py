@@ -15,6 +15,7 @@ from recuse.resolve.check_suggestions import with_checked_suggestions
 from recuse.resolve.draft import Draft
 from recuse.resolve.tree_editor import Stale, TreeEditor, lines_once_filled, with_suggestions
 from recuse.workflows.merge import standing_decisions
+from recuse.workflows.merge.look_ahead import checking_ahead
 
 
 def settle(
@@ -43,7 +44,8 @@ def settle(
     lines = lines_once_filled(start, [(each, its.text) for each, its in settled.values()])
     decisions = [_record(id, each.path, its, lines.get(id, 0)) for id, (each, its) in settled.items()]
     decisions += (_record(fingerprint("rewrite", path), path, *pair) for path, pair in carried.items())
-    return tree, with_checked_suggestions(inputs, tree, remaining), decisions
+    with checking_ahead(MergeResult(inputs, tree, paths_of(remaining), conflicts=remaining)):
+        return tree, with_checked_suggestions(inputs, tree, remaining), decisions
 
 
 def _apply(tree: Tree, conflicts: list[Conflict]) -> tuple[Tree, dict[str, tuple[Conflict, Resolution]]]:

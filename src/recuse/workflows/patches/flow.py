@@ -10,7 +10,6 @@ from recuse.git.repository import Repository
 from recuse.merging.committed_config import committed
 from recuse.workflows.audit import accepting
 from recuse.workflows.common.upstream_name import upstream_name
-from recuse.workflows.patches.cache import Cache
 from recuse.workflows.patches.fork_history import ForkHistory
 from recuse.workflows.patches.line_edits import LineEdits
 from recuse.workflows.patches.listing import day_of, listed
@@ -27,17 +26,14 @@ def patches(
     upstream, tip = repo.resolve(name), repo.resolve(ours)
     require_whole(repo, f"of {ours}", tip, f"^{upstream}")
     require_whole(repo, f"of {name}", upstream, f"^{tip}")
-    config, cache, edits = committed(repo, tip), Cache(repo), LineEdits(repo)
+    config, cache, edits = committed(repo, tip), repo.blobs.cache["patches"], LineEdits(repo)
     history = ForkHistory(repo, tip, upstream, cache)
     if not history.base:
         raise BadInput(f"{name} and {ours} have unrelated histories.", "Check the branch.")
     versions = [version for commit in history.commits.values() for version in commit.versions]
     ownership = Ownership(history, edits.changes(versions, cache))
     losses = Losses(repo, history, ownership, edits, cache)
-    try:
-        losses.judge(tip, trust_waivers)
-    finally:
-        cache.save()
+    losses.judge(tip, trust_waivers)
     today = Today(repo, history, upstream, edits, config)
     branch = repo.ref_named(ours).split("/", 2)[-1] or tip[:7]
     report = Report(title=f"Patches of {branch} against {name}", kind=Kind.PATCHES, failed=losses.failed)

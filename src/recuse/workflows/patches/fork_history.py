@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from recuse.core import progress
+from recuse.core.object_cache import Table
 from recuse.core.tree_entry import REGULAR, Entry
 from recuse.git.comparisons import Changed, compare, renamed_by
 from recuse.git.history import LoggedCommit, log
 from recuse.git.repository import Repository
-from recuse.workflows.patches.cache import Cache
 from recuse.workflows.patches.squashes import Squashes
 
 _SAMPLES = 200
@@ -57,7 +57,7 @@ class ForkCommit:
 class ForkHistory:
     """The commits that the fork has and upstream lacks, parents first."""
 
-    def __init__(self, repo: Repository, ours: str, upstream: str, cache: Cache) -> None:
+    def __init__(self, repo: Repository, ours: str, upstream: str, cache: Table) -> None:
         self._repo = repo
         times = dict(
             map(

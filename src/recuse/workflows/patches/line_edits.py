@@ -14,13 +14,12 @@ from typing import NamedTuple
 import msgspec
 
 from recuse.core import parallel
-from recuse.core.memo import Memo
+from recuse.core.object_cache import Table
 from recuse.core.tree_entry import Entry
 from recuse.git.repository import Repository
 from recuse.merging.documents import DocumentCache
 from recuse.syntax.diff import Hunk, around, diff, diff_texts
 from recuse.syntax.tokens import has_word
-from recuse.workflows.patches.cache import Cache
 from recuse.workflows.patches.fork_history import FileVersion, Pair
 
 HUNK = b"@"
@@ -57,7 +56,7 @@ class LineEdits:
         self.lines = lru_cache(8)(self._lines)
         self.difference = lru_cache(8)(self._difference)
 
-    def changes(self, versions: Iterable[FileVersion], cache: Cache) -> dict[tuple[Pair, Pair], Change]:
+    def changes(self, versions: Iterable[FileVersion], cache: Table) -> dict[tuple[Pair, Pair], Change]:
         """The change from each source to its version. Each file's are worked out in turn, as they share texts."""
         changes = {}
         missing: dict[str, dict[tuple[Pair, Pair], None]] = defaultdict(dict)
@@ -70,7 +69,7 @@ class LineEdits:
         wanted = [pairs for of_file in missing.values() for pairs in of_file]
         absent = self._blobs.absent(_blobs_of(wanted))
         batches = [wanted[at : at + _BATCH] for at in range(0, len(wanted), _BATCH)]
-        done = parallel.each("Comparing", self._changes_of, batches, len(batches) > 2, Memo())
+        done = parallel.each("Comparing", self._changes_of, batches, len(batches) > 2)
         for batch, results in zip(batches, done, strict=True):
             for pairs, change in zip(batch, results, strict=True):
                 changes[pairs] = change

@@ -12,6 +12,7 @@ from recuse.core import progress
 from recuse.core.decisions import Decision
 from recuse.core.failure import Failure
 from recuse.core.findings import Finding
+from recuse.core.object_cache import Table
 from recuse.core.report import Outcome, Report
 from recuse.core.trailers import from_trailers, unquoted
 from recuse.git.history import LoggedCommit, signed_by_trusted_key
@@ -21,7 +22,6 @@ from recuse.runs.store import Store
 from recuse.workflows.audit.flow import AuditOptions, audit_subjects
 from recuse.workflows.audit.subjects import Subject
 from recuse.workflows.common.parallel_merges import each_merge
-from recuse.workflows.patches.cache import Cache
 from recuse.workflows.patches.fork_history import FileVersion, ForkCommit, ForkHistory
 from recuse.workflows.patches.line_edits import DELETED, LineEdits
 from recuse.workflows.patches.mended import Mending
@@ -47,7 +47,7 @@ class Losses:
     """Gives each edit that vanished its fate, in `ownership.endings`."""
 
     def __init__(
-        self, repo: Repository, history: ForkHistory, ownership: Ownership, edits: LineEdits, cache: Cache
+        self, repo: Repository, history: ForkHistory, ownership: Ownership, edits: LineEdits, cache: Table
     ) -> None:
         self._repo, self._history, self._ownership, self._edits, self._cache = (
             repo,

@@ -7,6 +7,7 @@ from io import BytesIO
 from itertools import accumulate
 
 from recuse.core.findings import Finding
+from recuse.core.object_cache import Table
 from recuse.core.tree_entry import REGULAR, Entry
 from recuse.git.blobs import NO_FETCH
 from recuse.git.repository import Repository
@@ -14,7 +15,6 @@ from recuse.git.trees import Tree, renames
 from recuse.merging.documents import DocumentCache
 from recuse.merging.moves import is_distinctive
 from recuse.syntax.tokens import words
-from recuse.workflows.patches.cache import Cache
 from recuse.workflows.patches.fork_history import FileVersion
 from recuse.workflows.patches.line_edits import DELETED
 from recuse.workflows.patches.ownership import Fate, Ownership
@@ -26,7 +26,7 @@ class Mending:
     """An edit counts as back only in the entity from which it was lost. Where that is unsure, it is still lost."""
 
     def __init__(
-        self, repo: Repository, tip: str, ownership: Ownership, documents: DocumentCache, cache: Cache
+        self, repo: Repository, tip: str, ownership: Ownership, documents: DocumentCache, cache: Table
     ) -> None:
         self._repo, self._ownership, self._documents, self._cache = repo, ownership, documents, cache
         self._tree = Tree.load(repo, tip)

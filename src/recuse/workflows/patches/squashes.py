@@ -6,13 +6,13 @@ from collections.abc import Container, Mapping
 from itertools import accumulate
 
 from recuse.core.lazy import lazy
+from recuse.core.object_cache import Table
 from recuse.core.trailers import upstreams_in
 from recuse.core.tree_entry import Entry
 from recuse.git.comparisons import Changed, compare
 from recuse.git.history import LoggedCommit
 from recuse.git.notes import notes_on
 from recuse.git.repository import Repository
-from recuse.workflows.patches.cache import Cache
 
 _SQUASHED = re.compile(r"^commit ([0-9a-f]{40,64})$", re.MULTILINE)  # as `git merge --squash` lists them
 _SKIPPED = 0.1  # the share of upstream's files that a sync may leave out
@@ -20,7 +20,7 @@ _SKIPPED = 0.1  # the share of upstream's files that a sync may leave out
 
 class Squashes:
     def __init__(
-        self, repo: Repository, upstream: Mapping[str, list[str]], times: Mapping[str, int], cache: Cache
+        self, repo: Repository, upstream: Mapping[str, list[str]], times: Mapping[str, int], cache: Table
     ) -> None:
         """`upstream` has the parents of each of its commits, children first. `times` has those of both sides."""
         self._repo, self._times, self._upstream, self._cache = repo, times, upstream, cache

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from recuse.core import parallel
 from recuse.core.findings import Finding
-from recuse.core.memo import Memo
 from recuse.core.report import Unchecked
 from recuse.core.review_target import Change
 from recuse.core.tree_entry import REGULAR
@@ -48,7 +47,7 @@ def assign(code: ReviewedCode, change: Change, has_reviewers: bool) -> Assignmen
     work = Assignment(aside=set_aside(code.after, paths, code.config, code.before))
     code.require_readable(paths := [path for path in paths if path not in work.aside])
     prepare = partial(_assign_file, code, change, has_reviewers)
-    assignments = parallel.each("Sorting the files", prepare, paths, len(paths) >= MANY_FILES, Memo())
+    assignments = parallel.each("Sorting the files", prepare, paths, len(paths) >= MANY_FILES)
     for path, assignment in zip(paths, assignments, strict=True):
         if isinstance(assignment, Finding):
             work.withheld.append(assignment)

@@ -19,7 +19,6 @@ from recuse.checks import (
 )
 from recuse.checks.interfaces import single_change
 from recuse.checks.not_checked import left_out_for
-from recuse.core import parallel
 from recuse.core.config import Config
 from recuse.core.credentials import masked
 from recuse.core.findings import Finding, Severity
@@ -90,9 +89,7 @@ def inspect_change(merge: MergeResult) -> list[Observation]:
     inputs.repo.blobs.preload(entry.oid for entry in entries if entry and entry.is_file)
     excess = {file: inputs.documents.excess(file.path, file.result) for file in merge.files}
     within = [file for file in merge.files if not excess[file]]
-    checked = parallel.each(
-        "Checking", partial(_check, merge), within, len(within) >= MANY_FILES, inputs.memo
-    )
+    checked = inputs.each("Checking", partial(_check, merge), within, len(within) >= MANY_FILES)
     found = chain(
         (Unchecked(f"by the tools, since {why}", file.path) for file, why in excess.items() if why),
         *checked,
