@@ -1,5 +1,6 @@
 """Find an edit in the other side's history: a backport, a cherry-pick, or the same fix made twice."""
 
+from collections import deque
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -7,10 +8,12 @@ from recuse.core.findings import Commit
 from recuse.core.tree_entry import Entry
 from recuse.git.history import FileCommit
 from recuse.merging.side_changes import SideChanges
-from recuse.syntax.diff import Hunk, diff, diff_stripped, matches, overlapping, touching
-from recuse.syntax.document import Document, shared
+from recuse.syntax.diff import Hunk, around, diff, diff_stripped, follow, matches, overlapping, touching
+from recuse.syntax.document import Document, shared, split_lines
 from recuse.syntax.lines import without_whitespace
 from recuse.syntax.tokens import has_word, tokens
+
+_MARGIN = 500  # lines on each side of an edit that are aligned for it, where no entity is around it
 
 
 class Backports:
@@ -19,9 +22,10 @@ class Backports:
     def __init__(self, changes: SideChanges) -> None:
         self._changes = changes
         self._merged = lru_cache(16)(self._read_merged)
-        self._text = lru_cache(16)(lambda entry: changes.documents.text(entry) or b"")
-        self._compact = lru_cache(16)(lambda entry: without_whitespace(self._text(entry)))
-        self._parsed = lru_cache(6)(lambda entry, language: shared(self._text(entry), language))
+        self._text = lru_cache(32)(lambda entry: changes.documents.text(entry) or b"")
+        self._compact = lru_cache(32)(lambda entry: without_whitespace(self._text(entry)))
+        self._recent: deque[Document] = deque(maxlen=6)
+        self._parsed: deque[Document] = deque(maxlen=6)
 
     def holding(
         self, paths: Sequence[str | None], base: Document, side: Document, edit: Hunk
@@ -86,7 +90,10 @@ class Backports:
         return self._compact(step.new).count(text) > self._compact(step.old).count(text)
 
     def _document(self, entry: Entry | None, like: Document) -> Document:
-        return self._parsed(entry, like.language)
+        """A version of the file. The last few that were parsed are kept, however many others are asked for."""
+        self._parsed += {it for it in self._recent if it.is_parsed}.difference(self._parsed)
+        self._recent.append(shared(self._text(entry), like.language))
+        return self._recent[-1]
 
 
 def _in_context(side: Document, lines: range) -> list[bytes]:
@@ -104,7 +111,7 @@ def _has_edit(version: Document, base: Document, side: Document, edit: Hunk, sta
 
     `start` is the base, or a later version in which the edit's lines of the base are found by alignment.
     """
-    within = _scopes(base, edit.old, start, version)
+    within = _in_entity(base, edit.old, start, version) or _near(base, edit.old, start, version)
     old, before, after = map(_bare, (base, start, version), within)
     at = _locate(old, before, edit.shifted(-within[0].start, 0).old)
     if at is None:
@@ -137,13 +144,12 @@ def _is_separate(hunk: Hunk, edited: range, removed: int) -> bool:
 
 def _is_as_base(version: Document, base: Document, side: Document, edits: list[Hunk]) -> bool:
     """Whether, for any of the edits, the version has a line that it removes, or nothing where it adds some."""
-    whole = diff(*(_bare(it, range(len(it.lines))) for it in (base, version)))
     for edit in edits:
-        within = _scopes(base, edit.old, version)
-        is_whole = len(within[0]) == len(base.lines) and len(within[1]) == len(version.lines)
-        hunks = whole if is_whole else diff(*map(_bare, (base, version), within))
-        lines, added = edit.shifted(-within[0].start, 0).old, set(_bare(side, edit.new))
-        near = [hunk for hunk in hunks if touching(hunk.old, lines)]
+        if within := _in_entity(base, edit.old, version):
+            hunks, lines = diff(*map(_bare, (base, version), within)), edit.shifted(-within[0].start, 0).old
+        else:
+            hunks, lines = _bare_diff(base.text, version.text), edit.old
+        near, added = hunks[slice(*around(hunks, lines))], set(_bare(side, edit.new))
         old = zip(lines, _bare(base, edit.old), strict=True)
         if removed := [line for line, text in old if has_word(text) and text not in added]:
             is_as_base = any(all(line not in hunk.old for hunk in near) for line in removed)
@@ -154,16 +160,28 @@ def _is_as_base(version: Document, base: Document, side: Document, edits: list[H
     return False
 
 
-def _scopes(base: Document, lines: range, *versions: Document) -> list[range]:
-    """The lines to align in the base and in each version: the entity around `lines`, which may have moved, or all."""
-    place, documents = base.place_of(lines.start), (base, *versions)
-    found = [[it.lines_of(entity) for entity in it.named.get(place, ())] for it in documents]
-    if (
-        all(len(each) == 1 for each in found)
-        and found[0][0].start < lines.start <= lines.stop <= found[0][0].stop
-    ):
-        return [each[0] for each in found]
-    return [range(len(it.lines)) for it in documents]
+def _in_entity(base: Document, lines: range, *versions: Document) -> list[range]:
+    """The entity around `lines`, in the base and in each version, wherever it has moved. Empty if one lacks it."""
+    place, found = base.place_of(lines.start), list[range]()
+    for document in (base, *versions):
+        if len(entities := document.named.get(place, [])) != 1:
+            return []
+        found.append(document.lines_of(entities[0]))
+        if not found[0].start < lines.start <= lines.stop <= found[0].stop:
+            return []
+    return found
+
+
+def _near(base: Document, lines: range, *versions: Document) -> list[range]:
+    """The base's lines within `_MARGIN` of these, and what a diff makes of them in each version."""
+    near = range(max(lines.start - _MARGIN, 0), min(lines.stop + _MARGIN, len(base.lines)))
+    return [near, *(follow(_bare_diff(base.text, it.text), near) for it in versions)]
+
+
+@lru_cache(32)  # each edit to a file asks about the same versions
+def _bare_diff(old: bytes, new: bytes) -> list[Hunk]:
+    """The hunks between two texts, whatever their white space."""
+    return diff(*(list(map(without_whitespace, split_lines(text))) for text in (old, new)))
 
 
 def _locate(old: list[bytes], new: list[bytes], lines: range) -> int | None:
@@ -178,14 +196,12 @@ def _locate(old: list[bytes], new: list[bytes], lines: range) -> int | None:
 def _is_same_line(side: Document, own: int, version: Document, line: int) -> bool:
     """Whether two lines have the same tokens, in one entity or item of a list, and equally deep in it."""
     ours, theirs = side.indentation, version.indentation
-    return _key(side, own) == _key(version, line) and (
-        not has_word(side.lines[own])
-        or (
-            side.place_of(own) == version.place_of(line)
-            and ours.depth(own) == theirs.depth(line)
-            and (not side.language.data or ours.heading(own) == theirs.heading(line))
-        )
+    is_placed = not has_word(side.lines[own]) or (
+        ours.depth(own) == theirs.depth(line)
+        and (not side.language.data or ours.heading(own) == theirs.heading(line))
+        and side.place_of(own) == version.place_of(line)  # last, as it parses the version
     )
+    return is_placed and _key(side, own) == _key(version, line)
 
 
 def _key(document: Document, line: int) -> bytes:

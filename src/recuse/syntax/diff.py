@@ -1,8 +1,11 @@
 """Line up two or more sequences."""
 
 import re
+from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from io import BytesIO
+from itertools import accumulate
 from typing import NamedTuple
 
 import pygit2
@@ -11,6 +14,7 @@ from pygit2.enums import DiffOption
 _HEADER = re.compile(rb"\n@@[^\n]*")
 _STEP = 800  # bytes that are compared at once
 _DRIFT = 20_000  # how far ahead they are looked for
+_JOINED = 10_000
 _OPTIONS = DiffOption.FORCE_TEXT | DiffOption.PATIENCE
 
 
@@ -44,7 +48,17 @@ def diff(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
         return []
     if not old or not new:
         return [Hunk(range(len(old)), range(len(new)))]
-    return diff_texts(b"\n".join(old) + b"\n", b"\n".join(new) + b"\n")
+    return diff_texts(_as_lines(old), _as_lines(new))
+
+
+def _as_lines(items: Sequence[bytes]) -> bytes:
+    """One line for each item. A join takes 80 bytes of memory for each, so only so many are joined at once."""
+    return b"".join([b"\n".join(items[at : at + _JOINED]) + b"\n" for at in range(0, len(items), _JOINED)])
+
+
+def line_starts(text: bytes) -> Sequence[int]:
+    """The offset of each line, and then of the end."""
+    return array("q", accumulate(map(len, BytesIO(text)), initial=0))
 
 
 def diff_texts(old: bytes, new: bytes) -> list[Hunk]:

@@ -6,7 +6,6 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from io import BytesIO
 from itertools import accumulate
-from time import thread_time
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -18,16 +17,15 @@ from recuse.core.lazy import lazy
 from recuse.syntax import limits
 from recuse.syntax.definition_forms import Definition
 from recuse.syntax.indentation import Indentation, indent_of
-from recuse.syntax.language import DIRECTIVES, Language, grammar, query
+from recuse.syntax.language import DIRECTIVES, Language, query
+from recuse.syntax.parents import Parents
+from recuse.syntax.parsing import Parsed, parse
 from recuse.syntax.spans import Span, lexed, with_directives
 
 QualifiedName = tuple[str, ...]
 """The names of an entity and of those around it, outermost first. Empty at the top of a file."""
 
-_QUICK = 20_000  # bytes that parse at once, whatever they hold
-_PIECE = 4096
 _NAME_LENGTH = 60  # bytes that are shown of a heading, a selector or a message
-_GIVEN_UP: set[int] = set()  # hashes of the texts whose parsing was stopped, so that none is tried twice
 # Where two claim one node, the later wins.
 _SPAN_KINDS = ("string", "quoted", "text", "verbatim", "comment", "directive", "layout")
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -67,6 +65,10 @@ class Document:
         self.known_tokens: dict[int, list[Token]] = {}  # by line
         self.known_keys: dict[int, bytes] = {}
         self.known_margins: dict[Span, int] = {}
+        self.known_units: dict[bool, dict[Node, Node | None]] = {
+            False: {},
+            True: {},
+        }  # see `order._innermost`
 
     @lazy
     def lines(self) -> list[bytes]:
@@ -99,28 +101,18 @@ class Document:
         return limits.excess(self.text, self.language)
 
     @lazy
+    def _parsed(self) -> Parsed | None:
+        return parse(self.text, self.language) if self.language.grammar and not self.past_limit else None
+
+    @lazy
     def root(self) -> Node | None:
         """The syntax tree; None in a language that is not parsed, and past a limit."""
-        if not self.language.grammar or self.past_limit:
-            return None
-        parser, text = tree_sitter.Parser(grammar(self.language)), self.text
-        if self.language.simplified:
-            text = self.language.simplified(text)
-        if self.language.partial_grammar and not text.endswith(b"\n"):
-            text += b"\n"  # Kotlin's scanner would never return from an annotation at the very end
-        if len(text) <= _QUICK:
-            return parser.parse(text).root_node
-        if hash(text) in _GIVEN_UP:
-            return None
-        deadline = thread_time() + limits.PARSE_SECONDS
-        try:  # only a text that is given in pieces can be stopped
-            return parser.parse(
-                lambda at, _: text[at : at + _PIECE],
-                progress_callback=lambda _, has_error: has_error and thread_time() > deadline,
-            ).root_node
-        except ValueError:
-            _GIVEN_UP.add(hash(text))
-            return None
+        return self._parsed.tree.root_node if self._parsed else None
+
+    @property
+    def is_parsed(self) -> bool:
+        """Whether anyone has asked for the syntax tree yet."""
+        return "root" in vars(self)
 
     @property
     def excess(self) -> str:
@@ -151,6 +143,10 @@ class Document:
     def node_at(self, offset: int) -> Node | None:
         """The smallest node that holds this byte."""
         return self.root.descendant_for_byte_range(offset, offset + 1) if self.root else None
+
+    @lazy
+    def parents(self) -> Parents:
+        return Parents(self.root)
 
     def captures(self, source: str) -> dict[str, list[Node]]:
         """The nodes that a tree-sitter query captures, by capture name, in no order."""
