@@ -66,6 +66,8 @@ class Matching:
         )
         self._rewritten = rewritten(versions.theirs, rewrites[Side.OURS].standing(path))
         self.difference = cache(self._difference)
+        self._whole_lines = cache(self._read_whole_lines)
+        self._words_left = cache(self._read_words_left)
         self._match(chunks)
 
     def _expected(self, side: Side) -> Iterator[int]:
@@ -163,7 +165,7 @@ class Matching:
         origins = sorted({old for line in link.old for old in edits.origins(line)})
         standing = self._standing_changes(side, link, origins)
         rest, is_shared = self._less_their_edits(side, link, origins, standing)
-        items = {each[:2] for each in self._whole_lines(side.other, link.old[0])} if rest else set()
+        items = self._whole_lines(side.other, self.index.at(side, link.old[0])) if rest else set()
         rest = [each for each in rest if each[:2] not in items and not self._is_new_ending(side, each, link)]
         written = {text for it in edits.changes(origins) for text in it.new} if origins else None
         makers = list(Side) if is_shared else [side.other]
@@ -222,17 +224,17 @@ class Matching:
         """
         other, found = self.edits[side.other], self.found[side.other].backward
         after = takewhile(lambda n: n in found and found[n].old[0] in other.written, count(link.new[-1] + 1))
-        following, chunk, change = list(after), self.index.at(side, link.old[0]), plain(change)
-        if not following or not chunk or any(map(has_word, (*change.old[:1], *change.new))):
+        chunk, change = self.index.at(side, link.old[0]), plain(change)
+        if not chunk or any(map(has_word, (*change.old[:1], *change.new))) or not (following := list(after)):
             return False
         if change[:2] in {plain(each)[:2] for each in other.changes(chunk.lines.base)}:
             return not any(map(has_word, change.old))
         is_at_the_end = _ends_with(self.versions[side], link.old[-1], change.old)
         return is_at_the_end and any(_ends_with(self.result, line, change.old) for line in following)
 
-    def _whole_lines(self, side: Side, line: int) -> Iterator[Substitution]:
-        """The items that a side added and removed as lines of their own, near a line of the other side."""
-        chunk, edits = self.index.at(side.other, line), self.edits[side]
+    def _read_whole_lines(self, side: Side, chunk: Chunk | None) -> set[_Tokens]:
+        """The items that a side added and removed in the chunk as lines of their own."""
+        edits, items = self.edits[side], set[_Tokens]()
         for lines, is_added in ((chunk.lines[side], True), (chunk.lines.base, False)) if chunk else ():
             document, linked = (
                 (edits.document, edits.alignment.backward)
@@ -241,7 +243,8 @@ class Matching:
             )
             for key in (line_key(document, each) for each in lines if each not in linked):
                 texts = tuple(key.removesuffix(b"\0,").split(b"\0"))
-                yield Substitution((), texts) if is_added else Substitution(texts, ())
+                items.add(((), texts) if is_added else (texts, ()))
+        return items
 
     def _is_rewrite(
         self, by: Side, change: Substitution, side: Side, link: Link, written: set[bytes] | None
@@ -276,12 +279,16 @@ class Matching:
         origins = edits.origins(line)
         if not origins or not self.edits[side.other].touched.issuperset(origins):
             return set()
-        left = {b"", *words(self.result.lines[n] for n in chunk.result if not self.result.is_comment(n))}
+        left = self._words_left(chunk.result)
         forms = [{general(it), it} for it in edits.changes(origins)]
         if any(key_word(it) in left for each in forms for it in each):
             return set()
         proved = [min(filter(self._in_tree[side].holds, each), default=None) for each in forms]
         return {plain(it) for it in proved if it} if all(proved) else set()
+
+    def _read_words_left(self, lines: range) -> set[bytes]:
+        """The words of the result's code in these lines, and the empty one."""
+        return {b"", *words(self.result.lines[n] for n in lines if not self.result.is_comment(n))}
 
     def _is_half_renamed(self, change: Substitution, line: int) -> bool:
         """Whether the function that the line is in has the old name still, and the new one nowhere else."""

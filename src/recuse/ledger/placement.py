@@ -1,7 +1,7 @@
 """Whether a line that the result has is where its side put it: in its entity and statement, by its neighbours."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 from recuse.core.lazy import lazy
@@ -11,12 +11,13 @@ from recuse.ledger.anchors import Anchors, is_code, shown
 from recuse.ledger.conditions import Conditions
 from recuse.ledger.matching import Matching
 from recuse.ledger.owners import Owners
-from recuse.syntax.document import QualifiedName
+from recuse.syntax.document import Document, QualifiedName
 from recuse.syntax.order import depend_on_order, is_import, movable_unit, routes_overlap
 from recuse.syntax.tokens import words
 
 _HEADER = 2  # lines
 _PASSED = 50  # lines that are looked at
+_ENTRY = b""  # stands for the name of a file's entry point
 
 
 class Placement:
@@ -121,12 +122,12 @@ class Placement:
         own, result, start = self._own, self._result, self._own.language.order.entry_point
         if not start or own.lines[line][:1].isspace() or self._edits.origins(line) or not self.is_free(line):
             return ""
-        above, names = (
-            {text.strip() for text in own.lines[:line]},
-            bound_names(own, line) or {name.encode() for name in own.place_of(line)},
-        )
-        for n in (n for n in range(there) if result.lines[n].strip() not in above):
+        names = bound_names(own, line) or {name.encode() for name in own.place_of(line)}
+        index, first = _top_level(result), _first_copies(own)
+        for n in sorted({n for name in (_ENTRY, *names) for n in index.get(name, ()) if n < there}):
             text = result.lines[n]
+            if first.get(text.strip(), line) < line:
+                continue
             is_use = names and not text[:1].isspace() and text.strip() in own.copies and is_code(result, n)
             if re.match(start, text) or (is_use and names & words([text]) and not is_import(result, n)):
                 return f"It is below {shown(result, n)}, which runs before it."
@@ -186,6 +187,24 @@ class Placement:
         lines = (n for first in headers for n in range(first, min(first + _HEADER, len(own.lines))))
         found = (result.place_of(n) for each in lines for n in self._matching.where(self._side, each))
         return home[:depth] not in result.places and any(each[:depth] == place[:depth] for each in found)
+
+
+@lru_cache(2)  # as with the next, each new definition asks
+def _top_level(document: Document) -> dict[bytes, list[int]]:
+    """The lines without indentation that have each word, and those that match the language's entry point."""
+    index: dict[bytes, list[int]] = {_ENTRY: []}
+    for n, text in enumerate(document.lines):
+        if re.match(document.language.order.entry_point, text):
+            index[_ENTRY].append(n)
+        for word in () if text[:1].isspace() else words([text]):
+            index.setdefault(word, []).append(n)
+    return index
+
+
+@lru_cache(4)
+def _first_copies(document: Document) -> dict[bytes, int]:
+    """The first line with each text, whatever its indentation."""
+    return {document.lines[n].strip(): n for n in reversed(range(len(document.lines)))}
 
 
 def _own_predecessor(matching: Matching, side: Side, line: int) -> int | None:

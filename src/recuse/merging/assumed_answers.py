@@ -1,9 +1,8 @@
 """A result with answers assumed for its open conflicts, so that the rest of their files can be read."""
 
-import re
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from recuse.core.conflicts import paths_of
 from recuse.core.sides import Side
@@ -35,12 +34,26 @@ def answered(merge: MergeResult, side: Side) -> MergeResult:
 
 def with_answers(marked: bytes, answers: Mapping[bytes, bytes]) -> tuple[bytes, list[Hunk]]:
     """The text with each region replaced by its answer, and the hunks from the marked lines to the new ones."""
-    pattern = b"(%b)" % b"|".join(map(re.escape, sorted(answers, key=len, reverse=True)))
     pieces, hunks, old, new = [], [], 0, 0
-    for piece in re.split(pattern, marked):
+    for piece in _cut(marked, answers):
         pieces.append(answers.get(piece, piece))
         before = range(old, old := old + len(split_lines(piece)))
         after = range(new, new := new + len(split_lines(pieces[-1])))
         if piece in answers:
             hunks.append(Hunk(before, after))
     return b"".join(pieces), hunks
+
+
+def _cut(text: bytes, regions: Collection[bytes]) -> Iterator[bytes]:
+    """The regions in the text, and what is around them. Of two that overlap, the earlier counts, or the longer."""
+    found = []
+    for region in regions:
+        at = -1
+        while (at := text.find(region, at + 1)) >= 0:
+            found.append((at, at + len(region)))
+    reach = 0
+    for start, end in sorted(found, key=lambda it: (it[0], -it[1])):
+        if reach <= start:
+            yield from (text[reach:start], text[start:end])
+            reach = end
+    yield text[reach:]

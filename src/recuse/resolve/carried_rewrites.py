@@ -94,6 +94,7 @@ class FileCarrier:
 
     def __init__(self, inputs: MergeInputs, path: str, paths: Versions[str | None]) -> None:
         self._inputs, self._path, self._paths = inputs, path, paths
+        self._unshared: dict[tuple[Side, Document], set[int]] = {}
 
     @lazy
     def versions(self) -> Versions[Document | None]:
@@ -102,8 +103,11 @@ class FileCarrier:
 
     def unshared(self, by: Side, document: Document) -> set[int]:
         """The lines of a version that the side does not have."""
-        own = self.versions[by]
-        return {n for n in document.filled if not own or document.lines[n].strip() not in own.copies}
+        if (by, document) not in self._unshared:
+            own = self.versions[by]
+            lines = {n for n in document.filled if not own or document.lines[n].strip() not in own.copies}
+            self._unshared[by, document] = lines
+        return self._unshared[by, document]
 
     def renames(self, by: Side, names: Collection[bytes]) -> Iterator[tuple[LocalRename, list[Carried]]]:
         """The side's renames of local variables with these names, each with its places."""

@@ -32,18 +32,17 @@ def clashes(definitions: Iterable[Definition]) -> list[list[Definition]]:
 def repeats(document: Document, wanted: Callable[[Node], bool]) -> Iterator[list[Definition]]:
     """Each group of definitions that clash in a wanted scope. One that is not wanted is not entered."""
     forms = document.language.forms
-    pending = [document.root] if forms and document.root else []
+    pending: list[tuple[Node, Node | None]] = [(document.root, None)] if forms and document.root else []
     while forms and pending:
-        scope = pending.pop()
-        pending += [child for child in reversed(scope.named_children) if child.child_count and wanted(child)]
-        if not scope.is_error and not _is_wrapping(forms, scope):
+        scope, owner = pending.pop()
+        pending += [(it, scope) for it in reversed(scope.named_children) if it.child_count and wanted(it)]
+        if not scope.is_error and not _is_wrapping(forms, scope, owner):
             for group in clashes(members(document, scope)):
                 yield from _unintended(document, forms, scope, group)
 
 
-def _is_wrapping(forms: Forms, node: Node) -> bool:
-    """Whether its children count as members of a scope further out."""
-    owner = node.parent
+def _is_wrapping(forms: Forms, node: Node, owner: Node | None) -> bool:
+    """Whether its children count as members of a scope further out. `owner` is its parent."""
     return _is_no_scope(forms, node) or bool(
         owner and owner.type in forms.wrappers and owner.child_by_field_name("body") == node
     )

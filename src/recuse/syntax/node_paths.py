@@ -21,7 +21,7 @@ Those can also be followed upwards. These cannot:
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Self
 
 from tree_sitter import Node
@@ -103,7 +103,7 @@ def _step(text: str) -> Step:
     sign, rest = text[0], text[1:]
     if sign == "^":
         pattern = re.compile(rest.encode(), re.DOTALL)
-        return lambda node: [node] if pattern.match(node.text or b"") else []
+        return lambda node: [node] if pattern.match(_text(node)) else []
     if text in ("<<", ">>"):
         return partial(_sibling, "prev_named_sibling" if text == "<<" else "next_named_sibling")
     if text.endswith("+"):
@@ -124,6 +124,11 @@ def _step(text: str) -> Step:
         "~": partial(_outermost, rest),
     }
     return signed.get(sign) or partial(_named, text)
+
+
+@lru_cache(2)  # each item of a long list asks about the same statement
+def _text(node: Node) -> bytes:
+    return node.text or b""
 
 
 def _named(name: str, node: Node) -> list[Node]:

@@ -30,9 +30,10 @@ def freedom(document: Document, node: Node) -> str | None:
     is_attached = node.type.endswith(document.language.attached) or document.language.is_attached(node)
     if "comment" in node.type or is_attached:
         return COMMENT
-    if node.type in order.imports.split() or re.match(order.import_text, document.source(node)):
+    source = memoryview(document.text)[node.start_byte : node.end_byte]
+    if node.type in order.imports.split() or re.match(order.import_text, source):
         return IMPORT
-    if (parent := node.parent) is None:
+    if (parent := document.parents.of(node)) is None:
         return None
     if is_listed_name(document, node):
         return IMPORT
@@ -48,7 +49,8 @@ def freedom(document: Document, node: Node) -> str | None:
 
 def is_listed_name(document: Document, node: Node) -> bool:
     """Whether it is one of the names that a statement imports or exports."""
-    chain = [node, node.parent, node.parent and node.parent.parent]
+    parent = document.parents.of(node)
+    chain = [node, parent, parent and document.parents.of(parent)]
     return bool(document.language.order.names.up(list(filter(None, chain))))
 
 
@@ -56,10 +58,7 @@ def free_unit(document: Document, line: int) -> range | None:
     """The lines of the innermost import, definition or key around a line. None if there is none."""
     if not document.root:
         return range(line, line + 1) if document.lines[line].startswith(b"import ") else None
-    node = document.node_at(document.first_offset(line))
-    while node and freedom(document, node) not in (IMPORT, MEMBER):
-        node = node.next_named_sibling if node.type.endswith(document.language.attached) else node.parent
-    if node is None:
+    if (node := _innermost(document, line, skips_comments=True)) is None:
         return None
     last = document.line_at(node.start_byte + len(document.source(node).rstrip()) - 1)
     while (before := node.prev_named_sibling) and before.type.endswith(document.language.attached):
@@ -81,10 +80,31 @@ def import_ranges(document: Document) -> Iterator[tuple[int, int]]:
 
 def is_import(document: Document, line: int) -> bool:
     """Whether the line is an import, or a part of one."""
-    node = document.node_at(document.first_offset(line))
-    while node and not (kind := freedom(document, node)):
-        node = node.parent
-    return node is not None and kind == IMPORT
+    node = _innermost(document, line, skips_comments=False)
+    return node is not None and freedom(document, node) == IMPORT
+
+
+def _innermost(document: Document, line: int, skips_comments: bool) -> Node | None:
+    """The innermost node with a `freedom` around the line. If comments are skipped, an attached one leads to its owner.
+
+    The answer is kept for each node on the way, which in a chain of `else if` is as long as the file.
+    """
+    node, known, passed = (
+        document.node_at(document.first_offset(line)),
+        document.known_units[skips_comments],
+        [],
+    )
+    while node and node not in known:
+        passed.append(node)
+        if (kind := freedom(document, node)) and not (skips_comments and kind == COMMENT):
+            known[node] = node
+        elif node.type.endswith(document.language.attached):
+            node = node.next_named_sibling
+        else:
+            node = document.parents.of(node)
+    found = node and known[node]
+    known.update(dict.fromkeys(passed, found))
+    return found
 
 
 def is_keyed(document: Document, node: Node) -> bool:

@@ -78,6 +78,14 @@ class Unit:
         return list(_inside(self, self.node) if self.node else _indented_under(self))
 
     @lazy
+    def named(self) -> dict[bytes, list[Unit]]:
+        """Its children, by their names."""
+        named: dict[bytes, list[Unit]] = {}
+        for child in self.children:
+            named.setdefault(child.name, []).append(child)
+        return named
+
+    @lazy
     def code(self) -> list[Token]:
         """All its tokens, but for comments and separators."""
         return list(_code(self.document, self.start, self.end))
@@ -160,7 +168,7 @@ def _unit(parent: Unit, node: Node, container: Node) -> Unit | None:
         return unit(Kind.ITEM)
     if container.type == language.order.body:
         return unit(Kind.STATEMENT)
-    is_in_block = container.parent is None or container.type in language.roles.blocks
+    is_in_block = container == document.root or container.type in language.roles.blocks
     is_branch = parent.kind is Kind.STATEMENT and node.type in language.roles.blocks
     is_own_block = node.type in language.roles.blocks and not is_branch
     return (

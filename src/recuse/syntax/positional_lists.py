@@ -5,9 +5,11 @@ grammar's names are needed: `f(a, b)` is ARGUMENTS of `f`, and `a, b = f()` is a
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
@@ -168,10 +170,10 @@ class PositionalList:
             return callee[2] if callee and self.opener == b"(" and _BEFORE_BODY.match(tail) else b""
         if self.opener == b"{" or not self.has_commas or self.document.language.data:
             return b""
-        for name in self.document.marked.get("name", ()):
-            if 0 <= self.start - name.end_byte < _REACH and _BEFORE_PARAMETERS.fullmatch(
-                self.code, name.end_byte, self.start
-            ):
+        names = _entity_names(self.document)
+        first, stop = (bisect_right(names, self.start - it, key=lambda it: it.end_byte) for it in (_REACH, 0))
+        for name in names[first:stop]:
+            if _BEFORE_PARAMETERS.fullmatch(self.code, name.end_byte, self.start):
                 is_value = self.head.endswith((b"=", b":")) and not re.match(rb"[^\n,;]*=>", tail)
                 return b"" if is_value else re.split(rb"\W", self.document.source(name))[-1]
         return b""
@@ -219,7 +221,7 @@ class PositionalList:
 
     def _with_originals(self, names: set[bytes]) -> set[bytes]:
         """With `f`, for a `g` that was imported by `f as g`."""
-        return names | {old for old, new in re.findall(rb"\b(\w+) as (\w+)", self.code) if new in names}
+        return names | {old for old, new in _aliases(self.code) if new in names}
 
     def _outermost_head(self) -> bytes:
         """For a row of a table, what leads up to the table."""
@@ -237,7 +239,7 @@ def lists_in(document: Document, is_wanted: Wanted) -> Iterator[PositionalList]:
         pending = [document.root]
         for node in pending:
             pending += (it for it in node.named_children if is_wanted(it.start_byte, it.end_byte))
-            if node.parent and (found := _parsed(document, code, node)):
+            if node != document.root and (found := _parsed(document, code, node)):
                 yield found
     else:
         plain = _blanked(document, code, {"string"}, b"?")
@@ -245,6 +247,17 @@ def lists_in(document: Document, is_wanted: Wanted) -> Iterator[PositionalList]:
     for start, end, kind in document.spans:
         if kind in ("string", "quoted", "verbatim") and is_wanted(start, end):
             yield from _bracketed(document, code, code[start:end], start)
+
+
+@lru_cache(4)  # as with the next, each list of a text asks
+def _entity_names(document: Document) -> list[Node]:
+    return sorted(document.marked.get("name", ()), key=lambda it: it.end_byte)
+
+
+@lru_cache(4)
+def _aliases(code: bytes) -> list[tuple[bytes, bytes]]:
+    """`f` and `g`, for each `f as g`."""
+    return re.findall(rb"\b(\w+) as (\w+)", code)
 
 
 def _is_builder(qualifier: bytes | None, name: bytes) -> bool:

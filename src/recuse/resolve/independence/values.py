@@ -2,6 +2,9 @@
 
 import operator
 import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from recuse.resolve.unit_edits import UnitEdit
@@ -48,13 +51,29 @@ def collision(ours: UnitEdit, theirs: UnitEdit, around: Unit) -> str:
     is_same = value == _value(theirs.new) and _is_literal(value) and not _NO_IDENTITY.fullmatch(value)
     if not (is_same or numbers) or _is_version(value):
         return ""
-    known = [unit for unit in around.children if unit.kind is Kind.VALUE]
-    if is_same or _quantity(value):
-        values = [it for it in map(_value, known) if _is_literal(it) and not _NO_IDENTITY.fullmatch(it)]
-        is_usual = values.count(value) > 1
-    else:
-        is_usual = not numbers.difference(*map(_numbers, known))
+    is_usual = (
+        _literals_in(around)[value] > 1 if is_same or _quantity(value) else numbers <= _numbers_in(around)
+    )
     return "" if is_usual else _SAME_VALUE
+
+
+@lru_cache(2)  # as with the next two, all regions of a long list ask in a row
+def _literals_in(around: Unit) -> Counter[bytes]:
+    """How many of its named values have each literal that could identify one."""
+    values = (_value(it) for it in around.children if it.kind is Kind.VALUE)
+    return Counter(it for it in values if _is_literal(it) and not _NO_IDENTITY.fullmatch(it))
+
+
+@lru_cache(2)
+def _numbers_in(around: Unit) -> set[Quantity]:
+    return {number for it in around.children if it.kind is Kind.VALUE for number in _numbers(it)}
+
+
+@lru_cache(8)
+def _identities(around: Unit, key: bytes) -> set[bytes]:
+    """The values that its records have for a key. Empty unless all differ."""
+    values = [_value(it) for record in around.children for it in record.named.get(key, ())]
+    return distinct if len(distinct := set(values)) == len(values) else set()
 
 
 def _share_an_identity(ours: Unit, theirs: Unit, around: Unit) -> bool:
@@ -64,8 +83,8 @@ def _share_an_identity(ours: Unit, theirs: Unit, around: Unit) -> bool:
         for unit in (ours, theirs)
     )
     for key, value in a & b:
-        known = [_value(it) for unit in around.children for it in unit.children if it.name == key]
-        if known and len({*known, value}) > len(known) and not _NO_IDENTITY.fullmatch(value):
+        known = _identities(around, key)
+        if known and value not in known and not _NO_IDENTITY.fullmatch(value):
             return True
     return False
 
@@ -75,7 +94,12 @@ def _may_be_one_number(computed: Unit, other: Unit, around: Unit) -> bool:
     series = _NAME_PART.findall(computed.name)[:1]
     if not (_quantity(_value(other)) and series == _NAME_PART.findall(other.name)[:1]):
         return False
-    return any(it.name in words([_value(computed)]) and _numbers(it) for it in around.children)
+    return any(map(_numbers, _mentioned(computed, around)))
+
+
+def _mentioned(unit: Unit, around: Unit) -> Iterator[Unit]:
+    """The neighbours that its value names."""
+    return (it for name in words([_value(unit)]) for it in around.named.get(name, ()))
 
 
 def _is_variant(option: Unit, other: Unit) -> bool:
@@ -86,9 +110,8 @@ def _is_variant(option: Unit, other: Unit) -> bool:
 
 def _draws_on_a_variable(unit: Unit, around: Unit) -> bool:
     """Whether the value calls or advances a variable beside it, as `next(ids)` and `count++` do."""
-    value = _value(unit)
-    variables = {it.name for it in around.children if it.kind is Kind.VALUE}
-    return bool(re.search(rb"\(|\+\+", value) and variables & words([value]))
+    is_active = re.search(rb"\(|\+\+", _value(unit))
+    return bool(is_active) and any(it.kind is Kind.VALUE for it in _mentioned(unit, around))
 
 
 def companion(a: UnitEdit, b: UnitEdit) -> str:

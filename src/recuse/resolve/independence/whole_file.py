@@ -74,18 +74,18 @@ class _Changes(NamedTuple):
     places: set[tuple[bytes, ...]]  # of all that it added
     imports: set[Binding]  # the new ones
     results: set[_Name]  # the functions in which it changed what is returned
+    drops_unseen_names: bool
 
 
 def doubt(path: str, sources: Versions[Document], edits: Mapping[Side, list[UnitEdit]]) -> str:
     """Why one of these edits may not suit the other side's version of the file. Empty if there is no sign of that."""
     changes, shared = _compared(path, sources)
-    unseen = {side: any(map(_drops_unseen_names, changes[side].edits)) for side in Side}
     for side in Side:
         other = changes[side.other]
         for edit in edits[side]:
             if what := _misfit(edit, other):
                 return f"{side.other.whose.capitalize()} side {what}."
-            if edit.gained and edit.unit.kind is not Kind.IMPORT and unseen[side.other]:
+            if edit.gained and edit.unit.kind is not Kind.IMPORT and other.drops_unseen_names:
                 return f"{side.other.whose.capitalize()} side removed an import that the other's new code may need."
             if name := _captured(edit, other, sources.base):
                 return f"{side.whose.capitalize()} side defines {name}, which the other's new code uses too."
@@ -114,12 +114,17 @@ def _misfit(edit: UnitEdit, other: _Changes) -> str:
         owner = member.parents[-1]
         is_sibling = edit.unit.kind is member.unit.kind and edit.key[0][:-1] == member.key[0][:-1]
         if not is_sibling and _last_word(member.unit) not in mentioned:
-            known = {_last_word(it) for it in owner.children if it.kind is member.unit.kind and it.name}
+            known = _member_names(owner, member.unit.kind)
             is_field = member.unit.kind is Kind.VALUE and b"=" not in member.texts[1]
             is_required = b"abstract" in member.unit.head.lower() or (is_field and _RECORD.search(owner.head))
             if is_required or (known and known <= edit.gained):
                 return f"added {member.unit.shown} to {owner.shown}, which the new code may have to cover"
     return ""
+
+
+@lru_cache(8)  # each new member of a type asks
+def _member_names(owner: Unit, kind: Kind) -> set[bytes]:
+    return {_last_word(it) for it in owner.children if it.kind is kind and it.name}
 
 
 def _unusable(edit: UnitEdit, other: _Changes) -> str:
@@ -190,7 +195,8 @@ def _changes(edits: list[UnitEdit], version: Document, wanted: set[bytes]) -> _C
             members.setdefault(_last_word(edit.parents[-1]), []).append(edit)
     imports = {it for edit in edits for it in edit.bound}
     results = set(filter(None, map(_function_returning, edits)))
-    return _Changes(edits, by_word, unusable, members, {_place(edit) for edit in added}, imports, results)
+    places, drops = {_place(edit) for edit in added}, any(map(_drops_unseen_names, edits))
+    return _Changes(edits, by_word, unusable, members, places, imports, results, drops)
 
 
 def _function_returning(edit: UnitEdit) -> _Name | None:

@@ -1,7 +1,9 @@
 """Both sides changed the items of one list: imported names, arguments, keys, or the members of an empty body."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -11,6 +13,7 @@ from recuse.core.conflicts import Resolution
 from recuse.core.sides import Side, Versions
 from recuse.resolve.conflicted_text import ConflictRegion
 from recuse.syntax import order
+from recuse.syntax.parents import Parents
 from recuse.syntax.token_runs import TokenRun
 from recuse.syntax.tokens import CLOSERS, OPENERS
 
@@ -120,24 +123,32 @@ def _laid_out(items: list[bytes], model: ItemList) -> bytes:
 def _lists_around(run: TokenRun, span: range, token: int) -> Iterator[ItemList]:
     """The lists that a token is in or ends, innermost first."""
     node = run.document.node_at(run.tokens[min(token, len(run.tokens) - 1)].start)
-    for container in islice(_ancestors(node), _DEPTH):
+    for container in islice(_ancestors(run.document.parents, node), _DEPTH):
         if found := _list_in(run, span, container):
             yield found
 
 
-def _ancestors(node: Node | None) -> Iterator[Node]:
-    while node and (node := node.parent) and node.parent:
+def _ancestors(parents: Parents, node: Node | None) -> Iterator[Node]:
+    while node and (node := parents.of(node)) and parents.of(node):
         yield node
+
+
+@lru_cache(4 * _DEPTH)  # a long list is around many regions in a row
+def _contents(container: Node) -> tuple[list[Node], Node | None]:
+    """Its named children, and its opening bracket."""
+    opener = next((it for it in container.children if it.type.encode() in OPENERS), None)
+    return container.named_children, opener
 
 
 def _list_in(run: TokenRun, span: range, container: Node) -> ItemList | None:
     document, roles = run.document, run.document.language.roles
     start, end = document.starts[span.start], document.starts[span.stop]
-    nodes = [it for it in container.named_children if start <= it.start_byte and it.end_byte <= end]
+    children, opener = _contents(container)
+    before = bisect_left(children, start, key=lambda it: it.start_byte)
+    nodes = children[before : bisect_right(children, end, key=lambda it: it.end_byte)]
     names = [it for it in nodes if order.freedom(document, it) == order.IMPORT]
     is_tag = container.type in roles.markup
     nodes = [it for it in nodes if order.is_keyed(document, it)] if is_tag else nodes
-    opener = next((it for it in container.children if it.type.encode() in OPENERS), None)
     is_enclosed = opener is not None or container.type in roles.blocks
     nodes = [it for it in nodes if not opener or opener.start_byte < it.start_byte]
     extents = _extents(run, nodes if is_enclosed or is_tag else names)
