@@ -3,12 +3,10 @@
 import re
 from bisect import bisect_right
 from functools import lru_cache
-from itertools import accumulate
 
 from recuse.core.lazy import lazy
 from recuse.core.rewrite import TOKEN
-from recuse.syntax.diff import Hunk, diff, diff_texts, matches
-from recuse.syntax.document import split_lines
+from recuse.syntax.diff import Hunk, diff, diff_texts, line_starts, matches
 
 LINE_BREAK = b"\0"
 
@@ -54,7 +52,7 @@ class TokenChanges:
     def __init__(self, old: bytes, new: bytes) -> None:
         self._old, self._new = old, new
         self._hunks = diff_texts(old, new)
-        self._starts = [list(accumulate(map(len, split_lines(text)), initial=0)) for text in (old, new)]
+        self._starts = [line_starts(text) for text in (old, new)]
 
     @lazy
     def blocks(self) -> dict[Hunk, ChangedLines]:

@@ -19,7 +19,7 @@ from recuse.checks.interfaces.project import Project, SourceCache, Unreadable
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.court.review.excerpts import OVERRIDE, RelatedExcerpt, call_at, definition_at
 from recuse.git.trees import Tree
-from recuse.syntax.diff import diff, touching
+from recuse.syntax.diff import diff_texts, line_starts, touching
 from recuse.syntax.document import Document
 from recuse.syntax.file_kinds import is_sample
 from recuse.syntax.languages import TEXT, source_of
@@ -202,10 +202,10 @@ class Related:
     def _read_removals(self, path: str) -> list[tuple[range, list[bytes]]]:
         """Where the file lost its only declaration of some names."""
         old, new = self._sources.text(self._before.get(path)) or b"", self._project.text(path)
-        kept, lines = {name for name, _ in generic_outline.declarations(new)}, old.split(b"\n")
+        kept, starts = {name for name, _ in generic_outline.declarations(new)}, line_starts(old + b"\n")
         removals = []
-        for hunk in diff(lines, new.split(b"\n")):
-            if removed := b"\n".join(lines[hunk.old.start : hunk.old.stop]):
+        for hunk in diff_texts(old + b"\n", new + b"\n"):
+            if hunk.old and (removed := old[starts[hunk.old.start] : starts[hunk.old.stop] - 1]):
                 names = (name for name, _ in generic_outline.declarations(removed) if name not in kept)
                 removals.append((hunk.new, list(filter(is_distinctive, names))))
         return removals

@@ -33,6 +33,9 @@ from recuse.syntax.symbols.modules import Extent, Module, SourceTree, enclosing,
 from recuse.syntax.symbols.scope_rules import BRACKETS, ScopeRules, SymbolKind
 from recuse.syntax.symbols.signatures import Parameter, Signature, text_of
 
+_PIECE = 2**18  # bytes. The compiler takes 170 times as much memory
+_NEW_STATEMENT = re.compile(rb"\n(?=def |class |@|\w+ = )")
+_GLOBAL = re.compile(rb"[\r\n;:][ \t\f]*global\b")
 _FILE_NAME = "<merged>"
 
 warnings.filterwarnings("ignore", module=_FILE_NAME)  # the compiler's remarks on code that is not ours
@@ -98,11 +101,37 @@ _ORDER = FreeOrder(
 
 def _strict_parser(text: bytes) -> ParseError | None:
     """Compile the text. That runs nothing, and also finds a repeated argument or a stray `return`."""
+    return None if len(text) > _PIECE and _compiles_in_pieces(text) else _compile_error(text)
+
+
+def _compile_error(text: bytes) -> ParseError | None:
     try:
         compile(text, _FILE_NAME, "exec", dont_inherit=True)
     except SyntaxError as error:
         return ParseError((error.lineno or 1) - 1, error.msg)
     return None
+
+
+def _compiles_in_pieces(text: bytes) -> bool:
+    """Whether the text can be shown to compile a piece at a time, which takes far less memory.
+
+    Each piece is compiled after the first, which has the encoding and the `__future__` imports. Only a `global`
+    statement depends on anything else above it. A piece that fails may end inside a string, so it is made longer.
+    """
+    if _GLOBAL.search(text):
+        return False
+    head, start, size = b"", 0, 1
+    while start < len(text):
+        cut = _NEW_STATEMENT.search(text, start + size)
+        end = cut.end() if cut else len(text)
+        if not _compile_error(head + text[start:end]):
+            head = head or text[:end]
+            start, size = end, max(_PIECE, len(head))
+        elif cut:
+            size = 2 * (end - start)
+        else:
+            return False
+    return True
 
 
 def _imports(text: bytes) -> ImportMatches:
