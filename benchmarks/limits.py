@@ -15,6 +15,7 @@ import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
+from typing import Any, NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
@@ -80,7 +81,14 @@ def _cap() -> None:
     resource.setrlimit(resource.RLIMIT_AS, (_MEMORY, _MEMORY))
 
 
-def measure(fork: Fork, command: tuple[str, ...]) -> str:
+class Cost(NamedTuple):
+    status: int
+    seconds: float  # of CPU
+    megabytes: int
+    report: dict[str, Any]
+
+
+def cost(fork: Fork, command: tuple[str, ...]) -> Cost:
     with tempfile.TemporaryFile() as out:
         options = {"cwd": fork.root, "stdout": out, "stderr": subprocess.DEVNULL, "preexec_fn": _cap}
         _, status, usage = os.wait4(
@@ -88,10 +96,28 @@ def measure(fork: Fork, command: tuple[str, ...]) -> str:
         )
         out.seek(0)
         report = json.loads(out.read() or "{}")
+    seconds = usage.ru_utime + usage.ru_stime
+    return Cost(os.waitstatus_to_exitcode(status), seconds, usage.ru_maxrss >> 10, report)
+
+
+def measure(fork: Fork, command: tuple[str, ...]) -> str:
+    status, seconds, megabytes, report = cost(fork, command)
     rules = Counter(finding["rule"] for finding in report.get("blocking", ()))
     said = [*(f"{count} {rule}" for rule, count in rules.items()), *map(str, report.get("failed", ())[:1])]
-    cost = f"{usage.ru_utime + usage.ru_stime:5.1f} s {usage.ru_maxrss >> 10:5} MB"
-    return f"exit {os.waitstatus_to_exitcode(status):3} {cost}  {', '.join(said)[:100]}"
+    return f"exit {status:3} {seconds:5.1f} s {megabytes:5} MB  {', '.join(said)[:100]}"
+
+
+def isolate_git() -> None:
+    os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
+    for role in ("AUTHOR", "COMMITTER"):
+        os.environ.update({f"GIT_{role}_NAME": "Tester", f"GIT_{role}_EMAIL": "tester@example.com"})
+
+
+def merged_fork(folder: Path, name: str, *texts: str) -> Fork:
+    """A fork with the base's, our and their text of one file, merged with our lines in each conflict."""
+    fork = Fork.create(folder / "fork").diverge(*({name: text} for text in texts))
+    fork.git("merge", "-Xours", "upstream")
+    return fork
 
 
 def main() -> None:
@@ -99,14 +125,11 @@ def main() -> None:
     parser.add_argument("cases", nargs="*", default=list(CASES), help="; ".join(CASES))
     parser.add_argument("--only", choices=COMMANDS, action="append")
     options = parser.parse_args()
-    os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
-    for role in ("AUTHOR", "COMMITTER"):
-        os.environ.update({f"GIT_{role}_NAME": "Tester", f"GIT_{role}_EMAIL": "tester@example.com"})
+    isolate_git()
     for case in options.cases:
         name, *texts = CASES[case]()
         with tempfile.TemporaryDirectory() as folder:
-            fork = Fork.create(Path(folder, "fork")).diverge(*({name: text} for text in texts))
-            fork.git("merge", "-Xours", "upstream")
+            fork = merged_fork(Path(folder), name, *texts)
             del texts
             for command in options.only or COMMANDS:
                 print(f"{case:18} {command:6} {measure(fork, COMMANDS[command])}", flush=True)
