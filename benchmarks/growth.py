@@ -49,6 +49,8 @@ _GO = "package a\n\nfunc f(a string) int {\n"
 SHAPES = {
     "functions": Shape("a.py", _FUNCTION),
     "statements": Shape("a.py", "    v{n} = g(a, {v})\n", "def f(a):\n"),
+    "variables": Shape("a.js", "  let v{n} = a + {v};\n", "function f(a) {\n", "}\n"),
+    "comments": Shape("a.rb", "# The {v} of {n}\ndef f{n}\n  raise E{v}\nend\n\n"),
     "one hunk": Shape("a.py", "v{n} = g({v})\n", period=1),
     "list": Shape("a.py", '    "v{n}.{v}",\n', "ALL = [\n", "]\n"),
     "object": Shape("a.ts", "  k{n}: g({v}),\n", "export const all = {\n", "};\n"),

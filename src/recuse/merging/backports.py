@@ -13,7 +13,7 @@ from recuse.syntax.document import Document, shared, split_lines
 from recuse.syntax.lines import without_whitespace
 from recuse.syntax.tokens import has_word, tokens
 
-_MARGIN = 500  # lines on each side of an edit that are aligned for it, where no entity is around it
+_MARGIN = 200  # lines on each side of an edit that are aligned for it, where no entity is around it
 
 
 class Backports:
