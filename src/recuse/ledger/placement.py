@@ -123,10 +123,10 @@ class Placement:
         if not start or own.lines[line][:1].isspace() or self._edits.origins(line) or not self.is_free(line):
             return ""
         names = bound_names(own, line) or {name.encode() for name in own.place_of(line)}
-        index, first = _top_level(result), _first_copies(own)
+        index = _top_level(result)
         for n in sorted({n for name in (_ENTRY, *names) for n in index.get(name, ()) if n < there}):
             text = result.lines[n]
-            if first.get(text.strip(), line) < line:
+            if own.lines_with.get(text.strip(), [line])[0] < line:
                 continue
             is_use = names and not text[:1].isspace() and text.strip() in own.copies and is_code(result, n)
             if re.match(start, text) or (is_use and names & words([text]) and not is_import(result, n)):
@@ -189,7 +189,7 @@ class Placement:
         return home[:depth] not in result.places and any(each[:depth] == place[:depth] for each in found)
 
 
-@lru_cache(2)  # as with the next, each new definition asks
+@lru_cache(2)  # each new definition asks
 def _top_level(document: Document) -> dict[bytes, list[int]]:
     """The lines without indentation that have each word, and those that match the language's entry point."""
     index: dict[bytes, list[int]] = {_ENTRY: []}
@@ -199,12 +199,6 @@ def _top_level(document: Document) -> dict[bytes, list[int]]:
         for word in () if text[:1].isspace() else words([text]):
             index.setdefault(word, []).append(n)
     return index
-
-
-@lru_cache(4)
-def _first_copies(document: Document) -> dict[bytes, int]:
-    """The first line with each text, whatever its indentation."""
-    return {document.lines[n].strip(): n for n in reversed(range(len(document.lines)))}
 
 
 def _own_predecessor(matching: Matching, side: Side, line: int) -> int | None:

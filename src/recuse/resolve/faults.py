@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -136,22 +137,19 @@ def _owner(document: Document, line: int) -> QualifiedName | bytes:
     return document.lines[line].strip()
 
 
+@lru_cache(6)  # a line such as `@Override` may be in every region
+def _owners(document: Document, text: bytes) -> set[QualifiedName | bytes]:
+    """What each copy of an attached line belongs to."""
+    return {_owner(document, line) for line in document.lines_with.get(text, ())}
+
+
 def _has_left_its_owner(parents: list[Document], result: Document, line: int) -> bool:
     """Whether no parent has an attached line where it is now, and what it belonged to has lost it.
 
     A comment above a statement belongs to nothing.
     """
     text = result.lines[line].strip()
-
-    def owners(document: Document) -> set[QualifiedName | bytes]:
-        copies = (
-            (n for n, it in enumerate(document.lines) if it.strip() == text)
-            if text in document.copies
-            else ()
-        )
-        return {_owner(document, n) for n in copies}
-
-    former = set().union(*map(owners, parents)) if WORD.search(text) else set()
+    former = set().union(*(_owners(it, text) for it in parents)) if WORD.search(text) else set()
     if not former or (now := _owner(result, line)) in former:
         return False
     is_of_entity = any(isinstance(it, tuple) for it in former)
@@ -161,5 +159,5 @@ def _has_left_its_owner(parents: list[Document], result: Document, line: int) ->
         it in result.places
         if isinstance(it, tuple)
         else it and it in result.copies and not result.is_comment(line)
-        for it in former - owners(result)
+        for it in former - _owners(result, text)
     )

@@ -89,6 +89,14 @@ class Document:
         """How often it has each line, without indentation."""
         return Counter(map(bytes.strip, self.lines))
 
+    @lazy
+    def lines_with(self) -> dict[bytes, list[int]]:
+        """Where it has each line, without indentation."""
+        numbers: dict[bytes, list[int]] = {}
+        for number, line in enumerate(self.lines):
+            numbers.setdefault(line.strip(), []).append(number)
+        return numbers
+
     def line_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset, hi=max(len(self.lines), 1)) - 1
 

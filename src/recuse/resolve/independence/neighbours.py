@@ -1,6 +1,7 @@
 """Whether two neighbouring units, each of which holds one side's edit, leave each other alone."""
 
 import re
+from functools import lru_cache
 
 from recuse.resolve.independence import values
 from recuse.resolve.unit_edits import UnitEdit
@@ -95,11 +96,18 @@ def _are_separate(a: UnitEdit, b: UnitEdit, around: Unit) -> bool:
         if not all(match and not re.search(rb"[(=]", match[2]) for match in found):
             return False
         reached.append({match[1] for match in found if match})
-    for statement in around.descendants():
-        mentioned, assigned = words([statement.text]), _ASSIGNMENT.match(statement.text)
+    for mentioned, assigned in _statements(around):
+        if mentioned.isdisjoint(reached[0]) and mentioned.isdisjoint(reached[1]):
+            continue
         touched = [names for names in reached if names & mentioned]
         if len(touched) == 2:
             return False
-        if touched and assigned:
-            touched[0].add(assigned[1])
+        touched[0].update(assigned)
     return not (a.words & b.words) - _FILLER and not values.mismatch(a, b)
+
+
+@lru_cache(2)  # all regions of a long block ask in a row
+def _statements(around: Unit) -> list[tuple[set[bytes], list[bytes]]]:
+    """For each unit inside, its words and the variable that it assigns to, if any."""
+    texts = (it.text for it in around.descendants())
+    return [(words([text]), [found[1]] if (found := _ASSIGNMENT.match(text)) else []) for text in texts]

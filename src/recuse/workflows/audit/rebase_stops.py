@@ -35,7 +35,7 @@ def decided_at_stops(merge: MergeResult, result: str, blocking: Sequence[Finding
     ]
     # A step that was tried twice has waived its lines once.
     waived = {(stop.state.commits.theirs, it.id): it for stop, _, findings in waivers for it in findings}
-    losses = [each for each in blocking if _is_accounted_for(merge, each, blocking, waived)]
+    losses = [each for each in blocking if waived and _is_accounted_for(merge, each, blocking, waived)]
     for stop, decision, findings in waivers:
         ids = [
             each.id
