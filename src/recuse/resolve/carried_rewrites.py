@@ -104,9 +104,9 @@ class FileCarrier:
     def unshared(self, by: Side, document: Document) -> set[int]:
         """The lines of a version that the side does not have."""
         if (by, document) not in self._unshared:
-            own, stripped = self.versions[by], list(map(bytes.strip, document.lines))
-            lacking = set(stripped).difference([b""], map(bytes.strip, own.lines if own else ()))
-            self._unshared[by, document] = {n for n, text in enumerate(stripped) if text in lacking}
+            own, lacking = self.versions[by], set(map(bytes.strip, document.lines))
+            lacking.difference_update([b""], map(bytes.strip, own.lines if own else ()))
+            self._unshared[by, document] = {n for n, it in enumerate(document.lines) if it.strip() in lacking}
         return self._unshared[by, document]
 
     def renames(self, by: Side, names: Collection[bytes]) -> Iterator[tuple[LocalRename, list[Carried]]]:

@@ -14,6 +14,8 @@ from pygit2.enums import DiffOption
 _HEADER = re.compile(rb"\n@@[^\n]*")
 _STEP = 800  # bytes that are compared at once
 _DRIFT = 20_000  # how far ahead they are looked for
+_HUGE = 2**22  # bytes, whose diff takes 60 MB. Only the part that differs is given to it
+_CONTEXT = 2**16  # bytes that it still gets on each side
 _JOINED = 10_000
 _OPTIONS = DiffOption.FORCE_TEXT | DiffOption.PATIENCE
 
@@ -63,11 +65,26 @@ def line_starts(text: bytes) -> Sequence[int]:
 
 def diff_texts(old: bytes, new: bytes) -> list[Hunk]:
     """The hunks between the lines of two texts."""
+    head, tail = _shared_ends(old, new) if len(old) > _HUGE else (0, 0)
+    above, old, new = old.count(b"\n", 0, head), old[head : len(old) - tail], new[head : len(new) - tail]
     patch = pygit2.Patch.create_from(old, new, flag=_OPTIONS, context_lines=0, interhunk_lines=0)
     return [
-        Hunk(_span(hunk.old_start, hunk.old_lines), _span(hunk.new_start, hunk.new_lines))
+        Hunk(_span(above + hunk.old_start, hunk.old_lines), _span(above + hunk.new_start, hunk.new_lines))
         for hunk in patch.hunks
     ]
+
+
+def _shared_ends(old: bytes, new: bytes) -> tuple[int, int]:
+    """How many bytes of whole lines can be cut from the start and the end of both, well short of any difference."""
+    room, head, tail = min(len(old), len(new)) - 2 * _CONTEXT, 0, 0
+    while head < room and old.startswith(new[head : head + 2 * _CONTEXT], head):
+        head += _CONTEXT
+    while head + tail < room and old.endswith(
+        new[-tail - 2 * _CONTEXT : len(new) - tail], 0, len(old) - tail
+    ):
+        tail += _CONTEXT
+    end = old.find(b"\n", len(old) - tail) + 1 or len(old)
+    return old.rfind(b"\n", 0, head) + 1, len(old) - end
 
 
 def diff_by_line(old: bytes, new: bytes) -> list[Hunk]:

@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections import Counter, deque
 from collections.abc import Sequence
 from io import BytesIO
-from itertools import accumulate
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -16,6 +15,7 @@ from tree_sitter import Node
 from recuse.core.lazy import lazy
 from recuse.syntax import limits
 from recuse.syntax.definition_forms import Definition
+from recuse.syntax.diff import line_starts
 from recuse.syntax.indentation import Indentation, indent_of
 from recuse.syntax.language import DIRECTIVES, Language, query
 from recuse.syntax.parents import Parents
@@ -75,9 +75,9 @@ class Document:
         return split_lines(self.text)
 
     @lazy
-    def starts(self) -> list[int]:
+    def starts(self) -> Sequence[int]:
         """The offset of each line, and then of the end."""
-        return list(accumulate(map(len, self.lines), initial=0))
+        return line_starts(self.text)
 
     @lazy
     def filled(self) -> list[int]:
@@ -98,7 +98,7 @@ class Document:
         return numbers
 
     def line_at(self, offset: int) -> int:
-        return bisect_right(self.starts, offset, hi=max(len(self.lines), 1)) - 1
+        return bisect_right(self.starts, offset, hi=max(len(self.starts) - 1, 1)) - 1
 
     def first_offset(self, line: int) -> int:
         """Where the line's text begins, after its indentation."""
