@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from recuse.syntax import diff, parsing
+from recuse.syntax import diff, limits, parsing
 from recuse.syntax.diff import changed_lines, differing_parts
 from recuse.syntax.document import Document
 from recuse.syntax.errors import strict_error
@@ -47,7 +47,7 @@ def test_a_diff_without_the_shared_ends_is_the_same(monkeypatch, at, removed):
     lines = [b"line %d\n" % n for n in range(100)]
     texts = b"".join(lines), b"".join([*lines[:at], b"new\n", *lines[at + removed :]])
     whole = diff.diff_texts(*texts)
-    monkeypatch.setattr(diff, "_HUGE", 0)
+    monkeypatch.setattr(limits, "HUGE", 0)
     monkeypatch.setattr(diff, "_CONTEXT", 11)
     assert diff.diff_texts(*texts) == whole
 

@@ -11,11 +11,14 @@ from typing import NamedTuple
 import pygit2
 from pygit2.enums import DiffOption
 
+from recuse.syntax import limits
+
 _HEADER = re.compile(rb"\n@@[^\n]*")
 _STEP = 800  # bytes that are compared at once
 _DRIFT = 20_000  # how far ahead they are looked for
-_HUGE = 2**22  # bytes, whose diff takes 60 MB. Only the part that differs is given to it
-_CONTEXT = 2**16  # bytes that it still gets on each side
+_CONTEXT = (
+    2**16
+)  # bytes around the differences of two huge texts. A diff takes 15 times the memory of its texts
 _JOINED = 10_000
 _OPTIONS = DiffOption.FORCE_TEXT | DiffOption.PATIENCE
 
@@ -65,7 +68,7 @@ def line_starts(text: bytes) -> Sequence[int]:
 
 def diff_texts(old: bytes, new: bytes) -> list[Hunk]:
     """The hunks between the lines of two texts."""
-    head, tail = _shared_ends(old, new) if len(old) > _HUGE else (0, 0)
+    head, tail = _shared_ends(old, new) if len(old) > limits.HUGE else (0, 0)
     above, old, new = old.count(b"\n", 0, head), old[head : len(old) - tail], new[head : len(new) - tail]
     patch = pygit2.Patch.create_from(old, new, flag=_OPTIONS, context_lines=0, interhunk_lines=0)
     return [

@@ -296,7 +296,9 @@ class Document:
         return list(with_directives(spans, re.finditer(directives, self.text)))
 
     def _captured_spans(self) -> list[Span]:
-        kinds = {node.byte_range: kind for kind in _SPAN_KINDS for node in self.marked.get(kind, ())}
+        is_spared = len(self.text) > limits.HUGE and "marked" not in vars(self)  # nobody may want the rest
+        marked = self.captures(self.language.query) if is_spared else self.marked
+        kinds = {node.byte_range: kind for kind in _SPAN_KINDS for node in marked.get(kind, ())}
         spans: list[Span] = []
         reach = 0
         for start, end in dict(sorted(kinds)).items():  # of those with one start, the longest

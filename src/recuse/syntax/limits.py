@@ -7,6 +7,7 @@ from recuse.syntax.language import Language
 
 SIZE = 16 * 2**20  # bytes of any text
 PARSED_SIZE = 8 * 2**20  # its syntax tree and tokens take up to 200 times as much
+HUGE = 4 * 2**20  # no limit, but from here on work on a text saves memory rather than time
 TOTAL_SIZE = 64 * 2**20  # of the files that one review or sweep reads
 LINES = 1_000_000
 LINE_LENGTH = 2**20

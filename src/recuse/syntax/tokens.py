@@ -4,6 +4,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 
+from recuse.syntax import limits
 from recuse.syntax.document import Document, Token
 from recuse.syntax.indentation import indent_of
 from recuse.syntax.spans import Span
@@ -123,7 +124,10 @@ def ends_list(document: Document, offset: int) -> bool:
 
 def words(texts: Iterable[bytes]) -> set[bytes]:
     """Each match of WORD, five times quicker than the pattern would find them."""
-    return set(b" ".join(texts).translate(_ONLY_WORDS).split())
+    text = b" ".join(texts)
+    if len(text) > limits.HUGE:
+        return {match[0] for match in WORD.finditer(text)}
+    return set(text.translate(_ONLY_WORDS).split())
 
 
 def has_word(text: bytes) -> bool:
