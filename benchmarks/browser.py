@@ -14,8 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from corpus import check_out
 from playwright.sync_api import sync_playwright
+from syncs import check_out
 
 RECUSE = [sys.executable, "-m", "recuse"]
 COUNT = 50

@@ -1,6 +1,6 @@
 """Measure Recuse on real merges. Usage: CORPUS=DIR corpus.py MODE [WORD ...]
 
-The modes are resolve, questions, ledger, clean, backports, speed and resume.
+The modes are resolve, questions, ledger, clean and backports.
 DIR holds a clone of each repository in manifests/, as DIR/owner+name. Words keep the rows whose repository or
 kind holds one, or whose language is one. `resolve` includes Mergiraf if it is on PATH, and with no word it redraws
 docs/resolve.svg. docs/benchmarks.md gives the method.
@@ -10,17 +10,15 @@ import compileall
 import csv
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 from plot import draw
-from speed import RECUSE, edit_by_hand
 
 from recuse.core.parallel import cores
 from recuse.git.merging import merge_trees
@@ -116,36 +114,12 @@ def clean(repo, row):
     )
 
 
-def milliseconds(folder, *command):
-    start = time.perf_counter()
-    if subprocess.run(command, cwd=folder, capture_output=True).returncode > 1:
-        sys.exit(f"{command} failed")
-    return round(1000 * (time.perf_counter() - start))
-
-
-def speed(repo, row):
-    sides = row["ours"], row["theirs"]
-    git = [milliseconds(repo.cwd, "git", "merge-tree", "--write-tree", *sides) for _ in range(3)]
-    ours = milliseconds(repo.cwd, *RECUSE, "merge", row["theirs"], "--into", row["ours"], "--dry-run")
-    return Counter(merges=1, git_ms=statistics.median(git), recuse_ms=ours)
-
-
-def resume(_, row):
-    with tempfile.TemporaryDirectory() as folder:
-        check_out(Path(folder), row)
-        first = milliseconds(folder, *RECUSE, "merge", "theirs", "--model", "none")
-        edit_by_hand(Path(folder))
-        return Counter(merges=1, first_ms=first, resume_ms=milliseconds(folder, *RECUSE, "resume"))
-
-
 MODES = {
     "resolve": (resolve, "conflicted"),
     "questions": (questions, "conflicted"),
     "ledger": (ledger, "conflicted"),
     "clean": (clean, "clean"),
     "backports": (clean, "backports"),
-    "speed": (speed, "large"),
-    "resume": (resume, "large"),
 }
 
 
@@ -157,57 +131,41 @@ def objects_of(row):
     return objects[0]
 
 
-def check_out(folder, row):
-    """A blob that the clone lacks reads as empty, and one more commit on each side deletes its file."""
-    subprocess.run(["git", "init", "--quiet", folder], check=True)
-    Path(folder, ".git/objects/info/alternates").write_text(f"{objects_of(row)}\n")
-    with Repository(folder) as repo:
-        repo.run("config", "user.name", "A")
-        repo.run("config", "user.email", "a@example.com")
-        empty = repo.text("hash-object", "-w", "--stdin")
-        base = repo.text("merge-base", row["ours"], row["theirs"])
-        trees = {commit: Tree.load(repo, commit) for commit in (base, row["ours"], row["theirs"])}
-        absent = repo.blobs.absent(
-            entry.oid for tree in trees.values() for entry in tree.values() if entry.is_file
-        )
-        for oid in absent:
-            repo.run("update-ref", f"refs/replace/{oid}", empty)
-        for side in ("ours", "theirs"):
-            tree = trees[row[side]]
-            whole = tree.changed({path: None for path, entry in tree.items() if entry.oid in absent})
-            repo.run("branch", side, repo.commit_tree(repo.tree_of(whole.write()), row[side]))
-        repo.run("checkout", "--quiet", "ours")
-
-
-def measure(mode, row):
-    """In an empty repository that borrows the clone's objects, so that no ref leads to the answer."""
+@contextmanager
+def borrowing(row):
+    """An empty repository that borrows the clone's objects, so that no ref leads to the answer."""
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["git", "init", "--quiet", "--bare", folder], check=True)
         Path(folder, "objects/info/alternates").write_text(f"{objects_of(row)}\n")
         with Repository(Path(folder)) as repo:
-            return MODES[mode][0](repo, row)
+            yield repo
+
+
+def measure(mode, row):
+    with borrowing(row) as repo:
+        return MODES[mode][0](repo, row)
 
 
 def is_named(row, word):
     return word in row["repo"] + row["kind"] or word == row.get("language")
 
 
-def main(mode, *words):
-    with (HERE / "manifests" / f"{MODES[mode][1]}.tsv").open(newline="") as file:
+def rows_of(manifest, words):
+    with (HERE / "manifests" / f"{manifest}.tsv").open(newline="") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
-    rows = [row for row in rows if not words or any(is_named(row, word) for word in words)]
+    return [row for row in rows if not words or any(is_named(row, word) for word in words)]
+
+
+def main(mode, *words):
+    rows = rows_of(MODES[mode][1], words)
     totals = defaultdict(Counter)
     compileall.compile_dir(HERE.parent / "src", quiet=1)  # as an installer does
-    with ProcessPoolExecutor(1 if MODES[mode][1] == "large" else cores()) as pool:
+    with ProcessPoolExecutor(cores()) as pool:
         for row, counts in zip(rows, pool.map(measure, [mode] * len(rows), rows), strict=True):
             for group in (row["repo"], f"~{row['kind']}", "~~all"):
                 totals[group].update(counts)
     for group, counts in sorted(totals.items()):
         print(group.lstrip("~"), *(f"{key}={value}" for key, value in sorted(counts.items())))
-    if mode == "speed":
-        print(f"{totals['~~all']['recuse_ms'] / totals['~~all']['git_ms']:.1f} x git merge-tree")
-    if mode == "resume":
-        print(f"{totals['~~all']['resume_ms'] / totals['~~all']['first_ms']:.2f} x the first run")
     if mode == "resolve" and not words:
         (HERE.parent / "docs" / "resolve.svg").write_text(draw(totals["~~all"]))
 

@@ -5,7 +5,7 @@ A quick diff of tokens proposes them. One is applied to a line only if the ledge
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 
 from recuse.core.lazy import lazy
@@ -36,11 +36,17 @@ def uses_in(
 ) -> Iterator[tuple[int, list[Splice]]]:
     """The uses that these lines have in code. Only an old form with a quote in it is sought in strings."""
     is_quoted = b'"' in rewrite.old or b"'" in rewrite.old
-    for start, splices in rewrite.find(document.text):
+    for start, splices in _found(rewrite, document.text):
         if all(document.line_at(it.start) in lines for it in splices) and not any(
             span.kind == "comment" or not is_quoted for span in document.spans_in(start, start + 1)
         ):
             yield start, splices
+
+
+@lru_cache(256)
+def _found(rewrite: Rewrite, text: bytes) -> list[tuple[int, list[Splice]]]:
+    """Each use of an old form asks about the others, in both versions of its file."""
+    return list(rewrite.find(text))
 
 
 def rewritten(document: Document, rewrites: Iterable[Rewrite]) -> Document:

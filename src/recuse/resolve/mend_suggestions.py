@@ -30,7 +30,7 @@ def by_import(names: Names, sources: Sources, view: View, faults: Sequence[Fault
     """The import that a source of the code has for each name, or else a file that a side changed. All or none."""
     outline, wanted = view.outline, sorted({it.name for it in faults})
     for name in wanted:
-        parents = chain(names.outlines(sources), *(names.precedents(side, name) for side in Side))
+        parents = chain(names.outlines(sources), *(names.importers(side, name) for side in Side))
         models = ((resolver, it) for resolver, parent in parents for it in imports_named(parent, name))
         model = next((it for it in models if it[1].outline.rules.family == outline.rules.family), None)
         try:

@@ -36,6 +36,7 @@ class Names:
         self._inputs = inputs
         self._sources = SourceCache(inputs.repo.blobs, inputs.ours.changed | inputs.theirs.changed)
         self._parents = {side: Resolver(Project(self._sources, inputs[side].tree)) for side in Side}
+        self._imported = lru_cache(None)(_imported_names)
 
     def resolver(self, tree: Tree) -> Resolver:
         return Resolver(Project(self._sources, tree))
@@ -87,11 +88,20 @@ class Names:
 
     def precedents(self, side: Side, name: bytes) -> Iterator[tuple[Resolver, Outline]]:
         """The files that the side changed and that have the name."""
+        return self.outlines((side, path) for path in self._with_name(side, name))
+
+    def importers(self, side: Side, name: bytes) -> Iterator[tuple[Resolver, Outline]]:
+        """Those of them that seem to import the name. No other is parsed."""
         project = self._parents[side].project
-        paths = (
+        return self.outlines(
+            (side, it) for it in self._with_name(side, name) if name in self._imported(project, it)
+        )
+
+    def _with_name(self, side: Side, name: bytes) -> Iterator[str]:
+        project = self._parents[side].project
+        return (
             it for it in sorted(self._inputs[side].changed) if project.rules(it) and name in project.text(it)
         )
-        return self.outlines((side, path) for path in paths)
 
     def is_out_of_reach(self, path: str, document: Document, offset: int, name: bytes) -> bool:
         """Whether our side declares or imports the name where it uses it, and this place of the file would lack it."""
@@ -126,6 +136,11 @@ class Names:
                         chains = map(outline.chain, outline.occurrences(name, start, end, unless_before=b"."))
                         declared |= {name} if any(map(outline.symbol_at, chains)) else set()
         return declared & among
+
+
+def _imported_names(project: Project, path: str) -> set[bytes]:
+    rules = project.rules(path)
+    return {binding.name for _, binding in rules.imports(project.text(path))} if rules else set()
 
 
 @lru_cache(1)

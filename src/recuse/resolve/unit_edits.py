@@ -112,7 +112,7 @@ def edits_in(region: ConflictRegion, side: Side) -> list[UnitEdit]:
 _ByLine = dict[int, list[UnitEdit]]
 
 
-@lru_cache(1)  # all regions of a text ask in a row
+@lru_cache(2)  # all regions of a text ask in a row, and between them the places to which they were moved
 def _by_line(path: str, documents: Versions[Document]) -> dict[Side, tuple[_ByLine, _ByLine]]:
     found: dict[Side, tuple[_ByLine, _ByLine]] = {side: ({}, {}) for side in Side}
     for side, edits in all_edits(path, documents).items():

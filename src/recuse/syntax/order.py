@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product, zip_longest
 
 from tree_sitter import Node
@@ -117,9 +118,14 @@ def is_grouped(document: Document, node: Node) -> bool:
     order, group = document.language.order, node
     if node.type not in order.grouped.split():
         return False
-    while group.parent and group.parent.parent:
-        group = group.parent
-    return group not in document.entity_nodes and not re.search(order.positional, document.source(group))
+    while (parent := document.parents.of(group)) and parent != document.root:
+        group = parent
+    return group not in document.entity_nodes and not _goes_by_position(document, group)
+
+
+@lru_cache(1)  # its members ask in a row
+def _goes_by_position(document: Document, group: Node) -> bool:
+    return re.search(document.language.order.positional, document.source(group)) is not None
 
 
 def is_set(document: Document, container: Node) -> bool:

@@ -4,6 +4,7 @@ The resolver has one global scope and follows no `#include`, so that it still fi
 """
 
 import re
+from functools import lru_cache
 from os import fsencode
 from posixpath import basename
 
@@ -16,6 +17,8 @@ from recuse.syntax.symbols.scope_rules import SymbolKind
 UNDECLARED = "No header declares `$name` after $changer change, and $user code still uses it."
 
 _PROSE = re.compile(rb'//.*|/\*(?s:.*?)\*/|"(?:[^"\\\n]|\\.)*+"|#\s*include.*')
+_INCLUSION = re.compile(rb'include\s*["<]([^">\n]*)[">]')
+_FILES = 4096  # whose answers are kept, since each use of each name asks about all
 
 
 def is_header(outline: Outline) -> bool:
@@ -47,9 +50,15 @@ def is_declared_somehow(view: View, name: bytes, found: Found) -> bool:
             return True
         if any(it.scope == outline.root for it in outline.symbols(name, outline.root)):
             return True
-    sources = b"|".join(re.escape(fsencode(basename(it.outline.path))) for it in found.symbols)
-    inclusion = re.compile(rb'include\s*["<](?:.*/)?(?:%b)[">]' % sources)
-    return any(text and inclusion.search(text) for text in project.files(rules.family, None).values())
+    sources = {fsencode(basename(it.outline.path)) for it in found.symbols}
+    texts = filter(None, project.files(rules.family, None).values())
+    return any(not sources.isdisjoint(_included_by(text)) for text in texts)
+
+
+@lru_cache(_FILES)
+def _included_by(text: bytes) -> set[bytes]:
+    """The base names of the files that the text includes."""
+    return {path.rpartition(b"/")[2] for path in _INCLUSION.findall(text)}
 
 
 def may_be_declared(views: Views, name: bytes, found: Found) -> bool:
@@ -58,7 +67,8 @@ def may_be_declared(views: Views, name: bytes, found: Found) -> bool:
     rules = views.result.outline.rules
     for path in result.paths:
         is_included = path.endswith((*rules.included, *rules.fragments))
-        if is_included and _code_with(result.text(path), name) - _code_with(user.text(path), name):
+        new, old = (result.text(path), user.text(path)) if is_included else (b"", b"")
+        if new != old and _code_with(new, name) - _code_with(old, name):
             return True
     if all(map(_is_in_namespace, found.symbols)):  # so it stands in for nothing of a library
         return False
@@ -71,6 +81,14 @@ def _is_in_namespace(symbol: Symbol) -> bool:
     return any(node.type in namespaces for node in symbol.outline.chain(symbol.node))
 
 
+@lru_cache(_FILES)
 def _code_with(text: bytes, name: bytes) -> set[bytes]:
-    lines = _PROSE.sub(b"", text).split(b"\n") if name in text else []
-    return {line.strip() for line in lines if word(name).search(line)}
+    """The lines that have the name outside comments and strings."""
+    code = _without_prose(text) if name in text else b""
+    starts = (code.rfind(b"\n", 0, it.start()) + 1 for it in word(name).finditer(code))
+    return {code[start : code.find(b"\n", start)].strip() for start in starts}
+
+
+@lru_cache(_FILES // 8)
+def _without_prose(text: bytes) -> bytes:
+    return _PROSE.sub(b"", text) + b"\n"
