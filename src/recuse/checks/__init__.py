@@ -31,6 +31,7 @@ from recuse.checks import (
     syntax_errors,
     wrong_rename_target,
 )
+from recuse.core import parallel
 from recuse.core.errors import cause_of
 from recuse.core.failure import Failure
 from recuse.core.findings import Finding, Severity, fingerprint
@@ -41,6 +42,7 @@ from recuse.ledger.whole_files import lost_name
 from recuse.merging.result import MergedFile, MergeResult
 
 _MANY_CHANGES = 400  # from so many on, the checks of the tree are worth workers
+_MANY_EACH = 100  # files that each side changed, from which on the check of interfaces outlasts all others
 
 FileCheck = Callable[[MergeResult, MergedFile], Iterable[Observation]]
 TreeCheck = Callable[[MergeResult], Iterable[Observation]]
@@ -109,7 +111,11 @@ def inspect(
     if is_heavy := inputs.documents.are_heavy([file.result for file in fresh]):
         inputs.warm()
     is_heavy |= only is None and len(files) >= _MANY_CHANGES
-    jobs: list[MergedFile | str] = [*names, *fresh]
+    if names and parallel.FORKS and min(len(inputs[side].changed) for side in Side) >= _MANY_EACH:
+        checked["interface"] = _check(
+            merge, True, "interface"
+        )  # here, so that it can start workers of its own
+    jobs: list[MergedFile | str] = [*(name for name in names if name not in checked), *fresh]
     results = inputs.each("Checking", partial(_check, merge, narrow is None), jobs, is_heavy)
     checked.update(zip(jobs, results, strict=True))
     accounts = {

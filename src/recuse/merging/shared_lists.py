@@ -4,16 +4,18 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
 from recuse.core.sides import Side, Versions
 from recuse.merging.result import MergedFile, MergeResult
-from recuse.syntax.diff import diff, diff_texts, follow, matches, touching
+from recuse.syntax.diff import around, diff, diff_texts, follow, matches, overlapping, touching
 from recuse.syntax.document import Document
 from recuse.syntax.file_kinds import is_lock_file
 from recuse.syntax.positional_lists import PositionalList, lists_in
 
+_KEY = "has shared lists"
 _SLIDE = 3  # lines by which a diff may have slipped past the start of what was added
 _COMPARED = 200_000  # pairs of bytes, in the search for a reworded item
 
@@ -47,16 +49,29 @@ class SharedList(NamedTuple):
 
 
 def shared_lists(merge: MergeResult) -> Iterator[SharedList]:
-    for file in merge.files:
-        is_merged = file.result not in (None, file.entries.ours, file.entries.theirs)
-        key = "shares no list", file
-        if is_merged and not (merge.is_open(file) or is_lock_file(file.path) or merge.inputs.memo.find(key)):
-            (base, ours, theirs), result = merge.versions(file), merge.document(merge.result, file.path)
-            if ours and theirs and result and not result.language.prose:
-                base = base or Document(b"", result.language)
-                found = list(_in_file(file, Versions(base, ours, theirs), result))
-                merge.inputs.memo.put(key, not found)
-                yield from found
+    inputs = merge.inputs
+    merged = (it for it in merge.files if it.result not in (None, it.entries.ours, it.entries.theirs))
+    files = [it for it in merged if not merge.is_open(it) and not is_lock_file(it.path)]
+    fresh = [file for file in files if inputs.memo.find((_KEY, file)) is None]
+    if inputs.documents.are_heavy([file.result for file in fresh]):  # workers rule out most of them
+        list(inputs.each("Comparing lists", partial(_has_any, merge), fresh, is_heavy=True))
+    for file in files:
+        if inputs.memo.find((_KEY, file)) is not False:
+            yield from _of_file(merge, file)
+
+
+def _has_any(merge: MergeResult, file: MergedFile) -> bool:
+    return bool(_of_file(merge, file))
+
+
+def _of_file(merge: MergeResult, file: MergedFile) -> list[SharedList]:
+    """Those of one file. They hold syntax trees, so only whether there are any is remembered."""
+    (base, ours, theirs), result = merge.versions(file), merge.document(merge.result, file.path)
+    found = []
+    if ours and theirs and result and not result.language.prose:
+        found = list(_in_file(file, Versions(base or Document(b"", result.language), ours, theirs), result))
+    merge.inputs.memo.put((_KEY, file), bool(found))
+    return found
 
 
 def _in_file(file: MergedFile, documents: Versions[Document], result: Document) -> Iterator[SharedList]:
@@ -67,7 +82,9 @@ def _in_file(file: MergedFile, documents: Versions[Document], result: Document) 
 
     def may_be_shared(found: PositionalList) -> bool:
         starts = [_lines(result, it.start, it.start) for it in found.items]
-        return len(starts) > 1 and all(any(_touches_any(own, it) for it in starts) for own in (ours, theirs))
+        if len(starts) < 2 or not all(any(_touches_any(own, it) for it in starts) for own in (ours, theirs)):
+            return False
+        return not any(versions[side].has_lines(_lines(result, found.start, found.end)) for side in Side)
 
     candidates = [it for it in _lists_on(result, spans) if may_be_shared(it) and it.role]
     for version in versions if candidates else ():
@@ -119,6 +136,10 @@ class _Version:
             self._by_head[found.head].append(found)
             for text in dict.fromkeys(found.texts):
                 self._by_item[text].append(found)
+
+    def has_lines(self, lines: range) -> bool:
+        """Whether it has these lines of the result as they are."""
+        return not any(overlapping(it.old, lines) for it in self.hunks[slice(*around(self.hunks, lines))])
 
     def has(self, merged: PositionalList) -> bool:
         return (merged.head, *merged.texts) in self._whole

@@ -7,6 +7,7 @@ package cannot understand, it fails to understand in both, and so says nothing.
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 
 from recuse.checks.around_conflicts import around_conflicts
 from recuse.checks.interfaces import unused_imports
@@ -22,10 +23,13 @@ from recuse.checks.interfaces.query_cache import QueryCache
 from recuse.checks.interfaces.resolver import Resolver
 from recuse.checks.interfaces.source_diffs import KnownDiffs
 from recuse.checks.interfaces.uses import broken_uses
+from recuse.core import parallel
 from recuse.core.findings import Finding
 from recuse.core.report import Unchecked
 from recuse.core.sides import Side
 from recuse.merging.result import MergeResult
+
+_BATCH = 8  # files; neighbours need the same declarations
 
 USE_CHECKS = (broken_imports, broken_uses, stale_overrides, unmet_demands)
 
@@ -70,8 +74,15 @@ def _check(
     def run_check(case: FileCandidates, project: Project) -> tuple[list[Finding], list[Unchecked]]:
         return list(_check_one(merge, project, parents, case)), sources.unchecked()
 
-    for case in cases:
-        found, refused = cache.get((case.key(result), merge.assumed.get(case.path)), partial(run_check, case))
+    keys = [(case.key(result), merge.assumed.get(case.path)) for case in cases]
+
+    def judge(batch: range) -> list[tuple[list[Finding], list[Unchecked]]]:
+        return [cache.get(keys[at], partial(run_check, cases[at])) for at in batch]
+
+    batches = [range(len(cases))[at : at + _BATCH] for at in range(0, len(cases), _BATCH)]
+    is_heavy = sum(not cache.has_seen(key) for key in keys) > 3 * _BATCH
+    judged = parallel.each("Checking uses", judge, batches, is_heavy, *merge.inputs.caches)
+    for found, refused in chain.from_iterable(judged):
         findings += found
         unchecked += refused
     return [*findings, *sorted(set(unchecked), key=lambda each: each.file)]

@@ -40,6 +40,10 @@ class QueryCache:
         self._paths = digest(sorted(project.paths))
         self._answer = cache(self._read_answer)
 
+    def has_seen(self, key: object) -> bool:
+        """Whether there is an answer, which may be out of date."""
+        return self._memo.find(("judgement", self._paths, key)) is not None
+
     def get(self, key: object, run_check: Callable[[Project], T]) -> T:
         """The check's answer, from the memo if it still holds.
 
