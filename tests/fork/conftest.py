@@ -7,7 +7,7 @@ def config(limit):
 
 @pytest.fixture
 def behind(fork):
-    """Upstream has three commits, of which the second meets the fork's patch."""
+    """Upstream has three commits, of which the second affects the fork's patch."""
     fork.start(config(10) | {"notes": "0\n"})
     fork.commit({"notes": "1\n"}, "Notes 1")
     fork.commit(config(20), "Limit 20")

@@ -23,7 +23,8 @@ def test_it_stops_before_the_first_question_and_then_changes_nothing(behind):
     first = behind.recuse("sync", "upstream")
     assert (first.status, behind.state()[:2]) == (1, (files, index))
     assert all(
-        words in first.out for words in ('"Limit 20"', "meets the fork's", '"Raise the limit"', "limit = 500")
+        words in first.out
+        for words in ('"Limit 20"', "affects the fork's", '"Raise the limit"', "limit = 500")
     )
     assert behind.git("rev-parse", f"{BRANCH}^1", f"{BRANCH}^2") == behind.git(
         "rev-parse", "main", "upstream~2"

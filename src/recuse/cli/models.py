@@ -63,7 +63,9 @@ def answer(
     if form == "json":
         click.echo(json.dumps({"pending": rows}))
     elif not rows:
-        click.echo("No request waits. Go on with `recuse resume`, or run the command that paused again.")
+        click.echo(
+            "All requests are answered. Go on with `recuse resume`, or run the command that paused again."
+        )
     elif request or is_batch:
         click.echo(f"Still waiting: {counted(len(rows), 'request')}.")
     else:

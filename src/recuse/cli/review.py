@@ -90,7 +90,7 @@ def sweep(
     method: str,
     models: ModelOptions,
 ) -> Report:
-    """Find all the places that answer QUESTION, in independent rounds until they run dry.
+    """Find all the places that answer QUESTION, in independent rounds until none finds a new one.
 
     \b
       recuse sweep "SQL that is built from user input" src/

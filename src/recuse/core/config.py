@@ -208,7 +208,7 @@ def parse_as(kind: type[T], content: bytes, origin: str) -> T:
         line = content.decode("utf-8-sig").split("\n")[int(number[1]) - 1 if number else -1]
         raise BadInput(
             f"{origin} is not valid TOML: {error}: {line.rstrip()[:120]!r}",
-            "Mend that line. Text goes in straight quotes: 'single' ones if it holds a backslash.",
+            "Fix that line. Text goes in straight quotes: 'single' ones if it holds a backslash.",
         ) from error
     except (ValueError, RecursionError) as error:
         raise BadInput(

@@ -76,7 +76,7 @@ def _check_gate(gate: Gate, comparison: Comparison, runner: Runner) -> Iterator[
         yield failure(after, f"{old}{after.doubt}, so it may hide failures. {CURE}")
     elif is_clear and (line := _new_line(before, after, comparison, bool(new))):
         said = f'prints "{clipped(line, 200)}", which our side does not, and which may tell of a new failure'
-        yield failure(after, f"{said}. Mend or skip what fails, so that the gate exits with 0")
+        yield failure(after, f"{said}. Fix or skip what fails, so that the gate exits with 0")
     elif not new and after.status not in (0, before.status):
         yield failure(after, f"has exit status {after.status}, and on our side {before.status}")
     elif not new:

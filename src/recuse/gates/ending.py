@@ -12,7 +12,7 @@ from typing import NamedTuple
 from recuse.core.config import FILE, Gate
 
 CURE = (
-    "Mend or skip what fails, or run one tool to a gate and let it go on after a failure. "
+    "Fix or skip what fails, or run one tool to a gate and let it go on after a failure. "
     f"For a script, name the start of its closing line as the gate's `finished` in {FILE}"
 )
 

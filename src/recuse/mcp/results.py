@@ -20,7 +20,7 @@ _LONG_TEXT = 40_000  # characters of a request or a whole finding in one call
 _NEXT = {
     "passed": "Nothing blocks.",
     "unchecked": "Nothing was checked, so this is no approval.",
-    "blocked": "Not approved. Mend what you can, and check again. Show the rest, and any gate, to the person, "
+    "blocked": "Not approved. Fix what you can, and check again. Show the rest, and any gate, to the person, "
     "who alone can run `recuse decide`.",
     "waiting": "Not finished. Call `requests`, have each role answered in a fresh context, and then call `resume` "
     "(for an audit or a sync, that again).",

@@ -27,7 +27,7 @@ _DESCRIPTIONS = {
     "gate": "A build or test command has a new failure.",
     "incomplete": "A step of the run did not finish, so it cannot approve.",
 }
-_HELP = "Mend the code. If it is meant, run the same Recuse command in a clone, and accept it with `recuse decide`."
+_HELP = "Fix the code. If it is meant, run the same Recuse command in a clone, and accept it with `recuse decide`."
 
 
 def render(report: Report, everything: bool = False) -> str:

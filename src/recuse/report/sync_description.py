@@ -43,7 +43,7 @@ def _waiting(report: Report, stop_name: str, take_up: str) -> list[str]:
     if stop := sync["stop"]:
         met = [f'{each["commit"][:7]} "{each["subject"]}"' for each in sync["meets"]]
         rows = [f'The sync stops at {stop_name} "{stop["subject"]}".']
-        rows += at_most(_QUESTIONS, [f"It meets the fork's {each}." for each in met])
+        rows += at_most(_QUESTIONS, [f"It affects the fork's {each}." for each in met])
     else:
         rows = ["The fork has moved on, and merging it with this branch needs a person."]
     rows += [f"Not merged: {counted(sync['behind'], 'commit')}.", summary.verdict(report)]

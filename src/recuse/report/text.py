@@ -270,7 +270,7 @@ def next_command(members: Sequence[Finding], report: Report) -> str:
     if report.kind is Kind.WORK:  # whose code is not in the checkout
         return f'  Reject the work with a reason, or accept this: {decide} accept --why "..."\n'
     if finding.merge:
-        return f'  Mend {it} in a later commit, or accept: {decide} accept --why "..."\n'
+        return f'  Fix {it} in a later commit, or accept: {decide} accept --why "..."\n'
     if finding.rule == "conflict":
         shared = (word for word in _USUAL if all(word in each.choices for each in members))
         choices = "|".join(shared) or "ours|theirs"

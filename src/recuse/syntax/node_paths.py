@@ -35,12 +35,13 @@ class NodePaths:
     def __init__(self, text: str = "") -> None:
         self.text = text
         self._steps: dict[str, list[list[str]]] = defaultdict(list)
-        self._depth = 0
+        by_length: dict[int, dict[str, list[list[str]]]] = defaultdict(dict)
         for path in text.split():
             starts, *steps = path.split("/")
             for start in starts.split(","):
                 self._steps[start].append(steps)
-            self._depth = max(self._depth, _length(steps))
+                by_length[_length(steps)].setdefault(start, []).append(steps)
+        self._upwards = sorted(pair for pair in by_length.items() if pair[0])
 
     def down(self, node: Node) -> list[Node]:
         """Where the paths that start at the node end."""
@@ -50,13 +51,15 @@ class NodePaths:
         return node.type in self._steps
 
     def first(self, node: Node) -> Node | None:
-        return next(iter(self.down(node)), None)
+        return next(iter(self.down(node)), None) if node.type in self._steps else None
 
     def up(self, chain: list[Node]) -> int:
         """In a node and its ancestors, the index at which a path to that node starts; 0 if none does."""
-        for height, start in enumerate(chain[1 : self._depth + 1], 1):
-            for steps in self._steps.get(start.type, ()):
-                if _length(steps) == height and _leads(steps, chain, height):
+        for height, by_type in self._upwards:
+            if height >= len(chain):
+                break
+            for steps in by_type.get(chain[height].type, ()):
+                if _leads(steps, chain, height):
                     return height
         return 0
 

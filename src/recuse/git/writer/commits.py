@@ -58,7 +58,7 @@ def commit_change(
             git_dir.write(repo, {_COMMITTING: None})
             if isinstance(error, KeyboardInterrupt):
                 raise
-            cure = "Nothing was committed. Mend that and approve again, or reject the work with the reason."
+            cure = "Nothing was committed. Fix that and approve again, or reject the work with the reason."
             raise RolledBack(str(error), cure) from error
     git_dir.write(repo, {_COMMITTING: None})
 

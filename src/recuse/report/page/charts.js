@@ -23,7 +23,7 @@ export function phases({ phases, phase }) {
   return h("ol.phases", phases.map((name, n) => h("li", { class: n < at && "past", "aria-current": n === at && "step" }, capitalize(name))));
 }
 
-/** A sweep's new findings by round. It is done when they run dry. */
+/** A sweep's new findings by round. It is done when there are none. */
 export function curve(counts) {
   const top = Math.max(...counts, 1);
   return h(".curve", { role: "img", "aria-label": `New findings by round: ${counts.join(", ")}` },

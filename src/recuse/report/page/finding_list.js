@@ -9,7 +9,7 @@ const STATES = { open: "Open", decided: "Decided", advisory: "Advisory" };
 export function createFindingList(onchange, { isLeftOut = () => false, tools } = {}) {
   const filter = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter", oninput: changed });
   const [tabs, rows] = [h(".segments"), h(".rows")];
-  const grouping = button("Like cases", "g", regroup, { class: "quiet" });
+  const grouping = button("Similar findings", "g", regroup, { class: "quiet" });
   const ranks = new Map(); // a file or a cause keeps its place, though its risk falls with each decision
   const links = new Map();
   let sections = new Map();

@@ -23,6 +23,7 @@ from recuse.syntax.tokens import words
 Chain = list[Node]
 """A node, and then its ancestors up to the root."""
 
+_SIGILS = b":?!"  # around a name, and no part of it
 _ASSIGNED = re.compile(rb"\s*+(?:\w++ )*?(\w++) ?[:=]")
 
 
@@ -149,7 +150,7 @@ class Use(NamedTuple):
 
 
 def name_of(node: Node) -> bytes:
-    return (node.text or b"").strip(b":?!")
+    return (node.text or b"").strip(_SIGILS)
 
 
 class Outline:
@@ -164,15 +165,17 @@ class Outline:
         self.root = document.root
         self._symbols: dict[tuple[bytes, int], list[Symbol]] = {}
         self._abstract: dict[Node, list[Symbol]] = {}
+        self._declared: dict[int, Symbol | None] = {}  # by the node's id, as are the uses
+        self._uses: dict[int, Use | None] = {}
 
     def lines_between(self, start: int, end: int) -> bytes:
         stop = self.text.find(b"\n", max(start, end - 1))
         return self.text[self.text.rfind(b"\n", 0, start) + 1 : stop if stop >= 0 else None]
 
     def chain(self, node: Node) -> Chain:
-        chain = [self.root]
-        while chain[-1].id != node.id and (child := chain[-1].child_with_descendant(node)):
-            chain.append(child)
+        chain, wanted = [outer := self.root], node.id
+        while outer.id != wanted and (child := outer.child_with_descendant(node)):
+            chain.append(outer := child)
         return chain[::-1]
 
     def scopes(self, chain: Chain) -> Iterator[Node]:
@@ -193,7 +196,11 @@ class Outline:
             after = text[start : start + 1]
             if not (text[at - 1 : at].isalnum() or after.isalnum() or (after and after in unless_before)):
                 node = self.root.named_descendant_for_byte_range(at, at + 1)
-                if node and self.rules.is_name(node) and name_of(node) == name:
+                if (
+                    node
+                    and text[node.start_byte : node.end_byte].strip(_SIGILS) == name
+                    and self.rules.is_name(node)
+                ):
                     yield node
 
     def symbols(self, name: bytes, within: Node) -> list[Symbol]:
@@ -204,6 +211,12 @@ class Outline:
         return self._symbols[name, within.id]
 
     def symbol_at(self, chain: Chain) -> Symbol | None:
+        """What the name at the start of the chain declares, if anything."""
+        if (key := chain[0].id) not in self._declared:
+            self._declared[key] = self._find_symbol(chain)
+        return self._declared[key]
+
+    def _find_symbol(self, chain: Chain) -> Symbol | None:
         top = 0
         while True:
             for kind, paths in self.rules.declares.items():
@@ -295,16 +308,20 @@ class Outline:
 
     def uses(self, name: bytes, start: int, end: int) -> Iterator[Use]:
         for node in self.occurrences(name, start, end):
-            chain = self.chain(node)
-            if self.import_at(node.start_byte) or self.symbol_at(chain) or self._is_disabled(chain):
-                continue
-            use = self.use_at(chain)
-            if use.is_key or not self.rules.labels.up(chain):
+            if node.id not in self._uses:
+                self._uses[node.id] = self._find_use(self.chain(node))
+            if use := self._uses[node.id]:
                 yield use
+
+    def _find_use(self, chain: Chain) -> Use | None:
+        if self.import_at(chain[0].start_byte) or self.symbol_at(chain) or self._is_disabled(chain):
+            return None
+        use = self.use_at(chain)
+        return use if use.is_key or not self.rules.labels.up(chain) else None
 
     def _is_disabled(self, chain: Chain) -> bool:
         disabled = self.rules.disabled
-        return any(
+        return bool(disabled.text) and any(
             disabled.first(node) and child != field(node, "alternative") for child, node in pairwise(chain)
         )
 

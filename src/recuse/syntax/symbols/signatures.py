@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -66,6 +67,7 @@ def parameter_nodes(symbol: Symbol) -> list[Node]:
     return [it for it in parts(listed) if not _RECEIVERS.match(it.text or b"")] if listed else []
 
 
+@lru_cache(256)  # each call of a function asks
 def signature_of(symbol: Symbol, bound: bool = True) -> Signature | None:
     """The symbol's parameters; None if it is no function. A bound method's receiver is left out."""
     if not is_function(symbol):

@@ -1,4 +1,4 @@
-// One decision for several findings, with what it drops in each: the members of a cause, or a group of like cases.
+// One decision for several findings, with what it drops in each: the members of a cause, or a group of similar findings.
 
 import { place } from "report/causes.js";
 import { code, rowsOrRemark, strike } from "report/code.js";
@@ -15,7 +15,7 @@ export function createCause(entry, findingView, deciding) {
   return { element: footer, key: (name) => pressKey(keys, name) };
 }
 
-/** The screen for like cases. It has those of the group that the queue's filter lets through. */
+/** The screen for similar findings. It has those of the group that the queue's filter lets through. */
 export function createBatch(deciding) {
   const element = h(".batch");
   const leave = () => (location.hash = "queue");
@@ -38,7 +38,7 @@ export function createBatch(deciding) {
     fill(element,
       h(".scroll", h(".page",
         h("header.verdict",
-          h("div", h("h2", `Decide ${counted(members.length, "like case")} together`), h("p", prose(members[0].group.label))),
+          h("div", h("h2", `Decide ${counted(members.length, "similar finding")} together`), h("p", prose(members[0].group.label))),
           h(".actions", untick, button("Back", "Esc", leave))),
         rows.map((row) => row.element))),
       footer);

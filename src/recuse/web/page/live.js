@@ -28,8 +28,8 @@ const KEYS = [
   ["w", "Say why"],
   ["Enter", "Record the choice"],
   ["u", "Take back this decision, or your last"],
-  ["g", "Group like cases"],
-  ["b", "Decide like cases together"],
+  ["g", "Group similar findings"],
+  ["b", "Decide similar findings together"],
 ];
 
 const answered = []; // the findings of each answer given in this page, for `u`

@@ -99,7 +99,7 @@ def _edited(file: Path, name: str, part: FilePart, remove: bool) -> tuple[str | 
     except (Uneditable, OSError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise BadInput(
-            f"{name} cannot be edited: {cause}.", f"Mend it, and try again. {_UNCHANGED}"
+            f"{name} cannot be edited: {cause}.", f"Fix it, and try again. {_UNCHANGED}"
         ) from error
 
 

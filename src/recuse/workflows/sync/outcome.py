@@ -92,7 +92,7 @@ class SyncOutcome:
             subject = history.commits[self.stop.theirs].subject
             yield f'Stopped at {label(self.stop.theirs)} "{subject}". Not merged: {counted(behind, "commit")}.'
             if patches := self._patches_met:
-                yield f"It meets the fork's {some(list(map(str, patches)))}."
+                yield f"It affects the fork's {some(list(map(str, patches)))}."
         elif behind:
             yield f"Not in a release on that branch, and so not merged: {counted(behind, 'commit')}."
 

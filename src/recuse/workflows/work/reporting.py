@@ -122,7 +122,7 @@ def _gate_1(workspace: Workspace) -> Finding:
         *(f"You rejected an earlier attempt: {why}" for why in work.feedback),
         work.plan_verdict if has_plan else "",
         _block("Written so far, and kept:", diffstat(workspace.base, workspace.tree)),
-        work.trouble and f"{work.trouble}\nMend that and approve again, or edit the line `Tests:`.",
+        work.trouble and f"{work.trouble}\nFix that and approve again, or edit the line `Tests:`.",
         "Approving lets a model write code, and lets that code run in a scratch checkout.\n"
         "It runs with your rights, without your keys, and in no sandbox.",
     ]

@@ -96,7 +96,7 @@ def run_tasks(
 
     casts = {id: record.cast for id, record in model_log.disputes.items()}
     fresh = [task for task in tasks if casts.get(task.finding.id) != roles.cast]
-    model_log.disputes |= {record.id: record for record in roles.client.each("Hearing", one, fresh)}
+    model_log.disputes |= {record.id: record for record in roles.client.each("Asking the models", one, fresh)}
 
 
 def is_finished(model_log: ModelLog, subjects: Iterable[Conflict | ModelTask]) -> bool:
