@@ -24,6 +24,7 @@ def test_globs_pick_what_gitignore_does():
     globs = [glob for glob in globs if not mistake_in(glob)]
     names = ["a", "b", "bc", "a.e", "*", "a bc", "!a", ".e"]
     paths = ["/".join(chance.choices(names, k=chance.randint(1, 3))) for _ in range(60)]
+    assert all(GitIgnoreSpec.from_lines([glob]).patterns[0].include is not None for glob in globs)
     for _ in range(300):
         chosen = chance.sample(globs, 2)
         spec = GitIgnoreSpec.from_lines(chosen)

@@ -21,6 +21,7 @@ _MISTAKES = {
     r"(?<![\[\\])\{[^{}]*,[^{}]*\}": "Braces do not expand: write one pattern for each choice.",
     r"^\s": "Remove the space before it.",
 }
+_SIMPLE = r"/?(?:[\w.*-]+/)*[\w.*-]+/?"  # is known to be sound without loading a library
 
 
 def matches(path: str, globs: Sequence[str]) -> bool:
@@ -47,10 +48,10 @@ def only(path: str) -> str:
 
 def mistake_in(glob: str) -> str | None:
     """What is wrong with a pattern."""
+    if (cure := _usual_mistake(glob)) or re.fullmatch(_SIMPLE, glob):
+        return cure
     from pathspec import GitIgnoreSpec
 
-    if cure := _usual_mistake(glob):
-        return cure
     try:
         (pattern,) = GitIgnoreSpec.from_lines([glob]).patterns
     except (ValueError, re.error):

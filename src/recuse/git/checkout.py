@@ -145,15 +145,16 @@ class Checkout:
         """Files that the index lacks and these changes would destroy, ignored or in a nested repository too."""
         paths = {path for path, entry in changes.items() if entry}
         folders = {path for path, entry in changes.items() if entry and entry.mode == SUBMODULE}
-        found = {path for path in paths | _folders_of(paths) if self._is_file(path)}
-        for path in paths - folders - found:
-            if (place := self.root / path).is_dir() and not self._is_behind_link(path):
+        records = self.repo.fields("ls-files", "--stage", "-z") if paths else []
+        tracked = {record.split("\t", 1)[1] for record in records if not record.startswith(SUBMODULE)}
+        found = set(filter(self._is_file, (paths | _folders_of(paths)) - tracked))
+        for path in paths - folders:
+            if (place := self.root / path).is_dir() and not (
+                place.is_symlink() or self._is_behind_link(path)
+            ):
                 inside = (each.relative_to(self.root).as_posix() for each in place.rglob("*"))
                 found.update(filter(self._is_file, inside))
-        if found:
-            records = self.repo.fields("ls-files", "--stage", "-z")
-            found -= {record.split("\t", 1)[1] for record in records if not record.startswith(SUBMODULE)}
-        return sorted(found)
+        return sorted(found - tracked)
 
     def repositories_around(self, paths: Iterable[str]) -> list[str]:
         """The submodules and nested clones that hold any of these files."""

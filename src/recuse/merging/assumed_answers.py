@@ -16,8 +16,12 @@ _WHOLE_FILE = [Hunk(range(sys.maxsize), range(sys.maxsize))]
 
 def answered(merge: MergeResult, side: Side) -> MergeResult:
     """The result if each open conflict took this side's version."""
-    if not merge.conflicts:
-        return merge
+    if merge.conflicts and side not in merge.with_answers:
+        merge.with_answers[side] = _with_side(merge, side)
+    return merge.with_answers.get(side, merge)
+
+
+def _with_side(merge: MergeResult, side: Side) -> MergeResult:
     texts: dict[str, dict[bytes, bytes]] = defaultdict(dict)
     files: dict[str, Entry | None] = {}
     for conflict in merge.conflicts:

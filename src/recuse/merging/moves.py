@@ -74,7 +74,7 @@ class Moves:
         path = self._changes.path_of(base_path)
         hunks = self._hunks(base_path, path) if path else []
         above = [it for it in hunks if it.old.stop <= lines.start]
-        below = [it for it in hunks if lines.stop <= it.old.start and it not in above]
+        below = [it for it in hunks[len(above) :] if lines.stop <= it.old.start]
         if not (path and above and below) or len(above) + len(below) < len(hunks):
             return []
         start, stop = (

@@ -44,7 +44,11 @@ class Renames:
         return True
 
     def _find(self, name: bytes) -> bytes:
-        found = {new for change in self.removed_from[name] if (new := self._in_file(change, name))}
+        found: set[bytes] = set()
+        for change in () if name[:1].isdigit() else self.removed_from[name]:  # a number is a value
+            found.update(filter(None, [self._in_file(change, name)]))
+            if len(found) > 1:
+                break
         found = found or self._modules.get(name, set())
         return min(found) if len(found) == 1 else name
 
@@ -56,14 +60,16 @@ class Renames:
         new = changes.documents.document(change.new_path, changes.tree[change.new_path])
         if not old or not new or (was := definition_line(old, name)) is None or _in_code(new, name):
             return None
-        is_alike = {
-            spelling: _are_alike(_body(old, was), _body(new, now))
-            for spelling in spellings
-            if not _in_code(old, spelling) and (now := definition_line(new, spelling)) is not None
-        }
-        fresh = [it for it in is_alike if spellings[it] or is_alike[it]]
-        fresh = fresh if len(fresh) == 1 else [it for it in fresh if is_alike[it]]
-        return fresh[0] if len(fresh) == 1 else None
+        body, fresh, alike = _body(old, was), [], []
+        for spelling, is_only_change in spellings.items():
+            if not _in_code(old, spelling) and (now := definition_line(new, spelling)) is not None:
+                is_alike = _are_alike(body, _body(new, now))
+                fresh += [spelling] * (is_only_change or is_alike)
+                alike += [spelling] * is_alike
+                if len(alike) > 1 or (len(fresh) > 1 and not body):  # no later spelling can break the tie
+                    return None
+        found = fresh if len(fresh) == 1 else alike
+        return found[0] if found else None
 
     @lazy
     def removed_from(self) -> InvertedIndex[LineChanges]:

@@ -69,6 +69,11 @@ class MergeResult:
         """The parsed file, or None where the tree has no readable text at the path."""
         return self.inputs.documents.document(path, tree.get(path))
 
+    @lazy
+    def with_answers(self) -> dict[Side, MergeResult]:
+        """Where `answered` keeps what it made of this, since several checks ask."""
+        return {}
+
     def is_open(self, file: MergedFile) -> bool:
         return not file.names.isdisjoint(self.open)
 

@@ -11,7 +11,7 @@ from recuse.checks.interfaces.candidate_lines import (
     uses_of_dropped,
 )
 from recuse.checks.interfaces.project import Project
-from recuse.checks.interfaces.source_diffs import KnownDiffs, SourceDiff, source_diffs
+from recuse.checks.interfaces.source_diffs import KnownDiffs, SourceDiff, compare_all, source_diffs
 from recuse.core.sides import Side, Versions
 from recuse.merging.result import MergeResult
 from recuse.syntax.symbols.outline import Symbol
@@ -45,6 +45,11 @@ def candidates_by_file(
 ) -> list[FileCandidates]:
     """The candidates in every file, or `only` in these."""
     unseen = {side: source_diffs(merge, result, side, known) for side in Side}
+    families = set.intersection(*({it.rules.family for it in own} for own in unseen.values()))
+    compare_all(
+        (it for own in unseen.values() for it in own if it.rules.family in families),
+        merge.inputs.repo.blobs.cache,
+    )
     paths = {file.path: file.paths for file in merge.files}
     cases: dict[str, FileCandidates] = {}
 

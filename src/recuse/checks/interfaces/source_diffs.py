@@ -2,11 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from os import fsencode
 from posixpath import basename, dirname, splitext
 
 from recuse.checks.interfaces.project import Project
+from recuse.core import parallel
 from recuse.core.lazy import lazy
+from recuse.core.object_cache import ObjectCache
 from recuse.core.sides import Side
 from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax.symbols.modules import Extent
@@ -21,6 +24,7 @@ from recuse.syntax.symbols.quick_declarations import (
 from recuse.syntax.symbols.scope_rules import ScopeRules
 from recuse.syntax.tokens import words
 
+_BATCH = 50  # files
 _COMMENT_MARKS = (b"//", b"# ", b"/*", b"* ")
 _LONG_CALL = re.compile(rb"\([^()\n]*+(?=\n((?:[^(){}]++|\([^()]*+\))*+)\))")
 _CALLED = re.compile(rb"(?<![\w\x80-\xff])([\w\x80-\xff]++)(?: ?\(|[<\[]|::<)")
@@ -39,7 +43,7 @@ class SourceDiff:
         self.old_path = file.paths[parent]
         self.moved = self.old_path not in (None, file.result_path)  # or deleted
         self._known = result.sources.known
-        self._key = file.entries[parent], file.result, self.old_path, self.path
+        self._key = *(it and it.oid for it in (file.entries[parent], file.result)), self.old_path, self.path
         self.old_text, self.text = (
             result.sources.code(file.path, it) or b"" for it in (file.entries[parent], file.result)
         )
@@ -111,6 +115,11 @@ class SourceDiff:
             return set()
         return self._known.get(("broken", self._key), Headers, self._find_broken)
 
+    @property
+    def is_compared(self) -> bool:
+        """Whether `broken` takes no more work."""
+        return not self.old_path or ("broken", self._key) in self._known
+
     def _find_broken(self) -> Headers:
         gone = {name for name, _ in self._difference[0]}
         others = reshaped(self.old_text, self.text, self.rules) - gone if self.text else set()
@@ -145,6 +154,18 @@ class SourceDiff:
 
 
 KnownDiffs = dict[tuple[MergedFile, Side], SourceDiff]
+
+
+def compare_all(diffs: Iterable[SourceDiff], cache: ObjectCache) -> None:
+    """Have workers put `broken` in the cache, if there is much to compare."""
+    fresh = [it for it in diffs if not it.is_compared]
+    batches = [fresh[at : at + _BATCH] for at in range(0, len(fresh), _BATCH)]
+    if len(batches) > 3:
+        list(
+            parallel.each(
+                "Comparing declarations", lambda it: [len(each.broken) for each in it], batches, True, cache
+            )
+        )
 
 
 def source_diffs(

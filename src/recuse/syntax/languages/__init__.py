@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from pkgutil import iter_modules
 from posixpath import basename, splitext
@@ -23,6 +23,7 @@ FAMILIES = {it.scopes.family: it.scopes for it in LANGUAGES if it.scopes}
 _BY_FILE = {name: it for it in LANGUAGES for name in it.files.split()}
 _PROGRAMS = {name: it for it in LANGUAGES if it.program for name in f"{it.files} {it.also}".split()}
 _CLAIMED = {suffix for it in LANGUAGES for suffix in it.claims}
+_PATHS = 50_000  # whose language is remembered, since each check asks
 _INTERPRETER = re.compile(rb"#![ \t]*\S*/(?:env +(?:-\S+ +)*)?([a-z]+)")
 
 
@@ -32,15 +33,25 @@ def language_of(path: str, *versions: bytes) -> Language:
     Where the name leaves it open, the texts of the file's versions decide, and decide together: `a.h` is
     Objective-C in all if one has an `@interface`. If they show no language, or several, the name decides.
     """
-    name = basename(path)
-    suffix = splitext(name)[1].lower()
     if versions and is_ambiguous(path):
+        suffix = splitext(path)[1].lower()
         shown = {it for text in versions if (it := _claimant(suffix, text) if suffix else _script(text))}
         if len(shown) == 1:
             return shown.pop()
-    return _BY_FILE.get(name) or _BY_FILE.get(suffix) or _BY_FILE.get(f"{name.partition('.')[0]}.*", TEXT)
+    return _by_name(path)
 
 
+@lru_cache(_PATHS)
+def _by_name(path: str) -> Language:
+    name = basename(path)
+    return (
+        _BY_FILE.get(name)
+        or _BY_FILE.get(splitext(name)[1].lower())
+        or _BY_FILE.get(f"{name.partition('.')[0]}.*", TEXT)
+    )
+
+
+@lru_cache(_PATHS)
 def is_ambiguous(path: str) -> bool:
     """Whether the file's content has a say in its language."""
     name = basename(path)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from recuse.core.config import FILE, Gate
 from recuse.core.decisions import Decision
@@ -13,19 +14,22 @@ from recuse.core.findings import Finding
 from recuse.core.report import NO_GATE, Observation, Report, Unchecked
 from recuse.core.sides import Side
 from recuse.gates.added import allowed_checks, joined
-from recuse.gates.baseline import Comparison, check_gate
 from recuse.gates.permit import Permit
-from recuse.gates.runner import Runner
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile, MergeResult
 from recuse.models import settings
 from recuse.runs.run import MergeRun
 
+if TYPE_CHECKING:
+    from recuse.gates.runner import Runner
+
 _BROKEN_CODE = ("interface", "syntax", "duplicate", "doubled", "markers")
 """The rules whose faults a compiler finds too. To accept any other, such as a loss, says nothing of the build."""
 
 
-def runner_for(inputs: MergeInputs, permit: Permit) -> Runner:
+def runner_for(inputs: MergeInputs, permit: Permit) -> "Runner":
+    from recuse.gates.runner import Runner  # most merges run no gate
+
     return Runner(permit, inputs.config.scratch, inputs.commits.ours, frozenset(settings.load().key_names))
 
 
@@ -81,6 +85,8 @@ def run_gates(
     elif merge.open:
         report.add(Unchecked(f"gates ({names}), which wait until no conflict is open"))
     else:
+        from recuse.gates.baseline import Comparison, check_gate
+
         files = {file.result_path: file for file in merge.files}
         moved = {old: new for new, file in files.items() if new and (old := file.paths.ours) and old != new}
         accepted = {finding for decision in decisions for finding in decision.waives}

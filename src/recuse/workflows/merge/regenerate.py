@@ -6,7 +6,7 @@ That is a command of `recuse.toml`, or a lockfile's usual one where a person cho
 import re
 from dataclasses import replace
 from posixpath import basename, dirname, join
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from recuse.core import progress
 from recuse.core.config import Generated
@@ -16,11 +16,13 @@ from recuse.core.errors import RecuseError
 from recuse.core.globs import matches
 from recuse.core.tree_entry import Entry
 from recuse.gates.permit import Permit
-from recuse.gates.runner import Runner
 from recuse.git.trees import Tree
 from recuse.merging.inputs import MergeInputs
 from recuse.runs.run import MergeRun
 from recuse.workflows.merge.gating import runner_for
+
+if TYPE_CHECKING:
+    from recuse.gates.runner import Runner
 
 _SECONDS = 1800
 _WRITTEN_TOO = {"go.sum": ("go.mod",)}  # by the lockfile's command
@@ -84,7 +86,7 @@ def _jobs(inputs: MergeInputs, run: MergeRun, conflicts: list[Conflict]) -> list
     return jobs
 
 
-def _made(job: _Job, runner: Runner, source: Tree) -> dict[str, Entry]:
+def _made(job: _Job, runner: "Runner", source: Tree) -> dict[str, Entry]:
     """The conflicted files as the command leaves them, and any other of its files that it changed."""
     command, folder = job.generated.run, dirname(job.chosen_for.path) if job.chosen_for else ""
     progress.step(f"Running {command}")
