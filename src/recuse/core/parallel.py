@@ -72,6 +72,11 @@ def each(
         yield result
 
 
+def batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    """The items in runs of this size, for work that is too quick to send to a worker item by item."""
+    return [items[at : at + size] for at in range(0, len(items), size)]
+
+
 @contextmanager
 def ahead(job: Callable[[], object], *caches: Cache) -> Iterator[None]:
     """Run a job in a forked process, on an idle core, until the block ends. Only what it has cached by then is kept."""

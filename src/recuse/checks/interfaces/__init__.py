@@ -4,7 +4,7 @@ A use is at fault only if it resolves in the parent that wrote it and does not i
 package cannot understand, it fails to understand in both, and so says nothing.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain
@@ -76,10 +76,10 @@ def _check(
 
     keys = [(case.key(result), merge.assumed.get(case.path)) for case in cases]
 
-    def judge(batch: range) -> list[tuple[list[Finding], list[Unchecked]]]:
+    def judge(batch: Sequence[int]) -> list[tuple[list[Finding], list[Unchecked]]]:
         return [cache.get(keys[at], partial(run_check, cases[at])) for at in batch]
 
-    batches = [range(len(cases))[at : at + _BATCH] for at in range(0, len(cases), _BATCH)]
+    batches = parallel.batches(range(len(cases)), _BATCH)
     is_heavy = sum(not cache.has_seen(key) for key in keys) > 3 * _BATCH
     judged = parallel.each("Checking uses", judge, batches, is_heavy, *merge.inputs.caches)
     for found, refused in chain.from_iterable(judged):

@@ -4,7 +4,7 @@ It is checked as a merge would be in which one side made the change, and the oth
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain, product, starmap
@@ -67,10 +67,10 @@ class _Comparison:
     def each(
         self, doing: str, work: Callable[[list[SourceDiff]], Iterator[T]], files: list[SourceDiff]
     ) -> list[T]:
-        def run(batch: list[SourceDiff]) -> tuple[list[T], list[Unchecked]]:
-            return list(work(batch)), self.sources.unchecked()
+        def run(batch: Sequence[SourceDiff]) -> tuple[list[T], list[Unchecked]]:
+            return list(work(list(batch))), self.sources.unchecked()
 
-        batches, results = [files[at : at + _BATCH] for at in range(0, len(files), _BATCH)], []
+        batches, results = parallel.batches(files, _BATCH), []
         for found, unchecked in parallel.each(doing, run, batches, len(batches) > 2, *self._caches):
             results += found
             self.unchecked.update(unchecked)

@@ -158,8 +158,7 @@ KnownDiffs = dict[tuple[MergedFile, Side], SourceDiff]
 
 def compare_all(diffs: Iterable[SourceDiff], cache: ObjectCache) -> None:
     """Have workers put `broken` in the cache, if there is much to compare."""
-    fresh = [it for it in diffs if not it.is_compared]
-    batches = [fresh[at : at + _BATCH] for at in range(0, len(fresh), _BATCH)]
+    batches = parallel.batches([it for it in diffs if not it.is_compared], _BATCH)
     if len(batches) > 3:
         list(
             parallel.each(

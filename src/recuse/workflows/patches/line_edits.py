@@ -7,7 +7,7 @@ with `@` and the line above it, which tells equal hunks apart:
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -68,7 +68,7 @@ class LineEdits:
                     missing[version.path][old, version.pair] = None
         wanted = [pairs for of_file in missing.values() for pairs in of_file]
         absent = self._blobs.absent(_blobs_of(wanted))
-        batches = [wanted[at : at + _BATCH] for at in range(0, len(wanted), _BATCH)]
+        batches = parallel.batches(wanted, _BATCH)
         done = parallel.each("Comparing", self._changes_of, batches, len(batches) > 2)
         for batch, results in zip(batches, done, strict=True):
             for pairs, change in zip(batch, results, strict=True):
@@ -77,7 +77,7 @@ class LineEdits:
                     cache.put(_key(*pairs), change)
         return changes
 
-    def _changes_of(self, batch: list[tuple[Pair, Pair]]) -> list[Change]:
+    def _changes_of(self, batch: Sequence[tuple[Pair, Pair]]) -> list[Change]:
         self._blobs.release()
         self._blobs.preload(_blobs_of(batch))
         return [self._change(*pairs) for pairs in batch]
