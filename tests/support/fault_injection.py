@@ -77,6 +77,21 @@ def _committed(fork, folder):
     fork.write(BY_HAND)
 
 
+def _begun_by_git(fork, folder):
+    fork.git("merge", "upstream", check=False)
+    fork.write(BY_HAND)
+
+
+def _shared(fork, folder):
+    _resumed(fork, folder)
+    fork.recuse("share", "mine")
+    fork.recuse("undo")
+
+
+def _with_cache(fork, folder):
+    (fork.root / ".git/recuse/cache").mkdir(parents=True)  # where there is one, any fact is stored
+
+
 def _request(fork, folder):
     red, green = edit("tests/test_a.sh", new="grep -q mended a\n"), edit("a", "old", "mended")
     plan = {"summary": "Mend it.", "tasks": [{"title": "Mend it", "files": ["a"]}]}
@@ -107,6 +122,13 @@ SCENARIOS = {
     "resume": Scenario(("resume",), _merged, by_hand=BY_HAND),
     "undo": Scenario(("undo",), _merged, by_hand=BY_HAND),
     "undo a commit": Scenario(("undo",), _committed, by_hand=BY_HAND, has_conflicts=False),
+    "merge with a cache": Scenario(("merge", "upstream"), _with_cache),
+    "resume git's merge": Scenario(("resume",), _begun_by_git, by_hand=BY_HAND),
+    "share": Scenario(("share", "mine"), _resumed, by_hand=BY_HAND),
+    "take": Scenario(("take", "mine", "--scripted"), _shared),
+    "sync": Scenario(("sync", "upstream"), has_conflicts=False, is_final=True),
+    "sync --take-up": Scenario(("sync", "upstream", "--take-up")),
+    "patches": Scenario(("patches", "upstream"), _with_cache),
     "work": Scenario(WORK, _request),
     "work, first gate": Scenario(("decide",), _at_first_gate),
     "work, second gate": Scenario(("decide",), _at_second_gate, is_final=True),
@@ -125,6 +147,7 @@ class Trial:
         self.fork.write(USERS)
         self.before = self._result()
         self.command = (*scenario.command, *(scenario.prepare(self.fork, folder) or ()))
+        self.prepared = self._result()
         shutil.copytree(self.fork.root, folder / "prepared", symlinks=True)
         assert self._run("", KILL) in (0, 1)
         self.unbroken, self.left_open = self._result(), self._open()
@@ -155,7 +178,11 @@ class Trial:
     def check_giving_up(self):
         """`undo` gives what was there before the merge."""
         self._check_at_rest()
-        assert self._recuse("undo").status in (0, 2)
+        undone = self._recuse("undo")
+        assert undone.status in (0, 2)
+        if "git merge --abort" in undone.err:  # Recuse had not yet taken git's merge over
+            assert self._result() == self.prepared
+            return
         assert self._result() in [self.before, *[self.unbroken] * self.scenario.is_final]
         self._check_saved()
 
@@ -183,7 +210,14 @@ class Trial:
     def _result(self):
         """Decisions are dated, so a new commit goes by its parents and its tree."""
         files, index, _, merging = self.fork.state()
-        return files, index, merging, self.fork.git("log", "-1", "--format=%P %T %s")
+        tips = self.fork.git("log", "--no-walk", "--format=%P %T %s", "HEAD", "--branches")
+        return (
+            files,
+            index,
+            merging,
+            self.fork.git("log", "-1", "--format=%P %T %s"),
+            sorted(tips.split("\n")),
+        )
 
     def _open(self):
         status = self.fork.json("status")

@@ -5,6 +5,7 @@ from recuse.core.phrases import listed
 from recuse.core.report import Kind, Report
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree, difference
+from recuse.runs.paths import Paths
 from recuse.runs.run import MergeRun
 from recuse.workflows.current import Current
 from recuse.workflows.merge.session import Session
@@ -22,7 +23,9 @@ def undo(repo: Repository) -> Report:
         if run is None or not (session.is_under_way(run) or session.is_committed(run)):
             raise BadInput(
                 "There is no merge by Recuse to undo here.",
-                "A merge can be undone while it is in progress, or is the commit that is checked out.",
+                "Git began the one in progress. To give it up, run `git merge --abort`."
+                if Paths(repo).merge_head.exists()
+                else "A merge can be undone while it is in progress, or is the commit that is checked out.",
             )
         if not session.is_under_way(run) or run.state.git_continue:
             session.require_no_operation()
