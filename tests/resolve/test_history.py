@@ -324,3 +324,26 @@ def test_a_squash_is_not_trusted_for_a_file_that_it_lacks(fork):
         report = settled(fork)
         assert fork.blob(report["tree"], "b.py") == RAISED
         assert "It lacks their edits to 1 file" in report["notes"][0]
+
+
+@pytest.mark.parametrize("long", [10_000, 0], ids=["aligned whole", "in a window"])
+def test_a_backport_is_found_beside_a_large_removal(fork, monkeypatch, long):
+    def hosts(line="", is_cut=False):
+        kept = (n for n in range(160) if not (is_cut and 95 <= n < 140))
+        return {"a.txt": "".join(f"[s{n}]\nhost = x\nport = 1\n{line * (n == 94)}on = yes\n\n" for n in kept)}
+
+    monkeypatch.setattr("recuse.merging.backports._LONG", long)
+    fork.start(hosts())
+    for line in ("", "tls = on\n", "tls = strict\n"):
+        fork.commit(hosts(line, True))
+    fork.commit(hosts("tls = on\n"), on="main")
+    assert fork.blob(settled(fork)["tree"], "a.txt") == hosts("tls = strict\n", True)["a.txt"]
+
+
+def test_a_conflict_whose_stages_hold_markers_has_one_id_at_any_time(fork, monkeypatch):
+    fork.diverge({"a": SETTINGS}, {"a": None, "b": option(3, 31)}, {"a": None, "c": option(3, 32)})
+    ids = []
+    for second in (1, 2):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"@180000000{second} +0000")
+        ids.append([finding["id"] for finding in fork.plan().report["blocking"]])
+    assert ids[0] == ids[1] != []

@@ -107,3 +107,15 @@ def test_checks_of_a_guessed_result_leave_the_report_as_it_is(fork, monkeypatch,
     monkeypatch.setattr(look_ahead, "_MANY_CHANGES", 0)
     monkeypatch.setattr(parallel, "ahead", to_the_end)
     assert (plan(fork), len(guesses)) == (plain, 2)
+
+
+def test_renames_are_sought_again_when_attributes_change(fork, cache):
+    text = "".join(f"k{n}=v{n}\n" for n in range(60))
+    fork.diverge(
+        {"a.cfg": text, ".gitattributes": "*.cfg -diff\n"},
+        {"a.cfg": text.replace("v5\n", "ours\n")},
+        {"a.cfg": None, "b.cfg": text.replace("\n", "\r\n")},
+    )
+    assert plan(fork)["blocking"]
+    fork.commit({".gitattributes": None})
+    assert plan(fork)["blocking"] == []

@@ -125,8 +125,7 @@ def merge_trees(
     """
     if base:  # before 2.40 git takes no base, so give it two commits that have this one
         ours, theirs = (
-            repo.commit_tree(f"{tip}^{{tree}}", base, message=side)
-            for side, tip in (("ours", ours), ("theirs", theirs))
+            repo.synthetic_commit(tip, base, side) for side, tip in (("ours", ours), ("theirs", theirs))
         )
     done = repo.call(
         *("-c", f"merge.conflictStyle={style}"),

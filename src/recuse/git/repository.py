@@ -13,6 +13,7 @@ from recuse.git.blobs import Blobs
 from recuse.git.command import Git, GitError
 
 OLDEST_GIT = (2, 38)
+_FAR_FUTURE = 4_000_000_000  # 2096, in seconds
 _TRUNKS = ("main", "master", "trunk")
 
 # Variables that a hook or a user's shell may have set, and that would change what plumbing does.
@@ -145,11 +146,15 @@ class Repository(Git):
         options = [option for parent in parents for option in ("-p", parent)]
         return self.text("commit-tree", "--no-gpg-sign", *options, "-m", message, tree, env=_OWN_IDENTITY)
 
-    def synthetic_commit(self, tree: str) -> str:
-        """A commit whose id depends on the tree alone."""
-        dated = {f"GIT_{role}_DATE": "@0 +0000" for role in ("AUTHOR", "COMMITTER")}
-        command = ("-c", "i18n.commitEncoding=UTF-8", "commit-tree", "--no-gpg-sign", "-m", "Recuse")
-        return self.text(*command, f"{tree}^{{tree}}", env=_OWN_IDENTITY | dated)
+    def synthetic_commit(self, tree: str, parent: str = "", message: str = "Recuse") -> str:
+        """A commit whose id depends on these alone. It is dated after any parent, since git walks history by date."""
+        dated = {
+            f"GIT_{role}_DATE": f"@{_FAR_FUTURE if parent else 0} +0000" for role in ("AUTHOR", "COMMITTER")
+        }
+        command = ("-c", "i18n.commitEncoding=UTF-8", "commit-tree", "--no-gpg-sign", "-m", message)
+        return self.text(
+            *command, *(("-p", parent) if parent else ()), f"{tree}^{{tree}}", env=_OWN_IDENTITY | dated
+        )
 
     @lazy
     def empty_tree(self) -> str:

@@ -150,7 +150,9 @@ def renames(old: Tree, new: Tree) -> dict[str, str]:
         fields = repo.fields(*command, old.changed(unread).write(), new.changed(unread).write(), env=NO_FETCH)
         return _pair_copies(old, dict(zip(fields[1::3], fields[2::3], strict=True)))
 
-    key = sorted(entries.items()), sorted(gone), unread
+    paths = os.fsencode("".join(f"{path}\0" for path in sorted(entries)))
+    kinds = repo.run("check-attr", "-z", "--stdin", "diff", stdin=paths)  # git compares text without its CRs
+    key = sorted(entries.items()), sorted(gone), unread, kinds
     return repo.blobs.cache["renames"].get(key, dict[str, str], search)
 
 

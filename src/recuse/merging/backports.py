@@ -13,7 +13,8 @@ from recuse.syntax.document import Document, shared, split_lines
 from recuse.syntax.lines import without_whitespace
 from recuse.syntax.tokens import has_word, tokens
 
-_MARGIN = 200  # lines on each side of an edit that are aligned for it, where no entity is around it
+_LONG = 10_000  # lines, as a lockfile has; to align them all for each edit would take minutes
+_MARGIN = 200  # lines on each side of an edit
 
 
 class Backports:
@@ -173,9 +174,23 @@ def _in_entity(base: Document, lines: range, *versions: Document) -> list[range]
 
 
 def _near(base: Document, lines: range, *versions: Document) -> list[range]:
-    """The base's lines within `_MARGIN` of these, and what a diff makes of them in each version."""
-    near = range(max(lines.start - _MARGIN, 0), min(lines.stop + _MARGIN, len(base.lines)))
-    return [near, *(follow(_bare_diff(base.text, it.text), near) for it in versions)]
+    """The lines to align in the base and in each version: all, or in a very long file those around these.
+
+    A hunk that crosses an edge of that window would shift the lines within it, so then all are aligned too.
+    """
+    if len(base.lines) > _LONG:
+        near = range(max(lines.start - _MARGIN, 0), min(lines.stop + _MARGIN, len(base.lines)))
+        diffs = [_bare_diff(base.text, it.text) for it in versions]
+        edges = [range(at, at) for at in (near.start, near.stop)]
+        if not any(
+            _is_large(it) for hunks in diffs for edge in edges for it in hunks[slice(*around(hunks, edge))]
+        ):
+            return [near, *(follow(hunks, near) for hunks in diffs)]
+    return [range(len(it.lines)) for it in (base, *versions)]
+
+
+def _is_large(hunk: Hunk) -> bool:
+    return max(map(len, hunk)) > 1
 
 
 @lru_cache(32)  # each edit to a file asks about the same versions
