@@ -16,7 +16,7 @@ for variable, folder in TOOL_FOLDERS.items():
 
 
 def pytest_addoption(parser):
-    parser.addoption("--sample", action="store_true", help="Run every third case of the slow tables.")
+    parser.addoption("--sample", action="store_true", help="Run every fourth case of the slow tables.")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -24,7 +24,7 @@ def pytest_collection_modifyitems(config, items):
     if config.getoption("sample"):
         numbers = defaultdict(count)
         slow = (item for item in items if "fork" in item.fixturenames and item.path.parent.name != "ledger")
-        left_out = {item for item in slow if next(numbers[item.function]) % 3}
+        left_out = {item for item in slow if next(numbers[item.function]) % 4}
         config.hook.pytest_deselected(items=list(left_out))
         items[:] = [item for item in items if item not in left_out]
 

@@ -25,3 +25,23 @@ def test_lists_changelogs_and_prose_are_known_by_name():
     assert not any(map(is_list, ["requirements/Makefile", "docs/requirements/intro.md"]))
     assert (is_changelog("HISTORY.rst"), is_changelog("History.kt")) == (True, False)
     assert (is_prose("docs/NOTICE"), is_prose("src/BUILD")) == (True, False)
+
+
+@pytest.mark.parametrize(("path", "heading"), [("README.md", "### Build\n\n"), ("app.ini", "[build]\n")])
+def test_a_line_that_is_indented_under_its_heading_is_kept(fork, path, heading):
+    def text(first="a", tool="make"):
+        return {
+            path: f"first = {first}\n"
+            + "".join(f"k{n} = 1\n" for n in range(5))
+            + f"{heading}    run = {tool}\n"
+        }
+
+    fork.diverge(text(), text(first="b"), text(tool="ninja")).merge_by_hand()
+    assert fork.audit("HEAD").blocking == []
+
+
+def test_an_underlined_heading_names_its_section(fork):
+    fork.diverge(
+        *({"a.md": f"### Build\n\nUsage\n-----\n\nRun {word}.\n"} for word in ("it", "ours", "theirs"))
+    )
+    assert [finding["entity"] for finding in fork.plan().report["blocking"]] == ["Usage"]

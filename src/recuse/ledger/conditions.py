@@ -43,7 +43,7 @@ class Conditions:
         if line in self._edits.nested_anew:
             return "The line is there, at another depth of indentation."
         if gained:
-            return f"It is under {shown(self._result, max(gained))}, which it is not on its side."
+            return f"The line is there, but the result has put it under {shown(self._result, max(gained))}."
         return f"It is no longer under {shown(self._own, max(dropped))}."
 
     def _guard_change(self, line: int, there: int) -> tuple[set[int], set[int]]:

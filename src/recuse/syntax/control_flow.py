@@ -75,7 +75,8 @@ class ControlFlow:
         return document.nesting_at(document.first_offset(line)) + len(unbraced)
 
     def _by_layout(self, line: int) -> list[int]:
-        return [*self.document.indentation.ancestors(line), *self._section(line)]
+        """The lines that it is indented under, and its section's heading, which may be one of them."""
+        return list(dict.fromkeys([*self.document.indentation.ancestors(line), *self._section(line)]))
 
     def _section(self, line: int) -> list[int]:
         """The `[header]`, build stage or heading above a line of a file that is not a program."""

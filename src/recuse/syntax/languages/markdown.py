@@ -11,15 +11,16 @@ from recuse.syntax.spans import blanked
 
 _FRONT_MATTER = rb"\A(?P<rule>---|\+\+\+)\r?\n(?s:.*?)\n(?P=rule)"
 _VERBATIM = b"|".join((_FRONT_MATTER, FENCED % rb"`{3,}+|~{3,}+", INDENTED))
+_HEADING = rb"(?m)^(?:(?P<hashes>#{1,6}) +(?P<title>\S.*)|(?P<above>\w.*)\n(?P<line>={3,}|-{3,})[ \r]*$)"
 _LINK = rb"""(?m)^\[(\^[^\]\s]++(?=\]:)|[^\]\n]++(?=\]:[ \t]*+\S++(?:[ \t]++["'(].*)?\s*?$))\]:(.*)"""
 
 
 def _definitions(text: bytes) -> Iterator[Definition]:
     prose = blanked(text, comment=XML_COMMENT, verbatim=_VERBATIM)
     ends = [len(text)] * 7  # by level, where the next heading of that or a higher one starts
-    for it in reversed(list(re.finditer(rb"(?m)^(#{1,6}) +(\S.*)", prose))):
-        level = len(it[1])
-        yield Definition((), it[2].strip(b" #\r"), "section", it.start(), ends[level])
+    for it in reversed(list(re.finditer(_HEADING, prose))):
+        level = len(it["hashes"]) if it["hashes"] else 1 + it["line"].startswith(b"-")
+        yield Definition((), (it["title"] or it["above"]).strip(b" #\r"), "section", it.start(), ends[level])
         ends[level:] = [it.start()] * (7 - level)
     for it in re.finditer(_LINK, prose):
         if it[1] not in (b"//", b"comment", b"_"):  # the usual ways to write a comment
