@@ -16,17 +16,22 @@ for variable, folder in TOOL_FOLDERS.items():
 
 
 def pytest_addoption(parser):
-    parser.addoption("--sample", action="store_true", help="Run every fourth case of the slow tables.")
+    parser.addoption("--sample", action="store_true", help="Run only a part of the slow tests.")
 
 
 def pytest_collection_modifyitems(config, items):
-    """A sample has every test function, all of the ledger's cases, and all that build no repository."""
+    """A sample has all tests that build no repository, and a part of the cases of each other one that is not slow."""
     if config.getoption("sample"):
         numbers = defaultdict(count)
-        slow = (item for item in items if "fork" in item.fixturenames and item.path.parent.name != "ledger")
-        left_out = {item for item in slow if next(numbers[item.function]) % 4}
+        with_repository = (item for item in items if "fork" in item.fixturenames)
+        left_out = {item for item in with_repository if next(numbers[item.function]) % _step(item)}
+        left_out |= {item for item in items if item.get_closest_marker("slow")}
         config.hook.pytest_deselected(items=list(left_out))
         items[:] = [item for item in items if item not in left_out]
+
+
+def _step(item):
+    return 2 if item.path.parent.name == "ledger" else 4
 
 
 @pytest.fixture(scope="session")

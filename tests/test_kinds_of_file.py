@@ -2,7 +2,10 @@
 
 import pytest
 
+from recuse.syntax.control_flow import control_flow
+from recuse.syntax.document import Document
 from recuse.syntax.file_kinds import is_changelog, is_list, is_prose
+from recuse.syntax.languages import language_of
 
 
 @pytest.mark.parametrize(
@@ -28,16 +31,9 @@ def test_lists_changelogs_and_prose_are_known_by_name():
 
 
 @pytest.mark.parametrize(("path", "heading"), [("README.md", "### Build\n\n"), ("app.ini", "[build]\n")])
-def test_a_line_that_is_indented_under_its_heading_is_kept(fork, path, heading):
-    def text(first="a", tool="make"):
-        return {
-            path: f"first = {first}\n"
-            + "".join(f"k{n} = 1\n" for n in range(5))
-            + f"{heading}    run = {tool}\n"
-        }
-
-    fork.diverge(text(), text(first="b"), text(tool="ninja")).merge_by_hand()
-    assert fork.audit("HEAD").blocking == []
+def test_a_line_that_is_indented_under_its_heading_is_in_one_block(path, heading):
+    document = Document(f"{heading}    run = make\n".encode(), language_of(path))
+    assert control_flow(document).guards(len(document.lines) - 1) == [0]
 
 
 def test_an_underlined_heading_names_its_section(fork):

@@ -63,6 +63,7 @@ def test_a_killed_process_makes_the_audit_incomplete(synced, tmp_path):
 
 
 @posix
+@pytest.mark.slow
 def test_a_dask_cluster_outlasts_a_killed_worker(synced, tmp_path):
     distributed = pytest.importorskip("distributed")
     expected, loopback = synced.json("audit", RANGE), "127.0.0.1:0"

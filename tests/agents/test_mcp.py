@@ -72,6 +72,7 @@ async def test_a_whole_review_and_a_whole_sweep_through_handoff(fork):
         assert result["stats"]["converged"] is True
 
 
+@pytest.mark.slow
 async def test_work_waits_for_the_person_at_both_gates(fork):
     head = fork.commit(PROJECT)
     steps = iter([[REGRESSION], [MEND], []])
@@ -97,6 +98,7 @@ async def test_work_waits_for_the_person_at_both_gates(fork):
     assert "sum(prices)" in fork.read("cart.py")
 
 
+@pytest.mark.slow
 async def test_a_merge_is_paged_mended_committed_and_audited(fork):
     names = [f"file{number}.txt" for number in range(25)]
     sides = [dict.fromkeys(names, f"{word * 100}\n" * 60) for word in ("base", "ours", "theirs")]

@@ -6,7 +6,10 @@ import pytest
 from support.fault_injection import BY_HAND, NO_ROOM, SCENARIOS, Trial
 
 
-@pytest.mark.parametrize("name", ["merge", "decide", "resume", "undo a commit", "work", "take"])
+@pytest.mark.parametrize(
+    "name",
+    ["merge", "decide", "resume", "undo a commit", "work", pytest.param("take", marks=pytest.mark.slow)],
+)
 def test_a_kill_or_a_full_disk_at_any_step_loses_nothing(name, tmp_path):
     trial = Trial(SCENARIOS[name], tmp_path)
     own = [step for step in trial.steps if not step.startswith("in git")]

@@ -100,6 +100,7 @@ def plain(tmp_path):
     return found
 
 
+@pytest.mark.slow
 def test_another_locale_and_hash_seed(plain, tmp_path):
     fork = diverged(tmp_path / "fork")
     ascii = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONIOENCODING": "ascii", "PYTHONHASHSEED": "7"}

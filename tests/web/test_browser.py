@@ -229,6 +229,7 @@ def test_a_sweep_shows_its_curve_and_a_finding_is_dismissed_in_its_code(fork, sc
     expect(page.locator(".curve b")).to_have_text(["1", "0", "0"])
 
 
+@pytest.mark.slow
 def test_work_goes_through_both_gates(fork, scripted_model, serve, page):
     fork.commit(PROJECT, "Start")
     Crew(fork, scripted_model).script(**FIX).start()
@@ -252,6 +253,7 @@ def test_work_goes_through_both_gates(fork, scripted_model, serve, page):
     assert fork.git("log", "-1", "--format=%s") == "Count the first price"
 
 
+@pytest.mark.slow
 def test_a_draft_does_not_overwrite_a_later_hand_edit(fork, serve, page):
     caller = "from net import connect\n\nTRIES = 1\n"
     fork.diverge({"net.py": "def connect(): ...\n"}, {"sso.py": caller}, {"net.py": "X = 1\n"})
@@ -297,6 +299,7 @@ def test_a_preview_follows_the_other_decisions(fork, serve, page, is_in_page):
         expect(ours).to_have_text("drops 1 edit of theirs")
 
 
+@pytest.mark.slow
 def test_an_edit_keeps_a_latin_1_file_as_it_is(fork, serve, page):
     fork.diverge(*({"m.txt": b"\xe0\n\n\nname = Jos\xe9 %d\n" % n} for n in range(3)))
     fork.recuse("merge", "upstream")
