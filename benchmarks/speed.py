@@ -99,7 +99,7 @@ def merge(options):
         report = subprocess.run(
             [*RECUSE, "status", "--format", "json"], cwd=repo, env=ENV, capture_output=True
         )
-        finding = json.loads(report.stdout)["blocking"][0]
+        finding = next(it for it in json.loads(report.stdout)["blocking"] if it["rule"] == "conflict")
         return by_git, first, resume, seconds(repo, [*RECUSE, "decide", finding["id"], "ours", "--scripted"])
 
     with forked(Shape()) as fresh:
