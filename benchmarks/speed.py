@@ -120,7 +120,7 @@ def merge(options):
 
 
 def driver(options):
-    """One small file: merged by git alone, and with edits of neighbouring lines, which a rule settles."""
+    """One small file: merged by git alone, and with edits of neighbouring lines, to which the rules are applied."""
     base = source(0, 1, {})
     ours = base.replace("limit = 2\n", "limit = 20\n")
     cases = {"clean": ("limit = 8\n", "limit = 80\n"), "conflict": ("x2(value)", "x2(value, unit=1)")}
@@ -130,7 +130,7 @@ def driver(options):
         def once(command, theirs):
             for name, text in {"base": base, "ours": ours, "theirs": theirs}.items():
                 (repo / name).write_text(text)
-            return seconds(repo, command, (0,))
+            return seconds(repo, command, (0, 1))
 
         commands = [sys.executable, "-c", ""], [*RECUSE, "driver", "base", "ours", "theirs", "unit.py"]
         for name, edit in cases.items():

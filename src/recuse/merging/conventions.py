@@ -25,6 +25,7 @@ from recuse.syntax.symbols.signatures import arguments_of
 from recuse.syntax.tokens import words
 
 _FILES = 6  # that are read to learn what became of one name
+_MINIFIED = 1000  # bytes in a line that no person wrote, and that each use in it would have to be read for
 _WIDESPREAD = 3  # files that lost a word
 
 Use = tuple[Rewrite, list[Splice]]
@@ -73,6 +74,7 @@ class Conventions:
         """
         if not document.language.scopes:
             return []
+        lines = {line for line in lines if len(document.lines[line]) <= _MINIFIED}
         present = words(document.lines[line] for line in lines)
         sought = {*broken, *(present & self.widely_lost)}
         sources = {origin or "", *(path for word in sought for path in self._sources(word))}
