@@ -25,6 +25,7 @@ from recuse.syntax.file_kinds import is_lock_file, is_prose
 from recuse.syntax.tokens import has_word, words
 
 _PARTLY_TAKEN = 50
+_NAMES = 500  # in a few lines; more are on a minified one, and each costs a search of the file
 _SMALL = 30  # lines
 _FEW = 3  # lines
 _FILES = 5  # of a commit that are looked at, to tell whether part of it was taken
@@ -155,7 +156,8 @@ def _orphan(texts: Texts, item: ChunkEdit) -> str:
     own, result = texts.versions[item.side], texts.result
     absent = (own.lines[line] for line in item.missing - item.misplaced.keys() if not own.is_comment(line))
     others = texts.versions.base.text, texts.versions[item.side.other].text
-    for name in sorted(words(absent)) if own.language.program and len(item.missing) <= _SMALL else ():
+    names = words(absent) if own.language.program and len(item.missing) <= _SMALL else set()
+    for name in sorted(names) if len(names) <= _NAMES else ():
         if result.text.count(name) == 1 and not any(name in text for text in others):
             line = result.line_at(result.text.find(name))
             is_kept = result.lines[line].strip() in own.copies and line not in item.chunk.result
