@@ -112,9 +112,8 @@ def inspect(
         inputs.warm()
     is_heavy |= only is None and len(files) >= _MANY_CHANGES
     if names and parallel.FORKS and min(len(inputs[side].changed) for side in Side) >= _MANY_EACH:
-        checked["interface"] = _check(
-            merge, True, "interface"
-        )  # here, so that it can start workers of its own
+        # In this process, so that it can start workers of its own.
+        checked["interface"] = _check(merge, True, "interface")
     jobs: list[MergedFile | str] = [*(name for name in names if name not in checked), *fresh]
     results = inputs.each("Checking", partial(_check, merge, narrow is None), jobs, is_heavy)
     checked.update(zip(jobs, results, strict=True))

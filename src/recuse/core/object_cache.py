@@ -46,7 +46,7 @@ class Table:
 
 
 class ObjectCache:
-    """Tables by name, each read on first use: `cache["names"].get(oid, set[bytes], scan)`.
+    """Tables by name, each read on first use: `cache["renames"].get(key, dict[str, str], search)`.
 
     It lasts for one command, unless `runs/cache_files.py` stores it.
     """

@@ -20,12 +20,12 @@ from recuse.merging.side_changes import SideChanges
 from recuse.merging.token_changes import split_tokens, token_changes
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
+from recuse.syntax.limits import MINIFIED
 from recuse.syntax.symbols.outline import Chain, Outline, name_of
 from recuse.syntax.symbols.signatures import arguments_of
 from recuse.syntax.tokens import words
 
 _FILES = 6  # that are read to learn what became of one name
-_MINIFIED = 1000  # bytes in a line that no person wrote, and that each use in it would have to be read for
 _WIDESPREAD = 3  # files that lost a word
 
 Use = tuple[Rewrite, list[Splice]]
@@ -74,7 +74,7 @@ class Conventions:
         """
         if not document.language.scopes:
             return []
-        lines = {line for line in lines if len(document.lines[line]) <= _MINIFIED}
+        lines = {line for line in lines if len(document.lines[line]) <= MINIFIED}
         present = words(document.lines[line] for line in lines)
         sought = {*broken, *(present & self.widely_lost)}
         sources = {origin or "", *(path for word in sought for path in self._sources(word))}
@@ -123,7 +123,7 @@ class Conventions:
             blocks = token_changes(old, new).blocks.values()
             return [it for block in blocks for hunk in block.hunks for it in rewrites_in(block, hunk)]
 
-        return Counter(self._side.base.repo.blobs.cache["rewrites"].get(entries, list[Rewrite], propose))
+        return Counter(self._side.cache["rewrites"].get(entries, list[Rewrite], propose))
 
     def _holds(self, document: Document, splices: list[Splice], in_file: FileRewrites | None) -> bool:
         """Whether the ledger would explain each change by this side's rewrites."""

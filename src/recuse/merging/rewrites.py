@@ -252,7 +252,7 @@ class TreeRewrites(Rewrites):
     def _evidence(self, changes: LineChanges, change: Substitution) -> Evidence:
         side = self._side
         entries = side.base.get(changes.old_path or ""), side.tree.get(changes.new_path or "")
-        known = side.base.repo.blobs.cache["rewrites"]
+        known = side.cache["rewrites"]
         return known.get((entries, change), Evidence, lambda: self._in_file(*entries).evidence(change))
 
     def _load(self, *entries: Entry | None) -> FileRewrites:

@@ -46,6 +46,7 @@ class SideChanges:
         self.tree = base.relative(commit)
         self.history = history
         self.documents = documents
+        self.cache = base.repo.blobs.cache
         self.changed = self.tree.differing(base)  # added, deleted and modified paths
         self.line_history = Blame(history, documents, self._entries)
 
@@ -77,7 +78,7 @@ class SideChanges:
     @property
     def unread_blobs(self) -> set[str]:
         """Those of them that `line_changes` has to read, since no earlier command did."""
-        known = self.base.repo.blobs.cache[_TABLE]
+        known = self.cache[_TABLE]
         return self._blobs_at(
             [it for it in self.changed if (self.base.get(it), self.tree.get(it)) not in known]
         )
@@ -106,7 +107,7 @@ class SideChanges:
         blobs = self.base.repo.blobs
         if any(it and it.is_file and blobs.size(it.oid) is None for it in entries):  # it may be fetched later
             return self._compare(entries)
-        return blobs.cache[_TABLE].get(entries, tuple[set[bytes], set[bytes]], lambda: self._compare(entries))
+        return self.cache[_TABLE].get(entries, tuple[set[bytes], set[bytes]], lambda: self._compare(entries))
 
     def _compare(self, entries: tuple[Entry | None, Entry | None]) -> tuple[set[bytes], set[bytes]]:
         old, new = ((self.documents.text(entry) or b"").split(b"\n") for entry in entries)

@@ -13,6 +13,7 @@ LINES = 1_000_000
 LINE_LENGTH = 2**20
 BRACKETS = 2000  # deeper, and work on the syntax tree is quadratic
 INDENTS = 100  # Python's own limit. The parser of YAML overruns a buffer at about 250, and crashes
+MINIFIED = 1000  # bytes in a line that no person wrote; names are not sought in one
 PARSE_SECONDS = 5.0  # of CPU, for recovery from errors, which can be quadratic
 
 _STEPS = bytes.maketrans(b"([{)]}", b"\1\1\1\xff\xff\xff")  # as signed bytes, one level in or out

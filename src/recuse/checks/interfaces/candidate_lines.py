@@ -11,6 +11,7 @@ from recuse.checks.interfaces.project import Project
 from recuse.checks.interfaces.source_diffs import SourceDiff
 from recuse.merging.moves import Moves
 from recuse.merging.side_changes import SideChanges
+from recuse.syntax.limits import MINIFIED
 from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.symbols.modules import Extent
 from recuse.syntax.symbols.quick_declarations import REEXPORT, RESHAPED, Headers, class_heads, is_distinctive
@@ -22,7 +23,6 @@ _CAPITALIZED = re.compile(rb"[A-Z]\w*+")
 _BLOCK = re.compile(rb"([ \t]*+).*+(?:\n(?:\1[ \t].*+|\r?(?=\n)))*+")  # a line and the deeper ones after it
 _OPENS = re.compile(rb"(?:>|\([^()\n]*+\))? ?\{| implements |(?:\[\])?>? = [\[{]")
 _FEW_NAMES = 60  # a search for each is quicker than finding the new lines
-_MINIFIED = 1000  # bytes in a line
 
 
 class Mention(NamedTuple):
@@ -48,7 +48,7 @@ def mentions_of(text: bytes, names: set[bytes], lines: set[bytes] | None = None)
     """Where the names are, on these lines or on any."""
     places, start = [], 0
     for line in text.split(b"\n") if names else ():
-        if (lines is None or line in lines) and len(line) < _MINIFIED and not names.isdisjoint(words([line])):
+        if (lines is None or line in lines) and len(line) < MINIFIED and not names.isdisjoint(words([line])):
             found = (match for match in WORD.finditer(line) if match[0] in names)
             places += [Mention(it[0], start + it.start(), start + it.end()) for it in found]
         start += len(line) + 1

@@ -42,14 +42,17 @@ class QueryCache:
 
     def has_seen(self, key: object) -> bool:
         """Whether there is an answer, which may be out of date."""
-        return self._memo.find(("judgement", self._paths, key)) is not None
+        return self._memo.find(self._in_memo(key)) is not None
+
+    def _in_memo(self, key: object) -> object:
+        return "judgement", self._paths, key
 
     def get(self, key: object, run_check: Callable[[Project], T]) -> T:
         """The check's answer, from the memo if it still holds.
 
         The key holds all that the check takes from the result, other than through the project that it is given.
         """
-        key = "judgement", self._paths, key
+        key = self._in_memo(key)
         known: tuple[list[Question], bytes, T] | None = self._memo.find(key)
         if not known or self._answers(known[0]) != known[1]:
             answer = run_check(recorder := RecordingProject(self._project))
