@@ -111,6 +111,15 @@ def test_port_keeps_their_edit_open_where_we_deleted_the_file(fork):
     assert (finding["side"], (fork.root / "a.py").exists()) == ("theirs", False)
 
 
+@pytest.mark.parametrize(("edited", "deleted"), [("ours", "theirs"), ("theirs", "ours")])
+def test_a_suggestion_says_whose_edit_it_drops(fork, edited, deleted):
+    files = {edited: {"gone.py": "x = 2\n"}, deleted: {"gone.py": None}}
+    fork.diverge({"gone.py": "x = 1\n", "k": ""}, files["ours"], files["theirs"])
+    (finding,) = fork.json("merge", "upstream").report["blocking"]
+    assert finding["suggestion"]["dropped_sides"] == [edited]
+    assert f"(deleted, drops an edit of {edited})" in fork.recuse("status").out
+
+
 def test_a_batch_leaves_out_what_drops_an_edit_and_says_how_to_take_it(fork):
     ours = {"kept.py": "start()\nours()\n", "gone.py": "x = 2\n"}
     theirs = {"kept.py": "start()\ntheirs()\n", "gone.py": None}

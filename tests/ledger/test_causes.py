@@ -115,3 +115,14 @@ def test_a_django_migration_may_be_renumbered_and_follow_theirs(fork, field, blo
     fork.diverge(first, ours, migration("0002_email", "0001_first", "email"))
     fork.merge_by_hand(dict.fromkeys(ours) | migration("0003_tenant", "0002_email", field))
     assert bool(fork.audit().blocking) == blocks
+
+
+@pytest.mark.parametrize(("others", "is_sought"), [(5, True), (600, False)])
+def test_a_name_that_lost_its_use_is_not_sought_in_a_minified_line(fork, others, is_sought):
+    base = "A = 1\n\n\ndef g():\n    option(1)\n"
+    names = "".join(f", n{n}" for n in range(others))
+    defined = edit(base, "A = 1", "A = 1\nMODES = [1, 2]")
+    theirs = edit(defined, "    option(1)", f"    option(1)\n    choose(MODES{names})")
+    fork.diverge({"m.py": base}, {"other": "1\n"}, {"m.py": theirs})
+    (lost,) = fork.merge_by_hand({"m.py": defined}).audit().report["blocking"]
+    assert (lost["rule"], "`MODES` only once" in lost["proof"]) == ("lost", is_sought)

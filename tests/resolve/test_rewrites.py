@@ -153,6 +153,13 @@ def test_an_old_form_that_works_is_advice_and_can_be_taken(fork):
     assert fork.read("a.c").endswith(REWRITTEN)
 
 
+def test_no_advice_is_given_on_a_minified_line(fork):
+    added = ADDED.replace("// server.d", "tick(); " * 130)
+    fork.diverge({"a.c": OLD}, {"a.c": OLD.replace("server.", "state->")}, {"a.c": OLD + added})
+    outcome = fork.json("merge", "upstream")
+    assert (outcome.status, outcome.report["advisory"], fork.read("a.c").endswith(added)) == (0, [], True)
+
+
 def test_an_old_form_that_is_broken_blocks_with_its_fix(fork):
     base = {"a.c": OLD, "s.h": "extern struct t server;\n"}
     ours = {"a.c": OLD.replace("server.", "state->"), "s.h": "extern struct t *state;\n"}

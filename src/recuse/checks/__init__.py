@@ -42,7 +42,7 @@ from recuse.ledger.whole_files import lost_name
 from recuse.merging.result import MergedFile, MergeResult
 
 _MANY_CHANGES = 400  # from so many on, the checks of the tree are worth workers
-_MANY_EACH = 100  # files that each side changed, from which on the check of interfaces outlasts all others
+_MANY_EACH = 100  # files that each side changed, from which on a check with workers outlasts all others
 
 FileCheck = Callable[[MergeResult, MergedFile], Iterable[Observation]]
 TreeCheck = Callable[[MergeResult], Iterable[Observation]]
@@ -82,6 +82,9 @@ TREE_CHECKS: dict[str, TreeCheck] = {
 }
 """Run once on the whole result."""
 
+_WITH_WORKERS = ("interface",)
+"""The checks of the tree that can start workers, which they can do only in the main process."""
+
 
 class Checked(NamedTuple):
     found: list[Observation]
@@ -112,8 +115,7 @@ def inspect(
         inputs.warm()
     is_heavy |= only is None and len(files) >= _MANY_CHANGES
     if names and parallel.FORKS and min(len(inputs[side].changed) for side in Side) >= _MANY_EACH:
-        # In this process, so that it can start workers of its own.
-        checked["interface"] = _check(merge, True, "interface")
+        checked.update({name: _check(merge, True, name) for name in _WITH_WORKERS})
     jobs: list[MergedFile | str] = [*(name for name in names if name not in checked), *fresh]
     results = inputs.each("Checking", partial(_check, merge, narrow is None), jobs, is_heavy)
     checked.update(zip(jobs, results, strict=True))

@@ -30,6 +30,7 @@ class Resolution:
     cause: str = ""  # that of its conflict, where one answer holds for all suggestions with it
     fallbacks: tuple["Resolution", ...] = ()  # the next candidates, until a suggestion has been checked
     drops_edit: bool | None = None  # by the ledger's account of the tree, once it is a suggestion
+    dropped_sides: tuple[Side, ...] = ()  # whose edits it drops
 
     @property
     def paths(self) -> list[str]:
@@ -46,7 +47,7 @@ class Resolution:
                 old, new = patch.old.splitlines(), patch.new.splitlines()
                 shown += quote((line for line in old if line not in new), "- ")
                 shown += quote((line for line in new if line not in old), "+ ")
-        return Suggestion(self.rule, self.reason, shown, self.drops_edit)
+        return Suggestion(self.rule, self.reason, shown, self.drops_edit, self.dropped_sides)
 
     def in_doubt(self, why: str) -> "Resolution":
         """The same, as a mere suggestion."""

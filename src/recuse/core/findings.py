@@ -77,6 +77,7 @@ class Suggestion:
     text: str
     # By the ledger; None where that was not asked. Stored answers name a suggestion by its repr, so it is not in that.
     drops_edit: bool | None = field(default=None, repr=False)
+    dropped_sides: tuple[Side, ...] = field(default=(), repr=False)  # whose edits, where that is known
 
 
 @dataclass(frozen=True, slots=True)

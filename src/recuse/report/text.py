@@ -154,7 +154,8 @@ def _body(finding: Finding, everything: bool) -> str:
         f"{commit.side}: {commit}\n" for commit in finding.commits if str(commit) not in finding.title
     )
     if suggestion := finding.suggestion:
-        drops = ", drops an edit" if suggestion.drops_edit else ""
+        whose = " of " + " and of ".join(suggestion.dropped_sides) if suggestion.dropped_sides else ""
+        drops = f", drops an edit{whose}" if suggestion.drops_edit else ""
         body += f"Suggestion ({suggestion.rule}{drops}): {' '.join(suggestion.reason.split())}\n"
         text = with_cuts_marked(suggestion.text)
         body += indent(text if everything else _clipped(text), "  ")

@@ -11,7 +11,7 @@ from recuse.core.phrases import some
 from recuse.core.report import Kind
 from recuse.core.sides import Versions
 from recuse.git.checkout import Checkout
-from recuse.git.merging import merge_trees
+from recuse.git.merging import GitMerge, merge_trees
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree, difference
 from recuse.merging.committed_config import without_favour
@@ -78,7 +78,7 @@ def compute(
         merged = merge_trees(repo, ours, theirs, inputs.commits.base) if is_another else usual.result()
     label = request.shared.state.name if request.shared else name  # a file that git puts aside is named by it
     labels = Versions(inputs.commits.base[:7], request.into, label)
-    with checking_ahead(MergeResult(inputs, inputs.ours.tree.relative(merged.tree), set(merged.stages))):
+    with checking_ahead(inputs, partial(_as_git_made_it, inputs, merged)):
         whole = draft(inputs, merged, Style(labels, repo.setting("merge.conflictStyle") or "merge"))
     notes = [found.note] if found.note and not (begun and begun.is_pick) else []
     if begun:
@@ -117,6 +117,10 @@ def compute(
     for other in filter(None, (earlier, request.shared)):
         run, tree = carry_over(run, tree, other, _dirty(repo, ours, begun), kept if begun else ())
     return inputs, run, tree
+
+
+def _as_git_made_it(inputs: MergeInputs, merged: GitMerge) -> MergeResult:
+    return MergeResult(inputs, inputs.ours.tree.relative(merged.tree), set(merged.stages))
 
 
 def _dirty(repo: Repository, ours: str, begun: Begun | None) -> Collection[str]:

@@ -1,5 +1,6 @@
 """Ask the ledger which suggestions would drop an edit."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -56,17 +57,18 @@ def judge_drops(
     losses = [each for each in findings if each.is_loss]
     unread = {each.file for each in findings if each.rule == "unchecked"}
 
-    in_regions = {each.id for loss in losses for each in _sources(loss, conflicts)}
+    in_regions = defaultdict[str, set[str]](set)
+    for loss in losses:
+        for each in _sources(loss, conflicts):
+            in_regions[each.id].add(loss.id)
 
-    def drops(id: str, resolution: Resolution) -> bool:
+    def judged(id: str, resolution: Resolution) -> Resolution:
         written = {*resolution.paths, *([by_id[id].path] if id in by_id else [])}
-        return (
-            id in in_regions
-            or bool(unread & written)
-            or any(_is_loss_by(each, resolution) for each in losses)
-        )
+        own = [each for each in losses if each.id in in_regions[id] or _is_loss_by(each, resolution)]
+        sides = tuple(side for side in Side if any(each.side is side for each in own))
+        return replace(resolution, drops_edit=bool(own or unread & written), dropped_sides=sides)
 
-    return {id: replace(each, drops_edit=drops(id, each)) for id, each in suggestions.items()}
+    return {id: judged(id, each) for id, each in suggestions.items()}
 
 
 def with_drops_apart(findings: list[Finding]) -> list[Finding]:

@@ -44,7 +44,7 @@ def settle(
     lines = lines_once_filled(start, [(each, its.text) for each, its in settled.values()])
     decisions = [_record(id, each.path, its, lines.get(id, 0)) for id, (each, its) in settled.items()]
     decisions += (_record(fingerprint("rewrite", path), path, *pair) for path, pair in carried.items())
-    with checking_ahead(MergeResult(inputs, tree, paths_of(remaining), conflicts=remaining)):
+    with checking_ahead(inputs, lambda: MergeResult(inputs, tree, paths_of(remaining), conflicts=remaining)):
         return tree, with_checked_suggestions(inputs, tree, remaining), decisions
 
 
