@@ -29,12 +29,14 @@ from recuse.court.answers import Proposal, Verdict
 from recuse.court.dispute import TOOLS
 from recuse.court.merge.background import Background
 from recuse.court.merge.conflicts import ConflictTask, MarkedFile
+from recuse.court.merge.other_edits import OtherEdits
 from recuse.court.privacy import withheld
 from recuse.court.role_client import RoleClient
 from recuse.git.merging import common_ancestor, merge_bases, merge_trees
 from recuse.git.repository import Repository
 from recuse.merging.inputs import MergeInputs
 from recuse.models.budget import by_role
+from recuse.models.calls import Handoff
 from recuse.models.client import Client
 from recuse.models.record import Record
 from recuse.models.schemas import read
@@ -139,14 +141,15 @@ def drawn_in(work: Path) -> list[Case]:
 
 
 def run_case(roles: RoleClient, work: Path, case: Case) -> tuple[DisputeRecord, bytes]:
-    """Its hearing, and the committed text."""
+    """Its dispute, and the committed text."""
     with borrow(work, case.repo) as repo:
         inputs, model_log = MergeInputs(repo, case.commits), ModelLog()
-        task = ConflictTask(
-            inputs, Background(inputs), MarkedFile(case.content, case.conflicts), case.conflict
-        )
+        merged = inputs.ours.tree.relative(merge_trees(repo, case.commits.ours, case.commits.theirs).tree)
+        tree = merged.changed({case.conflict.path: merged.entry_for(case.conflict.path, case.content)})
+        file, outside = MarkedFile(case.content, case.conflicts), OtherEdits(inputs, tree, case.conflicts)
+        task = ConflictTask(inputs, Background(inputs), file, case.conflict, outside)
         run_tasks(roles, inputs, model_log, [task])
-        return model_log.hearings[case.conflict.id], committed_text(repo, case)
+        return model_log.disputes[case.conflict.id], committed_text(repo, case)
 
 
 def is_right(text: bytes, committed: bytes, case: Case) -> bool:
@@ -162,11 +165,11 @@ def is_right(text: bytes, committed: bytes, case: Case) -> bool:
 
 
 def events(
-    case: Case, hearing: DisputeRecord, committed: bytes, record: Record
+    case: Case, dispute: DisputeRecord, committed: bytes, record: Record
 ) -> Iterator[tuple[str, bool]]:
-    """What happened in one hearing, each with whether the answer concerned agrees with the committed text."""
+    """What happened in one dispute, each with whether the answer concerned agrees with the committed text."""
     right, stoppers = False, set()
-    for turn in hearing.turns:
+    for turn in dispute.turns:
         if turn.speaker == "executor":
             proposal = read(record.get(turn.call).answer, Proposal)
             right = is_right(proposal.resolution.encode(), committed, case)
@@ -175,10 +178,10 @@ def events(
         if (turn.speaker == TOOLS or is_objection) and turn.speaker not in stoppers:
             stoppers.add(turn.speaker)
             yield f"stopped by the {turn.speaker}", right
-    right = hearing.new is not None and is_right(hearing.new, committed, case)
-    yield hearing.ending, right
-    if hearing.ending is Ending.SUGGESTED:
-        ground = next((name for said, name in GROUNDS.items() if said in hearing.why), "another reason")
+    right = dispute.new is not None and is_right(dispute.new, committed, case)
+    yield dispute.ending, right
+    if dispute.ending is Ending.SUGGESTED:
+        ground = next((name for said, name in GROUNDS.items() if said in dispute.why), "another reason")
         yield f"suggested, for {ground}", right
 
 
@@ -186,8 +189,8 @@ def report(
     cases: list[Case], finished: list[tuple[DisputeRecord, bytes]], client: Client, work: Path
 ) -> None:
     counts, agreeing = Counter[str](), Counter[str]()
-    for case, (hearing, committed) in zip(cases, finished, strict=True):
-        for event, right in events(case, hearing, committed, Record(work / "answers")):
+    for case, (dispute, committed) in zip(cases, finished, strict=True):
+        for event, right in events(case, dispute, committed, Record(work / "answers")):
             counts[event] += 1
             agreeing[event] += right
     print(f"{len(cases)} conflicts from {len({case.repo for case in cases})} forks")
@@ -216,7 +219,7 @@ def main() -> int:
         drawn.write_text(json.dumps(msgspec.to_builtins(cases or sys.exit("No conflict was found."))))
     cases = drawn_in(work)
     selection = ModelSelection(dict.fromkeys(ROLES, RoleModels((parse("handoff", ()),))), Settings())
-    with Client(selection, work / "answers", work / "handoff") as client:
+    with Client(selection, work / "answers", Handoff(work / "handoff")) as client:
         roles = RoleClient(client, ModelOptions(allow_same_vendor=True))
         finished = [run_case(roles, work, case) for case in cases]
     if publish(work, work / "handoff"):
