@@ -120,6 +120,14 @@ def test_a_suggestion_says_whose_edit_it_drops(fork, edited, deleted):
     assert f"(deleted, drops an edit of {edited})" in fork.recuse("status").out
 
 
+def test_a_suggestion_is_not_blamed_for_a_like_line_that_another_drops(fork):
+    text = "def a(host):\n    connect({})\n    one()\n\n\ndef b(host):\n    two()\n    connect({})\n"
+    arguments = ("host",) * 2, ("host.lower()", "host, tls=False"), ("host, tls=True",) * 2
+    report = fork.diverge(*({"a.py": text.format(*each)} for each in arguments)).plan().report
+    dropped = {it["entity"]: it["suggestion"]["dropped_sides"] for it in report["blocking"]}
+    assert dropped == {"a": [], "b": ["theirs"]}
+
+
 def test_a_batch_leaves_out_what_drops_an_edit_and_says_how_to_take_it(fork):
     ours = {"kept.py": "start()\nours()\n", "gone.py": "x = 2\n"}
     theirs = {"kept.py": "start()\ntheirs()\n", "gone.py": None}

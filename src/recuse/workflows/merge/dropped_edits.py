@@ -82,9 +82,10 @@ def with_drops_apart(findings: list[Finding]) -> list[Finding]:
 
 
 def _sources(loss: Finding, conflicts: Sequence[Conflict]) -> list[Conflict]:
-    """The conflicts that hold all of its lines, or else those that hold any."""
+    """The conflicts that hold all of its lines, or else any. If some are in its own function, just those."""
     shares = [(each, share) for each in conflicts if (share := share_in(loss, each))]
-    return [each for each, share in shares if share == 1] or [each for each, _ in shares]
+    holders = [each for each, share in shares if share == 1] or [each for each, _ in shares]
+    return [each for each in holders if loss.entity and each.finding.entity == loss.entity] or holders
 
 
 def _is_loss_by(loss: Finding, resolution: Resolution) -> bool:
