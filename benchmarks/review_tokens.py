@@ -4,7 +4,7 @@ Usage: CORPUS=DIR review_tokens.py OWNER/NAME ... [--count N] [--blockers N]
 
 It takes the latest commits that modify 10 to 60 source files. The model blocks on some added lines, and confirms each.
 "Whole diff" is what it would cost to send `git diff`, with our own instructions, to each reviewer and verifier. Then
-one line is edited, and the change is reviewed again.
+a further commit edits one line, and the change is reviewed again.
 """
 
 import argparse
@@ -83,7 +83,8 @@ def measure(
     first = review(repo, Target(commit), models)
     lines = split_lines(after.read(edited))
     lines[added[edited][0]] = lines[added[edited][0]].rstrip() + b"  # edited\n"
-    again = repo.synthetic_commit(after.changed({edited: after.entry_for(edited, b"".join(lines))}).write())
+    tree = after.changed({edited: after.entry_for(edited, b"".join(lines))}).write()
+    again = repo.synthetic_commit(tree, commit)
     paid = {file.name for file in (repo.git_dir / "recuse/answers").iterdir()}
     review(repo, Target(f"{commit}^..{again}"), models)
     record = Record(repo.git_dir / "recuse/answers")
