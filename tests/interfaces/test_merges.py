@@ -128,6 +128,20 @@ def test_audit_finds_the_old_users_of_what_was_deleted_by_hand(fork):
     assert [finding["file"] for finding in found(fork.merge_by_hand({"lib.py": PAD}).audit())] == ["sso.py"]
 
 
+@pytest.mark.parametrize("others", [{}, {"net.py": LIB}], ids=["deleted", "renamed"])
+def test_audit_finds_the_old_users_of_a_module_that_was_removed_by_hand(fork, others):
+    fork.diverge({"lib.py": LIB, "sso.py": CALLER}, {"a.txt": "a\n"}, {"b.txt": "b\n"})
+    outcome = fork.merge_by_hand({"lib.py": None, **others}).audit()
+    assert [finding["file"] for finding in found(outcome)] == ["sso.py"]
+
+
+@pytest.mark.parametrize("value", [repr("word " * 300), repr(list(range(400)))], ids=["string", "numbers"])
+def test_a_call_with_a_long_argument_is_checked(fork, value):
+    theirs = {"lib.py": LIB.replace("port,", "port, user,")}
+    fork.diverge({"lib.py": LIB}, {"sso.py": CALLER.replace("'a'", value)}, theirs)
+    assert [finding["file"] for finding in found(fork.plan())] == ["sso.py"]
+
+
 def test_names_that_lead_in_a_circle_and_text_that_is_no_code_end_in_a_verdict(fork):
     base = {
         "a.py": "from b import *\nclass A(B):\n    def go_on(self): ...\n",

@@ -153,11 +153,16 @@ def test_an_old_form_that_works_is_advice_and_can_be_taken(fork):
     assert fork.read("a.c").endswith(REWRITTEN)
 
 
-def test_no_advice_is_given_on_a_minified_line(fork):
-    added = ADDED.replace("// server.d", "tick(); " * 130)
+@pytest.mark.parametrize(
+    ("rest", "advice"),
+    [("tick(); " * 130, []), (f'puts("{"word " * 220}");', ["convention"])],
+    ids=["code", "string"],
+)
+def test_a_long_line_gets_advice_unless_it_is_minified(fork, rest, advice):
+    added = ADDED.replace("// server.d", rest)
     fork.diverge({"a.c": OLD}, {"a.c": OLD.replace("server.", "state->")}, {"a.c": OLD + added})
     outcome = fork.json("merge", "upstream")
-    assert (outcome.status, outcome.report["advisory"], fork.read("a.c").endswith(added)) == (0, [], True)
+    assert (outcome.status, [it["rule"] for it in outcome.report["advisory"]]) == (0, advice)
 
 
 def test_an_old_form_that_is_broken_blocks_with_its_fix(fork):

@@ -20,7 +20,7 @@ from recuse.merging.side_changes import SideChanges
 from recuse.merging.token_changes import split_tokens, token_changes
 from recuse.syntax.document import Document
 from recuse.syntax.languages import language_of
-from recuse.syntax.limits import MINIFIED
+from recuse.syntax.limits import is_minified
 from recuse.syntax.symbols.outline import Chain, Outline, name_of
 from recuse.syntax.symbols.signatures import arguments_of
 from recuse.syntax.tokens import words
@@ -74,7 +74,7 @@ class Conventions:
         """
         if not document.language.scopes:
             return []
-        lines = {line for line in lines if len(document.lines[line]) <= MINIFIED}
+        lines = {line for line in lines if not is_minified(document.lines[line])}
         present = words(document.lines[line] for line in lines)
         sought = {*broken, *(present & self.widely_lost)}
         sources = {origin or "", *(path for word in sought for path in self._sources(word))}

@@ -1,7 +1,7 @@
 """The texts that would cost too much time or memory to check. They are left to a person."""
 
 import re
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from recuse.syntax.language import Language
 
@@ -13,18 +13,28 @@ LINES = 1_000_000
 LINE_LENGTH = 2**20
 BRACKETS = 2000  # deeper, and work on the syntax tree is quadratic
 INDENTS = 100  # Python's own limit. The parser of YAML overruns a buffer at about 250, and crashes
-MINIFIED = 1000  # bytes in a line that no person wrote; names are not sought in one
+LONG_LINE = 1000  # bytes
+MINIFIED = 100  # names in a long line that no person wrote; none is sought in such a line
 PARSE_SECONDS = 5.0  # of CPU, for recovery from errors, which can be quadratic
 
 _STEPS = bytes.maketrans(b"([{)]}", b"\1\1\1\xff\xff\xff")  # as signed bytes, one level in or out
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"([{)]}"))
 _AS_SPACES = bytes.maketrans(b"\t?:-\r", b"    \n")
 _OPENER = re.compile(rb"[-?:][ \t]+")  # in YAML, each opens a level in mid-line
+_STRING_OR_NAME = re.compile(rb""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|`[^`]*+`?|\d\w*+|(\w++)""")
 
 
 def too_large(size: int) -> str:
     """The limit that a text of this size is past, in words; empty if there is none."""
     return f"it is larger than {SIZE >> 20} MiB" if size > SIZE else ""
+
+
+def is_minified(line: bytes) -> bool:
+    """Whether the line is long with code. A long string or a list of numbers does not make it so."""
+    if len(line) <= LONG_LINE:
+        return False
+    names = (match for match in _STRING_OR_NAME.finditer(line) if match[1])
+    return any(islice(names, MINIFIED, None))
 
 
 def excess(text: bytes, language: Language) -> str:

@@ -10,8 +10,8 @@ from recuse.syntax.diff import diff, follow
 from recuse.syntax.errors import tree_errors
 from recuse.syntax.symbols.imports import EVERYTHING
 from recuse.syntax.symbols.modules import Extent
+from recuse.syntax.symbols.names import find_names
 from recuse.syntax.symbols.outline import Outline
-from recuse.syntax.tokens import WORD
 
 _NO_CALL = re.compile(rb"[.,)\[\]]")  # after a name, which is then no key or method either
 _QUALIFIERS = (b".", b":", b"#", b"new")
@@ -66,8 +66,8 @@ def _undeclared(old: Outline, text: bytes, among: set[bytes]) -> dict[bytes, set
     everywhere = range(text.count(b"\n") + 1)
     for hunk in hunks:
         start, end = (starts[min(line, len(starts) - 1)] for line in (hunk.old.start, hunk.old.stop))
-        for word in WORD.finditer(old.text, start, end):
-            if word[0] not in among or everywhere in reach.get(word[0], ()):
+        for word in find_names(old.text, among, start, end):
+            if everywhere in reach.get(word[0], ()):
                 continue
             if old.import_at(word.start()):
                 reach[word[0]].add(everywhere)

@@ -11,12 +11,13 @@ from recuse.checks.interfaces.project import Project
 from recuse.checks.interfaces.source_diffs import SourceDiff
 from recuse.merging.moves import Moves
 from recuse.merging.side_changes import SideChanges
-from recuse.syntax.limits import MINIFIED
+from recuse.syntax.limits import is_minified
 from recuse.syntax.symbols.imports import Binding
 from recuse.syntax.symbols.modules import Extent
+from recuse.syntax.symbols.names import find_names, names_in
 from recuse.syntax.symbols.quick_declarations import REEXPORT, RESHAPED, Headers, class_heads, is_distinctive
 from recuse.syntax.symbols.scope_rules import ScopeRules
-from recuse.syntax.tokens import WORD, words
+from recuse.syntax.tokens import words
 
 LEFT_BEHIND = "`$name` is not declared or imported in this file, to which $user code was moved."
 _CAPITALIZED = re.compile(rb"[A-Z]\w*+")
@@ -47,10 +48,12 @@ class CandidateUses(NamedTuple):
 def mentions_of(text: bytes, names: set[bytes], lines: set[bytes] | None = None) -> list[Mention]:
     """Where the names are, on these lines or on any."""
     places, start = [], 0
+    has_dollar = any(b"$" in name for name in names)
     for line in text.split(b"\n") if names else ():
-        if (lines is None or line in lines) and len(line) < MINIFIED and not names.isdisjoint(words([line])):
-            found = (match for match in WORD.finditer(line) if match[0] in names)
-            places += [Mention(it[0], start + it.start(), start + it.end()) for it in found]
+        is_wanted = lines is None or line in lines
+        if is_wanted and (has_dollar or not names.isdisjoint(words([line]))) and not is_minified(line):
+            found = find_names(text, names, start, start + len(line))
+            places += [Mention(it[0], *it.span()) for it in found]
         start += len(line) + 1
     return places
 
@@ -144,7 +147,9 @@ def _is_reshaped(change: ChangedDeclaration) -> bool:
 
 def _aliases(user: SourceDiff, names: Collection[bytes]) -> set[bytes]:
     """The other names under which the file imports any of these."""
-    has_alias = b" as " in user.text and (b"default" in names or not words([user.text]).isdisjoint(names))
+    has_alias = b" as " in user.text and (
+        b"default" in names or not names_in([user.text], user.rules).isdisjoint(names)
+    )
     bindings = (it for _, it in user.rules.imports(user.text)) if has_alias else ()
     return {it.name for it in bindings if it.path and it.name != it.path[-1] and it.path[-1] in names}
 
@@ -211,7 +216,8 @@ def uses_of_dropped(
     """The uses, on any line, of declarations that both parents had and the result lacks."""
     others = {change.path: change for change in theirs}
     for change in ours:
-        if (other := others.get(change.path)) and change.old_path and other.old_path and change.broken:
+        other = others.get(change.path)
+        if other and change.old_path and other.old_path and (change.moved or change.broken):
             gone = change.broken & other.broken
             names = {name for name, signature in gone if signature not in (REEXPORT, RESHAPED)}
             wanted = names | ({change.module_name} if change.moved and other.moved else set())
@@ -242,5 +248,7 @@ def moved_uses(own: list[SourceDiff], user: SideChanges, moves: Moves) -> Iterat
             lines = {line for line in change.fresh if line.strip() in written}
             yield (
                 origin,
-                CandidateUses(change.path, set(), mentions_of(change.text, words(lines), lines), set()),
+                CandidateUses(
+                    change.path, set(), mentions_of(change.text, names_in(lines, change.rules), lines), set()
+                ),
             )

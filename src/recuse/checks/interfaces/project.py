@@ -17,10 +17,10 @@ from recuse.syntax.languages import FAMILIES, language_of, scope_rules_of
 from recuse.syntax.scripts import Script
 from recuse.syntax.symbols.generic_outline import word
 from recuse.syntax.symbols.modules import Extent, Module, enclosing
+from recuse.syntax.symbols.names import names_in
 from recuse.syntax.symbols.outline import Outline
 from recuse.syntax.symbols.quick_declarations import class_heads, scan
 from recuse.syntax.symbols.scope_rules import ScopeRules
-from recuse.syntax.tokens import words
 
 _CACHED_OUTLINES = 400
 _BATCH = 40  # from this many blobs on, one more git process is quicker than reading them one by one
@@ -74,7 +74,9 @@ class SourceCache:
         if not text or not rules:
             return set()
         return self.known.get(
-            ("names", path, entry.oid), set[bytes], lambda: words(it for it, _ in scan(text, rules))
+            ("names", path, entry.oid),
+            set[bytes],
+            lambda: names_in((it for it, _ in scan(text, rules)), rules),
         )
 
     def class_heads(self, path: str, entry: Entry) -> list[tuple[bytes, set[bytes]]]:

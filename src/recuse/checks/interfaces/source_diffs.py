@@ -13,6 +13,7 @@ from recuse.core.object_cache import ObjectCache
 from recuse.core.sides import Side
 from recuse.merging.result import MergedFile, MergeResult
 from recuse.syntax.symbols.modules import Extent
+from recuse.syntax.symbols.names import names_in
 from recuse.syntax.symbols.quick_declarations import (
     RESHAPED,
     Headers,
@@ -22,13 +23,12 @@ from recuse.syntax.symbols.quick_declarations import (
     reshaped,
 )
 from recuse.syntax.symbols.scope_rules import ScopeRules
-from recuse.syntax.tokens import words
 
 _BATCH = 50  # files
 _COMMENT_MARKS = (b"//", b"# ", b"/*", b"* ")
 _LONG_CALL = re.compile(rb"\([^()\n]*+(?=\n((?:[^(){}]++|\([^()]*+\))*+)\))")
-_CALLED = re.compile(rb"(?<![\w\x80-\xff])([\w\x80-\xff]++)(?: ?\(|[<\[]|::<)")
-_MEMBER = re.compile(rb"(?:\.|->|::)\w++|\b\w++(?=\.| = )")
+_CALLED = re.compile(rb"(?<![\w\x80-\xff])(?=([\w\x80-\xff$]{1,200}+)(?: ?\(|[<\[]|::<))")
+_MEMBER = re.compile(rb"(?:\.|->|::)[\w$]++|(?<![\w$])[\w$]++(?=\.| = )")
 _NAMED_FOR_FOLDER = {"__init__", "index", "mod", "lib.rs"}
 
 
@@ -68,7 +68,7 @@ class SourceDiff:
 
     @lazy
     def fresh_words(self) -> set[bytes]:
-        return words(self.fresh)
+        return names_in(self.fresh, self.rules)
 
     @lazy
     def fresh_calls(self) -> set[bytes]:
@@ -78,7 +78,7 @@ class SourceDiff:
     @lazy
     def fresh_members(self) -> set[bytes]:
         """The words beside a dot or an arrow, or that are assigned to."""
-        return words(_MEMBER.findall(self.fresh_text))
+        return names_in(_MEMBER.findall(self.fresh_text), self.rules)
 
     @lazy
     def fresh_methods(self) -> set[bytes]:
@@ -87,7 +87,7 @@ class SourceDiff:
 
     @property
     def removed_words(self) -> set[bytes]:
-        return words(set(self.old_text.split(b"\n")).difference(self.text.split(b"\n")))
+        return names_in(set(self.old_text.split(b"\n")).difference(self.text.split(b"\n")), self.rules)
 
     @lazy
     def _difference(self) -> tuple[Headers, Headers]:

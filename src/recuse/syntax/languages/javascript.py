@@ -262,6 +262,7 @@ _CALL_RULES = CallRules(
 
 _SCOPES = ScopeRules(
     family="JavaScript",
+    dollar_names=True,
     imports=_imports,
     find_module=_find_module,
     loading=_LOADING,

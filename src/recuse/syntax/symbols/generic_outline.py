@@ -17,7 +17,7 @@ _NO_CALL = re.compile(rb"\s*(?://|#|/?\*|--|import\b|from\b|use\b|open\b)")
 @lru_cache(4096)
 def word(name: bytes) -> re.Pattern[bytes]:
     """A pattern for the name as a whole word. It starts with the name, which is many times quicker."""
-    return re.compile(rb"%b\b(?<!\w%b)" % (re.escape(name), re.escape(name)))
+    return re.compile(rb"%b(?!\w)(?<!\w%b)" % (re.escape(name), re.escape(name)))
 
 
 def declarations(text: bytes) -> list[tuple[bytes, int]]:

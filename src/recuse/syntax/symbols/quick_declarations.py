@@ -8,6 +8,7 @@ from re import Pattern
 
 from recuse.syntax.lines import without_whitespace
 from recuse.syntax.symbols.imports import COMMENTS
+from recuse.syntax.symbols.names import names_in
 from recuse.syntax.symbols.scope_rules import ScopeRules
 from recuse.syntax.tokens import WORD, words
 
@@ -78,21 +79,21 @@ def reshaped(old_text: bytes, new_text: bytes, rules: ScopeRules) -> set[bytes]:
     """The names that the old version declares, and whose modifiers, types or `FactRules.bodies` may differ now."""
     parts = _changed_parts(old_text, new_text, rules.seam)
     old, new = (_heads(it, rules) for it in parts)
-    changed = _names(old - new) & _names(new - old)
+    changed = _names(old - new, rules) & _names(new - old, rules)
     old_bodies, new_bodies = (_bodies(it, rules) for it in parts)
-    declared = _names(Counter(scan(parts[0], rules))) if new_bodies - old_bodies else set()
-    changed |= _names(old_bodies - new_bodies) | (_names(new_bodies - old_bodies) & declared)
+    declared = _names(Counter(scan(parts[0], rules)), rules) if new_bodies - old_bodies else set()
+    changed |= _names(old_bodies - new_bodies, rules) | (_names(new_bodies - old_bodies, rules) & declared)
     if rules.says(rules.facts.frozen, parts[1]):
         were, are = (len(re.findall(rules.facts.frozen, it)) for it in parts)
-        changed |= _names(old) if are > were else set()
+        changed |= _names(old, rules) if are > were else set()
     if rules.facts.typed_by_parameter.text and (types := {it for it in changed if it[:1].isupper()}):
         takers = (it for it in scan(new_text, rules) if it[1].startswith(b"("))
         changed |= {name for name, parameters in takers if not types.isdisjoint(WORD.findall(parameters))}
     return changed
 
 
-def _names(headers: Counter[Header]) -> set[bytes]:
-    return words(names for names, _ in headers)
+def _names(headers: Counter[Header], rules: ScopeRules) -> set[bytes]:
+    return names_in((names for names, _ in headers), rules)
 
 
 def _bodies(text: bytes, rules: ScopeRules) -> Counter[Header]:
@@ -115,7 +116,7 @@ def _heads(text: bytes, rules: ScopeRules) -> Counter[Header]:
             start, end = match.start(1) if facts.converts else start, match.end(1)
         before = bisect(sections, match.start(1), key=re.Match.start)
         section = sections[before - 1][1] if before else b""
-        if match[2] != REEXPORT and WORD.fullmatch(match[1]):
+        if match[2] != REEXPORT and match[1] in names_in([match[1]], rules):
             found[match[1], section + without_whitespace(skeleton[start:end])] += 1
     return found
 
@@ -143,6 +144,6 @@ def _plain(headers: Counter[Header], rules: ScopeRules) -> Counter[Header]:
                 signature = _NESTED.sub(b"", signature)
             signature = re.sub(rb"(?<!:):(?!:)[^,=)]++", b"", signature).replace(b"?", b"=")
             signature = re.sub(rb"=[^,)]++", b"=", signature)
-        for name in WORD.findall(names):
+        for name in names_in([names], rules):
             plain[name, signature.replace(b",)", b")")] += count
     return plain

@@ -157,6 +157,7 @@ class ScopeRules:
     method_names: bytes = NEVER  # finds those of methods that are declared outside their type
     extension: bytes = b""  # in the text of a file that may give methods to any class
 
+    dollar_names: bool = False  # `$` is a letter in a name
     class_is_block: bool = False  # the statements directly in a class see its members
     nested_namespaces: bool = False  # code sees the namespaces around its own
     chained_namespaces: bool = False  # each that a file declares is inside the one before
