@@ -126,7 +126,7 @@ def _required(text: bytes) -> ImportMatches:
     """A call of `require` or `import`. It binds a variable only if that is all of the variable's value."""
     pattern = (
         rb"(?:const|let|var|import|,)\s+([\w$]+|\{[^}=]*\})\s*=\s*require\(['\"]([^'\"\n]+)['\"]\)"
-        rb"(?:\.(\w++))?+(?=\s*+[;,]|[ \t]*+(?://.*)?\r?\n(?!\s*\.))"
+        rb"(?:\.([\w$]++))?+(?=\s*+[;,]|[ \t]*+(?://.*)?\r?\n(?!\s*\.))"
         rb"|(?:require\(|import[ (])['\"]([^'\"\n]+)['\"](?!\s*\+)"
     )
     for match in re.finditer(pattern, text):
@@ -199,10 +199,10 @@ _ANNOTATED = "variable_declarator,public_field_definition"
 
 _FACTS = FactRules(
     bodies=(
-        rb"[(,]\s*+(?=(?:public|private|protected) (?:readonly )?(\w++))(\w++(?: readonly)?)",
-        rb"(?:exports|this)\.(\w++) = (async)\b",
-        rb"class (\w++)(?:.*+\n(?!\}|.*\bclass )){1,200}?\s*+(private|protected) constructor",
-        rb"(?:interface|enum|type(?= \w++(?:<.*>)? = \{)) (\w++)([^{;]{0,500}+\{%b)" % BLOCK,
+        rb"[(,]\s*+(?=(?:public|private|protected) (?:readonly )?([\w$]++))(\w++(?: readonly)?)",
+        rb"(?:exports|this)\.([\w$]++) = (async)\b",
+        rb"class ([\w$]++)(?:.*+\n(?!\}|.*\bclass )){1,200}?\s*+(private|protected) constructor",
+        rb"(?:interface|enum|type(?= [\w$]++(?:<.*>)? = \{)) ([\w$]++)([^{;]{0,500}+\{%b)" % BLOCK,
     ),
     enforces_access=True,
     getters=NodePaths("method_definition/'get|'set"),
@@ -270,15 +270,15 @@ _SCOPES = ScopeRules(
     headers=(
         rb"[\n{;][ \t]*+(?:(?:export|default|declare|abstract|async|static|public|private|protected|readonly"
         rb"|override|function\*?|const|let|var|class|interface|enum|type|namespace|get|set) ++)++([\w$]++)"
-        rb"(?:<.{1,200}?>| = (?:async )?(?:function ?\w*)?)?(%b| (?:extends|implements) .*|)" % BRACKETS,
+        rb"(?:<.{1,200}?>| = (?:async )?(?:function ?[\w$]*)?)?(%b| (?:extends|implements) .*|)" % BRACKETS,
         rb"[\n{;](?: {0,4}|\t)(?!constructor)([\w$]++)\??(?:<.{1,200}?>)?(%b(?=\s*[{:])|(?=:.*+(?<!,)| =))"
         % BRACKETS,
         CONSTRUCTOR % (b"constructor", BRACKETS),
         rb"export (default|(?:\w++\*? (?![=({:]|extends|implements))++[\w$]++)()",
-        rb"(?:export(?: type)?|exports =|enum \w++) (\{[^}]*+\}|\* as \w+)()",
+        rb"(?:export(?: type)?|exports =|enum [\w$]++) (\{[^}]*+\}|\* as [\w$]+)()",
     ),
     inner_headers=tuple(
-        rb"%b\.([\w$]++) = (?:async )?(?:function ?\w*)?(%b|)" % (it, BRACKETS)
+        rb"%b\.([\w$]++) = (?:async )?(?:function ?[\w$]*)?(%b|)" % (it, BRACKETS)
         for it in (b"exports", b"this")
     ),
     calls=_CALL_RULES,
@@ -293,7 +293,7 @@ _SCOPES = ScopeRules(
             function_expression/name"""
         ),
         SymbolKind.EXPORT: NodePaths(
-            r"""assignment_expression/left/^(module\.)?exports\.\w+$/property
+            r"""assignment_expression/left/^(module\.)?exports\.[\w$]+$/property
             assignment_expression/^module\.exports\s*=/right/shorthand_property_identifier
             assignment_expression/^module\.exports\s*=/right/pair/key
             assignment_expression/^module\.exports\s*=/right/method_definition/name"""
@@ -367,7 +367,7 @@ _SCOPES = ScopeRules(
 )
 
 _ASSIGNED_TO_THIS = NodePaths(
-    r"assignment_expression/left/^this\.\w+$/property"
+    r"assignment_expression/left/^this\.[\w$]+$/property"
 )  # TypeScript wants a declaration
 
 # A space beside a tag is shown, unless a line ends there.
