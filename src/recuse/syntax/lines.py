@@ -7,9 +7,11 @@ from typing import AnyStr
 from recuse.core.findings import fingerprint
 from recuse.syntax.tokens import has_word
 
+_WHITESPACE = b" \t\n\r\v\f"
+
 
 def without_whitespace(text: AnyStr) -> AnyStr:
-    return text[:0].join(text.split())
+    return text.translate(None, _WHITESPACE) if isinstance(text, bytes) else "".join(text.split())
 
 
 def name_of(line: bytes) -> str:
