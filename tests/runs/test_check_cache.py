@@ -8,7 +8,7 @@ from support.random_forks import NAMES, function, random_fork
 from recuse.checks import interfaces
 from recuse.core.memo import Memo
 from recuse.ledger.texts import Texts
-from recuse.workflows.merge import check_cache
+from recuse.runs import stamped_files
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -50,7 +50,7 @@ def test_only_the_edited_file_is_accounted_for_again(fork, accounted):
 
 
 def test_another_version_remembers_nothing(fork, accounted, monkeypatch):
-    monkeypatch.setattr(check_cache, "code_version", lambda: "later")
+    monkeypatch.setattr(stamped_files, "code_version", lambda: "later")
     assert fork.json("resume").status == 0
     assert len(accounted) == len(NAMES)
 

@@ -9,7 +9,7 @@ from support.random_forks import NAMES, function, random_fork
 from recuse.core import parallel
 from recuse.git import history
 from recuse.merging.side_changes import SideChanges
-from recuse.runs import cache_files
+from recuse.runs import cache_files, stamped_files
 from recuse.workflows.merge import look_ahead
 
 
@@ -67,7 +67,7 @@ def test_a_damaged_table_is_ignored(fork, cache, compared, damage):
 
 
 def test_other_code_ignores_the_cache(fork, compared, monkeypatch):
-    monkeypatch.setattr(cache_files, "code_version", lambda: "later")
+    monkeypatch.setattr(stamped_files, "code_version", lambda: "later")
     plan(fork)
     assert len(compared) == 8
 

@@ -4,7 +4,6 @@ The files only save time. One that is damaged, or was written by other code, is 
 or two commands write it at once, some work is done again.
 """
 
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -13,16 +12,13 @@ from pathlib import Path
 
 import msgspec
 
-from recuse.core.memo import digest
 from recuse.core.object_cache import Rows
 from recuse.git.repository import Repository
-from recuse.runs.code_version import code_version
-from recuse.runs.files import write_whole
 from recuse.runs.paths import Paths
+from recuse.runs.stamped_files import read_stamped, write_stamped
 
 TABLE_BYTES = 32 * 2**20
 WORTH_BYTES = 20_000  # less is worked out again at once, so a small repository gets no files
-_STAMP_BYTES = 20
 _ROW_BYTES = 30  # for the key and the lengths
 
 
@@ -43,15 +39,12 @@ def stored_cache(repo: Repository) -> Iterator[None]:
                 for name, rows in changed.items():
                     content = msgspec.msgpack.encode(_most_recent(rows))
                     _remove_drafts(folder, name)
-                    write_whole(folder / name, _stamp(repo, content) + content)
+                    write_stamped(folder / name, repo.replacements, content)
 
 
 def _read(repo: Repository, name: str) -> Rows:
-    with suppress(OSError, msgspec.DecodeError):
-        stored = memoryview((Paths(repo).object_cache / name).read_bytes())
-        if stored[:_STAMP_BYTES] == _stamp(repo, stored[_STAMP_BYTES:]):
-            return msgspec.msgpack.decode(stored[_STAMP_BYTES:], type=Rows)
-    return {}
+    content = read_stamped(Paths(repo).object_cache / name, repo.replacements)
+    return msgspec.msgpack.decode(content, type=Rows) if content else {}
 
 
 def _most_recent(rows: Rows) -> Rows:
@@ -66,7 +59,3 @@ def _remove_drafts(folder: Path, name: str) -> None:
     """Remove what a killed command left half written."""
     for draft in folder.glob(f"{name}.*.tmp"):
         draft.unlink(missing_ok=True)
-
-
-def _stamp(repo: Repository, content: bytes | memoryview) -> bytes:
-    return digest((code_version(), repo.replacements, zlib.crc32(content), len(content)))

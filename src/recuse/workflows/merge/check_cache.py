@@ -4,7 +4,6 @@ The memo's keys hold all that an answer takes from a result, and the stamp of it
 an answer is never stale. The file only saves time: if it cannot be read or written, the work is done again.
 """
 
-import hashlib
 from contextlib import suppress
 
 import msgspec
@@ -13,10 +12,9 @@ from recuse.core.config import Config
 from recuse.core.sides import Side, Versions
 from recuse.git.repository import Repository
 from recuse.merging.inputs import MergeInputs
-from recuse.runs.code_version import code_version
-from recuse.runs.files import write_whole
 from recuse.runs.paths import Paths
 from recuse.runs.plain_data import from_plain, to_plain
+from recuse.runs.stamped_files import read_stamped, write_stamped
 
 
 def cached_inputs(repo: Repository, commits: Versions[str], config: Config | None = None) -> MergeInputs:
@@ -26,9 +24,8 @@ def cached_inputs(repo: Repository, commits: Versions[str], config: Config | Non
 
 def load_cache(inputs: MergeInputs) -> MergeInputs:
     with suppress(Exception):
-        stored = Paths(inputs.repo).check_cache.read_bytes()
-        if stored[:32] == _stamp(inputs, stored[32:]):
-            answers = msgspec.msgpack.decode(stored[32:], type=dict[bytes, object])
+        if content := read_stamped(Paths(inputs.repo).check_cache, _rests_on(inputs)):
+            answers = msgspec.msgpack.decode(content, type=dict[bytes, object])
             inputs.memo.answers = {key: from_plain(answer) for key, answer in answers.items()}
     return inputs
 
@@ -43,13 +40,11 @@ def save_cache(inputs: MergeInputs) -> None:
             answers[key] = msgspec.Raw(msgspec.msgpack.encode(to_plain(answer)))
     content = msgspec.msgpack.encode(answers)
     with suppress(OSError):
-        write_whole(Paths(inputs.repo).check_cache, _stamp(inputs, content) + content)
+        write_stamped(Paths(inputs.repo).check_cache, _rests_on(inputs), content)
 
 
-def _stamp(inputs: MergeInputs, answers: bytes) -> bytes:
-    """A hash of the answers and all that they rest on, including git's idea of renames and absent blobs."""
+def _rests_on(inputs: MergeInputs) -> object:
+    """All that the answers rest on, including git's idea of renames and absent blobs."""
     absent = sorted(inputs.repo.blobs.absent(inputs.ours.blobs | inputs.theirs.blobs))
     seen = [(inputs[side].renames, list(inputs[side].history.commits)) for side in Side]
-    return hashlib.sha256(
-        repr((code_version(), inputs.commits, inputs.config, absent, seen)).encode() + answers
-    ).digest()
+    return inputs.commits, inputs.config, absent, seen
