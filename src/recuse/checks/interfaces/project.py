@@ -38,7 +38,6 @@ class SourceCache:
         self._blobs = blobs
         self.known = blobs.cache["declarations"]
         self.changed = changed
-        self.searches = 0  # of all files for one name, in any tree
         self.rules = lru_cache(None)(scope_rules_of)
         self.outline = lru_cache(_CACHED_OUTLINES)(self._outline)
         self.names = lru_cache(None)(self._names)
@@ -209,8 +208,7 @@ class Project:
 
     def _declaring(self, name: bytes, family: str, folder: str | None = None) -> list[str]:
         """The files, in one folder or in all, whose headers have the name."""
-        self.sources.searches += folder is None
-        if folder is None and self.sources.searches >= _MANY:
+        if folder is None and self.declaring.cache_info().currsize >= _MANY:
             return self._declarers(family).get(name, [])
         paths = [path for path, text in self.files(family, folder).items() if text and name in text]
         return [it for it in paths if name in self.sources.names(it, self.tree[it])]
