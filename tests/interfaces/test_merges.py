@@ -135,7 +135,11 @@ def test_audit_finds_the_old_users_of_a_module_that_was_removed_by_hand(fork, ot
     assert [finding["file"] for finding in found(outcome)] == ["sso.py"]
 
 
-@pytest.mark.parametrize("value", [repr("word " * 300), repr(list(range(400)))], ids=["string", "numbers"])
+@pytest.mark.parametrize(
+    "value",
+    [repr("word " * 300), repr(list(range(400))), repr([True, None] * 200)],
+    ids=["string", "numbers", "flags"],
+)
 def test_a_call_with_a_long_argument_is_checked(fork, value):
     theirs = {"lib.py": LIB.replace("port,", "port, user,")}
     fork.diverge({"lib.py": LIB}, {"sso.py": CALLER.replace("'a'", value)}, theirs)

@@ -21,7 +21,9 @@ _STEPS = bytes.maketrans(b"([{)]}", b"\1\1\1\xff\xff\xff")  # as signed bytes, o
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"([{)]}"))
 _AS_SPACES = bytes.maketrans(b"\t?:-\r", b"    \n")
 _OPENER = re.compile(rb"[-?:][ \t]+")  # in YAML, each opens a level in mid-line
-_STRING_OR_NAME = re.compile(rb""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|`[^`]*+`?|\d\w*+|(\w++)""")
+_LITERAL_OR_NAME = re.compile(
+    rb""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|`[^`]*+`?|\d\w*+|(?i:true|false|none|null|nil)\b|(\w++)"""
+)
 
 
 def too_large(size: int) -> str:
@@ -30,10 +32,10 @@ def too_large(size: int) -> str:
 
 
 def is_minified(line: bytes) -> bool:
-    """Whether the line is long with code. A long string or a list of numbers does not make it so."""
+    """Whether the line is long with code. A long string or a list of literals does not make it so."""
     if len(line) <= LONG_LINE:
         return False
-    names = (match for match in _STRING_OR_NAME.finditer(line) if match[1])
+    names = (match for match in _LITERAL_OR_NAME.finditer(line) if match[1])
     return any(islice(names, MINIFIED, None))
 
 

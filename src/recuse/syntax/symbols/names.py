@@ -10,10 +10,11 @@ _WITH_DOLLAR = re.compile(rb"(?<![\w\x80-\xff$])[\w\x80-\xff]*+\$[\w\x80-\xff$]*
 
 
 def names_in(texts: Iterable[bytes], rules: ScopeRules) -> set[bytes]:
-    """All that may be names. In JavaScript, `$store` gives `$store`, and also `store`, which it means in Svelte."""
+    """All that may be names. In JavaScript `users$` is one, and `users` is another."""
     text = b" ".join(texts)
-    found = words([text])
-    return found.union(_WITH_DOLLAR.findall(text)) if rules.dollar_names and b"$" in text else found
+    if rules.dollar_names and b"$" in text:
+        return words(_WITH_DOLLAR.split(text)).union(_WITH_DOLLAR.findall(text))
+    return words([text])
 
 
 def find_names(text: bytes, names: Collection[bytes], start: int, end: int) -> Iterator[re.Match[bytes]]:
