@@ -9,6 +9,7 @@ import pytest
 from recuse.core.decisions import Choice
 from recuse.core.questions import Answer
 from recuse.git.repository import Repository
+from recuse.merging.inputs import MergeInputs
 from recuse.report import view
 from recuse.runs.answer_journal import Act, Journal, JournalEntry
 from recuse.workflows.browser.action_runner import ActionRunner
@@ -256,3 +257,15 @@ def test_a_preview_warns_of_what_would_be_refused_from_a_rule_or_a_model(fork, r
     assert advice(b"    return\n    limit = A1\n") == [
         "With this text the file has `limit = A1`, which can never run because of `return`."
     ]
+
+
+def test_showing_a_conflict_loads_the_merge_only_to_keep_both_sides(fork, repo):
+    (id,) = merged(fork, "start()\n", "start()\nours()\n", "start()\ntheirs()\n")
+    loaded = []
+    run = RunView(repo, load_inputs=lambda *given: loaded.append(given) or MergeInputs(*given))
+    assert (run.excerpt(id).versions.ours, loaded) == (b"ours()\n", [])
+    assert run.excerpt(id, with_both=True).both == {
+        "both": b"ours()\ntheirs()\n",
+        "both-theirs-first": b"theirs()\nours()\n",
+    }
+    assert len(loaded) == 1

@@ -34,7 +34,7 @@ def test_nothing_is_served_without_the_token_or_to_another_site(fork, serve):
             assert refused.status == 403
     assert served.request(f"/api/state?{query}", "[").status == 400
     assert served.call("state", run="../../config", since="")[0] == 400
-    assert served.call("detail", run=None, finding="nothing") == (
+    assert served.call("detail", run=None, finding="nothing", both=False) == (
         400,
         {"error": "No finding has the id 'nothing'."},
     )

@@ -1,5 +1,6 @@
 """What the page may ask about runs."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from threading import Lock
@@ -18,8 +19,8 @@ from recuse.web.action_worker import ActionWorker
 from recuse.web.server import Call
 from recuse.workflows.browser.run_view import RunView, recent
 from recuse.workflows.browser.similar_findings import groups
+from recuse.workflows.merge.check_cache import cached_inputs
 from recuse.workflows.merge.new_standing_decisions import favoured_sides
-from recuse.workflows.merge.preview import Previewer
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Runs:
         self._repo, self._worker = repo, worker
         self._store, self._journal = Store(repo), Journal(repo)
         self._views: dict[str | None, tuple[str, RunView]] = {}
-        self._previewer = lru_cache(1)(Previewer)
+        self._inputs = lru_cache(1)(cached_inputs)  # for one thread at a time: that which is previewing
         self._reading, self._previewing = Lock(), Lock()
 
     @property
@@ -91,12 +92,11 @@ class Runs:
             "view": None if version == since else _view(run_view),
         }
 
-    def detail(self, run: str | None, finding: str) -> Data:
+    def detail(self, run: str | None, finding: str, both: bool) -> Data:
         run_view = self._last_view(run)
-        excerpt, draft = (
-            run_view.excerpt(finding),
-            run_view.draft(finding) if finding in run_view.cases else None,
-        )
+        with self._previewing if both else nullcontext():
+            excerpt = run_view.excerpt(finding, both)
+        draft = run_view.draft(finding) if finding in run_view.cases else None
         texts = {"suggestion": excerpt.proposal, **excerpt.both} | {
             side: excerpt.versions[side] if excerpt.versions else None for side in Side
         }
@@ -114,7 +114,7 @@ class Runs:
     def preview(self, run: str | None, reply: PostedAnswer) -> Data:
         with self._previewing:
             waiting = self._journal.waiting()  # first, as in `state`
-            return view.preview(self._load(run)[1].preview(reply.answer, self._previewer, waiting))
+            return view.preview(self._load(run)[1].preview(reply.answer, waiting))
 
     def post(self, run: str, act: Act, when: When, replies: list[PostedAnswer], seen: dict[str, str]) -> None:
         answers = tuple(reply.answer for reply in replies)
@@ -153,7 +153,7 @@ class Runs:
         with self._reading:
             version, known = self._store.version(), self._views.get(run)
             if known is None or known[0] != version:
-                run_view = RunView(self._repo, run)
+                run_view = RunView(self._repo, run, self._inputs)
                 if not (known and run_view.is_half_written and self._store.doing()):
                     self._views[run] = version, run_view
             return self._views[run]

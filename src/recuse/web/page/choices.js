@@ -4,7 +4,7 @@ import { button, capitalize, fill, h, dateTime, pressKey, prose, withoutEmail } 
 import { createEditor } from "web/editor.js";
 import { drafts, reasons } from "web/kept.js";
 import { previewSummary, objections, otherwise } from "web/preview_text.js";
-import { TEXT_CHOICES, USUAL_CHOICES } from "web/previews.js";
+import { isBoth, TEXT_CHOICES, USUAL_CHOICES } from "web/previews.js";
 
 const KEYS = { suggestion: "p", both: "h", "both-theirs-first": "f", port: "m", regenerate: "l" };
 const LABELS = { suggestion: "Proposed", "both-theirs-first": "Theirs first" };
@@ -82,13 +82,24 @@ export function createChoices(item, detail, findingView, { store, previews, reop
 
   /** Ask for the previews of the result as it now is. If the code to edit has changed, the whole finding is out of date. */
   function refresh() {
-    offered.forEach((choice, n) => isPreviewed(choice) && previews.preview(item, choice).then((preview) => {
+    offered.forEach((choice, n) => isPreviewed(choice) && previewOf(choice).then((preview) => {
       if (USUAL_CHOICES.includes(choice)) buttons[n].querySelector(".summary").replaceWith(previewSummary(preview));
       if (chosen === choice && !isSent) show(preview);
     }));
     if (chosen === "edit") editor.recheck();
-    previews.detail(item).then((now) => {
-      if (!outcome.isConnected || isSent) return;
+    refreshCode();
+  }
+
+  /** The preview of a choice. If that keeps both sides, it comes once their text is in view. */
+  async function previewOf(choice, isUrgent) {
+    const [preview] = await Promise.all([previews.preview(item, choice, isUrgent), isBoth(choice) && refreshCode()]);
+    return preview;
+  }
+
+  function refreshCode() {
+    const both = isBoth(chosen);
+    return previews.detail(item, both).then((now) => {
+      if (!outcome.isConnected || isSent || (isBoth(chosen) && !both)) return;
       if (now.draft === detail.draft) return JSON.stringify(now) === JSON.stringify(detail) || redraw(now);
       interrupted = chosen === "edit" && item.id;
       reopen(item);
@@ -109,13 +120,13 @@ export function createChoices(item, detail, findingView, { store, previews, reop
     if (choice === "edit") return edit(before);
     showResult(choice);
     show(TEXT_CHOICES.includes(choice) || !choice ? null : { objections: [] });
-    if (TEXT_CHOICES.includes(choice)) previews.preview(item, choice, true).then((preview) => chosen === choice && show(preview));
+    if (TEXT_CHOICES.includes(choice)) previewOf(choice, true).then((preview) => chosen === choice && show(preview));
   }
 
   function showResult(choice) {
     const side = choice === "port" ? (detail.ported === "ours" ? "theirs" : "ours") : choice;
     if (choice === "suggestion") findingView.showResult("Result", null, detail.code.suggestion ?? detail.code.elsewhere ?? "Nothing");
-    else if (choice?.startsWith("both")) findingView.showResult("Result", "both sides' lines", detail.code[choice] ?? "Nothing");
+    else if (isBoth(choice)) findingView.showResult("Result", "both sides' lines", detail.code[choice] ?? "Checking…");
     else if (TEXT_CHOICES.includes(choice)) findingView.showResult("Result", `${side}, as it stands`, findingView.version(side));
     else findingView.showResult();
   }
@@ -153,7 +164,7 @@ export function createChoices(item, detail, findingView, { store, previews, reop
     if (HINTS[chosen]) return HINTS[chosen];
     if (view.kind !== "merge") return "The gate is shown again, with your edit.";
     if (!found.some((each) => each.blocks)) return [h("b.good", "No edit is lost."), " The checks of the whole tree run once it is recorded."];
-    const isWaived = item.rule === "conflict" && !chosen.startsWith("both") && found.every((each) => each.loss || !each.blocks);
+    const isWaived = item.rule === "conflict" && !isBoth(chosen) && found.every((each) => each.loss || !each.blocks);
     return [previewSummary({ objections: found }), isWaived ? ". That is recorded as your decision." : ". What blocks comes back to the queue."];
   }
 

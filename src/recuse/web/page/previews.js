@@ -7,15 +7,18 @@ export const USUAL_CHOICES = ["suggestion", "ours", "theirs"];
 /** The choices that change code without more input. */
 export const TEXT_CHOICES = [...USUAL_CHOICES, "both", "both-theirs-first", "port"];
 
+export const isBoth = (choice) => choice === "both" || choice === "both-theirs-first";
+
 export function createPreviews(store) {
   const [details, previews] = [new Map(), new Map()];
   let [queue, isAsking, result, watcher] = [[], false, null, null];
 
-  function detail(item) {
-    const key = `${item.id} ${store.version()} ${item.pending || item.stamp}`;
+  /** A promise of the finding's code. The texts that keep both sides are slow to find, so they come only with `both`. */
+  function detail(item, both = isBoth(item.pending && item.decision?.choice)) {
+    const key = `${item.id} ${both} ${store.version()} ${item.pending || item.stamp}`;
     if (!details.has(key)) {
       if (details.size > 200) details.clear();
-      details.set(key, call("detail", { run, finding: item.id }));
+      details.set(key, call("detail", { run, finding: item.id, both }));
       details.get(key).catch(() => details.delete(key));
     }
     return details.get(key);

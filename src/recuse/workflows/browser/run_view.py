@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from recuse.core.config import Config
 from recuse.core.conflicts import Conflict
 from recuse.core.decisions import FIRST_OF_BOTH, Choice, Decision
 from recuse.core.errors import BadInput
@@ -15,7 +16,9 @@ from recuse.core.report import Kind, Report
 from recuse.core.sides import Versions
 from recuse.git.repository import Repository
 from recuse.git.trees import Tree
+from recuse.merging.committed_config import without_favour
 from recuse.merging.documents import DocumentCache
+from recuse.merging.inputs import MergeInputs
 from recuse.report.panes import CodeContext
 from recuse.report.view import CodeInView, placed
 from recuse.resolve.tree_editor import TreeEditor
@@ -25,6 +28,7 @@ from recuse.runs.store import Store
 from recuse.syntax.document import split_lines
 from recuse.workflows.browser.sources import whole_file, with_home
 from recuse.workflows.current import MERGE, Current
+from recuse.workflows.merge.check_cache import cached_inputs
 from recuse.workflows.merge.decide import asked_in, question_on, resolution_of
 from recuse.workflows.merge.preview import Previewer
 from recuse.workflows.merge.session import Session
@@ -74,8 +78,15 @@ def _dismissed(job: Run[Any]) -> dict[str, QuestionState]:
 
 
 class RunView:
-    def __init__(self, repo: Repository, id: str | None = None) -> None:
-        self.repo = repo
+    """`load_inputs` is slow, and is called only to preview an answer or to keep both sides."""
+
+    def __init__(
+        self,
+        repo: Repository,
+        id: str | None = None,
+        load_inputs: Callable[[Repository, Versions[str], Config | None], MergeInputs] = cached_inputs,
+    ) -> None:
+        self.repo, self._load_inputs = repo, load_inputs
         self.run: MergeRun | None = Store(repo).merge(id) if id else None
         self.job: Run[Any] | None = None
         self.cases: dict[str, QuestionState] = {}
@@ -128,9 +139,11 @@ class RunView:
             return found
         raise BadInput(f"No finding has the id {id!r}.")
 
-    def excerpt(self, id: str) -> CodeInView:
+    def excerpt(self, id: str, with_both: bool = False) -> CodeInView:
+        """The finding's code. `with_both` adds the texts that keep both sides, which take checks to find."""
         tree = self._tree_of(id)
-        return with_home(self._code(id), self.finding(id), lambda path: self._documents.text(tree.get(path)))
+        code = replace(self._code(id), both=self._both(id) if with_both else {})
+        return with_home(code, self.finding(id), lambda path: self._documents.text(tree.get(path)))
 
     def _code(self, id: str) -> CodeInView:
         finding, conflict = self.finding(id), self._conflict(id)
@@ -144,7 +157,6 @@ class RunView:
                 times=text.count(conflict.marked),
                 proposal=suggested.text if suggested else None,
                 taken=taken.resolution.text if taken and taken.resolution else None,
-                both=self._both(id),
                 elsewhere=replace(suggested, text=b"").as_suggestion.text if suggested else "",
             )
         if (
@@ -163,7 +175,8 @@ class RunView:
             return {}
         question, tree = self.cases[id].question, self._tree_of(id)
         offered = (choice for choice in question.choices if choice in FIRST_OF_BOTH)
-        ways = {choice: resolution_of(self.run, tree, question, Answer(id, choice)) for choice in offered}
+        inputs = self._inputs_of(self.run)
+        ways = {it: resolution_of(inputs, self.run, tree, question, Answer(id, it)) for it in offered}
         return {choice.value: way.text for choice, way in ways.items() if way}
 
     def draft(self, id: str) -> bytes | None:
@@ -180,12 +193,7 @@ class RunView:
         draft = window if window and text.count(window) == 1 and not question.conflict else text
         return None if mixes_endings(draft) else draft
 
-    def preview(
-        self,
-        answer: Answer,
-        previewer: Callable[[Repository, Versions[str], str], Previewer] = Previewer,
-        waiting: Sequence[JournalEntry] = (),
-    ) -> Report:
+    def preview(self, answer: Answer, waiting: Sequence[JournalEntry] = ()) -> Report:
         """What the answer would do to the result, once the entries that wait are recorded."""
         case = self.cases.get(answer.finding)
         if case is None or answer.choice not in case.question.choices:
@@ -199,9 +207,7 @@ class RunView:
             tree = self._tree_of(answer.finding)
             if not case.decision:
                 run, tree = self._after(waiting, run, tree, answer.finding)
-            return previewer(self.repo, run.state.commits, run.state.impartial).preview(
-                run, tree, case.question, answer
-            )
+            return Previewer(self._inputs_of(run)).preview(run, tree, case.question, answer)
         finally:
             self.repo.blobs.forget()
 
@@ -218,10 +224,13 @@ class RunView:
                     case = self.cases.get(answer.finding)
                     if not case or case.decision or answer.choice not in case.question.choices:
                         continue
-                    if resolution := resolution_of(run, tree, case.question, answer):
+                    if resolution := resolution_of(self._inputs_of(run), run, tree, case.question, answer):
                         editor.apply(resolution, case.question.conflict)
                 tree = editor.tree
         return run, tree
+
+    def _inputs_of(self, run: MergeRun) -> MergeInputs:
+        return self._load_inputs(self.repo, run.state.commits, without_favour(self.repo, run.state.impartial))
 
     def _conflict(self, id: str) -> Conflict | None:
         return next((each for each in self.run.state.conflicts if each.id == id), None) if self.run else None

@@ -105,7 +105,7 @@ class Amendment:
     def answer(self, answers: Sequence[Answer], source: Source, when: str, scripted: bool = False) -> None:
         who, made = self._session.repo.user(), []
         for question, answer in paired(answers, self._asked, self.run.report):
-            resolution = resolution_of(self.run, self._tree, question, answer)
+            resolution = resolution_of(self._inputs, self.run, self._tree, question, answer)
             self._require_as_seen(question, answer, resolution)
             decision = decision_on(question.finding, answer, source, who, scripted)
             decision = replace(decision, when=when, discarded=_discarded(question, answer.choice))
@@ -180,7 +180,9 @@ def question_on(finding: Finding, conflict: Conflict | None) -> Question:
     return Question(finding, [Choice.SUGGESTION, *choices] if finding.suggestion else choices, conflict)
 
 
-def resolution_of(run: MergeRun, tree: Tree, question: Question, answer: Answer) -> Resolution | None:
+def resolution_of(
+    inputs: MergeInputs, run: MergeRun, tree: Tree, question: Question, answer: Answer
+) -> Resolution | None:
     conflict, path = question.conflict, question.finding.file
     if answer.choice in (
         Choice.ACCEPT,
@@ -193,7 +195,7 @@ def resolution_of(run: MergeRun, tree: Tree, question: Question, answer: Answer)
         first = tree.relative(run.state.first_tree or run.state.tree)
         return conflict.suggestion and refitted(conflict.suggestion, first, tree, conflict)
     if conflict and answer.choice in FIRST_OF_BOTH:
-        return _both_of(run, tree, conflict, FIRST_OF_BOTH[answer.choice])
+        return _both_of(inputs, run, tree, conflict, FIRST_OF_BOTH[answer.choice])
     if answer.text is None:
         return _side_of(run, tree, conflict, _side_taken(conflict, answer.choice)) if conflict else None
     marked, content = conflict.marked if conflict else b"", tree.read(path) or b""
@@ -216,7 +218,7 @@ def resolution_of(run: MergeRun, tree: Tree, question: Question, answer: Answer)
     return Resolution("edit", answer.why, entries=others | {path: tree.entry_for(path, text)})
 
 
-def _both_of(run: MergeRun, tree: Tree, conflict: Conflict, first: Side) -> Resolution:
+def _both_of(inputs: MergeInputs, run: MergeRun, tree: Tree, conflict: Conflict, first: Side) -> Resolution:
     """The resolution that keeps both sides' lines. To read the file, its other regions get our text."""
     path = conflict.path
     others = [
@@ -227,7 +229,6 @@ def _both_of(run: MergeRun, tree: Tree, conflict: Conflict, first: Side) -> Reso
     if not (marked and conflict.region):
         raise stale(path)
     text = ConflictedText(path, [above, conflict.region, below.replace(marked, conflict.region.ours)])
-    inputs = MergeInputs(tree.repo, run.state.commits, without_favour(tree.repo, run.state.impartial))
     made = both_in_merge(text, FileCarrier(inputs, path, paths_of_file(inputs, path)), first)
     shown = (
         tree.read(path) or b""

@@ -10,12 +10,10 @@ from recuse.core.decisions import Choice
 from recuse.core.findings import Finding, Severity, fingerprint
 from recuse.core.questions import Answer, Question
 from recuse.core.report import Edit, Outcome, Report
-from recuse.core.sides import Side, Versions
-from recuse.git.repository import Repository
+from recuse.core.sides import Side
 from recuse.git.trees import Tree
 from recuse.ledger.account import Account
 from recuse.ledger.texts import Texts
-from recuse.merging.committed_config import without_favour
 from recuse.merging.inputs import MergeInputs
 from recuse.merging.result import MergedFile, MergeResult
 from recuse.resolve.faults import faults_in
@@ -35,12 +33,12 @@ class Previewer:
     The previews of one file then share a few texts, each of which is checked once.
     """
 
-    def __init__(self, repo: Repository, commits: Versions[str], impartial: str = "") -> None:
-        self._inputs = MergeInputs(repo, commits, without_favour(repo, impartial))
+    def __init__(self, inputs: MergeInputs) -> None:
+        self._inputs = inputs
 
     def preview(self, run: MergeRun, tree: Tree, question: Question, answer: Answer) -> Report:
         """The findings that the answer would cause, waived or not, and the edits that it keeps in another way."""
-        resolution, conflict = resolution_of(run, tree, question, answer), question.conflict
+        resolution, conflict = resolution_of(self._inputs, run, tree, question, answer), question.conflict
         if resolution is None:
             return Report()
         paths = {question.finding.file, *resolution.paths, *(conflict.related if conflict else ())}
