@@ -27,3 +27,4 @@ def go_to(page, words):
 
 def recorded(page):
     expect(page.get_by_role("status")).to_have_text("All recorded")
+    expect(page.locator(".viewer[inert]")).to_have_count(0)  # keys do nothing while a finding loads

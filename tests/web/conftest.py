@@ -17,7 +17,13 @@ class Served:
 
     def __init__(self, fork, *options):
         command = [*RECUSE, "ui", "--no-browser", *options]
-        self.process = subprocess.Popen(command, cwd=fork.root, stdout=subprocess.PIPE, text=True)
+        self.process = subprocess.Popen(
+            command,
+            cwd=fork.root,
+            stdout=subprocess.PIPE,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+        )
         self.url = self.process.stdout.readline().strip()
         self.address = urlsplit(self.url)
 
