@@ -20,18 +20,18 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
-    """A sample has all tests that build no repository, and a part of the cases of each other one that is not slow."""
+    """A sample has all tests that build no repository, and a part of each file's others. It has no slow one."""
     if config.getoption("sample"):
         numbers = defaultdict(count)
         with_repository = (item for item in items if "fork" in item.fixturenames)
-        left_out = {item for item in with_repository if next(numbers[item.function]) % _step(item)}
+        left_out = {item for item in with_repository if next(numbers[item.path]) % _step(item)}
         left_out |= {item for item in items if item.get_closest_marker("slow")}
         config.hook.pytest_deselected(items=list(left_out))
         items[:] = [item for item in items if item not in left_out]
 
 
 def _step(item):
-    return 2 if item.path.parent.name == "ledger" else 4
+    return {"ledger": 2, "team": 6, "web": 6, "work": 6}.get(item.path.parent.name, 4)
 
 
 @pytest.fixture(scope="session")
