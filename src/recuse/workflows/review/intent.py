@@ -16,6 +16,7 @@ _ROOM = 6000  # and of all in one request
 
 def of_commits(repo: Repository, before: str, after: str) -> list[Intent]:
     """The message of each commit, with the files that it changed. Oldest first."""
+    repo.blobs.fetch_trees(before, after)
     commits = list(log(repo, "--no-merges", f"-{_COMMITS}", after, f"^{before}").values())[::-1]
     changes = compare(repo, [(None, commit.oid) for commit in commits]) if commits else []
     return [
