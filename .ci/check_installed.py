@@ -35,6 +35,7 @@ def install(folder: Path, source: str | Path | None) -> None:
     scripts = folder / "env" / ("Scripts" if os.name == "nt" else "bin")
     os.environ.update(PATH=f"{scripts}{os.pathsep}{os.environ['PATH']}")
     os.environ.pop("PYTHONPATH", None)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command compiles all that it imports
 
 
 def check_files() -> None:

@@ -31,7 +31,7 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _step(item):
-    return {"ledger": 2, "team": 6, "web": 6, "work": 6}.get(item.path.parent.name, 4)
+    return {"ledger": 2, "team": 8, "web": 8, "work": 8}.get(item.path.parent.name, 5)
 
 
 @pytest.fixture(scope="session")

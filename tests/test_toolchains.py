@@ -119,6 +119,7 @@ def test_go(fork, command, old, new):
 
 
 @pytest.mark.parametrize("command", ["go test ./...", "go test -v ./..."])
+@pytest.mark.slow
 def test_go_tests(fork, command):
     base = {"go.mod": "module example.com/m\n", "p/a_test.go": GO_TEST, "q/a_test.go": GO_TEST}
     theirs = {"q/a_test.go": "// moved\n" + GO_TEST.replace("t.Name()", 't.Error("new")')}
