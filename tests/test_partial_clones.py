@@ -62,3 +62,19 @@ def test_with_no_remote_an_absent_blob_is_listed(fork):
     assert {"reason": "content is absent from this clone", "file": "c.py"} in fork.plan().report[
         "not_checked"
     ]
+
+
+def test_a_review_needs_no_tree_of_a_merge_inside_its_range(fork, tmp_path):
+    base = fork.commit({"a.py": "A = 1\n"})
+    for name in ("b", "c"):
+        fork.git("checkout", "-q", "-b", name, base)
+        fork.commit({f"{name}.py": "N = 1\n"})
+    fork.commit({"d.py": "N = 1\n"}, on="upstream")
+    for name in ("b", "c"):
+        fork.git("merge", "--no-edit", name)
+    fork.git("config", "uploadpack.allowFilter", "true")
+    clone = clone_of(fork, tmp_path / "clone", "tree:0")
+    clone.git("log", "-p")
+    clone.git("diff", base, "HEAD")
+    clone.git("remote", "set-url", "origin", (tmp_path / "gone").as_uri())
+    assert clone.recuse("review", f"{base}..HEAD", "--model", "none").status == 0

@@ -1,7 +1,9 @@
 """What a change is said to be for, as reviewers are shown it."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
+from recuse.core.errors import RecuseError
 from recuse.core.phrases import clipped
 from recuse.core.review_target import Intent
 from recuse.court.privacy import without_credits, without_secrets
@@ -16,7 +18,8 @@ _ROOM = 6000  # and of all in one request
 
 def of_commits(repo: Repository, before: str, after: str) -> list[Intent]:
     """The message of each commit, with the files that it changed. Oldest first."""
-    repo.blobs.fetch_trees(before, after)
+    with suppress(RecuseError):  # it also asks for the trees of merges, which are not read
+        repo.blobs.fetch_trees(before, after)
     commits = list(log(repo, "--no-merges", f"-{_COMMITS}", after, f"^{before}").values())[::-1]
     changes = compare(repo, [(None, commit.oid) for commit in commits]) if commits else []
     return [
