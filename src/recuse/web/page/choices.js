@@ -87,13 +87,13 @@ export function createChoices(item, detail, findingView, { store, previews, reop
       if (chosen === choice && !isSent) show(preview);
     }));
     if (chosen === "edit") editor.recheck();
-    refreshCode();
+    refreshCode().catch(() => {}); // the code in view stays
   }
 
   /** The preview of a choice. If that keeps both sides, it comes once their text is in view. */
-  async function previewOf(choice, isUrgent) {
-    const [preview] = await Promise.all([previews.preview(item, choice, isUrgent), isBoth(choice) && refreshCode()]);
-    return preview;
+  function previewOf(choice, isUrgent) {
+    const asked = [previews.preview(item, choice, isUrgent), isBoth(choice) && refreshCode()];
+    return Promise.all(asked).then(([preview]) => preview, (error) => ({ error: error.message, lacksText: true }));
   }
 
   function refreshCode() {
@@ -103,7 +103,7 @@ export function createChoices(item, detail, findingView, { store, previews, reop
       if (now.draft === detail.draft) return JSON.stringify(now) === JSON.stringify(detail) || redraw(now);
       interrupted = chosen === "edit" && item.id;
       reopen(item);
-    }, () => {});
+    });
   }
 
   function redraw(now) {
@@ -131,9 +131,9 @@ export function createChoices(item, detail, findingView, { store, previews, reop
     else findingView.showResult();
   }
 
-  /** Open the editor, which starts from what was chosen before it. */
-  function edit(before) {
-    const own = createEditor(item, detail, detail.texts[before], {
+  /** Open the editor, which starts from what was chosen before it. If that text comes late, it is used unless something was typed. */
+  function edit(before, text = detail.texts[before]) {
+    const own = createEditor(item, detail, text, {
       preview: previews.check,
       onchecked: (preview) => chosen === "edit" && editor === own && show(preview),
       onsubmit: () => (seen ? submit() : (isDue = true)),
@@ -144,12 +144,18 @@ export function createChoices(item, detail, findingView, { store, previews, reop
     editor.area.setSelectionRange(0, 0);
     editor.area.scrollTop = 0;
     editor.check();
+    if (!isBoth(before) || text != null) return;
+    const first = own.area.value;
+    previews.detail(item, true).then((now) => {
+      const isUntouched = chosen === "edit" && editor === own && own.area.isConnected && own.area.value === first;
+      if (isUntouched && now.draft === detail.draft && now.texts[before] != null) edit(before, now.texts[before]);
+    }, () => {});
   }
 
   function show(preview) {
     const found = preview?.objections ?? [];
     const unseen = findingView.strike(found);
-    seen = preview?.error && chosen === "edit" ? null : preview;
+    seen = preview?.error && (chosen === "edit" || preview.lacksText) ? null : preview;
     record.disabled = !seen;
     if (!chosen) fill(outcome);
     else if (!preview) fill(outcome, h("p", "Checking…"));
