@@ -204,15 +204,15 @@ class RunView:
         if case.decision and taken and taken.resolution:
             run = run.with_state(fixes={answer.finding: taken.resolution})
         try:
-            tree = self._tree_of(answer.finding)
+            tree, inputs = self._tree_of(answer.finding), self._inputs_of(run)
             if not case.decision:
-                run, tree = self._after(waiting, run, tree, answer.finding)
-            return Previewer(self._inputs_of(run)).preview(run, tree, case.question, answer)
+                run, tree = self._after(waiting, inputs, run, tree, answer.finding)
+            return Previewer(inputs).preview(run, tree, case.question, answer)
         finally:
             self.repo.blobs.forget()
 
     def _after(
-        self, entries: Sequence[JournalEntry], run: MergeRun, tree: Tree, but: str
+        self, entries: Sequence[JournalEntry], inputs: MergeInputs, run: MergeRun, tree: Tree, but: str
     ) -> tuple[MergeRun, Tree]:
         """The run and tree after these entries. What does not apply is left out, as it will be for real."""
         for entry in (each for each in entries if each.run == run.id and but not in each.seen):
@@ -224,7 +224,7 @@ class RunView:
                     case = self.cases.get(answer.finding)
                     if not case or case.decision or answer.choice not in case.question.choices:
                         continue
-                    if resolution := resolution_of(self._inputs_of(run), run, tree, case.question, answer):
+                    if resolution := resolution_of(inputs, run, tree, case.question, answer):
                         editor.apply(resolution, case.question.conflict)
                 tree = editor.tree
         return run, tree
