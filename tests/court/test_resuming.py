@@ -21,7 +21,7 @@ from support.model_conflicts import (
     models,
     repairing,
 )
-from support.repositories import RECUSE
+from support.repositories import RECUSE, allow_ctrl_c
 
 PATHS = ("a.py", "b.py")
 posix = pytest.mark.skipif(os.name == "nt", reason="signals")
@@ -61,7 +61,7 @@ def test_an_interrupt_ends_the_model_too(fork, scripted_model, tmp_path, number)
     done = subprocess.run(
         [*RECUSE, "merge", "upstream", *models(executor, judge)],
         cwd=diverge(fork).root,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits SIG_IGN
+        preexec_fn=allow_ctrl_c,
     )
     assert done.returncode == 130 and not psutil.pid_exists(int((tmp_path / "pid").read_text()))
     assert (fork.json("resume").status, executor.calls) == (0, 1)

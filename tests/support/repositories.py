@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -12,6 +13,11 @@ from click.testing import CliRunner
 from recuse.cli import main
 
 RECUSE = [sys.executable, "-m", "recuse"]
+
+
+def allow_ctrl_c():
+    """Give this to `Popen` as `preexec_fn`, since a background job inherits that SIGINT is ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 @dataclass

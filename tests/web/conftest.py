@@ -7,7 +7,7 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
-from support.repositories import RECUSE
+from support.repositories import RECUSE, allow_ctrl_c
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 
@@ -18,11 +18,7 @@ class Served:
     def __init__(self, fork, *options):
         command = [*RECUSE, "ui", "--no-browser", *options]
         self.process = subprocess.Popen(
-            command,
-            cwd=fork.root,
-            stdout=subprocess.PIPE,
-            text=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+            command, cwd=fork.root, stdout=subprocess.PIPE, text=True, preexec_fn=allow_ctrl_c
         )
         self.url = self.process.stdout.readline().strip()
         self.address = urlsplit(self.url)
